@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RelayAppender implements EntryOutput {
     private static final int FLUSH_BYTES = 1 << 18;
+    /** The free space is looked at each time that a segment grows past a multiple of this. */
+    private static final int SPACE_CHECK_BYTES = 1 << 16;
 
     private final RelayLog log;
     private final String rules;
@@ -146,6 +148,11 @@ public final class RelayAppender implements EntryOutput {
         }
         ByteBuffer bytes = buffer.view();
         try {
+            if (mark() / SPACE_CHECK_BYTES > fileBytes / SPACE_CHECK_BYTES) {
+                // Opening comes first, because it deletes what an earlier process left.
+                var unused = open();
+                log.requireSpace(buffer.length());
+            }
             while (bytes.position() < buffer.length()) {
                 // In slices, because the JDK copies each write through a native buffer of the same size.
                 bytes.limit(bytes.position() + Math.min(buffer.length() - bytes.position(), 2 * FLUSH_BYTES));

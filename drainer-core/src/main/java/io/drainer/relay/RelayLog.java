@@ -71,6 +71,7 @@ public final class RelayLog implements AutoCloseable {
         this.end = checkpoint;
         this.applied = checkpoint;
         this.appliedPlace = new Place(0, 0);
+        files.restrict();
         repair(checkpoint);
     }
 
@@ -90,6 +91,8 @@ public final class RelayLog implements AutoCloseable {
         applied = checkpoint;
         appliedPlace = requireNonNullElse(scan.start(), new Place(current, 0));
         hasLeftovers = true;
+        // The leftovers may be what fills the disk, and only the next write removes them.
+        unwrittenBytes = 0;
         notifyAll();
     }
 
@@ -117,8 +120,12 @@ public final class RelayLog implements AutoCloseable {
             release(applied, appliedPlace);
         }
         if (unwrittenBytes > 0) {
-            // Spares the upstream from sending, again and again, what has no place to go.
-            files.requireSpace(unwrittenBytes);
+            try {
+                // Spares the upstream from sending, again and again, what has no place to go.
+                requireSpace(unwrittenBytes);
+            } catch (IOException e) {
+                throw files.unwritable(e);
+            }
             unwrittenBytes = 0;
         }
         appender = new RelayAppender(this, current, rules, end, Math.min(MAX_SEGMENT_BYTES, maxBytes / 4));
@@ -159,6 +166,10 @@ public final class RelayLog implements AutoCloseable {
             hasLeftovers = false;
         }
         return files.create(number);
+    }
+
+    void requireSpace(long bytes) throws IOException {
+        files.requireSpace(bytes);
     }
 
     /** The appender could not extend its segment to {@code fileBytes}. */
@@ -207,6 +218,11 @@ public final class RelayLog implements AutoCloseable {
         }
         return Optional.ofNullable(segments.higherEntry(place.segment()))
                 .map(next -> new Place(next.getKey(), next.getValue()));
+    }
+
+    /** Whether the segment will get no more units. */
+    synchronized boolean isComplete(long segment) {
+        return segment < current;
     }
 
     private boolean hasUnitsAfter(Place place) {

@@ -80,6 +80,11 @@ public final class RelayReader implements AutoCloseable {
     private boolean extendLimit() {
         Optional<Place> next = log.limitAfter(place());
         if (next.isEmpty()) {
+            if (log.isComplete(segment)) {
+                // The space of a deleted file comes back only once it is closed, and the receiver may be waiting for
+                // it.
+                close();
+            }
             return false;
         }
         if (next.get().segment() != segment) {

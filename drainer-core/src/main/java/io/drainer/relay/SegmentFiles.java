@@ -1,8 +1,10 @@
 package io.drainer.relay;
 
+import io.drainer.disk.PrivateFiles;
 import io.drainer.error.OutageException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -15,7 +17,11 @@ import org.slf4j.LoggerFactory;
 final class SegmentFiles {
     private static final Logger LOG = LoggerFactory.getLogger(SegmentFiles.class);
 
+    /** The checkpoint may share the disk. Without room for it nothing could be applied, and so nothing be deleted. */
+    private static final long MOST_RESERVED_BYTES = 1 << 20;
+
     private final Path folder;
+    private volatile @Nullable FileStore disk;
 
     SegmentFiles(Path folder) {
         this.folder = folder;
@@ -23,7 +29,8 @@ final class SegmentFiles {
 
     FileChannel create(long number) throws IOException {
         Files.createDirectories(folder);
-        FileChannel channel = FileChannel.open(
+        PrivateFiles.restrict(folder);
+        FileChannel channel = PrivateFiles.open(
                 SegmentFormat.file(folder, number), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
         // Or a power loss could take the file's name, however well its content was synced.
         try (FileChannel names = FileChannel.open(folder)) {
@@ -32,6 +39,16 @@ final class SegmentFiles {
             LOG.trace("This file system does not sync folders", e);
         }
         return channel;
+    }
+
+    /** Shuts other users out of a log that was left open to them. */
+    void restrict() {
+        PrivateFiles.restrict(folder);
+        try {
+            SegmentFormat.list(folder).forEach(number -> PrivateFiles.restrict(SegmentFormat.file(folder, number)));
+        } catch (IOException e) {
+            throw SegmentReader.unreadable(folder, e);
+        }
     }
 
     /** Cuts a segment to that length, or deletes it if there is none. */
@@ -62,16 +79,24 @@ final class SegmentFiles {
         }
     }
 
-    /** Throws an outage if the disk is known to lack that much room. */
-    void requireSpace(long bytes) {
+    /** Throws if the disk is known to lack that much room, beside a small reserve. */
+    void requireSpace(long bytes) throws IOException {
+        long total;
+        long usable;
         try {
-            long usable = Files.getFileStore(folder).getUsableSpace();
-            if (usable < bytes) {
-                throw unwritable(new IOException(
-                        "the disk has %d bytes free, and at least %d are needed".formatted(usable, bytes)));
-            }
+            FileStore known = disk;
+            FileStore store = known != null ? known : Files.getFileStore(folder);
+            disk = store;
+            total = store.getTotalSpace();
+            usable = store.getUsableSpace();
         } catch (IOException e) {
             LOG.debug("Could not learn the free space, so the next write has to tell", e);
+            return;
+        }
+        long needed = bytes + Math.min(MOST_RESERVED_BYTES, total / 16);
+        // A file system that keeps no count reports a size of 0.
+        if (total > 0 && usable < needed) {
+            throw new IOException("the disk has %d bytes free, and at least %d are needed".formatted(usable, needed));
         }
     }
 

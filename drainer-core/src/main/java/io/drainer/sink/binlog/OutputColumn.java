@@ -8,10 +8,10 @@ import io.drainer.change.ColumnType;
 import io.drainer.change.Value;
 import io.drainer.checkpoint.TableName;
 import io.drainer.json.PrintedJson;
-import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 import java.util.Locale;
@@ -19,6 +19,7 @@ import java.util.Locale;
 /** A column as the formats describe it. */
 public final class OutputColumn {
     private static final DateTimeFormatter SECONDS = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
+    private static final DateTimeFormatter OFFSET = DateTimeFormatter.ofPattern("xxxxx", Locale.ROOT);
     private static final int SECONDS_LENGTH = "0000-00-00 00:00:00".length();
 
     /** A type's code in the MySQL protocol, its bare name, and its usual display width. */
@@ -137,9 +138,12 @@ public final class OutputColumn {
         if (zone.equals(ZoneOffset.UTC) || utc.startsWith("0000")) {
             return utc;
         }
-        Instant instant =
-                LocalDateTime.parse(utc.substring(0, SECONDS_LENGTH), SECONDS).toInstant(ZoneOffset.UTC);
-        return SECONDS.format(instant.atZone(zone)) + utc.substring(SECONDS_LENGTH);
+        ZonedDateTime time = LocalDateTime.parse(utc.substring(0, SECONDS_LENGTH), SECONDS)
+                .toInstant(ZoneOffset.UTC)
+                .atZone(zone);
+        String local = SECONDS.format(time) + utc.substring(SECONDS_LENGTH);
+        // When the clocks go back, two instants have one local time. MySQL and TiDB both read a time with its offset.
+        return zone.getRules().getValidOffsets(time.toLocalDateTime()).size() > 1 ? local + OFFSET.format(time) : local;
     }
 
     private static Value text(String text) {

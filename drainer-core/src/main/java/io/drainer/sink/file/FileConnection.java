@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.drainer.change.Entry;
 import io.drainer.change.Progress;
+import io.drainer.disk.PrivateFiles;
 import io.drainer.sink.LogConnection;
 import io.drainer.sink.LogPlace;
 import io.drainer.sink.binlog.Translator;
@@ -47,6 +48,7 @@ final class FileConnection implements LogConnection {
             FileOffset end = stored.offset() == null
                     ? Recovery.afterAllFiles(settings.folder(), lock.folderId())
                     : Recovery.cutBackTo(stored.offset(), settings.folder(), lock.folderId());
+            BinlogFile.list(settings.folder()).forEach(file -> PrivateFiles.restrict(file.path()));
             RecordWriter records = new RecordWriter(settings, clock, end);
             FileFormat format = new FileFormat(records, new PendingRows(settings.folder()));
             output = new Output(

@@ -1,9 +1,11 @@
 package io.drainer.sink.file;
 
+import io.drainer.disk.PrivateFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.nio.channels.ClosedChannelException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -33,8 +35,8 @@ final class PendingRows implements Closeable {
         }
         held.writeBytes(bytes);
         if (held.size() > MOST_HELD_BYTES) {
-            try (OutputStream out =
-                    Files.newOutputStream(overflow, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
+            try (OutputStream out = Channels.newOutputStream(
+                    PrivateFiles.open(overflow, StandardOpenOption.CREATE, StandardOpenOption.APPEND))) {
                 held.writeTo(out);
             }
             spilled += held.size();

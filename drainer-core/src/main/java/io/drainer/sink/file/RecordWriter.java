@@ -1,5 +1,6 @@
 package io.drainer.sink.file;
 
+import io.drainer.disk.PrivateFiles;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
@@ -74,7 +75,7 @@ final class RecordWriter implements Closeable {
 
     private OpenFile open() throws IOException {
         FileChannel channel = bytes == 0
-                ? FileChannel.open(
+                ? PrivateFiles.open(
                         BinlogFile.named(settings.folder(), index, clock).path(),
                         StandardOpenOption.CREATE_NEW,
                         StandardOpenOption.WRITE)
