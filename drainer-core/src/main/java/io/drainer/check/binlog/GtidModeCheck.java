@@ -18,6 +18,8 @@ public record GtidModeCheck(Server upstream, @Nullable StartPoint start) impleme
     /** The mode moves one step at a time. */
     private static final ImmutableList<String> MODES = ImmutableList.of("OFF", "OFF_PERMISSIVE", "ON_PERMISSIVE", "ON");
 
+    private static final String ORDER = "each step on the upstream and all of its replicas before the next";
+
     @Override
     public Verdict judge() {
         String mode = upstream.variable("gtid_mode");
@@ -28,15 +30,25 @@ public record GtidModeCheck(Server upstream, @Nullable StartPoint start) impleme
                             ? ", but this node follows a file and offset, which a failover makes void"
                             : ""));
         }
+        if (position instanceof GtidSet) {
+            return Verdict.fail(
+                    "gtid_mode is %s, and this node follows a GTID set, which needs ON".formatted(mode),
+                    Wording.sql(steps(mode, "ON"), ORDER));
+        }
+        // Under ON the server no longer sends what it logged without GTIDs, so the last step must wait for the node.
+        String lastStep = "let 'drainer run --until-caught-up' finish, and only then run SET PERSIST gtid_mode = ON";
+        return Verdict.warn(
+                "gtid_mode is %s, so the node follows a file and offset, and cannot move to a promoted replica"
+                        .formatted(mode),
+                mode.equals("ON_PERMISSIVE")
+                        ? lastStep + " on the upstream"
+                        : Wording.sql(steps(mode, "ON_PERMISSIVE"), ORDER + "; then " + lastStep));
+    }
+
+    private static List<String> steps(String from, String to) {
         List<String> steps = new ArrayList<>(List.of("SET PERSIST enforce_gtid_consistency = ON"));
-        MODES.subList(MODES.indexOf(mode) + 1, MODES.size())
+        MODES.subList(MODES.indexOf(from) + 1, MODES.indexOf(to) + 1)
                 .forEach(step -> steps.add("SET PERSIST gtid_mode = " + step));
-        String fix = Wording.sql(steps, "each step on the upstream and all of its replicas before the next");
-        return position instanceof GtidSet
-                ? Verdict.fail("gtid_mode is %s, and this node follows a GTID set, which needs ON".formatted(mode), fix)
-                : Verdict.warn(
-                        "gtid_mode is %s, so the node follows a file and offset, and cannot move to a promoted replica"
-                                .formatted(mode),
-                        fix);
+        return steps;
     }
 }

@@ -4,13 +4,12 @@ import com.google.common.collect.Lists;
 import io.drainer.catalog.TableDefinition;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.Tasks;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,9 +22,23 @@ public record TablePair(
         @Nullable TableDefinition upstream,
         @Nullable TableDefinition downstream) {
 
-    /** In a few queries a side, however many tables there are. */
-    public static List<TablePair> readAll(Inventory inventory, @Nullable Server upstream, Server downstream) {
-        List<Inventory.Member> members = inventory.written();
+    /** With the widest tables that InnoDB allows, this many take some tens of megabytes while they are read. */
+    private static final int TABLES_AT_ONCE = 50;
+
+    /** Shows the visitor every pair, and keeps only its outline: all definitions together may not fit into the heap. */
+    public static List<TableOutline> readEach(
+            Inventory inventory, @Nullable Server upstream, Server downstream, Consumer<TablePair> visitor) {
+        List<TableOutline> outlines = new ArrayList<>();
+        for (List<Inventory.Member> members : Lists.partition(inventory.written(), TABLES_AT_ONCE)) {
+            for (TablePair pair : read(members, upstream, downstream)) {
+                visitor.accept(pair);
+                outlines.add(TableOutline.of(pair));
+            }
+        }
+        return outlines;
+    }
+
+    private static List<TablePair> read(List<Inventory.Member> members, @Nullable Server upstream, Server downstream) {
         // The two servers work at the same time.
         CompletableFuture<Function<TableName, @Nullable TableDefinition>> reading = CompletableFuture.supplyAsync(() ->
                 upstream == null ? name -> null : read(upstream, Lists.transform(members, Inventory.Member::source)));
@@ -50,17 +63,5 @@ public record TablePair(
         Map<TableName, TableDefinition> definitions = server.read(catalog -> catalog.tables(names));
         // With rights on some columns, a server shows only those.
         return name -> server.grants().has("SELECT", name) ? definitions.get(server.fold(name)) : null;
-    }
-
-    /** The targets whose definition, or the one that they will get from the upstream, passes a test. */
-    public static Set<TableName> targetsWhere(List<TablePair> tables, Predicate<TableDefinition> test) {
-        Set<TableName> targets = new TreeSet<>();
-        for (TablePair table : tables) {
-            TableDefinition definition = table.downstream != null ? table.downstream : table.upstream;
-            if (definition != null && test.test(definition)) {
-                targets.add(table.target);
-            }
-        }
-        return targets;
     }
 }

@@ -18,6 +18,7 @@ import io.drainer.check.binlog.RowMetadataCheck;
 import io.drainer.check.facts.Inventory;
 import io.drainer.check.facts.PendingDdl;
 import io.drainer.check.facts.Server;
+import io.drainer.check.facts.TableOutline;
 import io.drainer.check.facts.TablePair;
 import io.drainer.check.node.ClaimsCheck;
 import io.drainer.check.node.ConfiguredStartCheck;
@@ -43,6 +44,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.node.NodeParts;
 import io.drainer.node.StartPoint;
 import io.drainer.sql.Endpoint;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -182,7 +184,9 @@ final class Round implements AutoCloseable {
         if (!server.version().isTidb()) {
             verdicts.judge(CheckName.TRIGGERS, new TriggersCheck(server, inventory));
         }
-        List<TablePair> tables = verdicts.obtain(CheckName.TABLES, () -> TablePair.readAll(inventory, upstream, server))
+        List<TablePair> pairs = new ArrayList<>();
+        List<TableOutline> tables = verdicts.obtain(
+                        CheckName.TABLES, () -> TablePair.readEach(inventory, upstream, server, pairs::add))
                 .orElse(null);
         if (tables == null) {
             return;
@@ -204,7 +208,7 @@ final class Round implements AutoCloseable {
                     CheckName.TABLES,
                     new TablesCheck(
                             server,
-                            tables,
+                            pairs,
                             columns,
                             pendingDdl,
                             settings.filter().syncDdl(),

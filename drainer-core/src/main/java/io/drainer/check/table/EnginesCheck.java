@@ -3,7 +3,7 @@ package io.drainer.check.table;
 import io.drainer.check.Check;
 import io.drainer.check.Verdict;
 import io.drainer.check.Wording;
-import io.drainer.check.facts.TablePair;
+import io.drainer.check.facts.TableOutline;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.Phrases;
 import io.drainer.sql.SqlText;
@@ -11,10 +11,10 @@ import java.util.List;
 import java.util.Set;
 
 /** Rows of a non-transactional table cannot commit with the checkpoint. */
-public record EnginesCheck(List<TablePair> tables) implements Check {
+public record EnginesCheck(List<TableOutline> tables) implements Check {
     @Override
     public Verdict judge() {
-        Set<TableName> loose = TablePair.targetsWhere(tables, table -> !table.transactional());
+        Set<TableName> loose = TableOutline.targetsWhere(tables, TableOutline::nonTransactional);
         return loose.isEmpty()
                 ? Verdict.pass("every table is transactional")
                 : Verdict.warn(

@@ -8,7 +8,7 @@ import io.drainer.check.Check;
 import io.drainer.check.Verdict;
 import io.drainer.check.facts.PendingDdl;
 import io.drainer.check.facts.Server;
-import io.drainer.check.facts.TablePair;
+import io.drainer.check.facts.TableOutline;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.Phrases;
 import io.drainer.filter.Filter;
@@ -24,17 +24,17 @@ import java.util.stream.Stream;
  * A cascade that only the downstream has does the opposite.
  */
 public record ForeignKeysCheck(
-        Server upstream, Server downstream, Filter filter, List<TablePair> tables, PendingDdl pendingDdl)
+        Server upstream, Server downstream, Filter filter, List<TableOutline> tables, PendingDdl pendingDdl)
         implements Check {
     @Override
     public Verdict judge() {
-        Map<TableName, TablePair> bySource = Maps.uniqueIndex(tables, table -> upstream.fold(table.source()));
+        Map<TableName, TableOutline> bySource = Maps.uniqueIndex(tables, table -> upstream.fold(table.source()));
         ListMultimap<TableName, ForeignKey> downstreamKeys =
                 Multimaps.index(downstream.foreignKeys(), ForeignKey::child);
         List<String> lost = new ArrayList<>();
         List<String> doubtful = new ArrayList<>();
         for (ForeignKey key : upstream.foreignKeys()) {
-            TablePair child = bySource.get(key.child());
+            TableOutline child = bySource.get(key.child());
             String name = "%s from %s to %s".formatted(key.name(), key.child(), key.parent());
             boolean cascades = child != null && upstream.cascadesUnlogged(key);
             if (filter.includes(key.child()) != filter.includes(key.parent())) {
@@ -66,7 +66,8 @@ public record ForeignKeysCheck(
     }
 
     private void findDownstreamCascades(List<String> lost, List<String> doubtful) {
-        ListMultimap<TableName, TablePair> byTarget = Multimaps.index(tables, table -> downstream.fold(table.target()));
+        ListMultimap<TableName, TableOutline> byTarget =
+                Multimaps.index(tables, table -> downstream.fold(table.target()));
         ListMultimap<TableName, ForeignKey> upstreamKeys = Multimaps.index(upstream.foreignKeys(), ForeignKey::child);
         for (ForeignKey key : downstream.foreignKeys()) {
             // Where the upstream logs its cascades, rows are applied with the downstream's keys switched off.
@@ -75,7 +76,7 @@ public record ForeignKeysCheck(
             }
             String finding =
                     "%s from %s to %s cascades only downstream".formatted(key.name(), key.child(), key.parent());
-            for (TablePair child : byTarget.get(key.child())) {
+            for (TableOutline child : byTarget.get(key.child())) {
                 boolean mirrored = upstreamKeys.get(upstream.fold(child.source())).stream()
                         .anyMatch(own -> own.actsLike(key)
                                 && downstream.fold(filter.route(own.parent())).equals(key.parent()));
@@ -83,21 +84,21 @@ public record ForeignKeysCheck(
                     continue;
                 }
                 List<TableName> sources = Stream.concat(Stream.of(child), byTarget.get(key.parent()).stream())
-                        .map(TablePair::source)
+                        .map(TableOutline::source)
                         .toList();
                 switch (pendingDdl.onAny(sources)) {
                     case PENDING -> {}
-                    case NONE -> (child.upstream() == null ? doubtful : lost).add(finding);
+                    case NONE -> (child.seenUpstream() ? lost : doubtful).add(finding);
                     case UNKNOWN -> doubtful.add(finding + ", unless DDL for it is still to come");
                 }
             }
         }
     }
 
-    private boolean isRepeated(ForeignKey key, TablePair child, ListMultimap<TableName, ForeignKey> downstreamKeys) {
+    private boolean isRepeated(ForeignKey key, TableOutline child, ListMultimap<TableName, ForeignKey> downstreamKeys) {
         TableName parent = downstream.fold(filter.route(key.parent()));
         // A table that is not there yet will be created with its keys.
-        return child.downstream() == null
+        return !child.seenDownstream()
                 || downstreamKeys.get(downstream.fold(child.target())).stream()
                         .anyMatch(own -> own.parent().equals(parent) && own.actsLike(key));
     }

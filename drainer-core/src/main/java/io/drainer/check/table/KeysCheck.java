@@ -3,7 +3,7 @@ package io.drainer.check.table;
 import io.drainer.check.Check;
 import io.drainer.check.Verdict;
 import io.drainer.check.Wording;
-import io.drainer.check.facts.TablePair;
+import io.drainer.check.facts.TableOutline;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.Phrases;
 import io.drainer.sql.SqlText;
@@ -11,11 +11,10 @@ import java.util.List;
 import java.util.Set;
 
 /** A keyless table is replicated exactly, but each update or delete searches it. */
-public record KeysCheck(List<TablePair> tables) implements Check {
+public record KeysCheck(List<TableOutline> tables) implements Check {
     @Override
     public Verdict judge() {
-        Set<TableName> keyless =
-                TablePair.targetsWhere(tables, table -> table.identity().isEmpty());
+        Set<TableName> keyless = TableOutline.targetsWhere(tables, TableOutline::keyless);
         return keyless.isEmpty()
                 ? Verdict.pass("every table has a key")
                 : Verdict.warn(
@@ -26,7 +25,7 @@ public record KeysCheck(List<TablePair> tables) implements Check {
     }
 
     /** Statements for the upstream that give these targets a key, which no application sees. */
-    static List<String> addKeys(List<TablePair> tables, Set<TableName> targets) {
+    static List<String> addKeys(List<TableOutline> tables, Set<TableName> targets) {
         return tables.stream()
                 .filter(table -> targets.contains(table.target()))
                 .map(table -> "ALTER TABLE %s ADD my_row_id BIGINT UNSIGNED AUTO_INCREMENT INVISIBLE PRIMARY KEY"

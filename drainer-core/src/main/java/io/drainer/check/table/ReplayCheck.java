@@ -3,13 +3,12 @@ package io.drainer.check.table;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Maps;
-import io.drainer.change.ColumnType;
 import io.drainer.check.Check;
 import io.drainer.check.CheckName;
 import io.drainer.check.Verdict;
 import io.drainer.check.Wording;
 import io.drainer.check.facts.Server;
-import io.drainer.check.facts.TablePair;
+import io.drainer.check.facts.TableOutline;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.ErrorCode;
@@ -30,7 +29,7 @@ public record ReplayCheck(
         CheckpointStore store,
         @Nullable StartPoint start,
         @Nullable Server upstream,
-        List<TablePair> tables) implements Check {
+        List<TableOutline> tables) implements Check {
     @Override
     public Verdict judge() {
         boolean joins = store.joinsTransactions();
@@ -58,8 +57,7 @@ public record ReplayCheck(
 
     private List<String> obstacles() {
         List<String> obstacles = new ArrayList<>();
-        Set<TableName> keyless =
-                TablePair.targetsWhere(tables, table -> table.identity().isEmpty());
+        Set<TableName> keyless = TableOutline.targetsWhere(tables, TableOutline::keyless);
         if (!keyless.isEmpty()) {
             obstacles.add("there is no key in " + Phrases.list(keyless));
         }
@@ -71,8 +69,7 @@ public record ReplayCheck(
             obstacles.add("binlog_row_image is " + upstream.variable("binlog_row_image"));
         }
         if (upstream != null && !upstream.variable("binlog_row_value_options").isEmpty()) {
-            Set<TableName> patched = TablePair.targetsWhere(
-                    tables, table -> table.columns().stream().anyMatch(column -> column.type() == ColumnType.JSON));
+            Set<TableName> patched = TableOutline.targetsWhere(tables, TableOutline::hasJson);
             if (!patched.isEmpty()) {
                 obstacles.add("binlog_row_value_options logs partial JSON for " + Phrases.list(patched));
             }
@@ -86,11 +83,11 @@ public record ReplayCheck(
         if (source == null) {
             return Set.of();
         }
-        Map<TableName, TablePair> bySource = Maps.uniqueIndex(tables, table -> source.fold(table.source()));
+        Map<TableName, TableOutline> bySource = Maps.uniqueIndex(tables, table -> source.fold(table.source()));
         return source.foreignKeys().stream()
                 .filter(key -> source.cascadesUnlogged(key) && bySource.containsKey(key.child()))
                 .flatMap(key -> Stream.ofNullable(bySource.get(key.parent())))
-                .map(TablePair::target)
+                .map(TableOutline::target)
                 .sorted()
                 .collect(toImmutableSet());
     }
