@@ -43,6 +43,11 @@ public final class Filter {
         return includes(upstreamName) && !verdict(upstreamName).ignored().containsAll(Event.ROWS);
     }
 
+    /** Whether CREATE TABLE for it reaches the downstream. */
+    public boolean takesCreation(TableName upstreamName) {
+        return syncDdl && !events.ignored(upstreamName).contains(Event.CREATE_TABLE);
+    }
+
     public TableName route(TableName upstreamName) {
         return verdict(upstreamName).target();
     }

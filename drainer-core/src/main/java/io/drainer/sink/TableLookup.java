@@ -1,0 +1,29 @@
+package io.drainer.sink;
+
+import io.drainer.catalog.ForeignKey;
+import io.drainer.checkpoint.TableName;
+import java.util.List;
+
+/** Asks a downstream what it holds now. The defaults are those of one that holds nothing. */
+public interface TableLookup {
+    TableLookup EMPTY = new TableLookup() {};
+
+    /** Whether there is a table or a view of this name. */
+    default boolean exists(TableName table) {
+        return false;
+    }
+
+    /** Whether the table has a foreign key or a CHECK of this name. */
+    default boolean hasConstraint(TableName table, String name) {
+        return false;
+    }
+
+    default boolean hasIndex(TableName table, String name) {
+        return false;
+    }
+
+    /** With the names that the tables are {@linkplain Sink#claimName claimed} under. */
+    default List<ForeignKey> foreignKeys() {
+        return List.of();
+    }
+}

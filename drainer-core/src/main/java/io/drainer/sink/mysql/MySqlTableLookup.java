@@ -1,0 +1,62 @@
+package io.drainer.sink.mysql;
+
+import io.drainer.catalog.Catalog;
+import io.drainer.catalog.ForeignKey;
+import io.drainer.checkpoint.TableName;
+import io.drainer.sink.TableLookup;
+import io.drainer.sql.SqlFailures;
+import io.drainer.sql.SqlText;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** Reads SHOW CREATE TABLE, which MySQL and TiDB print alike, and which follows the server's own rule for letter case. */
+record MySqlTableLookup(Connection connection, Catalog catalog, String server) implements TableLookup {
+    /** The errors for an unknown database and an unknown table. */
+    private static final Set<Integer> MISSING = Set.of(1049, 1146);
+
+    @Override
+    public boolean exists(TableName table) {
+        return !definition(table).isEmpty();
+    }
+
+    @Override
+    public boolean hasConstraint(TableName table, String name) {
+        return declares(table, "\n  CONSTRAINT " + SqlText.quote(name) + " ");
+    }
+
+    @Override
+    public boolean hasIndex(TableName table, String name) {
+        return declares(table, " KEY " + SqlText.quote(name) + " (");
+    }
+
+    @Override
+    public List<ForeignKey> foreignKeys() {
+        try {
+            return catalog.foreignKeys();
+        } catch (SQLException e) {
+            throw SqlFailures.translate(server, e);
+        }
+    }
+
+    private boolean declares(TableName table, String words) {
+        return definition(table).toLowerCase(Locale.ROOT).contains(words.toLowerCase(Locale.ROOT));
+    }
+
+    private String definition(TableName table) {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            ResultSet row = statement.executeQuery("SHOW CREATE TABLE " + SqlText.quote(table));
+            return row.next() ? row.getString(2) : "";
+        } catch (SQLException e) {
+            if (MISSING.contains(e.getErrorCode())) {
+                return "";
+            }
+            throw SqlFailures.translate(server, e);
+        }
+    }
+}
