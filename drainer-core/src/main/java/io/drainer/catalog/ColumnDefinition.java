@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param declaration its type as the server prints it, such as {@code enum('a','b')}
  * @param type null for a type that we do not know
  * @param charset null unless the column holds text; so is {@code collation}
+ * @param virtual whether it is generated and not stored
  * @param autoUpdated whether it has ON UPDATE CURRENT_TIMESTAMP
  */
 public record ColumnDefinition(
@@ -22,4 +23,6 @@ public record ColumnDefinition(
         @Nullable String collation,
         boolean nullable,
         boolean generated,
+        boolean virtual,
+        boolean autoIncrement,
         boolean autoUpdated) {}

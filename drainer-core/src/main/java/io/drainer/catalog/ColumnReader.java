@@ -38,6 +38,8 @@ final class ColumnReader {
                 text ? TEXTS.intern(row.getString(11)) : null,
                 row.getString(12).equals("YES"),
                 extra.contains("VIRTUAL GENERATED") || extra.contains("STORED GENERATED"),
+                extra.contains("VIRTUAL GENERATED"),
+                extra.contains("AUTO_INCREMENT"),
                 extra.contains("ON UPDATE"));
     }
 

@@ -2,9 +2,7 @@ package io.drainer.catalog;
 
 import io.drainer.checkpoint.TableName;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * A base table.
@@ -14,16 +12,17 @@ import java.util.Set;
  */
 public record TableDefinition(
         TableName name, String engine, List<ColumnDefinition> columns, List<UniqueKey> uniqueKeys, int hiddenColumns) {
-    private static final Set<String> OTHER_TRANSACTIONAL_ENGINES = Set.of("rocksdb", "tokudb", "ndbcluster");
-
     public TableDefinition {
         columns = List.copyOf(columns);
         uniqueKeys = List.copyOf(uniqueKeys);
     }
 
+    public Engine storage() {
+        return Engine.named(engine);
+    }
+
     public boolean transactional() {
-        return engine.equalsIgnoreCase("InnoDB")
-                || OTHER_TRANSACTIONAL_ENGINES.contains(engine.toLowerCase(Locale.ROOT));
+        return storage() == Engine.TRANSACTIONAL;
     }
 
     /** The first key that tells every row from every other; empty for a keyless table. */
