@@ -45,7 +45,12 @@ public final class Filter {
 
     /** Whether CREATE TABLE for it reaches the downstream. */
     public boolean takesCreation(TableName upstreamName) {
-        return syncDdl && !events.ignored(upstreamName).contains(Event.CREATE_TABLE);
+        return creates(upstreamName, false);
+    }
+
+    /** Whether the CREATE of this table or view reaches the downstream, so that a copy can define it there. */
+    public boolean creates(TableName upstreamName, boolean view) {
+        return syncDdl && !events.ignored(upstreamName).contains(view ? Event.CREATE_VIEW : Event.CREATE_TABLE);
     }
 
     public TableName route(TableName upstreamName) {

@@ -1,7 +1,6 @@
 package io.drainer.node;
 
 import io.drainer.apply.Skips;
-import io.drainer.change.Entry;
 import io.drainer.change.EntryOutput;
 import io.drainer.change.Progress;
 import io.drainer.checkpoint.Position;
@@ -65,18 +64,17 @@ public final class Receiver implements AutoCloseable {
             if (failed != null
                     && e instanceof DrainerException fault
                     && fault.transaction().filter(skips::passOver).isPresent()) {
-                return passOver(
-                        failed.appender().boundary(), fault.transaction().get());
+                return passOver(failed, fault.transaction().get());
             }
             throw e;
         }
     }
 
     /** Moves past a transaction that could not even be received, unless the relay log has lost some of what came before it. */
-    private Result passOver(Progress before, Position transaction) {
+    private Result passOver(Link failed, Position transaction) {
         RelayAppender appender = relay.append();
-        if (appender.boundary().equals(before)) {
-            appender.write(new Entry.Advance(transaction));
+        if (appender.boundary().equals(failed.appender().boundary())) {
+            failed.stream().passOver(transaction).forEach(appender::write);
             appender.flush();
         }
         return Result.RECEIVED;

@@ -1,6 +1,9 @@
 package io.drainer.source;
 
+import io.drainer.change.Entry;
 import io.drainer.change.EntryOutput;
+import io.drainer.checkpoint.Position;
+import java.util.List;
 
 /** One connection to an upstream's changes. It never reconnects by itself. */
 public interface SourceStream extends AutoCloseable {
@@ -11,6 +14,16 @@ public interface SourceStream extends AutoCloseable {
      * @return whether the upstream said that it has nothing more to send for now
      */
     boolean poll(EntryOutput output);
+
+    /** After {@link #poll} has failed in this transaction: the unit that passes over it. */
+    default List<Entry> passOver(Position transaction) {
+        return List.of(new Entry.Advance(transaction));
+    }
+
+    /** Whether foreign keys change rows upstream that the stream does not hold. */
+    default boolean hidesCascades() {
+        return false;
+    }
 
     /** May be called from another thread, and then ends a {@link #poll} at once, with an outage. */
     @Override

@@ -109,14 +109,13 @@ final class FilterReader {
                 eventRules.add(eventRule);
             }
         }
+        Table source = rule.table("source");
+        source.require("schema", "write it as { schema = \"shop\", table = \"orders\" }; the table is optional");
         return new MigrateRule(
-                names(rule.table("source")),
-                rule.has("target") ? names(rule.table("target")) : null,
-                List.copyOf(eventRules));
+                names(source), rule.has("target") ? names(rule.table("target")) : null, List.copyOf(eventRules));
     }
 
     private static TablePattern names(Table side) {
-        side.require("schema", "write it as { schema = \"shop\", table = \"orders\" }; the table is optional");
         return new TablePattern(
                 side.text("schema").orElse(""), side.text("table").orElse(""));
     }

@@ -3,6 +3,7 @@ package io.drainer.source.mysql;
 import io.drainer.change.Entry;
 import io.drainer.change.EntryOutput;
 import io.drainer.change.Progress;
+import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
@@ -11,6 +12,7 @@ import io.drainer.source.SourceStream;
 import io.drainer.source.mysql.binlog.Assembler;
 import io.drainer.source.mysql.binlog.Event;
 import io.drainer.sql.Endpoint;
+import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +62,12 @@ final class BinlogStream implements SourceStream {
                     "start Java with an -Xmx of several times the largest row",
                     e);
         }
+    }
+
+    /** An XID that stayed pending would keep the node waiting for rows that the upstream is free to purge. */
+    @Override
+    public List<Entry> passOver(Position transaction) {
+        return assembler.failedXaCommit().orElseGet(() -> SourceStream.super.passOver(transaction));
     }
 
     private Event next() {

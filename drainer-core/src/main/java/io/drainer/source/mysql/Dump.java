@@ -9,6 +9,7 @@ import io.drainer.source.mysql.binlog.BinlogCursor;
 import io.drainer.source.mysql.binlog.Event;
 import io.drainer.sql.SqlFailures;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -32,6 +33,7 @@ final class Dump {
     private final String server;
     private final DumpChannel channel;
     private final BinlogCursor cursor;
+    private final InputStream restOfEvent = new RestOfEvent();
     private boolean started;
 
     /** The offset to pass over events up to, where the server could not be asked to start there. */
@@ -105,17 +107,37 @@ final class Dump {
     }
 
     private @Nullable Event read() {
+        cursor.finishEvent();
         try {
             byte[] bytes = channel.read();
             if (!started) {
                 started = true;
                 channel.setTimeout(SILENCE);
             }
-            return bytes == null ? null : cursor.next(bytes);
+            return bytes == null ? null : cursor.next(bytes, restOfEvent);
         } catch (IOException e) {
             throw outage(server, e);
         } catch (SQLException e) {
             throw refusal(e);
+        }
+    }
+
+    /** Its readers take an {@link IOException} for damage, so it reports a lost connection as an outage. */
+    private final class RestOfEvent extends InputStream {
+        @Override
+        public int read() {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+        }
+
+        @Override
+        public int read(byte[] target, int start, int length) {
+            try {
+                channel.readOn(target, start, length);
+                return length;
+            } catch (IOException e) {
+                throw outage(server, e);
+            }
         }
     }
 
@@ -145,7 +167,9 @@ final class Dump {
         return new DrainerException(
                 ErrorCode.WRONG_UPSTREAM,
                 "%s cannot send its binlog from this node's position (%s)".formatted(server, words),
-                "remove the cause that the server names, or choose another position with `drainer checkpoint set`",
+                GtidModes.remedy(words)
+                        .orElse(
+                                "remove the cause that the server names, or choose another position with `drainer checkpoint set`"),
                 failure);
     }
 

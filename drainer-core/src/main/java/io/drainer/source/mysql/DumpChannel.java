@@ -3,6 +3,7 @@ package io.drainer.source.mysql;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.drainer.source.mysql.binlog.Event;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,6 +36,12 @@ final class DumpChannel {
 
     private int sequence;
 
+    /** What has not been read of the last event, and of the packet that it has come to. */
+    private long eventLeft;
+
+    private int packetLeft;
+    private boolean packetContinues;
+
     DumpChannel(Socket socket) throws IOException {
         this.socket = socket;
         this.input = socket.getInputStream();
@@ -57,33 +64,55 @@ final class DumpChannel {
     }
 
     /**
-     * Waits for the next event.
+     * Waits for the next event, and gives its {@linkplain Event#lengthOfHead head}. The rest must be {@linkplain
+     * #readOn read} before the next.
      *
      * @return null at the end of the dump
      * @throws SQLException if the server sent an error
      */
     byte @Nullable [] read() throws IOException, SQLException {
-        int length = readHeader();
+        beginPacket();
         require(1);
         int marker = buffer.get() & 0xFF;
         if (marker == END) {
             return null;
         }
-        if (length == 0 || (marker != EVENT && marker != ERROR)) {
+        if (packetLeft-- == 0 || (marker != EVENT && marker != ERROR)) {
             throw new IOException("the server sent a packet that is no part of a binlog dump");
         }
-        byte[] content = new byte[length < FULL_PACKET ? length - 1 : peekEventLength()];
-        int filled = length - 1;
-        readFully(content, 0, filled);
-        while (length == FULL_PACKET) {
-            length = readHeader();
-            readFully(content, filled, length);
-            filled += length;
-        }
+        eventLeft = packetContinues ? peekEventLength() : packetLeft;
+        byte[] content = new byte[Event.lengthOfHead(eventLeft)];
+        readOn(content, 0, content.length);
         if (marker == ERROR) {
             throw error(content);
         }
         return content;
+    }
+
+    /** Reads so many further bytes of the last event. */
+    void readOn(byte[] target, int start, int length) throws IOException {
+        int done = 0;
+        while (done < length) {
+            if (packetLeft == 0 && !packetContinues) {
+                throw new IOException("an event is shorter than its header says");
+            } else if (packetLeft == 0) {
+                beginPacket();
+            } else {
+                require(1);
+                int step = Math.min(Math.min(length - done, packetLeft), buffer.remaining());
+                buffer.get(target, start + done, step);
+                packetLeft -= step;
+                done += step;
+            }
+        }
+        eventLeft -= length;
+        // An event that fills its last packet is followed by an empty one.
+        if (eventLeft == 0 && packetLeft == 0 && packetContinues) {
+            beginPacket();
+        }
+        if (eventLeft == 0 && packetLeft > 0) {
+            throw new IOException("an event is longer than its header says");
+        }
     }
 
     /** Whether {@link #read} would return without waiting. */
@@ -122,32 +151,19 @@ final class DumpChannel {
         }
     }
 
-    private int readHeader() throws IOException {
+    private void beginPacket() throws IOException {
         require(HEADER_LENGTH);
         int header = buffer.getInt();
         if (header >>> 24 != (sequence++ & 0xFF)) {
             throw new IOException("packets arrived out of order");
         }
-        return header & FULL_PACKET;
+        packetLeft = header & FULL_PACKET;
+        packetContinues = packetLeft == FULL_PACKET;
     }
 
-    /** An event of several packets gets one array of its final size, so that it is in memory only once. */
     private int peekEventLength() throws IOException {
         require(EVENT_LENGTH_AT + Integer.BYTES);
         return Math.max(0, buffer.getInt(buffer.position() + EVENT_LENGTH_AT));
-    }
-
-    private void readFully(byte[] target, int start, int length) throws IOException {
-        if (length > target.length - start) {
-            throw new IOException("an event is longer than its header says");
-        }
-        int done = 0;
-        while (done < length) {
-            require(1);
-            int step = Math.min(length - done, buffer.remaining());
-            buffer.get(target, start + done, step);
-            done += step;
-        }
     }
 
     private void require(int length) throws IOException {

@@ -11,6 +11,8 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
+import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +56,10 @@ public final class Assembler {
         @Nullable
         String xid;
 
+        /** Set by XA COMMIT. */
+        @Nullable
+        String committedXid;
+
         Transaction(TransactionId id, long bytesLeft) {
             this.id = id;
             this.bytesLeft = bytesLeft;
@@ -68,7 +74,7 @@ public final class Assembler {
         advancedTo = start;
     }
 
-    /** After an exception, this assembler must not be used again. */
+    /** After an exception, this assembler must not be given more. */
     public void accept(Event event, EntryOutput output) {
         if (event.type() == EventType.HEARTBEAT) {
             return;
@@ -88,11 +94,20 @@ public final class Assembler {
         }
     }
 
+    /** After a failure in an XA COMMIT: the unit that settles its XID, without its rows. */
+    public Optional<List<Entry>> failedXaCommit() {
+        Transaction failed = open;
+        return failed == null || failed.committedXid == null
+                ? Optional.empty()
+                : Optional.of(List.of(new Entry.Begin(failed.id), new Entry.Resolved(failed.committedXid), COMMIT));
+    }
+
     private void between(Event event, EntryOutput output) {
         if (event.type().beginsTransaction()) {
             begin(event, output);
             return;
         }
+        event.finish();
         if (!event.type().describesFile()) {
             TransactionBody.requireIgnorable(event);
         }
@@ -137,6 +152,7 @@ public final class Assembler {
         } else {
             step(transaction, event, output);
         }
+        event.finish();
         require((open == null) == (transaction.bytesLeft == 0), "a transaction does not end where its GTID event says");
         if (open == null) {
             body.reset();
@@ -167,6 +183,7 @@ public final class Assembler {
                 xa.start(query.argument(), transaction.id);
             }
             case XA_COMMIT -> {
+                transaction.committedXid = query.argument();
                 xa.commit(query.argument(), held -> body.accept(held, output));
                 endWith(new Entry.Resolved(query.argument()), output);
             }

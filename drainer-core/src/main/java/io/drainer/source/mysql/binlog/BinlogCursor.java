@@ -1,9 +1,12 @@
 package io.drainer.source.mysql.binlog;
 
+import static io.drainer.source.mysql.binlog.Event.CHECKSUM_LENGTH;
 import static io.drainer.source.mysql.binlog.MalformedEventException.require;
 
 import io.drainer.checkpoint.BinlogOffset;
+import java.io.InputStream;
 import java.util.zip.CRC32;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows one dump from event to event: verifies checksums, and keeps the file and offset.
@@ -12,7 +15,6 @@ import java.util.zip.CRC32;
  * offsets are found by adding up lengths, and the header serves as a check.
  */
 public final class BinlogCursor {
-    private static final int CHECKSUM_LENGTH = 4;
     private static final int CHECKSUM_CRC32 = 1;
 
     private final boolean contiguous;
@@ -23,6 +25,7 @@ public final class BinlogCursor {
     private String file = "";
     private long offset = BinlogOffset.FIRST_EVENT;
     private boolean idle;
+    private @Nullable EventTail tail;
 
     /** @param contiguous false for a dump by GTID, where the server leaves out what we have */
     public BinlogCursor(boolean contiguous) {
@@ -31,10 +34,31 @@ public final class BinlogCursor {
 
     /** Takes over the bytes of the next event. */
     public Event next(byte[] bytes) {
+        return next(bytes, InputStream.nullInputStream());
+    }
+
+    /**
+     * Takes over the next event, or its {@linkplain Event#lengthOfHead head}.
+     *
+     * @param rest what follows a head
+     */
+    public Event next(byte[] bytes, InputStream rest) {
         try {
-            int bodyEnd = verify(bytes);
-            move(bytes, bodyEnd);
-            return new Event(bytes, bodyEnd, file, offset);
+            int length = length(bytes);
+            int bodyEnd = verify(bytes, length, rest);
+            move(bytes, length, Math.min(bodyEnd, bytes.length));
+            return new Event(bytes, tail, bodyEnd, file, offset);
+        } catch (MalformedEventException e) {
+            throw e.near(file, offset);
+        }
+    }
+
+    /** Passes over what has not been read of the last event, so that the next one can be. */
+    public void finishEvent() {
+        try {
+            if (tail != null) {
+                tail.finish();
+            }
         } catch (MalformedEventException e) {
             throw e.near(file, offset);
         }
@@ -45,30 +69,37 @@ public final class BinlogCursor {
         return idle;
     }
 
-    private int verify(byte[] bytes) {
+    private static int length(byte[] bytes) {
+        long stated = bytes.length < Event.HEADER_LENGTH ? -1 : ByteReader.littleEndian(bytes, Event.LENGTH_AT, 4);
         require(
-                bytes.length >= Event.HEADER_LENGTH
-                        && ByteReader.littleEndian(bytes, Event.LENGTH_AT, 4) == bytes.length,
+                stated == bytes.length || (stated <= Integer.MAX_VALUE && Event.lengthOfHead(stated) == bytes.length),
                 "an event is not as long as its header says");
+        return (int) stated;
+    }
+
+    /** Returns where the body ends. The checksum of a long event is left to its tail. */
+    private int verify(byte[] bytes, int length, InputStream rest) {
         if (typeOf(bytes) == EventType.FORMAT_DESCRIPTION) {
             int algorithm = bytes[bytes.length - CHECKSUM_LENGTH - 1];
             require(algorithm == 0 || algorithm == CHECKSUM_CRC32, "the file has an unknown kind of checksum");
             checksums = algorithm == CHECKSUM_CRC32;
         }
+        int bodyEnd = checksums ? length - CHECKSUM_LENGTH : length;
+        tail = length == bytes.length ? null : new EventTail(rest, bodyEnd - bytes.length, checksums ? crc : null);
         if (!checksums) {
-            return bytes.length;
+            return bodyEnd;
         }
-        int bodyEnd = bytes.length - CHECKSUM_LENGTH;
         crc.reset();
-        crc.update(bytes, 0, bodyEnd);
+        crc.update(bytes, 0, Math.min(bodyEnd, bytes.length));
         require(
-                bodyEnd >= Event.HEADER_LENGTH
-                        && crc.getValue() == ByteReader.littleEndian(bytes, bodyEnd, CHECKSUM_LENGTH),
+                tail != null
+                        || (bodyEnd >= Event.HEADER_LENGTH
+                                && crc.getValue() == ByteReader.littleEndian(bytes, bodyEnd, CHECKSUM_LENGTH)),
                 "an event does not match its checksum");
         return bodyEnd;
     }
 
-    private void move(byte[] bytes, int bodyEnd) {
+    private void move(byte[] bytes, int length, int bodyEnd) {
         EventType type = typeOf(bytes);
         long stated = ByteReader.littleEndian(bytes, Event.END_OFFSET_AT, 4);
         // A server that is passing over transactions we hold sends heartbeats too, but their offsets move.
@@ -78,8 +109,8 @@ public final class BinlogCursor {
         } else if (!contiguous) {
             offset = stated;
         } else if (type != EventType.HEARTBEAT && !isRepeatedDescription(type, stated)) {
-            require((int) (offset + bytes.length) == (int) stated, "an event is not where its header says");
-            offset += bytes.length;
+            require((int) (offset + length) == (int) stated, "an event is not where its header says");
+            offset += length;
         }
     }
 

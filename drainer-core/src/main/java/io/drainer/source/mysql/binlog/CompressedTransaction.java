@@ -10,7 +10,7 @@ import java.io.InputStream;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
-/** Unpacks the event of {@code binlog_transaction_compression}, holding one inner event at a time. */
+/** Unpacks the event of {@code binlog_transaction_compression}, as it arrives and one inner event at a time. */
 final class CompressedTransaction {
     private static final long END_OF_FIELDS = 0;
     private static final long ALGORITHM = 2;
@@ -22,12 +22,10 @@ final class CompressedTransaction {
     /** The server cannot send a larger event. */
     private static final int MAX_EVENT_LENGTH = (1 << 30) + (1 << 16);
 
-    private static final int FIRST_ALLOCATION = 1 << 16;
-
     private CompressedTransaction() {}
 
     static void unpack(Event outer, Consumer<Event> events) {
-        ByteReader body = outer.body();
+        ByteReader body = outer.head();
         long algorithm = UNCOMPRESSED;
         long left = 0;
         for (long field = body.packed(); field != END_OF_FIELDS; field = body.packed()) {
@@ -40,34 +38,33 @@ final class CompressedTransaction {
         }
         require(algorithm == ZSTD || algorithm == UNCOMPRESSED, "a transaction is compressed in an unknown way");
         if (algorithm == UNCOMPRESSED) {
-            left = body.remaining();
+            left = outer.bytesAfter(body);
         }
-        try (InputStream content = algorithm == ZSTD
-                ? new ZstdInputStreamNoFinalizer(body.stream(), RecyclingBufferPool.INSTANCE)
-                : body.stream()) {
+        InputStream packed = outer.streamFrom(body);
+        try (InputStream content =
+                algorithm == ZSTD ? new ZstdInputStreamNoFinalizer(packed, RecyclingBufferPool.INSTANCE) : packed) {
             while (left > 0) {
-                byte[] inner = readEvent(content, left);
-                left -= inner.length;
-                events.accept(new Event(inner, inner.length, outer.file(), outer.endOffset()));
+                Event inner = readEvent(content, left, outer);
+                left -= inner.length();
+                events.accept(inner);
+                inner.finish();
             }
         } catch (IOException e) {
             throw new MalformedEventException("a compressed transaction is damaged or cut short", e);
         }
+        outer.finish();
     }
 
-    private static byte[] readEvent(InputStream content, long left) throws IOException {
+    private static Event readEvent(InputStream content, long left, Event outer) throws IOException {
         byte[] event = new byte[Event.HEADER_LENGTH];
         ByteStreams.readFully(content, event);
         long length = ByteReader.littleEndian(event, Event.LENGTH_AT, 4);
         require(
                 length >= event.length && length <= Math.min(left, MAX_EVENT_LENGTH),
                 "an event in a compressed transaction has an impossible length");
-        // The array grows with what really arrives, so a false length allocates little.
-        while (event.length < length) {
-            int filled = event.length;
-            event = Arrays.copyOf(event, (int) Math.min(length, Math.max(FIRST_ALLOCATION, 4L * filled)));
-            ByteStreams.readFully(content, event, filled, event.length - filled);
-        }
-        return event;
+        byte[] head = Arrays.copyOf(event, Event.lengthOfHead(length));
+        ByteStreams.readFully(content, head, event.length, head.length - event.length);
+        EventTail tail = head.length == length ? null : new EventTail(content, length - head.length, null);
+        return new Event(head, tail, (int) length, outer.file(), outer.endOffset());
     }
 }

@@ -14,6 +14,7 @@ import java.util.Optional;
 
 /** Decodes an event that inserts, updates or deletes rows of one table. */
 final class RowsEvent {
+    private static final int TABLE_ID_LENGTH = 6;
     private static final int ENDS_STATEMENT = 0x01;
     private static final int NO_FOREIGN_KEY_CHECKS = 0x02;
 
@@ -48,10 +49,12 @@ final class RowsEvent {
     }
 
     static void decode(Event event, TableMaps tables, EntryOutput output) {
-        ByteReader body = event.body();
-        Optional<TableMap> table = tables.get(body.littleEndian(6));
-        int flags = body.unsignedShort();
+        ByteReader head = event.head();
+        Optional<TableMap> table = tables.get(head.littleEndian(TABLE_ID_LENGTH));
+        int flags = head.unsignedShort();
         if (table.isPresent()) {
+            ByteReader body = event.body();
+            body.skip(TABLE_ID_LENGTH + Short.BYTES);
             boolean cascades = (flags & (NO_FOREIGN_KEY_CHECKS | CASCADES_LOGGED)) == 0;
             new RowsEvent(event.type(), body, table.get()).writeTo(output, cascades);
         }

@@ -60,7 +60,7 @@ final class XaTransactions {
         held.events.add(event);
         held.bytes += event.length() + OVERHEAD_PER_EVENT;
         heldBytes += event.length() + OVERHEAD_PER_EVENT;
-        if (held.bytes > MAX_BYTES_EACH || heldBytes > MAX_BYTES_IN_ALL) {
+        if (!event.isWhole() || held.bytes > MAX_BYTES_EACH || heldBytes > MAX_BYTES_IN_ALL) {
             release(held);
         }
     }
@@ -73,7 +73,7 @@ final class XaTransactions {
                     ErrorCode.UNSUPPORTED_CHANGE,
                     "XA transaction %s commits, but it was prepared before this node's start, so its rows are unknown"
                             .formatted(Ascii.truncate(xid, 300, "...")),
-                    "make its tables equal by hand and pass over it with `drainer skip`");
+                    "pass over it with `drainer skip`, then bring in its rows with 'drainer recopy' of the tables that it wrote");
         }
         if (held.events != null) {
             held.events.forEach(body);
