@@ -1,6 +1,7 @@
 package io.drainer.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
@@ -15,7 +16,12 @@ import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import com.google.common.base.Strings;
 import io.drainer.app.config.LogSettings;
+import io.drainer.disk.PrivateFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.function.UnaryOperator;
@@ -77,6 +83,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
             console.setTarget("System.err");
             appender = console;
         } else {
+            makePrivate(file);
             FileAppender<ILoggingEvent> toFile = new FileAppender<>();
             toFile.setFile(file.toString());
             appender = toFile;
@@ -86,5 +93,20 @@ public final class Logging extends ContextAwareBase implements Configurator {
         appender.setEncoder(encoder);
         appender.start();
         return appender;
+    }
+
+    /** Messages quote rows. A log that is no ordinary file, such as /dev/stderr, is not ours to change. */
+    private static void makePrivate(Path file) {
+        try {
+            if (Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+                PrivateFiles.restrict(file);
+            } else if (Files.notExists(file)) {
+                Files.createDirectories(requireNonNull(file.toAbsolutePath().getParent()));
+                PrivateFiles.open(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND)
+                        .close();
+            }
+        } catch (IOException e) {
+            // The appender meets the same failure, and the log then goes to stderr.
+        }
     }
 }

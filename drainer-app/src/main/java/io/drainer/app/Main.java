@@ -3,6 +3,7 @@ package io.drainer.app;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.app.config.Configuration;
 import io.drainer.app.config.ConfigurationException;
 import io.drainer.checkpoint.Position;
@@ -47,10 +48,11 @@ import picocli.CommandLine.ScopeType;
         },
         exitCodeListHeading = "%nExit status:%n",
         exitCodeList = {
-            "0:done, also after SIGTERM",
+            "0:done; a plain run also after SIGTERM",
             "1:replication stopped, a server stayed down, or verify found a difference",
             "2:bad flags or configuration",
-            "3:refused at the start, with no data or position changed"
+            "3:refused at the start, with no data or position changed",
+            "143:interrupted by SIGTERM before the goal (130 for SIGINT)"
         })
 public final class Main {
     @Option(
@@ -62,7 +64,7 @@ public final class Main {
 
     private Map<String, String> environment = Map.of();
 
-    private UnaryOperator<String> mask = UnaryOperator.identity();
+    private volatile UnaryOperator<String> mask = UnaryOperator.identity();
 
     public static void main(String[] arguments) {
         WarmUp.start();
@@ -73,6 +75,11 @@ public final class Main {
                 .setOut(new PrintWriter(System.out, true, UTF_8))
                 .setErr(new PrintWriter(System.err, true, UTF_8))
                 .setExecutionExceptionHandler((failure, command, parsed) -> main.report(failure, command.getErr()));
+        // Picocli's handler gets no Error, such as that for want of memory.
+        Thread.currentThread()
+                .setUncaughtExceptionHandler(
+                        (thread, failure) -> Termination.exit(main.report(failure, commandLine.getErr())));
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> main.report(failure, commandLine.getErr()));
         Termination.exit(main.execute(commandLine, List.of(arguments)));
     }
 
@@ -109,7 +116,8 @@ public final class Main {
         return new Wiring(configuration);
     }
 
-    private int report(Exception failure, PrintWriter err) {
+    @CanIgnoreReturnValue
+    private int report(Throwable failure, PrintWriter err) {
         if (failure instanceof ConfigurationException) {
             err.println(failure.getMessage());
             return ExitStatus.BAD_USAGE;

@@ -2,6 +2,7 @@ package io.drainer.app;
 
 import io.drainer.app.config.Configuration;
 import io.drainer.app.http.ServedNode;
+import io.drainer.change.Progress;
 import io.drainer.error.DrainerException;
 import io.drainer.node.Goal;
 import io.drainer.node.Node;
@@ -50,11 +51,12 @@ abstract class NodeCommand extends Subcommand {
     final int conclude(Wiring wiring, Outcome outcome) {
         Logger log = LoggerFactory.getLogger(NodeCommand.class);
         if (outcome instanceof Outcome.Done done) {
-            log.info(
-                    "Node {} stopped{}.",
-                    wiring.id,
-                    done.checkpoint() == null ? "" : " at " + done.checkpoint().position());
+            log.info("Node {} stopped{}.", wiring.id, at(done.checkpoint()));
             return ExitStatus.DONE;
+        }
+        if (outcome instanceof Outcome.Interrupted interrupted) {
+            log.warn("Node {} was interrupted{}, before its work was done.", wiring.id, at(interrupted.checkpoint()));
+            return ExitStatus.INTERRUPTED;
         }
         DrainerException reason =
                 outcome instanceof Outcome.Refused refused ? refused.reason() : ((Outcome.Stopped) outcome).reason();
@@ -63,5 +65,9 @@ abstract class NodeCommand extends Subcommand {
             err().println(wiring.configuration.secrets().mask(String.valueOf(reason.getMessage())));
         }
         return outcome instanceof Outcome.Refused ? ExitStatus.REFUSED : ExitStatus.STOPPED;
+    }
+
+    private static String at(@Nullable Progress checkpoint) {
+        return checkpoint == null ? "" : " at " + checkpoint.position();
     }
 }

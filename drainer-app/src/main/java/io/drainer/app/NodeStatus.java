@@ -9,7 +9,9 @@ import io.drainer.change.Progress;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeRecord;
+import io.drainer.checkpoint.NodeState;
 import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.Report;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
@@ -62,7 +64,18 @@ record NodeStatus(
     }
 
     String state() {
-        return record.lost() ? "lost" : record.report().state().name().toLowerCase(Locale.ROOT);
+        Report report = record.report();
+        if (record.lost()) {
+            return "lost";
+        }
+        // A store gives a new owner the state RUNNING. It has yet to check and to open its relay log.
+        if (report.equals(Report.of(NodeState.RUNNING))) {
+            return "starting";
+        }
+        // The checkpoint knows of a copy up to a second before the report does.
+        return report.state() == NodeState.RUNNING && isCopyUnfinished()
+                ? "copying"
+                : report.state().name().toLowerCase(Locale.ROOT);
     }
 
     Optional<Progress> progress() {

@@ -1,6 +1,5 @@
 package io.drainer.app;
 
-import io.drainer.node.Faults;
 import java.util.concurrent.CompletableFuture;
 
 /** Turns SIGTERM and SIGINT into an orderly stop, with the command's own exit status. */
@@ -18,15 +17,14 @@ final class Termination {
                         () -> {
                             if (!STATUS.isDone() && main.isAlive()) {
                                 REQUESTED.complete(null);
-                                // Only halt can still choose the status, which would otherwise be 128 plus the signal.
-                                Runtime.getRuntime().halt(STATUS.join());
+                                int status = STATUS.join();
+                                // Only halt can still choose the status, which is otherwise 128 plus the signal.
+                                if (status != ExitStatus.INTERRUPTED) {
+                                    Runtime.getRuntime().halt(status);
+                                }
                             }
                         },
                         "termination"));
-        main.setUncaughtExceptionHandler((thread, failure) -> {
-            System.err.println(Faults.explain(failure).getMessage());
-            exit(ExitStatus.STOPPED);
-        });
         return REQUESTED;
     }
 

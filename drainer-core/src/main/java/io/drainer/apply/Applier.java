@@ -8,10 +8,11 @@ import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreException;
-import io.drainer.checkpoint.TableName;
+import io.drainer.checkpoint.backend.Backends;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
 import io.drainer.error.OutageException;
+import io.drainer.filter.Filter;
 import io.drainer.relay.RelayDamagedException;
 import io.drainer.relay.RelayLog;
 import io.drainer.sink.Sink;
@@ -61,16 +62,17 @@ public final class Applier implements AutoCloseable {
     /**
      * What an applier works with.
      *
-     * @param mayWrite false for a downstream table that the filter gives no changes
+     * @param owner this process, as it named itself to the store
      * @param upstreamHead see {@link io.drainer.source.Source#head}; asked only to bound the replay after an adoption
      * @param writer runs a batch while the next is built
      */
     public record Parts(
             Lease lease,
+            String owner,
             CheckpointStore store,
             Sink sink,
             Copier copier,
-            Predicate<TableName> mayWrite,
+            Filter filter,
             RelayLog relay,
             ApplySettings settings,
             UnaryOperator<Position> upstreamHead,
@@ -99,9 +101,12 @@ public final class Applier implements AutoCloseable {
             listener.finished(stage, System.nanoTime() - start);
         }
 
+        /** By name too, since a store that was restored gives its epochs out a second time. */
         void requireOwner() {
             if (store.node(lease.node())
                     .filter(record -> record.epoch() == lease.epoch())
+                    .filter(record ->
+                            record.owner().equals(owner) || record.owner().equals(Backends.UNKNOWN_OWNER))
                     .isEmpty()) {
                 throw new StoreException.Fenced(lease.node(), lease.epoch());
             }
@@ -197,12 +202,12 @@ public final class Applier implements AutoCloseable {
         return open != null ? open.isCopying() : wasCopying;
     }
 
-    /** Waits until there is more to apply, or for at most the timeout. */
+    /** Waits until there is more to apply, or for at most the timeout. It fails as a step does if the downstream has gone. */
     public void awaitWork(Duration timeout) {
-        ApplySession open = session;
-        if (open != null) {
+        guarded(open -> {
             open.awaitWork(timeout);
-        }
+            return false;
+        });
     }
 
     /** Makes the step in progress fail with an outage. May be called from any thread. */

@@ -24,6 +24,9 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
     /** A position that only moved over other nodes' transactions is worth a write this often. */
     private static final Duration QUIET_SAVE_INTERVAL = Duration.ofMillis(200);
 
+    /** How often an idle session makes sure that the downstream is still there, and has not gone back in time. */
+    private static final Duration PROBE_INTERVAL = Duration.ofSeconds(1);
+
     private final Applier.Parts parts;
     private final SinkConnection connection;
     private final FailureSearch search;
@@ -43,6 +46,7 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
     private @Nullable Batch unsaved;
 
     private Instant nextQuietSave = Instant.MIN;
+    private long lastProbe = System.nanoTime();
     private Place batchStart;
     private boolean insideTransaction;
 
@@ -56,15 +60,16 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
         this.parts = parts;
         this.connection = connection;
         this.search = search;
-        this.journal = new Journal(parts.store(), parts.lease(), stored);
+        this.journal = new Journal(parts, connection, stored);
         this.claims = new Claims(parts.store(), parts.lease());
-        this.ddl = new DdlRunner(parts.lease().node(), parts.store(), connection, journal, claims, parts.mayWrite());
+        this.ddl = new DdlRunner(
+                parts.lease().node(), parts.store(), connection, journal, claims, parts.filter()::mayWrite);
         this.writes = new WriteSlot(parts.writer());
         this.delivery = connection instanceof LogConnection log
                 ? LogDelivery.resume(log, journal, writes)
                 : new TableDelivery(parts, connection, journal, claims, ddl, writes);
 
-        // A log may have moved the checkpoint on.
+        // A log may have moved the checkpoint on, and a mark may have moved it back.
         Progress start = journal.state().progress();
         if (repairsRelay) {
             parts.relay().repair(start);
@@ -206,6 +211,11 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
     }
 
     void awaitWork(Duration timeout) {
+        if (System.nanoTime() - lastProbe >= PROBE_INTERVAL.toNanos()) {
+            parts.requireOwner();
+            journal.requireCurrent();
+            lastProbe = System.nanoTime();
+        }
         reader.await(timeout);
     }
 

@@ -17,6 +17,7 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
+import io.drainer.filter.Placement;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -41,8 +42,21 @@ final class CheckpointParts {
     private static final String FILTER = "filter";
     private static final String COPY = "copy";
     private static final String SKIPPED = "skipped";
-    private static final ImmutableSet<String> KNOWN =
-            ImmutableSet.of(LAST, PREPARED, REPLAY, INTENT, DEFAULTS, SOURCE_OFFSET, LOG_OFFSET, FILTER, COPY, SKIPPED);
+    private static final String MARK = "mark";
+    private static final String PLACEMENT = "placement";
+    private static final ImmutableSet<String> KNOWN = ImmutableSet.of(
+            LAST,
+            PREPARED,
+            REPLAY,
+            INTENT,
+            DEFAULTS,
+            SOURCE_OFFSET,
+            LOG_OFFSET,
+            FILTER,
+            COPY,
+            SKIPPED,
+            MARK,
+            PLACEMENT);
     private static final JsonFactory JSON = new JsonFactory();
 
     private CheckpointParts() {}
@@ -92,6 +106,12 @@ final class CheckpointParts {
                                     skip -> skip.getKey().toString(),
                                     skip -> skip.getValue().toString())));
         }
+        if (state.stamp() != null) {
+            parts.put(MARK, Map.of("stamp", state.stamp()));
+        }
+        if (!state.placement().equals(Placement.UNKNOWN)) {
+            parts.put(PLACEMENT, state.placement().toFields());
+        }
         return new Checkpoint(
                 progress.upstreamId(), progress.position(), Maps.transformValues(parts, CheckpointParts::toPart));
     }
@@ -113,6 +133,7 @@ final class CheckpointParts {
             Map<String, String> replay = parts.get(REPLAY);
             Map<String, String> intent = parts.get(INTENT);
             Map<String, String> filter = parts.get(FILTER);
+            Map<String, String> mark = parts.get(MARK);
             return new ResumeState(
                     new Progress(
                             checkpoint.upstreamId(),
@@ -136,14 +157,47 @@ final class CheckpointParts {
                             filter == null ? null : field(filter, "digest"), parts.getOrDefault(COPY, Map.of())),
                     new Skips(parts.getOrDefault(SKIPPED, Map.of()).entrySet().stream()
                             .collect(toImmutableMap(
-                                    skip -> Position.parse(skip.getKey()), skip -> Instant.parse(skip.getValue())))));
+                                    skip -> Position.parse(skip.getKey()), skip -> Instant.parse(skip.getValue())))),
+                    mark == null ? null : field(mark, "stamp"),
+                    Placement.of(parts.getOrDefault(PLACEMENT, Map.of())));
         } catch (IllegalArgumentException | DateTimeException e) {
-            throw new DrainerException(
-                    ErrorCode.CHECKPOINT_UNUSABLE,
-                    "the checkpoint of node %s is damaged: %s".formatted(node, e.getMessage()),
-                    "restore it from a backup, or state the position with 'drainer checkpoint set'",
-                    e);
+            throw damaged(node, e);
         }
+    }
+
+    /** A whole checkpoint as one flat map, in which a part's key is its name and its version, as in {@code copy/1}. */
+    static String print(Checkpoint checkpoint) {
+        Map<String, String> fields = new HashMap<>();
+        fields.put("upstream", checkpoint.upstreamId());
+        fields.put("position", checkpoint.position().toString());
+        checkpoint.parts().forEach((name, part) -> fields.put(name + "/" + part.version(), part.value()));
+        return toPart(fields).value();
+    }
+
+    static Checkpoint parse(NodeId node, String text) {
+        try {
+            Map<String, String> fields = toFields(new Checkpoint.Part(VERSION, text));
+            Map<String, Checkpoint.Part> parts = new HashMap<>();
+            fields.forEach((key, value) -> {
+                int slash = key.lastIndexOf('/');
+                if (slash >= 0) {
+                    parts.put(
+                            key.substring(0, slash),
+                            new Checkpoint.Part(Integer.parseInt(key.substring(slash + 1)), value));
+                }
+            });
+            return new Checkpoint(field(fields, "upstream"), Position.parse(field(fields, "position")), parts);
+        } catch (IllegalArgumentException e) {
+            throw damaged(node, e);
+        }
+    }
+
+    private static DrainerException damaged(NodeId node, RuntimeException cause) {
+        return new DrainerException(
+                ErrorCode.CHECKPOINT_UNUSABLE,
+                "the checkpoint of node %s is damaged: %s".formatted(node, cause.getMessage()),
+                "restore it from a backup, or state the position with 'drainer checkpoint set'",
+                cause);
     }
 
     private static @Nullable String offset(@Nullable Map<String, String> part) {

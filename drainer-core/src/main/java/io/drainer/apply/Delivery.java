@@ -14,7 +14,7 @@ import java.util.Optional;
  * log (files, Kafka)         entries, commit, checkpoint         after a crash, see {@link LogConnection#resume}
  * </pre>
  */
-sealed interface Delivery permits TableDelivery, LogDelivery {
+interface Delivery {
     /** Takes out of a unit what must not be applied, and says whether the rest can be rolled back. */
     void screen(Batch unit);
 

@@ -2,23 +2,41 @@ package io.drainer.apply;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import io.drainer.change.Progress;
+import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.Position;
+import io.drainer.error.OutageException;
+import io.drainer.sink.Mark;
+import io.drainer.sink.SinkConnection;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** One session's view of the checkpoint. Every save is conditional on our epoch and on the position that we last read or wrote. */
 final class Journal {
     private final CheckpointStore store;
     private final Lease lease;
+    private final SinkConnection connection;
+    /** Whether the downstream gets a {@linkplain Marker mark} of each state. */
+    private final boolean marks;
 
     /** As stored, but for changes that {@link #amend} has left to the next save. Handed between threads with the writes. */
     private volatile ResumeState state;
 
-    Journal(CheckpointStore store, Lease lease, ResumeState stored) {
-        this.store = store;
-        this.lease = lease;
+    /** Brings the checkpoint and the downstream's mark into agreement, before anything is written. */
+    Journal(Applier.Parts parts, SinkConnection connection, ResumeState stored) {
+        Marker marker = new Marker(parts.lease().node(), parts.store(), parts.sink());
+        this.store = parts.store();
+        this.lease = parts.lease();
+        this.connection = connection;
+        this.marks = marker.isNeeded();
         this.state = stored;
+        ResumeState actual = marks && stored.stamp() == null ? mark(stored) : marker.reconcile(stored);
+        if (!actual.equals(stored)) {
+            store(actual);
+        }
     }
 
     ResumeState state() {
@@ -32,23 +50,57 @@ final class Journal {
         state = next;
     }
 
+    /** Commits the downstream's open transaction, which reaches up to {@code end}, where the store cannot join it. */
+    void commitThrough(Progress end) {
+        openWindowThrough(end.position());
+        ResumeState next = mark(state.advancedTo(end));
+        connection.commit();
+        store(next);
+    }
+
     /** Records that rows up to {@code end} may be in the downstream from now on. */
     void openWindowThrough(Position end) {
         ResumeState next = state.replayingThrough(end);
         if (!next.equals(state)) {
-            save(next);
+            // With no mark, which would be rolled back with the open transaction.
+            store(next);
         }
     }
 
     /** Stores a state at once, outside any transaction. */
     void save(ResumeState next) {
-        store.save(lease, state.progress().position(), next.toCheckpoint());
-        state = next;
+        store(mark(next));
     }
 
     /** Changes parts that need not be durable before the next save. */
     void amend(ResumeState next) {
         checkArgument(next.progress().equals(state.progress()), "only a save moves the position");
+        state = next;
+    }
+
+    /** Throws an outage unless the downstream and the store are as this session left them. No write may be under way. */
+    void requireCurrent() {
+        connection.ping(marks ? state.stamp() : null);
+        if (!store.checkpoint(lease.node())
+                .map(Checkpoint::position)
+                .equals(Optional.of(state.progress().position()))) {
+            throw new OutageException(
+                    "the checkpoint in %s is not the one that was saved".formatted(store.location()), null);
+        }
+    }
+
+    private ResumeState mark(ResumeState next) {
+        if (!marks) {
+            return next;
+        }
+        String stamp = Long.toHexString(ThreadLocalRandom.current().nextLong());
+        ResumeState stamped = next.withStamp(stamp);
+        connection.mark(state.stamp(), new Mark(stamp, stamped.print()));
+        return stamped;
+    }
+
+    private void store(ResumeState next) {
+        store.save(lease, state.progress().position(), next.toCheckpoint());
         state = next;
     }
 }

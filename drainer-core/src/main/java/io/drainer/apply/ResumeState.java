@@ -5,6 +5,7 @@ import io.drainer.change.Progress;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
+import io.drainer.filter.Placement;
 import io.drainer.sink.LogPlace;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param databaseDefaults see {@link SchemaChange#databaseDefaults}
  * @param logOffset see {@link LogPlace#offset}
  * @param copy the tables that do not stand at the position
+ * @param stamp that of the {@link Marker mark} which the downstream has to bear; null if the node has left none
+ * @param placement which upstream tables those of the downstream came from
  */
 public record ResumeState(
         Progress progress,
@@ -25,7 +28,9 @@ public record ResumeState(
         Map<String, String> databaseDefaults,
         @Nullable String logOffset,
         CopyState copy,
-        Skips skips) {
+        Skips skips,
+        @Nullable String stamp,
+        Placement placement) {
     /**
      * Transactions that must be applied idempotently.
      *
@@ -46,7 +51,8 @@ public record ResumeState(
     }
 
     public static ResumeState at(Progress progress) {
-        return new ResumeState(progress, null, null, Map.of(), null, CopyState.NONE, Skips.NONE);
+        return new ResumeState(
+                progress, null, null, Map.of(), null, CopyState.NONE, Skips.NONE, null, Placement.UNKNOWN);
     }
 
     /** Moves on, dropping what the new position has left behind. */
@@ -61,14 +67,24 @@ public record ResumeState(
                 databaseDefaults,
                 logOffset,
                 copy.advancedTo(next.position()),
-                skips);
+                skips,
+                stamp,
+                placement);
     }
 
     /** Moves on to a place in a log. */
     public ResumeState advancedTo(LogPlace place) {
         ResumeState next = advancedTo(place.progress());
         return new ResumeState(
-                next.progress, next.replay, next.intent, databaseDefaults, place.offset(), next.copy, skips);
+                next.progress,
+                next.replay,
+                next.intent,
+                databaseDefaults,
+                place.offset(),
+                next.copy,
+                skips,
+                stamp,
+                placement);
     }
 
     /** Widens the replay window. */
@@ -76,27 +92,54 @@ public record ResumeState(
         Position through = replay == null || replay.through() == null
                 ? end
                 : replay.through().plus(end);
-        return new ResumeState(progress, new ReplayWindow(through), intent, databaseDefaults, logOffset, copy, skips);
+        return new ResumeState(
+                progress,
+                new ReplayWindow(through),
+                intent,
+                databaseDefaults,
+                logOffset,
+                copy,
+                skips,
+                stamp,
+                placement);
     }
 
     public ResumeState withReplay(@Nullable ReplayWindow next) {
-        return new ResumeState(progress, next, intent, databaseDefaults, logOffset, copy, skips);
+        return new ResumeState(progress, next, intent, databaseDefaults, logOffset, copy, skips, stamp, placement);
     }
 
     ResumeState withIntent(@Nullable DdlIntent next) {
-        return new ResumeState(progress, replay, next, databaseDefaults, logOffset, copy, skips);
+        return new ResumeState(progress, replay, next, databaseDefaults, logOffset, copy, skips, stamp, placement);
     }
 
     public ResumeState withDatabaseDefaults(Map<String, String> next) {
-        return new ResumeState(progress, replay, intent, next, logOffset, copy, skips);
+        return new ResumeState(progress, replay, intent, next, logOffset, copy, skips, stamp, placement);
     }
 
     public ResumeState withCopy(CopyState next) {
-        return new ResumeState(progress, replay, intent, databaseDefaults, logOffset, next, skips);
+        return new ResumeState(progress, replay, intent, databaseDefaults, logOffset, next, skips, stamp, placement);
     }
 
     public ResumeState withSkips(Skips next) {
-        return new ResumeState(progress, replay, intent, databaseDefaults, logOffset, copy, next);
+        return new ResumeState(progress, replay, intent, databaseDefaults, logOffset, copy, next, stamp, placement);
+    }
+
+    public ResumeState withPlacement(Placement next) {
+        return new ResumeState(progress, replay, intent, databaseDefaults, logOffset, copy, skips, stamp, next);
+    }
+
+    ResumeState withStamp(@Nullable String next) {
+        return new ResumeState(progress, replay, intent, databaseDefaults, logOffset, copy, skips, next, placement);
+    }
+
+    /** As one line of text, for the copies that are kept outside the store. */
+    public String print() {
+        return CheckpointParts.print(toCheckpoint());
+    }
+
+    /** The inverse of {@link #print}. It fails as {@link #of} does. */
+    public static ResumeState parse(NodeId node, String text) {
+        return of(node, CheckpointParts.parse(node, text));
     }
 
     public Checkpoint toCheckpoint() {

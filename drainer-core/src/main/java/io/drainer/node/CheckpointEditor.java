@@ -93,22 +93,28 @@ public final class CheckpointEditor {
         var unused = change.apply(StartPoint.stored(node).orElseThrow(unknown));
         return ResumeState.of(
                 node.id(),
-                replace(old -> change.apply(ResumeState.of(node.id(), old.orElseThrow(unknown))))
+                asOwner(
+                                true,
+                                lease -> save(
+                                        lease,
+                                        old -> change.apply(ResumeState.of(node.id(), old.orElseThrow(unknown)))))
                         .orElseThrow());
     }
 
-    /** Stores what {@code change} makes of the old checkpoint, and returns that. */
+    /** Stores what {@code change} makes of the old checkpoint, and returns that. What the node had received is void. */
     public Optional<Checkpoint> replace(Function<Optional<Checkpoint>, ResumeState> change) {
-        return asOwner(lease -> {
-            Optional<Checkpoint> old = node.store().checkpoint(node.id());
-            node.store()
-                    .save(
-                            lease,
-                            old.map(Checkpoint::position).orElse(null),
-                            change.apply(old).toCheckpoint());
-            node.folder().recordBackend(node.backend());
-            return old;
-        });
+        return asOwner(false, lease -> save(lease, change));
+    }
+
+    private Optional<Checkpoint> save(Lease lease, Function<Optional<Checkpoint>, ResumeState> change) {
+        Optional<Checkpoint> old = node.store().checkpoint(node.id());
+        node.store()
+                .save(
+                        lease,
+                        old.map(Checkpoint::position).orElse(null),
+                        change.apply(old).toCheckpoint());
+        node.folder().recordBackend(node.backend());
+        return old;
     }
 
     /** Empty if the checkpoint is damaged. */
@@ -122,7 +128,7 @@ public final class CheckpointEditor {
 
     /** Gives up the claims that {@code chosen} selects, and returns them. */
     public Set<TableName> release(Predicate<TableName> chosen) {
-        return asOwner(lease -> {
+        return asOwner(true, lease -> {
             Set<TableName> tables =
                     ImmutableSortedSet.copyOf(Sets.filter(Claims.heldBy(node.store(), node.id()), chosen::test));
             node.store().release(lease, tables);
@@ -130,32 +136,39 @@ public final class CheckpointEditor {
         });
     }
 
-    /** Forgets the node, in the store and in data-dir, and returns its last checkpoint if that could be read. */
+    /** Forgets the node, in the store, the downstream and data-dir, and returns its last checkpoint if that could be read. */
     public Optional<Checkpoint> remove() {
-        Lease lease = take();
+        Lease lease = take(new Takeover(node, false));
         Optional<Checkpoint> old;
         try {
             old = node.store().checkpoint(node.id());
         } catch (StoreException.Unusable damaged) {
             old = Optional.empty();
         }
+        node.marker().erase();
         node.store().remove(lease);
         node.folder().deleteAll();
         return old;
     }
 
-    private <T> T asOwner(Function<Lease, T> change) {
-        Lease lease = take();
+    private <T> T asOwner(boolean keepsReceived, Function<Lease, T> change) {
+        Takeover takeover = new Takeover(node, false);
+        Lease lease = take(takeover);
+        Position received = takeover.receivedBefore();
         try {
-            return change.apply(lease);
+            T result = change.apply(lease);
+            if (!keepsReceived) {
+                received = null;
+                node.folder().deleteProgress();
+            }
+            return result;
         } finally {
-            node.store().renew(lease, Report.of(NodeState.STOPPED));
+            node.store().renew(lease, new Report(NodeState.STOPPED, received, null, null));
             node.folder().close();
         }
     }
 
-    private Lease take() {
-        Takeover takeover = new Takeover(node, false);
+    private static Lease take(Takeover takeover) {
         Optional<Lease> lease = takeover.attempt();
         while (lease.isEmpty()) {
             Uninterruptibles.sleepUninterruptibly(Takeover.POLL);

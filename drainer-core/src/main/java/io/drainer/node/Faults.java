@@ -2,6 +2,7 @@ package io.drainer.node;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Throwables;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
@@ -41,11 +42,15 @@ public final class Faults {
         if (failure instanceof StoreException.Unavailable || failure instanceof OutageException) {
             return new DrainerException(ErrorCode.GAVE_UP, message, "try again when it is back", failure);
         }
-        if (failure instanceof OutOfMemoryError) {
+        // A library or another thread may have wrapped it.
+        if (Throwables.getRootCause(failure) instanceof OutOfMemoryError exhausted) {
             return new DrainerException(
                     ErrorCode.INTERNAL,
-                    "out of memory (" + message + ")",
-                    "give Java a heap of ten times the largest row, with JAVA_OPTS=-Xmx..., and start again",
+                    "out of memory (%s), with a heap of %d MiB"
+                            .formatted(
+                                    exhausted.getMessage(), Runtime.getRuntime().maxMemory() >> 20),
+                    "give Java a larger heap, with JAVA_OPTS=-Xmx..., and start again; it needs room for the definitions"
+                            + " of the tables in use, and for ten times the largest row or statement",
                     failure);
         }
         LoggerFactory.getLogger(Faults.class).error("Unexpected failure", failure);

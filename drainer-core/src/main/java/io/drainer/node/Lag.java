@@ -34,6 +34,12 @@ final class Lag {
     }
 
     synchronized void applied(Progress checkpoint) {
+        if (applied != null && !checkpoint.position().covers(applied)) {
+            // The downstream has gone back in time.
+            quiet = null;
+            completeUpTo = null;
+            waitingSince = null;
+        }
         applied = checkpoint.position();
         timeOf(checkpoint).ifPresent(this::advance);
         advanceIfQuietIsApplied();

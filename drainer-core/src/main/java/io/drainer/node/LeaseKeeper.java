@@ -4,12 +4,12 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.drainer.change.Progress;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeState;
+import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.Report;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.error.DrainerException;
 import java.time.Duration;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,7 +24,6 @@ final class LeaseKeeper {
     private final NodeParts node;
     private final Lease lease;
     private final Vitals vitals;
-    private final Supplier<Report> reports;
     private final Consumer<Throwable> onLoss;
     private final Signal stop = new Signal();
     private final Thread thread = new Thread(this::keep, "lease");
@@ -32,11 +31,10 @@ final class LeaseKeeper {
     private volatile Runnable lastWords = () -> {};
     private long loggedRows;
 
-    LeaseKeeper(NodeParts node, Lease lease, Vitals vitals, Supplier<Report> reports, Consumer<Throwable> onLoss) {
+    LeaseKeeper(NodeParts node, Lease lease, Vitals vitals, Consumer<Throwable> onLoss) {
         this.node = node;
         this.lease = lease;
         this.vitals = vitals;
-        this.reports = reports;
         this.onLoss = onLoss;
         thread.setDaemon(true);
         thread.start();
@@ -45,7 +43,7 @@ final class LeaseKeeper {
     private void keep() {
         try {
             for (long count = 1; !stop.await(INTERVAL); count++) {
-                Report report = reports.get();
+                Report report = vitals.report();
                 attempt(() -> publish(report));
                 if (count % RENEWALS_PER_LOG_LINE == 0) {
                     logProgress(report);
@@ -84,10 +82,10 @@ final class LeaseKeeper {
     }
 
     /** Gives the lease up, so that a successor need not wait. With the store down it just runs out. */
-    void release(@Nullable DrainerException failure) {
+    void release(@Nullable DrainerException failure, @Nullable Position received) {
         Report last = new Report(
                 failure == null ? NodeState.STOPPED : NodeState.FAILED,
-                reports.get().received(),
+                received,
                 null,
                 failure == null ? null : failure.getMessage());
         end(() -> publish(last));
@@ -96,6 +94,11 @@ final class LeaseKeeper {
     /** Gives the lease up and leaves no trace of a node that never started. */
     void withdraw() {
         end(() -> node.store().remove(lease));
+    }
+
+    /** Stops renewing a lease that the store no longer knows. */
+    void abandon() {
+        end(() -> {});
     }
 
     private void end(Runnable write) {

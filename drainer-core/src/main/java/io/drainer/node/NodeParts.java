@@ -3,6 +3,7 @@ package io.drainer.node;
 import com.google.common.base.Ticker;
 import io.drainer.apply.ApplySettings;
 import io.drainer.apply.Copier;
+import io.drainer.apply.Marker;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.filter.Filter;
@@ -38,4 +39,8 @@ public record NodeParts(
         long relayMaxBytes,
         InstantSource clock,
         Ticker ticker,
-        UnaryOperator<String> mask) {}
+        UnaryOperator<String> mask) {
+    Marker marker() {
+        return new Marker(id, store, sink);
+    }
+}

@@ -4,10 +4,17 @@ import io.drainer.change.Progress;
 import io.drainer.error.DrainerException;
 import org.jspecify.annotations.Nullable;
 
-/** How a node's run ended. */
+/** How a node's run ended. Its checkpoint is null if it never got as far as reading it. */
 public sealed interface Outcome {
-    /** It reached its goal, or was asked to stop. The checkpoint is null if it never got as far as reading it. */
+    default @Nullable Progress checkpoint() {
+        return null;
+    }
+
+    /** It reached its goal. That of a plain run is to be asked to stop. */
     record Done(@Nullable Progress checkpoint) implements Outcome {}
+
+    /** It was asked to stop before it had reached its goal. */
+    record Interrupted(@Nullable Progress checkpoint) implements Outcome {}
 
     /** It did not start, and changed no data and no position. */
     record Refused(DrainerException reason) implements Outcome {}

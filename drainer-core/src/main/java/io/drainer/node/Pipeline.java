@@ -53,10 +53,11 @@ public final class Pipeline implements AutoCloseable {
         this.applier = new Applier(
                 new Applier.Parts(
                         lease,
+                        node.owner(),
                         node.store(),
                         node.sink(),
                         node.copier(),
-                        node.filter()::mayWrite,
+                        node.filter(),
                         relay,
                         node.apply(),
                         node.source()::head,
@@ -71,6 +72,11 @@ public final class Pipeline implements AutoCloseable {
      * left to the first connection. After an outage this may be called again.
      */
     public static Pipeline start(NodeParts node, Lease lease, Executor writer, Applier.Listener listener) {
+        return start(node, lease, writer, listener, () -> {});
+    }
+
+    /** {@code freeRelay} is run once nothing is left that an outage could fail, and before the relay log is opened. */
+    static Pipeline start(NodeParts node, Lease lease, Executor writer, Applier.Listener listener, Runnable freeRelay) {
         StartPoint start = StartPoint.resolve(node);
         LOG.info(
                 "Node {} starts in epoch {} after {} (from {}).",
@@ -101,6 +107,7 @@ public final class Pipeline implements AutoCloseable {
             // Before anything is received, or a crash would move a start such as "latest".
             node.store().save(lease, null, start.state().toCheckpoint());
         }
+        freeRelay.run();
         Pipeline pipeline = new Pipeline(node, lease, start, writer, listener);
         if (head != null) {
             pipeline.headAtStart = head;
@@ -126,8 +133,9 @@ public final class Pipeline implements AutoCloseable {
         }
         node.predecessor().requireBehind(node, stored.progress());
         node.predecessor().takeOver(lease);
+        ResumeState actual = node.marker().reconcile(stored);
         return new Pipeline(
-                node, lease, new StartPoint(StartPoint.Origin.CHECKPOINT, stored, stored.progress()), writer, listener);
+                node, lease, new StartPoint(StartPoint.Origin.CHECKPOINT, actual, actual.progress()), writer, listener);
     }
 
     /** The position check, which no setting can waive, and the others. Changes nothing, and returns the upstream's end. */

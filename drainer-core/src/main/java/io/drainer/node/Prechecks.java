@@ -16,6 +16,11 @@ public interface Prechecks {
     /** As {@link #require}, for the checks that guard applying the relay log while the upstream is down. */
     default void requireWithoutUpstream(NodeParts node, StartPoint start) {}
 
+    /** Whether the user has waived the check of foreign keys, and so accepts that cascades may be lost. */
+    default boolean waivesForeignKeys() {
+        return false;
+    }
+
     /** Adds to a refusal whatever else is wrong, so that the user needs one round of fixes. */
     default DrainerException withOthers(NodeParts node, DrainerException refusal) {
         return refusal;

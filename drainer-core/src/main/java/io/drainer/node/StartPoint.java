@@ -5,7 +5,6 @@ import io.drainer.change.Progress;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
-import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
@@ -57,6 +56,12 @@ public record StartPoint(Origin origin, ResumeState state, Progress receiveFrom)
                 Progress progress = committed.get().progress();
                 return new StartPoint(Origin.OUTPUT, ResumeState.at(progress).advancedTo(committed.get()), progress);
             }
+            node.marker().position().ifPresent(marked -> {
+                throw notAFirstStart(
+                        node,
+                        "%s has no checkpoint for it, but it has left its mark in %s, at %s"
+                                .formatted(node.store().location(), node.sink().location(), marked));
+            });
             Optional<ResumeState> old = node.predecessor().adoptable(node);
             if (old.isPresent()) {
                 return new StartPoint(
@@ -69,15 +74,13 @@ public record StartPoint(Origin origin, ResumeState state, Progress receiveFrom)
             return new StartPoint(Origin.CONFIG, first, first.progress());
         }
         node.predecessor().requireBehind(node, stored.get().progress());
+        ResumeState actual = node.marker().reconcile(stored.get());
         // The node may have run on another machine since, and the upstream may have purged what lies between.
         ResumeState state = node.sink()
-                .committedBeyond(
-                        node.id(),
-                        new LogPlace(stored.get().progress(), stored.get().logOffset()))
-                .map(stored.get()::advancedTo)
-                .orElse(stored.get());
-        Path relay = node.folder()
-                .relayUpTo(node.store().node(node.id()).map(NodeRecord::epoch).orElse(0L));
+                .committedBeyond(node.id(), new LogPlace(actual.progress(), actual.logOffset()))
+                .map(actual::advancedTo)
+                .orElse(actual);
+        Path relay = node.folder().newestRelay();
         Progress end =
                 RelayScan.of(relay, node.filter().digest(), state.progress()).end();
         return new StartPoint(
@@ -127,7 +130,7 @@ public record StartPoint(Origin origin, ResumeState state, Progress receiveFrom)
         return new DrainerException(
                 ErrorCode.CHECKPOINT_UNUSABLE,
                 "node %s has run before: %s".formatted(node.id(), evidence),
-                "point [syncer.to.checkpoint] back at its store; or read the position there with 'drainer checkpoint show' and carry it over with"
+                "point [syncer.to.checkpoint] back at its store; or state the downstream's position, which 'drainer checkpoint show' prints there, with"
                         + " 'drainer checkpoint set'; or, to start afresh, use 'drainer checkpoint remove'");
     }
 }

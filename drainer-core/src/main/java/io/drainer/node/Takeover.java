@@ -2,6 +2,7 @@ package io.drainer.node;
 
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeRecord;
+import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
@@ -36,6 +37,7 @@ public final class Takeover {
     private long lastLook;
     private boolean expired;
     private long announcedEpoch;
+    private @Nullable Position receivedBefore;
 
     /** A standby waits for a live owner to go; anyone else is refused. */
     public Takeover(NodeParts node, boolean standby) {
@@ -47,6 +49,7 @@ public final class Takeover {
     public Optional<Lease> attempt() {
         try {
             Optional<NodeRecord> record = node.store().node(node.id());
+            record.map(found -> found.report().received()).ifPresent(end -> receivedBefore = end);
             if (record.isEmpty() || record.get().report().state().released()) {
                 return Optional.of(acquire(record.map(NodeRecord::epoch).orElse(0L)));
             }
@@ -66,7 +69,14 @@ public final class Takeover {
         }
     }
 
+    /** Where the last owner said that its relay log ended. Taking the node-id wipes that from the store. */
+    @Nullable
+    Position receivedBefore() {
+        return receivedBefore;
+    }
+
     private Lease acquire(long seenEpoch) {
+        node.folder().noteRelays();
         Lease lease = node.store().acquire(node.id(), seenEpoch, node.owner());
         node.folder().markOwner(lease, node.owner());
         return lease;

@@ -11,6 +11,7 @@ import io.drainer.change.Progress;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeState;
 import io.drainer.checkpoint.Report;
+import io.drainer.error.DrainerException;
 import io.drainer.relay.RelayLog;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -35,6 +36,8 @@ final class Vitals implements Applier.Listener {
     private volatile long epoch;
     private volatile BooleanSupplier copying = () -> false;
     private volatile @Nullable Progress applied;
+    private volatile @Nullable RelayLog relay;
+    private volatile @Nullable String receiverFault;
 
     Vitals(InstantSource clock, Ticker ticker, @Nullable Duration giveUpAfter) {
         this.lag = new Lag(clock);
@@ -49,6 +52,26 @@ final class Vitals implements Applier.Listener {
 
     void copyingWhile(BooleanSupplier condition) {
         copying = condition;
+    }
+
+    /** The relay log to report on; null while none is open. */
+    void watch(@Nullable RelayLog open) {
+        relay = open;
+        receiverFault = null;
+    }
+
+    void receiverStopped(DrainerException reason) {
+        receiverFault = "the receiver has stopped: " + reason.getMessage();
+    }
+
+    /** The node-id is to be taken anew, and nothing is known until then. */
+    void startOver() {
+        epoch = 0;
+        applied = null;
+        copying = () -> false;
+        watch(null);
+        upstream.eased();
+        downstream.eased();
     }
 
     void acquired(Lease lease) {
@@ -97,29 +120,40 @@ final class Vitals implements Applier.Listener {
         lag.upstreamIsIdle(received);
     }
 
-    /** The report to publish, given the relay log once there is one. */
-    Report report(@Nullable RelayLog relay) {
-        String cause = Strings.emptyToNull(Stream.of(startup.cause(), downstream.cause(), upstream.cause())
-                .filter(Objects::nonNull)
-                .collect(joining("; ")));
-        Progress received = relay == null ? null : relay.end();
+    /** The end of the relay log, once there is one. */
+    @Nullable
+    Progress received() {
+        RelayLog open = relay;
+        return open == null ? null : open.end();
+    }
+
+    /** The report to publish. */
+    Report report() {
+        String cause =
+                Strings.emptyToNull(Stream.of(startup.cause(), downstream.cause(), upstream.cause(), receiverFault)
+                        .filter(Objects::nonNull)
+                        .collect(joining("; ")));
+        Progress received = received();
         // Tables that are half copied have no age.
         boolean incomplete = copying.getAsBoolean();
         return new Report(
                 incomplete ? NodeState.COPYING : cause == null ? NodeState.RUNNING : NodeState.WAITING,
                 received == null ? null : received.position(),
-                received == null || incomplete ? null : lag.read(received, upstream.cause() != null),
+                received == null || applied == null || incomplete
+                        ? null
+                        : lag.read(received, upstream.cause() != null || receiverFault != null),
                 cause);
     }
 
-    Health health(@Nullable RelayLog relay) {
+    Health health() {
+        RelayLog open = relay;
         Progress checkpoint = applied;
         return new Health(
                 epoch,
-                report(relay),
+                report(),
                 checkpoint == null ? null : checkpoint.position(),
                 lag.completeUpTo(),
-                relay == null ? 0 : relay.size(),
+                open == null ? 0 : open.size(),
                 ImmutableMap.of(
                         "start",
                         startup.failures(),

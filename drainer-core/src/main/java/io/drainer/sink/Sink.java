@@ -44,6 +44,18 @@ public interface Sink {
         return Optional.empty();
     }
 
+    /** Whether it can keep a {@link Mark} for each node. */
+    default boolean takesMarks() {
+        return false;
+    }
+
+    /** The node's last committed mark. Changes nothing. */
+    default Optional<Mark> mark(NodeId node) {
+        return Optional.empty();
+    }
+
+    default void eraseMark(NodeId node) {}
+
     /** Refuses the configured start where a log has been written to before, up to a position that nothing tells. */
     default void requireUnwritten() {}
 }

@@ -5,6 +5,7 @@ import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.TableName;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node's way into the downstream. It is never silently replaced, and after any failure it is spent.
@@ -32,10 +33,31 @@ public interface SinkConnection extends AutoCloseable {
     /** Saves checkpoints inside the open transaction, for a store that {@linkplain CheckpointStore#joinsTransactions can}. */
     CheckpointWriter join(CheckpointStore store);
 
+    /**
+     * Writes the node's mark, in the open transaction if there is one, for a sink that {@linkplain Sink#takesMarks can}.
+     *
+     * @param replaced the stamp of the mark that has to be there, or else this is an outage; null for any or none
+     */
+    default void mark(@Nullable String replaced, Mark next) {
+        throw new UnsupportedOperationException("this downstream takes no marks");
+    }
+
     void commit();
+
+    /**
+     * Throws an outage if the link is dead, which an idle node would not learn otherwise.
+     *
+     * @param stamp that of the mark which has to be there still, if the node keeps one
+     */
+    default void ping(@Nullable String stamp) {}
 
     /** Plans a DDL statement. No transaction may be open. */
     SchemaChange plan(Entry.Sql statement, SchemaChange.Context context);
+
+    /** For the thread that prepares writes. */
+    default TableLookup tables() {
+        return TableLookup.EMPTY;
+    }
 
     /** To be called when another connection has replaced tables. */
     default void forgetDefinitions() {}

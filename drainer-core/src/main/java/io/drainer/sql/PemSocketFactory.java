@@ -8,6 +8,7 @@ import com.mysql.cj.protocol.SocketConnection;
 import com.mysql.cj.protocol.StandardSocketFactory;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.util.Properties;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,21 @@ public final class PemSocketFactory extends StandardSocketFactory {
         put(properties, CA, tls.ca());
         put(properties, CERTIFICATE, tls.certificate());
         put(properties, KEY, tls.key());
+    }
+
+    /**
+     * Closing a TLS socket that has a read timeout waits that long for one more byte, which a silent link never sends. It
+     * shuts this socket's output first, and that is the one moment at which every close can be spared the wait.
+     */
+    @Override
+    protected Socket createSocket(PropertySet properties) {
+        return new Socket() {
+            @Override
+            public void shutdownOutput() throws IOException {
+                setSoTimeout(0);
+                super.shutdownOutput();
+            }
+        };
     }
 
     @Override

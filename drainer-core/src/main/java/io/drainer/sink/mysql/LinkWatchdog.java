@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -28,6 +29,7 @@ final class LinkWatchdog implements AutoCloseable {
     private final Endpoint endpoint;
     private final RawConnection watched;
     private final String connectionId;
+    private final String lock;
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
             new ThreadFactoryBuilder().setNameFormat("watchdog").setDaemon(true).build());
 
@@ -35,7 +37,8 @@ final class LinkWatchdog implements AutoCloseable {
     private int strikes;
 
     @SuppressWarnings("FutureReturnValueIgnored") // ended by close
-    LinkWatchdog(Endpoint endpoint, RawConnection watched, String connectionId) {
+    LinkWatchdog(Endpoint endpoint, RawConnection watched, String connectionId, String lock) {
+        this.lock = lock;
         this.endpoint = endpoint;
         this.watched = watched;
         this.connectionId = connectionId;
@@ -58,7 +61,12 @@ final class LinkWatchdog implements AutoCloseable {
         try (Connection probe =
                 Connections.open(endpoint, Map.of("socketTimeout", Long.toString(INTERVAL.toMillis())))) {
             // Behind a load balancer the probe may reach another TiDB server than ours.
-            String view = Connections.isTidb(probe) ? "cluster_processlist" : "processlist";
+            boolean isTidb = Connections.isTidb(probe);
+            String view = isTidb ? "cluster_processlist" : "processlist";
+            // After a failover or a restart, our id may be another connection's. That one does not hold our lock.
+            if (!isTidb && !Queries.text(probe, "SELECT IS_USED_LOCK(?)", lock).equals(Optional.of(connectionId))) {
+                return false;
+            }
             return Queries.text(
                             probe,
                             "SELECT id FROM information_schema." + view + " WHERE id = " + new BigInteger(connectionId)

@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import io.drainer.catalog.Catalog;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
+import io.drainer.sink.Mark;
 import io.drainer.sink.Sink;
 import io.drainer.sink.SinkConnection;
 import io.drainer.sql.Connections;
@@ -11,6 +12,7 @@ import io.drainer.sql.RawConnection;
 import io.drainer.sql.SqlFailures;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /** A MySQL or TiDB downstream. */
@@ -35,6 +37,29 @@ public final class MySqlSink implements Sink {
     private boolean askCaseRule() {
         try (Connection connection = Connections.open(settings.endpoint())) {
             return new Catalog(connection).ignoresCase();
+        } catch (SQLException e) {
+            throw SqlFailures.translate(location(), e);
+        }
+    }
+
+    @Override
+    public boolean takesMarks() {
+        return true;
+    }
+
+    @Override
+    public Optional<Mark> mark(NodeId node) {
+        try (Connection connection = Connections.open(settings.endpoint())) {
+            return new MarkRow(node, location()).read(connection);
+        } catch (SQLException e) {
+            throw SqlFailures.translate(location(), e);
+        }
+    }
+
+    @Override
+    public void eraseMark(NodeId node) {
+        try (Connection connection = Connections.open(settings.endpoint())) {
+            new MarkRow(node, location()).delete(connection);
         } catch (SQLException e) {
             throw SqlFailures.translate(location(), e);
         }

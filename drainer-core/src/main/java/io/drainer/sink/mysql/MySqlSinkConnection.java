@@ -10,8 +10,10 @@ import io.drainer.change.Entry;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.TableName;
+import io.drainer.sink.Mark;
 import io.drainer.sink.SchemaChange;
 import io.drainer.sink.SinkConnection;
+import io.drainer.sink.TableLookup;
 import io.drainer.sink.WriteMode;
 import io.drainer.sink.mysql.rows.Dialect;
 import io.drainer.sink.mysql.rows.Script;
@@ -43,6 +45,7 @@ final class MySqlSinkConnection implements SinkConnection {
     private final ScriptBuilder scripts;
     private final SchemaPlanner schema;
     private final LinkWatchdog watchdog;
+    private final MarkRow marks;
     private final @Nullable TidbSession tidb;
     private boolean inTransaction;
 
@@ -81,7 +84,8 @@ final class MySqlSinkConnection implements SinkConnection {
             throw e;
         }
         schema = new SchemaPlanner(applying, server, catalog::fold, session);
-        watchdog = new LinkWatchdog(settings.endpoint(), applying, facts.connectionId());
+        watchdog = new LinkWatchdog(settings.endpoint(), applying, facts.connectionId(), lock.name());
+        marks = new MarkRow(lock.node(), server);
         tidb = isTidb ? new TidbSession(applying, server) : null;
     }
 
@@ -147,6 +151,25 @@ final class MySqlSinkConnection implements SinkConnection {
     }
 
     @Override
+    public void mark(@Nullable String replaced, Mark next) {
+        if (replaced == null) {
+            checkState(!inTransaction, "a first mark may need its table, which would commit the open transaction");
+            marks.put(applying, next);
+        } else {
+            marks.replace(applying, replaced, next);
+        }
+    }
+
+    @Override
+    public void ping(@Nullable String stamp) {
+        if (stamp == null) {
+            execute("DO 0");
+        } else {
+            marks.requireStamp(applying, stamp);
+        }
+    }
+
+    @Override
     public void commit() {
         execute("COMMIT AND NO CHAIN NO RELEASE");
         inTransaction = false;
@@ -165,6 +188,11 @@ final class MySqlSinkConnection implements SinkConnection {
         checkState(!inTransaction, "DDL would commit the open transaction");
         forgetDefinitions();
         return tidb == null ? schema.plan(statement, context) : tidb.plan(() -> schema.plan(statement, context));
+    }
+
+    @Override
+    public TableLookup tables() {
+        return new MySqlTableLookup(reading, catalog, server);
     }
 
     @Override

@@ -47,6 +47,14 @@ final class NodeLock {
         return new NodeLock(node, "drainer.copy" + slot + "." + node.digest(), List.of());
     }
 
+    NodeId node() {
+        return node;
+    }
+
+    String name() {
+        return own;
+    }
+
     /** Ends the holders, if there are any, and takes the lock. Throws an outage if a holder takes a while to end. */
     void take(Connection connection, String server) throws SQLException {
         take(connection, own, server);

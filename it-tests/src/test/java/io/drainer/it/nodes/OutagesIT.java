@@ -134,7 +134,7 @@ class OutagesIT extends NodesTest {
                 + upstream.gtidExecuted() + "'");
         assertThat(drainer.set("data-dir", folder.resolve("elsewhere"))
                         .run("recover")
-                        .expectExit(0)
+                        .expectExit(1)
                         .stderr())
                 .contains("ends before that");
         drainer.set("data-dir", drainer.defaultDataDir());

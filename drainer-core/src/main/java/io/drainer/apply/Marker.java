@@ -1,0 +1,116 @@
+package io.drainer.apply;
+
+import com.google.common.collect.Sets;
+import io.drainer.checkpoint.CheckpointStore;
+import io.drainer.checkpoint.NodeId;
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
+import io.drainer.error.DrainerException;
+import io.drainer.error.ErrorCode;
+import io.drainer.sink.Mark;
+import io.drainer.sink.Sink;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a checkpoint that is stored elsewhere true to a downstream that can go back in time, by a restore, a crash or a
+ * failover to a replica that lags.
+ *
+ * <p>Each state goes to the downstream first, as a {@link Mark} under a new stamp and in the transaction of its rows,
+ * and then to the store with that stamp. So the mark always tells what the downstream holds:
+ *
+ * <pre>
+ * the checkpoint has no stamp    it is new, set by hand, or an earlier release's, and is taken at its word
+ * the stamps are equal           the checkpoint counts, with what commands have changed in it since
+ * the stamps differ              one of the two has gone back, or a crash came between them: the mark counts
+ * there is no mark               the downstream is older than the node's first write, and nothing tells its position
+ * </pre>
+ */
+public record Marker(NodeId node, CheckpointStore store, Sink sink) {
+    private static final Logger LOG = LoggerFactory.getLogger(Marker.class);
+
+    /** A store in the downstream goes back together with the rows, and a log has positions of its own. */
+    boolean isNeeded() {
+        return !store.joinsTransactions() && sink.takesMarks();
+    }
+
+    /** The state that the downstream is really in. Changes nothing. */
+    public ResumeState reconcile(ResumeState stored) {
+        if (stored.stamp() == null || !isNeeded()) {
+            return stored;
+        }
+        Mark mark = sink.mark(node).orElseThrow(() -> unmarked(stored));
+        if (mark.stamp().equals(stored.stamp())) {
+            return stored;
+        }
+        ResumeState marked = ResumeState.parse(node, mark.checkpoint());
+        if (isDueForReplay(stored, marked.progress().position())) {
+            return stored.withStamp(mark.stamp());
+        }
+        if (!Objects.equals(marked.copy().filter(), stored.copy().filter())) {
+            throw underOtherFilters(stored, marked);
+        }
+        if (!marked.progress().position().covers(stored.progress().position())) {
+            LOG.warn(
+                    "The checkpoint of node {} says {}, but {} has gone back to {}. Going on from there.",
+                    node,
+                    stored.progress().position(),
+                    sink.location(),
+                    marked.progress().position());
+        }
+        // What the user has asked for since still stands.
+        Set<TableName> recopies =
+                Sets.difference(stored.copy().pending(), marked.copy().pending());
+        return marked.withSkips(stored.skips())
+                .withCopy(marked.copy()
+                        .restarting(recopies)
+                        .keeping(Sets.intersection(recopies, stored.copy().kept())));
+    }
+
+    /** Whether the mark is that of a commit which the store has announced, and not confirmed. */
+    private static boolean isDueForReplay(ResumeState stored, Position marked) {
+        Position position = stored.progress().position();
+        Position through = stored.replay() == null ? null : stored.replay().through();
+        return through != null && through.covers(marked) && marked.covers(position) && !position.covers(marked);
+    }
+
+    /** Where a node without a checkpoint has left the downstream, if it has written there. */
+    public Optional<Position> position() {
+        return (isNeeded() ? sink.mark(node) : Optional.<Mark>empty())
+                .map(mark ->
+                        ResumeState.parse(node, mark.checkpoint()).progress().position());
+    }
+
+    public void erase() {
+        if (isNeeded()) {
+            sink.eraseMark(node);
+        }
+    }
+
+    private DrainerException unmarked(ResumeState stored) {
+        return new DrainerException(
+                ErrorCode.CHECKPOINT_UNUSABLE,
+                ("node %s stands at %s, but %s has no mark of it in tidb_binlog: it was restored to a time before the node"
+                                + " marked it, or without that database, or it is another server")
+                        .formatted(node, stored.progress().position(), sink.location()),
+                "state the position that the downstream is at with 'drainer checkpoint set POSITION'; if that is not known, set"
+                        + " the upstream's present one and 'drainer recopy' every database");
+    }
+
+    /** The claims have not gone back with the downstream, so they no longer tell which of its tables are complete. */
+    private DrainerException underOtherFilters(ResumeState stored, ResumeState marked) {
+        return new DrainerException(
+                ErrorCode.CHECKPOINT_UNUSABLE,
+                "node %s stands at %s, but %s is at %s, which it reached under other filters or routes"
+                        .formatted(
+                                node,
+                                stored.progress().position(),
+                                sink.location(),
+                                marked.progress().position()),
+                "use 'drainer checkpoint set %s', and then 'drainer recopy' for the tables that the two filters treat differently"
+                        .formatted(marked.progress().position()));
+    }
+}

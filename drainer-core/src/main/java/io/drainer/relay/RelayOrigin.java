@@ -1,0 +1,47 @@
+package io.drainer.relay;
+
+import io.drainer.change.Progress;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Finds where to take a relay log up when the checkpoint cannot be read. */
+public final class RelayOrigin {
+    private RelayOrigin() {}
+
+    /**
+     * The boundary from which the most of the folder can be kept. Changes nothing.
+     *
+     * @param applied an earlier checkpoint, if one is known. The log may have been trimmed past it since.
+     */
+    public static Optional<Progress> find(Path folder, String rules, Optional<Progress> applied) {
+        return firstStart(folder, rules)
+                // A log that ends before that checkpoint is left over from a time before the node ran elsewhere.
+                .filter(first -> applied.isEmpty()
+                        || RelayScan.of(folder, rules, first)
+                                .end()
+                                .position()
+                                .covers(applied.get().position()))
+                .or(() -> applied);
+    }
+
+    private static Optional<Progress> firstStart(Path folder, String rules) {
+        try {
+            for (long number : SegmentFormat.list(folder)) {
+                Path file = SegmentFormat.file(folder, number);
+                try (SegmentReader reader = new SegmentReader(file, 0)) {
+                    SegmentFormat.Header header = SegmentFormat.readHeader(reader.next(Files.size(file)), file);
+                    if (header.rules().equals(rules)) {
+                        return Optional.of(header.start());
+                    }
+                } catch (RelayDamagedException e) {
+                    // The next segment may still continue the checkpoint.
+                }
+            }
+            return Optional.empty();
+        } catch (IOException e) {
+            throw SegmentReader.unreadable(folder, e);
+        }
+    }
+}
