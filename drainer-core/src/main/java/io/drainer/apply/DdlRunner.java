@@ -39,6 +39,10 @@ final class DdlRunner implements SchemaChange.Context {
     private final Claims claims;
     private final Predicate<TableName> mayWrite;
 
+    DdlRunner(Applier.Parts parts, SinkConnection connection, Journal journal, Claims claims) {
+        this(parts.lease().node(), parts.store(), connection, journal, claims, parts.filter()::mayWrite);
+    }
+
     DdlRunner(
             NodeId node,
             CheckpointStore store,

@@ -92,6 +92,12 @@ final class Upstream implements AutoCloseable {
         return text("SELECT @@GLOBAL.gtid_mode");
     }
 
+    /** Since 9.6, MySQL logs the rows that a cascade changes, unless it is told not to. */
+    boolean logsCascades() {
+        return list("SHOW GLOBAL VARIABLES LIKE 'innodb_native_foreign_keys'", row -> row.getString(2))
+                .contains("OFF");
+    }
+
     GtidSet executed() {
         return GtidSet.parse(text("SELECT @@GLOBAL.gtid_executed"));
     }
