@@ -33,6 +33,11 @@ public interface Copier {
     /** Refuses if copying these replicated tables again would lose what the upstream no longer has. */
     default void requireReplaceable(Set<TableName> tables) {}
 
+    /** The targets whose definitions may name these upstream tables: views, and tables with a foreign key to one. */
+    default Set<TableName> dependents(Set<TableName> upstreamTables) {
+        return Set.of();
+    }
+
     /** Starts on the pending names. */
     default Run start(Site site) {
         throw new DrainerException(
@@ -45,6 +50,9 @@ public interface Copier {
     interface Run extends AutoCloseable {
         /** Works for a moment, and records what has been finished. */
         void step();
+
+        /** Whether anything has been copied, or tried in earnest. Until then an outage must not count as over. */
+        boolean hasBegun();
 
         @Override
         void close();

@@ -78,6 +78,7 @@ final class CopyRun implements Copier.Run {
     private Worker.@Nullable Job job;
     private Duration pause = Duration.ZERO;
     private boolean contended;
+    private boolean sawResult;
     private int copiedTables;
 
     CopyRun(CopySettings settings, Targeting targeting, Copier.Site site, Copier copier) {
@@ -106,6 +107,11 @@ final class CopyRun implements Copier.Run {
         } catch (Server.Contention e) {
             throw new OutageException("the copy is held up: " + e.getMessage(), e);
         }
+    }
+
+    @Override
+    public boolean hasBegun() {
+        return sawResult || site.state().pending().isEmpty() || workers.stream().anyMatch(Worker::isWriting);
     }
 
     private void beginRound() {
@@ -193,6 +199,7 @@ final class CopyRun implements Copier.Run {
 
     private void record(Result result) {
         idle.push(result.worker());
+        sawResult = true;
         Position position = result.position();
         if (position == null) {
             contended = true;

@@ -5,6 +5,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.common.collect.Sets;
 import io.drainer.apply.Copier;
 import io.drainer.apply.CopyState;
+import io.drainer.catalog.ForeignKey;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
@@ -13,6 +14,7 @@ import io.drainer.filter.Filter;
 import io.drainer.sink.Sink;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Copies from MySQL to MySQL or TiDB. Creating one contacts nothing. */
 public final class MySqlCopier implements Copier {
@@ -87,6 +89,25 @@ public final class MySqlCopier implements Copier {
                                     .formatted(table));
                 }
             }
+        }
+    }
+
+    @Override
+    public Set<TableName> dependents(Set<TableName> upstreamTables) {
+        if (upstreamTables.isEmpty()) {
+            return Set.of();
+        }
+        try (Server upstream = Server.upstream(settings.upstream())) {
+            return Stream.concat(
+                            upstream.tables().stream()
+                                    .filter(Server.Table::isView)
+                                    .map(Server.Table::name),
+                            upstream.foreignKeys().stream()
+                                    .filter(key -> upstreamTables.contains(key.parent()))
+                                    .map(ForeignKey::child))
+                    .filter(targeting.filter()::includes)
+                    .map(targeting::target)
+                    .collect(toImmutableSet());
         }
     }
 

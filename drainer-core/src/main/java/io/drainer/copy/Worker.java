@@ -51,6 +51,7 @@ final class Worker implements AutoCloseable {
 
     private Map<String, Integer> collations = Map.of();
 
+    private volatile boolean writing;
     private long rows;
 
     Worker(int slot, Executor writer) {
@@ -171,8 +172,13 @@ final class Worker implements AutoCloseable {
 
     private void write(Job job, Entry.Rows batch) {
         requireNonNull(downstream).write(job.targeting().routed(batch, Entry.Rows.class));
+        writing = true;
         rows += batch.changes().size();
         job.bar().advance(batch.changes().size());
+    }
+
+    boolean isWriting() {
+        return writing;
     }
 
     @Nullable
