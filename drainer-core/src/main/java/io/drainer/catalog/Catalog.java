@@ -12,7 +12,6 @@ import io.drainer.sql.Connections;
 import io.drainer.sql.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -30,8 +29,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads definitions through one connection, which the caller owns. Caches nothing but the server's case rule. */
 public final class Catalog {
-    private static final int UNKNOWN_VARIABLE = 1193;
-
     /** The driver holds a whole result in memory, at ten times the size of the definitions that it becomes. */
     private static final int TABLES_PER_QUERY = 500;
 
@@ -49,14 +46,6 @@ public final class Catalog {
         this.ignoresCase = !Queries.text(connection, "SELECT @@lower_case_table_names")
                 .orElseThrow()
                 .equals("0");
-        try (Statement statement = connection.createStatement()) {
-            // Row events hold a generated invisible primary key, whether or not the server shows it.
-            statement.execute("SET SESSION show_gipk_in_create_table_and_information_schema = ON");
-        } catch (SQLException e) {
-            if (e.getErrorCode() != UNKNOWN_VARIABLE) {
-                throw e;
-            }
-        }
     }
 
     public boolean ignoresCase() {

@@ -33,11 +33,9 @@ final class Server implements AutoCloseable {
     /** Errors that mean only that a table is in use, or has changed or gone since it was listed. */
     private static final Set<Integer> CONTENDED = Set.of(1049, 1146, 1205, 1213, 1305, 1347, 1412, 1539);
 
-    /** No wait for a lock lasts long, and no setting of the server cuts a result short or changes how it reads. */
-    private static final String READING = """
-            SET SESSION lock_wait_timeout = 1, transaction_isolation = 'REPEATABLE-READ', autocommit = 1, time_zone = '+00:00', sql_mode = '',
-            sql_quote_show_create = 1, character_set_results = NULL, max_execution_time = 0, wait_timeout = 2147483,
-            sql_select_limit = 18446744073709551615, sql_big_selects = 1, group_concat_max_len = 4294967295""";
+    /** No wait for a lock lasts long, and values come as the bytes that are stored. */
+    private static final String READING =
+            "SET SESSION lock_wait_timeout = 1, sql_mode = '', character_set_results = NULL, wait_timeout = 2147483";
 
     /** An attempt met other work on the upstream, and is to be made again. */
     static final class Contention extends RuntimeException {

@@ -6,7 +6,7 @@ import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
 
-/** Opens JDBC connections. */
+/** Opens JDBC connections, each with the same {@link SessionVariables}. */
 public final class Connections {
     private Connections() {}
 
@@ -35,14 +35,23 @@ public final class Connections {
         properties.setProperty("socketTimeout", "30000");
         properties.setProperty("connectionAttributes", "program_name:drainer");
         properties.setProperty("useLocalSessionState", "true");
+        properties.setProperty("sessionVariables", SessionVariables.AT_LOGIN);
         // A stock server's caching_sha2_password needs this when it offers no TLS.
         properties.setProperty("allowPublicKeyRetrieval", "true");
         PemSocketFactory.configure(properties, endpoint.tls());
         properties.putAll(overrides);
+        Connection connection;
         try {
-            return new NonRegisteringDriver().connect("jdbc:mysql:///", properties);
+            connection = new NonRegisteringDriver().connect("jdbc:mysql:///", properties);
         } catch (SQLException e) {
             throw SqlFailures.exposeTlsRefusal(e);
+        }
+        try {
+            SessionVariables.set(connection);
+            return connection;
+        } catch (SQLException e) {
+            RawConnection.abort(connection);
+            throw e;
         }
     }
 }

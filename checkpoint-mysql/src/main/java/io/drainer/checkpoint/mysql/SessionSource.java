@@ -14,7 +14,9 @@ final class SessionSource implements DataSource {
     // Strict mode makes a claim without a lease fail. Short lock waits turn a locked server into a prompt outage.
     private static final String SETTINGS = """
             SET SESSION autocommit = 1, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',
-                lock_wait_timeout = 2, innodb_lock_wait_timeout = 2, sql_select_limit = 18446744073709551615
+                lock_wait_timeout = 2, innodb_lock_wait_timeout = 2, sql_select_limit = 18446744073709551615,
+                sql_big_selects = 1, sql_safe_updates = 0, max_execution_time = 0, completion_type = 'NO_CHAIN',
+                transaction_read_only = 0
             """;
 
     private final StoreContext.SqlServer server;

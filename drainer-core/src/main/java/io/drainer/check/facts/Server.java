@@ -17,7 +17,6 @@ import io.drainer.sql.RawConnection;
 import io.drainer.sql.SqlFailures;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -51,9 +50,6 @@ public final class Server implements AutoCloseable {
         this.side = side;
         this.endpoint = endpoint;
         this.connection = connection;
-        try (Statement statement = connection.createStatement()) {
-            statement.execute("SET SESSION sql_select_limit = 18446744073709551615");
-        }
         this.catalog = new Catalog(connection);
         this.variables = ImmutableMap.copyOf(Queries.list(
                 connection, VARIABLES, row -> Map.entry(row.getString(1), Strings.nullToEmpty(row.getString(2)))));

@@ -105,6 +105,9 @@ final class MySqlSinkConnection implements SinkConnection {
         variables.put("sql_auto_is_null", "0");
         if (dialect.tidb()) {
             TidbSession.configure(variables);
+        } else {
+            // Otherwise a NULL for a TIMESTAMP that takes none would be stored as the present time.
+            variables.put("explicit_defaults_for_timestamp", "1");
         }
         return variables.entrySet().stream()
                 .map(each -> each.getKey() + " = " + each.getValue())

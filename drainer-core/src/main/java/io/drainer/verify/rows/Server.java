@@ -16,11 +16,9 @@ import org.slf4j.LoggerFactory;
 
 /** A read-only session on one side, set up so that equal values read the same on both. Failures are unchecked. */
 public final class Server implements AutoCloseable {
-    /** Nothing of the server's own settings may shape a value, cut a result short, or let us queue long for a lock. */
+    /** Whatever is stored can be named in a query, and no query queues long for a lock. */
     static final String SETTINGS = """
-            SET SESSION time_zone = '+00:00', sql_mode = 'ALLOW_INVALID_DATES', sql_quote_show_create = ON,
-                transaction_isolation = 'REPEATABLE-READ', transaction_read_only = ON, autocommit = ON,
-                sql_select_limit = 18446744073709551615, sql_big_selects = ON, max_execution_time = 0,
+            SET SESSION sql_mode = 'ALLOW_INVALID_DATES', transaction_read_only = ON,
                 lock_wait_timeout = 10, net_write_timeout = 600, wait_timeout = 86400""";
 
     private static final int RESULT_TRUNCATED = 1301;
