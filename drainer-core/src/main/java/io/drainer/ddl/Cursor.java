@@ -189,6 +189,12 @@ final class Cursor {
         return spelling(token);
     }
 
+    /** A token with its quotes and escapes. */
+    String written(Token token) {
+        return dialect.charset()
+                .display(Arrays.copyOfRange(text, token.start(), token.end()), token.end() - token.start());
+    }
+
     private String spelling(Token token) {
         if (token.end() - token.start() > MAX_NAME_BYTES) {
             throw unreadable("the name at byte %d is longer than %d bytes".formatted(token.start(), MAX_NAME_BYTES));
