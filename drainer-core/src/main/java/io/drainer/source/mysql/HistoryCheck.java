@@ -41,11 +41,11 @@ final class HistoryCheck {
         }
     }
 
-    /** A server sends whatever lies at an offset, be it the middle of a transaction or of an event. */
+    /**
+     * A server sends whatever lies at an offset, be it the middle of a transaction or of an event. Reading it also
+     * shows whether the server holds it back for its gtid_mode.
+     */
     void requireBoundary(BinlogOffset position) {
-        if (position.offset() == BinlogOffset.FIRST_EVENT) {
-            return;
-        }
         Upstream upstream = Upstream.connect(endpoint);
         try {
             Dump dump = Dump.start(upstream, position, false);
@@ -53,7 +53,10 @@ final class HistoryCheck {
             while (event != null && (event.type().describesFile() || event.type() == EventType.HEARTBEAT)) {
                 event = dump.next();
             }
-            if (event == null || event.type().beginsTransaction() || event.type() == EventType.INCIDENT) {
+            if (event == null
+                    || event.type().beginsTransaction()
+                    || event.type() == EventType.INCIDENT
+                    || position.offset() == BinlogOffset.FIRST_EVENT) {
                 return;
             }
         } catch (DrainerException e) {
