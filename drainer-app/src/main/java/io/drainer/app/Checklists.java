@@ -1,5 +1,6 @@
 package io.drainer.app;
 
+import io.drainer.adopt.GoDrainerSettings;
 import io.drainer.app.config.Configuration;
 import io.drainer.app.config.Downstream;
 import io.drainer.app.config.Upstream;
@@ -17,6 +18,7 @@ import io.drainer.sink.kafka.KafkaSinkSettings;
 import io.drainer.source.kafka.KafkaSourceSettings;
 import io.drainer.source.mysql.MySqlSourceSettings;
 import io.drainer.source.tidb.TidbSourceSettings;
+import io.drainer.sql.Endpoint;
 import java.util.Map;
 import java.util.Optional;
 
@@ -31,6 +33,7 @@ final class Checklists {
                 configuredStart(configuration),
                 configuration.filter(),
                 configuration.dataDirectory(),
+                storeApart(configuration),
                 configuration.ignoredChecks()));
     }
 
@@ -58,7 +61,15 @@ final class Checklists {
                             CheckName.DOWNSTREAM,
                             new BrokersCheck(kafka.settings().cluster())));
         }
-        return new DownstreamKind.Sql(configuration.downstream(), configuration.partialColumns());
+        return new DownstreamKind.Sql(
+                configuration.downstream(), configuration.partialColumns(), configuration.sessionVariables());
+    }
+
+    private static Optional<Endpoint> storeApart(Configuration configuration) {
+        GoDrainerSettings servers = configuration.checkpoint().goDrainer();
+        return servers.checkpointServer()
+                .filter(server -> configuration.checkpoint().type().equals("mysql")
+                        && !servers.downstream().equals(Optional.of(server)));
     }
 
     private static Optional<Position> configuredStart(Configuration configuration) {

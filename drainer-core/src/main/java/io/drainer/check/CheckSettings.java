@@ -12,6 +12,7 @@ import java.util.Set;
  * What the checks must know beyond a node's parts.
  *
  * @param configuredStart empty unless the configuration names a position, as "latest" does not
+ * @param storeApart the server and account of a MySQL checkpoint store, unless both are the downstream's
  */
 public record CheckSettings(
         UpstreamKind upstream,
@@ -19,6 +20,7 @@ public record CheckSettings(
         Optional<Position> configuredStart,
         FilterSettings filter,
         Path dataDirectory,
+        Optional<Endpoint> storeApart,
         Set<CheckName> waived) {
 
     /** Every kind gets the checks of position, identity and claims, through its source. */
@@ -37,7 +39,14 @@ public record CheckSettings(
     /** Decides which checks of tables apply, and what the upstream has to log. */
     public sealed interface DownstreamKind {
         /** MySQL or TiDB. */
-        record Sql(Endpoint endpoint, boolean partialColumns) implements DownstreamKind {}
+        record Sql(Endpoint endpoint, boolean partialColumns, Map<String, String> params) implements DownstreamKind {
+            /** What a node writes under sql_log_bin = 0 goes no further, so it cannot be part of a loop. */
+            public boolean logsWrites() {
+                return params.entrySet().stream()
+                        .noneMatch(param -> param.getKey().equalsIgnoreCase("sql_log_bin")
+                                && param.getValue().matches("(?i)'?(0|off|false)'?"));
+            }
+        }
 
         /**
          * Files or Kafka, which have no table definitions.

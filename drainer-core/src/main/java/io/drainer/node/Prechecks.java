@@ -2,9 +2,15 @@ package io.drainer.node;
 
 import io.drainer.error.DrainerException;
 import io.drainer.error.OutageException;
+import java.util.function.Consumer;
 
 /** The checks that a node must pass before it replicates, beyond those of position and claims, which it makes itself too. */
 public interface Prechecks {
+    /** Closing it ends the checks that go on. */
+    interface Watch {
+        void close();
+    }
+
     /**
      * Makes every check, and logs the warnings.
      *
@@ -19,6 +25,11 @@ public interface Prechecks {
     /** Whether the user has waived the check of foreign keys, and so accepts that cascades may be lost. */
     default boolean waivesForeignKeys() {
         return false;
+    }
+
+    /** Goes on with the checks that another node can make fail while this one replicates. It may call back on any thread. */
+    default Watch watch(NodeParts node, Consumer<DrainerException> stop) {
+        return () -> {};
     }
 
     /** Adds to a refusal whatever else is wrong, so that the user needs one round of fixes. */

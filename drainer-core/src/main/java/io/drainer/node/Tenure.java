@@ -34,7 +34,7 @@ final class Tenure {
     private final EarlyReceiver early;
     private final Signal stop = new Signal();
 
-    /** Why the lease could not be kept. */
+    /** Why the node may write no longer: it has lost its lease, or has become part of a loop. */
     private volatile @Nullable Throwable loss;
 
     private boolean started;
@@ -73,10 +73,7 @@ final class Tenure {
 
     private Optional<Outcome> hold(Lease lease) {
         vitals.acquired(lease);
-        LeaseKeeper keeper = new LeaseKeeper(parts, lease, vitals, failure -> {
-            loss = failure;
-            stop.raise();
-        });
+        LeaseKeeper keeper = new LeaseKeeper(parts, lease, vitals, this::lose);
         ExecutorService writer = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder()
                 .setNameFormat("writer")
                 .setDaemon(true)
@@ -103,6 +100,11 @@ final class Tenure {
         return Optional.of(outcome);
     }
 
+    private void lose(Throwable reason) {
+        loss = reason;
+        stop.raise();
+    }
+
     private Outcome own(Lease lease, Executor writer) {
         Optional<Pipeline> pipeline;
         try {
@@ -122,7 +124,13 @@ final class Tenure {
     private Outcome replicate(Pipeline pipeline) {
         started = true;
         Replication replication = new Replication(pipeline, goal.until(), vitals, stop);
-        boolean finished = replication.run(note);
+        Prechecks.Watch watch = receives() ? parts.prechecks().watch(parts, this::lose) : () -> {};
+        boolean finished;
+        try {
+            finished = replication.run(note);
+        } finally {
+            watch.close();
+        }
         Throwable fault = loss != null ? loss : replication.fault();
         if (fault != null) {
             return stoppedBy(fault);

@@ -3,18 +3,19 @@ package io.drainer.check.binlog;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import io.drainer.check.Check;
+import io.drainer.check.CheckName;
 import io.drainer.check.Verdict;
 import io.drainer.check.Wording;
 import io.drainer.check.facts.Inventory;
 import io.drainer.check.facts.Server;
-import io.drainer.checkpoint.TableName;
+import io.drainer.check.facts.Startup;
 import io.drainer.error.Phrases;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What binlog-do-db or binlog-ignore-db keeps out of the binlog leaves no gap that a node could notice. */
-public record BinlogFilterCheck(Server upstream, Inventory inventory) implements Check {
+public record BinlogFilterCheck(Server upstream, Inventory inventory, Startup startup) implements Check {
     private static final String FIX =
             "remove binlog-do-db and binlog-ignore-db from the upstream's options, and restart it";
 
@@ -42,21 +43,21 @@ public record BinlogFilterCheck(Server upstream, Inventory inventory) implements
                 : "binlog-do-db is " + Phrases.list(rules.only());
         List<String> unlogged = inventory.databases().stream()
                 .filter(database -> rules.only().isEmpty()
-                        ? rules.ignored().contains(fold(database))
-                        : !rules.only().contains(fold(database)))
+                        ? rules.ignored().contains(upstream.fold(database))
+                        : !rules.only().contains(upstream.fold(database)))
                 .toList();
         return unlogged.isEmpty()
-                ? Verdict.warn(setting + ", so DDL that is sent with another default database may never be logged", FIX)
+                ? startup.unproven(
+                        setting
+                                + ", so DDL that is sent with another default database, such as a TRUNCATE, may never be logged",
+                        FIX + "; or, if all DDL is sent from within its own database, set "
+                                + Wording.waiver(CheckName.BINLOG_FILTER))
                 : Verdict.fail(
                         "%s, so changes to %s are never logged".formatted(setting, Phrases.list(unlogged)),
                         FIX + "; or leave those databases out with ignore-schemas");
     }
 
     private List<String> names(@Nullable String list) {
-        return Splitter.on(',').omitEmptyStrings().splitToList(fold(Strings.nullToEmpty(list)));
-    }
-
-    private String fold(String database) {
-        return upstream.fold(new TableName(database, "")).schema();
+        return Splitter.on(',').omitEmptyStrings().splitToList(upstream.fold(Strings.nullToEmpty(list)));
     }
 }

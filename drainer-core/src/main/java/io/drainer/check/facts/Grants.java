@@ -130,6 +130,11 @@ public final class Grants {
         return hasRoles;
     }
 
+    /** The databases that are exempt from a global privilege, and so may be hidden in spite of it. */
+    public Set<String> partlyRevoked() {
+        return revoked.keySet().stream().map(TableName::schema).collect(toImmutableSet());
+    }
+
     public boolean hasGlobal(String privilege) {
         return holds(global, privilege);
     }

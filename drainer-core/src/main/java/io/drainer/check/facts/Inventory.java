@@ -19,12 +19,14 @@ import java.util.regex.Pattern;
  * The tables that a node replicates, as far as they are known.
  *
  * @param upstreamTables all that the upstream shows, whether the filter takes them or not
+ * @param views those of them that are known to be views
  * @param unseenDatabases those that replicate-do-db names, and in which the upstream shows no table
  */
-public record Inventory(List<TableName> upstreamTables, List<Member> members, Set<String> unseenDatabases) {
-    public static final Inventory NOTHING = new Inventory(List.of(), List.of(), Set.of());
+public record Inventory(
+        List<TableName> upstreamTables, Set<TableName> views, List<Member> members, Set<String> unseenDatabases) {
+    public static final Inventory NOTHING = new Inventory(List.of(), Set.of(), List.of(), Set.of());
 
-    private static final Pattern PLAIN_NAME = Pattern.compile("[\\p{L}\\p{N}_-]+");
+    private static final Pattern PLAIN_NAME = Pattern.compile("[\\p{L}\\p{N}_$ -]+");
 
     /**
      * A table or view under its two names.
@@ -59,6 +61,7 @@ public record Inventory(List<TableName> upstreamTables, List<Member> members, Se
         tables.forEach(table -> seen.add(table.schema()));
         return new Inventory(
                 tables,
+                views,
                 tables.stream()
                         .filter(filter::includes)
                         .sorted()
@@ -66,7 +69,7 @@ public record Inventory(List<TableName> upstreamTables, List<Member> members, Se
                                 table, filter.route(table), !views.contains(table) && filter.takesRows(table)))
                         .toList(),
                 settings.doDatabases().stream()
-                        .filter(name -> PLAIN_NAME.matcher(name).matches() && !seen.contains(name))
+                        .filter(name -> isPlainName(name) && !seen.contains(name))
                         .filter(filter::includesDatabase)
                         .collect(toImmutableSet()));
     }
@@ -75,6 +78,7 @@ public record Inventory(List<TableName> upstreamTables, List<Member> members, Se
     public static Inventory claimedBy(NodeParts node, FilterSettings settings) {
         return new Inventory(
                 List.of(),
+                Set.of(),
                 Claims.heldBy(node.store(), node.id()).stream()
                         // A claim outlives a narrowing of the filter.
                         .filter(table -> node.filter().includes(table)
@@ -84,6 +88,11 @@ public record Inventory(List<TableName> upstreamTables, List<Member> members, Se
                         .map(table -> new Member(table, table, true))
                         .toList(),
                 Set.of());
+    }
+
+    /** Whether a rule of the filter stands for one name, and is no pattern. */
+    public static boolean isPlainName(String rule) {
+        return PLAIN_NAME.matcher(rule).matches();
     }
 
     /** The upstream's databases that the node takes anything from. */

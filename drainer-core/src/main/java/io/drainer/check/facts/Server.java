@@ -1,10 +1,12 @@
 package io.drainer.check.facts;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.catalog.Catalog;
 import io.drainer.catalog.ForeignKey;
 import io.drainer.checkpoint.TableName;
@@ -16,12 +18,14 @@ import io.drainer.sql.Queries;
 import io.drainer.sql.RawConnection;
 import io.drainer.sql.SqlFailures;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** One side's SQL server, through the one connection that a round of checks opens to it. For one thread. */
 public final class Server implements AutoCloseable {
@@ -30,6 +34,8 @@ public final class Server implements AutoCloseable {
                 'binlog_expire_logs_seconds', 'binlog_format', 'binlog_row_image', 'binlog_row_metadata',
                 'binlog_row_value_options', 'datadir', 'expire_logs_days', 'gtid_mode', 'hostname',
                 'innodb_native_foreign_keys', 'log_bin', 'log_replica_updates', 'log_slave_updates',
+                'disabled_storage_engines', 'event_scheduler', 'innodb_default_row_format', 'innodb_file_per_table',
+                'innodb_page_size', 'log_bin_trust_function_creators', 'table_encryption_privilege_check',
                 'max_allowed_packet', 'partial_revokes', 'port', 'read_only', 'server_uuid', 'super_read_only', 'version')
             """;
 
@@ -40,6 +46,10 @@ public final class Server implements AutoCloseable {
     private final Map<String, String> variables;
     private final Supplier<Grants> grants = Suppliers.memoize(() -> Grants.read(this));
     private final Supplier<List<ForeignKey>> foreignKeys = Suppliers.memoize(() -> read(Catalog::foreignKeys));
+
+    private final Supplier<List<String>> databases = Suppliers.memoize(
+            () -> list("SELECT schema_name FROM information_schema.schemata ORDER BY 1", row -> row.getString(1)));
+    private final Supplier<AccountLimits> limits = Suppliers.memoize(() -> AccountLimits.read(this));
 
     /** A question to the catalog. */
     public interface Lookup<T> {
@@ -55,7 +65,7 @@ public final class Server implements AutoCloseable {
                 connection, VARIABLES, row -> Map.entry(row.getString(1), Strings.nullToEmpty(row.getString(2)))));
     }
 
-    /** Connects to the side that is called "upstream" or "downstream". */
+    /** Connects to the side that messages call so, such as "upstream". */
     public static Server connect(String side, Endpoint endpoint) {
         Connection connection = null;
         try {
@@ -74,6 +84,17 @@ public final class Server implements AutoCloseable {
         return "the " + side + " " + endpoint.address();
     }
 
+    public String side() {
+        return side;
+    }
+
+    /** The same under any address. A server that was cloned from another's files has its UUID, but not its place. */
+    public String identity() {
+        return Stream.of("server_uuid", "hostname", "port", "datadir")
+                .map(this::variable)
+                .collect(joining(" "));
+    }
+
     public Endpoint endpoint() {
         return endpoint;
     }
@@ -86,6 +107,18 @@ public final class Server implements AutoCloseable {
 
     public boolean isOn(String name) {
         return variable(name).equals("ON");
+    }
+
+    /** Whether a switch is on for the node's DDL, which turns it off where the account may. */
+    public boolean staysOn(String name) {
+        return tryList("SELECT @@SESSION." + name, row -> row.getBoolean(1)).equals(Optional.of(List.of(true)))
+                && attempt("SET SESSION " + name + " = OFF").isPresent();
+    }
+
+    /** Whether it takes no writes from this account. */
+    public boolean isReadOnly() {
+        return isOn("super_read_only")
+                || (isOn("read_only") && !grants().hasGlobal("SUPER") && !grants().hasGlobal("CONNECTION_ADMIN"));
     }
 
     public ServerVersion version() {
@@ -101,8 +134,21 @@ public final class Server implements AutoCloseable {
         return catalog.fold(name);
     }
 
+    public String fold(String database) {
+        return fold(new TableName(database, "")).schema();
+    }
+
     public Grants grants() {
         return grants.get();
+    }
+
+    public AccountLimits limits() {
+        return limits.get();
+    }
+
+    /** Those that the account can see. */
+    public List<String> databases() {
+        return databases.get();
     }
 
     /** With folded names. */
@@ -143,11 +189,28 @@ public final class Server implements AutoCloseable {
     }
 
     /** Empty if the server is up and refuses the query, as for a missing table or privilege. */
-    public <T> Optional<List<T>> tryList(String sql, Queries.RowReader<T> reader) {
+    public <T> Optional<List<T>> tryList(String sql, Queries.RowReader<T> reader, Object... parameters) {
         try {
-            return Optional.of(list(sql, reader));
+            return Optional.of(list(sql, reader, parameters));
         } catch (DrainerException refused) {
             return Optional.empty();
+        }
+    }
+
+    /** Runs a statement that changes no data, and returns the error that the server answers it with, if any. */
+    @CanIgnoreReturnValue
+    public Optional<SQLException> attempt(String sql, Object... parameters) {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            for (int index = 0; index < parameters.length; index++) {
+                statement.setObject(index + 1, parameters[index]);
+            }
+            statement.execute();
+            return Optional.empty();
+        } catch (SQLException e) {
+            if (SqlFailures.isOutage(e)) {
+                throw SqlFailures.translate(name(), e);
+            }
+            return Optional.of(e);
         }
     }
 

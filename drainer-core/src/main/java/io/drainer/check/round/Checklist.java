@@ -4,9 +4,13 @@ import com.google.common.collect.Maps;
 import io.drainer.check.CheckName;
 import io.drainer.check.CheckReport;
 import io.drainer.check.CheckSettings;
+import io.drainer.check.CheckSettings.DownstreamKind;
+import io.drainer.check.CheckSettings.UpstreamKind;
 import io.drainer.check.Verdict;
+import io.drainer.check.loop.LoopWatch;
 import io.drainer.check.node.Continuity;
 import io.drainer.check.node.FirstCopyCheck;
+import io.drainer.check.server.StoreCheck;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
 import io.drainer.node.NodeParts;
@@ -38,6 +42,8 @@ public final class Checklist implements Prechecks {
                 verdicts.judge(CheckName.POSITION, () -> position);
                 verdicts.judge(CheckName.IDENTITY, continuity::identity);
             });
+            verdicts.judge(
+                    CheckName.CHECKPOINT_STORE, new StoreCheck(node.store().location(), settings.storeApart()));
             if (!start.state().copy().pending().isEmpty()) {
                 verdicts.judge(CheckName.FIRST_COPY, new FirstCopyCheck(node, start));
             }
@@ -74,6 +80,25 @@ public final class Checklist implements Prechecks {
         if (!failures.isEmpty()) {
             throw Refusal.of(failures);
         }
+    }
+
+    @Override
+    public boolean waivesForeignKeys() {
+        return settings.waived().contains(CheckName.FOREIGN_KEYS);
+    }
+
+    @Override
+    public Watch watch(NodeParts node, Consumer<DrainerException> stop) {
+        if (!(settings.upstream() instanceof UpstreamKind.MySql upstream
+                && settings.downstream() instanceof DownstreamKind.Sql downstream
+                && downstream.logsWrites())) {
+            return () -> {};
+        }
+        return LoopWatch.start(upstream.endpoint(), downstream.endpoint(), node.filter(), settings.filter(), loop -> {
+            if (!settings.waived().contains(CheckName.LOOP)) {
+                stop.accept(Refusal.of(Map.of(CheckName.LOOP, loop)));
+            }
+        });
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.drainer.check.round;
 
-import io.drainer.apply.CopyState;
 import io.drainer.change.Progress;
 import io.drainer.check.CheckName;
 import io.drainer.check.CheckSettings;
@@ -15,26 +14,33 @@ import io.drainer.check.binlog.ReplicaUpdatesCheck;
 import io.drainer.check.binlog.RetentionCheck;
 import io.drainer.check.binlog.RowImageCheck;
 import io.drainer.check.binlog.RowMetadataCheck;
+import io.drainer.check.definition.DefinitionsCheck;
+import io.drainer.check.facts.Creations;
 import io.drainer.check.facts.Inventory;
 import io.drainer.check.facts.PendingDdl;
 import io.drainer.check.facts.Server;
+import io.drainer.check.facts.Startup;
 import io.drainer.check.facts.TableOutline;
 import io.drainer.check.facts.TablePair;
+import io.drainer.check.loop.LoopCheck;
 import io.drainer.check.node.ClaimsCheck;
 import io.drainer.check.node.ConfiguredStartCheck;
 import io.drainer.check.node.FilterCheck;
 import io.drainer.check.node.RelaySpaceCheck;
 import io.drainer.check.output.CascadesCheck;
+import io.drainer.check.server.AccountLimitsCheck;
 import io.drainer.check.server.ConnectionCheck;
 import io.drainer.check.server.DownstreamPrivilegesCheck;
 import io.drainer.check.server.DownstreamVersionCheck;
 import io.drainer.check.server.LetterCaseCheck;
 import io.drainer.check.server.PacketSizeCheck;
+import io.drainer.check.server.ReadOnlySchemasCheck;
 import io.drainer.check.server.SameServerCheck;
 import io.drainer.check.server.UpstreamPrivilegesCheck;
 import io.drainer.check.server.UpstreamVersionCheck;
 import io.drainer.check.table.ColumnComparison;
 import io.drainer.check.table.EnginesCheck;
+import io.drainer.check.table.EventsCheck;
 import io.drainer.check.table.ForeignKeysCheck;
 import io.drainer.check.table.KeysCheck;
 import io.drainer.check.table.ReplayCheck;
@@ -48,7 +54,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +65,7 @@ final class Round implements AutoCloseable {
     private final NodeParts node;
     private final CheckSettings settings;
     private final @Nullable StartPoint start;
+    private final Startup startup;
     private final Verdicts verdicts;
     private @Nullable Server upstream;
     private @Nullable Server downstream;
@@ -69,6 +75,7 @@ final class Round implements AutoCloseable {
         this.node = node;
         this.settings = settings;
         this.start = start;
+        this.startup = new Startup(node, start);
         this.verdicts = verdicts;
     }
 
@@ -77,7 +84,9 @@ final class Round implements AutoCloseable {
         Optional<Inventory> inventory = settings.upstream() instanceof UpstreamKind.MySql mysql
                 ? checkMySql(mysql.endpoint())
                 : checkOther((UpstreamKind.Other) settings.upstream());
-        inventory.ifPresent(known -> verdicts.judge(CheckName.FILTER, new FilterCheck(node.filter(), known)));
+        inventory.ifPresent(known -> verdicts.judge(
+                CheckName.FILTER,
+                new FilterCheck(node.filter(), settings.filter(), known, startup.isFirstCopy() ? upstream : null)));
         checkTheRest(inventory.orElseGet(this::claimedTables), inventory.isPresent());
     }
 
@@ -112,7 +121,7 @@ final class Round implements AutoCloseable {
         boolean wholeRows = settings.downstream() instanceof DownstreamKind.Messages messages && messages.wholeRows();
         verdicts.judge(
                 CheckName.UPSTREAM_PRIVILEGES,
-                new UpstreamPrivilegesCheck(server, inventory, node.filter(), this::awaitsCopy));
+                new UpstreamPrivilegesCheck(server, inventory, node.filter(), settings.filter(), startup));
         verdicts.judge(CheckName.BINLOG, new BinlogCheck(server));
         verdicts.judge(CheckName.BINLOG_FORMAT, new FormatCheck(server));
         verdicts.judge(CheckName.BINLOG_ROW_IMAGE, new RowImageCheck(server, wholeRows));
@@ -123,7 +132,7 @@ final class Round implements AutoCloseable {
             verdicts.judge(CheckName.FOREIGN_KEYS, new CascadesCheck(server, node.filter()));
         }
         if (server.isOn("log_bin")) {
-            verdicts.judge(CheckName.BINLOG_FILTER, new BinlogFilterCheck(server, inventory));
+            verdicts.judge(CheckName.BINLOG_FILTER, new BinlogFilterCheck(server, inventory, startup));
             verdicts.judge(CheckName.REPLICA_UPDATES, new ReplicaUpdatesCheck(server));
         }
         return listed;
@@ -146,11 +155,16 @@ final class Round implements AutoCloseable {
             downstream = verdicts.obtain(CheckName.DOWNSTREAM, () -> Server.connect("downstream", sql.endpoint()))
                     .orElse(null);
             if (downstream != null) {
-                checkServer(downstream, inventory);
+                checkServer(downstream, sql, inventory);
                 checkTables(downstream, sql, inventory, fromUpstream);
             }
         } else if (settings.downstream() instanceof DownstreamKind.Messages messages) {
             messages.own().forEach(verdicts::judge);
+        }
+        if (upstream != null || downstream != null) {
+            verdicts.judge(
+                    CheckName.ACCOUNT_LIMITS,
+                    new AccountLimitsCheck(upstream, downstream, node.store().joinsTransactions(), startup.copies()));
         }
         if (start != null) {
             verdicts.judge(CheckName.CONFIGURED_START, new ConfiguredStartCheck(settings.configuredStart(), start));
@@ -161,84 +175,101 @@ final class Round implements AutoCloseable {
         verdicts.judge(CheckName.RELAY_SPACE, new RelaySpaceCheck(settings.dataDirectory(), node.relayMaxBytes()));
     }
 
-    private void checkServer(Server server, Inventory inventory) {
+    private void checkServer(Server server, DownstreamKind.Sql kind, Inventory inventory) {
         verdicts.judge(CheckName.DOWNSTREAM, new ConnectionCheck(server, true));
         verdicts.judge(CheckName.DOWNSTREAM_VERSION, new DownstreamVersionCheck(server.name(), server.version()));
+        verdicts.judge(CheckName.READ_ONLY_SCHEMAS, new ReadOnlySchemasCheck(upstream, server, inventory, startup));
+        verdicts.judge(CheckName.LETTER_CASE, new LetterCaseCheck(upstream, server, inventory));
+        if (upstream != null) {
+            verdicts.judge(CheckName.SAME_SERVER, new SameServerCheck(upstream, server, inventory, node.filter()));
+            verdicts.judge(CheckName.PACKET_SIZE, new PacketSizeCheck(upstream, server));
+            if (kind.logsWrites()) {
+                verdicts.judge(CheckName.LOOP, new LoopCheck(upstream, server, inventory, node.filter()));
+            }
+        }
+    }
+
+    private void checkTables(Server server, DownstreamKind.Sql kind, Inventory inventory, boolean fromUpstream) {
+        // Only a binlog is cheap to search.
+        Progress applied =
+                start == null || upstream == null ? null : start.state().progress();
+        try (PendingDdl pendingDdl = new PendingDdl(node.source(), applied, node.ticker())) {
+            List<TablePair> pairs = new ArrayList<>();
+            Optional<List<TableOutline>> tables = verdicts.obtain(
+                    CheckName.TABLES, () -> TablePair.readEach(inventory, upstream, server, pairs::add));
+            checkCreations(server, kind, inventory, tables.orElse(List.of()), pendingDdl);
+            if (tables.isEmpty()) {
+                return;
+            }
+            checkOutlines(server, inventory, tables.get(), pendingDdl);
+            if (fromUpstream) {
+                boolean byName = upstream != null
+                        && upstream.variable("binlog_row_metadata").equals("FULL");
+                ColumnComparison columns = new ColumnComparison(server, byName, kind.partialColumns());
+                verdicts.judge(
+                        CheckName.TABLES,
+                        new TablesCheck(
+                                server,
+                                pairs,
+                                columns,
+                                pendingDdl,
+                                settings.filter().syncDdl(),
+                                startup::awaitsCopy));
+            }
+        }
+    }
+
+    private void checkCreations(
+            Server server,
+            DownstreamKind.Sql kind,
+            Inventory inventory,
+            List<TableOutline> tables,
+            PendingDdl pendingDdl) {
+        Server source = upstream;
+        boolean syncDdl = settings.filter().syncDdl();
+        Creations creations = source == null
+                ? null
+                : verdicts.obtain(
+                                CheckName.DEFINITIONS,
+                                () -> new Creations(
+                                        source,
+                                        server,
+                                        inventory,
+                                        node.filter(),
+                                        startup,
+                                        pendingDdl,
+                                        syncDdl,
+                                        kind.partialColumns()))
+                        .orElse(null);
+        if (source != null && creations != null) {
+            verdicts.judge(
+                    CheckName.DEFINITIONS,
+                    new DefinitionsCheck(source, server, inventory, node.filter(), creations, tables));
+        }
         verdicts.judge(
                 CheckName.DOWNSTREAM_PRIVILEGES,
                 new DownstreamPrivilegesCheck(
                         server,
                         inventory,
                         node.filter(),
-                        settings.filter().syncDdl(),
+                        syncDdl,
                         node.store().joinsTransactions(),
-                        this::awaitsCopy));
-        verdicts.judge(CheckName.LETTER_CASE, new LetterCaseCheck(upstream, server, inventory));
-        if (upstream != null) {
-            verdicts.judge(CheckName.SAME_SERVER, new SameServerCheck(upstream, server, inventory, node.filter()));
-            verdicts.judge(CheckName.PACKET_SIZE, new PacketSizeCheck(upstream, server));
-        }
+                        startup,
+                        creations));
     }
 
-    private void checkTables(Server server, DownstreamKind.Sql kind, Inventory inventory, boolean fromUpstream) {
+    private void checkOutlines(Server server, Inventory inventory, List<TableOutline> tables, PendingDdl pendingDdl) {
         if (!server.version().isTidb()) {
-            verdicts.judge(CheckName.TRIGGERS, new TriggersCheck(server, inventory));
-        }
-        List<TablePair> pairs = new ArrayList<>();
-        List<TableOutline> tables = verdicts.obtain(
-                        CheckName.TABLES, () -> TablePair.readEach(inventory, upstream, server, pairs::add))
-                .orElse(null);
-        if (tables == null) {
-            return;
+            verdicts.judge(CheckName.TRIGGERS, new TriggersCheck(server, inventory, tables, startup));
+            verdicts.judge(CheckName.EVENTS, new EventsCheck(server, inventory, tables, startup));
         }
         verdicts.judge(CheckName.KEYS, new KeysCheck(tables));
-        verdicts.judge(CheckName.ENGINES, new EnginesCheck(tables));
+        verdicts.judge(CheckName.ENGINES, new EnginesCheck(tables, pendingDdl, startup));
         verdicts.judge(CheckName.REPLAY, new ReplayCheck(node.store(), start, upstream, tables));
-        if (!fromUpstream) {
-            return;
-        }
-        // Only a binlog is cheap to search.
-        Progress applied =
-                start == null || upstream == null ? null : start.state().progress();
-        try (PendingDdl pendingDdl = new PendingDdl(node.source(), applied, node.ticker())) {
-            boolean byName =
-                    upstream != null && upstream.variable("binlog_row_metadata").equals("FULL");
-            ColumnComparison columns = new ColumnComparison(server, byName, kind.partialColumns());
+        if (upstream != null) {
             verdicts.judge(
-                    CheckName.TABLES,
-                    new TablesCheck(
-                            server,
-                            pairs,
-                            columns,
-                            pendingDdl,
-                            settings.filter().syncDdl(),
-                            this::awaitsCopy));
-            if (upstream != null) {
-                verdicts.judge(
-                        CheckName.FOREIGN_KEYS,
-                        new ForeignKeysCheck(upstream, server, node.filter(), tables, pendingDdl));
-            }
+                    CheckName.FOREIGN_KEYS, new ForeignKeysCheck(upstream, server, node.filter(), tables, pendingDdl));
         }
-    }
-
-    /** Whether a copy is still to create a table downstream; for an empty table name, a whole database. */
-    private boolean awaitsCopy(TableName upstreamName) {
-        if (start == null) {
-            // Most likely for want of privileges, and the user should hear of those for the copy in the same round.
-            return node.copier().copiesAtFirstStart() && !node.folder().showsAnEarlierRun();
-        }
-        boolean database = upstreamName.table().isEmpty();
-        // A database in which the account sees nothing is not among the pending, and would be left out in silence.
-        if (database
-                && start.origin() == StartPoint.Origin.CONFIG
-                && node.copier().copiesAtFirstStart()) {
-            return true;
-        }
-        Set<TableName> pending = start.state().copy().pending();
-        TableName target = database
-                ? CopyState.database(node.filter().routeDatabase(upstreamName.schema()))
-                : node.filter().route(upstreamName);
-        return !pending.isEmpty() && pending.contains(node.sink().claimName(target));
     }
 
     @Override

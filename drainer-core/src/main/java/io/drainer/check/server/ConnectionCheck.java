@@ -18,17 +18,10 @@ public record ConnectionCheck(Server server, boolean written) implements Check {
                         ? "over TLS that is not verified, for want of ssl-ca"
                         : "without TLS, which it does not offer";
         String message = "connected to %s %s".formatted(server.name(), tls);
-        return written && isReadOnly()
+        return written && server.isReadOnly()
                 ? Verdict.warn(
                         message + "; it is read-only, so the node would wait",
                         Wording.sql("SET GLOBAL read_only = OFF", "on the downstream"))
                 : Verdict.pass(message);
-    }
-
-    private boolean isReadOnly() {
-        return server.isOn("super_read_only")
-                || (server.isOn("read_only")
-                        && !server.grants().hasGlobal("SUPER")
-                        && !server.grants().hasGlobal("CONNECTION_ADMIN"));
     }
 }

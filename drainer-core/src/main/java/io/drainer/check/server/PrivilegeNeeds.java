@@ -35,6 +35,13 @@ final class PrivilegeNeeds {
         }
     }
 
+    void requireGlobal(String privilege, String purpose) {
+        if (!grants.hasGlobal(privilege)) {
+            blocking.add(privilege + " (" + purpose + ")");
+            toGrant.put("*.*", privilege);
+        }
+    }
+
     /** As {@link #requireGlobal}, for one that only some work needs. */
     void wantGlobal(String privilege, String purpose) {
         if (!grants.hasGlobal(privilege)) {
@@ -46,6 +53,10 @@ final class PrivilegeNeeds {
     /** Notes privileges on a table, or for an empty name on a database, without which the node would stop. */
     void require(List<String> privileges, TableName on) {
         note(privileges, on, blocking, "");
+    }
+
+    void require(List<String> privileges, TableName on, String purpose) {
+        note(privileges, on, blocking, " (" + purpose + ")");
     }
 
     /** As {@link #require}, for those that only some work needs. */

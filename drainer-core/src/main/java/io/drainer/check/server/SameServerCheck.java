@@ -5,16 +5,12 @@ import io.drainer.check.Verdict;
 import io.drainer.check.facts.Inventory;
 import io.drainer.check.facts.Server;
 import io.drainer.filter.Filter;
-import java.util.stream.Stream;
 
 /** A node that writes into its own upstream reads its writes back. Two addresses can lead to one server. */
 public record SameServerCheck(Server upstream, Server downstream, Inventory inventory, Filter filter) implements Check {
     @Override
     public Verdict judge() {
-        // A server that was cloned from the other's files has its UUID, but not its place.
-        boolean same = Stream.of("server_uuid", "hostname", "port", "datadir")
-                .allMatch(name -> upstream.variable(name).equals(downstream.variable(name)));
-        if (!same) {
+        if (!upstream.identity().equals(downstream.identity())) {
             return Verdict.pass("the upstream and the downstream are two servers");
         }
         String message = "%s and %s are the same server, %s"

@@ -10,6 +10,8 @@ import io.drainer.check.Verdict;
 import io.drainer.check.Wording;
 import io.drainer.check.facts.Inventory;
 import io.drainer.check.facts.Server;
+import io.drainer.check.facts.Startup;
+import io.drainer.check.facts.TableOutline;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.Phrases;
 import io.drainer.sql.SqlText;
@@ -18,7 +20,8 @@ import java.util.List;
 import java.util.Set;
 
 /** The binlog holds what the upstream's triggers did. One that fires downstream does it a second time. */
-public record TriggersCheck(Server downstream, Inventory inventory) implements Check {
+public record TriggersCheck(Server downstream, Inventory inventory, List<TableOutline> tables, Startup startup)
+        implements Check {
     private record Trigger(TableName table, String name) {}
 
     @Override
@@ -51,19 +54,26 @@ public record TriggersCheck(Server downstream, Inventory inventory) implements C
         }
         Set<String> blind =
                 schemasOf(Sets.filter(targets, table -> !downstream.grants().has("TRIGGER", table)));
-        return blind.isEmpty()
-                ? Verdict.pass("no downstream table has a trigger")
-                : Verdict.warn(
-                        "without the TRIGGER privilege, triggers in %s cannot be seen; one would fire on replicated rows"
-                                .formatted(Phrases.list(blind)),
-                        Wording.sql(
-                                blind.stream()
-                                        .map(schema -> "GRANT TRIGGER ON %s.* TO %s"
-                                                .formatted(
-                                                        SqlText.quote(schema),
-                                                        downstream.grants().account()))
-                                        .toList(),
-                                "on the downstream"));
+        if (blind.isEmpty()) {
+            return Verdict.pass("no downstream table has a trigger");
+        }
+        String message =
+                "without the TRIGGER privilege, triggers in %s cannot be seen; one would fire on replicated rows"
+                        .formatted(Phrases.list(blind));
+        String fix = Wording.sql(
+                blind.stream()
+                        .map(schema -> "GRANT TRIGGER ON %s.* TO %s"
+                                .formatted(
+                                        SqlText.quote(schema),
+                                        downstream.grants().account()))
+                        .toList(),
+                "on the downstream");
+        // A table that the node is yet to create has none.
+        return tables.stream()
+                        .anyMatch(table ->
+                                table.seenDownstream() && !downstream.grants().has("TRIGGER", table.target()))
+                ? startup.unproven(message, fix)
+                : Verdict.warn(message, fix);
     }
 
     private static Set<String> schemasOf(Set<TableName> tables) {

@@ -72,7 +72,7 @@ class ServerChecksIT {
                 .start();
         downstream = MySqlServer.builder()
                 .withoutBinlog()
-                .options("--lower-case-table-names=1")
+                .options("--lower-case-table-names=1", "--disabled-storage-engines=CSV", "--skip-ngram")
                 .start();
     }
 
@@ -86,7 +86,8 @@ class ServerChecksIT {
     void createTable() {
         drainer = Drainer.of(folder, "node", upstream, downstream)
                 .replicate(database)
-                .startAt("latest");
+                .startAt("latest")
+                .set("ignore-checks", List.of("binlog-filter"));
         for (MySqlServer server : List.of(upstream, downstream)) {
             server.execute(
                     "CREATE DATABASE " + database,
@@ -126,8 +127,8 @@ class ServerChecksIT {
 
     @Test
     void whatNeverReachesTheBinlogFails() {
-        CheckReport report = check();
-        assertVerdict(report, BINLOG_FILTER, WARN, "binlog-ignore-db is unlogged");
+        CheckReport report = WiredNode.check(drainer.unset("ignore-checks"));
+        assertVerdict(report, BINLOG_FILTER, FAIL, "binlog-ignore-db is unlogged", "TRUNCATE");
         assertVerdict(report, REPLICA_UPDATES, WARN);
 
         // Configured, and never started.
@@ -138,6 +139,44 @@ class ServerChecksIT {
 
         assertOnlyFailures(report, BINLOG_FILTER, REPLICA_UPDATES);
         assertVerdict(report, BINLOG_FILTER, FAIL, "changes to unlogged are never logged");
+    }
+
+    @Test
+    void aCopyNeedsTheEnginesAndParsersOfItsTables() {
+        upstream.execute(
+                "CREATE TABLE %s.plain (n INT NOT NULL) ENGINE = CSV".formatted(database),
+                "CREATE TABLE %s.words (s TEXT, FULLTEXT (s) WITH PARSER ngram)".formatted(database));
+
+        assertVerdict(
+                WiredNode.check(drainer.startAt("snapshot")),
+                CheckName.DEFINITIONS,
+                FAIL,
+                "engine csv",
+                "parser ngram");
+    }
+
+    @Test
+    void theAdviceOnGtidsStrandsNoNode() {
+        upstream.execute(
+                "SET GLOBAL gtid_mode = ON_PERMISSIVE",
+                "SET GLOBAL gtid_mode = OFF_PERMISSIVE",
+                "SET GLOBAL gtid_mode = OFF");
+        try {
+            drainer.set("syncer.to.checkpoint.type", "file").startAt(upstream.binlogOffset());
+            upstream.execute("INSERT INTO %s.Docs VALUES (1, NULL)".formatted(database));
+
+            paste(upstream, assertVerdict(check(), GTID_MODE, WARN, "only then run SET PERSIST gtid_mode = ON"));
+            assertOnlyFailures(check());
+
+            upstream.execute("SET GLOBAL gtid_mode = ON");
+            assertVerdict(check(), POSITION, FAIL, "nothing is lost", "SET GLOBAL gtid_mode = ON_PERMISSIVE");
+            upstream.execute("SET GLOBAL gtid_mode = ON_PERMISSIVE");
+            WiredNode.catchUp(drainer);
+            assertThat(downstream.column("SELECT id FROM %s.docs".formatted(database)))
+                    .containsExactly("1");
+        } finally {
+            upstream.execute("SET GLOBAL gtid_mode = ON");
+        }
     }
 
     /** RDS is simulated by the table and the procedure that it adds. */
@@ -220,7 +259,7 @@ class ServerChecksIT {
     @Test
     void theKindsOfTheTwoSidesChooseTheChecks() {
         UpstreamKind mysql = new UpstreamKind.MySql(upstream.endpoint());
-        DownstreamKind sql = new DownstreamKind.Sql(downstream.endpoint(), false);
+        DownstreamKind sql = new DownstreamKind.Sql(downstream.endpoint(), false, Map.of());
         upstream.execute("CREATE TABLE " + database + ".fresh (id INT PRIMARY KEY)");
         Stream.of(upstream, downstream)
                 .forEach(server -> server.execute("CREATE VIEW " + database + ".a_view AS SELECT 1"));
@@ -248,8 +287,8 @@ class ServerChecksIT {
     }
 
     private CheckReport check(UpstreamKind from, DownstreamKind to) {
-        CheckSettings settings =
-                new CheckSettings(from, to, Optional.empty(), FilterSettings.EVERYTHING, folder, Set.of());
+        CheckSettings settings = new CheckSettings(
+                from, to, Optional.empty(), FilterSettings.EVERYTHING, folder, Optional.empty(), Set.of(BINLOG_FILTER));
         return WiredNode.with(drainer, new Checklist(settings)::report);
     }
 

@@ -1,0 +1,74 @@
+package io.drainer.check.facts;
+
+import io.drainer.apply.CopyState;
+import io.drainer.apply.ResumeState;
+import io.drainer.check.Verdict;
+import io.drainer.checkpoint.TableName;
+import io.drainer.node.NodeParts;
+import io.drainer.node.StartPoint;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What a run would begin with, as far as it decides what the checks demand. */
+public final class Startup {
+    private final NodeParts node;
+    private final @Nullable StartPoint start;
+
+    /** The start is null if it could not be found, most likely for want of privileges. */
+    public Startup(NodeParts node, @Nullable StartPoint start) {
+        this.node = node;
+        this.start = start;
+    }
+
+    public boolean isFirst() {
+        return start == null ? !node.folder().showsAnEarlierRun() : start.origin() == StartPoint.Origin.CONFIG;
+    }
+
+    public boolean isFirstCopy() {
+        return isFirst() && node.copier().copiesAtFirstStart();
+    }
+
+    /** Whether the node last ran under another filter, so that it copies the tables which it finds to have joined. */
+    public boolean changesFilter() {
+        return start != null
+                && !isFirst()
+                && node.store()
+                        .checkpoint(node.id())
+                        .map(stored -> ResumeState.of(node.id(), stored).copy().filter())
+                        .filter(digest -> !digest.equals(node.filter().digest()))
+                        .isPresent();
+    }
+
+    /** Whether anything at all is still to be copied. */
+    public boolean copies() {
+        return isFirstCopy()
+                || (start != null && !start.state().copy().pending().isEmpty());
+    }
+
+    /** Whether a copy is still to create a table downstream; for an empty table name, a whole database. */
+    public boolean awaitsCopy(TableName upstreamName) {
+        boolean database = upstreamName.table().isEmpty();
+        // A database in which the account sees nothing is not among the pending, and would be left out in silence.
+        if (start == null || (database && isFirstCopy())) {
+            return isFirstCopy();
+        }
+        Set<TableName> pending = start.state().copy().pending();
+        TableName target = database
+                ? CopyState.database(node.filter().routeDatabase(upstreamName.schema()))
+                : node.filter().route(upstreamName);
+        return !pending.isEmpty() && pending.contains(node.sink().claimName(target));
+    }
+
+    /** Whether the copy fills a table that it finds downstream, and does not replace it. */
+    public boolean keeps(TableName target) {
+        return start == null || start.state().copy().kept().contains(node.sink().claimName(target));
+    }
+
+    /**
+     * The verdict on a cause of silent differences that can be neither found nor ruled out. Nobody should begin to rely on
+     * such a setup unawares. But a node that has run is not stopped on suspicion, since its binlogs may be purged meanwhile.
+     */
+    public Verdict unproven(String message, String fix) {
+        return isFirst() ? Verdict.fail(message, fix) : Verdict.warn(message, fix);
+    }
+}

@@ -1,0 +1,54 @@
+package io.drainer.check.server;
+
+import io.drainer.check.Check;
+import io.drainer.check.Verdict;
+import io.drainer.check.Wording;
+import io.drainer.check.facts.Server;
+import io.drainer.checkpoint.TableName;
+import io.drainer.sql.Endpoint;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Whether a checkpoint store on another server, or under another account, can be written. A run needs no such check, since
+ * it begins by writing its lease.
+ *
+ * @param apart empty for any other store
+ */
+public record StoreCheck(String location, Optional<Endpoint> apart) implements Check {
+    static final TableName SCHEMA = new TableName("tidb_binlog", "");
+
+    @Override
+    public Verdict judge() {
+        if (apart.isEmpty()) {
+            return Verdict.pass("the checkpoint store %s can be read".formatted(location));
+        }
+        try (Server server = Server.connect("checkpoint store's server", apart.get())) {
+            if (server.isReadOnly()) {
+                return Verdict.fail(
+                        server.name() + " is read-only",
+                        Wording.sql("SET GLOBAL read_only = OFF", "on the " + server.side()));
+            }
+            if (ReadOnlySchemasCheck.readOnly(server).contains(SCHEMA.schema())) {
+                return Verdict.fail(
+                        "%s is READ ONLY on %s".formatted(SCHEMA.schema(), server.name()),
+                        Wording.sql(
+                                "ALTER DATABASE %s READ ONLY = 0".formatted(SCHEMA.schema()),
+                                "on the " + server.side()));
+            }
+            PrivilegeNeeds needs = new PrivilegeNeeds(server.grants(), server.side());
+            requirePrivileges(server, needs);
+            return needs.verdict();
+        }
+    }
+
+    static void requirePrivileges(Server server, PrivilegeNeeds needs) {
+        List<TableName> tables = server.list(
+                "SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND table_name LIKE 'drainer%'",
+                row -> new TableName(SCHEMA.schema(), row.getString(1)), SCHEMA.schema());
+        if (tables.isEmpty()) {
+            needs.require(List.of("SELECT", "INSERT", "UPDATE", "DELETE", "CREATE"), SCHEMA);
+        }
+        tables.forEach(table -> needs.require(List.of("SELECT", "INSERT", "UPDATE", "DELETE"), table));
+    }
+}

@@ -1,0 +1,197 @@
+package io.drainer.it.check;
+
+import static io.drainer.check.CheckName.ACCOUNT_LIMITS;
+import static io.drainer.check.CheckName.CHECKPOINT_STORE;
+import static io.drainer.check.CheckName.DEFINITIONS;
+import static io.drainer.check.CheckName.FILTER;
+import static io.drainer.check.CheckName.READ_ONLY_SCHEMAS;
+import static io.drainer.check.CheckName.UPSTREAM_PRIVILEGES;
+import static io.drainer.check.Verdict.Level.FAIL;
+import static io.drainer.check.Verdict.Level.PASS;
+import static io.drainer.check.Verdict.Level.WARN;
+import static io.drainer.it.check.Reports.assertAllPass;
+import static io.drainer.it.check.Reports.assertOnlyFailures;
+import static io.drainer.it.check.Reports.assertVerdict;
+import static io.drainer.it.check.Reports.paste;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drainer.app.WiredNode;
+import io.drainer.check.CheckReport;
+import io.drainer.check.Verdict;
+import io.drainer.it.fixture.MySqlServer;
+import io.drainer.it.fixture.ReplicationTest;
+import io.drainer.it.fixture.SharedServers;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** What would stop a copy, or leave it incomplete, is named beforehand; and the copy succeeds once the fixes are pasted. */
+@Timeout(180)
+class CopyChecksIT extends ReplicationTest {
+    private final String user = SharedServers.uniqueName("user");
+
+    @BeforeEach
+    void beginWithACopy() {
+        drainer.startAt("snapshot");
+    }
+
+    private CheckReport check() {
+        return WiredNode.check(drainer);
+    }
+
+    private void writeAsTheOwnerOfTheDatabase() {
+        downstream.execute(
+                "CREATE USER " + user,
+                "GRANT ALL ON %s.* TO %s".formatted(database, user),
+                "GRANT ALL ON tidb_binlog.* TO " + user);
+        drainer.set("syncer.to.user", user);
+    }
+
+    @Test
+    void definitionsThatTheDownstreamWouldRefuse() {
+        writeAsTheOwnerOfTheDatabase();
+        write(
+                "SET /*!80400 restrict_fk_on_non_standard_key = OFF, */ innodb_strict_mode = OFF",
+                "CREATE TABLESPACE " + database,
+                "CREATE TABLE placed (id INT PRIMARY KEY, a INT, b INT, UNIQUE (a, b)) TABLESPACE " + database,
+                "CREATE TABLE keyless (n INT NOT NULL UNIQUE)",
+                "CREATE TABLE child (id INT PRIMARY KEY, CONSTRAINT partial FOREIGN KEY (id) REFERENCES placed (a))",
+                "CREATE TABLE sound (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES placed (id))",
+                "CREATE TABLE indexed (s VARCHAR(200) CHARSET utf8mb4 PRIMARY KEY)",
+                IntStream.range(0, 200)
+                        .mapToObj(n -> "t" + n + " TEXT")
+                        .collect(joining(", ", "CREATE TABLE wide (id INT PRIMARY KEY, ", ")")),
+                "CREATE FUNCTION one() RETURNS INT DETERMINISTIC RETURN 1",
+                "INSERT INTO keyless VALUES (1)");
+        downstream.execute("SET GLOBAL sql_require_primary_key = ON, innodb_default_row_format = COMPACT");
+        try {
+            CheckReport report = check();
+
+            assertOnlyFailures(report, DEFINITIONS);
+            Verdict verdict = assertVerdict(
+                    report,
+                    DEFINITIONS,
+                    FAIL,
+                    "placed needs the tablespace",
+                    "keyless has no primary key",
+                    "indexed has the index PRIMARY",
+                    "wide has rows that may be too long",
+                    "one takes SUPER");
+            assertThat(verdict.message()).doesNotContain("sound", "child");
+            assertThat(WiredNode.refusal(drainer)).hasMessageContaining(verdict.fix());
+
+            paste(downstream, verdict);
+            WiredNode.catchUp(drainer);
+            assertThat(downstreamColumn("n", "keyless")).containsExactly("1");
+        } finally {
+            downstream.execute(
+                    "RESET PERSIST",
+                    "SET GLOBAL sql_require_primary_key = DEFAULT, innodb_default_row_format = DEFAULT, log_bin_trust_function_creators = DEFAULT");
+            for (MySqlServer server : List.of(upstream, downstream)) {
+                server.execute("DROP DATABASE IF EXISTS " + database);
+                server.column("SELECT name FROM information_schema.innodb_tablespaces WHERE name = ?", database)
+                        .forEach(name -> server.execute("DROP TABLESPACE " + name));
+            }
+        }
+    }
+
+    @Test
+    void aTableMadeByHandOrLeftOutIsNoObstacle() {
+        write(
+                "CREATE SPATIAL REFERENCE SYSTEM 987654 NAME '%s' DEFINITION '%s'"
+                        .formatted(
+                                database,
+                                upstream.value(
+                                        "SELECT definition FROM information_schema.st_spatial_reference_systems WHERE srs_id = 4326")),
+                "CREATE TABLE places (id INT PRIMARY KEY, p POINT SRID 987654)",
+                "CREATE TABLE secrets (id INT PRIMARY KEY)",
+                "CREATE VIEW reader AS SELECT id FROM secrets",
+                "INSERT INTO places VALUES (1, NULL)");
+        try {
+            ignore("secrets");
+            assertVerdict(
+                    check(),
+                    DEFINITIONS,
+                    FAIL,
+                    "spatial reference system 987654",
+                    "reader reads " + database + ".secrets");
+
+            ignore("reader");
+            assertVerdict(
+                    WiredNode.check(drainer.set("syncer.sync-ddl", false)),
+                    DEFINITIONS,
+                    FAIL,
+                    "finds no " + database + ".places");
+
+            drainer.unset("syncer.sync-ddl");
+            downstream.execute("CREATE DATABASE " + database);
+            tamper("CREATE TABLE places (id INT PRIMARY KEY, p POINT)", "ALTER DATABASE READ ONLY = 1");
+            CheckReport report = check();
+            paste(downstream, assertVerdict(report, READ_ONLY_SCHEMAS, FAIL, database));
+            assertOnlyFailures(report, READ_ONLY_SCHEMAS);
+            WiredNode.catchUp(drainer);
+            assertThat(downstreamColumn("id", "places")).containsExactly("1");
+        } finally {
+            write("DROP TABLE places", "DROP SPATIAL REFERENCE SYSTEM 987654");
+        }
+    }
+
+    private void ignore(String table) {
+        drainer.append("[[syncer.ignore-table]]\ndb-name = \"%s\"\ntbl-name = \"%s\"".formatted(database, table));
+    }
+
+    @Test
+    void aRuleThatNamesNothingFails() {
+        assertVerdict(check(), FILTER, WARN, database);
+        assertVerdict(WiredNode.check(drainer.replicate("~^nowhere")), FILTER, FAIL, "nowhere");
+
+        write("CREATE TABLE orders (id INT PRIMARY KEY)");
+        assertVerdict(WiredNode.check(drainer.replicate(database, "~^later_")), FILTER, WARN, "later_");
+
+        drainer.append("[[syncer.replicate-do-table]]\ndb-name = \"%s\"\ntbl-name = \"ordres\"".formatted(database));
+        assertVerdict(check(), FILTER, FAIL, "replicate-do-table " + database + ".ordres");
+        assertVerdict(WiredNode.check(drainer.startAt("latest")), FILTER, WARN, "ordres");
+    }
+
+    @Test
+    void whatTheAccountCannotSeeIsNotLeftOut() {
+        String hidden = database + "x";
+        write(
+                "CREATE TABLE t (id INT PRIMARY KEY)",
+                "CREATE DATABASE " + hidden,
+                "CREATE PROCEDURE %s.p() SELECT 1".formatted(hidden),
+                "CREATE USER %s WITH MAX_USER_CONNECTIONS 4".formatted(user),
+                "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + user,
+                "GRANT SELECT, LOCK TABLES, SHOW VIEW ON %s.* TO %s".formatted(database, user));
+        drainer.set("source.user", user).replicate(database + "x?");
+
+        CheckReport report = check();
+        paste(upstream, assertVerdict(report, ACCOUNT_LIMITS, FAIL, "MAX_USER_CONNECTIONS 4"));
+        paste(upstream, assertVerdict(report, UPSTREAM_PRIVILEGES, FAIL, "SHOW DATABASES", "SHOW_ROUTINE", "EVENT"));
+        paste(upstream, assertVerdict(check(), UPSTREAM_PRIVILEGES, FAIL, "in " + hidden));
+
+        assertAllPass(check());
+        WiredNode.catchUp(drainer);
+        assertThat(downstream.column(
+                        "SELECT routine_name FROM information_schema.routines WHERE routine_schema = ?", hidden))
+                .containsExactly("p");
+    }
+
+    @Test
+    void aStoreOnAnotherServerMustTakeWrites() {
+        write("CREATE TABLE t (id INT PRIMARY KEY)", "CREATE USER " + user, "GRANT SELECT ON tidb_binlog.* TO " + user);
+        drainer.set("syncer.to.checkpoint.host", upstream.host())
+                .set("syncer.to.checkpoint.port", upstream.port())
+                .set("syncer.to.checkpoint.user", user);
+
+        paste(
+                upstream,
+                assertVerdict(check(), CHECKPOINT_STORE, FAIL, "lacks INSERT, UPDATE, DELETE, CREATE in tidb_binlog"));
+
+        assertVerdict(check(), CHECKPOINT_STORE, PASS);
+        WiredNode.catchUp(drainer);
+    }
+}
