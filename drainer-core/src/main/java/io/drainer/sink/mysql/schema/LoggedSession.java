@@ -88,6 +88,8 @@ final class LoggedSession {
                 Maps.filterKeys(sql.session(), name -> VARIABLE.matcher(name).matches()));
         // Where the upstream generated a key, it logged the definition with that key in it.
         wanted.put("sql_generate_invisible_primary_key", "0");
+        // This is not logged, and only refuses definitions: the upstream has taken this one.
+        wanted.put("innodb_strict_mode", "0");
         wanted.computeIfPresent("sql_mode", (name, mode) -> "'" + String.join(",", SqlMode.names(mode)) + "'");
         // Only CONVERT TO CHARACTER SET DEFAULT reads it, and that is rewritten.
         wanted.remove("collation_database");
@@ -151,7 +153,7 @@ final class LoggedSession {
     /** Whether the statement could succeed with another result if the variable kept the downstream's value. */
     private static boolean matters(String name, String value, Entry.Sql sql) {
         return switch (name) {
-            case "sql_require_primary_key", "sql_auto_is_null", "unique_checks" -> false;
+            case "sql_require_primary_key", "innodb_strict_mode", "sql_auto_is_null", "unique_checks" -> false;
             case "default_table_encryption" -> !value.equals("0");
             case UTF8MB4_COLLATION -> Ascii.toLowerCase(Statements.text(sql)).contains("utf8mb4");
             default -> true;
