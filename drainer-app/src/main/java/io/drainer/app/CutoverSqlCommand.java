@@ -9,7 +9,7 @@ import picocli.CommandLine.Command;
 @Command(
         name = "cutover-sql",
         description =
-                "Prints, as a script for the mysql client, what replication leaves out: the triggers, and the statements that enable events.")
+                "Prints, as a script for the mysql client, what replication leaves out: AUTO_INCREMENT counters, triggers, and the enabling of events.")
 final class CutoverSqlCommand extends Subcommand {
     @Override
     public Integer call() {

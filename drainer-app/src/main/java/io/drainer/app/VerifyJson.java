@@ -34,7 +34,7 @@ final class VerifyJson {
             putRows(table.putArray("differences"), report.differences());
             putRows(table.putArray("unsettled"), report.unsettled());
             putTexts(table, "doubts", report.doubts().stream().map(mask).toList());
-            table.put("fix", Strings.emptyToNull(VerifyText.remedy(report)));
+            table.put("fix", Strings.emptyToNull(report.remedy()));
         }
         return root.toString();
     }

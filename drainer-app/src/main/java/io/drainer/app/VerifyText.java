@@ -1,7 +1,6 @@
 package io.drainer.app;
 
 import com.google.common.base.Joiner;
-import io.drainer.checkpoint.TableName;
 import io.drainer.verify.TableReport;
 import io.drainer.verify.Verdict;
 import io.drainer.verify.rows.RowDifference;
@@ -28,7 +27,7 @@ final class VerifyText {
             if (!report.complete() && report.result() == TableReport.Result.DIFFERS) {
                 lines.add("  rows that are not listed may differ too");
             }
-            lines.add("  Remedy: " + remedy(report)).add("");
+            lines.add("  Remedy: " + report.remedy()).add("");
         }
         return lines.add(summary(reports)).toString();
     }
@@ -56,22 +55,6 @@ final class VerifyText {
             case EXTRA -> "only downstream: " + key + copies;
             case CHANGED -> "changed: %s in %s".formatted(key, String.join(", ", row.columns()));
         };
-    }
-
-    static String remedy(TableReport report) {
-        return switch (report.result()) {
-            case EQUAL -> "";
-            case UNSETTLED ->
-                "remove that cause or let the node catch up, then: drainer verify " + shellWord(report.table());
-            case DIFFERS, MISSING -> "stop the node, then: drainer recopy " + shellWord(report.table());
-            case EXTRA ->
-                "drop it downstream, or leave it out with ignore-table; if the upstream has it, grant SELECT on it there";
-        };
-    }
-
-    private static String shellWord(TableName table) {
-        String name = table.toString();
-        return name.matches("\\w[\\w.-]*") ? name : "'" + name.replace("'", "'\\''") + "'";
     }
 
     private static String summary(List<TableReport> reports) {

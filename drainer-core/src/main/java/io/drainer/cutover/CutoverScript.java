@@ -26,8 +26,8 @@ import java.util.TreeSet;
 /** The script for one node. It can be run again, and leaves the session's settings as they were. */
 public final class CutoverScript {
     private static final String PREAMBLE = """
-            -- The triggers and events that replication leaves out. Run this on the downstream once the node has stopped for
-            -- good: before that, what they write would be written twice.
+            -- The counters, triggers and events that replication leaves out. Run this on the downstream once the node has
+            -- stopped for good: before that, what triggers and events write would be written twice.
             SET @drainer_client = @@character_set_client, @drainer_results = @@character_set_results,
                 @drainer_collation = @@collation_connection, @drainer_mode = @@sql_mode;
             """;
@@ -57,7 +57,12 @@ public final class CutoverScript {
                 Connections.open(upstream, Map.of("characterEncoding", "UTF-8", "characterSetResults", "UTF-8"))) {
             CutoverScript script = new CutoverScript(connection, filter);
             script.append(PREAMBLE);
-            script.addTriggers();
+            Set<TableName> tables = new TreeSet<>(Queries.list(
+                    connection,
+                    "SELECT table_schema, table_name FROM information_schema.tables",
+                    row -> new TableName(row.getString(1), row.getString(2))));
+            script.append(Counters.sql(connection, filter, tables));
+            script.addTriggers(tables);
             script.addEvents();
             script.append(POSTAMBLE);
             return script;
@@ -75,11 +80,7 @@ public final class CutoverScript {
         return List.copyOf(omissions);
     }
 
-    private void addTriggers() throws SQLException {
-        Set<TableName> tables = new TreeSet<>(Queries.list(
-                upstream,
-                "SELECT table_schema, table_name FROM information_schema.tables",
-                row -> new TableName(row.getString(1), row.getString(2))));
+    private void addTriggers(Set<TableName> tables) throws SQLException {
         for (Trigger trigger : Trigger.readAll(upstream)) {
             try {
                 if (filter.includes(trigger.table())) {

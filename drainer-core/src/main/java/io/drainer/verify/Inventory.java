@@ -28,17 +28,31 @@ final class Inventory {
     private final Set<TableName> downstream;
     private final Map<TableName, Long> upstream;
     private final boolean ignoresCase;
+    private final boolean upstreamIgnoresCase;
+    private final boolean sameVersion;
+    private final Set<String> databases;
     private final ListMultimap<TableName, TableName> sources =
             MultimapBuilder.treeKeys().arrayListValues().build();
 
     Inventory(Servers servers, Filter filter) {
         this.filter = filter;
         ignoresCase = servers.downstream().call((connection, catalog) -> catalog.ignoresCase());
+        upstreamIgnoresCase = servers.upstream().call((connection, catalog) -> catalog.ignoresCase());
+        sameVersion = version(servers.upstream()).equals(version(servers.downstream()));
         downstream = list(servers.downstream(), "0").keySet().stream()
                 .map(this::fold)
                 .collect(toImmutableSet());
         upstream = list(servers.upstream(), "table_rows");
+        databases = upstream.keySet().stream().map(TableName::schema).collect(toImmutableSet());
         upstream.keySet().stream().filter(filter::includes).forEach(source -> sources.put(target(source), source));
+    }
+
+    private static String version(Server server) {
+        return server.call((connection, catalog) -> connection.getMetaData().getDatabaseProductVersion());
+    }
+
+    boolean sameVersion() {
+        return sameVersion;
     }
 
     private static Map<TableName, Long> list(Server server, String estimate) {
@@ -51,24 +65,27 @@ final class Inventory {
 
     /** All that the filters take, and the downstream tables that look like this node's but have no source. */
     List<Pair> pairs(NodeId node, Map<TableName, NodeId> claims) {
-        Set<String> databases =
-                upstream.keySet().stream().map(TableName::schema).collect(toImmutableSet());
         // The node keeps its claim on a table that was renamed out of its filter.
         Set<TableName> leftOut = upstream.keySet().stream().map(this::target).collect(toImmutableSet());
         Set<TableName> targets = new TreeSet<>(sources.keySet());
         for (TableName table : Sets.difference(downstream, leftOut)) {
-            if (claims.containsKey(table) ? node.equals(claims.get(table)) : wouldTake(databases, table)) {
+            if (claims.containsKey(table)
+                    ? node.equals(claims.get(table)) && filter.mayWrite(table)
+                    : !possibleSources(table).isEmpty()) {
                 targets.add(table);
             }
         }
         return targets.stream().map(this::pair).toList();
     }
 
-    private boolean wouldTake(Set<String> databases, TableName table) {
+    /** The names under which the upstream could have that downstream table, in the databases that it shows. */
+    List<TableName> possibleSources(TableName table) {
         return databases.stream()
                 .filter(database -> filter.routeDatabase(database).equalsIgnoreCase(table.schema()))
                 .map(database -> new TableName(database, table.table()))
-                .anyMatch(source -> filter.includes(source) && target(source).equals(table));
+                .filter(source -> filter.includes(source) && target(source).equals(table))
+                .filter(source -> !upstream.containsKey(Catalog.fold(source, upstreamIgnoresCase)))
+                .toList();
     }
 
     Pair pair(TableName target) {
@@ -82,13 +99,12 @@ final class Inventory {
     }
 
     Renaming upstreamNames() {
-        return new Renaming(this::target, database -> target(filter.routeDatabase(database)), upstream::containsKey);
+        return new Renaming(
+                this::target, database -> target(filter.routeDatabase(database)), ignoresCase || upstreamIgnoresCase);
     }
 
-    /** A view can name a table that the downstream lacks for now, so the upstream's tables count there too. */
     Renaming downstreamNames() {
-        return new Renaming(
-                this::fold, this::target, name -> downstream.contains(fold(name)) || sources.containsKey(fold(name)));
+        return new Renaming(this::fold, this::target, ignoresCase || upstreamIgnoresCase);
     }
 
     private TableName target(TableName source) {

@@ -2,6 +2,7 @@ package io.drainer.verify;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Sets;
 import io.drainer.catalog.TableDefinition;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
@@ -9,6 +10,8 @@ import io.drainer.verify.definition.Definition;
 import io.drainer.verify.lag.ChangeLog;
 import io.drainer.verify.lag.Finding;
 import io.drainer.verify.lag.Influences;
+import io.drainer.verify.lag.Patience;
+import io.drainer.verify.lag.PendingCommits;
 import io.drainer.verify.lag.Settler;
 import io.drainer.verify.lag.Unsettled;
 import io.drainer.verify.rows.RowComparison;
@@ -36,11 +39,14 @@ final class TableCheck {
             return differences.isEmpty() && upstream.isEmpty() == downstream.isEmpty();
         }
 
+        /** The rows that MERGE and FEDERATED tables show are compared in the tables that hold them. */
         boolean areTables() {
             return !upstream.isEmpty()
                     && downstream.isPresent()
                     && !downstream.get().isView()
-                    && upstream.values().stream().noneMatch(Definition::isView);
+                    && upstream.values().stream().noneMatch(Definition::isView)
+                    && (downstream.get().holdsRows()
+                            || upstream.values().stream().anyMatch(Definition::holdsRows));
         }
     }
 
@@ -74,16 +80,37 @@ final class TableCheck {
             compareRows(definitions);
         }
         boolean complete = !definitions.areTables() || rows.complete();
+        TableReport.Result result = result(definitions, complete);
         return Optional.of(new TableReport(
                 target,
                 List.copyOf(definitions.upstream().keySet()),
-                result(definitions, complete),
+                result,
                 rows.rows(),
                 complete,
                 definitions.differences(),
                 rows.differences(),
                 rows.unsettled(),
-                rows.doubts()));
+                rows.doubts(),
+                switch (result) {
+                    case EQUAL -> "";
+                    case UNSETTLED -> Remedies.forUnsettled(target);
+                    case EXTRA -> Remedies.forExtra(target, job.filter());
+                    case DIFFERS, MISSING -> Remedies.forDamage(damage(definitions), job.filter());
+                }));
+    }
+
+    private Remedies.Damage damage(Definitions definitions) {
+        List<Definition> sources = List.copyOf(definitions.upstream().values());
+        boolean isTable = definitions.downstream().filter(Definition::holdsRows).isPresent();
+        return new Remedies.Damage(
+                target,
+                List.copyOf(definitions.upstream().keySet()),
+                sources.get(0).isView(),
+                !definitions.agree(),
+                !job.partialColumns() && Set.copyOf(sources).size() > 1,
+                rows.keysCollide(),
+                definitions.agree() && rows.membersDiffer(),
+                isTable && servers.downstream().hasRows(target));
     }
 
     private TableReport.Result result(Definitions definitions, boolean complete) {
@@ -126,13 +153,17 @@ final class TableCheck {
     }
 
     private Definitions read() {
+        boolean alike = inventory.sameVersion() && !job.partialColumns();
         Optional<Definition> downstream = servers.downstream()
-                .call((connection, catalog) -> Definition.read(connection, target, inventory.downstreamNames()));
+                .call((connection, catalog) -> Definition.read(connection, target, inventory.downstreamNames(), alike));
         Map<TableName, Definition> upstream = new TreeMap<>();
         Set<String> differences = new LinkedHashSet<>();
-        for (TableName source : inventory.pair(target).sources()) {
+        // The upstream does not list what our account may not see, but it refuses to say that it has no such table.
+        List<TableName> listed = inventory.pair(target).sources();
+        for (TableName source : listed.isEmpty() ? inventory.possibleSources(target) : listed) {
             servers.upstream()
-                    .call((connection, catalog) -> Definition.read(connection, source, inventory.upstreamNames()))
+                    .call((connection, catalog) ->
+                            Definition.read(connection, source, inventory.upstreamNames(), alike))
                     .ifPresent(definition -> upstream.put(source, definition));
         }
         for (Definition source : upstream.values()) {
@@ -158,9 +189,17 @@ final class TableCheck {
                             .map(source -> table(servers.upstream(), source))
                             .toList(),
                     table(servers.downstream(), target),
-                    definitions.upstream().values().iterator().next().virtual(),
+                    Sets.intersection(
+                            definitions.upstream().values().iterator().next().virtual(),
+                            definitions.downstream().orElseThrow().virtual()),
                     new RowComparison.Tools(
-                            servers, new Settler(job.node(), job.patience(), requireUnchanged), log, job.chunkRows()),
+                            servers,
+                            new Settler(job.node(), job.patience(), () -> {
+                                requireUnchanged.run();
+                                awaitCommits();
+                            }),
+                            log,
+                            job.chunkRows()),
                     rows);
         } catch (Unsettled e) {
             rows.giveUp(String.valueOf(e.getMessage()));
@@ -175,6 +214,14 @@ final class TableCheck {
             listAgain();
         }
         requireUnchanged.run();
+    }
+
+    private void awaitCommits() {
+        if (job.node().goesByOffset()) {
+            PendingCommits.await(
+                    () -> servers.upstream().call((connection, catalog) -> PendingCommits.read(connection)),
+                    new Patience(job.node(), job.patience()));
+        }
     }
 
     /** Tables may have come and gone since they were listed. */
@@ -200,7 +247,11 @@ final class TableCheck {
                 job.node().source(),
                 () -> servers.upstream()
                         .call((connection, catalog) -> new Influences(
-                                catalog, job.filter(), inventory.pair(target).sources(), target)),
+                                connection,
+                                catalog,
+                                job.filter(),
+                                inventory.pair(target).sources(),
+                                target)),
                 job.logBytes() / job.threads());
     }
 }

@@ -14,6 +14,7 @@ import java.util.List;
  * @param definition how the definitions differ
  * @param unsettled rows that were not the same, where lag may be the reason
  * @param doubts why something could not be settled
+ * @param remedy what to do about it; empty if it is equal
  */
 public record TableReport(
         TableName table,
@@ -24,7 +25,8 @@ public record TableReport(
         List<String> definition,
         List<RowDifference> differences,
         List<RowDifference> unsettled,
-        List<String> doubts) {
+        List<String> doubts,
+        String remedy) {
     /** From best to worst. */
     public enum Result {
         EQUAL,

@@ -196,6 +196,7 @@ public final class Verifier {
                 List.of(),
                 List.of(),
                 List.of(),
-                List.of(reason)));
+                List.of(reason),
+                Remedies.forUnsettled(pair.target())));
     }
 }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * A table or view as lines of text, which are the same on a correct replica.
@@ -21,27 +22,47 @@ import java.util.Set;
 public record Definition(boolean isView, List<String> columns, Set<String> rest, Set<String> virtual) {
     private static final int NO_SUCH_TABLE = 1146;
     private static final int NO_SUCH_DATABASE = 1049;
+    private static final int MERGE_LACKS_MEMBER = 1168;
 
-    /** Empty if there is none. {@code names} gives the downstream's names for those that the definition holds. */
-    public static Optional<Definition> read(Connection connection, TableName name, Renaming names) throws SQLException {
-        Optional<String> type = Queries.text(
-                connection,
-                "SELECT table_type FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
-                name.schema(),
-                name.table());
-        if (type.isEmpty()) {
-            return Optional.empty();
-        }
+    /** The engines whose tables only show the rows of others. */
+    private static final Pattern HOLDS_NO_ROWS = Pattern.compile("ENGINE=(MRG_MyISAM|FEDERATED)\\b.*", Pattern.DOTALL);
+
+    private static final Pattern PASSWORD = Pattern.compile("(?<=CONNECTION='mysql://)([^:@']*):[^']*@");
+
+    /**
+     * Empty if there is none. An account that may not see the name is refused, whether or not it exists.
+     *
+     * @param names gives the downstream's names for those that the definition holds
+     * @param alike whether the two sides have the same version and are meant to have the same tables
+     */
+    public static Optional<Definition> read(Connection connection, TableName name, Renaming names, boolean alike)
+            throws SQLException {
+        boolean isView = Queries.text(
+                        connection,
+                        "SELECT table_type FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+                        name.schema(),
+                        name.table())
+                .equals(Optional.of("VIEW"));
         try {
-            return type.get().equals("VIEW")
-                    ? ViewText.read(connection, name, names)
-                    : Optional.of(TableText.read(connection, name, names));
+            return Optional.of(
+                    isView ? ViewText.read(connection, name, names, alike) : TableText.read(connection, name, names));
         } catch (SQLException e) {
-            if (e.getErrorCode() == NO_SUCH_TABLE || e.getErrorCode() == NO_SUCH_DATABASE) {
-                return Optional.empty();
-            }
-            throw e;
+            return switch (e.getErrorCode()) {
+                case NO_SUCH_TABLE, NO_SUCH_DATABASE -> Optional.empty();
+                case MERGE_LACKS_MEMBER ->
+                    Optional.of(new Definition(
+                            false,
+                            List.of(),
+                            Set.of("ENGINE=MRG_MyISAM with a member that cannot be opened"),
+                            Set.of()));
+                default -> throw e;
+            };
         }
+    }
+
+    public boolean holdsRows() {
+        return !isView
+                && rest.stream().noneMatch(line -> HOLDS_NO_ROWS.matcher(line).matches());
     }
 
     /** This is the upstream's. Each difference is a phrase. */
@@ -56,6 +77,7 @@ public record Definition(boolean isView, List<String> columns, Set<String> rest,
         if (differences.isEmpty() && !columns.equals(downstream.columns)) {
             differences.add("the columns are in another order");
         }
+        differences.replaceAll(line -> PASSWORD.matcher(line).replaceAll("$1:***@"));
         return differences;
     }
 

@@ -1,19 +1,24 @@
 package io.drainer.verify.definition;
 
 import io.drainer.checkpoint.TableName;
-import java.util.function.Predicate;
+import java.util.Locale;
 import java.util.function.UnaryOperator;
 
 /**
  * Turns one side's names into the downstream's, in its own case rule.
  *
- * @param isTable tells a database and a table from an alias and a column, which a view prints alike
+ * @param ignoresCase whether either side does. That one prints some aliases and qualifiers in lower case.
  */
-public record Renaming(UnaryOperator<TableName> table, UnaryOperator<String> database, Predicate<TableName> isTable) {
+public record Renaming(UnaryOperator<TableName> table, UnaryOperator<String> database, boolean ignoresCase) {
     /** An identifier as the server prints it. */
     static final String QUOTED = "`(?:[^`]|``)*+`";
 
     static String unquote(String identifier) {
         return identifier.substring(1, identifier.length() - 1).replace("``", "`");
+    }
+
+    /** One spelling for a name that no route changes. */
+    String fold(String name) {
+        return ignoresCase ? name.toLowerCase(Locale.ROOT) : name;
     }
 }

@@ -32,10 +32,18 @@ final class TableText {
                     + ")( \\w+(?:\\((?:'(?:[^'\\\\]|\\\\.)*+'|[^')])*+\\))?)(?: CHARACTER SET \\w+)?(?: COLLATE \\w+)?(.*)",
             Pattern.DOTALL);
 
-    private static final Pattern NUMBERED_CONSTRAINT =
-            Pattern.compile("^CONSTRAINT `(?:[^`]|``)*(_(?:ibfk|chk)_\\d+)`");
-    private static final Pattern PARENT =
-            Pattern.compile("\\) REFERENCES (?:(" + QUOTED + ")\\.)?(" + QUOTED + ") \\(");
+    /** A constraint that the server named, and the index that it made for one, begin with the name of their table. */
+    private static final Pattern NAMED_AFTER_TABLE =
+            Pattern.compile("^(CONSTRAINT|KEY) `(?:[^`]|``)*(_(?:ibfk|chk)_(?:[^`]|``)*+)`");
+
+    private static final Pattern PARENT = Pattern.compile("(?<=\\) REFERENCES )(?:" + QUOTED + "|\\.)++");
+
+    private static final Pattern MEMBERS = Pattern.compile("(?<= UNION=\\()(?:" + QUOTED + "|[.,])++");
+    private static final Pattern TABLE = Pattern.compile("(?:(" + QUOTED + ")\\.)?(" + QUOTED + ")");
+
+    /** Only a table from before MySQL 8.0.19 still has a display width that means nothing, and its copy does not. */
+    private static final Pattern IDLE_WIDTH =
+            Pattern.compile("^(?! tinyint\\(1\\))( (?:tiny|small|medium|big)?int| year)\\(\\d+\\)$");
 
     /** The next number depends on rolled-back inserts, and where the files lie is each server's own business. */
     private static final Pattern OWN_OPTION =
@@ -65,18 +73,21 @@ final class TableText {
         Set<String> rest = new LinkedHashSet<>();
         for (String printed :
                 Splitter.on('\n').trimResults().split(text.replaceFirst("^CREATE TABLE " + QUOTED + " \\(\n", ""))) {
-            String line = printed.replaceFirst(",$", "");
+            String line =
+                    NAMED_AFTER_TABLE.matcher(printed.replaceFirst(",$", "")).replaceFirst("$1 `$2`");
             Matcher column = COLUMN.matcher(line);
             if (column.matches()) {
                 columns.add(column.group(1)
-                        + column.group(2)
+                        + (column.group(3).startsWith(" unsigned zerofill")
+                                ? column.group(2)
+                                : IDLE_WIDTH.matcher(column.group(2)).replaceFirst("$1"))
                         + collations.getOrDefault(Renaming.unquote(column.group(1)), "")
                         + column.group(3));
             } else if (line.startsWith("CONSTRAINT ")) {
-                rest.add(constraint(line, table, names));
+                rest.add(PARENT.matcher(line).replaceFirst(parent -> rename(parent.group(), table, names)));
             } else {
                 rest.add(OWN_OPTION
-                        .matcher(line)
+                        .matcher(MEMBERS.matcher(line).replaceFirst(list -> rename(list.group(), table, names)))
                         .replaceAll("")
                         .replaceFirst("^\\) ", "")
                         .replaceAll("(?<=CHARSET=|COLLATE=)utf8(?!mb)", "utf8mb3"));
@@ -94,15 +105,13 @@ final class TableText {
         }
     }
 
-    /** A constraint that the server named has its table's name in it, and a parent may be routed. */
-    private static String constraint(String line, TableName table, Renaming names) {
-        return PARENT.matcher(NUMBERED_CONSTRAINT.matcher(line).replaceFirst("CONSTRAINT `$1`"))
-                .replaceFirst(parent -> {
-                    TableName name = new TableName(
-                            parent.group(1) == null ? table.schema() : Renaming.unquote(parent.group(1)),
-                            Renaming.unquote(parent.group(2)));
-                    return Matcher.quoteReplacement(
-                            ") REFERENCES " + SqlText.quote(names.table().apply(name)) + " (");
-                });
+    /** The tables that a part of a definition names, with the downstream's full names and as a matcher's replacement. */
+    private static String rename(String tables, TableName owner, Renaming names) {
+        return Matcher.quoteReplacement(TABLE.matcher(tables).replaceAll(found -> {
+            TableName name = new TableName(
+                    found.group(1) == null ? owner.schema() : Renaming.unquote(found.group(1)),
+                    Renaming.unquote(found.group(2)));
+            return Matcher.quoteReplacement(SqlText.quote(names.table().apply(name)));
+        }));
     }
 }

@@ -1,77 +1,86 @@
 package io.drainer.verify.definition;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Strings;
-import com.google.common.collect.ImmutableSet;
+import io.drainer.change.Entry;
+import io.drainer.change.Value;
 import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.Lexeme;
 import io.drainer.sql.Queries;
 import io.drainer.sql.SqlText;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
-/** Reads a view's query. Its definer and SQL SECURITY are left out, since a downstream may refuse to keep them. */
+/**
+ * Reads a view. Its definer and SQL SECURITY are left out, since a downstream may refuse to keep them.
+ *
+ * <p>SHOW CREATE VIEW parses the stored query and prints it anew under our settings. So it is the same for a view and
+ * for its copy, whatever session made either. The text in information_schema is not, and it also lacks the list of
+ * columns, introducers, and every character beyond utf8mb3.
+ */
 final class ViewText {
-    /** A string, or a name of up to three parts with the alias or the parenthesis that follows it. */
-    private static final Pattern STRING_OR_NAME = Pattern.compile(
-            "'(?:[^'\\\\]|\\\\.)*+'|(%1$s)(?:\\.(%1$s)(?:\\.(%1$s)|(\\()| (%1$s))?)?".formatted(Renaming.QUOTED),
-            Pattern.DOTALL);
-
-    private static final String ACCESS_VIOLATION = "42000";
-    private static final int COMMAND_DENIED = 1142;
+    private static final int NOT_SUPPORTED = 1235;
 
     private ViewText() {}
 
-    static Optional<Definition> read(Connection connection, TableName view, Renaming names) throws SQLException {
-        List<List<String>> rows = Queries.list(
-                connection,
-                "SELECT view_definition, check_option FROM information_schema.views WHERE table_schema = ? AND table_name = ?",
-                row -> List.of(Strings.nullToEmpty(row.getString(1)), row.getString(2)),
-                view.schema(),
-                view.table());
-        if (rows.isEmpty()) {
-            return Optional.empty();
+    static Definition read(Connection connection, TableName view, Renaming names, boolean alike) throws SQLException {
+        List<Lexeme> query;
+        try {
+            query = afterName(Lexeme.of(showCreate(connection, view)));
+        } catch (SQLException e) {
+            if (e.getErrorCode() != NOT_SUPPORTED) {
+                throw e;
+            }
+            // The server cannot print a view that has JSON_TABLE and has lost one of its tables.
+            String stored = Queries.text(
+                            connection,
+                            "SELECT view_definition FROM information_schema.views WHERE table_schema = ? AND table_name = ?",
+                            view.schema(),
+                            view.table())
+                    .orElse("");
+            query = Lexeme.of(statement(connection, stored.getBytes(UTF_8), "utf8mb4"));
         }
-        String query = rows.get(0).get(0);
-        if (query.isEmpty()) {
-            // The server hides the text without an error, and two hidden texts would be equal.
-            throw new SQLException(
-                    "the query of %s is hidden without the SHOW VIEW privilege".formatted(view),
-                    ACCESS_VIOLATION,
-                    COMMAND_DENIED);
-        }
-        String renamed =
-                STRING_OR_NAME.matcher(query).replaceAll(found -> Matcher.quoteReplacement(rename(found, names)));
-        return Optional.of(new Definition(
-                true,
-                List.of(),
-                ImmutableSet.of(renamed, "CHECK OPTION " + rows.get(0).get(1)),
-                Set.of()));
+        return new Definition(
+                true, List.of(), Set.of(ViewQuery.canonical(query, view.schema(), names, alike)), Set.of());
     }
 
-    /** A table that a route renames keeps its old name as an alias, so every table is given its alias here. */
-    private static String rename(MatchResult found, Renaming names) {
-        if (found.group(2) == null) {
-            return found.group();
+    private static Entry.Sql showCreate(Connection connection, TableName view) throws SQLException {
+        byte[] text;
+        String characterSet;
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            statement.execute("SET @results = @@character_set_results, character_set_results = binary");
+            try (ResultSet row = statement.executeQuery("SHOW CREATE VIEW " + SqlText.quote(view))) {
+                row.next();
+                text = row.getBytes(2);
+                characterSet = new String(row.getBytes(3), UTF_8);
+            } finally {
+                statement.execute("SET character_set_results = @results");
+            }
         }
-        if (found.group(3) != null) {
-            return found.group(2) + "." + found.group(3);
+        return statement(connection, text, characterSet);
+    }
+
+    private static Entry.Sql statement(Connection connection, byte[] text, String characterSet) throws SQLException {
+        String collation = Queries.text(
+                        connection,
+                        "SELECT id FROM information_schema.collations WHERE character_set_name = ?",
+                        characterSet)
+                .orElse("");
+        return new Entry.Sql(new Value.Bytes(text), "", Map.of("character_set_client", collation));
+    }
+
+    /** What follows {@code CREATE ... VIEW database.name}. */
+    private static List<Lexeme> afterName(List<Lexeme> create) {
+        int at = 0;
+        while (!create.get(at).is("VIEW")) {
+            at++;
         }
-        TableName name = new TableName(Renaming.unquote(found.group(1)), Renaming.unquote(found.group(2)));
-        if (found.group(4) != null) {
-            return SqlText.quote(new TableName(names.database().apply(name.schema()), name.table())) + "(";
-        }
-        if (!names.isTable().test(name)) {
-            return found.group();
-        }
-        String table = SqlText.quote(names.table().apply(name));
-        String alias = requireNonNullElse(found.group(5), found.group(2));
-        return table.endsWith("." + alias) ? table : table + " " + alias;
+        return create.subList(at + (create.get(at + 2).is(".") ? 4 : 2), create.size());
     }
 }

@@ -20,6 +20,8 @@ import io.drainer.ddl.DdlReader;
 import io.drainer.ddl.Name;
 import io.drainer.error.DrainerException;
 import io.drainer.filter.Filter;
+import io.drainer.sql.Queries;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -47,10 +49,14 @@ public final class Influences {
     /** In lower case. A parent counts, because its name is a part of the child's definition. */
     private final Set<TableName> namedInDefinition = new HashSet<>();
 
+    /** What is written through a MERGE table is logged under its name, and not under its member's. */
+    private final Set<TableName> merges;
+
     private final Set<TableName> cascadeOnDelete = new HashSet<>();
     private final SetMultimap<TableName, Integer> cascadeOnUpdate = HashMultimap.create();
 
-    public Influences(Catalog upstream, Filter filter, List<TableName> sources, TableName target) throws SQLException {
+    public Influences(Connection connection, Catalog upstream, Filter filter, List<TableName> sources, TableName target)
+            throws SQLException {
         this.filter = filter;
         this.target = lower(target);
         this.ignoresCase = upstream.ignoresCase();
@@ -60,6 +66,7 @@ public final class Influences {
             namedInDefinition.add(lower(source));
             byChild.get(source).forEach(key -> namedInDefinition.add(lower(key.parent())));
         }
+        merges = mergesOver(connection, upstream, sources);
         Set<TableName> seen = new HashSet<>(this.sources);
         Deque<TableName> children = new ArrayDeque<>(seen);
         while (!children.isEmpty()) {
@@ -70,6 +77,22 @@ public final class Influences {
                 }
             }
         }
+    }
+
+    /** Listing a MERGE table's members takes opening it, so every one counts for every MyISAM table. */
+    private static Set<TableName> mergesOver(Connection connection, Catalog upstream, List<TableName> sources)
+            throws SQLException {
+        for (TableName source : sources) {
+            if (upstream.table(source)
+                    .filter(table -> table.engine().equals("MyISAM"))
+                    .isPresent()) {
+                return Set.copyOf(Queries.list(
+                        connection,
+                        "SELECT table_schema, table_name FROM information_schema.tables WHERE engine = 'MRG_MYISAM'",
+                        row -> upstream.fold(new TableName(row.getString(1), row.getString(2)))));
+            }
+        }
+        return Set.of();
     }
 
     private void watch(Catalog upstream, ForeignKey key) throws SQLException {
@@ -89,7 +112,10 @@ public final class Influences {
 
     boolean wants(TableName table) {
         TableName name = Catalog.fold(table, ignoresCase);
-        return sources.contains(name) || cascadeOnDelete.contains(name) || cascadeOnUpdate.containsKey(name);
+        return sources.contains(name)
+                || merges.contains(name)
+                || cascadeOnDelete.contains(name)
+                || cascadeOnUpdate.containsKey(name);
     }
 
     boolean owns(Entry.Rows rows) {
@@ -98,6 +124,9 @@ public final class Influences {
 
     Set<Cascade> cascades(Entry.Rows rows) {
         TableName name = Catalog.fold(rows.table().name(), ignoresCase);
+        if (merges.contains(name)) {
+            return EnumSet.allOf(Cascade.class);
+        }
         Set<Cascade> found = EnumSet.noneOf(Cascade.class);
         for (RowChange change : rows.cascades() ? rows.changes() : List.<RowChange>of()) {
             if (change instanceof RowChange.Delete && cascadeOnDelete.contains(name)) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.drainer.apply.ResumeState;
 import io.drainer.change.Progress;
+import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeState;
@@ -45,6 +46,10 @@ public record NodeWatch(NodeId id, CheckpointStore store, Source source) {
                 ErrorCode.CHECK_FAILED,
                 "node %s is still copying, so its downstream is not yet consistent".formatted(id),
                 "let 'drainer run' finish the copy and catch up, and verify then");
+    }
+
+    public boolean goesByOffset() {
+        return checkpoint().progress().position() instanceof BinlogOffset;
     }
 
     boolean isRunning() {

@@ -41,7 +41,12 @@ record ComparedColumn(int place, ColumnDefinition upstream, ColumnDefinition dow
         String cell = switch (requireNonNullElse(own.type(), ColumnType.BLOB)) {
             // Adding zero drops ZEROFILL's padding.
             case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, YEAR -> value + " + 0";
-            case ENUM, SET, BIT -> "CAST(%s AS UNSIGNED)".formatted(value);
+            case ENUM, SET, BIT -> {
+                String number = "CAST(%s AS UNSIGNED)".formatted(value);
+                yield isRenumbered() && own.equals(downstream)
+                        ? Members.inUpstreamNumbers(number, upstream, downstream)
+                        : number;
+            }
             case DECIMAL -> "CONCAT(%s + 0, '%s')".formatted(value, padding(own));
             case DATE, TIME, DATETIME, TIMESTAMP -> "CONCAT(%s, '%s')".formatted(value, padding(own));
             // A point is the one thing in SQL that shows the bits of a double.
@@ -54,6 +59,11 @@ record ComparedColumn(int place, ColumnDefinition upstream, ColumnDefinition dow
                         .formatted(isConverted() ? "CONVERT(%s USING utf8mb4)".formatted(value) : value, HASHED_FROM);
         };
         return "CAST(%s AS BINARY)".formatted(cell);
+    }
+
+    /** Whether it is an ENUM or a SET in which a number can stand for another member downstream, or for none. */
+    boolean isRenumbered() {
+        return Members.areRenumbered(upstream, downstream);
     }
 
     /** A sum and no GROUP_CONCAT, which has a greatest length. */

@@ -18,21 +18,24 @@ import io.drainer.verify.lag.Unsettled;
 import java.nio.ByteBuffer;
 import java.util.EnumSet;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How one table's rows are read on both sides.
  *
- * @param sources several where routes merge tables; they have the same columns
+ * @param sources several where routes merge tables; they agree in the columns that are compared
  * @param width how many columns the upstream's table has
+ * @param sameImages whether all sources have those columns in the same places, so that their logged rows can be read alike
  * @param key the columns of the upstream's key; empty if it has none, or the downstream lacks one of them
  * @param ordered whether both sides can read a range of the key from an index, and agree on what is in it
  */
@@ -40,6 +43,7 @@ record Layout(
         List<TableName> sources,
         TableName target,
         int width,
+        boolean sameImages,
         List<ComparedColumn> columns,
         List<ComparedColumn> key,
         boolean ordered,
@@ -50,26 +54,32 @@ record Layout(
     /** {@code virtual} names, in lower case, the columns that are computed when they are read. */
     static Layout of(List<TableDefinition> sources, TableDefinition target, Set<String> virtual) {
         TableDefinition first = sources.get(0);
-        if (sources.stream()
-                .anyMatch(source -> !source.columns().equals(first.columns())
-                        || !source.identity().equals(first.identity()))) {
-            throw new Unsettled("the tables that are merged into it differ from each other in columns or key");
-        }
-        List<Integer> keyPlaces = first.identity().map(UniqueKey::columns).orElse(List.of());
-        Map<Integer, ComparedColumn> columns = new LinkedHashMap<>();
-        for (int place = 0; place < first.columns().size(); place++) {
-            ColumnDefinition column = first.columns().get(place);
-            int other = Iterables.indexOf(target.columns(), each -> each.name().equalsIgnoreCase(column.name()));
-            if (other >= 0
-                    && (keyPlaces.contains(place)
-                            || !virtual.contains(column.name().toLowerCase(Locale.ROOT)))) {
-                columns.put(
-                        place,
-                        new ComparedColumn(place, column, target.columns().get(other)));
+        boolean sameKey = sources.stream().allMatch(source -> keyNames(source).equals(keyNames(first)));
+        List<Integer> keyPlaces =
+                sameKey ? first.identity().map(UniqueKey::columns).orElse(List.of()) : List.of();
+        Map<Integer, ComparedColumn> columns = new TreeMap<>();
+        for (ColumnDefinition column : target.columns()) {
+            int place = placeOf(column, first);
+            if (sources.stream()
+                            .map(source -> namesake(column, source))
+                            .distinct()
+                            .count()
+                    > 1) {
+                throw new Unsettled(
+                        "the tables that are merged into it differ from each other in the column " + column.name());
+            }
+            if (place >= 0) {
+                columns.put(place, new ComparedColumn(place, first.columns().get(place), column));
             }
         }
         if (columns.isEmpty()) {
             throw new Unsettled("the two sides have no column in common");
+        }
+        // Rows that store nothing are still counted, and their computed values name them.
+        Predicate<ComparedColumn> computed = column -> !keyPlaces.contains(column.place())
+                && virtual.contains(column.name().toLowerCase(Locale.ROOT));
+        if (!columns.values().stream().allMatch(computed)) {
+            columns.values().removeIf(computed);
         }
         List<ComparedColumn> key = columns.keySet().containsAll(keyPlaces)
                 ? keyPlaces.stream()
@@ -80,18 +90,36 @@ record Layout(
                 sources.stream().map(TableDefinition::name).toList(),
                 target.name(),
                 first.columns().size(),
+                sources.stream().allMatch(source -> source.columns().equals(first.columns())),
                 List.copyOf(columns.values()),
                 key,
                 !key.isEmpty() && !first.identity().orElseThrow().prefixed() && isOrdered(key, target),
                 target.transactional() && sources.stream().allMatch(TableDefinition::transactional));
     }
 
+    private static List<String> keyNames(TableDefinition table) {
+        return table.identity().map(UniqueKey::columns).orElse(List.of()).stream()
+                .map(place -> table.columns().get(place).name())
+                .toList();
+    }
+
+    private static int placeOf(ColumnDefinition column, TableDefinition table) {
+        return Iterables.indexOf(table.columns(), each -> each.name().equalsIgnoreCase(column.name()));
+    }
+
+    private static Optional<ColumnDefinition> namesake(ColumnDefinition column, TableDefinition table) {
+        int place = placeOf(column, table);
+        return place < 0 ? Optional.empty() : Optional.of(table.columns().get(place));
+    }
+
     private static boolean isOrdered(List<ComparedColumn> key, TableDefinition target) {
         List<Integer> places = key.stream()
                 .map(column -> target.columns().indexOf(column.downstream()))
                 .toList();
-        // MySQL uses no index for an inequality on an ENUM or a SET, so every chunk would scan the table.
-        return !EnumSet.of(ColumnType.ENUM, ColumnType.SET)
+        // MySQL uses no index for an inequality on an ENUM or a SET, nor in ARCHIVE, so every chunk would scan the
+        // table.
+        return !target.engine().equals("ARCHIVE")
+                && !EnumSet.of(ColumnType.ENUM, ColumnType.SET)
                         .contains(key.get(0).upstream().type())
                 && target.uniqueKeys().stream()
                         .anyMatch(each -> each.columns().equals(places) && !each.prefixed() && !each.functional())
@@ -149,6 +177,10 @@ record Layout(
 
     /** Images may be wider than the table, by the hidden columns of functional indexes. */
     void requireFits(Row image) {
+        if (!sameImages) {
+            throw new Unsettled(
+                    "the node has yet to apply changes to merged tables whose columns are in different places");
+        }
         if (image.size() < width) {
             throw new Unsettled("its rows in the binlog have other columns than it has now");
         }

@@ -169,6 +169,7 @@ final class RangeComparison {
                 (upstream.isEmpty() ? downstream : upstream).get(0).key();
         if (upstream.size() > 1) {
             // Merged tables that hold the same key: the downstream has room for one of the rows.
+            report.noteCollision();
             return Optional.of(new Finding<>(
                     new RowDifference(RowDifference.Kind.MISSING, key, List.of(), upstream.size() - downstream.size()),
                     null));

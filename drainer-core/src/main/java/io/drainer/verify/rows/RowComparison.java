@@ -9,7 +9,7 @@ import java.util.Set;
 /** Compares the rows of one table, by the method that its key allows. */
 public final class RowComparison {
     static final String CASCADE_DOUBT =
-            "a foreign key may have changed its rows between the node's position and the upstream's, which the binlog does not show";
+            "a foreign key or a MERGE table may have changed its rows between the node's position and the upstream's, which the binlog does not show";
 
     /** What a comparison works with. {@code chunkRows} is the most rows that a chunk is meant to have. */
     public record Tools(Servers servers, Settler settler, ChangeLog log, int chunkRows) {}
@@ -24,6 +24,9 @@ public final class RowComparison {
     public static void run(
             List<TableDefinition> sources, TableDefinition target, Set<String> virtual, Tools tools, RowReport report) {
         Layout layout = Layout.of(sources, target, virtual);
+        if (layout.columns().stream().anyMatch(ComparedColumn::isRenumbered)) {
+            report.noteOtherMembers();
+        }
         if (layout.ordered()) {
             new RangeComparison(layout, tools, report).run();
         } else {

@@ -20,6 +20,8 @@ public final class RowReport {
     private boolean differs;
     private boolean finished;
     private boolean cutShort;
+    private boolean keysCollide;
+    private boolean membersDiffer;
 
     /** {@code progress} is told of each number of upstream rows that has been compared. */
     public RowReport(LongConsumer progress) {
@@ -46,6 +48,24 @@ public final class RowReport {
 
     void differsSomewhere() {
         differs = true;
+    }
+
+    void noteCollision() {
+        keysCollide = true;
+    }
+
+    void noteOtherMembers() {
+        membersDiffer = true;
+    }
+
+    /** Whether two of the tables that are merged hold the same key. */
+    public boolean keysCollide() {
+        return keysCollide;
+    }
+
+    /** Whether an ENUM or SET lacks a member downstream, or has it under another number. */
+    public boolean membersDiffer() {
+        return membersDiffer;
     }
 
     /** Records why the comparison could not go on. */

@@ -1,10 +1,13 @@
 package io.drainer.verify.rows;
 
 import io.drainer.catalog.Catalog;
+import io.drainer.checkpoint.TableName;
 import io.drainer.sql.Connections;
 import io.drainer.sql.Endpoint;
+import io.drainer.sql.Queries;
 import io.drainer.sql.RawConnection;
 import io.drainer.sql.SqlFailures;
+import io.drainer.sql.SqlText;
 import io.drainer.verify.lag.Unsettled;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -60,6 +63,11 @@ public final class Server implements AutoCloseable {
         } catch (SQLException e) {
             throw SqlFailures.translate(name, e);
         }
+    }
+
+    public boolean hasRows(TableName table) {
+        return call((open, unused) -> Queries.text(open, "SELECT 1 FROM %s LIMIT 1".formatted(SqlText.quote(table)))
+                .isPresent());
     }
 
     void execute(String sql) {

@@ -90,6 +90,27 @@ class CutoverSqlIT extends ReplicationTest {
     }
 
     @Test
+    void countersAreRaisedToTheUpstreamsAndNeverLowered() throws IOException {
+        write(
+                "CREATE TABLE `it's` (id BIGINT UNSIGNED AUTO_INCREMENT PRIMARY KEY)",
+                "CREATE TABLE ahead (id INT AUTO_INCREMENT PRIMARY KEY)",
+                "INSERT INTO ahead VALUES ()",
+                "ANALYZE TABLE `it's`",
+                "START TRANSACTION",
+                "INSERT INTO `it's` VALUES (18446744073709551000)",
+                "ROLLBACK");
+        WiredNode.catchUp(drainer);
+        tamper("ALTER TABLE ahead AUTO_INCREMENT = 50");
+
+        SqlScript.read(Files.write(folder.resolve("cutover.sql"), read().bytes()))
+                .run(downstream);
+
+        tamper("INSERT INTO `it's` VALUES ()", "INSERT INTO ahead VALUES ()");
+        assertThat(downstreamColumn("id", "`it's`")).containsExactly("18446744073709551001");
+        assertThat(downstreamColumn("id", "ahead")).containsExactly("1", "50");
+    }
+
+    @Test
     void anAccountThatCannotSeeTriggersOrEventsIsRefused() {
         write("CREATE TABLE t (id INT)");
         upstream.execute("CREATE USER " + nodeId, "GRANT SELECT ON *.* TO " + nodeId);
