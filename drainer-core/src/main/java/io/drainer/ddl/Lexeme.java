@@ -1,7 +1,5 @@
 package io.drainer.ddl;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.drainer.change.Entry;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
@@ -20,14 +18,9 @@ public record Lexeme(Token token, String text) {
         Dialect dialect = Dialect.of(sql);
         Lexer lexer = new Lexer(sql, dialect);
         List<Lexeme> all = new ArrayList<>();
-        boolean introduced = false;
         for (Token token = lexer.next(); token.type() != Token.Type.END; token = lexer.next()) {
             byte[] bytes = Arrays.copyOfRange(sql.text().bytes(), token.start(), token.end());
-            // After an introducer such as _latin1, the client's character set does not say what the bytes mean.
-            boolean raw = introduced && token.type() == Token.Type.STRING;
-            Lexeme next = new Lexeme(token, raw ? new String(bytes, ISO_8859_1) : decode(bytes, dialect.charset()));
-            introduced = token.type() == Token.Type.WORD && next.text.startsWith("_");
-            all.add(next);
+            all.add(new Lexeme(token, decode(bytes, dialect.charset())));
         }
         return all;
     }

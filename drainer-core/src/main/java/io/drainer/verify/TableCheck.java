@@ -2,7 +2,6 @@ package io.drainer.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Sets;
 import io.drainer.catalog.TableDefinition;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
@@ -189,9 +188,6 @@ final class TableCheck {
                             .map(source -> table(servers.upstream(), source))
                             .toList(),
                     table(servers.downstream(), target),
-                    Sets.intersection(
-                            definitions.upstream().values().iterator().next().virtual(),
-                            definitions.downstream().orElseThrow().virtual()),
                     new RowComparison.Tools(
                             servers,
                             new Settler(job.node(), job.patience(), () -> {

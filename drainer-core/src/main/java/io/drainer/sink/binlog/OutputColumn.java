@@ -138,12 +138,18 @@ public final class OutputColumn {
         if (zone.equals(ZoneOffset.UTC) || utc.startsWith("0000")) {
             return utc;
         }
-        ZonedDateTime time = LocalDateTime.parse(utc.substring(0, SECONDS_LENGTH), SECONDS)
-                .toInstant(ZoneOffset.UTC)
-                .atZone(zone);
-        String local = SECONDS.format(time) + utc.substring(SECONDS_LENGTH);
-        // When the clocks go back, two instants have one local time. MySQL and TiDB both read a time with its offset.
-        return zone.getRules().getValidOffsets(time.toLocalDateTime()).size() > 1 ? local + OFFSET.format(time) : local;
+        LocalDateTime time = LocalDateTime.parse(utc.substring(0, SECONDS_LENGTH), SECONDS);
+        return print(time.toInstant(ZoneOffset.UTC).atZone(zone), utc.substring(SECONDS_LENGTH));
+    }
+
+    /** When the clocks go back, two instants have one local time, so those get their offset. */
+    static String print(ZonedDateTime time, String fraction) {
+        boolean ambiguous = time.getZone()
+                        .getRules()
+                        .getValidOffsets(time.toLocalDateTime())
+                        .size()
+                > 1;
+        return SECONDS.format(time) + fraction + (ambiguous ? OFFSET.format(time) : "");
     }
 
     private static Value text(String text) {

@@ -48,6 +48,7 @@ public final class Translator {
     private record Shape(TableLayout layout, Set<Integer> omitted) {}
 
     private final Format format;
+    private final ZoneId zone;
     private final BooleanSupplier losesCascades;
     private final LoadingCache<Shape, OutputTable> tables;
 
@@ -65,6 +66,7 @@ public final class Translator {
     public Translator(Format format, ZoneId zone, BooleanSupplier losesCascades, long lastCommitTs) {
         this.losesCascades = losesCascades;
         this.format = format;
+        this.zone = zone;
         this.lastCommitTs = lastCommitTs;
         this.tables = CacheBuilder.newBuilder()
                 .maximumSize(CACHED_TABLES)
@@ -80,13 +82,19 @@ public final class Translator {
             transaction = begin.id();
         } else if (entry instanceof Entry.Sql sql) {
             requireNoHiddenCascade(sql);
-            format.writeStatement(nextCommitTs(), OutputStatement.of(sql));
+            format.writeStatement(nextCommitTs(), OutputStatement.of(withoutSession(sql)));
         } else if (entry instanceof Entry.Rows rows) {
             addRows(rows);
         } else if (entry instanceof Entry.Commit && hasRows) {
             hasRows = false;
             format.writeRows(nextCommitTs());
         }
+    }
+
+    private Entry.Sql withoutSession(Entry.Sql sql) {
+        Entry.Sql local = Sessionless.inZone(sql, zone);
+        // TiDB's mode is one setting for all statements, which the readers of TiDB Binlog are given too.
+        return isFromTidb() ? local : Sessionless.inDefaultMode(local);
     }
 
     /** The precheck sees only the keys that exist at the start. */

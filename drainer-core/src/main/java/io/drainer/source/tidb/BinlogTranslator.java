@@ -15,10 +15,12 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
 import io.drainer.error.OutageException;
+import io.drainer.error.Phrases;
 import io.drainer.source.tidb.cluster.StatusPort;
 import io.drainer.source.tidb.cluster.Timestamps;
 import io.drainer.source.tidb.row.MutationDecoder;
 import io.drainer.source.tidb.schema.JobOutcome;
+import io.drainer.source.tidb.schema.Restatement;
 import io.drainer.source.tidb.schema.Schema;
 import io.drainer.source.tidb.schema.Table;
 import io.drainer.source.tidb.wire.Binlogs;
@@ -160,23 +162,33 @@ final class BinlogTranslator {
         }
         if (outcome instanceof JobOutcome.Restored restored
                 && restored.tables().stream().anyMatch(wanted)) {
-            LOG.warn(
-                    "TiDB created {} in one batch at commit ts {}, as a restore does. They are not created downstream:"
-                            + " restore them there too",
-                    restored.tables().stream().filter(wanted).toList(),
-                    binlog.getCommitTs());
+            throw new DrainerException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    "TiDB created %s in one batch, as a restore does, and restored rows are in no binlog"
+                            .formatted(Phrases.list(
+                                    restored.tables().stream().filter(wanted).toList())),
+                    "restore them downstream too, then add the commit ts to ignore-txn-commit-ts");
         }
-        if (!(outcome instanceof JobOutcome.Run run)) {
-            return Optional.empty();
+        if (outcome instanceof JobOutcome.Define define) {
+            Entry.Sql logged = sql(query.toByteArray(), define.database());
+            // What cannot be told about another node's table must not stop this one.
+            boolean ours = define.tables().isEmpty() || define.tables().stream().anyMatch(wanted);
+            return Optional.of(ours ? Restatement.of(logged, define) : logged);
         }
-        Map<String, String> session = new HashMap<>(run.session());
+        return outcome instanceof JobOutcome.Run run
+                ? Optional.of(sql(
+                        run.text() == null ? query.toByteArray() : run.text().getBytes(UTF_8), run.database()))
+                : Optional.empty();
+    }
+
+    private Entry.Sql sql(byte[] text, String database) {
+        Map<String, String> session = new HashMap<>();
         // TiDB has accepted the statement, and before 6.6 it did so without looking at foreign keys.
         session.put("foreign_key_checks", "0");
         if (!settings.sqlModes().isEmpty()) {
             session.put("sql_mode", "'" + String.join(",", settings.sqlModes()) + "'");
         }
-        byte[] text = run.text() == null ? query.toByteArray() : run.text().getBytes(UTF_8);
-        return Optional.of(new Entry.Sql(new Value.Bytes(text), run.database(), session));
+        return new Entry.Sql(new Value.Bytes(text), database, session);
     }
 
     /** A job reaches the history only after its binlog, once every TiDB server has the new schema. */

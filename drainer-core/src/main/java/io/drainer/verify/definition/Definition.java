@@ -17,9 +17,8 @@ import java.util.regex.Pattern;
  *
  * @param columns in their order; none for a view
  * @param rest keys, constraints, options and partitions, whose order depends on the table's history
- * @param virtual the names, in lower case, of the columns that are computed when they are read
  */
-public record Definition(boolean isView, List<String> columns, Set<String> rest, Set<String> virtual) {
+public record Definition(boolean isView, List<String> columns, Set<String> rest) {
     private static final int NO_SUCH_TABLE = 1146;
     private static final int NO_SUCH_DATABASE = 1049;
     private static final int MERGE_LACKS_MEMBER = 1168;
@@ -51,10 +50,7 @@ public record Definition(boolean isView, List<String> columns, Set<String> rest,
                 case NO_SUCH_TABLE, NO_SUCH_DATABASE -> Optional.empty();
                 case MERGE_LACKS_MEMBER ->
                     Optional.of(new Definition(
-                            false,
-                            List.of(),
-                            Set.of("ENGINE=MRG_MyISAM with a member that cannot be opened"),
-                            Set.of()));
+                            false, List.of(), Set.of("ENGINE=MRG_MyISAM with a member that cannot be opened")));
                 default -> throw e;
             };
         }

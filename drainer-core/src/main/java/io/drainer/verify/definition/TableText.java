@@ -3,7 +3,6 @@ package io.drainer.verify.definition;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Splitter;
-import com.google.common.base.Strings;
 import io.drainer.checkpoint.TableName;
 import io.drainer.sql.Queries;
 import io.drainer.sql.SqlText;
@@ -13,10 +12,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -55,19 +52,15 @@ final class TableText {
     static Definition read(Connection connection, TableName table, Renaming names) throws SQLException {
         String text = showCreate(connection, table);
         Map<String, String> collations = new HashMap<>();
-        Set<String> virtual = new HashSet<>();
         for (List<String> column : Queries.list(
                 connection,
-                "SELECT column_name, IFNULL(collation_name, ''), extra FROM information_schema.columns WHERE table_schema = ? AND table_name = ?",
-                row -> List.of(row.getString(1), row.getString(2), Strings.nullToEmpty(row.getString(3))),
+                "SELECT column_name, IFNULL(collation_name, '') FROM information_schema.columns WHERE table_schema = ? AND table_name = ?",
+                row -> List.of(row.getString(1), row.getString(2)),
                 table.schema(),
                 table.table())) {
             collations.put(
                     column.get(0),
                     column.get(1).isEmpty() ? "" : " COLLATE " + column.get(1).replaceFirst("^utf8_", "utf8mb3_"));
-            if (column.get(2).contains("VIRTUAL GENERATED")) {
-                virtual.add(column.get(0).toLowerCase(Locale.ROOT));
-            }
         }
         List<String> columns = new ArrayList<>();
         Set<String> rest = new LinkedHashSet<>();
@@ -93,7 +86,7 @@ final class TableText {
                         .replaceAll("(?<=CHARSET=|COLLATE=)utf8(?!mb)", "utf8mb3"));
             }
         }
-        return new Definition(false, columns, rest, virtual);
+        return new Definition(false, columns, rest);
     }
 
     private static String showCreate(Connection connection, TableName table) throws SQLException {

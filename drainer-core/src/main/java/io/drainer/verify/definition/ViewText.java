@@ -45,8 +45,7 @@ final class ViewText {
                     .orElse("");
             query = Lexeme.of(statement(connection, stored.getBytes(UTF_8), "utf8mb4"));
         }
-        return new Definition(
-                true, List.of(), Set.of(ViewQuery.canonical(query, view.schema(), names, alike)), Set.of());
+        return new Definition(true, List.of(), Set.of(ViewQuery.canonical(query, view.schema(), names, alike)));
     }
 
     private static Entry.Sql showCreate(Connection connection, TableName view) throws SQLException {

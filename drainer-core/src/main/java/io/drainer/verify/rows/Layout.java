@@ -8,6 +8,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import io.drainer.catalog.ColumnDefinition;
+import io.drainer.catalog.Engine;
 import io.drainer.catalog.TableDefinition;
 import io.drainer.catalog.UniqueKey;
 import io.drainer.change.ColumnType;
@@ -19,11 +20,9 @@ import java.nio.ByteBuffer;
 import java.util.EnumSet;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -51,8 +50,7 @@ record Layout(
     /** Stands for NULL among the {@linkplain #fingerprint fingerprints} of cells. */
     static final long NULL = 0;
 
-    /** {@code virtual} names, in lower case, the columns that are computed when they are read. */
-    static Layout of(List<TableDefinition> sources, TableDefinition target, Set<String> virtual) {
+    static Layout of(List<TableDefinition> sources, TableDefinition target) {
         TableDefinition first = sources.get(0);
         boolean sameKey = sources.stream().allMatch(source -> keyNames(source).equals(keyNames(first)));
         List<Integer> keyPlaces =
@@ -77,7 +75,8 @@ record Layout(
         }
         // Rows that store nothing are still counted, and their computed values name them.
         Predicate<ComparedColumn> computed = column -> !keyPlaces.contains(column.place())
-                && virtual.contains(column.name().toLowerCase(Locale.ROOT));
+                && column.upstream().virtual()
+                && column.downstream().virtual();
         if (!columns.values().stream().allMatch(computed)) {
             columns.values().removeIf(computed);
         }
@@ -118,7 +117,7 @@ record Layout(
                 .toList();
         // MySQL uses no index for an inequality on an ENUM or a SET, nor in ARCHIVE, so every chunk would scan the
         // table.
-        return !target.engine().equals("ARCHIVE")
+        return Engine.named(target.engine()) != Engine.ARCHIVE
                 && !EnumSet.of(ColumnType.ENUM, ColumnType.SET)
                         .contains(key.get(0).upstream().type())
                 && target.uniqueKeys().stream()

@@ -4,7 +4,6 @@ import io.drainer.catalog.TableDefinition;
 import io.drainer.verify.lag.ChangeLog;
 import io.drainer.verify.lag.Settler;
 import java.util.List;
-import java.util.Set;
 
 /** Compares the rows of one table, by the method that its key allows. */
 public final class RowComparison {
@@ -17,13 +16,12 @@ public final class RowComparison {
     private RowComparison() {}
 
     /**
-     * Compares the columns that both sides have, but for those named in {@code virtual}.
+     * Compares the columns that both sides have, but for those that both compute when they are read.
      *
      * @throws Unsettled if it cannot go on; the report then holds what was found before
      */
-    public static void run(
-            List<TableDefinition> sources, TableDefinition target, Set<String> virtual, Tools tools, RowReport report) {
-        Layout layout = Layout.of(sources, target, virtual);
+    public static void run(List<TableDefinition> sources, TableDefinition target, Tools tools, RowReport report) {
+        Layout layout = Layout.of(sources, target);
         if (layout.columns().stream().anyMatch(ComparedColumn::isRenumbered)) {
             report.noteOtherMembers();
         }

@@ -32,6 +32,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -59,6 +60,7 @@ class FileSinkTest {
 
     private long fileBytes = 1 << 30;
     private Duration retention;
+    private ZoneId zone = ZoneId.of("Asia/Tokyo");
 
     private boolean losesCascades = true;
 
@@ -251,11 +253,69 @@ class FileSinkTest {
         assertThat(commitTimestamps()).containsExactly(5L, 6L, 7L, 9L);
     }
 
+    @Test
+    void onlyTheTimesOfTheHourThatOccursTwiceCarryTheirOffset() throws IOException {
+        zone = ZoneId.of("Europe/London");
+        TableLayout times =
+                new TableLayout(TABLE.name(), List.of(new Column("v", ColumnType.TIMESTAMP, false, 0, 1, 0)));
+        for (String utc : List.of(
+                "2021-10-30 23:59:59.9", "2021-10-31 00:00:00.0", "2021-10-31 01:00:00.0", "2021-10-31 02:00:00.0")) {
+            writeFromMySql(rows(times, new Value.Temporal(utc)));
+        }
+
+        assertThat(dump())
+                .extracting(record -> record.at("/events/0/after/v").asText())
+                .containsExactly(
+                        "2021-10-31 00:59:59.9",
+                        "2021-10-31 01:00:00.0+01:00",
+                        "2021-10-31 01:00:00.0+00:00",
+                        "2021-10-31 02:00:00.0");
+    }
+
+    @Test
+    void ddlIsRewordedToNeedNothingOfItsSession() throws IOException {
+        Map<String, String> session = Map.of(
+                "character_set_client", "45",
+                "time_zone", "'-03:00'",
+                "sql_mode", "'ANSI_QUOTES,REAL_AS_FLOAT,PIPES_AS_CONCAT,NO_BACKSLASH_ESCAPES'");
+        String create =
+                "CREATE TABLE \"a`b\" (r REAL COMMENT 'c:\\', t TIMESTAMP(1) DEFAULT '2020-01-01 00:00:00.5', d DATETIME DEFAULT '2020-01-01')";
+        writeFromMySql(new Entry.Sql(new Value.Bytes(create.getBytes(UTF_8)), "d", session));
+
+        assertThat(dump().get(0).get("sql").asText())
+                .contains(
+                        "CREATE TABLE `a``b` (r FLOAT COMMENT 'c:\\\\', t TIMESTAMP(1) DEFAULT '2020-01-01 12:00:00.5', d DATETIME DEFAULT '2020-01-01')");
+        Value.Bytes view = new Value.Bytes("CREATE VIEW v AS SELECT 'a' || 'b'".getBytes(UTF_8));
+        assertThatThrownBy(() -> writeFromMySql(new Entry.Sql(view, "d", session)))
+                .hasMessageContaining("CONCAT()");
+    }
+
+    @Test
+    void everyFileThatHoldsRowsIsForItsOwnerAlone() throws IOException {
+        fileBytes = 1;
+        LogPlace end = write(FIRST_START, 1);
+        Files.setPosixFilePermissions(JsonDump.filesIn(folder).get(0), PosixFilePermissions.fromString("rw-r--r--"));
+        try (LogConnection connection = sink().connect(NODE)) {
+            connection.resume(end);
+            connection
+                    .append(List.of(
+                            begin(2),
+                            rows(TABLE, text("a")),
+                            new Entry.Commit(),
+                            begin(3),
+                            rows(TABLE, text("x".repeat(5 << 20)))))
+                    .run();
+
+            assertThat(Iterables.concat(JsonDump.filesIn(folder), List.of(folder.resolve("drainer-rows.tmp"))))
+                    .hasSize(3)
+                    .allSatisfy(file -> assertThat(Files.getPosixFilePermissions(file))
+                            .isEqualTo(PosixFilePermissions.fromString("rw-------")));
+        }
+    }
+
     private FileSink sink() {
         return new FileSink(
-                new FileSinkSettings(folder, fileBytes, retention),
-                Clock.fixed(NOW, ZoneId.of("Asia/Tokyo")),
-                () -> losesCascades);
+                new FileSinkSettings(folder, fileBytes, retention), Clock.fixed(NOW, zone), () -> losesCascades);
     }
 
     @CanIgnoreReturnValue

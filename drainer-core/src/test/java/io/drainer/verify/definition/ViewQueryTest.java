@@ -37,7 +37,13 @@ class ViewQueryTest {
                 "with `Big` as (select `Sea`.`Cod`.`Id` AS `Id` from `Sea`.`Cod`) select `X`.`Id` AS `Id`,'%s' AS `s` from `Big` `X`";
 
         assertThat(canonical(view.formatted("A"), folding, true))
-                .isEqualTo(canonical(view.toLowerCase(Locale.ROOT).formatted("A"), folding, true))
+                .isEqualTo(canonical(
+                        view.toLowerCase(Locale.ROOT)
+                                .replace("` as `", "` AS `")
+                                .replace("' as", "' AS")
+                                .formatted("A"),
+                        folding,
+                        true))
                 .isNotEqualTo(canonical(view.formatted("a"), folding, true));
     }
 

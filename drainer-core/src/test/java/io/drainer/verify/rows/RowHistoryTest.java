@@ -15,7 +15,6 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.verify.lag.Images;
 import io.drainer.verify.lag.Window;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,7 +28,7 @@ class RowHistoryTest {
             "InnoDB",
             Stream.of("id", "hits", "price")
                     .map(name -> new ColumnDefinition(
-                            name, "int", ColumnType.INT, false, 0, 0, null, null, false, false, false))
+                            name, "int", ColumnType.INT, false, 0, 0, null, null, false, false, false, false, false))
                     .toList(),
             List.of(new UniqueKey("PRIMARY", List.of(0), false, false)),
             0);
@@ -59,7 +58,7 @@ class RowHistoryTest {
                 new CommitTimestamp(3),
                 new CommitTimestamp(5));
         // The cells of integers are made without a server.
-        return new RowHistory(Layout.of(List.of(TABLE), TABLE, Set.of()), null, steps)
+        return new RowHistory(Layout.of(List.of(TABLE), TABLE), null, steps)
                 .judge(window, stored(5, PRICE), stored(hits, price));
     }
 

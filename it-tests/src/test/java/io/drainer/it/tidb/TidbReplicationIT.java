@@ -36,7 +36,11 @@ class TidbReplicationIT {
                         .set("syncer.sql-mode", "ANSI_QUOTES,NO_AUTO_CREATE_USER")) {
             cluster.ddl().createDatabase(database);
             List<Runnable> checks = List.of(
-                    everyType(cluster), uniqueSwap(cluster), parentsAndChildren(cluster), schemaChanges(cluster));
+                    everyType(cluster),
+                    uniqueSwap(cluster),
+                    parentsAndChildren(cluster),
+                    schemaChanges(cluster),
+                    anotherSession(cluster));
             drainer.catchUp();
 
             checks.forEach(Runnable::run);
@@ -113,6 +117,28 @@ class TidbReplicationIT {
         return () -> assertThat(contents(table)).containsExactly("1 A", "2 c", "3 a");
     }
 
+    /** The job has the defaults in UTC, and the statement has them as a session in Berlin wrote them. */
+    private Runnable anotherSession(FakeCluster cluster) {
+        FakeTable table = cluster.ddl()
+                .restoreTable(
+                        database,
+                        "seasons",
+                        "name varchar(9) character set utf8mb4",
+                        "winter timestamp default '1971-01-01 00:00:00'",
+                        "summer timestamp default '2001-09-09 01:46:40'");
+        cluster.ddl()
+                .run(
+                        3,
+                        table,
+                        "CREATE TABLE seasons (name VARCHAR(9) CHARSET utf8mb4 UNIQUE,"
+                                + " winter TIMESTAMP DEFAULT '1971-01-01 01:00:00', summer TIMESTAMP DEFAULT '2001-09-09 03:46:40')");
+        return () -> {
+            downstream.execute("INSERT INTO " + table + " (name) VALUES ('a'), ('A')");
+            assertThat(downstream.rows("SELECT DISTINCT UNIX_TIMESTAMP(winter), UNIX_TIMESTAMP(summer) FROM " + table))
+                    .containsExactly(List.of("31536000", "1000000000"));
+        };
+    }
+
     private Runnable parentsAndChildren(FakeCluster cluster) {
         FakeTable parent = cluster.ddl().createTable(database, "parent", "id int", "primary key (id)");
         FakeTable child = cluster.ddl()
@@ -165,7 +191,7 @@ class TidbReplicationIT {
         return () -> {
             assertThat(contents(table)).containsExactly("1 2 none", "2 4 x", "3 6 null");
             assertThat(downstream.column("SHOW TABLES FROM " + database))
-                    .containsExactly("child", "parent", "swap", "types");
+                    .containsExactly("child", "parent", "seasons", "swap", "types");
         };
     }
 

@@ -63,7 +63,7 @@ final class Catalog {
         }
         String database = databases.computeIfAbsent(job.databaseId(), id -> job.databaseName());
         return switch (job.kind()) {
-            case CREATE_DATABASE -> new JobOutcome.Run(null, "", SessionVariables.forNewDatabase(job.database()));
+            case CREATE_DATABASE -> new JobOutcome.Define("", job, null);
             case ALTER_DATABASE -> {
                 if (droppedDatabases.remove(job.databaseId())) {
                     // It may come back under another name.
@@ -71,21 +71,16 @@ final class Catalog {
                             .filter(table -> table.databaseId() == job.databaseId())
                             .forEach(table -> put(job.databaseId(), table.info(), job.version()));
                 }
-                yield JobOutcome.Run.asLogged(database);
+                yield new JobOutcome.Define(database, job, null);
             }
             case DROP_DATABASE -> {
                 droppedDatabases.add(job.databaseId());
                 yield JobOutcome.Run.asLogged("");
             }
             case DEFINE_TABLE, DROP_COLUMN -> {
-                Optional<Map<String, String>> session = table(job.tableId())
-                        .map(before -> SessionVariables.forNewColumns(before.info(), job))
-                        .orElse(Optional.of(Map.of()));
+                TableInfo before = table(job.tableId()).map(Table::info).orElse(null);
                 putAll(job);
-                yield session.isPresent()
-                        ? new JobOutcome.Run(null, database, session.get())
-                        : new JobOutcome.Refuse("the time zone in which `%s` gives its TIMESTAMP default cannot be told"
-                                .formatted(job.query()));
+                yield new JobOutcome.Define(database, job, before);
             }
             case CREATE_TABLES -> {
                 putAll(job);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param members of an ENUM or a SET
  * @param originDefault what a stored row that lacks the column reads as: the default that the column was added with.
  *     That of a BIT is in base64.
- * @param defaultsToNow whether the default is CURRENT_TIMESTAMP
+ * @param defaultValue the present default; that of a TIMESTAMP is in UTC
  * @param virtual whether the value is computed on reading, so that the stream does not hold it
  */
 public record ColumnInfo(
@@ -33,7 +33,7 @@ public record ColumnInfo(
         String collation,
         List<String> members,
         @Nullable String originDefault,
-        boolean defaultsToNow,
+        @Nullable String defaultValue,
         boolean virtual) {
     private static final int TIMESTAMP = 7;
     private static final int BIT = 16;
@@ -52,7 +52,7 @@ public record ColumnInfo(
                 type.path("Collate").asText().intern(),
                 Streams.stream(type.path("Elems")).map(JsonNode::asText).collect(toImmutableList()),
                 originDefault(column),
-                Ascii.toUpperCase(column.path("default").asText()).startsWith("CURRENT_TIMESTAMP"),
+                column.hasNonNull("default") ? column.get("default").asText().intern() : null,
                 !column.path("generated_expr_string").asText().isEmpty()
                         && !column.path("generated_stored").asBoolean());
     }
@@ -70,8 +70,12 @@ public record ColumnInfo(
                 collation,
                 members,
                 earlier.originDefault,
-                defaultsToNow,
+                defaultValue,
                 virtual);
+    }
+
+    boolean defaultsToNow() {
+        return defaultValue != null && Ascii.toUpperCase(defaultValue).startsWith("CURRENT_TIMESTAMP");
     }
 
     boolean isTimestamp() {

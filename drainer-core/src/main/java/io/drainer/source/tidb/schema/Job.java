@@ -2,6 +2,9 @@ package io.drainer.source.tidb.schema;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Streams;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param finishedTs when it entered the history, which is some time after its binlog; 0 if that is not known
  * @param tables as they are after the job
  * @param query kept only where the job cannot be understood without it
+ * @param zone the session's, which only a job that rewrites rows records
  */
 record Job(
         long id,
@@ -25,7 +29,8 @@ record Job(
         long tableId,
         @Nullable DatabaseInfo database,
         List<TableInfo> tables,
-        String query) {
+        String query,
+        @Nullable ZoneId zone) {
     private static final int DONE = 4;
     private static final int SYNCED = 6;
 
@@ -50,14 +55,24 @@ record Job(
                 job.path("table_id").asLong(),
                 result.hasNonNull("DBInfo") ? DatabaseInfo.parse(result.get("DBInfo")) : null,
                 tables,
-                needsQuery(kind, tables) ? job.path("query").asText() : "");
+                kind == JobKind.RENAME_TABLES ? job.path("query").asText() : "",
+                zone(job.path("reorg_meta").path("location")));
     }
 
-    private static boolean needsQuery(JobKind kind, List<TableInfo> tables) {
-        return kind == JobKind.RENAME_TABLES
-                || tables.stream()
-                        .flatMap(table -> table.columns().stream())
-                        .anyMatch(column -> column.isTimestamp() && column.originDefault() != null);
+    /** TiDB goes by the offset unless that is 0, and takes no name for UTC. Its "Local" is a zone that we cannot know. */
+    private static @Nullable ZoneId zone(JsonNode location) {
+        if (!location.isObject()) {
+            return null;
+        }
+        int offset = location.path("offset").asInt();
+        String name = location.path("name").asText();
+        try {
+            return offset != 0 || name.isEmpty()
+                    ? ZoneOffset.ofTotalSeconds(offset)
+                    : ZoneId.of(name).normalized();
+        } catch (DateTimeException unknown) {
+            return null;
+        }
     }
 
     boolean changesSchema() {

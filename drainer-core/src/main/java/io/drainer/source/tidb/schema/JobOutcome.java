@@ -2,7 +2,6 @@ package io.drainer.source.tidb.schema;
 
 import io.drainer.checkpoint.TableName;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a DDL job means for the downstream. */
@@ -12,13 +11,26 @@ public sealed interface JobOutcome {
      *
      * @param text null where the statement in the binlog is right as it stands
      */
-    record Run(@Nullable String text, String database, Map<String, String> session) implements JobOutcome {
+    record Run(@Nullable String text, String database) implements JobOutcome {
         static Run asLogged(String database) {
-            return new Run(null, database, Map.of());
+            return new Run(null, database);
         }
 
         static Run rewritten(String text) {
-            return new Run(text, "", Map.of());
+            return new Run(text, "");
+        }
+    }
+
+    /**
+     * A statement that defines a table or a database, to be run as its {@link Restatement}.
+     *
+     * @param before the table as it was, if it existed
+     */
+    record Define(String database, Job job, @Nullable TableInfo before) implements JobOutcome {
+        public List<TableName> tables() {
+            return job.tables().stream()
+                    .map(table -> new TableName(database, table.name()))
+                    .toList();
         }
     }
 

@@ -8,6 +8,7 @@ import io.drainer.change.TableLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One definition of a table or view, read from TiDB's JSON.
@@ -15,6 +16,7 @@ import java.util.Optional;
  * @param columns the public ones: a column that is still being added, or already being dropped, is not here
  * @param uniqueKeys the unique indexes other than the one that is the handle
  * @param handle the key that rows are stored under; empty if that is the hidden row id
+ * @param collation the default for its columns; empty where an old TiDB did not record it
  */
 public record TableInfo(
         long id,
@@ -22,7 +24,8 @@ public record TableInfo(
         List<ColumnInfo> columns,
         List<KeyPart> handle,
         List<UniqueKey> uniqueKeys,
-        List<Long> partitionIds) {
+        List<Long> partitionIds,
+        String collation) {
     private static final int PUBLIC = 5;
 
     /**
@@ -70,15 +73,22 @@ public record TableInfo(
                 List.copyOf(uniqueKeys),
                 Streams.stream(table.path("partition").path("definitions"))
                         .map(partition -> partition.path("id").asLong())
-                        .toList());
+                        .toList(),
+                table.path("collate").asText().intern());
     }
 
     public Optional<ColumnInfo> column(long columnId) {
         return columns.stream().filter(column -> column.id() == columnId).findFirst();
     }
 
+    Optional<ColumnInfo> column(@Nullable String columnName) {
+        return columns.stream()
+                .filter(column -> column.name().equalsIgnoreCase(columnName))
+                .findFirst();
+    }
+
     TableInfo withId(long newId) {
-        return new TableInfo(newId, name, columns, handle, uniqueKeys, partitionIds);
+        return new TableInfo(newId, name, columns, handle, uniqueKeys, partitionIds, collation);
     }
 
     private static boolean isPublic(JsonNode element) {

@@ -36,7 +36,8 @@ class DamagedRowsTest {
                     .toList(),
             List.of(new TableInfo.KeyPart(1, -1)),
             List.of(),
-            List.of());
+            List.of(),
+            "");
     private static final byte[] IMAGE = hex("0802 0805  0804 05bff8000000000000  0806 060c028000000007 05  0808 0900"
             + " 080a 08ff93ebdc03  080c 02046869"
             + " 080e 0a 01 01000000 2f000000 13000000 0100 03 14000000 6b"

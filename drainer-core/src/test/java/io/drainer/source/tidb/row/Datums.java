@@ -30,7 +30,7 @@ final class Datums {
                 collation,
                 List.of("a", "b", "c"),
                 originDefault,
-                false,
+                null,
                 false);
     }
 

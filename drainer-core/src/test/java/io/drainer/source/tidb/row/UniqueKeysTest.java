@@ -31,7 +31,8 @@ class UniqueKeysTest {
                     COLUMNS,
                     List.of(),
                     List.of(new TableInfo.UniqueKey("u", List.of(new TableInfo.KeyPart(2, 3)))),
-                    List.of()),
+                    List.of(),
+                    ""),
             COLUMNS);
 
     @Test
