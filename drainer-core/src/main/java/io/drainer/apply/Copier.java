@@ -13,6 +13,11 @@ public interface Copier {
     /** For a sink that records changes and holds no tables. */
     Copier NONE = new Copier() {};
 
+    /** Whether a pending table can be copied at all. */
+    default boolean canCopy() {
+        return false;
+    }
+
     /** Whether a node with no checkpoint begins by copying all its tables. */
     default boolean copiesAtFirstStart() {
         return false;

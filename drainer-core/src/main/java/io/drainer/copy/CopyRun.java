@@ -13,6 +13,7 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.drainer.apply.Copier;
 import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
 import io.drainer.error.OutageException;
@@ -27,12 +28,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionService;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -51,14 +54,24 @@ final class CopyRun implements Copier.Run {
     /** A save writes every name. So the more there are, the longer finished tables gather for one. */
     private static final int NAMES_SAVED_PER_MILLISECOND = 5;
 
-    /** The position is null if the group has to start again. */
-    private record Result(
-            Worker worker, Group group, @Nullable Position position) {}
+    /** How a worker's attempt at a group has ended. */
+    private sealed interface Result {
+        Worker worker();
+
+        record Copied(Worker worker, Group group, Position position) implements Result {}
+
+        record Contended(Worker worker) implements Result {}
+
+        /** The group is for another worker, since a server has no connection left for this one. */
+        record Crowded(Worker worker, Group group) implements Result {}
+    }
 
     private final CopySettings settings;
     private final Targeting targeting;
     private final Copier.Site site;
     private final Copier copier;
+    private final AtomicInteger mostWorkers;
+    private final Set<TableName> busy = ConcurrentHashMap.newKeySet();
     private final Server upstream;
     private final ProgressBar bar;
     private final ExecutorService threads = Executors.newCachedThreadPool(
@@ -81,7 +94,8 @@ final class CopyRun implements Copier.Run {
     private boolean sawResult;
     private int copiedTables;
 
-    CopyRun(CopySettings settings, Targeting targeting, Copier.Site site, Copier copier) {
+    CopyRun(CopySettings settings, Targeting targeting, Copier.Site site, Copier copier, AtomicInteger mostWorkers) {
+        this.mostWorkers = mostWorkers;
         this.settings = settings;
         this.targeting = targeting;
         this.site = site;
@@ -106,7 +120,16 @@ final class CopyRun implements Copier.Run {
             }
         } catch (Server.Contention e) {
             throw new OutageException("the copy is held up: " + e.getMessage(), e);
+        } catch (RuntimeException e) {
+            if (Server.lacksConnections(e)) {
+                useFewerWorkers();
+            }
+            throw e;
         }
+    }
+
+    private void useFewerWorkers() {
+        mostWorkers.updateAndGet(count -> Math.max(1, count - 1));
     }
 
     @Override
@@ -121,6 +144,7 @@ final class CopyRun implements Copier.Run {
         copier.requireEmpty(unclaimed);
         site.claim(ImmutableSet.copyOf(unclaimed));
         Round next = new Round(settings, targeting, site, upstream);
+        mostWorkers.accumulateAndGet(next.affordableWorkers(), Math::min);
         next.includeLinkedTables(copier);
         unsaved.putAll(next.copyDatabases());
         unsaved.putAll(next.dropVanished());
@@ -142,13 +166,15 @@ final class CopyRun implements Copier.Run {
                 site.progress(),
                 next.existing(),
                 site.state().kept(),
+                busy,
+                next.toTidb(),
                 bar);
         contended = false;
         round = next;
     }
 
     private void work(Round current) {
-        while (!waiting.isEmpty() && !idle.isEmpty()) {
+        while (!waiting.isEmpty() && workers.size() - idle.size() < mostWorkers.get()) {
             dispatch(idle.pop(), waiting.pop(), requireNonNull(job));
         }
         if (idle.size() == workers.size()) {
@@ -167,13 +193,20 @@ final class CopyRun implements Copier.Run {
     }
 
     private void dispatch(Worker worker, Group group, Worker.Job shared) {
+        boolean alone = mostWorkers.get() == 1;
         var unused = results.submit(() -> {
             try {
-                return new Result(worker, group, worker.copy(shared, group));
+                return new Result.Copied(worker, group, worker.copy(shared, group));
             } catch (Server.Contention e) {
                 LOG.warn("The copy of {} will start again: {}.", group, e.getMessage());
                 bar.expect(-group.rows());
-                return new Result(worker, group, null);
+                return new Result.Contended(worker);
+            } catch (OutageException | StoreException.Unavailable e) {
+                if (alone || !Server.lacksConnections(e)) {
+                    throw e;
+                }
+                LOG.debug("Copying with fewer workers", e);
+                return new Result.Crowded(worker, group);
             } catch (DrainerException e) {
                 throw new DrainerException(
                         e.code(), "%s, while copying %s".formatted(e.problem(), group), e.remedy(), e);
@@ -198,17 +231,23 @@ final class CopyRun implements Copier.Run {
     }
 
     private void record(Result result) {
-        idle.push(result.worker());
-        sawResult = true;
-        Position position = result.position();
-        if (position == null) {
-            contended = true;
+        if (result instanceof Result.Crowded crowded) {
+            // Last in line, so that the workers which have their connections go first.
+            idle.addLast(crowded.worker());
+            waiting.push(crowded.group());
+            useFewerWorkers();
             return;
         }
-        result.group().targets().forEach(table -> unsaved.put(table, position));
-        copiedTables += result.group().targets().size();
-        bar.note(copiedTables + " tables done");
-        LOG.debug("Copied {} as of {}.", result.group(), position);
+        idle.push(result.worker());
+        sawResult = true;
+        if (result instanceof Result.Copied copied) {
+            copied.group().targets().forEach(table -> unsaved.put(table, copied.position()));
+            copiedTables += copied.group().targets().size();
+            bar.note(copiedTables + " tables done");
+            LOG.debug("Copied {} as of {}.", copied.group(), copied.position());
+        } else {
+            contended = true;
+        }
     }
 
     /**

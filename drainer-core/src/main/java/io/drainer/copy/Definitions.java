@@ -1,20 +1,31 @@
 package io.drainer.copy;
 
+import static com.google.common.base.Preconditions.checkState;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Suppliers;
+import io.drainer.catalog.SessionZone;
 import io.drainer.change.Entry;
 import io.drainer.change.Value;
 import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.ServerWritten;
+import io.drainer.ddl.SqlEditor;
+import io.drainer.ddl.Token;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
 import io.drainer.sql.Queries;
 import io.drainer.sql.SqlText;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads the upstream's definitions, as statements like those that its binlog holds. */
 final class Definitions {
@@ -26,7 +37,20 @@ final class Definitions {
             "explicit_defaults_for_timestamp", "1",
             "sql_require_primary_key", "0");
 
+    private static final Pattern EVENT_HEAD =
+            Pattern.compile("(?:" + PrintedTable.NAME + "|" + PrintedTable.STRING + "|(?! DO )[^`'])*+");
+
+    record Database(Entry.Sql create, String collation, List<Program> programs) {}
+
+    /**
+     * A routine or an event.
+     *
+     * @param collation the database's when it was created, which its parameters and variables keep for good
+     */
+    record Program(Entry.Sql drop, Entry.Sql create, String collation) {}
+
     private final Server upstream;
+    private final Supplier<Map<String, String>> systemZone = Suppliers.memoize(this::readSystemZone);
 
     Definitions(Server upstream) {
         this.upstream = upstream;
@@ -36,44 +60,48 @@ final class Definitions {
         return new Entry.Sql(new Value.Bytes(text.getBytes(UTF_8)), "", AS_PRINTED);
     }
 
-    Entry.Sql table(TableName name) {
-        return new Entry.Sql(
-                show("TABLE " + SqlText.quote(name), row -> new Value.Bytes(row.getBytes(2))),
-                name.schema(),
-                AS_PRINTED);
+    static Entry.Sql table(TableName name, PrintedTable printed) {
+        return new Entry.Sql(new Value.Bytes(printed.bytes()), name.schema(), AS_PRINTED);
     }
 
-    /** The database, and with {@code whole} a DROP and a CREATE for each of its routines and events. */
-    List<Entry.Sql> database(String name, boolean whole) {
-        List<Entry.Sql> statements = new ArrayList<>(upstream.list(
-                "SELECT default_character_set_name, default_collation_name FROM information_schema.schemata WHERE schema_name = ?",
-                row -> statement("CREATE DATABASE %s CHARACTER SET %s COLLATE %s"
-                        .formatted(SqlText.quote(name), row.getString(1), row.getString(2))),
-                name));
-        if (whole) {
-            String query = """
-                    SELECT routine_type, routine_name FROM information_schema.routines WHERE routine_schema = ?
-                    UNION ALL SELECT 'EVENT', event_name FROM information_schema.events WHERE event_schema = ? ORDER BY 1, 2""";
-            for (Map.Entry<String, String> program :
-                    upstream.list(query, row -> Map.entry(row.getString(1), row.getString(2)), name, name)) {
-                TableName qualified = new TableName(name, program.getValue());
-                statements.add(statement("DROP %s IF EXISTS %s".formatted(program.getKey(), SqlText.quote(qualified))));
-                statements.add(program(program.getKey(), qualified));
-            }
-        }
-        return statements;
+    /** The database, and with {@code whole} its routines and events. */
+    Database database(String name, boolean whole) {
+        record Defaults(String charset, String collation) {}
+        Defaults defaults = upstream
+                .list(
+                        "SELECT default_character_set_name, default_collation_name FROM information_schema.schemata WHERE schema_name = ?",
+                        row -> new Defaults(row.getString(1), row.getString(2)),
+                        name)
+                .stream()
+                .findFirst()
+                .orElseThrow(() -> new Server.Contention("it was dropped"));
+        boolean encrypted =
+                show("DATABASE " + SqlText.quote(name), row -> row.getString(2)).contains(" DEFAULT ENCRYPTION='Y' */");
+        String create = "CREATE DATABASE %s CHARACTER SET %s COLLATE %s%s"
+                .formatted(
+                        SqlText.quote(name),
+                        defaults.charset(),
+                        defaults.collation(),
+                        encrypted ? " ENCRYPTION 'Y'" : "");
+        return new Database(statement(create), defaults.collation(), whole ? programs(name) : List.of());
     }
 
-    Entry.Sql view(TableName name) {
-        return show("VIEW " + SqlText.quote(name), row -> asWritten(row, row.getBytes(2), name, Map.of()));
+    private List<Program> programs(String database) {
+        String query = """
+                SELECT routine_type, routine_name FROM information_schema.routines WHERE routine_schema = ?
+                UNION ALL SELECT 'EVENT', event_name FROM information_schema.events WHERE event_schema = ? ORDER BY 1, 2""";
+        return upstream.list(query, row -> Map.entry(row.getString(1), row.getString(2)), database, database).stream()
+                .map(program -> program(program.getKey(), new TableName(database, program.getValue())))
+                .toList();
     }
 
-    private Entry.Sql program(String type, TableName name) {
+    private Program program(String type, TableName name) {
         return show(type + " " + SqlText.quote(name), row -> {
-            Map<String, String> settings = new HashMap<>();
-            settings.put("sql_mode", "'" + row.getString("sql_mode") + "'");
+            Map<String, String> session = session(row);
+            session.put("sql_mode", "'" + row.getString("sql_mode") + "'");
             if (type.equals("EVENT")) {
-                settings.put("time_zone", "'" + row.getString("time_zone") + "'");
+                String zone = row.getString("time_zone");
+                session.putAll(zone.equals("SYSTEM") ? systemZone.get() : Map.of("time_zone", "'" + zone + "'"));
             }
             byte[] text = row.getBytes("Create " + type);
             if (text == null) {
@@ -82,20 +110,63 @@ final class Definitions {
                         "the upstream does not show this account the definition of " + name,
                         "GRANT SHOW_ROUTINE ON *.* to it");
             }
-            return asWritten(row, text, name, settings);
+            Entry.Sql printed = new Entry.Sql(new Value.Bytes(text), name.schema(), session);
+            return new Program(
+                    statement("DROP %s IF EXISTS %s".formatted(type, SqlText.quote(name))),
+                    type.equals("EVENT") ? withClientsHead(printed) : ServerWritten.corrected(printed),
+                    row.getString("Database Collation"));
         });
     }
 
-    /** A body is kept in the character set of the client that wrote it. */
-    private Entry.Sql asWritten(ResultSet row, byte[] text, TableName name, Map<String, String> settings)
-            throws SQLException {
+    /** The server writes an event in UTF-8 up to its body, which stays in the character set of the client. */
+    private static Entry.Sql withClientsHead(Entry.Sql event) {
+        Matcher head = EVENT_HEAD.matcher(new String(event.text().bytes(), ISO_8859_1));
+        checkState(head.lookingAt());
+        return new SqlEditor(event)
+                .replace(
+                        List.of(new Token(Token.Type.WORD, 0, head.end())),
+                        new String(event.text().bytes(), 0, head.end(), UTF_8))
+                .result();
+    }
+
+    /** Downstream, SYSTEM would mean that machine's zone. */
+    private Map<String, String> readSystemZone() {
+        upstream.execute("SET SESSION time_zone = 'SYSTEM'");
+        int seconds = Integer.parseInt(upstream.text("SELECT TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW())"));
+        Optional<String> name = upstream.call(SessionZone::identify);
+        upstream.execute("SET SESSION time_zone = '+00:00'");
+        Map<String, String> session = new HashMap<>();
+        session.put(
+                "time_zone", "'" + ZoneOffset.ofTotalSeconds(seconds).getId().replace("Z", "+00:00") + "'");
+        name.ifPresent(zone -> session.put(SessionZone.VARIABLE, "'" + zone + "'"));
+        return session;
+    }
+
+    Entry.Sql view(TableName name) {
+        Queries.RowReader<Entry.Sql> shown =
+                row -> new Entry.Sql(new Value.Bytes(row.getBytes(2)), name.schema(), session(row));
+        return upstream.unless(
+                        Views.NOT_SHOWN,
+                        open -> Queries.list(open, "SHOW CREATE VIEW " + SqlText.quote(name), shown)
+                                .get(0))
+                .orElseGet(() -> fromCatalog(name));
+    }
+
+    private Entry.Sql fromCatalog(TableName view) {
+        Views.Listed listed = Views.fromCatalog(upstream, view);
         Map<String, String> session = new HashMap<>(AS_PRINTED);
-        session.putAll(settings);
+        session.put("collation_connection", collationId("collation_name = ?", listed.collation()));
+        return new Entry.Sql(new Value.Bytes(listed.create().getBytes(UTF_8)), view.schema(), session);
+    }
+
+    /** A body is kept in the character set of the client that wrote it. */
+    private Map<String, String> session(ResultSet row) throws SQLException {
+        Map<String, String> session = new HashMap<>(AS_PRINTED);
         session.put(
                 "character_set_client",
                 collationId("character_set_name = ? AND is_default = 'Yes'", row.getString("character_set_client")));
         session.put("collation_connection", collationId("collation_name = ?", row.getString("collation_connection")));
-        return new Entry.Sql(new Value.Bytes(text), name.schema(), session);
+        return session;
     }
 
     private String collationId(String condition, String name) {

@@ -8,6 +8,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Tables that are copied from one snapshot.
@@ -38,15 +39,22 @@ record Group(ListMultimap<TableName, Server.Table> sources) {
     }
 
     List<TableName> upstreamNames() {
-        return sources.values().stream().map(Server.Table::name).toList();
+        return upstreamNames(any -> true);
+    }
+
+    List<TableName> upstreamNames(Predicate<Server.Table> kind) {
+        return sources.values().stream().filter(kind).map(Server.Table::name).toList();
     }
 
     long rows() {
-        return sources.values().stream().mapToLong(Server.Table::rows).sum();
+        return sources.values().stream()
+                .filter(Server.Table::holdsRows)
+                .mapToLong(Server.Table::rows)
+                .sum();
     }
 
     boolean hasSnapshots() {
-        return sources.values().stream().allMatch(Server.Table::hasSnapshots);
+        return upstreamNames(Server.Table::needsLockWhileRead).isEmpty();
     }
 
     @Override

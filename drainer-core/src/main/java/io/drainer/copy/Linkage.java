@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 
-/** Which of a node's tables are joined by foreign keys, on either side. */
+/** Which of a node's tables are joined by foreign keys, on either side, or as a MERGE table and its members. */
 final class Linkage {
     private final MutableGraph<TableName> graph =
             GraphBuilder.undirected().allowsSelfLoops(true).build();
@@ -26,13 +26,20 @@ final class Linkage {
 
     void add(List<ForeignKey> keys, UnaryOperator<TableName> target) {
         for (ForeignKey key : keys) {
-            TableName child = target.apply(key.child());
-            TableName parent = target.apply(key.parent());
-            if (tables.contains(child) && tables.contains(parent)) {
-                graph.putEdge(child, parent);
-                if (key.acts()) {
-                    cascading.add(child);
-                }
+            link(target.apply(key.child()), target.apply(key.parent()), key.acts());
+        }
+    }
+
+    /** A write through a MERGE table is logged under that name, and reaches the member downstream as a cascade does. */
+    void addMember(TableName merge, TableName member) {
+        link(member, merge, true);
+    }
+
+    private void link(TableName child, TableName parent, boolean acts) {
+        if (tables.contains(child) && tables.contains(parent)) {
+            graph.putEdge(child, parent);
+            if (acts) {
+                cascading.add(child);
             }
         }
     }

@@ -14,6 +14,8 @@ import io.drainer.filter.Filter;
 import io.drainer.sink.Sink;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Copies from MySQL to MySQL or TiDB. Creating one contacts nothing. */
@@ -22,9 +24,17 @@ public final class MySqlCopier implements Copier {
     private final CopySettings settings;
     private final Targeting targeting;
 
+    /** Falls with every connection that a server refuses, and outlasts the outage that this may cause. */
+    private final AtomicInteger mostWorkers = new AtomicInteger(Sink.COPY_SLOTS);
+
     public MySqlCopier(CopySettings settings, Filter filter, Sink sink) {
         this.settings = settings;
         this.targeting = new Targeting(filter, sink);
+    }
+
+    @Override
+    public boolean canCopy() {
+        return true;
     }
 
     @Override
@@ -52,7 +62,7 @@ public final class MySqlCopier implements Copier {
             return;
         }
         try (Server downstream = Server.downstream(settings.downstream())) {
-            List<TableName> filled = Sets.intersection(tables, baseTables(downstream)).stream()
+            List<TableName> filled = Sets.intersection(tables, tablesWithOwnRows(downstream)).stream()
                     .sorted()
                     .filter(downstream::hasRows)
                     .toList();
@@ -79,7 +89,8 @@ public final class MySqlCopier implements Copier {
                     .filter(filter::ignoresEvents)
                     .map(targeting::target)
                     .collect(toImmutableSet());
-            for (TableName table : Sets.intersection(Sets.intersection(tables, filtered), baseTables(downstream))) {
+            for (TableName table :
+                    Sets.intersection(Sets.intersection(tables, filtered), tablesWithOwnRows(downstream))) {
                 if (downstream.hasRows(table)) {
                     throw new DrainerException(
                             ErrorCode.TABLE_NOT_EMPTY,
@@ -112,14 +123,22 @@ public final class MySqlCopier implements Copier {
     }
 
     private Set<TableName> baseTables(Server downstream) {
+        return tables(downstream, any -> true);
+    }
+
+    private Set<TableName> tablesWithOwnRows(Server downstream) {
+        return tables(downstream, Server.Table::holdsRows);
+    }
+
+    private Set<TableName> tables(Server downstream, Predicate<Server.Table> kind) {
         return downstream.tables().stream()
-                .filter(table -> !table.isView())
+                .filter(table -> !table.isView() && kind.test(table))
                 .map(table -> targeting.fold(table.name()))
                 .collect(toImmutableSet());
     }
 
     @Override
     public Run start(Site site) {
-        return new CopyRun(settings, targeting, site, this);
+        return new CopyRun(settings, targeting, site, this, mostWorkers);
     }
 }

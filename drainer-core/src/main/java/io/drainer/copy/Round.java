@@ -12,11 +12,15 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.apply.Copier;
+import io.drainer.catalog.Engine;
 import io.drainer.change.Entry;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
+import io.drainer.sql.Queries;
+import io.drainer.sql.SqlText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +41,9 @@ import org.slf4j.LoggerFactory;
  */
 final class Round {
     private static final Logger LOG = LoggerFactory.getLogger(Round.class);
+    private static final int BROKEN_MERGE_TABLE = 1168;
+    private static final int OTHER_UPSTREAM_CONNECTIONS = 4;
+    private static final int OTHER_DOWNSTREAM_CONNECTIONS = 7;
 
     private final CopySettings settings;
     private final Targeting targeting;
@@ -46,6 +53,8 @@ final class Round {
     private final ListMultimap<TableName, Server.Table> sources;
     private final Linkage links;
     private final Set<TableName> existing;
+    private final boolean toTidb;
+    private final int downstreamConnections;
 
     Round(CopySettings settings, Targeting targeting, Copier.Site site, Server upstream) {
         this.settings = settings;
@@ -58,14 +67,46 @@ final class Round {
                 new Linkage(Sets.union(site.claimed(), site.state().pending()).immutableCopy());
         try (Server downstream = Server.downstream(settings.downstream())) {
             existing = downstream.tableNames().stream().map(targeting::fold).collect(toImmutableSet());
+            toTidb = downstream.isTidb();
+            downstreamConnections = downstream.connectionLimit();
             // The downstream's too: a key that has since been dropped upstream still acts in the part to be replayed.
             links.add(downstream.foreignKeys(), targeting::fold);
         }
         links.add(upstream.foreignKeys(), targeting::target);
+        sources.forEach((target, source) -> {
+            if (Engine.named(source.engine()) == Engine.MERGE) {
+                members(source.name()).forEach(member -> links.addMember(target, targeting.target(member)));
+            }
+        });
+    }
+
+    /** None for a MERGE table that the upstream cannot open, since nothing can be written through that. */
+    private List<TableName> members(TableName merge) {
+        return upstream.unless(
+                        BROKEN_MERGE_TABLE,
+                        open -> Queries.list(
+                                        open,
+                                        "SHOW CREATE TABLE " + SqlText.quote(merge),
+                                        row -> new PrintedTable(row.getBytes(2)))
+                                .get(0))
+                .map(printed -> printed.union(merge.schema()))
+                .orElse(List.of());
     }
 
     Set<TableName> existing() {
         return existing;
+    }
+
+    boolean toTidb() {
+        return toTidb;
+    }
+
+    /** How many workers the accounts' limits leave room for, beside the node's other connections. */
+    int affordableWorkers() {
+        int spare = Math.min(
+                upstream.connectionLimit() - OTHER_UPSTREAM_CONNECTIONS,
+                downstreamConnections - OTHER_DOWNSTREAM_CONNECTIONS);
+        return Math.max(1, spare / Worker.CONNECTIONS_PER_SIDE);
     }
 
     /** Makes pending whatever has to share a snapshot with a pending table. */
@@ -74,7 +115,7 @@ final class Round {
         copier.requireReplaceable(dragged);
         if (!dragged.isEmpty()) {
             LOG.info(
-                    "Also copying {}, because cascading foreign keys need one snapshot.",
+                    "Also copying {}, because cascading foreign keys and MERGE tables need one snapshot.",
                     Joiner.on(", ").join(dragged));
             Set<TableName> withKept = links.draggedAlongBy(site.state().kept());
             site.save(site.state().restarting(dragged).keeping(Sets.intersection(dragged, withKept)));
@@ -85,17 +126,38 @@ final class Round {
         Map<TableName, Position> done = new HashMap<>();
         for (TableName database : pending(name -> name.table().isEmpty())) {
             steady(() -> targeting.databases(upstream.databases()).get(database).stream()
-                            .flatMap(name ->
-                                    definitions
-                                            .database(name, targeting.filter().takesDatabaseWhole(name))
-                                            .stream())
+                            .map(name -> definitions.database(
+                                    name, targeting.filter().takesDatabaseWhole(name)))
                             .toList())
                     .ifPresent(reading -> {
-                        reading.value().forEach(this::execute);
+                        reading.value().forEach(source -> create(database.schema(), source));
                         done.put(database, reading.position());
                     });
         }
         return done;
+    }
+
+    /** No statement names the collation that a routine takes from its database, so the database has it meanwhile. */
+    private void create(String target, Definitions.Database database) {
+        execute(database.create());
+        String collation = database.collation();
+        for (Definitions.Program program : database.programs()) {
+            execute(program.drop());
+            for (Entry.Sql create : targeting.routed(program.create(), Entry.Sql.class)) {
+                collation = changeCollation(target, collation, program.collation());
+                site.execute(create);
+            }
+        }
+        changeCollation(target, collation, database.collation());
+    }
+
+    @CanIgnoreReturnValue
+    private String changeCollation(String database, String from, String to) {
+        if (!from.equals(to)) {
+            site.execute(
+                    Definitions.statement("ALTER DATABASE %s COLLATE `%s`".formatted(SqlText.quote(database), to)));
+        }
+        return to;
     }
 
     /** A name that the upstream no longer has is copied too: as its absence. */
@@ -113,7 +175,7 @@ final class Round {
                     Set<TableName> vanished = Sets.difference(unlisted, reappeared.value());
                     if (!settings.keepsDefinitions()) {
                         Sets.intersection(vanished, existing)
-                                .forEach(name -> Worker.removal(name).forEach(site::execute));
+                                .forEach(name -> Preparation.removal(name).forEach(site::execute));
                     }
                     return Maps.toMap(vanished, name -> reappeared.position());
                 })
@@ -169,7 +231,7 @@ final class Round {
 
     private void replace(TableName view, List<Entry.Sql> definition) {
         if (!definition.isEmpty()) {
-            Worker.removal(view).forEach(site::execute);
+            Preparation.removal(view).forEach(site::execute);
             definition.forEach(site::execute);
         }
     }

@@ -1,7 +1,10 @@
 package io.drainer.copy;
 
+import com.google.common.base.Strings;
+import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableSet;
 import io.drainer.catalog.Catalog;
+import io.drainer.catalog.Engine;
 import io.drainer.catalog.ForeignKey;
 import io.drainer.change.Progress;
 import io.drainer.checkpoint.BinlogOffset;
@@ -22,6 +25,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,8 +34,13 @@ import org.slf4j.LoggerFactory;
 final class Server implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
 
+    static final String EXECUTED_GTIDS = "SELECT @@GLOBAL.gtid_executed";
+
     /** Errors that mean only that a table is in use, or has changed or gone since it was listed. */
     private static final Set<Integer> CONTENDED = Set.of(1049, 1146, 1205, 1213, 1305, 1347, 1412, 1539);
+
+    /** The server, or the account, has all the connections that it may have. */
+    private static final Set<Integer> NO_MORE_CONNECTIONS = Set.of(1040, 1203, 1226);
 
     /** No wait for a lock lasts long, and values come as the bytes that are stored. */
     private static final String READING =
@@ -45,7 +54,19 @@ final class Server implements AutoCloseable {
     }
 
     /** {@code rows} is an estimate. */
-    record Table(TableName name, boolean isView, boolean hasSnapshots, long rows) {}
+    record Table(TableName name, boolean isView, String engine, long rows) {
+        boolean holdsRows() {
+            return Engine.named(engine).holdsRows();
+        }
+
+        boolean hasSnapshots() {
+            return engine.equals("InnoDB");
+        }
+
+        boolean needsLockWhileRead() {
+            return holdsRows() && !hasSnapshots();
+        }
+    }
 
     /** Work on the connection itself. */
     interface Call<T> {
@@ -62,6 +83,8 @@ final class Server implements AutoCloseable {
             this.connection = Connections.open(
                     endpoint,
                     Map.of(
+                            "allowMultiQueries",
+                            "true",
                             "socketTimeout",
                             "600000",
                             "maxAllowedPacket",
@@ -88,6 +111,23 @@ final class Server implements AutoCloseable {
         return new Server("the downstream " + endpoint.address(), endpoint);
     }
 
+    /** Whether this failure comes of a connection that was refused because there are too many. */
+    static boolean lacksConnections(Throwable failure) {
+        return Throwables.getCausalChain(failure).stream()
+                .anyMatch(cause ->
+                        cause instanceof SQLException refusal && NO_MORE_CONNECTIONS.contains(refusal.getErrorCode()));
+    }
+
+    /** How many connections the account may have at once. */
+    int connectionLimit() {
+        int limit = isTidb() ? 0 : Integer.parseInt(text("SELECT @@max_user_connections"));
+        return limit == 0 ? Integer.MAX_VALUE : limit;
+    }
+
+    boolean isTidb() {
+        return call(Connections::isTidb);
+    }
+
     List<String> databases() {
         return list("SELECT schema_name FROM information_schema.schemata", row -> row.getString(1));
     }
@@ -100,7 +140,7 @@ final class Server implements AutoCloseable {
                 row -> new Table(
                         new TableName(row.getString(1), row.getString(2)),
                         row.getString(3).equals("VIEW"),
-                        "InnoDB".equals(row.getString(4)),
+                        Strings.nullToEmpty(row.getString(4)),
                         row.getLong(5)));
     }
 
@@ -113,6 +153,12 @@ final class Server implements AutoCloseable {
 
     List<ForeignKey> foreignKeys() {
         return call(open -> new Catalog(open).foreignKeys());
+    }
+
+    /** The bytes of SHOW CREATE TABLE. Not all of them need be UTF-8. */
+    PrintedTable printed(TableName table) {
+        return new PrintedTable(list("SHOW CREATE TABLE " + SqlText.quote(table), row -> row.getBytes(2))
+                .get(0));
     }
 
     boolean hasRows(TableName table) {
@@ -129,11 +175,13 @@ final class Server implements AutoCloseable {
         return text("SELECT @@GLOBAL.server_uuid");
     }
 
-    /** The end of the binlog, which must not be behind the node: a copy from before its position would miss changes. */
+    /** The end of the binlog, in the form of the node's position. */
     Position position(Progress node) {
-        Position head = node.position() instanceof GtidSet
-                ? GtidSet.parse(text("SELECT @@GLOBAL.gtid_executed"))
-                : call(Server::binlogEnd);
+        return continuing(node, node.position() instanceof GtidSet ? GtidSet.parse(text(EXECUTED_GTIDS)) : binlogEnd());
+    }
+
+    /** Refuses a position of this server that is behind the node: a copy from there would miss changes. */
+    Position continuing(Progress node, Position head) {
         if (!head.covers(node.position())
                 || (head instanceof BinlogOffset
                         && !node.upstreamId().isEmpty()
@@ -147,13 +195,14 @@ final class Server implements AutoCloseable {
         return head;
     }
 
-    private static Position binlogEnd(Connection connection) throws SQLException {
-        ServerVersion version = new ServerVersion(connection.getMetaData().getDatabaseProductVersion());
-        return Queries.<Position>list(
-                        connection,
-                        version.binlogStatusQuery(),
-                        row -> new BinlogOffset(row.getString(1), row.getLong(2)))
+    BinlogOffset binlogEnd() {
+        return list(binlogStatusQuery(), row -> new BinlogOffset(row.getString(1), row.getLong(2)))
                 .get(0);
+    }
+
+    String binlogStatusQuery() {
+        return call(open -> new ServerVersion(open.getMetaData().getDatabaseProductVersion()))
+                .binlogStatusQuery();
     }
 
     void execute(String sql) {
@@ -165,12 +214,26 @@ final class Server implements AutoCloseable {
         });
     }
 
-    private String text(String sql) {
+    String text(String sql) {
         return list(sql, row -> row.getString(1)).get(0);
     }
 
     <T> List<T> list(String sql, Queries.RowReader<T> reader, Object... parameters) {
         return call(open -> Queries.list(open, sql, reader, parameters));
+    }
+
+    /** Empty if the server answers with this error. */
+    <T> Optional<T> unless(int error, Call<T> call) {
+        return call(open -> {
+            try {
+                return Optional.of(call.on(open));
+            } catch (SQLException e) {
+                if (e.getErrorCode() != error) {
+                    throw e;
+                }
+                return Optional.empty();
+            }
+        });
     }
 
     <T> T call(Call<T> call) {

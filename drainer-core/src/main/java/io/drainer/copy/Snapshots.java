@@ -1,73 +1,157 @@
 package io.drainer.copy;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
-import com.google.common.math.IntMath;
+import com.google.common.collect.ImmutableList;
 import io.drainer.change.Progress;
+import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.OutageException;
 import io.drainer.sql.Endpoint;
 import io.drainer.sql.SqlText;
-import java.math.RoundingMode;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens snapshots whose position in the binlog is known, without a global lock.
  *
  * <ol>
- *   <li>Lock the tables. Every transaction that wrote to them has then committed, and no other can.
+ *   <li>Lock the tables for reading. Every transaction that wrote to them has then committed, and no other can.
  *   <li>Start a snapshot on the reading connection, and read the binlog's position. For these tables the two agree.
  *   <li>Unlock. The reader keeps only the metadata locks that any SELECT takes, so the definitions hold still.
  * </ol>
  *
- * Each table is read-locked by a connection of its own: the server would end a deadlock with one that holds several by
- * rolling back the application's transaction, whereas this way we give up after a second. A read lock yields to every
- * writer, so on a table that is never free of them the last resort is a write lock, which queues in turn.
+ * The server ends a deadlock over table locks by rolling back the application's transaction, never ours. So we must not
+ * be part of one: a connection never waits for a lock while it holds another, and never asks for a write lock, behind
+ * which a transaction that has read the table would queue to write it. A read lock that waits is in nobody's way.
+ *
+ * <p>One connection therefore <em>holds</em> one table. The others of a group are <em>watched</em>: each is locked and
+ * released in passing, and the binlog must show no write to them from before that until the position is read.
+ *
+ * <p>Tables that are never free of writers cannot be had that way. Their snapshot is a {@link QuietMoment}'s.
+ *
+ * <p>A table that is not InnoDB has no snapshots, so it is held, or else watched, until it has been read.
  */
 final class Snapshots implements AutoCloseable {
-    private static final int MOST_LOCKING_CONNECTIONS = 16;
+    /** Beyond this, only a table that has been seen to be written is worth a connection. */
+    private static final int USUAL_LOCKING_CONNECTIONS = 16;
 
     private final Endpoint endpoint;
     private final Server reader;
     private final String uuid;
+    private final Set<TableName> busy;
     private final List<Server> lockers = new CopyOnWriteArrayList<>();
 
-    Snapshots(Endpoint endpoint) {
+    /** The tables without snapshots that no connection holds. */
+    private List<TableName> stillWatched = List.of();
+
+    private @Nullable BinlogOffset watchStart;
+
+    /** {@code busy} gathers the tables whose writes have spoilt an attempt, for the next to hold them. */
+    Snapshots(Endpoint endpoint, Set<TableName> busy) {
         this.endpoint = endpoint;
+        this.busy = busy;
         this.reader = Server.upstream(endpoint);
-        this.uuid = reader.uuid();
+        try {
+            this.uuid = reader.uuid();
+            addLocker();
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
     }
 
     Server reader() {
         return reader;
     }
 
-    /** Starts a snapshot on the {@link #reader}, and returns its position. Tables that have no snapshots stay locked until {@link #end}. */
+    /** A connection outside the snapshot. It holds no lock while InnoDB tables are read. */
+    Server helper() {
+        return lockers.get(0);
+    }
+
+    /** Starts a snapshot on the {@link #reader}, and returns its position. */
     Position begin(Group group, Progress node) {
-        List<TableName> tables = new ArrayList<>(group.upstreamNames());
-        int connections = Math.min(tables.size(), MOST_LOCKING_CONNECTIONS);
-        while (lockers.size() < connections) {
-            addLocker();
-        }
         try {
-            lockForReading(tables, connections);
-        } catch (Server.Contention busy) {
-            unlock();
+            return beginUnderLocks(group, node);
+        } catch (Server.Contention written) {
+            release();
             if (!group.hasSnapshots()) {
-                throw busy;
+                throw written;
             }
-            return beginUnderWriteLock(tables, node);
+            return beginInQuietMoment(group.upstreamNames(), node);
         }
-        Position position = start(node);
-        tables.forEach(reader::touch);
-        if (group.hasSnapshots()) {
+    }
+
+    private Position beginUnderLocks(Group group, Progress node) {
+        List<TableName> unversioned = busyFirst(group.upstreamNames(Server.Table::needsLockWhileRead));
+        List<TableName> tables = ImmutableList.<TableName>builder()
+                .addAll(unversioned)
+                .addAll(busyFirst(group.upstreamNames(Server.Table::hasSnapshots)))
+                .build();
+        addLockersFor(unversioned);
+        List<TableName> held = tables.subList(0, Math.min(tables.size(), lockers.size()));
+        List<TableName> watched = tables.subList(held.size(), tables.size());
+
+        // A table without rows needs no lock, but DDL on it must be seen.
+        watchStart = held.size() < group.upstreamNames().size() ? reader.binlogEnd() : null;
+        watched.forEach(table -> lock(helper(), table));
+        for (int index = 0; index < held.size(); index++) {
+            lock(lockers.get(index), held.get(index));
+        }
+        reader.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+        Position position = reader.position(node);
+        group.upstreamNames().forEach(reader::touch);
+        BinlogOffset end = watchStart == null ? null : reader.binlogEnd();
+        if (unversioned.isEmpty()) {
             unlock();
         }
+        if (watchStart != null) {
+            LoggedChanges changes = LoggedChanges.between(reader, watchStart, requireNonNull(end));
+            requireUnwritten(watched, changes);
+            if (changes.hasStatements()) {
+                throw new Server.Contention("a statement came between");
+            }
+        }
+        stillWatched = watched.stream().filter(unversioned::contains).toList();
         return position;
+    }
+
+    /** The helper keeps DDL off the tables, since the reader lets go of them with every snapshot that it starts. */
+    private Position beginInQuietMoment(List<TableName> tables, Progress node) {
+        helper().execute("START TRANSACTION READ ONLY");
+        tables.forEach(helper()::touch);
+        Position position = reader.continuing(node, QuietMoment.startSnapshot(reader, node.position()));
+        tables.forEach(reader::touch);
+        helper().execute("ROLLBACK");
+        return position;
+    }
+
+    private List<TableName> busyFirst(List<TableName> tables) {
+        Set<TableName> known = Set.copyOf(busy);
+        return tables.stream()
+                .sorted(Comparator.comparing(table -> !known.contains(table)))
+                .toList();
+    }
+
+    /** As many as can be had. */
+    private void addLockersFor(List<TableName> tables) {
+        long wanted = Math.max(
+                Math.min(tables.size(), USUAL_LOCKING_CONNECTIONS),
+                tables.stream().filter(busy::contains).count());
+        try {
+            while (lockers.size() < wanted) {
+                addLocker();
+            }
+        } catch (OutageException e) {
+            if (!Server.lacksConnections(e)) {
+                throw e;
+            }
+        }
     }
 
     private void addLocker() {
@@ -78,52 +162,17 @@ final class Snapshots implements AutoCloseable {
         }
     }
 
-    private void lockForReading(List<TableName> tables, int connections) {
-        List<List<TableName>> shares =
-                Lists.partition(tables, IntMath.divide(tables.size(), connections, RoundingMode.UP));
-        for (int index = 0; index < shares.size(); index++) {
-            lock(lockers.get(index), shares.get(index), "READ");
+    /** The server first releases the table that the connection held before. */
+    private static void lock(Server locker, TableName table) {
+        locker.execute("LOCK TABLES " + SqlText.quote(table) + " READ");
+    }
+
+    private void requireUnwritten(List<TableName> tables, LoggedChanges changes) {
+        List<TableName> written = tables.stream().filter(changes::wrote).toList();
+        busy.addAll(written);
+        if (!written.isEmpty()) {
+            throw new Server.Contention("%s was written meanwhile".formatted(written.get(0)));
         }
-    }
-
-    /** The reader cannot touch a table while it is locked for writing, so DDL may slip in before it does. */
-    private Position beginUnderWriteLock(List<TableName> tables, Progress node) {
-        Server locker = lockers.get(0);
-        lock(locker, tables, "WRITE");
-        Position position = start(node);
-        List<String> before = identities(locker, tables);
-        unlock();
-        tables.forEach(reader::touch);
-        if (!before.equals(identities(locker, tables))) {
-            throw new Server.Contention("DDL came between");
-        }
-        return position;
-    }
-
-    /** Tells a table from an altered one, and from another that has been given its name. */
-    private static List<String> identities(Server server, List<TableName> tables) {
-        return tables.stream()
-                .map(table -> server.list(
-                                "SHOW CREATE TABLE " + SqlText.quote(table),
-                                row -> row.getString(2).replaceAll(" AUTO_INCREMENT=\\d+", ""))
-                        + " "
-                        + server.list(
-                                "SELECT create_time FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
-                                row -> row.getString(1),
-                                table.schema(),
-                                table.table()))
-                .toList();
-    }
-
-    private static void lock(Server locker, List<TableName> tables, String mode) {
-        locker.execute(tables.stream()
-                .map(table -> SqlText.quote(table) + " " + mode)
-                .collect(joining(", ", "LOCK TABLES ", "")));
-    }
-
-    private Position start(Progress node) {
-        reader.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
-        return reader.position(node);
     }
 
     private void unlock() {
@@ -134,9 +183,22 @@ final class Snapshots implements AutoCloseable {
         }
     }
 
-    void end() {
+    private void release() {
+        stillWatched = List.of();
         reader.execute("ROLLBACK");
         unlock();
+    }
+
+    /** Ends the snapshot. After a {@link Server.Contention}, what was read from it is not to be trusted. */
+    void end() {
+        List<TableName> watched = stillWatched;
+        release();
+        if (!watched.isEmpty()) {
+            // Without transactions a row shows before it is logged, so a write that is under way has to end first.
+            watched.forEach(table -> lock(helper(), table));
+            unlock();
+            requireUnwritten(watched, LoggedChanges.between(reader, requireNonNull(watchStart), reader.binlogEnd()));
+        }
     }
 
     /** Drops the connections, and with them all locks. From any thread. */

@@ -25,13 +25,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Reads one table's rows as the values that its binlog would hold, in batches of bounded size. */
 final class TableScan {
-    private static final Logger LOG = LoggerFactory.getLogger(TableScan.class);
     private static final int BATCH_ROWS = 10_000;
     private static final int BATCH_VALUES = 100_000;
     private static final int BATCH_BYTES = 2 << 20;
@@ -41,10 +39,20 @@ final class TableScan {
     private final List<ColumnDefinition> columns;
     private final TableLayout layout;
 
+    /** The columns that are virtual on both sides. Read under our settings, their values say nothing of the stored rows. */
+    private final boolean[] leftOut;
+
     /** {@code collations} has the id of some collation for each character set. */
-    TableScan(TableName name, TableDefinition definition, Map<String, Integer> collations) {
+    TableScan(TableName name, TableDefinition definition, TableDefinition target, Map<String, Integer> collations) {
         this.name = name;
         this.columns = definition.columns();
+        this.leftOut = new boolean[columns.size()];
+        for (int place = 0; place < leftOut.length; place++) {
+            ColumnDefinition column = columns.get(place);
+            leftOut[place] = column.virtual()
+                    && target.columns().stream()
+                            .anyMatch(other -> other.virtual() && other.name().equalsIgnoreCase(column.name()));
+        }
         this.layout = new TableLayout(
                 name,
                 columns.stream().map(column -> describe(column, collations)).toList());
@@ -65,52 +73,9 @@ final class TableScan {
         return new Column(column.name(), type, column.unsigned(), column.size(), column.scale(), collation);
     }
 
-    /** The server prints definitions in utf8mb3, with a question mark for any character of an ENUM or SET that this lacks. */
-    void requireExactDefinition(Server upstream) {
-        for (ColumnDefinition column : columns) {
-            if ((column.type() == ColumnType.ENUM || column.type() == ColumnType.SET)
-                    && column.declaration().contains("?")) {
-                String garbled =
-                        "SELECT 1 FROM %1$s WHERE HEX(%2$s) <> HEX(INSERT(%2$s, 1, CHAR_LENGTH(%2$s), CONVERT(%2$s USING utf8mb3))) LIMIT 1"
-                                .formatted(SqlText.quote(name), SqlText.quote(column.name()));
-                if (!upstream.list(garbled, row -> true).isEmpty()) {
-                    throw new DrainerException(
-                            ErrorCode.UNSUPPORTED_CHANGE,
-                            "the column %s of %s has a member that the upstream cannot print in its definition"
-                                    .formatted(column.name(), name),
-                            "create the table downstream from its original statement, with no rows; then use 'drainer recopy --keep-definition %s'"
-                                    .formatted(name));
-                }
-                LOG.warn(
-                        "Check the members of {}.{} downstream: the upstream prints a question mark in place of any emoji or the like.",
-                        name,
-                        column.name());
-            }
-        }
-    }
-
-    /** ENUM and SET values travel as numbers, which must mean the same in a table that the user has created. */
-    void requireSameMembers(TableDefinition target) {
-        for (ColumnDefinition column : columns) {
-            String members =
-                    column.declaration().substring(0, column.declaration().length() - 1);
-            for (ColumnDefinition other : target.columns()) {
-                if ((column.type() == ColumnType.ENUM || column.type() == ColumnType.SET)
-                        && other.name().equalsIgnoreCase(column.name())
-                        && !other.declaration().startsWith(members)) {
-                    throw new DrainerException(
-                            ErrorCode.TABLE_MISMATCH,
-                            "the column %s is %s upstream and %s in %s"
-                                    .formatted(column.name(), column.declaration(), other.declaration(), target.name()),
-                            "give it the same members in the same order downstream, or drop the table there; then start again");
-                }
-            }
-        }
-    }
-
     void read(Server upstream, Consumer<Entry.Rows> batches) {
-        String query = columns.stream()
-                .map(TableScan::selected)
+        String query = IntStream.range(0, columns.size())
+                .mapToObj(place -> leftOut[place] ? "NULL" : selected(columns.get(place)))
                 .collect(joining(", ", "SELECT ", " FROM " + SqlText.quote(name) + " t"));
         var unused = upstream.call(connection -> {
             // Not closed on failure, where that would first read all the remaining rows: the caller drops the
@@ -132,6 +97,11 @@ final class TableScan {
             Value[] values = new Value[columns.size()];
             int field = 1;
             for (int place = 0; place < values.length; place++) {
+                if (leftOut[place]) {
+                    values[place] = Value.ABSENT;
+                    field++;
+                    continue;
+                }
                 ColumnType type = layout.columns().get(place).type();
                 byte[] text = result.getBytes(field++);
                 byte[] innerTypes = type == ColumnType.JSON ? result.getBytes(field++) : null;

@@ -2,7 +2,6 @@ package io.drainer.copy;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.drainer.apply.Copier;
 import io.drainer.catalog.Catalog;
@@ -11,25 +10,24 @@ import io.drainer.change.Entry;
 import io.drainer.change.Progress;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
-import io.drainer.error.DrainerException;
-import io.drainer.error.ErrorCode;
 import io.drainer.error.OutageException;
 import io.drainer.progress.ProgressBar;
-import io.drainer.sql.SqlText;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Copies one group at a time, through connections of its own.  */
 final class Worker implements AutoCloseable {
-    /** What all workers of a round share. */
+    /**
+     * What all workers of a round share.
+     *
+     * @param busy see {@link Snapshots}
+     */
     record Job(
             CopySettings settings,
             Targeting targeting,
@@ -37,7 +35,11 @@ final class Worker implements AutoCloseable {
             Progress node,
             Set<TableName> existing,
             Set<TableName> kept,
+            Set<TableName> busy,
+            boolean toTidb,
             ProgressBar bar) {}
+
+    static final int CONNECTIONS_PER_SIDE = 2;
 
     private final int slot;
     private final Executor writer;
@@ -71,9 +73,17 @@ final class Worker implements AutoCloseable {
             Position position = upstream.begin(group, job.node());
             reading = group;
             requireAllSources(job, group, upstream.reader());
-            Map<TableName, TableScan> scans = scans(group, upstream.reader());
-            prepare(job, group, scans, upstream.reader());
-            scans.values().forEach(scan -> scan.read(upstream.reader(), batch -> write(job, batch)));
+            Map<TableName, TableDefinition> definitions = definitions(group, upstream.reader());
+            Preparation preparation = new Preparation(job, group, upstream, definitions);
+            List<TableScan> scans = group.upstreamNames(Server.Table::holdsRows).stream()
+                    .map(name -> new TableScan(
+                            name,
+                            requireNonNull(definitions.get(name)),
+                            preparation.definitionOf(job.targeting().target(name)),
+                            collations))
+                    .toList();
+            preparation.statements().forEach(requireNonNull(downstream)::execute);
+            scans.forEach(scan -> scan.read(upstream.reader(), batch -> write(job, batch)));
             reading = null;
             upstream.end();
             requireNonNull(downstream).finish();
@@ -95,7 +105,7 @@ final class Worker implements AutoCloseable {
         }
         Snapshots upstream = snapshots;
         if (upstream == null) {
-            upstream = new Snapshots(job.settings().upstream());
+            upstream = new Snapshots(job.settings().upstream(), job.busy());
             snapshots = upstream;
             collations = upstream.reader().call(open -> new Catalog(open).charsets()).entrySet().stream()
                     .collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey, Math::min));
@@ -119,55 +129,17 @@ final class Worker implements AutoCloseable {
         }
     }
 
-    private Map<TableName, TableScan> scans(Group group, Server upstream) {
+    private static Map<TableName, TableDefinition> definitions(Group group, Server upstream) {
         Catalog catalog = upstream.call(Catalog::new);
-        Map<TableName, TableScan> scans = new LinkedHashMap<>();
+        Map<TableName, TableDefinition> definitions = new HashMap<>();
         for (Server.Table source : group.sources().values()) {
-            TableDefinition definition = upstream.call(unused -> catalog.table(source.name()))
-                    .filter(found -> !source.hasSnapshots() || found.engine().equals("InnoDB"))
-                    .orElseThrow(() -> new Server.Contention("it was replaced"));
-            scans.put(source.name(), new TableScan(source.name(), definition, collations));
+            definitions.put(
+                    source.name(),
+                    upstream.call(unused -> catalog.table(source.name()))
+                            .filter(found -> found.engine().equals(source.engine()))
+                            .orElseThrow(() -> new Server.Contention("it was replaced")));
         }
-        return scans;
-    }
-
-    /** Leaves every target empty. All are dropped before any is created, since an old foreign key may not fit a new parent. */
-    private void prepare(Job job, Group group, Map<TableName, TableScan> scans, Server upstream) {
-        List<Entry.Sql> clearing = new ArrayList<>();
-        List<Entry.Sql> creating = new ArrayList<>();
-        for (TableName target : group.targets()) {
-            TableName source = group.sources().get(target).get(0).name();
-            List<Entry.Sql> create = job.targeting().routed(new Definitions(upstream).table(source), Entry.Sql.class);
-            boolean exists = job.existing().contains(target);
-            if (exists
-                    && (create.isEmpty()
-                            || job.settings().keepsDefinitions()
-                            || job.kept().contains(target))) {
-                try (Server server = Server.downstream(job.settings().downstream())) {
-                    server.call(open -> new Catalog(open).table(target))
-                            .ifPresent(requireNonNull(scans.get(source))::requireSameMembers);
-                }
-                clearing.add(Definitions.statement("TRUNCATE TABLE " + SqlText.quote(target)));
-            } else if (create.isEmpty()) {
-                throw new DrainerException(
-                        ErrorCode.TABLE_MISMATCH,
-                        "the downstream has no table %s to copy into, and the filter keeps CREATE TABLE from it"
-                                .formatted(target),
-                        "create the table there, with no rows, and start again");
-            } else {
-                requireNonNull(scans.get(source)).requireExactDefinition(upstream);
-                clearing.addAll(exists ? removal(target) : List.of());
-                creating.addAll(create);
-            }
-        }
-        Iterables.concat(clearing, creating).forEach(requireNonNull(downstream)::execute);
-    }
-
-    /** In this order, each passes over a name that is of the other kind. */
-    static List<Entry.Sql> removal(TableName target) {
-        return Stream.of("TABLE", "VIEW")
-                .map(kind -> Definitions.statement("DROP %s IF EXISTS %s".formatted(kind, SqlText.quote(target))))
-                .toList();
+        return definitions;
     }
 
     private void write(Job job, Entry.Rows batch) {

@@ -1,0 +1,215 @@
+package io.drainer.copy;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Strings;
+import io.drainer.catalog.ColumnDefinition;
+import io.drainer.catalog.TableDefinition;
+import io.drainer.change.ColumnType;
+import io.drainer.checkpoint.TableName;
+import io.drainer.error.DrainerException;
+import io.drainer.error.ErrorCode;
+import io.drainer.sql.Queries;
+import io.drainer.sql.SqlText;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A table's columns as they are, where the server prints them otherwise. It prints six digits of a FLOAT, a question mark
+ * for a character that utf8mb3 lacks, one spelling for a character that has two codes, and nothing for a dropped default.
+ * Queries give the true values, with no privilege but SELECT and from a table with no rows too.
+ */
+final class ExactColumns {
+    private static final int NO_DEFAULT = 1364;
+
+    private static final Pattern MEMBER = Pattern.compile("x?" + PrintedTable.STRING);
+    private static final Pattern DEFAULT_TEXT = Pattern.compile(" DEFAULT ('_*')");
+    private static final Pattern TWO_CODES_FOR_ONE_CHARACTER =
+            Pattern.compile("(?:CHARSET=|CHARACTER SET )(?:big5|cp932|eucjpms|sjis|ujis)");
+
+    /** A member of an ENUM or SET: its bytes in hexadecimal, and as text. */
+    private record Member(String hex, String text) {}
+
+    private final Server server;
+    private final TableName name;
+    private final TableDefinition definition;
+
+    ExactColumns(Server server, TableName name, TableDefinition definition) {
+        this.server = server;
+        this.name = name;
+        this.definition = definition;
+    }
+
+    /** The definition with true members in its declarations, so that it can be compared with another. */
+    TableDefinition comparable() {
+        List<ColumnDefinition> columns = new ArrayList<>(definition.columns());
+        columns.replaceAll(
+                column -> hasMembers(column) && column.declaration().contains("?") ? withTrueMembers(column) : column);
+        return new TableDefinition(
+                definition.name(), definition.engine(), columns, definition.uniqueKeys(), definition.hiddenColumns());
+    }
+
+    private ColumnDefinition withTrueMembers(ColumnDefinition column) {
+        Iterator<Member> members = members(column).iterator();
+        String declaration = MEMBER.matcher(column.declaration()).replaceAll(printed -> {
+            String text = members.next().text().replace("\\", "\\\\").replace("'", "''");
+            return Matcher.quoteReplacement(printed.group().contains("?") ? "'" + text + "'" : printed.group());
+        });
+        return new ColumnDefinition(
+                column.name(),
+                declaration,
+                column.type(),
+                column.unsigned(),
+                column.size(),
+                column.scale(),
+                column.charset(),
+                column.collation(),
+                column.nullable(),
+                column.generated(),
+                column.virtual(),
+                column.autoIncrement(),
+                column.autoUpdated());
+    }
+
+    /** The table with true members and defaults. */
+    PrintedTable corrected(PrintedTable printed) {
+        boolean ambiguous =
+                TWO_CODES_FOR_ONE_CHARACTER.matcher(printed.toString()).find();
+        Predicate<String> doubtful =
+                text -> text.contains("?") || (ambiguous && !CharMatcher.ascii().matchesAllOf(text));
+        List<String> items = new ArrayList<>(printed.items());
+        for (int place = 0; place < definition.columns().size(); place++) {
+            ColumnDefinition column = definition.columns().get(place);
+            String item = withTrueDefault(column, items.get(place), doubtful);
+            items.set(
+                    place,
+                    hasMembers(column) && doubtful.test(column.declaration()) ? withTrueMembers(column, item) : item);
+        }
+        return printed.withItems(items);
+    }
+
+    private String withTrueDefault(ColumnDefinition column, String item, Predicate<String> doubtful) {
+        Matcher literal = DEFAULT_TEXT.matcher(PrintedTable.masked(item));
+        if (!literal.find()) {
+            return item;
+        }
+        String value = item.substring(literal.start(1), literal.end(1));
+        if (column.type() == ColumnType.FLOAT) {
+            value = "'" + defaultOf(column, "%s * 1E0") + "'";
+        } else if (doubtful.test(value)) {
+            value = spelt(defaultOf(column, "HEX(%s)"), value);
+        }
+        return item.substring(0, literal.start(1)) + value + item.substring(literal.end(1));
+    }
+
+    /** The outer join supplies a row. The LIMIT has it stored, for DEFAULT() is NULL in the join's own empty row. */
+    private String defaultOf(ColumnDefinition column, String expression) {
+        return server.text(
+                "SELECT %s FROM (SELECT t.%s AS c FROM (SELECT 1) one LEFT JOIN %s t ON FALSE LIMIT 1) stored_row"
+                        .formatted(
+                                expression.formatted("DEFAULT(c)"), SqlText.quote(column.name()), SqlText.quote(name)));
+    }
+
+    private String withTrueMembers(ColumnDefinition column, String item) {
+        String masked = PrintedTable.masked(item);
+        int start = masked.indexOf('(');
+        int end = masked.indexOf(')');
+        Iterator<Member> members = members(column).iterator();
+        return item.substring(0, start)
+                + MEMBER.matcher(item.substring(start, end))
+                        .replaceAll(printed ->
+                                Matcher.quoteReplacement(spelt(members.next().hex(), printed.group())))
+                + item.substring(end);
+    }
+
+    /** A hexadecimal literal is taken as it is into the column's character set. */
+    private static String spelt(String hex, String printed) {
+        String plain = "'" + new String(HexFormat.of().parseHex(hex), ISO_8859_1) + "'";
+        return plain.equals(printed) ? printed : "x'" + hex + "'";
+    }
+
+    /**
+     * A recursive query stores its values in a column of the type that it starts with, and an ENUM or SET turns a number
+     * into its member. That type lasts only if the column is united with a NULL.
+     */
+    private List<Member> members(ColumnDefinition column) {
+        long count = MEMBER.matcher(column.declaration()).results().count();
+        server.execute("SET SESSION cte_max_recursion_depth = 65536");
+        List<Member> members = server.list(
+                """
+                WITH RECURSIVE members (n, m) AS (
+                  SELECT 0, NULL UNION ALL (SELECT 0, %s FROM %s LIMIT 0)
+                  UNION ALL SELECT n + 1, %s FROM members WHERE n < %d)
+                SELECT HEX(m), CONVERT(m USING utf8mb4) FROM members WHERE n > 0 ORDER BY n""".formatted(
+                                SqlText.quote(column.name()),
+                                SqlText.quote(name),
+                                column.type() == ColumnType.SET ? "1 << n" : "n + 1",
+                                count),
+                row -> new Member(row.getString(1), Strings.nullToEmpty(row.getString(2))));
+        // A server that lets the type go answers with the numbers themselves.
+        if (members.size() != count
+                || members.stream().allMatch(member -> member.text().matches("\\d+"))) {
+            throw new DrainerException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    "the server does not reveal the members of the column %s of %s".formatted(column.name(), name),
+                    "leave the table out with ignore-table");
+        }
+        return members;
+    }
+
+    private static boolean hasMembers(ColumnDefinition column) {
+        return column.type() == ColumnType.ENUM || column.type() == ColumnType.SET;
+    }
+
+    /** The clauses of an ALTER TABLE that drop the defaults which CREATE TABLE gives to all columns that may be NULL. */
+    List<String> droppedDefaults(PrintedTable printed) {
+        List<ColumnDefinition> dropped = new ArrayList<>();
+        List<ColumnDefinition> neverPrinted = new ArrayList<>();
+        for (int place = 0; place < definition.columns().size(); place++) {
+            ColumnDefinition column = definition.columns().get(place);
+            String masked = PrintedTable.masked(printed.items().get(place));
+            if (column.nullable() && !column.generated() && !masked.contains(" DEFAULT ") && !column.autoIncrement()) {
+                (column.type() == ColumnType.BLOB ? neverPrinted : dropped).add(column);
+            }
+        }
+        if (!neverPrinted.isEmpty() && !haveDefaults(neverPrinted)) {
+            neverPrinted.stream()
+                    .filter(column -> !haveDefaults(List.of(column)))
+                    .forEach(dropped::add);
+        }
+        return dropped.stream()
+                .map(column -> "ALTER " + SqlText.quote(column.name()) + " DROP DEFAULT")
+                .toList();
+    }
+
+    private boolean haveDefaults(List<ColumnDefinition> columns) {
+        String query = columns.stream()
+                .map(column -> "DEFAULT(t." + SqlText.quote(column.name()) + ")")
+                .collect(joining(
+                        ", ", "SELECT ", " FROM (SELECT 1) one LEFT JOIN " + SqlText.quote(name) + " t ON FALSE"));
+        return server.unless(NO_DEFAULT, open -> Queries.list(open, query, row -> true))
+                .isPresent();
+    }
+
+    /** The clauses that an ALTER TABLE needs in order not to round the FLOAT defaults of this {@link #corrected} table. */
+    List<String> floatDefaults(PrintedTable corrected) {
+        List<String> clauses = new ArrayList<>();
+        for (int place = 0; place < definition.columns().size(); place++) {
+            ColumnDefinition column = definition.columns().get(place);
+            String item = corrected.items().get(place);
+            Matcher literal = DEFAULT_TEXT.matcher(PrintedTable.masked(item));
+            if (column.type() == ColumnType.FLOAT && literal.find()) {
+                clauses.add("ALTER %s SET DEFAULT %s"
+                        .formatted(SqlText.quote(column.name()), item.substring(literal.start(1), literal.end(1))));
+            }
+        }
+        return clauses;
+    }
+}
