@@ -63,7 +63,8 @@ final class Wiring implements AutoCloseable {
     }
 
     NodeParts node() {
-        Filter filter = new Filter(configuration.filter());
+        Filter filter = new Filter(
+                configuration.filter(), !configuration.ignoredChecks().contains(CheckName.FOREIGN_KEYS));
         Sink sink = sink();
         return new NodeParts(
                 id,

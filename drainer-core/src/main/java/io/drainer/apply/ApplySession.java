@@ -67,7 +67,14 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
         this.writes = new WriteSlot(parts.writer());
         this.delivery = connection instanceof LogConnection log
                 ? LogDelivery.resume(log, journal, writes)
-                : new TableDelivery(parts, connection, journal, claims, ddl, writes);
+                : new DecidingDelivery(
+                        new TableDelivery(parts, connection, journal, claims, ddl, writes),
+                        parts,
+                        connection,
+                        journal,
+                        claims,
+                        ddl,
+                        writes);
 
         // A log may have moved the checkpoint on, and a mark may have moved it back.
         Progress start = journal.state().progress();

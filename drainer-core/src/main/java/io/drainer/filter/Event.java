@@ -32,6 +32,9 @@ enum Event {
 
     static final Set<Event> ROWS = Sets.immutableEnumSet(INSERT, UPDATE, DELETE);
 
+    static final Set<Event> REMOVALS = Sets.immutableEnumSet(
+            DELETE, DROP_DATABASE, DROP_TABLE, TRUNCATE_TABLE, DROP_TABLE_PARTITION, TRUNCATE_TABLE_PARTITION);
+
     private static final Map<String, Set<Event>> BY_NAME = byName();
 
     static Set<Event> named(String name) {

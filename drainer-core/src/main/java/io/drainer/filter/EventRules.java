@@ -7,6 +7,7 @@ import io.drainer.change.Entry;
 import io.drainer.checkpoint.TableName;
 import io.drainer.ddl.Statements;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -17,8 +18,10 @@ final class EventRules {
     private record Rule(Selector source, Set<Event> events, List<Pattern> statements) {}
 
     private final List<Rule> rules = new ArrayList<>();
+    private final Shadows shadows;
 
-    EventRules(FilterSettings settings) {
+    EventRules(FilterSettings settings, Shadows shadows) {
+        this.shadows = shadows;
         for (FilterSettings.MigrateRule migrate : settings.migrateRules()) {
             Selector source = Selector.of(migrate.source(), settings.caseSensitive());
             for (FilterSettings.EventRule rule : migrate.eventRules()) {
@@ -38,6 +41,12 @@ final class EventRules {
         return matching(table).flatMap(rule -> rule.events().stream()).collect(Sets.toImmutableEnumSet());
     }
 
+    /** Whether the downstream table collects rows that the upstream has removed. */
+    boolean keepsRows(TableName table) {
+        Set<Event> ignored = ignored(table);
+        return !ignored.contains(Event.INSERT) && !Collections.disjoint(ignored, Event.REMOVALS);
+    }
+
     boolean ignoresText(TableName table, Entry.Sql sql) {
         return matching(table)
                 .flatMap(rule -> rule.statements().stream())
@@ -45,7 +54,7 @@ final class EventRules {
     }
 
     private Stream<Rule> matching(TableName table) {
-        List<TableName> names = Shadow.withBases(table);
+        List<TableName> names = shadows.withBases(table);
         return rules.stream().filter(rule -> names.stream().anyMatch(rule.source()::matches));
     }
 }

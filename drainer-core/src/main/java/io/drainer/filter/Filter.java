@@ -1,15 +1,21 @@
 package io.drainer.filter;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import io.drainer.catalog.ForeignKey;
 import io.drainer.change.Entry;
 import io.drainer.change.EntryOutput;
 import io.drainer.checkpoint.TableName;
-import io.drainer.ddl.ServerWritten;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** Decides what of the upstream is this node's, and under which names it goes downstream. Safe for any thread. */
 public final class Filter {
@@ -18,19 +24,28 @@ public final class Filter {
     /** All that the rules say about one table's rows. */
     record Verdict(boolean included, TableName target, Set<Event> ignored) {}
 
+    private final Rules rules;
     private final NameRules names;
     private final Routes routes;
     private final EventRules events;
-    private final boolean syncDdl;
+    private final FilterSettings settings;
+    private final boolean guardsCascades;
     private final String digest;
     private final Map<TableName, Verdict> verdicts = new ConcurrentHashMap<>();
 
     /** Throws an {@link IllegalArgumentException}, with a message for the user, if a rule is not valid. */
     public Filter(FilterSettings settings) {
-        names = new NameRules(settings);
-        routes = new Routes(settings);
-        events = new EventRules(settings);
-        syncDdl = settings.syncDdl();
+        this(settings, true);
+    }
+
+    /** Without {@code guardsCascades}, a statement may add a foreign key that {@link #splitsCascade}. */
+    public Filter(FilterSettings settings, boolean guardsCascades) {
+        this.settings = settings;
+        this.guardsCascades = guardsCascades;
+        rules = Rules.of(settings);
+        names = rules.names();
+        routes = rules.routes();
+        events = rules.events();
         digest = SettingsDigest.of(settings);
     }
 
@@ -50,7 +65,7 @@ public final class Filter {
 
     /** Whether the CREATE of this table or view reaches the downstream, so that a copy can define it there. */
     public boolean creates(TableName upstreamName, boolean view) {
-        return syncDdl && !events.ignored(upstreamName).contains(view ? Event.CREATE_VIEW : Event.CREATE_TABLE);
+        return rules.syncDdl() && !events.ignored(upstreamName).contains(view ? Event.CREATE_VIEW : Event.CREATE_TABLE);
     }
 
     public TableName route(TableName upstreamName) {
@@ -70,6 +85,24 @@ public final class Filter {
     /** Whether an event filter keeps some kind of change to the table from the downstream. */
     public boolean ignoresEvents(TableName upstreamName) {
         return !events.ignored(upstreamName).isEmpty();
+    }
+
+    /**
+     * Whether the child of a key whose cascades are not logged would come to differ: it would miss those from a parent
+     * outside the filter, or an event filter treats the changes of the two tables differently.
+     */
+    public boolean splitsCascade(ForeignKey upstreamKey) {
+        return rules.cascades()
+                .areSplit(upstreamKey.child(), upstreamKey.parent(), upstreamKey.onDelete(), upstreamKey.onUpdate());
+    }
+
+    public boolean hasRoutes() {
+        return !routes.isEmpty();
+    }
+
+    /** The downstream name of one of the table's foreign keys or CHECKs. */
+    public String routeConstraint(TableName upstreamName, String constraint) {
+        return new ConstraintNames(rules).routed(upstreamName, constraint);
     }
 
     /** False if no upstream table's changes can go to this downstream name. */
@@ -99,7 +132,59 @@ public final class Filter {
 
     /** A stage, for one thread, that passes on what is this node's under its downstream names. */
     public EntryOutput wrap(EntryOutput next) {
-        return new FilterStage(this, next);
+        return new FilterStage(this, this::apply, next);
+    }
+
+    /**
+     * The same, but statements about tables are {@link Deferred} for the applier to {@link #decide}.
+     *
+     * @param hidesCascades whether the upstream's foreign keys change rows without logging them
+     */
+    public EntryOutput wrapDeferring(EntryOutput next, boolean hidesCascades) {
+        return new FilterStage(
+                this,
+                sql -> Deferred.isNeeded(sql, names) ? List.of(Deferred.of(sql, hidesCascades)) : apply(sql),
+                next);
+    }
+
+    /** Filters a statement that was deferred. Changes nothing. */
+    public Decision decide(Entry.Sql deferred, Situation now) {
+        return new StatementFilter(
+                        rules, Deferred.original(deferred), now, guardsCascades && Deferred.hidesCascades(deferred))
+                .decision();
+    }
+
+    /**
+     * The placement of tables that have been filled under these rules.
+     *
+     * @param earlier gives the leftovers, of which those are forgotten that these rules take or write to
+     * @param upstreamTables asked only if there are routes
+     */
+    public Placement placement(Placement earlier, Supplier<List<TableName>> upstreamTables) {
+        List<TableName> included = routes.isEmpty()
+                ? List.of()
+                : upstreamTables.get().stream().filter(this::includes).toList();
+        Set<TableName> targets = included.stream().map(this::route).collect(toImmutableSet());
+        return new Placement(
+                PackedSettings.pack(settings),
+                included.stream().filter(rules::isNamesake).collect(toImmutableSet()),
+                Maps.filterEntries(
+                        earlier.leftovers(),
+                        leftover -> !includes(leftover.getKey())
+                                && !includes(leftover.getValue())
+                                && !targets.contains(leftover.getValue())));
+    }
+
+    /** Compares these rules with the earlier ones, if those are known. */
+    public Optional<FilterChange> changeSince(
+            Placement earlier, List<TableName> upstreamTables, UnaryOperator<TableName> claimName) {
+        return Optional.ofNullable(earlier.rules())
+                .map(packed -> new FilterChange(
+                        Rules.of(PackedSettings.unpack(packed)),
+                        rules,
+                        earlier.namesakes(),
+                        upstreamTables,
+                        claimName));
     }
 
     /** Equal for settings that mean the same, in any process. */
@@ -125,6 +210,6 @@ public final class Filter {
 
     /** What to run downstream for a logged statement: usually itself or nothing. */
     List<Entry.Sql> apply(Entry.Sql sql) {
-        return new StatementFilter(names, routes, events, syncDdl, ServerWritten.corrected(sql)).result();
+        return new StatementFilter(rules, sql, Situation.UNKNOWN, false).result();
     }
 }

@@ -9,6 +9,7 @@ import io.drainer.error.DrainerException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Applies a {@link Filter} to a change stream. */
@@ -18,13 +19,15 @@ final class FilterStage implements EntryOutput {
     private record Routed(Filter.Verdict verdict, TableLayout downstream) {}
 
     private final Filter filter;
+    private final Function<Entry.Sql, List<Entry.Sql>> statements;
     private final EntryOutput next;
     /** A source repeats the instance of a layout, and later stages recognise one fastest if we do too. */
     private final IdentityHashMap<TableLayout, Routed> layouts = new IdentityHashMap<>();
 
     private @Nullable Position transaction;
 
-    FilterStage(Filter filter, EntryOutput next) {
+    FilterStage(Filter filter, Function<Entry.Sql, List<Entry.Sql>> statements, EntryOutput next) {
+        this.statements = statements;
         this.filter = filter;
         this.next = next;
     }
@@ -81,7 +84,7 @@ final class FilterStage implements EntryOutput {
 
     private List<Entry.Sql> filtered(Entry.Sql sql) {
         try {
-            return filter.apply(sql);
+            return statements.apply(sql);
         } catch (DrainerException e) {
             throw transaction == null ? e : e.in(transaction);
         }

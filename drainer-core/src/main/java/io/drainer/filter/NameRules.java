@@ -19,12 +19,14 @@ final class NameRules {
         }
     }
 
+    private final Shadows shadows;
     private final List<NamePattern> doDatabases;
     private final List<TableRule> doTables;
     private final List<NamePattern> ignoreSchemas;
     private final List<TableRule> ignoreTables;
 
-    NameRules(FilterSettings settings) {
+    NameRules(FilterSettings settings, Shadows shadows) {
+        this.shadows = shadows;
         doDatabases = schemaRules(settings.doDatabases(), "replicate-do-db");
         doTables = tableRules(settings.doTables(), "replicate-do-table");
         ignoreSchemas = schemaRules(settings.ignoreSchemas(), "ignore-schemas");
@@ -36,7 +38,7 @@ final class NameRules {
     }
 
     boolean includes(TableName table) {
-        List<TableName> names = Shadow.withBases(table);
+        List<TableName> names = shadows.withBases(table);
         return !ignoresSchema(table.schema())
                 && !anyMatch(ignoreTables, names)
                 && (wantsAllOf(table.schema()) || anyMatch(doTables, names));

@@ -2,15 +2,17 @@ package io.drainer.filter;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Maps;
 import io.drainer.checkpoint.TableName;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rules the rules that the tables were filled under, {@linkplain PackedSettings packed}; null if not known
  * @param namesakes tables that are replicated under their own name, although a route could lead another table into it
- * @param leftovers tables that were renamed out of the filter: each one's present upstream name, with its downstream name
+ * @param leftovers tables that were renamed out of the filter: each one's present upstream name, with its downstream name,
+ *     the oldest first
  */
 public record Placement(@Nullable String rules, Set<TableName> namesakes, Map<TableName, TableName> leftovers) {
     public static final Placement UNKNOWN = new Placement(null, Set.of(), Map.of());
@@ -29,7 +32,7 @@ public record Placement(@Nullable String rules, Set<TableName> namesakes, Map<Ta
 
     public Placement {
         namesakes = ImmutableSortedSet.copyOf(namesakes);
-        leftovers = ImmutableSortedMap.copyOf(leftovers);
+        leftovers = ImmutableMap.copyOf(leftovers);
     }
 
     /** Once these leftovers have been dropped downstream. */
@@ -44,19 +47,20 @@ public record Placement(@Nullable String rules, Set<TableName> namesakes, Map<Ta
             fields.put(RULES, rules);
         }
         namesakes.forEach(name -> fields.put(NAMESAKE + print(name), ""));
-        leftovers.forEach((upstream, downstream) -> fields.put(LEFTOVER + print(upstream), print(downstream)));
+        leftovers.forEach((upstream, downstream) ->
+                fields.put("%s%06d %s".formatted(LEFTOVER, fields.size(), print(upstream)), print(downstream)));
         return fields;
     }
 
     /** Throws an {@link IllegalArgumentException} if the fields are damaged. */
     public static Placement of(Map<String, String> fields) {
         Set<TableName> namesakes = new HashSet<>();
-        Map<TableName, TableName> leftovers = new HashMap<>();
-        fields.forEach((key, value) -> {
+        Map<TableName, TableName> leftovers = new LinkedHashMap<>();
+        new TreeMap<>(fields).forEach((key, value) -> {
             if (key.startsWith(NAMESAKE)) {
                 namesakes.add(parse(key.substring(NAMESAKE.length())));
             } else if (key.startsWith(LEFTOVER)) {
-                leftovers.put(parse(key.substring(LEFTOVER.length())), parse(value));
+                leftovers.put(parse(key.substring(key.indexOf(' ', LEFTOVER.length()) + 1)), parse(value));
             }
         });
         return new Placement(fields.get(RULES), namesakes, leftovers);

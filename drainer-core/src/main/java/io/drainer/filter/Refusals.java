@@ -5,6 +5,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.ddl.Statements;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
+import org.jspecify.annotations.Nullable;
 
 /** The reasons why a logged statement stops the node, each with its remedy. */
 final class Refusals {
@@ -17,11 +18,16 @@ final class Refusals {
         this.sql = sql;
     }
 
-    DrainerException statementFormat() {
+    /** @param outside the table that it writes to, if that is outside the filter */
+    DrainerException statementFormat(@Nullable TableName outside) {
+        String waiver = outside == null
+                ? ""
+                : "or, if no trigger or view carries it into the filter, match it with an ignore-sql rule for %s; "
+                        .formatted(outside);
         return new DrainerException(
                 ErrorCode.STATEMENT_FORMAT,
                 "the upstream logged a write as SQL text, which cannot be repeated exactly: " + Statements.excerpt(sql),
-                "set binlog_format=ROW for every upstream session; " + BY_HAND);
+                "set binlog_format=ROW for every upstream session; " + waiver + BY_HAND);
     }
 
     DrainerException unknownKind() {
@@ -51,6 +57,24 @@ final class Refusals {
                 "is about %s, whose route may share its target with other tables, and would remove their rows too"
                         .formatted(name),
                 "add \"%s\" to ignore-event for it, or %s".formatted(event.label(), BY_HAND));
+    }
+
+    DrainerException contested(TableName table, TableName target) {
+        return refusal(
+                "is about %s, but the downstream's %s holds another table: %s"
+                        .formatted(
+                                table,
+                                target,
+                                table.equals(target) ? "one that a route leads there" : "the upstream's of that name"),
+                "leave one of the two out of the filter, or route it elsewhere; or merge them, with a route from %1$s to %1$s"
+                        .formatted(target));
+    }
+
+    DrainerException splitsCascade(TableName child, TableName parent) {
+        return refusal(
+                "leaves %s with a foreign key that cascades from %s, whose changes the filter treats otherwise; cascades are not logged, so the child would come to differ"
+                        .formatted(child, parent),
+                "replicate both tables, with the same event filters, and start again; or accept that with ignore-checks = [\"foreign-keys\"]");
     }
 
     DrainerException hiddenStrays(String database) {

@@ -2,11 +2,13 @@ package io.drainer.filter;
 
 import io.drainer.change.Entry;
 import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.Constraints;
 import io.drainer.ddl.Ddl;
 import io.drainer.ddl.Mention;
 import io.drainer.ddl.Name;
 import io.drainer.ddl.SqlEditor;
 import io.drainer.ddl.Statements;
+import io.drainer.sink.TableLookup;
 import io.drainer.sql.SqlText;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,12 +16,16 @@ import org.jspecify.annotations.Nullable;
 /** One statement, as its names are being changed to their targets. A name that would resolve rightly is left as it is. */
 final class RoutedStatement {
     private final Routes routes;
+    private final ConstraintNames constraintNames;
+    private final TableLookup downstream;
     private final Entry.Sql sql;
     private final String database;
     private final SqlEditor editor;
 
-    RoutedStatement(Routes routes, Entry.Sql sql) {
-        this.routes = routes;
+    RoutedStatement(Rules rules, TableLookup downstream, Entry.Sql sql) {
+        this.routes = rules.routes();
+        this.constraintNames = new ConstraintNames(rules);
+        this.downstream = downstream;
         this.sql = sql;
         this.database = routes.routeDatabase(sql.database());
         this.editor = new SqlEditor(new Entry.Sql(sql.text(), database, sql.session()));
@@ -38,6 +44,18 @@ final class RoutedStatement {
     void parents(Name child, List<Name> parents) {
         String implied = routes.route(child.value()).schema();
         parents.forEach(parent -> rename(parent, implied, routes.route(parent.value())));
+    }
+
+    void constraints(Name table) {
+        if (routes.isEmpty()) {
+            return;
+        }
+        for (Constraints.Label label : Constraints.of(sql, table).labels()) {
+            String name = constraintNames.routed(table.value(), label, downstream);
+            if (!name.equals(label.name())) {
+                editor.replace(List.of(label.token()), SqlText.quote(name));
+            }
+        }
     }
 
     /** A routine or an event, which goes where its database goes. */

@@ -10,18 +10,25 @@ import java.util.Optional;
 
 /** Where tables go. A rule for some tables wins over one for a whole schema; among equals the first one wins. */
 final class Routes {
-    private static final int MAX_NAME_LENGTH = 64;
-
     /** An empty part of the target keeps that part of the name. */
     private record Route(Selector source, String schema, String table) {
         TableName apply(TableName name) {
             return new TableName(schema.isEmpty() ? name.schema() : schema, table.isEmpty() ? name.table() : table);
         }
+
+        /** The name that it leads to this target, unless a wildcard stands for a part that it replaces. */
+        TableName sourceOf(TableName target) {
+            return new TableName(
+                    schema.isEmpty() ? target.schema() : source.schema().text(),
+                    table.isEmpty() ? target.table() : source.table().text());
+        }
     }
 
     private final List<Route> routes;
+    private final Shadows shadows;
 
-    Routes(FilterSettings settings) {
+    Routes(FilterSettings settings, Shadows shadows) {
+        this.shadows = shadows;
         List<Route> all = new ArrayList<>();
         for (FilterSettings.MigrateRule rule : settings.migrateRules()) {
             FilterSettings.TablePattern target = rule.target();
@@ -48,11 +55,11 @@ final class Routes {
         if (NameRules.isSystem(name.schema())) {
             return name;
         }
-        List<Shadow> shadows = Shadow.readings(name);
+        List<Shadow> readings = shadows.readings(name);
         for (Route route : routes) {
-            for (Shadow shadow : shadows) {
+            for (Shadow shadow : readings) {
                 if (route.source().matches(shadow.base())) {
-                    return shadow.of(route.apply(shadow.base()));
+                    return route.table().isEmpty() ? route.apply(name) : shadow.of(route.apply(shadow.base()));
                 }
             }
             if (route.source().matches(name)) {
@@ -83,8 +90,30 @@ final class Routes {
 
     /** Whether the rules can send another table to the same target. */
     boolean isMerged(TableName name) {
-        return Shadow.withBases(name).stream()
+        return shadows.withBases(name).stream()
                 .anyMatch(each -> routes.stream().anyMatch(route -> sendsAnother(route, each, route(each))));
+    }
+
+    /**
+     * Whether just two tables could go to this one's target: one by a route, and one that has that name itself. The rules
+     * do not say that both exist, so this is no merge.
+     */
+    boolean isContested(TableName name) {
+        TableName target = route(name);
+        if (!target.equals(name)) {
+            return route(target).equals(target) && !isMerged(name);
+        }
+        if (!isMerged(name)) {
+            // A DROP DATABASE would still take it along.
+            return routes.stream()
+                    .anyMatch(route -> route.source().coversSchema()
+                            && route.schema().equals(name.schema())
+                            && !route.source().schema().matches(name.schema()));
+        }
+        return shadows.withBases(name).stream()
+                .anyMatch(each -> routes.stream()
+                        .map(route -> route.sourceOf(each))
+                        .anyMatch(other -> !other.equals(each) && route(other).equals(each) && !isMerged(other)));
     }
 
     /** Whether the rules can send tables of another database to where this one goes. */
@@ -125,18 +154,17 @@ final class Routes {
         if ((fixesSchema && schemas.hasWildcard()) || (fixesTable && tables.hasWildcard())) {
             return true;
         }
-        TableName other = new TableName(
-                fixesSchema ? schemas.text() : target.schema(), fixesTable ? tables.text() : target.table());
+        TableName other = route.sourceOf(target);
         return !other.toString().equalsIgnoreCase(name.toString())
                 && route(other).equals(target);
     }
 
     private static String targetPart(String name) {
         checkArgument(
-                name.length() <= MAX_NAME_LENGTH,
+                name.length() <= Shadow.MAX_NAME_LENGTH,
                 "table-migrate-rule: the target %s is longer than %s characters",
                 name,
-                MAX_NAME_LENGTH);
+                Shadow.MAX_NAME_LENGTH);
         return name.equals("*") ? "" : name;
     }
 }

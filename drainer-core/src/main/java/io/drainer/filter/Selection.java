@@ -18,10 +18,10 @@ final class Selection {
     private final boolean syncDdl;
     private final Entry.Sql sql;
 
-    Selection(NameRules names, EventRules events, boolean syncDdl, Entry.Sql sql) {
-        this.names = names;
-        this.events = events;
-        this.syncDdl = syncDdl;
+    Selection(Rules rules, Entry.Sql sql) {
+        this.names = rules.names();
+        this.events = rules.events();
+        this.syncDdl = rules.syncDdl();
         this.sql = sql;
     }
 
@@ -34,6 +34,13 @@ final class Selection {
         return events.ignoresText(whole(sql.database()), sql);
     }
 
+    /** A trigger or a view can carry any write into the filter, so only the user can say that this one is harmless. */
+    boolean ignoresWrite(TableName table) {
+        return names.includes(table)
+                ? events.ignored(table).containsAll(Event.ROWS) && events.ignoresText(table, sql)
+                : events.ignored(table).containsAll(Event.ROWS) || events.ignoresText(table, sql);
+    }
+
     boolean takes(TableName table, Event... kinds) {
         return names.includes(table) && !ignores(table, kinds);
     }
@@ -44,7 +51,7 @@ final class Selection {
     }
 
     /** Whether the settings turn down this statement for an object that is ours. That is always logged. */
-    private boolean ignores(TableName name, Event... kinds) {
+    boolean ignores(TableName name, Event... kinds) {
         boolean ignored = !syncDdl
                 || !Collections.disjoint(events.ignored(name), List.of(kinds))
                 || events.ignoresText(name, sql);

@@ -9,9 +9,12 @@ import io.drainer.ddl.Ddl.ObjectType;
 import io.drainer.ddl.Ddl.Verb;
 import io.drainer.ddl.DdlReader;
 import io.drainer.ddl.Name;
+import io.drainer.ddl.ServerWritten;
 import io.drainer.ddl.Statements;
 import io.drainer.sql.SqlText;
 import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,16 +29,25 @@ final class StatementFilter {
     private final Entry.Sql sql;
     private final RoutedStatement routed;
     private final Refusals refuse;
+    private final Occupancy occupancy;
+    private final CascadeGuard cascades;
     private final TableChangeFilter changes;
 
-    StatementFilter(NameRules names, Routes routes, EventRules events, boolean syncDdl, Entry.Sql sql) {
-        this.names = names;
-        this.routes = routes;
-        this.selection = new Selection(names, events, syncDdl, sql);
-        this.sql = sql;
-        this.routed = new RoutedStatement(routes, sql);
+    /** With {@code guardsCascades}, a foreign key whose cascades the downstream would not repeat is refused. */
+    StatementFilter(Rules rules, Entry.Sql logged, Situation now, boolean guardsCascades) {
+        this.names = rules.names();
+        this.routes = rules.routes();
+        this.sql = ServerWritten.corrected(logged);
+        this.selection = new Selection(rules, sql);
+        this.routed = new RoutedStatement(rules, now.tables(), sql);
         this.refuse = new Refusals(sql);
-        this.changes = new TableChangeFilter(names, routes, selection, routed, refuse);
+        this.occupancy = new Occupancy(rules, refuse, now);
+        this.cascades = new CascadeGuard(rules, sql, now, guardsCascades);
+        this.changes = new TableChangeFilter(rules, selection, routed, refuse, occupancy, cascades);
+    }
+
+    Decision decision() {
+        return occupancy.decision(result());
     }
 
     List<Entry.Sql> result() {
@@ -61,10 +73,7 @@ final class StatementFilter {
         } else if (ddl instanceof Ddl.Irrelevant irrelevant) {
             LOG.info("Skipping {}, which is never replicated", irrelevant.kind());
         } else if (ddl instanceof Ddl.Write write) {
-            // Even a write to a table outside the filter can reach ours, through a trigger or a view.
-            if (write.table() == null || !NameRules.isSystem(write.table().schema())) {
-                throw refuse.statementFormat();
-            }
+            passOverWrite(write.table());
         } else if (selection.ignoresUnknown()) {
             LOG.info("Skipping {}: it matches ignore-sql", Statements.excerpt(sql));
         } else {
@@ -73,9 +82,18 @@ final class StatementFilter {
         return NOTHING;
     }
 
+    private void passOverWrite(@Nullable TableName table) {
+        if (table == null || !(NameRules.isSystem(table.schema()) || selection.ignoresWrite(table))) {
+            throw refuse.statementFormat(table == null || names.includes(table) ? null : table);
+        }
+    }
+
     private List<Entry.Sql> database(Ddl.Database database) {
         String name = database.name();
         Event event = Event.valueOf(database.verb() + "_DATABASE");
+        if (database.verb() == Verb.DROP) {
+            dropLeftovers(table -> table.schema().equals(name), event);
+        }
         if (!selection.takesDatabase(name, event)) {
             return NOTHING;
         }
@@ -88,9 +106,11 @@ final class StatementFilter {
         List<TableName> strays = routes.strays(name).orElseThrow(() -> refuse.hiddenStrays(name)).stream()
                 .filter(names::includes)
                 .toList();
-        if (routes.isMergedDatabase(name) || strays.stream().anyMatch(routes::isMerged)) {
+        if (routes.isMergedDatabase(name) || strays.stream().anyMatch(occupancy::isMerged)) {
             throw refuse.merged(name, event);
         }
+        occupancy.requireNoNamesakesIn(name);
+        strays.forEach(occupancy::departs);
         return strays.isEmpty()
                 ? routed.result()
                 : List.of(dropOf(ObjectType.TABLE, strays), routed.editor().result());
@@ -101,12 +121,21 @@ final class StatementFilter {
         if (!selection.takes(table, Event.CREATE_TABLE)) {
             return NOTHING;
         }
-        if (!create.conditional() && routes.isMerged(table)) {
+        cascades.requireSoundKeys(create.table(), table, create.parents());
+        occupancy.arrives(table);
+        if (create.like() != null
+                && !names.includes(create.like().value())
+                && ((create.conditional() && occupancy.exists(table)) || occupancy.copies(table))) {
+            // The downstream has no such table, or one that has not followed its changes.
+            return NOTHING;
+        }
+        if (!create.conditional() && occupancy.isMerged(table)) {
             routed.editor().insertAfter(create.keyword(), "IF NOT EXISTS");
         }
         routed.table(create.table());
         routed.table(create.like());
         routed.parents(create.table(), create.parents());
+        routed.constraints(create.table());
         String home = routes.routeDatabase(table.schema());
         return routes.route(table).schema().equals(home)
                 ? routed.result()
@@ -132,8 +161,10 @@ final class StatementFilter {
                 .filter(table -> selection.takes(table, event))
                 .toList();
         if (drop.type() == ObjectType.TABLE) {
-            kept.forEach(table -> changes.checkNotMerged(table, event));
+            kept.forEach(table -> occupancy.requireSole(table, event));
         }
+        kept.forEach(occupancy::departs);
+        dropLeftovers(table -> drop.names().stream().map(Name::value).anyMatch(table::equals), event);
         if (kept.size() < drop.names().size()) {
             return kept.isEmpty() ? NOTHING : List.of(dropOf(drop.type(), kept));
         }
@@ -141,11 +172,18 @@ final class StatementFilter {
         return routed.result();
     }
 
+    private void dropLeftovers(Predicate<TableName> dropped, Event event) {
+        occupancy.leftovers().stream()
+                .filter(dropped)
+                .forEach(table -> occupancy.dropLeftover(table, selection.ignores(table, event)));
+    }
+
     private List<Entry.Sql> view(Ddl.Define define) {
         if (!selection.takes(
                 define.name().value(), define.type() == ObjectType.VIEW ? Event.CREATE_VIEW : Event.OTHER_DDL)) {
             return NOTHING;
         }
+        occupancy.arrives(define.name().value());
         routed.table(define.name());
         routed.body(define);
         return routed.result();

@@ -2,6 +2,7 @@ package io.drainer.filter;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Maps;
 import io.drainer.change.Entry;
 import io.drainer.checkpoint.TableName;
 import io.drainer.ddl.Ddl;
@@ -11,6 +12,7 @@ import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** Decides about statements that change existing tables, which can move rows across the filter or out of a merged table. */
@@ -20,13 +22,23 @@ final class TableChangeFilter {
     private final Selection selection;
     private final RoutedStatement routed;
     private final Refusals refuse;
+    private final Occupancy occupancy;
+    private final CascadeGuard cascades;
 
-    TableChangeFilter(NameRules names, Routes routes, Selection selection, RoutedStatement routed, Refusals refuse) {
-        this.names = names;
-        this.routes = routes;
+    TableChangeFilter(
+            Rules rules,
+            Selection selection,
+            RoutedStatement routed,
+            Refusals refuse,
+            Occupancy occupancy,
+            CascadeGuard cascades) {
+        this.names = rules.names();
+        this.routes = rules.routes();
         this.selection = selection;
         this.routed = routed;
         this.refuse = refuse;
+        this.occupancy = occupancy;
+        this.cascades = cascades;
     }
 
     List<Entry.Sql> changeTable(Ddl.ChangeTable change) {
@@ -36,38 +48,44 @@ final class TableChangeFilter {
         boolean alter = !EnumSet.of(Event.TRUNCATE_TABLE, Event.CREATE_INDEX, Event.DROP_INDEX)
                 .contains(event);
         Event[] kinds = {event, alter ? Event.ALTER_TABLE : event};
-        Name other = change.newName() != null ? change.newName() : change.partner();
+        Name newName = change.newName();
+        Name partner = change.partner();
         if (!selection.takes(table, kinds)) {
-            if (other != null && !names.includes(table) && selection.takes(other.value(), kinds)) {
-                throw refuse.entersFilter(table, other.value());
+            if (newName != null) {
+                cross(Map.of(newName.value(), table), Set.of(), kinds);
+            } else if (partner != null && !names.includes(table) && selection.takes(partner.value(), kinds)) {
+                occupancy.takesRowsOf(table, partner.value());
             }
             return List.of();
         }
         if (change.change() == Ddl.Change.REPLACE_FILES) {
             throw refuse.replacesFiles(table);
         }
-        if (change.partner() != null && !names.includes(change.partner().value())) {
-            throw refuse.entersFilter(change.partner().value(), table);
-        }
-        if (other != null) {
-            checkMove(table, other.value(), event);
+        cascades.requireSoundKeys(change.table(), newName == null ? table : newName.value(), change.parents());
+        if (newName != null) {
+            move(table, newName.value(), event);
+            cross(Map.of(newName.value(), table), Set.of(newName.value()), kinds);
+        } else if (partner != null) {
+            if (!names.includes(partner.value())) {
+                occupancy.takesRowsOf(partner.value(), table);
+                return List.of();
+            }
+            occupancy.requireSole(table, event);
+            occupancy.requireSole(partner.value(), event);
         } else if (EnumSet.of(Event.TRUNCATE_TABLE, Event.DROP_TABLE_PARTITION, Event.TRUNCATE_TABLE_PARTITION)
                 .contains(event)) {
-            checkNotMerged(table, event);
+            occupancy.requireSole(table, event);
         }
         routed.table(change.table());
-        routed.table(other);
+        routed.table(newName);
+        routed.table(partner);
+        routed.constraints(change.table());
         routed.parents(change.table(), change.parents());
         return routed.result();
     }
 
     /** A table is ours by the name that it has before the statement, whatever names it passes through. */
     List<Entry.Sql> rename(Ddl.Rename rename) {
-        rename.origins(UnaryOperator.identity()).forEach((name, origin) -> {
-            if (!names.includes(origin) && selection.takes(name, Event.RENAME_TABLE)) {
-                throw refuse.entersFilter(origin, name);
-            }
-        });
         Map<TableName, Boolean> holdsOurs = new HashMap<>();
         List<Ddl.Move> kept = new ArrayList<>();
         for (Ddl.Move move : rename.moves()) {
@@ -76,10 +94,18 @@ final class TableChangeFilter {
                     passing != null ? passing : selection.takes(move.from().value(), Event.RENAME_TABLE);
             holdsOurs.put(move.to().value(), ours);
             if (ours) {
-                checkMove(move.from().value(), move.to().value(), Event.RENAME_TABLE);
-                kept.add(move);
+                move(move.from().value(), move.to().value(), Event.RENAME_TABLE);
+                // A table may be renamed to the name that its route had given it.
+                if (!routes.route(move.from().value())
+                        .equals(routes.route(move.to().value()))) {
+                    kept.add(move);
+                }
             }
         }
+        cross(
+                rename.origins(UnaryOperator.identity()),
+                Maps.filterValues(holdsOurs, ours -> ours).keySet(),
+                Event.RENAME_TABLE);
         if (kept.isEmpty()) {
             return List.of();
         }
@@ -96,18 +122,33 @@ final class TableChangeFilter {
         return routed.result();
     }
 
-    private void checkMove(TableName from, TableName to, Event event) {
+    private void move(TableName from, TableName to, Event event) {
         if (NameRules.isSystem(to.schema())) {
             throw refuse.entersSystemSchema(to);
         }
-        checkNotMerged(from, event);
-        checkNotMerged(to, event);
+        occupancy.requireSole(from, event);
+        occupancy.departs(from);
+        occupancy.requireSole(to, event);
+        occupancy.arrives(to);
     }
 
-    void checkNotMerged(TableName table, Event event) {
-        if (routes.isMerged(table)) {
-            throw refuse.merged(table, event);
-        }
+    /**
+     * Follows renamed tables into the filter, out of it, and past it.
+     *
+     * @param origins the name that each table ends with, and the one that it began with
+     * @param applied those of the former that the statement brings about downstream
+     */
+    private void cross(Map<TableName, TableName> origins, Set<TableName> applied, Event... kinds) {
+        Map<TableName, TableName> strangers = Maps.filterValues(origins, origin -> !names.includes(origin));
+        strangers.forEach((name, origin) -> {
+            if (selection.takes(name, kinds)) {
+                occupancy.enters(origin, name);
+            }
+        });
+        occupancy.moveOutside(strangers);
+        Map<TableName, TableName> ours = Maps.filterKeys(origins, applied::contains);
+        cascades.requireSameAfter(ours);
+        Maps.filterKeys(ours, name -> !names.includes(name)).forEach((name, origin) -> occupancy.leaves(origin, name));
     }
 
     private static Event event(Ddl.ChangeTable change) {

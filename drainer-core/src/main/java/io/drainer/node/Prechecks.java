@@ -22,11 +22,6 @@ public interface Prechecks {
     /** As {@link #require}, for the checks that guard applying the relay log while the upstream is down. */
     default void requireWithoutUpstream(NodeParts node, StartPoint start) {}
 
-    /** Whether the user has waived the check of foreign keys, and so accepts that cascades may be lost. */
-    default boolean waivesForeignKeys() {
-        return false;
-    }
-
     /** Goes on with the checks that another node can make fail while this one replicates. It may call back on any thread. */
     default Watch watch(NodeParts node, Consumer<DrainerException> stop) {
         return () -> {};

@@ -89,10 +89,13 @@ public final class Receiver implements AutoCloseable {
             // A purge or a failover may have happened while we were away.
             node.source().requireContinues(from);
         }
+        SourceStream stream = node.source().open(from, node.filter()::includes);
         Link open = new Link(
-                node.source().open(from, node.filter()::includes),
+                stream,
                 appender,
-                node.filter().wrap(appender));
+                node.sink().hasTables()
+                        ? node.filter().wrapDeferring(appender, stream.hidesCascades())
+                        : node.filter().wrap(appender));
         link = open;
         LOG.info("Receiving from {} after {}.", node.source().location(), from.position());
         return open;

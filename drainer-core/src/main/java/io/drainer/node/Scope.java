@@ -13,8 +13,13 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
+import io.drainer.error.OutageException;
+import io.drainer.error.Phrases;
 import io.drainer.filter.Filter;
+import io.drainer.filter.FilterChange;
+import io.drainer.filter.Placement;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
@@ -48,13 +53,13 @@ public final class Scope {
     ResumeState atFirstStart() {
         CopyState nothing = CopyState.NONE.under(filter.digest(), name -> true);
         if (!node.copier().copiesAtFirstStart()) {
-            return ResumeState.at(node.source().configuredStart()).withCopy(nothing);
+            return placed(ResumeState.at(node.source().configuredStart()).withCopy(nothing));
         }
         // Listed on both sides of the position, so as to have every table that exists at it.
         Set<TableName> before = targetTables();
         Progress start = node.source().configuredStart();
-        return ResumeState.at(start)
-                .withCopy(node.copier().adding(nothing, Sets.union(before, targetTables()), Set.of()));
+        return placed(ResumeState.at(start)
+                .withCopy(node.copier().adding(nothing, Sets.union(before, targetTables()), Set.of())));
     }
 
     /** The stored state under the present filter. Changes nothing, and needs the upstream only if the filter is another. */
@@ -64,7 +69,7 @@ public final class Scope {
         if (filter.digest().equals(copy.filter())
                 || (vouchedFor && !copy.isUnderWay() && claims().isEmpty())
                 || !node.sink().hasTables()) {
-            return stored.withCopy(copy.under(filter.digest(), name -> true));
+            return withKnownPlacement(stored.withCopy(copy.under(filter.digest(), name -> true)));
         }
         Set<TableName> targets = targetTables();
         CopyState kept = copy.under(filter.digest(), stillOurs(targets));
@@ -79,11 +84,63 @@ public final class Scope {
                             .formatted(node.source().location()),
                     "load any added tables as they were at the position that 'drainer checkpoint show' prints, and confirm with 'drainer checkpoint set POSITION'");
         }
-        return stored.withCopy(
-                vouchedFor
-                        ? kept
-                        : node.copier()
-                                .adding(kept, Sets.difference(targets, Sets.union(claims, kept.pending())), claims));
+        if (vouchedFor) {
+            return placed(stored.withCopy(kept));
+        }
+        CopyState refilled = refilling(
+                kept, stored.placement(), Sets.difference(Sets.intersection(targets, claims), kept.pending()), claims);
+        return placed(stored.withCopy(node.copier()
+                .adding(refilled, Sets.difference(targets, Sets.union(claims, kept.pending())), claims)));
+    }
+
+    /** Has those of the filled targets copied again whose sources are not what they were. */
+    private CopyState refilling(CopyState state, Placement earlier, Set<TableName> filled, Set<TableName> claims) {
+        Optional<FilterChange> known = filter.changeSince(earlier, node.source().tables(), node.sink()::claimName);
+        if (known.isEmpty()) {
+            if (filter.hasRoutes() && !filled.isEmpty()) {
+                throw new DrainerException(
+                        ErrorCode.CHECK_FAILED,
+                        "the filter has changed, and the checkpoint does not say under which routes the tables were filled",
+                        "start the node once with its earlier filter, and then change that");
+            }
+            return state;
+        }
+        FilterChange change = known.get();
+        Set<TableName> outdated = ImmutableSortedSet.copyOf(Sets.filter(filled, change::outdates));
+        Set<TableName> dependents = Sets.intersection(node.copier().dependents(change.rerouted(claims)), filled);
+        Set<TableName> again = ImmutableSortedSet.copyOf(Sets.union(outdated, dependents));
+        if (again.isEmpty()) {
+            return state;
+        }
+        Set<TableName> histories = Sets.filter(again, change::mayHoldKeptRows);
+        if (!histories.isEmpty()) {
+            throw new DrainerException(
+                    ErrorCode.TABLE_NOT_EMPTY,
+                    "the filter has changed for %s, and a new copy would lose the rows that an event filter has kept there"
+                            .formatted(Phrases.list(histories)),
+                    "save those rows, and use 'drainer recopy'; or, if the tables are as you want them, confirm that with 'drainer checkpoint set' to the position that 'drainer checkpoint show' prints");
+        }
+        node.copier().requireReplaceable(again);
+        // A table that keeps one of its sources keeps its definition.
+        return node.copier()
+                .adding(state, again, claims)
+                .restarting(Sets.union(dependents, Sets.filter(outdated, change::replacesSources)));
+    }
+
+    private ResumeState placed(ResumeState state) {
+        return node.sink().hasTables()
+                ? state.withPlacement(filter.placement(state.placement(), node.source()::tables))
+                : state;
+    }
+
+    /** A start must not depend on the upstream for this. It is made up for at the next. */
+    private ResumeState withKnownPlacement(ResumeState state) {
+        try {
+            return state.placement().rules() == null ? placed(state) : state;
+        } catch (OutageException e) {
+            LOG.debug("The upstream's tables cannot be listed", e);
+            return state;
+        }
     }
 
     /** A table that the upstream has dropped since the checkpoint is no longer listed, but still has changes to come. */
@@ -114,10 +171,12 @@ public final class Scope {
     /** Stores a change of the filter. That comes before the claims, which would make the added tables look complete. */
     void adopt(Lease lease, ResumeState stored, StartPoint start) {
         CopyState next = start.state().copy();
-        if (next.equals(stored.copy())) {
+        if (next.equals(stored.copy()) && start.state().placement().equals(stored.placement())) {
             return;
         }
-        if (node.sink().hasTables() && (stored.copy().filter() != null || !claims().isEmpty())) {
+        if (!next.equals(stored.copy())
+                && node.sink().hasTables()
+                && (stored.copy().filter() != null || !claims().isEmpty())) {
             node.source().requireContinues(start.receiveFrom());
             Set<TableName> targets = targetTables();
             Map<TableName, NodeId> taken = Claims.heldByOthers(node.store().claims(), node.id(), targets);
@@ -129,11 +188,6 @@ public final class Scope {
             node.store().release(lease, leaving);
             if (!leaving.isEmpty()) {
                 LOG.info("Released the tables that have left the filter: {}.", leaving);
-            }
-            if (stored.copy().filter() != null
-                    && node.source().tables().stream().filter(filter::includes).anyMatch(filter::isMerged)) {
-                LOG.warn(
-                        "If the new filter routes a further table into a target that is filled already, its existing rows need 'drainer recopy'.");
             }
         }
         node.store().save(lease, stored.progress().position(), start.state().toCheckpoint());

@@ -83,11 +83,6 @@ public final class Checklist implements Prechecks {
     }
 
     @Override
-    public boolean waivesForeignKeys() {
-        return settings.waived().contains(CheckName.FOREIGN_KEYS);
-    }
-
-    @Override
     public Watch watch(NodeParts node, Consumer<DrainerException> stop) {
         if (!(settings.upstream() instanceof UpstreamKind.MySql upstream
                 && settings.downstream() instanceof DownstreamKind.Sql downstream

@@ -25,6 +25,7 @@ final class BinlogStream implements SourceStream {
     private final SideConnections lookups;
     private final Assembler assembler;
     private final Dump dump;
+    private final boolean hidesCascades;
 
     private Entry.@Nullable Bind bind;
     private volatile boolean closed;
@@ -34,6 +35,7 @@ final class BinlogStream implements SourceStream {
         this.upstream = upstream;
         String uuid = upstream.uuid();
         bind = uuid.equals(from.upstreamId()) ? null : new Entry.Bind(uuid);
+        hidesCascades = !upstream.logsCascades();
         lookups = new SideConnections(endpoint);
         assembler = new Assembler(from, wanted, lookups);
         dump = Dump.start(upstream, from.position(), true);
@@ -68,6 +70,11 @@ final class BinlogStream implements SourceStream {
     @Override
     public List<Entry> passOver(Position transaction) {
         return assembler.failedXaCommit().orElseGet(() -> SourceStream.super.passOver(transaction));
+    }
+
+    @Override
+    public boolean hidesCascades() {
+        return hidesCascades;
     }
 
     private Event next() {

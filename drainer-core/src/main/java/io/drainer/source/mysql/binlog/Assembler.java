@@ -137,6 +137,7 @@ public final class Assembler {
                     "go on by file and offset with `drainer checkpoint set %s:%d`"
                             .formatted(event.file(), event.endOffset() - event.length()));
         }
+        body.begin(gtid.serverVersion());
         open = new Transaction(id, bytesLeft);
         output.write(new Entry.Begin(id));
     }

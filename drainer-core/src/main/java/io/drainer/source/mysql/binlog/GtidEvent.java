@@ -15,8 +15,10 @@ import org.jspecify.annotations.Nullable;
  * @param originalMicros when it committed on the server that first ran it; 0 if that server was too old to say
  * @param immediateMicros when it committed on this server
  * @param transactionLength the bytes of the transaction in this server's binlog, this event included
+ * @param serverVersion of the server that logged it, as in 80402; 0 if that is too old to say
  */
-public record GtidEvent(@Nullable GtidSet gtid, long originalMicros, long immediateMicros, long transactionLength) {
+public record GtidEvent(
+        @Nullable GtidSet gtid, long originalMicros, long immediateMicros, long transactionLength, int serverVersion) {
     private static final long ORIGINAL_FOLLOWS = 1L << 55;
     private static final long MAX_TRANSACTION_LENGTH = 1L << 60;
 
@@ -49,7 +51,8 @@ public record GtidEvent(@Nullable GtidSet gtid, long originalMicros, long immedi
                 event.type() == EventType.GTID ? gtid(server, "", number) : null,
                 original,
                 immediate & ~ORIGINAL_FOLLOWS,
-                body.packed());
+                body.packed(),
+                body.remaining() < 4 ? 0 : (int) body.littleEndian(4) & Integer.MAX_VALUE);
     }
 
     /** Numbered fields in rising order, of which only the original commit time may be missing. */
@@ -79,7 +82,8 @@ public record GtidEvent(@Nullable GtidSet gtid, long originalMicros, long immedi
                 gtid(new UUID(server.getLong(0), server.getLong(8)), tag, signedNumber >>> 1),
                 original,
                 immediate,
-                body.variable());
+                body.variable(),
+                (int) field(body, 9));
     }
 
     @CanIgnoreReturnValue

@@ -9,10 +9,16 @@ final class TransactionBody {
     private final TableMaps tables;
     private final UpstreamLookups upstream;
     private final Savepoints savepoints = new Savepoints();
+    private int serverVersion;
 
     TransactionBody(Predicate<TableName> wanted, UpstreamLookups upstream) {
         this.tables = new TableMaps(wanted);
         this.upstream = upstream;
+    }
+
+    /** A transaction starts, which a server of this version has logged. */
+    void begin(int serverVersion) {
+        this.serverVersion = serverVersion;
     }
 
     void accept(Event event, EntryOutput output) {
@@ -50,7 +56,7 @@ final class TransactionBody {
         switch (query.kind()) {
             case SAVEPOINT -> savepoints.set(query.argument(), output);
             case ROLLBACK_TO -> savepoints.rollBackTo(query.argument(), output);
-            case OTHER -> output.write(query.toEntry(upstream));
+            case OTHER -> output.write(query.toEntry(upstream, serverVersion));
             case XA_START, XA_END -> {}
             case BEGIN, COMMIT, ROLLBACK, XA_COMMIT, XA_ROLLBACK ->
                 throw new MalformedEventException(query.kind() + " is out of place");

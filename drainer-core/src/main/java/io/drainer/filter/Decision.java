@@ -1,0 +1,16 @@
+package io.drainer.filter;
+
+import io.drainer.change.Entry;
+import io.drainer.checkpoint.TableName;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What to do downstream for a {@linkplain Deferred deferred} statement, in this order.
+ *
+ * @param obsolete leftovers to drop
+ * @param toCopy tables whose rows the stream cannot bring
+ * @param placement as it is once the statements have run
+ */
+public record Decision(
+        Set<TableName> obsolete, Set<TableName> toCopy, List<Entry.Sql> statements, Placement placement) {}

@@ -1,0 +1,176 @@
+package io.drainer.filter;
+
+import io.drainer.change.Entry;
+import io.drainer.checkpoint.TableName;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Follows one statement's effect on the {@link Placement}, and refuses what would mix two tables or lose one. Every parameter is an upstream name.
+ *
+ * <p>A route may lead into a name that an included table could have as well. The name then belongs to whichever of the two
+ * has it downstream, and the other must not touch it.
+ *
+ * <p>A table that is renamed out of the filter stays downstream as a leftover. That is dropped when the upstream drops the
+ * table, under whatever name it has by then, or when another table needs the leftover's name.
+ */
+final class Occupancy {
+    /** Every commit writes the leftovers. Beyond this number the oldest is forgotten, and stays downstream. */
+    private static final int MAX_LEFTOVERS = 200;
+
+    private final Rules rules;
+    private final Routes routes;
+    private final Refusals refuse;
+    private final Situation now;
+    private final Set<TableName> namesakes;
+    private final Map<TableName, TableName> leftovers;
+    private final Set<TableName> vacated = new HashSet<>();
+    private final Set<TableName> obsolete = new HashSet<>();
+    private final Set<TableName> toCopy = new HashSet<>();
+
+    Occupancy(Rules rules, Refusals refuse, Situation now) {
+        this.rules = rules;
+        this.routes = rules.routes();
+        this.refuse = refuse;
+        this.now = now;
+        this.namesakes = new HashSet<>(now.placement().namesakes());
+        this.leftovers = new LinkedHashMap<>(now.placement().leftovers());
+    }
+
+    Decision decision(List<Entry.Sql> statements) {
+        return new Decision(
+                obsolete, toCopy, statements, new Placement(now.placement().rules(), namesakes, leftovers));
+    }
+
+    /** Whether the table's target may hold the rows of another as well. */
+    boolean isMerged(TableName table) {
+        return routes.isMerged(table) && (now.equals(Situation.UNKNOWN) || !routes.isContested(table));
+    }
+
+    /** For a statement that takes rows away from the table's target. */
+    void requireSole(TableName table, Event event) {
+        if (isMerged(table)) {
+            throw refuse.merged(table, event);
+        }
+        requireNoRival(table);
+    }
+
+    /** For a DROP DATABASE, which takes all of the node's tables in the database's target. */
+    void requireNoNamesakesIn(String database) {
+        String target = routes.routeDatabase(database);
+        if (!target.equals(database)
+                && namesakes.stream().anyMatch(name -> name.schema().equals(target) && existed(name))) {
+            throw refuse.merged(database, Event.DROP_DATABASE);
+        }
+    }
+
+    /** A table is created under this name, or renamed to it. */
+    void arrives(TableName table) {
+        requireNoRival(table);
+        TableName target = routes.route(table);
+        if (leftovers.values().remove(target)) {
+            obsolete.add(target);
+        }
+        if (rules.isNamesake(table)) {
+            namesakes.add(target);
+        } else {
+            namesakes.remove(target);
+        }
+    }
+
+    /** A table of this name is dropped or renamed. */
+    void departs(TableName table) {
+        requireNoRival(table);
+        namesakes.remove(table);
+        vacated.add(routes.route(table));
+    }
+
+    /** The names outside the filter that leftovers have upstream. */
+    Set<TableName> leftovers() {
+        return Set.copyOf(leftovers.keySet());
+    }
+
+    /** The upstream drops a table that has a leftover. One that an event filter keeps is the user's from then on. */
+    void dropLeftover(TableName table, boolean keep) {
+        TableName leftover = leftovers.remove(table);
+        if (leftover != null && !keep) {
+            obsolete.add(leftover);
+        }
+    }
+
+    boolean exists(TableName table) {
+        return existed(routes.route(table));
+    }
+
+    /** Has the table copied, with its definition, because the stream cannot bring it about. False if that cannot be done. */
+    boolean copies(TableName table) {
+        TableName target = now.claimName().apply(routes.route(table));
+        if (now.copied().test(target)) {
+            return true;
+        }
+        if (!now.canCopy() || isMerged(table)) {
+            return false;
+        }
+        toCopy.add(target);
+        return true;
+    }
+
+    /** An included table gets the rows of one outside the filter, which were never replicated. */
+    void takesRowsOf(TableName outside, TableName table) {
+        if (!copies(table)) {
+            throw refuse.entersFilter(outside, table);
+        }
+    }
+
+    /** A table from outside the filter gets an included name. */
+    void enters(TableName origin, TableName name) {
+        takesRowsOf(origin, name);
+        // Upstream, the foreign keys of its children have followed it.
+        now.keysTo(now.placement().leftovers().getOrDefault(origin, routes.route(origin)))
+                .forEach(key -> toCopy.add(key.child()));
+        dropLeftover(origin, false);
+        arrives(name);
+    }
+
+    /** Tables outside the filter get other names outside it: each new name, with the old one. */
+    void moveOutside(Map<TableName, TableName> origins) {
+        Map<TableName, TableName> moved = new HashMap<>();
+        origins.forEach((name, origin) -> {
+            TableName leftover = leftovers.remove(origin);
+            if (leftover != null) {
+                moved.put(name, leftover);
+            }
+        });
+        leftovers.putAll(moved);
+    }
+
+    /** A table is renamed out of the filter. Rows that an event filter has kept are nowhere else, so it is never dropped then. */
+    void leaves(TableName origin, TableName name) {
+        if (!rules.events().keepsRows(origin)) {
+            leftovers.put(name, routes.route(name));
+        }
+        if (leftovers.size() > MAX_LEFTOVERS) {
+            leftovers.remove(leftovers.keySet().iterator().next());
+        }
+    }
+
+    private void requireNoRival(TableName table) {
+        TableName target = routes.route(table);
+        if (rules.names().includes(table)
+                && routes.isContested(table)
+                && namesakes.contains(target) != table.equals(target)
+                && !vacated.contains(target)
+                && !leftovers.containsValue(target)
+                && existed(target)) {
+            throw refuse.contested(table, target);
+        }
+    }
+
+    private boolean existed(TableName target) {
+        return !now.begun() && now.tables().exists(target);
+    }
+}
