@@ -32,8 +32,11 @@ enum Event {
 
     static final Set<Event> ROWS = Sets.immutableEnumSet(INSERT, UPDATE, DELETE);
 
-    static final Set<Event> REMOVALS = Sets.immutableEnumSet(
-            DELETE, DROP_DATABASE, DROP_TABLE, TRUNCATE_TABLE, DROP_TABLE_PARTITION, TRUNCATE_TABLE_PARTITION);
+    /** The ways in which an application removes old rows. */
+    static final Set<Event> PURGES = Sets.immutableEnumSet(DELETE, DROP_TABLE_PARTITION, TRUNCATE_TABLE_PARTITION);
+
+    static final Set<Event> REMOVALS =
+            Sets.immutableEnumSet(Sets.union(PURGES, Set.of(DROP_DATABASE, DROP_TABLE, TRUNCATE_TABLE)));
 
     private static final Map<String, Set<Event>> BY_NAME = byName();
 

@@ -41,10 +41,19 @@ final class EventRules {
         return matching(table).flatMap(rule -> rule.events().stream()).collect(Sets.toImmutableEnumSet());
     }
 
-    /** Whether the downstream table collects rows that the upstream has removed. */
+    /** Whether the downstream table may hold rows that the upstream has removed. */
     boolean keepsRows(TableName table) {
+        return ignoresAny(table, Event.REMOVALS);
+    }
+
+    /** Whether it gathers such rows in the course of ordinary work, and is not just guarded against accidents. */
+    boolean keepsHistory(TableName table) {
+        return ignoresAny(table, Event.PURGES);
+    }
+
+    private boolean ignoresAny(TableName table, Set<Event> removals) {
         Set<Event> ignored = ignored(table);
-        return !ignored.contains(Event.INSERT) && !Collections.disjoint(ignored, Event.REMOVALS);
+        return !ignored.contains(Event.INSERT) && !Collections.disjoint(ignored, removals);
     }
 
     boolean ignoresText(TableName table, Entry.Sql sql) {

@@ -96,6 +96,13 @@ public final class Filter {
                 .areSplit(upstreamKey.child(), upstreamKey.parent(), upstreamKey.onDelete(), upstreamKey.onUpdate());
     }
 
+    /** Refuses a key that {@link #splitsCascade}, unless the user accepts that. */
+    public void requireSound(ForeignKey upstreamKey) {
+        if (guardsCascades && splitsCascade(upstreamKey)) {
+            throw Refusals.splitCascade("the copy would leave", upstreamKey.child(), upstreamKey.parent());
+        }
+    }
+
     public boolean hasRoutes() {
         return !routes.isEmpty();
     }
@@ -208,8 +215,8 @@ public final class Filter {
                         Sets.immutableEnumSet(Sets.intersection(events.ignored(table), Event.ROWS))));
     }
 
-    /** What to run downstream for a logged statement: usually itself or nothing. */
-    List<Entry.Sql> apply(Entry.Sql sql) {
+    /** What to run downstream for a logged statement, by the rules alone: usually itself or nothing. */
+    public List<Entry.Sql> apply(Entry.Sql sql) {
         return new StatementFilter(rules, sql, Situation.UNKNOWN, false).result();
     }
 }

@@ -48,7 +48,7 @@ final class Occupancy {
 
     /** Whether the table's target may hold the rows of another as well. */
     boolean isMerged(TableName table) {
-        return routes.isMerged(table) && (now.equals(Situation.UNKNOWN) || !routes.isContested(table));
+        return routes.isMerged(table) && (!now.isKnown() || !routes.isContested(table));
     }
 
     /** For a statement that takes rows away from the table's target. */
@@ -57,6 +57,16 @@ final class Occupancy {
             throw refuse.merged(table, event);
         }
         requireNoRival(table);
+    }
+
+    /** An online schema change fills its working table from the upstream's rows, and then renames it to the real one. */
+    void requireNoLossOfHistory(TableName origin, TableName name) {
+        if (now.isKnown()
+                && rules.events().keepsHistory(name)
+                && rules.shadows().isWorkingTable(origin, name)
+                && !now.copied().test(claimName(name))) {
+            throw refuse.losesKeptRows(name, origin);
+        }
     }
 
     /** For a DROP DATABASE, which takes all of the node's tables in the database's target. */
@@ -108,7 +118,7 @@ final class Occupancy {
 
     /** Has the table copied, with its definition, because the stream cannot bring it about. False if that cannot be done. */
     boolean copies(TableName table) {
-        TableName target = now.claimName().apply(routes.route(table));
+        TableName target = claimName(table);
         if (now.copied().test(target)) {
             return true;
         }
@@ -119,16 +129,15 @@ final class Occupancy {
         return true;
     }
 
-    /** An included table gets the rows of one outside the filter, which were never replicated. */
+    /** An included table gets the rows of another, which the downstream lacks. */
     void takesRowsOf(TableName outside, TableName table) {
         if (!copies(table)) {
             throw refuse.entersFilter(outside, table);
         }
     }
 
-    /** A table from outside the filter gets an included name. */
+    /** A table gets an included name by a rename that does not run downstream, where a copy takes its place. */
     void enters(TableName origin, TableName name) {
-        takesRowsOf(origin, name);
         // Upstream, the foreign keys of its children have followed it.
         now.keysTo(now.placement().leftovers().getOrDefault(origin, routes.route(origin)))
                 .forEach(key -> toCopy.add(key.child()));
@@ -168,6 +177,10 @@ final class Occupancy {
                 && existed(target)) {
             throw refuse.contested(table, target);
         }
+    }
+
+    private TableName claimName(TableName table) {
+        return now.claimName().apply(routes.route(table));
     }
 
     private boolean existed(TableName target) {

@@ -36,7 +36,7 @@ final class Refusals {
 
     DrainerException entersFilter(TableName outside, TableName inside) {
         return refusal(
-                "brings the content of %s, which is outside the filter and was never replicated, into %s"
+                "brings the content of %s, which is outside the filter or has changes that it ignores, into %s"
                         .formatted(outside, inside),
                 "copy %s to the downstream as it was after this statement and pass over the statement with `drainer skip`, or leave it out of the filter"
                         .formatted(inside));
@@ -71,10 +71,22 @@ final class Refusals {
     }
 
     DrainerException splitsCascade(TableName child, TableName parent) {
-        return refusal(
-                "leaves %s with a foreign key that cascades from %s, whose changes the filter treats otherwise; cascades are not logged, so the child would come to differ"
-                        .formatted(child, parent),
+        return splitCascade("the statement %s leaves".formatted(Statements.excerpt(sql)), child, parent);
+    }
+
+    static DrainerException splitCascade(String cause, TableName child, TableName parent) {
+        return new DrainerException(
+                ErrorCode.UNSUPPORTED_CHANGE,
+                "%s %s with a foreign key that cascades from %s, whose changes the filter treats otherwise; cascades are not logged, so the child would come to differ"
+                        .formatted(cause, child, parent),
                 "replicate both tables, with the same event filters, and start again; or accept that with ignore-checks = [\"foreign-keys\"]");
+    }
+
+    DrainerException losesKeptRows(TableName table, TableName working) {
+        return refusal(
+                "replaces %s with its working table %s, which lacks the rows that an event filter has kept downstream"
+                        .formatted(table, working),
+                "downstream, insert those rows into the working table and run the statement; then pass over it with `drainer skip`");
     }
 
     DrainerException hiddenStrays(String database) {

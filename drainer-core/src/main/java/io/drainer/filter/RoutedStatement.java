@@ -5,6 +5,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.ddl.Constraints;
 import io.drainer.ddl.Ddl;
 import io.drainer.ddl.Mention;
+import io.drainer.ddl.MergeMembers;
 import io.drainer.ddl.Name;
 import io.drainer.ddl.SqlEditor;
 import io.drainer.ddl.Statements;
@@ -55,6 +56,12 @@ final class RoutedStatement {
             if (!name.equals(label.name())) {
                 editor.replace(List.of(label.token()), SqlText.quote(name));
             }
+        }
+    }
+
+    void mergeMembers() {
+        if (!routes.isEmpty()) {
+            MergeMembers.of(sql).forEach(this::table);
         }
     }
 

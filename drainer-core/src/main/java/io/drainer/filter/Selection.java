@@ -36,9 +36,9 @@ final class Selection {
 
     /** A trigger or a view can carry any write into the filter, so only the user can say that this one is harmless. */
     boolean ignoresWrite(TableName table) {
-        return names.includes(table)
-                ? events.ignored(table).containsAll(Event.ROWS) && events.ignoresText(table, sql)
-                : events.ignored(table).containsAll(Event.ROWS) || events.ignoresText(table, sql);
+        boolean matched = events.ignoresText(table, sql) || events.ignoresText(whole(sql.database()), sql);
+        boolean ignoresRows = events.ignored(table).containsAll(Event.ROWS);
+        return names.includes(table) ? matched && ignoresRows : matched || ignoresRows;
     }
 
     boolean takes(TableName table, Event... kinds) {

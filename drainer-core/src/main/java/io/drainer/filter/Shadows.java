@@ -60,6 +60,11 @@ final class Shadows {
                 .toList();
     }
 
+    boolean isWorkingTable(TableName name, TableName of) {
+        return readings(name).stream()
+                .anyMatch(reading -> reading.base().table().equalsIgnoreCase(of.table()));
+    }
+
     private static List<Shadow> spelt(TableName name) {
         return Stream.concat(FORMS.stream(), mayBeCut(name) ? CUT_FORMS.stream() : Stream.empty())
                 .map(form -> form.matcher(name.table()))

@@ -28,6 +28,10 @@ public record Situation(
     static final Situation UNKNOWN = new Situation(
             Placement.UNKNOWN, TableLookup.EMPTY, name -> name, name -> false, name -> false, false, false);
 
+    boolean isKnown() {
+        return !equals(UNKNOWN);
+    }
+
     /** The foreign keys that lead to this downstream table from those that the node replicates. */
     List<ForeignKey> keysTo(TableName parent) {
         return tables.foreignKeys().stream()

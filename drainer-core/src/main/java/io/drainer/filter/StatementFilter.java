@@ -136,6 +136,7 @@ final class StatementFilter {
         routed.table(create.like());
         routed.parents(create.table(), create.parents());
         routed.constraints(create.table());
+        routed.mergeMembers();
         String home = routes.routeDatabase(table.schema());
         return routes.route(table).schema().equals(home)
                 ? routed.result()

@@ -17,6 +17,7 @@ import java.util.function.UnaryOperator;
 
 /** Decides about statements that change existing tables, which can move rows across the filter or out of a merged table. */
 final class TableChangeFilter {
+    private final Rules rules;
     private final NameRules names;
     private final Routes routes;
     private final Selection selection;
@@ -32,6 +33,7 @@ final class TableChangeFilter {
             Refusals refuse,
             Occupancy occupancy,
             CascadeGuard cascades) {
+        this.rules = rules;
         this.names = rules.names();
         this.routes = rules.routes();
         this.selection = selection;
@@ -50,11 +52,13 @@ final class TableChangeFilter {
         Event[] kinds = {event, alter ? Event.ALTER_TABLE : event};
         Name newName = change.newName();
         Name partner = change.partner();
+        if (partner != null) {
+            exchange(table, partner.value(), kinds);
+            exchange(partner.value(), table, kinds);
+        }
         if (!selection.takes(table, kinds)) {
             if (newName != null) {
                 cross(Map.of(newName.value(), table), Set.of(), kinds);
-            } else if (partner != null && !names.includes(table) && selection.takes(partner.value(), kinds)) {
-                occupancy.takesRowsOf(table, partner.value());
             }
             return List.of();
         }
@@ -67,7 +71,6 @@ final class TableChangeFilter {
             cross(Map.of(newName.value(), table), Set.of(newName.value()), kinds);
         } else if (partner != null) {
             if (!names.includes(partner.value())) {
-                occupancy.takesRowsOf(partner.value(), table);
                 return List.of();
             }
             occupancy.requireSole(table, event);
@@ -80,6 +83,7 @@ final class TableChangeFilter {
         routed.table(newName);
         routed.table(partner);
         routed.constraints(change.table());
+        routed.mergeMembers();
         routed.parents(change.table(), change.parents());
         return routed.result();
     }
@@ -122,6 +126,13 @@ final class TableChangeFilter {
         return routed.result();
     }
 
+    /** One of the two directions in which an EXCHANGE PARTITION moves rows. */
+    private void exchange(TableName from, TableName to, Event... kinds) {
+        if (rules.lacksRows(from, to) && selection.takes(to, kinds)) {
+            occupancy.takesRowsOf(from, to);
+        }
+    }
+
     private void move(TableName from, TableName to, Event event) {
         if (NameRules.isSystem(to.schema())) {
             throw refuse.entersSystemSchema(to);
@@ -139,14 +150,17 @@ final class TableChangeFilter {
      * @param applied those of the former that the statement brings about downstream
      */
     private void cross(Map<TableName, TableName> origins, Set<TableName> applied, Event... kinds) {
-        Map<TableName, TableName> strangers = Maps.filterValues(origins, origin -> !names.includes(origin));
-        strangers.forEach((name, origin) -> {
-            if (selection.takes(name, kinds)) {
-                occupancy.enters(origin, name);
+        origins.forEach((name, origin) -> {
+            if (rules.lacksRows(origin, name) && selection.takes(name, kinds)) {
+                occupancy.takesRowsOf(origin, name);
+                if (!applied.contains(name)) {
+                    occupancy.enters(origin, name);
+                }
             }
         });
-        occupancy.moveOutside(strangers);
+        occupancy.moveOutside(Maps.filterValues(origins, origin -> !names.includes(origin)));
         Map<TableName, TableName> ours = Maps.filterKeys(origins, applied::contains);
+        ours.forEach((name, origin) -> occupancy.requireNoLossOfHistory(origin, name));
         cascades.requireSameAfter(ours);
         Maps.filterKeys(ours, name -> !names.includes(name)).forEach((name, origin) -> occupancy.leaves(origin, name));
     }

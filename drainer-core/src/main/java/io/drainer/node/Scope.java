@@ -118,7 +118,7 @@ public final class Scope {
                     ErrorCode.TABLE_NOT_EMPTY,
                     "the filter has changed for %s, and a new copy would lose the rows that an event filter has kept there"
                             .formatted(Phrases.list(histories)),
-                    "save those rows, and use 'drainer recopy'; or, if the tables are as you want them, confirm that with 'drainer checkpoint set' to the position that 'drainer checkpoint show' prints");
+                    "save those rows, empty the tables downstream, and use 'drainer recopy' on them; or, if the tables are as you want them, confirm that with 'drainer checkpoint set' to the position that 'drainer checkpoint show' prints");
         }
         node.copier().requireReplaceable(again);
         // A table that keeps one of its sources keeps its definition.
