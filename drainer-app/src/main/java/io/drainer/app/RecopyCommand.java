@@ -50,7 +50,7 @@ final class RecopyCommand extends NodeCommand {
                     .collect(toImmutableSet());
             new CheckpointEditor(node).recopy(tables, databases, keepDefinition);
             Outcome outcome = runNode(wiring, Goal.Until.CAUGHT_UP, false, signal);
-            if (outcome instanceof Outcome.Done && !signal.isDone()) {
+            if (outcome instanceof Outcome.Done) {
                 tables.forEach(table -> out().println("copied: " + table));
             }
             return conclude(wiring, outcome);

@@ -15,6 +15,7 @@ import io.drainer.change.TransactionId;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.backend.Backends;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
 import io.drainer.filter.Placement;
@@ -72,7 +73,8 @@ final class CheckpointParts {
         }
         if (state.replay() != null) {
             Position through = state.replay().through();
-            parts.put(REPLAY, through == null ? Map.of() : Map.of("through", through.toString()));
+            String key = state.replay().atomic() ? "commit" : "through";
+            parts.put(REPLAY, through == null ? Map.of() : Map.of(key, through.toString()));
         }
         if (state.intent() != null) {
             Map<String, String> fields = new HashMap<>();
@@ -141,10 +143,7 @@ final class CheckpointParts {
                             last == null ? null : parseId(field(last, "id")),
                             Maps.transformValues(parts.getOrDefault(PREPARED, Map.of()), CheckpointParts::parseId),
                             offset(parts.get(SOURCE_OFFSET))),
-                    replay == null
-                            ? null
-                            : new ResumeState.ReplayWindow(
-                                    replay.isEmpty() ? null : Position.parse(field(replay, "through"))),
+                    replay == null ? null : parseWindow(replay),
                     intent == null
                             ? null
                             : new ResumeState.DdlIntent(
@@ -168,6 +167,7 @@ final class CheckpointParts {
     /** A whole checkpoint as one flat map, in which a part's key is its name and its version, as in {@code copy/1}. */
     static String print(Checkpoint checkpoint) {
         Map<String, String> fields = new HashMap<>();
+        fields.put("version", Integer.toString(VERSION));
         fields.put("upstream", checkpoint.upstreamId());
         fields.put("position", checkpoint.position().toString());
         checkpoint.parts().forEach((name, part) -> fields.put(name + "/" + part.version(), part.value()));
@@ -177,6 +177,8 @@ final class CheckpointParts {
     static Checkpoint parse(NodeId node, String text) {
         try {
             Map<String, String> fields = toFields(new Checkpoint.Part(VERSION, text));
+            Backends.requireKnownFormat(
+                    "a copy of the checkpoint of node " + node, Integer.parseInt(field(fields, "version")), VERSION);
             Map<String, Checkpoint.Part> parts = new HashMap<>();
             fields.forEach((key, value) -> {
                 int slash = key.lastIndexOf('/');
@@ -198,6 +200,12 @@ final class CheckpointParts {
                 "the checkpoint of node %s is damaged: %s".formatted(node, cause.getMessage()),
                 "restore it from a backup, or state the position with 'drainer checkpoint set'",
                 cause);
+    }
+
+    private static ResumeState.ReplayWindow parseWindow(Map<String, String> part) {
+        boolean atomic = part.containsKey("commit");
+        return new ResumeState.ReplayWindow(
+                part.isEmpty() ? null : Position.parse(field(part, atomic ? "commit" : "through")), atomic);
     }
 
     private static @Nullable String offset(@Nullable Map<String, String> part) {

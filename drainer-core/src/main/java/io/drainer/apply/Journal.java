@@ -50,10 +50,14 @@ final class Journal {
         state = next;
     }
 
-    /** Commits the downstream's open transaction, which reaches up to {@code end}, where the store cannot join it. */
+    /**
+     * Commits the downstream's open transaction, which reaches up to {@code end}, where the store cannot join it. The
+     * mark in it will tell whether it was committed. It is still announced in the store first, which fences a replaced
+     * owner, and tells readers of the store that the downstream may be ahead.
+     */
     void commitThrough(Progress end) {
-        openWindowThrough(end.position());
         ResumeState next = mark(state.advancedTo(end));
+        store(state.committingThrough(end.position()));
         connection.commit();
         store(next);
     }

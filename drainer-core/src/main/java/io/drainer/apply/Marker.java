@@ -34,22 +34,22 @@ public record Marker(NodeId node, CheckpointStore store, Sink sink) {
 
     /** A store in the downstream goes back together with the rows, and a log has positions of its own. */
     boolean isNeeded() {
-        return !store.joinsTransactions() && sink.takesMarks();
+        return !store.joinsTransactions() && sink.hasTables();
     }
 
     /** The state that the downstream is really in. Changes nothing. */
     public ResumeState reconcile(ResumeState stored) {
         if (stored.stamp() == null || !isNeeded()) {
-            return stored;
+            // A stamp that outlived the move of the store into the downstream would vouch for a stale mark.
+            return stored.withStamp(null);
         }
-        Mark mark = sink.mark(node).orElseThrow(() -> unmarked(stored));
+        Mark mark = sink.lastMark(node).orElseThrow(() -> unmarked(stored));
         if (mark.stamp().equals(stored.stamp())) {
-            return stored;
+            // A commit that was announced has not happened, or it would have changed the stamp.
+            return stored.replay() != null && stored.replay().atomic() ? stored.withReplay(null) : stored;
         }
         ResumeState marked = ResumeState.parse(node, mark.checkpoint());
-        if (isDueForReplay(stored, marked.progress().position())) {
-            return stored.withStamp(mark.stamp());
-        }
+
         if (!Objects.equals(marked.copy().filter(), stored.copy().filter())) {
             throw underOtherFilters(stored, marked);
         }
@@ -70,16 +70,9 @@ public record Marker(NodeId node, CheckpointStore store, Sink sink) {
                         .keeping(Sets.intersection(recopies, stored.copy().kept())));
     }
 
-    /** Whether the mark is that of a commit which the store has announced, and not confirmed. */
-    private static boolean isDueForReplay(ResumeState stored, Position marked) {
-        Position position = stored.progress().position();
-        Position through = stored.replay() == null ? null : stored.replay().through();
-        return through != null && through.covers(marked) && marked.covers(position) && !position.covers(marked);
-    }
-
     /** Where a node without a checkpoint has left the downstream, if it has written there. */
     public Optional<Position> position() {
-        return (isNeeded() ? sink.mark(node) : Optional.<Mark>empty())
+        return (isNeeded() ? sink.lastMark(node) : Optional.<Mark>empty())
                 .map(mark ->
                         ResumeState.parse(node, mark.checkpoint()).progress().position());
     }

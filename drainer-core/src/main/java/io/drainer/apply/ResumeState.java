@@ -35,8 +35,13 @@ public record ResumeState(
      * Transactions that must be applied idempotently.
      *
      * @param through the last of them; null for all that the upstream has committed when we first reach it
+     * @param atomic whether they are one commit, whose outcome its {@link Marker mark} tells, so that none is replayed
      */
-    public record ReplayWindow(@Nullable Position through) {}
+    public record ReplayWindow(@Nullable Position through, boolean atomic) {
+        public ReplayWindow(@Nullable Position through) {
+            this(through, false);
+        }
+    }
 
     /**
      * How far the statements of one transaction have got. Those before number {@code statement} have run.
@@ -53,6 +58,12 @@ public record ResumeState(
     public static ResumeState at(Progress progress) {
         return new ResumeState(
                 progress, null, null, Map.of(), null, CopyState.NONE, Skips.NONE, null, Placement.UNKNOWN);
+    }
+
+    /** Whether the downstream may still hold later changes once the node has got that far. */
+    public boolean isInDoubtAt(Progress reached) {
+        ResumeState then = advancedTo(reached);
+        return then.replay != null || then.intent != null;
     }
 
     /** Moves on, dropping what the new position has left behind. */
@@ -102,6 +113,11 @@ public record ResumeState(
                 skips,
                 stamp,
                 placement);
+    }
+
+    /** Announces a commit that bears a mark. */
+    ResumeState committingThrough(Position end) {
+        return replay == null ? withReplay(new ReplayWindow(end, true)) : replayingThrough(end);
     }
 
     public ResumeState withReplay(@Nullable ReplayWindow next) {

@@ -113,9 +113,7 @@ final class TableDelivery implements Delivery {
             journal.commitWith(
                     inTransaction, connection::commit, journal.state().advancedTo(end));
         } else {
-            journal.openWindowThrough(end.position());
-            connection.commit();
-            savePosition(end);
+            journal.commitThrough(end);
         }
     }
 

@@ -17,6 +17,7 @@ import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
+import io.drainer.error.OutageException;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.Optional;
@@ -25,12 +26,16 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Changes a stopped node's checkpoint or claims. It takes the node-id like any other owner, so it is refused beside a
  * live one and fences a frozen one. Never contacts the upstream.
  */
 public final class CheckpointEditor {
+    private static final Logger LOG = LoggerFactory.getLogger(CheckpointEditor.class);
+
     private final NodeParts node;
 
     public CheckpointEditor(NodeParts node) {
@@ -145,10 +150,27 @@ public final class CheckpointEditor {
         } catch (StoreException.Unusable damaged) {
             old = Optional.empty();
         }
-        node.marker().erase();
+        try {
+            // After a crash or a restore, the mark has the position that a successor must start from.
+            old = old.map(this::asMarked);
+            node.marker().erase();
+        } catch (OutageException | DrainerException e) {
+            LOG.warn(
+                    "The mark of node {} stays in the downstream, until the node is removed once more: {}",
+                    node.id(),
+                    e.getMessage());
+        }
         node.store().remove(lease);
         node.folder().deleteAll();
         return old;
+    }
+
+    private Checkpoint asMarked(Checkpoint stored) {
+        try {
+            return node.marker().reconcile(ResumeState.of(node.id(), stored)).toCheckpoint();
+        } catch (DrainerException | StoreException.Unusable unreadable) {
+            return stored;
+        }
     }
 
     private <T> T asOwner(boolean keepsReceived, Function<Lease, T> change) {

@@ -1,5 +1,6 @@
 package io.drainer.node;
 
+import com.google.common.base.Throwables;
 import com.google.common.base.Ticker;
 import com.google.common.collect.Comparators;
 import io.drainer.checkpoint.StoreException;
@@ -50,7 +51,8 @@ final class Outage {
 
     /** Notes a failed attempt, and returns how long to pause before the next. Anything but an outage is thrown on. */
     synchronized Duration failed(RuntimeException failure) {
-        if (!(failure instanceof OutageException || failure instanceof StoreException.Unavailable)) {
+        if (!(failure instanceof OutageException || failure instanceof StoreException.Unavailable)
+                || Throwables.getRootCause(failure) instanceof OutOfMemoryError) {
             throw failure;
         }
         failures++;

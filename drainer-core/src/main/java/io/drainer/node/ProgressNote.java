@@ -6,6 +6,7 @@ import com.google.common.base.Splitter;
 import io.drainer.apply.ResumeState;
 import io.drainer.change.Progress;
 import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.StoreException;
 import io.drainer.error.DrainerException;
 import java.io.IOException;
 import java.util.List;
@@ -41,7 +42,7 @@ final class ProgressNote {
                 applied = ResumeState.parse(node.id(), lines.get(0)).progress();
                 include(Position.parse(lines.get(1)));
             }
-        } catch (IOException | DrainerException | IllegalArgumentException e) {
+        } catch (IOException | DrainerException | StoreException.Unusable | IllegalArgumentException e) {
             LOG.debug("Could not read how far the node had got", e);
         }
     }
@@ -68,6 +69,10 @@ final class ProgressNote {
         Progress end = vitals.received();
         if (end == null) {
             return;
+        }
+        if (applied != null && !applied.upstreamId().equals(end.upstreamId())) {
+            // Offsets of another server say nothing of this one's.
+            received = null;
         }
         include(end.position());
         applied = requireNonNullElse(vitals.applied(), requireNonNullElse(applied, end));

@@ -5,6 +5,7 @@ import io.drainer.change.Progress;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
+import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
@@ -56,12 +57,17 @@ public record StartPoint(Origin origin, ResumeState state, Progress receiveFrom)
                 Progress progress = committed.get().progress();
                 return new StartPoint(Origin.OUTPUT, ResumeState.at(progress).advancedTo(committed.get()), progress);
             }
-            node.marker().position().ifPresent(marked -> {
+            Optional<Position> marked = node.marker().position();
+            if (marked.isPresent()) {
+                if (stored(node).isPresent()) {
+                    // Another process has made the node's first start since we looked.
+                    return resolve(node);
+                }
                 throw notAFirstStart(
                         node,
                         "%s has no checkpoint for it, but it has left its mark in %s, at %s"
-                                .formatted(node.store().location(), node.sink().location(), marked));
-            });
+                                .formatted(node.store().location(), node.sink().location(), marked.get()));
+            }
             Optional<ResumeState> old = node.predecessor().adoptable(node);
             if (old.isPresent()) {
                 return new StartPoint(

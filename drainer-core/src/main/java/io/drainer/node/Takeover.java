@@ -31,6 +31,7 @@ public final class Takeover {
 
     private final NodeParts node;
     private final boolean standby;
+    private final boolean needsRelay;
 
     private @Nullable NodeRecord watched;
     private long watchedSince;
@@ -41,8 +42,14 @@ public final class Takeover {
 
     /** A standby waits for a live owner to go; anyone else is refused. */
     public Takeover(NodeParts node, boolean standby) {
+        this(node, standby, false);
+    }
+
+    /** With {@code needsRelay}, it refuses to succeed an owner whose relay log is elsewhere, and of unknown length. */
+    Takeover(NodeParts node, boolean standby, boolean needsRelay) {
         this.node = node;
         this.standby = standby;
+        this.needsRelay = needsRelay;
     }
 
     /** Returns the lease, or nothing if it is too early to say. */
@@ -56,6 +63,9 @@ public final class Takeover {
             if (!node.folder().provesDead(record.get()) && !hasExpired(record.get())) {
                 return Optional.empty();
             }
+            if (needsRelay && !node.folder().showsAnEarlierRun()) {
+                throw relayIsElsewhere(record.get());
+            }
             // First, because a frozen owner's open transaction may hold the very row that the new epoch goes in.
             try (SinkConnection unused = node.sink().connect(node.id())) {
                 return Optional.of(acquire(record.get().epoch()));
@@ -67,6 +77,15 @@ public final class Takeover {
             watched = null;
             throw e;
         }
+    }
+
+    private DrainerException relayIsElsewhere(NodeRecord record) {
+        return new DrainerException(
+                ErrorCode.RELAY_UNUSABLE,
+                "node %s has no relay log in %s, where it has never run, and %s ended without saying how far it had received"
+                        .formatted(node.id(), node.folder().relays(), record.owner()),
+                "recover on that machine, with the data-dir that the node ran with; if that is lost, nothing more can be"
+                        + " applied, and 'drainer checkpoint show' prints the position");
     }
 
     /** Where the last owner said that its relay log ended. Taking the node-id wipes that from the store. */

@@ -1,5 +1,7 @@
 package io.drainer.node;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeRecord;
@@ -54,7 +56,7 @@ final class Tenure {
 
     /** Empty if the store has gone back to a time before the lease, so that the node-id has to be taken anew. */
     Optional<Outcome> run() {
-        Takeover takeover = new Takeover(parts, goal.standby());
+        Takeover takeover = new Takeover(parts, goal.standby(), !receives());
         try {
             Optional<Lease> lease = persist(takeover::attempt);
             if (lease.isEmpty()) {
@@ -157,8 +159,8 @@ final class Tenure {
             return Optional.of(new DrainerException(
                     ErrorCode.RELAY_UNUSABLE,
                     "node %s had received up to %s, but the relay log in %s ends before that"
-                            .formatted(parts.id(), received, parts.folder().relays()),
-                    "put the missing segments back; or recover on the machine and with the data-dir that the node last ran"
+                            .formatted(parts.id(), received, parts.folder().newestRelay()),
+                    "put the missing segments there; or recover on the machine and with the data-dir that the node last ran"
                             + " with; or use 'drainer run' to receive the rest again from the upstream"));
         }
         if (pipeline.applier().isCopying()) {
@@ -167,6 +169,13 @@ final class Tenure {
                             ErrorCode.RELAY_UNUSABLE,
                             "the relay log ends before the snapshots of a copy, so the tables do not all show the same moment",
                             "use 'drainer run' to receive the rest from the upstream; 'drainer checkpoint show' lists the tables that are ahead"));
+        }
+        if (pipeline.startPoint().state().isInDoubtAt(requireNonNull(vitals.applied()))) {
+            return Optional.of(
+                    new DrainerException(
+                            ErrorCode.RELAY_UNUSABLE,
+                            "the relay log ends before the changes that are in doubt, so the downstream may hold a part of those",
+                            "use 'drainer run' to receive the rest from the upstream; 'drainer checkpoint show' says how far they reach"));
         }
         return Optional.empty();
     }

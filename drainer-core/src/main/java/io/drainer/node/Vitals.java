@@ -133,7 +133,8 @@ final class Vitals implements Applier.Listener {
                 Strings.emptyToNull(Stream.of(startup.cause(), downstream.cause(), upstream.cause(), receiverFault)
                         .filter(Objects::nonNull)
                         .collect(joining("; ")));
-        Progress received = received();
+        // Until the node has started, a report of nothing says that it is starting.
+        Progress received = applied == null && cause == null ? null : received();
         // Tables that are half copied have no age.
         boolean incomplete = copying.getAsBoolean();
         return new Report(

@@ -44,13 +44,8 @@ public interface Sink {
         return Optional.empty();
     }
 
-    /** Whether it can keep a {@link Mark} for each node. */
-    default boolean takesMarks() {
-        return false;
-    }
-
-    /** The node's last committed mark. Changes nothing. */
-    default Optional<Mark> mark(NodeId node) {
+    /** The mark that the node last committed, in a downstream that has tables. Changes nothing. */
+    default Optional<Mark> lastMark(NodeId node) {
         return Optional.empty();
     }
 

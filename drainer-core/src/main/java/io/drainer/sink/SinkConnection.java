@@ -34,7 +34,7 @@ public interface SinkConnection extends AutoCloseable {
     CheckpointWriter join(CheckpointStore store);
 
     /**
-     * Writes the node's mark, in the open transaction if there is one, for a sink that {@linkplain Sink#takesMarks can}.
+     * Writes the node's mark, in the open transaction if there is one, for a sink that {@linkplain Sink#hasTables has tables}.
      *
      * @param replaced the stamp of the mark that has to be there, or else this is an outage; null for any or none
      */

@@ -265,7 +265,7 @@ final class Round implements AutoCloseable {
         }
         verdicts.judge(CheckName.KEYS, new KeysCheck(tables));
         verdicts.judge(CheckName.ENGINES, new EnginesCheck(tables, pendingDdl, startup));
-        verdicts.judge(CheckName.REPLAY, new ReplayCheck(node.store(), start, upstream, tables));
+        verdicts.judge(CheckName.REPLAY, new ReplayCheck(start, upstream, tables));
         if (upstream != null) {
             verdicts.judge(
                     CheckName.FOREIGN_KEYS, new ForeignKeysCheck(upstream, server, node.filter(), tables, pendingDdl));

@@ -4,14 +4,10 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Maps;
 import io.drainer.check.Check;
-import io.drainer.check.CheckName;
 import io.drainer.check.Verdict;
-import io.drainer.check.Wording;
 import io.drainer.check.facts.Server;
 import io.drainer.check.facts.TableOutline;
-import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.TableName;
-import io.drainer.error.ErrorCode;
 import io.drainer.error.Phrases;
 import io.drainer.node.StartPoint;
 import java.util.ArrayList;
@@ -22,37 +18,24 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A store that cannot join the downstream's transaction leaves a batch in doubt after each crash. That batch is applied
- * again, which is safe only for whole rows that have a key and set off no cascade.
+ * Changes that are in doubt, as after an adoption, are applied again. That is safe only for whole rows that have a key
+ * and set off no cascade.
  */
 public record ReplayCheck(
-        CheckpointStore store,
-        @Nullable StartPoint start,
-        @Nullable Server upstream,
-        List<TableOutline> tables) implements Check {
+        @Nullable StartPoint start, @Nullable Server upstream, List<TableOutline> tables) implements Check {
     @Override
     public Verdict judge() {
-        boolean joins = store.joinsTransactions();
-        if (joins && (start == null || start.state().replay() == null)) {
-            return Verdict.pass("rows and checkpoint commit together, so nothing is applied twice");
+        if (start == null || start.state().replay() == null) {
+            return Verdict.pass("no change is in doubt, so nothing is applied twice");
         }
         String obstacles = String.join("; ", obstacles());
         if (obstacles.isEmpty()) {
             return Verdict.pass("every table can be replayed");
         }
-        if (joins) {
-            return Verdict.warn(
-                    "the changes right after the checkpoint are in doubt, and the node stops if they include one that cannot be replayed: "
-                            + obstacles,
-                    "if it does, state how far the downstream has got with 'drainer checkpoint set'");
-        }
-        return new Verdict(
-                Verdict.Level.FAIL,
-                ErrorCode.REPLAY_UNSAFE,
-                "the checkpoint store %s cannot commit with the rows, so a crash means a replay, which is unsafe here: %s"
-                        .formatted(store.location(), obstacles),
-                "remove [syncer.to.checkpoint], so that the checkpoint is kept in the downstream; or leave those tables out; or accept a stop after a crash with "
-                        + Wording.waiver(CheckName.REPLAY));
+        return Verdict.warn(
+                "the changes right after the checkpoint are in doubt, and the node stops if they include one that cannot be replayed: "
+                        + obstacles,
+                "if it does, state how far the downstream has got with 'drainer checkpoint set'");
     }
 
     private List<String> obstacles() {

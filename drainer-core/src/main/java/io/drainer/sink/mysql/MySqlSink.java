@@ -43,12 +43,7 @@ public final class MySqlSink implements Sink {
     }
 
     @Override
-    public boolean takesMarks() {
-        return true;
-    }
-
-    @Override
-    public Optional<Mark> mark(NodeId node) {
+    public Optional<Mark> lastMark(NodeId node) {
         try (Connection connection = Connections.open(settings.endpoint())) {
             return new MarkRow(node, location()).read(connection);
         } catch (SQLException e) {

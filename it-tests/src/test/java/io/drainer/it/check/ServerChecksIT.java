@@ -115,8 +115,8 @@ class ServerChecksIT {
         paste(upstream, assertVerdict(report, BINLOG_RETENTION, WARN, "2 hours"));
         paste(downstream, assertVerdict(report, DOWNSTREAM, WARN, "read-only"));
         paste(downstream, assertVerdict(report, PACKET_SIZE, WARN, "1048576"));
-        assertVerdict(report, REPLAY, FAIL, "MINIMAL", "partial JSON for " + database + ".Docs");
-        assertOnlyFailures(report, BINLOG_FORMAT, GTID_MODE, POSITION, REPLAY);
+
+        assertOnlyFailures(report, BINLOG_FORMAT, GTID_MODE, POSITION);
         assertVerdict(byOffset, GTID_MODE, WARN, "file and offset");
 
         CheckReport fixed = check();

@@ -21,13 +21,17 @@ import static org.awaitility.Awaitility.await;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.drainer.app.WiredNode;
+import io.drainer.apply.ResumeState;
+import io.drainer.change.Progress;
 import io.drainer.check.CheckName;
 import io.drainer.check.CheckReport;
 import io.drainer.check.Verdict;
 import io.drainer.checkpoint.NodeState;
+import io.drainer.checkpoint.Position;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.TcpProxy;
+import io.drainer.node.CheckpointEditor;
 import io.drainer.node.Outcome;
 import io.drainer.node.StartPoint;
 import java.time.Duration;
@@ -149,21 +153,20 @@ class TableChecksIT extends ReplicationTest {
     }
 
     @Test
-    void aStoreElsewhereRefusesWhatCannotBeReplayed() {
+    void whatCannotBeReplayedMattersOnlyWhileChangesAreInDoubt() {
         onBothSides(PARENT);
         drainer.set("syncer.to.checkpoint.type", "file");
-        assertVerdict(check(), REPLAY, PASS);
 
         onBothSides(
                 "CREATE TABLE keyless (n INT)",
                 "CREATE TABLE child (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES parent (id) ON DELETE CASCADE)");
-        CheckReport report = check();
-        assertOnlyFailures(report, REPLAY);
-        assertVerdict(report, REPLAY, FAIL, "no key in " + database + ".keyless");
+        assertVerdict(check(), REPLAY, PASS);
 
-        drainer.set("ignore-checks", List.of("replay", "keys"));
-        report = check();
-        assertVerdict(report, REPLAY, WARN, "waived");
+        ResumeState adopted = ResumeState.at(Progress.at("", Position.parse(upstream.gtidExecuted())))
+                .withReplay(new ResumeState.ReplayWindow(null));
+        WiredNode.with(drainer, node -> new CheckpointEditor(node).replace(old -> adopted));
+        CheckReport report = WiredNode.check(drainer.set("ignore-checks", List.of("keys")));
+        assertVerdict(report, REPLAY, WARN, "no key in " + database + ".keyless");
         assertVerdict(report, KEYS, PASS, "waived");
         WiredNode.catchUp(drainer);
     }
@@ -189,11 +192,6 @@ class TableChecksIT extends ReplicationTest {
             assertVerdict(check(), FOREIGN_KEYS, FAIL, "cascades only upstream", "astray", "cascades only downstream");
             tamper("ALTER TABLE child DROP FOREIGN KEY astray");
             tamper("ALTER TABLE child DROP other");
-            assertVerdict(
-                    WiredNode.check(drainer.set("syncer.to.checkpoint.type", "file")),
-                    REPLAY,
-                    FAIL,
-                    "cascade from " + database + ".parent");
         }
 
         ignore("parent");

@@ -47,7 +47,7 @@ final class Calls {
 
     /** Those that change nothing downstream. */
     private static final ImmutableSet<String> READS = ImmutableSet.of(
-            "node", "checkpoint", "claims", "requireWritable", "isTransactional", "prepare", "evidence");
+            "node", "checkpoint", "claims", "lastMark", "requireWritable", "isTransactional", "prepare", "evidence");
 
     private final Tally tally;
     private final Runnable freeze;

@@ -17,8 +17,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The invariants, checked from outside the nodes each time that a process has acted. */
@@ -144,15 +142,14 @@ final class Promises {
             Map<Integer, Long> expected = timeline.rowsAfter(applied, table);
             require(
                     Objects.equals(rows, expected)
-                            || (checkpoint != null
-                                    && isInDoubt(ResumeState.of(node, checkpoint), applied, table, rows)),
+                            || (checkpoint != null && isInDoubt(ResumeState.of(node, checkpoint), table, rows)),
                     () -> "AT THE CHECKPOINT: for %s, %s holds %s, but held %s upstream after the %d transactions of %s"
                             .formatted(node, table, rows, expected, applied, checkpoint));
         }
     }
 
     /** Whether the checkpoint itself says that the table may be ahead of it, and by that much. */
-    private boolean isInDoubt(ResumeState state, int applied, TableName table, @Nullable Map<Integer, Long> rows) {
+    private boolean isInDoubt(ResumeState state, TableName table, @Nullable Map<Integer, Long> rows) {
         if (state.intent() != null) {
             return Objects.equals(
                     rows, timeline.rowsAfter(timeline.numberOf(state.intent().transaction()), table));
@@ -160,15 +157,9 @@ final class Promises {
         if (joined || state.replay() == null || rows == null) {
             return false;
         }
-        // A replay in smaller batches takes some rows back for a while, so each row is judged by itself.
-        List<Map<Integer, Long>> window = IntStream.rangeClosed(
-                        applied, timeline.transactionsIn(state.replay().through()))
-                .mapToObj(count -> timeline.rowsAfter(count, table))
-                .filter(Objects::nonNull)
-                .toList();
-        return Stream.concat(Stream.of(rows), window.stream())
-                .flatMap(each -> each.keySet().stream())
-                .allMatch(id -> window.stream().anyMatch(past -> Objects.equals(past.get(id), rows.get(id))));
+        // The one commit that is announced has happened whole or not at all, and is never replayed.
+        return rows.equals(
+                timeline.rowsAfter(timeline.transactionsIn(state.replay().through()), table));
     }
 
     static void require(boolean holds, Supplier<String> complaint) {

@@ -14,6 +14,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -45,8 +46,8 @@ class CrashIT extends ReplicationTest {
     }
 
     @Test
-    void keyedTablesEndEqualUnderKillsWithTheFileBackend() {
-        Transfers.createTables(upstream, database, true);
+    void killsLoseAndRepeatNothingWithTheFileBackend() {
+        Transfers.createTables(upstream, database, false);
         WiredNode.catchUp(drainer.set("syncer.to.checkpoint.type", "file"));
 
         try (Transfers unused = new Transfers(upstream, database, SEED)) {
@@ -111,32 +112,19 @@ class CrashIT extends ReplicationTest {
     }
 
     @Test
-    void withTheFileBackendALostReplyIsReplayedIdempotently() {
-        write("CREATE TABLE t (id INT PRIMARY KEY, u INT UNIQUE)", "INSERT INTO t VALUES (1, 10), (2, 20)");
+    void withTheFileBackendTheMarkTellsWhatBecameOfACommit() {
+        write("CREATE TABLE journal (n INT)");
         WiredNode.catchUp(drainer.set("syncer.to.checkpoint.type", "file"));
-        write("UPDATE t SET u = 30 WHERE id = 1", "INSERT INTO t VALUES (3, 10)", "DELETE FROM t WHERE id = 2");
 
         try (TcpProxy proxy = TcpProxy.plaintextTo(downstream)) {
-            CompletableFuture<Void> cut = proxy.cutAfter("COMMIT AND NO CHAIN");
-            drainer.downstreamVia(proxy).catchUp();
-            assertThat(cut).isDone();
+            for (String lastHeard : List.of("COMMIT AND NO CHAIN", "UPDATE tidb_binlog.drainer_marks")) {
+                write("INSERT INTO journal VALUES (1)");
+                CompletableFuture<Void> cut = proxy.cutAfter(lastHeard);
+                WiredNode.catchUp(drainer.downstreamVia(proxy));
+                assertThat(cut).isDone();
+            }
         }
-        assertEqualSides();
-    }
-
-    @Test
-    void withTheFileBackendAKeylessRowInDoubtStopsTheNode() {
-        drainer.set("syncer.to.checkpoint.type", "file");
-        try (TcpProxy proxy = TcpProxy.plaintextTo(downstream)) {
-            DrainerProcess process = drainer.downstreamVia(proxy).start("run");
-            process.awaitLog("Receiving from");
-            var unused = proxy.cutAfter("COMMIT AND NO CHAIN");
-            write("CREATE TABLE journal (n INT)", "INSERT INTO journal VALUES (1)");
-
-            assertThat(process.awaitExit().expectExit(1).stderr())
-                    .contains("REPLAY_UNSAFE", database + ".journal", "checkpoint set");
-        }
-        assertThat(downstreamColumn("n", "journal")).containsExactly("1");
+        assertThat(downstreamColumn("n", "journal")).containsExactly("1", "1");
     }
 
     @Test

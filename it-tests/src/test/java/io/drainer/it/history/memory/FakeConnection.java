@@ -11,10 +11,12 @@ import io.drainer.change.RowChange;
 import io.drainer.change.Value;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointWriter;
+import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
 import io.drainer.error.OutageException;
+import io.drainer.sink.Mark;
 import io.drainer.sink.SchemaChange;
 import io.drainer.sink.SinkConnection;
 import io.drainer.sink.WriteMode;
@@ -28,15 +30,19 @@ import org.jspecify.annotations.Nullable;
 /** A transaction on the fake downstream. It is as strict as MySQL: what is done twice, or out of order, fails. */
 final class FakeConnection implements SinkConnection {
     private final FakeDownstream server;
+    private final NodeId node;
     private final int connection;
     /** Copies of the tables that the open transaction has written. */
     private final Map<TableName, Map<Integer, Long>> uncommitted = new HashMap<>();
 
     private @Nullable Runnable uncommittedSave;
+    private @Nullable Mark uncommittedMark;
+    private boolean inTransaction;
     private boolean closed;
 
-    FakeConnection(FakeDownstream server, int connection) {
+    FakeConnection(FakeDownstream server, NodeId node, int connection) {
         this.server = server;
+        this.node = node;
         this.connection = connection;
     }
 
@@ -57,25 +63,27 @@ final class FakeConnection implements SinkConnection {
 
     @Override
     public Write prepare(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne) {
+        assertThat(mode).as("how a downstream that can roll back is written").isEqualTo(WriteMode.EXACT);
         List<Entry.Rows> batch = List.copyOf(rows);
         return () -> {
             requireOpen();
+            inTransaction = true;
             for (Entry.Rows each : batch) {
-                each.changes().forEach(change -> write(each.table().name(), change, mode));
+                each.changes().forEach(change -> write(each.table().name(), change));
             }
         };
     }
 
-    private void write(TableName table, RowChange change, WriteMode mode) {
+    private void write(TableName table, RowChange change) {
         refuseUnless(server.tables.containsKey(table), ErrorCode.TABLE_MISMATCH, table);
         Map<Integer, Long> rows = uncommitted.computeIfAbsent(table, name -> new TreeMap<>(server.tables.get(name)));
         if (change instanceof RowChange.Insert insert) {
-            refuseUnless(put(rows, insert.after()) == null || mode != WriteMode.EXACT, ErrorCode.ROW_DUPLICATE, change);
+            refuseUnless(put(rows, insert.after()) == null, ErrorCode.ROW_DUPLICATE, change);
         } else {
             Long old = change instanceof RowChange.Update update
                     ? put(rows, update.after())
                     : rows.remove((int) number(((RowChange.Delete) change).before(), 0));
-            refuseUnless(old != null || mode != WriteMode.EXACT, ErrorCode.ROW_MISSING, change);
+            refuseUnless(old != null, ErrorCode.ROW_MISSING, change);
         }
     }
 
@@ -105,8 +113,25 @@ final class FakeConnection implements SinkConnection {
     }
 
     @Override
+    public void mark(@Nullable String replaced, Mark next) {
+        requireOpen();
+        if (replaced != null && !replaced.equals(server.marks.get(node).stamp())) {
+            throw new OutageException("the mark is another", null);
+        }
+        uncommittedMark = next;
+        if (!inTransaction) {
+            commit();
+        }
+    }
+
+    @Override
     public void commit() {
         requireOpen();
+        inTransaction = false;
+        if (uncommittedMark != null) {
+            server.marks.put(node, uncommittedMark);
+            uncommittedMark = null;
+        }
         server.tables.putAll(uncommitted);
         uncommitted.clear();
         if (uncommittedSave != null) {

@@ -7,6 +7,7 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.TableName;
 import io.drainer.it.history.Downstream;
+import io.drainer.sink.Mark;
 import io.drainer.sink.Sink;
 import io.drainer.sink.SinkConnection;
 import java.lang.reflect.InvocationTargetException;
@@ -20,6 +21,7 @@ import java.util.Optional;
 /** Tables and a checkpoint store in memory. A node has one connection at a time, as the sink's contract asks. */
 final class FakeDownstream extends FakeLink implements Downstream, Sink {
     final Map<TableName, Map<Integer, Long>> tables = new HashMap<>();
+    final Map<NodeId, Mark> marks = new HashMap<>();
     final CheckpointStore stored = new InMemoryCheckpointStore(InstantSource.fixed(Instant.EPOCH));
     private final Map<NodeId, FakeConnection> connections = new HashMap<>();
     private final CheckpointStore reached;
@@ -91,8 +93,14 @@ final class FakeDownstream extends FakeLink implements Downstream, Sink {
     }
 
     @Override
+    public Optional<Mark> lastMark(NodeId node) {
+        dial();
+        return Optional.ofNullable(marks.get(node));
+    }
+
+    @Override
     public SinkConnection connect(NodeId node) {
-        FakeConnection connection = new FakeConnection(this, dial());
+        FakeConnection connection = new FakeConnection(this, node, dial());
         Optional.ofNullable(connections.put(node, connection)).ifPresent(FakeConnection::close);
         return connection;
     }
