@@ -37,6 +37,7 @@ public enum CheckName {
     EVENTS,
     KEYS,
     ENGINES,
+    MERGE_TABLES,
     FOREIGN_KEYS,
     REPLAY,
     RELAY_SPACE;

@@ -1,6 +1,7 @@
 package io.drainer.check;
 
 import com.google.common.collect.Iterables;
+import io.drainer.sql.SqlText;
 import java.util.Collection;
 import java.util.List;
 
@@ -21,6 +22,16 @@ public final class Wording {
                 ? "; check again for %d more".formatted(statements.size() - MAX_STATEMENTS)
                 : "";
         return String.join("; ", Iterables.limit(statements, MAX_STATEMENTS)) + "; -- " + note + more;
+    }
+
+    /** Grants a privilege on whole databases of the downstream. */
+    public static String grants(String privilege, Collection<String> databases, String account) {
+        return sql(
+                databases.stream()
+                        .map(database ->
+                                "GRANT %s ON %s.* TO %s".formatted(privilege, SqlText.quote(database), account))
+                        .toList(),
+                "on the downstream");
     }
 
     /** The way out for a user who knows better. */

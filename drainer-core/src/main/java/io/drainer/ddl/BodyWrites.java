@@ -1,9 +1,5 @@
 package io.drainer.ddl;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.drainer.change.Entry;
-import io.drainer.change.Value;
 import io.drainer.checkpoint.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,11 +18,7 @@ import java.util.Set;
 public record BodyWrites(Set<TableName> tables, Set<TableName> procedures, Set<TableName> functions, boolean dynamic) {
     /** Names without a database are those of {@code database}. */
     public static BodyWrites of(String body, String database, String sqlMode) {
-        return new Reader(new Cursor(new Entry.Sql(
-                        new Value.Bytes(body.getBytes(UTF_8)),
-                        database,
-                        Map.of(Dialect.SQL_MODE, "'" + sqlMode + "'"))))
-                .read();
+        return new Reader(new Cursor(Statements.printed(body, database, sqlMode))).read();
     }
 
     private static final class Reader {

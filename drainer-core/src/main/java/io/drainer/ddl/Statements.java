@@ -59,6 +59,14 @@ public final class Statements {
                 "make the change on the downstream by hand if it is needed there, then pass over it with `drainer skip`");
     }
 
+    /** A definition or a body as a server has printed it, in which names without a database are those of this one. */
+    public static Entry.Sql printed(String text, String database, String sqlMode) {
+        return new Entry.Sql(
+                new Value.Bytes(text.getBytes(UTF_8)),
+                database,
+                Map.of(Dialect.CHARACTER_SET, UTF8MB4_GENERAL_CI, Dialect.SQL_MODE, "'" + sqlMode + "'"));
+    }
+
     static Map<String, String> inUtf8(Entry.Sql sql) {
         Map<String, String> session = new HashMap<>(sql.session());
         if (Dialect.of(sql).charset() != ClientCharset.UTF8) {

@@ -1,13 +1,11 @@
 package io.drainer.ddl;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Enums;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
-import io.drainer.change.Entry;
-import io.drainer.change.Value;
-import java.util.Map;
+import io.drainer.checkpoint.TableName;
+import java.util.ArrayList;
+import java.util.List;
 
 /** What a definition, as SHOW CREATE prints it with quoted names, asks of the server that is to take it. */
 public final class TableFeatures {
@@ -30,7 +28,7 @@ public final class TableFeatures {
 
     /** The values of each feature that the definition states; in lower case, but for the names of tablespaces. */
     public static SetMultimap<Feature, String> of(String definition) {
-        Cursor in = new Cursor(new Entry.Sql(new Value.Bytes(definition.getBytes(UTF_8)), "", Map.of()));
+        Cursor in = new Cursor(Statements.printed(definition, "", ""));
         SetMultimap<Feature, String> features = LinkedHashMultimap.create();
         while (!in.atEnd()) {
             Feature feature = in.accept("CHARACTER", "SET")
@@ -43,5 +41,19 @@ public final class TableFeatures {
             }
         }
         return features;
+    }
+
+    /** The tables that a MERGE table in this database shows. */
+    public static List<TableName> union(String definition, String database) {
+        Cursor in = new Cursor(Statements.printed(definition, database, ""));
+        while (!in.atEnd() && !in.accept("UNION", "=", "(")) {
+            in.next();
+        }
+        List<TableName> members = new ArrayList<>();
+        while (!in.atEnd() && !in.sees(")")) {
+            members.add(in.name().value());
+            in.accept(",");
+        }
+        return members;
     }
 }

@@ -2,6 +2,7 @@ package io.drainer.node;
 
 import io.drainer.error.DrainerException;
 import io.drainer.error.OutageException;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The checks that a node must pass before it replicates, beyond those of position and claims, which it makes itself too. */
@@ -21,6 +22,11 @@ public interface Prechecks {
 
     /** As {@link #require}, for the checks that guard applying the relay log while the upstream is down. */
     default void requireWithoutUpstream(NodeParts node, StartPoint start) {}
+
+    /** The id that the downstream has as another node's upstream. Empty until it was reached, and if loops are allowed. */
+    default Optional<String> downstreamId() {
+        return Optional.empty();
+    }
 
     /** Goes on with the checks that another node can make fail while this one replicates. It may call back on any thread. */
     default Watch watch(NodeParts node, Consumer<DrainerException> stop) {

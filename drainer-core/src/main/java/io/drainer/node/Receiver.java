@@ -89,13 +89,16 @@ public final class Receiver implements AutoCloseable {
             // A purge or a failover may have happened while we were away.
             node.source().requireContinues(from);
         }
-        SourceStream stream = node.source().open(from, node.filter()::includes);
+        SourceStream stream =
+                node.source().open(from, table -> node.filter().includes(table) || EchoGuard.reads(table));
         Link open = new Link(
                 stream,
                 appender,
-                node.sink().hasTables()
-                        ? node.filter().wrapDeferring(appender, stream.hidesCascades())
-                        : node.filter().wrap(appender));
+                new EchoGuard(
+                        node,
+                        node.sink().hasTables()
+                                ? node.filter().wrapDeferring(appender, stream.hidesCascades())
+                                : node.filter().wrap(appender)));
         link = open;
         LOG.info("Receiving from {} after {}.", node.source().location(), from.position());
         return open;

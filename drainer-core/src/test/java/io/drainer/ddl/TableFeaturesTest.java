@@ -2,9 +2,19 @@ package io.drainer.ddl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainer.checkpoint.TableName;
 import org.junit.jupiter.api.Test;
 
 class TableFeaturesTest {
+    @Test
+    void readsTheMembersOfAMergeTable() {
+        String merge = "CREATE TABLE `m` (`union` int COMMENT 'UNION=(`no`)') ENGINE=MRG_MyISAM";
+
+        assertThat(TableFeatures.union(merge + " UNION=(`a`,`other`.`b)`)", "d"))
+                .containsExactly(new TableName("d", "a"), new TableName("other", "b)"));
+        assertThat(TableFeatures.union(merge, "d")).isEmpty();
+    }
+
     @Test
     void readsClausesAndNotNamesOrText() {
         String definition = """

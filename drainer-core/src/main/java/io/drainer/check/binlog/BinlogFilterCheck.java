@@ -8,14 +8,13 @@ import io.drainer.check.Verdict;
 import io.drainer.check.Wording;
 import io.drainer.check.facts.Inventory;
 import io.drainer.check.facts.Server;
-import io.drainer.check.facts.Startup;
 import io.drainer.error.Phrases;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What binlog-do-db or binlog-ignore-db keeps out of the binlog leaves no gap that a node could notice. */
-public record BinlogFilterCheck(Server upstream, Inventory inventory, Startup startup) implements Check {
+public record BinlogFilterCheck(Server upstream, Inventory inventory) implements Check {
     private static final String FIX =
             "remove binlog-do-db and binlog-ignore-db from the upstream's options, and restart it";
 
@@ -47,7 +46,7 @@ public record BinlogFilterCheck(Server upstream, Inventory inventory, Startup st
                         : !rules.only().contains(upstream.fold(database)))
                 .toList();
         return unlogged.isEmpty()
-                ? startup.unproven(
+                ? Verdict.fail(
                         setting
                                 + ", so DDL that is sent with another default database, such as a TRUNCATE, may never be logged",
                         FIX + "; or, if all DDL is sent from within its own database, set "

@@ -7,6 +7,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
+import io.drainer.change.Entry;
 import io.drainer.check.Check;
 import io.drainer.check.Verdict;
 import io.drainer.check.Wording;
@@ -17,8 +18,10 @@ import io.drainer.check.facts.Inventory;
 import io.drainer.check.facts.Server;
 import io.drainer.check.facts.TableOutline;
 import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.Statements;
 import io.drainer.ddl.TableFeatures;
 import io.drainer.ddl.TableFeatures.Feature;
+import io.drainer.error.DrainerException;
 import io.drainer.error.Phrases;
 import io.drainer.filter.Filter;
 import io.drainer.sql.SqlText;
@@ -36,11 +39,12 @@ public final class DefinitionsCheck implements Check {
 
     private final Server upstream;
     private final Server downstream;
+    private final Filter filter;
     private final Creations creations;
     private final Map<TableName, TableOutline> outlines;
     private final Capabilities capabilities;
     private final Supplier<TableRules> tableRules;
-    private final ProgramRules programRules;
+    private final ViewRules viewRules;
     private final boolean grammarsDiffer;
 
     public DefinitionsCheck(
@@ -52,11 +56,12 @@ public final class DefinitionsCheck implements Check {
             List<TableOutline> tables) {
         this.upstream = upstream;
         this.downstream = downstream;
+        this.filter = filter;
         this.creations = creations;
         outlines = Maps.uniqueIndex(tables, TableOutline::source);
         capabilities = new Capabilities(downstream);
         tableRules = Suppliers.memoize(() -> new TableRules(upstream, downstream));
-        programRules = new ProgramRules(upstream, downstream, inventory, filter);
+        viewRules = new ViewRules(upstream, downstream, inventory, filter, creations);
         grammarsDiffer = !downstream.version().isTidb() && !downstream.version().equals(upstream.version());
     }
 
@@ -76,7 +81,7 @@ public final class DefinitionsCheck implements Check {
                 if (creations.isComing(creation)) {
                     problems.add(creation + " " + obstacle.problem());
                     (obstacle.isSql() ? statements : advice).add(obstacle.remedy());
-                    fails |= obstacle.certain() && creations.holdsUpTheStart(creation);
+                    fails |= obstacle.certain();
                 }
             }
         }
@@ -91,23 +96,53 @@ public final class DefinitionsCheck implements Check {
     }
 
     private List<Obstacle> obstacles(Creation creation) {
-        TableName name = creation.source();
-        boolean storesRows = creation.kind() == Kind.TABLE || creation.kind() == Kind.DATABASE;
-        Optional<Printed> printed = storesRows || grammarsDiffer ? print(creation) : Optional.empty();
+        Printed printed = print(creation).orElse(null);
+        if (printed == null) {
+            return creation.kind() == Kind.VIEW && creation.copied()
+                    ? viewRules.againstUnprinted(creation.source())
+                    : List.of();
+        }
+        List<Entry.Sql> routed;
+        try {
+            routed = filter.apply(
+                    Statements.printed(printed.text(), creation.source().schema(), printed.sqlMode()));
+        } catch (DrainerException refusal) {
+            return List.of(Obstacle.of("cannot be routed: " + refusal.problem(), refusal.remedy()));
+        }
+        if (routed.isEmpty()) {
+            return List.of();
+        }
         List<Obstacle> obstacles = new ArrayList<>(
                 switch (creation.kind()) {
-                    case DATABASE -> printed.map(this::againstDatabase).orElse(List.of());
-                    case TABLE ->
-                        printed.map(table -> againstTable(name, table)).orElse(List.of());
-                    case VIEW -> programRules.againstView(name);
-                    case FUNCTION -> programRules.againstFunction(name);
+                    case DATABASE -> againstDatabase(printed);
+                    case TABLE -> againstTable(creation.source(), printed);
+                    case VIEW -> viewRules.against(creation, routed.get(0));
+                    case FUNCTION -> againstFunction(creation.source());
                     case PROCEDURE, EVENT -> List.of();
                 });
         if (grammarsDiffer) {
-            printed.flatMap(definition -> new Grammar(downstream).against(definition.text(), definition.sqlMode()))
-                    .ifPresent(obstacles::add);
+            new Grammar(downstream).against(printed.text(), printed.sqlMode()).ifPresent(obstacles::add);
         }
         return obstacles;
+    }
+
+    /** A server with a binlog fears that a function would give its replicas another result. */
+    private List<Obstacle> againstFunction(TableName function) {
+        if (!downstream.isOn("log_bin") || downstream.isOn("log_bin_trust_function_creators")) {
+            return List.of();
+        }
+        String distrust = "the downstream writes a binlog with log_bin_trust_function_creators off";
+        String trust = "SET PERSIST log_bin_trust_function_creators = ON";
+        if (!downstream.grants().hasGlobal("SUPER")) {
+            return List.of(Obstacle.mendedBySql("takes SUPER to create, since " + distrust, trust));
+        }
+        return upstream.list(
+                """
+                SELECT 1 FROM information_schema.routines WHERE routine_schema = ? AND routine_name = ? AND routine_type = 'FUNCTION'
+                AND is_deterministic = 'NO' AND sql_data_access IN ('CONTAINS SQL', 'MODIFIES SQL DATA')""",
+                row -> Obstacle.mendedBySql("is not DETERMINISTIC, and " + distrust, trust),
+                function.schema(),
+                function.table());
     }
 
     private List<Obstacle> againstDatabase(Printed database) {

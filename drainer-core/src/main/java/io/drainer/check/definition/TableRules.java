@@ -24,6 +24,7 @@ final class TableRules {
     private final boolean smallerPages;
     private final boolean strict;
     private final boolean requiresPrimaryKeys;
+    private final boolean generatesPrimaryKeys;
 
     TableRules(Server upstream, Server downstream) {
         this.upstream = upstream;
@@ -32,6 +33,7 @@ final class TableRules {
         smallerPages = pages.size() < InnoDbPages.of(upstream).size();
         strict = downstream.staysOn("innodb_strict_mode");
         requiresPrimaryKeys = downstream.staysOn("sql_require_primary_key");
+        generatesPrimaryKeys = downstream.staysOn("sql_generate_invisible_primary_key");
     }
 
     List<Obstacle> against(TableName table, SetMultimap<Feature, String> features, int leastRowBytes) {
@@ -41,6 +43,10 @@ final class TableRules {
         }
         if (features.containsEntry(Feature.ENGINE, "innodb")
                 && !downstream.version().isTidb()) {
+            if (generatesPrimaryKeys && !features.containsKey(Feature.PRIMARY)) {
+                obstacles.add(
+                        bySetting("would get a key that it lacks upstream", "sql_generate_invisible_primary_key"));
+            }
             addPageLimits(table, features, leastRowBytes, obstacles);
         }
         return obstacles;

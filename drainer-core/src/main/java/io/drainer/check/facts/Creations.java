@@ -5,7 +5,9 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.common.base.Ascii;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multimaps;
 import io.drainer.apply.CopyState;
 import io.drainer.catalog.ForeignKey;
 import io.drainer.checkpoint.TableName;
@@ -45,7 +47,7 @@ public final class Creations {
     private final Filter filter;
     private final Startup startup;
     private final PendingDdl pendingDdl;
-    private final Supplier<Set<TableName>> children;
+    private final Supplier<ListMultimap<TableName, ForeignKey>> keysByChild;
     private final List<Creation> candidates = new ArrayList<>();
     private final List<TableName> withoutDefinition = new ArrayList<>();
 
@@ -68,8 +70,7 @@ public final class Creations {
         this.filter = filter;
         this.startup = startup;
         this.pendingDdl = pendingDdl;
-        children = Suppliers.memoize(
-                () -> upstream.foreignKeys().stream().map(ForeignKey::child).collect(toImmutableSet()));
+        keysByChild = Suppliers.memoize(() -> Multimaps.index(upstream.foreignKeys(), ForeignKey::child));
         addTables(inventory, keepsTables);
         if (syncDdl) {
             addDatabases();
@@ -88,7 +89,7 @@ public final class Creations {
             boolean copied = startup.awaitsCopy(member.source());
             boolean replaced = copied && (kind == Kind.VIEW || !(keepsTables || startup.keeps(member.target())));
             boolean absent = !present.contains(downstream.fold(member.target()));
-            if (filter.takesCreation(member.source())) {
+            if (filter.creates(member.source(), kind == Kind.VIEW)) {
                 if (absent || replaced) {
                     candidates.add(new Creation(kind, member.source(), member.target(), copied));
                 }
@@ -150,19 +151,15 @@ public final class Creations {
 
     /** This may search the binlog, so ask only about one that cannot be created. */
     public boolean isComing(Creation creation) {
-        return creation.copied() || pendingDdl.onAny(List.of(creation.source())) == PendingDdl.Answer.PENDING;
+        return creation.copied()
+                || (startup.looksAhead() && pendingDdl.onAny(List.of(creation.source())) == PendingDdl.Answer.PENDING);
     }
 
-    /**
-     * Whether the node should not start if this cannot be created. One that has run applies its backlog up to the
-     * statement, and the user may have chosen to skip that.
-     */
-    public boolean holdsUpTheStart(Creation creation) {
-        return creation.copied() || startup.isFirst();
-    }
-
-    public boolean hasForeignKeys(Creation table) {
-        return children.get().contains(upstream.fold(table.source()));
+    /** The downstream names of the tables that its foreign keys refer to. */
+    public List<TableName> parentsOf(Creation table) {
+        return keysByChild.get().get(upstream.fold(table.source())).stream()
+                .map(key -> filter.route(key.parent()))
+                .toList();
     }
 
     /** The absent tables that a copy is to fill, although the filter does not let it create them. */

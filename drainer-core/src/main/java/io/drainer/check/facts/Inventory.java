@@ -5,6 +5,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import io.drainer.apply.Claims;
+import io.drainer.catalog.Engine;
 import io.drainer.checkpoint.TableName;
 import io.drainer.filter.Filter;
 import io.drainer.filter.FilterSettings;
@@ -20,11 +21,16 @@ import java.util.regex.Pattern;
  *
  * @param upstreamTables all that the upstream shows, whether the filter takes them or not
  * @param views those of them that are known to be views
+ * @param merges those of them that are MERGE tables
  * @param unseenDatabases those that replicate-do-db names, and in which the upstream shows no table
  */
 public record Inventory(
-        List<TableName> upstreamTables, Set<TableName> views, List<Member> members, Set<String> unseenDatabases) {
-    public static final Inventory NOTHING = new Inventory(List.of(), Set.of(), List.of(), Set.of());
+        List<TableName> upstreamTables,
+        Set<TableName> views,
+        Set<TableName> merges,
+        List<Member> members,
+        Set<String> unseenDatabases) {
+    public static final Inventory NOTHING = new Inventory(List.of(), Set.of(), Set.of(), List.of(), Set.of());
 
     private static final Pattern PLAIN_NAME = Pattern.compile("[\\p{L}\\p{N}_$ -]+");
 
@@ -37,31 +43,36 @@ public record Inventory(
 
     /** Of an upstream whose views cannot be told from its tables. */
     public static Inventory of(List<TableName> tables, Filter filter, FilterSettings settings) {
-        return of(tables, Set.of(), filter, settings);
+        return of(tables, Set.of(), Set.of(), filter, settings);
     }
 
     public static Inventory of(Server upstream, Filter filter, FilterSettings settings) {
-        Map<TableName, Boolean> isView = ImmutableMap.copyOf(upstream.list(
+        Map<TableName, String> engines = ImmutableMap.copyOf(upstream.list(
                 """
-                SELECT table_schema, table_name, table_type FROM information_schema.tables
+                SELECT table_schema, table_name, IF(table_type = 'VIEW', 'VIEW', IFNULL(engine, '')) FROM information_schema.tables
                 WHERE table_schema NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')
-                """,
-                row -> Map.entry(
-                        new TableName(row.getString(1), row.getString(2)),
-                        row.getString(3).equals("VIEW"))));
+                """, row -> Map.entry(new TableName(row.getString(1), row.getString(2)), row.getString(3))));
         return of(
-                List.copyOf(isView.keySet()),
-                Maps.filterValues(isView, view -> view).keySet(),
+                List.copyOf(engines.keySet()),
+                Maps.filterValues(engines, "VIEW"::equals).keySet(),
+                Maps.filterValues(engines, engine -> Engine.named(engine) == Engine.MERGE)
+                        .keySet(),
                 filter,
                 settings);
     }
 
-    private static Inventory of(List<TableName> tables, Set<TableName> views, Filter filter, FilterSettings settings) {
+    private static Inventory of(
+            List<TableName> tables,
+            Set<TableName> views,
+            Set<TableName> merges,
+            Filter filter,
+            FilterSettings settings) {
         Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         tables.forEach(table -> seen.add(table.schema()));
         return new Inventory(
                 tables,
                 views,
+                merges,
                 tables.stream()
                         .filter(filter::includes)
                         .sorted()
@@ -78,6 +89,7 @@ public record Inventory(
     public static Inventory claimedBy(NodeParts node, FilterSettings settings) {
         return new Inventory(
                 List.of(),
+                Set.of(),
                 Set.of(),
                 Claims.heldBy(node.store(), node.id()).stream()
                         // A claim outlives a narrowing of the filter.

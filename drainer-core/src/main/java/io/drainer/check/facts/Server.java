@@ -30,12 +30,12 @@ import java.util.stream.Stream;
 /** One side's SQL server, through the one connection that a round of checks opens to it. For one thread. */
 public final class Server implements AutoCloseable {
     private static final String VARIABLES = """
-            SHOW GLOBAL VARIABLES WHERE Variable_name IN ('basedir', 'binlog_expire_logs_auto_purge',
+            SHOW GLOBAL VARIABLES WHERE Variable_name IN ('automatic_sp_privileges', 'basedir', 'binlog_expire_logs_auto_purge',
                 'binlog_expire_logs_seconds', 'binlog_format', 'binlog_row_image', 'binlog_row_metadata',
                 'binlog_row_value_options', 'datadir', 'expire_logs_days', 'gtid_mode', 'hostname',
                 'innodb_native_foreign_keys', 'log_bin', 'log_replica_updates', 'log_slave_updates',
                 'disabled_storage_engines', 'event_scheduler', 'innodb_default_row_format', 'innodb_file_per_table',
-                'innodb_page_size', 'log_bin_trust_function_creators', 'table_encryption_privilege_check',
+                'innodb_page_size', 'innodb_read_only', 'log_bin_trust_function_creators', 'table_encryption_privilege_check',
                 'max_allowed_packet', 'partial_revokes', 'port', 'read_only', 'server_uuid', 'super_read_only', 'version')
             """;
 

@@ -1,8 +1,8 @@
 package io.drainer.check.facts;
 
+import io.drainer.apply.Claims;
 import io.drainer.apply.CopyState;
 import io.drainer.apply.ResumeState;
-import io.drainer.check.Verdict;
 import io.drainer.checkpoint.TableName;
 import io.drainer.node.NodeParts;
 import io.drainer.node.StartPoint;
@@ -13,11 +13,17 @@ import org.jspecify.annotations.Nullable;
 public final class Startup {
     private final NodeParts node;
     private final @Nullable StartPoint start;
+    private final boolean reports;
 
-    /** The start is null if it could not be found, most likely for want of privileges. */
-    public Startup(NodeParts node, @Nullable StartPoint start) {
+    /**
+     * The start is null if it could not be found, most likely for want of privileges.
+     *
+     * @param reports whether this is for the check command, and not for a run
+     */
+    public Startup(NodeParts node, @Nullable StartPoint start, boolean reports) {
         this.node = node;
         this.start = start;
+        this.reports = reports;
     }
 
     public boolean isFirst() {
@@ -65,10 +71,23 @@ public final class Startup {
     }
 
     /**
-     * The verdict on a cause of silent differences that can be neither found nor ruled out. Nobody should begin to rely on
-     * such a setup unawares. But a node that has run is not stopped on suspicion, since its binlogs may be purged meanwhile.
+     * Whether to foresee a stop at DDL in the backlog. A node that has run does better to go on up to such a statement, and
+     * to receive meanwhile; and the user may have chosen to skip it.
      */
-    public Verdict unproven(String message, String fix) {
-        return isFirst() ? Verdict.fail(message, fix) : Verdict.warn(message, fix);
+    public boolean looksAhead() {
+        return isFirst()
+                || (reports
+                        && start != null
+                        && start.state().skips().asked().keySet().stream()
+                                .allMatch(start.state().progress().position()::covers));
+    }
+
+    /** Whether any of these downstream tables has not been through a start of this node, nor been created by it. */
+    public boolean takesOverAny(Set<TableName> targets) {
+        if (targets.isEmpty() || start == null || isFirst()) {
+            return !targets.isEmpty();
+        }
+        Set<TableName> claimed = Claims.heldBy(node.store(), node.id());
+        return !targets.stream().map(node.sink()::claimName).allMatch(claimed::contains);
     }
 }

@@ -17,6 +17,7 @@ import io.drainer.node.NodeParts;
 import io.drainer.node.Prechecks;
 import io.drainer.node.StartPoint;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,6 +27,7 @@ public final class Checklist implements Prechecks {
     private static final Logger LOG = LoggerFactory.getLogger(Checklist.class);
 
     private final CheckSettings settings;
+    private volatile Optional<String> downstreamId = Optional.empty();
 
     public Checklist(CheckSettings settings) {
         this.settings = settings;
@@ -68,6 +70,7 @@ public final class Checklist implements Prechecks {
         Verdicts verdicts = new Verdicts(settings.waived(), true);
         try (Round round = new Round(node, settings, start, verdicts)) {
             checks.accept(round);
+            downstreamId = round.downstreamId();
         }
         verdicts.all().forEach((name, verdict) -> {
             if (verdict.level() == Verdict.Level.WARN) {
@@ -80,6 +83,11 @@ public final class Checklist implements Prechecks {
         if (!failures.isEmpty()) {
             throw Refusal.of(failures);
         }
+    }
+
+    @Override
+    public Optional<String> downstreamId() {
+        return settings.waived().contains(CheckName.LOOP) ? Optional.empty() : downstreamId;
     }
 
     @Override

@@ -43,6 +43,7 @@ import io.drainer.check.table.EnginesCheck;
 import io.drainer.check.table.EventsCheck;
 import io.drainer.check.table.ForeignKeysCheck;
 import io.drainer.check.table.KeysCheck;
+import io.drainer.check.table.MergeTablesCheck;
 import io.drainer.check.table.ReplayCheck;
 import io.drainer.check.table.TablesCheck;
 import io.drainer.check.table.TriggersCheck;
@@ -75,7 +76,7 @@ final class Round implements AutoCloseable {
         this.node = node;
         this.settings = settings;
         this.start = start;
-        this.startup = new Startup(node, start);
+        this.startup = new Startup(node, start, !verdicts.areForARun());
         this.verdicts = verdicts;
     }
 
@@ -92,6 +93,12 @@ final class Round implements AutoCloseable {
 
     void checkWithoutUpstream() {
         checkTheRest(claimedTables(), false);
+    }
+
+    Optional<String> downstreamId() {
+        return Optional.ofNullable(downstream)
+                .map(server -> server.variable("server_uuid"))
+                .filter(id -> !id.isEmpty());
     }
 
     private Inventory claimedTables() {
@@ -121,10 +128,17 @@ final class Round implements AutoCloseable {
         boolean wholeRows = settings.downstream() instanceof DownstreamKind.Messages messages && messages.wholeRows();
         verdicts.judge(
                 CheckName.UPSTREAM_PRIVILEGES,
-                new UpstreamPrivilegesCheck(server, inventory, node.filter(), settings.filter(), startup));
+                new UpstreamPrivilegesCheck(
+                        server,
+                        inventory,
+                        node.filter(),
+                        settings.filter(),
+                        startup,
+                        wholeRows || settings.downstream() instanceof DownstreamKind.Sql));
         verdicts.judge(CheckName.BINLOG, new BinlogCheck(server));
         verdicts.judge(CheckName.BINLOG_FORMAT, new FormatCheck(server));
         verdicts.judge(CheckName.BINLOG_ROW_IMAGE, new RowImageCheck(server, wholeRows));
+        verdicts.judge(CheckName.MERGE_TABLES, new MergeTablesCheck(server, inventory, node.filter()));
         verdicts.judge(CheckName.GTID_MODE, new GtidModeCheck(server, start));
         verdicts.judge(CheckName.BINLOG_RETENTION, new RetentionCheck(server));
         if (wholeRows) {
@@ -132,7 +146,7 @@ final class Round implements AutoCloseable {
             verdicts.judge(CheckName.FOREIGN_KEYS, new CascadesCheck(server, node.filter()));
         }
         if (server.isOn("log_bin")) {
-            verdicts.judge(CheckName.BINLOG_FILTER, new BinlogFilterCheck(server, inventory, startup));
+            verdicts.judge(CheckName.BINLOG_FILTER, new BinlogFilterCheck(server, inventory));
             verdicts.judge(CheckName.REPLICA_UPDATES, new ReplicaUpdatesCheck(server));
         }
         return listed;
@@ -179,7 +193,7 @@ final class Round implements AutoCloseable {
         verdicts.judge(CheckName.DOWNSTREAM, new ConnectionCheck(server, true));
         verdicts.judge(CheckName.DOWNSTREAM_VERSION, new DownstreamVersionCheck(server.name(), server.version()));
         verdicts.judge(CheckName.READ_ONLY_SCHEMAS, new ReadOnlySchemasCheck(upstream, server, inventory, startup));
-        verdicts.judge(CheckName.LETTER_CASE, new LetterCaseCheck(upstream, server, inventory));
+        verdicts.judge(CheckName.LETTER_CASE, new LetterCaseCheck(server, inventory));
         if (upstream != null) {
             verdicts.judge(CheckName.SAME_SERVER, new SameServerCheck(upstream, server, inventory, node.filter()));
             verdicts.judge(CheckName.PACKET_SIZE, new PacketSizeCheck(upstream, server));
@@ -227,7 +241,7 @@ final class Round implements AutoCloseable {
             PendingDdl pendingDdl) {
         Server source = upstream;
         boolean syncDdl = settings.filter().syncDdl();
-        Creations creations = source == null
+        Creations creations = source == null || !(startup.copies() || startup.looksAhead())
                 ? null
                 : verdicts.obtain(
                                 CheckName.DEFINITIONS,
@@ -248,14 +262,7 @@ final class Round implements AutoCloseable {
         }
         verdicts.judge(
                 CheckName.DOWNSTREAM_PRIVILEGES,
-                new DownstreamPrivilegesCheck(
-                        server,
-                        inventory,
-                        node.filter(),
-                        syncDdl,
-                        node.store().joinsTransactions(),
-                        startup,
-                        creations));
+                new DownstreamPrivilegesCheck(server, inventory, node, syncDdl, startup, creations));
     }
 
     private void checkOutlines(Server server, Inventory inventory, List<TableOutline> tables, PendingDdl pendingDdl) {

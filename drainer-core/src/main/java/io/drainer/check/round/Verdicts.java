@@ -30,6 +30,10 @@ final class Verdicts {
         this.waitsOutOutages = waitsOutOutages;
     }
 
+    boolean areForARun() {
+        return waitsOutOutages;
+    }
+
     void judge(CheckName name, Check check) {
         obtain(name, check::judge).ifPresent(verdict -> record(name, verdict));
     }

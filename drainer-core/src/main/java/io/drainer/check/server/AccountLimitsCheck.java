@@ -71,14 +71,12 @@ public record AccountLimitsCheck(
         }
         boolean starves = Stream.of("MAX_QUERIES_PER_HOUR", "MAX_UPDATES_PER_HOUR")
                 .anyMatch(limit -> limits.hourly().getOrDefault(limit, Long.MAX_VALUE) < hourlyWrites);
-        return Optional.of(
-                starves
-                        ? Verdict.fail(
-                                message + ", and even an idle node writes %d times an hour".formatted(hourlyWrites),
-                                fix)
-                        : Verdict.warn(
-                                message
-                                        + ", so the node may have to wait, and cannot spare the connection that shows it to a node which would close a loop",
-                                fix));
+        if (starves) {
+            return Optional.of(Verdict.fail(
+                    message + ", and even an idle node writes %d times an hour".formatted(hourlyWrites), fix));
+        }
+        return limits.hourly().isEmpty()
+                ? Optional.empty()
+                : Optional.of(Verdict.warn(message + ", so the node may have to wait", fix));
     }
 }

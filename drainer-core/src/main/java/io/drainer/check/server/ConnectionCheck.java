@@ -18,6 +18,11 @@ public record ConnectionCheck(Server server, boolean written) implements Check {
                         ? "over TLS that is not verified, for want of ssl-ca"
                         : "without TLS, which it does not offer";
         String message = "connected to %s %s".formatted(server.name(), tls);
+        if (written && server.isOn("innodb_read_only")) {
+            return Verdict.fail(
+                    message + "; it has innodb_read_only on, and takes no writes",
+                    "restart it without that option; or, if it is the reader of a cluster, name the writer under [syncer.to]");
+        }
         return written && server.isReadOnly()
                 ? Verdict.warn(
                         message + "; it is read-only, so the node would wait",

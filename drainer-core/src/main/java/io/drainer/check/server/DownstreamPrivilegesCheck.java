@@ -1,6 +1,9 @@
 package io.drainer.check.server;
 
 import com.google.common.collect.ImmutableList;
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import io.drainer.check.Check;
 import io.drainer.check.Verdict;
@@ -10,22 +13,22 @@ import io.drainer.check.facts.Server;
 import io.drainer.check.facts.Startup;
 import io.drainer.checkpoint.TableName;
 import io.drainer.filter.Filter;
+import io.drainer.node.NodeParts;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Without the privileges for rows and for the checkpoint a node stops at once. Of those for DDL, it is sure
  * to need only what its {@link Creations} take.
  *
- * @param holdsStore whether checkpoints are written to this server, with this account
- * @param creations null without a MySQL upstream to ask
+ * @param creations null without a MySQL upstream to ask, or if none of them matters yet
  */
 public record DownstreamPrivilegesCheck(
         Server downstream,
         Inventory inventory,
-        Filter filter,
+        NodeParts node,
         boolean syncDdl,
-        boolean holdsStore,
         Startup startup,
         @Nullable Creations creations)
         implements Check {
@@ -37,6 +40,7 @@ public record DownstreamPrivilegesCheck(
 
     @Override
     public Verdict judge() {
+        Filter filter = node.filter();
         PrivilegeNeeds needs = new PrivilegeNeeds(downstream.grants(), "downstream");
         inventory.written().forEach(member -> needs.require(ROWS, member.target()));
         if (creations != null) {
@@ -57,8 +61,10 @@ public record DownstreamPrivilegesCheck(
                 wantDdl(needs, PROGRAM_DDL, target);
             }
         }
-        if (holdsStore) {
-            StoreCheck.requirePrivileges(downstream, needs);
+        if (node.store().joinsTransactions()) {
+            StoreCheck.requirePrivileges(downstream, StoreCheck.STORE, needs);
+        } else if (node.sink().takesMarks()) {
+            StoreCheck.requirePrivileges(downstream, StoreCheck.MARKS, needs);
         }
         if (syncDdl) {
             needs.want(
@@ -77,23 +83,31 @@ public record DownstreamPrivilegesCheck(
 
     private void requireFor(Creations all, PrivilegeNeeds needs) {
         for (Creations.Creation creation : all.candidates()) {
-            List<String> privileges = switch (creation.kind()) {
-                case DATABASE -> List.of("CREATE");
-                case TABLE -> all.hasForeignKeys(creation) ? List.of("CREATE", "REFERENCES") : List.of("CREATE");
-                case VIEW -> List.of("CREATE VIEW", "SHOW VIEW", "SELECT");
-                case FUNCTION, PROCEDURE ->
-                    creation.copied() ? List.of("CREATE ROUTINE", "ALTER ROUTINE") : List.of("CREATE ROUTINE");
-                case EVENT -> List.of("EVENT");
-            };
-            // A routine may have a table's name, but not its grants.
-            TableName on = creation.kind() == Creations.Kind.TABLE || creation.kind() == Creations.Kind.VIEW
-                    ? creation.target()
-                    : new TableName(creation.target().schema(), "");
-            if (all.holdsUpTheStart(creation)
-                    && !downstream.grants().lacking(privileges, on).isEmpty()
-                    && all.isComing(creation)) {
-                needs.require(privileges, on);
-            }
+            privilegesFor(creation, all).forEach((on, privileges) -> {
+                if (!downstream.grants().lacking(privileges, on).isEmpty() && all.isComing(creation)) {
+                    needs.require(privileges, on);
+                }
+            });
         }
+    }
+
+    private static Map<TableName, List<String>> privilegesFor(Creations.Creation creation, Creations all) {
+        // A routine may have a table's name, but not its grants.
+        TableName database = new TableName(creation.target().schema(), "");
+        return switch (creation.kind()) {
+            case DATABASE -> Map.of(database, List.of("CREATE"));
+            case TABLE -> {
+                ListMultimap<TableName, String> needed = LinkedListMultimap.create();
+                needed.putAll(creation.target(), creation.copied() ? List.of("CREATE", "ALTER") : List.of("CREATE"));
+                all.parentsOf(creation).stream().distinct().forEach(parent -> needed.put(parent, "REFERENCES"));
+                yield Multimaps.asMap(needed);
+            }
+            case VIEW -> Map.of(creation.target(), List.of("CREATE VIEW", "SHOW VIEW", "SELECT"));
+            case FUNCTION, PROCEDURE ->
+                Map.of(
+                        database,
+                        creation.copied() ? List.of("CREATE ROUTINE", "ALTER ROUTINE") : List.of("CREATE ROUTINE"));
+            case EVENT -> Map.of(database, List.of("EVENT"));
+        };
     }
 }

@@ -10,12 +10,9 @@ import io.drainer.check.facts.Inventory;
 import io.drainer.check.facts.Server;
 import io.drainer.error.Phrases;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** Whether names that are one table on one side are one on the other. */
-public record LetterCaseCheck(@Nullable Server upstream, Server downstream, Inventory inventory) implements Check {
-    private static final String ALIGN = "initialize the downstream with the upstream's lower_case_table_names";
-
+/** A downstream that ignores letter case would write the rows of two tables to one. */
+public record LetterCaseCheck(Server downstream, Inventory inventory) implements Check {
     @Override
     public Verdict judge() {
         List<String> collisions = Multimaps.index(
@@ -33,16 +30,6 @@ public record LetterCaseCheck(@Nullable Server upstream, Server downstream, Inve
                             + Phrases.list(collisions, "; "),
                     "rename one of each, or send it elsewhere with a table-migrate-rule and case-sensitive = true");
         }
-        // TiDB has no other rule to offer.
-        if (upstream == null
-                || upstream.ignoresCase() == downstream.ignoresCase()
-                || downstream.version().isTidb()) {
-            return Verdict.pass("no two tables get the same name downstream");
-        }
-        return Verdict.warn(
-                upstream.ignoresCase()
-                        ? "only the upstream ignores the letter case of names, so DDL that spells one with capitals would stop the node"
-                        : "only the downstream ignores the letter case of names, so new tables that differ only in that would collide",
-                ALIGN);
+        return Verdict.pass("no two tables get the same name downstream");
     }
 }

@@ -1,5 +1,6 @@
 package io.drainer.check.server;
 
+import com.google.common.collect.ImmutableList;
 import io.drainer.check.Check;
 import io.drainer.check.Verdict;
 import io.drainer.check.Wording;
@@ -17,6 +18,9 @@ import java.util.Optional;
  */
 public record StoreCheck(String location, Optional<Endpoint> apart) implements Check {
     static final TableName SCHEMA = new TableName("tidb_binlog", "");
+    static final ImmutableList<String> STORE = ImmutableList.of("drainer_nodes", "drainer_leases", "drainer_claims");
+    /** What the downstream holds of a node whose store is elsewhere. */
+    static final ImmutableList<String> MARKS = ImmutableList.of("drainer_marks");
 
     @Override
     public Verdict judge() {
@@ -37,18 +41,21 @@ public record StoreCheck(String location, Optional<Endpoint> apart) implements C
                                 "on the " + server.side()));
             }
             PrivilegeNeeds needs = new PrivilegeNeeds(server.grants(), server.side());
-            requirePrivileges(server, needs);
+            requirePrivileges(server, STORE, needs);
             return needs.verdict();
         }
     }
 
-    static void requirePrivileges(Server server, PrivilegeNeeds needs) {
-        List<TableName> tables = server.list(
-                "SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND table_name LIKE 'drainer%'",
-                row -> new TableName(SCHEMA.schema(), row.getString(1)), SCHEMA.schema());
-        if (tables.isEmpty()) {
+    static void requirePrivileges(Server server, List<String> tables, PrivilegeNeeds needs) {
+        List<String> present = server.list(
+                "SELECT table_name FROM information_schema.tables WHERE table_schema = ?",
+                row -> row.getString(1),
+                SCHEMA.schema());
+        if (present.containsAll(tables)) {
+            tables.forEach(table -> needs.require(
+                    List.of("SELECT", "INSERT", "UPDATE", "DELETE"), new TableName(SCHEMA.schema(), table)));
+        } else {
             needs.require(List.of("SELECT", "INSERT", "UPDATE", "DELETE", "CREATE"), SCHEMA);
         }
-        tables.forEach(table -> needs.require(List.of("SELECT", "INSERT", "UPDATE", "DELETE"), table));
     }
 }

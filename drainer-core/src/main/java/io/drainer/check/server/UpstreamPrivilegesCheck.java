@@ -23,9 +23,16 @@ import java.util.stream.Stream;
 /**
  * Reading the binlog takes two global privileges and none on tables. But a server hides the databases, tables, routines and
  * events on which an account has none: the checks would pass them over, and a copy would leave them out without a word.
+ *
+ * @param needsDefinitions false for a downstream that takes the stream as it is logged
  */
 public record UpstreamPrivilegesCheck(
-        Server upstream, Inventory inventory, Filter filter, FilterSettings settings, Startup startup)
+        Server upstream,
+        Inventory inventory,
+        Filter filter,
+        FilterSettings settings,
+        Startup startup,
+        boolean needsDefinitions)
         implements Check {
     private static final ImmutableList<String> COPY = ImmutableList.of("SELECT", "LOCK TABLES", "SHOW VIEW");
 
@@ -36,6 +43,9 @@ public record UpstreamPrivilegesCheck(
         needs.requireGlobal("REPLICATION SLAVE");
         if (!grants.hasGlobal("SUPER")) {
             needs.requireGlobal("REPLICATION CLIENT");
+        }
+        if (!needsDefinitions) {
+            return needs.verdict();
         }
         if (!namesItsDatabases() && !grants.hasGlobal("SELECT") && !grants.hasGlobal("SHOW DATABASES")) {
             String purpose = "to find all databases that the filter takes";

@@ -88,7 +88,7 @@ public final class EventsCheck implements Check {
                     "enabled events downstream run statements that cannot be seen, and may change replicated rows%s: %s"
                             .formatted(when, Phrases.list(unreadable));
             return scheduled
-                    ? startup.unproven(message, disabling(unreadable))
+                    ? Verdict.fail(message, disabling(unreadable))
                     : Verdict.warn(message, disabling(unreadable));
         }
         return scheduled ? judgeSight() : Verdict.pass("event_scheduler is off downstream");
@@ -138,23 +138,21 @@ public final class EventsCheck implements Check {
                 "on the downstream; or, if they are meant to run, set " + Wording.waiver(CheckName.EVENTS));
     }
 
+    /** A dump brings its events along, enabled. */
     private Verdict judgeSight() {
-        Set<String> blind = TableOutline.targetsWhere(tables, TableOutline::seenDownstream).stream()
-                .map(TableName::schema)
-                .filter(database -> !downstream.grants().has("EVENT", new TableName(database, "")))
-                .collect(toImmutableSet());
-        return blind.isEmpty()
-                ? Verdict.pass("no enabled event downstream writes a replicated table")
-                : startup.unproven(
-                        "without the EVENT privilege, events in %s cannot be seen; one may change replicated rows"
-                                .formatted(Phrases.list(blind)),
-                        Wording.sql(
-                                blind.stream()
-                                        .map(database -> "GRANT EVENT ON %s.* TO %s"
-                                                .formatted(
-                                                        SqlText.quote(database),
-                                                        downstream.grants().account()))
-                                        .toList(),
-                                "on the downstream"));
+        Set<TableName> exposed = TableOutline.targetsWhere(
+                tables,
+                table -> table.seenDownstream()
+                        && !downstream
+                                .grants()
+                                .has("EVENT", new TableName(table.target().schema(), "")));
+        if (exposed.isEmpty()) {
+            return Verdict.pass("no enabled event downstream writes a replicated table");
+        }
+        Set<String> blind = exposed.stream().map(TableName::schema).collect(toImmutableSet());
+        String message = "without the EVENT privilege, events in %s cannot be seen; one may change replicated rows"
+                .formatted(Phrases.list(blind));
+        String fix = Wording.grants("EVENT", blind, downstream.grants().account());
+        return startup.takesOverAny(exposed) ? Verdict.fail(message, fix) : Verdict.warn(message, fix);
     }
 }

@@ -33,13 +33,18 @@ public record ForeignKeysCheck(
                 Multimaps.index(downstream.foreignKeys(), ForeignKey::child);
         List<String> lost = new ArrayList<>();
         List<String> doubtful = new ArrayList<>();
+        List<String> crossing = new ArrayList<>();
         for (ForeignKey key : upstream.foreignKeys()) {
             TableOutline child = bySource.get(key.child());
             String name = "%s from %s to %s".formatted(key.name(), key.child(), key.parent());
-            boolean cascades = child != null && upstream.cascadesUnlogged(key);
-            if (filter.includes(key.child()) != filter.includes(key.parent())) {
-                (cascades ? lost : doubtful)
-                        .add(name + (cascades ? " cascades from outside the filter" : " crosses the filter"));
+            boolean cascades = upstream.cascadesUnlogged(key);
+            if (cascades && filter.splitsCascade(key)) {
+                lost.add(name
+                        + (filter.includes(key.parent())
+                                ? " cascades between tables whose event filters differ"
+                                : " cascades from outside the filter"));
+            } else if (filter.includes(key.child()) != filter.includes(key.parent())) {
+                crossing.add(name + " crosses the filter");
             } else if (child != null && cascades && !isRepeated(key, child, downstreamKeys)) {
                 // Renaming the parent changes the child's key too.
                 switch (pendingDdl.onAny(List.of(key.child(), key.parent()))) {
@@ -52,17 +57,24 @@ public record ForeignKeysCheck(
         findDownstreamCascades(lost, doubtful);
         Collections.sort(lost);
         Collections.sort(doubtful);
-        String fix = "replicate both tables with one node, and give the downstream the upstream's foreign keys";
+        String fix =
+                "replicate both tables with one node and the same event filters, and give the downstream the upstream's foreign keys";
         if (!lost.isEmpty()) {
             return Verdict.fail(
-                    "rows that a cascade changes are not logged, so the two sides would come to differ:  "
+                    "rows that a cascade changes are not logged, so the two sides would come to differ: "
                             + Phrases.list(lost, "; "),
                     fix);
         }
-        return doubtful.isEmpty()
+        if (!doubtful.isEmpty()) {
+            return Verdict.warn("child rows may come to differ: " + Phrases.list(doubtful, "; "), fix);
+        }
+        Collections.sort(crossing);
+        return crossing.isEmpty()
                 ? Verdict.pass("no foreign key crosses the filter, and the downstream repeats every cascade")
                 : Verdict.warn(
-                        "child rows may come to differ, or to lack their parent: " + Phrases.list(doubtful, "; "), fix);
+                        "the rows are replicated, but nothing keeps children and parents in step downstream: "
+                                + Phrases.list(crossing, "; "),
+                        "replicate both tables with one node");
     }
 
     private void findDownstreamCascades(List<String> lost, List<String> doubtful) {

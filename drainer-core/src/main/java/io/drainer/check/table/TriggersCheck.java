@@ -60,19 +60,12 @@ public record TriggersCheck(Server downstream, Inventory inventory, List<TableOu
         String message =
                 "without the TRIGGER privilege, triggers in %s cannot be seen; one would fire on replicated rows"
                         .formatted(Phrases.list(blind));
-        String fix = Wording.sql(
-                blind.stream()
-                        .map(schema -> "GRANT TRIGGER ON %s.* TO %s"
-                                .formatted(
-                                        SqlText.quote(schema),
-                                        downstream.grants().account()))
-                        .toList(),
-                "on the downstream");
-        // A table that the node is yet to create has none.
-        return tables.stream()
-                        .anyMatch(table ->
-                                table.seenDownstream() && !downstream.grants().has("TRIGGER", table.target()))
-                ? startup.unproven(message, fix)
+        String fix = Wording.grants("TRIGGER", blind, downstream.grants().account());
+        // A dump brings its triggers along, whereas a table that the node has created has none.
+        return startup.takesOverAny(TableOutline.targetsWhere(
+                        tables,
+                        table -> table.seenDownstream() && !downstream.grants().has("TRIGGER", table.target())))
+                ? Verdict.fail(message, fix)
                 : Verdict.warn(message, fix);
     }
 

@@ -3,7 +3,9 @@ package io.drainer.it.check;
 import static io.drainer.check.CheckName.ACCOUNT_LIMITS;
 import static io.drainer.check.CheckName.CHECKPOINT_STORE;
 import static io.drainer.check.CheckName.DEFINITIONS;
+import static io.drainer.check.CheckName.DOWNSTREAM_PRIVILEGES;
 import static io.drainer.check.CheckName.FILTER;
+import static io.drainer.check.CheckName.MERGE_TABLES;
 import static io.drainer.check.CheckName.READ_ONLY_SCHEMAS;
 import static io.drainer.check.CheckName.UPSTREAM_PRIVILEGES;
 import static io.drainer.check.Verdict.Level.FAIL;
@@ -66,7 +68,8 @@ class CopyChecksIT extends ReplicationTest {
                         .collect(joining(", ", "CREATE TABLE wide (id INT PRIMARY KEY, ", ")")),
                 "CREATE FUNCTION one() RETURNS INT DETERMINISTIC RETURN 1",
                 "INSERT INTO keyless VALUES (1)");
-        downstream.execute("SET GLOBAL sql_require_primary_key = ON, innodb_default_row_format = COMPACT");
+        downstream.execute(
+                "SET GLOBAL sql_require_primary_key = ON, sql_generate_invisible_primary_key = ON, innodb_default_row_format = COMPACT");
         try {
             CheckReport report = check();
 
@@ -77,6 +80,7 @@ class CopyChecksIT extends ReplicationTest {
                     FAIL,
                     "placed needs the tablespace",
                     "keyless has no primary key",
+                    "keyless would get a key",
                     "indexed has the index PRIMARY",
                     "wide has rows that may be too long",
                     "one takes SUPER");
@@ -89,7 +93,7 @@ class CopyChecksIT extends ReplicationTest {
         } finally {
             downstream.execute(
                     "RESET PERSIST",
-                    "SET GLOBAL sql_require_primary_key = DEFAULT, innodb_default_row_format = DEFAULT, log_bin_trust_function_creators = DEFAULT");
+                    "SET GLOBAL sql_require_primary_key = DEFAULT, sql_generate_invisible_primary_key = DEFAULT, innodb_default_row_format = DEFAULT, log_bin_trust_function_creators = DEFAULT");
             for (MySqlServer server : List.of(upstream, downstream)) {
                 server.execute("DROP DATABASE IF EXISTS " + database);
                 server.column("SELECT name FROM information_schema.innodb_tablespaces WHERE name = ?", database)
@@ -137,6 +141,72 @@ class CopyChecksIT extends ReplicationTest {
         } finally {
             write("DROP TABLE places", "DROP SPATIAL REFERENCE SYSTEM 987654");
         }
+    }
+
+    @Test
+    void whatReachesIntoAnotherDatabaseNeedsRightsThere() {
+        String other = database + "x";
+        for (MySqlServer server : List.of(upstream, downstream)) {
+            server.execute(
+                    "CREATE DATABASE " + other,
+                    "CREATE TABLE %s.parent (id INT PRIMARY KEY)".formatted(other),
+                    "CREATE FUNCTION %s.one() RETURNS INT DETERMINISTIC RETURN 1".formatted(other));
+        }
+        write(
+                "CREATE TABLE child (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES %s.parent (id))".formatted(other),
+                "CREATE VIEW calling AS SELECT %s.one() AS n".formatted(other),
+                "CREATE VIEW reading AS SELECT id FROM %s.parent".formatted(other),
+                "CREATE USER " + user,
+                "GRANT REPLICATION SLAVE, REPLICATION CLIENT, SHOW_ROUTINE ON *.* TO " + user,
+                "GRANT ALL ON %s.* TO %s".formatted(database, user));
+        drainer.set("source.user", user);
+        writeAsTheOwnerOfTheDatabase();
+
+        CheckReport report = check();
+        paste(downstream, assertVerdict(report, DOWNSTREAM_PRIVILEGES, FAIL, "REFERENCES in " + other));
+        paste(downstream, assertVerdict(report, DEFINITIONS, FAIL, "calling calls " + other, "reading reads " + other));
+
+        ignore("reading");
+        WiredNode.catchUp(drainer);
+        assertThat(downstreamColumn("n", "calling")).containsExactly("1");
+    }
+
+    @Test
+    void aBrokenViewOrAPartedMergeTableIsNamed() {
+        write(
+                "CREATE TABLE part (n INT NOT NULL, gone INT) ENGINE = MyISAM",
+                "CREATE VIEW stale AS SELECT gone FROM part",
+                "ALTER TABLE part DROP gone",
+                "CREATE TABLE whole (n INT NOT NULL) ENGINE = MERGE UNION = (part)");
+        assertOnlyFailures(check(), DEFINITIONS);
+
+        ignore("whole");
+        CheckReport report = check();
+        assertVerdict(report, DEFINITIONS, FAIL, "stale is broken upstream");
+        assertVerdict(report, MERGE_TABLES, FAIL, "%1$s.whole and its member %1$s.part".formatted(database));
+    }
+
+    @Test
+    void aProgramIsJudgedAsTheFilterLeavesIt() {
+        writeAsTheOwnerOfTheDatabase();
+        write(
+                "CREATE TABLE t (id INT PRIMARY KEY)",
+                "CREATE PROCEDURE clean() DELETE FROM t",
+                "CREATE FUNCTION one() RETURNS INT DETERMINISTIC RETURN 1");
+        drainer.append("""
+                [[syncer.table-migrate-rule]]
+                source = { schema = "%1$s", table = "t" }
+                target = { schema = "%1$s", table = "renamed" }
+                [[syncer.table-migrate-rule]]
+                source = { schema = "%1$s" }
+                binlog-filter-rule = ["functions"]
+                [syncer.binlog-filter-rule.functions]
+                ignore-sql = ["FUNCTION"]
+                """.formatted(database));
+
+        assertThat(assertVerdict(check(), DEFINITIONS, FAIL, "clean cannot be routed")
+                        .message())
+                .doesNotContain("SUPER");
     }
 
     private void ignore(String table) {

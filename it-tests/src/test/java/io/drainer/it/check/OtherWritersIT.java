@@ -16,16 +16,20 @@ import static org.awaitility.Awaitility.await;
 import io.drainer.app.WiredNode;
 import io.drainer.check.CheckReport;
 import io.drainer.check.Verdict;
+import io.drainer.error.DrainerException;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.SharedServers;
+import io.drainer.node.CheckpointEditor;
 import io.drainer.node.Outcome;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Events, triggers and other nodes, which would write the same rows as this one. */
 @Timeout(180)
@@ -60,7 +64,7 @@ class OtherWritersIT extends ReplicationTest {
     }
 
     @Test
-    void whatCannotBeSeenFailsAFirstStartButStopsNoNodeThatHasRun() {
+    void whatCannotBeSeenFailsUntilTheTablesHaveBeenThroughAStart() {
         String user = SharedServers.uniqueName("user");
         downstream.execute(
                 "CREATE USER " + user,
@@ -73,6 +77,10 @@ class OtherWritersIT extends ReplicationTest {
         assertOnlyFailures(report);
         paste(downstream, assertVerdict(report, EVENTS, WARN, "cannot be seen"));
         assertVerdict(WiredNode.check(drainer), EVENTS, PASS);
+
+        write("CREATE TABLE loaded (n INT)");
+        tamper("CREATE TABLE loaded (n INT)");
+        assertVerdict(WiredNode.check(drainer), TRIGGERS, FAIL, "cannot be seen");
     }
 
     @Test
@@ -137,6 +145,25 @@ class OtherWritersIT extends ReplicationTest {
                 assertThat(heedless.outcome()).isNotDone();
             }
         }
+    }
+
+    /** As after a cut-over, if the node for the way back starts too early. */
+    @ParameterizedTest
+    @ValueSource(strings = {"mysql", "file"})
+    void whatAStoppedNodeHasBroughtIsNotSentBack(String store) {
+        Drainer back = node(downstream, "east", upstream, "east");
+        write("INSERT INTO east VALUES (1)");
+        WiredNode.catchUp(drainer.set("syncer.to.checkpoint.type", store));
+        tamper("INSERT INTO east VALUES (2)");
+        await().atMost(Duration.ofMinutes(1)).until(() -> !closesLoop(back));
+
+        DrainerException stop = ((Outcome.Stopped) WiredNode.run(back)).reason();
+        assertThat(stop).hasMessageContainingAll(database + ".east", "close a loop");
+
+        WiredNode.with(
+                back, node -> new CheckpointEditor(node).skip(stop.transaction().orElseThrow()));
+        WiredNode.catchUp(back);
+        assertThat(upstream.column("SELECT n FROM %s.east".formatted(database))).containsExactly("1", "2");
     }
 
     private static boolean closesLoop(Drainer node) {

@@ -1,5 +1,6 @@
 package io.drainer.it.check;
 
+import static io.drainer.check.CheckName.DEFINITIONS;
 import static io.drainer.check.CheckName.DOWNSTREAM_PRIVILEGES;
 import static io.drainer.check.CheckName.POSITION;
 import static io.drainer.check.CheckName.TABLES;
@@ -111,7 +112,12 @@ class PrivilegesIT extends ReplicationTest {
         write(
                 "CREATE TABLE t (id INT PRIMARY KEY)",
                 "INSERT INTO t VALUES (1)",
-                "CREATE VIEW v AS SELECT id FROM t",
+                "CREATE TABLE child (id INT PRIMARY KEY, n INT, FOREIGN KEY (id) REFERENCES t (id))",
+                "ALTER TABLE child ALTER n DROP DEFAULT",
+                "CREATE TABLE loose (id INT PRIMARY KEY) ENGINE = MyISAM",
+                "CREATE FUNCTION same(n INT) RETURNS INT DETERMINISTIC RETURN n",
+                "CREATE VIEW inner_view AS SELECT same(id) AS id FROM t",
+                "CREATE VIEW v AS SELECT id FROM inner_view, JSON_TABLE('[1]', '$[*]' COLUMNS (n INT PATH '$')) j",
                 "CREATE PROCEDURE p() SELECT 1",
                 "CREATE EVENT e ON SCHEDULE EVERY 1 YEAR DISABLE DO DO 1");
         assertVerdict(WiredNode.check(drainer.startAt("snapshot")), UPSTREAM_PRIVILEGES, FAIL, "SELECT, LOCK TABLES");
@@ -121,8 +127,16 @@ class PrivilegesIT extends ReplicationTest {
 
         grant(upstream, "On the upstream", false);
         grant(upstream, "On the upstream, for a first copy", false);
-        assertAllPass(WiredNode.check(drainer));
-        WiredNode.catchUp(drainer);
+        CheckReport report = WiredNode.check(drainer);
+        assertOnlyFailures(report, DEFINITIONS);
+        assertVerdict(report, DEFINITIONS, FAIL, "v is not shown", "same takes SUPER");
+        upstream.execute("GRANT EXECUTE ON FUNCTION %s.same TO %s".formatted(database, user));
+        downstream.execute("SET GLOBAL log_bin_trust_function_creators = ON");
+        try {
+            WiredNode.catchUp(drainer);
+        } finally {
+            downstream.execute("SET GLOBAL log_bin_trust_function_creators = DEFAULT");
+        }
 
         assertThat(downstreamColumn("id", "v")).containsExactly("1");
         assertThat(downstream.column(
@@ -130,7 +144,25 @@ class PrivilegesIT extends ReplicationTest {
                                 + " UNION SELECT event_name FROM information_schema.events WHERE event_schema = ?",
                         database,
                         database))
-                .containsExactlyInAnyOrder("p", "e");
+                .containsExactlyInAnyOrder("p", "e", "same");
+    }
+
+    @Test
+    void theDocumentedPrivilegesSufficeForRowsAloneWithAStoreElsewhere() throws IOException {
+        downstream.execute("CREATE DATABASE " + database);
+        write("CREATE TABLE t (id INT PRIMARY KEY)");
+        tamper("CREATE TABLE t (id INT PRIMARY KEY)");
+        drainer.startFromNow().set("syncer.sync-ddl", false).set("syncer.to.checkpoint.type", "file");
+        write("INSERT INTO t VALUES (1)");
+        grant(upstream, "On the upstream", false);
+        downstream.execute("GRANT ALL ON %s.* TO %s".formatted(database, user));
+        assertVerdict(WiredNode.check(drainer), DOWNSTREAM_PRIVILEGES, FAIL, "in tidb_binlog");
+
+        downstream.execute("REVOKE ALL ON %s.* FROM %s".formatted(database, user));
+        grant(downstream, "On the downstream, with sync-ddl = false", false);
+        assertAllPass(WiredNode.check(drainer));
+        WiredNode.catchUp(drainer);
+        assertThat(downstreamColumn("id", "t")).containsExactly("1");
     }
 
     @Test

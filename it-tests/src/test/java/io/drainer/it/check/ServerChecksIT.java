@@ -199,9 +199,7 @@ class ServerChecksIT {
 
     @Test
     void namesThatDifferOnlyInCaseCollide() {
-        CheckReport report = check();
-        assertOnlyFailures(report);
-        assertVerdict(report, LETTER_CASE, WARN, "only the downstream");
+        assertVerdict(check(), LETTER_CASE, PASS);
 
         upstream.execute("CREATE TABLE " + database + ".docs LIKE " + database + ".Docs");
         assertVerdict(check(), LETTER_CASE, FAIL, "%1$s.Docs and %1$s.docs".formatted(database));
@@ -217,7 +215,7 @@ class ServerChecksIT {
 
         assertOnlyFailures(report, BINLOG, POSITION);
         assertVerdict(report, BINLOG, FAIL, "skip-log-bin");
-        assertVerdict(report, LETTER_CASE, WARN, "only the upstream");
+        assertVerdict(report, LETTER_CASE, PASS);
     }
 
     @Test
@@ -325,6 +323,7 @@ class ServerChecksIT {
         assertThat(downstream.column("SHOW DATABASES")).isEqualTo(databases).doesNotContain("tidb_binlog");
         assertThat(upstream.gtidExecuted()).isEqualTo(position);
 
-        assertThat(drainer.run("run").expectExit(3).stderr()).contains("the check tables failed", "Check letter-case");
+        assertThat(drainer.run("run").expectExit(3).stderr())
+                .contains("the check tables failed", "Check replica-updates");
     }
 }

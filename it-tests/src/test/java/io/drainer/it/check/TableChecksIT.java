@@ -202,6 +202,23 @@ class TableChecksIT extends ReplicationTest {
     }
 
     @Test
+    void anEventFilterMustTreatParentAndChildAlike() {
+        onBothSides(
+                PARENT,
+                "CREATE TABLE child (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES parent (id) ON DELETE CASCADE)");
+        drainer.append("""
+                [[syncer.table-migrate-rule]]
+                source = { schema = "%s", table = "parent" }
+                binlog-filter-rule = ["history"]
+                [syncer.binlog-filter-rule.history]
+                ignore-event = ["delete"]
+                """.formatted(database));
+
+        assertVerdict(
+                check(), FOREIGN_KEYS, logsCascades() ? PASS : FAIL, logsCascades() ? "" : "event filters differ");
+    }
+
+    @Test
     void settingNullIsNotCascading() {
         onBothSides(
                 PARENT,
