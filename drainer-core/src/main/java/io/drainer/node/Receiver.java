@@ -90,7 +90,7 @@ public final class Receiver implements AutoCloseable {
             node.source().requireContinues(from);
         }
         SourceStream stream =
-                node.source().open(from, table -> node.filter().includes(table) || EchoGuard.reads(table));
+                node.source().open(from, table -> node.filter().takesRows(table) || EchoGuard.reads(table));
         Link open = new Link(
                 stream,
                 appender,

@@ -39,12 +39,14 @@ import io.drainer.check.server.SameServerCheck;
 import io.drainer.check.server.UpstreamPrivilegesCheck;
 import io.drainer.check.server.UpstreamVersionCheck;
 import io.drainer.check.table.ColumnComparison;
+import io.drainer.check.table.ConstraintNamesCheck;
 import io.drainer.check.table.EnginesCheck;
 import io.drainer.check.table.EventsCheck;
 import io.drainer.check.table.ForeignKeysCheck;
 import io.drainer.check.table.KeysCheck;
 import io.drainer.check.table.MergeTablesCheck;
 import io.drainer.check.table.ReplayCheck;
+import io.drainer.check.table.RoutesCheck;
 import io.drainer.check.table.TablesCheck;
 import io.drainer.check.table.TriggersCheck;
 import io.drainer.checkpoint.TableName;
@@ -88,6 +90,9 @@ final class Round implements AutoCloseable {
         inventory.ifPresent(known -> verdicts.judge(
                 CheckName.FILTER,
                 new FilterCheck(node.filter(), settings.filter(), known, startup.isFirstCopy() ? upstream : null)));
+        inventory
+                .filter(known -> node.filter().hasRoutes())
+                .ifPresent(known -> verdicts.judge(CheckName.ROUTES, new RoutesCheck(node.filter(), known)));
         checkTheRest(inventory.orElseGet(this::claimedTables), inventory.isPresent());
     }
 
@@ -259,6 +264,10 @@ final class Round implements AutoCloseable {
             verdicts.judge(
                     CheckName.DEFINITIONS,
                     new DefinitionsCheck(source, server, inventory, node.filter(), creations, tables));
+            if (node.filter().hasRoutes()) {
+                verdicts.judge(
+                        CheckName.CONSTRAINT_NAMES, new ConstraintNamesCheck(source, server, node.filter(), creations));
+            }
         }
         verdicts.judge(
                 CheckName.DOWNSTREAM_PRIVILEGES,

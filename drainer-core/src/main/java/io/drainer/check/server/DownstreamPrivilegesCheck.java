@@ -61,11 +61,8 @@ public record DownstreamPrivilegesCheck(
                 wantDdl(needs, PROGRAM_DDL, target);
             }
         }
-        if (node.store().joinsTransactions()) {
-            StoreCheck.requirePrivileges(downstream, StoreCheck.STORE, needs);
-        } else if (node.sink().takesMarks()) {
-            StoreCheck.requirePrivileges(downstream, StoreCheck.MARKS, needs);
-        }
+        StoreCheck.requirePrivileges(
+                downstream, node.store().joinsTransactions() ? StoreCheck.STORE : StoreCheck.MARKS, needs);
         if (syncDdl) {
             needs.want(
                     List.of("SELECT", "INSERT", "CREATE", "ALTER", "DROP"),

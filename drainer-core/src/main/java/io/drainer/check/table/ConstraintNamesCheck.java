@@ -46,7 +46,7 @@ public record ConstraintNamesCheck(Server upstream, Server downstream, Filter fi
 
     private Set<String> unfit() {
         Map<TableName, Creation> tables = creations.candidates().stream()
-                .filter(each -> each.kind() == Creations.Kind.TABLE && creations.holdsUpTheStart(each))
+                .filter(each -> each.kind() == Creations.Kind.TABLE)
                 .collect(toImmutableMap(Creation::source, each -> each));
         SetMultimap<Slot, TableName> holders = HashMultimap.create();
         for (Constraint present :

@@ -22,6 +22,7 @@ import static io.drainer.check.Verdict.Level.WARN;
 import static io.drainer.it.check.Reports.assertOnlyFailures;
 import static io.drainer.it.check.Reports.assertVerdict;
 import static io.drainer.it.check.Reports.paste;
+import static java.util.function.Predicate.not;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -303,10 +304,15 @@ class ServerChecksIT {
         assertThat(report.get("ok").booleanValue()).isTrue();
         assertThat(report.get("start")).hasToString("{\"origin\":\"config\",\"position\":\"" + position + "\"}");
         assertThat(report.findValuesAsText("name"))
-                .isEqualTo(Stream.of(CheckName.values())
-                        .filter(name -> name != BINLOG_ROW_METADATA && name != CheckName.FIRST_COPY)
-                        .map(String::valueOf)
-                        .toList());
+                .isEqualTo(
+                        Stream.of(CheckName.values())
+                                .filter(not(Set.of(
+                                        BINLOG_ROW_METADATA,
+                                        CheckName.FIRST_COPY,
+                                        CheckName.ROUTES,
+                                        CheckName.CONSTRAINT_NAMES)::contains))
+                                .map(String::valueOf)
+                                .toList());
         assertThat(report.get("checks").get(0).fieldNames())
                 .toIterable()
                 .containsExactly("name", "level", "message", "fix");
