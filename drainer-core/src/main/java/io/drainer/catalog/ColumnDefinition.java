@@ -1,6 +1,9 @@
 package io.drainer.catalog;
 
 import io.drainer.change.ColumnType;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,4 +28,11 @@ public record ColumnDefinition(
         boolean generated,
         boolean virtual,
         boolean autoIncrement,
-        boolean autoUpdated) {}
+        boolean autoUpdated) {
+    private static final Pattern MEMBER = Pattern.compile("x?'(?:[^']|'')*+'");
+
+    /** Those of an ENUM or a SET, as the literals that the server prints. */
+    public List<String> members() {
+        return MEMBER.matcher(declaration).results().map(MatchResult::group).toList();
+    }
+}

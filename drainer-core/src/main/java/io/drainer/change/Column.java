@@ -1,5 +1,6 @@
 package io.drainer.change;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,5 +12,28 @@ import org.jspecify.annotations.Nullable;
  * @param scale the fraction digits of a DECIMAL, TIME, DATETIME or TIMESTAMP; otherwise 0
  * @param collation MySQL's id of a collation of the character set that the values of a CHAR, VARCHAR or BLOB are in
  *     (63 for binary); otherwise, or if unknown, 0
+ * @param members those of an ENUM or a SET, in their order; otherwise, or if unknown, none
  */
-public record Column(@Nullable String name, ColumnType type, boolean unsigned, long size, int scale, int collation) {}
+public record Column(
+        @Nullable String name,
+        ColumnType type,
+        boolean unsigned,
+        long size,
+        int scale,
+        int collation,
+        List<String> members) {
+    /** Stands in a member for a character that the source cannot tell. */
+    public static final char UNKNOWN = '\uFFFD';
+
+    public Column {
+        members = List.copyOf(members);
+    }
+
+    public Column(@Nullable String name, ColumnType type, boolean unsigned, long size, int scale, int collation) {
+        this(name, type, unsigned, size, scale, collation, List.of());
+    }
+
+    public Column withMembers(List<String> known) {
+        return new Column(name, type, unsigned, size, scale, collation, known);
+    }
+}

@@ -17,6 +17,10 @@ final class Decoder {
         this.end = start + length;
     }
 
+    boolean hasMore() {
+        return at < end;
+    }
+
     int tag() {
         if (at == end) {
             throw new RelayDamagedException("a record ends early");

@@ -81,6 +81,15 @@ final class LayoutCodec {
             out.number(key.columns().size());
             key.columns().forEach(out::number);
         }
+        // Members come last, and only where there are any, so a reader that does not know them still reads the rest.
+        for (int place = 0; place < layout.columns().size(); place++) {
+            List<String> members = layout.columns().get(place).members();
+            if (!members.isEmpty()) {
+                out.number(place);
+                out.number(members.size());
+                members.forEach(out::text);
+            }
+        }
         return out.toArray();
     }
 
@@ -102,6 +111,14 @@ final class LayoutCodec {
             keys.add(new TableLayout.Key(
                     in.text(),
                     Stream.generate(() -> (int) in.number()).limit(in.count()).toList()));
+        }
+        while (in.hasMore()) {
+            long place = in.number();
+            if (place < 0 || place >= columns.size()) {
+                throw new RelayDamagedException("a layout has members for a column that it lacks");
+            }
+            List<String> members = Stream.generate(in::text).limit(in.count()).toList();
+            columns.set((int) place, columns.get((int) place).withMembers(members));
         }
         return new TableLayout(name, columns, keys);
     }

@@ -83,7 +83,8 @@ final class Entries {
                         Arbitraries.of(false, true),
                         Arbitraries.longs().between(0, 1L << 32),
                         Arbitraries.integers().between(0, 30),
-                        Arbitraries.integers().between(0, 2047))
+                        Arbitraries.integers().between(0, 2047),
+                        Arbitraries.of(List.<String>of(), List.of("", "groß")))
                 .as(Column::new);
         return Arbitraries.oneOf(Stream.of(1, 2, 5)
                 .map(width -> {

@@ -7,7 +7,9 @@ import io.drainer.change.Column;
 import io.drainer.change.ColumnType;
 import io.drainer.change.Value;
 import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.CharacterSet;
 import io.drainer.json.PrintedJson;
+import java.nio.charset.CharacterCodingException;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -111,7 +113,7 @@ public final class OutputColumn {
     /** The value as NULL, a number or bytes, which are UTF-8 text unless the column {@link #isBinary}. */
     Value plain(Value value) {
         if (value instanceof Value.Bytes bytes) {
-            return isBinary() ? padded(bytes) : new Value.Bytes(characterSet.toUtf8(bytes.bytes(), description));
+            return isBinary() ? padded(bytes) : inUtf8(bytes, characterSet, description);
         } else if (value instanceof Value.Temporal temporal) {
             return text(type() == ColumnType.TIMESTAMP ? inZone(temporal.text()) : temporal.text());
         } else if (value instanceof Value.Decimal decimal) {
@@ -140,6 +142,17 @@ public final class OutputColumn {
         }
         LocalDateTime time = LocalDateTime.parse(utc.substring(0, SECONDS_LENGTH), SECONDS);
         return print(time.toInstant(ZoneOffset.UTC).atZone(zone), utc.substring(SECONDS_LENGTH));
+    }
+
+    /** The formats hold all text in UTF-8. A failure names {@code what} holds the text. */
+    static Value.Bytes inUtf8(Value.Bytes text, CharacterSet from, String what) {
+        try {
+            return new Value.Bytes(from.toUtf8(text.bytes()));
+        } catch (CharacterCodingException e) {
+            throw Inexpressible.because(
+                    "%s holds %s text that cannot be converted to UTF-8".formatted(what, from),
+                    "keep such text in utf8mb4, or in a binary column");
+        }
     }
 
     /** When the clocks go back, two instants have one local time, so those get their offset. */

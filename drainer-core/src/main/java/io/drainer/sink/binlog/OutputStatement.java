@@ -6,6 +6,7 @@ import com.google.common.primitives.Ints;
 import io.drainer.change.Entry;
 import io.drainer.change.Value;
 import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.CharacterSet;
 import io.drainer.ddl.Ddl;
 import io.drainer.ddl.DdlReader;
 import io.drainer.ddl.Name;
@@ -65,7 +66,9 @@ public record OutputStatement(String schema, String table, Value.Bytes text, boo
 
     private static Value.Bytes inUtf8(Entry.Sql sql) {
         Integer collation = Ints.tryParse(sql.session().getOrDefault("character_set_client", ""));
-        return new Value.Bytes(new CharacterSet(requireNonNullElse(collation, UTF8MB4))
-                .toUtf8(sql.text().bytes(), "the statement " + Statements.excerpt(sql)));
+        return OutputColumn.inUtf8(
+                sql.text(),
+                new CharacterSet(requireNonNullElse(collation, UTF8MB4)),
+                "the statement " + Statements.excerpt(sql));
     }
 }

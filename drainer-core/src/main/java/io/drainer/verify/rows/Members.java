@@ -5,14 +5,10 @@ import static java.util.stream.Collectors.joining;
 import io.drainer.catalog.ColumnDefinition;
 import io.drainer.change.ColumnType;
 import java.util.List;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** The members of ENUM and SET columns. Values are compared by the upstream's numbers, which is how the binlog holds them. */
 final class Members {
-    private static final Pattern MEMBER = Pattern.compile("'(?:[^']|'')*+'");
-
     private Members() {}
 
     static boolean areRenumbered(ColumnDefinition upstream, ColumnDefinition downstream) {
@@ -20,15 +16,15 @@ final class Members {
                 || (upstream.type() != ColumnType.ENUM && upstream.type() != ColumnType.SET)) {
             return false;
         }
-        List<String> original = of(upstream);
-        List<String> own = of(downstream);
+        List<String> original = upstream.members();
+        List<String> own = downstream.members();
         return own.size() < original.size() || !own.subList(0, original.size()).equals(original);
     }
 
     /** SQL that turns a downstream number into the upstream's for the same members. One that the upstream lacks gives -1. */
     static String inUpstreamNumbers(String number, ColumnDefinition upstream, ColumnDefinition downstream) {
-        List<String> original = of(upstream);
-        int[] places = of(downstream).stream().mapToInt(original::indexOf).toArray();
+        List<String> original = upstream.members();
+        int[] places = downstream.members().stream().mapToInt(original::indexOf).toArray();
         if (upstream.type() == ColumnType.ENUM) {
             return IntStream.of(places)
                     .mapToObj(place -> Integer.toString(place < 0 ? -1 : place + 1))
@@ -45,12 +41,5 @@ final class Members {
         }
         return "IF(%1$s & %2$s, '-1', IF(%1$s IS NULL, NULL, CONCAT(%3$s)))"
                 .formatted(number, Long.toUnsignedString(foreign), bits);
-    }
-
-    private static List<String> of(ColumnDefinition column) {
-        return MEMBER.matcher(column.declaration())
-                .results()
-                .map(MatchResult::group)
-                .toList();
     }
 }

@@ -236,6 +236,32 @@ class TidbReplicationIT {
     }
 
     @Test
+    void otherMembersDownstreamAndARestoreEachStopTheNodeUntilTheirRemedy() {
+        try (FakeCluster cluster = FakeCluster.builder().start();
+                Drainer drainer = cluster.drainer(folder, nodeId, downstream)) {
+            cluster.ddl().createDatabase(database);
+            FakeTable table = cluster.ddl().createTable(database, "t", "door enum('open','shut')");
+            WiredNode.catchUp(drainer);
+            downstream.execute("ALTER TABLE " + table + " MODIFY door ENUM('shut', 'open')");
+            cluster.begin().insert(table, row("open")).commit();
+            FakeTable restored = cluster.ddl().restoreTable(database, "back", "id int");
+            long restore = cluster.ddl().run(60, restored, "CREATE TABLE back (id int)");
+
+            assertThat(WiredNode.run(drainer).toString()).contains("enum('shut','open')", "enum('open','shut')");
+            assertThat(contents(table)).isEmpty();
+
+            downstream.execute("ALTER TABLE " + table + " MODIFY door ENUM('open', 'shut', 'ajar')");
+            assertThat(WiredNode.run(drainer).toString()).contains(database + ".back", Long.toString(restore));
+            assertThat(contents(table)).containsExactly("open");
+
+            downstream.execute("CREATE TABLE " + restored + " (id INT)");
+            cluster.begin().insert(restored, row(1)).commit();
+            WiredNode.catchUp(drainer.set("syncer.ignore-txn-commit-ts", List.of(restore)));
+            assertThat(contents(restored)).containsExactly("1");
+        }
+    }
+
+    @Test
     void aRestartIsRefusedOnAnotherClusterAndPastCollectedBinlogs() {
         try (FakeCluster cluster = FakeCluster.builder().pumps(2).start();
                 FakeCluster another = FakeCluster.builder().clusterId(7).start();

@@ -115,6 +115,9 @@ public final class ColumnMatcher {
         if (source.type() != target.type()) {
             return false;
         }
+        if (!MemberOrder.isKept(source, target)) {
+            return false;
+        }
         return partialColumns
                 || switch (source.type()) {
                     // Strict mode lets trailing spaces be cut off in silence, so the length is not left to it.
@@ -135,6 +138,7 @@ public final class ColumnMatcher {
 
     private static String describe(Column column, @Nullable String charset) {
         return column.type().name().toLowerCase(Locale.ROOT)
+                + (column.members().isEmpty() ? "" : MemberOrder.describe(column))
                 + (column.unsigned() ? " unsigned" : "")
                 + (column.size() > 0 ? " of size " + column.size() : "")
                 + (column.scale() > 0 ? " with " + column.scale() + " fraction digits" : "")

@@ -16,20 +16,25 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A table as a Table_map event describes it: what its columns mean, and how to read them. */
 record TableMap(TableLayout layout, List<ColumnFormat> formats) {
     /** MySQL's own limit. */
     private static final int MAX_COLUMNS = 4096;
 
-    // The optional fields that we use. A server logs signs and collations always, and names and the primary key if
+    // The optional fields that we use. A server logs signs and collations always, and the others if
     // binlog_row_metadata=FULL.
     private static final int SIGNS = 1;
     private static final int COMMON_COLLATION = 2;
     private static final int COLLATIONS = 3;
     private static final int NAMES = 4;
+    private static final int SET_MEMBERS = 5;
+    private static final int ENUM_MEMBERS = 6;
     private static final int PRIMARY_KEY = 8;
     private static final int PRIMARY_KEY_WITH_PREFIXES = 9;
+    private static final int COMMON_COLLATION_OF_MEMBERS = 10;
+    private static final int COLLATIONS_OF_MEMBERS = 11;
 
     /** Reads an event's body from the names on. The columns of a table that is not wanted are never looked at. */
     static Optional<TableMap> read(ByteReader body, Predicate<TableName> wanted) {
@@ -77,7 +82,8 @@ record TableMap(TableLayout layout, List<ColumnFormat> formats) {
 
     private static List<Column> columns(List<ColumnFormat> formats, Map<Integer, ByteReader> fields) {
         Iterator<Boolean> signs = signs(fields, count(formats, ColumnFormat::hasSign));
-        Iterator<Integer> collations = collations(fields, count(formats, ColumnFormat::hasCollation));
+        Iterator<Integer> collations = collations(
+                fields.get(COLLATIONS), fields.get(COMMON_COLLATION), count(formats, ColumnFormat::hasCollation));
         ByteReader names = fields.get(NAMES);
         List<Column> columns = new ArrayList<>();
         for (ColumnFormat format : formats) {
@@ -89,7 +95,27 @@ record TableMap(TableLayout layout, List<ColumnFormat> formats) {
                     format.scale(),
                     format.hasCollation() ? collations.next() : 0));
         }
+        if (fields.containsKey(ENUM_MEMBERS) || fields.containsKey(SET_MEMBERS)) {
+            addMembers(columns, fields);
+        }
         return columns;
+    }
+
+    private static void addMembers(List<Column> columns, Map<Integer, ByteReader> fields) {
+        int[] places = IntStream.range(0, columns.size())
+                .filter(place -> columns.get(place).type() == ColumnType.ENUM
+                        || columns.get(place).type() == ColumnType.SET)
+                .toArray();
+        Iterator<Integer> collations =
+                collations(fields.get(COLLATIONS_OF_MEMBERS), fields.get(COMMON_COLLATION_OF_MEMBERS), places.length);
+        for (int place : places) {
+            Column column = columns.get(place);
+            ByteReader members = fields.get(column.type() == ColumnType.ENUM ? ENUM_MEMBERS : SET_MEMBERS);
+            int collation = collations.next();
+            if (members != null) {
+                columns.set(place, column.withMembers(LoggedMembers.read(members, collation)));
+            }
+        }
     }
 
     private static List<TableLayout.Key> primaryKey(Map<Integer, ByteReader> fields) {
@@ -123,10 +149,8 @@ record TableMap(TableLayout layout, List<ColumnFormat> formats) {
     }
 
     /** The server logs whichever is shorter: every collation, or the most common one and the exceptions. */
-    private static Iterator<Integer> collations(Map<Integer, ByteReader> fields, int count) {
+    private static Iterator<Integer> collations(@Nullable ByteReader each, @Nullable ByteReader common, int count) {
         int[] collations = new int[count];
-        ByteReader each = fields.get(COLLATIONS);
-        ByteReader common = fields.get(COMMON_COLLATION);
         if (each != null) {
             Arrays.setAll(collations, unused -> (int) each.packed());
         } else if (common != null) {

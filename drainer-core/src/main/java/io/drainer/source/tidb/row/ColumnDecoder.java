@@ -56,7 +56,8 @@ final class ColumnDecoder {
             case TIME, DATETIME, TIMESTAMP -> new Column(name, type, false, 0, info.scale(), 0);
             case CHAR, VARCHAR, BLOB ->
                 new Column(name, type, false, mostBytes(), 0, info.binary() ? BINARY : UTF8MB4_BIN);
-            case YEAR, DATE, ENUM, SET, JSON, GEOMETRY -> new Column(name, type, false, 0, 0, 0);
+            case ENUM, SET -> new Column(name, type, false, 0, 0, 0, info.members());
+            case YEAR, DATE, JSON, GEOMETRY -> new Column(name, type, false, 0, 0, 0);
         };
     }
 
