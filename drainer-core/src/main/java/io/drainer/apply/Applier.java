@@ -73,6 +73,7 @@ public final class Applier implements AutoCloseable {
             Sink sink,
             Copier copier,
             Filter filter,
+            KnownShapes shapes,
             RelayLog relay,
             ApplySettings settings,
             UnaryOperator<Position> upstreamHead,

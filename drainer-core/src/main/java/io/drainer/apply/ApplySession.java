@@ -65,15 +65,17 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
         this.ddl = new DdlRunner(
                 parts.lease().node(), parts.store(), connection, journal, claims, parts.filter()::mayWrite);
         this.writes = new WriteSlot(parts.writer());
+        ShapeGuard shapes = new ShapeGuard(parts, connection, journal, writes);
         this.delivery = connection instanceof LogConnection log
                 ? LogDelivery.resume(log, journal, writes)
                 : new DecidingDelivery(
-                        new TableDelivery(parts, connection, journal, claims, ddl, writes),
+                        new TableDelivery(parts, connection, journal, claims, ddl, shapes, writes),
                         parts,
                         connection,
                         journal,
                         claims,
                         ddl,
+                        shapes,
                         writes);
 
         // A log may have moved the checkpoint on, and a mark may have moved it back.

@@ -2,6 +2,7 @@ package io.drainer.apply;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -11,6 +12,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import io.drainer.change.Progress;
+import io.drainer.change.StoredNames;
 import io.drainer.change.TransactionId;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.NodeId;
@@ -45,6 +47,7 @@ final class CheckpointParts {
     private static final String SKIPPED = "skipped";
     private static final String MARK = "mark";
     private static final String PLACEMENT = "placement";
+    private static final String UNPROVEN = "unproven";
     private static final ImmutableSet<String> KNOWN = ImmutableSet.of(
             LAST,
             PREPARED,
@@ -57,7 +60,8 @@ final class CheckpointParts {
             COPY,
             SKIPPED,
             MARK,
-            PLACEMENT);
+            PLACEMENT,
+            UNPROVEN);
     private static final JsonFactory JSON = new JsonFactory();
 
     private CheckpointParts() {}
@@ -114,6 +118,9 @@ final class CheckpointParts {
         if (!state.placement().equals(Placement.UNKNOWN)) {
             parts.put(PLACEMENT, state.placement().toFields());
         }
+        if (!state.unproven().isEmpty()) {
+            parts.put(UNPROVEN, state.unproven().stream().collect(toImmutableMap(StoredNames::print, table -> "")));
+        }
         return new Checkpoint(
                 progress.upstreamId(), progress.position(), Maps.transformValues(parts, CheckpointParts::toPart));
     }
@@ -158,7 +165,10 @@ final class CheckpointParts {
                             .collect(toImmutableMap(
                                     skip -> Position.parse(skip.getKey()), skip -> Instant.parse(skip.getValue())))),
                     mark == null ? null : field(mark, "stamp"),
-                    Placement.of(parts.getOrDefault(PLACEMENT, Map.of())));
+                    Placement.of(parts.getOrDefault(PLACEMENT, Map.of())),
+                    parts.getOrDefault(UNPROVEN, Map.of()).keySet().stream()
+                            .map(StoredNames::parse)
+                            .collect(toImmutableSet()));
         } catch (IllegalArgumentException | DateTimeException e) {
             throw damaged(node, e);
         }

@@ -1,8 +1,7 @@
 package io.drainer.apply;
 
-import static com.google.common.base.Preconditions.checkArgument;
-
 import com.google.common.collect.Sets;
+import io.drainer.change.StoredNames;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import java.util.HashMap;
@@ -25,7 +24,7 @@ final class CopyParts {
         Map<String, String> fields = new HashMap<>();
         for (TableName name : Sets.union(state.pending(), state.ahead().keySet())) {
             fields.put(
-                    name.schema().replace("%", "%25").replace(".", "%2E") + "." + name.table(),
+                    StoredNames.print(name),
                     (state.kept().contains(name) ? KEPT : state.deferred().contains(name) ? DEFERRED : "")
                             + Objects.toString(state.ahead().get(name), PENDING));
         }
@@ -38,10 +37,7 @@ final class CopyParts {
         Set<TableName> deferred = new HashSet<>();
         Map<TableName, Position> ahead = new HashMap<>();
         fields.forEach((key, value) -> {
-            int dot = key.indexOf('.');
-            checkArgument(dot > 0, "'%s' does not name a table", key);
-            TableName name = new TableName(
-                    key.substring(0, dot).replace("%2E", ".").replace("%25", "%"), key.substring(dot + 1));
+            TableName name = StoredNames.parse(key);
             String stage = value;
             if (value.startsWith(KEPT)) {
                 kept.add(name);

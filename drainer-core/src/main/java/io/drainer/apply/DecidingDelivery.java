@@ -32,6 +32,7 @@ record DecidingDelivery(
         Journal journal,
         Claims claims,
         DdlRunner ddl,
+        ShapeGuard shapes,
         WriteSlot writes)
         implements Delivery {
     private static final Logger LOG = LoggerFactory.getLogger(DecidingDelivery.class);
@@ -61,6 +62,8 @@ record DecidingDelivery(
                 parts.copier().requireEmpty(Sets.filter(decision.toCopy(), table -> !claims.holds(table)));
                 batch.statements.addAll(decision.statements());
                 toCopy.addAll(decision.toCopy());
+                shapes.doubt(
+                        decision.strayed(), statement, decision.statements().isEmpty());
                 placement = decision.placement();
             } else {
                 batch.statements.add(statement);

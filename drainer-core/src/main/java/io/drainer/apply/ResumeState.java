@@ -1,13 +1,16 @@
 package io.drainer.apply;
 
 import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Sets;
 import io.drainer.change.Progress;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
 import io.drainer.filter.Placement;
 import io.drainer.sink.LogPlace;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param copy the tables that do not stand at the position
  * @param stamp that of the {@link Marker mark} which the downstream has to bear; null if the node has left none
  * @param placement which upstream tables those of the downstream came from
+ * @param unproven the tables that {@linkplain ShapeGuard may have another shape} than a source
  */
 public record ResumeState(
         Progress progress,
@@ -30,7 +34,8 @@ public record ResumeState(
         CopyState copy,
         Skips skips,
         @Nullable String stamp,
-        Placement placement) {
+        Placement placement,
+        Set<TableName> unproven) {
     /**
      * Transactions that must be applied idempotently.
      *
@@ -53,11 +58,13 @@ public record ResumeState(
 
     public ResumeState {
         databaseDefaults = ImmutableSortedMap.copyOf(databaseDefaults);
+        // A copy compares the shapes itself.
+        unproven = unproven.isEmpty() ? Set.of() : Set.copyOf(Sets.difference(unproven, copy.pending()));
     }
 
     public static ResumeState at(Progress progress) {
         return new ResumeState(
-                progress, null, null, Map.of(), null, CopyState.NONE, Skips.NONE, null, Placement.UNKNOWN);
+                progress, null, null, Map.of(), null, CopyState.NONE, Skips.NONE, null, Placement.UNKNOWN, Set.of());
     }
 
     /** Whether the downstream may still hold later changes once the node has got that far. */
@@ -80,7 +87,8 @@ public record ResumeState(
                 copy.advancedTo(next.position()),
                 skips,
                 stamp,
-                placement);
+                placement,
+                unproven);
     }
 
     /** Moves on to a place in a log. */
@@ -95,7 +103,8 @@ public record ResumeState(
                 next.copy,
                 skips,
                 stamp,
-                placement);
+                placement,
+                unproven);
     }
 
     /** Widens the replay window. */
@@ -112,7 +121,8 @@ public record ResumeState(
                 copy,
                 skips,
                 stamp,
-                placement);
+                placement,
+                unproven);
     }
 
     /** Announces a commit that bears a mark. */
@@ -121,31 +131,42 @@ public record ResumeState(
     }
 
     public ResumeState withReplay(@Nullable ReplayWindow next) {
-        return new ResumeState(progress, next, intent, databaseDefaults, logOffset, copy, skips, stamp, placement);
+        return new ResumeState(
+                progress, next, intent, databaseDefaults, logOffset, copy, skips, stamp, placement, unproven);
     }
 
     ResumeState withIntent(@Nullable DdlIntent next) {
-        return new ResumeState(progress, replay, next, databaseDefaults, logOffset, copy, skips, stamp, placement);
+        return new ResumeState(
+                progress, replay, next, databaseDefaults, logOffset, copy, skips, stamp, placement, unproven);
     }
 
     public ResumeState withDatabaseDefaults(Map<String, String> next) {
-        return new ResumeState(progress, replay, intent, next, logOffset, copy, skips, stamp, placement);
+        return new ResumeState(progress, replay, intent, next, logOffset, copy, skips, stamp, placement, unproven);
     }
 
     public ResumeState withCopy(CopyState next) {
-        return new ResumeState(progress, replay, intent, databaseDefaults, logOffset, next, skips, stamp, placement);
+        return new ResumeState(
+                progress, replay, intent, databaseDefaults, logOffset, next, skips, stamp, placement, unproven);
     }
 
     public ResumeState withSkips(Skips next) {
-        return new ResumeState(progress, replay, intent, databaseDefaults, logOffset, copy, next, stamp, placement);
+        return new ResumeState(
+                progress, replay, intent, databaseDefaults, logOffset, copy, next, stamp, placement, unproven);
     }
 
     public ResumeState withPlacement(Placement next) {
-        return new ResumeState(progress, replay, intent, databaseDefaults, logOffset, copy, skips, stamp, next);
+        return new ResumeState(
+                progress, replay, intent, databaseDefaults, logOffset, copy, skips, stamp, next, unproven);
+    }
+
+    ResumeState withUnproven(Set<TableName> next) {
+        return new ResumeState(
+                progress, replay, intent, databaseDefaults, logOffset, copy, skips, stamp, placement, next);
     }
 
     ResumeState withStamp(@Nullable String next) {
-        return new ResumeState(progress, replay, intent, databaseDefaults, logOffset, copy, skips, next, placement);
+        return new ResumeState(
+                progress, replay, intent, databaseDefaults, logOffset, copy, skips, next, placement, unproven);
     }
 
     /** As one line of text, for the copies that are kept outside the store. */

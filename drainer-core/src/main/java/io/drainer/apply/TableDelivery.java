@@ -22,6 +22,7 @@ final class TableDelivery implements Delivery {
     private final Journal journal;
     private final Claims claims;
     private final DdlRunner ddl;
+    private final ShapeGuard shapes;
     private final WriteSlot writes;
     private final @Nullable CheckpointWriter inTransaction;
     private final SinkConnection.Write probe;
@@ -32,12 +33,14 @@ final class TableDelivery implements Delivery {
             Journal journal,
             Claims claims,
             DdlRunner ddl,
+            ShapeGuard shapes,
             WriteSlot writes) {
         this.parts = parts;
         this.connection = connection;
         this.journal = journal;
         this.claims = claims;
         this.ddl = ddl;
+        this.shapes = shapes;
         this.writes = writes;
         this.inTransaction = parts.store().joinsTransactions() ? connection.join(parts.store()) : null;
         this.probe = connection.prepare(List.of(), WriteMode.EXACT, false);
@@ -69,12 +72,13 @@ final class TableDelivery implements Delivery {
         }
         if (!batch.statements.isEmpty()) {
             writes.await();
-            parts.timed(Applier.Stage.DDL, () -> ddl.run(batch));
+            parts.timed(Applier.Stage.DDL, () -> shapes.follow(batch.statements, () -> ddl.run(batch)));
             if (batch.rows.isEmpty() && batch.commits) {
                 return Optional.empty();
             }
         }
         claims.require(targets(batch));
+        shapes.standAt(batch.end.position());
         SinkConnection.Write write = connection.prepare(batch.rows, batch.mode, oneByOne);
         if (batch.transactional) {
             return Optional.of(write);

@@ -17,6 +17,9 @@ import java.util.Set;
  * mean something else.
  */
 public record Shape(List<Slot> slots) {
+    /** Unlike that of any table. */
+    public static final Shape NONE = new Shape(List.of());
+
     /**
      * One column.
      *

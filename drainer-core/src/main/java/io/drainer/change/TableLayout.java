@@ -22,4 +22,9 @@ public record TableLayout(TableName name, List<Column> columns, List<Key> keys) 
         columns = List.copyOf(columns);
         keys = List.copyOf(keys);
     }
+
+    /** Whether the stream tells the names of the columns. */
+    public boolean isNamed() {
+        return !columns.isEmpty() && columns.get(0).name() != null;
+    }
 }

@@ -29,12 +29,12 @@ public final class ColumnClauses {
     }
 
     /**
-     * The shape that a CREATE TABLE spells out; empty for one with LIKE. Members that are not written as the catalog prints
+     * The shape that a CREATE TABLE spells out; none for one with LIKE. Members that are not written as the catalog prints
      * them make it differ from the real table's, so that only an agreement proves anything.
      */
     public static Shape declared(Entry.Sql sql, Ddl.CreateTable create) {
         ColumnClauses clauses = new ColumnClauses(sql, create.table());
-        return new Shape(create.like() == null && clauses.in.accept("(") ? clauses.list() : List.of());
+        return create.like() == null && clauses.in.accept("(") ? new Shape(clauses.list()) : Shape.NONE;
     }
 
     public static ColumnChanges changed(Entry.Sql sql, Ddl.ChangeTable change) {

@@ -11,6 +11,14 @@ import org.jspecify.annotations.Nullable;
 
 /** What a logged statement is, and the objects that it names. Tokens say where it can be edited. */
 public sealed interface Ddl {
+    /** For each table that the statement renames, the name that it ends with and the name that it began with. */
+    default Map<TableName, TableName> renames() {
+        if (this instanceof ChangeTable change && change.newName() != null) {
+            return Map.of(change.newName().value(), change.table().value());
+        }
+        return this instanceof Rename rename ? rename.origins(UnaryOperator.identity()) : Map.of();
+    }
+
     /** The first word of a statement. */
     enum Verb {
         CREATE,

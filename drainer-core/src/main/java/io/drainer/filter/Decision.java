@@ -10,7 +10,13 @@ import java.util.Set;
  *
  * @param obsolete leftovers to drop
  * @param toCopy tables whose rows the stream cannot bring
+ * @param strayed tables whose columns the statement may set apart from those of a source: it is left out, or is for just one
+ *     of the sources
  * @param placement as it is once the statements have run
  */
 public record Decision(
-        Set<TableName> obsolete, Set<TableName> toCopy, List<Entry.Sql> statements, Placement placement) {}
+        Set<TableName> obsolete,
+        Set<TableName> toCopy,
+        List<Entry.Sql> statements,
+        Set<TableName> strayed,
+        Placement placement) {}

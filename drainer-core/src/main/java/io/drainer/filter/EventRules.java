@@ -56,6 +56,10 @@ final class EventRules {
         return !ignored.contains(Event.INSERT) && !Collections.disjoint(ignored, removals);
     }
 
+    boolean ignoresSomeText(TableName table) {
+        return matching(table).anyMatch(rule -> !rule.statements().isEmpty());
+    }
+
     boolean ignoresText(TableName table, Entry.Sql sql) {
         return matching(table)
                 .flatMap(rule -> rule.statements().stream())

@@ -103,6 +103,19 @@ public final class Filter {
         }
     }
 
+    /** Whether the table's columns can change upstream with no ALTER reaching the downstream. */
+    public boolean mayLeaveOutAlters(TableName upstreamName) {
+        return leavesOutAllAlters(upstreamName) || events.ignoresSomeText(upstreamName);
+    }
+
+    public boolean leavesOutAlter(TableName upstreamName, Entry.Sql alter) {
+        return leavesOutAllAlters(upstreamName) || events.ignoresText(upstreamName, alter);
+    }
+
+    private boolean leavesOutAllAlters(TableName upstreamName) {
+        return !rules.syncDdl() || events.ignored(upstreamName).contains(Event.ALTER_TABLE);
+    }
+
     public boolean hasRoutes() {
         return !routes.isEmpty();
     }

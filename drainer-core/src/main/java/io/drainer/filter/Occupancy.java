@@ -31,6 +31,7 @@ final class Occupancy {
     private final Set<TableName> vacated = new HashSet<>();
     private final Set<TableName> obsolete = new HashSet<>();
     private final Set<TableName> toCopy = new HashSet<>();
+    private final Set<TableName> strayed = new HashSet<>();
 
     Occupancy(Rules rules, Refusals refuse, Situation now) {
         this.rules = rules;
@@ -43,7 +44,11 @@ final class Occupancy {
 
     Decision decision(List<Entry.Sql> statements) {
         return new Decision(
-                obsolete, toCopy, statements, new Placement(now.placement().rules(), namesakes, leftovers));
+                obsolete,
+                toCopy,
+                statements,
+                strayed,
+                new Placement(now.placement().rules(), namesakes, leftovers));
     }
 
     /** Whether the table's target may hold the rows of another as well. */
@@ -97,6 +102,14 @@ final class Occupancy {
         requireNoRival(table);
         namesakes.remove(table);
         vacated.add(routes.route(table));
+    }
+
+    /** The table gets other columns upstream, and its target may not get the same. A copy has settled that already. */
+    void strays(TableName table) {
+        TableName target = routes.route(table);
+        if (rules.names().includes(table) && !now.copied().test(now.claimName().apply(target))) {
+            strayed.add(target);
+        }
     }
 
     /** The names outside the filter that leftovers have upstream. */

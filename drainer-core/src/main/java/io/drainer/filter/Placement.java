@@ -1,6 +1,7 @@
 package io.drainer.filter;
 
-import static com.google.common.base.Preconditions.checkArgument;
+import static io.drainer.change.StoredNames.parse;
+import static io.drainer.change.StoredNames.print;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSortedSet;
@@ -64,15 +65,5 @@ public record Placement(@Nullable String rules, Set<TableName> namesakes, Map<Ta
             }
         });
         return new Placement(fields.get(RULES), namesakes, leftovers);
-    }
-
-    private static String print(TableName name) {
-        return name.schema().replace("%", "%25").replace(".", "%2E") + "." + name.table();
-    }
-
-    private static TableName parse(String text) {
-        int dot = text.indexOf('.');
-        checkArgument(dot > 0, "'%s' does not name a table", text);
-        return new TableName(text.substring(0, dot).replace("%2E", ".").replace("%25", "%"), text.substring(dot + 1));
     }
 }

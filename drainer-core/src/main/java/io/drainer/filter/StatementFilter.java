@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.drainer.change.Entry;
 import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.ColumnClauses;
 import io.drainer.ddl.Ddl;
 import io.drainer.ddl.Ddl.ObjectType;
 import io.drainer.ddl.Ddl.Verb;
@@ -57,7 +58,7 @@ final class StatementFilter {
         } else if (ddl instanceof Ddl.CreateTable create) {
             return createTable(create);
         } else if (ddl instanceof Ddl.ChangeTable change) {
-            return changes.changeTable(change);
+            return changes.changeTable(change, ColumnClauses.changed(sql, change));
         } else if (ddl instanceof Ddl.Rename rename) {
             return changes.rename(rename);
         } else if (ddl instanceof Ddl.Drop drop) {
@@ -118,7 +119,14 @@ final class StatementFilter {
 
     private List<Entry.Sql> createTable(Ddl.CreateTable create) {
         TableName table = create.table().value();
-        if (!selection.takes(table, Event.CREATE_TABLE)) {
+        boolean taken = selection.takes(table, Event.CREATE_TABLE);
+        boolean likeASibling = create.like() != null
+                && names.includes(create.like().value())
+                && routes.route(create.like().value()).equals(routes.route(table));
+        if ((!taken || occupancy.isMerged(table)) && !likeASibling) {
+            occupancy.strays(table);
+        }
+        if (!taken || (likeASibling && occupancy.isMerged(table))) {
             return NOTHING;
         }
         cascades.requireSoundKeys(create.table(), table, create.parents());

@@ -3,8 +3,10 @@ package io.drainer.filter;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.drainer.change.Entry;
 import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.ColumnChanges;
 import io.drainer.ddl.Ddl;
 import io.drainer.ddl.Name;
 import java.util.ArrayList;
@@ -43,7 +45,7 @@ final class TableChangeFilter {
         this.cascades = cascades;
     }
 
-    List<Entry.Sql> changeTable(Ddl.ChangeTable change) {
+    List<Entry.Sql> changeTable(Ddl.ChangeTable change, ColumnChanges columns) {
         TableName table = change.table().value();
         Event event = event(change);
         // A partition clause or a new name still makes an ALTER TABLE.
@@ -56,7 +58,11 @@ final class TableChangeFilter {
             exchange(table, partner.value(), kinds);
             exchange(partner.value(), table, kinds);
         }
-        if (!selection.takes(table, kinds)) {
+        boolean taken = selection.takes(table, kinds);
+        if ((!taken || occupancy.isMerged(table)) && !columns.equals(ColumnChanges.NONE)) {
+            occupancy.strays(table);
+        }
+        if (!taken) {
             if (newName != null) {
                 cross(Map.of(newName.value(), table), Set.of(), kinds);
             }
@@ -159,6 +165,7 @@ final class TableChangeFilter {
             }
         });
         occupancy.moveOutside(Maps.filterValues(origins, origin -> !names.includes(origin)));
+        Sets.difference(origins.keySet(), applied).forEach(occupancy::strays);
         Map<TableName, TableName> ours = Maps.filterKeys(origins, applied::contains);
         ours.forEach((name, origin) -> occupancy.requireNoLossOfHistory(origin, name));
         cascades.requireSameAfter(ours);

@@ -2,7 +2,9 @@ package io.drainer.node;
 
 import io.drainer.apply.Applier;
 import io.drainer.apply.Claims;
+import io.drainer.apply.KnownShapes;
 import io.drainer.apply.ResumeState;
+import io.drainer.apply.ShapeWitness;
 import io.drainer.change.Progress;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.Position;
@@ -38,7 +40,13 @@ public final class Pipeline implements AutoCloseable {
 
     private long nextChecks;
 
-    private Pipeline(NodeParts node, Lease lease, StartPoint start, Executor writer, Applier.Listener listener) {
+    private Pipeline(
+            NodeParts node,
+            Lease lease,
+            StartPoint start,
+            ShapeWitness witness,
+            Executor writer,
+            Applier.Listener listener) {
         this.node = node;
         this.lease = lease;
         this.nextChecks = node.ticker().read();
@@ -58,6 +66,7 @@ public final class Pipeline implements AutoCloseable {
                         node.sink(),
                         node.copier(),
                         node.filter(),
+                        new KnownShapes(witness, node.sink()::claimName),
                         relay,
                         node.apply(),
                         node.source()::head,
@@ -108,7 +117,7 @@ public final class Pipeline implements AutoCloseable {
             node.store().save(lease, null, start.state().toCheckpoint());
         }
         freeRelay.run();
-        Pipeline pipeline = new Pipeline(node, lease, start, writer, listener);
+        Pipeline pipeline = new Pipeline(node, lease, start, node.prechecks().witness(node, true), writer, listener);
         if (head != null) {
             pipeline.headAtStart = head;
             pipeline.receiver.checked(start.receiveFrom());
@@ -135,7 +144,12 @@ public final class Pipeline implements AutoCloseable {
         node.predecessor().takeOver(lease);
         ResumeState actual = node.marker().reconcile(stored);
         return new Pipeline(
-                node, lease, new StartPoint(StartPoint.Origin.CHECKPOINT, actual, actual.progress()), writer, listener);
+                node,
+                lease,
+                new StartPoint(StartPoint.Origin.CHECKPOINT, actual, actual.progress()),
+                node.prechecks().witness(node, false),
+                writer,
+                listener);
     }
 
     /** The position check, which no setting can waive, and the others. Changes nothing, and returns the upstream's end. */

@@ -1,5 +1,6 @@
 package io.drainer.node;
 
+import io.drainer.apply.ShapeWitness;
 import io.drainer.error.DrainerException;
 import io.drainer.error.OutageException;
 import java.util.Optional;
@@ -31,6 +32,11 @@ public interface Prechecks {
     /** Goes on with the checks that another node can make fail while this one replicates. It may call back on any thread. */
     default Watch watch(NodeParts node, Consumer<DrainerException> stop) {
         return () -> {};
+    }
+
+    /** Carries the check of tables on, for the applier. */
+    default ShapeWitness witness(NodeParts node, boolean mayContactUpstream) {
+        return ShapeWitness.TRUSTING;
     }
 
     /** Adds to a refusal whatever else is wrong, so that the user needs one round of fixes. */

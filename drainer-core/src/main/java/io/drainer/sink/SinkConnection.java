@@ -1,10 +1,13 @@
 package io.drainer.sink;
 
+import io.drainer.catalog.TableDefinition;
 import io.drainer.change.Entry;
+import io.drainer.change.TableLayout;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.TableName;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +32,9 @@ public interface SinkConnection extends AutoCloseable {
      * @param oneByOne sends each change alone, so that a failure names its row
      */
     Write prepare(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne);
+
+    /** Has {@link #prepare} show each definition that it is about to write a layout's rows by. The guard may throw. */
+    default void beforeBinding(BiConsumer<TableLayout, TableDefinition> guard) {}
 
     /** Saves checkpoints inside the open transaction, for a store that {@linkplain CheckpointStore#joinsTransactions can}. */
     CheckpointWriter join(CheckpointStore store);

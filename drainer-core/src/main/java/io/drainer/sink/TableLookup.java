@@ -1,8 +1,10 @@
 package io.drainer.sink;
 
 import io.drainer.catalog.ForeignKey;
+import io.drainer.catalog.TableDefinition;
 import io.drainer.checkpoint.TableName;
 import java.util.List;
+import java.util.Optional;
 
 /** Asks a downstream what it holds now. The defaults are those of one that holds nothing. */
 public interface TableLookup {
@@ -11,6 +13,10 @@ public interface TableLookup {
     /** Whether there is a table or a view of this name. */
     default boolean exists(TableName table) {
         return false;
+    }
+
+    default Optional<TableDefinition> definitionOf(TableName table) {
+        return Optional.empty();
     }
 
     /** Whether the table has a foreign key or a CHECK of this name. */

@@ -21,6 +21,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,18 +51,47 @@ public final class PendingDdl implements AutoCloseable {
 
     private final Source source;
     private final Ticker ticker;
+    private final @Nullable Duration budget;
     private final Set<String> words = new HashSet<>();
-    private @Nullable Progress searched;
-    private @Nullable Position head;
-    private @Nullable SourceStream stream;
-    private @Nullable Stopwatch spent;
-    private boolean insideUnit;
+    private final PendingShapes shapes = new PendingShapes();
 
-    /** With a null start, every answer is that it is unknown. */
+    /** The last boundary that was read; null once the search is given up. */
+    private @Nullable Progress searched;
+
+    private @Nullable Position head;
+    private @Nullable Reading reading;
+    private @Nullable Stopwatch spent;
+
+    /** Gives up after a second. With a null start, every answer is that it is unknown. */
     public PendingDdl(Source source, @Nullable Progress applied, Ticker ticker) {
+        this(source, applied, ticker, BUDGET);
+    }
+
+    private PendingDdl(Source source, @Nullable Progress applied, Ticker ticker, @Nullable Duration budget) {
         this.source = source;
         this.searched = applied;
         this.ticker = ticker;
+        this.budget = budget;
+    }
+
+    /** One that never gives up. It may be asked again after it was closed, and then reads on. */
+    public static PendingDdl whole(Source source, Progress applied) {
+        return new PendingDdl(source, applied, Ticker.systemTicker(), null);
+    }
+
+    /** Of the statements that have been read so far. */
+    public PendingShapes shapes() {
+        return shapes;
+    }
+
+    /** Whether nothing that has been read lies after the position. */
+    public boolean isBehind(Position position) {
+        return searched == null || position.covers(searched.position());
+    }
+
+    /** Has the search go on to where the log ends at the next question. */
+    public void lookFurther() {
+        head = null;
     }
 
     /**
@@ -76,26 +106,40 @@ public final class PendingDdl implements AutoCloseable {
     }
 
     private Answer on(TableName upstreamName) {
+        return answer(() -> isNamed(upstreamName));
+    }
+
+    /** Whether the statements come to satisfy the condition, with a log that cannot be read taken as unknown. */
+    public Answer answer(BooleanSupplier condition) {
         try {
-            while (!isNamed(upstreamName)) {
-                if (searched == null) {
-                    return Answer.UNKNOWN;
-                }
-                if (head == null) {
-                    head = source.head(searched.position());
-                }
-                if (!insideUnit && searched.position().covers(head)) {
-                    return Answer.NONE;
-                }
-                searchOn(searched);
-            }
-            return Answer.PENDING;
+            return finds(condition) ? Answer.PENDING : searched == null ? Answer.UNKNOWN : Answer.NONE;
         } catch (DrainerException e) {
             // The position check, or the run itself, reports it. What came before it still counts.
             LOG.debug("Could not search the upstream's log for DDL", e);
             searched = null;
-            return on(upstreamName);
+            return answer(condition);
         }
+    }
+
+    /** Reads on until the condition holds or the search ends. */
+    public boolean finds(BooleanSupplier condition) {
+        while (!condition.getAsBoolean()) {
+            if (searched == null) {
+                return false;
+            }
+            if (head == null) {
+                head = source.head(searched.position());
+            }
+            if (searched.position().covers(head)) {
+                return false;
+            }
+            searchOn(searched);
+        }
+        return true;
+    }
+
+    public void readAll() {
+        var unused = finds(() -> false);
     }
 
     private boolean isNamed(TableName table) {
@@ -106,27 +150,37 @@ public final class PendingDdl implements AutoCloseable {
     }
 
     private void searchOn(Progress from) {
-        if (spent != null && spent.elapsed().compareTo(BUDGET) > 0) {
+        if (budget != null && spent != null && spent.elapsed().compareTo(budget) > 0) {
             searched = null;
             return;
         }
-        if (stream == null) {
-            stream = source.open(from, table -> false);
+        if (reading == null) {
+            reading = new Reading(source.open(from, table -> false), from);
         }
-        stream.poll(new Collector());
+        reading.stream.poll(reading);
         if (spent == null) {
             spent = Stopwatch.createStarted(ticker);
         }
     }
 
-    private final class Collector implements EntryOutput {
+    private final class Reading implements EntryOutput {
+        private final SourceStream stream;
+        private Progress read;
+
+        Reading(SourceStream stream, Progress from) {
+            this.stream = stream;
+            this.read = from;
+        }
+
         @Override
         public void write(Entry entry) {
-            searched = requireNonNull(searched).after(entry);
-            insideUnit = !entry.endsUnit();
-            if (entry instanceof Entry.Sql sql) {
+            read = read.after(entry);
+            if (entry.endsUnit()) {
+                searched = read;
+            } else if (entry instanceof Entry.Sql sql) {
                 WORDS.split(Ascii.toLowerCase(new String(sql.text().bytes(), ISO_8859_1)))
                         .forEach(words::add);
+                shapes.add(requireNonNull(read.last()).position(), sql);
             }
         }
 
@@ -142,8 +196,9 @@ public final class PendingDdl implements AutoCloseable {
 
     @Override
     public void close() {
-        if (stream != null) {
-            stream.close();
+        if (reading != null) {
+            reading.stream.close();
+            reading = null;
         }
     }
 }

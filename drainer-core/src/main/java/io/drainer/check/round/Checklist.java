@@ -1,6 +1,7 @@
 package io.drainer.check.round;
 
 import com.google.common.collect.Maps;
+import io.drainer.apply.ShapeWitness;
 import io.drainer.check.CheckName;
 import io.drainer.check.CheckReport;
 import io.drainer.check.CheckSettings;
@@ -11,6 +12,8 @@ import io.drainer.check.loop.LoopWatch;
 import io.drainer.check.node.Continuity;
 import io.drainer.check.node.FirstCopyCheck;
 import io.drainer.check.server.StoreCheck;
+import io.drainer.check.shape.Sightings;
+import io.drainer.check.shape.UpstreamWitness;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
 import io.drainer.node.NodeParts;
@@ -28,6 +31,9 @@ public final class Checklist implements Prechecks {
 
     private final CheckSettings settings;
     private volatile Optional<String> downstreamId = Optional.empty();
+
+    /** Those of the last round before a run. */
+    private volatile Optional<Sightings> sightings = Optional.empty();
 
     public Checklist(CheckSettings settings) {
         this.settings = settings;
@@ -71,6 +77,7 @@ public final class Checklist implements Prechecks {
         try (Round round = new Round(node, settings, start, verdicts)) {
             checks.accept(round);
             downstreamId = round.downstreamId();
+            sightings = Optional.of(round.sightings());
         }
         verdicts.all().forEach((name, verdict) -> {
             if (verdict.level() == Verdict.Level.WARN) {
@@ -102,6 +109,20 @@ public final class Checklist implements Prechecks {
                 stop.accept(Refusal.of(Map.of(CheckName.LOOP, loop)));
             }
         });
+    }
+
+    @Override
+    public ShapeWitness witness(NodeParts node, boolean mayContactUpstream) {
+        if (settings.waived().contains(CheckName.TABLES)) {
+            return ShapeWitness.TRUSTING;
+        }
+        if (!mayContactUpstream) {
+            return ShapeWitness.absent("DDL has come to just one of the two, and only 'drainer run' asks the upstream");
+        }
+        return settings.upstream() instanceof UpstreamKind.MySql upstream
+                ? new UpstreamWitness(node, upstream.endpoint(), () -> sightings.orElseGet(() -> new Sightings(node)))
+                : ShapeWitness.absent(
+                        "DDL has come to just one of the two, and this source has no definitions to ask for");
     }
 
     @Override

@@ -38,6 +38,7 @@ import io.drainer.check.server.ReadOnlySchemasCheck;
 import io.drainer.check.server.SameServerCheck;
 import io.drainer.check.server.UpstreamPrivilegesCheck;
 import io.drainer.check.server.UpstreamVersionCheck;
+import io.drainer.check.shape.Sightings;
 import io.drainer.check.table.ColumnComparison;
 import io.drainer.check.table.ConstraintNamesCheck;
 import io.drainer.check.table.EnginesCheck;
@@ -53,7 +54,6 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.node.NodeParts;
 import io.drainer.node.StartPoint;
 import io.drainer.sql.Endpoint;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -70,6 +70,7 @@ final class Round implements AutoCloseable {
     private final @Nullable StartPoint start;
     private final Startup startup;
     private final Verdicts verdicts;
+    private final Sightings sightings;
     private @Nullable Server upstream;
     private @Nullable Server downstream;
 
@@ -80,6 +81,7 @@ final class Round implements AutoCloseable {
         this.start = start;
         this.startup = new Startup(node, start, !verdicts.areForARun());
         this.verdicts = verdicts;
+        this.sightings = new Sightings(node);
     }
 
     /** Every check but those of position and identity. */
@@ -104,6 +106,10 @@ final class Round implements AutoCloseable {
         return Optional.ofNullable(downstream)
                 .map(server -> server.variable("server_uuid"))
                 .filter(id -> !id.isEmpty());
+    }
+
+    Sightings sightings() {
+        return sightings;
     }
 
     private Inventory claimedTables() {
@@ -213,27 +219,32 @@ final class Round implements AutoCloseable {
         Progress applied =
                 start == null || upstream == null ? null : start.state().progress();
         try (PendingDdl pendingDdl = new PendingDdl(node.source(), applied, node.ticker())) {
-            List<TablePair> pairs = new ArrayList<>();
-            Optional<List<TableOutline>> tables = verdicts.obtain(
-                    CheckName.TABLES, () -> TablePair.readEach(inventory, upstream, server, pairs::add));
+            boolean byName =
+                    upstream != null && upstream.variable("binlog_row_metadata").equals("FULL");
+            TablesCheck fit = new TablesCheck(
+                    server,
+                    node.filter(),
+                    new ColumnComparison(server, byName, kind.partialColumns()),
+                    pendingDdl,
+                    settings.filter().syncDdl(),
+                    startup);
+            Optional<List<TableOutline>> tables = verdicts.obtain(CheckName.TABLES, () -> {
+                List<TableOutline> outlines = TablePair.readEach(inventory, upstream, server, pair -> {
+                    fit.compare(pair);
+                    sightings.add(pair);
+                });
+                if (applied != null) {
+                    sightings.finish(applied.position());
+                }
+                return outlines;
+            });
             checkCreations(server, kind, inventory, tables.orElse(List.of()), pendingDdl);
             if (tables.isEmpty()) {
                 return;
             }
             checkOutlines(server, inventory, tables.get(), pendingDdl);
             if (fromUpstream) {
-                boolean byName = upstream != null
-                        && upstream.variable("binlog_row_metadata").equals("FULL");
-                ColumnComparison columns = new ColumnComparison(server, byName, kind.partialColumns());
-                verdicts.judge(
-                        CheckName.TABLES,
-                        new TablesCheck(
-                                server,
-                                pairs,
-                                columns,
-                                pendingDdl,
-                                settings.filter().syncDdl(),
-                                startup::awaitsCopy));
+                verdicts.judge(CheckName.TABLES, fit);
             }
         }
     }

@@ -4,17 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.drainer.catalog.Catalog;
 import io.drainer.catalog.ColumnDefinition;
+import io.drainer.catalog.Shape;
 import io.drainer.catalog.TableDefinition;
 import io.drainer.change.Column;
 import io.drainer.change.ColumnType;
 import io.drainer.check.facts.Server;
 import io.drainer.error.DrainerException;
 import io.drainer.sink.mysql.rows.ColumnMatcher;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -40,49 +39,30 @@ public final class ColumnComparison {
         this.partialColumns = partialColumns;
     }
 
-    /** What would stop the node or misplace a value, as a clause that names the table. */
+    /** What would misplace a value with no error, as a clause that names the table. */
+    Optional<String> misfit(TableDefinition upstream, TableDefinition downstream) {
+        return Shape.obstacle(upstream, downstream, byName);
+    }
+
+    /** What would stop the node, likewise. */
     Optional<String> obstacle(TableDefinition upstream, TableDefinition downstream) {
         if (upstream.columns().equals(downstream.columns())) {
             return Optional.empty();
         }
-        return unseenByTheSink(upstream.columns(), downstream.columns())
-                .map(what ->
-                        "the downstream table %s does not fit the upstream's: %s".formatted(downstream.name(), what))
+        return upstream.columns().stream()
+                .filter(column -> column.charset() != null && !charsets.get().containsValue(column.charset()))
+                .findFirst()
+                .map(column -> "the downstream lacks the character set %s, which %s has in %s"
+                        .formatted(column.charset(), upstream.name(), column.name()))
                 .or(() -> refusedByTheSink(upstream, downstream));
     }
 
-    /** A row event holds neither the members of an ENUM nor, as a rule, the names of columns. */
-    private Optional<String> unseenByTheSink(List<ColumnDefinition> upstream, List<ColumnDefinition> downstream) {
-        for (int place = 0; place < upstream.size(); place++) {
-            ColumnDefinition source = upstream.get(place);
-            int namesake = Iterables.indexOf(downstream, column -> column.name().equalsIgnoreCase(source.name()));
-            if (!byName && namesake >= 0 && namesake != place) {
-                return Optional.of(
-                        "%s is its column %d and the upstream's column %d, and columns are matched by position"
-                                .formatted(source.name(), namesake + 1, place + 1));
-            }
-            int target = byName ? namesake : place;
-            if (target >= 0 && target < downstream.size()) {
-                ColumnDefinition column = downstream.get(target);
-                if (source.charset() != null && !charsets.get().containsValue(source.charset())) {
-                    return Optional.of("the downstream lacks the character set %s of %s"
-                            .formatted(source.charset(), source.name()));
-                }
-                if (!keepsMembers(source, column)) {
-                    return Optional.of("its column %s is %s, and the upstream's is %s"
-                            .formatted(column.name(), column.declaration(), source.declaration()));
-                }
-            }
-        }
-        return Optional.empty();
+    boolean areNamed() {
+        return byName;
     }
 
-    /** Values travel as the numbers of members, so the downstream may only add members at the end. */
-    private static boolean keepsMembers(ColumnDefinition source, ColumnDefinition target) {
-        String members = source.declaration();
-        return (source.type() != ColumnType.ENUM && source.type() != ColumnType.SET)
-                || target.declaration().equals(members)
-                || target.declaration().startsWith(members.substring(0, members.length() - 1) + ",");
+    boolean arePartial() {
+        return partialColumns;
     }
 
     private Optional<String> refusedByTheSink(TableDefinition upstream, TableDefinition downstream) {

@@ -6,7 +6,9 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Maps;
 import io.drainer.catalog.Catalog;
+import io.drainer.catalog.TableDefinition;
 import io.drainer.change.Entry;
+import io.drainer.change.TableLayout;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.TableName;
@@ -31,6 +33,7 @@ import java.sql.Statement;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -196,6 +199,11 @@ final class MySqlSinkConnection implements SinkConnection {
     @Override
     public TableLookup tables() {
         return new MySqlTableLookup(reading, catalog, server);
+    }
+
+    @Override
+    public void beforeBinding(BiConsumer<TableLayout, TableDefinition> guard) {
+        scripts.beforeBinding(guard);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.drainer.sink.mysql;
 
 import io.drainer.catalog.Catalog;
 import io.drainer.catalog.ForeignKey;
+import io.drainer.catalog.TableDefinition;
 import io.drainer.checkpoint.TableName;
 import io.drainer.sink.TableLookup;
 import io.drainer.sql.SqlFailures;
@@ -12,6 +13,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 
 /** Reads SHOW CREATE TABLE, which MySQL and TiDB print alike, and which follows the server's own rule for letter case. */
@@ -22,6 +24,15 @@ record MySqlTableLookup(Connection connection, Catalog catalog, String server) i
     @Override
     public boolean exists(TableName table) {
         return !definition(table).isEmpty();
+    }
+
+    @Override
+    public Optional<TableDefinition> definitionOf(TableName table) {
+        try {
+            return catalog.table(table);
+        } catch (SQLException e) {
+            throw SqlFailures.translate(server, e);
+        }
     }
 
     @Override

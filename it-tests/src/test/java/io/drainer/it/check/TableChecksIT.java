@@ -90,7 +90,7 @@ class TableChecksIT extends ReplicationTest {
                         "wider",
                         "n INT, s VARCHAR(5), b TEXT, d DECIMAL(5,1)",
                         "n BIGINT, s VARCHAR(9), b LONGTEXT, d DECIMAL(9,2)"),
-                new Difference("renamed", "a BINARY(3), j JSON, g POINT", "b BINARY(3), j JSON, g POINT"),
+                new Difference("capitals", "a BINARY(3), j JSON, g POINT", "A BINARY(3), J JSON, g POINT"),
                 new Difference("recoded", "s VARCHAR(5) CHARSET latin1", "s VARCHAR(5)"),
                 new Difference("more_members", "e ENUM('a')", "e ENUM('a','b')"));
         List<Difference> harmful = List.of(
@@ -98,6 +98,7 @@ class TableChecksIT extends ReplicationTest {
                 new Difference("narrower", "s VARCHAR(9)", "s VARCHAR(5)"),
                 new Difference("other_sign", "n INT UNSIGNED", "n INT"),
                 new Difference("other_type", "n INT", "n VARCHAR(20)"),
+                new Difference("other_name", "a INT", "b INT"),
                 new Difference("other_order", "a INT, b INT", "b INT, a INT"),
                 new Difference("other_members", "e ENUM('a','b')", "e ENUM('b','a')"));
         for (Difference each : Iterables.concat(harmless, harmful)) {

@@ -3,6 +3,7 @@ package io.drainer.sink.mysql.rows;
 import io.drainer.catalog.Catalog;
 import io.drainer.catalog.TableDefinition;
 import io.drainer.change.Entry;
+import io.drainer.change.TableLayout;
 import io.drainer.checkpoint.TableName;
 import io.drainer.sink.WriteMode;
 import io.drainer.sink.mysql.plan.Plan;
@@ -11,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 
 /** Builds the SQL for batches of rows, against the downstream's own table definitions. For one thread. */
 public final class ScriptBuilder {
@@ -53,5 +55,9 @@ public final class ScriptBuilder {
     /** To be called when DDL may have changed any table. */
     public void forgetDefinitions() {
         targets.forget();
+    }
+
+    public void beforeBinding(BiConsumer<TableLayout, TableDefinition> guard) {
+        targets.guardWith(guard);
     }
 }

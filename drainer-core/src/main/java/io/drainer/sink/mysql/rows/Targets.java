@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The downstream's tables, read when first written and kept until the next DDL. For one thread. */
@@ -35,6 +36,8 @@ final class Targets {
     /** By their folded names. */
     private final Map<TableName, TableDefinition> readAhead = new HashMap<>();
 
+    private BiConsumer<TableLayout, TableDefinition> guard = (layout, definition) -> {};
+
     private final Set<TableName> bound = new HashSet<>();
     private final Map<TableLayout, Target> targets = new HashMap<>();
     /** Spares hashing a whole layout for each transaction. */
@@ -46,6 +49,10 @@ final class Targets {
         this.catalog = catalog;
         this.partialColumns = partialColumns;
         this.charsets = catalog.charsets();
+    }
+
+    void guardWith(BiConsumer<TableLayout, TableDefinition> guard) {
+        this.guard = guard;
     }
 
     Optional<TableDefinition> definition(TableName name) throws SQLException {
@@ -72,7 +79,11 @@ final class Targets {
     Target of(TableLayout layout) throws SQLException {
         Target target = byInstance.get(layout);
         if (target == null) {
-            target = targets.containsKey(layout) ? targets.get(layout) : bind(layout);
+            target = targets.get(layout);
+            if (target == null) {
+                target = bind(layout);
+                guard.accept(layout, definition(layout.name()).orElseThrow());
+            }
             targets.put(layout, target);
             if (byInstance.size() >= MAX_LAYOUT_INSTANCES) {
                 byInstance.clear();

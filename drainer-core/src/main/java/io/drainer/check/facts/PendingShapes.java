@@ -1,0 +1,111 @@
+package io.drainer.check.facts;
+
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Sets;
+import io.drainer.catalog.Catalog;
+import io.drainer.catalog.Shape;
+import io.drainer.change.Entry;
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.ColumnChanges;
+import io.drainer.ddl.ColumnClauses;
+import io.drainer.ddl.Ddl;
+import io.drainer.ddl.DdlReader;
+import io.drainer.ddl.Name;
+import io.drainer.error.DrainerException;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** What the statements that {@link PendingDdl} has read do to the {@linkplain Shape shapes} of the upstream's tables. */
+public final class PendingShapes {
+    /** An ALTER TABLE that changes columns. */
+    public record Alter(Position transaction, Entry.Sql statement, ColumnChanges columns) {}
+
+    /** A DROP or a RENAME, after which the name stands for another table or none. A database has an empty table name. */
+    private record Replacement(Position transaction, TableName name) {}
+
+    // The keys are in lower case, since the upstream may take any spelling for one table.
+    private final ListMultimap<TableName, Alter> alters;
+    private final ListMultimap<TableName, Replacement> replacements;
+    private final Predicate<Position> counts;
+
+    PendingShapes() {
+        this(ArrayListMultimap.create(), ArrayListMultimap.create(), transaction -> true);
+    }
+
+    private PendingShapes(
+            ListMultimap<TableName, Alter> alters,
+            ListMultimap<TableName, Replacement> replacements,
+            Predicate<Position> counts) {
+        this.alters = alters;
+        this.replacements = replacements;
+        this.counts = counts;
+    }
+
+    /** A live view of the statements that follow a position. */
+    public PendingShapes after(Position position) {
+        return new PendingShapes(alters, replacements, transaction -> !position.covers(transaction));
+    }
+
+    void add(Position transaction, Entry.Sql statement) {
+        try {
+            Ddl ddl = DdlReader.read(statement);
+            replacedBy(ddl).forEach(name -> replacements.put(key(name), new Replacement(transaction, name)));
+            if (ddl instanceof Ddl.ChangeTable change) {
+                ColumnChanges columns = ColumnClauses.changed(statement, change);
+                if (!columns.equals(ColumnChanges.NONE)) {
+                    alters.put(key(change.table().value()), new Alter(transaction, statement, columns));
+                }
+            }
+        } catch (DrainerException unreadable) {
+            // The node stops there, and until then such a statement excuses nothing.
+        }
+    }
+
+    private static Stream<TableName> replacedBy(Ddl ddl) {
+        if (ddl instanceof Ddl.Database database && database.verb() == Ddl.Verb.DROP) {
+            return Stream.of(new TableName(database.name(), ""));
+        } else if (ddl instanceof Ddl.Drop drop && drop.type() == Ddl.ObjectType.TABLE) {
+            return drop.names().stream().map(Name::value);
+        }
+        return ddl.renames().entrySet().stream().flatMap(move -> Stream.of(move.getKey(), move.getValue()));
+    }
+
+    public List<Alter> altersOf(TableName source) {
+        return alters.get(key(source)).stream()
+                .filter(alter -> counts.test(alter.transaction()))
+                .toList();
+    }
+
+    public boolean replaces(TableName source) {
+        return Stream.of(source, new TableName(source.schema(), ""))
+                .flatMap(name -> replacements.get(key(name)).stream())
+                .anyMatch(replacement -> counts.test(replacement.transaction()));
+    }
+
+    /** The tables that are dropped or renamed, which the upstream may no longer list. */
+    public Stream<TableName> replaced() {
+        return replacements.values().stream()
+                .filter(replacement -> counts.test(replacement.transaction()))
+                .map(Replacement::name)
+                .filter(name -> !name.table().isEmpty());
+    }
+
+    /** Whether the source, which has this shape now, may have fitted the target before the statements. */
+    public boolean excuses(TableName source, Shape now, Shape target) {
+        ColumnChanges since =
+                altersOf(source).stream().map(Alter::columns).reduce(ColumnChanges.NONE, ColumnChanges::and);
+        Set<String> unplaced = Sets.union(since.appended(), since.moved());
+        return replaces(source)
+                || now.without(unplaced, since.relabelled())
+                        .misfitIn(target.without(unplaced, since.relabelled()), false)
+                        .isEmpty();
+    }
+
+    private static TableName key(TableName name) {
+        return Catalog.fold(name, true);
+    }
+}
