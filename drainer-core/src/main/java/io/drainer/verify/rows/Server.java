@@ -1,7 +1,9 @@
 package io.drainer.verify.rows;
 
+import com.google.common.util.concurrent.MoreExecutors;
 import io.drainer.catalog.Catalog;
 import io.drainer.checkpoint.TableName;
+import io.drainer.sink.mysql.LinkWatchdog;
 import io.drainer.sql.Connections;
 import io.drainer.sql.Endpoint;
 import io.drainer.sql.Queries;
@@ -15,6 +17,7 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.Map;
+import java.util.Optional;
 import org.slf4j.LoggerFactory;
 
 /** A read-only session on one side, set up so that equal values read the same on both. Failures are unchecked. */
@@ -38,19 +41,25 @@ public final class Server implements AutoCloseable {
     private final String name;
     private final Connection connection;
     private final Catalog catalog;
+    private final LinkWatchdog watchdog;
+    private long calls;
+    private volatile long pendingCall;
 
     /** {@code role} is "upstream" or "downstream". */
     Server(String role, Endpoint endpoint) {
         name = "the %s %s".formatted(role, endpoint.address());
         try {
-            // The scan of a keyless table is silent until it ends, so only TCP's keepalive can tell a dead link.
-            connection = Connections.open(endpoint, Map.of("socketTimeout", "0", "characterEncoding", "UTF-8"));
+            connection = Connections.open(endpoint, Map.of("characterEncoding", "UTF-8"));
         } catch (SQLException e) {
             throw SqlFailures.translate(name, e);
         }
         try {
             catalog = new Catalog(connection);
             execute(SETTINGS);
+            String id = Queries.text(connection, "SELECT CONNECTION_ID()").orElseThrow();
+            // The scan of a keyless table is silent until it ends, so no timeout can tell a dead link.
+            connection.setNetworkTimeout(MoreExecutors.directExecutor(), 0);
+            watchdog = new LinkWatchdog(endpoint, () -> pendingCall, () -> RawConnection.abort(connection), id, null);
         } catch (SQLException | RuntimeException e) {
             RawConnection.abort(connection);
             throw e instanceof SQLException failure ? SqlFailures.translate(name, failure) : (RuntimeException) e;
@@ -58,10 +67,13 @@ public final class Server implements AutoCloseable {
     }
 
     public <T> T call(Call<T> call) {
+        pendingCall = ++calls;
         try {
             return call.on(connection, catalog);
         } catch (SQLException e) {
             throw SqlFailures.translate(name, e);
+        } finally {
+            pendingCall = 0;
         }
     }
 
@@ -71,15 +83,26 @@ public final class Server implements AutoCloseable {
     }
 
     void execute(String sql) {
-        try (Statement statement = connection.createStatement()) {
-            statement.execute(sql);
-        } catch (SQLException e) {
-            throw SqlFailures.translate(name, e);
-        }
+        var unused = call((open, names) -> {
+            try (Statement statement = open.createStatement()) {
+                return statement.execute(sql);
+            }
+        });
     }
 
     /** Streams the rows of a query. */
     void forEach(String sql, RowConsumer consumer) {
+        // An expression that outgrows a packet becomes NULL, and would be equal to any other that did.
+        for (SQLWarning warning = call((open, unused) -> stream(sql, consumer)).orElse(null);
+                warning != null;
+                warning = warning.getNextWarning()) {
+            if (warning.getErrorCode() == RESULT_TRUNCATED) {
+                throw new Unsettled("%s cannot read a value whole: %s".formatted(name, warning.getMessage()));
+            }
+        }
+    }
+
+    private Optional<SQLWarning> stream(String sql, RowConsumer consumer) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             statement.setFetchSize(Integer.MIN_VALUE); // the driver's sign to stream
@@ -88,19 +111,13 @@ public final class Server implements AutoCloseable {
                     consumer.accept(row);
                 }
             }
-            // An expression that outgrows a packet becomes NULL, and would be equal to any other that did.
-            for (SQLWarning warning = statement.getWarnings(); warning != null; warning = warning.getNextWarning()) {
-                if (warning.getErrorCode() == RESULT_TRUNCATED) {
-                    throw new Unsettled("%s cannot read a value whole: %s".formatted(name, warning.getMessage()));
-                }
-            }
-        } catch (SQLException e) {
-            throw SqlFailures.translate(name, e);
+            return Optional.ofNullable(statement.getWarnings());
         }
     }
 
     @Override
     public void close() {
+        watchdog.close();
         try {
             connection.close();
         } catch (SQLException e) {
