@@ -62,8 +62,7 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
         this.search = search;
         this.journal = new Journal(parts, connection, stored);
         this.claims = new Claims(parts.store(), parts.lease());
-        this.ddl = new DdlRunner(
-                parts.lease().node(), parts.store(), connection, journal, claims, parts.filter()::mayWrite);
+        this.ddl = new DdlRunner(parts, connection, journal, claims);
         this.writes = new WriteSlot(parts.writer());
         ShapeGuard shapes = new ShapeGuard(parts, connection, journal, writes);
         this.delivery = connection instanceof LogConnection log

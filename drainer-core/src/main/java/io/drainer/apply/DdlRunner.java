@@ -1,5 +1,7 @@
 package io.drainer.apply;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import com.google.common.collect.Sets;
 import io.drainer.change.Entry;
 import io.drainer.checkpoint.CheckpointStore;
@@ -8,10 +10,13 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
+import io.drainer.error.OutageException;
+import io.drainer.error.Phrases;
 import io.drainer.sink.SchemaChange;
 import io.drainer.sink.SinkConnection;
 import io.drainer.sink.WriteMode;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -34,25 +39,17 @@ final class DdlRunner implements SchemaChange.Context {
 
     private final NodeId node;
     private final CheckpointStore store;
+    private final Copier copier;
     private final SinkConnection connection;
     private final Journal journal;
     private final Claims claims;
     private final Predicate<TableName> mayWrite;
 
     DdlRunner(Applier.Parts parts, SinkConnection connection, Journal journal, Claims claims) {
-        this(parts.lease().node(), parts.store(), connection, journal, claims, parts.filter()::mayWrite);
-    }
-
-    DdlRunner(
-            NodeId node,
-            CheckpointStore store,
-            SinkConnection connection,
-            Journal journal,
-            Claims claims,
-            Predicate<TableName> mayWrite) {
-        this.mayWrite = mayWrite;
-        this.node = node;
-        this.store = store;
+        this.mayWrite = parts.filter()::mayWrite;
+        this.node = parts.lease().node();
+        this.store = parts.store();
+        this.copier = parts.copier();
         this.connection = connection;
         this.journal = journal;
         this.claims = claims;
@@ -73,6 +70,7 @@ final class DdlRunner implements SchemaChange.Context {
             SchemaChange change = connection.plan(batch.statements.get(index), this);
             claims.requireNotOthers(change.referenced());
             claims.require(change.written());
+            change.whyUnrepeatable().ifPresent(reason -> copyAfterwards(change.written(), reason));
             int number = index;
             String evidence = left != null && index == first ? left.evidence() : null;
             Runnable step = () -> runOnce(change, transaction, number, evidence);
@@ -105,19 +103,34 @@ final class DdlRunner implements SchemaChange.Context {
         journal.amend(journal.state().withDatabaseDefaults(change.databaseDefaults()));
     }
 
+    /** The intent stores this, because once the statement has run, the reason can no longer be seen. */
+    private void copyAfterwards(Set<TableName> tables, String reason) {
+        if (!copier.canCopy()) {
+            throw new DrainerException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    reason + ", and this node cannot copy from its upstream",
+                    "make the change on the downstream by hand, with the values that the upstream's rows got, and pass over it with `drainer skip`");
+        }
+        copier.requireReplaceable(tables);
+        LOG.warn("Copying {} again: {}.", Phrases.list(tables), reason);
+        journal.amend(journal.state().withCopy(journal.state().copy().restarting(tables)));
+    }
+
     private void runOnce(SchemaChange change, Position transaction, int index, @Nullable String evidenceBeforeCrash) {
-        String evidence = change.evidence();
-        if (evidenceBeforeCrash != null && !evidenceBeforeCrash.equals(evidence)) {
+        if (evidenceBeforeCrash != null && change.hasRunSince(evidenceBeforeCrash)) {
             LOG.info("The DDL at {} had run before the interruption.", transaction);
             return;
         }
+        String evidence = requireNonNullElseGet(evidenceBeforeCrash, change::evidence);
         journal.save(journal.state().withIntent(new ResumeState.DdlIntent(transaction, index, evidence)));
         try {
             change.run();
-        } catch (DrainerException refused) {
-            // It did not run. Left in place, the evidence would take a repair by hand for the statement itself.
-            journal.save(journal.state().withIntent(new ResumeState.DdlIntent(transaction, index, null)));
-            throw refused;
+        } catch (DrainerException | OutageException failure) {
+            if (failure instanceof DrainerException || change.wasTurnedAway()) {
+                // It did not run. Left in place, the evidence would take a change by hand for the statement itself.
+                journal.save(journal.state().withIntent(new ResumeState.DdlIntent(transaction, index, null)));
+            }
+            throw failure;
         }
     }
 

@@ -63,7 +63,7 @@ public sealed interface Ddl {
      * CREATE TABLE, without a query.
      *
      * @param parents the tables that its foreign keys refer to
-     * @param inheritsAfter where a character set can be added; null unless the table takes its database's
+     * @param columnsEnd where a table option can be added; null with LIKE
      * @param startTransaction the option that marks the first half of a CREATE TABLE ... SELECT, or empty
      */
     record CreateTable(
@@ -72,9 +72,15 @@ public sealed interface Ddl {
             Name table,
             @Nullable Name like,
             List<Name> parents,
-            @Nullable Token inheritsAfter,
+            @Nullable Token columnsEnd,
+            boolean statesCharacterSet,
             List<Token> startTransaction)
-            implements Ddl {}
+            implements Ddl {
+        /** Where a character set can be added; null unless the table takes its database's. */
+        public @Nullable Token inheritsAfter() {
+            return statesCharacterSet ? null : columnsEnd;
+        }
+    }
 
     /**
      * A statement that changes one existing table.

@@ -3,12 +3,19 @@ package io.drainer.ddl;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Utf8;
 import io.drainer.change.Entry;
 import io.drainer.change.Value;
+import io.drainer.checkpoint.TableName;
+import io.drainer.error.DrainerException;
+import io.drainer.error.ErrorCode;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -36,38 +43,100 @@ public final class ServerWritten {
                     + "(?:    COMMENT " + STRING + "\n)?",
             Pattern.DOTALL);
 
-    private static final Pattern OPENS_TRANSACTION = Pattern.compile("\n\\)[^\n]{0,300} START TRANSACTION");
+    /** How SHOW CREATE TABLE lays a definition out. */
+    private static final Pattern PRINTED_TABLE =
+            Pattern.compile("CREATE TABLE (?:IF NOT EXISTS )?(?:" + NAME + "|\\S++) \\((?:\n  \\S[^\n]*+)++\n\\)");
 
     /** Marks a converted head, which a node that reads the statement from Kafka must not convert again. */
     private static final String HEAD_CONVERTED = "@drainer_head_converted";
 
     private ServerWritten() {}
 
-    /** The statement with bytes and settings that agree. */
+    /** The statement with bytes and settings that agree, as far as the statement itself shows who wrote it. */
     public static Entry.Sql corrected(Entry.Sql sql) {
-        Dialect dialect = Dialect.of(sql);
-        if ((dialect.charset() == ClientCharset.UTF8 && dialect.backslashEscapes())
-                || sql.session().containsKey(HEAD_CONVERTED)) {
+        if (agreesWithServer(sql)) {
             return sql;
         }
-        String bytes = new String(sql.text().bytes(), ISO_8859_1);
-        if (bytes.startsWith("CREATE TABLE ")
-                && OPENS_TRANSACTION.matcher(bytes).find()) {
-            return createSelect(sql);
+        Matcher head = HEAD.matcher(new String(sql.text().bytes(), ISO_8859_1));
+        if (head.lookingAt()) {
+            return withClientsHead(sql, head.end());
         }
-        Matcher head = HEAD.matcher(bytes);
-        return head.lookingAt() ? withClientsHead(sql, head.end()) : sql;
+        return asPrinted(sql)
+                .filter(printed -> DdlReader.read(printed) instanceof Ddl.CreateTable create
+                        && !create.startTransaction().isEmpty())
+                .orElse(sql);
     }
 
-    /** The definition of a CREATE TABLE ... SELECT is the server's from start to end. */
-    private static Entry.Sql createSelect(Entry.Sql sql) {
+    /**
+     * Also corrects a CREATE TABLE that the server wrote without a sign of it: one with a generated invisible key, LIKE a
+     * temporary table, or with a SELECT outside InnoDB. A client can send the same bytes, if it replays SHOW CREATE TABLE
+     * under the wrong character set. Then the upstream's table has the garbled text itself.
+     *
+     * @param present what the upstream now prints for a table, if it still has it
+     */
+    public static Entry.Sql corrected(Entry.Sql logged, Function<TableName, Optional<String>> present) {
+        Entry.Sql sql = corrected(logged);
+        return agreesWithServer(sql)
+                ? sql
+                : asPrinted(sql).filter(printed -> !isClients(sql, present)).orElse(sql);
+    }
+
+    /** Marks a statement whose bytes are all in the client's character set already. */
+    public static Entry.Sql inClientsCharset(Entry.Sql sql) {
+        return Statements.withSetting(sql, HEAD_CONVERTED, "1");
+    }
+
+    private static boolean agreesWithServer(Entry.Sql sql) {
+        Dialect dialect = Dialect.of(sql);
+        return (dialect.charset() == ClientCharset.UTF8 && dialect.backslashEscapes())
+                || sql.session().containsKey(HEAD_CONVERTED);
+    }
+
+    /** A CREATE TABLE under the server's own settings, if the server can have written it. */
+    private static Optional<Entry.Sql> asPrinted(Entry.Sql sql) {
+        byte[] text = sql.text().bytes();
+        if (!PRINTED_TABLE.matcher(new String(text, ISO_8859_1)).lookingAt() || !Utf8.isWellFormed(text)) {
+            return Optional.empty();
+        }
         Map<String, String> session = Statements.inUtf8(sql);
+        if (Dialect.of(sql).charset() != ClientCharset.UTF8) {
+            // Strings pass through this character set, which may lack their letters.
+            session.put("collation_connection", session.get(Dialect.CHARACTER_SET));
+        }
         session.computeIfPresent(Dialect.SQL_MODE, (name, mode) -> SqlMode.without(mode, "NO_BACKSLASH_ESCAPES"));
-        Entry.Sql corrected = new Entry.Sql(sql.text(), sql.database(), session);
-        return DdlReader.read(corrected) instanceof Ddl.CreateTable create
-                        && !create.startTransaction().isEmpty()
-                ? corrected
-                : sql;
+        return Optional.of(new Entry.Sql(sql.text(), sql.database(), session));
+    }
+
+    private static boolean isClients(Entry.Sql sql, Function<TableName, Optional<String>> present) {
+        try {
+            Dialect dialect = Dialect.of(sql);
+            // The strings and names that the two readings differ in, as the server would print the client's.
+            List<String> telling = new ArrayList<>();
+            for (Lexeme word : Lexeme.of(sql)) {
+                if (!dialect.backslashEscapes()
+                        && word.type() == Token.Type.STRING
+                        && word.text().contains("\\")) {
+                    telling.add(word.text().replace("\\", "\\\\"));
+                } else if (dialect.charset() != ClientCharset.UTF8
+                        && !CharMatcher.ascii().matchesAllOf(word.text())) {
+                    telling.add(word.unquoted());
+                }
+            }
+            return (telling.isEmpty() && isAscii(sql))
+                    || !(DdlReader.read(sql) instanceof Ddl.CreateTable create)
+                    || present.apply(create.table().value())
+                            .filter(definition -> telling.stream().anyMatch(definition::contains))
+                            .isPresent();
+        } catch (DrainerException e) {
+            if (e.code() != ErrorCode.UNDECODABLE_EVENT) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    private static boolean isAscii(Entry.Sql sql) {
+        return CharMatcher.ascii().matchesAllOf(new String(sql.text().bytes(), ISO_8859_1));
     }
 
     /** A view or routine is the server's up to its name. After that, only a routine's type and comment are. */
@@ -78,13 +147,8 @@ public final class ServerWritten {
         if (head.startsWith("CREATE DEFINER")) {
             rewriteCharacteristics(sql, length, editor);
         }
-        Value.Bytes text = editor.result().text();
-        if (text.equals(sql.text())) {
-            return sql;
-        }
-        Map<String, String> session = new HashMap<>(sql.session());
-        session.put(HEAD_CONVERTED, "1");
-        return new Entry.Sql(text, sql.database(), session);
+        Entry.Sql converted = editor.result();
+        return converted.equals(sql) ? sql : inClientsCharset(converted);
     }
 
     private static void rewriteCharacteristics(Entry.Sql sql, int parametersStart, SqlEditor editor) {

@@ -7,7 +7,6 @@ import io.drainer.change.Value;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
 
@@ -15,8 +14,6 @@ import java.util.Optional;
 public final class Statements {
     private static final int EXCERPT_BYTES = 200;
     private static final String UTF8MB4_GENERAL_CI = "45";
-    /** A user variable in form, so that it is harmless to a reader that sets it. */
-    private static final String DEFAULTS_FROM = "@drainer_defaults_from";
 
     private Statements() {}
 
@@ -42,14 +39,26 @@ public final class Statements {
 
     /** Notes that a routed CREATE TABLE takes its default character set from another database than the one it names. */
     public static Entry.Sql withDefaultsFrom(Entry.Sql sql, String database) {
-        Map<String, String> session = new HashMap<>(sql.session());
-        session.put(DEFAULTS_FROM, "x'" + HexFormat.of().formatHex(database.getBytes(UTF_8)) + "'");
-        return new Entry.Sql(sql.text(), sql.database(), session);
+        return Note.DEFAULTS_FROM.on(sql, database);
     }
 
     public static Optional<String> defaultsFrom(Entry.Sql sql) {
-        return Optional.ofNullable(sql.session().get(DEFAULTS_FROM))
-                .map(literal -> new String(HexFormat.of().parseHex(literal, 2, literal.length() - 1), UTF_8));
+        return Note.DEFAULTS_FROM.of(sql);
+    }
+
+    /** The statement with one more session variable, whose value is an SQL literal. */
+    public static Entry.Sql withSetting(Entry.Sql sql, String name, String literal) {
+        Map<String, String> session = new HashMap<>(sql.session());
+        session.put(name, literal);
+        return new Entry.Sql(sql.text(), sql.database(), session);
+    }
+
+    /** TiDB ignores the letter case of names. Of MySQL it is known only if the statement has a note of it. */
+    public static boolean ignoresCase(Entry.Sql sql) {
+        return Note.CASE_RULE
+                .of(sql)
+                .map(rule -> !rule.equals("0"))
+                .orElseGet(() -> Dialect.of(sql).tidb());
     }
 
     static DrainerException unreadable(Entry.Sql sql, String reason) {

@@ -30,7 +30,7 @@ final class TableReader {
         if (in.accept("LIKE") || in.accept("(", "LIKE")) {
             Name like = in.name();
             in.skipRest();
-            return new Ddl.CreateTable(keyword, conditional, table, like, List.of(), null, List.of());
+            return new Ddl.CreateTable(keyword, conditional, table, like, List.of(), null, false, List.of());
         }
         Token columnsEnd = null;
         boolean ownCharacterSet = false;
@@ -50,7 +50,7 @@ final class TableReader {
             }
         }
         return new Ddl.CreateTable(
-                keyword, conditional, table, null, parents, ownCharacterSet ? null : columnsEnd, startTransaction);
+                keyword, conditional, table, null, parents, columnsEnd, ownCharacterSet, startTransaction);
     }
 
     Ddl alter() {

@@ -3,6 +3,7 @@ package io.drainer.sink;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -34,8 +35,26 @@ public interface SchemaChange {
     /** A digest of the downstream's present state. Running the statement changes it, unless a second run is harmless. */
     String evidence();
 
-    /** Runs the statement, however long it takes. */
+    /** Whether the statement has run since it gave this evidence. */
+    default boolean hasRunSince(String evidence) {
+        return !evidence.equals(evidence());
+    }
+
+    /**
+     * Why the statement would give the rows that are there other values than it did upstream, as a clause. Its tables then
+     * have to be copied again.
+     */
+    default Optional<String> whyUnrepeatable() {
+        return Optional.empty();
+    }
+
+    /** Runs the statement, however long it takes. A fault means that it has not run; an outage leaves that open. */
     void run();
+
+    /** After an outage in {@link #run}: whether the downstream turned the statement away, as when a lock was not granted. */
+    default boolean wasTurnedAway() {
+        return false;
+    }
 
     /** Once it has run, now or before a crash: cleans up, and returns the names that the node no longer needs to claim. */
     Set<TableName> finish();

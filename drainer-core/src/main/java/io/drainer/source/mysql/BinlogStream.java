@@ -36,7 +36,7 @@ final class BinlogStream implements SourceStream {
         String uuid = upstream.uuid();
         bind = uuid.equals(from.upstreamId()) ? null : new Entry.Bind(uuid);
         hidesCascades = !upstream.logsCascades();
-        lookups = new SideConnections(endpoint);
+        lookups = new SideConnections(endpoint, upstream.ddlGlobals());
         assembler = new Assembler(from, wanted, lookups);
         dump = Dump.start(upstream, from.position(), true);
     }

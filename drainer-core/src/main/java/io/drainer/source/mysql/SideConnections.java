@@ -2,32 +2,35 @@ package io.drainer.source.mysql;
 
 import com.google.common.base.Suppliers;
 import io.drainer.change.TransactionId;
+import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
 import io.drainer.source.mysql.binlog.Event;
 import io.drainer.source.mysql.binlog.UpstreamLookups;
 import io.drainer.sql.Endpoint;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Answers an assembler's questions, each over a connection of its own, since the stream's is busy with its dump. */
 final class SideConnections implements UpstreamLookups {
     private final Endpoint endpoint;
-    private final Supplier<Optional<String>> systemZoneName = Suppliers.memoize(this::askSystemZoneName);
+    private final Supplier<Optional<String>> systemZoneName = Suppliers.memoize(() -> ask(Upstream::systemZoneName));
+    private final Map<String, String> globals;
     private volatile @Nullable Upstream inUse;
     private volatile boolean aborted;
 
-    SideConnections(Endpoint endpoint) {
+    SideConnections(Endpoint endpoint, Map<String, String> globals) {
+        this.globals = globals;
         this.endpoint = endpoint;
     }
 
     @Override
     public String systemZoneAt(long seconds) {
-        try (Upstream upstream = connect()) {
-            return upstream.systemZoneAt(seconds);
-        }
+        return ask(upstream -> upstream.systemZoneAt(seconds));
     }
 
     @Override
@@ -35,9 +38,24 @@ final class SideConnections implements UpstreamLookups {
         return systemZoneName.get();
     }
 
-    private Optional<String> askSystemZoneName() {
+    @Override
+    public Map<String, String> globals() {
+        return globals;
+    }
+
+    @Override
+    public Optional<PresentTable> table(TableName name) {
+        return ask(upstream -> upstream.table(name));
+    }
+
+    @Override
+    public Optional<String> definition(TableName name) {
+        return ask(upstream -> upstream.definition(name));
+    }
+
+    private <T> T ask(Function<Upstream, T> question) {
         try (Upstream upstream = connect()) {
-            return upstream.systemZoneName();
+            return question.apply(upstream);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.drainer.source.mysql;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.mysql.cj.NativeSession;
 import com.mysql.cj.jdbc.JdbcConnection;
@@ -10,10 +11,12 @@ import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
+import io.drainer.source.mysql.binlog.UpstreamLookups.PresentTable;
 import io.drainer.sql.Connections;
 import io.drainer.sql.Endpoint;
 import io.drainer.sql.Queries;
 import io.drainer.sql.SqlFailures;
+import io.drainer.sql.SqlText;
 import java.io.IOException;
 import java.net.Socket;
 import java.sql.Connection;
@@ -21,6 +24,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -123,6 +127,42 @@ final class Upstream implements AutoCloseable {
                 """, row -> new TableName(row.getString(1), row.getString(2)));
     }
 
+    Map<String, String> ddlGlobals() {
+        return ImmutableMap.copyOf(list("""
+                SHOW GLOBAL VARIABLES WHERE Variable_name IN
+                ('lower_case_table_names', 'default_storage_engine', 'div_precision_increment', 'default_week_format')
+                """, row -> Map.entry(row.getString(1), row.getString(2))));
+    }
+
+    /** Empty if there is no such table, or we may not see it. */
+    Optional<PresentTable> table(TableName table) {
+        String query = """
+                SELECT engine, table_collation, default_collation_name
+                FROM information_schema.tables JOIN information_schema.schemata ON schema_name = table_schema
+                WHERE table_schema = ? AND table_name = ? AND table_type = 'BASE TABLE' AND engine IS NOT NULL
+                """;
+        return list(
+                        query,
+                        row -> new PresentTable(row.getString(1), row.getString(2), row.getString(3)),
+                        table.schema(),
+                        table.table())
+                .stream()
+                .findFirst();
+    }
+
+    Optional<String> definition(TableName table) {
+        try {
+            return Queries.list(connection, "SHOW CREATE TABLE " + SqlText.quote(table), row -> row.getString(2))
+                    .stream()
+                    .findFirst();
+        } catch (SQLException e) {
+            if (SqlFailures.isOutage(e)) {
+                throw SqlFailures.translate(name, e);
+            }
+            return Optional.empty();
+        }
+    }
+
     /** The offset of the server's system time zone at a Unix time, such as {@code -03:30}. */
     String systemZoneAt(long seconds) {
         execute("SET SESSION time_zone = 'SYSTEM'");
@@ -174,9 +214,9 @@ final class Upstream implements AutoCloseable {
         return list(sql, row -> row.getString(1)).get(0);
     }
 
-    private <T> List<T> list(String sql, Queries.RowReader<T> reader) {
+    private <T> List<T> list(String sql, Queries.RowReader<T> reader, Object... parameters) {
         try {
-            return Queries.list(connection, sql, reader);
+            return Queries.list(connection, sql, reader, parameters);
         } catch (SQLException e) {
             throw SqlFailures.translate(name, e);
         }

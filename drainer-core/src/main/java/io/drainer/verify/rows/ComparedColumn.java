@@ -8,6 +8,7 @@ import com.google.common.primitives.Longs;
 import io.drainer.catalog.ColumnDefinition;
 import io.drainer.change.ColumnType;
 import io.drainer.change.Value;
+import io.drainer.json.JsonDigest;
 import io.drainer.json.JsonSql;
 import io.drainer.sql.SqlText;
 import java.util.Arrays;
@@ -51,9 +52,7 @@ record ComparedColumn(int place, ColumnDefinition upstream, ColumnDefinition dow
             case DATE, TIME, DATETIME, TIMESTAMP -> "CONCAT(%s, '%s')".formatted(value, padding(own));
             // A point is the one thing in SQL that shows the bits of a double.
             case FLOAT, DOUBLE -> "RIGHT(POINT(0, %s), 8)".formatted(value);
-            case JSON ->
-                "SHA2(CONCAT(SHA2(%1$s, 256), JSON_TYPE(%1$s), ' ', %2$s, ' ', %3$s), 256)"
-                        .formatted(value, memberTypes(value, "$**.*"), memberTypes(value, "$**[*]"));
+            case JSON -> JsonDigest.of(value);
             case CHAR, VARCHAR, BLOB, GEOMETRY ->
                 "IF(LENGTH(%1$s) < %2$s, CAST(%1$s AS BINARY), SHA2(%1$s, 256))"
                         .formatted(isConverted() ? "CONVERT(%s USING utf8mb4)".formatted(value) : value, HASHED_FROM);
@@ -64,13 +63,6 @@ record ComparedColumn(int place, ColumnDefinition upstream, ColumnDefinition dow
     /** Whether it is an ENUM or a SET in which a number can stand for another member downstream, or for none. */
     boolean isRenumbered() {
         return Members.areRenumbered(upstream, downstream);
-    }
-
-    /** A sum and no GROUP_CONCAT, which has a greatest length. */
-    private static String memberTypes(String document, String path) {
-        return """
-                (SELECT IFNULL(SUM(CAST(CONV(LEFT(SHA2(CONCAT(place, IFNULL(JSON_TYPE(part), 'NULL')), 256), 16), 16, 10) AS UNSIGNED)), 0) \
-                FROM JSON_TABLE(%s, '%s' COLUMNS (place FOR ORDINALITY, part JSON PATH '$')) AS parts)""".formatted(document, path);
     }
 
     /** The zeros that give this side as many fraction digits as the other. */

@@ -13,15 +13,16 @@ import io.drainer.sql.SqlText;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Asks the downstream what it holds. Every query expects the settings that rows are applied under. */
 final class Catalog {
     static final int UNKNOWN_DATABASE = 1049;
     private static final int UNKNOWN_TABLE = 1146;
+    private static final int MERGE_MEMBER_MISSING = 1168;
 
     /** Counters that move with the rows, and may be recomputed at a restart. */
     private static final Pattern COUNTERS =
@@ -81,12 +82,8 @@ final class Catalog {
      * objects, and replacing a view twice does no harm.
      */
     Optional<String> definition(TableName table) throws SQLException {
-        SqlText view = bind(
-                "SELECT TABLE_TYPE FROM information_schema.TABLES"
-                        + " WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND TABLE_TYPE = 'VIEW'",
-                table.schema(),
-                table.table());
-        if (first(view).isPresent()) {
+        if (!about(table, "SELECT 1 FROM information_schema.TABLES WHERE %s AND TABLE_TYPE = 'VIEW'")
+                .isEmpty()) {
             return Optional.of("view");
         }
         try {
@@ -98,26 +95,72 @@ final class Catalog {
                     .findFirst()
                     .map(definition -> COUNTERS.matcher(definition).replaceAll(""));
         } catch (SQLException e) {
-            if (e.getErrorCode() == UNKNOWN_TABLE || e.getErrorCode() == UNKNOWN_DATABASE) {
+            if (e.getErrorCode() == MERGE_MEMBER_MISSING) {
+                return Optional.of("a MERGE table that lacks a member");
+            }
+            if (isMissing(e)) {
                 return Optional.empty();
             }
             throw e;
         }
     }
 
+    static boolean isMissing(SQLException failure) {
+        return failure.getErrorCode() == UNKNOWN_TABLE || failure.getErrorCode() == UNKNOWN_DATABASE;
+    }
+
     boolean hasRows(TableName table) throws SQLException {
-        return first(SqlText.of("SELECT 1 FROM " + SqlText.quote(table) + " LIMIT 1"))
+        return hasRow(table, "LIMIT 1");
+    }
+
+    boolean hasRow(TableName table, String clauses) throws SQLException {
+        return first(SqlText.of("SELECT 1 FROM " + SqlText.quote(table) + " " + clauses))
                 .isPresent();
+    }
+
+    boolean isInnoDb(TableName table) throws SQLException {
+        return !about(table, "SELECT ENGINE FROM information_schema.TABLES WHERE %s AND ENGINE = 'InnoDB'")
+                .isEmpty();
+    }
+
+    /** InnoDB keeps rows by the primary key, or by a unique one without NULLs, which the catalog shows as primary too. */
+    boolean isStoredInKeyOrder(TableName table) throws SQLException {
+        return isInnoDb(table)
+                && !about(table, "SELECT 1 FROM information_schema.COLUMNS WHERE %s AND COLUMN_KEY = 'PRI'")
+                        .isEmpty();
+    }
+
+    List<String> primaryKey(TableName table) throws SQLException {
+        return about(
+                table,
+                "SELECT COLUMN_NAME FROM information_schema.STATISTICS WHERE %s AND INDEX_NAME = 'PRIMARY' ORDER BY SEQ_IN_INDEX");
+    }
+
+    /** Whether it is a plain index on just the columns of one of the table's foreign keys. */
+    boolean servesForeignKey(TableName table, String index) throws SQLException {
+        String definition = new String(definition(table).orElse("").getBytes(ISO_8859_1), UTF_8);
+        Matcher key = Pattern.compile("(?i)\n  KEY " + Pattern.quote(SqlText.quote(index)) + " (\\(.*\\))")
+                .matcher(definition);
+        return key.find() && definition.contains(" FOREIGN KEY " + key.group(1) + " ");
+    }
+
+    List<String> databasesInAnyCase(String name) throws SQLException {
+        return texts(
+                bind("SELECT SCHEMA_NAME FROM information_schema.SCHEMATA WHERE LOWER(SCHEMA_NAME) = LOWER(?)", name));
+    }
+
+    List<String> tablesInAnyCase(TableName name) throws SQLException {
+        return texts(bind(
+                "SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA = ? AND LOWER(TABLE_NAME) = LOWER(?)",
+                name.schema(),
+                name.table()));
     }
 
     /** In lower case. */
     List<String> timestampColumns(TableName table) throws SQLException {
-        return connection.list(
-                bind(
-                        "SELECT COLUMN_NAME FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ? AND DATA_TYPE = 'timestamp'",
-                        table.schema(),
-                        table.table()),
-                row -> row.getString(1).toLowerCase(Locale.ROOT));
+        return about(
+                table,
+                "SELECT LOWER(COLUMN_NAME) FROM information_schema.COLUMNS WHERE %s AND DATA_TYPE = 'timestamp'");
     }
 
     /** Whether the downstream's time zone tables hold the name. */
@@ -190,7 +233,16 @@ final class Catalog {
                 .findFirst();
     }
 
+    /** Runs a query in which {@code %s} stands for the condition that picks the table. */
+    private List<String> about(TableName table, String query) throws SQLException {
+        return texts(bind(query.formatted("TABLE_SCHEMA = ? AND TABLE_NAME = ?"), table.schema(), table.table()));
+    }
+
     private Optional<String> first(SqlText query) throws SQLException {
-        return connection.list(query, row -> row.getString(1)).stream().findFirst();
+        return texts(query).stream().findFirst();
+    }
+
+    private List<String> texts(SqlText query) throws SQLException {
+        return connection.list(query, row -> row.getString(1));
     }
 }

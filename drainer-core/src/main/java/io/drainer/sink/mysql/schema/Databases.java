@@ -9,6 +9,7 @@ import io.drainer.change.Entry;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.ddl.Ddl;
+import io.drainer.ddl.Note;
 import io.drainer.ddl.SessionUse;
 import io.drainer.ddl.SqlEditor;
 import io.drainer.ddl.Statements;
@@ -37,6 +38,9 @@ import org.slf4j.LoggerFactory;
  */
 final class Databases {
     private static final Logger LOG = LoggerFactory.getLogger(Databases.class);
+
+    /** Ends a default that no statement has told us. It is a comment, so that the default stays an SQL clause. */
+    private static final String ASSUMED = " /* assumed */";
 
     private final RawConnection connection;
     private final Catalog catalog;
@@ -71,9 +75,33 @@ final class Databases {
     Optional<String> meet(String database) throws SQLException {
         String name = fold(database);
         if (!defaults.containsKey(name)) {
-            catalog.databaseDefault(name).ifPresent(clause -> defaults.put(name, clause));
+            catalog.databaseDefault(name).ifPresent(clause -> defaults.put(name, clause + ASSUMED));
         }
-        return Optional.ofNullable(defaults.get(name));
+        return defaultOf(name);
+    }
+
+    private Optional<String> defaultOf(String name) {
+        return Optional.ofNullable(defaults.get(name)).map(clause -> clause.replace(ASSUMED, ""));
+    }
+
+    /**
+     * The default that the statement's new table took upstream. DDL that this node has applied says so exactly. Failing that,
+     * what the source saw upstream is better than the default that somebody gave the downstream's database.
+     */
+    Optional<String> inheritedIn(String database) throws SQLException {
+        String home = Statements.defaultsFrom(sql).orElse(database);
+        Optional<String> here = meet(database);
+        Optional<String> known = meet(home);
+        Optional<String> seen =
+                known.isPresent() && known.get().equals(defaults.get(fold(home))) ? Optional.empty() : seenUpstream();
+        return seen.or(() -> known).or(() -> here);
+    }
+
+    private Optional<String> seenUpstream() throws SQLException {
+        Optional<String> collation = Note.INHERITED_COLLATION.of(sql);
+        return collation.isEmpty()
+                ? collation
+                : catalog.collationByName(collation.get()).map(Collation::clause);
     }
 
     /**
@@ -134,19 +162,29 @@ final class Databases {
             Optional<Collation> collation = create.characterSet() == null && create.collation() == null
                     ? logged("collation_server")
                     : stated(create);
-            collation.ifPresent(known -> defaults.put(name, known.clause()));
+            boolean foundIt = create.conditional() && Note.NOT_ATOMIC.of(sql).isPresent();
+            collation.ifPresent(known -> defaults.put(name, known.clause() + (foundIt ? ASSUMED : "")));
         }
         return () -> locks.holding(Set.of(name), () -> {
             Optional<String> present = catalog.databaseDefault(name);
-            String wanted = defaults.get(name);
+            String wanted = defaultOf(name).orElse(null);
             if (present.isEmpty() && existed) {
                 createMissing(name);
             } else if (present.isEmpty()) {
-                session.run(sql);
+                session.run(withEncryptionSpeltOut(create));
             } else if (!existed && wanted != null && !wanted.equals(present.get())) {
                 connection.execute("ALTER DATABASE " + SqlText.quote(name) + " " + wanted);
             }
         });
+    }
+
+    /** Setting default_table_encryption needs a privilege. A clause of the statement's own comes later, and so wins. */
+    private Entry.Sql withEncryptionSpeltOut(Ddl.Database create) {
+        return "1".equals(sql.session().get("default_table_encryption"))
+                ? new SqlEditor(sql)
+                        .insertAfter(create.spelling().get(0), "ENCRYPTION 'Y'")
+                        .result()
+                : sql;
     }
 
     Step planAlter(Ddl.Database alter, LoggedSession session) throws SQLException {
@@ -224,7 +262,8 @@ final class Databases {
     }
 
     private void createMissing(String name) throws SQLException {
-        String clause = defaults.get(name);
+        Optional<String> seen = seenUpstream();
+        String clause = defaultOf(name).or(() -> seen).orElse(null);
         if (clause == null) {
             clause = logged("collation_server").map(Collation::clause).orElse("");
             LOG.warn("Creating the missing database {} without knowing its upstream default. {}", name, clause);

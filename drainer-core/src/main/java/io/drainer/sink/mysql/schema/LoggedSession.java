@@ -5,20 +5,29 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.Maps;
 import io.drainer.change.Entry;
+import io.drainer.ddl.Ddl;
+import io.drainer.ddl.DdlReader;
+import io.drainer.ddl.Declarations;
 import io.drainer.ddl.SqlMode;
 import io.drainer.ddl.Statements;
+import io.drainer.ddl.TableOptions;
+import io.drainer.error.DrainerException;
+import io.drainer.error.ErrorCode;
 import io.drainer.sink.mysql.schema.Catalog.Collation;
 import io.drainer.sql.RawConnection;
 import io.drainer.sql.SqlFailures;
 import io.drainer.sql.SqlText;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +39,17 @@ final class LoggedSession {
     private static final Pattern VARIABLE = Pattern.compile("[a-z0-9_]+");
     private static final Pattern NUMBER = Pattern.compile("\\d+");
     private static final String UTF8MB4_COLLATION = "default_collation_for_utf8mb4";
+    private static final String GENERATES_KEYS = "sql_generate_invisible_primary_key";
+    private static final String NO_SUBSTITUTION = "NO_ENGINE_SUBSTITUTION";
+    private static final int LEAST_USUAL_PACKET = 1 << 20;
+
+    /** Variables that need a privilege, and that refuse statements with these errors while they are on. */
+    private static final ImmutableSetMultimap<String, Integer> STRICTNESS =
+            ImmutableSetMultimap.<String, Integer>builder()
+                    .putAll("innodb_strict_mode", 1031, 1118, 1478)
+                    .putAll("sql_require_primary_key", 3750)
+                    .putAll(GENERATES_KEYS, 1235, 4108, 4109, 4110, 4111)
+                    .build();
 
     private final RawConnection connection;
     private final Catalog catalog;
@@ -42,10 +62,13 @@ final class LoggedSession {
     }
 
     void run(Entry.Sql sql) throws SQLException {
+        requireFits(sql);
         use(sql.database());
         Map<String, String> wanted = wanted(sql);
         Map<String, String> present = present(wanted.keySet());
         List<String> undo = new ArrayList<>();
+        Set<String> refused = new TreeSet<>();
+        boolean getsKey = wouldGetKey(sql, present);
         Step.withCleanUp(
                 connection,
                 () -> {
@@ -53,11 +76,19 @@ final class LoggedSession {
                     for (Map.Entry<String, String> variable : present.entrySet()) {
                         String name = variable.getKey();
                         String value = requireNonNull(wanted.get(name));
-                        if (!value.equalsIgnoreCase(variable.getValue()) && set(name, value, sql)) {
+                        if (value.equalsIgnoreCase(variable.getValue())) {
+                            continue;
+                        }
+                        if (set(name, value, sql)) {
                             undo.add(name + " = " + (name.equals("timestamp") ? "DEFAULT" : variable.getValue()));
+                        } else {
+                            refused.add(name);
                         }
                     }
-                    connection.execute(new SqlText().append(sql.text().bytes()));
+                    if (getsKey && refused.contains(GENERATES_KEYS)) {
+                        throw staysOn(GENERATES_KEYS, "would give the table a key of its own", sql);
+                    }
+                    execute(sql, refused);
                 },
                 () -> {
                     if (!undo.isEmpty()) {
@@ -65,6 +96,55 @@ final class LoggedSession {
                     }
                     connection.execute(restoreSession);
                 });
+    }
+
+    /** A server drops the connection at a statement that is too long, which would pass for an outage for ever. */
+    private void requireFits(Entry.Sql sql) throws SQLException {
+        int length = sql.text().bytes().length;
+        if (length >= LEAST_USUAL_PACKET
+                && length + 2
+                        >= connection
+                                .list(SqlText.of("SELECT @@max_allowed_packet"), row -> row.getLong(1))
+                                .get(0)) {
+            throw new DrainerException(
+                    ErrorCode.SERVER_REJECTED,
+                    "the statement %s has %d bytes, which is more than the downstream's max_allowed_packet"
+                            .formatted(Statements.excerpt(sql), length),
+                    "raise that to the upstream's, and start again");
+        }
+    }
+
+    /** Whether the server would generate an invisible primary key, if it were left to. */
+    private boolean wouldGetKey(Entry.Sql sql, Map<String, String> present) throws SQLException {
+        return "1".equals(present.get(GENERATES_KEYS))
+                && DdlReader.read(sql) instanceof Ddl.CreateTable create
+                && create.like() == null
+                && TableOptions.engine(sql, create.table())
+                        .filter(TableOptions.Value::isPlainEngine)
+                        .isEmpty()
+                && new Declarations(sql).primaryKey().isEmpty()
+                && catalog.definition(create.table().value()).isEmpty();
+    }
+
+    private void execute(Entry.Sql sql, Set<String> refused) throws SQLException {
+        try {
+            connection.execute(new SqlText().append(sql.text().bytes()));
+        } catch (SQLException e) {
+            for (String variable : refused) {
+                if (STRICTNESS.containsEntry(variable, e.getErrorCode())) {
+                    throw staysOn(variable, "answers with " + SqlFailures.describe(e), sql);
+                }
+            }
+            throw e;
+        }
+    }
+
+    private static DrainerException staysOn(String variable, String effect, Entry.Sql sql) {
+        return new DrainerException(
+                ErrorCode.SERVER_REJECTED,
+                "the account may not turn %s off for the statement %s, so the downstream %s"
+                        .formatted(variable, Statements.excerpt(sql), effect),
+                "grant it SESSION_VARIABLES_ADMIN there, or SET GLOBAL %s = OFF, and start again".formatted(variable));
     }
 
     /** Where the default database is not there, the statement only has qualified names that concern us. */
@@ -87,10 +167,10 @@ final class LoggedSession {
         Map<String, String> wanted = new TreeMap<>(
                 Maps.filterKeys(sql.session(), name -> VARIABLE.matcher(name).matches()));
         // Where the upstream generated a key, it logged the definition with that key in it.
-        wanted.put("sql_generate_invisible_primary_key", "0");
+        wanted.put(GENERATES_KEYS, "0");
         // This is not logged, and only refuses definitions: the upstream has taken this one.
         wanted.put("innodb_strict_mode", "0");
-        wanted.computeIfPresent("sql_mode", (name, mode) -> "'" + String.join(",", SqlMode.names(mode)) + "'");
+        wanted.computeIfPresent("sql_mode", (name, mode) -> "'" + String.join(",", modes(sql, mode)) + "'");
         // Only CONVERT TO CHARACTER SET DEFAULT reads it, and that is rewritten.
         wanted.remove("collation_database");
         new StatementZone(connection, catalog, sql)
@@ -105,6 +185,20 @@ final class LoggedSession {
             }
         }
         return wanted;
+    }
+
+    /** If InnoDB stood in for an engine that ignores foreign keys, they would cascade on this side alone. */
+    private static Set<String> modes(Entry.Sql sql, String logged) {
+        Set<String> modes = new LinkedHashSet<>(SqlMode.names(logged));
+        if (!modes.contains(NO_SUBSTITUTION)
+                && DdlReader.read(sql) instanceof Ddl.CreateTable create
+                && !create.parents().isEmpty()
+                && TableOptions.engine(sql, create.table())
+                        .filter(TableOptions.Value::isPlainEngine)
+                        .isPresent()) {
+            modes.add(NO_SUBSTITUTION);
+        }
+        return modes;
     }
 
     private void nameCollation(Map<String, String> wanted, String variable, String id) throws SQLException {
@@ -142,7 +236,7 @@ final class LoggedSession {
             connection.execute("SET SESSION " + name + " = " + value);
             return true;
         } catch (SQLException e) {
-            if (SqlFailures.isOutage(e) || matters(name, value, sql)) {
+            if (SqlFailures.isOutage(e) || matters(name, sql)) {
                 throw e;
             }
             LOG.debug("The downstream does not let us set {}: {}", name, SqlFailures.describe(e));
@@ -151,12 +245,11 @@ final class LoggedSession {
     }
 
     /** Whether the statement could succeed with another result if the variable kept the downstream's value. */
-    private static boolean matters(String name, String value, Entry.Sql sql) {
+    private static boolean matters(String name, Entry.Sql sql) {
         return switch (name) {
-            case "sql_require_primary_key", "innodb_strict_mode", "sql_auto_is_null", "unique_checks" -> false;
-            case "default_table_encryption" -> !value.equals("0");
+            case "default_table_encryption", "sql_auto_is_null", "unique_checks" -> false;
             case UTF8MB4_COLLATION -> Ascii.toLowerCase(Statements.text(sql)).contains("utf8mb4");
-            default -> true;
+            default -> !STRICTNESS.containsKey(name);
         };
     }
 }

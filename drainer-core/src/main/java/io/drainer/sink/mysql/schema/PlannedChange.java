@@ -1,14 +1,18 @@
 package io.drainer.sink.mysql.schema;
 
+import com.google.common.base.Throwables;
 import io.drainer.change.Entry;
 import io.drainer.checkpoint.TableName;
 import io.drainer.ddl.Statements;
 import io.drainer.error.DrainerException;
+import io.drainer.error.OutageException;
 import io.drainer.sink.SchemaChange;
 import io.drainer.sql.SqlFailures;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A plan, which {@link StatementPlanner} fills in. It turns the errors of its steps into outages and faults. */
 final class PlannedChange implements SchemaChange {
@@ -18,7 +22,11 @@ final class PlannedChange implements SchemaChange {
     /** The errors for a function that a server with a binlog does not trust. */
     private static final Set<Integer> UNTRUSTED_FUNCTION = Set.of(1418, 1419);
 
+    /** The errors for a lock that was not granted: a timeout and a deadlock. */
+    private static final Set<Integer> LOCKED = Set.of(1205, 1213);
+
     private static final int UNKNOWN_TIME_ZONE = 1298;
+    private static final int INDEXED_COLUMN_TOO_LONG = 1709;
 
     /**
      * @param released the written names that no longer exist afterwards
@@ -27,36 +35,42 @@ final class PlannedChange implements SchemaChange {
         static final Names NONE = new Names(Set.of(), Set.of(), Set.of());
     }
 
+    /**
+     * @param unrepeatable see {@link SchemaChange#whyUnrepeatable}
+     * @param epilogue follows the statement, whether that has run now or before a crash
+     */
+    record Plan(Names names, Step step, @Nullable String unrepeatable, Step epilogue) {
+        static final Plan NOTHING = new Plan(Names.NONE, () -> {});
+
+        Plan(Names names, Step step) {
+            this(names, step, null, () -> {});
+        }
+    }
+
     private final String server;
     private final Entry.Sql sql;
-    private final Names names;
+    private final Plan plan;
     private final Evidence evidence;
-    private final Step step;
     private final Map<String, String> databaseDefaults;
+    private boolean hasRun;
+    private boolean turnedAway;
 
-    PlannedChange(
-            String server,
-            Entry.Sql sql,
-            Names names,
-            Evidence evidence,
-            Step step,
-            Map<String, String> databaseDefaults) {
+    PlannedChange(String server, Entry.Sql sql, Plan plan, Evidence evidence, Map<String, String> databaseDefaults) {
         this.server = server;
         this.sql = sql;
-        this.names = names;
+        this.plan = plan;
         this.evidence = evidence;
-        this.step = step;
         this.databaseDefaults = databaseDefaults;
     }
 
     @Override
     public Set<TableName> written() {
-        return names.written();
+        return plan.names().written();
     }
 
     @Override
     public Set<TableName> referenced() {
-        return names.referenced();
+        return plan.names().referenced();
     }
 
     @Override
@@ -69,17 +83,47 @@ final class PlannedChange implements SchemaChange {
     }
 
     @Override
-    public void run() {
+    public boolean hasRunSince(String earlier) {
         try {
-            step.run();
+            return evidence.differsFrom(earlier);
         } catch (SQLException e) {
             throw failure(server, sql, e);
         }
     }
 
     @Override
+    public Optional<String> whyUnrepeatable() {
+        return Optional.ofNullable(plan.unrepeatable())
+                .map(what -> "the statement " + Statements.excerpt(sql) + " " + what);
+    }
+
+    @Override
+    public void run() {
+        try {
+            plan.step().run();
+            hasRun = true;
+            plan.epilogue().run();
+        } catch (SQLException e) {
+            turnedAway = !hasRun && LOCKED.contains(e.getErrorCode());
+            throw failure(server, sql, e);
+        }
+    }
+
+    @Override
+    public boolean wasTurnedAway() {
+        return turnedAway;
+    }
+
+    @Override
     public Set<TableName> finish() {
-        return names.released();
+        try {
+            if (!hasRun) {
+                plan.epilogue().run();
+            }
+            return plan.names().released();
+        } catch (SQLException e) {
+            throw failure(server, sql, e);
+        }
     }
 
     @Override
@@ -88,6 +132,16 @@ final class PlannedChange implements SchemaChange {
     }
 
     static RuntimeException failure(String server, Entry.Sql sql, SQLException cause) {
+        if (Throwables.getRootCause(cause) instanceof OutOfMemoryError) {
+            // The driver wraps it as if the server had answered.
+            return new IllegalStateException("no room for the statement " + Statements.excerpt(sql), cause);
+        }
+        if (LOCKED.contains(cause.getErrorCode())) {
+            return new OutageException(
+                    "the statement %s waits for a lock that another session of %s holds, such as an open transaction that has read the table (%s)"
+                            .formatted(Statements.excerpt(sql), server, SqlFailures.describe(cause)),
+                    cause);
+        }
         RuntimeException translated = SqlFailures.translate(server, cause);
         if (!(translated instanceof DrainerException fault)) {
             return translated;
@@ -106,6 +160,9 @@ final class PlannedChange implements SchemaChange {
         }
         if (UNTRUSTED_FUNCTION.contains(error)) {
             return "set log_bin_trust_function_creators=ON on the downstream, and start again";
+        }
+        if (error == INDEXED_COLUMN_TOO_LONG) {
+            return "give the downstream the upstream's innodb_default_row_format, and start again";
         }
         return error == UNKNOWN_TIME_ZONE
                 ? "load the downstream's time zone tables with mysql_tzinfo_to_sql, and start again"

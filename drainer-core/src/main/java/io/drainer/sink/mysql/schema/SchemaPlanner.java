@@ -2,13 +2,18 @@ package io.drainer.sink.mysql.schema;
 
 import io.drainer.change.Entry;
 import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.Statements;
 import io.drainer.sink.SchemaChange;
+import io.drainer.sink.mysql.schema.PlannedChange.Plan;
 import io.drainer.sql.RawConnection;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /** Plans the DDL that the filters let through, for the connection that applies a node's changes. */
 public final class SchemaPlanner {
+    private static final TableName CAPITALS = new TableName("A", "A");
+
     private final RawConnection connection;
     private final String server;
     private final UnaryOperator<TableName> foldCase;
@@ -33,9 +38,40 @@ public final class SchemaPlanner {
     /** Changes nothing downstream but the connection's default database. It may claim a database's routines. */
     public SchemaChange plan(Entry.Sql sql, SchemaChange.Context context) {
         try {
-            return new StatementPlanner(connection, catalog, session, foldCase, context, sql).plan(server);
+            boolean upstreamFolds = Statements.ignoresCase(sql);
+            boolean downstreamFolds = !foldCase.apply(CAPITALS).equals(CAPITALS);
+            if (downstreamFolds && !upstreamFolds) {
+                return planAmongTwins(sql, context);
+            }
+            StatementPlanner planner =
+                    planner(upstreamFolds && !downstreamFolds ? CaseBlindUpstream.respell(sql, catalog) : sql, context);
+            return planner.asChange(server, planner.plan());
         } catch (SQLException e) {
             throw PlannedChange.failure(server, sql, e);
         }
+    }
+
+    private SchemaChange planAmongTwins(Entry.Sql sql, SchemaChange.Context context) throws SQLException {
+        CaseTwins twins = new CaseTwins(catalog, new SpellingRows(connection, context.node(), foldCase), foldCase, sql);
+        Optional<Entry.Sql> remainder = twins.remainder();
+        StatementPlanner planner = planner(remainder.orElse(sql), context);
+        Plan plan = remainder.isPresent() ? planner.plan() : Plan.NOTHING;
+        Step guarded = () -> {
+            if (remainder.isPresent()) {
+                twins.requireNoTwin();
+            }
+            plan.step().run();
+        };
+        return planner.asChange(
+                server,
+                new Plan(
+                        plan.names(),
+                        guarded,
+                        plan.unrepeatable(),
+                        () -> twins.record(plan.names().released())));
+    }
+
+    private StatementPlanner planner(Entry.Sql sql, SchemaChange.Context context) {
+        return new StatementPlanner(connection, catalog, session, foldCase, context, sql);
     }
 }

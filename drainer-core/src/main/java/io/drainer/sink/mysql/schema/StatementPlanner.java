@@ -16,6 +16,7 @@ import io.drainer.ddl.Statements;
 import io.drainer.ddl.Token;
 import io.drainer.sink.SchemaChange;
 import io.drainer.sink.mysql.schema.PlannedChange.Names;
+import io.drainer.sink.mysql.schema.PlannedChange.Plan;
 import io.drainer.sql.RawConnection;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -34,8 +35,6 @@ import org.slf4j.LoggerFactory;
 final class StatementPlanner {
     private static final Logger LOG = LoggerFactory.getLogger(StatementPlanner.class);
 
-    private record Plan(Names names, Step step) {}
-
     private final RawConnection connection;
     private final Catalog catalog;
     private final LoggedSession session;
@@ -44,6 +43,7 @@ final class StatementPlanner {
     private final Entry.Sql sql;
     private final Databases databases;
     private final Evidence evidence;
+    private final ForeignKeys foreignKeys;
 
     StatementPlanner(
             RawConnection connection,
@@ -60,14 +60,15 @@ final class StatementPlanner {
         this.sql = sql;
         this.databases = new Databases(connection, catalog, foldCase, context, sql);
         this.evidence = new Evidence(connection, catalog);
+        this.foreignKeys = new ForeignKeys(catalog);
     }
 
-    SchemaChange plan(String server) throws SQLException {
-        Plan plan = plan(DdlReader.read(sql));
-        return new PlannedChange(server, sql, plan.names(), evidence, plan.step(), databases.defaults());
+    SchemaChange asChange(String server, Plan plan) {
+        return new PlannedChange(server, sql, plan, evidence, databases.defaults());
     }
 
-    private Plan plan(Ddl ddl) throws SQLException {
+    Plan plan() throws SQLException {
+        Ddl ddl = DdlReader.read(sql);
         if (ddl instanceof Ddl.Database database) {
             return database(database);
         } else if (ddl instanceof Ddl.CreateTable create) {
@@ -99,10 +100,8 @@ final class StatementPlanner {
         Set<TableName> written = fold(create.table());
         Set<TableName> referenced = Sets.union(fold(create.like()), fold(create.parents()));
         String database = create.table().value().schema();
-        Optional<String> here = databases.meet(database);
-        Optional<String> inherited =
-                databases.meet(Statements.defaultsFrom(sql).orElse(database)).or(() -> here);
-        evidence.addDefinitions(written);
+        Optional<String> inherited = databases.inheritedIn(database);
+        evidence.addDefinitions(written, sql);
         Step step = () -> {
             SqlEditor editor = new SqlEditor(sql).replace(create.startTransaction(), "");
             if (create.inheritsAfter() != null
@@ -110,7 +109,7 @@ final class StatementPlanner {
                     && !inherited.equals(catalog.databaseDefault(database))) {
                 editor.insertAfter(create.inheritsAfter(), inherited.get());
             }
-            session.run(editor.result());
+            session.run(foreignKeys.withParentColumns(editor.result()));
         };
         return new Plan(
                 new Names(written, Sets.difference(referenced, written), Set.of()),
@@ -120,22 +119,31 @@ final class StatementPlanner {
     private Plan changeTable(Ddl.ChangeTable change) throws SQLException {
         Set<TableName> written = fold(change.table(), change.newName(), change.partner());
         databases.meet(change.table().value().schema());
-        evidence.addDefinitions(written);
+        // Emptying a table or a partition leaves no trace, and is safe to repeat.
+        if (change.change() != Ddl.Change.TRUNCATE && change.change() != Ddl.Change.TRUNCATE_PARTITION) {
+            evidence.addDefinitions(written, sql);
+        }
         if (change.partner() != null) {
             evidence.addContent(change.partner().value());
         } else if (change.reusesColumnName()) {
             evidence.addContent(change.table().value());
         }
-        Set<TableName> referenced = Sets.difference(fold(change.parents()), written);
-        Entry.Sql explicit = databases.withDefaultSpeltOut();
         Name newName = change.newName();
-        if (newName == null) {
-            return new Plan(new Names(written, referenced, Set.of()), () -> session.run(explicit));
-        }
-        Set<String> entered = entered(List.of(new Ddl.Move(change.table(), newName)));
+        Names names = new Names(
+                written,
+                Sets.difference(fold(change.parents()), written),
+                newName == null ? Set.of() : Sets.difference(written, fold(newName)));
+        Set<String> entered = newName == null ? Set.of() : entered(List.of(new Ddl.Move(change.table(), newName)));
+        Entry.Sql explicit = databases.withDefaultSpeltOut();
+        Step step = () -> {
+            foreignKeys.requireSameEffect(sql, change);
+            new Alteration(connection, catalog, session).run(foreignKeys.withParentColumns(explicit));
+        };
         return new Plan(
-                new Names(written, referenced, Sets.difference(written, fold(newName))),
-                () -> databases.within(entered, () -> session.run(explicit)));
+                names,
+                () -> databases.within(entered, step),
+                ExistingRows.unrepeatable(catalog, sql, change.table().value()).orElse(null),
+                () -> {});
     }
 
     /** A name that a table only passes through is not claimed: nodes may well use the same one. */
@@ -145,7 +153,7 @@ final class StatementPlanner {
         Set<TableName> after = origins.keySet();
         Names names = new Names(Sets.union(before, after), Set.of(), Sets.difference(before, after));
         Set<String> entered = entered(rename.moves());
-        evidence.addDefinitions(names.written());
+        evidence.addDefinitions(names.written(), sql);
         if (!before.equals(after)) {
             return new Plan(names, () -> databases.within(entered, () -> session.run(sql)));
         }
@@ -160,7 +168,7 @@ final class StatementPlanner {
     /** Not every server drops several objects atomically, so a DROP is made safe to repeat and needs no evidence. */
     private Plan drop(Ddl.Drop drop) {
         if (!drop.type().isTableLike() && !ownsProgram(drop.names().get(0))) {
-            return new Plan(Names.NONE, () -> {});
+            return Plan.NOTHING;
         }
         Set<TableName> dropped = drop.type().isTableLike() ? fold(drop.names()) : Set.of();
         Entry.Sql repeatable = drop.conditional()
@@ -173,11 +181,11 @@ final class StatementPlanner {
         Set<TableName> written = define.type().isTableLike() ? fold(define.name()) : Set.of();
         Name target = requireNonNullElse(define.newName(), define.name());
         if (define.type().isTableLike()) {
-            evidence.addDefinitions(written);
+            evidence.addDefinitions(written, sql);
         } else if (ownsProgram(define.name())) {
             evidence.addExistence(define.type(), define.name().value());
         } else {
-            return new Plan(Names.NONE, () -> {});
+            return Plan.NOTHING;
         }
         String database = target.value().schema();
         databases.meet(database);

@@ -87,14 +87,11 @@ final class QueryEvent {
 
     /** Consumes this event. */
     Entry.Sql toEntry(UpstreamLookups upstream) {
-        return toEntry(upstream, 0);
-    }
-
-    /** Consumes this event, which a server of this version logged: 80402 for 8.4.2, or 0 if that is unknown. */
-    Entry.Sql toEntry(UpstreamLookups upstream, int serverVersion) {
-        return new Entry.Sql(
+        return SessionSettings.read(
                 new Value.Bytes(text.bytes(text.remaining())),
                 database.text(database.remaining()),
-                SessionSettings.read(settings, seconds, upstream));
+                settings,
+                seconds,
+                upstream);
     }
 }

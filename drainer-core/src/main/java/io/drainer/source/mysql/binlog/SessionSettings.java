@@ -4,6 +4,9 @@ import static io.drainer.source.mysql.binlog.MalformedEventException.require;
 
 import com.google.common.base.Strings;
 import io.drainer.catalog.SessionZone;
+import io.drainer.change.Entry;
+import io.drainer.change.Value;
+import io.drainer.ddl.Note;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -41,7 +44,10 @@ final class SessionSettings {
 
     private SessionSettings() {}
 
-    static Map<String, String> read(ByteReader logged, long seconds, UpstreamLookups upstream) {
+    /** Puts the settings beside the statement's text and default database. */
+    static Entry.Sql read(
+            Value.Bytes text, String database, ByteReader logged, long seconds, UpstreamLookups upstream) {
+        boolean atomic = false;
         Map<String, String> session = new HashMap<>();
         // These are logged only where they differ, and must not be left to the downstream's own defaults.
         session.put("auto_increment_increment", "1");
@@ -77,7 +83,11 @@ final class SessionSettings {
                 case CATALOG -> logged.skip(logged.unsignedByte());
                 // Logged only where it is not the default database's.
                 case DATABASE_COLLATION -> session.put("collation_database", number(logged, 2));
-                case UPDATED_TABLES, DDL_XID -> logged.skip(8);
+                case UPDATED_TABLES -> logged.skip(8);
+                case DDL_XID -> {
+                    logged.skip(8);
+                    atomic = true;
+                }
                 case RELAYED_LENGTH -> logged.skip(4);
                 case INVOKER -> {
                     logged.skip(logged.unsignedByte());
@@ -88,7 +98,8 @@ final class SessionSettings {
                 default -> logged.skip(logged.remaining());
             }
         }
-        return session;
+        Entry.Sql sql = new Entry.Sql(text, database, session);
+        return atomic ? sql : Note.NOT_ATOMIC.on(sql, "");
     }
 
     private static String number(ByteReader logged, int length) {

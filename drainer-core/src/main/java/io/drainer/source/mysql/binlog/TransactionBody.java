@@ -7,13 +7,13 @@ import java.util.function.Predicate;
 /** Writes out what lies between the start and the end of a transaction. */
 final class TransactionBody {
     private final TableMaps tables;
-    private final UpstreamLookups upstream;
+    private final StatementReader statements;
     private final Savepoints savepoints = new Savepoints();
     private int serverVersion;
 
     TransactionBody(Predicate<TableName> wanted, UpstreamLookups upstream) {
         this.tables = new TableMaps(wanted);
-        this.upstream = upstream;
+        this.statements = new StatementReader(wanted, upstream);
     }
 
     /** A transaction starts, which a server of this version has logged. */
@@ -56,7 +56,7 @@ final class TransactionBody {
         switch (query.kind()) {
             case SAVEPOINT -> savepoints.set(query.argument(), output);
             case ROLLBACK_TO -> savepoints.rollBackTo(query.argument(), output);
-            case OTHER -> output.write(query.toEntry(upstream, serverVersion));
+            case OTHER -> output.write(statements.read(query, serverVersion));
             case XA_START, XA_END -> {}
             case BEGIN, COMMIT, ROLLBACK, XA_COMMIT, XA_ROLLBACK ->
                 throw new MalformedEventException(query.kind() + " is out of place");

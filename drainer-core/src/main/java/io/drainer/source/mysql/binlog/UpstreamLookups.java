@@ -1,6 +1,8 @@
 package io.drainer.source.mysql.binlog;
 
 import io.drainer.change.TransactionId;
+import io.drainer.checkpoint.TableName;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -11,6 +13,23 @@ public interface UpstreamLookups {
 
     /** The upstream's system time zone, as {@link SessionZone#identify} names it. Empty if its offset never changes. */
     default Optional<String> systemZoneName() {
+        return Optional.empty();
+    }
+
+    /** The global variables that give DDL its meaning, and that are not logged beside it. */
+    default Map<String, String> globals() {
+        return Map.of();
+    }
+
+    /** A table as it is now, which may be later than the stream. */
+    record PresentTable(String engine, String collation, String databaseCollation) {}
+
+    default Optional<PresentTable> table(TableName name) {
+        return Optional.empty();
+    }
+
+    /** What SHOW CREATE TABLE prints now. */
+    default Optional<String> definition(TableName name) {
         return Optional.empty();
     }
 

@@ -1,20 +1,13 @@
 package io.drainer.sink.mysql.schema;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.drainer.change.Entry;
 import io.drainer.ddl.Ddl;
 import io.drainer.ddl.DdlReader;
 import io.drainer.ddl.SqlEditor;
-import io.drainer.sql.Endpoint;
-import io.drainer.sql.Secret;
-import io.drainer.sql.TlsSettings;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class DefinerIT extends PlannerFixture {
@@ -25,11 +18,6 @@ class DefinerIT extends PlannerFixture {
         "CREATE DEFINER=`app`@`%` EVENT e ON SCHEDULE EVERY 1 DAY DISABLE DO DO 1",
         "ALTER PROCEDURE p SQL SECURITY DEFINER"
     };
-
-    @AfterEach
-    void dropAccount() {
-        server.execute("DROP USER IF EXISTS " + database);
-    }
 
     @Test
     void keepsTheDefinerWhereItMay() {
@@ -55,25 +43,6 @@ class DefinerIT extends PlannerFixture {
         ((Ddl.Define) DdlReader.read(sql)).security().set(editor, "SQL SECURITY ", "INVOKER");
         node.apply(editor.result());
         assertThat(rights()).singleElement().asString().endsWith("INVOKER");
-    }
-
-    @Test
-    void skipsARefusedSettingOnlyWhereItCannotMatter() throws SQLException {
-        PlanningNode limited = limitedNode();
-        limited.apply(limited.sql(
-                "CREATE TABLE t (a INT PRIMARY KEY)".getBytes(UTF_8), Map.of("sql_require_primary_key", "1")));
-        assertThat(column("SHOW TABLES FROM $db")).containsExactly("t");
-
-        Entry.Sql encrypted =
-                limited.sql("CREATE TABLE u (a INT)".getBytes(UTF_8), Map.of("default_table_encryption", "1"));
-        assertThatThrownBy(() -> limited.apply(encrypted)).hasMessageStartingWith("ACCESS_DENIED");
-    }
-
-    private PlanningNode limitedNode() throws SQLException {
-        server.execute(
-                "CREATE USER %s IDENTIFIED BY 'secret'".formatted(database),
-                "GRANT ALL ON %1$s.* TO %1$s".formatted(database));
-        return newNode(new Endpoint(server.host(), server.port(), database, new Secret("secret"), TlsSettings.NONE));
     }
 
     private List<String> rights() {

@@ -3,6 +3,7 @@ package io.drainer.sink.mysql.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ascii;
+import com.google.common.hash.Hashing;
 import io.drainer.checkpoint.TableName;
 import io.drainer.sink.SchemaChange;
 import java.util.List;
@@ -49,7 +50,43 @@ class EvidenceIT extends PlannerFixture {
         String before = node.plan(statement).evidence();
         node.apply(statement);
         assertThat(node.plan(statement).evidence()).isEqualTo(before);
+        assertThat(node.plan(statement).hasRunSince("what an earlier release stored"))
+                .isFalse();
         node.apply(statement);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ALTER TABLE a ADD z INT",
+                "ALTER TABLE a MODIFY y BIGINT",
+                "CREATE INDEX i ON a (x)",
+                "RENAME TABLE a TO c"
+            })
+    void anIndexMadeByHandIsNotTakenForTheStatement(String statement) {
+        createTables();
+        String before = node.plan(statement).evidence();
+        execute("ALTER TABLE a ADD UNIQUE by_hand (y)");
+        assertThat(node.plan(statement).hasRunSince(before)).isFalse();
+        node.apply(statement);
+        assertThat(node.plan(statement).hasRunSince(before)).isTrue();
+    }
+
+    @Test
+    void readsTheEvidenceOfTheFirstRelease() {
+        node.apply("CREATE TABLE a (x INT, KEY (x))");
+        String definition =
+                server.rows("SHOW CREATE TABLE " + database + ".a").get(0).get(1);
+        String stored = Hashing.sha256()
+                .newHasher()
+                .putInt(definition.length())
+                .putUnencodedChars(definition)
+                .hash()
+                .toString();
+        SchemaChange change = node.plan("ALTER TABLE a ADD z INT");
+        assertThat(change.hasRunSince(stored)).isFalse();
+        change.run();
+        assertThat(change.hasRunSince(stored)).isTrue();
     }
 
     @Test
@@ -75,6 +112,7 @@ class EvidenceIT extends PlannerFixture {
             BIT(64)      | (POW(2, 63))  | (9223372036854775809)
             ENUM('','a') | (1)          | ('neither')
             JSON         | ('1')        | ('"1"')
+            JSON         | (JSON_ARRAY(DATE '2020-01-01')) | (JSON_ARRAY('2020-01-01'))
             BLOB         | (x'ff')      | (x'fe')
             """)
     void anExchangeIsSeenHoweverLittleTheRowsDiffer(String type, String rows, String otherRows) {

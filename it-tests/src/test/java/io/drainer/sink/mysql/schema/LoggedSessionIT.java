@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.base.Ascii;
 import io.drainer.change.Entry;
 import io.drainer.change.EntryOutput;
 import io.drainer.error.OutageException;
@@ -12,7 +13,9 @@ import io.drainer.filter.FilterSettings;
 import io.drainer.sink.SchemaChange;
 import io.drainer.sql.SqlText;
 import java.nio.charset.Charset;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -121,10 +124,85 @@ class LoggedSessionIT extends PlannerFixture {
     }
 
     @Test
+    void findsNamesThatTidbSpeltInAnotherCase() {
+        node.apply("CREATE TABLE Ports (id INT)", "CREATE TABLE Gone (id INT)");
+        for (String text : List.of("ALTER TABLE PORTS ADD b INT", "DROP TABLE gone", "RENAME TABLE ports TO PORTS")) {
+            node.apply(new Entry.Sql(node.sql(text).text(), Ascii.toUpperCase(database), Map.of()));
+        }
+        assertThat(column("SHOW TABLES FROM $db")).containsExactly("PORTS");
+        assertThat(column("SHOW COLUMNS FROM $db.PORTS")).containsExactly("id", "b");
+    }
+
+    @Test
     void aLostConnectionIsAnOutage() {
         SchemaChange change = node.plan("CREATE TABLE t (a INT)");
         node.close();
         assertThatThrownBy(change::run).isInstanceOf(OutageException.class);
+    }
+
+    @Test
+    void aStatementBehindALockSaysSoAndHasNotRun() throws SQLException {
+        node.apply("CREATE TABLE t (a INT)");
+        node.connection().execute("SET lock_wait_timeout = 1");
+        SchemaChange change = node.plan("ALTER TABLE t ADD b INT");
+        try (Connection reader = server.connect();
+                Statement statement = reader.createStatement()) {
+            statement.execute("BEGIN");
+            statement.execute("SELECT * FROM " + database + ".t");
+            assertThatThrownBy(change::run)
+                    .isInstanceOf(OutageException.class)
+                    .hasMessageContainingAll("ALTER TABLE t ADD b", "waits for a lock");
+        }
+        assertThat(change.wasTurnedAway()).isTrue();
+    }
+
+    @Test
+    void aStatementTooLongForTheDownstreamIsNoOutage() throws SQLException {
+        server.execute("SET GLOBAL max_allowed_packet = 1 << 20");
+        try {
+            PlanningNode narrow = newNode(server.endpoint());
+            assertThatThrownBy(() -> narrow.apply("CREATE TABLE t (a INT /* " + "x".repeat(1 << 20) + " */)"))
+                    .hasMessageContainingAll("SERVER_REJECTED", "max_allowed_packet");
+        } finally {
+            server.execute("SET GLOBAL max_allowed_packet = DEFAULT");
+        }
+    }
+
+    @Test
+    void anOrdinaryAccountNeedsNoSettingThatCannotMatter() throws SQLException {
+        server.execute("SET GLOBAL sql_generate_invisible_primary_key = ON");
+        try {
+            PlanningNode limited = limitedNode();
+            node.apply("CREATE TABLE keyless (a INT)");
+            limited.apply(
+                    "CREATE TABLE a (id INT KEY)",
+                    "CREATE TABLE b (id INT, CONSTRAINT c PRIMARY KEY USING BTREE (id))",
+                    "CREATE TABLE m (id INT) ENGINE=MyISAM",
+                    "CREATE TABLE twin LIKE keyless",
+                    "ALTER TABLE twin ADD b INT");
+            assertThat(column("SHOW COLUMNS FROM $db.twin")).containsExactly("a", "b");
+
+            String keyless = "CREATE TABLE u (id INT NOT NULL UNIQUE KEY, KEY (id))";
+            assertThatThrownBy(() -> limited.apply(keyless)).hasMessageContaining("SESSION_VARIABLES_ADMIN");
+            assertThatThrownBy(() -> limited.apply("ALTER TABLE a DROP PRIMARY KEY"))
+                    .hasMessageContaining("SESSION_VARIABLES_ADMIN");
+            server.execute("GRANT SESSION_VARIABLES_ADMIN ON *.* TO " + database);
+            limited.apply(keyless, "ALTER TABLE a DROP PRIMARY KEY");
+            assertThat(column("SHOW COLUMNS FROM $db.u")).containsExactly("id");
+        } finally {
+            server.execute("SET GLOBAL sql_generate_invisible_primary_key = DEFAULT");
+        }
+    }
+
+    @Test
+    void aDatabaseIsEncryptedAsUpstreamWithoutTheSetting() throws SQLException {
+        PlanningNode limited = limitedNode();
+        execute("DROP DATABASE " + database);
+        limited.apply(limited.sql(
+                ("CREATE DATABASE " + database).getBytes(UTF_8),
+                Map.of("default_table_encryption", "1", "sql_require_primary_key", "1")));
+        assertThat(column("SELECT default_encryption FROM information_schema.schemata WHERE schema_name = '$db'"))
+                .containsExactly("YES");
     }
 
     private List<String> settings() throws SQLException {

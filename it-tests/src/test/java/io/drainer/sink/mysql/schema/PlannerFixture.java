@@ -5,6 +5,8 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.sql.Endpoint;
+import io.drainer.sql.Secret;
+import io.drainer.sql.TlsSettings;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,13 +34,21 @@ abstract class PlannerFixture {
     @AfterEach
     void dropDatabase() {
         nodes.forEach(PlanningNode::close);
-        server.execute("DROP DATABASE IF EXISTS " + database);
+        server.execute("DROP DATABASE IF EXISTS " + database, "DROP USER IF EXISTS " + database);
     }
 
     PlanningNode newNode(Endpoint endpoint) throws SQLException {
         PlanningNode created = new PlanningNode(endpoint, database, claims);
         nodes.add(created);
         return created;
+    }
+
+    /** Its account is named after the test's database, and has rights on that alone. */
+    PlanningNode limitedNode() throws SQLException {
+        server.execute(
+                "CREATE USER %s IDENTIFIED BY 'secret'".formatted(database),
+                "GRANT ALL ON %1$s.* TO %1$s".formatted(database));
+        return newNode(new Endpoint(server.host(), server.port(), database, new Secret("secret"), TlsSettings.NONE));
     }
 
     void execute(String... statements) {

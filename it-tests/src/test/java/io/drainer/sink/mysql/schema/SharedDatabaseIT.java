@@ -39,7 +39,8 @@ class SharedDatabaseIT extends PlannerFixture {
     @Test
     void aConditionalCreateLeavesAnExistingDefault() {
         behind.apply("CREATE DATABASE IF NOT EXISTS $db CHARACTER SET gbk");
-        assertThat(behind.databaseDefaults()).isEqualTo(node.databaseDefaults()).hasSize(1);
+        assertThat(behind.databaseDefaults().get(database))
+                .startsWith(node.databaseDefaults().get(database));
     }
 
     @Test

@@ -1,0 +1,43 @@
+package io.drainer.sink.mysql.schema;
+
+import io.drainer.change.Entry;
+import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.Declarations;
+import io.drainer.ddl.TableClause;
+import io.drainer.sql.SqlText;
+import java.sql.SQLException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the ALTERs that give a table's rows values which are not logged, and which a second server would not arrive at. */
+final class ExistingRows {
+    private ExistingRows() {}
+
+    /** What the statement does that cannot be repeated on the rows that are there, as a predicate. */
+    static Optional<String> unrepeatable(Catalog catalog, Entry.Sql sql, TableName table) throws SQLException {
+        Declarations declared = new Declarations(sql);
+        Optional<String> function = declared.unrepeatableDefault();
+        Optional<TableClause> counter = declared.counter();
+        if ((function.isEmpty() && counter.isEmpty())
+                || catalog.definition(table).isEmpty()) {
+            return Optional.empty();
+        }
+        if (function.isPresent() && catalog.hasRows(table)) {
+            return Optional.of("fills the existing rows from " + function.get() + "()");
+        }
+        return counter.isPresent()
+                        && numbersByStorage(catalog, table, counter.get().formerly())
+                ? Optional.of(
+                        "gives the existing rows AUTO_INCREMENT numbers in the order that they happen to be stored in")
+                : Optional.empty();
+    }
+
+    /** A column that is there already gets new numbers only in place of NULL and 0. */
+    private static boolean numbersByStorage(Catalog catalog, TableName table, @Nullable String column)
+            throws SQLException {
+        return !catalog.isStoredInKeyOrder(table)
+                && catalog.hasRow(table, "LIMIT 1, 1")
+                && (column == null
+                        || catalog.hasRow(table, "WHERE IFNULL(" + SqlText.quote(column) + ", 0) = 0 LIMIT 1"));
+    }
+}
