@@ -25,6 +25,8 @@ import io.drainer.sink.file.FileSink;
 import io.drainer.sink.kafka.KafkaSink;
 import io.drainer.sink.mysql.MySqlSink;
 import io.drainer.sink.mysql.MySqlSinkSettings;
+import io.drainer.sink.mysql.rows.MySqlOrigin;
+import io.drainer.sink.mysql.rows.Origin;
 import io.drainer.source.Source;
 import io.drainer.source.mysql.MySqlSourceSettings;
 import io.drainer.source.tidb.TidbSourceSettings;
@@ -101,7 +103,17 @@ final class Wiring implements AutoCloseable {
                     this::losesCascades);
         }
         return new MySqlSink(new MySqlSinkSettings(
-                configuration.downstream(), configuration.sessionVariables(), configuration.partialColumns()));
+                configuration.downstream(),
+                configuration.sessionVariables(),
+                configuration.partialColumns(),
+                origin()));
+    }
+
+    private Origin origin() {
+        Filter filter = new Filter(configuration.filter());
+        return configuration.upstream().orElse(null) instanceof Upstream.MySql mySql
+                ? new MySqlOrigin(mySql.settings().endpoint(), filter::takesRows, filter::route)
+                : Origin.UNKNOWN;
     }
 
     /** A topic does not say whether the server behind it logs cascades, so it is taken not to. */

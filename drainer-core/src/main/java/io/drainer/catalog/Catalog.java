@@ -1,12 +1,10 @@
 package io.drainer.catalog;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
-import io.drainer.change.ColumnType;
 import io.drainer.checkpoint.TableName;
 import io.drainer.sql.Connections;
 import io.drainer.sql.Queries;
@@ -70,10 +68,23 @@ public final class Catalog {
                 read(byTable, folded.schema(), folded.table()).get(folded));
     }
 
-    /** At most so many base tables of a database, by their {@linkplain #fold folded} names. */
-    public Map<TableName, TableDefinition> tables(String schema, int limit) throws SQLException {
-        return tables(select("1", "tables", bySchema + " LIMIT " + limit, row -> true, schema)
-                .keySet());
+    /** Base tables of a database that have at most so many columns in all, by their {@linkplain #fold folded} names. */
+    public Map<TableName, TableDefinition> tables(String schema, int maxColumns) throws SQLException {
+        List<TableName> names = new ArrayList<>();
+        int columns = 0;
+        for (Map.Entry<TableName, Integer> table : select(
+                        "COUNT(*)",
+                        "columns",
+                        bySchema + " GROUP BY table_schema, table_name",
+                        row -> row.getInt(3),
+                        schema)
+                .entries()) {
+            columns += table.getValue();
+            if (columns <= maxColumns) {
+                names.add(table.getKey());
+            }
+        }
+        return tables(names);
     }
 
     /** Those of these base tables that exist, and perhaps others, by their folded names. */
@@ -166,38 +177,48 @@ public final class Catalog {
                 parts.stream().filter(part -> part.column() == null).count());
     }
 
-    /**
-     * The stored generated columns whose values may depend on the time zone of the session that writes their row. To be
-     * safe that is all of them, if any expression of the table may read the zone.
-     */
-    public List<String> zoneDependentColumns(TableDefinition table) throws SQLException {
-        if (table.columns().stream().noneMatch(ColumnDefinition::generated)) {
-            return List.of();
-        }
-        record Generated(String name, boolean stored, String expression) {}
-        List<Generated> generated = Queries.list(
-                connection,
-                "SELECT column_name, extra LIKE '%STORED%', LOWER(generation_expression) FROM information_schema.columns"
-                        + " WHERE " + byTable + " AND generation_expression <> ''",
-                row -> new Generated(row.getString(1), row.getBoolean(2), row.getString(3)),
-                table.name().schema(),
-                table.name().table());
-        return generated.stream().anyMatch(column -> mayReadZone(column.expression(), table))
-                ? generated.stream()
-                        .filter(Generated::stored)
-                        .map(Generated::name)
-                        .toList()
-                : List.of();
+    /** Asks nothing about an InnoDB table without generated columns and functional indexes. */
+    public Expressions expressions(TableDefinition table) throws SQLException {
+        Object[] name = {table.name().schema(), table.name().table()};
+        Map<String, String> generated = table.columns().stream().noneMatch(ColumnDefinition::generated)
+                ? Map.of()
+                : ImmutableMap.copyOf(select(
+                                "column_name, generation_expression",
+                                "columns",
+                                byTable + " AND generation_expression <> ''",
+                                row -> Map.entry(row.getString(3), row.getString(4)),
+                                name)
+                        .values());
+        boolean virtual = table.columns().stream().anyMatch(ColumnDefinition::virtual);
+        return new Expressions(
+                table,
+                generated,
+                virtual || table.hiddenColumns() > 0 ? indexes(table, name) : List.of(),
+                virtual && exists("partitions", "partition_name IS NOT NULL", name),
+                !table.transactional() && exists("table_constraints", "constraint_type = 'CHECK'", name));
     }
 
-    /** The server prints odd names in an expression with escapes of its own, so those count as mentioned. */
-    private static boolean mayReadZone(String expression, TableDefinition table) {
-        return expression.contains("unix")
-                || table.columns().stream()
-                        .filter(column -> column.type() == ColumnType.TIMESTAMP)
-                        .anyMatch(column -> column.generated()
-                                || !column.name().matches("\\w+")
-                                || expression.contains("`" + Ascii.toLowerCase(column.name()) + "`"));
+    private List<Expressions.Index> indexes(TableDefinition table, Object[] name) throws SQLException {
+        record Key(String name, boolean unique) {}
+        ListMultimap<Key, Expressions.Part> parts = ImmutableListMultimap.copyOf(select(
+                        "index_name, non_unique, column_name" + (table.hiddenColumns() > 0 ? ", expression" : ""),
+                        "statistics",
+                        byTable + " ORDER BY index_name, seq_in_index",
+                        row -> Map.entry(
+                                new Key(row.getString(3), row.getInt(4) == 0),
+                                row.getString(5) == null
+                                        ? Expressions.Part.ofExpression(row.getString(6))
+                                        : Expressions.Part.ofColumn(row.getString(5))),
+                        name)
+                .values());
+        return parts.keySet().stream()
+                .map(key -> new Expressions.Index(key.name(), key.unique(), parts.get(key)))
+                .toList();
+    }
+
+    private boolean exists(String view, String condition, Object[] name) throws SQLException {
+        return !select("1", view, byTable + " AND " + condition + " LIMIT 1", row -> true, name)
+                .isEmpty();
     }
 
     /** All foreign keys that the account can see, with folded table names. */

@@ -34,6 +34,14 @@ public final class JsonSql {
         return DocumentSql.append(sql, json, utf8);
     }
 
+    /** Appends an expression that tells apart documents which print alike: the types of their values. */
+    public static void appendInnerTypes(SqlText sql, Runnable document) {
+        // JSON_TABLE takes no subquery for its argument, and a document may need one.
+        sql.append("(SELECT " + SelectedJson.innerTypes("whole.document") + " FROM (SELECT ");
+        document.run();
+        sql.append(" AS document) whole)");
+    }
+
     /**
      * Appends the column's document after the edits, and returns how many temporary tables that needs. The statement
      * fails if the column is NULL or is seen not to fit the edits.

@@ -81,7 +81,11 @@ final class MySqlSinkConnection implements SinkConnection {
                 statement.execute("SET SESSION wait_timeout = 2147483");
             }
             catalog = new Catalog(reading);
-            scripts = new ScriptBuilder(catalog, dialect);
+            scripts = new ScriptBuilder(
+                    catalog,
+                    dialect,
+                    settings.origin(),
+                    Maps.transformValues(settings.sessionVariables(), MySqlSinkConnection::literal));
         } catch (SQLException e) {
             reading.close();
             throw e;
@@ -138,7 +142,7 @@ final class MySqlSinkConnection implements SinkConnection {
     public Write prepare(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne) {
         Script script;
         try {
-            script = scripts.build(rows, mode, oneByOne);
+            script = scripts.build(rows, mode, oneByOne, false);
         } catch (SQLException e) {
             throw SqlFailures.translate(server, e);
         }

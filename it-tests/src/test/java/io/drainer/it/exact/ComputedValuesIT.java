@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.drainer.error.ErrorCode;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Values that the downstream has to compute, under settings that row events do not carry. */
 final class ComputedValuesIT extends LocalNodeTest {
@@ -43,6 +45,127 @@ final class ComputedValuesIT extends LocalNodeTest {
 
         assertStops(ErrorCode.UNSUPPORTED_CHANGE, "(id=1)", "generated column");
         assertThat(downstream.number("SELECT COUNT(*) FROM " + database + ".t")).isZero();
+    }
+
+    @ParameterizedTest(name = "safe-mode = {0}")
+    @ValueSource(booleans = {false, true})
+    void indexesAndPartitionsHoldWhatTheWritersZoneComputed(boolean safeMode) {
+        if (safeMode) {
+            node.safeMode();
+        }
+        write(
+                "CREATE TABLE keyed (id INT PRIMARY KEY, ts TIMESTAMP NULL, n INT, day DATE AS (DATE(ts)), UNIQUE (day))",
+                "CREATE TABLE keyless (id INT, ts TIMESTAMP NULL, n INT, day DATE AS (DATE(ts)), KEY (day))",
+                "CREATE TABLE functional (id INT PRIMARY KEY, ts TIMESTAMP NULL, n INT, UNIQUE ((CAST(ts AS DATE))))",
+                "CREATE TABLE parts (id INT, ts TIMESTAMP NULL, n INT, hour INT AS (HOUR(ts)))"
+                        + " PARTITION BY RANGE (hour) (PARTITION early VALUES LESS THAN (12), PARTITION late VALUES LESS THAN (24))");
+        List<String> tables = List.of("keyed", "keyless", "functional", "parts");
+        for (String table : tables) {
+            write(
+                    "SET time_zone = '+09:00'",
+                    "INSERT INTO %s (id, ts) VALUES (1, '2020-01-01 23:30'), (2, '2020-01-02 00:30'), (3, '2020-01-05 01:00'), (4, NULL)"
+                            .formatted(table));
+        }
+        assertEndsEqual();
+        for (String table : tables) {
+            write(
+                    "SET time_zone = '+09:00'",
+                    "DELETE FROM %s WHERE id = 2".formatted(table),
+                    "UPDATE %s SET ts = '2020-01-02 02:00' WHERE id = 3".formatted(table),
+                    "UPDATE %s SET n = 1".formatted(table));
+        }
+        assertEndsEqual();
+
+        for (String table : tables.subList(0, 3)) {
+            assertThat(downstream.rows("CHECK TABLE " + database + "." + table))
+                    .singleElement()
+                    .asString()
+                    .contains("OK");
+        }
+        assertThat(downstream.column("SELECT day FROM " + database + ".keyed FORCE INDEX (day) WHERE day > 0"))
+                .containsExactly("2020-01-01", "2020-01-02");
+        assertThat(downstream.column("SELECT id FROM " + database + ".parts PARTITION (late)"))
+                .containsExactly("1");
+    }
+
+    @Test
+    void aCheckPassesInTheZoneThatItPassedInUpstream() {
+        String columns = "(id INT PRIMARY KEY, ts TIMESTAMP, CHECK (HOUR(ts) = 9))";
+        write("CREATE TABLE t " + columns, "CREATE TABLE loose " + columns + " ENGINE = MyISAM");
+        for (String table : List.of("t", "loose")) {
+            write(
+                    "SET time_zone = '+09:00'",
+                    "INSERT INTO %s VALUES (1, '2024-01-01 09:00'), (2, '2024-01-02 09:59')".formatted(table),
+                    "SET time_zone = '-03:30'",
+                    "UPDATE %s SET ts = '2025-01-01 09:15' WHERE id = 1".formatted(table));
+        }
+        assertEndsEqual();
+    }
+
+    @Test
+    void storedColumnsFollowTheSettingsOfTheSessionThatWroteThem() {
+        String columns = "(id INT PRIMARY KEY, d DATE, ts TIMESTAMP NULL, week INT AS (EXTRACT(WEEK FROM d)) STORED,"
+                + " month VARCHAR(20) AS (DATE_FORMAT(d, '%M')) STORED, day DATE AS (DATE(ts)) STORED)";
+        write("CREATE TABLE t " + columns, "CREATE TABLE loose " + columns + " ENGINE = MyISAM");
+        int id = 0;
+        for (String setting : List.of("default_week_format = 3", "lc_time_names = 'de_DE'", "time_zone = '+09:00'")) {
+            String row = " (id, d, ts) VALUES (" + id++ + ", '2021-01-01', '2021-01-01 01:00')";
+            write("SET time_zone = '+00:00'", "SET " + setting, "INSERT INTO t" + row, "INSERT INTO loose" + row);
+        }
+        assertEndsEqual();
+    }
+
+    @Test
+    void storedColumnsFollowTheUpstreamsGlobals() {
+        upstream.execute("SET GLOBAL div_precision_increment = 8, GLOBAL lc_time_names = 'de_DE'");
+        try {
+            String third = "third VARCHAR(20) AS (CONCAT(n / 3)) STORED";
+            write(
+                    "CREATE TABLE keyed (n INT PRIMARY KEY, " + third + ")",
+                    "CREATE TABLE keyless (n INT, " + third + ")",
+                    "CREATE TABLE named (d DATE, month VARCHAR(20) AS (MONTHNAME(d)) STORED)",
+                    "INSERT INTO keyed (n) VALUES (1), (2)",
+                    "INSERT INTO keyless (n) VALUES (1), (1)",
+                    "INSERT INTO named (d) VALUES ('2021-01-01')");
+            assertEndsEqual();
+        } finally {
+            upstream.execute("SET GLOBAL div_precision_increment = DEFAULT, GLOBAL lc_time_names = 'en_US'");
+        }
+    }
+
+    @Test
+    void aStoredColumnWithAnotherExpressionDownstreamStopsTheNode() {
+        write("CREATE TABLE t (id INT PRIMARY KEY, twice INT AS (id * 2) STORED)");
+        node.catchUp();
+        tamper("ALTER TABLE t MODIFY twice INT AS (id * id) STORED");
+
+        write("INSERT INTO t (id) VALUES (0), (2)", "INSERT INTO t (id) VALUES (3)");
+
+        assertStops(ErrorCode.UNSUPPORTED_CHANGE, "(id=3)");
+        assertThat(downstream.column("SELECT id FROM " + database + ".t")).containsExactly("0", "2");
+    }
+
+    @Test
+    void aColumnThatRefusesNullTakesWhatIgnoreMadeOfOne() {
+        write(
+                "CREATE TABLE t (id INT PRIMARY KEY, n INT, next INT AS (n + 1) STORED NOT NULL)",
+                "INSERT IGNORE INTO t (id, n) VALUES (1, NULL), (2, 2)",
+                "UPDATE IGNORE t SET n = NULL");
+        assertEndsEqual();
+    }
+
+    @Test
+    void keylessRowsAreToldApartByTheTypesInsideTheirDocuments() {
+        write(
+                "CREATE TABLE stamp (ts TIMESTAMP)",
+                "INSERT INTO stamp VALUES ('2020-01-01')",
+                "CREATE TABLE t (j JSON, n INT)",
+                "INSERT INTO t (j) VALUES (JSON_ARRAY(JSON_ARRAY(1.5))), (JSON_ARRAY(JSON_ARRAY(1.5e0))), (CAST(2.5 AS JSON)), ('2.5')",
+                "INSERT INTO t (j) SELECT JSON_OBJECT('at', CAST(ts AS DATETIME)) FROM stamp",
+                "INSERT INTO t (j) SELECT JSON_OBJECT('at', ts) FROM stamp",
+                "UPDATE t SET n = 1 WHERE JSON_TYPE(j->'$[0][0]') = 'DOUBLE'",
+                "DELETE FROM t WHERE JSON_TYPE(j->'$.at') = 'TIMESTAMP'");
+        assertEndsEqual();
     }
 
     @Test

@@ -31,6 +31,7 @@ import io.drainer.node.Predecessor;
 import io.drainer.sink.Sink;
 import io.drainer.sink.mysql.MySqlSink;
 import io.drainer.sink.mysql.MySqlSinkSettings;
+import io.drainer.sink.mysql.rows.MySqlOrigin;
 import io.drainer.source.mysql.MySqlSource;
 import io.drainer.source.mysql.MySqlSourceSettings;
 import java.io.IOException;
@@ -60,6 +61,7 @@ final class LocalNode implements AutoCloseable {
     private final Position start;
     private final CheckpointStore store;
     private int batchRows = 10_000;
+    private boolean safeMode;
     private int folders;
 
     /** Starts with the next transaction of the upstream. */
@@ -105,6 +107,10 @@ final class LocalNode implements AutoCloseable {
         batchRows = rows;
     }
 
+    void safeMode() {
+        safeMode = true;
+    }
+
     /** Later runs start with an empty data-dir. */
     void loseFolder() {
         folders++;
@@ -145,10 +151,16 @@ final class LocalNode implements AutoCloseable {
                 Predecessor.NONE,
                 new MySqlSource(new MySqlSourceSettings(upstream.endpoint(), new MySqlSourceSettings.Start.At(start))),
                 filter,
-                crashes.watch(Sink.class, new MySqlSink(new MySqlSinkSettings(downstream.endpoint(), Map.of(), false))),
+                crashes.watch(
+                        Sink.class,
+                        new MySqlSink(new MySqlSinkSettings(
+                                downstream.endpoint(),
+                                Map.of(),
+                                false,
+                                new MySqlOrigin(upstream.endpoint(), filter::takesRows, filter::route)))),
                 Copier.NONE,
                 (node, from) -> {},
-                new ApplySettings(BatchLimits.forHeap(batchRows), false),
+                new ApplySettings(BatchLimits.forHeap(batchRows), safeMode),
                 1L << 30,
                 InstantSource.system(),
                 Ticker.systemTicker(),

@@ -34,6 +34,11 @@ abstract class LocalNodeTest {
         upstream.execute(Lists.asList("USE " + database, statements).toArray(String[]::new));
     }
 
+    /** Runs statements downstream, in the test's database. */
+    final void tamper(String... statements) {
+        downstream.execute(Lists.asList("USE " + database, statements).toArray(String[]::new));
+    }
+
     final void assertEndsEqual() {
         node.catchUp();
         assertThat(Comparison.differences(upstream, downstream, database)).isEmpty();

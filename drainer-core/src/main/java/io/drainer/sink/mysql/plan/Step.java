@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 public final class Step {
     /** What a step does downstream. */
     public enum Kind {
+        /** Nothing, but the row must be there. A later step deletes it, unless a cascade does so first. */
+        PRESENT,
         INSERT,
         UPDATE,
         DELETE,
@@ -31,6 +33,7 @@ public final class Step {
     List<Value> openKey;
 
     boolean changesKey;
+    boolean exposed;
 
     Step(RowChange change, TableKeys keys, boolean foreignKeysActed) {
         if (change instanceof RowChange.Update update) {
@@ -46,6 +49,18 @@ public final class Step {
         }
         cascades = foreignKeysActed
                 && keys.cascades(kind == Kind.INSERT ? null : before, kind == Kind.DELETE ? null : after);
+    }
+
+    private Step(Row present, int level) {
+        this.kind = Kind.PRESENT;
+        this.before = this.after = present;
+        this.cascades = false;
+        this.level = level;
+    }
+
+    /** The step that requires this one's row to be there as a level begins. */
+    Step presentAt(int earlierLevel) {
+        return new Step(before, earlierLevel);
     }
 
     public Kind kind() {
@@ -65,12 +80,17 @@ public final class Step {
         return cascades;
     }
 
+    /** Whether it is a delete whose row an earlier cascade may have taken, or set to NULL in part. */
+    public boolean isExposed() {
+        return exposed;
+    }
+
     boolean leavesRow() {
         return kind == Kind.INSERT || kind == Kind.UPDATE;
     }
 
     /** {@code base} with the values that {@code changes} holds. */
-    static Row overlay(Row base, Row changes) {
+    public static Row overlay(Row base, Row changes) {
         if (isWhole(changes)) {
             return changes;
         }

@@ -2,7 +2,10 @@ package io.drainer.sink.mysql.plan;
 
 import io.drainer.change.Row;
 import io.drainer.change.Value;
+import io.drainer.checkpoint.TableName;
 import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,18 +13,28 @@ import org.jspecify.annotations.Nullable;
  *
  * @param identity the key that finds a row; null for a keyless table
  * @param others its further unique keys
- * @param linked whether foreign keys connect it, by any path, to one that cascades
- * @param cascadesOnDelete whether deleting a row changes other rows
- * @param cascadesOnUpdate the columns whose update changes other rows
- * @param selfReferencing whether it is its own parent
+ * @param counter its AUTO_INCREMENT column
  */
-public record TableKeys(
-        @Nullable Key identity,
-        List<Key> others,
-        boolean linked,
-        boolean cascadesOnDelete,
-        List<Integer> cascadesOnUpdate,
-        boolean selfReferencing) {
+public record TableKeys(@Nullable Key identity, List<Key> others, OptionalInt counter, Links links) {
+    /**
+     * A table's part in the foreign keys that change rows.
+     *
+     * @param linked whether foreign keys connect it, by any path, to one that cascades
+     * @param cascadesOnDelete whether deleting a row changes other rows
+     * @param cascadesOnUpdate the columns whose update changes other rows
+     * @param reached the tables that its cascades can change, by any path
+     */
+    public record Links(
+            TableName table,
+            boolean linked,
+            boolean cascadesOnDelete,
+            List<Integer> cascadesOnUpdate,
+            Set<TableName> reached) {
+        boolean reachesItself() {
+            return reached.contains(table);
+        }
+    }
+
     /** How much the values in row images say about collisions in a unique key. */
     public enum Comparison {
         /** Two rows collide exactly when their values are equal. */
@@ -53,11 +66,30 @@ public record TableKeys(
 
     /** Whether rows affect each other in no way, so that the changes to each can be reduced to one. */
     boolean rowsAreIndependent() {
-        return identity != null && identity.comparison() == Comparison.EXACT && others.isEmpty() && !linked;
+        return identity != null && identity.comparison() == Comparison.EXACT && others.isEmpty() && !links.linked();
     }
 
     boolean cascades(@Nullable Row before, @Nullable Row after) {
-        return before != null && (after == null ? cascadesOnDelete : anyChanged(cascadesOnUpdate, before, after));
+        return before != null
+                && (after == null ? links.cascadesOnDelete() : anyChanged(links.cascadesOnUpdate(), before, after));
+    }
+
+    /** The number that a step writes into the AUTO_INCREMENT column, as unsigned bits; 0 if it writes none above 0. */
+    long numberUsed(Step step) {
+        if (counter.isEmpty() || !step.leavesRow()) {
+            return 0;
+        }
+        Value value = step.after.get(counter.getAsInt());
+        if (step.kind == Step.Kind.UPDATE && value.equals(step.before.get(counter.getAsInt()))) {
+            return 0;
+        }
+        if (value instanceof Value.Unsigned number) {
+            return number.bits();
+        }
+        if (value instanceof Value.Real number) {
+            return Math.max(0, Math.round(number.value()));
+        }
+        return value instanceof Value.Signed number ? Math.max(0, number.value()) : 0;
     }
 
     private static boolean anyChanged(List<Integer> columns, Row before, Row after) {

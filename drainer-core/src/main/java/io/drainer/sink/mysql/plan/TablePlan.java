@@ -30,6 +30,11 @@ final class TablePlan {
 
     private int top = -1;
 
+    /** The highest AUTO_INCREMENT number that has been written, as unsigned bits, and the step that holds it. */
+    private long highestNumber;
+
+    private @Nullable Step highest;
+
     TablePlan(TableKeys keys) {
         this.keys = keys;
         if (keys.identity() != null) {
@@ -50,6 +55,15 @@ final class TablePlan {
     void addAt(Step step) {
         steps.add(step);
         top = Math.max(top, step.level);
+        noteNumber(step, step);
+    }
+
+    private void noteNumber(Step change, Step holder) {
+        long number = keys.numberUsed(change);
+        if (Long.compareUnsigned(number, highestNumber) > 0) {
+            highestNumber = number;
+            highest = holder;
+        }
     }
 
     /** Merges or places a step, at or above {@code outerFloor}. */
@@ -68,6 +82,7 @@ final class TablePlan {
         }
         Step last = lastByIdentity.get(oldKey);
         if (last != null && last.level >= lowest && oldKey.equals(last.openKey) && merge(last, step)) {
+            noteNumber(step, last);
             return;
         }
         step.level = last == null ? lowest : Math.max(lowest, last.level + 1);
@@ -85,6 +100,10 @@ final class TablePlan {
     }
 
     private boolean merge(Step last, Step next) {
+        if (last == highest && (next.kind != Step.Kind.UPDATE || changesNumber(next))) {
+            // The downstream's counter has to see the number, or it would give it out again after a cut-over.
+            return false;
+        }
         if (next.kind == Step.Kind.UPDATE) {
             if (!last.leavesRow() || Step.hasPatch(next.after) || changesUniqueValue(next)) {
                 return false;
@@ -106,6 +125,11 @@ final class TablePlan {
             return true;
         }
         return false;
+    }
+
+    private boolean changesNumber(Step update) {
+        int column = keys.counter().orElseThrow();
+        return update.after.has(column) && !update.after.get(column).equals(update.before.get(column));
     }
 
     private boolean changesUniqueValue(Step update) {

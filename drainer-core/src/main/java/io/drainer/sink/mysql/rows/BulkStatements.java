@@ -51,7 +51,7 @@ final class BulkStatements {
         emit(
                 table,
                 steps,
-                insertHead(table, columns, replace),
+                (replace ? "REPLACE" : "INSERT") + into(table, columns),
                 (sql, step, first) -> {
                     sql.append(first ? "(" : ",(");
                     appendValues(sql, columns, step.after());
@@ -61,8 +61,8 @@ final class BulkStatements {
                 replace ? Script.ANY_COUNT : 1);
     }
 
-    static String insertHead(Target table, List<TargetColumn> columns, boolean replace) {
-        return (replace ? "REPLACE INTO " : "INSERT INTO ") + table.quotedName + names(columns) + "VALUES";
+    static String into(Target table, List<TargetColumn> columns) {
+        return " INTO " + table.quotedName + names(columns) + "VALUES";
     }
 
     void delete(Target table, List<Step> steps, int countPerRow) {

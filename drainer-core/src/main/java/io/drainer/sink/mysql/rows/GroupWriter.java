@@ -2,6 +2,7 @@ package io.drainer.sink.mysql.rows;
 
 import static java.util.Objects.requireNonNull;
 
+import io.drainer.catalog.Engine;
 import io.drainer.change.Row;
 import io.drainer.change.Value;
 import io.drainer.error.DrainerException;
@@ -28,10 +29,12 @@ final class GroupWriter {
     private final RangeStatements ranges;
     private final BulkStatements bulk;
     private final RowStatements single;
+    private final RowChecks checks;
     /** TiDB has a fast path for an update by key, and may answer a join with a scan of the table. */
     private final boolean joinsUpdates;
 
     private boolean foreignKeysOn;
+    private boolean usualSettingsOn;
 
     GroupWriter(Script script, Dialect dialect, WriteMode mode) {
         this.script = script;
@@ -39,31 +42,48 @@ final class GroupWriter {
         this.joinsUpdates = !dialect.tidb();
         this.ranges = new RangeStatements(script, dialect);
         this.bulk = new BulkStatements(script, dialect);
-        this.single = new RowStatements(script, dialect);
+        this.checks = new RowChecks(script, dialect);
+        this.single = new RowStatements(script, dialect, checks);
     }
 
     void write(List<Plan.Group<Target>> groups) {
         for (Plan.Group<Target> group : groups) {
-            if (mode == WriteMode.REPLAY) {
-                requireReplayable(group);
+            // The upstream's FEDERATED table has passed the change on to the server that ours would send it to again.
+            if (group.table().engine != Engine.FEDERATED) {
+                write(group);
             }
-            switchForeignKeys(group.cascades());
-            Target table = group.table();
-            boolean exact = mode == WriteMode.EXACT;
-            switch (group.kind()) {
-                case INSERT -> insert(table, group.steps(), !exact);
-                case DELETE -> delete(table, group.steps(), exact ? 1 : Script.ANY_COUNT);
-                case ABSENT -> delete(table, group.steps(), exact ? 0 : Script.ANY_COUNT);
-                case UPDATE -> {
-                    if (exact || group.cascades()) {
-                        update(table, group.steps());
-                    } else {
-                        overwrite(table, group.steps());
-                    }
-                }
+            if (script.isOneByOne() && group.kind() != Step.Kind.PRESENT) {
+                script.endChange();
             }
         }
         switchForeignKeys(false);
+    }
+
+    private void write(Plan.Group<Target> group) {
+        Target table = group.table();
+        if (mode == WriteMode.REPLAY && table.engine != Engine.BLACKHOLE) {
+            requireReplayable(group);
+        }
+        if (table.computed.divides() && !usualSettingsOn) {
+            script.add(SqlText.of(table.settings.setUsual()));
+            usualSettingsOn = true;
+        }
+        switchForeignKeys(group.cascades());
+        boolean exact = mode == WriteMode.EXACT;
+        switch (group.kind()) {
+            case PRESENT -> checks.requirePresent(table, exact ? group.steps() : List.of());
+            case INSERT -> insert(table, group.steps(), !exact);
+            case DELETE -> delete(table, group.steps(), exact ? 1 : Script.ANY_COUNT);
+            case ABSENT -> delete(table, group.steps(), exact ? 0 : Script.ANY_COUNT);
+            case UPDATE -> {
+                // Written anew, the row of a MERGE table would go to another member.
+                if (exact || group.cascades() || table.engine == Engine.MERGE) {
+                    update(table, group.steps());
+                } else {
+                    overwrite(table, group.steps());
+                }
+            }
+        }
     }
 
     private void switchForeignKeys(boolean on) {
@@ -125,20 +145,28 @@ final class GroupWriter {
     }
 
     private void flushInserts(Target table, Map<List<TargetColumn>, List<Step>> byColumns, boolean replace) {
-        byColumns.forEach((columns, alike) -> bulk.insert(table, columns, alike, replace));
+        byColumns.forEach((columns, alike) -> {
+            bulk.insert(table, columns, alike, replace);
+            checks.requireComputedAsLogged(table, alike);
+        });
         byColumns.clear();
     }
 
     private void delete(Target table, List<Step> steps, int countPerRow) {
-        List<Step> keyed = new ArrayList<>(steps.size());
+        List<Step> counted = new ArrayList<>(steps.size());
+        List<Step> exposed = new ArrayList<>();
+        boolean shares = steps.size() > 1 && table.hasListableKey && !table.computed.readsSession();
         for (Step step : steps) {
-            if (steps.size() > 1 && table.hasListableKey && table.findsInBulk(step.before())) {
-                keyed.add(step);
+            if (shares && table.findsInBulk(step.before())) {
+                (step.isExposed() ? exposed : counted).add(step);
+            } else if (step.isExposed()) {
+                single.delete(table, step.before(), Script.ANY_COUNT, table.nulledByCascade);
             } else {
-                single.delete(table, step.before(), countPerRow);
+                single.delete(table, step.before(), countPerRow, List.of());
             }
         }
-        bulk.delete(table, ranges.delete(table, keyed, countPerRow), countPerRow);
+        bulk.delete(table, ranges.delete(table, counted, countPerRow), countPerRow);
+        bulk.delete(table, ranges.delete(table, exposed, Script.ANY_COUNT), Script.ANY_COUNT);
     }
 
     private void update(Target table, List<Step> steps) {
@@ -170,6 +198,7 @@ final class GroupWriter {
     private void update(Target table, List<TargetColumn> columns, List<Step> steps) {
         if (joinsUpdates && steps.size() >= MIN_JOINED_ROWS) {
             bulk.update(table, columns, ranges.update(table, columns, steps));
+            checks.requireComputedAsLogged(table, steps);
         } else {
             steps.forEach(step -> single.update(table, columns, step));
         }
@@ -177,15 +206,14 @@ final class GroupWriter {
 
     /** Those that changed, and those that the server would change by itself if they were left out. Never none. */
     private static List<TargetColumn> columnsToSet(Target table, Step step) {
-
         List<TargetColumn> columns = new ArrayList<>();
         for (TargetColumn column : table.writable) {
             if (column.definition.autoUpdated() || isChanged(column, step)) {
                 columns.add(column);
             }
         }
-        if (!table.zoneDependent.isEmpty()
-                && table.zoneDependent.stream().anyMatch(column -> isChanged(column, step))) {
+        if (!table.computed.dependent().isEmpty()
+                && table.computed.dependent().stream().anyMatch(column -> isChanged(column, step))) {
             // An input may have been set to the value that it had, in another zone.
             return table.writable.stream()
                     .filter(column -> columns.contains(column) || step.after().has(column.place))

@@ -2,26 +2,61 @@ package io.drainer.sink.mysql.rows;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.drainer.catalog.Engine;
 import io.drainer.sql.RawConnection;
 import io.drainer.sql.SqlFailures;
 import io.drainer.sql.SqlText;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * An insert or update of one row, which is read back if it has to run outside strict mode.
+ * A change of one row, under settings that have to be found by trying. It runs once.
  *
- * <p>SQL cannot set a generated column, nor one that a minimal image leaves out, so the downstream computes them as the
- * upstream did. That may have taken a lenient sql_mode, which cuts a value to fit or makes one up, or a certain time zone.
- * Neither is logged. So this tries them, and keeps the row only if it holds exactly the logged values.
- *
- * @param lenient whether strict mode is known to refuse it
+ * <p>SQL cannot set a generated column, nor one that a minimal image leaves out, nor switch a CHECK off. So the downstream
+ * computes them as the upstream did. That may have taken a lenient sql_mode, which cuts a value to fit or makes one up, or a
+ * certain time zone or locale. None of that is logged. So this tries them, and keeps the row only if it holds exactly the
+ * logged values.
  */
-record ProvedWrite(SqlText statement, boolean lenient, Proof proof, Target table, Dialect dialect) {
-    /** The errors that are mere warnings outside strict mode: a value is missing, out of range, cut, or of the wrong form. */
-    private static final Set<Integer> STRICT_MODE_ERRORS =
-            Set.of(1048, 1264, 1265, 1292, 1364, 1366, 1406, 1411, 1441, 3141, 3156, 3751, 3752);
+final class ProvedWrite {
+    private static final int NULL_REFUSED = 1048;
+
+    /**
+     * The errors that other settings can avoid: a value is missing, out of range, cut or of the wrong form; or the row
+     * violates a CHECK, or belongs to no partition or another.
+     */
+    private static final Set<Integer> ERRORS_OF_SETTINGS = Set.of(
+            NULL_REFUSED,
+            1264,
+            1265,
+            1292,
+            1364,
+            1366,
+            1406,
+            1411,
+            1441,
+            1526,
+            1582,
+            1690,
+            1863,
+            3141,
+            3156,
+            3751,
+            3752,
+            3819);
+
+    /**
+     * The statement in its forms.
+     *
+     * @param ignoring with IGNORE, the only way to store a NOT NULL column whose expression gives NULL; null for a delete
+     * @param recomputing makes the server compute the written row's columns again, for a table that cannot roll back
+     */
+    record Statements(
+            SqlText plain,
+            @Nullable SqlText ignoring,
+            @Nullable SqlText recomputing) {}
 
     /**
      * A query that counts the rows that are as this one should be.
@@ -30,61 +65,130 @@ record ProvedWrite(SqlText statement, boolean lenient, Proof proof, Target table
      */
     record Proof(SqlText query, boolean mustGrow) {}
 
-    /** Returns how many rows the statement matched, or nothing if no setting makes the row come out right. */
-    OptionalLong run(RawConnection connection) throws SQLException {
-        if (lenient || !table.zoneDependent.isEmpty()) {
-            return search(connection);
-        }
-        try {
-            long count = connection.execute(statement)[0];
-            table.settings.strictModeServed();
-            return OptionalLong.of(count);
-        } catch (SQLException refused) {
-            if (!STRICT_MODE_ERRORS.contains(refused.getErrorCode())) {
-                throw refused;
-            }
-            table.settings.strictModeRefused();
-            return OptionalLong.of(search(connection).orElseThrow(() -> refused));
-        }
+    final Target table;
+    final Statements statements;
+
+    private final boolean lenient;
+    private final @Nullable SqlText precondition;
+    private final @Nullable Proof proof;
+
+    private long matchedBefore;
+    private @Nullable SQLException refusal;
+    /** The count of a write whose values were wrong, and which could not be rolled back. */
+    private OptionalLong written = OptionalLong.empty();
+
+    /**
+     * @param lenient whether strict mode is known to refuse it
+     * @param precondition a query that gives 0 under settings that the statement must not run under
+     */
+    ProvedWrite(
+            Target table,
+            Statements statements,
+            boolean lenient,
+            @Nullable SqlText precondition,
+            @Nullable Proof proof) {
+        this.table = table;
+        this.statements = statements;
+        this.lenient = lenient;
+        this.precondition = precondition;
+        // CSV rounds what it prints, as it did upstream, and BLACKHOLE keeps nothing.
+        this.proof = table.engine == Engine.CSV || table.engine == Engine.BLACKHOLE ? null : proof;
     }
 
-    private OptionalLong search(RawConnection connection) throws SQLException {
-        if (proof.query().length() >= dialect.maxPacket() - 16) {
-            return OptionalLong.empty();
-        }
-        long before = proof.mustGrow() ? matching(connection) : 0;
-        SQLException refusal = null;
-        for (String zone : table.settings.zones()) {
-            connection.execute("SET sql_mode=" + Dialect.LENIENT_MODE + ",time_zone='" + zone + "';SAVEPOINT unproved");
-            long count;
+    /** Returns how many rows the statement matched, or nothing if no settings make the row come out right. */
+    OptionalLong run(RawConnection connection, int maxPacket) throws SQLException {
+        boolean ownSettingsFirst = !lenient && !table.computed.readsSession();
+        if (ownSettingsFirst && (proof == null || table.computed.compared().isEmpty())) {
             try {
-                count = connection.execute(statement)[0];
-            } catch (SQLException e) {
-                if (SqlFailures.isOutage(e)) {
-                    throw e;
-                }
-                // In the wrong zone a row can collide with another, or fit no partition.
-                refusal = requireNonNullElse(refusal, e);
-                continue;
-            }
-            // A missing row is for the caller to report.
-            if (count == 0 || matching(connection) > before) {
-                table.settings.zoneServed(zone);
-                connection.execute("SET sql_mode=" + dialect.sqlMode() + ",time_zone='+00:00'");
+                long count = connection.execute(statements.plain())[0];
+                table.settings.ownSettingsServed();
                 return OptionalLong.of(count);
+            } catch (SQLException e) {
+                refused(e);
+                table.settings.ownSettingsFailed();
+                ownSettingsFirst = false;
             }
-            if (!table.transactional) {
-                break;
-            }
-            connection.execute("ROLLBACK TO unproved");
         }
-        if (refusal != null) {
+        if (proof == null || proof.query().length() < maxPacket - 16) {
+            OptionalLong count = search(connection, ownSettingsFirst);
+            if (count.isPresent()) {
+                return count;
+            }
+        }
+        if (refusal != null && written.isEmpty()) {
             throw refusal;
         }
         return OptionalLong.empty();
     }
 
-    private long matching(RawConnection connection) throws SQLException {
-        return connection.list(proof.query(), row -> row.getLong(1)).get(0);
+    private OptionalLong search(RawConnection connection, boolean ownSettingsFirst) throws SQLException {
+        matchedBefore = proof != null && proof.mustGrow() ? Script.count(connection, proof.query()) : 0;
+        if (ownSettingsFirst) {
+            OptionalLong count = attempt(connection, statements.plain(), false);
+            if (count.isPresent()) {
+                table.settings.ownSettingsServed();
+                return count;
+            }
+            table.settings.ownSettingsFailed();
+        }
+        for (Map<String, String> guess : table.settings.guesses()) {
+            connection.execute(WriterSettings.set(guess));
+            OptionalLong count = OptionalLong.empty();
+            if (precondition == null || Script.count(connection, precondition) > 0) {
+                count = attempt(connection, statements.plain(), false);
+                if (count.isEmpty()
+                        && refusal != null
+                        && refusal.getErrorCode() == NULL_REFUSED
+                        && statements.ignoring() != null) {
+                    count = attempt(connection, statements.ignoring(), true);
+                }
+            }
+            connection.execute(table.settings.reset(guess.keySet()));
+            if (count.isPresent()) {
+                table.settings.served(guess);
+                return count;
+            }
+        }
+        return OptionalLong.empty();
+    }
+
+    /** Writes under the session's present settings, and takes that back unless the row is right. */
+    private OptionalLong attempt(RawConnection connection, SqlText statement, boolean ignoresErrors)
+            throws SQLException {
+        SqlText sent = written.isPresent() ? statements.recomputing() : statement;
+        if (sent == null) {
+            return OptionalLong.empty();
+        }
+        long count;
+        try {
+            // After a savepoint, enforce_gtid_consistency refuses writes that cannot roll back.
+            count = table.transactional
+                    ? connection.execute(SqlText.of("SAVEPOINT unproved;").append(sent))[1]
+                    : connection.execute(sent)[0];
+        } catch (SQLException e) {
+            refused(e);
+            return OptionalLong.empty();
+        }
+        // A missing row is for the caller to report.
+        boolean missing = count == 0 && !ignoresErrors && written.isEmpty();
+        if (missing || proof == null || Script.count(connection, proof.query()) > matchedBefore) {
+            return written.isPresent() ? written : OptionalLong.of(count);
+        }
+        if (table.transactional) {
+            connection.execute("ROLLBACK TO unproved");
+        } else if (written.isEmpty() && count > 0) {
+            written = OptionalLong.of(count);
+        }
+        return OptionalLong.empty();
+    }
+
+    /** Throws the error unless other settings may avoid it. Under the wrong ones, a row can also collide with another. */
+    private void refused(SQLException error) throws SQLException {
+        boolean mayPass = ERRORS_OF_SETTINGS.contains(error.getErrorCode())
+                || (table.computed.readsSession() && !SqlFailures.isOutage(error) && !SqlFailures.isDenied(error));
+        if (!mayPass) {
+            throw error;
+        }
+        refusal = requireNonNullElse(refusal, error);
     }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.drainer.change.Row;
+import io.drainer.change.Value;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
 import io.drainer.sink.mysql.plan.Step;
@@ -15,6 +16,7 @@ import io.drainer.sql.SqlText;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** The statements of one write, in packets of several, each with the number of rows that it must match. */
@@ -24,17 +26,36 @@ public final class Script {
     private static final int PACKET_BYTES = 1 << 20;
     private static final int DUPLICATE_KEY = 1062;
 
+    /** What it means if a statement counts other rows than it should. */
+    enum Failure {
+        /** Rows are missing, or in the way. */
+        COUNT,
+        /** Rows hold other values than were logged. */
+        ALTERED,
+        /** A partial image fits several rows. */
+        AMBIGUOUS
+    }
+
     /** What a statement is for. {@code row} is the image of its row, where it has only one and is sent alone. */
     private record Expectation(
-            int count, @Nullable Target table, @Nullable Row row) {}
+            int count, @Nullable Target table, @Nullable Row row, Failure failure) {}
 
-    /** What is sent at once. Where {@code proved} is set, it does the sending. */
+    /** Returns a count, or nothing if the row cannot be made to hold its logged values. */
+    private interface Exchange {
+        OptionalLong through(RawConnection connection) throws SQLException;
+    }
+
+    /** What is sent at once. Where {@code exchange} is set, it does the sending. */
     private record Packet(
             SqlText sql,
             List<Expectation> expectations,
-            @Nullable ProvedWrite proved) {}
+            @Nullable Exchange exchange) {}
 
     private final List<Packet> packets = new ArrayList<>();
+    /** For changes that are sent one by one: how many packets there are up to the end of each. */
+    private final List<Integer> changeEnds = new ArrayList<>();
+
+    private int packetsDone;
     private final int maxPacket;
     private final boolean oneByOne;
 
@@ -52,14 +73,26 @@ public final class Script {
         return Math.min(PACKET_BYTES, maxPacket / 2) / 4;
     }
 
+    /** Escaping can double a value, and a keyless update holds it up to four times. */
+    boolean isOversized(Row row) {
+        long bytes = 0;
+        for (int place = 0; place < row.size(); place++) {
+            Value value = row.get(place);
+            bytes += value instanceof Value.Json json
+                    ? json.document().bytes().length
+                    : value instanceof Value.Bytes data ? data.bytes().length : 0;
+        }
+        return bytes > statementBytes();
+    }
+
     /** Adds a statement that changes the session only. */
     void add(SqlText statement) {
-        add(statement, new Expectation(ANY_COUNT, null, null));
+        add(statement, new Expectation(ANY_COUNT, null, null, Failure.COUNT));
     }
 
     /** Adds a statement on rows, of which {@code first} is one. */
     void add(SqlText statement, int count, Target table, Row first) {
-        add(statement, new Expectation(count, table, oneByOne ? first : null));
+        add(statement, new Expectation(count, table, oneByOne ? first : null, Failure.COUNT));
     }
 
     /** Adds a statement on these rows, each of which must count so many times. */
@@ -73,8 +106,37 @@ public final class Script {
 
     /** Adds a write of this one row. */
     void add(ProvedWrite write, int count, Row row) {
-        requireFits(write.statement(), write.table());
-        packets.add(new Packet(write.statement(), List.of(new Expectation(count, write.table(), row)), write));
+        add(
+                write.statements.plain(),
+                new Expectation(count, write.table, row, Failure.COUNT),
+                connection -> write.run(connection, maxPacket));
+    }
+
+    /** Adds a query that must give this number. */
+    void expect(SqlText query, int count, Target table, Row first, Failure failure) {
+        add(
+                query,
+                new Expectation(count, table, oneByOne ? first : null, failure),
+                connection -> OptionalLong.of(count(connection, query)));
+    }
+
+    static long count(RawConnection connection, SqlText query) throws SQLException {
+        return connection.list(query, row -> row.getLong(1)).get(0);
+    }
+
+    private void add(SqlText statement, Expectation expectation, Exchange exchange) {
+        requireFits(statement, expectation.table());
+        packets.add(new Packet(statement, List.of(expectation), exchange));
+    }
+
+    /** Notes that all statements of one more change have been added. */
+    void endChange() {
+        changeEnds.add(packets.size());
+    }
+
+    /** How many of the changes, which were sent one by one, had all their statements succeed. */
+    public int changesDone() {
+        return (int) changeEnds.stream().takeWhile(end -> end <= packetsDone).count();
     }
 
     private void requireFits(SqlText statement, @Nullable Target table) {
@@ -88,7 +150,7 @@ public final class Script {
         Packet last = Iterables.getLast(packets, null);
         if (last == null
                 || oneByOne
-                || last.proved() != null
+                || last.exchange() != null
                 || last.sql().length() + statement.length() > 4 * statementBytes()) {
             packets.add(new Packet(statement, Lists.newArrayList(expectation), null));
         } else {
@@ -110,11 +172,11 @@ public final class Script {
         for (Packet packet : packets) {
             long[] counts;
             try {
-                counts = packet.proved() == null
+                counts = packet.exchange() == null
                         ? connection.execute(packet.sql())
                         : new long[] {
-                            packet.proved()
-                                    .run(connection)
+                            packet.exchange()
+                                    .through(connection)
                                     .orElseThrow(
                                             () -> altered(packet.expectations().get(0)))
                         };
@@ -130,11 +192,17 @@ public final class Script {
             for (int index = 0; index < counts.length; index++) {
                 Expectation expected = packet.expectations().get(index);
                 if (expected.count() != ANY_COUNT && expected.count() != counts[index]) {
-                    throw counts[index] < expected.count()
-                            ? missing(expected)
-                            : duplicate(expected, "is there already");
+                    throw switch (expected.failure()) {
+                        case COUNT ->
+                            counts[index] < expected.count()
+                                    ? missing(expected)
+                                    : duplicate(expected, "is there already");
+                        case ALTERED -> altered(expected);
+                        case AMBIGUOUS -> ambiguous(expected);
+                    };
                 }
             }
+            packetsDone++;
         }
     }
 
@@ -153,10 +221,21 @@ public final class Script {
     }
 
     private static DrainerException altered(Expectation expected) {
+        Computed computed = requireNonNull(expected.table()).computed;
         return new DrainerException(
                 ErrorCode.UNSUPPORTED_CHANGE,
                 "the downstream stores %s with other values than the upstream did".formatted(describe(expected)),
-                "give the table the upstream's definition; or, if a generated column depends on the session, make it a plain column downstream; then start again");
+                "give the table the upstream's definition; or, if a generated column depends on the session, "
+                        + (computed.indexes().isEmpty() ? "make it a plain column" : "drop the indexes on it")
+                        + " downstream; then start again");
+    }
+
+    private static DrainerException ambiguous(Expectation expected) {
+        return new DrainerException(
+                ErrorCode.ROW_DUPLICATE,
+                "downstream, %s is there more than once, and the upstream has logged too little of it to tell which is meant"
+                        .formatted(describe(expected)),
+                "use 'drainer recopy' for the table, or for its members if it is a MERGE table; and set binlog_row_image = FULL upstream");
     }
 
     private static DrainerException missing(Expectation expected) {
@@ -170,7 +249,9 @@ public final class Script {
         return new DrainerException(
                 ErrorCode.ROW_DUPLICATE,
                 "downstream, " + describe(expected) + " " + how,
-                "delete the stray row, or set safe-mode = true to overwrite; then start again");
+                requireNonNull(expected.table()).computed.hasUniqueIndex()
+                        ? "delete the stray row; or, if there is none, drop the unique key on a computed value downstream; then start again"
+                        : "delete the stray row, or set safe-mode = true to overwrite; then start again");
     }
 
     private static String describe(Expectation expected) {

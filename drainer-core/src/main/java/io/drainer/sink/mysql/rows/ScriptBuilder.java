@@ -1,6 +1,7 @@
 package io.drainer.sink.mysql.rows;
 
 import io.drainer.catalog.Catalog;
+import io.drainer.catalog.Engine;
 import io.drainer.catalog.TableDefinition;
 import io.drainer.change.Entry;
 import io.drainer.change.TableLayout;
@@ -11,7 +12,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** Builds the SQL for batches of rows, against the downstream's own table definitions. For one thread. */
@@ -20,22 +21,29 @@ public final class ScriptBuilder {
     private final Targets targets;
     private final Dialect dialect;
 
-    public ScriptBuilder(Catalog catalog, Dialect dialect) throws SQLException {
+    /** See {@link Plan#exposed}. */
+    private Set<TableName> exposed = Set.of();
+
+    /** {@code params} are the session variables that the user has set, with their values as SQL literals. */
+    public ScriptBuilder(Catalog catalog, Dialect dialect, Origin origin, Map<String, String> params)
+            throws SQLException {
         this.catalog = catalog;
-        this.targets = new Targets(catalog, dialect.partialColumns());
+        this.targets = new Targets(catalog, origin, new UsualSettings(origin, dialect, params));
         this.dialect = dialect;
     }
 
-    /** True also for a table that does not exist, which {@link #build} reports. */
+    /** Whether a rollback leaves no rows behind. True also for a table that does not exist, which {@link #build} reports. */
     public boolean isTransactional(TableName table) throws SQLException {
-        Optional<TableDefinition> definition = targets.definition(table);
-        return definition.isEmpty() || definition.get().transactional();
+        Engine engine = targets.definition(table).map(TableDefinition::storage).orElse(Engine.TRANSACTIONAL);
+        return engine == Engine.TRANSACTIONAL || engine == Engine.BLACKHOLE || engine == Engine.FEDERATED;
     }
 
-    public Script build(List<Entry.Rows> batch, WriteMode mode, boolean oneByOne) throws SQLException {
+    /** With {@code continues}, the rows go on with the transaction that those of the last script began. */
+    public Script build(List<Entry.Rows> batch, WriteMode mode, boolean oneByOne, boolean continues)
+            throws SQLException {
         Script script = new Script(dialect.maxPacket(), oneByOne);
         GroupWriter writer = new GroupWriter(script, dialect, mode);
-        Plan<Target> plan = new Plan<>(target -> target.keys, oneByOne);
+        Plan<Target> plan = new Plan<>(target -> target.keys, oneByOne, continues ? exposed : Set.of());
         Map<TableName, Target> planned = new HashMap<>();
         for (Entry.Rows rows : batch) {
             Target target = targets.of(rows.table());
@@ -43,12 +51,13 @@ public final class ScriptBuilder {
             if (earlier != null && !earlier.equals(target)) {
                 // One table under two layouts, as routes can bring about: a plan could not compare their rows.
                 writer.write(plan.groups());
-                plan = new Plan<>(each -> each.keys, oneByOne);
+                plan = new Plan<>(each -> each.keys, oneByOne, plan.exposed());
                 planned.values().removeIf(each -> !each.equals(target));
             }
             plan.add(target, rows.changes(), rows.cascades());
         }
         writer.write(plan.groups());
+        exposed = plan.exposed();
         return script;
     }
 

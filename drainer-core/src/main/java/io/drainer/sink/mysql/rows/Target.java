@@ -2,6 +2,8 @@ package io.drainer.sink.mysql.rows;
 
 import static java.util.stream.Collectors.joining;
 
+import io.drainer.catalog.Engine;
+import io.drainer.catalog.Expressions;
 import io.drainer.catalog.TableDefinition;
 import io.drainer.catalog.UniqueKey;
 import io.drainer.change.ColumnType;
@@ -24,8 +26,8 @@ final class Target {
     /** Empty for a keyless table. */
     final List<TargetColumn> identity;
 
-    /** Generated columns that the server stores as the writing session's time zone makes them. */
-    final List<TargetColumn> zoneDependent;
+    final List<TargetColumn> nulledByCascade;
+    final Computed computed;
 
     /** False if the key has an ENUM or a SET. An IN list can compare those by their text, and so take 1 for '1'. */
     final boolean hasListableKey;
@@ -33,20 +35,22 @@ final class Target {
     final boolean identityIsPrimary;
 
     final TableKeys keys;
+    final Engine engine;
     final boolean transactional;
     final WriterSettings settings;
+
+    /** To follow the verb of a statement that finds a row. */
+    final String hint;
 
     Target(
             TableName name,
             TableDefinition definition,
             NavigableMap<Integer, TargetColumn> bound,
-            Links.Role role,
-            List<String> zoneDependent) {
-        this.zoneDependent = bound.values().stream()
-                .filter(column -> zoneDependent.contains(column.definition.name()))
-                .toList();
+            ForeignKeys foreignKeys,
+            Expressions expressions,
+            UsualSettings usual) {
+        this.engine = definition.storage();
         this.transactional = definition.transactional();
-        this.settings = new WriterSettings(!zoneDependent.isEmpty());
         this.name = name;
         this.quotedName = SqlText.quote(name);
         this.writable = bound.values().stream()
@@ -54,7 +58,7 @@ final class Target {
                 .toList();
         UniqueKey found = definition
                 .identity()
-                .filter(key -> bound.keySet().containsAll(key.columns()))
+                .filter(key -> bound.keySet().containsAll(key.columns()) && engine != Engine.MERGE)
                 .orElse(null);
         this.identity = found == null
                 ? List.of()
@@ -69,13 +73,27 @@ final class Target {
                         .filter(key -> !key.equals(found))
                         .map(key -> key(key, bound, false))
                         .toList(),
-                role.linked(),
-                role.cascadesOnDelete(),
                 bound.values().stream()
-                        .filter(column -> role.cascadesOnUpdate().contains(column.definition.name()))
-                        .map(column -> column.place)
-                        .toList(),
-                role.selfReferencing());
+                        .filter(column -> column.definition.autoIncrement())
+                        .mapToInt(column -> column.place)
+                        .findFirst(),
+                foreignKeys.linksOf(definition.name(), bound.values()));
+        this.nulledByCascade = foreignKeys.nulledByCascade(definition.name(), bound.values());
+        this.computed = Computed.of(expressions, bound.values(), identity, usual);
+        this.settings = new WriterSettings(usual, computed.readsSession());
+        this.hint = engine == Engine.MERGE ? avoidingUniqueKeys(definition) : "";
+    }
+
+    /** A MERGE table's keys are unique within each member only, yet a lookup by one of them stops at the first row. */
+    private static String avoidingUniqueKeys(TableDefinition table) {
+        return table.uniqueKeys().isEmpty()
+                ? ""
+                : table.uniqueKeys().stream()
+                        .map(key -> SqlText.quote(key.name()))
+                        .collect(joining(
+                                ",",
+                                " /*+ NO_INDEX(" + SqlText.quote(table.name().table()) + " ",
+                                ") */"));
     }
 
     private static TableKeys.Key key(UniqueKey key, Map<Integer, TargetColumn> bound, boolean isIdentity) {

@@ -2,7 +2,10 @@ package io.drainer.sink.mysql.rows;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import com.google.common.primitives.Ints;
 import io.drainer.catalog.Catalog;
+import io.drainer.catalog.Engine;
+import io.drainer.catalog.Expressions;
 import io.drainer.catalog.TableDefinition;
 import io.drainer.change.TableLayout;
 import io.drainer.checkpoint.TableName;
@@ -12,23 +15,24 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The downstream's tables, read when first written and kept until the next DDL. For one thread. */
+/** The downstream's tables, read when first written and kept until the next DDL, as far as the heap allows. For one thread. */
 final class Targets {
-    private static final int MAX_LAYOUT_INSTANCES = 1 << 15;
-
     /** After so many tables of one database, it is likely cheaper to read all of them at once. */
     private static final int MAX_READ_SINGLY = 200;
 
-    private static final int MAX_READ_AHEAD = 10_000;
+    /** Those of definitions and of layouts count alike. Each keeps some 200 bytes alive, and so all a tenth of the heap. */
+    private static final int MAX_COLUMNS =
+            Ints.saturatedCast(Runtime.getRuntime().maxMemory() / 2048);
 
     private final Catalog catalog;
+    private final Origin origin;
+    private final UsualSettings usual;
     private final boolean partialColumns;
     private final Map<Integer, String> charsets;
     private final Map<TableName, Optional<TableDefinition>> definitions = new HashMap<>();
@@ -43,11 +47,15 @@ final class Targets {
     /** Spares hashing a whole layout for each transaction. */
     private final IdentityHashMap<TableLayout, Target> byInstance = new IdentityHashMap<>();
 
-    private @Nullable Links links;
+    private @Nullable ForeignKeys foreignKeys;
+    private int columnsKept;
+    private int columnsReadAhead;
 
-    Targets(Catalog catalog, boolean partialColumns) throws SQLException {
+    Targets(Catalog catalog, Origin origin, UsualSettings usual) throws SQLException {
         this.catalog = catalog;
-        this.partialColumns = partialColumns;
+        this.origin = origin;
+        this.usual = usual;
+        this.partialColumns = usual.dialect().partialColumns();
         this.charsets = catalog.charsets();
     }
 
@@ -59,6 +67,7 @@ final class Targets {
         Optional<TableDefinition> definition = definitions.get(name);
         if (definition == null) {
             definition = read(name);
+            makeRoom(definition.map(table -> table.columns().size()).orElse(0));
             definitions.put(name, definition);
         }
         return definition;
@@ -70,7 +79,11 @@ final class Targets {
         if (!partialColumns
                 && !readAhead.containsKey(folded)
                 && readSingly.add(folded.schema(), 1) == MAX_READ_SINGLY) {
-            readAhead.putAll(catalog.tables(folded.schema(), MAX_READ_AHEAD));
+            for (TableDefinition table : catalog.tables(folded.schema(), MAX_COLUMNS / 4 - columnsReadAhead)
+                    .values()) {
+                readAhead.put(table.name(), table);
+                columnsReadAhead += table.columns().size();
+            }
         }
         TableDefinition known = readAhead.get(folded);
         return known != null ? Optional.of(known) : catalog.table(name);
@@ -79,15 +92,13 @@ final class Targets {
     Target of(TableLayout layout) throws SQLException {
         Target target = byInstance.get(layout);
         if (target == null) {
+            makeRoom(layout.columns().size());
             target = targets.get(layout);
             if (target == null) {
                 target = bind(layout);
                 guard.accept(layout, definition(layout.name()).orElseThrow());
             }
             targets.put(layout, target);
-            if (byInstance.size() >= MAX_LAYOUT_INSTANCES) {
-                byInstance.clear();
-            }
             byInstance.put(layout, target);
         }
         return target;
@@ -105,25 +116,46 @@ final class Targets {
                                 "the downstream has no table %s, or this account may not see it"
                                         .formatted(layout.name()),
                                 "load the table as it was at this position, or leave it out with ignore-table; then start again"));
-        if (links == null) {
-            links = new Links(catalog);
+        if (definition.storage() == Engine.FEDERATED && origin.keepsRowsOf(layout.name())) {
+            throw new DrainerException(
+                    ErrorCode.TABLE_MISMATCH,
+                    "the downstream table %s is FEDERATED and the upstream's is not, so its rows would go to a third server"
+                            .formatted(layout.name()),
+                    "give it the upstream's engine and use 'drainer recopy', or leave it out with ignore-table");
+        }
+        if (foreignKeys == null) {
+            foreignKeys = new ForeignKeys(catalog.foreignKeys());
         }
         return new Target(
                 layout.name(),
                 definition,
                 new ColumnMatcher(definition, charsets, partialColumns).match(layout.columns()),
-                links.roleOf(definition.name()),
+                foreignKeys,
                 // With other columns downstream, the upstream's values say nothing about what these should be.
-                partialColumns ? List.of() : catalog.zoneDependentColumns(definition));
+                partialColumns ? Expressions.none(definition) : catalog.expressions(definition),
+                usual);
+    }
+
+    private void makeRoom(int columns) {
+        if (columnsKept + columns > MAX_COLUMNS) {
+            evict();
+        }
+        columnsKept += columns;
+    }
+
+    private void evict() {
+        definitions.clear();
+        targets.clear();
+        byInstance.clear();
+        columnsKept = 0;
     }
 
     void forget() {
-        definitions.clear();
+        evict();
         bound.clear();
         readSingly.clear();
         readAhead.clear();
-        targets.clear();
-        byInstance.clear();
-        links = null;
+        columnsReadAhead = 0;
+        foreignKeys = null;
     }
 }

@@ -5,21 +5,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.drainer.change.Row;
 import io.drainer.change.RowChange;
 import io.drainer.change.Value;
+import io.drainer.checkpoint.TableName;
 import io.drainer.sink.mysql.plan.TableKeys.Comparison;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
 final class PlanTest {
-    private static final TableKeys PLAIN =
-            new TableKeys(new TableKeys.Key(List.of(0), Comparison.EXACT), List.of(), false, false, List.of(), false);
+    private static final TableKeys PLAIN = new TableKeys(
+            new TableKeys.Key(List.of(0), Comparison.EXACT), List.of(), OptionalInt.empty(), links(false, false));
 
     @Property(tries = 3000, seed = "1")
     void aReducedBatchHasTheEffectOfItsChangesInAnyOrderWithinALevel(@ForAll Random random) {
@@ -27,10 +30,10 @@ final class PlanTest {
         List<TableKeys> keys = List.of(anyKeys(random, linked, linked), anyKeys(random, linked, false));
         Tables upstream = new Tables(keys);
         for (int count = 0; count < 12; count++) {
-            change(random, keys, upstream, new Plan<>(keys::get, false));
+            change(random, keys, upstream, new Plan<>(keys::get, false, Set.of()));
         }
         Tables downstream = upstream.copy();
-        Plan<Integer> plan = new Plan<>(keys::get, false);
+        Plan<Integer> plan = new Plan<>(keys::get, false, Set.of());
         for (int count = random.nextInt(80); count > 0; count--) {
             change(random, keys, upstream, plan);
         }
@@ -41,7 +44,7 @@ final class PlanTest {
         Comparator<Placed> byLevel = Comparator.comparingInt(placed -> placed.step().level);
         assertThat(steps).isSortedAccordingTo(byLevel);
         Collections.shuffle(steps, random);
-        steps.sort(byLevel);
+        steps.sort(byLevel.thenComparing(placed -> placed.step().kind() != Step.Kind.PRESENT));
 
         for (Placed placed : steps) {
             Step step = placed.step();
@@ -56,7 +59,7 @@ final class PlanTest {
 
     @Example
     void theWholeHistoryOfAnIndependentRowIsOneStep() {
-        Plan<String> plan = new Plan<>(table -> PLAIN, false);
+        Plan<String> plan = new Plan<>(table -> PLAIN, false, Set.of());
         plan.add(
                 "t",
                 List.of(
@@ -87,7 +90,14 @@ final class PlanTest {
                         new TableKeys.Key(List.of(), Comparison.OPAQUE))
                 .filter(key -> random.nextInt(5) == 0)
                 .toList();
-        return new TableKeys(identity, others, linked, parent, parent ? List.of(0) : List.of(), false);
+        return new TableKeys(identity, others, OptionalInt.empty(), links(linked, parent));
+    }
+
+    private static TableKeys.Links links(boolean linked, boolean parent) {
+        TableName child = new TableName("shop", "child");
+        return parent
+                ? new TableKeys.Links(new TableName("shop", "parent"), true, true, List.of(0), Set.of(child))
+                : new TableKeys.Links(child, linked, false, List.of(), Set.of());
     }
 
     /** Tries one change upstream. If it succeeds, the plan gets it, in full or as a minimal image. */

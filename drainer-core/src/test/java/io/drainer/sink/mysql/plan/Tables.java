@@ -41,6 +41,9 @@ final class Tables {
     /** Returns false, and changes nothing, where the server would fail or count other rows than expected. */
     boolean apply(int table, Step.Kind kind, Row before, Row after, boolean cascades) {
         Row old = kind == Step.Kind.INSERT ? null : find(table, before);
+        if (kind == Step.Kind.PRESENT) {
+            return old != null;
+        }
         if (kind == Step.Kind.ABSENT || (kind != Step.Kind.INSERT && old == null)) {
             return kind == Step.Kind.ABSENT && old == null;
         }
@@ -54,7 +57,7 @@ final class Tables {
         if (next != null) {
             rows(table).add(next);
         }
-        if (cascades && old != null && keys.get(table).cascadesOnDelete()) {
+        if (cascades && old != null && keys.get(table).links().cascadesOnDelete()) {
             cascade(old.get(ID), next);
         }
         return true;

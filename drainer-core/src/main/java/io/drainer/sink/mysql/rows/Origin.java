@@ -1,0 +1,23 @@
+package io.drainer.sink.mysql.rows;
+
+import io.drainer.checkpoint.TableName;
+import java.util.Map;
+
+/**
+ * What the upstream's log leaves out about its rows, and the server can still be asked. Only tables that compute values,
+ * and FEDERATED ones, ever make us ask. Both methods throw an outage while the upstream is down.
+ */
+public interface Origin {
+    /** An upstream that cannot be asked. */
+    Origin UNKNOWN = new Origin() {};
+
+    /** The global values of the variables that expressions read, as SQL literals. The zone is given as an offset. */
+    default Map<String, String> settings() {
+        return Map.of();
+    }
+
+    /** False if every upstream table that goes to this downstream one is FEDERATED, or there is none any more. */
+    default boolean keepsRowsOf(TableName target) {
+        return true;
+    }
+}
