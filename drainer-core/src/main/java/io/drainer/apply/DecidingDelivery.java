@@ -59,7 +59,6 @@ record DecidingDelivery(
                 Decision decision = parts.filter().decide(statement, situation(batch, placement));
                 parts.copier().requireReplaceable(decision.toCopy());
                 dropLeftovers(decision.obsolete(), statement);
-                parts.copier().requireEmpty(Sets.filter(decision.toCopy(), table -> !claims.holds(table)));
                 batch.statements.addAll(decision.statements());
                 toCopy.addAll(decision.toCopy());
                 shapes.doubt(
@@ -73,7 +72,7 @@ record DecidingDelivery(
         Optional<SinkConnection.Write> write = batch.isEmpty() ? Optional.empty() : tables.prepare(batch, oneByOne);
         if (!toCopy.isEmpty()) {
             LOG.info(
-                    "Copying {}, since {} draws on a table outside the filter.",
+                    "Copying {}, since {} draws on what the filter left out.",
                     toCopy,
                     Statements.excerpt(logged.get(0)));
         }

@@ -35,8 +35,7 @@ enum Event {
     /** The ways in which an application removes old rows. */
     static final Set<Event> PURGES = Sets.immutableEnumSet(DELETE, DROP_TABLE_PARTITION, TRUNCATE_TABLE_PARTITION);
 
-    static final Set<Event> REMOVALS =
-            Sets.immutableEnumSet(Sets.union(PURGES, Set.of(DROP_DATABASE, DROP_TABLE, TRUNCATE_TABLE)));
+    static final Set<Event> REMOVALS = Sets.immutableEnumSet(Sets.union(PURGES, Set.of(DROP_TABLE, TRUNCATE_TABLE)));
 
     private static final Map<String, Set<Event>> BY_NAME = byName();
 

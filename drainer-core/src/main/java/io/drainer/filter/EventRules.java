@@ -51,6 +51,13 @@ final class EventRules {
         return ignoresAny(table, Event.PURGES);
     }
 
+    /** Whether any table may have outlived its source downstream. */
+    boolean ignoresDrops() {
+        return rules.stream()
+                .map(Rule::events)
+                .anyMatch(events -> events.contains(Event.DROP_TABLE) || events.contains(Event.DROP_DATABASE));
+    }
+
     private boolean ignoresAny(TableName table, Set<Event> removals) {
         Set<Event> ignored = ignored(table);
         return !ignored.contains(Event.INSERT) && !Collections.disjoint(ignored, removals);

@@ -57,7 +57,11 @@ public final class FilterChange {
 
     /** Whether the target may hold rows that the upstream has removed, and an event filter has kept. */
     public boolean mayHoldKeptRows(TableName target) {
-        return oldSources.get(target).stream().anyMatch(before.events()::keepsRows);
+        Set<TableName> sources = oldSources.get(target);
+        // A source that the upstream has dropped is no longer listed, so its own rules are not known.
+        boolean mayHaveHadOthers = sources.isEmpty() || sources.stream().anyMatch(before.routes()::isMerged);
+        return (mayHaveHadOthers && before.events().ignoresDrops())
+                || sources.stream().anyMatch(before.events()::keepsRows);
     }
 
     /** The upstream tables that go to another target than they did, if that was among these. */

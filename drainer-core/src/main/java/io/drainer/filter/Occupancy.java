@@ -2,15 +2,18 @@ package io.drainer.filter;
 
 import io.drainer.change.Entry;
 import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.ValueChanges;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 
 /**
- * Follows one statement's effect on the {@link Placement}, and refuses what would mix two tables or lose one. Every parameter is an upstream name.
+ * Follows one statement's effect on the {@link Placement}, and refuses what would mix two tables or lose one. Every
+ * parameter is an upstream name.
  *
  * <p>A route may lead into a name that an included table could have as well. The name then belongs to whichever of the two
  * has it downstream, and the other must not touch it.
@@ -24,6 +27,7 @@ final class Occupancy {
 
     private final Rules rules;
     private final Routes routes;
+    private final Entry.Sql sql;
     private final Refusals refuse;
     private final Situation now;
     private final Set<TableName> namesakes;
@@ -33,10 +37,11 @@ final class Occupancy {
     private final Set<TableName> toCopy = new HashSet<>();
     private final Set<TableName> strayed = new HashSet<>();
 
-    Occupancy(Rules rules, Refusals refuse, Situation now) {
+    Occupancy(Rules rules, Entry.Sql sql, Situation now) {
         this.rules = rules;
         this.routes = rules.routes();
-        this.refuse = refuse;
+        this.sql = sql;
+        this.refuse = new Refusals(sql);
         this.now = now;
         this.namesakes = new HashSet<>(now.placement().namesakes());
         this.leftovers = new LinkedHashMap<>(now.placement().leftovers());
@@ -64,12 +69,27 @@ final class Occupancy {
         requireNoRival(table);
     }
 
+    /** An ALTER of one merged table changes the rows of all. */
+    void requireNoLossOfValues(TableName table) {
+        if (!now.isKnown() || !isMerged(table) || isCopied(table)) {
+            return;
+        }
+        Map<String, String> declarations = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        now.tables()
+                .definitionOf(routes.route(table))
+                .ifPresent(
+                        target -> target.columns().forEach(each -> declarations.put(each.name(), each.declaration())));
+        if (ValueChanges.mayLose(sql, column -> declarations.getOrDefault(column, ""))) {
+            throw refuse.altersMerged(table);
+        }
+    }
+
     /** An online schema change fills its working table from the upstream's rows, and then renames it to the real one. */
     void requireNoLossOfHistory(TableName origin, TableName name) {
         if (now.isKnown()
                 && rules.events().keepsHistory(name)
                 && rules.shadows().isWorkingTable(origin, name)
-                && !now.copied().test(claimName(name))) {
+                && !isCopied(name)) {
             throw refuse.losesKeptRows(name, origin);
         }
     }
@@ -106,9 +126,8 @@ final class Occupancy {
 
     /** The table gets other columns upstream, and its target may not get the same. A copy has settled that already. */
     void strays(TableName table) {
-        TableName target = routes.route(table);
-        if (rules.names().includes(table) && !now.copied().test(now.claimName().apply(target))) {
-            strayed.add(target);
+        if (rules.names().includes(table) && !isCopied(table)) {
+            strayed.add(routes.route(table));
         }
     }
 
@@ -125,20 +144,21 @@ final class Occupancy {
         }
     }
 
-    boolean exists(TableName table) {
-        return existed(routes.route(table));
+    /** Whether the downstream has a table in this one's place, which the statement does not remove. */
+    boolean isTaken(TableName table) {
+        TableName target = routes.route(table);
+        return !vacated.contains(target) && !obsolete.contains(target) && existed(target);
     }
 
     /** Has the table copied, with its definition, because the stream cannot bring it about. False if that cannot be done. */
     boolean copies(TableName table) {
-        TableName target = claimName(table);
-        if (now.copied().test(target)) {
+        if (isCopied(table)) {
             return true;
         }
         if (!now.canCopy() || isMerged(table)) {
             return false;
         }
-        toCopy.add(target);
+        toCopy.add(claimName(table));
         return true;
     }
 
@@ -156,6 +176,9 @@ final class Occupancy {
                 .forEach(key -> toCopy.add(key.child()));
         dropLeftover(origin, false);
         arrives(name);
+        if (!isCopied(name) && isTaken(name)) {
+            throw refuse.taken(routes.route(name));
+        }
     }
 
     /** Tables outside the filter get other names outside it: each new name, with the old one. */
@@ -185,11 +208,14 @@ final class Occupancy {
         if (rules.names().includes(table)
                 && routes.isContested(table)
                 && namesakes.contains(target) != table.equals(target)
-                && !vacated.contains(target)
                 && !leftovers.containsValue(target)
-                && existed(target)) {
+                && isTaken(table)) {
             throw refuse.contested(table, target);
         }
+    }
+
+    private boolean isCopied(TableName table) {
+        return now.copied().test(claimName(table));
     }
 
     private TableName claimName(TableName table) {

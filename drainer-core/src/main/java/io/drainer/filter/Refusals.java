@@ -59,6 +59,19 @@ final class Refusals {
                 "add \"%s\" to ignore-event for it, or %s".formatted(event.label(), BY_HAND));
     }
 
+    DrainerException altersMerged(TableName table) {
+        return refusal(
+                "is about %s, whose route may share its target with other tables, and could drop or change their values too"
+                        .formatted(table),
+                "pass over it with `drainer skip`, and make the change on the downstream by hand when the last of those tables has it");
+    }
+
+    DrainerException taken(TableName target) {
+        return refusal(
+                "calls for a copy of %s, but the downstream has another table of that name".formatted(target),
+                "rename or drop that one downstream, and start again");
+    }
+
     DrainerException contested(TableName table, TableName target) {
         return refusal(
                 "is about %s, but the downstream's %s holds another table: %s"

@@ -42,7 +42,7 @@ final class StatementFilter {
         this.selection = new Selection(rules, sql);
         this.routed = new RoutedStatement(rules, now.tables(), sql);
         this.refuse = new Refusals(sql);
-        this.occupancy = new Occupancy(rules, refuse, now);
+        this.occupancy = new Occupancy(rules, sql, now);
         this.cascades = new CascadeGuard(rules, sql, now, guardsCascades);
         this.changes = new TableChangeFilter(rules, selection, routed, refuse, occupancy, cascades);
     }
@@ -133,7 +133,7 @@ final class StatementFilter {
         occupancy.arrives(table);
         if (create.like() != null
                 && !names.includes(create.like().value())
-                && ((create.conditional() && occupancy.exists(table)) || occupancy.copies(table))) {
+                && (occupancy.isTaken(table) ? create.conditional() : occupancy.copies(table))) {
             // The downstream has no such table, or one that has not followed its changes.
             return NOTHING;
         }

@@ -84,6 +84,8 @@ final class TableChangeFilter {
         } else if (EnumSet.of(Event.TRUNCATE_TABLE, Event.DROP_TABLE_PARTITION, Event.TRUNCATE_TABLE_PARTITION)
                 .contains(event)) {
             occupancy.requireSole(table, event);
+        } else if (event == Event.ALTER_TABLE) {
+            occupancy.requireNoLossOfValues(table);
         }
         routed.table(change.table());
         routed.table(newName);

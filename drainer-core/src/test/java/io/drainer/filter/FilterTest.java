@@ -103,6 +103,61 @@ class FilterTest {
         assertThat(filter.route(name("shop._t_gho")).table()).hasSize(64).endsWith("_gho");
     }
 
+    @ParameterizedTest
+    @CsvSource({"_, 59, _gho", "_, 44, _20260101120000_del", "_, 61, _n", "___, 61, ''"})
+    void aWorkingTableWhoseNameWasCutFollowsItsTable(String prefix, int kept, String suffix) {
+        String table = "x".repeat(40) + "y".repeat(21);
+        TableName working = new TableName("shop", prefix + table.substring(0, kept) + suffix);
+        Filter routing = filter().doTable("shop." + table)
+                .route("shop." + table, "store.t")
+                .build();
+
+        assertThat(routing.includes(working)).isTrue();
+        assertThat(routing.route(working))
+                .isEqualTo(name("store." + prefix + "t" + (suffix.isEmpty() ? "_new" : suffix)));
+        assertThat(filter().ignoreTable("shop." + table).build().includes(working))
+                .isFalse();
+        assertThat(routing.includes(name("shop._xxx_gho"))).isFalse();
+    }
+
+    @Test
+    void comparesTheSourcesOfATargetUnderTwoSetsOfRules() {
+        List<TableName> upstream = List.of(name("shop.a"), name("shop.b"), name("shop.c"), name("shop.d"));
+        Placement earlier = filter().route("shop.a", "shop.t")
+                .ignoreEvents("shop.c", "update")
+                .ignoreTable("shop.b")
+                .build()
+                .placement(Placement.UNKNOWN, () -> upstream);
+
+        FilterChange change = filter().route("shop.[ab]", "shop.t")
+                .ignoreEvents("shop.d", "delete")
+                .build()
+                .changeSince(Placement.of(earlier.toFields()), upstream, name -> name)
+                .orElseThrow();
+
+        assertThat(List.of(name("shop.t"), name("shop.c"), name("shop.d")))
+                .filteredOn(change::outdates)
+                .containsExactly(name("shop.t"), name("shop.c"));
+        assertThat(change.replacesSources(name("shop.t"))).isFalse();
+    }
+
+    @Test
+    void aTargetMayHoldTheRowsOfASourceThatIsGone() {
+        List<TableName> upstream = List.of(name("shop.b"));
+        Placement earlier = filter().route("shop.a", "shop.t")
+                .ignoreEvents("shop.a", "drop table")
+                .build()
+                .placement(Placement.UNKNOWN, () -> upstream);
+
+        FilterChange change = filter().route("shop.b", "shop.t")
+                .build()
+                .changeSince(earlier, upstream, name -> name)
+                .orElseThrow();
+
+        assertThat(change.mayHoldKeptRows(name("shop.t"))).isTrue();
+        assertThat(change.mayHoldKeptRows(name("shop.b"))).isFalse();
+    }
+
     @Test
     void explainsBadRules() {
         assertThatIllegalArgumentException()

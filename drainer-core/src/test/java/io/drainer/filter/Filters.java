@@ -101,9 +101,12 @@ final class Filters {
         return this;
     }
 
+    FilterSettings settings() {
+        return new FilterSettings(doDatabases, doTables, ignoreSchemas, ignoreTables, rules, caseSensitive, syncDdl);
+    }
+
     Filter build() {
-        return new Filter(
-                new FilterSettings(doDatabases, doTables, ignoreSchemas, ignoreTables, rules, caseSensitive, syncDdl));
+        return new Filter(settings());
     }
 
     /** What is passed on for a statement whose default database is {@code shop}. */

@@ -149,6 +149,28 @@ class StatementFilterTest {
     }
 
     @Test
+    void aRuleLetsAWriteInStatementFormatPassOnlyWhereNoRowsAreTaken() {
+        String checksum = "REPLACE INTO percona.checksums SELECT COUNT(*) FROM orders";
+        assertThat(filter().doDatabase("shop").ignoreSql("percona", "checksums").pass(checksum))
+                .isEmpty();
+        assertThat(filter().doDatabase("shop").ignoreSql("shop", "checksums").pass(checksum))
+                .isEmpty();
+        assertThat(filter().doDatabase("shop").ignoreEvents("percona", "all").pass(checksum))
+                .isEmpty();
+        assertThat(filter().ignoreEvents("percona", "all dml")
+                        .ignoreSql("percona", "checksums")
+                        .pass(checksum))
+                .isEmpty();
+
+        assertThatThrownBy(() -> orders.pass(checksum)).hasMessageContaining("ignore-sql rule for percona.checksums");
+        orders.ignoreSql("*", ".");
+        for (String text :
+                List.of("DELETE FROM orders", "UPDATE percona.checksums, orders SET a = 1", "CALL percona.p()")) {
+            assertThatThrownBy(() -> orders.pass(text)).hasMessageStartingWith("STATEMENT_FORMAT");
+        }
+    }
+
+    @Test
     void withoutDdlSkipsDefinitionsButStillStopsAtWrites() {
         assertThat(orders.withoutDdl().pass("RENAME TABLE fresh TO orders")).isEmpty();
         assertThat(orders.pass("CREATE DATABASE shop")).isEmpty();
@@ -161,6 +183,10 @@ class StatementFilterTest {
             CREATE TABLE t LIKE shop.u                 | CREATE TABLE t LIKE `store`.`u`
             CREATE TABLE t (a INT REFERENCES orders)   | CREATE TABLE t (a INT REFERENCES `sales`.`o`)
             ALTER TABLE orders ADD a INT REFERENCES t  | ALTER TABLE `sales`.`o` ADD a INT REFERENCES `store`.`t`
+            ALTER TABLE m UNION (t, orders)            | ALTER TABLE m UNION (t, `sales`.`o`)
+            ALTER TABLE orders DROP CHECK orders_chk_1 | ALTER TABLE `sales`.`o` DROP CHECK `o_chk_1`
+            ALTER TABLE orders DROP CHECK items_chk_1  | ALTER TABLE `sales`.`o` DROP CHECK items_chk_1
+            ALTER TABLE _orders_new DROP FOREIGN KEY _orders_ibfk_1 | ALTER TABLE `sales`.`_o_new` DROP FOREIGN KEY `_o_ibfk_1`
             RENAME TABLE _orders_gho TO orders         | RENAME TABLE `sales`.`_o_gho` TO `sales`.`o`
             DROP VIEW shop.v, crm.v                    | DROP VIEW `store`.`v`, crm.v
             DROP FUNCTION shop.orders                  | DROP FUNCTION `store`.`orders`

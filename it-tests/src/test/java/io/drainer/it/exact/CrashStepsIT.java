@@ -21,6 +21,18 @@ final class CrashStepsIT extends LocalNodeTest {
     }
 
     @Test
+    void aRenameOutOfTheFilterOntoTheLastOnesName() {
+        String attic = database + "_attic";
+        write("CREATE DATABASE " + attic, "CREATE TABLE " + attic + ".t (n INT)", "CREATE TABLE t (n INT)");
+        String rotate = "RENAME TABLE %1$s.t TO %1$s.t_%2$d, t TO %1$s.t";
+        List<String> steps = crashAtEveryStep(round -> List.of(
+                rotate.formatted(attic, round), "CREATE TABLE t (n INT)", "INSERT INTO t VALUES (" + round + ")"));
+
+        assertThat(steps).containsAll(ddlSteps());
+        assertThat(downstream.number("SELECT n FROM " + attic + ".t")).isEqualTo(steps.size() - 1);
+    }
+
+    @Test
     void anExchangeOfAPartition() {
         write(
                 "CREATE TABLE parts (n INT) PARTITION BY HASH (n) PARTITIONS 1",

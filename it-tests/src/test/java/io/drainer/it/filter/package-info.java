@@ -1,0 +1,2 @@
+/** Filters and routes on real servers. */
+package io.drainer.it.filter;
