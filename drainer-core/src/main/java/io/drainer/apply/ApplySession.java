@@ -106,7 +106,9 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
             journal.openWindowThrough(parts.upstreamHead().apply(transaction));
             replay = journal.state().replay();
         }
-        if (replay != null && requireNonNull(replay.through()).covers(transaction)) {
+        if (replay != null
+                && replay.written() == null
+                && requireNonNull(replay.through()).covers(transaction)) {
             return WriteMode.REPLAY;
         }
         return parts.settings().safeMode() ? WriteMode.OVERWRITE : WriteMode.EXACT;

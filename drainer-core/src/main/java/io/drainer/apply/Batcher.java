@@ -1,8 +1,11 @@
 package io.drainer.apply;
 
+import com.google.common.collect.Sets;
 import io.drainer.change.Entry;
+import io.drainer.change.TableLayout;
 import io.drainer.checkpoint.Position;
 import io.drainer.relay.RelayReader;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts the relay log into batches of whatever is waiting, so that an idle node commits at once and a busy one in bulk. */
@@ -16,6 +19,9 @@ final class Batcher {
         void classify(Batch unit);
     }
 
+    /** A batch keeps the definitions of its tables in memory, and so each of their columns counts as much as this. */
+    private static final int BYTES_PER_COLUMN = 64;
+
     private final RelayReader reader;
     private final BatchLimits limits;
     private final Rules rules;
@@ -24,6 +30,9 @@ final class Batcher {
     private @Nullable Batch heldBack;
 
     private boolean insideTransaction;
+
+    /** Those that have been counted for the batch being read. */
+    private final Set<TableLayout> layouts = Sets.newIdentityHashSet();
 
     Batcher(RelayReader reader, BatchLimits limits, Rules rules) {
         this.reader = reader;
@@ -34,6 +43,7 @@ final class Batcher {
     /** Null if nothing is waiting. */
     @Nullable
     Batch next(int maxUnits) {
+        layouts.clear();
         Batch batch = heldBack != null ? heldBack : readUnit();
         heldBack = null;
         if (batch == null || batch.runsAlone()) {
@@ -53,6 +63,7 @@ final class Batcher {
     /** Reads one unit, or as much of it as the limits allow. */
     private @Nullable Batch readUnit() {
         long startBytes = reader.bytesRead();
+        long columns = 0;
         Batch unit = new Batch(reader.progress(), reader.place());
         unit.continues = insideTransaction;
         boolean skipping = false;
@@ -70,10 +81,11 @@ final class Batcher {
             if (entry instanceof Entry.Rows rows) {
                 unit.rows.add(rows);
                 unit.rowCount += rows.changes().size();
+                columns += layouts.add(rows.table()) ? rows.table().columns().size() : 0;
             } else if (entry instanceof Entry.Sql statement) {
                 unit.statements.add(statement);
             }
-            unit.bytes = reader.bytesRead() - startBytes;
+            unit.bytes = reader.bytesRead() - startBytes + columns * BYTES_PER_COLUMN;
             unit.commits = entry.endsUnit();
         }
         insideTransaction = !unit.commits;

@@ -17,6 +17,7 @@ import io.drainer.change.TransactionId;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
 import io.drainer.checkpoint.backend.Backends;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
@@ -38,6 +39,7 @@ final class CheckpointParts {
     private static final String LAST = "last-transaction";
     private static final String PREPARED = "prepared-xa";
     private static final String REPLAY = "replay-window";
+    private static final String WRITTEN = "partly-written";
     private static final String INTENT = "ddl-intent";
     private static final String DEFAULTS = "database-defaults";
     private static final String SOURCE_OFFSET = "source-offset";
@@ -52,6 +54,7 @@ final class CheckpointParts {
             LAST,
             PREPARED,
             REPLAY,
+            WRITTEN,
             INTENT,
             DEFAULTS,
             SOURCE_OFFSET,
@@ -79,6 +82,15 @@ final class CheckpointParts {
             Position through = state.replay().through();
             String key = state.replay().atomic() ? "commit" : "through";
             parts.put(REPLAY, through == null ? Map.of() : Map.of(key, through.toString()));
+            Map<TableName, Integer> written = state.replay().written();
+            if (written != null) {
+                parts.put(
+                        WRITTEN,
+                        written.entrySet().stream()
+                                .collect(toImmutableMap(
+                                        table -> StoredNames.print(table.getKey()),
+                                        table -> table.getValue().toString())));
+            }
         }
         if (state.intent() != null) {
             Map<String, String> fields = new HashMap<>();
@@ -150,7 +162,7 @@ final class CheckpointParts {
                             last == null ? null : parseId(field(last, "id")),
                             Maps.transformValues(parts.getOrDefault(PREPARED, Map.of()), CheckpointParts::parseId),
                             offset(parts.get(SOURCE_OFFSET))),
-                    replay == null ? null : parseWindow(replay),
+                    replay == null ? null : parseWindow(replay, parts.get(WRITTEN)),
                     intent == null
                             ? null
                             : new ResumeState.DdlIntent(
@@ -212,10 +224,18 @@ final class CheckpointParts {
                 cause);
     }
 
-    private static ResumeState.ReplayWindow parseWindow(Map<String, String> part) {
+    private static ResumeState.ReplayWindow parseWindow(
+            Map<String, String> part, @Nullable Map<String, String> written) {
         boolean atomic = part.containsKey("commit");
         return new ResumeState.ReplayWindow(
-                part.isEmpty() ? null : Position.parse(field(part, atomic ? "commit" : "through")), atomic);
+                part.isEmpty() ? null : Position.parse(field(part, atomic ? "commit" : "through")),
+                atomic,
+                written == null
+                        ? null
+                        : written.entrySet().stream()
+                                .collect(toImmutableMap(
+                                        table -> StoredNames.parse(table.getKey()),
+                                        table -> Integer.valueOf(table.getValue()))));
     }
 
     private static @Nullable String offset(@Nullable Map<String, String> part) {

@@ -8,9 +8,11 @@ import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
 import io.drainer.error.OutageException;
 import io.drainer.sink.Mark;
 import io.drainer.sink.SinkConnection;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -69,6 +71,11 @@ final class Journal {
             // With no mark, which would be rolled back with the open transaction.
             store(next);
         }
+    }
+
+    /** Records how much of the one transaction in the window is written, and that no more of it is. */
+    void settleWindow(Position transactionEnd, Map<TableName, Integer> written) {
+        store(state.withReplay(new ResumeState.ReplayWindow(transactionEnd, false, written)));
     }
 
     /** Stores a state at once, outside any transaction. */

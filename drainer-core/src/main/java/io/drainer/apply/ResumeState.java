@@ -41,10 +41,15 @@ public record ResumeState(
      *
      * @param through the last of them; null for all that the upstream has committed when we first reach it
      * @param atomic whether they are one commit, whose outcome its {@link Marker mark} tells, so that none is replayed
+     * @param written if they are one transaction that {@linkplain LastingWrites stopped at a known row}, so that none is
+     *     replayed: how many of its changes each table holds
      */
-    public record ReplayWindow(@Nullable Position through, boolean atomic) {
+    public record ReplayWindow(
+            @Nullable Position through,
+            boolean atomic,
+            @Nullable Map<TableName, Integer> written) {
         public ReplayWindow(@Nullable Position through) {
-            this(through, false);
+            this(through, false, null);
         }
     }
 
@@ -127,7 +132,7 @@ public record ResumeState(
 
     /** Announces a commit that bears a mark. */
     ResumeState committingThrough(Position end) {
-        return replay == null ? withReplay(new ReplayWindow(end, true)) : replayingThrough(end);
+        return replay == null ? withReplay(new ReplayWindow(end, true, null)) : replayingThrough(end);
     }
 
     public ResumeState withReplay(@Nullable ReplayWindow next) {

@@ -1,7 +1,11 @@
 package io.drainer.apply;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.partitioningBy;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.drainer.change.Entry;
 import io.drainer.change.Progress;
@@ -9,8 +13,8 @@ import io.drainer.change.TableLayout;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.TableName;
 import io.drainer.sink.SinkConnection;
-import io.drainer.sink.WriteMode;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +29,7 @@ final class TableDelivery implements Delivery {
     private final ShapeGuard shapes;
     private final WriteSlot writes;
     private final @Nullable CheckpointWriter inTransaction;
-    private final SinkConnection.Write probe;
+    private final LastingWrites lastingWrites;
 
     TableDelivery(
             Applier.Parts parts,
@@ -43,7 +47,7 @@ final class TableDelivery implements Delivery {
         this.shapes = shapes;
         this.writes = writes;
         this.inTransaction = parts.store().joinsTransactions() ? connection.join(parts.store()) : null;
-        this.probe = connection.prepare(List.of(), WriteMode.EXACT, false);
+        this.lastingWrites = new LastingWrites(journal, parts.sink()::claimName, connection);
     }
 
     @Override
@@ -52,6 +56,7 @@ final class TableDelivery implements Delivery {
         if (copy.isUnderWay()) {
             new CopyScreen(copy, parts.sink()::claimName, claims::holds, unit.transaction()).screen(unit);
         }
+        lastingWrites.screen(unit);
         for (Entry.Rows rows : unit.rows) {
             // The table of a CREATE TABLE ... SELECT does not exist yet, and is transactional.
             unit.transactional &= !unit.statements.isEmpty()
@@ -79,16 +84,23 @@ final class TableDelivery implements Delivery {
         }
         claims.require(targets(batch));
         shapes.standAt(batch.end.position());
-        SinkConnection.Write write = connection.prepare(batch.rows, batch.mode, oneByOne);
         if (batch.transactional) {
-            return Optional.of(write);
+            return Optional.of(prepare(batch, batch.rows, oneByOne));
         }
-        return Optional.of(() -> {
-            // An empty write first, so that a connection which died while idle leaves no rows in doubt.
-            probe.run();
-            journal.openWindowThrough(batch.end.position());
-            write.run();
-        });
+        // With enforce_gtid_consistency, the server refuses such rows after others. No foreign key links the two kinds.
+        Map<Boolean, List<Entry.Rows>> byKind = batch.rows.stream()
+                .collect(partitioningBy(
+                        rows -> connection.isTransactional(rows.table().name())));
+        List<Entry.Rows> lasting = requireNonNull(byKind.get(false));
+        SinkConnection.Write write = prepare(
+                batch, ImmutableList.copyOf(Iterables.concat(lasting, requireNonNull(byKind.get(true)))), oneByOne);
+        return Optional.of(() -> lastingWrites.run(batch, lasting, write));
+    }
+
+    private SinkConnection.Write prepare(Batch batch, List<Entry.Rows> rows, boolean oneByOne) {
+        return batch.continues
+                ? connection.prepareNextSlice(rows, batch.mode, oneByOne)
+                : connection.prepare(rows, batch.mode, oneByOne);
     }
 
     private void restartCopies(Set<TableName> tables) {

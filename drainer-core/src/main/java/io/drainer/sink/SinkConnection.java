@@ -7,6 +7,7 @@ import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.TableName;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,14 @@ public interface SinkConnection extends AutoCloseable {
     interface Write {
         /** Writes them in the open transaction, starting one if there is none. */
         void run();
+
+        /**
+         * After a run with {@code oneByOne}, failed or not: how many of the changes were made. Empty if the next one may
+         * have been made too.
+         */
+        default OptionalInt changesDone() {
+            return OptionalInt.empty();
+        }
     }
 
     /** False if writes to the table survive a rollback. */
@@ -32,6 +41,11 @@ public interface SinkConnection extends AutoCloseable {
      * @param oneByOne sends each change alone, so that a failure names its row
      */
     Write prepare(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne);
+
+    /** As {@link #prepare}, for rows that go on with the transaction of the last ones, perhaps in the middle of a statement. */
+    default Write prepareNextSlice(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne) {
+        return prepare(rows, mode, oneByOne);
+    }
 
     /** Has {@link #prepare} show each definition that it is about to write a layout's rows by. The guard may throw. */
     default void beforeBinding(BiConsumer<TableLayout, TableDefinition> guard) {}

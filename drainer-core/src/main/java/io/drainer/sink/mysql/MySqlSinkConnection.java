@@ -33,6 +33,7 @@ import java.sql.Statement;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -140,18 +141,35 @@ final class MySqlSinkConnection implements SinkConnection {
 
     @Override
     public Write prepare(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne) {
+        return prepare(rows, mode, oneByOne, false);
+    }
+
+    @Override
+    public Write prepareNextSlice(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne) {
+        return prepare(rows, mode, oneByOne, true);
+    }
+
+    private Write prepare(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne, boolean continues) {
         Script script;
         try {
-            script = scripts.build(rows, mode, oneByOne, false);
+            script = scripts.build(rows, mode, oneByOne, continues);
         } catch (SQLException e) {
             throw SqlFailures.translate(server, e);
         }
-        return () -> {
-            if (!inTransaction) {
-                execute("BEGIN");
-                inTransaction = true;
+        return new Write() {
+            @Override
+            public void run() {
+                if (!inTransaction) {
+                    execute("BEGIN");
+                    inTransaction = true;
+                }
+                script.run(applying, server);
             }
-            script.run(applying, server);
+
+            @Override
+            public OptionalInt changesDone() {
+                return script.changesDone();
+            }
         };
     }
 

@@ -23,7 +23,7 @@ final class BatchingIT extends LocalNodeTest {
     }
 
     @ParameterizedTest(name = "{0} rows to a batch")
-    @ValueSource(ints = {10_000})
+    @ValueSource(ints = {1, 10_000})
     void statementsOnAParentAndItsChildrenArrive(int batchRows) {
         createOrders();
         node.batchRows(batchRows);

@@ -9,6 +9,53 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Engines that cannot roll back, hold no rows of their own, or keep them in a way of their own. */
 final class EnginesIT extends LocalNodeTest {
+    @ParameterizedTest(name = "{0} rows to a batch")
+    @ValueSource(ints = {1, 10_000})
+    void aTransactionThatCannotRollBackGoesOnAtTheRowThatStoppedIt(int batchRows) {
+        node.batchRows(batchRows);
+        write(
+                "CREATE TABLE keyed (id INT PRIMARY KEY)",
+                "CREATE TABLE keyless (id INT)",
+                "CREATE TABLE undone (id INT)");
+        node.catchUp();
+        tamper(
+                "ALTER TABLE keyed ENGINE = MyISAM",
+                "ALTER TABLE keyless ENGINE = MyISAM",
+                "INSERT INTO keyed VALUES (2), (4)");
+        write(
+                "BEGIN",
+                // In a slice of its own, this row would come first, which enforce_gtid_consistency does not allow.
+                batchRows > 1 ? "INSERT INTO undone VALUES (1)" : "DO 0",
+                "INSERT INTO keyless VALUES (1)",
+                "INSERT INTO keyed VALUES (1), (2), (3)",
+                "INSERT INTO keyless VALUES (2)",
+                "INSERT INTO keyed VALUES (4)",
+                "INSERT INTO undone VALUES (2)",
+                "COMMIT");
+
+        assertStops(ErrorCode.ROW_DUPLICATE, "(id=2)");
+        assertStops(ErrorCode.ROW_DUPLICATE, "(id=2)");
+        tamper("DELETE FROM keyed WHERE id = 2");
+        assertStops(ErrorCode.ROW_DUPLICATE, "(id=4)");
+        tamper(
+                "DELETE FROM keyed WHERE id = 4",
+                "ALTER TABLE keyed ENGINE = InnoDB",
+                "ALTER TABLE keyless ENGINE = InnoDB");
+        assertEndsEqual();
+    }
+
+    @Test
+    void aRefusedKeylessRowLeavesNothingInDoubt() {
+        write("CREATE TABLE t (n INT) ENGINE = MyISAM");
+        node.catchUp();
+        tamper("ALTER TABLE t ADD CONSTRAINT small CHECK (n < 2)");
+        write("INSERT INTO t VALUES (1), (1), (2), (1)", "INSERT INTO t VALUES (1)");
+
+        assertStops(ErrorCode.SERVER_REJECTED, "(n=2)");
+        tamper("ALTER TABLE t DROP CHECK small");
+        assertEndsEqual();
+    }
+
     private void createMergeOfTwinKeys() {
         write(
                 "CREATE TABLE old (id INT PRIMARY KEY, n INT) ENGINE = MyISAM",

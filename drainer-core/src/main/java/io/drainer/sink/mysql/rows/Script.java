@@ -16,7 +16,9 @@ import io.drainer.sql.SqlText;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The statements of one write, in packets of several, each with the number of rows that it must match. */
@@ -25,6 +27,9 @@ public final class Script {
 
     private static final int PACKET_BYTES = 1 << 20;
     private static final int DUPLICATE_KEY = 1062;
+
+    /** The outages that the server reports in place of writing a row: a full table, a lock, or read_only. */
+    private static final Set<Integer> REFUSED_FOR_NOW = Set.of(1114, 1205, 1213, 1290);
 
     /** What it means if a statement counts other rows than it should. */
     enum Failure {
@@ -56,6 +61,9 @@ public final class Script {
     private final List<Integer> changeEnds = new ArrayList<>();
 
     private int packetsDone;
+    /** Whether the packet after those may have changed a row. */
+    private boolean inDoubt;
+
     private final int maxPacket;
     private final boolean oneByOne;
 
@@ -134,9 +142,12 @@ public final class Script {
         changeEnds.add(packets.size());
     }
 
-    /** How many of the changes, which were sent one by one, had all their statements succeed. */
-    public int changesDone() {
-        return (int) changeEnds.stream().takeWhile(end -> end <= packetsDone).count();
+    /** See {@link io.drainer.sink.SinkConnection.Write#changesDone}. */
+    public OptionalInt changesDone() {
+        return inDoubt
+                ? OptionalInt.empty()
+                : OptionalInt.of((int)
+                        changeEnds.stream().takeWhile(end -> end <= packetsDone).count());
     }
 
     private void requireFits(SqlText statement, @Nullable Target table) {
@@ -170,17 +181,12 @@ public final class Script {
     /** Sends the statements inside the open transaction, and stops at the first count that is wrong. */
     public void run(RawConnection connection, String server) {
         for (Packet packet : packets) {
+            inDoubt = true;
             long[] counts;
             try {
-                counts = packet.exchange() == null
-                        ? connection.execute(packet.sql())
-                        : new long[] {
-                            packet.exchange()
-                                    .through(connection)
-                                    .orElseThrow(
-                                            () -> altered(packet.expectations().get(0)))
-                        };
+                counts = send(connection, packet);
             } catch (SQLException e) {
+                inDoubt = SqlFailures.isOutage(e) && !REFUSED_FOR_NOW.contains(e.getErrorCode());
                 throw rejected(server, packet.expectations().get(0), e);
             }
             checkState(
@@ -190,20 +196,33 @@ public final class Script {
                     counts.length,
                     packet.expectations().size());
             for (int index = 0; index < counts.length; index++) {
-                Expectation expected = packet.expectations().get(index);
-                if (expected.count() != ANY_COUNT && expected.count() != counts[index]) {
-                    throw switch (expected.failure()) {
-                        case COUNT ->
-                            counts[index] < expected.count()
-                                    ? missing(expected)
-                                    : duplicate(expected, "is there already");
-                        case ALTERED -> altered(expected);
-                        case AMBIGUOUS -> ambiguous(expected);
-                    };
-                }
+                require(packet.expectations().get(index), counts[index]);
             }
+            inDoubt = false;
             packetsDone++;
         }
+    }
+
+    private static long[] send(RawConnection connection, Packet packet) throws SQLException {
+        return packet.exchange() == null
+                ? connection.execute(packet.sql())
+                : new long[] {
+                    packet.exchange()
+                            .through(connection)
+                            .orElseThrow(() -> altered(packet.expectations().get(0)))
+                };
+    }
+
+    private void require(Expectation expected, long count) {
+        if (expected.count() == ANY_COUNT || expected.count() == count) {
+            return;
+        }
+        inDoubt = expected.failure() == Failure.ALTERED || (expected.failure() == Failure.COUNT && count > 0);
+        throw switch (expected.failure()) {
+            case COUNT -> count < expected.count() ? missing(expected) : duplicate(expected, "is there already");
+            case ALTERED -> altered(expected);
+            case AMBIGUOUS -> ambiguous(expected);
+        };
     }
 
     private RuntimeException rejected(String server, Expectation expected, SQLException failure) {
