@@ -1,5 +1,6 @@
 package io.drainer.check.definition;
 
+import com.google.common.base.CharMatcher;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import io.drainer.change.Entry;
@@ -136,7 +137,11 @@ final class ViewRules {
                         row -> new TableName(filter.routeDatabase(row.getString(1)), row.getString(2)),
                         view.schema(),
                         view.table())
-                .orElse(List.of());
+                .orElse(List.of())
+                .stream()
+                // The catalog has a name in the bytes of the client that made the view.
+                .filter(name -> CharMatcher.anyOf("?\uFFFD").matchesNoneOf(name.toString()))
+                .toList();
     }
 
     private TableName foldFunction(TableName name) {

@@ -1,5 +1,7 @@
 package io.drainer.it.check;
 
+import io.drainer.checkpoint.Position;
+import io.drainer.node.CheckpointEditor;
 import static io.drainer.check.CheckName.BINLOG;
 import static io.drainer.check.CheckName.BINLOG_FILTER;
 import static io.drainer.check.CheckName.BINLOG_FORMAT;
@@ -175,6 +177,14 @@ class ServerChecksIT {
             WiredNode.catchUp(drainer);
             assertThat(downstream.column("SELECT id FROM %s.docs".formatted(database)))
                     .containsExactly("1");
+
+            upstream.execute("SET GLOBAL gtid_mode = ON");
+            WiredNode.catchUp(drainer);
+            WiredNode.with(drainer, node -> new CheckpointEditor(node).set(Position.parse(upstream.gtidExecuted())));
+            upstream.execute("INSERT INTO %s.Docs VALUES (2, NULL)".formatted(database));
+            assertThat(assertVerdict(check(), GTID_MODE, PASS).message()).doesNotContain("offset");
+            WiredNode.catchUp(drainer);
+            assertThat(downstream.column("SELECT id FROM %s.docs".formatted(database))).containsExactly("1", "2");
         } finally {
             upstream.execute("SET GLOBAL gtid_mode = ON");
         }
