@@ -20,6 +20,6 @@ public record ReplicaUpdatesCheck(Server upstream) implements Check {
                         "the upstream is a replica with log_replica_updates OFF, so its source's changes never reach its binlog",
                         FIX + "; or point [source] at its source")
                 : Verdict.warn(
-                        "log_replica_updates is OFF, so changes would be missed if the upstream became a replica", FIX);
+                        "log_replica_updates is OFF, so the node will stop if the upstream becomes a replica", FIX);
     }
 }

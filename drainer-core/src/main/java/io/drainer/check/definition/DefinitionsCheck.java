@@ -18,6 +18,7 @@ import io.drainer.check.facts.Inventory;
 import io.drainer.check.facts.Server;
 import io.drainer.check.facts.TableOutline;
 import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.Ddl;
 import io.drainer.ddl.Statements;
 import io.drainer.ddl.TableFeatures;
 import io.drainer.ddl.TableFeatures.Feature;
@@ -35,6 +36,10 @@ import java.util.function.Supplier;
 
 /** Whether the downstream would take the upstream's present definition of all that the node has yet to create there. */
 public final class DefinitionsCheck implements Check {
+    private static final String DISTRUST = "the downstream writes a binlog with log_bin_trust_function_creators off";
+    private static final String TRUST = "SET PERSIST log_bin_trust_function_creators = ON";
+    private static final Obstacle NEEDS_SUPER = Obstacle.mendedBySql("takes SUPER to create, since " + DISTRUST, TRUST);
+
     private record Printed(String text, String sqlMode) {}
 
     private final Server upstream;
@@ -85,6 +90,17 @@ public final class DefinitionsCheck implements Check {
                 }
             }
         }
+        if (distrustsFunctions() && !downstream.grants().hasGlobal("SUPER")) {
+            for (Ddl ddl : creations.backlog()) {
+                if (ddl instanceof Ddl.Define define
+                        && define.verb() == Ddl.Verb.CREATE
+                        && define.type() == Ddl.ObjectType.FUNCTION) {
+                    problems.add("the function %s %s".formatted(define.name().value(), NEEDS_SUPER.problem()));
+                    statements.add(TRUST);
+                    fails = true;
+                }
+            }
+        }
         if (problems.isEmpty()) {
             return Verdict.pass("the downstream has what the definitions that are still to come need");
         }
@@ -127,20 +143,24 @@ public final class DefinitionsCheck implements Check {
     }
 
     /** A server with a binlog fears that a function would give its replicas another result. */
+    private boolean distrustsFunctions() {
+        return downstream.isOn("log_bin")
+                && !downstream.isOn("log_bin_trust_function_creators")
+                && !downstream.version().isTidb();
+    }
+
     private List<Obstacle> againstFunction(TableName function) {
-        if (!downstream.isOn("log_bin") || downstream.isOn("log_bin_trust_function_creators")) {
+        if (!distrustsFunctions()) {
             return List.of();
         }
-        String distrust = "the downstream writes a binlog with log_bin_trust_function_creators off";
-        String trust = "SET PERSIST log_bin_trust_function_creators = ON";
         if (!downstream.grants().hasGlobal("SUPER")) {
-            return List.of(Obstacle.mendedBySql("takes SUPER to create, since " + distrust, trust));
+            return List.of(NEEDS_SUPER);
         }
         return upstream.list(
                 """
                 SELECT 1 FROM information_schema.routines WHERE routine_schema = ? AND routine_name = ? AND routine_type = 'FUNCTION'
                 AND is_deterministic = 'NO' AND sql_data_access IN ('CONTAINS SQL', 'MODIFIES SQL DATA')""",
-                row -> Obstacle.mendedBySql("is not DETERMINISTIC, and " + distrust, trust),
+                row -> Obstacle.mendedBySql("is not DETERMINISTIC, and " + DISTRUST, TRUST),
                 function.schema(),
                 function.table());
     }

@@ -1,8 +1,8 @@
 package io.drainer.check.definition;
 
-import com.google.common.base.CharMatcher;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
+import com.google.common.base.CharMatcher;
 import io.drainer.change.Entry;
 import io.drainer.check.facts.Creations;
 import io.drainer.check.facts.Creations.Creation;
@@ -132,7 +132,8 @@ final class ViewRules {
 
     /** By their downstream names. The text does not tell a stored function without a database from a built-in one. */
     private List<TableName> listedFunctions(TableName view) {
-        return upstream.tryList(
+        return upstream
+                .tryList(
                         "SELECT specific_schema, specific_name FROM information_schema.view_routine_usage WHERE table_schema = ? AND table_name = ?",
                         row -> new TableName(filter.routeDatabase(row.getString(1)), row.getString(2)),
                         view.schema(),

@@ -11,6 +11,8 @@ import com.google.common.collect.Multimaps;
 import io.drainer.apply.CopyState;
 import io.drainer.catalog.ForeignKey;
 import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.Ddl;
+import io.drainer.ddl.DdlReader;
 import io.drainer.filter.Filter;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,6 +50,7 @@ public final class Creations {
     private final Startup startup;
     private final PendingDdl pendingDdl;
     private final Supplier<ListMultimap<TableName, ForeignKey>> keysByChild;
+    private final Supplier<List<Ddl>> backlog;
     private final List<Creation> candidates = new ArrayList<>();
     private final List<TableName> withoutDefinition = new ArrayList<>();
 
@@ -71,6 +74,7 @@ public final class Creations {
         this.startup = startup;
         this.pendingDdl = pendingDdl;
         keysByChild = Suppliers.memoize(() -> Multimaps.index(upstream.foreignKeys(), ForeignKey::child));
+        backlog = Suppliers.memoize(() -> syncDdl && startup.looksAhead() ? readBacklog() : List.of());
         addTables(inventory, keepsTables);
         if (syncDdl) {
             addDatabases();
@@ -153,6 +157,25 @@ public final class Creations {
     public boolean isComing(Creation creation) {
         return creation.copied()
                 || (startup.looksAhead() && pendingDdl.onAny(List.of(creation.source())) == PendingDdl.Answer.PENDING);
+    }
+
+    /**
+     * The statements in the backlog, as the downstream will get them. They show what the upstream's catalog does not: other
+     * DDL, and routines that the account may not see. This reads the binlog, so ask only if some could be refused.
+     */
+    public List<Ddl> backlog() {
+        return backlog.get();
+    }
+
+    private List<Ddl> readBacklog() {
+        List<Ddl> statements = new ArrayList<>();
+        // The other search opens its dump again if it needs to, and the account may be short of connections.
+        pendingDdl.close();
+        try (PendingDdl search = startup.pendingDdl(true)) {
+            // The node stops at a statement that the filter refuses, and so does the search.
+            search.forEach(logged -> filter.apply(logged).forEach(routed -> statements.add(DdlReader.read(routed))));
+        }
+        return statements;
     }
 
     /** The downstream names of the tables that its foreign keys refer to. */

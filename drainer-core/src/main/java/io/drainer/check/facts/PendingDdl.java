@@ -8,6 +8,9 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Ticker;
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.SetMultimap;
 import io.drainer.change.Entry;
 import io.drainer.change.EntryOutput;
 import io.drainer.change.Progress;
@@ -17,11 +20,14 @@ import io.drainer.error.DrainerException;
 import io.drainer.source.Source;
 import io.drainer.source.SourceStream;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,9 +42,6 @@ import org.slf4j.LoggerFactory;
 public final class PendingDdl implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(PendingDdl.class);
 
-    /** How long a backlog is searched. */
-    private static final Duration BUDGET = Duration.ofSeconds(1);
-
     private static final Splitter WORDS = Splitter.onPattern("[^a-z0-9_$]+").omitEmptyStrings();
 
     /** From the most lenient to the least. */
@@ -49,25 +52,42 @@ public final class PendingDdl implements AutoCloseable {
         NONE
     }
 
+    /** What a statement must be about, beside naming a table, to account for a difference. */
+    public enum Topic {
+        ENGINE("engine"),
+        FOREIGN_KEYS("references", "foreign", "constraint", "change");
+
+        private final ImmutableSet<String> keywords;
+
+        Topic(String... keywords) {
+            this.keywords = ImmutableSet.copyOf(keywords);
+        }
+
+        /** A table that is created or renamed may be another in every way. */
+        private boolean isOf(Set<String> statement) {
+            return statement.contains("rename")
+                    || statement.containsAll(Set.of("create", "table"))
+                    || !Collections.disjoint(statement, keywords);
+        }
+    }
+
     private final Source source;
     private final Ticker ticker;
     private final @Nullable Duration budget;
     private final Set<String> words = new HashSet<>();
+    private final SetMultimap<Topic, String> wordsByTopic = HashMultimap.create();
     private final PendingShapes shapes = new PendingShapes();
 
-    /** The last boundary that was read; null once the search is given up. */
+    /** The last boundary that was read; null if the log cannot be read. */
     private @Nullable Progress searched;
 
     private @Nullable Position head;
     private @Nullable Reading reading;
     private @Nullable Stopwatch spent;
+    private Consumer<Entry.Sql> listener = statement -> {};
 
-    /** Gives up after a second. With a null start, every answer is that it is unknown. */
-    public PendingDdl(Source source, @Nullable Progress applied, Ticker ticker) {
-        this(source, applied, ticker, BUDGET);
-    }
-
-    private PendingDdl(Source source, @Nullable Progress applied, Ticker ticker, @Nullable Duration budget) {
+    /** Gives up once the budget is spent, if there is one. With a null start, every answer is that it is unknown. */
+    PendingDdl(Source source, @Nullable Progress applied, Ticker ticker, @Nullable Duration budget) {
         this.source = source;
         this.searched = applied;
         this.ticker = ticker;
@@ -105,44 +125,66 @@ public final class PendingDdl implements AutoCloseable {
                 .orElse(Answer.NONE);
     }
 
+    /** As {@link #onAny}, for a difference that no row would show. So this search never gives up. */
+    public Answer onAny(Topic topic, Collection<TableName> upstreamNames) {
+        return answer(() -> upstreamNames.stream().anyMatch(name -> isNamed(name, wordsByTopic.get(topic))), null);
+    }
+
     private Answer on(TableName upstreamName) {
-        return answer(() -> isNamed(upstreamName));
+        return answer(() -> isNamed(upstreamName, words));
     }
 
     /** Whether the statements come to satisfy the condition, with a log that cannot be read taken as unknown. */
     public Answer answer(BooleanSupplier condition) {
+        return answer(condition, budget);
+    }
+
+    private Answer answer(BooleanSupplier condition, @Nullable Duration limit) {
         try {
-            return finds(condition) ? Answer.PENDING : searched == null ? Answer.UNKNOWN : Answer.NONE;
+            return search(condition, limit);
         } catch (DrainerException e) {
             // The position check, or the run itself, reports it. What came before it still counts.
             LOG.debug("Could not search the upstream's log for DDL", e);
             searched = null;
-            return answer(condition);
+            return search(condition, limit);
         }
     }
 
     /** Reads on until the condition holds or the search ends. */
     public boolean finds(BooleanSupplier condition) {
+        return search(condition, budget) == Answer.PENDING;
+    }
+
+    private Answer search(BooleanSupplier condition, @Nullable Duration limit) {
         while (!condition.getAsBoolean()) {
             if (searched == null) {
-                return false;
+                return Answer.UNKNOWN;
             }
             if (head == null) {
                 head = source.head(searched.position());
             }
             if (searched.position().covers(head)) {
-                return false;
+                return Answer.NONE;
+            }
+            if (limit != null && spent != null && spent.elapsed().compareTo(limit) > 0) {
+                return Answer.UNKNOWN;
             }
             searchOn(searched);
         }
-        return true;
+        return Answer.PENDING;
+    }
+
+    /** Shows the visitor the statements that have not been read yet, as far as the search gets. */
+    void forEach(Consumer<Entry.Sql> visitor) {
+        listener = visitor;
+        var unused = answer(() -> false);
     }
 
     public void readAll() {
         var unused = finds(() -> false);
     }
 
-    private boolean isNamed(TableName table) {
+    private static boolean isNamed(TableName table, Set<String> words) {
         // Other letters depend on the character set of the client that sent the statement.
         boolean readable = CharMatcher.ascii().matchesAllOf(table.table());
         return !words.isEmpty()
@@ -150,10 +192,6 @@ public final class PendingDdl implements AutoCloseable {
     }
 
     private void searchOn(Progress from) {
-        if (budget != null && spent != null && spent.elapsed().compareTo(budget) > 0) {
-            searched = null;
-            return;
-        }
         if (reading == null) {
             reading = new Reading(source.open(from, table -> false), from);
         }
@@ -178,8 +216,13 @@ public final class PendingDdl implements AutoCloseable {
             if (entry.endsUnit()) {
                 searched = read;
             } else if (entry instanceof Entry.Sql sql) {
-                WORDS.split(Ascii.toLowerCase(new String(sql.text().bytes(), ISO_8859_1)))
-                        .forEach(words::add);
+                String text = Ascii.toLowerCase(new String(sql.text().bytes(), ISO_8859_1));
+                Set<String> own = ImmutableSet.copyOf(WORDS.split(text));
+                words.addAll(own);
+                Arrays.stream(Topic.values())
+                        .filter(topic -> topic.isOf(own))
+                        .forEach(topic -> wordsByTopic.putAll(topic, own));
+                listener.accept(sql);
                 shapes.add(requireNonNull(read.last()).position(), sql);
             }
         }

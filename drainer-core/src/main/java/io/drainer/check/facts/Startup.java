@@ -6,11 +6,16 @@ import io.drainer.apply.ResumeState;
 import io.drainer.checkpoint.TableName;
 import io.drainer.node.NodeParts;
 import io.drainer.node.StartPoint;
+import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a run would begin with, as far as it decides what the checks demand. */
 public final class Startup {
+    private static final Duration SEARCH_FOR_A_RUN = Duration.ofSeconds(1);
+    /** Much longer, so that a run is not refused for what the report before it could not find. */
+    private static final Duration SEARCH_FOR_A_REPORT = Duration.ofSeconds(10);
+
     private final NodeParts node;
     private final @Nullable StartPoint start;
     private final boolean reports;
@@ -80,6 +85,15 @@ public final class Startup {
                         && start != null
                         && start.state().skips().asked().keySet().stream()
                                 .allMatch(start.state().progress().position()::covers));
+    }
+
+    /** A search of the backlog; or, if that is no binlog, one that finds out nothing. */
+    public PendingDdl pendingDdl(boolean inBinlog) {
+        return new PendingDdl(
+                node.source(),
+                start == null || !inBinlog ? null : start.state().progress(),
+                node.ticker(),
+                reports ? SEARCH_FOR_A_REPORT : SEARCH_FOR_A_RUN);
     }
 
     /** Whether any of these downstream tables has not been through a start of this node, nor been created by it. */

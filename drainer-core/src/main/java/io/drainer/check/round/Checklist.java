@@ -30,6 +30,7 @@ public final class Checklist implements Prechecks {
     private static final Logger LOG = LoggerFactory.getLogger(Checklist.class);
 
     private final CheckSettings settings;
+    private final BinlogRecheck recheck;
     private volatile Optional<String> downstreamId = Optional.empty();
 
     /** Those of the last round before a run. */
@@ -37,6 +38,7 @@ public final class Checklist implements Prechecks {
 
     public Checklist(CheckSettings settings) {
         this.settings = settings;
+        this.recheck = new BinlogRecheck(settings.waived());
     }
 
     /** Makes every check. A server that is down fails those that ask for it. */
@@ -79,6 +81,7 @@ public final class Checklist implements Prechecks {
             downstreamId = round.downstreamId();
             sightings = Optional.of(round.sightings());
         }
+        recheck.note(verdicts);
         verdicts.all().forEach((name, verdict) -> {
             if (verdict.level() == Verdict.Level.WARN) {
                 LOG.warn("Check {}: {}. Fix: {}", name, verdict.message(), verdict.fix());
@@ -86,9 +89,13 @@ public final class Checklist implements Prechecks {
                 LOG.info("Check {}: {}.", name, verdict.message());
             }
         });
-        Map<CheckName, Verdict> failures = Maps.filterValues(verdicts.all(), Verdict::failed);
-        if (!failures.isEmpty()) {
-            throw Refusal.of(failures);
+        verdicts.requireNoFailure();
+    }
+
+    @Override
+    public void requireStill(boolean reconnected) {
+        if (settings.upstream() instanceof UpstreamKind.MySql upstream) {
+            recheck.require(upstream.endpoint(), reconnected);
         }
     }
 

@@ -218,7 +218,7 @@ final class Round implements AutoCloseable {
         // Only a binlog is cheap to search.
         Progress applied =
                 start == null || upstream == null ? null : start.state().progress();
-        try (PendingDdl pendingDdl = new PendingDdl(node.source(), applied, node.ticker())) {
+        try (PendingDdl pendingDdl = startup.pendingDdl(applied != null)) {
             boolean byName =
                     upstream != null && upstream.variable("binlog_row_metadata").equals("FULL");
             TablesCheck fit = new TablesCheck(
@@ -295,7 +295,8 @@ final class Round implements AutoCloseable {
         verdicts.judge(CheckName.REPLAY, new ReplayCheck(start, upstream, tables));
         if (upstream != null) {
             verdicts.judge(
-                    CheckName.FOREIGN_KEYS, new ForeignKeysCheck(upstream, server, node.filter(), tables, pendingDdl));
+                    CheckName.FOREIGN_KEYS,
+                    new ForeignKeysCheck(upstream, server, node.filter(), tables, pendingDdl, startup));
         }
     }
 

@@ -1,5 +1,6 @@
 package io.drainer.check.round;
 
+import com.google.common.collect.Maps;
 import io.drainer.check.Check;
 import io.drainer.check.CheckName;
 import io.drainer.check.Verdict;
@@ -61,6 +62,13 @@ final class Verdicts {
 
     private void record(CheckName name, Verdict verdict) {
         verdicts.put(name, name.waivable() && waived.contains(name) ? verdict.waived() : verdict);
+    }
+
+    void requireNoFailure() {
+        Map<CheckName, Verdict> failures = Maps.filterValues(verdicts, Verdict::failed);
+        if (!failures.isEmpty()) {
+            throw Refusal.of(failures);
+        }
     }
 
     Map<CheckName, Verdict> all() {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Without the privileges for rows and for the checkpoint a node stops at once. Of those for DDL, it is sure
- * to need only what its {@link Creations} take.
+ * to need only what its {@link Creations} and its backlog take.
  *
  * @param creations null without a MySQL upstream to ask, or if none of them matters yet
  */
@@ -60,6 +60,11 @@ public record DownstreamPrivilegesCheck(
             if (!downstream.version().isTidb()) {
                 wantDdl(needs, PROGRAM_DDL, target);
             }
+        }
+        if (creations != null && needs.wantsAny()) {
+            DdlPrivileges.of(creations.backlog())
+                    .asMap()
+                    .forEach((on, privileges) -> needs.require(List.copyOf(privileges), on, "for DDL in the backlog"));
         }
         StoreCheck.requirePrivileges(
                 downstream, node.store().joinsTransactions() ? StoreCheck.STORE : StoreCheck.MARKS, needs);

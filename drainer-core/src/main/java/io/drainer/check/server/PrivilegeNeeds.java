@@ -79,6 +79,10 @@ final class PrivilegeNeeds {
         return SqlText.quote(table.schema()) + ".*";
     }
 
+    boolean wantsAny() {
+        return !limiting.isEmpty();
+    }
+
     Verdict verdict() {
         if (toGrant.isEmpty()) {
             return Verdict.pass(grants.account() + " has the privileges that it needs");

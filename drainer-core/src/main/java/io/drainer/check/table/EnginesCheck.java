@@ -26,7 +26,8 @@ public record EnginesCheck(List<TableOutline> tables, PendingDdl pendingDdl, Sta
         List<TableOutline> unlike = tables.stream()
                 .filter(EnginesCheck::keepRowsUnlike)
                 .filter(table -> !startup.awaitsCopy(table.source()) || startup.keeps(table.target()))
-                .filter(table -> pendingDdl.onAny(List.of(table.source())) != PendingDdl.Answer.PENDING)
+                .filter(table ->
+                        pendingDdl.onAny(PendingDdl.Topic.ENGINE, List.of(table.source())) != PendingDdl.Answer.PENDING)
                 .toList();
         if (!unlike.isEmpty()) {
             String message = "the two sides would not keep the same rows: "

@@ -7,7 +7,9 @@ import io.drainer.catalog.ForeignKey;
 import io.drainer.check.Check;
 import io.drainer.check.Verdict;
 import io.drainer.check.facts.PendingDdl;
+import io.drainer.check.facts.PendingDdl.Topic;
 import io.drainer.check.facts.Server;
+import io.drainer.check.facts.Startup;
 import io.drainer.check.facts.TableOutline;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.Phrases;
@@ -24,7 +26,12 @@ import java.util.stream.Stream;
  * A cascade that only the downstream has does the opposite.
  */
 public record ForeignKeysCheck(
-        Server upstream, Server downstream, Filter filter, List<TableOutline> tables, PendingDdl pendingDdl)
+        Server upstream,
+        Server downstream,
+        Filter filter,
+        List<TableOutline> tables,
+        PendingDdl pendingDdl,
+        Startup startup)
         implements Check {
     @Override
     public Verdict judge() {
@@ -47,7 +54,7 @@ public record ForeignKeysCheck(
                 crossing.add(name + " crosses the filter");
             } else if (child != null && cascades && !isRepeated(key, child, downstreamKeys)) {
                 // Renaming the parent changes the child's key too.
-                switch (pendingDdl.onAny(List.of(key.child(), key.parent()))) {
+                switch (pendingDdl.onAny(Topic.FOREIGN_KEYS, List.of(key.child(), key.parent()))) {
                     case PENDING -> {}
                     case NONE -> lost.add(name + " cascades only upstream, or in another way downstream");
                     case UNKNOWN -> doubtful.add(name + " cascades only upstream, unless DDL for it is still to come");
@@ -92,13 +99,13 @@ public record ForeignKeysCheck(
                 boolean mirrored = upstreamKeys.get(upstream.fold(child.source())).stream()
                         .anyMatch(own -> own.actsLike(key)
                                 && downstream.fold(filter.route(own.parent())).equals(key.parent()));
-                if (mirrored) {
+                if (mirrored || isToBeCreated(child)) {
                     continue;
                 }
                 List<TableName> sources = Stream.concat(Stream.of(child), byTarget.get(key.parent()).stream())
                         .map(TableOutline::source)
                         .toList();
-                switch (pendingDdl.onAny(sources)) {
+                switch (pendingDdl.onAny(Topic.FOREIGN_KEYS, sources)) {
                     case PENDING -> {}
                     case NONE -> (child.seenUpstream() ? lost : doubtful).add(finding);
                     case UNKNOWN -> doubtful.add(finding + ", unless DDL for it is still to come");
@@ -107,10 +114,17 @@ public record ForeignKeysCheck(
         }
     }
 
+    /** It then gets the upstream's keys. */
+    private boolean isToBeCreated(TableOutline table) {
+        return !table.seenDownstream()
+                || (startup.awaitsCopy(table.source())
+                        && filter.takesCreation(table.source())
+                        && !startup.keeps(table.target()));
+    }
+
     private boolean isRepeated(ForeignKey key, TableOutline child, ListMultimap<TableName, ForeignKey> downstreamKeys) {
         TableName parent = downstream.fold(filter.route(key.parent()));
-        // A table that is not there yet will be created with its keys.
-        return !child.seenDownstream()
+        return isToBeCreated(child)
                 || downstreamKeys.get(downstream.fold(child.target())).stream()
                         .anyMatch(own -> own.parent().equals(parent) && own.actsLike(key));
     }

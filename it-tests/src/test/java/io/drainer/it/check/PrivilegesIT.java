@@ -22,6 +22,7 @@ import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.SharedServers;
+import io.drainer.node.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
 import org.junit.jupiter.api.BeforeEach;
@@ -162,6 +163,27 @@ class PrivilegesIT extends ReplicationTest {
         grant(downstream, "On the downstream, with sync-ddl = false", false);
         assertAllPass(WiredNode.check(drainer));
         WiredNode.catchUp(drainer);
+        assertThat(downstreamColumn("id", "t")).containsExactly("1");
+    }
+
+    @Test
+    void whatTheBacklogNeedsFailsTheCheckButHoldsUpNoNodeThatHasRun() throws IOException {
+        grant(upstream, "On the upstream", false);
+        grant(downstream, "On the downstream", false);
+        downstream.execute("REVOKE INDEX ON %s.* FROM %s".formatted(database, user));
+        write("CREATE TABLE t (id INT PRIMARY KEY, n INT)", "ALTER TABLE t ADD INDEX (n)");
+        assertVerdict(WiredNode.check(drainer), DOWNSTREAM_PRIVILEGES, WARN, "INDEX");
+        WiredNode.catchUp(drainer);
+
+        write(
+                "INSERT INTO t VALUES (1, 1)",
+                "DROP INDEX n ON t",
+                "CREATE FUNCTION unseen() RETURNS INT DETERMINISTIC RETURN 1");
+        CheckReport report = WiredNode.check(drainer);
+
+        assertVerdict(report, DOWNSTREAM_PRIVILEGES, FAIL, "INDEX in %s (for DDL in the backlog)".formatted(database));
+        assertVerdict(report, DEFINITIONS, FAIL, "unseen takes SUPER");
+        assertThat(WiredNode.run(drainer)).isInstanceOf(Outcome.Stopped.class);
         assertThat(downstreamColumn("id", "t")).containsExactly("1");
     }
 

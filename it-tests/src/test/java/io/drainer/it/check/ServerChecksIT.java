@@ -1,7 +1,5 @@
 package io.drainer.it.check;
 
-import io.drainer.checkpoint.Position;
-import io.drainer.node.CheckpointEditor;
 import static io.drainer.check.CheckName.BINLOG;
 import static io.drainer.check.CheckName.BINLOG_FILTER;
 import static io.drainer.check.CheckName.BINLOG_FORMAT;
@@ -26,6 +24,8 @@ import static io.drainer.it.check.Reports.assertVerdict;
 import static io.drainer.it.check.Reports.paste;
 import static java.util.function.Predicate.not;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -36,14 +36,18 @@ import io.drainer.check.CheckSettings;
 import io.drainer.check.CheckSettings.DownstreamKind;
 import io.drainer.check.CheckSettings.UpstreamKind;
 import io.drainer.check.round.Checklist;
+import io.drainer.checkpoint.Position;
 import io.drainer.filter.FilterSettings;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.it.fixture.TcpProxy;
+import io.drainer.node.CheckpointEditor;
+import io.drainer.node.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -91,6 +95,7 @@ class ServerChecksIT {
                 .replicate(database)
                 .startAt("latest")
                 .set("ignore-checks", List.of("binlog-filter"));
+        downstream.execute("DROP DATABASE IF EXISTS tidb_binlog");
         for (MySqlServer server : List.of(upstream, downstream)) {
             server.execute(
                     "CREATE DATABASE " + database,
@@ -145,6 +150,31 @@ class ServerChecksIT {
     }
 
     @Test
+    void aNodeStopsWhenItsUpstreamBecomesAReplicaThatDoesNotLog() {
+        drainer.set("syncer.to.checkpoint.type", "file").startFromNow();
+        upstream.execute("INSERT INTO %s.Docs VALUES (1, NULL)".formatted(database));
+        try (WiredNode.Running running = WiredNode.start(drainer)) {
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> downstream.number("SELECT COUNT(*) FROM %s.docs".formatted(database)) == 1);
+            upstream.execute("CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %d"
+                    .formatted(downstream.host(), downstream.port()));
+
+            assertThat(((Outcome.Stopped) running.outcome().join()).reason()).hasMessageContaining("replica-updates");
+        } finally {
+            upstream.execute("RESET REPLICA ALL");
+        }
+    }
+
+    @Test
+    void aReconnectChecksTheBinlogsFilterAgain() {
+        assertThatThrownBy(() -> WiredNode.with(drainer.unset("ignore-checks"), node -> {
+                    node.prechecks().requireStill(true);
+                    return node;
+                }))
+                .hasMessageContaining("binlog-ignore-db is unlogged");
+    }
+
+    @Test
     void aCopyNeedsTheEnginesAndParsersOfItsTables() {
         upstream.execute(
                 "CREATE TABLE %s.plain (n INT NOT NULL) ENGINE = CSV".formatted(database),
@@ -184,7 +214,8 @@ class ServerChecksIT {
             upstream.execute("INSERT INTO %s.Docs VALUES (2, NULL)".formatted(database));
             assertThat(assertVerdict(check(), GTID_MODE, PASS).message()).doesNotContain("offset");
             WiredNode.catchUp(drainer);
-            assertThat(downstream.column("SELECT id FROM %s.docs".formatted(database))).containsExactly("1", "2");
+            assertThat(downstream.column("SELECT id FROM %s.docs".formatted(database)))
+                    .containsExactly("1", "2");
         } finally {
             upstream.execute("SET GLOBAL gtid_mode = ON");
         }

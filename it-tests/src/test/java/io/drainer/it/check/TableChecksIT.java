@@ -186,6 +186,7 @@ class TableChecksIT extends ReplicationTest {
         boolean logsCascades = logsCascades();
 
         tamper("ALTER TABLE child DROP FOREIGN KEY follows");
+        write("ALTER TABLE child COMMENT 'pending, but no excuse'");
         assertVerdict(check(), FOREIGN_KEYS, logsCascades ? PASS : FAIL, logsCascades ? "" : "cascades only upstream");
         if (!logsCascades) {
             tamper(
