@@ -19,9 +19,11 @@ import io.drainer.checkpoint.file.Documents.ClaimsFile;
 import io.drainer.checkpoint.file.Documents.LeaseFile;
 import io.drainer.checkpoint.file.Documents.Saved;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -163,12 +165,12 @@ record EpochFolder(Path path, long epoch, boolean removed) {
                 return new NodeRecord(node, epoch, lease.owner(), lease.report().toReport(), renewedAt, Instant.now());
             }
             return recordWithoutLease(node);
-        } catch (NoSuchFileException | StoreException.Unusable e) {
+        } catch (NoSuchFileException | AccessDeniedException | StoreException.Unusable e) {
             return recordWithoutLease(node);
         }
     }
 
-    /** A power loss tore the lease, or the epoch's owner has yet to write it. */
+    /** A power loss tore the lease, it holds another user's error, or the epoch's owner has yet to write it. */
     private NodeRecord recordWithoutLease(NodeId node) throws IOException {
         Instant touched = Files.getLastModifiedTime(path).toInstant();
         return new NodeRecord(node, epoch, Backends.UNKNOWN_OWNER, StoredReport.unreadable(), touched, Instant.now());
@@ -176,13 +178,16 @@ record EpochFolder(Path path, long epoch, boolean removed) {
 
     /** Not synced, so that a busy disk does not make the owner look dead. */
     void renew(NodeId node, String owner, Report report) throws IOException {
-        Disk.rename(draft(LeaseFile.of(new Lease(node, epoch), owner, report), false), path.resolve(LEASE));
+        LeaseFile lease = LeaseFile.of(new Lease(node, epoch), owner, report);
+        // An error can quote rows.
+        Path draft = report.error() == null ? draft(lease, false) : draft(lease, false, Disk.ownerOnly(path));
+        Disk.rename(draft, path.resolve(LEASE));
     }
 
     /** Whose files these are, by the first that tells. A folder's name cannot be turned back into every id. */
     NodeId node() throws IOException {
         Path nodeFolder = requireNonNull(path.getParent());
-        for (String name : List.of(LEASE, CHECKPOINT, CLAIMS)) {
+        for (String name : List.of(CLAIMS, CHECKPOINT, LEASE)) {
             Path file = path.resolve(name);
             Optional<String> id = Files.notExists(file) && !hasEnded() ? Optional.empty() : Documents.nodeId(file);
             if (id.isPresent() && isIdOf(nodeFolder, id.get())) {
@@ -201,10 +206,10 @@ record EpochFolder(Path path, long epoch, boolean removed) {
         }
     }
 
-    private Path draft(Record document, boolean durable) throws IOException {
+    private Path draft(Record document, boolean durable, FileAttribute<?>... rights) throws IOException {
         Path draft = path.resolve(DRAFT + UUID.randomUUID());
         try {
-            Disk.create(draft, Documents.encode(document), durable);
+            Disk.create(draft, Documents.encode(document), durable, rights);
             return draft;
         } catch (IOException e) {
             // On a full disk, each retry would leave another.

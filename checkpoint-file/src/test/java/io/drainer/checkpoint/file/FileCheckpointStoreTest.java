@@ -23,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.Set;
@@ -42,8 +43,9 @@ class FileCheckpointStoreTest extends CheckpointStoreContract {
     }
 
     private CheckpointStore open(Map<String, String> settings) {
-        CheckpointStoreFactory factory = Iterables.getOnlyElement(ServiceLoader.load(CheckpointStoreFactory.class));
-        assertThat(factory.name()).isEqualTo("file");
+        CheckpointStoreFactory factory = Iterables.find(
+                ServiceLoader.load(CheckpointStoreFactory.class),
+                each -> each.name().equals("file"));
         return factory.open(new FixedStoreContext(settings, temporary.resolve("data"), null));
     }
 
@@ -69,6 +71,16 @@ class FileCheckpointStoreTest extends CheckpointStoreContract {
 
     private static void assertUnusable(ThrowingCallable call, String message) {
         assertThatThrownBy(call).isInstanceOf(StoreException.Unusable.class).hasMessageContaining(message);
+    }
+
+    @Test
+    void anErrorIsForTheOwnerAloneSinceItCanQuoteRows() throws IOException {
+        Lease lease = nodeWithCheckpoint();
+
+        store().renew(lease, new Report(NodeState.FAILED, null, null, "the row (4111) is missing"));
+
+        assertThat(Files.getPosixFilePermissions(folder(lease).resolve("lease.json")))
+                .isEqualTo(PosixFilePermissions.fromString("rw-------"));
     }
 
     @Test
