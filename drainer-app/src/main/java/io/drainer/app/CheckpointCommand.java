@@ -42,11 +42,15 @@ final class CheckpointCommand {
         @Override
         public Integer call() {
             try (Wiring wiring = wireWithoutUpstream()) {
-                Checkpoint checkpoint = wiring.store.checkpoint(wiring.id).orElseThrow(() -> unknownNode(wiring));
+                Checkpoint checkpoint = wiring.store
+                        .checkpoint(wiring.id)
+                        .map(new CheckpointEditor(wiring.node())::asMarked)
+                        .orElseThrow(() -> unknownNode(wiring));
                 ResumeState state = ResumeState.of(wiring.id, checkpoint);
                 NodeStatus node = NodeStatus.readAll(wiring.store).stream()
                         .filter(each -> each.node().equals(wiring.id))
                         .findFirst()
+                        .map(stored -> new NodeStatus(stored.record(), state, stored.tables(), stored.error()))
                         .orElseThrow(() -> unknownNode(wiring));
                 if (json) {
                     ObjectNode object = JsonNodeFactory.instance.objectNode();

@@ -1,8 +1,10 @@
 package io.drainer.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.app.config.Configuration;
 import io.drainer.app.config.ConfigurationException;
@@ -19,6 +21,7 @@ import java.util.function.UnaryOperator;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 
 /** The entry point. Results go to stdout, and logs and errors to stderr. */
@@ -74,12 +77,9 @@ public final class Main {
                 .registerConverter(Position.class, converter(Position::parse))
                 .setOut(new PrintWriter(System.out, true, UTF_8))
                 .setErr(new PrintWriter(System.err, true, UTF_8))
-                .setExecutionExceptionHandler((failure, command, parsed) -> main.report(failure, command.getErr()));
-        // Picocli's handler gets no Error, such as that for want of memory.
-        Thread.currentThread()
-                .setUncaughtExceptionHandler(
-                        (thread, failure) -> Termination.exit(main.report(failure, commandLine.getErr())));
-        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> main.report(failure, commandLine.getErr()));
+                .setExecutionExceptionHandler((failure, command, parsed) -> main.report(failure, command));
+
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> main.report(failure, commandLine));
         Termination.exit(main.execute(commandLine, List.of(arguments)));
     }
 
@@ -93,7 +93,14 @@ public final class Main {
             return ExitStatus.BAD_USAGE;
         }
         environment = invocation.environment();
-        return commandLine.execute(invocation.arguments().toArray(String[]::new));
+        try {
+            return commandLine.execute(invocation.arguments().toArray(String[]::new));
+        } catch (Error e) {
+            // Picocli's handler gets none, not even that for want of memory.
+            ParseResult parsed = commandLine.getParseResult();
+            return report(
+                    e, parsed == null ? commandLine : requireNonNull(Iterables.getLast(parsed.asCommandLineList())));
+        }
     }
 
     private static <T> CommandLine.ITypeConverter<T> converter(Function<String, T> parser) {
@@ -117,14 +124,17 @@ public final class Main {
     }
 
     @CanIgnoreReturnValue
-    private int report(Throwable failure, PrintWriter err) {
+    private int report(Throwable failure, CommandLine command) {
+        PrintWriter err = command.getErr();
         if (failure instanceof ConfigurationException) {
             err.println(failure.getMessage());
             return ExitStatus.BAD_USAGE;
         }
         DrainerException reason = Faults.explain(failure);
         err.println(mask.apply(String.valueOf(reason.getMessage())));
-        return Faults.isRefusal(reason) ? ExitStatus.REFUSED : ExitStatus.STOPPED;
+        return Faults.isRefusal(reason)
+                ? ExitStatus.REFUSED
+                : command.getCommandSpec().exitCodeOnExecutionException();
     }
 
     static final class Version implements CommandLine.IVersionProvider {

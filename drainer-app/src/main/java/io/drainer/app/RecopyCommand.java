@@ -2,9 +2,12 @@ package io.drainer.app;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
+import com.google.common.collect.Sets;
+import io.drainer.apply.Claims;
 import io.drainer.apply.CopyState;
 import io.drainer.checkpoint.TableName;
 import io.drainer.copy.MySqlCopier;
+import io.drainer.filter.Filter;
 import io.drainer.node.CheckpointEditor;
 import io.drainer.node.Goal;
 import io.drainer.node.NodeParts;
@@ -48,13 +51,26 @@ final class RecopyCommand extends NodeCommand {
                     .filter(table -> names.contains(table.schema() + ".*"))
                     .map(table -> CopyState.database(table.schema()))
                     .collect(toImmutableSet());
-            new CheckpointEditor(node).recopy(tables, databases, keepDefinition);
+            new CheckpointEditor(node).recopy(Sets.union(tables, mirrored(node)), databases, keepDefinition);
             Outcome outcome = runNode(wiring, Goal.Until.CAUGHT_UP, false, signal);
             if (outcome instanceof Outcome.Done) {
                 tables.forEach(table -> out().println("copied: " + table));
             }
             return conclude(wiring, outcome);
         }
+    }
+
+    /**
+     * The node's tables in the databases that are named whole, unless a route or an event filter makes them more than a
+     * copy of one table. The copy drops those that the upstream no longer has, for whose DROP the node may wait in vain.
+     */
+    private Set<TableName> mirrored(NodeParts node) {
+        Filter filter = node.filter();
+        return Claims.heldBy(node.store(), node.id()).stream()
+                .filter(table -> !table.table().isEmpty() && names.contains(table.schema() + ".*"))
+                .filter(table -> filter.includes(table) && filter.route(table).equals(table))
+                .filter(table -> !filter.isMerged(table) && !filter.ignoresEvents(table))
+                .collect(toImmutableSet());
     }
 
     private List<TableName> find(NodeParts node, List<TableName> upstream, String name) {

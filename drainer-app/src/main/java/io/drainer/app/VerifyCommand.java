@@ -24,6 +24,7 @@ import picocli.CommandLine.Parameters;
         name = "verify",
         description =
                 "Compares the definitions and rows of the two sides, with the node running or stopped. Writes nothing.",
+        exitCodeOnExecutionException = ExitStatus.REFUSED,
         exitCodeListHeading = "%nExit status:%n",
         exitCodeList = {
             "0:equal",

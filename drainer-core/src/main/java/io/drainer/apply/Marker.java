@@ -55,7 +55,7 @@ public record Marker(NodeId node, CheckpointStore store, Sink sink) {
         }
         if (!marked.progress().position().covers(stored.progress().position())) {
             LOG.warn(
-                    "The checkpoint of node {} says {}, but {} has gone back to {}. Going on from there.",
+                    "The checkpoint of node {} says {}, but {} has gone back to {}, which is what counts.",
                     node,
                     stored.progress().position(),
                     sink.location(),

@@ -146,13 +146,11 @@ public final class CheckpointEditor {
         Lease lease = take(new Takeover(node, false));
         Optional<Checkpoint> old;
         try {
-            old = node.store().checkpoint(node.id());
+            old = node.store().checkpoint(node.id()).map(this::asMarked);
         } catch (StoreException.Unusable damaged) {
             old = Optional.empty();
         }
         try {
-            // After a crash or a restore, the mark has the position that a successor must start from.
-            old = old.map(this::asMarked);
             node.marker().erase();
         } catch (OutageException | DrainerException e) {
             LOG.warn(
@@ -165,10 +163,11 @@ public final class CheckpointEditor {
         return old;
     }
 
-    private Checkpoint asMarked(Checkpoint stored) {
+    /** The checkpoint that a run would go on from, after a crash or a restore too, as far as the downstream can be asked. */
+    public Checkpoint asMarked(Checkpoint stored) {
         try {
             return node.marker().reconcile(ResumeState.of(node.id(), stored)).toCheckpoint();
-        } catch (DrainerException | StoreException.Unusable unreadable) {
+        } catch (OutageException | DrainerException | StoreException.Unusable unknown) {
             return stored;
         }
     }

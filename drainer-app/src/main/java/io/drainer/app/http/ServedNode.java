@@ -4,7 +4,6 @@ import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.drainer.app.config.ListenSettings;
 import io.drainer.app.config.Upstream;
 import io.drainer.app.metrics.Metrics;
-import io.drainer.app.metrics.Phase;
 import io.drainer.app.metrics.PumpTraffic;
 import io.drainer.app.metrics.Throughput;
 import io.drainer.checkpoint.StoreException;
@@ -76,7 +75,7 @@ public final class ServedNode {
     }
 
     private boolean isStandingBy() {
-        return Phase.of(node.health(), standby) == Phase.STANDBY;
+        return standby && node.health().epoch() == 0;
     }
 
     public Outcome run() {

@@ -15,7 +15,8 @@ public enum Phase {
     WAITING;
 
     public static Phase of(Health health, boolean standby) {
-        if (standby && health.epoch() == 0) {
+        // With the store down nobody may be running the node, and an alert must not take that for standing by.
+        if (standby && health.epoch() == 0 && health.report().error() == null) {
             return STANDBY;
         }
         return switch (health.report().state()) {

@@ -81,6 +81,9 @@ class RoutesTest {
         Health standingBy = new Health(0, Report.of(NodeState.RUNNING), null, null, 0, Map.of());
         assertThat(get(standingBy, "/healthz").status()).isEqualTo(200);
         assertThat(get(standingBy, "/readyz")).isEqualTo(Reply.text(503, "standby"));
+        Health withoutStore = new Health(0, WAITING.report(), null, null, 0, Map.of());
+        assertThat(get(withoutStore, "/readyz").body()).startsWith("waiting");
+
         assertThat(get(WAITING, "/healthz").status()).isEqualTo(200);
         assertThat(get(WAITING, "/readyz")).isEqualTo(Reply.text(503, "waiting: *** is refused"));
         assertThat(get(WAITING, "/status").body())
