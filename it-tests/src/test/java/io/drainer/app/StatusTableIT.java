@@ -60,6 +60,24 @@ class StatusTableIT {
     }
 
     @Test
+    void aNodeIsNotSaidToRunBeforeItHasStartedAndCopied() {
+        Lease lease = store.acquire(new NodeId("new"), 0, "host pid 1");
+        ResumeState first = ResumeState.at(Progress.at("42", APPLIED));
+        store.save(
+                lease,
+                null,
+                first.withCopy(CopyState.NONE.restarting(Set.of(new TableName("s", "t"))))
+                        .toCheckpoint());
+        assertThat(NodeStatus.readAll(store)).extracting(NodeStatus::state).containsExactly("starting");
+
+        store.renew(lease, new Report(NodeState.RUNNING, APPLIED, null, null));
+        assertThat(NodeStatus.readAll(store)).extracting(NodeStatus::state).containsExactly("copying");
+
+        store.save(lease, APPLIED, first.toCheckpoint());
+        assertThat(NodeStatus.readAll(store)).extracting(NodeStatus::state).containsExactly("running");
+    }
+
+    @Test
     void everyNodeIsShownEvenBesideOneWhoseCheckpointCannotBeRead() {
         run("dead", Map.of(), new Report(NodeState.RUNNING, APPLIED, Duration.ZERO, null));
         now = now.plus(Lease.PERIOD).plusSeconds(1);

@@ -6,6 +6,7 @@ import io.drainer.app.config.Configuration;
 import io.drainer.check.CheckReport;
 import io.drainer.error.DrainerException;
 import io.drainer.it.fixture.Drainer;
+import io.drainer.it.fixture.Polling;
 import io.drainer.node.Goal;
 import io.drainer.node.Node;
 import io.drainer.node.NodeParts;
@@ -13,6 +14,7 @@ import io.drainer.node.Outcome;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /** A node as the commands wire it from its configuration, but in this process, which saves the start of a JVM. */
@@ -37,6 +39,13 @@ public final class WiredNode {
     public static Outcome run(Drainer drainer) {
         return with(
                 drainer, parts -> new Node(parts, new Goal(Goal.Until.CAUGHT_UP, false, Duration.ofSeconds(30))).run());
+    }
+
+    /** As {@code drainer recover}. */
+    public static Outcome recover(Drainer drainer) {
+        try (Wiring wiring = new Wiring(Configuration.readWithoutUpstream(drainer.writeConfig(), Map.of()))) {
+            return new Node(wiring.node(), new Goal(Goal.Until.RELAY_APPLIED, false, Duration.ofSeconds(30))).run();
+        }
     }
 
     public static void catchUp(Drainer drainer) {
@@ -64,6 +73,23 @@ public final class WiredNode {
 
     /** Closing it stops the node, and waits for that. */
     public record Running(NodeParts parts, Node node, CompletableFuture<Outcome> outcome) implements AutoCloseable {
+        public Outcome awaitEnd() {
+            Polling.until(outcome::isDone, () -> "the node has not ended, with " + node.health());
+            return outcome.join();
+        }
+
+        /** Waits for something that this node brings about, and fails at once if it ends before. */
+        public void await(String what, BooleanSupplier condition) {
+            Polling.until(
+                    () -> {
+                        assertThat(outcome.getNow(null))
+                                .as("the end of the node, while waiting for " + what)
+                                .isNull();
+                        return condition.getAsBoolean();
+                    },
+                    () -> "waited in vain for %s, with %s".formatted(what, node.health()));
+        }
+
         @Override
         public void close() {
             node.requestStop();

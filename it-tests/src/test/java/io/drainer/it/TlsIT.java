@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.drainer.error.DrainerException;
 import io.drainer.it.fixture.MySqlServer;
+import io.drainer.it.fixture.TcpProxy;
 import io.drainer.it.fixture.TestCertificates;
 import io.drainer.it.fixture.TestCertificates.Identity;
 import io.drainer.it.fixture.TestCertificates.KeyForm;
@@ -20,10 +21,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -68,6 +72,19 @@ class TlsIT {
                 (Files.readString(server.caFile()) + "# ours\n" + Files.readString(authority.ca()))
                         .replace("\n", "\r\n"));
         assertThat(cipher(endpoint("root", trusting(bundle)))).isNotEmpty();
+    }
+
+    /** The timeout only ends a test that fails, in which the close would wait an hour for a byte. */
+    @Test
+    @Timeout(value = 2, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aSilentLinkCanBeDropped() throws Exception {
+        try (TcpProxy link = TcpProxy.to(server)) {
+            Connection connection = Connections.open(link.endpoint(), Map.of("socketTimeout", "3600000"));
+            link.blackhole();
+
+            RawConnection.abort(connection);
+            assertThat(connection.isClosed()).isTrue();
+        }
     }
 
     @Test

@@ -10,12 +10,15 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import com.google.common.io.MoreFiles;
+import io.drainer.app.WiredNode;
 import io.drainer.checkpoint.Position;
+import io.drainer.error.DrainerException;
 import io.drainer.it.fixture.Comparison;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.DrainerProcess;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
+import io.drainer.node.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -111,6 +115,34 @@ abstract class NodesTest {
         process.await(
                 "the checkpoint to reach " + head,
                 () -> Position.parse(stored(id, "position")).covers(head));
+    }
+
+    final Position head() {
+        return Position.parse(upstream.gtidExecuted());
+    }
+
+    final void awaitCaughtUp(WiredNode.Running running) {
+        Position head = head();
+        running.await(
+                "the checkpoint to reach " + head,
+                () -> covers(running.node().health().checkpoint(), head));
+    }
+
+    final void awaitReceipt(WiredNode.Running running) {
+        Position head = head();
+        running.await(
+                "the relay log to reach " + head,
+                () -> covers(running.node().health().report().received(), head));
+    }
+
+    private static boolean covers(@Nullable Position reached, Position goal) {
+        return reached != null && reached.covers(goal);
+    }
+
+    /** Why a node has stopped, as it must have. */
+    static DrainerException reason(Outcome outcome) {
+        assertThat(outcome).isInstanceOf(Outcome.Stopped.class);
+        return ((Outcome.Stopped) outcome).reason();
     }
 
     /** The nodes that {@code status --json} lists, by id. */

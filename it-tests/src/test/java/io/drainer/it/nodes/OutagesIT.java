@@ -4,13 +4,20 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
+import io.drainer.app.WiredNode;
+import io.drainer.apply.ResumeState;
+import io.drainer.checkpoint.NodeState;
 import io.drainer.checkpoint.Position;
+import io.drainer.error.ErrorCode;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.DrainerProcess;
 import io.drainer.it.fixture.TcpProxy;
+import io.drainer.node.CheckpointEditor;
+import io.drainer.node.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -18,6 +25,8 @@ import java.util.Collections;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OutagesIT extends NodesTest {
     private static final String ID = "job";
@@ -112,6 +121,114 @@ class OutagesIT extends NodesTest {
                 .sum();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"mysql", "file"})
+    void aNodeThatRestartsWithItsDownstreamDownOutlivesTheBinlog(String store) {
+        WiredNode.catchUp(drainer.set("syncer.to.checkpoint.type", store));
+        toDownstream.refuse();
+
+        try (WiredNode.Running first = WiredNode.start(drainer)) {
+            write("INSERT INTO t (note) VALUES ('second')", "ALTER TABLE t ADD more INT");
+            awaitReceipt(first);
+            assertThat(first.node().health().report().state()).isEqualTo(NodeState.WAITING);
+        }
+        upstream.purgeBinlogs();
+        toUpstream.refuse();
+        try (WiredNode.Running second = WiredNode.start(drainer)) {
+            second.await("both outages", () -> second.node().health().failures().get("upstream") > 0);
+            toUpstream.accept();
+            write("INSERT INTO t (note, more) VALUES ('third', 3)");
+            awaitReceipt(second);
+            toDownstream.accept();
+            awaitCaughtUp(second);
+        }
+        assertEqualSides();
+    }
+
+    @Test
+    void checksThatWaitForTheDownstreamDoNotHoldUpReceivingAndAreStillMade() {
+        WiredNode.catchUp(drainer);
+        toUpstream.refuse();
+        try (WiredNode.Running running = WiredNode.start(drainer)) {
+            awaitCaughtUp(running);
+            toDownstream.refuse();
+            upstream.execute("SET GLOBAL binlog_format = MIXED");
+            toUpstream.accept();
+            write("SET SESSION binlog_format = ROW", "INSERT INTO t (note) VALUES ('second')");
+            awaitReceipt(running);
+
+            toDownstream.accept();
+            assertThat(reason(running.awaitEnd())).hasMessageContaining("binlog_format");
+        } finally {
+            upstream.execute("SET GLOBAL binlog_format = ROW");
+        }
+        assertEqualSides();
+    }
+
+    @Test
+    void aReceiverThatHasStoppedSaysSoWhileTheDownstreamIsStillDown() {
+        try (WiredNode.Running running = WiredNode.start(drainer)) {
+            awaitCaughtUp(running);
+            toDownstream.refuse();
+            write("INSERT INTO t (note) VALUES ('second')", "SET SESSION binlog_format = STATEMENT", "DELETE FROM t");
+            running.await(
+                    "both causes",
+                    () -> String.valueOf(running.node().health().report().error())
+                            .matches("(?s).*:" + toDownstream.port() + ".*STATEMENT_FORMAT.*"));
+
+            toDownstream.accept();
+            assertThat(reason(running.awaitEnd()).code()).isEqualTo(ErrorCode.STATEMENT_FORMAT);
+        }
+        assertThat(rowsDownstream("t")).isEqualTo(2);
+    }
+
+    @Test
+    void aCommandThatIsInterruptedBeforeItsGoalDoesNotExitZero() throws IOException {
+        toDownstream.refuse();
+        Path log = folder.resolve("logs/drainer.log");
+        DrainerProcess process = drainer.set("log-file", log).start("recover");
+        process.await("a line about the outage", () -> log.toFile().length() > 0);
+
+        process.terminate().expectExit(143);
+        assertThat(log).content().contains("before its work was done");
+        assertThat(Files.getPosixFilePermissions(log))
+                .as("the rights to a log, whose messages can quote rows")
+                .isEqualTo(PosixFilePermissions.fromString("rw-------"));
+    }
+
+    @Test
+    void recoverMissesWhatOnlyTheDataDirKnowsOfUntilTheSegmentIsPutBack() throws IOException {
+        WiredNode.catchUp(drainer);
+        toDownstream.refuse();
+        try (WiredNode.Running running = WiredNode.start(drainer)) {
+            write("INSERT INTO t (note) VALUES ('second')");
+            awaitReceipt(running);
+        }
+        toDownstream.accept();
+        Path segment = Iterables.getLast(relaySegments(drainer));
+        Path aside = Files.move(segment, folder.resolve(segment.getFileName()));
+
+        Path relay = segment.getParent().resolveSibling("epoch-3");
+        assertThat(reason(WiredNode.recover(drainer))).hasMessageContaining("ends before that");
+        assertThat(reason(WiredNode.recover(drainer))).hasMessageContainingAll(relay.toString(), "segments there");
+
+        Files.move(aside, relay.resolve(segment.getFileName()));
+        assertThat(WiredNode.recover(drainer)).isInstanceOf(Outcome.Done.class);
+        assertEqualSides();
+    }
+
+    @Test
+    void recoverDoesNotVouchForADownstreamThatMayBeAhead() {
+        WiredNode.catchUp(drainer);
+        WiredNode.with(
+                drainer,
+                node -> new CheckpointEditor(node)
+                        .replace(old -> ResumeState.of(node.id(), old.orElseThrow())
+                                .withReplay(new ResumeState.ReplayWindow(null))));
+
+        assertThat(reason(WiredNode.recover(drainer))).hasMessageContaining("in doubt");
+    }
+
     /** Leaves a dead node whose relay log is ahead of its checkpoint. */
     private void receiveWithoutApplyingAndDie() {
         DrainerProcess process = drainer.start("run");
@@ -129,14 +246,12 @@ class OutagesIT extends NodesTest {
         int dialled = toUpstream.connectionsAccepted();
         String checkpoint = stored(ID, "position");
 
+        drainer.set("data-dir", folder.resolve("elsewhere"));
+        assertThat(drainer.run("recover").expectExit(3).stderr()).contains("has never run", "recover on that machine");
         // As if the node had been able to report before it ended.
         downstream.execute("UPDATE tidb_binlog.drainer_leases SET state = 'stopped', received = '"
                 + upstream.gtidExecuted() + "'");
-        assertThat(drainer.set("data-dir", folder.resolve("elsewhere"))
-                        .run("recover")
-                        .expectExit(1)
-                        .stderr())
-                .contains("ends before that");
+        assertThat(drainer.run("recover").expectExit(1).stderr()).contains("ends before that");
         drainer.set("data-dir", drainer.defaultDataDir());
 
         assertThat(drainer.replicate(database, "another")
