@@ -46,7 +46,9 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
     private @Nullable Batch unsaved;
 
     private Instant nextQuietSave = Instant.MIN;
-    private long lastProbe = System.nanoTime();
+    /** When a probe or a save, which proves as much, last succeeded. */
+    private volatile long lastContact = System.nanoTime();
+
     private Place batchStart;
     private boolean insideTransaction;
 
@@ -152,12 +154,14 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
             copying = parts.copier().start(new CopySite(parts, journal, claims, ddl));
         }
         copying.step();
+        if (copying.hasBegun()) {
+            parts.listener().working();
+        }
         if (journal.state().copy().pending().isEmpty()) {
             copying.close();
             copying = null;
             connection.forgetDefinitions();
         }
-        parts.listener().working();
     }
 
     boolean isCopying() {
@@ -203,6 +207,7 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
     }
 
     private void published(Batch batch) {
+        lastContact = System.nanoTime();
         parts.relay().release(batch.end, batch.place);
         parts.listener().applied(batch.end);
     }
@@ -221,10 +226,9 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
     }
 
     void awaitWork(Duration timeout) {
-        if (System.nanoTime() - lastProbe >= PROBE_INTERVAL.toNanos()) {
-            parts.requireOwner();
+        if (System.nanoTime() - lastContact >= PROBE_INTERVAL.toNanos()) {
             journal.requireCurrent();
-            lastProbe = System.nanoTime();
+            lastContact = System.nanoTime();
         }
         reader.await(timeout);
     }

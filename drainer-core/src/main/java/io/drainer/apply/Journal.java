@@ -73,6 +73,14 @@ final class Journal {
         }
     }
 
+    /**
+     * To be called outside any transaction, before writes that no rollback undoes. What the store then learns of those
+     * writes is void for a backup from before them, which is told apart by its older stamp.
+     */
+    void renewMark() {
+        state = mark(state);
+    }
+
     /** Records how much of the one transaction in the window is written, and that no more of it is. */
     void settleWindow(Position transactionEnd, Map<TableName, Integer> written) {
         store(state.withReplay(new ResumeState.ReplayWindow(transactionEnd, false, written)));

@@ -68,6 +68,9 @@ final class LastingWrites {
 
     /** On the writer. {@code lasting} are the first rows of the write, and all of them that cannot be rolled back. */
     void run(Batch unit, List<Entry.Rows> lasting, SinkConnection.Write write) {
+        if (!unit.continues) {
+            journal.renewMark();
+        }
         // An empty write first, so that a connection which died while idle leaves no rows in doubt.
         probe.run();
         Map<TableName, Integer> earlier = writtenOf(unit);

@@ -203,6 +203,19 @@ class RestoresIT extends NodesTest {
     }
 
     @Test
+    void rowsThatNoRollbackUndidAreWrittenAgainAfterARestore() {
+        write("CREATE TABLE plain (id INT PRIMARY KEY) ENGINE = MyISAM");
+        Backup backup = catchUpAndBackUp(Store.FILE);
+        downstream.execute("INSERT INTO " + database + ".plain VALUES (3)");
+        write("INSERT INTO plain VALUES (1), (2), (3)");
+        assertThat(reason(WiredNode.run(drainer))).hasMessageContaining("ROW_DUPLICATE");
+
+        backup.restore();
+        WiredNode.catchUp(drainer);
+        assertEqualSides();
+    }
+
+    @Test
     void aLostCheckpointFileIsNoFirstStart() throws IOException {
         catchUpAndBackUp(Store.FILE);
         Position reached = head();
