@@ -12,10 +12,8 @@ import io.drainer.filter.Placement;
 import io.drainer.filter.Situation;
 import io.drainer.sink.SinkConnection;
 import io.drainer.sql.SqlText;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
@@ -105,9 +103,8 @@ record DecidingDelivery(
     /** Another node may have taken the table over, or the account may not drop it. It then stays, and is forgotten. */
     private void drop(TableName leftover, Entry.Sql cause) {
         // Leftovers may have foreign keys to each other.
-        Map<String, String> session = new HashMap<>(cause.session());
-        session.put("foreign_key_checks", "0");
-        Entry.Sql unchecked = new Entry.Sql(cause.text(), "", session);
+        Entry.Sql unchecked =
+                Statements.withSetting(new Entry.Sql(cause.text(), "", cause.session()), "foreign_key_checks", "0");
         try {
             for (String kind : List.of("TABLE", "VIEW")) {
                 ddl.runRepeatable(Statements.withText(

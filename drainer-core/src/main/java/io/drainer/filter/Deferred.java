@@ -4,6 +4,7 @@ import io.drainer.change.Entry;
 import io.drainer.ddl.Ddl;
 import io.drainer.ddl.DdlReader;
 import io.drainer.ddl.ServerWritten;
+import io.drainer.ddl.Statements;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -12,7 +13,7 @@ import java.util.Map;
  * when it is due. Its fate depends on what earlier statements have left downstream, which only the applier knows.
  */
 public final class Deferred {
-    /** A user variable in form, like other notes on a statement. Its value says whether the upstream hides cascades. */
+    /** A user variable in form, like a {@link io.drainer.ddl.Note}. Its value says whether the upstream hides cascades. */
     private static final String MARK = "@drainer_deferred";
 
     private Deferred() {}
@@ -21,7 +22,7 @@ public final class Deferred {
         return sql.session().containsKey(MARK);
     }
 
-    /** Whether the statement is about one of the node's tables, or could drop or rename a {@linkplain Placement leftover}. */
+    /** Whether the statement is about one of the node's tables, or could drop or rename a {@linkplain Leftovers leftover}. */
     static boolean isNeeded(Entry.Sql sql, NameRules names) {
         Ddl ddl = DdlReader.read(ServerWritten.corrected(sql));
         if (ddl instanceof Ddl.Database database) {
@@ -38,9 +39,7 @@ public final class Deferred {
     }
 
     static Entry.Sql of(Entry.Sql sql, boolean hidesCascades) {
-        Map<String, String> session = new HashMap<>(sql.session());
-        session.put(MARK, hidesCascades ? "1" : "0");
-        return new Entry.Sql(sql.text(), sql.database(), session);
+        return Statements.withSetting(sql, MARK, hidesCascades ? "1" : "0");
     }
 
     static boolean hidesCascades(Entry.Sql deferred) {

@@ -3,9 +3,7 @@ package io.drainer.filter;
 import io.drainer.change.Entry;
 import io.drainer.checkpoint.TableName;
 import io.drainer.ddl.ValueChanges;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,23 +15,16 @@ import java.util.TreeMap;
  *
  * <p>A route may lead into a name that an included table could have as well. The name then belongs to whichever of the two
  * has it downstream, and the other must not touch it.
- *
- * <p>A table that is renamed out of the filter stays downstream as a leftover. That is dropped when the upstream drops the
- * table, under whatever name it has by then, or when another table needs the leftover's name.
  */
 final class Occupancy {
-    /** Every commit writes the leftovers. Beyond this number the oldest is forgotten, and stays downstream. */
-    private static final int MAX_LEFTOVERS = 200;
-
     private final Rules rules;
     private final Routes routes;
     private final Entry.Sql sql;
     private final Refusals refuse;
     private final Situation now;
     private final Set<TableName> namesakes;
-    private final Map<TableName, TableName> leftovers;
+    private final Leftovers leftovers;
     private final Set<TableName> vacated = new HashSet<>();
-    private final Set<TableName> obsolete = new HashSet<>();
     private final Set<TableName> toCopy = new HashSet<>();
     private final Set<TableName> strayed = new HashSet<>();
 
@@ -44,16 +35,16 @@ final class Occupancy {
         this.refuse = new Refusals(sql);
         this.now = now;
         this.namesakes = new HashSet<>(now.placement().namesakes());
-        this.leftovers = new LinkedHashMap<>(now.placement().leftovers());
+        this.leftovers = new Leftovers(now.placement().leftovers());
     }
 
     Decision decision(List<Entry.Sql> statements) {
         return new Decision(
-                obsolete,
+                leftovers.obsolete(),
                 toCopy,
                 statements,
                 strayed,
-                new Placement(now.placement().rules(), namesakes, leftovers));
+                new Placement(now.placement().rules(), namesakes, leftovers.remaining()));
     }
 
     /** Whether the table's target may hold the rows of another as well. */
@@ -107,9 +98,7 @@ final class Occupancy {
     void arrives(TableName table) {
         requireNoRival(table);
         TableName target = routes.route(table);
-        if (leftovers.values().remove(target)) {
-            obsolete.add(target);
-        }
+        leftovers.makeWayFor(target);
         if (rules.isNamesake(table)) {
             namesakes.add(target);
         } else {
@@ -131,23 +120,14 @@ final class Occupancy {
         }
     }
 
-    /** The names outside the filter that leftovers have upstream. */
-    Set<TableName> leftovers() {
-        return Set.copyOf(leftovers.keySet());
+    Leftovers leftovers() {
+        return leftovers;
     }
 
-    /** The upstream drops a table that has a leftover. One that an event filter keeps is the user's from then on. */
-    void dropLeftover(TableName table, boolean keep) {
-        TableName leftover = leftovers.remove(table);
-        if (leftover != null && !keep) {
-            obsolete.add(leftover);
-        }
-    }
-
-    /** Whether the downstream has a table in this one's place, which the statement does not remove. */
+    /** Whether the downstream has a table in this one's place, which is no leftover and does not make way. */
     boolean isTaken(TableName table) {
         TableName target = routes.route(table);
-        return !vacated.contains(target) && !obsolete.contains(target) && existed(target);
+        return !vacated.contains(target) && !leftovers.occupy(target) && existed(target);
     }
 
     /** Has the table copied, with its definition, because the stream cannot bring it about. False if that cannot be done. */
@@ -172,34 +152,18 @@ final class Occupancy {
     /** A table gets an included name by a rename that does not run downstream, where a copy takes its place. */
     void enters(TableName origin, TableName name) {
         // Upstream, the foreign keys of its children have followed it.
-        now.keysTo(now.placement().leftovers().getOrDefault(origin, routes.route(origin)))
-                .forEach(key -> toCopy.add(key.child()));
-        dropLeftover(origin, false);
+        now.keysTo(leftovers.targetOf(origin).orElse(routes.route(origin))).forEach(key -> toCopy.add(key.child()));
+        leftovers.drop(origin);
         arrives(name);
         if (!isCopied(name) && isTaken(name)) {
             throw refuse.taken(routes.route(name));
         }
     }
 
-    /** Tables outside the filter get other names outside it: each new name, with the old one. */
-    void moveOutside(Map<TableName, TableName> origins) {
-        Map<TableName, TableName> moved = new HashMap<>();
-        origins.forEach((name, origin) -> {
-            TableName leftover = leftovers.remove(origin);
-            if (leftover != null) {
-                moved.put(name, leftover);
-            }
-        });
-        leftovers.putAll(moved);
-    }
-
     /** A table is renamed out of the filter. Rows that an event filter has kept are nowhere else, so it is never dropped then. */
     void leaves(TableName origin, TableName name) {
         if (!rules.events().keepsRows(origin)) {
-            leftovers.put(name, routes.route(name));
-        }
-        if (leftovers.size() > MAX_LEFTOVERS) {
-            leftovers.remove(leftovers.keySet().iterator().next());
+            leftovers.add(name, routes.route(name));
         }
     }
 
@@ -208,7 +172,6 @@ final class Occupancy {
         if (rules.names().includes(table)
                 && routes.isContested(table)
                 && namesakes.contains(target) != table.equals(target)
-                && !leftovers.containsValue(target)
                 && isTaken(table)) {
             throw refuse.contested(table, target);
         }

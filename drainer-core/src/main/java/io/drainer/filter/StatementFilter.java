@@ -182,9 +182,14 @@ final class StatementFilter {
     }
 
     private void dropLeftovers(Predicate<TableName> dropped, Event event) {
-        occupancy.leftovers().stream()
-                .filter(dropped)
-                .forEach(table -> occupancy.dropLeftover(table, selection.ignores(table, event)));
+        Leftovers leftovers = occupancy.leftovers();
+        for (TableName table : leftovers.upstreamNames()) {
+            if (dropped.test(table) && selection.ignores(table, event)) {
+                leftovers.forget(table);
+            } else if (dropped.test(table)) {
+                leftovers.drop(table);
+            }
+        }
     }
 
     private List<Entry.Sql> view(Ddl.Define define) {

@@ -166,7 +166,7 @@ final class TableChangeFilter {
                 }
             }
         });
-        occupancy.moveOutside(Maps.filterValues(origins, origin -> !names.includes(origin)));
+        occupancy.leftovers().rename(Maps.filterValues(origins, origin -> !names.includes(origin)));
         Sets.difference(origins.keySet(), applied).forEach(occupancy::strays);
         Map<TableName, TableName> ours = Maps.filterKeys(origins, applied::contains);
         ours.forEach((name, origin) -> occupancy.requireNoLossOfHistory(origin, name));
