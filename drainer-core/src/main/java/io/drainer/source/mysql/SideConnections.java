@@ -1,12 +1,15 @@
 package io.drainer.source.mysql;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import io.drainer.change.TransactionId;
+import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
 import io.drainer.source.mysql.binlog.Event;
 import io.drainer.source.mysql.binlog.UpstreamLookups;
+import io.drainer.source.mysql.binlog.XidSearch;
 import io.drainer.sql.Endpoint;
 import java.util.Map;
 import java.util.Optional;
@@ -56,6 +59,30 @@ final class SideConnections implements UpstreamLookups {
     private <T> T ask(Function<Upstream, T> question) {
         try (Upstream upstream = connect()) {
             return question.apply(upstream);
+        }
+    }
+
+    @Override
+    public Optional<TransactionId> findPrepared(String xid, Position at) {
+        for (Upstream.BinlogFile file : Lists.reverse(ask(Upstream::files))) {
+            XidSearch search = new XidSearch(xid, at);
+            readFile(file, search::accept);
+            if (search.isMentioned()) {
+                return search.prepared();
+            }
+        }
+        return Optional.empty();
+    }
+
+    private void readFile(Upstream.BinlogFile file, Consumer<Event> events) {
+        Upstream upstream = connect();
+        try {
+            Dump dump = Dump.start(upstream, file.start(), false);
+            for (Event event = dump.next(); event != null && event.file().equals(file.name()); event = dump.next()) {
+                events.accept(event);
+            }
+        } finally {
+            upstream.abort();
         }
     }
 

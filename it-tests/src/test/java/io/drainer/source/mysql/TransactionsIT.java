@@ -93,12 +93,28 @@ final class TransactionsIT {
         assertThat(afterRestart.progress().prepared()).isEmpty();
     }
 
+    @ParameterizedTest
+    @CsvSource({"true, ON", "false, OFF"})
+    void anXaTransactionFromBeforeTheStartIsFoundAmongOthersOfItsXid(boolean byGtid, String compression) {
+        String compress = "SET binlog_transaction_compression = " + compression;
+        String end = "XA END " + xid;
+        server.execute(use, compress, "XA START " + xid, insert(1, 0), end, "XA PREPARE " + xid, "XA COMMIT " + xid);
+        server.execute(use, compress, "XA START " + xid, insert(2, 0), end, "XA PREPARE " + xid);
+        server.execute("FLUSH BINARY LOGS");
+        Progress from = Collected.now(server, byGtid);
+        server.execute("XA COMMIT " + xid);
+        server.execute(use, compress, "XA START " + xid, insert(3, 0), end, "XA PREPARE " + xid, "XA COMMIT " + xid);
+
+        assertThat(Collected.read(server, from).ids()).containsExactly(2L, 3L);
+    }
+
     @Test
-    void ofAnUnknownXidOnlyTheCommitStops() {
+    void ofAnXidInAPurgedBinlogOnlyTheCommitStops() {
         server.execute(use, "XA START " + xid, insert(1, 0), "XA END " + xid, "XA PREPARE " + xid);
         assertThat(Collected.after(server, "XA ROLLBACK " + xid).shape()).isEqualTo("Begin Resolved Commit");
 
         server.execute(use, "XA START " + xid, insert(1, 0), "XA END " + xid, "XA PREPARE " + xid);
+        server.purgeBinlogs();
         assertThatThrownBy(() -> Collected.after(server, "XA COMMIT " + xid))
                 .isInstanceOf(DrainerException.class)
                 .hasMessageContaining("prepared before this node's start");

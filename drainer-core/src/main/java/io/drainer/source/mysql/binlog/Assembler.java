@@ -69,7 +69,7 @@ public final class Assembler {
     /** Positions will be of the same kind as the one in {@code from}. */
     public Assembler(Progress from, Predicate<TableName> wanted, UpstreamLookups upstream) {
         body = new TransactionBody(wanted, upstream);
-        xa = new XaTransactions(from.prepared(), upstream);
+        xa = new XaTransactions(from, upstream);
         start = from.position();
         advancedTo = start;
     }

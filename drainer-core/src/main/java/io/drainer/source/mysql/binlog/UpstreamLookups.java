@@ -1,6 +1,7 @@
 package io.drainer.source.mysql.binlog;
 
 import io.drainer.change.TransactionId;
+import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +31,11 @@ public interface UpstreamLookups {
 
     /** What SHOW CREATE TABLE prints now. */
     default Optional<String> definition(TableName name) {
+        return Optional.empty();
+    }
+
+    /** The XA transaction that had this XID and awaited its outcome at a position, if the binlog still has it. */
+    default Optional<TransactionId> findPrepared(String xid, Position at) {
         return Optional.empty();
     }
 

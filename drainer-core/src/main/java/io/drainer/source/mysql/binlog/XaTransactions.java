@@ -2,9 +2,12 @@ package io.drainer.source.mysql.binlog;
 
 import static io.drainer.source.mysql.binlog.MalformedEventException.require;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.base.Ascii;
+import io.drainer.change.Progress;
 import io.drainer.change.TransactionId;
+import io.drainer.checkpoint.Position;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
 import java.util.ArrayList;
@@ -17,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * XA transactions that await their outcome. Their rows are logged at XA PREPARE and may be applied only at XA COMMIT,
  * any time later. Small ones wait in memory. The others, and all after a restart, are fetched from the upstream again.
+ * One that was prepared before the node began is looked for in the earlier binlog.
  */
 final class XaTransactions {
     private static final int MAX_BYTES_EACH = 1 << 20;
@@ -24,6 +28,7 @@ final class XaTransactions {
     private static final int OVERHEAD_PER_EVENT = 64;
 
     private final UpstreamLookups upstream;
+    private final Position start;
     private final Map<String, Held> waiting = new HashMap<>();
     private long heldBytes;
 
@@ -42,9 +47,10 @@ final class XaTransactions {
         }
     }
 
-    XaTransactions(Map<String, TransactionId> prepared, UpstreamLookups upstream) {
+    XaTransactions(Progress from, UpstreamLookups upstream) {
         this.upstream = upstream;
-        prepared.forEach((xid, id) -> waiting.put(xid, new Held(id, null)));
+        this.start = from.position();
+        from.prepared().forEach((xid, id) -> waiting.put(xid, new Held(id, null)));
     }
 
     void start(String xid, TransactionId id) {
@@ -67,20 +73,24 @@ final class XaTransactions {
 
     /** Hands over the events between the transaction's start and its end, and forgets it. */
     void commit(String xid, Consumer<Event> body) {
-        Held held = waiting.remove(xid);
-        if (held == null) {
-            throw new DrainerException(
-                    ErrorCode.UNSUPPORTED_CHANGE,
-                    "XA transaction %s commits, but it was prepared before this node's start, so its rows are unknown"
-                            .formatted(Ascii.truncate(xid, 300, "...")),
-                    "pass over it with `drainer skip`, then bring in its rows with 'drainer recopy' of the tables that it wrote");
-        }
+        Held held = requireNonNullElseGet(waiting.remove(xid), () -> preparedBeforeStart(xid));
         if (held.events != null) {
             held.events.forEach(body);
             release(held);
         } else {
             upstream.fetchAgain(held.id, event -> replay(event, body));
         }
+    }
+
+    private Held preparedBeforeStart(String xid) {
+        return upstream.findPrepared(xid, start)
+                .map(id -> new Held(id, null))
+                .orElseThrow(
+                        () -> new DrainerException(
+                                ErrorCode.UNSUPPORTED_CHANGE,
+                                "XA transaction %s commits, but it was prepared before this node's start, in a binlog that has been purged"
+                                        .formatted(Ascii.truncate(xid, 300, "...")),
+                                "pass over it with `drainer skip`, then bring in its rows with 'drainer recopy' of the tables that it wrote"));
     }
 
     void rollBack(String xid) {
