@@ -48,6 +48,9 @@ final class CopyRun implements Copier.Run {
     private static final Duration PROBE_INTERVAL = Duration.ofMillis(500);
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
 
+    /** A MERGE table is broken for a moment while its members are rotated. */
+    private static final Duration ROTATION = Duration.ofMillis(500);
+
     /** After that a statement has to wait, or a table that often gets DDL would never be finished. */
     private static final int MOST_TIMES_GIVING_WAY = 3;
 
@@ -95,11 +98,11 @@ final class CopyRun implements Copier.Run {
     private int copiedTables;
 
     CopyRun(CopySettings settings, Targeting targeting, Copier.Site site, Copier copier, AtomicInteger mostWorkers) {
-        this.mostWorkers = mostWorkers;
         this.settings = settings;
         this.targeting = targeting;
         this.site = site;
         this.copier = copier;
+        this.mostWorkers = mostWorkers;
         this.upstream = Server.upstream(settings.upstream());
         this.workers = IntStream.range(0, Sink.COPY_SLOTS)
                 .mapToObj(slot -> new Worker(slot, threads))
@@ -144,6 +147,9 @@ final class CopyRun implements Copier.Run {
         copier.requireEmpty(unclaimed);
         site.claim(ImmutableSet.copyOf(unclaimed));
         Round next = new Round(settings, targeting, site, upstream);
+        if (pause.compareTo(ROTATION) > 0) {
+            next.requireSoundMergeTables();
+        }
         mostWorkers.accumulateAndGet(next.affordableWorkers(), Math::min);
         next.includeLinkedTables(copier);
         unsaved.putAll(next.copyDatabases());
@@ -167,6 +173,7 @@ final class CopyRun implements Copier.Run {
                 next.existing(),
                 site.state().kept(),
                 busy,
+                upstream.text("SELECT @@GLOBAL.binlog_row_metadata").equals("FULL"),
                 next.toTidb(),
                 bar);
         contended = false;

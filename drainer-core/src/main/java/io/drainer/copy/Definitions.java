@@ -9,6 +9,7 @@ import io.drainer.catalog.SessionZone;
 import io.drainer.change.Entry;
 import io.drainer.change.Value;
 import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.Note;
 import io.drainer.ddl.ServerWritten;
 import io.drainer.ddl.SqlEditor;
 import io.drainer.ddl.Token;
@@ -34,7 +35,9 @@ final class Definitions {
             "character_set_client", "45",
             "collation_connection", "45",
             "sql_mode", "'ALLOW_INVALID_DATES,NO_ENGINE_SUBSTITUTION'",
+            "time_zone", "'+00:00'",
             "explicit_defaults_for_timestamp", "1",
+            "default_table_encryption", "0",
             "sql_require_primary_key", "0");
 
     private static final Pattern EVENT_HEAD =
@@ -49,11 +52,19 @@ final class Definitions {
      */
     record Program(Entry.Sql drop, Entry.Sql create, String collation) {}
 
+    private record Defaults(String charset, String collation, boolean encrypted) {
+        String clauses() {
+            return " CHARACTER SET %s COLLATE %s%s".formatted(charset, collation, encrypted ? " ENCRYPTION 'Y'" : "");
+        }
+    }
+
     private final Server upstream;
     private final Supplier<Map<String, String>> systemZone = Suppliers.memoize(this::readSystemZone);
+    private final Supplier<String> caseRule;
 
     Definitions(Server upstream) {
         this.upstream = upstream;
+        this.caseRule = Suppliers.memoize(() -> upstream.text("SELECT @@lower_case_table_names"));
     }
 
     static Entry.Sql statement(String text) {
@@ -66,24 +77,26 @@ final class Definitions {
 
     /** The database, and with {@code whole} its routines and events. */
     Database database(String name, boolean whole) {
-        record Defaults(String charset, String collation) {}
-        Defaults defaults = upstream
-                .list(
-                        "SELECT default_character_set_name, default_collation_name FROM information_schema.schemata WHERE schema_name = ?",
-                        row -> new Defaults(row.getString(1), row.getString(2)),
-                        name)
-                .stream()
-                .findFirst()
-                .orElseThrow(() -> new Server.Contention("it was dropped"));
-        boolean encrypted =
-                show("DATABASE " + SqlText.quote(name), row -> row.getString(2)).contains(" DEFAULT ENCRYPTION='Y' */");
-        String create = "CREATE DATABASE %s CHARACTER SET %s COLLATE %s%s"
-                .formatted(
-                        SqlText.quote(name),
-                        defaults.charset(),
-                        defaults.collation(),
-                        encrypted ? " ENCRYPTION 'Y'" : "");
-        return new Database(statement(create), defaults.collation(), whole ? programs(name) : List.of());
+        Defaults defaults = defaults(name);
+        return new Database(
+                statement("CREATE DATABASE " + SqlText.quote(name) + defaults.clauses()),
+                defaults.collation(),
+                whole ? programs(name) : List.of());
+    }
+
+    /** A database that only the downstream has, unless it is there, with the defaults of one of the upstream's. */
+    Entry.Sql databaseLike(String name, String model) {
+        return statement("CREATE DATABASE IF NOT EXISTS " + SqlText.quote(name)
+                + defaults(model).clauses());
+    }
+
+    private Defaults defaults(String database) {
+        boolean encrypted = show("DATABASE " + SqlText.quote(database), row -> row.getString(2))
+                .contains(" DEFAULT ENCRYPTION='Y' */");
+        return upstream.first(
+                "SELECT default_character_set_name, default_collation_name FROM information_schema.schemata WHERE schema_name = ?",
+                row -> new Defaults(row.getString(1), row.getString(2), encrypted),
+                database);
     }
 
     private List<Program> programs(String database) {
@@ -102,6 +115,11 @@ final class Definitions {
             if (type.equals("EVENT")) {
                 String zone = row.getString("time_zone");
                 session.putAll(zone.equals("SYSTEM") ? systemZone.get() : Map.of("time_zone", "'" + zone + "'"));
+                // By today's clock, an event whose time has passed would be dropped as soon as it is created.
+                session.put("timestamp", creationTime(name));
+            } else if (type.equals("FUNCTION")) {
+                // The type that it returns is printed without its collation if that is utf8mb4_0900_ai_ci.
+                session.put("default_collation_for_utf8mb4", "255");
             }
             byte[] text = row.getBytes("Create " + type);
             if (text == null) {
@@ -110,12 +128,25 @@ final class Definitions {
                         "the upstream does not show this account the definition of " + name,
                         "GRANT SHOW_ROUTINE ON *.* to it");
             }
-            Entry.Sql printed = new Entry.Sql(new Value.Bytes(text), name.schema(), session);
+            Entry.Sql printed = withCaseRule(new Entry.Sql(new Value.Bytes(text), name.schema(), session));
             return new Program(
                     statement("DROP %s IF EXISTS %s".formatted(type, SqlText.quote(name))),
-                    type.equals("EVENT") ? withClientsHead(printed) : ServerWritten.corrected(printed),
+                    type.equals("EVENT") ? withClientsHead(printed) : printed,
                     row.getString("Database Collation"));
         });
+    }
+
+    /** Where the upstream ignores letter case, a body may spell a table's name otherwise than the table does. */
+    private Entry.Sql withCaseRule(Entry.Sql program) {
+        return caseRule.get().equals("0") ? program : Note.CASE_RULE.on(program, caseRule.get());
+    }
+
+    private String creationTime(TableName event) {
+        return upstream.first(
+                "SELECT UNIX_TIMESTAMP(created) FROM information_schema.events WHERE event_schema = ? AND event_name = ?",
+                row -> row.getString(1),
+                event.schema(),
+                event.table());
     }
 
     /** The server writes an event in UTF-8 up to its body, which stays in the character set of the client. */
@@ -143,12 +174,9 @@ final class Definitions {
     }
 
     Entry.Sql view(TableName name) {
-        Queries.RowReader<Entry.Sql> shown =
-                row -> new Entry.Sql(new Value.Bytes(row.getBytes(2)), name.schema(), session(row));
-        return upstream.unless(
-                        Views.NOT_SHOWN,
-                        open -> Queries.list(open, "SHOW CREATE VIEW " + SqlText.quote(name), shown)
-                                .get(0))
+        Queries.RowReader<Entry.Sql> shown = row -> ServerWritten.inClientsCharset(
+                new Entry.Sql(new Value.Bytes(row.getBytes(2)), name.schema(), session(row)));
+        return upstream.firstUnless(Views.NOT_SHOWN, "SHOW CREATE VIEW " + SqlText.quote(name), shown)
                 .orElseGet(() -> fromCatalog(name));
     }
 
@@ -170,14 +198,11 @@ final class Definitions {
     }
 
     private String collationId(String condition, String name) {
-        return upstream.list(
-                        "SELECT id FROM information_schema.collations WHERE " + condition,
-                        row -> row.getString(1),
-                        name)
-                .get(0);
+        return upstream.first(
+                "SELECT id FROM information_schema.collations WHERE " + condition, row -> row.getString(1), name);
     }
 
     private <T> T show(String object, Queries.RowReader<T> reader) {
-        return upstream.list("SHOW CREATE " + object, reader).get(0);
+        return upstream.first("SHOW CREATE " + object, reader);
     }
 }

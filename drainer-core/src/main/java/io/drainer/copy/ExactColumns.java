@@ -11,7 +11,6 @@ import io.drainer.change.ColumnType;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
-import io.drainer.sql.Queries;
 import io.drainer.sql.SqlText;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -194,8 +193,7 @@ final class ExactColumns {
                 .map(column -> "DEFAULT(t." + SqlText.quote(column.name()) + ")")
                 .collect(joining(
                         ", ", "SELECT ", " FROM (SELECT 1) one LEFT JOIN " + SqlText.quote(name) + " t ON FALSE"));
-        return server.unless(NO_DEFAULT, open -> Queries.list(open, query, row -> true))
-                .isPresent();
+        return server.firstUnless(NO_DEFAULT, query, row -> true).isPresent();
     }
 
     /** The clauses that an ALTER TABLE needs in order not to round the FLOAT defaults of this {@link #corrected} table. */

@@ -61,6 +61,7 @@ final class Preparation {
     }
 
     private void add(TableName target, List<TableName> sources) {
+        sources.forEach(this::requireMembers);
         TableName first = sources.get(0);
         PrintedTable printed = upstream.reader().printed(first);
         boolean mayCreate = !routed(first, printed).isEmpty();
@@ -71,9 +72,12 @@ final class Preparation {
                         || job.kept().contains(target))) {
             keep(target, sources);
         } else if (mayCreate) {
-            requireAlike(target, sources);
+            TableName model = sources.size() == 1 ? first : model(target, sources);
             clearing.addAll(exists ? removal(target) : List.of());
-            create(target, first, printed);
+            create(
+                    target,
+                    model,
+                    model.equals(first) ? printed : upstream.reader().printed(model));
         } else {
             throw new DrainerException(
                     ErrorCode.TABLE_MISMATCH,
@@ -83,22 +87,50 @@ final class Preparation {
         }
     }
 
-    private void requireAlike(TableName target, List<TableName> sources) {
-        if (sources.size() == 1) {
-            return;
-        }
-        TableDefinition first = columns(sources.get(0)).comparable();
-        TableDefinition merged =
-                new TableDefinition(target, first.engine(), first.columns(), first.uniqueKeys(), first.hiddenColumns());
-        for (TableName source : sources.subList(1, sources.size())) {
-            obstacle(source, merged, false).ifPresent(obstacle -> {
+    private void requireMembers(TableName source) {
+        for (TableName member : members(source)) {
+            if (!job.targeting().filter().includes(member)
+                    && !job.existing().contains(job.targeting().target(member))) {
                 throw new DrainerException(
                         ErrorCode.TABLE_MISMATCH,
-                        "%s and %s cannot be merged: made like the former, %s"
-                                .formatted(sources.get(0), source, obstacle),
-                        "give the two one definition upstream, or route them to different tables; then start again");
-            });
+                        "the MERGE table %s shows the rows of %s, which is outside the filter and missing downstream"
+                                .formatted(source, member),
+                        "take the member into the filter, or leave the MERGE table out with ignore-table; then start again");
+            }
         }
+    }
+
+    private List<TableName> members(TableName source) {
+        return definition(source).storage() == Engine.MERGE
+                ? upstream.reader().printed(source).union(source.schema())
+                : List.of();
+    }
+
+    /** The source whose definition fits all that are merged with it, such as the one whose ENUM has the most members. */
+    private TableName model(TableName target, List<TableName> sources) {
+        TableName model = sources.get(0);
+        for (TableName source : sources) {
+            if (obstacle(source, madeLike(model, target), false).isPresent()
+                    && obstacle(model, madeLike(source, target), false).isEmpty()) {
+                model = source;
+            }
+        }
+        TableDefinition merged = madeLike(model, target);
+        for (TableName source : sources) {
+            Optional<String> obstacle = obstacle(source, merged, false);
+            if (obstacle.isPresent()) {
+                throw new DrainerException(
+                        ErrorCode.TABLE_MISMATCH,
+                        "%s cannot be merged into a table like %s: %s".formatted(source, model, obstacle.get()),
+                        "give the two one definition upstream, or route them to different tables; then start again");
+            }
+        }
+        return model;
+    }
+
+    private TableDefinition madeLike(TableName source, TableName target) {
+        TableDefinition model = columns(source).comparable();
+        return new TableDefinition(target, model.engine(), model.columns(), model.uniqueKeys(), model.hiddenColumns());
     }
 
     private void create(TableName target, TableName source, PrintedTable printed) {
@@ -141,15 +173,18 @@ final class Preparation {
             // TiDB prints members as they are.
             TableDefinition comparable = job.toTidb() ? kept : columns.comparable();
             for (TableName source : sources) {
-                obstacle(source, comparable, true).ifPresent(obstacle -> {
-                    throw new DrainerException(
-                            ErrorCode.TABLE_MISMATCH,
-                            obstacle,
-                            "drop the table downstream, or give it the upstream's definition; then start again");
-                });
+                obstacle(source, comparable, true)
+                        .or(() -> otherMembers(source, target, downstream))
+                        .ifPresent(obstacle -> {
+                            throw new DrainerException(
+                                    ErrorCode.TABLE_MISMATCH,
+                                    obstacle,
+                                    "drop the table downstream, or give it the upstream's definition; then start again");
+                        });
             }
             if (kept.storage() == Engine.ARCHIVE) {
                 // It cannot be truncated, so it is made anew as it is.
+                downstream.execute("SET character_set_results = NULL");
                 PrintedTable printed = downstream.printed(target);
                 if (printed.hasNextNumber() || downstream.hasRows(target)) {
                     clearing.addAll(removal(target));
@@ -163,6 +198,19 @@ final class Preparation {
         }
     }
 
+    private Optional<String> otherMembers(TableName source, TableName target, Server downstream) {
+        if (definition(source).storage() != Engine.MERGE) {
+            return Optional.empty();
+        }
+        List<TableName> wanted = Lists.transform(members(source), job.targeting()::target);
+        // One that cannot be opened yet may be waiting for members that this copy creates.
+        return downstream
+                .members(target)
+                .filter(present -> !present.equals(wanted))
+                .map(present -> "the MERGE table %s has the members %s downstream, and needs %s"
+                        .formatted(target, present, wanted));
+    }
+
     /**
      * Why the source's rows cannot go into a table that was not created from it. The copy writes columns by name, but the
      * stream after it may go by position, and both give ENUM and SET values as numbers.
@@ -170,15 +218,12 @@ final class Preparation {
     private Optional<String> obstacle(TableName source, TableDefinition target, boolean kept) {
         Engine from = definition(source).storage();
         Engine to = target.storage();
-        // A table that shows the rows of others has no copy but one like it, for their changes are not logged as its
-        // own.
+        // A table that shows the rows of others needs one like it, since their changes are not logged as its own.
         if (from.holdsRows() ? !to.holdsRows() : from != Engine.BLACKHOLE && !(kept && from == to)) {
             return Optional.of("%s is %s upstream and would be %s downstream, and a %s table holds no rows of its own"
                     .formatted(source, definition(source).engine(), target.engine(), from.holdsRows() ? to : from));
         }
-        boolean byName =
-                upstream.reader().text("SELECT @@GLOBAL.binlog_row_metadata").equals("FULL");
-        return Shape.obstacle(columns(source).comparable(), target, byName);
+        return Shape.obstacle(columns(source).comparable(), target, job.logsNames());
     }
 
     private List<Entry.Sql> routed(TableName source, PrintedTable table) {

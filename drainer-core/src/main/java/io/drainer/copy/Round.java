@@ -15,12 +15,15 @@ import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.apply.Copier;
 import io.drainer.catalog.Engine;
+import io.drainer.catalog.ForeignKey;
 import io.drainer.change.Entry;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
-import io.drainer.sql.Queries;
+import io.drainer.error.ErrorCode;
+import io.drainer.error.Phrases;
 import io.drainer.sql.SqlText;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,7 +44,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Round {
     private static final Logger LOG = LoggerFactory.getLogger(Round.class);
-    private static final int BROKEN_MERGE_TABLE = 1168;
     private static final int OTHER_UPSTREAM_CONNECTIONS = 4;
     private static final int OTHER_DOWNSTREAM_CONNECTIONS = 7;
 
@@ -52,6 +54,7 @@ final class Round {
     private final Definitions definitions;
     private final ListMultimap<TableName, Server.Table> sources;
     private final Linkage links;
+    private final List<TableName> brokenMerges = new ArrayList<>();
     private final Set<TableName> existing;
     private final boolean toTidb;
     private final int downstreamConnections;
@@ -72,25 +75,41 @@ final class Round {
             // The downstream's too: a key that has since been dropped upstream still acts in the part to be replayed.
             links.add(downstream.foreignKeys(), targeting::fold);
         }
-        links.add(upstream.foreignKeys(), targeting::target);
+        List<ForeignKey> keys = upstream.foreignKeys();
+        links.add(keys, targeting::target);
+        requireSound(keys);
         sources.forEach((target, source) -> {
             if (Engine.named(source.engine()) == Engine.MERGE) {
-                members(source.name()).forEach(member -> links.addMember(target, targeting.target(member)));
+                Optional<List<TableName>> members = upstream.members(source.name());
+                members.orElse(List.of()).forEach(member -> links.addMember(target, targeting.target(member)));
+                if (members.isEmpty() && site.state().pending().contains(target)) {
+                    brokenMerges.add(source.name());
+                }
             }
         });
     }
 
-    /** None for a MERGE table that the upstream cannot open, since nothing can be written through that. */
-    private List<TableName> members(TableName merge) {
-        return upstream.unless(
-                        BROKEN_MERGE_TABLE,
-                        open -> Queries.list(
-                                        open,
-                                        "SHOW CREATE TABLE " + SqlText.quote(merge),
-                                        row -> new PrintedTable(row.getBytes(2)))
-                                .get(0))
-                .map(printed -> printed.union(merge.schema()))
-                .orElse(List.of());
+    /** A table that DDL has brought into the filter was seen by no check. */
+    private void requireSound(List<ForeignKey> keys) {
+        List<ForeignKey> split = keys.stream()
+                .filter(key -> targeting.filter().includes(key.child())
+                        && site.state().pending().contains(targeting.target(key.child()))
+                        && targeting.filter().splitsCascade(key))
+                .toList();
+        if (!split.isEmpty() && !upstream.logsCascades()) {
+            split.forEach(targeting.filter()::requireSound);
+        }
+    }
+
+    /** The upstream does not print a MERGE table that it cannot open. */
+    void requireSoundMergeTables() {
+        if (!brokenMerges.isEmpty()) {
+            throw new DrainerException(
+                    ErrorCode.TABLE_MISMATCH,
+                    "the upstream cannot open the MERGE table %s: a member is missing, or differs from it"
+                            .formatted(Phrases.list(brokenMerges)),
+                    "correct its UNION upstream, or leave it out with ignore-table; then start again");
+        }
     }
 
     Set<TableName> existing() {
@@ -134,7 +153,23 @@ final class Round {
                         done.put(database, reading.position());
                     });
         }
+        createRoutedDatabases();
         return done;
+    }
+
+    /** Those that routes fill with single tables. Each gets the defaults of the first database that it has a table of. */
+    private void createRoutedDatabases() {
+        Map<String, String> models = new TreeMap<>();
+        for (TableName target : pending(sources::containsKey)) {
+            Server.Table source = sources.get(target).get(0);
+            String home = source.name().schema();
+            String routed = targeting.filter().route(source.name()).schema();
+            if (!routed.equals(targeting.filter().routeDatabase(home))
+                    && targeting.filter().creates(source.name(), source.isView())) {
+                models.putIfAbsent(routed, home);
+            }
+        }
+        models.forEach((name, model) -> site.execute(definitions.databaseLike(name, model)));
     }
 
     /** No statement names the collation that a routine takes from its database, so the database has it meanwhile. */

@@ -21,6 +21,7 @@ import io.drainer.sql.RawConnection;
 import io.drainer.sql.SqlFailures;
 import io.drainer.sql.SqlText;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
@@ -36,8 +37,11 @@ final class Server implements AutoCloseable {
 
     static final String EXECUTED_GTIDS = "SELECT @@GLOBAL.gtid_executed";
 
+    private static final int BROKEN_MERGE_TABLE = 1168;
+
     /** Errors that mean only that a table is in use, or has changed or gone since it was listed. */
-    private static final Set<Integer> CONTENDED = Set.of(1049, 1146, 1205, 1213, 1305, 1347, 1412, 1539);
+    private static final Set<Integer> CONTENDED =
+            Set.of(1049, 1146, BROKEN_MERGE_TABLE, 1205, 1213, 1305, 1347, 1412, 1539);
 
     /** The server, or the account, has all the connections that it may have. */
     private static final Set<Integer> NO_MORE_CONNECTIONS = Set.of(1040, 1203, 1226);
@@ -128,6 +132,11 @@ final class Server implements AutoCloseable {
         return call(Connections::isTidb);
     }
 
+    boolean logsCascades() {
+        return list("SHOW GLOBAL VARIABLES LIKE 'innodb_native_foreign_keys'", row -> row.getString(2))
+                .contains("OFF");
+    }
+
     List<String> databases() {
         return list("SELECT schema_name FROM information_schema.schemata", row -> row.getString(1));
     }
@@ -157,8 +166,17 @@ final class Server implements AutoCloseable {
 
     /** The bytes of SHOW CREATE TABLE. Not all of them need be UTF-8. */
     PrintedTable printed(TableName table) {
-        return new PrintedTable(list("SHOW CREATE TABLE " + SqlText.quote(table), row -> row.getBytes(2))
-                .get(0));
+        return first("SHOW CREATE TABLE " + SqlText.quote(table), Server::printed);
+    }
+
+    private static PrintedTable printed(ResultSet row) throws SQLException {
+        return new PrintedTable(row.getBytes(2));
+    }
+
+    /** Empty if the server cannot open this MERGE table, because a member is missing or differs from it. */
+    Optional<List<TableName>> members(TableName merge) {
+        return firstUnless(BROKEN_MERGE_TABLE, "SHOW CREATE TABLE " + SqlText.quote(merge), Server::printed)
+                .map(printed -> printed.union(merge.schema()));
     }
 
     boolean hasRows(TableName table) {
@@ -196,8 +214,7 @@ final class Server implements AutoCloseable {
     }
 
     BinlogOffset binlogEnd() {
-        return list(binlogStatusQuery(), row -> new BinlogOffset(row.getString(1), row.getLong(2)))
-                .get(0);
+        return first(binlogStatusQuery(), row -> new BinlogOffset(row.getString(1), row.getLong(2)));
     }
 
     String binlogStatusQuery() {
@@ -220,6 +237,15 @@ final class Server implements AutoCloseable {
 
     <T> List<T> list(String sql, Queries.RowReader<T> reader, Object... parameters) {
         return call(open -> Queries.list(open, sql, reader, parameters));
+    }
+
+    /** The first row of an answer that has one for as long as its subject exists. */
+    <T> T first(String sql, Queries.RowReader<T> reader, Object... parameters) {
+        return list(sql, reader, parameters).stream().findFirst().orElseThrow(() -> new Contention("it was dropped"));
+    }
+
+    <T> Optional<T> firstUnless(int error, String sql, Queries.RowReader<T> reader) {
+        return unless(error, open -> Queries.list(open, sql, reader).get(0));
     }
 
     /** Empty if the server answers with this error. */

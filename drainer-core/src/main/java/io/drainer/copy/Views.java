@@ -6,7 +6,11 @@ import io.drainer.error.ErrorCode;
 import io.drainer.sql.SqlText;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -19,6 +23,7 @@ public final class Views {
     public static final int NOT_SHOWN = 1235;
 
     private static final Pattern QUOTED = Pattern.compile(PrintedTable.NAME + "|" + PrintedTable.STRING);
+    private static final Pattern ALIAS_OR_PARENTHESIS = Pattern.compile(" AS (`_*`)|[()]");
 
     /** A view's statement, and the collation of the connection that made it. */
     record Listed(String create, String collation) {}
@@ -36,25 +41,19 @@ public final class Views {
     }
 
     static Listed fromCatalog(Server upstream, TableName view) {
-        String columns = String.join(
-                ", ",
-                upstream.list(
-                        "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position",
-                        row -> SqlText.quote(row.getString(1)),
-                        view.schema(),
-                        view.table()));
-        return upstream
-                .list(
-                        "SELECT * FROM information_schema.views WHERE table_schema = ? AND table_name = ?",
-                        row -> listed(view, columns, row),
-                        view.schema(),
-                        view.table())
-                .stream()
-                .findFirst()
-                .orElseThrow(() -> new Server.Contention("it was dropped"));
+        List<String> columns = upstream.list(
+                "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position",
+                row -> SqlText.quote(row.getString(1)),
+                view.schema(),
+                view.table());
+        return upstream.first(
+                "SELECT * FROM information_schema.views WHERE table_schema = ? AND table_name = ?",
+                row -> listed(view, columns, row),
+                view.schema(),
+                view.table());
     }
 
-    private static Listed listed(TableName view, String columns, ResultSet row) throws SQLException {
+    private static Listed listed(TableName view, List<String> columns, ResultSet row) throws SQLException {
         String query = row.getString("view_definition");
         if (!isExact(query)) {
             throw new DrainerException(
@@ -66,15 +65,31 @@ public final class Views {
         int at = definer.lastIndexOf('@');
         String check = row.getString("check_option");
         return new Listed(
-                "CREATE DEFINER=%s@%s SQL SECURITY %s VIEW %s (%s) AS %s%s"
+                "CREATE DEFINER=%s@%s SQL SECURITY %s VIEW %s%s AS %s%s"
                         .formatted(
                                 SqlText.quote(definer.substring(0, at)),
                                 SqlText.quote(definer.substring(at + 1)),
                                 row.getString("security_type"),
                                 SqlText.quote(view),
-                                columns,
+                                Collections.indexOfSubList(aliases(query), columns) == 0
+                                        ? ""
+                                        : " (" + String.join(",", columns) + ")",
                                 query,
                                 check.equals("NONE") ? "" : " WITH " + check + " CHECK OPTION"),
                 row.getString("collation_connection"));
+    }
+
+    /** The names after AS, outside any parentheses. They are the view's columns, unless it has a list of its own. */
+    private static List<String> aliases(String query) {
+        List<String> aliases = new ArrayList<>();
+        int depth = 0;
+        for (Matcher part = ALIAS_OR_PARENTHESIS.matcher(PrintedTable.masked(query)); part.find(); ) {
+            if (part.group(1) == null) {
+                depth += part.group().equals("(") ? 1 : -1;
+            } else if (depth == 0) {
+                aliases.add(query.substring(part.start(1), part.end(1)));
+            }
+        }
+        return aliases;
     }
 }

@@ -21,12 +21,13 @@ import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Copies one group at a time, through connections of its own.  */
+/** Copies one group at a time, through connections of its own. */
 final class Worker implements AutoCloseable {
     /**
      * What all workers of a round share.
      *
      * @param busy see {@link Snapshots}
+     * @param logsNames whether the upstream's binlog names the columns of its rows
      */
     record Job(
             CopySettings settings,
@@ -36,6 +37,7 @@ final class Worker implements AutoCloseable {
             Set<TableName> existing,
             Set<TableName> kept,
             Set<TableName> busy,
+            boolean logsNames,
             boolean toTidb,
             ProgressBar bar) {}
 

@@ -21,7 +21,6 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
@@ -30,6 +29,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code start = "snapshot"}, on servers of its own, through an account that cannot lock globally. */
 class FirstCopyIT {
@@ -41,15 +42,22 @@ class FirstCopyIT {
 
     @BeforeAll
     static void startServers() {
-        upstream = MySqlServer.upstreamBuilder().withoutTls().throwaway().start();
+        upstream = MySqlServer.upstreamBuilder()
+                .withoutTls()
+                .throwaway()
+                .options("--federated")
+                .start();
         downstream = MySqlServer.builder()
                 .withoutTls()
                 .throwaway()
-                .options("--character-set-server=latin1", "--default-time-zone=+09:30")
+                .options("--federated", "--character-set-server=latin1", "--default-time-zone=+09:30")
                 .start();
         upstream.execute(
                 "CREATE USER hosted",
-                "GRANT REPLICATION SLAVE, REPLICATION CLIENT, SELECT, LOCK TABLES, SHOW VIEW, EVENT ON *.* TO hosted");
+                "GRANT REPLICATION SLAVE, REPLICATION CLIENT, SELECT, LOCK TABLES, SHOW VIEW, EVENT ON *.* TO hosted",
+                "CREATE USER lodger WITH MAX_USER_CONNECTIONS 5",
+                "GRANT REPLICATION SLAVE, REPLICATION CLIENT, SELECT, LOCK TABLES, SHOW VIEW, EVENT ON *.* TO lodger");
+        downstream.execute("CREATE USER lodger WITH MAX_USER_CONNECTIONS 6", "GRANT ALL ON *.* TO lodger");
     }
 
     @AfterAll
@@ -250,41 +258,110 @@ class FirstCopyIT {
         assertEqualSides();
     }
 
-    @Test
-    void locksATableThatIsNeverFreeOfWriters() throws SQLException {
-        write("CREATE TABLE journal (n INT)");
-        try (Connection first = upstream.connect();
-                Connection second = upstream.connect()) {
-            List<Connection> writers = List.of(first, second);
-            DrainerProcess process = drainer.start("run", "--until-caught-up");
-            first.setAutoCommit(false);
-            second.setAutoCommit(false);
-            // Each commits only once the other has written, or has had to queue behind the copy's lock.
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void harmsNoWriterOfLinkedTablesThatAreNeverFree(boolean byGtid) throws SQLException {
+        write("CREATE TABLE parent (id INT PRIMARY KEY)", "INSERT INTO parent VALUES (1)");
+        for (String child : List.of("a", "b", "c", "d", "e", "z")) {
+            write("CREATE TABLE %s (n INT, FOREIGN KEY (n) REFERENCES parent (id))".formatted(child));
+        }
+        useFewestConnections();
+        setGtidMode(byGtid);
+        try (Connection idle = upstream.connect();
+                Connection busy = upstream.connect()) {
+            idle.setAutoCommit(false);
+            busy.setAutoCommit(false);
+            execute(idle, "INSERT INTO %s.z VALUES (NULL)");
 
-            for (int turn = 0; process.isAlive(); turn++) {
-                Connection writer = writers.get(turn % 2);
-                CompletableFuture<Void> insert = CompletableFuture.runAsync(() -> insertThrough(writer));
-                insert.copy()
-                        .completeOnTimeout(null, 100, TimeUnit.MILLISECONDS)
-                        .join();
-                writers.get(1 - turn % 2).commit();
-                insert.join();
-                Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(10));
+            CompletableFuture<Void> copy =
+                    CompletableFuture.runAsync(() -> WiredNode.catchUp(drainer), task -> new Thread(task).start());
+            try {
+                // A write lock would deadlock with a read before a write, and several read locks with this order.
+                while (!copy.isDone()) {
+                    execute(busy, "SELECT 1 FROM %s.z LIMIT 1", "DO SLEEP(0.002)");
+                    execute(busy, "INSERT INTO %s.z VALUES (1)", "INSERT INTO %s.a VALUES (1)", "COMMIT");
+                }
+            } finally {
+                idle.commit();
+                copy.join();
             }
-            first.commit();
-            second.commit();
-            process.awaitExit().expectExit(0);
+            WiredNode.catchUp(drainer);
+        } finally {
+            setGtidMode(true);
+        }
+        assertEqualSides();
+    }
+
+    @Test
+    void takesInAnXaTransactionThatWasPreparedBeforeItAndCommitsAfterIt() {
+        write("CREATE TABLE t (n INT)", "XA START 'x'", "INSERT INTO t VALUES (1)", "XA END 'x'", "XA PREPARE 'x'");
+        try {
+            WiredNode.catchUp(drainer);
+        } finally {
+            write("XA COMMIT 'x'");
         }
         WiredNode.catchUp(drainer);
         assertEqualSides();
     }
 
-    private void insertThrough(Connection writer) {
-        try (Statement statement = writer.createStatement()) {
-            statement.execute("INSERT INTO " + database + ".journal VALUES (1)");
-        } catch (SQLException e) {
-            throw new IllegalStateException(e);
+    private void execute(Connection connection, String... statements) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            for (String sql : statements) {
+                statement.execute(sql.replace("%s", database));
+            }
         }
+    }
+
+    /** As few as {@code check} accepts. */
+    private void useFewestConnections() {
+        drainer.set("source.user", "lodger").set("syncer.to.user", "lodger");
+    }
+
+    private static void setGtidMode(boolean on) {
+        List<String> steps = List.of("ON", "ON_PERMISSIVE", "OFF_PERMISSIVE", "OFF");
+        if (on != "ON".equals(upstream.value("SELECT @@gtid_mode"))) {
+            (on ? Lists.reverse(steps) : steps).forEach(mode -> upstream.execute("SET GLOBAL gtid_mode = " + mode));
+        }
+    }
+
+    @Test
+    void copiesNoRowsThroughTablesThatShowThoseOfOthers() {
+        String depot = database + "_depot";
+        upstream.execute(
+                "CREATE DATABASE " + depot,
+                "CREATE TABLE " + depot + ".t (n INT)",
+                "INSERT INTO " + depot + ".t VALUES (1)");
+        String remote = "mysql://%s@%s:%d/%s".formatted(MySqlServer.USER, upstream.host(), upstream.port(), depot);
+        for (String member : List.of("m1", "m2", "m3")) {
+            write(
+                    "CREATE TABLE %s (n INT NOT NULL) ENGINE = MyISAM".formatted(member),
+                    "INSERT INTO %s VALUES (1), (1)".formatted(member));
+        }
+        String archive = " (id INT AUTO_INCREMENT PRIMARY KEY) ENGINE = ARCHIVE";
+        write(
+                "CREATE TABLE total (n INT NOT NULL) ENGINE = MERGE UNION = (m1, m2, m3) INSERT_METHOD = LAST",
+                "CREATE TABLE far (n INT) ENGINE = FEDERATED CONNECTION = '" + remote + "/t'",
+                "CREATE TABLE far_and_gone (n INT) ENGINE = FEDERATED CONNECTION = '" + remote + "/gone'",
+                "CREATE TABLE drain (n INT) ENGINE = BLACKHOLE",
+                "CREATE TABLE heap (n INT) ENGINE = MEMORY",
+                "INSERT INTO heap VALUES (1)",
+                "CREATE TABLE sheet (n INT NOT NULL) ENGINE = CSV",
+                "INSERT INTO sheet VALUES (1)",
+                "CREATE TABLE log" + archive,
+                "CREATE TABLE own_log" + archive,
+                "INSERT INTO log VALUES (NULL), (7), (NULL)",
+                "INSERT INTO own_log VALUES (3), (4)");
+        downstream.execute(
+                "CREATE DATABASE " + database + " CHARACTER SET utf8mb4",
+                "CREATE TABLE " + database + ".own_log" + archive + " AUTO_INCREMENT = 5");
+        useFewestConnections();
+
+        WiredNode.catchUp(drainer);
+        write("INSERT INTO total VALUES (2)", "INSERT INTO log VALUES (NULL)", "DROP TABLE far_and_gone");
+        WiredNode.catchUp(drainer);
+
+        assertThat(upstream.column("SELECT n FROM " + depot + ".t")).containsExactly("1");
+        assertEqualSides();
     }
 
     @Test
@@ -310,10 +387,7 @@ class FirstCopyIT {
                 source = { schema = "%1$s", table = "shard_*" }
                 target = { schema = "%1$s", table = "whole" }
                 """.formatted(database));
-        upstream.execute(
-                "SET GLOBAL gtid_mode = ON_PERMISSIVE",
-                "SET GLOBAL gtid_mode = OFF_PERMISSIVE",
-                "SET GLOBAL gtid_mode = OFF");
+        setGtidMode(false);
         try {
             drainer.catchUp();
             write("INSERT INTO shard_2 VALUES (3)");
@@ -322,10 +396,7 @@ class FirstCopyIT {
                     .contains("binlog.")
                     .doesNotContain("copied");
         } finally {
-            upstream.execute(
-                    "SET GLOBAL gtid_mode = OFF_PERMISSIVE",
-                    "SET GLOBAL gtid_mode = ON_PERMISSIVE",
-                    "SET GLOBAL gtid_mode = ON");
+            setGtidMode(true);
         }
         assertThat(downstream.column("SELECT id FROM " + database + ".whole ORDER BY id"))
                 .containsExactly("1", "2", "3");
