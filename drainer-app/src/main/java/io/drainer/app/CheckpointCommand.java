@@ -115,7 +115,7 @@ final class CheckpointCommand {
                         .ifPresent(state -> state.progress()
                                 .prepared()
                                 .forEach((xid, id) -> out().println(
-                                                "forgotten:    XA transaction %s, prepared at %s. Its commit would stop the node."
+                                                "forgotten:    XA transaction %s, prepared at %s. Its commit will need that binlog."
                                                         .formatted(xid, id.position()))));
                 return ExitStatus.DONE;
             }

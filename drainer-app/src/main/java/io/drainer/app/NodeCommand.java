@@ -1,5 +1,7 @@
 package io.drainer.app;
 
+import static java.util.Objects.requireNonNull;
+
 import io.drainer.app.config.Configuration;
 import io.drainer.app.http.ServedNode;
 import io.drainer.change.Progress;
@@ -58,8 +60,7 @@ abstract class NodeCommand extends Subcommand {
             log.warn("Node {} was interrupted{}, before its work was done.", wiring.id, at(interrupted.checkpoint()));
             return ExitStatus.INTERRUPTED;
         }
-        DrainerException reason =
-                outcome instanceof Outcome.Refused refused ? refused.reason() : ((Outcome.Stopped) outcome).reason();
+        DrainerException reason = requireNonNull(outcome.failure());
         log.error(reason.getMessage());
         if (wiring.configuration.log().file() != null) {
             err().println(wiring.configuration.secrets().mask(String.valueOf(reason.getMessage())));

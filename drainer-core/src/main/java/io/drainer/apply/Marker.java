@@ -103,7 +103,11 @@ public record Marker(NodeId node, CheckpointStore store, Sink sink) {
                                 stored.progress().position(),
                                 sink.location(),
                                 marked.progress().position()),
-                "use 'drainer checkpoint set %s', and then 'drainer recopy' for the tables that the two filters treat differently"
-                        .formatted(marked.progress().position()));
+                "use 'drainer checkpoint set %s', and then 'drainer recopy' for %s"
+                        .formatted(
+                                marked.progress().position(),
+                                marked.copy().isUnderWay()
+                                        ? "every database, since a copy was under way then"
+                                        : "the tables that the two filters treat differently"));
     }
 }

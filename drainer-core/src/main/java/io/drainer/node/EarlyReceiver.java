@@ -53,9 +53,8 @@ final class EarlyReceiver {
         note.read();
         String rules = node.filter().digest();
         Progress origin = RelayOrigin.find(folder, rules, note.applied()).orElse(null);
-        // Until a node is bound to an upstream, no relay log counts as its own. And a TiDB stream is complete only for
-        // the
-        // drainer in the cluster's registry, where a process that may not be the owner must not put itself.
+        // Until a node is bound to an upstream, no relay log counts as its own. And a TiDB stream is complete only
+        // for the drainer in the cluster's registry, where a process that may not be the owner must not put itself.
         if (origin == null || origin.upstreamId().isEmpty() || origin.position() instanceof CommitTimestamp) {
             impossible = true;
             return;

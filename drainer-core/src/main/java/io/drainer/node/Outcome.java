@@ -10,6 +10,13 @@ public sealed interface Outcome {
         return null;
     }
 
+    /** Why it was refused or has stopped, if either. */
+    default @Nullable DrainerException failure() {
+        return this instanceof Refused refused
+                ? refused.reason()
+                : this instanceof Stopped stopped ? stopped.reason() : null;
+    }
+
     /** It reached its goal. That of a plain run is to be asked to stop. */
     record Done(@Nullable Progress checkpoint) implements Outcome {}
 

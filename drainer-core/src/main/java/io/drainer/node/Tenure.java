@@ -1,11 +1,9 @@
 package io.drainer.node;
 
-import static java.util.Objects.requireNonNull;
-
+import com.google.common.collect.ImmutableSet;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeRecord;
-import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
@@ -28,6 +26,9 @@ import org.slf4j.LoggerFactory;
  */
 final class Tenure {
     private static final Logger LOG = LoggerFactory.getLogger(Tenure.class);
+
+    private static final ImmutableSet<ErrorCode> STORE_FAULTS =
+            ImmutableSet.of(ErrorCode.FENCED, ErrorCode.CHECKPOINT_UNUSABLE);
 
     private final NodeParts parts;
     private final Goal goal;
@@ -83,23 +84,17 @@ final class Tenure {
         Outcome outcome = own(lease, writer);
         writer.shutdown();
         early.stop();
-        if (outcome instanceof Outcome.Stopped stopped && concernsTheStore(stopped.reason())) {
-            Optional<Outcome> judged = judgeLoss(lease, stopped);
-            if (!judged.equals(Optional.of(outcome))) {
-                keeper.abandon();
-                return judged;
-            }
-        }
-        if (!started && hasNoCheckpoint()) {
+        Optional<Outcome> judged = judge(outcome, lease);
+        DrainerException failure = outcome.failure();
+        if (!judged.equals(Optional.of(outcome)) || (failure != null && failure.code() == ErrorCode.FENCED)) {
+            // A store that was restored gives our epoch out again, so a last report could land in a successor's lease.
+            keeper.abandon();
+        } else if (!started && hasNoCheckpoint()) {
             keeper.withdraw();
         } else {
-            keeper.release(
-                    outcome instanceof Outcome.Stopped stopped
-                            ? stopped.reason()
-                            : outcome instanceof Outcome.Refused refused ? refused.reason() : null,
-                    note.received());
+            keeper.release(failure, note.received());
         }
-        return Optional.of(outcome);
+        return judged;
     }
 
     private void lose(Throwable reason) {
@@ -140,44 +135,12 @@ final class Tenure {
         if (!finished) {
             return stoppedOnRequest();
         }
-        return (receives() ? Optional.<DrainerException>empty() : shortfall(pipeline))
-                .map(this::stoppedBy)
-                .orElseGet(() -> new Outcome.Done(vitals.applied()));
-    }
-
-    /** With no receiver to fetch what the relay log lacks, the user has to hear of it. */
-    private Optional<DrainerException> shortfall(Pipeline pipeline) {
-        Position received = note.received();
-        Optional<String> damage = pipeline.relay().damage();
-        if (damage.isPresent()) {
-            return Optional.of(new DrainerException(
-                    ErrorCode.RELAY_UNUSABLE,
-                    "the relay log was applied only up to its damage: " + damage.get(),
-                    "use 'drainer run' to receive the rest again from the upstream"));
-        }
-        if (received != null && !pipeline.relay().end().position().covers(received)) {
-            return Optional.of(new DrainerException(
-                    ErrorCode.RELAY_UNUSABLE,
-                    "node %s had received up to %s, but the relay log in %s ends before that"
-                            .formatted(parts.id(), received, parts.folder().newestRelay()),
-                    "put the missing segments there; or recover on the machine and with the data-dir that the node last ran"
-                            + " with; or use 'drainer run' to receive the rest again from the upstream"));
-        }
-        if (pipeline.applier().isCopying()) {
-            return Optional.of(
-                    new DrainerException(
-                            ErrorCode.RELAY_UNUSABLE,
-                            "the relay log ends before the snapshots of a copy, so the tables do not all show the same moment",
-                            "use 'drainer run' to receive the rest from the upstream; 'drainer checkpoint show' lists the tables that are ahead"));
-        }
-        if (pipeline.startPoint().state().isInDoubtAt(requireNonNull(vitals.applied()))) {
-            return Optional.of(
-                    new DrainerException(
-                            ErrorCode.RELAY_UNUSABLE,
-                            "the relay log ends before the changes that are in doubt, so the downstream may hold a part of those",
-                            "use 'drainer run' to receive the rest from the upstream; 'drainer checkpoint show' says how far they reach"));
-        }
-        return Optional.empty();
+        Outcome done = new Outcome.Done(vitals.applied());
+        return receives()
+                ? done
+                : Shortfall.of(pipeline, parts.folder().newestRelay(), note.received())
+                        .map(this::stoppedBy)
+                        .orElse(done);
     }
 
     /** Repeats an attempt, through outages, until it gives something or the node is stopped. */
@@ -228,12 +191,12 @@ final class Tenure {
         return new Outcome.Refused(standsAlone ? reason : parts.prechecks().withOthers(parts, reason));
     }
 
-    private static boolean concernsTheStore(DrainerException reason) {
-        return reason.code() == ErrorCode.FENCED || reason.code() == ErrorCode.CHECKPOINT_UNUSABLE;
-    }
-
     /** A store refuses a lease after a takeover, and just so after its own restore. Only a takeover raises the epoch. */
-    private Optional<Outcome> judgeLoss(Lease lease, Outcome.Stopped stopped) {
+    private Optional<Outcome> judge(Outcome outcome, Lease lease) {
+        if (!(outcome instanceof Outcome.Stopped stopped
+                && STORE_FAULTS.contains(stopped.reason().code()))) {
+            return Optional.of(outcome);
+        }
         Optional<NodeRecord> record;
         try {
             record = parts.store().node(parts.id());

@@ -142,7 +142,7 @@ abstract class NodesTest {
     /** Why a node has stopped, as it must have. */
     static DrainerException reason(Outcome outcome) {
         assertThat(outcome).isInstanceOf(Outcome.Stopped.class);
-        return ((Outcome.Stopped) outcome).reason();
+        return outcome.failure();
     }
 
     /** The nodes that {@code status --json} lists, by id. */

@@ -118,6 +118,21 @@ class RestoresIT extends NodesTest {
     }
 
     @Test
+    void anOwnerGivesWayToWhoeverGetsItsEpochAgainAfterARestore() {
+        Backup backup = catchUpAndBackUp(Store.DOWNSTREAM);
+        try (WiredNode.Running running = WiredNode.start(drainer)) {
+            awaitCaughtUp(running);
+            link.refuse();
+            backup.restore();
+            WiredNode.with(node(id), other -> other.store().acquire(other.id(), 1, "a standby"));
+            link.accept();
+
+            assertThat(reason(running.awaitEnd())).hasMessageContaining("FENCED");
+        }
+        assertThat(stored(id, "CONCAT_WS(' ', epoch, owner, state = 'failed')")).isEqualTo("2 a standby 0");
+    }
+
+    @Test
     void aStoppedNodeFollowsWhicheverOfDownstreamAndStoreHasGoneBack() {
         Backup rows = catchUpAndBackUp(Store.OTHER_SERVER);
         Backup checkpoint = new Backup(otherUpstream, STORE);
