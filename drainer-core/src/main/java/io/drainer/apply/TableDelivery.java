@@ -18,9 +18,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Applies batches to a downstream of tables. */
 final class TableDelivery implements Delivery {
+    private static final Logger LOG = LoggerFactory.getLogger(TableDelivery.class);
+
     private final Applier.Parts parts;
     private final SinkConnection connection;
     private final Journal journal;
@@ -48,6 +52,22 @@ final class TableDelivery implements Delivery {
         this.writes = writes;
         this.inTransaction = parts.store().joinsTransactions() ? connection.join(parts.store()) : null;
         this.lastingWrites = new LastingWrites(journal, parts.sink()::claimName, connection);
+        journal.state().progress().time().ifPresent(time -> refill(connection.emptiedSince(time, claims.held())));
+    }
+
+    /** The stream would go on adding rows to such tables, and never miss the earlier ones. */
+    private void refill(Set<TableName> emptied) {
+        if (emptied.isEmpty()) {
+            return;
+        }
+        if (parts.copier().canCopy()) {
+            LOG.info("Copying {} again, since a restart of the downstream empties MEMORY tables.", emptied);
+            journal.save(journal.state().withCopy(journal.state().copy().restarting(emptied)));
+        } else {
+            LOG.warn(
+                    "A restart of the downstream has emptied the MEMORY tables {}, and there is no upstream to copy them from.",
+                    emptied);
+        }
     }
 
     @Override

@@ -6,8 +6,10 @@ import io.drainer.change.TableLayout;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.TableName;
+import java.time.Instant;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +47,11 @@ public interface SinkConnection extends AutoCloseable {
     /** As {@link #prepare}, for rows that go on with the transaction of the last ones, perhaps in the middle of a statement. */
     default Write prepareNextSlice(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne) {
         return prepare(rows, mode, oneByOne);
+    }
+
+    /** The empty tables that keep their rows in memory, if the downstream may have started after this time. */
+    default Set<TableName> emptiedSince(Instant time, Set<TableName> among) {
+        return Set.of();
     }
 
     /** Has {@link #prepare} show each definition that it is about to write a layout's rows by. The guard may throw. */

@@ -30,10 +30,12 @@ import io.drainer.sql.SqlText;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -221,6 +223,17 @@ final class MySqlSinkConnection implements SinkConnection {
     @Override
     public TableLookup tables() {
         return new MySqlTableLookup(reading, catalog, server);
+    }
+
+    @Override
+    public Set<TableName> emptiedSince(Instant time, Set<TableName> among) {
+        try {
+            return tidb != null || among.isEmpty()
+                    ? Set.of()
+                    : new MemoryTables(reading, catalog).emptiedSince(time, among);
+        } catch (SQLException e) {
+            throw SqlFailures.translate(server, e);
+        }
     }
 
     @Override

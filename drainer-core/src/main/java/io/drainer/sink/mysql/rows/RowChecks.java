@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Queries that tell of rows what the count of a statement does not. */
 final class RowChecks {
-    /** Well below what the server's parser and range optimizer take, and {@code JsonSql}'s temporary tables allow. */
+    /** Well below what the server's parser and range optimizer take. */
     private static final int MAX_ROWS = 100;
 
     private final Script script;
