@@ -19,7 +19,12 @@ final class LongEventsIT {
 
     @Test
     void anEventMayEndJustBeforeAtOrAfterTheEndOfAPacket() {
-        server.execute("CREATE DATABASE " + database, use, "CREATE TABLE t (id INT)", "CREATE TABLE big (pad LONGBLOB) ENGINE = BLACKHOLE", "FLUSH BINARY LOGS");
+        server.execute(
+                "CREATE DATABASE " + database,
+                use,
+                "CREATE TABLE t (id INT)",
+                "CREATE TABLE big (pad LONGBLOB) ENGINE = BLACKHOLE",
+                "FLUSH BINARY LOGS");
         server.execute(use, "INSERT INTO big VALUES ('')");
         BinlogOffset end = (BinlogOffset) Position.parse(server.binlogOffset());
         List<String> empty = server.rows("SHOW BINLOG EVENTS IN '" + end.file() + "'").stream()

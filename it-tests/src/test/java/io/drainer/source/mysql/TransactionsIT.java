@@ -170,7 +170,7 @@ final class TransactionsIT {
         assertThat(sql.text()).isEqualTo(new Value.Bytes(alter.getBytes(UTF_8)));
         assertThat(sql.database()).isEqualTo(database);
         List<String> replay = new ArrayList<>(List.of(use));
-        sql.session().forEach((name, literal) -> replay.add("SET SESSION " + name + " = " + literal));
+        sql.session().forEach((name, literal) -> replay.add("SET " + name + " = " + literal));
         replay.add("""
                 INSERT INTO t (id, pad) VALUES (2, CONCAT_WS(' ', @@sql_mode, NOW(6), @@foreign_key_checks,
                     @@auto_increment_increment, @@lc_time_names, @@collation_connection, @@collation_server))
