@@ -68,6 +68,10 @@ public final class Catalog {
                 read(byTable, folded.schema(), folded.table()).get(folded));
     }
 
+    public TableDefinition withExactMembers(TableDefinition table) throws SQLException {
+        return ExactMembers.in(connection, table);
+    }
+
     /** Base tables of a database that have at most so many columns in all, by their {@linkplain #fold folded} names. */
     public Map<TableName, TableDefinition> tables(String schema, int maxColumns) throws SQLException {
         List<TableName> names = new ArrayList<>();

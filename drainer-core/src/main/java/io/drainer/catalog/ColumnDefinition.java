@@ -29,10 +29,27 @@ public record ColumnDefinition(
         boolean virtual,
         boolean autoIncrement,
         boolean autoUpdated) {
-    private static final Pattern MEMBER = Pattern.compile("x?'(?:[^']|'')*+'");
+    static final Pattern MEMBER = Pattern.compile("x?'(?:[^']|'')*+'");
 
     /** Those of an ENUM or a SET, as the literals that the server prints. */
     public List<String> members() {
         return MEMBER.matcher(declaration).results().map(MatchResult::group).toList();
+    }
+
+    ColumnDefinition withDeclaration(String exact) {
+        return new ColumnDefinition(
+                name,
+                exact,
+                type,
+                unsigned,
+                size,
+                scale,
+                charset,
+                collation,
+                nullable,
+                generated,
+                virtual,
+                autoIncrement,
+                autoUpdated);
     }
 }

@@ -235,7 +235,8 @@ final class TableCheck {
     }
 
     private static TableDefinition table(Server server, TableName name) {
-        return server.call((connection, catalog) -> catalog.table(name)).orElseThrow(Redefined::new);
+        return server.call((connection, catalog) ->
+                catalog.withExactMembers(catalog.table(name).orElseThrow(Redefined::new)));
     }
 
     private ChangeLog openLog() {

@@ -2,6 +2,7 @@ package io.drainer.verify.definition;
 
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
+import io.drainer.catalog.Engine;
 import io.drainer.checkpoint.TableName;
 import io.drainer.sql.Queries;
 import java.sql.Connection;
@@ -10,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
@@ -23,9 +25,7 @@ public record Definition(boolean isView, List<String> columns, Set<String> rest)
     private static final int NO_SUCH_DATABASE = 1049;
     private static final int MERGE_LACKS_MEMBER = 1168;
 
-    /** The engines whose tables only show the rows of others. */
-    private static final Pattern HOLDS_NO_ROWS = Pattern.compile("ENGINE=(MRG_MyISAM|FEDERATED)\\b.*", Pattern.DOTALL);
-
+    private static final Pattern ENGINE = Pattern.compile("ENGINE=(\\w+)");
     private static final Pattern PASSWORD = Pattern.compile("(?<=CONNECTION='mysql://)([^:@']*):[^']*@");
 
     /**
@@ -44,7 +44,9 @@ public record Definition(boolean isView, List<String> columns, Set<String> rest)
                 .equals(Optional.of("VIEW"));
         try {
             return Optional.of(
-                    isView ? ViewText.read(connection, name, names, alike) : TableText.read(connection, name, names));
+                    isView
+                            ? ViewText.read(connection, name, names, alike)
+                            : TableText.read(connection, name, names, alike));
         } catch (SQLException e) {
             return switch (e.getErrorCode()) {
                 case NO_SUCH_TABLE, NO_SUCH_DATABASE -> Optional.empty();
@@ -58,7 +60,10 @@ public record Definition(boolean isView, List<String> columns, Set<String> rest)
 
     public boolean holdsRows() {
         return !isView
-                && rest.stream().noneMatch(line -> HOLDS_NO_ROWS.matcher(line).matches());
+                && rest.stream()
+                        .map(ENGINE::matcher)
+                        .filter(Matcher::lookingAt)
+                        .allMatch(engine -> Engine.named(engine.group(1)).holdsRows());
     }
 
     /** This is the upstream's. Each difference is a phrase. */

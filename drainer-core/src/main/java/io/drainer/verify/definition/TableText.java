@@ -3,6 +3,7 @@ package io.drainer.verify.definition;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Splitter;
+import io.drainer.catalog.ExactMembers;
 import io.drainer.checkpoint.TableName;
 import io.drainer.sql.Queries;
 import io.drainer.sql.SqlText;
@@ -26,7 +27,7 @@ final class TableText {
     /** The server prints a column's collation or not, according to how it was declared. */
     private static final Pattern COLUMN = Pattern.compile(
             "(" + QUOTED
-                    + ")( \\w+(?:\\((?:'(?:[^'\\\\]|\\\\.)*+'|[^')])*+\\))?)(?: CHARACTER SET \\w+)?(?: COLLATE \\w+)?(.*)",
+                    + ") (\\w+(?:\\((?:'(?:[^'\\\\]|\\\\.)*+'|[^')])*+\\))?)(?: CHARACTER SET \\w+)?(?: COLLATE \\w+)?(.*)",
             Pattern.DOTALL);
 
     /** A constraint that the server named, and the index that it made for one, begin with the name of their table. */
@@ -40,16 +41,18 @@ final class TableText {
 
     /** Only a table from before MySQL 8.0.19 still has a display width that means nothing, and its copy does not. */
     private static final Pattern IDLE_WIDTH =
-            Pattern.compile("^(?! tinyint\\(1\\))( (?:tiny|small|medium|big)?int| year)\\(\\d+\\)$");
+            Pattern.compile("^(?!tinyint\\(1\\))((?:tiny|small|medium|big)?int|year)\\(\\d+\\)$");
 
     /** The next number depends on rolled-back inserts, and where the files lie is each server's own business. */
     private static final Pattern OWN_OPTION =
             Pattern.compile("(?<=ENGINE=\\w{1,20}) AUTO_INCREMENT=\\d+| /\\*!50100 TABLESPACE " + QUOTED
                     + " \\*/| (?:DATA|INDEX) DIRECTORY ?= ?'[^']*'");
 
+    private static final Pattern PRINTED_BY_VERSION = Pattern.compile("convert\\(|utf8(?!mb)");
+
     private TableText() {}
 
-    static Definition read(Connection connection, TableName table, Renaming names) throws SQLException {
+    static Definition read(Connection connection, TableName table, Renaming names, boolean alike) throws SQLException {
         String text = showCreate(connection, table);
         Map<String, String> collations = new HashMap<>();
         for (List<String> column : Queries.list(
@@ -68,13 +71,18 @@ final class TableText {
                 Splitter.on('\n').trimResults().split(text.replaceFirst("^CREATE TABLE " + QUOTED + " \\(\n", ""))) {
             String line =
                     NAMED_AFTER_TABLE.matcher(printed.replaceFirst(",$", "")).replaceFirst("$1 `$2`");
+            if (!alike && PRINTED_BY_VERSION.matcher(line).find()) {
+                line = ViewQuery.unifyExpressions(line);
+            }
             Matcher column = COLUMN.matcher(line);
             if (column.matches()) {
-                columns.add(column.group(1)
+                String name = Renaming.unquote(column.group(1));
+                String type = ExactMembers.declaration(connection, table, name, column.group(2));
+                columns.add(column.group(1) + " "
                         + (column.group(3).startsWith(" unsigned zerofill")
-                                ? column.group(2)
-                                : IDLE_WIDTH.matcher(column.group(2)).replaceFirst("$1"))
-                        + collations.getOrDefault(Renaming.unquote(column.group(1)), "")
+                                ? type
+                                : IDLE_WIDTH.matcher(type).replaceFirst("$1"))
+                        + collations.getOrDefault(name, "")
                         + column.group(3));
             } else if (line.startsWith("CONSTRAINT ")) {
                 rest.add(PARENT.matcher(line).replaceFirst(parent -> rename(parent.group(), table, names)));
@@ -82,8 +90,7 @@ final class TableText {
                 rest.add(OWN_OPTION
                         .matcher(MEMBERS.matcher(line).replaceFirst(list -> rename(list.group(), table, names)))
                         .replaceAll("")
-                        .replaceFirst("^\\) ", "")
-                        .replaceAll("(?<=CHARSET=|COLLATE=)utf8(?!mb)", "utf8mb3"));
+                        .replaceFirst("^\\) ", ""));
             }
         }
         return new Definition(false, columns, rest);

@@ -1,7 +1,11 @@
 package io.drainer.verify.definition;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
+import io.drainer.change.Entry;
+import io.drainer.change.Value;
 import io.drainer.checkpoint.TableName;
 import io.drainer.ddl.Lexeme;
 import io.drainer.ddl.Token;
@@ -10,6 +14,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /**
@@ -43,7 +48,7 @@ final class ViewQuery {
             enclosing[at] = open.element();
             if (is(at, "(")) {
                 open.push(at);
-            } else if (is(at, ")")) {
+            } else if (is(at, ")") && open.size() > 1) {
                 closing[open.pop()] = at;
             }
         }
@@ -56,14 +61,38 @@ final class ViewQuery {
     static String canonical(List<Lexeme> query, String home, Renaming names, boolean alike) {
         ViewQuery view = new ViewQuery(query, home, names);
         view.rename();
+        view.unifyVersions(alike);
+        return view.toString();
+    }
+
+    /** For a line of a table's definition, which keeps its names and its spaces. */
+    static String unifyExpressions(String line) {
+        Entry.Sql sql = new Entry.Sql(new Value.Bytes(line.getBytes(UTF_8)), "", Map.of());
+        List<Lexeme> lexemes = Lexeme.of(sql);
+        ViewQuery expressions = new ViewQuery(lexemes, "", new Renaming(name -> name, name -> name, false));
+        expressions.unifyVersions(false);
+        byte[] text = sql.text().bytes();
+        StringBuilder unified = new StringBuilder();
+        int copied = 0;
+        for (int at = 0; at < lexemes.size(); at++) {
+            Token token = lexemes.get(at).token();
+            if (!expressions.result[at].isEmpty() || expressions.is(at, "convert")) {
+                unified.append(new String(text, copied, token.start() - copied, UTF_8))
+                        .append(expressions.result[at]);
+            }
+            copied = token.end();
+        }
+        return unified + new String(text, copied, text.length - copied, UTF_8);
+    }
+
+    private void unifyVersions(boolean alike) {
         for (int at = 0; at < query.size(); at++) {
-            if (view.is(at, "exists") && view.is(at + 1, "(")) {
-                view.unifyNotExists(at);
-            } else if (!alike && view.is(at, "convert") && view.is(at + 1, "(")) {
-                view.dropConversion(at);
+            if (is(at, "exists") && is(at + 1, "(")) {
+                unifyExists(at);
+            } else if (!alike && is(at, "convert") && is(at + 1, "(")) {
+                dropConversion(at);
             }
         }
-        return view.toString();
     }
 
     /** Versions differ in which of its two names they give to utf8mb3. */
@@ -120,12 +149,18 @@ final class ViewQuery {
                 || (is(before, "from") && Stream.of("extract", "trim").noneMatch(word -> is(function, word)));
     }
 
-    /** MySQL 8 prints {@code exists(...) is false} where MySQL 9 prints {@code (not exists(...))}. */
-    private void unifyNotExists(int at) {
+    /** EXISTS is never NULL, so its truth tests come to two, which MySQL 8 and 9 print in several ways. */
+    private void unifyExists(int at) {
         int end = closing[at + 1];
         if (is(at - 2, "(") && is(at - 1, "not") && closing[at - 2] == end + 1) {
             replace(at - 2, at, "");
             result[end + 1] = "is false";
+        } else if (is(end + 1, "is")) {
+            boolean negated = is(end + 2, "not");
+            int value = negated ? end + 3 : end + 2;
+            if (is(value, "true") || is(value, "false")) {
+                replace(end + 1, value + 1, negated == is(value, "true") ? "is false" : "");
+            }
         }
     }
 

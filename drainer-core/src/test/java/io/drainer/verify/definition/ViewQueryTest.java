@@ -24,10 +24,26 @@ class ViewQueryTest {
         String young = "select concat(`t`.`a`,`t`.`b`) AS `c` from `d`.`t` where (not exists(select 1))";
 
         assertThat(canonical(old, AS_IS, false)).isEqualTo(canonical(young, AS_IS, false));
+        assertThat(canonical("select exists(select 1) is true,exists(select 2) is not true,exists(select 3) is not false", AS_IS, false))
+                .isEqualTo(canonical("select exists(select 1),(not exists(select 2)),exists(select 3)", AS_IS, false));
         assertThat(canonical(old, AS_IS, true)).isNotEqualTo(canonical(young, AS_IS, true));
         assertThat(canonical(young.replace("(not ", "("), AS_IS, false)).isNotEqualTo(canonical(young, AS_IS, false));
         assertThat(canonical("select convert(`t`.`a` using latin1) AS `c`", AS_IS, false))
                 .contains("latin1");
+    }
+
+    @Test
+    void soDoTheExpressionsInATable() {
+        String column =
+                "`b` text GENERATED ALWAYS AS (concat(%s,'é convert(x using utf8)',(`u` <> %s))) VIRTUAL /*!80023 INVISIBLE */";
+        String young = column.formatted("lower(`a`)", "(`a` collate utf8mb3_bin)");
+
+        assertThat(ViewQuery.unifyExpressions(column.formatted(
+                        "convert(lower(`a`) using utf8mb4)", "convert((`a` collate utf8_bin) using utf8mb4)")))
+                .isEqualTo(ViewQuery.unifyExpressions(young))
+                .isEqualTo(young);
+        assertThat(ViewQuery.unifyExpressions(") ENGINE=InnoDB DEFAULT CHARSET=utf8 COLLATE=utf8_bin"))
+                .isEqualTo(") ENGINE=InnoDB DEFAULT CHARSET=utf8mb3 COLLATE=utf8mb3_bin");
     }
 
     @Test

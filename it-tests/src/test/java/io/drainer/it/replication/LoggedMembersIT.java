@@ -28,7 +28,7 @@ class LoggedMembersIT extends ReplicationTest {
                     c ENUM('a', x'ff80') CHARSET binary, d ENUM('é ', '😀') CHARSET binary, e VARCHAR(1) CHARSET greek,
                     f ENUM('é', '😀') CHARSET utf16, g SET('é', 'z') CHARSET utf32, h ENUM(x'815c', x'815f', '表') CHARSET sjis,
                     i ENUM('да', 'не') CHARSET cp1251)""",
-                "CREATE TABLE few (a SET('x'), b ENUM('é') CHARSET latin1, c ENUM('é'), d ENUM('z'))",
+                "CREATE TABLE few (a SET('x'), b ENUM('é') CHARSET latin1, c ENUM('é'), d ENUM('😀', '😢'))",
                 "INSERT INTO few VALUES (1, 1, 1, 1)",
                 "INSERT INTO t VALUES (2, 2, 2, 2, '', 2, 2, 2, 2)",
                 "ALTER TABLE t MODIFY i ENUM('не', 'да') CHARSET cp1251",
@@ -36,12 +36,12 @@ class LoggedMembersIT extends ReplicationTest {
         WiredNode.catchUp(drainer);
         assertEqualSides();
 
-        // The upstream is ahead by DDL, so that only the rows can show which members it had.
-        write("UPDATE t SET i = 'да'", "ALTER TABLE t MODIFY i ENUM('не', 'да', '?') CHARSET cp1251");
-        tamper("ALTER TABLE t MODIFY i ENUM('да', 'не') CHARSET cp1251");
-        assertThat(WiredNode.run(drainer).toString()).contains("enum('да','не')", "enum('не','да')");
+        // The server prints both orders as question marks, so only the rows can show which members the upstream had.
+        write("UPDATE few SET d = '😢'");
+        tamper("DELETE FROM few", "ALTER TABLE few MODIFY d ENUM('😢', '😀')");
+        assertThat(WiredNode.run(drainer).toString()).contains("enum('😢','😀')", "enum('😀','😢')");
 
-        tamper("ALTER TABLE t MODIFY i ENUM('не', 'да') CHARSET cp1251");
+        tamper("ALTER TABLE few MODIFY d ENUM('😀', '😢')", "INSERT INTO few VALUES (1, 1, 1, 1)");
         WiredNode.catchUp(drainer);
         assertEqualSides();
     }

@@ -104,6 +104,25 @@ class VerdictsIT extends ReplicationTest {
     }
 
     @Test
+    void membersThatTheServerPrintsAlikeAreToldApart() {
+        String table = "CREATE TABLE %s (`e?` ENUM('%s', 'why?'), s SET('😀', '😢'))";
+        both(table.formatted("kept", "😀"), "INSERT INTO kept VALUES (1, 2)");
+        write(table.formatted("lost", "😀"), "INSERT INTO lost VALUES (1, 2)");
+        tamper(table.formatted("lost", "?"), "INSERT INTO lost VALUES (1, 2)");
+        InProcess.checkpointAtHead(drainer, NodeState.STOPPED);
+
+        Map<String, TableReport> reports = verify();
+
+        assertThat(reports.get("kept").result()).isEqualTo(Result.EQUAL);
+        assertThat(reports.get("lost").definition())
+                .hasSize(2)
+                .first()
+                .asString()
+                .contains("😀");
+        assertThat(reports.get("lost").remedy()).contains("recopy");
+    }
+
+    @Test
     void aCopyIsAdvisedOnlyWhereNothingStandsInItsWay() {
         drainer.append(route("twin_*", "twins")
                 + route("odd_*", "odds")

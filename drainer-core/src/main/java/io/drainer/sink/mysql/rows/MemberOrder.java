@@ -4,13 +4,23 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.CharMatcher;
 import io.drainer.catalog.ColumnDefinition;
+import io.drainer.catalog.ExactMembers;
 import io.drainer.change.Column;
+import io.drainer.change.TableLayout;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** ENUM and SET values travel as numbers, so a column with other members would take them without an error. */
 final class MemberOrder {
     private MemberOrder() {}
+
+    /** Whether the stream has a member that the catalog cannot print. */
+    static boolean needsExactMembers(TableLayout layout) {
+        return layout.columns().stream()
+                .flatMap(column -> column.members().stream())
+                .flatMapToInt(String::codePoints)
+                .anyMatch(Character::isSupplementaryCodePoint);
+    }
 
     /** Whether the target begins with all the members that the stream tells of. */
     static boolean isKept(Column source, ColumnDefinition target) {
@@ -22,31 +32,21 @@ final class MemberOrder {
     }
 
     static String describe(Column source) {
-        return source.members().stream().map(MemberOrder::print).collect(joining(",", "(", ")"));
+        return source.members().stream().map(ExactMembers::print).collect(joining(",", "(", ")"));
     }
 
-    /** The catalog prints in utf8mb3: a question mark for a character beyond that, or a binary member in hexadecimal. */
+    /** A binary member that is printed in hexadecimal passes for any. */
     private static boolean mayBe(String printed, String member) {
         int[] found = letters(printed);
-        int[] wanted = letters(print(member));
+        int[] wanted = letters(ExactMembers.print(member));
         return printed.startsWith("x")
                 || (found.length == wanted.length
                         && IntStream.range(0, found.length)
-                                .allMatch(at -> found[at] == wanted[at]
-                                        || wanted[at] == Column.UNKNOWN
-                                        || (found[at] == '?' && Character.isSupplementaryCodePoint(wanted[at]))));
+                                .allMatch(at -> found[at] == wanted[at] || wanted[at] == Column.UNKNOWN));
     }
 
     /** Not every server doubles a backslash. */
     private static int[] letters(String printed) {
         return CharMatcher.is('\\').collapseFrom(printed, '\\').codePoints().toArray();
-    }
-
-    private static String print(String member) {
-        return "'"
-                + member.replace("'", "''")
-                        .replace("\0", "\\0")
-                        .replace("\n", "\\n")
-                        .replace("\r", "\\r") + "'";
     }
 }

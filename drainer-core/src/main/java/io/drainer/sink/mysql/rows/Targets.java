@@ -126,6 +126,9 @@ final class Targets {
         if (foreignKeys == null) {
             foreignKeys = new ForeignKeys(catalog.foreignKeys());
         }
+        if (MemberOrder.needsExactMembers(layout)) {
+            definition = catalog.withExactMembers(definition);
+        }
         return new Target(
                 layout.name(),
                 definition,
