@@ -24,7 +24,10 @@ class ViewQueryTest {
         String young = "select concat(`t`.`a`,`t`.`b`) AS `c` from `d`.`t` where (not exists(select 1))";
 
         assertThat(canonical(old, AS_IS, false)).isEqualTo(canonical(young, AS_IS, false));
-        assertThat(canonical("select exists(select 1) is true,exists(select 2) is not true,exists(select 3) is not false", AS_IS, false))
+        assertThat(canonical(
+                        "select exists(select 1) is true,exists(select 2) is not true,exists(select 3) is not false",
+                        AS_IS,
+                        false))
                 .isEqualTo(canonical("select exists(select 1),(not exists(select 2)),exists(select 3)", AS_IS, false));
         assertThat(canonical(old, AS_IS, true)).isNotEqualTo(canonical(young, AS_IS, true));
         assertThat(canonical(young.replace("(not ", "("), AS_IS, false)).isNotEqualTo(canonical(young, AS_IS, false));

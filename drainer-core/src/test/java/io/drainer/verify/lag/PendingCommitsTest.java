@@ -14,7 +14,9 @@ class PendingCommitsTest {
 
     @Test
     void aBusyUpstreamIsAwaitedUntilTheCommitsAlreadyLoggedHaveEnded() {
-        Iterator<PendingCommits> status = List.of(new PendingCommits(1, 7), new PendingCommits(1, 8), new PendingCommits(1, 9)).iterator();
+        Iterator<PendingCommits> status = List.of(
+                        new PendingCommits(1, 7), new PendingCommits(1, 8), new PendingCommits(1, 9))
+                .iterator();
 
         PendingCommits.await(status::next, patience);
 
