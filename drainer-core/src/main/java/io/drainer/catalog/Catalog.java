@@ -107,8 +107,9 @@ public final class Catalog {
             Collections.addAll(schemas, name.schema(), fold(name).schema());
             Collections.addAll(tables, name.table(), fold(name).table());
         }
+        // Naming the catalog lets MySQL look the tables of one database up by index, where it would scan them all.
         return read(
-                "table_schema IN (%s?) AND table_name IN (%s?)"
+                "table_catalog = 'def' AND table_schema IN (%s?) AND table_name IN (%s?)"
                         .formatted("?, ".repeat(schemas.size() - 1), "?, ".repeat(tables.size() - 1)),
                 Iterables.toArray(Iterables.concat(schemas, tables), Object.class));
     }
