@@ -80,7 +80,8 @@ public final class LoopWatch implements Prechecks.Watch {
 
     private void run() {
         try {
-            while (step() && !Uninterruptibles.awaitUninterruptibly(closed, INTERVAL)) {}
+            // The first pause keeps this work out of the node's start, and out of a short run altogether.
+            while (!Uninterruptibles.awaitUninterruptibly(closed, INTERVAL) && step()) {}
         } finally {
             Stream.of(upstream, downstream).filter(Objects::nonNull).forEach(Server::close);
         }
