@@ -16,6 +16,8 @@ public enum Note {
     DEFAULTS_FROM,
     /** The collation that a CREATE TABLE inherited from a database whose creation the node may not have seen. */
     INHERITED_COLLATION,
+    /** The ENGINE of a CREATE TABLE was the session's default, and has been spelt out for it. */
+    IMPLIED_ENGINE,
     /** The upstream's {@code lower_case_table_names}. */
     CASE_RULE,
     /** The upstream did not log it as atomic DDL. So it concerned a table outside InnoDB, or it found nothing to do. */

@@ -16,11 +16,15 @@ public final class TableOptions {
     /** The value of an option, in lower case. */
     public record Value(String text, Token token) {
         public boolean isPlainEngine() {
-            return PLAIN_ENGINES.contains(text);
+            return TableOptions.isPlainEngine(text);
         }
     }
 
     private TableOptions() {}
+
+    public static boolean isPlainEngine(String name) {
+        return PLAIN_ENGINES.contains(Ascii.toLowerCase(name));
+    }
 
     public static Optional<Value> engine(Entry.Sql sql, Name table) {
         return values(sql, table, "ENGINE").stream().reduce((earlier, later) -> later);

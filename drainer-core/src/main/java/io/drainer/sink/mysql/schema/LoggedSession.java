@@ -11,6 +11,7 @@ import io.drainer.change.Entry;
 import io.drainer.ddl.Ddl;
 import io.drainer.ddl.DdlReader;
 import io.drainer.ddl.Declarations;
+import io.drainer.ddl.Note;
 import io.drainer.ddl.SqlMode;
 import io.drainer.ddl.Statements;
 import io.drainer.ddl.TableOptions;
@@ -119,9 +120,7 @@ final class LoggedSession {
         return "1".equals(present.get(GENERATES_KEYS))
                 && DdlReader.read(sql) instanceof Ddl.CreateTable create
                 && create.like() == null
-                && TableOptions.engine(sql, create.table())
-                        .filter(TableOptions.Value::isPlainEngine)
-                        .isEmpty()
+                && !hasPlainEngine(sql, create)
                 && new Declarations(sql).primaryKey().isEmpty()
                 && catalog.definition(create.table().value()).isEmpty();
     }
@@ -187,18 +186,26 @@ final class LoggedSession {
         return wanted;
     }
 
-    /** If InnoDB stood in for an engine that ignores foreign keys, they would cascade on this side alone. */
+    /**
+     * InnoDB may stand in for an engine that the downstream has disabled and that nobody asked for. It must not for a table
+     * with foreign keys, which would cascade on this side alone.
+     */
     private static Set<String> modes(Entry.Sql sql, String logged) {
         Set<String> modes = new LinkedHashSet<>(SqlMode.names(logged));
-        if (!modes.contains(NO_SUBSTITUTION)
-                && DdlReader.read(sql) instanceof Ddl.CreateTable create
-                && !create.parents().isEmpty()
-                && TableOptions.engine(sql, create.table())
-                        .filter(TableOptions.Value::isPlainEngine)
-                        .isPresent()) {
-            modes.add(NO_SUBSTITUTION);
+        if (DdlReader.read(sql) instanceof Ddl.CreateTable create && hasPlainEngine(sql, create)) {
+            if (!create.parents().isEmpty()) {
+                modes.add(NO_SUBSTITUTION);
+            } else if (Note.IMPLIED_ENGINE.of(sql).isPresent()) {
+                modes.removeAll(Set.of(NO_SUBSTITUTION, "TRADITIONAL"));
+            }
         }
         return modes;
+    }
+
+    private static boolean hasPlainEngine(Entry.Sql sql, Ddl.CreateTable create) {
+        return TableOptions.engine(sql, create.table())
+                .filter(TableOptions.Value::isPlainEngine)
+                .isPresent();
     }
 
     private void nameCollation(Map<String, String> wanted, String variable, String id) throws SQLException {

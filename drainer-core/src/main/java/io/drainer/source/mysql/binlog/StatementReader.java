@@ -75,8 +75,11 @@ final class StatementReader {
 
     private Entry.Sql complete(Entry.Sql sql, int serverVersion) {
         Ddl ddl = DdlReader.read(sql);
-        if (ddl instanceof Ddl.Database database && database.verb() == Ddl.Verb.CREATE && isAtomic(sql)) {
-            collations.put(database.name(), Optional.empty());
+        if (ddl instanceof Ddl.Database database) {
+            collations.remove(database.name());
+            if (database.verb() == Ddl.Verb.CREATE && !database.conditional()) {
+                collations.put(database.name(), Optional.empty());
+            }
         } else if (ddl instanceof Ddl.CreateTable create && create.like() == null) {
             Entry.Sql explicit = withEngine(withCollation(withArithmetic(sql), create), create, serverVersion);
             return withPlainReferences(explicit, create.table(), create.parents(), serverVersion);
@@ -144,11 +147,15 @@ final class StatementReader {
                 .filter(engine -> !engine.equals(INNODB));
         // IF NOT EXISTS is not atomic either where it finds the table.
         boolean mayBeInnoDb = create.conditional() || serverVersion < ATOMIC_CREATE_SELECT_SINCE;
-        return other.isEmpty() && mayBeInnoDb
-                ? sql
-                : new SqlEditor(sql)
-                        .insertAfter(create.columnsEnd(), "ENGINE=" + other.orElse("MyISAM"))
-                        .result();
+        String engine = other.orElse(mayBeInnoDb ? INNODB : "MyISAM");
+        // The downstream may well lack an engine that does not come with MySQL.
+        return TableOptions.isPlainEngine(engine)
+                ? Note.IMPLIED_ENGINE.on(
+                        new SqlEditor(sql)
+                                .insertAfter(create.columnsEnd(), "ENGINE=" + engine)
+                                .result(),
+                        "")
+                : sql;
     }
 
     /** Unless the {@code sql_mode} forbids it, a server takes InnoDB for an engine that it has disabled. */

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.base.Ascii;
 import io.drainer.change.Entry;
 import io.drainer.change.EntryOutput;
+import io.drainer.ddl.Note;
 import io.drainer.error.OutageException;
 import io.drainer.filter.Filter;
 import io.drainer.filter.FilterSettings;
@@ -131,6 +132,16 @@ class LoggedSessionIT extends PlannerFixture {
         }
         assertThat(column("SHOW TABLES FROM $db")).containsExactly("PORTS");
         assertThat(column("SHOW COLUMNS FROM $db.PORTS")).containsExactly("id", "b");
+    }
+
+    @Test
+    void innoDbStandsInForADisabledEngineOnlyWithoutForeignKeys() {
+        node.apply(Note.IMPLIED_ENGINE.on(node.sql("CREATE TABLE p (id INT PRIMARY KEY) ENGINE=FEDERATED"), ""));
+        assertThat(column("SHOW TABLES FROM $db")).containsExactly("p");
+
+        String child = "CREATE TABLE c (p INT, FOREIGN KEY (p) REFERENCES p (id)) ENGINE=FEDERATED";
+        assertThatThrownBy(() -> node.apply(node.sql(child.getBytes(UTF_8), Map.of("sql_mode", "0"))))
+                .hasMessageContaining("storage engine");
     }
 
     @Test
