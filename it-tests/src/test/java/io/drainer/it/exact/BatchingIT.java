@@ -49,7 +49,7 @@ final class BatchingIT extends LocalNodeTest {
     void aCascadeHidesNoMissingRow() {
         createOrders();
         node.catchUp();
-        tamper("DELETE FROM item WHERE id = 2");
+        tamper("SET foreign_key_checks = 0", "DELETE FROM item WHERE id = 2");
 
         write("BEGIN", "DELETE FROM orders WHERE id = 1", "DELETE FROM item WHERE id = 2", "COMMIT");
 

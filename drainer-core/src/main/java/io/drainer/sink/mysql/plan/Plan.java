@@ -1,16 +1,10 @@
 package io.drainer.sink.mysql.plan;
 
-import com.google.common.collect.Sets;
 import io.drainer.change.RowChange;
-import io.drainer.checkpoint.TableName;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -34,9 +28,7 @@ import org.jspecify.annotations.Nullable;
  * other, deletes and inserts are merged too, so that any history of a row is one step. Only the table's highest
  * AUTO_INCREMENT number is never merged away.
  *
- * <p>{@code DELETE parent, child} can log the child after the parent whose cascade has taken it, and nothing tells that
- * from a row that is missing. So a delete that an earlier cascade can reach need not find its row. Instead the row must be
- * {@linkplain Step.Kind#PRESENT present} before that cascade.
+ * <p>A delete whose row a cascade may have taken need not find it: see {@link Exposure}.
  *
  * @param <T> what the caller knows a table by; compared by identity
  */
@@ -53,10 +45,7 @@ public final class Plan<T> {
     private final IdentityHashMap<T, Planned<T>> byTable = new IdentityHashMap<>();
     private final List<Planned<T>> tables = new ArrayList<>();
 
-    /** The level of the first cascading delete that has reached each table since its rows were last written. */
-    private final Map<TableName, Integer> exposedSince = new HashMap<>();
-
-    private final Set<TableName> exposedEarlier;
+    private final Exposure exposure;
 
     private int count;
     private int linkedFloor;
@@ -64,13 +53,9 @@ public final class Plan<T> {
     /** The table whose cascading deletes are all that has happened to linked tables since the level below. */
     private @Nullable TablePlan deleting;
 
-    /**
-     * @param oneByOne makes every change a group of its own, in the order given
-     * @param exposedEarlier what {@link #exposed} gave for the plan before, if that may have ended inside a statement. It is
-     *     too late to look for those tables' rows.
-     */
-    public Plan(Function<T, TableKeys> keysOf, boolean oneByOne, Set<TableName> exposedEarlier) {
-        this.exposedEarlier = new HashSet<>(exposedEarlier);
+    /** With {@code oneByOne}, every change is a group of its own, in the order given. */
+    public Plan(Function<T, TableKeys> keysOf, boolean oneByOne, Exposure exposure) {
+        this.exposure = exposure;
         this.keysOf = keysOf;
         this.oneByOne = oneByOne;
     }
@@ -88,33 +73,9 @@ public final class Plan<T> {
             Step step = new Step(change, planned.keys(), foreignKeysActed);
             add(planned.plan(), planned.keys(), step);
             if (planned.keys().links().linked()) {
-                trackExposure(planned.plan(), planned.keys().links(), step);
+                exposure.track(step, planned.keys().links(), foreignKeysActed).ifPresent(planned.plan().steps::add);
             }
         }
-    }
-
-    private void trackExposure(TablePlan table, TableKeys.Links links, Step step) {
-        if (step.kind != Step.Kind.DELETE) {
-            Set<TableName> written = Sets.union(Set.of(links.table()), step.cascades ? links.reached() : Set.of());
-            written.forEach(exposedSince::remove);
-            written.forEach(exposedEarlier::remove);
-            return;
-        }
-        Integer since = exposedSince.get(links.table());
-        if (exposedEarlier.contains(links.table())) {
-            step.exposed = true;
-        } else if (since != null) {
-            step.exposed = true;
-            table.steps.add(step.presentAt(since));
-        }
-        if (step.cascades) {
-            links.reached().forEach(child -> exposedSince.putIfAbsent(child, step.level));
-        }
-    }
-
-    /** The tables that cascading deletes have reached since their rows were last written. */
-    public Set<TableName> exposed() {
-        return Sets.union(exposedSince.keySet(), exposedEarlier).immutableCopy();
     }
 
     private void add(TablePlan table, TableKeys keys, Step step) {

@@ -7,12 +7,12 @@ import io.drainer.change.Entry;
 import io.drainer.change.TableLayout;
 import io.drainer.checkpoint.TableName;
 import io.drainer.sink.WriteMode;
+import io.drainer.sink.mysql.plan.Exposure;
 import io.drainer.sink.mysql.plan.Plan;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BiConsumer;
 
 /** Builds the SQL for batches of rows, against the downstream's own table definitions. For one thread. */
@@ -21,8 +21,7 @@ public final class ScriptBuilder {
     private final Targets targets;
     private final Dialect dialect;
 
-    /** See {@link Plan#exposed}. */
-    private Set<TableName> exposed = Set.of();
+    private Exposure exposure = new Exposure();
 
     /** {@code params} are the session variables that the user has set, with their values as SQL literals. */
     public ScriptBuilder(Catalog catalog, Dialect dialect, Origin origin, Map<String, String> params)
@@ -43,7 +42,8 @@ public final class ScriptBuilder {
             throws SQLException {
         Script script = new Script(dialect.maxPacket(), oneByOne);
         GroupWriter writer = new GroupWriter(script, dialect, mode);
-        Plan<Target> plan = new Plan<>(target -> target.keys, oneByOne, continues ? exposed : Set.of());
+        exposure = continues ? exposure.continued() : new Exposure();
+        Plan<Target> plan = new Plan<>(target -> target.keys, oneByOne, exposure);
         Map<TableName, Target> planned = new HashMap<>();
         for (Entry.Rows rows : batch) {
             Target target = targets.of(rows.table());
@@ -51,13 +51,13 @@ public final class ScriptBuilder {
             if (earlier != null && !earlier.equals(target)) {
                 // One table under two layouts, as routes can bring about: a plan could not compare their rows.
                 writer.write(plan.groups());
-                plan = new Plan<>(each -> each.keys, oneByOne, plan.exposed());
+                exposure = exposure.continued();
+                plan = new Plan<>(each -> each.keys, oneByOne, exposure);
                 planned.values().removeIf(each -> !each.equals(target));
             }
             plan.add(target, rows.changes(), rows.cascades());
         }
         writer.write(plan.groups());
-        exposed = plan.exposed();
         return script;
     }
 

@@ -30,10 +30,10 @@ final class PlanTest {
         List<TableKeys> keys = List.of(anyKeys(random, linked, linked), anyKeys(random, linked, false));
         Tables upstream = new Tables(keys);
         for (int count = 0; count < 12; count++) {
-            change(random, keys, upstream, new Plan<>(keys::get, false, Set.of()));
+            change(random, keys, upstream, new Plan<>(keys::get, false, new Exposure()));
         }
         Tables downstream = upstream.copy();
-        Plan<Integer> plan = new Plan<>(keys::get, false, Set.of());
+        Plan<Integer> plan = new Plan<>(keys::get, false, new Exposure());
         for (int count = random.nextInt(80); count > 0; count--) {
             change(random, keys, upstream, plan);
         }
@@ -59,7 +59,7 @@ final class PlanTest {
 
     @Example
     void theWholeHistoryOfAnIndependentRowIsOneStep() {
-        Plan<String> plan = new Plan<>(table -> PLAIN, false, Set.of());
+        Plan<String> plan = new Plan<>(table -> PLAIN, false, new Exposure());
         plan.add(
                 "t",
                 List.of(
