@@ -2,7 +2,6 @@ package io.drainer.apply;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -130,8 +129,8 @@ final class CheckpointParts {
         if (!state.placement().equals(Placement.UNKNOWN)) {
             parts.put(PLACEMENT, state.placement().toFields());
         }
-        if (!state.unproven().isEmpty()) {
-            parts.put(UNPROVEN, state.unproven().stream().collect(toImmutableMap(StoredNames::print, table -> "")));
+        if (!state.doubts().isEmpty()) {
+            parts.put(UNPROVEN, Doubt.toFields(state.doubts()));
         }
         return new Checkpoint(
                 progress.upstreamId(), progress.position(), Maps.transformValues(parts, CheckpointParts::toPart));
@@ -178,9 +177,7 @@ final class CheckpointParts {
                                     skip -> Position.parse(skip.getKey()), skip -> Instant.parse(skip.getValue())))),
                     mark == null ? null : field(mark, "stamp"),
                     Placement.of(parts.getOrDefault(PLACEMENT, Map.of())),
-                    parts.getOrDefault(UNPROVEN, Map.of()).keySet().stream()
-                            .map(StoredNames::parse)
-                            .collect(toImmutableSet()));
+                    Doubt.of(parts.getOrDefault(UNPROVEN, Map.of())));
         } catch (IllegalArgumentException | DateTimeException e) {
             throw damaged(node, e);
         }

@@ -65,6 +65,8 @@ public record Marker(NodeId node, CheckpointStore store, Sink sink) {
         Set<TableName> recopies =
                 Sets.difference(stored.copy().pending(), marked.copy().pending());
         return marked.withSkips(stored.skips())
+                // The mark of a doubt that arose within a transaction was rolled back with that.
+                .withDoubts(Sets.union(marked.doubts(), stored.doubts()))
                 .withCopy(marked.copy()
                         .restarting(recopies)
                         .keeping(Sets.intersection(recopies, stored.copy().kept())));

@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  * @param copy the tables that do not stand at the position
  * @param stamp that of the {@link Marker mark} which the downstream has to bear; null if the node has left none
  * @param placement which upstream tables those of the downstream came from
- * @param unproven the tables that {@linkplain ShapeGuard may have another shape} than a source
  */
 public record ResumeState(
         Progress progress,
@@ -35,7 +34,7 @@ public record ResumeState(
         Skips skips,
         @Nullable String stamp,
         Placement placement,
-        Set<TableName> unproven) {
+        Set<Doubt> doubts) {
     /**
      * Transactions that must be applied idempotently.
      *
@@ -64,7 +63,9 @@ public record ResumeState(
     public ResumeState {
         databaseDefaults = ImmutableSortedMap.copyOf(databaseDefaults);
         // A copy compares the shapes itself.
-        unproven = unproven.isEmpty() ? Set.of() : Set.copyOf(Sets.difference(unproven, copy.pending()));
+        doubts = doubts.isEmpty()
+                ? Set.of()
+                : Set.copyOf(Sets.filter(doubts, doubt -> !copy.pending().contains(doubt.target())));
     }
 
     public static ResumeState at(Progress progress) {
@@ -93,7 +94,7 @@ public record ResumeState(
                 skips,
                 stamp,
                 placement,
-                unproven);
+                doubts);
     }
 
     /** Moves on to a place in a log. */
@@ -109,7 +110,7 @@ public record ResumeState(
                 skips,
                 stamp,
                 placement,
-                unproven);
+                doubts);
     }
 
     /** Widens the replay window. */
@@ -127,7 +128,7 @@ public record ResumeState(
                 skips,
                 stamp,
                 placement,
-                unproven);
+                doubts);
     }
 
     /** Announces a commit that bears a mark. */
@@ -137,41 +138,40 @@ public record ResumeState(
 
     public ResumeState withReplay(@Nullable ReplayWindow next) {
         return new ResumeState(
-                progress, next, intent, databaseDefaults, logOffset, copy, skips, stamp, placement, unproven);
+                progress, next, intent, databaseDefaults, logOffset, copy, skips, stamp, placement, doubts);
     }
 
     ResumeState withIntent(@Nullable DdlIntent next) {
         return new ResumeState(
-                progress, replay, next, databaseDefaults, logOffset, copy, skips, stamp, placement, unproven);
+                progress, replay, next, databaseDefaults, logOffset, copy, skips, stamp, placement, doubts);
     }
 
     public ResumeState withDatabaseDefaults(Map<String, String> next) {
-        return new ResumeState(progress, replay, intent, next, logOffset, copy, skips, stamp, placement, unproven);
+        return new ResumeState(progress, replay, intent, next, logOffset, copy, skips, stamp, placement, doubts);
     }
 
     public ResumeState withCopy(CopyState next) {
         return new ResumeState(
-                progress, replay, intent, databaseDefaults, logOffset, next, skips, stamp, placement, unproven);
+                progress, replay, intent, databaseDefaults, logOffset, next, skips, stamp, placement, doubts);
     }
 
     public ResumeState withSkips(Skips next) {
         return new ResumeState(
-                progress, replay, intent, databaseDefaults, logOffset, copy, next, stamp, placement, unproven);
+                progress, replay, intent, databaseDefaults, logOffset, copy, next, stamp, placement, doubts);
     }
 
     public ResumeState withPlacement(Placement next) {
-        return new ResumeState(
-                progress, replay, intent, databaseDefaults, logOffset, copy, skips, stamp, next, unproven);
+        return new ResumeState(progress, replay, intent, databaseDefaults, logOffset, copy, skips, stamp, next, doubts);
     }
 
-    ResumeState withUnproven(Set<TableName> next) {
+    ResumeState withDoubts(Set<Doubt> next) {
         return new ResumeState(
                 progress, replay, intent, databaseDefaults, logOffset, copy, skips, stamp, placement, next);
     }
 
     ResumeState withStamp(@Nullable String next) {
         return new ResumeState(
-                progress, replay, intent, databaseDefaults, logOffset, copy, skips, next, placement, unproven);
+                progress, replay, intent, databaseDefaults, logOffset, copy, skips, next, placement, doubts);
     }
 
     /** As one line of text, for the copies that are kept outside the store. */

@@ -1,10 +1,11 @@
 package io.drainer.apply;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
+import io.drainer.apply.ShapeWitness.Answer;
+import io.drainer.apply.ShapeWitness.Question;
 import io.drainer.catalog.Shape;
 import io.drainer.catalog.TableDefinition;
 import io.drainer.change.Entry;
@@ -17,6 +18,7 @@ import io.drainer.ddl.Ddl;
 import io.drainer.ddl.DdlReader;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
+import io.drainer.filter.Filter;
 import io.drainer.sink.SinkConnection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -31,15 +33,20 @@ import org.jspecify.annotations.Nullable;
  * Lets rows without names into a table only if it has the {@link Shape} that its sources had. That holds once the two were
  * seen to agree, and for as long as both get the same DDL. For any other shape, the {@link ShapeWitness} is asked.
  *
- * <p>DDL that only one of them gets makes the table <em>unproven</em>. The checkpoint records that, and then nothing but a
+ * <p>DDL that only one of them gets raises a {@link Doubt}. The checkpoint records that, and then nothing but a
  * proof lets rows in again.
  */
 final class ShapeGuard {
+    /** A shape that is let pass for now. */
+    private record Excuse(long digest, @Nullable Position until) {}
+
     private final KnownShapes known;
+    private final Filter filter;
     private final UnaryOperator<TableName> fold;
     private final SinkConnection connection;
     private final Journal journal;
     private final WriteSlot writes;
+    private final Map<TableName, Excuse> excuses = new HashMap<>();
 
     /** The merged tables that the next statement alters for one of their sources. */
     private final Map<TableName, Shape> beforeAlter = new HashMap<>();
@@ -48,6 +55,7 @@ final class ShapeGuard {
 
     ShapeGuard(Applier.Parts parts, SinkConnection connection, Journal journal, WriteSlot writes) {
         this.known = parts.shapes();
+        this.filter = parts.filter();
         this.fold = parts.sink()::claimName;
         this.connection = connection;
         this.journal = journal;
@@ -55,58 +63,60 @@ final class ShapeGuard {
         connection.beforeBinding(this::admit);
     }
 
-    /** The rows that are prepared next reach up to here, with no DDL among them. */
+    /** The rows that are prepared next reach up to here, with no DDL of ours among them. */
     void standAt(Position end) {
         rows = end;
+        // By position, since the statement that an excuse rests on may have been skipped.
+        if (excuses.values().removeIf(excuse -> excuse.until != null && end.covers(excuse.until))) {
+            writes.await();
+            connection.forgetDefinitions();
+        }
     }
 
     private void admit(TableLayout layout, TableDefinition table) {
         TableName target = layout.name();
         Shape shape = Shape.of(table);
-        boolean strict = isUnproven(target);
-        if (!strict && (layout.isNamed() || known.expects(target, shape))) {
+        Set<Doubt> doubts = doubtsAbout(target);
+        if (doubts.isEmpty() && (layout.isNamed() || known.expects(target, shape) || isExcused(target, shape))) {
             return;
         }
         writes.await();
-        if (layout.isNamed()) {
-            mark(Set.of(target), false);
-            return;
+        if (!layout.isNamed()) {
+            Answer answer = known.witness()
+                    .ask(new Question(target, table, journal.state().progress(), requireNonNull(rows), doubts));
+            accept(answer, target, shape);
         }
-        Optional<ShapeWitness.Objection> objection = known.witness()
-                .ask(new ShapeWitness.Question(
-                        target, table, journal.state().progress(), requireNonNull(rows), strict));
-        if (objection.isEmpty()) {
-            known.expect(target, shape);
-            mark(Set.of(target), false);
-            return;
-        }
-        if (objection.get().certain()) {
-            // Or else a start with the upstream down would let the rows in.
-            mark(Set.of(target), true);
-            journal.save(journal.state());
-        }
-        throw refusal(target, objection.get());
+        lift(target);
     }
 
-    private static DrainerException refusal(TableName target, ShapeWitness.Objection objection) {
+    private void accept(Answer answer, TableName target, Shape shape) {
         String mend = "give it the columns and members that the upstream's table had at this position";
-        String waive = "run with ignore-checks = [\"tables\"] until it is past this transaction";
-        return objection.certain()
-                ? new DrainerException(
-                        ErrorCode.TABLE_MISMATCH,
-                        objection.reason(),
-                        mend + ", and start again; tables that are merged need one order of columns and members, and"
-                                + " then 'drainer recopy'")
-                : new DrainerException(
-                        ErrorCode.TABLE_MISMATCH,
-                        "rows for %s come without the names of their columns, and it may have them in another order: %s"
-                                .formatted(target, objection.reason()),
-                        "copy it again with 'drainer recopy'; or " + mend + ", and have the node " + waive);
+        if (answer instanceof Answer.Fits) {
+            known.expect(target, shape);
+        } else if (answer instanceof Answer.Excused excused) {
+            excuses.put(fold.apply(target), new Excuse(shape.digest(), excused.until()));
+        } else if (answer instanceof Answer.Differs differs) {
+            // Or else a start with the upstream down would let the rows in.
+            raise(target, null);
+            journal.save(journal.state());
+            throw new DrainerException(
+                    ErrorCode.TABLE_MISMATCH,
+                    differs.how(),
+                    mend + ", and start again; tables that are merged need one order of columns and members, and then"
+                            + " 'drainer recopy'");
+        } else if (answer instanceof Answer.Unproven unproven) {
+            throw new DrainerException(
+                    ErrorCode.TABLE_MISMATCH,
+                    "rows for %s come without the names of their columns, and it may have them in another order: %s"
+                            .formatted(target, unproven.why()),
+                    "copy it again with 'drainer recopy'; or " + mend
+                            + ", and run with ignore-checks = [\"tables\"] until the node is past this transaction");
+        }
     }
 
     /**
-     * A statement that is due may set these tables apart from a source. The doubt is stored with the statement's intent or
-     * its position, so that no crash loses it.
+     * A statement that is due may set these sources apart from their targets. The doubt is stored with the statement's intent
+     * or its position, so that no crash loses it.
      */
     void doubt(Set<TableName> strayed, Entry.Sql logged, boolean leftOut) {
         beforeAlter.clear();
@@ -115,17 +125,18 @@ final class ShapeGuard {
         }
         Ddl ddl = DdlReader.read(logged);
         Shape declared = ddl instanceof Ddl.CreateTable create ? ColumnClauses.declared(logged, create) : Shape.NONE;
-        for (TableName table : strayed) {
-            Optional<Shape> shape = shapeOf(table);
-            known.expect(table, declared);
-            // One that is not there yet gets its shape from the statement, or is compared when it has been made by
-            // hand.
-            if (shape.isPresent() && shape.get().digest() != declared.digest()) {
-                if (!leftOut && ddl instanceof Ddl.ChangeTable && !isUnproven(table)) {
-                    beforeAlter.put(table, shape.get());
+        boolean altersTarget = !leftOut && ddl instanceof Ddl.ChangeTable;
+        for (TableName source : strayed) {
+            TableName target = filter.route(source);
+            known.expect(target, declared);
+            excuses.remove(fold.apply(target));
+            // A table that is not there yet gets its shape from the statement, or is compared once it has been made.
+            shapeOf(target).filter(shape -> shape.digest() != declared.digest()).ifPresent(shape -> {
+                if (altersTarget && doubtsAbout(target).isEmpty()) {
+                    beforeAlter.put(target, shape);
                 }
-                mark(Set.of(table), true);
-            }
+                raise(target, altersTarget ? null : source);
+            });
         }
         connection.forgetDefinitions();
     }
@@ -152,35 +163,48 @@ final class ShapeGuard {
                 origins.put(change.table().value(), change.table().value());
             }
         }
-        Set<TableName> unproven =
-                Set.copyOf(Maps.filterValues(origins, this::isUnproven).keySet());
+        Set<TableName> doubted = Set.copyOf(
+                Maps.filterValues(origins, origin -> !doubtsAbout(origin).isEmpty())
+                        .keySet());
         Set<TableName> sound =
                 Set.copyOf(Maps.filterValues(origins, this::isSound).keySet());
         run.run();
-        mark(replaced, false);
-        mark(unproven, true);
+        replaced.forEach(this::lift);
+        doubted.forEach(table -> raise(table, null));
         // Columns and members that were only added at the end leave the rows of the other sources in place.
-        beforeAlter.forEach((table, before) -> mark(
-                Set.of(table),
-                shapeOf(table).flatMap(after -> before.misfitIn(after, false)).isPresent()));
+        beforeAlter.forEach((table, before) -> {
+            if (shapeOf(table).flatMap(after -> before.misfitIn(after, false)).isEmpty()) {
+                lift(table);
+            }
+        });
         beforeAlter.clear();
+        Sets.union(replaced, origins.keySet()).forEach(table -> excuses.remove(fold.apply(table)));
         sound.forEach(table -> shapeOf(table).ifPresent(shape -> known.expect(table, shape)));
     }
 
     private boolean isSound(TableName table) {
-        return !isUnproven(table)
+        return doubtsAbout(table).isEmpty()
                 && shapeOf(table).filter(shape -> known.expects(table, shape)).isPresent();
     }
 
-    private boolean isUnproven(TableName table) {
-        return journal.state().unproven().contains(fold.apply(table));
+    private boolean isExcused(TableName table, Shape shape) {
+        Excuse excuse = excuses.get(fold.apply(table));
+        return excuse != null && excuse.digest == shape.digest();
     }
 
-    private void mark(Set<TableName> tables, boolean unproven) {
-        Set<TableName> names = tables.stream().map(fold).collect(toImmutableSet());
-        Set<TableName> before = journal.state().unproven();
-        journal.amend(
-                journal.state().withUnproven(unproven ? Sets.union(before, names) : Sets.difference(before, names)));
+    private Set<Doubt> doubtsAbout(TableName table) {
+        return Set.copyOf(
+                Sets.filter(journal.state().doubts(), doubt -> doubt.target().equals(fold.apply(table))));
+    }
+
+    private void raise(TableName table, @Nullable TableName source) {
+        ResumeState state = journal.state();
+        journal.amend(state.withDoubts(Sets.union(state.doubts(), Set.of(new Doubt(fold.apply(table), source)))));
+    }
+
+    private void lift(TableName table) {
+        ResumeState state = journal.state();
+        journal.amend(state.withDoubts(Sets.difference(state.doubts(), doubtsAbout(table))));
     }
 
     private Optional<Shape> shapeOf(TableName table) {

@@ -5,12 +5,13 @@ import io.drainer.catalog.TableDefinition;
 import io.drainer.change.Progress;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
-import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Knows the {@linkplain Shape shapes} of the upstream's tables, as far as they can be known. For the applier's thread. */
 public interface ShapeWitness {
     /** For a user who has waived the check of tables. */
-    ShapeWitness TRUSTING = question -> Optional.empty();
+    ShapeWitness TRUSTING = question -> new Answer.Fits();
 
     /**
      * Whether rows without names may go to a downstream table.
@@ -18,27 +19,40 @@ public interface ShapeWitness {
      * @param target as the rows name it
      * @param applied a boundary before the rows
      * @param rows their position
-     * @param strict whether there is reason to doubt it, so that only a proof will do
+     * @param doubts those about the target, which only a proof removes
      */
-    record Question(TableName target, TableDefinition downstream, Progress applied, Position rows, boolean strict) {}
+    record Question(TableName target, TableDefinition downstream, Progress applied, Position rows, Set<Doubt> doubts) {}
 
-    /**
-     * Why they may not.
-     *
-     * @param certain whether the shapes are known to differ
-     */
-    record Objection(boolean certain, String reason) {}
+    sealed interface Answer {
+        record Fits() implements Answer {}
 
-    /** A strict question fails with an outage while the upstream is down. */
-    Optional<Objection> ask(Question question);
+        /**
+         * DDL after the rows hides what a source was like, and nothing speaks against the table.
+         *
+         * @param until the first such statement, if it was looked for
+         */
+        record Excused(@Nullable Position until) implements Answer {}
+
+        /** The upstream could not be asked, so the operator's word stands. */
+        record Unasked() implements Answer {}
+
+        record Differs(String how) implements Answer {}
+
+        record Unproven(String why) implements Answer {}
+    }
+
+    /** A question that needs a proof fails with an outage while the upstream is down. */
+    Answer ask(Question question);
 
     /** Whether the checks saw that this shape fits a table whose DDL the node applies. */
     default boolean sawAtStart(TableName target, Shape shape) {
         return false;
     }
 
-    /** One that has no upstream to ask. It takes the operator's word, until there is reason to doubt that. */
+    /** One that has no upstream to ask, for this reason. */
     static ShapeWitness absent(String reason) {
-        return question -> question.strict() ? Optional.of(new Objection(false, reason)) : Optional.empty();
+        return question -> question.doubts().isEmpty()
+                ? new Answer.Unasked()
+                : new Answer.Unproven("DDL has reached just one of the two sides, and " + reason);
     }
 }

@@ -69,7 +69,8 @@ public final class Catalog {
     }
 
     public TableDefinition withExactMembers(TableDefinition table) throws SQLException {
-        return ExactMembers.in(connection, table);
+        // TiDB prints members as they are.
+        return Connections.isTidb(connection) ? table : ExactMembers.in(connection, table);
     }
 
     /** Base tables of a database that have at most so many columns in all, by their {@linkplain #fold folded} names. */

@@ -10,8 +10,8 @@ import java.util.Set;
  *
  * @param obsolete leftovers to drop
  * @param toCopy tables whose rows the stream cannot bring
- * @param strayed tables whose columns the statement may set apart from those of a source: it is left out, or is for just one
- *     of the sources
+ * @param strayed upstream tables whose columns the statement may set apart from their target's, because it is left out or
+ *     the target is merged
  * @param placement as it is once the statements have run
  */
 public record Decision(

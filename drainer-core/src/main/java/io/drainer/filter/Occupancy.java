@@ -116,7 +116,7 @@ final class Occupancy {
     /** The table gets other columns upstream, and its target may not get the same. A copy has settled that already. */
     void strays(TableName table) {
         if (rules.names().includes(table) && !isCopied(table)) {
-            strayed.add(routes.route(table));
+            strayed.add(table);
         }
     }
 

@@ -15,6 +15,7 @@ import io.drainer.ddl.DdlReader;
 import io.drainer.ddl.Name;
 import io.drainer.error.DrainerException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -81,9 +82,20 @@ public final class PendingShapes {
     }
 
     public boolean replaces(TableName source) {
+        return replacementsOf(source).findAny().isPresent();
+    }
+
+    private Stream<Position> replacementsOf(TableName source) {
         return Stream.of(source, new TableName(source.schema(), ""))
                 .flatMap(name -> replacements.get(key(name)).stream())
-                .anyMatch(replacement -> counts.test(replacement.transaction()));
+                .map(Replacement::transaction)
+                .filter(counts);
+    }
+
+    /** The first ALTER of the table's columns, or else the first statement that replaces it. */
+    public Optional<Position> nextChangeOf(TableName source) {
+        return Stream.concat(altersOf(source).stream().map(Alter::transaction), replacementsOf(source))
+                .findFirst();
     }
 
     /** The tables that are dropped or renamed, which the upstream may no longer list. */
@@ -95,13 +107,13 @@ public final class PendingShapes {
     }
 
     /** Whether the source, which has this shape now, may have fitted the target before the statements. */
-    public boolean excuses(TableName source, Shape now, Shape target) {
+    public boolean excuses(TableName source, Shape now, Shape target, boolean byName) {
         ColumnChanges since =
                 altersOf(source).stream().map(Alter::columns).reduce(ColumnChanges.NONE, ColumnChanges::and);
         Set<String> unplaced = Sets.union(since.appended(), since.moved());
         return replaces(source)
                 || now.without(unplaced, since.relabelled())
-                        .misfitIn(target.without(unplaced, since.relabelled()), false)
+                        .misfitIn(target.without(unplaced, since.relabelled()), byName)
                         .isEmpty();
     }
 

@@ -5,6 +5,7 @@ import io.drainer.catalog.TableDefinition;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.Tasks;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -59,9 +60,17 @@ public record TablePair(
                 .toList();
     }
 
-    private static Function<TableName, @Nullable TableDefinition> read(Server server, List<TableName> names) {
+    /** The definitions of these tables, as far as the account may read them. */
+    public static Function<TableName, @Nullable TableDefinition> read(Server server, List<TableName> names) {
         Map<TableName, TableDefinition> definitions = server.read(catalog -> catalog.tables(names));
-        // With rights on some columns, a server shows only those.
-        return name -> server.grants().has("SELECT", name) ? definitions.get(server.fold(name)) : null;
+        Map<TableName, TableDefinition> readable = new HashMap<>();
+        for (TableName name : names) {
+            TableDefinition printed = definitions.get(server.fold(name));
+            // With rights on some columns, a server shows only those.
+            if (printed != null && server.grants().has("SELECT", name)) {
+                readable.put(name, server.read(catalog -> catalog.withExactMembers(printed)));
+            }
+        }
+        return readable::get;
     }
 }

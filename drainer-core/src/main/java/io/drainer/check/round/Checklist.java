@@ -124,12 +124,11 @@ public final class Checklist implements Prechecks {
             return ShapeWitness.TRUSTING;
         }
         if (!mayContactUpstream) {
-            return ShapeWitness.absent("DDL has come to just one of the two, and only 'drainer run' asks the upstream");
+            return ShapeWitness.absent("only 'drainer run' asks the upstream");
         }
         return settings.upstream() instanceof UpstreamKind.MySql upstream
                 ? new UpstreamWitness(node, upstream.endpoint(), () -> sightings.orElseGet(() -> new Sightings(node)))
-                : ShapeWitness.absent(
-                        "DDL has come to just one of the two, and this source has no definitions to ask for");
+                : ShapeWitness.absent("this source has no definitions to ask for");
     }
 
     @Override

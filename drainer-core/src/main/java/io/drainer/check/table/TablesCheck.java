@@ -124,7 +124,8 @@ public final class TablesCheck implements Check {
             differences.add(new Difference(
                     target,
                     what,
-                    () -> pendingDdl.answer(() -> pendingDdl.shapes().excuses(source, now, shape))));
+                    () -> pendingDdl.answer(
+                            () -> pendingDdl.shapes().excuses(source, now, shape, columns.areNamed()))));
         });
         columns.obstacle(from, to).ifPresent(what -> differences.add(mendable(target, what)));
     }

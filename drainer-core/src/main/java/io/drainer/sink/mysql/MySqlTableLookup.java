@@ -29,7 +29,8 @@ record MySqlTableLookup(Connection connection, Catalog catalog, String server) i
     @Override
     public Optional<TableDefinition> definitionOf(TableName table) {
         try {
-            return catalog.table(table);
+            TableDefinition printed = catalog.table(table).orElse(null);
+            return printed == null ? Optional.empty() : Optional.of(catalog.withExactMembers(printed));
         } catch (SQLException e) {
             throw SqlFailures.translate(server, e);
         }

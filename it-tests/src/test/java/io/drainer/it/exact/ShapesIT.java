@@ -11,6 +11,7 @@ import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
 import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.TcpProxy;
+import io.drainer.node.CheckpointEditor;
 import io.drainer.node.Outcome;
 import java.time.Duration;
 import java.util.List;
@@ -56,6 +57,39 @@ class ShapesIT extends ReplicationTest {
         WiredNode.catchUp(drainer);
 
         assertEqualSides();
+    }
+
+    @Test
+    void whatDdlHasExcusedIsComparedOnceThatHasRun() {
+        write("CREATE TABLE t " + SHAPE);
+        tamper("CREATE TABLE t " + SWAPPED);
+        drainer.startFromNow();
+        write("CREATE TABLE _t_gho LIKE t", "RENAME TABLE t TO _t_del, _t_gho TO t", row("t", 1));
+
+        assertThat(stop(WiredNode.run(drainer)).problem()).contains("net is its column 3");
+        assertRows("t");
+    }
+
+    @Test
+    void anAlterThatIsSkippedExcusesOnlyTheRowsBeforeIt() {
+        onBothSides("CREATE TABLE t " + SHAPE);
+        WiredNode.catchUp(drainer.startFromNow());
+        write(row("t", 1), "ALTER TABLE t " + SWAP);
+        String alter = upstream.gtidExecuted().replaceFirst(":.*-", ":");
+        write(row("t", 2));
+        WiredNode.with(drainer, node -> new CheckpointEditor(node).skip(Position.parse(alter)));
+
+        assertThat(stop(WiredNode.run(drainer)).problem()).contains(database + ".t");
+        assertThat(downstreamColumn("id", "t")).doesNotContain("2");
+    }
+
+    @Test
+    void membersThatTheCatalogPrintsAlikeAreToldApart() {
+        write("CREATE TABLE t (id INT PRIMARY KEY, mood ENUM('😀', '😢') COLLATE utf8mb4_bin)");
+        tamper("CREATE TABLE t (id INT PRIMARY KEY, mood ENUM('😢', '😀') COLLATE utf8mb4_bin)");
+        drainer.startFromNow();
+
+        assertThat(tablesVerdict().message()).contains("its column mood is enum('😢','😀')");
     }
 
     @Test
@@ -190,6 +224,17 @@ class ShapesIT extends ReplicationTest {
         WiredNode.catchUp(drainer);
 
         assertRows("s", 1, 2, 3, 4, 5, 6);
+    }
+
+    @Test
+    void aNewShardNeedsNoProofOfTheOldOnes() {
+        merge();
+        write("CREATE TABLE model " + SHAPE, "CREATE TABLE s_1 LIKE model", row("s_1", 1));
+        write("CREATE TABLE s_2 LIKE model", row("s_1", 2), "DROP TABLE s_1", row("s_2", 3));
+
+        WiredNode.catchUp(drainer);
+
+        assertRows("s", 1, 2, 3);
     }
 
     @Test

@@ -96,7 +96,8 @@ final class Targets {
             target = targets.get(layout);
             if (target == null) {
                 target = bind(layout);
-                guard.accept(layout, definition(layout.name()).orElseThrow());
+                TableDefinition printed = definition(layout.name()).orElseThrow();
+                guard.accept(layout, layout.isNamed() ? printed : catalog.withExactMembers(printed));
             }
             targets.put(layout, target);
             byInstance.put(layout, target);
