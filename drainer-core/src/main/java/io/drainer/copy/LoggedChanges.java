@@ -2,6 +2,7 @@ package io.drainer.copy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.TableName;
 import io.drainer.sql.SqlText;
@@ -19,6 +20,9 @@ import java.util.regex.Pattern;
 final class LoggedChanges {
     /** The binlog has been purged, or holds an event that is too large to be shown. */
     private static final int UNREADABLE = 1220;
+
+    /** So many characters of a name fit into an event's description, at three bytes each. */
+    private static final int SURELY_SHOWN = 70;
 
     private static final Pattern FRAMES_A_TRANSACTION =
             Pattern.compile("BEGIN|COMMIT|ROLLBACK|SAVEPOINT|XA (START|END)");
@@ -62,9 +66,9 @@ final class LoggedChanges {
             while (event.next() && event.getLong("Pos") < limit) {
                 String type = event.getString("Event_type");
                 if (type.equals("Table_map")) {
-                    // Such as "table_id: 90 (shop.orders)".
+                    // Such as "table_id: 90 (shop.orders)". The server cuts it after 255 bytes.
                     String info = event.getString("Info");
-                    tables.add(fold(info.substring(info.indexOf('(') + 1, info.lastIndexOf(')'))));
+                    tables.add(key(info.substring(info.indexOf('(') + 1)));
                 } else if (type.equals("Query")) {
                     statements |= !FRAMES_A_TRANSACTION
                             .matcher(event.getString("Info"))
@@ -76,7 +80,7 @@ final class LoggedChanges {
     }
 
     boolean wrote(TableName table) {
-        return tables.contains(fold(table.schema() + "." + table.table()));
+        return tables.contains(key(table.schema() + "." + table.table() + ")"));
     }
 
     /** Whether there was DDL or an XA COMMIT, which may concern any table. */
@@ -84,7 +88,8 @@ final class LoggedChanges {
         return statements;
     }
 
-    private static String fold(String name) {
-        return name.toLowerCase(Locale.ROOT);
+    /** Taking one table for another only costs an attempt. */
+    private static String key(String name) {
+        return Ascii.truncate(name, SURELY_SHOWN, "").toLowerCase(Locale.ROOT);
     }
 }

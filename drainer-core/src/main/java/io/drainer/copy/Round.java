@@ -1,20 +1,17 @@
 package io.drainer.copy;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.apply.Copier;
-import io.drainer.catalog.Engine;
 import io.drainer.catalog.ForeignKey;
 import io.drainer.change.Entry;
 import io.drainer.checkpoint.Position;
@@ -38,9 +35,6 @@ import org.slf4j.LoggerFactory;
 /**
  * One pass over the pending names. It does at once all that holds no rows, and leaves the tables to the workers. What is
  * contended stays pending for the next round.
- *
- * <p>Databases, routines and views have no snapshots. Theirs is a position that was read between two equal readings of
- * their definitions; the same goes for the absence of a name.
  */
 final class Round {
     private static final Logger LOG = LoggerFactory.getLogger(Round.class);
@@ -79,7 +73,7 @@ final class Round {
         links.add(keys, targeting::target);
         requireSound(keys);
         sources.forEach((target, source) -> {
-            if (Engine.named(source.engine()) == Engine.MERGE) {
+            if (source.isMerge()) {
                 Optional<List<TableName>> members = upstream.members(source.name());
                 members.orElse(List.of()).forEach(member -> links.addMember(target, targeting.target(member)));
                 if (members.isEmpty() && site.state().pending().contains(target)) {
@@ -222,53 +216,11 @@ final class Round {
         return Group.of(ImmutableListMultimap.copyOf(Multimaps.filterKeys(sources, tables::contains)), links);
     }
 
-    /** Once the tables are there. A view may read another, so those that fail are tried again while any succeeds. */
     void copyViews() {
-        Map<TableName, Position> done = new HashMap<>();
-        Map<TableName, Position> failed = new HashMap<>();
-        Map<TableName, DrainerException> reasons = new TreeMap<>();
-        Set<TableName> left = pending(this::isView);
-        int tried;
-        do {
-            tried = left.size();
-            failed.clear();
-            for (TableName view : left) {
-                steady(() -> targeting.routed(
-                                definitions.view(sources.get(view).get(0).name()), Entry.Sql.class))
-                        .ifPresent(reading -> {
-                            try {
-                                replace(view, reading.value());
-                                done.put(view, reading.position());
-                            } catch (DrainerException e) {
-                                failed.put(view, reading.position());
-                                reasons.put(view, e);
-                            }
-                        });
-            }
-            left = Set.copyOf(failed.keySet());
-        } while (!left.isEmpty() && left.size() < tried);
-
-        // The tables that it reads may lack a column, or not be there, until the stream has reached the view's
-        // position.
-        Set<TableName> hopeless =
-                ImmutableSortedSet.copyOf(Sets.intersection(left, site.state().deferred()));
-        site.save(site.state().copied(done).deferring(failed).restarting(hopeless));
-        if (!hopeless.isEmpty()) {
-            TableName view = hopeless.iterator().next();
-            DrainerException reason = requireNonNull(reasons.get(view));
-            throw new DrainerException(
-                    reason.code(),
-                    "the view %s cannot be copied: %s".formatted(view, reason.problem()),
-                    "mend it upstream, or take what it reads into the filter, or leave it out with ignore-table; then start again",
-                    reason);
-        }
-    }
-
-    private void replace(TableName view, List<Entry.Sql> definition) {
-        if (!definition.isEmpty()) {
-            Preparation.removal(view).forEach(site::execute);
-            definition.forEach(site::execute);
-        }
+        Map<TableName, TableName> views = Maps.toMap(
+                Sets.filter(sources.keySet(), this::isView),
+                view -> sources.get(view).get(0).name());
+        new ViewCopy(targeting, site, upstream, views).run();
     }
 
     private boolean isView(TableName target) {
@@ -283,14 +235,7 @@ final class Round {
         targeting.routed(statement, Entry.Sql.class).forEach(site::execute);
     }
 
-    private record Reading<T>(T value, Position position) {}
-
     private <T> Optional<Reading<T>> steady(Supplier<T> read) {
-        try {
-            Reading<T> reading = new Reading<>(read.get(), upstream.position(site.progress()));
-            return read.get().equals(reading.value()) ? Optional.of(reading) : Optional.empty();
-        } catch (Server.Contention changing) {
-            return Optional.empty();
-        }
+        return Reading.steady(upstream, site.progress(), read);
     }
 }

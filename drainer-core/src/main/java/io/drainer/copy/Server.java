@@ -63,6 +63,10 @@ final class Server implements AutoCloseable {
             return Engine.named(engine).holdsRows();
         }
 
+        boolean isMerge() {
+            return Engine.named(engine) == Engine.MERGE;
+        }
+
         boolean hasSnapshots() {
             return engine.equals("InnoDB");
         }

@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,7 +113,7 @@ final class Snapshots implements AutoCloseable {
         }
         if (watchStart != null) {
             LoggedChanges changes = LoggedChanges.between(reader, watchStart, requireNonNull(end));
-            requireUnwritten(watched, changes);
+            requireUnwritten(watched, group, changes);
             if (changes.hasStatements()) {
                 throw new Server.Contention("a statement came between");
             }
@@ -167,8 +168,12 @@ final class Snapshots implements AutoCloseable {
         locker.execute("LOCK TABLES " + SqlText.quote(table) + " READ");
     }
 
-    private void requireUnwritten(List<TableName> tables, LoggedChanges changes) {
-        List<TableName> written = tables.stream().filter(changes::wrote).toList();
+    private void requireUnwritten(List<TableName> watched, Group group, LoggedChanges changes) {
+        // A write to a member through a MERGE table is logged under the latter's name.
+        List<TableName> merges = watched.isEmpty() ? List.of() : group.upstreamNames(Server.Table::isMerge);
+        List<TableName> written = Stream.concat(watched.stream(), merges.stream())
+                .filter(changes::wrote)
+                .toList();
         busy.addAll(written);
         if (!written.isEmpty()) {
             throw new Server.Contention("%s was written meanwhile".formatted(written.get(0)));
@@ -190,14 +195,15 @@ final class Snapshots implements AutoCloseable {
     }
 
     /** Ends the snapshot. After a {@link Server.Contention}, what was read from it is not to be trusted. */
-    void end() {
+    void end(Group group) {
         List<TableName> watched = stillWatched;
         release();
         if (!watched.isEmpty()) {
             // Without transactions a row shows before it is logged, so a write that is under way has to end first.
             watched.forEach(table -> lock(helper(), table));
             unlock();
-            requireUnwritten(watched, LoggedChanges.between(reader, requireNonNull(watchStart), reader.binlogEnd()));
+            requireUnwritten(
+                    watched, group, LoggedChanges.between(reader, requireNonNull(watchStart), reader.binlogEnd()));
         }
     }
 

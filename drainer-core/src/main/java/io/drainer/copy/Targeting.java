@@ -30,8 +30,11 @@ record Targeting(Filter filter, Sink sink) {
 
     ListMultimap<TableName, String> databases(List<String> upstream) {
         return Multimaps.index(
-                upstream.stream().filter(filter::includesDatabase).toList(),
-                name -> fold(CopyState.database(filter.routeDatabase(name))));
+                upstream.stream().filter(filter::includesDatabase).toList(), this::database);
+    }
+
+    TableName database(String upstreamName) {
+        return fold(CopyState.database(filter.routeDatabase(upstreamName)));
     }
 
     /** What becomes of a statement or of rows: usually the same under the target's name, or nothing. */

@@ -87,7 +87,7 @@ final class Worker implements AutoCloseable {
             preparation.statements().forEach(requireNonNull(downstream)::execute);
             scans.forEach(scan -> scan.read(upstream.reader(), batch -> write(job, batch)));
             reading = null;
-            upstream.end();
+            upstream.end(group);
             requireNonNull(downstream).finish();
             job.bar().expect(rows - group.rows());
             return position;

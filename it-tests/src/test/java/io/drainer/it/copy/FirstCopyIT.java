@@ -21,6 +21,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
@@ -273,18 +274,15 @@ class FirstCopyIT {
             busy.setAutoCommit(false);
             execute(idle, "INSERT INTO %s.z VALUES (NULL)");
 
-            CompletableFuture<Void> copy =
-                    CompletableFuture.runAsync(() -> WiredNode.catchUp(drainer), task -> new Thread(task).start());
-            try {
-                // A write lock would deadlock with a read before a write, and several read locks with this order.
-                while (!copy.isDone()) {
-                    execute(busy, "SELECT 1 FROM %s.z LIMIT 1", "DO SLEEP(0.002)");
-                    execute(busy, "INSERT INTO %s.z VALUES (1)", "INSERT INTO %s.a VALUES (1)", "COMMIT");
-                }
-            } finally {
-                idle.commit();
-                copy.join();
-            }
+            // A write lock would deadlock with a read before a write, and several read locks with this order.
+            copyWhileRepeating(
+                    busy,
+                    "SELECT 1 FROM %s.z LIMIT 1",
+                    "DO SLEEP(0.002)",
+                    "INSERT INTO %s.z VALUES (1)",
+                    "INSERT INTO %s.a VALUES (1)",
+                    "COMMIT");
+            idle.commit();
             WiredNode.catchUp(drainer);
         } finally {
             setGtidMode(true);
@@ -302,6 +300,19 @@ class FirstCopyIT {
         }
         WiredNode.catchUp(drainer);
         assertEqualSides();
+    }
+
+    private void copyWhileRepeating(Connection writer, String... statements) throws SQLException {
+        CompletableFuture<Void> copy = CompletableFuture.runAsync(
+                        () -> WiredNode.catchUp(drainer), task -> new Thread(task).start())
+                .orTimeout(2, TimeUnit.MINUTES);
+        try {
+            while (!copy.isDone()) {
+                execute(writer, statements);
+            }
+        } finally {
+            copy.join();
+        }
     }
 
     private void execute(Connection connection, String... statements) throws SQLException {
@@ -325,7 +336,7 @@ class FirstCopyIT {
     }
 
     @Test
-    void copiesNoRowsThroughTablesThatShowThoseOfOthers() {
+    void copiesNoRowsThroughTablesThatShowThoseOfOthers() throws SQLException {
         String depot = database + "_depot";
         upstream.execute(
                 "CREATE DATABASE " + depot,
@@ -356,7 +367,10 @@ class FirstCopyIT {
                 "CREATE TABLE " + database + ".own_log" + archive + " AUTO_INCREMENT = 5");
         useFewestConnections();
 
-        WiredNode.catchUp(drainer);
+        // The account's limit leaves no connection to hold every member's lock.
+        try (Connection writer = upstream.connect()) {
+            copyWhileRepeating(writer, "INSERT INTO %s.m3 VALUES (3)", "DO SLEEP(0.002)");
+        }
         write("INSERT INTO total VALUES (2)", "INSERT INTO log VALUES (NULL)", "DROP TABLE far_and_gone");
         WiredNode.catchUp(drainer);
 

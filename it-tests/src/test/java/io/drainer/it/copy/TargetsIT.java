@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Copies into tables that were not made from their source: those that the user has created, and merged ones. */
+/** Copies that depend on what the downstream has: tables that the user has created, merged tables, and accounts. */
 class TargetsIT extends ReplicationTest {
     @BeforeEach
     void startWithACopy() {
@@ -102,6 +102,24 @@ class TargetsIT extends ReplicationTest {
         tamper("DROP TABLE total");
         WiredNode.catchUp(drainer);
         assertThat(downstreamColumn("n", "total")).containsExactly("1");
+    }
+
+    @Test
+    void viewsBuildOnOthersWhoseDefinerHasNoAccountDownstream() {
+        String definer = "CREATE DEFINER = " + nodeId;
+        write(
+                "CREATE USER " + nodeId,
+                "GRANT ALL ON " + database + ".* TO " + nodeId,
+                definer + " FUNCTION f() RETURNS INT DETERMINISTIC RETURN 7",
+                definer + " VIEW z AS SELECT f() AS n",
+                definer + " VIEW m AS SELECT n FROM z",
+                definer + " VIEW a AS SELECT n FROM m");
+
+        WiredNode.catchUp(drainer);
+
+        downstream.execute("CREATE USER " + nodeId, "GRANT ALL ON " + database + ".* TO " + nodeId);
+        assertThat(downstreamColumn("n", "a")).containsExactly("7");
+        assertEqualSides();
     }
 
     @Test
