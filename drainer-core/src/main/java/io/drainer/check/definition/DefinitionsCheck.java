@@ -131,7 +131,7 @@ public final class DefinitionsCheck implements Check {
         List<Obstacle> obstacles = new ArrayList<>(
                 switch (creation.kind()) {
                     case DATABASE -> againstDatabase(printed);
-                    case TABLE -> againstTable(creation.source(), printed);
+                    case TABLE -> againstTable(creation, printed);
                     case VIEW -> viewRules.against(creation, routed.get(0));
                     case FUNCTION -> againstFunction(creation.source());
                     case PROCEDURE, EVENT -> List.of();
@@ -170,8 +170,15 @@ public final class DefinitionsCheck implements Check {
                 Multimaps.filterKeys(TableFeatures.of(database.text()), feature -> feature != Feature.ENCRYPTION));
     }
 
-    private List<Obstacle> againstTable(TableName name, Printed table) {
+    private List<Obstacle> againstTable(Creation creation, Printed table) {
+        TableName name = creation.source();
         SetMultimap<Feature, String> features = TableFeatures.of(table.text());
+        if (!capabilities
+                        .lacking(Multimaps.filterKeys(features, Feature.ENGINE::equals))
+                        .isEmpty()
+                && creations.takesAnyEngine(creation)) {
+            features.replaceValues(Feature.ENGINE, List.of("innodb"));
+        }
         TableOutline outline = outlines.get(name);
         return ImmutableList.<Obstacle>builder()
                 .addAll(capabilities.lacking(features))

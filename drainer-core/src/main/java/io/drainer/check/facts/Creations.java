@@ -13,8 +13,10 @@ import io.drainer.catalog.ForeignKey;
 import io.drainer.checkpoint.TableName;
 import io.drainer.ddl.Ddl;
 import io.drainer.ddl.DdlReader;
+import io.drainer.ddl.Note;
 import io.drainer.filter.Filter;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -51,6 +53,7 @@ public final class Creations {
     private final PendingDdl pendingDdl;
     private final Supplier<ListMultimap<TableName, ForeignKey>> keysByChild;
     private final Supplier<List<Ddl>> backlog;
+    private final Set<TableName> withImpliedEngine = new HashSet<>();
     private final List<Creation> candidates = new ArrayList<>();
     private final List<TableName> withoutDefinition = new ArrayList<>();
 
@@ -167,13 +170,26 @@ public final class Creations {
         return backlog.get();
     }
 
+    /** Whether the statement that creates the table asks for no engine, so that InnoDB may stand in for the upstream's. */
+    public boolean takesAnyEngine(Creation table) {
+        return !table.copied() && !backlog().isEmpty() && withImpliedEngine.contains(table.target());
+    }
+
     private List<Ddl> readBacklog() {
         List<Ddl> statements = new ArrayList<>();
         // The other search opens its dump again if it needs to, and the account may be short of connections.
         pendingDdl.close();
         try (PendingDdl search = startup.pendingDdl(true)) {
             // The node stops at a statement that the filter refuses, and so does the search.
-            search.forEach(logged -> filter.apply(logged).forEach(routed -> statements.add(DdlReader.read(routed))));
+            search.forEach(logged -> filter.apply(logged).forEach(routed -> {
+                Ddl ddl = DdlReader.read(routed);
+                statements.add(ddl);
+                if (ddl instanceof Ddl.CreateTable create
+                        && create.parents().isEmpty()
+                        && Note.IMPLIED_ENGINE.of(routed).isPresent()) {
+                    withImpliedEngine.add(create.table().value());
+                }
+            }));
         }
         return statements;
     }

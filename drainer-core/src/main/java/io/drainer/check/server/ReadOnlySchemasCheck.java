@@ -42,7 +42,7 @@ public record ReadOnlySchemasCheck(@Nullable Server upstream, Server downstream,
                         .map(name -> "ALTER DATABASE %s READ ONLY = 0".formatted(SqlText.quote(name)))
                         .toList(),
                 "on the downstream");
-        return startup.isFirst() || startup.copies() ? Verdict.fail(message, fix) : Verdict.warn(message, fix);
+        return Verdict.warn(message, fix);
     }
 
     static Set<String> readOnly(Server server) {

@@ -134,8 +134,8 @@ class CopyChecksIT extends ReplicationTest {
             downstream.execute("CREATE DATABASE " + database);
             tamper("CREATE TABLE places (id INT PRIMARY KEY, p POINT)", "ALTER DATABASE READ ONLY = 1");
             CheckReport report = check();
-            paste(downstream, assertVerdict(report, READ_ONLY_SCHEMAS, FAIL, database));
-            assertOnlyFailures(report, READ_ONLY_SCHEMAS);
+            paste(downstream, assertVerdict(report, READ_ONLY_SCHEMAS, WARN, database));
+            assertOnlyFailures(report);
             WiredNode.catchUp(drainer);
             assertThat(downstreamColumn("id", "places")).containsExactly("1");
         } finally {

@@ -189,6 +189,19 @@ class ServerChecksIT {
     }
 
     @Test
+    void theBacklogNeedsOnlyTheEnginesThatItNames() {
+        drainer.startFromNow();
+        upstream.execute(
+                "CREATE TABLE %s.named (n INT NOT NULL) ENGINE = CSV".formatted(database),
+                "SET default_storage_engine = CSV",
+                "CREATE TABLE %s.implied (n INT NOT NULL)".formatted(database));
+
+        assertThat(assertVerdict(check(), CheckName.DEFINITIONS, FAIL, "named needs the engine csv")
+                        .message())
+                .doesNotContain("implied");
+    }
+
+    @Test
     void theAdviceOnGtidsStrandsNoNode() {
         upstream.execute(
                 "SET GLOBAL gtid_mode = ON_PERMISSIVE",
