@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
+import io.drainer.change.Entry;
+import io.drainer.change.Value;
 import io.drainer.checkpoint.TableName;
 import io.drainer.ddl.Ddl.ObjectType;
 import io.drainer.sql.Queries;
@@ -82,8 +84,7 @@ final class Catalog {
      * objects, and replacing a view twice does no harm.
      */
     Optional<String> definition(TableName table) throws SQLException {
-        if (!about(table, "SELECT 1 FROM information_schema.TABLES WHERE %s AND TABLE_TYPE = 'VIEW'")
-                .isEmpty()) {
+        if (isView(table)) {
             return Optional.of("view");
         }
         try {
@@ -103,6 +104,58 @@ final class Catalog {
             }
             throw e;
         }
+    }
+
+    boolean isView(TableName name) throws SQLException {
+        return !about(name, "SELECT 1 FROM information_schema.TABLES WHERE %s AND TABLE_TYPE = 'VIEW'")
+                .isEmpty();
+    }
+
+    /** The statement that creates a view as it is, in the character set that it was written in. This changes the default database. */
+    Entry.Sql printView(TableName name) throws SQLException {
+        record Printed(Value.Bytes text, String client, String collation) {}
+        connection.execute("USE " + SqlText.quote(name.schema()) + "; SET character_set_results = binary");
+        Printed printed;
+        try {
+            printed = connection
+                    .list(
+                            SqlText.of("SHOW CREATE VIEW " + SqlText.quote(name)),
+                            row -> new Printed(new Value.Bytes(row.getBytes(2)), row.getString(3), row.getString(4)))
+                    .get(0);
+        } finally {
+            connection.execute("SET character_set_results = utf8mb4");
+        }
+        String client = texts(bind(
+                        "SELECT ID FROM information_schema.COLLATIONS WHERE CHARACTER_SET_NAME = ?", printed.client))
+                .get(0);
+        return new Entry.Sql(
+                printed.text,
+                name.schema(),
+                Map.of("character_set_client", client, "collation_connection", "'" + printed.collation + "'"));
+    }
+
+    List<TableName> tablesReadBy(TableName view) throws SQLException {
+        return usedBy(
+                view,
+                "TABLE_SCHEMA, TABLE_NAME FROM information_schema.VIEW_TABLE_USAGE WHERE VIEW_SCHEMA = ? AND VIEW_NAME = ?");
+    }
+
+    List<TableName> functionsCalledBy(TableName view) throws SQLException {
+        return usedBy(
+                view,
+                "SPECIFIC_SCHEMA, SPECIFIC_NAME FROM information_schema.VIEW_ROUTINE_USAGE WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?");
+    }
+
+    private List<TableName> usedBy(TableName view, String selection) throws SQLException {
+        return connection.list(
+                bind("SELECT " + selection, view.schema(), view.table()),
+                row -> new TableName(row.getString(1), row.getString(2)));
+    }
+
+    boolean runsAsDefiner(TableName function) throws SQLException {
+        String query = "SELECT 1 FROM information_schema.ROUTINES WHERE ROUTINE_SCHEMA = ? AND ROUTINE_NAME = ?"
+                + " AND ROUTINE_TYPE = 'FUNCTION' AND SECURITY_TYPE = 'DEFINER'";
+        return first(bind(query, function.schema(), function.table())).isPresent();
     }
 
     static boolean isMissing(SQLException failure) {

@@ -34,6 +34,17 @@ final class Definers {
     }
 
     void run(Entry.Sql sql, Ddl.Define define) throws SQLException {
+        try {
+            runKeepingDefiner(sql, define);
+        } catch (SQLException e) {
+            if (e.getErrorCode() != OrphanedObjects.NO_SUCH_DEFINER || define.type() != ObjectType.VIEW) {
+                throw e;
+            }
+            new OrphanedObjects(connection, catalog, session).define(sql, () -> runKeepingDefiner(sql, define));
+        }
+    }
+
+    private void runKeepingDefiner(Entry.Sql sql, Ddl.Define define) throws SQLException {
         if (wouldLendOurRights(define)) {
             runAsInvoker(sql, define);
             return;

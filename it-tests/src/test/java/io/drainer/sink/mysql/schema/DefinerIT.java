@@ -1,5 +1,6 @@
 package io.drainer.sink.mysql.schema;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.change.Entry;
@@ -8,6 +9,7 @@ import io.drainer.ddl.DdlReader;
 import io.drainer.ddl.SqlEditor;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class DefinerIT extends PlannerFixture {
@@ -24,6 +26,23 @@ class DefinerIT extends PlannerFixture {
         node.apply(DEFINITIONS);
         assertThat(rights())
                 .containsExactly("e app@% DISABLED", "p app@% DEFINER", "q app@% DEFINER", "v app@% DEFINER");
+    }
+
+    @Test
+    void definesAViewOverObjectsWhoseDefinerHasNoAccount() {
+        String view = "CREATE ALGORITHM=UNDEFINED DEFINER=`app`@`%` SQL SECURITY DEFINER VIEW ";
+        node.apply("CREATE TABLE t (a INT)", "CREATE DEFINER=`app`@`%` FUNCTION f() RETURNS INT NO SQL RETURN 1");
+        node.apply(node.sql(
+                (view + "`né` AS SELECT a, f() AS b, 'é' AS c FROM t").getBytes(ISO_8859_1),
+                Map.of("character_set_client", "8", "collation_connection", "47")));
+        String stored = "SELECT CONCAT_WS(' ', view_definition, character_set_client, collation_connection)"
+                + " FROM information_schema.views WHERE table_schema = '$db' AND table_name = 'né'";
+        List<String> innermost = column(stored);
+        node.apply(view + "v AS SELECT * FROM `né`", view + "w AS SELECT x.a FROM $db.v x JOIN `né` USING (a)");
+
+        assertThat(rights())
+                .containsExactly("f app@% DEFINER", "né app@% DEFINER", "v app@% DEFINER", "w app@% DEFINER");
+        assertThat(column(stored)).hasSize(1).isEqualTo(innermost);
     }
 
     @Test

@@ -189,6 +189,8 @@ class LoggedSessionIT extends PlannerFixture {
                     "CREATE TABLE a (id INT KEY)",
                     "CREATE TABLE b (id INT, CONSTRAINT c PRIMARY KEY USING BTREE (id))",
                     "CREATE TABLE m (id INT) ENGINE=MyISAM",
+                    "CREATE TABLE depot (id INT PRIMARY KEY, region INT, KEY (region))",
+                    "CREATE TABLE loose (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES depot (region))",
                     "CREATE TABLE twin LIKE keyless",
                     "ALTER TABLE twin ADD b INT");
             assertThat(column("SHOW COLUMNS FROM $db.twin")).containsExactly("a", "b");
