@@ -27,7 +27,7 @@ public final class ExactMembers {
     private ExactMembers() {}
 
     /** The table with exact declarations. Only a column with a question mark costs a query. */
-    static TableDefinition in(Connection connection, TableDefinition table) throws SQLException {
+    public static TableDefinition in(Connection connection, TableDefinition table) throws SQLException {
         List<ColumnDefinition> columns = new ArrayList<>();
         for (ColumnDefinition column : table.columns()) {
             columns.add(

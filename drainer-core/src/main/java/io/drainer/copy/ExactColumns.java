@@ -4,13 +4,11 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.base.Strings;
 import io.drainer.catalog.ColumnDefinition;
+import io.drainer.catalog.ExactMembers;
 import io.drainer.catalog.TableDefinition;
 import io.drainer.change.ColumnType;
 import io.drainer.checkpoint.TableName;
-import io.drainer.error.DrainerException;
-import io.drainer.error.ErrorCode;
 import io.drainer.sql.SqlText;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -33,9 +31,6 @@ final class ExactColumns {
     private static final Pattern TWO_CODES_FOR_ONE_CHARACTER =
             Pattern.compile("(?:CHARSET=|CHARACTER SET )(?:big5|cp932|eucjpms|sjis|ujis)");
 
-    /** A member of an ENUM or SET: its bytes in hexadecimal, and as text. */
-    private record Member(String hex, String text) {}
-
     private final Server server;
     private final TableName name;
     private final TableDefinition definition;
@@ -48,33 +43,7 @@ final class ExactColumns {
 
     /** The definition with true members in its declarations, so that it can be compared with another. */
     TableDefinition comparable() {
-        List<ColumnDefinition> columns = new ArrayList<>(definition.columns());
-        columns.replaceAll(
-                column -> hasMembers(column) && column.declaration().contains("?") ? withTrueMembers(column) : column);
-        return new TableDefinition(
-                definition.name(), definition.engine(), columns, definition.uniqueKeys(), definition.hiddenColumns());
-    }
-
-    private ColumnDefinition withTrueMembers(ColumnDefinition column) {
-        Iterator<Member> members = members(column).iterator();
-        String declaration = MEMBER.matcher(column.declaration()).replaceAll(printed -> {
-            String text = members.next().text().replace("\\", "\\\\").replace("'", "''");
-            return Matcher.quoteReplacement(printed.group().contains("?") ? "'" + text + "'" : printed.group());
-        });
-        return new ColumnDefinition(
-                column.name(),
-                declaration,
-                column.type(),
-                column.unsigned(),
-                column.size(),
-                column.scale(),
-                column.charset(),
-                column.collation(),
-                column.nullable(),
-                column.generated(),
-                column.virtual(),
-                column.autoIncrement(),
-                column.autoUpdated());
+        return server.call(open -> ExactMembers.in(open, definition));
     }
 
     /** The table with true members and defaults. */
@@ -120,7 +89,9 @@ final class ExactColumns {
         String masked = PrintedTable.masked(item);
         int start = masked.indexOf('(');
         int end = masked.indexOf(')');
-        Iterator<Member> members = members(column).iterator();
+        Iterator<ExactMembers.Member> members = server.call(
+                        open -> ExactMembers.read(open, name, column.name(), column.declaration()))
+                .iterator();
         return item.substring(0, start)
                 + MEMBER.matcher(item.substring(start, end))
                         .replaceAll(printed ->
@@ -132,35 +103,6 @@ final class ExactColumns {
     private static String spelt(String hex, String printed) {
         String plain = "'" + new String(HexFormat.of().parseHex(hex), ISO_8859_1) + "'";
         return plain.equals(printed) ? printed : "x'" + hex + "'";
-    }
-
-    /**
-     * A recursive query stores its values in a column of the type that it starts with, and an ENUM or SET turns a number
-     * into its member. That type lasts only if the column is united with a NULL.
-     */
-    private List<Member> members(ColumnDefinition column) {
-        long count = MEMBER.matcher(column.declaration()).results().count();
-        server.execute("SET SESSION cte_max_recursion_depth = 65536");
-        List<Member> members = server.list(
-                """
-                WITH RECURSIVE members (n, m) AS (
-                  SELECT 0, NULL UNION ALL (SELECT 0, %s FROM %s LIMIT 0)
-                  UNION ALL SELECT n + 1, %s FROM members WHERE n < %d)
-                SELECT HEX(m), CONVERT(m USING utf8mb4) FROM members WHERE n > 0 ORDER BY n""".formatted(
-                                SqlText.quote(column.name()),
-                                SqlText.quote(name),
-                                column.type() == ColumnType.SET ? "1 << n" : "n + 1",
-                                count),
-                row -> new Member(row.getString(1), Strings.nullToEmpty(row.getString(2))));
-        // A server that lets the type go answers with the numbers themselves.
-        if (members.size() != count
-                || members.stream().allMatch(member -> member.text().matches("\\d+"))) {
-            throw new DrainerException(
-                    ErrorCode.UNSUPPORTED_CHANGE,
-                    "the server does not reveal the members of the column %s of %s".formatted(column.name(), name),
-                    "leave the table out with ignore-table");
-        }
-        return members;
     }
 
     private static boolean hasMembers(ColumnDefinition column) {

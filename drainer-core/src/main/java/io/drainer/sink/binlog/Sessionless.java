@@ -43,10 +43,13 @@ final class Sessionless {
 
     /** MySQL logs a zone if the statement used one, and TiDB's source gives one unless it is UTC. */
     private static Optional<ZoneId> zoneOf(Entry.Sql sql) {
-        String name =
-                sql.session().getOrDefault(SessionZone.VARIABLE, sql.session().getOrDefault("time_zone", "UTC"));
+        return zoneNamed(sql.session().getOrDefault(SessionZone.VARIABLE, ""))
+                .or(() -> zoneNamed(sql.session().getOrDefault("time_zone", "UTC")));
+    }
+
+    private static Optional<ZoneId> zoneNamed(String literal) {
         try {
-            return Optional.of(ZoneId.of(name.replace("'", "")));
+            return Optional.of(ZoneId.of(literal.replace("'", "")));
         } catch (DateTimeException unknown) {
             return Optional.empty();
         }
