@@ -17,6 +17,9 @@ public final class ValueChanges {
     /** What DROP can name and leave all values, and the cascades that change them, as they were. */
     private static final Set<String> HOLD_NO_VALUES = Set.of("INDEX", "KEY", "PRIMARY", "CHECK", "DEFAULT");
 
+    private static final Set<String> ENGINES_THAT_LOSE_ROWS =
+            Set.of("BLACKHOLE", "FEDERATED", "MERGE", "MRG_MYISAM", "MEMORY", "HEAP");
+
     private final Cursor in;
     private final Map<String, String> newTypes = new HashMap<>();
     private boolean removes;
@@ -30,7 +33,7 @@ public final class ValueChanges {
     }
 
     /**
-     * True if it drops or renames a column, drops a foreign key, or gives a column a type that rounds its values. A strict
+     * True if it drops or renames a column, drops a foreign key, makes a column generated, picks an engine that keeps no rows, or gives a column a type that rounds its values. A strict
      * server refuses to cut a value, but rounds in silence.
      *
      * @param declarations gives a column's present type, such as {@code decimal(9,2)}
@@ -53,16 +56,30 @@ public final class ValueChanges {
             removes = true;
         } else if (in.accept("CONVERT", "TO")) {
             converts = true;
+        } else if (in.accept("ENGINE")) {
+            in.accept("=");
+            removes |= !in.atEnd()
+                    && ENGINES_THAT_LOSE_ROWS.contains(CharMatcher.anyOf("'\"`")
+                            .trimFrom(in.written(in.peek(0)))
+                            .toUpperCase(Locale.ROOT));
         } else if (in.accept("CHANGE")) {
             in.accept("COLUMN");
             String from = in.identifier(in.next());
             removes |= !from.equalsIgnoreCase(in.identifier(in.next()));
-            newTypes.put(from, type());
+            redefine(from);
         } else if (in.sees("MODIFY") && in.peek(1).isName() && in.peek(2).isName()) {
             in.next();
             in.accept("COLUMN");
-            newTypes.put(in.identifier(in.next()), type());
+            redefine(in.identifier(in.next()));
         } else {
+            in.next();
+        }
+    }
+
+    private void redefine(String column) {
+        newTypes.put(column, type());
+        while (in.hasMore() && !(in.depth() == 0 && in.sees(","))) {
+            removes |= in.sees("AS", "(");
             in.next();
         }
     }

@@ -96,9 +96,30 @@ final class Occupancy {
 
     /** A table is created under this name, or renamed to it. */
     void arrives(TableName table) {
+        takesName(table);
+        leftovers.makeWayFor(routes.route(table));
+    }
+
+    /** The same by a statement that is left out. The table's rows will come all the same. */
+    void arrivesUnseen(TableName table) {
+        if (rules.names().includes(table) && !rules.events().ignored(table).containsAll(Event.ROWS)) {
+            takesName(table);
+        }
+    }
+
+    /**
+     * A rename from one of two rivals to the other proves that the first had their target alone, whatever the placement
+     * says: that may come from a listing of the upstream after the rename.
+     */
+    void mayHandOver(TableName from, TableName to) {
+        if (routes.route(from).equals(routes.route(to))) {
+            vacated.add(routes.route(from));
+        }
+    }
+
+    private void takesName(TableName table) {
         requireNoRival(table);
         TableName target = routes.route(table);
-        leftovers.makeWayFor(target);
         if (rules.isNamesake(table)) {
             namesakes.add(target);
         } else {
@@ -144,7 +165,8 @@ final class Occupancy {
 
     /** An included table gets the rows of another, which the downstream lacks. */
     void takesRowsOf(TableName outside, TableName table) {
-        if (!copies(table)) {
+        // A copy would replace the history that comes with the rows.
+        if ((rules.names().includes(outside) && rules.events().keepsHistory(outside)) || !copies(table)) {
             throw refuse.entersFilter(outside, table);
         }
     }

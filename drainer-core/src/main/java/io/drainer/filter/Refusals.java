@@ -79,8 +79,8 @@ final class Refusals {
                                 table,
                                 target,
                                 table.equals(target) ? "one that a route leads there" : "the upstream's of that name"),
-                "leave one of the two out of the filter, or route it elsewhere; or merge them, with a route from %1$s to %1$s"
-                        .formatted(target));
+                "leave one of the two out of the filter, or route it elsewhere; or merge them, with a route from %1$s to %1$s; or, if only one of them exists, %2$s"
+                        .formatted(target, BY_HAND));
     }
 
     DrainerException splitsCascade(TableName child, TableName parent) {

@@ -2,6 +2,7 @@ package io.drainer.filter;
 
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
+import java.util.Set;
 
 /** The {@link FilterSettings}, compiled. */
 record Rules(NameRules names, Routes routes, EventRules events, Shadows shadows, boolean syncDdl) {
@@ -21,10 +22,10 @@ record Rules(NameRules names, Routes routes, EventRules events, Shadows shadows,
 
     /** Whether the downstream lacks rows of the one table that it would need once they are the other's. */
     boolean lacksRows(TableName from, TableName to) {
-        // A history is meant to differ, under any name.
+        // A history may go on under any name, with the rows that the upstream has deleted.
         return !names.includes(from)
-                || (!events.keepsHistory(from)
-                        && !events.ignored(to).containsAll(Sets.intersection(events.ignored(from), Event.ROWS)));
+                || !events.ignored(to)
+                        .containsAll(Sets.intersection(events.ignored(from), Set.of(Event.INSERT, Event.UPDATE)));
     }
 
     /** See {@link Placement#namesakes}. */

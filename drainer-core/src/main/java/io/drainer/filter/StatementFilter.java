@@ -126,6 +126,9 @@ final class StatementFilter {
         if ((!taken || occupancy.isMerged(table)) && !likeASibling) {
             occupancy.strays(table);
         }
+        if (!taken) {
+            occupancy.arrivesUnseen(table);
+        }
         if (!taken || (likeASibling && occupancy.isMerged(table))) {
             return NOTHING;
         }

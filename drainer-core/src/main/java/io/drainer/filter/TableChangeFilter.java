@@ -145,6 +145,7 @@ final class TableChangeFilter {
         if (NameRules.isSystem(to.schema())) {
             throw refuse.entersSystemSchema(to);
         }
+        occupancy.mayHandOver(from, to);
         occupancy.requireSole(from, event);
         occupancy.departs(from);
         occupancy.requireSole(to, event);
@@ -159,6 +160,12 @@ final class TableChangeFilter {
      */
     private void cross(Map<TableName, TableName> origins, Set<TableName> applied, Event... kinds) {
         origins.forEach((name, origin) -> {
+            if (!applied.contains(name)) {
+                if (names.includes(origin)) {
+                    occupancy.mayHandOver(origin, name);
+                }
+                occupancy.arrivesUnseen(name);
+            }
             if (rules.lacksRows(origin, name) && selection.takes(name, kinds)) {
                 occupancy.takesRowsOf(origin, name);
                 if (!applied.contains(name)) {

@@ -19,6 +19,10 @@ class ValueChangesTest {
             MODIFY COLUMN `a` TEXT                  | varchar(20)     | false | true
             MODIFY a ENUM('x', 'y)', 'z')           | enum('x','y)')  | false | true
             CONVERT TO CHARACTER SET latin1         | text            | false | true
+            ADD engine INT AS (a), ENGINE = InnoDB  | int             | false | false
+            MODIFY a INT, ADD b INT AS (a)          | int             | false | true
+            MODIFY a INT AS (id * 2) STORED         | int             | true  | true
+            ENGINE 'Blackhole'                      | int             | true  | true
             ADD b INT, DROP a                       | int             | true  | true
             DROP FOREIGN KEY k                      | int             | true  | true
             RENAME COLUMN a TO b                    | int             | true  | true

@@ -145,9 +145,32 @@ class DeferredTest {
     @Test
     void aHistoryIsNotCopiedOverWhenItIsRenamed() {
         canCopy = true;
-        Filter filter = filter().ignoreEvents("shop.t", "update", "delete").build();
+        Filter history = filter().ignoreEvents("shop.t", "delete").build();
+        Filter stale = filter().ignoreEvents("shop.t", "update", "delete").build();
 
-        assertThat(apply(filter, "RENAME TABLE t TO t_2025").toCopy()).isEmpty();
+        assertThat(apply(history, "RENAME TABLE t TO live").toCopy()).isEmpty();
+        assertThatThrownBy(() -> apply(stale, "RENAME TABLE t TO live")).hasMessageContaining("into shop.live");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"CREATE TABLE t (a INT)", "RENAME TABLE u TO t", "ALTER TABLE u RENAME TO t"})
+    void aRivalIsNoticedThoughItsStatementIsLeftOut(String text) {
+        Filter filter = filter().route("shop.old", "shop.t").withoutDdl().build();
+        tables.add(name("shop.t"));
+
+        assertThatThrownBy(() -> apply(filter, text)).hasMessageContaining("holds another table");
+        apply(filter, "RENAME TABLE old TO t");
+        assertThat(placement.namesakes()).containsExactly(name("shop.t"));
+    }
+
+    @Test
+    void aRenameToTheRoutedNamePassesThoughTheUpstreamWasListedAfterIt() {
+        Filter filter = filter().route("shop.old", "shop.t").build();
+        tables.add(name("shop.t"));
+        placement = filter.placement(Placement.UNKNOWN, () -> List.of(name("shop.t")));
+
+        assertThat(statements(filter, "RENAME TABLE old TO t")).isEmpty();
+        assertThat(statements(filter, "TRUNCATE t")).containsExactly("TRUNCATE t");
     }
 
     @Test
