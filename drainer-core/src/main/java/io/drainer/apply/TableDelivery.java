@@ -12,6 +12,9 @@ import io.drainer.change.Progress;
 import io.drainer.change.TableLayout;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.TableName;
+import io.drainer.error.DrainerException;
+import io.drainer.error.ErrorCode;
+import io.drainer.error.Phrases;
 import io.drainer.sink.SinkConnection;
 import java.util.List;
 import java.util.Map;
@@ -60,14 +63,15 @@ final class TableDelivery implements Delivery {
         if (emptied.isEmpty()) {
             return;
         }
-        if (parts.copier().canCopy()) {
-            LOG.info("Copying {} again, since a restart of the downstream empties MEMORY tables.", emptied);
-            journal.save(journal.state().withCopy(journal.state().copy().restarting(emptied)));
-        } else {
-            LOG.warn(
-                    "A restart of the downstream has emptied the MEMORY tables {}, and there is no upstream to copy them from.",
-                    emptied);
+        if (!parts.copier().canCopy()) {
+            throw new DrainerException(
+                    ErrorCode.ROW_MISSING,
+                    "a restart of the downstream has emptied the MEMORY tables %s, and there is no upstream to copy them from"
+                            .formatted(Phrases.list(emptied)),
+                    "use 'drainer run' with a MySQL upstream; or do without those rows, and convert the tables to InnoDB downstream");
         }
+        LOG.info("Copying {} again, since a restart of the downstream empties MEMORY tables.", emptied);
+        journal.save(journal.state().withCopy(journal.state().copy().restarting(emptied)));
     }
 
     @Override

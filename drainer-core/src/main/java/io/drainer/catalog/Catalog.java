@@ -69,12 +69,14 @@ public final class Catalog {
     }
 
     public TableDefinition withExactMembers(TableDefinition table) throws SQLException {
-        // TiDB prints members as they are.
-        return Connections.isTidb(connection) ? table : ExactMembers.in(connection, table);
+        // TiDB prints members as they are, and MySQL 5.7 has no query that would reveal them.
+        return Connections.isTidb(connection) || connection.getMetaData().getDatabaseMajorVersion() < 8
+                ? table
+                : ExactMembers.in(connection, table);
     }
 
     /** Base tables of a database that have at most so many columns in all, by their {@linkplain #fold folded} names. */
-    public Map<TableName, TableDefinition> tables(String schema, int maxColumns) throws SQLException {
+    public Map<TableName, TableDefinition> tables(String schema, long maxColumns) throws SQLException {
         List<TableName> names = new ArrayList<>();
         int columns = 0;
         for (Map.Entry<TableName, Integer> table : select(

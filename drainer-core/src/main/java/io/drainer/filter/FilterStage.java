@@ -1,5 +1,6 @@
 package io.drainer.filter;
 
+import io.drainer.change.ColumnBudget;
 import io.drainer.change.Entry;
 import io.drainer.change.EntryOutput;
 import io.drainer.change.RowChange;
@@ -14,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies a {@link Filter} to a change stream. */
 final class FilterStage implements EntryOutput {
-    private static final int MAX_LAYOUT_INSTANCES = 4096;
-
     private record Routed(Filter.Verdict verdict, TableLayout downstream) {}
 
     private final Filter filter;
@@ -23,6 +22,8 @@ final class FilterStage implements EntryOutput {
     private final EntryOutput next;
     /** A source repeats the instance of a layout, and later stages recognise one fastest if we do too. */
     private final IdentityHashMap<TableLayout, Routed> layouts = new IdentityHashMap<>();
+
+    private final ColumnBudget budget = new ColumnBudget(layouts::clear);
 
     private @Nullable Position transaction;
 
@@ -57,10 +58,12 @@ final class FilterStage implements EntryOutput {
     }
 
     private void writeRows(Entry.Rows rows) {
-        if (layouts.size() >= MAX_LAYOUT_INSTANCES) {
-            layouts.clear();
+        Routed routed = layouts.get(rows.table());
+        if (routed == null) {
+            routed = route(rows.table());
+            budget.makeRoom(rows.table().columns().size());
+            layouts.put(rows.table(), routed);
         }
-        Routed routed = layouts.computeIfAbsent(rows.table(), this::route);
         Filter.Verdict verdict = routed.verdict();
         if (!verdict.included()) {
             return;

@@ -3,6 +3,7 @@ package io.drainer.relay;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
 import io.drainer.change.Column;
+import io.drainer.change.ColumnBudget;
 import io.drainer.change.ColumnType;
 import io.drainer.change.TableLayout;
 import io.drainer.change.Value;
@@ -19,8 +20,6 @@ import java.util.stream.Stream;
  * caches make the repetition cheap, and give the applier one instance for each layout. For one thread.
  */
 final class LayoutCodec {
-    private static final int MAX_CACHED = 4096;
-
     /** The order is part of the format. */
     private static final ImmutableList<ColumnType> TYPES = ImmutableList.of(
             ColumnType.TINYINT,
@@ -47,19 +46,28 @@ final class LayoutCodec {
 
     private final IdentityHashMap<TableLayout, byte[]> encoded = new IdentityHashMap<>();
     private final Map<Value.Bytes, TableLayout> decoded = new HashMap<>();
+    private final ColumnBudget encodedBudget = new ColumnBudget(encoded::clear);
+    private final ColumnBudget decodedBudget = new ColumnBudget(decoded::clear);
 
     void write(Encoder out, TableLayout layout) {
-        if (encoded.size() > MAX_CACHED) {
-            encoded.clear();
+        byte[] bytes = encoded.get(layout);
+        if (bytes == null) {
+            bytes = encode(layout);
+            encodedBudget.makeRoom(layout.columns().size());
+            encoded.put(layout, bytes);
         }
-        out.bytes(encoded.computeIfAbsent(layout, LayoutCodec::encode));
+        out.bytes(bytes);
     }
 
     TableLayout read(Decoder in) {
-        if (decoded.size() > MAX_CACHED) {
-            decoded.clear();
+        Value.Bytes bytes = new Value.Bytes(in.bytes());
+        TableLayout layout = decoded.get(bytes);
+        if (layout == null) {
+            layout = decode(bytes);
+            decodedBudget.makeRoom(layout.columns().size());
+            decoded.put(bytes, layout);
         }
-        return decoded.computeIfAbsent(new Value.Bytes(in.bytes()), LayoutCodec::decode);
+        return layout;
     }
 
     private static byte[] encode(TableLayout layout) {

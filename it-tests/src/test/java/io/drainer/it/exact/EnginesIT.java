@@ -56,6 +56,16 @@ final class EnginesIT extends LocalNodeTest {
         assertEndsEqual();
     }
 
+    @Test
+    void aValueThatACsvTableManglesStopsTheNode() {
+        write("CREATE TABLE t (s VARCHAR(9) NOT NULL) ENGINE = CSV");
+        node.catchUp();
+        tamper("ALTER TABLE t MODIFY s VARCHAR(9) CHARSET latin1 NOT NULL");
+        write("INSERT INTO t VALUES ('订')");
+
+        assertStops(ErrorCode.UNSUPPORTED_CHANGE, database + ".t", "other values");
+    }
+
     private void createMergeOfTwinKeys() {
         write(
                 "CREATE TABLE old (id INT PRIMARY KEY, n INT) ENGINE = MyISAM",

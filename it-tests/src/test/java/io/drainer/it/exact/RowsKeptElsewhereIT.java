@@ -68,6 +68,7 @@ final class RowsKeptElsewhereIT {
 
             DOWNSTREAM.stop();
             DOWNSTREAM.start();
+            assertThat(node.run("recover").expectExit(1).stderr()).contains("MEMORY tables cache.t");
             UPSTREAM.execute("INSERT INTO cache.t VALUES (2)");
             WiredNode.catchUp(node);
 

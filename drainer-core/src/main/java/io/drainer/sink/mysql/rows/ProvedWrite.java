@@ -73,6 +73,7 @@ final class ProvedWrite {
     private final @Nullable Proof proof;
 
     private long matchedBefore;
+    private boolean changedRow;
     private @Nullable SQLException refusal;
     /** The count of a write whose values were wrong, and which could not be rolled back. */
     private OptionalLong written = OptionalLong.empty();
@@ -91,8 +92,7 @@ final class ProvedWrite {
         this.statements = statements;
         this.lenient = lenient;
         this.precondition = precondition;
-        // CSV rounds what it prints, as it did upstream, and BLACKHOLE keeps nothing.
-        this.proof = table.engine == Engine.CSV || table.engine == Engine.BLACKHOLE ? null : proof;
+        this.proof = table.engine == Engine.BLACKHOLE ? null : proof;
     }
 
     /** Returns how many rows the statement matched, or nothing if no settings make the row come out right. */
@@ -119,6 +119,11 @@ final class ProvedWrite {
             throw refusal;
         }
         return OptionalLong.empty();
+    }
+
+    /** After a failure: whether a table without rollback may have changed all the same. */
+    boolean leftTrace() {
+        return changedRow && !table.transactional;
     }
 
     private OptionalLong search(RawConnection connection, boolean ownSettingsFirst) throws SQLException {
@@ -169,6 +174,7 @@ final class ProvedWrite {
             refused(e);
             return OptionalLong.empty();
         }
+        changedRow |= count > 0;
         // A missing row is for the caller to report.
         boolean missing = count == 0 && !ignoresErrors && written.isEmpty();
         if (missing || proof == null || Script.count(connection, proof.query()) > matchedBefore) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.catalog.Engine;
 import io.drainer.catalog.Expressions;
 import io.drainer.change.Row;
 import io.drainer.change.Value;
@@ -135,7 +136,8 @@ final class RowChecks {
     }
 
     private static void appendHolds(SqlText sql, RowSql text, TargetColumn column, Value value) {
-        if (isComparable(value)) {
+        // CSV rounds the numbers that it prints, as it did upstream.
+        if (isComparable(value) && !(text.table.engine == Engine.CSV && value instanceof Value.Real)) {
             column.appendUnharmed(sql.append(" AND "), value, () -> text.appendValue(sql, column, value));
         }
     }

@@ -114,10 +114,14 @@ public final class Script {
 
     /** Adds a write of this one row. */
     void add(ProvedWrite write, int count, Row row) {
-        add(
-                write.statements.plain(),
-                new Expectation(count, write.table, row, Failure.COUNT),
-                connection -> write.run(connection, maxPacket));
+        add(write.statements.plain(), new Expectation(count, write.table, row, Failure.COUNT), connection -> {
+            try {
+                return write.run(connection, maxPacket);
+            } catch (SQLException e) {
+                inDoubt = write.leftTrace();
+                throw e;
+            }
+        });
     }
 
     /** Adds a query that must give this number. */
@@ -181,12 +185,11 @@ public final class Script {
     /** Sends the statements inside the open transaction, and stops at the first count that is wrong. */
     public void run(RawConnection connection, String server) {
         for (Packet packet : packets) {
-            inDoubt = true;
             long[] counts;
             try {
                 counts = send(connection, packet);
             } catch (SQLException e) {
-                inDoubt = SqlFailures.isOutage(e) && !REFUSED_FOR_NOW.contains(e.getErrorCode());
+                inDoubt |= SqlFailures.isOutage(e) && !REFUSED_FOR_NOW.contains(e.getErrorCode());
                 throw rejected(server, packet.expectations().get(0), e);
             }
             checkState(
@@ -198,19 +201,20 @@ public final class Script {
             for (int index = 0; index < counts.length; index++) {
                 require(packet.expectations().get(index), counts[index]);
             }
-            inDoubt = false;
             packetsDone++;
         }
     }
 
-    private static long[] send(RawConnection connection, Packet packet) throws SQLException {
-        return packet.exchange() == null
-                ? connection.execute(packet.sql())
-                : new long[] {
-                    packet.exchange()
-                            .through(connection)
-                            .orElseThrow(() -> altered(packet.expectations().get(0)))
-                };
+    private long[] send(RawConnection connection, Packet packet) throws SQLException {
+        if (packet.exchange() == null) {
+            return connection.execute(packet.sql());
+        }
+        OptionalLong count = packet.exchange().through(connection);
+        if (count.isEmpty()) {
+            inDoubt = true;
+            throw altered(packet.expectations().get(0));
+        }
+        return new long[] {count.getAsLong()};
     }
 
     private void require(Expectation expected, long count) {

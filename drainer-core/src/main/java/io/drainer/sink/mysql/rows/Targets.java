@@ -2,11 +2,11 @@ package io.drainer.sink.mysql.rows;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
-import com.google.common.primitives.Ints;
 import io.drainer.catalog.Catalog;
 import io.drainer.catalog.Engine;
 import io.drainer.catalog.Expressions;
 import io.drainer.catalog.TableDefinition;
+import io.drainer.change.ColumnBudget;
 import io.drainer.change.TableLayout;
 import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
@@ -26,10 +26,6 @@ final class Targets {
     /** After so many tables of one database, it is likely cheaper to read all of them at once. */
     private static final int MAX_READ_SINGLY = 200;
 
-    /** Those of definitions and of layouts count alike. Each keeps some 200 bytes alive, and so all a tenth of the heap. */
-    private static final int MAX_COLUMNS =
-            Ints.saturatedCast(Runtime.getRuntime().maxMemory() / 2048);
-
     private final Catalog catalog;
     private final Origin origin;
     private final UsualSettings usual;
@@ -48,7 +44,7 @@ final class Targets {
     private final IdentityHashMap<TableLayout, Target> byInstance = new IdentityHashMap<>();
 
     private @Nullable ForeignKeys foreignKeys;
-    private int columnsKept;
+    private final ColumnBudget budget = new ColumnBudget(this::evict);
     private int columnsReadAhead;
 
     Targets(Catalog catalog, Origin origin, UsualSettings usual) throws SQLException {
@@ -67,7 +63,7 @@ final class Targets {
         Optional<TableDefinition> definition = definitions.get(name);
         if (definition == null) {
             definition = read(name);
-            makeRoom(definition.map(table -> table.columns().size()).orElse(0));
+            budget.makeRoom(definition.map(table -> table.columns().size()).orElse(0));
             definitions.put(name, definition);
         }
         return definition;
@@ -79,7 +75,8 @@ final class Targets {
         if (!partialColumns
                 && !readAhead.containsKey(folded)
                 && readSingly.add(folded.schema(), 1) == MAX_READ_SINGLY) {
-            for (TableDefinition table : catalog.tables(folded.schema(), MAX_COLUMNS / 4 - columnsReadAhead)
+            for (TableDefinition table : catalog.tables(
+                            folded.schema(), ColumnBudget.MAX_COLUMNS / 2 - columnsReadAhead)
                     .values()) {
                 readAhead.put(table.name(), table);
                 columnsReadAhead += table.columns().size();
@@ -92,7 +89,7 @@ final class Targets {
     Target of(TableLayout layout) throws SQLException {
         Target target = byInstance.get(layout);
         if (target == null) {
-            makeRoom(layout.columns().size());
+            budget.makeRoom(layout.columns().size());
             target = targets.get(layout);
             if (target == null) {
                 target = bind(layout);
@@ -118,11 +115,13 @@ final class Targets {
                                         .formatted(layout.name()),
                                 "load the table as it was at this position, or leave it out with ignore-table; then start again"));
         if (definition.storage() == Engine.FEDERATED && origin.keepsRowsOf(layout.name())) {
+            String upstream =
+                    origin.equals(Origin.UNKNOWN) ? "cannot be asked whether its own is too" : "has one that is not";
             throw new DrainerException(
                     ErrorCode.TABLE_MISMATCH,
-                    "the downstream table %s is FEDERATED and the upstream's is not, so its rows would go to a third server"
-                            .formatted(layout.name()),
-                    "give it the upstream's engine and use 'drainer recopy', or leave it out with ignore-table");
+                    "the downstream table %s is FEDERATED, so its rows would go to a third server, and the upstream %s"
+                            .formatted(layout.name(), upstream),
+                    "give it the upstream's engine and use 'drainer recopy'; if that is FEDERATED, the third server has this change already");
         }
         if (foreignKeys == null) {
             foreignKeys = new ForeignKeys(catalog.foreignKeys());
@@ -140,22 +139,14 @@ final class Targets {
                 usual);
     }
 
-    private void makeRoom(int columns) {
-        if (columnsKept + columns > MAX_COLUMNS) {
-            evict();
-        }
-        columnsKept += columns;
-    }
-
     private void evict() {
         definitions.clear();
         targets.clear();
         byInstance.clear();
-        columnsKept = 0;
     }
 
     void forget() {
-        evict();
+        budget.clear();
         bound.clear();
         readSingly.clear();
         readAhead.clear();

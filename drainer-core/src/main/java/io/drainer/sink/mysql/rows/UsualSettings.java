@@ -50,14 +50,21 @@ final class UsualSettings {
         return Maps.filterKeys(get(), name -> !dialect.tidb() && !name.equals(WriterSettings.ZONE));
     }
 
+    /** False unless the upstream or the user has said so. */
     boolean dividesAsStock() {
-        return Objects.equals(get().get(WriterSettings.DIVISION_DIGITS), STOCK.get(WriterSettings.DIVISION_DIGITS));
+        return Objects.equals(stated().get(WriterSettings.DIVISION_DIGITS), STOCK.get(WriterSettings.DIVISION_DIGITS));
+    }
+
+    private Map<String, String> get() {
+        Map<String, String> settings = new HashMap<>(STOCK);
+        settings.putAll(stated());
+        return settings;
     }
 
     /** Asks the upstream the first time. What was received is applied without it too. */
-    private synchronized Map<String, String> get() {
+    private synchronized Map<String, String> stated() {
         if (known == null) {
-            Map<String, String> settings = new HashMap<>(STOCK);
+            Map<String, String> settings = new HashMap<>();
             try {
                 settings.putAll(origin.settings());
             } catch (OutageException e) {
@@ -66,10 +73,10 @@ final class UsualSettings {
             params.forEach((name, value) -> {
                 // A named zone would make the hour that occurs twice a year ambiguous.
                 if (!name.equalsIgnoreCase(WriterSettings.ZONE) || value.matches("'[+-][0-9:]+'")) {
-                    settings.replace(name.toLowerCase(Locale.ROOT), value);
+                    settings.put(name.toLowerCase(Locale.ROOT), value);
                 }
             });
-            known = Map.copyOf(settings);
+            known = Map.copyOf(Maps.filterKeys(settings, STOCK::containsKey));
         }
         return known;
     }
