@@ -194,7 +194,7 @@ final class ComputedValuesIT extends LocalNodeTest {
     }
 
     @Test
-    void keylessRowsKeepTheOrderInWhichAnAlterNumbersThem() {
+    void keylessRowsAreStoredInTheirOrder() {
         write(
                 "CREATE TABLE t (n INT, e ENUM('a'))",
                 "SET binlog_row_image = MINIMAL",
@@ -203,9 +203,9 @@ final class ComputedValuesIT extends LocalNodeTest {
                 "INSERT INTO t (n) VALUES (2)",
                 "INSERT IGNORE INTO t VALUES (3, 0)",
                 "INSERT INTO t VALUES (4, 'a')",
-                "COMMIT",
-                "ALTER TABLE t ADD id INT AUTO_INCREMENT PRIMARY KEY");
+                "COMMIT");
         assertEndsEqual();
+        assertThat(downstream.column("SELECT n FROM " + database + ".t")).containsExactly("1", "2", "3", "4");
     }
 
     @Test
