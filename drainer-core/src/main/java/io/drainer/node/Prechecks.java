@@ -33,7 +33,7 @@ public interface Prechecks {
      * Repeats those checks of the upstream that it can come to fail unnoticed. The receiver asks when it connects again, and
      * about once a second.
      */
-    default void requireStill(boolean reconnected) {}
+    default void requireStill(NodeParts node, boolean reconnected) {}
 
     /** Goes on with the checks that another node can make fail while this one replicates. It may call back on any thread. */
     default Watch watch(NodeParts node, Consumer<DrainerException> stop) {

@@ -88,7 +88,7 @@ public final class Receiver implements AutoCloseable {
         if (!checked) {
             // A purge or a failover may have happened while we were away.
             node.source().requireContinues(from);
-            node.prechecks().requireStill(true);
+            node.prechecks().requireStill(node, true);
         }
         SourceStream stream =
                 node.source().open(from, table -> node.filter().takesRows(table) || EchoGuard.reads(table));
@@ -118,7 +118,7 @@ public final class Receiver implements AutoCloseable {
         if (node.ticker().read() - lastSync >= SYNC_INTERVAL.toNanos()) {
             open.appender().sync();
             lastSync = node.ticker().read();
-            node.prechecks().requireStill(false);
+            node.prechecks().requireStill(node, false);
         }
         return caughtUp ? Result.CAUGHT_UP : Result.RECEIVED;
     }

@@ -2,6 +2,7 @@ package io.drainer.check.binlog;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
+import com.google.common.collect.ImmutableSet;
 import io.drainer.check.Check;
 import io.drainer.check.CheckName;
 import io.drainer.check.Verdict;
@@ -11,12 +12,16 @@ import io.drainer.check.facts.Server;
 import io.drainer.error.Phrases;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What binlog-do-db or binlog-ignore-db keeps out of the binlog leaves no gap that a node could notice. */
-public record BinlogFilterCheck(Server upstream, Inventory inventory) implements Check {
+public record BinlogFilterCheck(Server upstream, Supplier<Inventory> inventory, boolean firstStart) implements Check {
     private static final String FIX =
             "remove binlog-do-db and binlog-ignore-db from the upstream's options, and restart it";
+
+    private static final ImmutableSet<String> SYSTEM_SCHEMAS =
+            ImmutableSet.of("mysql", "sys", "information_schema", "performance_schema");
 
     private record Rules(List<String> only, List<String> ignored) {}
 
@@ -40,20 +45,23 @@ public record BinlogFilterCheck(Server upstream, Inventory inventory) implements
         String setting = rules.only().isEmpty()
                 ? "binlog-ignore-db is " + Phrases.list(rules.ignored())
                 : "binlog-do-db is " + Phrases.list(rules.only());
-        List<String> unlogged = inventory.databases().stream()
+        List<String> unlogged = inventory.get().databases().stream()
                 .filter(database -> rules.only().isEmpty()
                         ? rules.ignored().contains(upstream.fold(database))
                         : !rules.only().contains(upstream.fold(database)))
                 .toList();
-        return unlogged.isEmpty()
-                ? Verdict.fail(
-                        setting
-                                + ", so DDL that is sent with another default database, such as a TRUNCATE, may never be logged",
-                        FIX + "; or, if all DDL is sent from within its own database, set "
-                                + Wording.waiver(CheckName.BINLOG_FILTER))
-                : Verdict.fail(
-                        "%s, so changes to %s are never logged".formatted(setting, Phrases.list(unlogged)),
-                        FIX + "; or leave those databases out with ignore-schemas");
+        if (!unlogged.isEmpty()) {
+            return Verdict.fail(
+                    "%s, so changes to %s are never logged".formatted(setting, Phrases.list(unlogged)),
+                    FIX + "; or leave those databases out with ignore-schemas");
+        }
+        String message = setting
+                + ", so DDL that is sent with another default database, such as a TRUNCATE, may never be logged";
+        String fix = FIX + "; or, if all DDL is sent from within its own database, set "
+                + Wording.waiver(CheckName.BINLOG_FILTER);
+        // No application works from within a system schema, and a node that has run is not stopped on suspicion.
+        boolean harmless = rules.only().isEmpty() && SYSTEM_SCHEMAS.containsAll(rules.ignored());
+        return firstStart && !harmless ? Verdict.fail(message, fix) : Verdict.warn(message, fix);
     }
 
     private List<String> names(@Nullable String list) {

@@ -13,7 +13,7 @@ import io.drainer.catalog.ForeignKey;
 import io.drainer.checkpoint.TableName;
 import io.drainer.ddl.Ddl;
 import io.drainer.ddl.DdlReader;
-import io.drainer.ddl.Note;
+import io.drainer.ddl.TableOptions;
 import io.drainer.filter.Filter;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -181,15 +181,16 @@ public final class Creations {
         pendingDdl.close();
         try (PendingDdl search = startup.pendingDdl(true)) {
             // The node stops at a statement that the filter refuses, and so does the search.
-            search.forEach(logged -> filter.apply(logged).forEach(routed -> {
+            search.tell(logged -> filter.apply(logged).forEach(routed -> {
                 Ddl ddl = DdlReader.read(routed);
                 statements.add(ddl);
                 if (ddl instanceof Ddl.CreateTable create
                         && create.parents().isEmpty()
-                        && Note.IMPLIED_ENGINE.of(routed).isPresent()) {
+                        && TableOptions.engine(routed, create.table()).isEmpty()) {
                     withImpliedEngine.add(create.table().value());
                 }
             }));
+            var unused = search.answer(() -> false);
         }
         return statements;
     }

@@ -8,9 +8,6 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Ticker;
-import com.google.common.collect.HashMultimap;
-import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.SetMultimap;
 import io.drainer.change.Entry;
 import io.drainer.change.EntryOutput;
 import io.drainer.change.Progress;
@@ -20,9 +17,7 @@ import io.drainer.error.DrainerException;
 import io.drainer.source.Source;
 import io.drainer.source.SourceStream;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Set;
@@ -52,30 +47,10 @@ public final class PendingDdl implements AutoCloseable {
         NONE
     }
 
-    /** What a statement must be about, beside naming a table, to account for a difference. */
-    public enum Topic {
-        ENGINE("engine"),
-        FOREIGN_KEYS("references", "foreign", "constraint", "change");
-
-        private final ImmutableSet<String> keywords;
-
-        Topic(String... keywords) {
-            this.keywords = ImmutableSet.copyOf(keywords);
-        }
-
-        /** A table that is created or renamed may be another in every way. */
-        private boolean isOf(Set<String> statement) {
-            return statement.contains("rename")
-                    || statement.containsAll(Set.of("create", "table"))
-                    || !Collections.disjoint(statement, keywords);
-        }
-    }
-
     private final Source source;
     private final Ticker ticker;
     private final @Nullable Duration budget;
     private final Set<String> words = new HashSet<>();
-    private final SetMultimap<Topic, String> wordsByTopic = HashMultimap.create();
     private final PendingShapes shapes = new PendingShapes();
 
     /** The last boundary that was read; null if the log cannot be read. */
@@ -125,37 +100,28 @@ public final class PendingDdl implements AutoCloseable {
                 .orElse(Answer.NONE);
     }
 
-    /** As {@link #onAny}, for a difference that no row would show. So this search never gives up. */
-    public Answer onAny(Topic topic, Collection<TableName> upstreamNames) {
-        return answer(() -> upstreamNames.stream().anyMatch(name -> isNamed(name, wordsByTopic.get(topic))), null);
-    }
-
     private Answer on(TableName upstreamName) {
-        return answer(() -> isNamed(upstreamName, words));
+        return answer(() -> isNamed(upstreamName));
     }
 
     /** Whether the statements come to satisfy the condition, with a log that cannot be read taken as unknown. */
     public Answer answer(BooleanSupplier condition) {
-        return answer(condition, budget);
-    }
-
-    private Answer answer(BooleanSupplier condition, @Nullable Duration limit) {
         try {
-            return search(condition, limit);
+            return search(condition);
         } catch (DrainerException e) {
             // The position check, or the run itself, reports it. What came before it still counts.
             LOG.debug("Could not search the upstream's log for DDL", e);
             searched = null;
-            return search(condition, limit);
+            return search(condition);
         }
     }
 
     /** Reads on until the condition holds or the search ends. */
     public boolean finds(BooleanSupplier condition) {
-        return search(condition, budget) == Answer.PENDING;
+        return search(condition) == Answer.PENDING;
     }
 
-    private Answer search(BooleanSupplier condition, @Nullable Duration limit) {
+    private Answer search(BooleanSupplier condition) {
         while (!condition.getAsBoolean()) {
             if (searched == null) {
                 return Answer.UNKNOWN;
@@ -166,7 +132,7 @@ public final class PendingDdl implements AutoCloseable {
             if (searched.position().covers(head)) {
                 return Answer.NONE;
             }
-            if (limit != null && spent != null && spent.elapsed().compareTo(limit) > 0) {
+            if (budget != null && spent != null && spent.elapsed().compareTo(budget) > 0) {
                 return Answer.UNKNOWN;
             }
             searchOn(searched);
@@ -174,17 +140,16 @@ public final class PendingDdl implements AutoCloseable {
         return Answer.PENDING;
     }
 
-    /** Shows the visitor the statements that have not been read yet, as far as the search gets. */
-    void forEach(Consumer<Entry.Sql> visitor) {
-        listener = visitor;
-        var unused = answer(() -> false);
+    /** The listener hears every statement that is read from now on. */
+    void tell(Consumer<Entry.Sql> next) {
+        listener = next;
     }
 
     public void readAll() {
         var unused = finds(() -> false);
     }
 
-    private static boolean isNamed(TableName table, Set<String> words) {
+    private boolean isNamed(TableName table) {
         // Other letters depend on the character set of the client that sent the statement.
         boolean readable = CharMatcher.ascii().matchesAllOf(table.table());
         return !words.isEmpty()
@@ -216,12 +181,8 @@ public final class PendingDdl implements AutoCloseable {
             if (entry.endsUnit()) {
                 searched = read;
             } else if (entry instanceof Entry.Sql sql) {
-                String text = Ascii.toLowerCase(new String(sql.text().bytes(), ISO_8859_1));
-                Set<String> own = ImmutableSet.copyOf(WORDS.split(text));
-                words.addAll(own);
-                Arrays.stream(Topic.values())
-                        .filter(topic -> topic.isOf(own))
-                        .forEach(topic -> wordsByTopic.putAll(topic, own));
+                WORDS.split(Ascii.toLowerCase(new String(sql.text().bytes(), ISO_8859_1)))
+                        .forEach(words::add);
                 listener.accept(sql);
                 shapes.add(requireNonNull(read.last()).position(), sql);
             }

@@ -3,6 +3,7 @@ package io.drainer.check.facts;
 import io.drainer.apply.Claims;
 import io.drainer.apply.CopyState;
 import io.drainer.apply.ResumeState;
+import io.drainer.check.Verdict;
 import io.drainer.checkpoint.TableName;
 import io.drainer.node.NodeParts;
 import io.drainer.node.StartPoint;
@@ -89,19 +90,28 @@ public final class Startup {
 
     /** A search of the backlog; or, if that is no binlog, one that finds out nothing. */
     public PendingDdl pendingDdl(boolean inBinlog) {
-        return new PendingDdl(
-                node.source(),
-                start == null || !inBinlog ? null : start.state().progress(),
-                node.ticker(),
-                reports ? SEARCH_FOR_A_REPORT : SEARCH_FOR_A_RUN);
+        return search(inBinlog, reports ? SEARCH_FOR_A_REPORT : SEARCH_FOR_A_RUN);
     }
 
-    /** Whether any of these downstream tables has not been through a start of this node, nor been created by it. */
-    public boolean takesOverAny(Set<TableName> targets) {
-        if (targets.isEmpty() || start == null || isFirst()) {
-            return !targets.isEmpty();
-        }
-        Set<TableName> claimed = Claims.heldBy(node.store(), node.id());
-        return !targets.stream().map(node.sink()::claimName).allMatch(claimed::contains);
+    public PendingAlters pendingAlters(boolean inBinlog) {
+        return new PendingAlters(search(inBinlog, null), node.filter());
+    }
+
+    private PendingDdl search(boolean inBinlog, @Nullable Duration budget) {
+        return new PendingDdl(
+                node.source(), start == null || !inBinlog ? null : start.state().progress(), node.ticker(), budget);
+    }
+
+    /**
+     * The verdict on a cause of silent differences that can be neither found nor ruled out. Nobody should begin to rely on
+     * such a setup unawares. But a node that has run is not stopped on suspicion, since its binlogs may be purged meanwhile.
+     */
+    public Verdict unproven(String message, String fix) {
+        // An adopted checkpoint, or one that was set by hand, comes before the first run.
+        boolean begins = isFirst()
+                || changesFilter()
+                || (!node.folder().showsAnEarlierRun()
+                        && Claims.heldBy(node.store(), node.id()).isEmpty());
+        return begins ? Verdict.fail(message, fix) : Verdict.warn(message, fix);
     }
 }

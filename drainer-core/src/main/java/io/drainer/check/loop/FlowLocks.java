@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
  *   <li>{@code exact}: is this table filled from that table of that server?
  *   <li>{@code direct}: is it filled from any table of that server?
  *   <li>{@code relayed}: did its rows pass through that server before they came to the node's upstream?
+ *   <li>{@code read}, which alone is held on the upstream: does any node take this table?
  *   <li>{@code origin}: is anything here from a server whose id begins like this? Asking digit by digit lists the servers.
  * </ul>
  */
@@ -46,6 +47,10 @@ final class FlowLocks {
 
     static String relayed(String origin, TableName target) {
         return name("relayed", origin, target.schema(), target.table());
+    }
+
+    static String read(TableName source) {
+        return name("read", source.schema(), source.table());
     }
 
     /** The locks that make {@link #origins} list a server. */

@@ -33,8 +33,11 @@ public record LoopCheck(Server upstream, Server downstream, Inventory inventory,
                 member -> FlowLocks.exact(origin, downstream.fold(member.target()), upstream.fold(member.source()))));
         // Within one server, every chain of nodes passes through it.
         if (!origin.equals(FlowLocks.idOf(upstream))) {
+            List<Member> returning = FlowLocks.whoseLockIsHeld(
+                    upstream, members, member -> FlowLocks.relayed(origin, upstream.fold(member.source())));
+            // A chain may end on the server where it began, in a table that no node takes.
             looping.addAll(FlowLocks.whoseLockIsHeld(
-                    upstream, members, member -> FlowLocks.relayed(origin, upstream.fold(member.source()))));
+                    downstream, returning, member -> FlowLocks.read(downstream.fold(member.target()))));
         }
         return looping.isEmpty()
                 ? Verdict.pass("no running node brings this one's rows back to its upstream")

@@ -52,12 +52,14 @@ public final class LoopWatch implements Prechecks.Watch {
 
     // The rest belongs to the watch's thread.
     private final Set<String> held = new HashSet<>();
+    private final Set<String> heldUpstream = new HashSet<>();
     private @Nullable Server upstream;
     private @Nullable Server downstream;
     private Inventory inventory = Inventory.NOTHING;
     private List<String> listedAt = List.of();
     private long nextListing = System.nanoTime();
     private Set<String> own = Set.of();
+    private Set<String> sources = Set.of();
     private Set<String> relayed = Set.of();
 
     private LoopWatch(
@@ -101,7 +103,7 @@ public final class LoopWatch implements Prechecks.Watch {
                     || !survey(downstream)) {
                 return false;
             }
-            announce(downstream);
+            announce(downstream, Sets.union(own, relayed), held);
         } catch (OutageException | DrainerException e) {
             LOG.debug("The watch for loops has lost the downstream", e);
             Optional.ofNullable(downstream).ifPresent(Server::close);
@@ -116,12 +118,15 @@ public final class LoopWatch implements Prechecks.Watch {
         try {
             if (upstream == null) {
                 upstream = Server.connect("upstream", source);
+                upstream.attempt(EXPIRY);
+                heldUpstream.clear();
                 listedAt = List.of();
             }
             if (!upstream.limits().leaveRoom()) {
                 return false;
             }
             listTables(upstream, written);
+            announce(upstream, sources, heldUpstream);
             List<String> origins = FlowLocks.origins(upstream);
             Verdict verdict = new LoopCheck(upstream, written, inventory, filter).byNodes(origins);
             if (verdict.failed()) {
@@ -147,10 +152,12 @@ public final class LoopWatch implements Prechecks.Watch {
         nextListing = began + (System.nanoTime() - began) * LISTING_SHARE;
         String origin = FlowLocks.idOf(read);
         own = new LinkedHashSet<>();
+        sources = new LinkedHashSet<>();
         for (Member member : inventory.written()) {
             TableName table = written.fold(member.target());
             own.add(FlowLocks.exact(origin, read.fold(member.source()), table));
             own.add(FlowLocks.direct(origin, table));
+            sources.add(FlowLocks.read(read.fold(member.source())));
         }
         own.addAll(FlowLocks.announcing(origin));
     }
@@ -171,14 +178,13 @@ public final class LoopWatch implements Prechecks.Watch {
         return locks;
     }
 
-    private void announce(Server written) {
-        Set<String> wanted = Sets.union(own, relayed);
+    private static void announce(Server server, Set<String> wanted, Set<String> held) {
         List<String> outdated = List.copyOf(Sets.difference(held, wanted));
-        FlowLocks.release(written, outdated);
+        FlowLocks.release(server, outdated);
         outdated.forEach(held::remove);
-        held.addAll(FlowLocks.take(written, List.copyOf(Sets.difference(wanted, held))));
+        held.addAll(FlowLocks.take(server, List.copyOf(Sets.difference(wanted, held))));
         // Keeps the session from expiring, and notices if it has.
-        written.attempt("DO 0");
+        server.attempt("DO 0");
     }
 
     @Override

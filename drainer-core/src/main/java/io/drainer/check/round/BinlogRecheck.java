@@ -8,6 +8,7 @@ import io.drainer.check.facts.Inventory;
 import io.drainer.check.facts.Server;
 import io.drainer.sql.Endpoint;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * Repeats the checks of what an upstream leaves out of its binlog, since that leaves no gap for the stream to show. The
@@ -28,13 +29,14 @@ final class BinlogRecheck {
                 verdict != null && verdict.level() == Verdict.Level.WARN && !waived.contains(CheckName.REPLICA_UPDATES);
     }
 
-    void require(Endpoint endpoint, boolean reconnected) {
+    void require(Endpoint endpoint, Function<Server, Inventory> inventory, boolean reconnected) {
         if (!reconnected && !mayBecomeReplica) {
             return;
         }
         Verdicts verdicts = new Verdicts(waived, true);
         try (Server upstream = Server.connect("upstream", endpoint)) {
-            verdicts.judge(CheckName.BINLOG_FILTER, new BinlogFilterCheck(upstream, Inventory.NOTHING));
+            verdicts.judge(
+                    CheckName.BINLOG_FILTER, new BinlogFilterCheck(upstream, () -> inventory.apply(upstream), false));
             verdicts.judge(CheckName.REPLICA_UPDATES, new ReplicaUpdatesCheck(upstream));
         }
         note(verdicts);

@@ -8,6 +8,7 @@ import io.drainer.check.CheckSettings;
 import io.drainer.check.CheckSettings.DownstreamKind;
 import io.drainer.check.CheckSettings.UpstreamKind;
 import io.drainer.check.Verdict;
+import io.drainer.check.facts.Inventory;
 import io.drainer.check.loop.LoopWatch;
 import io.drainer.check.node.Continuity;
 import io.drainer.check.node.FirstCopyCheck;
@@ -93,9 +94,10 @@ public final class Checklist implements Prechecks {
     }
 
     @Override
-    public void requireStill(boolean reconnected) {
+    public void requireStill(NodeParts node, boolean reconnected) {
         if (settings.upstream() instanceof UpstreamKind.MySql upstream) {
-            recheck.require(upstream.endpoint(), reconnected);
+            recheck.require(
+                    upstream.endpoint(), server -> Inventory.of(server, node.filter(), settings.filter()), reconnected);
         }
     }
 

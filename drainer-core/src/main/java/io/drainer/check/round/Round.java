@@ -17,6 +17,7 @@ import io.drainer.check.binlog.RowMetadataCheck;
 import io.drainer.check.definition.DefinitionsCheck;
 import io.drainer.check.facts.Creations;
 import io.drainer.check.facts.Inventory;
+import io.drainer.check.facts.PendingAlters;
 import io.drainer.check.facts.PendingDdl;
 import io.drainer.check.facts.Server;
 import io.drainer.check.facts.Startup;
@@ -157,7 +158,7 @@ final class Round implements AutoCloseable {
             verdicts.judge(CheckName.FOREIGN_KEYS, new CascadesCheck(server, node.filter()));
         }
         if (server.isOn("log_bin")) {
-            verdicts.judge(CheckName.BINLOG_FILTER, new BinlogFilterCheck(server, inventory));
+            verdicts.judge(CheckName.BINLOG_FILTER, new BinlogFilterCheck(server, () -> inventory, startup.isFirst()));
             verdicts.judge(CheckName.REPLICA_UPDATES, new ReplicaUpdatesCheck(server));
         }
         return listed;
@@ -242,7 +243,11 @@ final class Round implements AutoCloseable {
             if (tables.isEmpty()) {
                 return;
             }
-            checkOutlines(server, inventory, tables.get(), pendingDdl);
+            // It opens its dump again if it needs to, and the account may be short of connections.
+            pendingDdl.close();
+            try (PendingAlters pendingAlters = startup.pendingAlters(applied != null)) {
+                checkOutlines(server, inventory, tables.get(), pendingAlters);
+            }
             if (fromUpstream) {
                 verdicts.judge(CheckName.TABLES, fit);
             }
@@ -285,18 +290,22 @@ final class Round implements AutoCloseable {
                 new DownstreamPrivilegesCheck(server, inventory, node, syncDdl, startup, creations));
     }
 
-    private void checkOutlines(Server server, Inventory inventory, List<TableOutline> tables, PendingDdl pendingDdl) {
+    private void checkOutlines(
+            Server server, Inventory inventory, List<TableOutline> tables, PendingAlters pendingAlters) {
         if (!server.version().isTidb()) {
             verdicts.judge(CheckName.TRIGGERS, new TriggersCheck(server, inventory, tables, startup));
             verdicts.judge(CheckName.EVENTS, new EventsCheck(server, inventory, tables, startup));
         }
         verdicts.judge(CheckName.KEYS, new KeysCheck(tables));
-        verdicts.judge(CheckName.ENGINES, new EnginesCheck(tables, pendingDdl, startup));
+        verdicts.judge(
+                CheckName.ENGINES,
+                new EnginesCheck(
+                        tables, pendingAlters, startup, server.version().isTidb()));
         verdicts.judge(CheckName.REPLAY, new ReplayCheck(start, upstream, tables));
         if (upstream != null) {
             verdicts.judge(
                     CheckName.FOREIGN_KEYS,
-                    new ForeignKeysCheck(upstream, server, node.filter(), tables, pendingDdl, startup));
+                    new ForeignKeysCheck(upstream, server, node.filter(), tables, pendingAlters, startup));
         }
     }
 

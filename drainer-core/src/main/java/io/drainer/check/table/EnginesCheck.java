@@ -7,6 +7,7 @@ import io.drainer.catalog.Engine;
 import io.drainer.check.Check;
 import io.drainer.check.Verdict;
 import io.drainer.check.Wording;
+import io.drainer.check.facts.PendingAlters;
 import io.drainer.check.facts.PendingDdl;
 import io.drainer.check.facts.Startup;
 import io.drainer.check.facts.TableOutline;
@@ -20,14 +21,25 @@ import java.util.Set;
  * Only InnoDB, MyISAM and their like keep every row as it is given, so any other engine must be on both sides. And rows of
  * a non-transactional table cannot commit with the checkpoint.
  */
-public record EnginesCheck(List<TableOutline> tables, PendingDdl pendingDdl, Startup startup) implements Check {
+public record EnginesCheck(List<TableOutline> tables, PendingAlters pendingAlters, Startup startup, boolean toTidb)
+        implements Check {
     @Override
     public Verdict judge() {
+        // TiDB takes any engine's name, and keeps the rows all the same.
+        Set<TableName> hollow = TableOutline.targetsWhere(
+                tables,
+                table -> toTidb
+                        && table.upstreamEngine() != null
+                        && !Engine.named(table.upstreamEngine()).holdsRows());
+        if (!hollow.isEmpty()) {
+            return Verdict.fail(
+                    "TiDB has no engine for tables that hold no rows of their own: " + Phrases.list(hollow),
+                    "leave those tables out with [[syncer.ignore-table]]");
+        }
         List<TableOutline> unlike = tables.stream()
                 .filter(EnginesCheck::keepRowsUnlike)
                 .filter(table -> !startup.awaitsCopy(table.source()) || startup.keeps(table.target()))
-                .filter(table ->
-                        pendingDdl.onAny(PendingDdl.Topic.ENGINE, List.of(table.source())) != PendingDdl.Answer.PENDING)
+                .filter(table -> pendingAlters.onEngine(table.target()) != PendingDdl.Answer.PENDING)
                 .toList();
         if (!unlike.isEmpty()) {
             String message = "the two sides would not keep the same rows: "

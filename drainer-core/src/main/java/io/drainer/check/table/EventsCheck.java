@@ -87,9 +87,10 @@ public final class EventsCheck implements Check {
             String message =
                     "enabled events downstream run statements that cannot be seen, and may change replicated rows%s: %s"
                             .formatted(when, Phrases.list(unreadable));
-            return scheduled
-                    ? Verdict.fail(message, disabling(unreadable))
-                    : Verdict.warn(message, disabling(unreadable));
+            String fix = disabling(unreadable)
+                    + "; the bodies of routines show after GRANT SHOW_ROUTINE ON *.* TO "
+                    + downstream.grants().account();
+            return scheduled ? startup.unproven(message, fix) : Verdict.warn(message, fix);
         }
         return scheduled ? judgeSight() : Verdict.pass("event_scheduler is off downstream");
     }
@@ -153,6 +154,6 @@ public final class EventsCheck implements Check {
         String message = "without the EVENT privilege, events in %s cannot be seen; one may change replicated rows"
                 .formatted(Phrases.list(blind));
         String fix = Wording.grants("EVENT", blind, downstream.grants().account());
-        return startup.takesOverAny(exposed) ? Verdict.fail(message, fix) : Verdict.warn(message, fix);
+        return startup.unproven(message, fix);
     }
 }

@@ -6,8 +6,7 @@ import com.google.common.collect.Multimaps;
 import io.drainer.catalog.ForeignKey;
 import io.drainer.check.Check;
 import io.drainer.check.Verdict;
-import io.drainer.check.facts.PendingDdl;
-import io.drainer.check.facts.PendingDdl.Topic;
+import io.drainer.check.facts.PendingAlters;
 import io.drainer.check.facts.Server;
 import io.drainer.check.facts.Startup;
 import io.drainer.check.facts.TableOutline;
@@ -18,7 +17,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * What a cascade does to a child table is not in the binlog. The downstream has to repeat it, which takes the parent's
@@ -30,7 +28,7 @@ public record ForeignKeysCheck(
         Server downstream,
         Filter filter,
         List<TableOutline> tables,
-        PendingDdl pendingDdl,
+        PendingAlters pendingAlters,
         Startup startup)
         implements Check {
     @Override
@@ -53,8 +51,7 @@ public record ForeignKeysCheck(
             } else if (filter.includes(key.child()) != filter.includes(key.parent())) {
                 crossing.add(name + " crosses the filter");
             } else if (child != null && cascades && !isRepeated(key, child, downstreamKeys)) {
-                // Renaming the parent changes the child's key too.
-                switch (pendingDdl.onAny(Topic.FOREIGN_KEYS, List.of(key.child(), key.parent()))) {
+                switch (pendingAlters.onForeignKey(child.target(), filter.route(key.parent()))) {
                     case PENDING -> {}
                     case NONE -> lost.add(name + " cascades only upstream, or in another way downstream");
                     case UNKNOWN -> doubtful.add(name + " cascades only upstream, unless DDL for it is still to come");
@@ -102,10 +99,7 @@ public record ForeignKeysCheck(
                 if (mirrored || isToBeCreated(child)) {
                     continue;
                 }
-                List<TableName> sources = Stream.concat(Stream.of(child), byTarget.get(key.parent()).stream())
-                        .map(TableOutline::source)
-                        .toList();
-                switch (pendingDdl.onAny(Topic.FOREIGN_KEYS, sources)) {
+                switch (pendingAlters.onForeignKey(key.child(), key.parent())) {
                     case PENDING -> {}
                     case NONE -> (child.seenUpstream() ? lost : doubtful).add(finding);
                     case UNKNOWN -> doubtful.add(finding + ", unless DDL for it is still to come");

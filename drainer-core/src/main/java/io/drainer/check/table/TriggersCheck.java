@@ -62,10 +62,10 @@ public record TriggersCheck(Server downstream, Inventory inventory, List<TableOu
                         .formatted(Phrases.list(blind));
         String fix = Wording.grants("TRIGGER", blind, downstream.grants().account());
         // A dump brings its triggers along, whereas a table that the node has created has none.
-        return startup.takesOverAny(TableOutline.targetsWhere(
-                        tables,
-                        table -> table.seenDownstream() && !downstream.grants().has("TRIGGER", table.target())))
-                ? Verdict.fail(message, fix)
+        return tables.stream()
+                        .anyMatch(table ->
+                                table.seenDownstream() && !downstream.grants().has("TRIGGER", table.target()))
+                ? startup.unproven(message, fix)
                 : Verdict.warn(message, fix);
     }
 

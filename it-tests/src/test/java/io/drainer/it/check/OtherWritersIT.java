@@ -64,7 +64,7 @@ class OtherWritersIT extends ReplicationTest {
     }
 
     @Test
-    void whatCannotBeSeenFailsUntilTheTablesHaveBeenThroughAStart() {
+    void whatCannotBeSeenFailsAFirstStartButStopsNoNodeThatHasRun() {
         String user = SharedServers.uniqueName("user");
         downstream.execute(
                 "CREATE USER " + user,
@@ -78,9 +78,14 @@ class OtherWritersIT extends ReplicationTest {
         paste(downstream, assertVerdict(report, EVENTS, WARN, "cannot be seen"));
         assertVerdict(WiredNode.check(drainer), EVENTS, PASS);
 
-        write("CREATE TABLE loaded (n INT)");
-        tamper("CREATE TABLE loaded (n INT)");
-        assertVerdict(WiredNode.check(drainer), TRIGGERS, FAIL, "cannot be seen");
+        write("SET sql_log_bin = 0", "CREATE TABLE loaded (n INT)");
+        tamper(
+                "CREATE TABLE loaded (n INT)",
+                "CREATE PROCEDURE unreadable() DO 1",
+                "CREATE EVENT calling ON SCHEDULE EVERY 1 YEAR STARTS NOW() + INTERVAL 1 YEAR DO CALL unreadable()");
+        report = WiredNode.check(drainer);
+        assertOnlyFailures(report);
+        assertVerdict(report, EVENTS, WARN, "calling", "GRANT SHOW_ROUTINE");
     }
 
     @Test
@@ -122,6 +127,7 @@ class OtherWritersIT extends ReplicationTest {
 
             try (WiredNode.Running first = WiredNode.start(node(upstream, "east", downstream, "west"))) {
                 await().atMost(Duration.ofMinutes(1)).until(() -> closesLoop(last));
+                assertVerdict(WiredNode.check(node(downstream, "north", upstream, "north")), LOOP, PASS);
                 write("INSERT INTO east VALUES (7)");
                 await().atMost(Duration.ofMinutes(1))
                         .until(() -> downstreamColumn("n", "north").equals(List.of("7")));

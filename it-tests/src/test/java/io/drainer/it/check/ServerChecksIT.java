@@ -138,11 +138,15 @@ class ServerChecksIT {
         CheckReport report = WiredNode.check(drainer.unset("ignore-checks"));
         assertVerdict(report, BINLOG_FILTER, FAIL, "binlog-ignore-db is unlogged", "TRUNCATE");
         assertVerdict(report, REPLICA_UPDATES, WARN);
+        WiredNode.catchUp(drainer.set("ignore-checks", List.of("binlog-filter")));
+        assertVerdict(WiredNode.check(drainer.unset("ignore-checks")), BINLOG_FILTER, WARN, "TRUNCATE");
 
         // Configured, and never started.
         upstream.execute("CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %d"
                 .formatted(downstream.host(), downstream.port()));
-        report = WiredNode.check(drainer.replicate(database, "unlogged"));
+        report = WiredNode.check(Drainer.of(folder.resolve("other"), "other", upstream, downstream)
+                .replicate("unlogged")
+                .startAt("latest"));
         upstream.execute("RESET REPLICA ALL");
 
         assertOnlyFailures(report, BINLOG_FILTER, REPLICA_UPDATES);
@@ -167,11 +171,11 @@ class ServerChecksIT {
 
     @Test
     void aReconnectChecksTheBinlogsFilterAgain() {
-        assertThatThrownBy(() -> WiredNode.with(drainer.unset("ignore-checks"), node -> {
-                    node.prechecks().requireStill(true);
+        assertThatThrownBy(() -> WiredNode.with(drainer.unset("ignore-checks").replicate("unlogged"), node -> {
+                    node.prechecks().requireStill(node, true);
                     return node;
                 }))
-                .hasMessageContaining("binlog-ignore-db is unlogged");
+                .hasMessageContaining("changes to unlogged are never logged");
     }
 
     @Test

@@ -186,7 +186,7 @@ class TableChecksIT extends ReplicationTest {
         boolean logsCascades = logsCascades();
 
         tamper("ALTER TABLE child DROP FOREIGN KEY follows");
-        write("ALTER TABLE child COMMENT 'pending, but no excuse'");
+        write("ALTER TABLE child COMMENT 'pending, but no excuse'", "CREATE TABLE spare LIKE child");
         assertVerdict(check(), FOREIGN_KEYS, logsCascades ? PASS : FAIL, logsCascades ? "" : "cascades only upstream");
         if (!logsCascades) {
             tamper(
@@ -201,6 +201,16 @@ class TableChecksIT extends ReplicationTest {
 
         ignore("child");
         assertVerdict(check(), FOREIGN_KEYS, WARN, "refers", "crosses the filter");
+    }
+
+    @Test
+    void onlyDdlThatReachesTheDownstreamExcusesACascade() {
+        onBothSides(PARENT, "CREATE TABLE child (id INT PRIMARY KEY)");
+        write("ALTER TABLE child ADD FOREIGN KEY (id) REFERENCES parent (id) ON DELETE CASCADE");
+
+        assertVerdict(check(), FOREIGN_KEYS, PASS);
+        assertVerdict(
+                WiredNode.check(drainer.set("syncer.sync-ddl", false)), FOREIGN_KEYS, logsCascades() ? PASS : FAIL);
     }
 
     @Test
