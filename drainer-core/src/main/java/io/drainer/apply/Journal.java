@@ -35,7 +35,8 @@ final class Journal {
         this.connection = connection;
         this.marks = marker.isNeeded();
         this.state = stored;
-        ResumeState actual = marks && stored.stamp() == null ? mark(stored) : marker.reconcile(stored);
+        ResumeState reconciled = marker.reconcile(stored);
+        ResumeState actual = reconciled.stamp() == null ? mark(reconciled) : reconciled;
         if (!actual.equals(stored)) {
             store(actual);
         }

@@ -1,17 +1,18 @@
 package io.drainer.apply;
 
-import com.google.common.collect.Sets;
+import io.drainer.change.Progress;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
-import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
 import io.drainer.sink.Mark;
 import io.drainer.sink.Sink;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,7 +24,8 @@ import org.slf4j.LoggerFactory;
  * and then to the store with that stamp. So the mark always tells what the downstream holds:
  *
  * <pre>
- * the checkpoint has no stamp    it is new, set by hand, or an earlier release's, and is taken at its word
+ * the checkpoint was set by hand it is taken at its word
+ * it has no stamp                it is new or an earlier release's, and counts unless a mark lies ahead of it
  * the stamps are equal           the checkpoint counts, with what commands have changed in it since
  * the stamps differ              one of the two has gone back, or a crash came between them: the mark counts
  * there is no mark               the downstream is older than the node's first write, and nothing tells its position
@@ -39,17 +41,38 @@ public record Marker(NodeId node, CheckpointStore store, Sink sink) {
 
     /** The state that the downstream is really in. Changes nothing. */
     public ResumeState reconcile(ResumeState stored) {
-        if (stored.stamp() == null || !isNeeded()) {
+        if (!isNeeded()) {
             // A stamp that outlived the move of the store into the downstream would vouch for a stale mark.
             return stored.withStamp(null);
+        }
+        if (stored.stamp() == null) {
+            return stored.progress().upstreamId().isEmpty()
+                    ? stored
+                    : sink.lastMark(node)
+                            .map(this::read)
+                            .filter(marked -> isAhead(marked.progress(), stored.progress()))
+                            .map(marked -> prefer(marked, stored))
+                            .orElse(stored);
         }
         Mark mark = sink.lastMark(node).orElseThrow(() -> unmarked(stored));
         if (mark.stamp().equals(stored.stamp())) {
             // A commit that was announced has not happened, or it would have changed the stamp.
             return stored.replay() != null && stored.replay().atomic() ? stored.withReplay(null) : stored;
         }
-        ResumeState marked = ResumeState.parse(node, mark.checkpoint());
+        return prefer(read(mark), stored);
+    }
 
+    private ResumeState read(Mark mark) {
+        return ResumeState.parse(node, mark.checkpoint());
+    }
+
+    private static boolean isAhead(Progress marked, Progress stored) {
+        return marked.upstreamId().equals(stored.upstreamId())
+                && marked.position().covers(stored.position())
+                && !stored.position().covers(marked.position());
+    }
+
+    private ResumeState prefer(ResumeState marked, ResumeState stored) {
         if (!Objects.equals(marked.copy().filter(), stored.copy().filter())) {
             throw underOtherFilters(stored, marked);
         }
@@ -61,22 +84,16 @@ public record Marker(NodeId node, CheckpointStore store, Sink sink) {
                     sink.location(),
                     marked.progress().position());
         }
-        // What the user has asked for since still stands.
-        Set<TableName> recopies =
-                Sets.difference(stored.copy().pending(), marked.copy().pending());
-        return marked.withSkips(stored.skips())
-                // The mark of a doubt that arose within a transaction was rolled back with that.
-                .withDoubts(Sets.union(marked.doubts(), stored.doubts()))
-                .withCopy(marked.copy()
-                        .restarting(recopies)
-                        .keeping(Sets.intersection(recopies, stored.copy().kept())));
+        // A skip holds whenever it was asked for. An order to copy does not: it may be an old one, long carried out.
+        Map<Position, Instant> skips = new HashMap<>(marked.skips().asked());
+        skips.putAll(stored.skips().asked());
+        return marked.withSkips(new Skips(skips));
     }
 
     /** Where a node without a checkpoint has left the downstream, if it has written there. */
     public Optional<Position> position() {
         return (isNeeded() ? sink.lastMark(node) : Optional.<Mark>empty())
-                .map(mark ->
-                        ResumeState.parse(node, mark.checkpoint()).progress().position());
+                .map(mark -> read(mark).progress().position());
     }
 
     public void erase() {

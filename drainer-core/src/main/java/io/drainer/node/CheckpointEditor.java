@@ -57,7 +57,7 @@ public final class CheckpointEditor {
 
     /** Has the next run pass over one transaction, and returns the state before. */
     public ResumeState skip(Position transaction) {
-        return amend(state -> {
+        return amend(this::markedIfKnown, state -> {
             Position position = state.progress().position();
             if (transaction.getClass() != position.getClass() || position.covers(transaction)) {
                 throw new DrainerException(
@@ -73,7 +73,7 @@ public final class CheckpointEditor {
 
     /** Has the next run copy these tables again, and the routines of these databases. It refuses a table that has rows and is not the node's, or whose rows an event filter may have kept. */
     public void recopy(Set<TableName> tables, Set<TableName> databases, boolean keepDefinitions) {
-        amend(state -> {
+        amend(node.marker()::reconcile, state -> {
             Map<TableName, NodeId> claims = node.store().claims();
             Map<TableName, NodeId> taken = Claims.heldByOthers(claims, node.id(), tables);
             if (!taken.isEmpty()) {
@@ -87,23 +87,22 @@ public final class CheckpointEditor {
         });
     }
 
+    /** Changes what {@code actual} makes of the stored state, and returns the state before the change. */
     @CanIgnoreReturnValue
-    private ResumeState amend(UnaryOperator<ResumeState> change) {
+    private ResumeState amend(UnaryOperator<ResumeState> actual, UnaryOperator<ResumeState> change) {
         Supplier<DrainerException> unknown = () -> new DrainerException(
                 ErrorCode.CHECKPOINT_UNUSABLE,
                 "node %s has no checkpoint in %s"
                         .formatted(node.id(), node.store().location()),
                 "see the known nodes with 'drainer status'");
         // Tried first, because taking the node-id clears the error that it stopped with.
-        var unused = change.apply(StartPoint.stored(node).orElseThrow(unknown));
-        return ResumeState.of(
-                node.id(),
-                asOwner(
-                                true,
-                                lease -> save(
-                                        lease,
-                                        old -> change.apply(ResumeState.of(node.id(), old.orElseThrow(unknown)))))
-                        .orElseThrow());
+        ResumeState before = actual.apply(StartPoint.stored(node).orElseThrow(unknown));
+        var unused = change.apply(before);
+        asOwner(
+                true,
+                lease -> save(
+                        lease, old -> change.apply(actual.apply(ResumeState.of(node.id(), old.orElseThrow(unknown))))));
+        return before;
     }
 
     /** Stores what {@code change} makes of the old checkpoint, and returns that. What the node had received is void. */
@@ -165,13 +164,21 @@ public final class CheckpointEditor {
 
     /** The checkpoint that a run would go on from, after a crash or a restore too, as far as the downstream can be asked. */
     public Checkpoint asMarked(Checkpoint stored) {
+        return readable(stored)
+                .map(this::markedIfKnown)
+                .map(ResumeState::toCheckpoint)
+                .orElse(stored);
+    }
+
+    private ResumeState markedIfKnown(ResumeState stored) {
         try {
-            return node.marker().reconcile(ResumeState.of(node.id(), stored)).toCheckpoint();
+            return node.marker().reconcile(stored);
         } catch (OutageException | DrainerException | StoreException.Unusable unknown) {
             return stored;
         }
     }
 
+    @CanIgnoreReturnValue
     private <T> T asOwner(boolean keepsReceived, Function<Lease, T> change) {
         Takeover takeover = new Takeover(node, false);
         Lease lease = take(takeover);

@@ -51,15 +51,17 @@ final class EarlyReceiver {
 
     private void start(Path folder) {
         note.read();
-        String rules = node.filter().digest();
-        Progress origin = RelayOrigin.find(folder, rules, note.applied()).orElse(null);
+        Progress applied = note.applied().orElse(null);
         // Until a node is bound to an upstream, no relay log counts as its own. And a TiDB stream is complete only
         // for the drainer in the cluster's registry, where a process that may not be the owner must not put itself.
-        if (origin == null || origin.upstreamId().isEmpty() || origin.position() instanceof CommitTimestamp) {
+        if (applied == null || applied.upstreamId().isEmpty() || applied.position() instanceof CommitTimestamp) {
             impossible = true;
             return;
         }
         LOG.info("Node {} cannot start yet, and fills its relay log meanwhile.", node.id());
+        note.downstreamId().ifPresent(node.prechecks()::assumeDownstreamId);
+        String rules = node.filter().digest();
+        Progress origin = RelayOrigin.find(folder, rules, applied);
         RelayLog relay = new RelayLog(folder, rules, node.relayMaxBytes(), origin);
         Receiver receiver = new Receiver(node, relay, Skips.NONE);
         vitals.watch(relay);

@@ -29,6 +29,9 @@ public interface Prechecks {
         return Optional.empty();
     }
 
+    /** Has {@link #downstreamId} answer with what an earlier process has seen, until the downstream itself is asked. */
+    default void assumeDownstreamId(String id) {}
+
     /**
      * Repeats those checks of the upstream that it can come to fail unnoticed. The receiver asks when it connects again, and
      * about once a second.

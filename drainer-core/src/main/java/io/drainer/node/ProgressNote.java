@@ -26,6 +26,7 @@ final class ProgressNote {
     private final NodeParts node;
     private @Nullable Progress applied;
     private @Nullable Position received;
+    private String downstreamId = "";
     private String written = "";
 
     /** Empty until it is {@linkplain #read read}. */
@@ -38,9 +39,10 @@ final class ProgressNote {
         try {
             written = node.folder().readProgress();
             List<String> lines = Splitter.on('\n').splitToList(written);
-            if (lines.size() > 2) {
+            if (lines.size() > 3) {
                 applied = ResumeState.parse(node.id(), lines.get(0)).progress();
                 include(Position.parse(lines.get(1)));
+                downstreamId = lines.get(2);
             }
         } catch (IOException | DrainerException | StoreException.Unusable | IllegalArgumentException e) {
             LOG.debug("Could not read how far the node had got", e);
@@ -49,6 +51,11 @@ final class ProgressNote {
 
     Optional<Progress> applied() {
         return Optional.ofNullable(applied);
+    }
+
+    /** The downstream's identity when it was last reached, which {@link EchoGuard} needs while it is down. */
+    Optional<String> downstreamId() {
+        return Optional.of(downstreamId).filter(id -> !id.isEmpty());
     }
 
     /** The furthest that a relay log of the node is known to have reached. */
@@ -76,7 +83,8 @@ final class ProgressNote {
         }
         include(end.position());
         applied = requireNonNullElse(vitals.applied(), requireNonNullElse(applied, end));
-        String text = ResumeState.at(applied).print() + "\n" + received + "\n";
+        downstreamId = node.prechecks().downstreamId().orElse(downstreamId);
+        String text = ResumeState.at(applied).print() + "\n" + received + "\n" + downstreamId + "\n";
         try {
             if (!text.equals(written)) {
                 node.folder().writeProgress(text);

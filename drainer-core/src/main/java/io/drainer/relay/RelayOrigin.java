@@ -13,17 +13,14 @@ public final class RelayOrigin {
     /**
      * The boundary from which the most of the folder can be kept. Changes nothing.
      *
-     * @param applied an earlier checkpoint, if one is known. The log may have been trimmed past it since.
+     * @param applied an earlier checkpoint. The log may have been trimmed past it since.
      */
-    public static Optional<Progress> find(Path folder, String rules, Optional<Progress> applied) {
+    public static Progress find(Path folder, String rules, Progress applied) {
         return firstStart(folder, rules)
                 // A log that ends before that checkpoint is left over from a time before the node ran elsewhere.
-                .filter(first -> applied.isEmpty()
-                        || RelayScan.of(folder, rules, first)
-                                .end()
-                                .position()
-                                .covers(applied.get().position()))
-                .or(() -> applied);
+                .filter(first ->
+                        RelayScan.of(folder, rules, first).end().position().covers(applied.position()))
+                .orElse(applied);
     }
 
     private static Optional<Progress> firstStart(Path folder, String rules) {

@@ -107,6 +107,11 @@ public final class Checklist implements Prechecks {
     }
 
     @Override
+    public void assumeDownstreamId(String id) {
+        downstreamId = downstreamId.or(() -> Optional.of(id));
+    }
+
+    @Override
     public Watch watch(NodeParts node, Consumer<DrainerException> stop) {
         if (!(settings.upstream() instanceof UpstreamKind.MySql upstream
                 && settings.downstream() instanceof DownstreamKind.Sql downstream

@@ -146,6 +146,43 @@ class OutagesIT extends NodesTest {
     }
 
     @Test
+    void aNodeThatCannotStartDoesNotReceiveWhatCameFromItsOwnDownstream() {
+        WiredNode.catchUp(drainer);
+        toDownstream.refuse();
+        // What a node that replicates the other way commits.
+        write(
+                "CREATE DATABASE tidb_binlog",
+                "CREATE TABLE tidb_binlog.drainer_nodes (node_id INT, format_version INT, epoch INT, upstream_id TEXT)",
+                "INSERT INTO tidb_binlog.drainer_nodes VALUES (1, 1, 1, '%s')"
+                        .formatted(downstream.value("SELECT @@server_uuid")),
+                "BEGIN",
+                "INSERT INTO t (note) VALUES ('an echo')",
+                "UPDATE tidb_binlog.drainer_nodes SET epoch = 2",
+                "COMMIT",
+                "DROP DATABASE tidb_binlog");
+
+        try (WiredNode.Running running = WiredNode.start(drainer)) {
+            running.await(
+                    "the echo to be noticed",
+                    () -> String.valueOf(running.node().health().report().error())
+                            .contains("close a loop"));
+        }
+    }
+
+    @Test
+    void aRelayLogThatWasMadeVoidIsNotFilledFurther() {
+        WiredNode.catchUp(drainer);
+        WiredNode.with(drainer, node -> new CheckpointEditor(node).set(head()));
+        toDownstream.refuse();
+
+        try (WiredNode.Running running = WiredNode.start(drainer)) {
+            running.await(
+                    "a second attempt", () -> running.node().health().failures().get("start") > 1);
+            assertThat(running.node().health().report().received()).isNull();
+        }
+    }
+
+    @Test
     void checksThatWaitForTheDownstreamDoNotHoldUpReceivingAndAreStillMade() {
         WiredNode.catchUp(drainer);
         toUpstream.refuse();

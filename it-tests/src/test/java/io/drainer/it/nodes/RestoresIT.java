@@ -231,6 +231,38 @@ class RestoresIT extends NodesTest {
     }
 
     @Test
+    void aStoreThatIsRestoredToBeforeItsFirstMarkRepeatsNoRowsAndNoCopy() {
+        catchUpAndBackUp(Store.OTHER_SERVER);
+        otherUpstream.execute("UPDATE tidb_binlog.drainer_nodes SET parts = JSON_REMOVE(parts, '$.mark')");
+        WiredNode.with(drainer, node -> {
+            new CheckpointEditor(node).recopy(Set.of(new TableName(database, "t")), Set.of(), false);
+            return null;
+        });
+        Backup checkpoint = new Backup(otherUpstream, STORE);
+        work();
+        WiredNode.catchUp(drainer);
+        downstream.execute("INSERT INTO " + database + ".t (note) VALUES ('lost by another copy')");
+
+        checkpoint.restore();
+        WiredNode.catchUp(drainer);
+        assertThat(rowsDownstream("journal")).isEqualTo(2);
+        assertThat(rowsDownstream("t")).isEqualTo(2);
+    }
+
+    @Test
+    void theTransactionThatARestoreHasUndoneCanBeSkipped() {
+        Backup backup = catchUpAndBackUp(Store.FILE);
+        write("DROP TABLE journal");
+        Position drop = Position.parse(upstream.gtidExecuted().replaceFirst(":1-", ":"));
+        WiredNode.catchUp(drainer);
+        backup.restore();
+
+        WiredNode.with(drainer, node -> new CheckpointEditor(node).skip(drop));
+        WiredNode.catchUp(drainer);
+        assertThat(rowsDownstream("journal")).isOne();
+    }
+
+    @Test
     void aLostCheckpointFileIsNoFirstStart() throws IOException {
         catchUpAndBackUp(Store.FILE);
         Position reached = head();
