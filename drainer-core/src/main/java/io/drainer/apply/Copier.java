@@ -6,6 +6,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
 import io.drainer.sink.SinkConnection;
+import java.util.List;
 import java.util.Set;
 
 /** Loads the tables that the change stream alone cannot bring about, because they had rows before it. */
@@ -37,6 +38,17 @@ public interface Copier {
 
     /** Refuses if copying these replicated tables again would lose what the upstream no longer has. */
     default void requireReplaceable(Set<TableName> tables) {}
+
+    /**
+     * Describes the columns, indexes, partitioning and triggers that only the downstream has, and that copying these tables
+     * again would destroy, in them or in those that have to be copied with them.
+     *
+     * @param claims the node's present claims
+     * @param changing names that a statement is about to drop or change in these tables, so that the upstream may lack them
+     */
+    default List<String> lostByCopying(Set<TableName> tables, Set<TableName> claims, Set<String> changing) {
+        return List.of();
+    }
 
     /** The targets whose definitions may name these upstream tables: views, and tables with a foreign key to one. */
     default Set<TableName> dependents(Set<TableName> upstreamTables) {

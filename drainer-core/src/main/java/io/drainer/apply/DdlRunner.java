@@ -1,5 +1,6 @@
 package io.drainer.apply;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.collect.Sets;
@@ -8,6 +9,8 @@ import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.Lexeme;
+import io.drainer.ddl.Note;
 import io.drainer.error.DrainerException;
 import io.drainer.error.ErrorCode;
 import io.drainer.error.OutageException;
@@ -15,6 +18,7 @@ import io.drainer.error.Phrases;
 import io.drainer.sink.SchemaChange;
 import io.drainer.sink.SinkConnection;
 import io.drainer.sink.WriteMode;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -36,6 +40,8 @@ import org.slf4j.LoggerFactory;
  */
 final class DdlRunner implements SchemaChange.Context {
     private static final Logger LOG = LoggerFactory.getLogger(DdlRunner.class);
+    private static final String BY_HAND =
+            "make the change on the downstream by hand, with the values that the upstream's rows got, and pass over it with `drainer skip`";
 
     private final NodeId node;
     private final CheckpointStore store;
@@ -67,16 +73,16 @@ final class DdlRunner implements SchemaChange.Context {
         }
         int first = left == null ? 0 : left.statement();
         for (int index = first; index < batch.statements.size(); index++) {
-            SchemaChange change = connection.plan(batch.statements.get(index), this);
+            Entry.Sql statement = batch.statements.get(index);
+            SchemaChange change = connection.plan(statement, this);
             claims.requireNotOthers(change.referenced());
             claims.require(change.written());
-            change.whyUnrepeatable().ifPresent(reason -> copyAfterwards(change.written(), reason));
             int number = index;
             String evidence = left != null && index == first ? left.evidence() : null;
-            Runnable step = () -> runOnce(change, transaction, number, evidence);
+            Runnable step = () -> runOnce(statement, change, transaction, number, evidence);
             // Our own windows hold no DDL, so this one was adopted.
             if (batch.mode == WriteMode.REPLAY && evidence == null) {
-                DoubtfulDdl.attempt(batch.statements.get(index), transaction, step);
+                DoubtfulDdl.attempt(statement, transaction, step);
             } else {
                 step.run();
             }
@@ -104,23 +110,36 @@ final class DdlRunner implements SchemaChange.Context {
     }
 
     /** The intent stores this, because once the statement has run, the reason can no longer be seen. */
-    private void copyAfterwards(Set<TableName> tables, String reason) {
-        if (!copier.canCopy()) {
+    private void copyAfterwards(Entry.Sql statement, Set<TableName> tables, String reason) {
+        if (Note.OTHER_ROWS.of(statement).isPresent()) {
             throw new DrainerException(
                     ErrorCode.UNSUPPORTED_CHANGE,
-                    reason + ", and this node cannot copy from its upstream",
-                    "make the change on the downstream by hand, with the values that the upstream's rows got, and pass over it with `drainer skip`");
+                    reason + ", and a route or an event filter may have given the table other rows than the upstream's",
+                    BY_HAND);
+        }
+        if (!copier.canCopy()) {
+            throw new DrainerException(
+                    ErrorCode.UNSUPPORTED_CHANGE, reason + ", and this node cannot copy from its upstream", BY_HAND);
+        }
+        Set<String> named = Lexeme.of(statement).stream().map(Lexeme::unquoted).collect(toImmutableSet());
+        List<String> lost = copier.lostByCopying(tables, claims.held(), named);
+        if (!lost.isEmpty()) {
+            throw new DrainerException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    "%s, and a new copy would destroy what only the downstream has: %s".formatted(reason, Phrases.list(lost)),
+                    "save that, drop it downstream, and start again; or " + BY_HAND);
         }
         copier.requireReplaceable(tables);
         LOG.warn("Copying {} again: {}.", Phrases.list(tables), reason);
         journal.amend(journal.state().withCopy(journal.state().copy().restarting(tables)));
     }
 
-    private void runOnce(SchemaChange change, Position transaction, int index, @Nullable String evidenceBeforeCrash) {
+    private void runOnce(Entry.Sql statement, SchemaChange change, Position transaction, int index, @Nullable String evidenceBeforeCrash) {
         if (evidenceBeforeCrash != null && change.hasRunSince(evidenceBeforeCrash)) {
             LOG.info("The DDL at {} had run before the interruption.", transaction);
             return;
         }
+        change.whyUnrepeatable().ifPresent(reason -> copyAfterwards(statement, change.written(), reason));
         String evidence = requireNonNullElseGet(evidenceBeforeCrash, change::evidence);
         journal.save(journal.state().withIntent(new ResumeState.DdlIntent(transaction, index, evidence)));
         try {

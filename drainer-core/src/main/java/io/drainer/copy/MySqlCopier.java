@@ -104,6 +104,14 @@ public final class MySqlCopier implements Copier {
     }
 
     @Override
+    public List<String> lostByCopying(Set<TableName> tables, Set<TableName> claims, Set<String> changing) {
+        try (Server upstream = Server.upstream(settings.upstream());
+                Server downstream = Server.downstream(settings.downstream())) {
+            return new OwnParts(settings, targeting, upstream, downstream).of(tables, claims, changing);
+        }
+    }
+
+    @Override
     public Set<TableName> dependents(Set<TableName> upstreamTables) {
         if (upstreamTables.isEmpty()) {
             return Set.of();

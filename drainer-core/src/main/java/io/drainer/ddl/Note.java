@@ -18,6 +18,8 @@ public enum Note {
     INHERITED_COLLATION,
     /** The ENGINE of a CREATE TABLE was the session's default, and has been spelt out for it. */
     IMPLIED_ENGINE,
+    /** A route or an event filter may have given the table other rows downstream than it has upstream. */
+    OTHER_ROWS,
     /** The upstream's {@code lower_case_table_names}. */
     CASE_RULE,
     /** The upstream did not log it as atomic DDL. So it concerned a table outside InnoDB, or it found nothing to do. */

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One statement, as its names are being changed to their targets. A name that would resolve rightly is left as it is. */
 final class RoutedStatement {
+    private final Rules rules;
     private final Routes routes;
     private final ConstraintNames constraintNames;
     private final TableLookup downstream;
@@ -24,6 +25,7 @@ final class RoutedStatement {
     private final SqlEditor editor;
 
     RoutedStatement(Rules rules, TableLookup downstream, Entry.Sql sql) {
+        this.rules = rules;
         this.routes = rules.routes();
         this.constraintNames = new ConstraintNames(rules);
         this.downstream = downstream;
@@ -105,7 +107,7 @@ final class RoutedStatement {
     }
 
     List<Entry.Sql> result() {
-        return List.of(editor.result());
+        return List.of(OtherRows.noted(rules, sql, editor.result()));
     }
 
     /** A table's target as SQL. */

@@ -42,7 +42,7 @@ public interface SchemaChange {
 
     /**
      * Why the statement would give the rows that are there other values than it did upstream, as a clause. Its tables then
-     * have to be copied again.
+     * have to be copied again. It may be asked only while the statement has not run.
      */
     default Optional<String> whyUnrepeatable() {
         return Optional.empty();

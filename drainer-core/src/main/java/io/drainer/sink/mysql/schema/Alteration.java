@@ -2,6 +2,7 @@ package io.drainer.sink.mysql.schema;
 
 import com.google.common.base.Strings;
 import io.drainer.change.Entry;
+import io.drainer.checkpoint.TableName;
 import io.drainer.ddl.Ddl;
 import io.drainer.ddl.DdlReader;
 import io.drainer.ddl.Lexeme;
@@ -62,7 +63,7 @@ final class Alteration {
         if (refusal.getErrorCode() == EXCHANGE_MISMATCH && change.partner() != null && message.contains("INSTANT")) {
             // A rebuild changes neither definition nor rows, so the evidence stays as it is.
             for (Name table : List.of(change.table(), change.partner())) {
-                connection.execute("ALTER TABLE " + SqlText.quote(table.value()) + " FORCE");
+                rebuild(table.value());
             }
             return Optional.of(sql);
         }
@@ -76,6 +77,14 @@ final class Alteration {
         return Optional.of(TableOptions.withAnyMethod(sql, change.table()))
                 .filter(relaxed -> !relaxed.equals(sql))
                 .filter(relaxed -> !Strings.nullToEmpty(refusal.getSQLState()).startsWith("2"));
+    }
+
+    /** By itself, a rebuild would round the defaults of FLOAT columns to the six digits that the server prints. */
+    private void rebuild(TableName table) throws SQLException {
+        StringBuilder alter = new StringBuilder("ALTER TABLE " + SqlText.quote(table) + " FORCE");
+        catalog.floatDefaults(table)
+                .forEach((column, value) -> alter.append(", ALTER %s SET DEFAULT '%s'".formatted(SqlText.quote(column), value)));
+        connection.execute(alter.toString());
     }
 
     /** The index that a server makes for a foreign key gives way to a new one. Loaded from a dump, it is a declared index. */

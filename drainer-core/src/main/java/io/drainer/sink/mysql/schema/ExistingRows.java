@@ -3,6 +3,7 @@ package io.drainer.sink.mysql.schema;
 import io.drainer.change.Entry;
 import io.drainer.checkpoint.TableName;
 import io.drainer.ddl.Declarations;
+import io.drainer.ddl.Note;
 import io.drainer.ddl.TableClause;
 import io.drainer.sql.SqlText;
 import java.sql.SQLException;
@@ -26,17 +27,20 @@ final class ExistingRows {
             return Optional.of("fills the existing rows from " + function.get() + "()");
         }
         return counter.isPresent()
-                        && numbersByStorage(catalog, table, counter.get().formerly())
+                        && numbersByStorage(catalog, sql, table, counter.get().formerly())
                 ? Optional.of(
                         "gives the existing rows AUTO_INCREMENT numbers in the order that they happen to be stored in")
                 : Optional.empty();
     }
 
     /** A column that is there already gets new numbers only in place of NULL and 0. */
-    private static boolean numbersByStorage(Catalog catalog, TableName table, @Nullable String column)
+    private static boolean numbersByStorage(Catalog catalog, Entry.Sql sql, TableName table, @Nullable String column)
             throws SQLException {
-        return !catalog.isStoredInKeyOrder(table)
-                && catalog.hasRow(table, "LIMIT 1, 1")
+        // Among other rows than the upstream's, the order of a key does not give the same numbers either.
+        boolean orderMayDiffer = Note.OTHER_ROWS.of(sql).isPresent()
+                ? catalog.hasRows(table)
+                : !catalog.isStoredInKeyOrder(table) && catalog.hasRow(table, "LIMIT 1, 1");
+        return orderMayDiffer
                 && (column == null
                         || catalog.hasRow(table, "WHERE IFNULL(" + SqlText.quote(column) + ", 0) = 0 LIMIT 1"));
     }

@@ -12,7 +12,6 @@ import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** A plan, which {@link StatementPlanner} fills in. It turns the errors of its steps into outages and faults. */
 final class PlannedChange implements SchemaChange {
@@ -35,15 +34,20 @@ final class PlannedChange implements SchemaChange {
         static final Names NONE = new Names(Set.of(), Set.of(), Set.of());
     }
 
+    /** A question to the downstream that makes sense only before the statement has run. */
+    interface Doubt {
+        Optional<String> reason() throws SQLException;
+    }
+
     /**
      * @param unrepeatable see {@link SchemaChange#whyUnrepeatable}
      * @param epilogue follows the statement, whether that has run now or before a crash
      */
-    record Plan(Names names, Step step, @Nullable String unrepeatable, Step epilogue) {
+    record Plan(Names names, Step step, Doubt unrepeatable, Step epilogue) {
         static final Plan NOTHING = new Plan(Names.NONE, () -> {});
 
         Plan(Names names, Step step) {
-            this(names, step, null, () -> {});
+            this(names, step, Optional::empty, () -> {});
         }
     }
 
@@ -93,8 +97,11 @@ final class PlannedChange implements SchemaChange {
 
     @Override
     public Optional<String> whyUnrepeatable() {
-        return Optional.ofNullable(plan.unrepeatable())
-                .map(what -> "the statement " + Statements.excerpt(sql) + " " + what);
+        try {
+            return plan.unrepeatable().reason().map(what -> "the statement " + Statements.excerpt(sql) + " " + what);
+        } catch (SQLException e) {
+            throw failure(server, sql, e);
+        }
     }
 
     @Override

@@ -142,7 +142,7 @@ final class StatementPlanner {
         return new Plan(
                 names,
                 () -> databases.within(entered, step),
-                ExistingRows.unrepeatable(catalog, sql, change.table().value()).orElse(null),
+                () -> ExistingRows.unrepeatable(catalog, sql, change.table().value()),
                 () -> {});
     }
 

@@ -30,11 +30,15 @@ class AlterationIT extends PlannerFixture {
     void aPartitionIsExchangedThoughOnlyTheUpstreamWasRebuilt() {
         node.apply(
                 "CREATE TABLE p (a INT) PARTITION BY HASH (a) PARTITIONS 1",
-                "ALTER TABLE p ADD b INT",
-                "CREATE TABLE x (a INT, b INT)");
-        execute("INSERT INTO x VALUES (1, 2)");
+                "ALTER TABLE p ADD b INT, ADD f FLOAT NOT NULL DEFAULT 1.2345678",
+                "CREATE TABLE x (a INT, b INT, f FLOAT NOT NULL DEFAULT 1.2345678)");
+        execute("INSERT INTO x (a, b) VALUES (1, 2)");
         node.apply("ALTER TABLE p EXCHANGE PARTITION p0 WITH TABLE x");
         assertThat(column("SELECT b FROM $db.p")).containsExactly("2");
+
+        execute("INSERT INTO p (a) VALUES (3)", "INSERT INTO x (a) VALUES (4)");
+        assertThat(column("SELECT ROUND(f * 1E7) FROM $db.p UNION SELECT ROUND(f * 1E7) FROM $db.x"))
+                .containsExactly("1.2345678E7");
     }
 
     @ParameterizedTest
@@ -99,6 +103,15 @@ class AlterationIT extends PlannerFixture {
         execute("CREATE TABLE t " + table, "INSERT INTO t VALUES " + rows);
         assertThat(node.plan("ALTER TABLE t " + change).whyUnrepeatable().isPresent())
                 .isEqualTo(unrepeatable);
+    }
+
+    @Test
+    void aRenamedCounterIsRecognisedAfterACrash() {
+        execute("CREATE TABLE t (id SERIAL) ENGINE=MyISAM", "INSERT INTO t VALUES (1), (2)");
+        String rename = "ALTER TABLE t CHANGE id uid BIGINT NOT NULL AUTO_INCREMENT";
+        String evidence = node.plan(rename).evidence();
+        node.apply(rename);
+        assertThat(node.plan(rename).hasRunSince(evidence)).isTrue();
     }
 
     private String definition(String table) {
