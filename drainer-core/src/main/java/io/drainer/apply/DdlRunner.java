@@ -126,7 +126,8 @@ final class DdlRunner implements SchemaChange.Context {
         if (!lost.isEmpty()) {
             throw new DrainerException(
                     ErrorCode.UNSUPPORTED_CHANGE,
-                    "%s, and a new copy would destroy what only the downstream has: %s".formatted(reason, Phrases.list(lost)),
+                    "%s, and a new copy would destroy what only the downstream has: %s"
+                            .formatted(reason, Phrases.list(lost)),
                     "save that, drop it downstream, and start again; or " + BY_HAND);
         }
         copier.requireReplaceable(tables);
@@ -134,7 +135,12 @@ final class DdlRunner implements SchemaChange.Context {
         journal.amend(journal.state().withCopy(journal.state().copy().restarting(tables)));
     }
 
-    private void runOnce(Entry.Sql statement, SchemaChange change, Position transaction, int index, @Nullable String evidenceBeforeCrash) {
+    private void runOnce(
+            Entry.Sql statement,
+            SchemaChange change,
+            Position transaction,
+            int index,
+            @Nullable String evidenceBeforeCrash) {
         if (evidenceBeforeCrash != null && change.hasRunSince(evidenceBeforeCrash)) {
             LOG.info("The DDL at {} had run before the interruption.", transaction);
             return;

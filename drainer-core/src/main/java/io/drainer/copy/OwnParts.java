@@ -16,7 +16,8 @@ record OwnParts(CopySettings settings, Targeting targeting, Server upstream, Ser
     private enum Kind {
         COLUMN("the column ", "COLUMN_NAME", "COLUMNS" + OF_TABLE),
         INDEX("the index ", "INDEX_NAME", "STATISTICS" + OF_TABLE),
-        PARTITIONING("the partitioning by ", "PARTITION_METHOD", "PARTITIONS" + OF_TABLE + " AND PARTITION_METHOD <> ''"),
+        PARTITIONING(
+                "the partitioning by ", "PARTITION_METHOD", "PARTITIONS" + OF_TABLE + " AND PARTITION_METHOD <> ''"),
         TRIGGER("the trigger ", "TRIGGER_NAME", "TRIGGERS WHERE EVENT_OBJECT_SCHEMA = ? AND EVENT_OBJECT_TABLE = ?");
 
         private final String label;
@@ -46,7 +47,8 @@ record OwnParts(CopySettings settings, Targeting targeting, Server upstream, Ser
             for (Kind kind : settings.keepsDefinitions() ? List.of(Kind.COLUMN) : List.of(Kind.values())) {
                 Set<String> own = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
                 own.addAll(kind.of(downstream, target));
-                sources.get(target).forEach(source -> kind.of(upstream, source.name()).forEach(own::remove));
+                sources.get(target)
+                        .forEach(source -> kind.of(upstream, source.name()).forEach(own::remove));
                 if (tables.contains(target)) {
                     changing.forEach(own::remove);
                 }

@@ -83,7 +83,8 @@ final class Alteration {
     private void rebuild(TableName table) throws SQLException {
         StringBuilder alter = new StringBuilder("ALTER TABLE " + SqlText.quote(table) + " FORCE");
         catalog.floatDefaults(table)
-                .forEach((column, value) -> alter.append(", ALTER %s SET DEFAULT '%s'".formatted(SqlText.quote(column), value)));
+                .forEach((column, value) ->
+                        alter.append(", ALTER %s SET DEFAULT '%s'".formatted(SqlText.quote(column), value)));
         connection.execute(alter.toString());
     }
 

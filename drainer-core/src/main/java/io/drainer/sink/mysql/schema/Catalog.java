@@ -152,10 +152,14 @@ final class Catalog {
                 row -> new TableName(row.getString(1), row.getString(2)));
     }
 
-    boolean runsAsDefiner(TableName function) throws SQLException {
-        String query = "SELECT 1 FROM information_schema.ROUTINES WHERE ROUTINE_SCHEMA = ? AND ROUTINE_NAME = ?"
-                + " AND ROUTINE_TYPE = 'FUNCTION' AND SECURITY_TYPE = 'DEFINER'";
-        return first(bind(query, function.schema(), function.table())).isPresent();
+    /** Whether the view or function exists, with this SQL SECURITY. */
+    boolean hasSecurity(Item item, String security) throws SQLException {
+        String objects = item.type() == ObjectType.VIEW
+                ? "VIEWS WHERE TABLE_SCHEMA = ? AND TABLE_NAME = ?"
+                : "ROUTINES WHERE ROUTINE_SCHEMA = ? AND ROUTINE_NAME = ? AND ROUTINE_TYPE = 'FUNCTION'";
+        String query = "SELECT 1 FROM information_schema." + objects + " AND SECURITY_TYPE = ?";
+        return first(bind(query, item.name().schema(), item.name().table(), security))
+                .isPresent();
     }
 
     static boolean isMissing(SQLException failure) {
@@ -216,8 +220,9 @@ final class Catalog {
                 table,
                 "SELECT COLUMN_NAME FROM information_schema.COLUMNS WHERE %s AND DATA_TYPE = 'float'"
                         + " AND COLUMN_DEFAULT IS NOT NULL AND INSTR(EXTRA, 'GENERATED') = 0")) {
-            String query = "SELECT DEFAULT(c) * 1E0 FROM (SELECT t.%s AS c FROM (SELECT 1) one LEFT JOIN %s t ON FALSE LIMIT 1) stored_row"
-                    .formatted(SqlText.quote(column), SqlText.quote(table));
+            String query =
+                    "SELECT DEFAULT(c) * 1E0 FROM (SELECT t.%s AS c FROM (SELECT 1) one LEFT JOIN %s t ON FALSE LIMIT 1) stored_row"
+                            .formatted(SqlText.quote(column), SqlText.quote(table));
             defaults.put(column, first(SqlText.of(query)).orElseThrow());
         }
         return defaults;

@@ -26,11 +26,13 @@ final class Definers {
     private final RawConnection connection;
     private final Catalog catalog;
     private final LoggedSession session;
+    private final OrphanedObjects orphans;
 
-    Definers(RawConnection connection, Catalog catalog, LoggedSession session) {
+    Definers(RawConnection connection, Catalog catalog, LoggedSession session, OrphanedObjects orphans) {
         this.connection = connection;
         this.catalog = catalog;
         this.session = session;
+        this.orphans = orphans;
     }
 
     void run(Entry.Sql sql, Ddl.Define define) throws SQLException {
@@ -40,7 +42,7 @@ final class Definers {
             if (e.getErrorCode() != OrphanedObjects.NO_SUCH_DEFINER || define.type() != ObjectType.VIEW) {
                 throw e;
             }
-            new OrphanedObjects(connection, catalog, session).define(sql, () -> runKeepingDefiner(sql, define));
+            orphans.define(sql, () -> runKeepingDefiner(sql, define));
         }
     }
 

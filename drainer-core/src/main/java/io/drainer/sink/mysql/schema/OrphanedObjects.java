@@ -1,16 +1,22 @@
 package io.drainer.sink.mysql.schema;
 
+import static java.util.Objects.requireNonNull;
+
 import io.drainer.change.Entry;
+import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.ddl.Ddl;
+import io.drainer.ddl.Ddl.ObjectType;
 import io.drainer.ddl.DdlReader;
 import io.drainer.ddl.Lexeme;
 import io.drainer.ddl.Mention;
 import io.drainer.ddl.SqlEditor;
+import io.drainer.sink.mysql.schema.Catalog.Item;
 import io.drainer.sql.RawConnection;
 import io.drainer.sql.SqlText;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -20,24 +26,28 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Defines a view over views or functions whose definer has no account downstream. The server refuses to look into those, so
- * they run with their caller's rights for the moment. A crash can leave them so, which gives nobody more rights.
+ * they run with their caller's rights for the moment. Each is noted first, so that it is closed again after a crash.
  */
 final class OrphanedObjects {
     static final int NO_SUCH_DEFINER = 1449;
 
     private static final Logger LOG = LoggerFactory.getLogger(OrphanedObjects.class);
+    private static final String DEFINER = "DEFINER";
+    private static final String INVOKER = "INVOKER";
 
     private final RawConnection connection;
     private final Catalog catalog;
     private final LoggedSession session;
+    private final OpenedRows rows;
     private final Set<TableName> views = new HashSet<>();
     /** Outer views come first, since they too can be defined only while the inner ones are open. */
-    private final Deque<Step> restore = new ArrayDeque<>();
+    private final Deque<Item> opened = new ArrayDeque<>();
 
-    OrphanedObjects(RawConnection connection, Catalog catalog, LoggedSession session) {
+    OrphanedObjects(RawConnection connection, Catalog catalog, LoggedSession session, NodeId node) {
         this.connection = connection;
         this.catalog = catalog;
         this.session = session;
+        this.rows = new OpenedRows(connection, node);
     }
 
     void define(Entry.Sql view, Step step) throws SQLException {
@@ -47,11 +57,12 @@ final class OrphanedObjects {
                     openWhatIsRead(view);
                     step.run();
                 },
-                () -> {
-                    for (Step undo : restore) {
-                        undo.run();
-                    }
-                });
+                () -> close(opened));
+    }
+
+    /** Closes what an interrupted definition has left open. */
+    void recover() throws SQLException {
+        close(rows.read());
     }
 
     private void openWhatIsRead(Entry.Sql view) throws SQLException {
@@ -82,25 +93,42 @@ final class OrphanedObjects {
         for (TableName table : catalog.tablesReadBy(name)) {
             openView(table);
         }
-        Entry.Sql printed = catalog.printView(name);
-        Ddl.Option security = ((Ddl.Define) DdlReader.read(printed)).security();
-        if (security != null && security.value().equals("DEFINER")) {
-            SqlEditor alter = new SqlEditor(printed)
-                    .replace(List.of(Lexeme.of(printed).get(0).token()), "ALTER");
-            Entry.Sql asItWas = alter.result();
-            security.set(alter, "", "INVOKER");
-            LOG.info("View {} is SQL SECURITY INVOKER while a view over it is defined", name);
-            session.run(alter.result());
-            restore.push(() -> session.run(asItWas));
-        }
+        open(new Item(ObjectType.VIEW, name));
     }
 
     private void openFunction(TableName name) throws SQLException {
-        if (catalog.runsAsDefiner(name)) {
-            String alter = "ALTER FUNCTION " + SqlText.quote(name) + " SQL SECURITY ";
-            LOG.info("Function {} is SQL SECURITY INVOKER while a view over it is defined", name);
-            connection.execute(alter + "INVOKER");
-            restore.push(() -> connection.execute(alter + "DEFINER"));
+        open(new Item(ObjectType.FUNCTION, name));
+    }
+
+    private void open(Item item) throws SQLException {
+        if (catalog.hasSecurity(item, DEFINER)) {
+            LOG.info("{} {} is SQL SECURITY INVOKER while a view over it is defined", item.type(), item.name());
+            rows.add(item);
+            opened.push(item);
+            setSecurity(item, INVOKER);
         }
+    }
+
+    private void close(Collection<Item> items) throws SQLException {
+        for (Item item : items) {
+            if (catalog.hasSecurity(item, INVOKER)) {
+                setSecurity(item, DEFINER);
+            }
+        }
+        if (!items.isEmpty()) {
+            rows.clear();
+        }
+    }
+
+    private void setSecurity(Item item, String security) throws SQLException {
+        if (item.type() == ObjectType.FUNCTION) {
+            connection.execute("ALTER FUNCTION " + SqlText.quote(item.name()) + " SQL SECURITY " + security);
+            return;
+        }
+        Entry.Sql printed = catalog.printView(item.name());
+        SqlEditor alter =
+                new SqlEditor(printed).replace(List.of(Lexeme.of(printed).get(0).token()), "ALTER");
+        requireNonNull(((Ddl.Define) DdlReader.read(printed)).security()).set(alter, "", security);
+        session.run(alter.result());
     }
 }

@@ -35,7 +35,10 @@ public final class SchemaPlanner {
         this.session = new LoggedSession(connection, catalog, restoreSession);
     }
 
-    /** Changes nothing downstream but the connection's default database. It may claim a database's routines. */
+    /**
+     * Changes nothing downstream but the connection's default database, and what an interrupted view has {@linkplain
+     * OrphanedObjects left open}. It may claim a database's routines.
+     */
     public SchemaChange plan(Entry.Sql sql, SchemaChange.Context context) {
         try {
             boolean upstreamFolds = Statements.ignoresCase(sql);

@@ -189,7 +189,12 @@ final class StatementPlanner {
         }
         String database = target.value().schema();
         databases.meet(database);
-        Definers definers = new Definers(connection, catalog, session);
+        OrphanedObjects orphans = new OrphanedObjects(connection, catalog, session, node);
+        if (define.type() == Ddl.ObjectType.VIEW) {
+            // An interrupted statement is always planned again, whether or not it has run.
+            orphans.recover();
+        }
+        Definers definers = new Definers(connection, catalog, session, orphans);
         return new Plan(
                 new Names(written, Set.of(), Set.of()),
                 () -> databases.within(Set.of(database), () -> definers.run(sql, define)));

@@ -2,11 +2,14 @@ package io.drainer.sink.mysql.schema;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.drainer.change.Entry;
 import io.drainer.ddl.Ddl;
 import io.drainer.ddl.DdlReader;
 import io.drainer.ddl.SqlEditor;
+import io.drainer.error.OutageException;
+import io.drainer.sql.RawConnection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +46,30 @@ class DefinerIT extends PlannerFixture {
         assertThat(rights())
                 .containsExactly("f app@% DEFINER", "né app@% DEFINER", "v app@% DEFINER", "w app@% DEFINER");
         assertThat(column(stored)).hasSize(1).isEqualTo(innermost);
+    }
+
+    @Test
+    void whatACrashHasLeftOpenIsClosedAgain() throws SQLException {
+        String view = "CREATE ALGORITHM=UNDEFINED DEFINER=`app`@`%` SQL SECURITY DEFINER VIEW ";
+        node.apply(
+                "CREATE DEFINER=`app`@`%` FUNCTION f() RETURNS INT NO SQL RETURN 1",
+                view + "u AS SELECT f() AS a", view + "v AS SELECT a FROM u");
+        Entry.Sql outer = node.sql(view + "w AS SELECT a FROM v");
+        RawConnection doomed = newNode(server.endpoint()).connection();
+        Catalog catalog = new Catalog(doomed);
+        LoggedSession session = new LoggedSession(doomed, catalog, PlanningNode.ROW_SETTINGS);
+        assertThatThrownBy(() -> new OrphanedObjects(doomed, catalog, session, node.node()).define(outer, () -> {
+                    session.run(outer);
+                    doomed.close();
+                }))
+                .isInstanceOf(OutageException.class);
+        assertThat(rights())
+                .containsExactly("f app@% INVOKER", "u app@% INVOKER", "v app@% INVOKER", "w app@% DEFINER");
+
+        assertThat(node.plan(view + "w AS SELECT a FROM v").finish()).isEmpty();
+        assertThat(rights())
+                .containsExactly("f app@% DEFINER", "u app@% DEFINER", "v app@% DEFINER", "w app@% DEFINER");
+        assertThat(new OpenedRows(node.connection(), node.node()).read()).isEmpty();
     }
 
     @Test
