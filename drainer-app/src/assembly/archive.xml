@@ -27,6 +27,7 @@
       <outputDirectory/>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>docs/**</include>
         <include>drainer-core/src/main/proto/*_output.proto</include>
       </includes>

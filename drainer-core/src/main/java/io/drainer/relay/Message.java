@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Message(
         long piece, @Nullable Progress from, @Nullable Progress end, ByteBuffer payload) {
+    static final int VERSION = 1;
     private static final byte[] MAGIC = {'D', 'R', 'L', 'Y'};
 
     /**
@@ -54,7 +55,7 @@ public record Message(
     byte[] toBytes() {
         Encoder out = new Encoder();
         out.raw(MAGIC);
-        out.number(SegmentFormat.VERSION);
+        out.number(VERSION);
         out.number(piece);
         out.tag(end == null ? 0 : 1);
         if (from != null) {
@@ -73,7 +74,7 @@ public record Message(
     /** A boundary by itself, as text that {@link #parseProgress} reads. */
     public static String printProgress(Progress progress) {
         Encoder out = new Encoder();
-        out.number(SegmentFormat.VERSION);
+        out.number(VERSION);
         PositionCodec.writeProgress(out, progress);
         return Base64.getEncoder().encodeToString(out.toArray());
     }
@@ -91,11 +92,11 @@ public record Message(
     }
 
     private static void requireVersion(long version) {
-        if (version != SegmentFormat.VERSION) {
+        if (version != VERSION) {
             throw new DrainerException(
                     ErrorCode.UNDECODABLE_EVENT,
                     "a message has version %d of the relay format, and this release reads version %d"
-                            .formatted(version, SegmentFormat.VERSION),
+                            .formatted(version, VERSION),
                     "run the newer release that wrote it; upgrade the nodes that read a topic before the one that fills it");
         }
     }

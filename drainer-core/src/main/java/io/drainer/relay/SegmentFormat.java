@@ -27,7 +27,9 @@ import java.util.zip.CRC32C;
  * for it, and a sound record in the wrong place be seen at all.
  */
 final class SegmentFormat {
-    static final int VERSION = 1;
+    /** Version 1 differs only in that all its statements have passed the filters. A reader of that would run any. */
+    static final int VERSION = 2;
+
     static final int FRAME_BYTES = 12;
 
     private static final Pattern FILE_NAME = Pattern.compile("([0-9]{12})\\.relay");
@@ -72,10 +74,11 @@ final class SegmentFormat {
 
     static Header readHeader(Decoder in, Path file) {
         long version = in.number();
-        if (version != VERSION) {
+        if (version < 1 || version > VERSION) {
             throw new DrainerException(
                     ErrorCode.RELAY_UNUSABLE,
-                    "%s has format version %d, and this release reads version %d".formatted(file, version, VERSION),
+                    "%s has format version %d, and this release reads up to version %d"
+                            .formatted(file, version, VERSION),
                     "run the newer release that wrote it; or, if the upstream still has these changes, delete "
                             + file.getParent());
         }

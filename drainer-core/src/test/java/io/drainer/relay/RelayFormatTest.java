@@ -81,14 +81,14 @@ class RelayFormatTest {
 
     /** A log outlives an upgrade, so a change of these bytes needs a new version. */
     @Test
-    void versionOneKeepsItsBytes() throws IOException {
+    void theFormatKeepsItsBytes() throws IOException {
         try (RelayFolder folder = new RelayFolder();
                 RelayLog log = folder.open(0)) {
             receive(log, transactions(1, 1));
             assertThat(HexFormat.of()
                             .formatHex(Files.readAllBytes(folder.segments().get(0))))
                     .isEqualTo(
-                            "00000019ffffffe6534193e8010572756c657308757073747265616d020001020000000000" // header
+                            "00000019ffffffe6211ccf4f020572756c657308757073747265616d020001020000000000" // header
                                     + "000000054438873c4cf65fbd0002010100" // begin
                                     + "0000001879fa7ea9be2437b401100473686f700174010163100000003f00000100080100" // rows
                                     + "00000001a050abaa678c474d05" // commit
@@ -103,7 +103,7 @@ class RelayFormatTest {
 
             assertThatThrownBy(() -> folder.open(0))
                     .isInstanceOf(DrainerException.class)
-                    .hasMessageContainingAll("RELAY_UNUSABLE", "format version 2", "newer release");
+                    .hasMessageContainingAll("RELAY_UNUSABLE", "format version 3", "newer release");
             assertThat(folder.segments()).hasSize(1);
         }
     }
