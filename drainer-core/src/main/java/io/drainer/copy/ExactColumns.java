@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.CharMatcher;
 import io.drainer.catalog.ColumnDefinition;
+import io.drainer.catalog.ExactDefaults;
 import io.drainer.catalog.ExactMembers;
 import io.drainer.catalog.TableDefinition;
 import io.drainer.change.ColumnType;
@@ -70,19 +71,11 @@ final class ExactColumns {
         }
         String value = item.substring(literal.start(1), literal.end(1));
         if (column.type() == ColumnType.FLOAT) {
-            value = "'" + defaultOf(column, "%s * 1E0") + "'";
+            value = "'" + server.call(open -> ExactDefaults.ofFloat(open, name, column.name())) + "'";
         } else if (doubtful.test(value)) {
-            value = spelt(defaultOf(column, "HEX(%s)"), value);
+            value = spelt(server.call(open -> ExactDefaults.inHex(open, name, column.name())), value);
         }
         return item.substring(0, literal.start(1)) + value + item.substring(literal.end(1));
-    }
-
-    /** The outer join supplies a row. The LIMIT has it stored, for DEFAULT() is NULL in the join's own empty row. */
-    private String defaultOf(ColumnDefinition column, String expression) {
-        return server.text(
-                "SELECT %s FROM (SELECT t.%s AS c FROM (SELECT 1) one LEFT JOIN %s t ON FALSE LIMIT 1) stored_row"
-                        .formatted(
-                                expression.formatted("DEFAULT(c)"), SqlText.quote(column.name()), SqlText.quote(name)));
     }
 
     private String withTrueMembers(ColumnDefinition column, String item) {

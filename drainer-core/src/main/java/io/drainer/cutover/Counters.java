@@ -22,7 +22,7 @@ final class Counters {
 
             -- AUTO_INCREMENT counters. Each is raised only if it is lower than the upstream's.
             SET NAMES utf8mb4, sql_mode = 'ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO';
-            SET @drainer_expiry = @@information_schema_stats_expiry, information_schema_stats_expiry = 0;
+            /*!80003 SET @drainer_expiry = @@information_schema_stats_expiry, information_schema_stats_expiry = 0 */;
             """;
 
     private static final String RAISE = """
@@ -35,7 +35,7 @@ final class Counters {
 
     private static final String RESET = """
             DEALLOCATE PREPARE drainer_raise;
-            SET information_schema_stats_expiry = @drainer_expiry;
+            /*!80003 SET information_schema_stats_expiry = @drainer_expiry */;
             """;
 
     private Counters() {}

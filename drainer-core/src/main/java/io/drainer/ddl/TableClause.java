@@ -119,6 +119,10 @@ public record TableClause(@Nullable String column, @Nullable String formerly, Li
         return Iterables.indexOf(items, item -> item.get(0).is(keyword));
     }
 
+    public boolean setsDefault() {
+        return is(items, 0, "SET") && is(items, 1, "DEFAULT");
+    }
+
     public boolean declaresTimestamp() {
         return is(items, 0, "TIMESTAMP");
     }

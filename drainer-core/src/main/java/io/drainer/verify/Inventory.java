@@ -29,7 +29,7 @@ final class Inventory {
     private final Map<TableName, Long> upstream;
     private final boolean ignoresCase;
     private final boolean upstreamIgnoresCase;
-    private final boolean sameVersion;
+    private final boolean sameSeries;
     private final Set<String> databases;
     private final ListMultimap<TableName, TableName> sources =
             MultimapBuilder.treeKeys().arrayListValues().build();
@@ -38,7 +38,7 @@ final class Inventory {
         this.filter = filter;
         ignoresCase = servers.downstream().call((connection, catalog) -> catalog.ignoresCase());
         upstreamIgnoresCase = servers.upstream().call((connection, catalog) -> catalog.ignoresCase());
-        sameVersion = version(servers.upstream()).equals(version(servers.downstream()));
+        sameSeries = series(servers.upstream()).equals(series(servers.downstream()));
         downstream = list(servers.downstream(), "0").keySet().stream()
                 .map(this::fold)
                 .collect(toImmutableSet());
@@ -47,12 +47,16 @@ final class Inventory {
         upstream.keySet().stream().filter(filter::includes).forEach(source -> sources.put(target(source), source));
     }
 
-    private static String version(Server server) {
-        return server.call((connection, catalog) -> connection.getMetaData().getDatabaseProductVersion());
+    /** All of MySQL 8 prints the same conversions. They went with some release of 9. */
+    private static String series(Server server) {
+        return server.call((connection, catalog) -> {
+            int major = connection.getMetaData().getDatabaseMajorVersion();
+            return major + (major < 9 ? "" : "." + connection.getMetaData().getDatabaseMinorVersion());
+        });
     }
 
-    boolean sameVersion() {
-        return sameVersion;
+    boolean sameSeries() {
+        return sameSeries;
     }
 
     private static Map<TableName, Long> list(Server server, String estimate) {

@@ -152,7 +152,7 @@ final class TableCheck {
     }
 
     private Definitions read() {
-        boolean alike = inventory.sameVersion() && !job.partialColumns();
+        boolean alike = inventory.sameSeries() && !job.partialColumns();
         Optional<Definition> downstream = servers.downstream()
                 .call((connection, catalog) -> Definition.read(connection, target, inventory.downstreamNames(), alike));
         Map<TableName, Definition> upstream = new TreeMap<>();

@@ -22,34 +22,50 @@ import java.util.Optional;
 final class Sessionless {
     private Sessionless() {}
 
-    /** Gives TIMESTAMP defaults the zone that the values of rows have. */
-    static Entry.Sql inZone(Entry.Sql sql, ZoneId zone) {
+    /**
+     * Gives TIMESTAMP defaults the zone that the values of rows have. A statement comes with a zone only if it used one.
+     *
+     * <p>SET DEFAULT does not name its column's type. TiDB's source gives a zone only for a TIMESTAMP in the statement, so
+     * a lone column is one. MySQL may log it for any other column of the table.
+     */
+    static Entry.Sql inZone(Entry.Sql sql, ZoneId zone, boolean fromTidb) {
+        String logged = sql.session().get("time_zone");
+        if (logged == null) {
+            return sql;
+        }
+        ZoneId own = zoneNamed(sql.session().getOrDefault(SessionZone.VARIABLE, ""))
+                .or(() -> zoneNamed(logged))
+                .orElse(null);
         SqlEditor editor = new SqlEditor(sql);
-        Optional<ZoneId> own = zoneOf(sql).filter(found -> !found.getRules().equals(zone.getRules()));
-        for (TableClause clause : own.isPresent() ? TableClause.of(sql) : List.<TableClause>of()) {
+        List<TableClause> columns = TableClause.of(sql).stream()
+                .filter(clause -> clause.column() != null)
+                .toList();
+        for (TableClause clause : columns) {
             TableClause.Default value = clause.defaultValue().orElse(null);
             LocalDateTime written =
                     value == null ? null : TableClause.time(value.text()).orElse(null);
-            if (value != null && written != null && clause.declaresTimestamp()) {
-                ZonedDateTime time = written.atZone(own.orElseThrow()).withZoneSameInstant(zone);
-                String fraction = value.text().replaceFirst("^.*:\\d+(\\.\\d+)$|^.*$", "$1");
-                if (!time.toLocalDateTime().equals(written)) {
-                    editor.replace(value.tokens(), "'" + OutputColumn.print(time, fraction) + "'");
-                }
+            if (value == null || written == null || !(clause.declaresTimestamp() || clause.setsDefault())) {
+                continue;
             }
+            ZonedDateTime time = own == null ? null : written.atZone(own).withZoneSameInstant(zone);
+            if (time != null && time.toLocalDateTime().equals(written)) {
+                continue;
+            }
+            if (time == null || (clause.setsDefault() && !(fromTidb && columns.size() == 1))) {
+                throw Inexpressible.because(
+                        "the statement %s may give a TIMESTAMP default in the time zone %s"
+                                .formatted(Statements.excerpt(sql), logged),
+                        "set that default in the readers' tables by hand");
+            }
+            String fraction = value.text().replaceFirst("^.*:\\d+(\\.\\d+)$|^.*$", "$1");
+            editor.replace(value.tokens(), "'" + OutputColumn.print(time, fraction) + "'");
         }
         return editor.result();
     }
 
-    /** MySQL logs a zone if the statement used one, and TiDB's source gives one unless it is UTC. */
-    private static Optional<ZoneId> zoneOf(Entry.Sql sql) {
-        return zoneNamed(sql.session().getOrDefault(SessionZone.VARIABLE, ""))
-                .or(() -> zoneNamed(sql.session().getOrDefault("time_zone", "UTC")));
-    }
-
     private static Optional<ZoneId> zoneNamed(String literal) {
         try {
-            return Optional.of(ZoneId.of(literal.replace("'", "")));
+            return Optional.of(ZoneId.of(literal.replace("'", "").replaceFirst("^posix/", "")));
         } catch (DateTimeException unknown) {
             return Optional.empty();
         }

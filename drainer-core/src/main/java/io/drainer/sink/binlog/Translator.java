@@ -92,7 +92,7 @@ public final class Translator {
     }
 
     private Entry.Sql withoutSession(Entry.Sql sql) {
-        Entry.Sql local = Sessionless.inZone(sql, zone);
+        Entry.Sql local = Sessionless.inZone(sql, zone, isFromTidb());
         // TiDB's mode is one setting for all statements, which the readers of TiDB Binlog are given too.
         return isFromTidb() ? local : Sessionless.inDefaultMode(local);
     }

@@ -170,10 +170,7 @@ final class BinlogTranslator {
                     "restore them downstream too, then add the commit ts to ignore-txn-commit-ts");
         }
         if (outcome instanceof JobOutcome.Define define) {
-            Entry.Sql logged = sql(query.toByteArray(), define.database());
-            // What cannot be told about another node's table must not stop this one.
-            boolean ours = define.tables().isEmpty() || define.tables().stream().anyMatch(wanted);
-            return Optional.of(ours ? Restatement.of(logged, define) : logged);
+            return Optional.of(Restatement.of(sql(query.toByteArray(), define.database()), define));
         }
         return outcome instanceof JobOutcome.Run run
                 ? Optional.of(sql(

@@ -3,6 +3,7 @@ package io.drainer.verify.definition;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Splitter;
+import io.drainer.catalog.ExactDefaults;
 import io.drainer.catalog.ExactMembers;
 import io.drainer.checkpoint.TableName;
 import io.drainer.sql.Queries;
@@ -50,6 +51,8 @@ final class TableText {
 
     private static final Pattern PRINTED_BY_VERSION = Pattern.compile("convert\\(|utf8(?!mb)");
 
+    private static final Pattern LITERAL_DEFAULT = Pattern.compile("[^']*? DEFAULT ('(?:[^'\\\\]|\\\\.|'')*+')");
+
     private TableText() {}
 
     static Definition read(Connection connection, TableName table, Renaming names, boolean alike) throws SQLException {
@@ -71,8 +74,8 @@ final class TableText {
                 Splitter.on('\n').trimResults().split(text.replaceFirst("^CREATE TABLE " + QUOTED + " \\(\n", ""))) {
             String line =
                     NAMED_AFTER_TABLE.matcher(printed.replaceFirst(",$", "")).replaceFirst("$1 `$2`");
-            if (!alike && PRINTED_BY_VERSION.matcher(line).find()) {
-                line = ViewQuery.unifyExpressions(line);
+            if (PRINTED_BY_VERSION.matcher(line).find()) {
+                line = ViewQuery.unifyExpressions(line, alike);
             }
             Matcher column = COLUMN.matcher(line);
             if (column.matches()) {
@@ -83,7 +86,7 @@ final class TableText {
                                 ? type
                                 : IDLE_WIDTH.matcher(type).replaceFirst("$1"))
                         + collations.getOrDefault(name, "")
-                        + column.group(3));
+                        + withExactDefault(connection, table, name, type, column.group(3)));
             } else if (line.startsWith("CONSTRAINT ")) {
                 rest.add(PARENT.matcher(line).replaceFirst(parent -> rename(parent.group(), table, names)));
             } else {
@@ -94,6 +97,19 @@ final class TableText {
             }
         }
         return new Definition(false, columns, rest);
+    }
+
+    private static String withExactDefault(
+            Connection connection, TableName table, String column, String type, String attributes) throws SQLException {
+        Matcher literal = LITERAL_DEFAULT.matcher(attributes);
+        boolean isFloat = type.startsWith("float");
+        if (!literal.lookingAt() || !(isFloat || literal.group(1).contains("?"))) {
+            return attributes;
+        }
+        String exact = isFloat
+                ? "'" + ExactDefaults.ofFloat(connection, table, column) + "'"
+                : "x'" + ExactDefaults.inHex(connection, table, column) + "'";
+        return attributes.substring(0, literal.start(1)) + exact + attributes.substring(literal.end(1));
     }
 
     private static String showCreate(Connection connection, TableName table) throws SQLException {

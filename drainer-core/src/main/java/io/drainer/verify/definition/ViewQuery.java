@@ -66,11 +66,11 @@ final class ViewQuery {
     }
 
     /** For a line of a table's definition, which keeps its names and its spaces. */
-    static String unifyExpressions(String line) {
+    static String unifyExpressions(String line, boolean alike) {
         Entry.Sql sql = new Entry.Sql(new Value.Bytes(line.getBytes(UTF_8)), "", Map.of());
         List<Lexeme> lexemes = Lexeme.of(sql);
         ViewQuery expressions = new ViewQuery(lexemes, "", new Renaming(name -> name, name -> name, false));
-        expressions.unifyVersions(false);
+        expressions.unifyVersions(alike);
         byte[] text = sql.text().bytes();
         StringBuilder unified = new StringBuilder();
         int copied = 0;

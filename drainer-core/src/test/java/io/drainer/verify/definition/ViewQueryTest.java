@@ -41,11 +41,13 @@ class ViewQueryTest {
                 "`b` text GENERATED ALWAYS AS (concat(%s,'é convert(x using utf8)',(`u` <> %s))) VIRTUAL /*!80023 INVISIBLE */";
         String young = column.formatted("lower(`a`)", "(`a` collate utf8mb3_bin)");
 
-        assertThat(ViewQuery.unifyExpressions(column.formatted(
+        assertThat(unify(column.formatted(
                         "convert(lower(`a`) using utf8mb4)", "convert((`a` collate utf8_bin) using utf8mb4)")))
-                .isEqualTo(ViewQuery.unifyExpressions(young))
+                .isEqualTo(unify(young))
                 .isEqualTo(young);
-        assertThat(ViewQuery.unifyExpressions(") ENGINE=InnoDB DEFAULT CHARSET=utf8 COLLATE=utf8_bin"))
+        assertThat(ViewQuery.unifyExpressions("hex(convert(`a` using utf8))", true))
+                .isEqualTo("hex(convert(`a` using utf8mb3))");
+        assertThat(unify(") ENGINE=InnoDB DEFAULT CHARSET=utf8 COLLATE=utf8_bin"))
                 .isEqualTo(") ENGINE=InnoDB DEFAULT CHARSET=utf8mb3 COLLATE=utf8mb3_bin");
     }
 
@@ -86,6 +88,10 @@ class ViewQueryTest {
 
         assertThat(canonical(view.formatted("d"), AS_IS, true))
                 .isNotEqualTo(canonical(view.formatted("e"), AS_IS, true));
+    }
+
+    private static String unify(String line) {
+        return ViewQuery.unifyExpressions(line, false);
     }
 
     private static String canonical(String query, Renaming names, boolean alike) {

@@ -104,8 +104,13 @@ class VerdictsIT extends ReplicationTest {
     }
 
     @Test
-    void membersThatTheServerPrintsAlikeAreToldApart() {
+    void membersAndDefaultsThatTheServerPrintsAlikeAreToldApart() {
         String table = "CREATE TABLE %s (`e?` ENUM('%s', 'why?'), s SET('😀', '😢'))";
+        String defaults =
+                "CREATE TABLE %s (f FLOAT NOT NULL DEFAULT %s, v VARCHAR(9) DEFAULT 'it''s %s' COMMENT 'why?') CHARSET utf8mb4";
+        both(defaults.formatted("exact", "1.234567", "😀"));
+        write(defaults.formatted("rounded", "1.234567", "😀"));
+        tamper(defaults.formatted("rounded", "1.23457", "?"));
         both(table.formatted("kept", "😀"), "INSERT INTO kept VALUES (1, 2)");
         write(table.formatted("lost", "😀"), "INSERT INTO lost VALUES (1, 2)");
         tamper(table.formatted("lost", "?"), "INSERT INTO lost VALUES (1, 2)");
@@ -113,6 +118,8 @@ class VerdictsIT extends ReplicationTest {
 
         Map<String, TableReport> reports = verify();
 
+        assertThat(reports.get("exact").result()).isEqualTo(Result.EQUAL);
+        assertThat(reports.get("rounded").definition()).hasSize(4);
         assertThat(reports.get("kept").result()).isEqualTo(Result.EQUAL);
         assertThat(reports.get("lost").definition())
                 .hasSize(2)

@@ -108,8 +108,11 @@ final class StatementZone {
                     ErrorCode.UNSUPPORTED_CHANGE,
                     "the statement %s converts times by the rules of %s, which the downstream does not have"
                             .formatted(Statements.excerpt(sql), zone),
-                    "load the downstream's time zone tables with mysql_tzinfo_to_sql, and start again; or make the change there by hand"
-                            + " and pass over it with `drainer skip`");
+                    // Words in place of a name say that nobody knows the zone.
+                    (zone.contains(" ")
+                                    ? ""
+                                    : "load the downstream's time zone tables with mysql_tzinfo_to_sql, and start again; or ")
+                            + "make the change downstream by hand and pass over it with `drainer skip`");
         }
     }
 }

@@ -26,13 +26,7 @@ public sealed interface JobOutcome {
      *
      * @param before the table as it was, if it existed
      */
-    record Define(String database, Job job, @Nullable TableInfo before) implements JobOutcome {
-        public List<TableName> tables() {
-            return job.tables().stream()
-                    .map(table -> new TableName(database, table.name()))
-                    .toList();
-        }
-    }
+    record Define(String database, Job job, @Nullable TableInfo before) implements JobOutcome {}
 
     /** Nothing is to be run. */
     record Skip() implements JobOutcome {}

@@ -14,7 +14,6 @@ import java.util.Map;
 public final class Restatement {
     private Restatement() {}
 
-    /** Throws a {@link io.drainer.error.DrainerException} if the meaning cannot be told. */
     public static Entry.Sql of(Entry.Sql logged, JobOutcome.Define outcome) {
         SqlEditor editor = new SqlEditor(logged);
         Map<String, String> session = new HashMap<>(logged.session());

@@ -1,9 +1,8 @@
 package io.drainer.source.tidb.schema;
 
+import io.drainer.catalog.SessionZone;
 import io.drainer.ddl.SqlEditor;
 import io.drainer.ddl.TableClause;
-import io.drainer.error.DrainerException;
-import io.drainer.error.ErrorCode;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,7 +42,8 @@ final class SessionClock {
     /** The new columns that fill the existing rows with the current time, the most precise first. */
     private final List<ColumnInfo> filledWithNow;
 
-    private @Nullable String converted;
+    /** Whether a column turns into a TIMESTAMP, or out of one. */
+    private boolean converts;
 
     SessionClock(List<TableClause> clauses, @Nullable TableInfo before, TableInfo after) {
         for (TableClause clause : clauses) {
@@ -68,13 +68,13 @@ final class SessionClock {
                 && before.column(clause.formerly())
                         .filter(old -> old.isTimestamp() != column.isTimestamp())
                         .isPresent()) {
-            converted = column.name();
+            converts = true;
         }
     }
 
     /** Returns the session variables, and rewrites any default that would be read otherwise under them. */
     Map<String, String> restate(@Nullable ZoneId recorded, SqlEditor editor) {
-        ZoneId zone = converted != null ? require(recorded) : offset();
+        ZoneId zone = converts && recorded != null ? recorded : offset();
         for (Fixed fixed : defaults) {
             // Two defaults may lie in different seasons, and one may be written in a form that we do not read.
             ZoneOffset wanted = zone.getRules().getOffset(fixed.utc().toInstant(ZoneOffset.UTC));
@@ -94,21 +94,14 @@ final class SessionClock {
                     BigDecimal.valueOf(ChronoUnit.MICROS.between(Instant.EPOCH, now), 6)
                             .toPlainString());
         }
-        if (!session.isEmpty() || !zone.equals(ZoneOffset.UTC)) {
+        if (!session.isEmpty() || !defaults.isEmpty() || !zone.equals(ZoneOffset.UTC)) {
             session.put("time_zone", "'" + (zone.equals(ZoneOffset.UTC) ? "+00:00" : zone) + "'");
         }
-        return session;
-    }
-
-    private ZoneId require(@Nullable ZoneId recorded) {
-        if (recorded == null) {
-            throw new DrainerException(
-                    ErrorCode.UNSUPPORTED_CHANGE,
-                    "TiDB has not recorded the time zone in which it converted the column %s to or from TIMESTAMP"
-                            .formatted(converted),
-                    "run the statement downstream in that session's time zone, then add the commit ts to ignore-txn-commit-ts");
+        if (converts && recorded == null) {
+            // A sink that would convert rows by it refuses. A filter may yet leave the statement out.
+            session.put(SessionZone.VARIABLE, "'a time zone that TiDB has not recorded'");
         }
-        return recorded;
+        return session;
     }
 
     /** The present offset matters most, because only the session can give it. A literal can be rewritten. */

@@ -2,10 +2,10 @@ package io.drainer.source.tidb.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.drainer.catalog.SessionZone;
 import io.drainer.change.Entry;
 import io.drainer.change.Value;
 import io.drainer.ddl.Statements;
@@ -30,7 +30,7 @@ class RestatementTest {
             ALTER TABLE a ADD COLUMN t TIMESTAMP DEFAULT '2024-01-01 08:00:00' | '+08:00'
             alter table a add (n int default 1, `t` timestamp(0) comment 'a, b' default '2023-12-31 20:29:59.7') | '-03:30'
             ALTER TABLE a ADD t TIMESTAMP DEFAULT 20240101080000 | '+08:00'
-            ALTER TABLE a ADD t TIMESTAMP DEFAULT '2024-1-1' |
+            ALTER TABLE a ADD t TIMESTAMP DEFAULT '2024-1-1' | '+00:00'
             CREATE TABLE a (d DATETIME DEFAULT '2024-01-01 03:00', T TIMESTAMP NULL DEFAULT "2024-01-01 09:00") | '+09:00'
             ALTER TABLE a MODIFY COLUMN t TIMESTAMP DEFAULT TIMESTAMP '2024-01-01 05:45:00' | '+05:45'
             ALTER TABLE shop.a CHANGE old t TIMESTAMP DEFAULT '2023-12-31 19:00:00' | '-05:00'
@@ -80,7 +80,8 @@ class RestatementTest {
     void rowsAreConvertedInTheRecordedZoneOrNotAtAll() throws JsonProcessingException {
         before = table(time(1, "old", DATETIME, null, null));
         String retype = "ALTER TABLE a CHANGE old t TIMESTAMP";
-        assertThatThrownBy(() -> restate(retype, NEW_YEAR)).hasMessageContainingAll("column t", "ignore-txn-commit-ts");
+        assertThat(restate(retype, NEW_YEAR).session().get(SessionZone.VARIABLE))
+                .contains("not recorded");
 
         recorded = zoneOf("{\"name\": \"Europe/Lisbon\", \"offset\": 0}");
         assertThat(restate(retype, NEW_YEAR).session()).isEqualTo(Map.of("time_zone", "'Europe/Lisbon'"));
