@@ -46,7 +46,7 @@ final class CopyRun implements Copier.Run {
     private static final Logger LOG = LoggerFactory.getLogger(CopyRun.class);
     private static final Duration STEP = Duration.ofMillis(200);
     private static final Duration PROBE_INTERVAL = Duration.ofMillis(500);
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
 
     /** A MERGE table is broken for a moment while its members are rotated. */
     private static final Duration ROTATION = Duration.ofMillis(500);

@@ -43,7 +43,7 @@ final class Definitions {
     private static final Pattern EVENT_HEAD =
             Pattern.compile("(?:" + PrintedTable.NAME + "|" + PrintedTable.STRING + "|(?! DO )[^`'])*+");
 
-    record Database(Entry.Sql create, String collation, List<Program> programs) {}
+    record Database(String name, Entry.Sql create, String collation, List<Program> programs) {}
 
     /**
      * A routine or an event.
@@ -79,6 +79,7 @@ final class Definitions {
     Database database(String name, boolean whole) {
         Defaults defaults = defaults(name);
         return new Database(
+                name,
                 statement("CREATE DATABASE " + SqlText.quote(name) + defaults.clauses()),
                 defaults.collation(),
                 whole ? programs(name) : List.of());

@@ -135,6 +135,11 @@ final class Preparation {
 
     private void create(TableName target, TableName source, PrintedTable printed) {
         targets.put(target, definition(source));
+        if (definition(source).storage() == Engine.FEDERATED) {
+            // A query for more would go to the other server, and the engine takes no ALTER.
+            creating.addAll(routed(source, printed));
+            return;
+        }
         ExactColumns columns = columns(source);
         PrintedTable table = columns.corrected(printed);
         if (definition(source).storage() == Engine.ARCHIVE) {
@@ -156,7 +161,7 @@ final class Preparation {
         if (!afterwards.isEmpty()) {
             afterwards.addAll(floats);
             creating.add(Definitions.statement(
-                    "ALTER TABLE %s %s".formatted(SqlText.quote(target), String.join(", ", afterwards))));
+                    "ALTER TABLE %s %s".formatted(SqlText.quote(spelt(source)), String.join(", ", afterwards))));
         }
     }
 
@@ -188,12 +193,13 @@ final class Preparation {
                 PrintedTable printed = downstream.printed(target);
                 if (printed.hasNextNumber() || downstream.hasRows(target)) {
                     clearing.addAll(removal(target));
-                    creating.add(
-                            Definitions.table(target, columns.corrected(printed).withoutNextNumber()));
+                    creating.add(Definitions.table(
+                            spelt(sources.get(0)),
+                            columns.corrected(printed).withoutNextNumber().named(spelt(sources.get(0)))));
                 }
             } else if (kept.storage().holdsRows()) {
                 // Not the others, where that would empty the tables that they show.
-                clearing.add(Definitions.statement("TRUNCATE TABLE " + SqlText.quote(target)));
+                clearing.add(Definitions.statement("TRUNCATE TABLE " + SqlText.quote(spelt(sources.get(0)))));
             }
         }
     }
@@ -224,6 +230,11 @@ final class Preparation {
                     .formatted(source, definition(source).engine(), target.engine(), from.holdsRows() ? to : from));
         }
         return Shape.obstacle(columns(source).comparable(), target, job.logsNames());
+    }
+
+    /** The target, not folded: a downstream that ignores letter case notes the spelling of a statement as the upstream's. */
+    private TableName spelt(TableName source) {
+        return job.targeting().filter().route(source);
     }
 
     private List<Entry.Sql> routed(TableName source, PrintedTable table) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.drainer.checkpoint.TableName;
+import io.drainer.sql.SqlText;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -68,6 +69,11 @@ final class PrintedTable {
 
     PrintedTable withItems(List<String> others) {
         return new PrintedTable(head, others, options);
+    }
+
+    PrintedTable named(TableName name) {
+        String quoted = new String(SqlText.quote(name).getBytes(UTF_8), ISO_8859_1);
+        return new PrintedTable("CREATE TABLE " + quoted + " (\n", items, options);
     }
 
     PrintedTable withoutNextNumber() {

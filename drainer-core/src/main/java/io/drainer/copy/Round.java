@@ -143,7 +143,7 @@ final class Round {
                                     name, targeting.filter().takesDatabaseWhole(name)))
                             .toList())
                     .ifPresent(reading -> {
-                        reading.value().forEach(source -> create(database.schema(), source));
+                        reading.value().forEach(this::create);
                         done.put(database, reading.position());
                     });
         }
@@ -167,7 +167,8 @@ final class Round {
     }
 
     /** No statement names the collation that a routine takes from its database, so the database has it meanwhile. */
-    private void create(String target, Definitions.Database database) {
+    private void create(Definitions.Database database) {
+        String target = targeting.filter().routeDatabase(database.name());
         execute(database.create());
         String collation = database.collation();
         for (Definitions.Program program : database.programs()) {

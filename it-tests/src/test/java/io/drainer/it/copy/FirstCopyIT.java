@@ -352,7 +352,8 @@ class FirstCopyIT {
         write(
                 "CREATE TABLE total (n INT NOT NULL) ENGINE = MERGE UNION = (m1, m2, m3) INSERT_METHOD = LAST",
                 "CREATE TABLE far (n INT) ENGINE = FEDERATED CONNECTION = '" + remote + "/t'",
-                "CREATE TABLE far_and_gone (n INT) ENGINE = FEDERATED CONNECTION = '" + remote + "/gone'",
+                "CREATE TABLE far_and_gone (n FLOAT DEFAULT 1, t TEXT) ENGINE = FEDERATED CONNECTION = '" + remote
+                        + "/gone'",
                 "CREATE TABLE drain (n INT) ENGINE = BLACKHOLE",
                 "CREATE TABLE heap (n INT) ENGINE = MEMORY",
                 "INSERT INTO heap VALUES (1)",
