@@ -3,13 +3,17 @@ package io.drainer.it.exact;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.drainer.app.WiredNode;
 import io.drainer.it.fixture.Comparison;
+import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
+import java.nio.file.Path;
 import java.util.Locale;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -70,6 +74,21 @@ final class LetterCaseIT {
             assertThat(exact.column("SELECT Ports FROM " + database + ".moored"))
                     .containsExactly("10");
         }
+    }
+
+    @Test
+    void aCopyLeavesTheUpstreamsSpellingsForLaterDdl(@TempDir Path folder) {
+        run(exact, """
+                CREATE DATABASE $DB COLLATE utf8mb4_bin; USE $DB; CREATE PROCEDURE sing() DO 1;
+                ALTER DATABASE $DB COLLATE utf8mb4_0900_ai_ci; CREATE TABLE Kept (id INT);
+                CREATE TABLE Songs (n INT DEFAULT 1); ALTER TABLE Songs ALTER n DROP DEFAULT""");
+        run(folding, "CREATE DATABASE $db; CREATE TABLE $db.kept (id INT)");
+        try (Drainer node = Drainer.of(folder, database, exact, folding).replicate(database.toUpperCase(Locale.ROOT))) {
+            WiredNode.catchUp(node);
+            run(exact, "USE $DB; ALTER DATABASE $DB COLLATE utf8mb4_bin; ALTER TABLE Songs ADD m INT; DROP TABLE Kept");
+            WiredNode.catchUp(node);
+        }
+        assertThat(folding.column("SHOW TABLES FROM " + database)).containsExactly("songs");
     }
 
     @Test
