@@ -5,12 +5,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
+import io.drainer.app.WiredNode;
 import io.drainer.catalog.SessionZone;
 import io.drainer.error.ErrorCode;
+import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.it.fixture.SqlScript;
 import java.nio.charset.Charset;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -22,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** DDL whose result depends on more than its text and its logged settings say. */
 final class StatementSettingsIT extends LocalNodeTest {
@@ -61,6 +65,29 @@ final class StatementSettingsIT extends LocalNodeTest {
                 "INSERT INTO mysql.time_zone_transition_type (time_zone_id, transition_type_id, `offset`) VALUES "
                         + String.join(", ", types),
                 "INSERT INTO mysql.time_zone_transition VALUES " + String.join(", ", changes));
+    }
+
+    @Test
+    void anIndexGetsItsEntriesAtTheOffsetOfEachRowsSeason(@TempDir Path folder) {
+        String usual = upstream.value("SELECT @@GLOBAL.time_zone");
+        try (Drainer drainer = Drainer.of(folder, SharedServers.uniqueName("seasons"), upstream, downstream)
+                .startFromNow()
+                .replicate("seasons")) {
+            upstream.execute("SET GLOBAL time_zone = '" + UPSTREAMS_ZONE + "'");
+            upstream.execute(
+                    "CREATE DATABASE seasons",
+                    "CREATE TABLE seasons.t (id INT PRIMARY KEY, ts TIMESTAMP, KEY hours ((HOUR(ts))))",
+                    "INSERT INTO seasons.t VALUES (1, '2024-01-15 12:00'), (2, '2024-07-15 12:00'), (3, '2024-12-15 12:00')",
+                    "INSERT INTO seasons.t VALUES (4, '2024-07-15 09:00'), (5, '2024-01-15 12:00')",
+                    "UPDATE seasons.t SET ts = '2024-08-15 12:00' WHERE id = 4",
+                    "DELETE FROM seasons.t WHERE id = 5");
+            WiredNode.catchUp(drainer);
+        } finally {
+            upstream.execute("SET GLOBAL time_zone = '" + usual + "'");
+        }
+
+        assertThat(downstream.column("SELECT id FROM seasons.t FORCE INDEX (hours) WHERE HOUR(ts) = 12"))
+                .containsExactlyInAnyOrder("1", "2", "3", "4");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.drainer.sink.mysql.rows;
 
+import io.drainer.catalog.SessionZone;
 import io.drainer.checkpoint.TableName;
 import io.drainer.sql.Connections;
 import io.drainer.sql.Endpoint;
@@ -7,8 +8,12 @@ import io.drainer.sql.Queries;
 import io.drainer.sql.SqlFailures;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.ZoneId;
+import java.time.zone.ZoneRules;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
@@ -33,6 +38,19 @@ public record MySqlOrigin(Endpoint upstream, Predicate<TableName> takesRows, Una
                                 WriterSettings.CIPHER, row.getString(4),
                                 WriterSettings.ZONE, WriterSettings.zone(row.getInt(5))))
                 .get(0);
+    }
+
+    @Override
+    public Optional<ZoneRules> zoneRules() {
+        try (Connection connection = Connections.open(upstream);
+                Statement statement = connection.createStatement()) {
+            statement.execute("SET SESSION time_zone = @@GLOBAL.time_zone");
+            return SessionZone.identify(connection)
+                    .filter(ZoneId.getAvailableZoneIds()::contains)
+                    .map(name -> ZoneId.of(name).getRules());
+        } catch (SQLException e) {
+            throw SqlFailures.translate("the upstream " + upstream.address(), e);
+        }
     }
 
     @Override

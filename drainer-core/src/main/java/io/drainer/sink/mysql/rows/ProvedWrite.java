@@ -3,10 +3,16 @@ package io.drainer.sink.mysql.rows;
 import static java.util.Objects.requireNonNullElse;
 
 import io.drainer.catalog.Engine;
+import io.drainer.change.ColumnType;
+import io.drainer.change.Row;
+import io.drainer.change.Value;
 import io.drainer.sql.RawConnection;
 import io.drainer.sql.SqlFailures;
 import io.drainer.sql.SqlText;
 import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -68,6 +74,7 @@ final class ProvedWrite {
     final Target table;
     final Statements statements;
 
+    private final List<Row> images;
     private final boolean lenient;
     private final @Nullable SqlText precondition;
     private final @Nullable Proof proof;
@@ -79,17 +86,20 @@ final class ProvedWrite {
     private OptionalLong written = OptionalLong.empty();
 
     /**
+     * @param images the row as it is to be, and then as it was
      * @param lenient whether strict mode is known to refuse it
      * @param precondition a query that gives 0 under settings that the statement must not run under
      */
     ProvedWrite(
             Target table,
+            List<Row> images,
             Statements statements,
             boolean lenient,
             @Nullable SqlText precondition,
             @Nullable Proof proof) {
         this.table = table;
         this.statements = statements;
+        this.images = images;
         this.lenient = lenient;
         this.precondition = precondition;
         this.proof = table.engine == Engine.BLACKHOLE ? null : proof;
@@ -136,7 +146,8 @@ final class ProvedWrite {
             }
             table.settings.ownSettingsFailed();
         }
-        for (Map<String, String> guess : table.settings.guesses()) {
+        List<Instant> instants = instants();
+        for (Map<String, String> guess : table.settings.guesses(instants)) {
             connection.execute(WriterSettings.set(guess));
             OptionalLong count = OptionalLong.empty();
             if (precondition == null || Script.count(connection, precondition) > 0) {
@@ -150,11 +161,27 @@ final class ProvedWrite {
             }
             connection.execute(table.settings.reset(guess.keySet()));
             if (count.isPresent()) {
-                table.settings.served(guess);
+                table.settings.served(guess, instants);
                 return count;
             }
         }
         return OptionalLong.empty();
+    }
+
+    /** The images' TIMESTAMP values, of the columns that an index reads if there is one. */
+    private List<Instant> instants() {
+        List<TargetColumn> columns = table.computed.inputs().isEmpty() ? table.writable : table.computed.inputs();
+        List<Instant> instants = new ArrayList<>();
+        for (Row image : images) {
+            for (TargetColumn column : columns) {
+                if (column.definition.type() == ColumnType.TIMESTAMP
+                        && image.get(column.place) instanceof Value.Temporal time
+                        && !time.text().startsWith("0000")) {
+                    instants.add(Instant.parse(time.text().replace(' ', 'T') + "Z"));
+                }
+            }
+        }
+        return instants;
     }
 
     /** Writes under the session's present settings, and takes that back unless the row is right. */

@@ -70,7 +70,8 @@ final class RowStatements {
                 ProvedWrite.Statements forms = new ProvedWrite.Statements(
                         statement, ignoring(table, "INSERT", rest), recomputing(text, columns, row, row));
                 script.add(
-                        new ProvedWrite(table, forms, lenient, null, checks.proof(text, columns, null, row)),
+                        new ProvedWrite(
+                                table, List.of(row), forms, lenient, null, checks.proof(text, columns, null, row)),
                         count,
                         row);
             } else {
@@ -105,7 +106,13 @@ final class RowStatements {
                     statement, ignoring(table, "UPDATE" + table.hint, rest), recomputing(text, columns, before, after));
             SqlText precondition = table.computed.isMovedBy(before, after) ? checks.entriesFound(text, before) : null;
             script.add(
-                    new ProvedWrite(table, forms, lenient, precondition, checks.proof(text, columns, before, after)),
+                    new ProvedWrite(
+                            table,
+                            List.of(after, before),
+                            forms,
+                            lenient,
+                            precondition,
+                            checks.proof(text, columns, before, after)),
                     1,
                     before);
         } else {
@@ -124,7 +131,10 @@ final class RowStatements {
                 SqlText.of("DELETE").append(table.hint).append(" FROM " + table.quotedName), row, orNull);
         if (proved) {
             ProvedWrite.Statements forms = new ProvedWrite.Statements(statement, null, null);
-            script.add(new ProvedWrite(table, forms, false, checks.entriesFound(text, row), null), count, row);
+            script.add(
+                    new ProvedWrite(table, List.of(row), forms, false, checks.entriesFound(text, row), null),
+                    count,
+                    row);
         } else {
             script.add(statement, count, table, row);
         }

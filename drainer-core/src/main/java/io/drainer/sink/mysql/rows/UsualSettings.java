@@ -2,12 +2,19 @@ package io.drainer.sink.mysql.rows;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.drainer.error.OutageException;
+import java.time.Instant;
+import java.time.zone.ZoneRules;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,6 +35,7 @@ final class UsualSettings {
     private final Origin origin;
     private final Dialect dialect;
     private final Map<String, String> params;
+    private final Supplier<Optional<ZoneRules>> zoneRules = Suppliers.memoize(this::askZoneRules);
     private @Nullable Map<String, String> known;
 
     /** The values of {@code params} are SQL literals. */
@@ -41,8 +49,27 @@ final class UsualSettings {
         return dialect;
     }
 
-    String zone() {
-        return requireNonNull(get().get(WriterSettings.ZONE));
+    /** The zone's offset at each of these instants; or its present one, if there are none or it has no summer time. */
+    List<String> zonesAt(List<Instant> instants) {
+        return (instants.isEmpty() ? Optional.<ZoneRules>empty() : zoneRules.get())
+                .map(rules -> Lists.transform(
+                        instants,
+                        instant -> WriterSettings.zone(rules.getOffset(instant).getTotalSeconds() / 60)))
+                .orElseGet(() -> List.of(requireNonNull(get().get(WriterSettings.ZONE))));
+    }
+
+    private Optional<ZoneRules> askZoneRules() {
+        try {
+            boolean stated = params.entrySet().stream().anyMatch(param -> isOffset(param.getKey(), param.getValue()));
+            return stated ? Optional.empty() : origin.zoneRules();
+        } catch (OutageException e) {
+            LOG.debug("Computing generated columns without the upstream's zone", e);
+            return Optional.empty();
+        }
+    }
+
+    private static boolean isOffset(String variable, String value) {
+        return variable.equalsIgnoreCase(WriterSettings.ZONE) && value.matches("'[+-][0-9:]+'");
     }
 
     /** All but the zone, which changes how our own statements read. TiDB's expressions ignore them. */
@@ -72,7 +99,7 @@ final class UsualSettings {
             }
             params.forEach((name, value) -> {
                 // A named zone would make the hour that occurs twice a year ambiguous.
-                if (!name.equalsIgnoreCase(WriterSettings.ZONE) || value.matches("'[+-][0-9:]+'")) {
+                if (!name.equalsIgnoreCase(WriterSettings.ZONE) || isOffset(name, value)) {
                     settings.put(name.toLowerCase(Locale.ROOT), value);
                 }
             });

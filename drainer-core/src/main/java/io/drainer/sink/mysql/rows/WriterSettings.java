@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -63,16 +64,19 @@ final class WriterSettings {
         return readsSession || doubtfulRows.get() > 0;
     }
 
-    /** The guess that served last, and then those that differ from it, or from the usual settings, in one variable. */
-    Iterable<Map<String, String>> guesses() {
-        Map<String, String> start = with(
-                readsSession ? with(usual.forExpressions(), ZONE, usual.zone()) : Map.of(),
-                SQL_MODE,
-                Dialect.LENIENT_MODE);
-        Map<String, String> first = requireNonNullElse(served, start);
+    /**
+     * The guess that served last, and then those that differ from it, or from the usual settings, in one variable.
+     *
+     * @param instants those of the row, which decide the offset of a zone with summer time
+     */
+    Iterable<Map<String, String>> guesses(List<Instant> instants) {
+        List<String> zones = readsSession ? usual.zonesAt(instants) : List.of();
+        Map<String, String> start =
+                inZone(with(readsSession ? usual.forExpressions() : Map.of(), SQL_MODE, Dialect.LENIENT_MODE), zones);
+        Map<String, String> first = inZone(requireNonNullElse(served, start), zones);
         // The others are made only if the first guess fails, which is rare.
         Iterable<Map<String, String>> others =
-                () -> Stream.of(Stream.of(first, start), variations(first), variations(start))
+                () -> Stream.of(Stream.of(first, start), variations(first, instants), variations(start, instants))
                         .flatMap(guesses -> guesses)
                         .distinct()
                         .skip(1)
@@ -80,9 +84,13 @@ final class WriterSettings {
         return Iterables.concat(List.of(first), others);
     }
 
-    private Stream<Map<String, String>> variations(Map<String, String> guess) {
+    private static Map<String, String> inZone(Map<String, String> guess, List<String> zones) {
+        return zones.isEmpty() || guess.containsKey(ZONE) ? guess : with(guess, ZONE, zones.get(0));
+    }
+
+    private Stream<Map<String, String>> variations(Map<String, String> guess, List<Instant> instants) {
         Stream<Map<String, String>> portable = Stream.concat(
-                Stream.concat(Stream.of(usual.zone()), offsets()).map(zone -> with(guess, ZONE, zone)),
+                Stream.concat(usual.zonesAt(instants).stream(), offsets()).map(zone -> with(guess, ZONE, zone)),
                 modes().map(mode -> with(guess, SQL_MODE, mode)));
         if (dialect.tidb()) {
             return portable;
@@ -157,7 +165,9 @@ final class WriterSettings {
         doubtfulRows.updateAndGet(rows -> Math.max(0, rows - 1));
     }
 
-    void served(Map<String, String> guess) {
-        served = guess;
+    /** An offset of the usual zone is not remembered, since the next row may be of another season. */
+    void served(Map<String, String> guess, List<Instant> instants) {
+        boolean usualZone = readsSession && usual.zonesAt(instants).contains(guess.get(ZONE));
+        served = usualZone ? Map.copyOf(Maps.filterKeys(guess, variable -> !variable.equals(ZONE))) : guess;
     }
 }
