@@ -8,6 +8,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
 import io.drainer.change.Entry;
+import io.drainer.change.Value;
 import io.drainer.check.Check;
 import io.drainer.check.Verdict;
 import io.drainer.check.Wording;
@@ -26,6 +27,8 @@ import io.drainer.error.DrainerException;
 import io.drainer.error.Phrases;
 import io.drainer.filter.Filter;
 import io.drainer.sql.SqlText;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -195,9 +198,22 @@ public final class DefinitionsCheck implements Check {
         return upstream.tryList(
                         "SHOW CREATE " + kind + " " + name,
                         row -> new Printed(
-                                Strings.nullToEmpty(row.getString("Create " + kind)),
+                                kind == Kind.VIEW
+                                        ? viewText(row)
+                                        : Strings.nullToEmpty(row.getString("Create " + kind)),
                                 hasOwnMode ? row.getString("sql_mode") : ""))
                 .map(rows -> rows.get(0))
                 .filter(printed -> !printed.text().isEmpty());
+    }
+
+    /** The server prints a view's query in the character set of the client that made it. */
+    private String viewText(ResultSet row) throws SQLException {
+        String collation = upstream.list(
+                        "SELECT id FROM information_schema.collations WHERE character_set_name = ? AND is_default = 'Yes'",
+                        id -> id.getString(1),
+                        row.getString("character_set_client"))
+                .get(0);
+        return Statements.text(
+                new Entry.Sql(new Value.Bytes(row.getBytes(2)), "", Map.of("character_set_client", collation)));
     }
 }

@@ -71,6 +71,7 @@ class TrueDefinitionsIT {
             USE true_copy;
             CREATE TABLE café (crème VARCHAR(9) DEFAULT ('é'), t CHAR(1), CONSTRAINT c CHECK (t <> 'è'));
             CREATE VIEW carté AS SELECT id AS numéro, 'é' AS thé FROM keeper;
+            CREATE VIEW entrée AS SELECT crème FROM café;
             CREATE FUNCTION ça(où CHAR(1)) RETURNS CHAR(1) DETERMINISTIC COMMENT 'déjà' RETURN 'è';
             CREATE EVENT été ON SCHEDULE EVERY 1 DAY STARTS '2035-01-01' COMMENT 'déjà' DO SELECT 'é';
             """;
