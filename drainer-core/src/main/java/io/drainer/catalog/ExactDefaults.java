@@ -11,20 +11,20 @@ public final class ExactDefaults {
     private ExactDefaults() {}
 
     public static String ofFloat(Connection connection, TableName table, String column) throws SQLException {
-        return read(connection, table, column, "DEFAULT(c) * 1E0");
+        return Queries.text(connection, floatQuery(table, column)).orElse("");
     }
 
     public static String inHex(Connection connection, TableName table, String column) throws SQLException {
-        return read(connection, table, column, "HEX(DEFAULT(c))");
+        return Queries.text(connection, query("HEX(DEFAULT(c))", table, column)).orElse("");
+    }
+
+    public static String floatQuery(TableName table, String column) {
+        return query("DEFAULT(c) * 1E0", table, column);
     }
 
     /** The outer join supplies a row. The LIMIT has it stored, for DEFAULT() is NULL in the join's own empty row. */
-    private static String read(Connection connection, TableName table, String column, String expression)
-            throws SQLException {
-        return Queries.text(
-                        connection,
-                        "SELECT %s FROM (SELECT t.%s AS c FROM (SELECT 1) one LEFT JOIN %s t ON FALSE LIMIT 1) stored_row"
-                                .formatted(expression, SqlText.quote(column), SqlText.quote(table)))
-                .orElse("");
+    private static String query(String expression, TableName table, String column) {
+        return "SELECT %s FROM (SELECT t.%s AS c FROM (SELECT 1) one LEFT JOIN %s t ON FALSE LIMIT 1) stored_row"
+                .formatted(expression, SqlText.quote(column), SqlText.quote(table));
     }
 }

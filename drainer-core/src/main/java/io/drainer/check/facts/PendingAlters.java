@@ -3,41 +3,40 @@ package io.drainer.check.facts;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import io.drainer.catalog.Catalog;
+import io.drainer.catalog.ForeignKey;
 import io.drainer.change.Entry;
 import io.drainer.check.facts.PendingDdl.Answer;
 import io.drainer.checkpoint.TableName;
+import io.drainer.ddl.ColumnClauses;
 import io.drainer.ddl.Ddl;
 import io.drainer.ddl.DdlReader;
-import io.drainer.ddl.Name;
 import io.drainer.ddl.Statements;
 import io.drainer.error.DrainerException;
 import io.drainer.filter.Filter;
-import java.util.List;
-import java.util.Objects;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Whether the backlog is still to change a downstream table's engine or foreign keys. No row would show such a difference,
  * so the whole backlog is searched, and only a statement counts that is about that table and passes the filter.
  */
 public final class PendingAlters implements AutoCloseable {
-    private enum Trait {
-        ENGINE("engine"),
-        FOREIGN_KEYS("references|foreign|constraint"),
-        /** Those of the table and of its columns, which the keys to it repeat. */
-        NAMES("rename|change");
-
-        final Pattern clause;
-
-        Trait(String keywords) {
-            clause = Pattern.compile("(?i)\\b(" + keywords + ")\\b");
-        }
-    }
+    private static final Pattern SETS_ENGINE = Pattern.compile("(?i)\\bengine\\b");
+    private static final Pattern DROPS_KEY = Pattern.compile("(?i)\\bdrop\\s+(foreign|constraint)\\b");
 
     private final PendingDdl search;
     private final Filter filter;
-    private final SetMultimap<TableName, Trait> changed = HashMultimap.create();
+
+    /** Names that come to stand for a table which may be another in every way. A database has an empty table name. */
+    private final Set<TableName> replaced = new HashSet<>();
+
+    private final Set<TableName> converted = new HashSet<>();
+    private final Set<TableName> losingKeys = new HashSet<>();
+    private final SetMultimap<TableName, TableName> newParents = HashMultimap.create();
+    private final SetMultimap<TableName, String> movedColumns = HashMultimap.create();
 
     PendingAlters(PendingDdl search, Filter filter) {
         this.search = search;
@@ -46,17 +45,25 @@ public final class PendingAlters implements AutoCloseable {
     }
 
     public Answer onEngine(TableName target) {
-        return search.answer(() -> changes(target, Trait.ENGINE));
+        return search.answer(() -> isReplaced(target) || converted.contains(key(target)));
     }
 
-    /** Both by their downstream names. */
-    public Answer onForeignKey(TableName child, TableName parent) {
-        return search.answer(() ->
-                changes(child, Trait.FOREIGN_KEYS) || changes(child, Trait.NAMES) || changes(parent, Trait.NAMES));
+    /**
+     * The tables by their downstream names.
+     *
+     * @param columns see {@link ForeignKey#columns}
+     */
+    public Answer onForeignKey(TableName child, TableName parent, Map<String, String> columns) {
+        return search.answer(() -> isReplaced(child)
+                || isReplaced(parent)
+                || losingKeys.contains(key(child))
+                || newParents.containsEntry(key(child), key(parent))
+                || !Collections.disjoint(movedColumns.get(key(child)), columns.keySet())
+                || !Collections.disjoint(movedColumns.get(key(parent)), columns.values()));
     }
 
-    private boolean changes(TableName target, Trait trait) {
-        return changed.containsEntry(Catalog.fold(target, true), trait);
+    private boolean isReplaced(TableName table) {
+        return replaced.contains(key(table)) || replaced.contains(key(new TableName(table.schema(), "")));
     }
 
     private void add(Entry.Sql logged) {
@@ -69,26 +76,23 @@ public final class PendingAlters implements AutoCloseable {
 
     private void addRouted(Entry.Sql statement) {
         Ddl ddl = DdlReader.read(statement);
-        if (ddl instanceof Ddl.CreateTable create) {
-            replace(create.table());
-        } else if (ddl instanceof Ddl.Rename rename) {
-            rename.moves().forEach(move -> List.of(move.from(), move.to()).forEach(this::replace));
-        } else if (ddl instanceof Ddl.ChangeTable alter) {
-            if (alter.newName() != null) {
-                Stream.of(alter.table(), alter.newName())
-                        .filter(Objects::nonNull)
-                        .forEach(this::replace);
-            }
+        PendingShapes.replacedBy(ddl).forEach(name -> replaced.add(key(name)));
+        if (ddl instanceof Ddl.ChangeTable alter) {
+            TableName table = key(alter.table().value());
             String text = Statements.text(statement);
-            Stream.of(Trait.values())
-                    .filter(trait -> trait.clause.matcher(text).find())
-                    .forEach(trait -> changed.put(Catalog.fold(alter.table().value(), true), trait));
+            if (SETS_ENGINE.matcher(text).find()) {
+                converted.add(table);
+            }
+            if (DROPS_KEY.matcher(text).find()) {
+                losingKeys.add(table);
+            }
+            alter.parents().forEach(parent -> newParents.put(table, key(parent.value())));
+            movedColumns.putAll(table, ColumnClauses.changed(statement, alter).moved());
         }
     }
 
-    /** The name then stands for a table that may be another in every way. */
-    private void replace(Name table) {
-        changed.putAll(Catalog.fold(table.value(), true), List.of(Trait.values()));
+    private static TableName key(TableName name) {
+        return Catalog.fold(name, true);
     }
 
     @Override

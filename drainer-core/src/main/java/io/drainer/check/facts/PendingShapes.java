@@ -66,7 +66,8 @@ public final class PendingShapes {
         }
     }
 
-    private static Stream<TableName> replacedBy(Ddl ddl) {
+    /** A CREATE replaces nothing: it fails or does nothing where there is a table. */
+    static Stream<TableName> replacedBy(Ddl ddl) {
         if (ddl instanceof Ddl.Database database && database.verb() == Ddl.Verb.DROP) {
             return Stream.of(new TableName(database.name(), ""));
         } else if (ddl instanceof Ddl.Drop drop && drop.type() == Ddl.ObjectType.TABLE) {

@@ -51,7 +51,7 @@ public record ForeignKeysCheck(
             } else if (filter.includes(key.child()) != filter.includes(key.parent())) {
                 crossing.add(name + " crosses the filter");
             } else if (child != null && cascades && !isRepeated(key, child, downstreamKeys)) {
-                switch (pendingAlters.onForeignKey(child.target(), filter.route(key.parent()))) {
+                switch (pendingAlters.onForeignKey(child.target(), filter.route(key.parent()), key.columns())) {
                     case PENDING -> {}
                     case NONE -> lost.add(name + " cascades only upstream, or in another way downstream");
                     case UNKNOWN -> doubtful.add(name + " cascades only upstream, unless DDL for it is still to come");
@@ -99,7 +99,7 @@ public record ForeignKeysCheck(
                 if (mirrored || isToBeCreated(child)) {
                     continue;
                 }
-                switch (pendingAlters.onForeignKey(key.child(), key.parent())) {
+                switch (pendingAlters.onForeignKey(key.child(), key.parent(), key.columns())) {
                     case PENDING -> {}
                     case NONE -> (child.seenUpstream() ? lost : doubtful).add(finding);
                     case UNKNOWN -> doubtful.add(finding + ", unless DDL for it is still to come");

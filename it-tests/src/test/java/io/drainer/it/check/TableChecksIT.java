@@ -214,6 +214,24 @@ class TableChecksIT extends ReplicationTest {
     }
 
     @Test
+    void ddlThatLeavesAKeyAndAnEngineAloneExcusesNeither() {
+        onBothSides("CREATE TABLE parent (id INT PRIMARY KEY, note INT, KEY a (note))");
+        write("CREATE TABLE child (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES parent (id) ON DELETE CASCADE)");
+        tamper("CREATE TABLE child (id INT PRIMARY KEY) ENGINE = BLACKHOLE");
+        drainer.startFromNow();
+        write(
+                "CREATE TABLE IF NOT EXISTS child (id INT PRIMARY KEY)",
+                "ALTER TABLE parent CHANGE note remark INT, RENAME INDEX a TO b",
+                "ALTER TABLE child ADD CONSTRAINT positive CHECK (id > 0)");
+
+        assertVerdict(check(), FOREIGN_KEYS, logsCascades() ? PASS : FAIL);
+        assertVerdict(check(), ENGINES, FAIL, "BLACKHOLE");
+
+        write("DROP TABLE child", "CREATE TABLE IF NOT EXISTS child (id INT PRIMARY KEY)");
+        assertVerdict(check(), ENGINES, PASS);
+    }
+
+    @Test
     void anEventFilterMustTreatParentAndChildAlike() {
         onBothSides(
                 PARENT,

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
+import io.drainer.catalog.ExactDefaults;
 import io.drainer.change.Entry;
 import io.drainer.change.Value;
 import io.drainer.checkpoint.TableName;
@@ -213,17 +214,16 @@ final class Catalog {
                 name.table()));
     }
 
-    /** The literal defaults of FLOAT columns, with all their digits. The join supplies a row, and the LIMIT has it stored. */
+    /** The literal defaults of FLOAT columns, with all their digits. */
     Map<String, String> floatDefaults(TableName table) throws SQLException {
         Map<String, String> defaults = new HashMap<>();
         for (String column : about(
                 table,
                 "SELECT COLUMN_NAME FROM information_schema.COLUMNS WHERE %s AND DATA_TYPE = 'float'"
                         + " AND COLUMN_DEFAULT IS NOT NULL AND INSTR(EXTRA, 'GENERATED') = 0")) {
-            String query =
-                    "SELECT DEFAULT(c) * 1E0 FROM (SELECT t.%s AS c FROM (SELECT 1) one LEFT JOIN %s t ON FALSE LIMIT 1) stored_row"
-                            .formatted(SqlText.quote(column), SqlText.quote(table));
-            defaults.put(column, first(SqlText.of(query)).orElseThrow());
+            defaults.put(
+                    column,
+                    first(SqlText.of(ExactDefaults.floatQuery(table, column))).orElseThrow());
         }
         return defaults;
     }
