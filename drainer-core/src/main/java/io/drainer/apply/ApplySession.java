@@ -25,7 +25,7 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
     private static final Duration QUIET_SAVE_INTERVAL = Duration.ofMillis(200);
 
     /** How often an idle session makes sure that the downstream is still there, and has not gone back in time. */
-    private static final Duration PROBE_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration PROBE_INTERVAL = Duration.ofSeconds(5);
 
     private final Applier.Parts parts;
     private final SinkConnection connection;

@@ -34,7 +34,10 @@ import org.slf4j.LoggerFactory;
  */
 public final class LoopWatch implements Prechecks.Watch {
     private static final Logger LOG = LoggerFactory.getLogger(LoopWatch.class);
-    private static final Duration INTERVAL = Duration.ofSeconds(1);
+
+    /** The pause between two looks begins with a second, since two nodes that start together are the likeliest loop. */
+    private static final int LONGEST_PAUSE_SECONDS = 5;
+
     /** The locks of a node whose machine has died must not hold up its successor for long. */
     private static final String EXPIRY = "SET SESSION wait_timeout = 20";
 
@@ -83,7 +86,10 @@ public final class LoopWatch implements Prechecks.Watch {
     private void run() {
         try {
             // The first pause keeps this work out of the node's start, and out of a short run altogether.
-            while (!Uninterruptibles.awaitUninterruptibly(closed, INTERVAL) && step()) {}
+            int pause = 1;
+            while (!Uninterruptibles.awaitUninterruptibly(closed, Duration.ofSeconds(pause)) && step()) {
+                pause = Math.min(pause + 1, LONGEST_PAUSE_SECONDS);
+            }
         } finally {
             Stream.of(upstream, downstream).filter(Objects::nonNull).forEach(Server::close);
         }
