@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Enums;
-import io.drainer.adopt.Adoption;
-import io.drainer.adopt.DmCheckpoint;
-import io.drainer.sql.Endpoint;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.tidb.adopt.Adoption;
+import io.drainer.tidb.adopt.DmCheckpoint;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

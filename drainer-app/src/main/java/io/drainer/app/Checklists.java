@@ -1,24 +1,24 @@
 package io.drainer.app;
 
-import io.drainer.adopt.GoDrainerSettings;
 import io.drainer.app.config.Configuration;
-import io.drainer.app.config.Downstream;
-import io.drainer.app.config.Upstream;
-import io.drainer.check.CheckName;
-import io.drainer.check.CheckSettings;
-import io.drainer.check.CheckSettings.DownstreamKind;
-import io.drainer.check.CheckSettings.UpstreamKind;
-import io.drainer.check.binlog.ClusterBinlogCheck;
-import io.drainer.check.output.BrokersCheck;
-import io.drainer.check.output.FolderCheck;
-import io.drainer.check.round.Checklist;
+import io.drainer.app.config.SinkConfig;
+import io.drainer.app.config.SourceConfig;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.Position;
-import io.drainer.sink.kafka.KafkaSinkSettings;
-import io.drainer.source.kafka.KafkaSourceSettings;
-import io.drainer.source.mysql.MySqlSourceSettings;
-import io.drainer.source.tidb.TidbSourceSettings;
-import io.drainer.sql.Endpoint;
+import io.drainer.engine.check.CheckSettings;
+import io.drainer.engine.check.CheckSettings.DownstreamKind;
+import io.drainer.engine.check.CheckSettings.UpstreamKind;
+import io.drainer.engine.check.Checklist;
+import io.drainer.file.FolderCheck;
+import io.drainer.kafka.sink.BrokersCheck;
+import io.drainer.kafka.sink.KafkaSinkSettings;
+import io.drainer.kafka.source.KafkaSourceSettings;
+import io.drainer.mysql.binlog.MySqlSourceSettings;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.spi.CheckName;
+import io.drainer.tidb.ClusterBinlogCheck;
+import io.drainer.tidb.TidbSourceSettings;
+import io.drainer.tidb.adopt.GoDrainerSettings;
 import java.util.Map;
 import java.util.Optional;
 
@@ -38,23 +38,24 @@ final class Checklists {
     }
 
     private static UpstreamKind upstream(Configuration configuration) {
-        if (configuration.upstream().orElse(null) instanceof Upstream.Tidb tidb) {
+        if (configuration.upstream().orElse(null) instanceof SourceConfig.Tidb tidb) {
             return new UpstreamKind.Other(true, Map.of(CheckName.BINLOG, new ClusterBinlogCheck(tidb.settings())));
         }
-        return configuration.upstream().orElse(null) instanceof Upstream.MySql mysql
+        return configuration.upstream().orElse(null) instanceof SourceConfig.MySql mysql
                 ? new UpstreamKind.MySql(mysql.settings().endpoint())
-                : new UpstreamKind.Other(!(configuration.upstream().orElse(null) instanceof Upstream.Kafka), Map.of());
+                : new UpstreamKind.Other(
+                        !(configuration.upstream().orElse(null) instanceof SourceConfig.Kafka), Map.of());
     }
 
     private static DownstreamKind downstream(Configuration configuration) {
-        if (configuration.destination() instanceof Downstream.Folder files) {
+        if (configuration.destination() instanceof SinkConfig.Folder files) {
             return new DownstreamKind.Messages(
                     true,
                     Map.of(
                             CheckName.DOWNSTREAM,
                             new FolderCheck(files.settings().folder())));
         }
-        if (configuration.destination() instanceof Downstream.Kafka kafka) {
+        if (configuration.destination() instanceof SinkConfig.Kafka kafka) {
             return new DownstreamKind.Messages(
                     kafka.settings().format() == KafkaSinkSettings.Format.BINLOG,
                     Map.of(
@@ -73,15 +74,16 @@ final class Checklists {
     }
 
     private static Optional<Position> configuredStart(Configuration configuration) {
-        Upstream upstream = configuration.upstream().orElse(null);
-        if (upstream instanceof Upstream.MySql mysql
+        SourceConfig upstream = configuration.upstream().orElse(null);
+        if (upstream instanceof SourceConfig.MySql mysql
                 && mysql.settings().start() instanceof MySqlSourceSettings.Start.At at) {
             return Optional.of(at.position());
         }
-        if (upstream instanceof Upstream.Tidb tidb && tidb.settings().initialCommitTs() > TidbSourceSettings.OLDEST) {
+        if (upstream instanceof SourceConfig.Tidb tidb
+                && tidb.settings().initialCommitTs() > TidbSourceSettings.OLDEST) {
             return Optional.of(new CommitTimestamp(tidb.settings().initialCommitTs()));
         }
-        if (upstream instanceof Upstream.Kafka kafka
+        if (upstream instanceof SourceConfig.Kafka kafka
                 && kafka.settings().start() instanceof KafkaSourceSettings.Start.At at) {
             return Optional.of(at.position());
         }

@@ -1,8 +1,8 @@
 package io.drainer.app;
 
-import io.drainer.cutover.CutoverScript;
-import io.drainer.filter.Filter;
-import io.drainer.source.mysql.MySqlSourceSettings;
+import io.drainer.mapping.Filter;
+import io.drainer.mysql.binlog.MySqlSourceSettings;
+import io.drainer.mysql.cutover.CutoverScript;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 

@@ -2,7 +2,7 @@ package io.drainer.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.drainer.sink.file.JsonDump;
+import io.drainer.file.JsonDump;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

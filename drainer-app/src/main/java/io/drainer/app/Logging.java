@@ -16,7 +16,7 @@ import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import com.google.common.base.Strings;
 import io.drainer.app.config.LogSettings;
-import io.drainer.disk.PrivateFiles;
+import io.drainer.model.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

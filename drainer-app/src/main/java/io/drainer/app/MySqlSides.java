@@ -2,8 +2,8 @@ package io.drainer.app;
 
 import com.google.common.base.Ascii;
 import io.drainer.app.config.Configuration;
-import io.drainer.app.config.Upstream;
-import io.drainer.source.mysql.MySqlSourceSettings;
+import io.drainer.app.config.SourceConfig;
+import io.drainer.mysql.binlog.MySqlSourceSettings;
 import java.io.PrintWriter;
 import java.util.Optional;
 
@@ -21,7 +21,7 @@ final class MySqlSides {
                     Ascii.toLowerCase(configuration.downstreamType().name()));
             return Optional.empty();
         }
-        if (configuration.upstream().orElseThrow() instanceof Upstream.MySql upstream) {
+        if (configuration.upstream().orElseThrow() instanceof SourceConfig.MySql upstream) {
             return Optional.of(upstream.settings());
         }
         err.printf(

@@ -1,12 +1,12 @@
 package io.drainer.app;
 
-import io.drainer.change.Progress;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
-import io.drainer.error.DrainerException;
-import io.drainer.error.ErrorCode;
-import io.drainer.source.Source;
-import io.drainer.source.SourceStream;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.spi.Source;
+import io.drainer.spi.SourceStream;
 import java.util.List;
 import java.util.function.Predicate;
 

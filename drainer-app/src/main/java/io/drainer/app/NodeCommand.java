@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.drainer.app.config.Configuration;
 import io.drainer.app.http.ServedNode;
-import io.drainer.change.Progress;
-import io.drainer.error.DrainerException;
-import io.drainer.node.Goal;
-import io.drainer.node.Node;
-import io.drainer.node.NodeParts;
-import io.drainer.node.Outcome;
+import io.drainer.engine.node.Goal;
+import io.drainer.engine.node.Node;
+import io.drainer.engine.node.NodeParts;
+import io.drainer.engine.node.Outcome;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package io.drainer.app;
 
-import io.drainer.change.Progress;
-import io.drainer.error.ErrorCode;
-import io.drainer.node.Goal;
-import io.drainer.node.Outcome;
+import io.drainer.engine.node.Goal;
+import io.drainer.engine.node.Outcome;
+import io.drainer.model.Progress;
+import io.drainer.model.error.ErrorCode;
 import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
 

@@ -1,6 +1,6 @@
 package io.drainer.app;
 
-import io.drainer.node.Goal;
+import io.drainer.engine.node.Goal;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;

@@ -2,10 +2,10 @@ package io.drainer.app;
 
 import static java.util.Objects.requireNonNull;
 
-import io.drainer.apply.ResumeState;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
-import io.drainer.node.CheckpointEditor;
+import io.drainer.engine.node.CheckpointEditor;
+import io.drainer.state.ResumeState;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;

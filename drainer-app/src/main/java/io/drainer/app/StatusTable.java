@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
-import io.drainer.change.Progress;
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.Progress;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;

@@ -2,15 +2,15 @@ package io.drainer.app;
 
 import com.google.common.collect.ImmutableSet;
 import io.drainer.app.config.Configuration;
-import io.drainer.filter.Filter;
-import io.drainer.node.Faults;
-import io.drainer.progress.ProgressBar;
-import io.drainer.source.mysql.MySqlSourceSettings;
-import io.drainer.verify.TableReport;
-import io.drainer.verify.Verdict;
-import io.drainer.verify.Verification;
-import io.drainer.verify.Verifier;
-import io.drainer.verify.lag.NodeWatch;
+import io.drainer.engine.node.Faults;
+import io.drainer.engine.progress.ProgressBar;
+import io.drainer.engine.verify.NodeVerdict;
+import io.drainer.engine.verify.TableReport;
+import io.drainer.engine.verify.Verification;
+import io.drainer.engine.verify.Verifier;
+import io.drainer.engine.verify.lag.NodeWatch;
+import io.drainer.mapping.Filter;
+import io.drainer.mysql.binlog.MySqlSourceSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,7 +94,7 @@ final class VerifyCommand extends Subcommand {
             return ExitStatus.REFUSED;
         }
         out().println(json ? VerifyJson.of(wiring.id, reports, mask) : VerifyText.of(reports, mask));
-        return switch (Verdict.of(reports)) {
+        return switch (NodeVerdict.of(reports)) {
             case EQUAL -> ExitStatus.DONE;
             case DIFFERS -> ExitStatus.STOPPED;
             case UNSETTLED -> ExitStatus.REFUSED;

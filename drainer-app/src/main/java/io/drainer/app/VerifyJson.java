@@ -7,9 +7,9 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
-import io.drainer.verify.TableReport;
-import io.drainer.verify.Verdict;
-import io.drainer.verify.rows.RowDifference;
+import io.drainer.engine.verify.NodeVerdict;
+import io.drainer.engine.verify.TableReport;
+import io.drainer.engine.verify.rows.RowDifference;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ final class VerifyJson {
     private VerifyJson() {}
 
     static String of(NodeId node, List<TableReport> reports, UnaryOperator<String> mask) {
-        ObjectNode root = root(node, Verdict.of(reports), null);
+        ObjectNode root = root(node, NodeVerdict.of(reports), null);
         ArrayNode tables = root.putArray("tables");
         for (TableReport report : reports) {
             ObjectNode table = tables.addObject().put("table", report.table().toString());
@@ -40,15 +40,15 @@ final class VerifyJson {
     }
 
     static String refusal(NodeId node, String error) {
-        ObjectNode root = root(node, Verdict.UNSETTLED, error);
+        ObjectNode root = root(node, NodeVerdict.UNSETTLED, error);
         root.putArray("tables");
         return root.toString();
     }
 
-    private static ObjectNode root(NodeId node, Verdict verdict, @Nullable String error) {
+    private static ObjectNode root(NodeId node, NodeVerdict verdict, @Nullable String error) {
         return JsonNodeFactory.instance
                 .objectNode()
-                .put("ok", verdict == Verdict.EQUAL)
+                .put("ok", verdict == NodeVerdict.EQUAL)
                 .put("result", Ascii.toLowerCase(verdict.name()))
                 .put("nodeId", node.value())
                 .put("error", error);

@@ -1,9 +1,9 @@
 package io.drainer.app;
 
 import com.google.common.base.Joiner;
-import io.drainer.verify.TableReport;
-import io.drainer.verify.Verdict;
-import io.drainer.verify.rows.RowDifference;
+import io.drainer.engine.verify.NodeVerdict;
+import io.drainer.engine.verify.TableReport;
+import io.drainer.engine.verify.rows.RowDifference;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;
@@ -64,7 +64,7 @@ final class VerifyText {
         long unsettled = reports.stream()
                 .filter(report -> report.result() == TableReport.Result.UNSETTLED)
                 .count();
-        String verdict = switch (Verdict.of(reports)) {
+        String verdict = switch (NodeVerdict.of(reports)) {
             case EQUAL -> "Equal";
             case DIFFERS -> "Different";
             case UNSETTLED -> "Not settled";

@@ -1,35 +1,35 @@
 package io.drainer.app;
 
 import com.google.common.base.Ticker;
-import io.drainer.adopt.GoDrainer;
 import io.drainer.app.config.Configuration;
 import io.drainer.app.config.DefaultNodeId;
-import io.drainer.app.config.Downstream;
 import io.drainer.app.config.HostName;
-import io.drainer.app.config.Upstream;
-import io.drainer.apply.ApplySettings;
-import io.drainer.apply.BatchLimits;
-import io.drainer.apply.Copier;
-import io.drainer.check.CheckName;
-import io.drainer.check.facts.Server;
+import io.drainer.app.config.SinkConfig;
+import io.drainer.app.config.SourceConfig;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
-import io.drainer.copy.CopySettings;
-import io.drainer.copy.MySqlCopier;
-import io.drainer.copy.RefusingCopier;
-import io.drainer.filter.Filter;
-import io.drainer.node.NodeFolder;
-import io.drainer.node.NodeParts;
-import io.drainer.sink.Sink;
-import io.drainer.sink.file.FileSink;
-import io.drainer.sink.kafka.KafkaSink;
-import io.drainer.sink.mysql.MySqlSink;
-import io.drainer.sink.mysql.MySqlSinkSettings;
-import io.drainer.sink.mysql.rows.MySqlOrigin;
-import io.drainer.sink.mysql.rows.Origin;
-import io.drainer.source.Source;
-import io.drainer.source.mysql.MySqlSourceSettings;
-import io.drainer.source.tidb.TidbSourceSettings;
+import io.drainer.engine.apply.ApplySettings;
+import io.drainer.engine.apply.BatchLimits;
+import io.drainer.engine.apply.Copier;
+import io.drainer.engine.copy.CopySettings;
+import io.drainer.engine.copy.MySqlCopier;
+import io.drainer.engine.copy.RefusingCopier;
+import io.drainer.engine.node.NodeFolder;
+import io.drainer.engine.node.NodeParts;
+import io.drainer.file.FileSink;
+import io.drainer.kafka.sink.KafkaSink;
+import io.drainer.mapping.Filter;
+import io.drainer.mysql.binlog.MySqlSourceSettings;
+import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.sink.MySqlSink;
+import io.drainer.mysql.sink.MySqlSinkSettings;
+import io.drainer.mysql.sink.rows.MySqlOrigin;
+import io.drainer.mysql.sink.rows.Origin;
+import io.drainer.spi.CheckName;
+import io.drainer.spi.Sink;
+import io.drainer.spi.Source;
+import io.drainer.tidb.TidbSourceSettings;
+import io.drainer.tidb.adopt.GoDrainer;
 import java.time.Clock;
 import java.time.InstantSource;
 import java.time.ZoneId;
@@ -52,7 +52,7 @@ final class Wiring implements AutoCloseable {
         this.id = configuration.nodeId();
         this.goDrainer = new GoDrainer(
                 configuration.checkpoint().goDrainer(),
-                configuration.upstream().orElse(null) instanceof Upstream.Tidb tidb
+                configuration.upstream().orElse(null) instanceof SourceConfig.Tidb tidb
                         && tidb.settings().initialCommitTs() == TidbSourceSettings.NOW,
                 configuration.checkpoint().open());
         this.store = goDrainer.store();
@@ -92,10 +92,10 @@ final class Wiring implements AutoCloseable {
     }
 
     private Sink sink() {
-        if (configuration.destination() instanceof Downstream.Folder folder) {
+        if (configuration.destination() instanceof SinkConfig.Folder folder) {
             return new FileSink(folder.settings(), Clock.system(ZoneId.systemDefault()), this::losesCascades);
         }
-        if (configuration.destination() instanceof Downstream.Kafka kafka) {
+        if (configuration.destination() instanceof SinkConfig.Kafka kafka) {
             return new KafkaSink(
                     kafka.settings(),
                     () -> source.configuredStart().upstreamId(),
@@ -111,7 +111,7 @@ final class Wiring implements AutoCloseable {
 
     private Origin origin() {
         Filter filter = new Filter(configuration.filter());
-        return configuration.upstream().orElse(null) instanceof Upstream.MySql mySql
+        return configuration.upstream().orElse(null) instanceof SourceConfig.MySql mySql
                 ? new MySqlOrigin(mySql.settings().endpoint(), filter::takesRows, filter::route)
                 : Origin.UNKNOWN;
     }
@@ -121,10 +121,11 @@ final class Wiring implements AutoCloseable {
         if (configuration.ignoredChecks().contains(CheckName.FOREIGN_KEYS)) {
             return false;
         }
-        if (!(configuration.upstream().orElse(null) instanceof Upstream.MySql mySql)) {
+        if (!(configuration.upstream().orElse(null) instanceof SourceConfig.MySql mySql)) {
             return true;
         }
-        try (Server upstream = Server.connect("upstream", mySql.settings().endpoint())) {
+        try (CheckedServer upstream =
+                CheckedServer.connect("upstream", mySql.settings().endpoint())) {
             return !upstream.logsCascades();
         }
     }
@@ -133,7 +134,7 @@ final class Wiring implements AutoCloseable {
         if (!sink.hasTables() || configuration.upstream().isEmpty()) {
             return Copier.NONE;
         }
-        if (!(configuration.upstream().get() instanceof Upstream.MySql mySql)) {
+        if (!(configuration.upstream().get() instanceof SourceConfig.MySql mySql)) {
             return new RefusingCopier();
         }
         MySqlSourceSettings upstream = mySql.settings();

@@ -1,11 +1,11 @@
 package io.drainer.relay;
 
-import io.drainer.change.Entry;
-import io.drainer.change.Progress;
-import io.drainer.change.RowChange;
-import io.drainer.change.TableLayout;
-import io.drainer.change.Value;
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.Progress;
+import io.drainer.model.RowChange;
+import io.drainer.model.TableLayout;
+import io.drainer.model.Value;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

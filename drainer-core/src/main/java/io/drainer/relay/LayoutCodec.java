@@ -2,12 +2,12 @@ package io.drainer.relay;
 
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
-import io.drainer.change.Column;
-import io.drainer.change.ColumnBudget;
-import io.drainer.change.ColumnType;
-import io.drainer.change.TableLayout;
-import io.drainer.change.Value;
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.Column;
+import io.drainer.model.ColumnBudget;
+import io.drainer.model.ColumnType;
+import io.drainer.model.TableLayout;
+import io.drainer.model.Value;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;

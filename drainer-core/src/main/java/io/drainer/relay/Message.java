@@ -1,8 +1,8 @@
 package io.drainer.relay;
 
-import io.drainer.change.Progress;
-import io.drainer.error.DrainerException;
-import io.drainer.error.ErrorCode;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;

@@ -1,7 +1,7 @@
 package io.drainer.relay;
 
-import io.drainer.change.Entry;
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;

@@ -1,7 +1,7 @@
 package io.drainer.relay;
 
-import io.drainer.change.Entry;
-import io.drainer.change.Progress;
+import io.drainer.model.Entry;
+import io.drainer.model.Progress;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

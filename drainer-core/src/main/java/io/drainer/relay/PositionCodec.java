@@ -3,12 +3,12 @@ package io.drainer.relay;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Strings;
-import io.drainer.change.Progress;
-import io.drainer.change.TransactionId;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
+import io.drainer.model.Progress;
+import io.drainer.model.TransactionId;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;

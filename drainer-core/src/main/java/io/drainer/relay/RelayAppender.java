@@ -2,10 +2,10 @@ package io.drainer.relay;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import io.drainer.change.Entry;
-import io.drainer.change.EntryOutput;
-import io.drainer.change.Progress;
-import io.drainer.error.OutageException;
+import io.drainer.model.Entry;
+import io.drainer.model.EntryOutput;
+import io.drainer.model.Progress;
+import io.drainer.model.error.OutageException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

@@ -3,8 +3,8 @@ package io.drainer.relay;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.drainer.change.Progress;
-import io.drainer.error.OutageException;
+import io.drainer.model.Progress;
+import io.drainer.model.error.OutageException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;

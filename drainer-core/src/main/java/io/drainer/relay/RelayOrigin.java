@@ -1,6 +1,6 @@
 package io.drainer.relay;
 
-import io.drainer.change.Progress;
+import io.drainer.model.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,10 +2,10 @@ package io.drainer.relay;
 
 import static java.util.Objects.requireNonNull;
 
-import io.drainer.change.Entry;
-import io.drainer.change.Progress;
-import io.drainer.error.DrainerException;
-import io.drainer.error.ErrorCode;
+import io.drainer.model.Entry;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;

@@ -2,8 +2,8 @@ package io.drainer.relay;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.drainer.change.Entry;
-import io.drainer.change.Progress;
+import io.drainer.model.Entry;
+import io.drainer.model.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;

@@ -3,9 +3,9 @@ package io.drainer.relay;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
-import io.drainer.change.Row;
-import io.drainer.change.RowChange;
-import io.drainer.change.Value;
+import io.drainer.model.Row;
+import io.drainer.model.RowChange;
+import io.drainer.model.Value;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.drainer.relay;
 
-import io.drainer.disk.PrivateFiles;
-import io.drainer.error.OutageException;
+import io.drainer.model.disk.PrivateFiles;
+import io.drainer.model.error.OutageException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileStore;

@@ -1,9 +1,9 @@
 package io.drainer.relay;
 
 import com.google.common.base.Strings;
-import io.drainer.change.Progress;
-import io.drainer.error.DrainerException;
-import io.drainer.error.ErrorCode;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;

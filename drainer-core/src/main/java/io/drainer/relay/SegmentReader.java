@@ -1,7 +1,7 @@
 package io.drainer.relay;
 
-import io.drainer.error.DrainerException;
-import io.drainer.error.ErrorCode;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

@@ -10,8 +10,8 @@ import static io.drainer.relay.RelayFolder.transactions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.drainer.change.Entry;
-import io.drainer.error.OutageException;
+import io.drainer.model.Entry;
+import io.drainer.model.error.OutageException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

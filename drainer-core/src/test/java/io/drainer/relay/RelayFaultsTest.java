@@ -11,12 +11,12 @@ import static io.drainer.relay.RelayFolder.transactions;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.drainer.change.Entry;
-import io.drainer.change.Progress;
-import io.drainer.change.TransactionId;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.Position;
-import io.drainer.error.OutageException;
+import io.drainer.model.Entry;
+import io.drainer.model.Progress;
+import io.drainer.model.TransactionId;
+import io.drainer.model.error.OutageException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

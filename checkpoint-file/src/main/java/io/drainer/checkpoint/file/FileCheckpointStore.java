@@ -80,7 +80,7 @@ final class FileCheckpointStore implements CheckpointStore {
     public List<NodeRecord> nodes() {
         return call(() -> {
             List<NodeRecord> records = new ArrayList<>();
-            for (NodeFolder each : NodeFolder.listIn(nodes)) {
+            for (NodeFiles each : NodeFiles.listIn(nodes)) {
                 each.visit(folder -> Optional.of(folder.record(folder.node()))).ifPresent(records::add);
             }
             return ImmutableList.sortedCopyOf(Comparator.comparing(NodeRecord::node), records);
@@ -89,14 +89,14 @@ final class FileCheckpointStore implements CheckpointStore {
 
     @Override
     public Map<TableName, NodeId> claims() {
-        return call(() -> claimsIn(NodeFolder.listIn(nodes), Set.of()));
+        return call(() -> claimsIn(NodeFiles.listIn(nodes), Set.of()));
     }
 
     /** Reads each node's claims, after cancelling its announcements for any of the {@code contested} tables. */
-    private static Map<TableName, NodeId> claimsIn(List<NodeFolder> folders, Set<TableName> contested)
+    private static Map<TableName, NodeId> claimsIn(List<NodeFiles> folders, Set<TableName> contested)
             throws IOException {
         Map<TableName, NodeId> claims = new TreeMap<>();
-        for (NodeFolder each : folders) {
+        for (NodeFiles each : folders) {
             each.visit(folder -> {
                         if (!contested.isEmpty()) {
                             folder.cancelAnnouncements(contested);
@@ -176,7 +176,7 @@ final class FileCheckpointStore implements CheckpointStore {
             throws IOException {
         Path announcement = folder.announceClaims(node, Sets.union(held, tables));
         try {
-            List<NodeFolder> others = new ArrayList<>(NodeFolder.listIn(nodes));
+            List<NodeFiles> others = new ArrayList<>(NodeFiles.listIn(nodes));
             others.remove(folderOf(node));
             Backends.requireUnclaimed(node, tables, claimsIn(others, tables));
             folder.commitClaims(announcement);
@@ -222,8 +222,8 @@ final class FileCheckpointStore implements CheckpointStore {
         // Nothing stays open between calls.
     }
 
-    private NodeFolder folderOf(NodeId node) {
-        return new NodeFolder(nodes.resolve(node.fileName()));
+    private NodeFiles folderOf(NodeId node) {
+        return new NodeFiles(nodes.resolve(node.fileName()));
     }
 
     private void writeInTurn(Lease lease, Write write) {
@@ -237,7 +237,7 @@ final class FileCheckpointStore implements CheckpointStore {
         try {
             write.to(folder);
         } catch (NoSuchFileException e) {
-            throw folder.hasEnded() ? new StoreException.Fenced(lease.node(), lease.epoch()) : NodeFolder.missing(e);
+            throw folder.hasEnded() ? new StoreException.Fenced(lease.node(), lease.epoch()) : NodeFiles.missing(e);
         } catch (IOException e) {
             throw Disk.translate(root, e);
         }

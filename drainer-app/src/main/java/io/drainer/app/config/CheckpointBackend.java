@@ -1,9 +1,9 @@
 package io.drainer.app.config;
 
-import io.drainer.adopt.GoDrainerSettings;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointStoreFactory;
 import io.drainer.checkpoint.StoreContext;
+import io.drainer.tidb.adopt.GoDrainerSettings;
 import java.nio.file.Path;
 import java.util.Optional;
 

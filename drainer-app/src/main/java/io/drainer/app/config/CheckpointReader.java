@@ -4,12 +4,12 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
-import io.drainer.adopt.GoDrainerSettings;
 import io.drainer.checkpoint.CheckpointStoreFactory;
 import io.drainer.checkpoint.StoreContext;
 import io.drainer.checkpoint.StoreContext.SqlServer;
-import io.drainer.sql.Connections;
-import io.drainer.sql.Endpoint;
+import io.drainer.mysql.server.Connections;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.tidb.adopt.GoDrainerSettings;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -34,8 +34,8 @@ final class CheckpointReader {
     private CheckpointReader() {}
 
     /** Runs after the other readers, so that the backend's messages are masked with all secrets. */
-    static Optional<CheckpointBackend> read(Table root, Table table, Path dataDirectory, Downstream destination) {
-        Endpoint downstream = destination instanceof Downstream.Sql sql ? sql.endpoint() : null;
+    static Optional<CheckpointBackend> read(Section root, Section table, Path dataDirectory, SinkConfig destination) {
+        Endpoint downstream = destination instanceof SinkConfig.Sql sql ? sql.endpoint() : null;
         SortedMap<String, CheckpointStoreFactory> backends = Plugins.backends(root);
         Optional<CheckpointStoreFactory> chosen = factory(backends, table, downstream == null ? "file" : DEFAULT_TYPE);
         if (chosen.isEmpty()) {
@@ -67,7 +67,7 @@ final class CheckpointReader {
     }
 
     private static Optional<CheckpointStoreFactory> factory(
-            Map<String, CheckpointStoreFactory> backends, Table table, String defaultType) {
+            Map<String, CheckpointStoreFactory> backends, Section table, String defaultType) {
         Function<String, CheckpointStoreFactory> byName = name -> {
             String type = Ascii.toLowerCase(name);
             CheckpointStoreFactory factory = backends.get(type.equals("tidb") ? DEFAULT_TYPE : type);
@@ -79,7 +79,7 @@ final class CheckpointReader {
         return table.isSet("type") ? table.parse("type", byName, remedy) : Optional.of(byName.apply(defaultType));
     }
 
-    private static @Nullable Endpoint server(Table root, Table table, @Nullable Endpoint downstream) {
+    private static @Nullable Endpoint server(Section root, Section table, @Nullable Endpoint downstream) {
         if (table.isSet("host")) {
             return EndpointReader.read(table);
         }
@@ -104,11 +104,11 @@ final class CheckpointReader {
         return downstream;
     }
 
-    private static Map<String, String> settings(Table checkpoint, CheckpointStoreFactory factory) {
+    private static Map<String, String> settings(Section checkpoint, CheckpointStoreFactory factory) {
         Map<String, String> settings = new TreeMap<>();
         for (String key : new TreeSet<>(factory.keys())) {
             List<String> names = Splitter.on('.').splitToList(key);
-            Table table = checkpoint;
+            Section table = checkpoint;
             for (String name : names.subList(0, names.size() - 1)) {
                 table = table.table(name);
             }

@@ -1,10 +1,10 @@
 package io.drainer.app.config;
 
-import io.drainer.check.CheckName;
 import io.drainer.checkpoint.NodeId;
-import io.drainer.filter.FilterSettings;
-import io.drainer.source.mysql.MySqlSourceSettings;
-import io.drainer.sql.Endpoint;
+import io.drainer.mapping.FilterSettings;
+import io.drainer.mysql.binlog.MySqlSourceSettings;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.spi.CheckName;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +27,9 @@ public record Configuration(
         Optional<DefaultNodeId> defaultNodeId,
         Path dataDirectory,
         Set<CheckName> ignoredChecks,
-        Optional<Upstream> upstream,
+        Optional<SourceConfig> upstream,
         FilterSettings filter,
-        Downstream destination,
+        SinkConfig destination,
         DownstreamType downstreamType,
         boolean safeMode,
         boolean partialColumns,
@@ -72,7 +72,7 @@ public record Configuration(
      * @throws ConfigurationException if it is not
      */
     public Endpoint downstream() {
-        if (destination instanceof Downstream.Sql sql) {
+        if (destination instanceof SinkConfig.Sql sql) {
             return sql.endpoint();
         }
         throw new ConfigurationException(
@@ -84,7 +84,7 @@ public record Configuration(
 
     /** The upstream of a configuration that came from {@link #read}, where that is a MySQL server. */
     public MySqlSourceSettings source() {
-        if (upstream.orElse(null) instanceof Upstream.MySql mySql) {
+        if (upstream.orElse(null) instanceof SourceConfig.MySql mySql) {
             return mySql.settings();
         }
         throw new IllegalStateException(file + " has no MySQL upstream, or was read without it");

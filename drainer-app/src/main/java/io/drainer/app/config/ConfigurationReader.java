@@ -2,9 +2,9 @@ package io.drainer.app.config;
 
 import com.google.common.collect.ImmutableMap;
 import io.drainer.app.config.Configuration.DownstreamType;
-import io.drainer.check.CheckName;
 import io.drainer.checkpoint.NodeId;
-import io.drainer.filter.FilterSettings;
+import io.drainer.mapping.FilterSettings;
+import io.drainer.spi.CheckName;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -40,8 +40,8 @@ final class ConfigurationReader {
     private ConfigurationReader() {}
 
     static Configuration read(Path file, Map<String, String> environment, boolean needsUpstream) {
-        Reading reading = new Reading(file, environment);
-        Table root = Table.root(reading, Overrides.parse(reading));
+        Findings reading = new Findings(file, environment);
+        Section root = Section.root(reading, Overrides.parse(reading));
         Path dataDirectory = dataDirectory(root);
         Optional<DefaultNodeId> defaultNodeId = DefaultNodeId.read(root, dataDirectory);
         Optional<NodeId> nodeId = defaultNodeId.map(DefaultNodeId::id).or(() -> nodeId(root));
@@ -50,10 +50,10 @@ final class ConfigurationReader {
                 root.choice("log-level", LOG_LEVELS).orElse(Level.INFO),
                 root.file("log-file").orElse(null));
 
-        Optional<Upstream> upstream = upstream(root, needsUpstream);
+        Optional<SourceConfig> upstream = upstream(root, needsUpstream);
         Optional<ListenSettings> listen = ListenReader.read(root, upstream);
 
-        Table syncer = root.table("syncer");
+        Section syncer = root.table("syncer");
         DownstreamType type = syncer.choice("db-type", DOWNSTREAM_TYPES).orElse(DownstreamType.MYSQL);
         boolean safeMode = syncer.flag("safe-mode").orElse(false);
         FilterSettings filter = FilterReader.read(syncer);
@@ -64,8 +64,8 @@ final class ConfigurationReader {
                         "write a size such as \"10GiB\" or \"500 MB\", or a number of bytes")
                 .orElse(DEFAULT_RELAY_BYTES);
 
-        Table to = syncer.table("to");
-        Downstream downstream = DownstreamReader.read(root, type, dataDirectory);
+        Section to = syncer.table("to");
+        SinkConfig downstream = DownstreamReader.read(root, type, dataDirectory);
         boolean partialColumns = to.choice("sync-mode", PARTIAL_SYNC_MODES).orElse(false);
         Map<String, String> sessionVariables = sessionVariables(to.table("params"));
         Optional<CheckpointBackend> checkpoint =
@@ -94,11 +94,11 @@ final class ConfigurationReader {
                 reading.secrets());
     }
 
-    private static Optional<Upstream> upstream(Table root, boolean needed) {
+    private static Optional<SourceConfig> upstream(Section root, boolean needed) {
         // Read even if absent, so that a key of [source] that stands elsewhere is told where it belongs.
-        Optional<Upstream> source = KafkaReader.isSource(root)
+        Optional<SourceConfig> source = KafkaReader.isSource(root)
                 ? KafkaReader.source(root.table("source"), needed)
-                : SourceReader.read(root, needed).map(Upstream.MySql::new);
+                : SourceReader.read(root, needed).map(SourceConfig.MySql::new);
         if (!root.has("source")) {
             return TidbReader.read(root, needed);
         }
@@ -106,7 +106,7 @@ final class ConfigurationReader {
         return source;
     }
 
-    private static Optional<NodeId> nodeId(Table root) {
+    private static Optional<NodeId> nodeId(Section root) {
         String remedy = "name this job above the first [table] line, as in node-id = \"orders\"";
         root.require("node-id", remedy);
         // Not stripped: the id is the checkpoint's key, so it is taken exactly or refused.
@@ -120,7 +120,7 @@ final class ConfigurationReader {
         }
     }
 
-    private static Path dataDirectory(Table root) {
+    private static Path dataDirectory(Section root) {
         Path directory = root.file("data-dir").orElseGet(DEFAULT_DATA_DIRECTORY::toAbsolutePath);
         if (Files.exists(directory) && !Files.isDirectory(directory)) {
             root.problem("data-dir", directory + " is not a folder", "name a folder, which need not exist yet");
@@ -128,7 +128,7 @@ final class ConfigurationReader {
         return directory;
     }
 
-    private static Map<String, String> sessionVariables(Table params) {
+    private static Map<String, String> sessionVariables(Section params) {
         ImmutableMap.Builder<String, String> variables = ImmutableMap.builder();
         for (String name : params.keys()) {
             params.text(name).ifPresent(value -> variables.put(name, value));

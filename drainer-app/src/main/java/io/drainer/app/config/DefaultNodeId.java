@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.io.MoreFiles;
 import com.google.common.primitives.Ints;
 import io.drainer.checkpoint.NodeId;
-import io.drainer.error.DrainerException;
-import io.drainer.error.ErrorCode;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,7 +38,7 @@ public final class DefaultNodeId {
     }
 
     /** Empty if the file names the node, or has to because its upstream is a MySQL server. Writes nothing. */
-    static Optional<DefaultNodeId> read(Table root, Path dataDirectory) {
+    static Optional<DefaultNodeId> read(Section root, Path dataDirectory) {
         if (root.has("source") || root.isSet("node-id")) {
             return Optional.empty();
         }

@@ -7,8 +7,8 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import io.drainer.app.config.Configuration.DownstreamType;
-import io.drainer.sink.file.FileSinkSettings;
-import io.drainer.sink.kafka.KafkaSinkSettings;
+import io.drainer.file.FileSinkSettings;
+import io.drainer.kafka.sink.KafkaSinkSettings;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -36,29 +36,29 @@ final class DownstreamReader {
 
     private DownstreamReader() {}
 
-    static Downstream read(Table root, DownstreamType type, Path dataDirectory) {
-        Table to = root.table("syncer").table("to");
+    static SinkConfig read(Section root, DownstreamType type, Path dataDirectory) {
+        Section to = root.table("syncer").table("to");
         return switch (type) {
             case MYSQL, TIDB -> {
                 ignore(to, "the downstream is a SQL server", Iterables.concat(FILE_KEYS, KAFKA_KEYS));
                 to.require("host", "add host = \"...\" under [syncer.to]");
-                yield new Downstream.Sql(EndpointReader.read(to));
+                yield new SinkConfig.Sql(EndpointReader.read(to));
             }
             case FILE -> {
                 ignore(to, "the downstream is a folder", Iterables.concat(SQL_KEYS, KAFKA_KEYS, List.of("security")));
                 refuseFirstCopy(root);
-                yield new Downstream.Folder(folder(to, dataDirectory));
+                yield new SinkConfig.Folder(folder(to, dataDirectory));
             }
             case KAFKA -> {
                 ignore(to, "the downstream is Kafka", Iterables.concat(SQL_KEYS, FILE_KEYS));
                 refuseFirstCopy(root);
-                yield new Downstream.Kafka(kafka(to, root.has("source")));
+                yield new SinkConfig.Kafka(kafka(to, root.has("source")));
             }
         };
     }
 
-    private static void refuseFirstCopy(Table root) {
-        Table source = root.table("source");
+    private static void refuseFirstCopy(Section root) {
+        Section source = root.table("source");
         String remedy = "write start = \"latest\", \"earliest\" or a position; files and Kafka get changes only";
         if (root.has("source") && !source.has("start")) {
             source.problem("start", "is required", remedy);
@@ -69,7 +69,7 @@ final class DownstreamReader {
         }
     }
 
-    private static FileSinkSettings folder(Table to, Path dataDirectory) {
+    private static FileSinkSettings folder(Section to, Path dataDirectory) {
         Path folder = to.file("dir").orElse(dataDirectory);
         if (to.isSet("dir") && Files.exists(folder) && !Files.isDirectory(folder)) {
             to.problem("dir", folder + " is not a folder", "name a folder, which need not exist yet");
@@ -87,7 +87,7 @@ final class DownstreamReader {
         return Duration.ofDays(Long.parseLong(text));
     }
 
-    private static KafkaSinkSettings kafka(Table to, boolean needsTopic) {
+    private static KafkaSinkSettings kafka(Section to, boolean needsTopic) {
         ignore(to, "the client finds the brokers' version out", List.of("kafka-version"));
         ignore(to, "batches size themselves", List.of("kafka-max-messages"));
         if (needsTopic && !to.isSet("topic-name")) {
@@ -120,7 +120,7 @@ final class DownstreamReader {
         return (int) bytes;
     }
 
-    private static void ignore(Table table, String reason, Iterable<String> keys) {
+    private static void ignore(Section table, String reason, Iterable<String> keys) {
         for (String key : keys) {
             if (table.isSet(key)) {
                 table.notice(key, "is ignored, because " + reason);

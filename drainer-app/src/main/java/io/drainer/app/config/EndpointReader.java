@@ -4,11 +4,11 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.net.InetAddresses;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.drainer.error.DrainerException;
-import io.drainer.sql.Endpoint;
-import io.drainer.sql.Secret;
-import io.drainer.sql.Tls;
-import io.drainer.sql.TlsSettings;
+import io.drainer.model.error.DrainerException;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.Secret;
+import io.drainer.mysql.server.Tls;
+import io.drainer.mysql.server.TlsSettings;
 import java.nio.file.Path;
 
 /** Reads the keys that name a SQL server. They are the same for the upstream, the downstream and the store. */
@@ -19,7 +19,7 @@ final class EndpointReader {
     private EndpointReader() {}
 
     /** The caller says whether {@code host} may be absent. It is then empty here. */
-    static Endpoint read(Table table) {
+    static Endpoint read(Section table) {
         String host = table.parse(
                         "host", EndpointReader::host, "write a name or an address alone; port has its own key")
                 .orElse("");
@@ -47,7 +47,7 @@ final class EndpointReader {
         return port;
     }
 
-    private static Secret password(Table table) {
+    private static Secret password(Section table) {
         String password = table.secret("password").orElse("");
         if (!table.isSet("encrypted_password") || !table.isUsed()) {
             return new Secret(password);
@@ -67,15 +67,15 @@ final class EndpointReader {
         return new Secret(decrypted);
     }
 
-    private static TlsSettings tls(Table server) {
-        Table security = server.table("security");
+    private static TlsSettings tls(Section server) {
+        Section security = server.table("security");
         if (security.isSet("cert-allowed-cn")) {
             security.notice("cert-allowed-cn", "is ignored; with ssl-ca, the server's certificate must name its host");
         }
         return tlsFiles(security);
     }
 
-    static TlsSettings tlsFiles(Table security) {
+    static TlsSettings tlsFiles(Section security) {
         Path ca = security.file("ssl-ca").orElse(null);
         Path certificate = security.file("ssl-cert").orElse(null);
         Path key = security.file("ssl-key").orElse(null);
@@ -98,7 +98,7 @@ final class EndpointReader {
     }
 
     @CanIgnoreReturnValue
-    private static boolean checkFiles(Table security, String key, TlsSettings files) {
+    private static boolean checkFiles(Section security, String key, TlsSettings files) {
         try {
             Tls.context(files);
             return true;

@@ -1,10 +1,10 @@
 package io.drainer.app.config;
 
-import io.drainer.filter.Filter;
-import io.drainer.filter.FilterSettings;
-import io.drainer.filter.FilterSettings.EventRule;
-import io.drainer.filter.FilterSettings.MigrateRule;
-import io.drainer.filter.FilterSettings.TablePattern;
+import io.drainer.mapping.Filter;
+import io.drainer.mapping.FilterSettings;
+import io.drainer.mapping.FilterSettings.EventRule;
+import io.drainer.mapping.FilterSettings.MigrateRule;
+import io.drainer.mapping.FilterSettings.TablePattern;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ final class FilterReader {
 
     private FilterReader() {}
 
-    static FilterSettings read(Table syncer) {
+    static FilterSettings read(Section syncer) {
         Map<String, EventRule> eventRules = eventRules(syncer.table("binlog-filter-rule"));
         FilterSettings settings = new FilterSettings(
                 syncer.texts("replicate-do-db"),
@@ -38,7 +38,7 @@ final class FilterReader {
     }
 
     /** A filter stops at its first bad rule, so each rule is tried alone. Together they may still conflict. */
-    private static void validate(Table syncer, FilterSettings all) {
+    private static void validate(Section syncer, FilterSettings all) {
         List<String> noNames = List.of();
         List<TablePattern> noTables = List.of();
         List<FilterSettings> trials = new ArrayList<>();
@@ -75,9 +75,9 @@ final class FilterReader {
         return new FilterSettings(doDatabases, doTables, ignoreSchemas, ignoreTables, List.of(), false, true);
     }
 
-    private static List<TablePattern> tablePatterns(Table syncer, String key) {
+    private static List<TablePattern> tablePatterns(Section syncer, String key) {
         List<TablePattern> patterns = new ArrayList<>();
-        for (Table entry : syncer.tables(key)) {
+        for (Section entry : syncer.tables(key)) {
             entry.require("db-name", "give both db-name and tbl-name");
             entry.require("tbl-name", "give both db-name and tbl-name; \"~.*\" matches every table");
             Optional<String> table = entry.text("tbl-name");
@@ -87,16 +87,16 @@ final class FilterReader {
         return List.copyOf(patterns);
     }
 
-    private static Map<String, EventRule> eventRules(Table rules) {
+    private static Map<String, EventRule> eventRules(Section rules) {
         Map<String, EventRule> byName = new TreeMap<>();
         for (String name : rules.keys()) {
-            Table rule = rules.table(name);
+            Section rule = rules.table(name);
             byName.put(name, new EventRule(rule.texts("ignore-event"), rule.texts("ignore-sql")));
         }
         return byName;
     }
 
-    private static MigrateRule migrateRule(Table rule, Map<String, EventRule> defined) {
+    private static MigrateRule migrateRule(Section rule, Map<String, EventRule> defined) {
         List<EventRule> eventRules = new ArrayList<>();
         for (String name : rule.texts("binlog-filter-rule")) {
             EventRule eventRule = defined.get(name);
@@ -109,13 +109,13 @@ final class FilterReader {
                 eventRules.add(eventRule);
             }
         }
-        Table source = rule.table("source");
+        Section source = rule.table("source");
         source.require("schema", "write it as { schema = \"shop\", table = \"orders\" }; the table is optional");
         return new MigrateRule(
                 names(source), rule.has("target") ? names(rule.table("target")) : null, List.copyOf(eventRules));
     }
 
-    private static TablePattern names(Table side) {
+    private static TablePattern names(Section side) {
         return new TablePattern(
                 side.text("schema").orElse(""), side.text("table").orElse(""));
     }

@@ -2,10 +2,10 @@ package io.drainer.app.config;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSet;
-import io.drainer.adopt.GoDrainerSettings;
-import io.drainer.adopt.OldTable;
 import io.drainer.checkpoint.TableName;
-import io.drainer.sql.Endpoint;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.tidb.adopt.GoDrainerSettings;
+import io.drainer.tidb.adopt.OldTable;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,7 @@ final class GoDrainerReader {
 
     /** {@code server} is the one that {@code host} names, or else the downstream, which is null for files and Kafka. */
     static GoDrainerSettings read(
-            Table checkpoint, Path dataDirectory, @Nullable Endpoint downstream, @Nullable Endpoint server) {
+            Section checkpoint, Path dataDirectory, @Nullable Endpoint downstream, @Nullable Endpoint server) {
         boolean sqlOutput = downstream != null;
         boolean sqlType = word(checkpoint, "type").filter(SQL_TYPES::contains).isPresent();
         boolean hasHost = checkpoint.isSet("host") && server != null && !server.equals(downstream);
@@ -41,12 +41,12 @@ final class GoDrainerReader {
                 sqlType && !checkpoint.isSet("host"));
     }
 
-    private static Optional<String> word(Table table, String key) {
+    private static Optional<String> word(Section table, String key) {
         return table.text(key).map(String::strip).map(Ascii::toLowerCase);
     }
 
     /** The Go drainer put names into SQL as they stood, so users quoted those that needed it. */
-    private static Optional<String> name(Table table, String key) {
+    private static Optional<String> name(Section table, String key) {
         return table.text(key).map(name -> name.replaceFirst("^`(.*)`$", "$1")).filter(name -> !name.isEmpty());
     }
 }

@@ -6,8 +6,8 @@ import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
 import io.drainer.checkpoint.Position;
 import io.drainer.kafka.KafkaSettings;
-import io.drainer.source.kafka.KafkaSourceSettings;
-import io.drainer.source.kafka.KafkaSourceSettings.Start;
+import io.drainer.kafka.source.KafkaSourceSettings;
+import io.drainer.kafka.source.KafkaSourceSettings.Start;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,8 +24,8 @@ final class KafkaReader {
 
     private KafkaReader() {}
 
-    static boolean isSource(Table root) {
-        Table source = root.table("source");
+    static boolean isSource(Section root) {
+        Section source = root.table("source");
         return source.has("type")
                 && source.text("type")
                         .map(String::strip)
@@ -34,7 +34,7 @@ final class KafkaReader {
     }
 
     /** Empty if the upstream is not needed, or a problem has been noted. */
-    static Optional<Upstream> source(Table source, boolean needed) {
+    static Optional<SourceConfig> source(Section source, boolean needed) {
         if (!needed) {
             source.markUnused();
         }
@@ -48,7 +48,7 @@ final class KafkaReader {
         Optional<String> topic = topic(source);
         Optional<Start> start = source.parse("start", KafkaReader::start, START_FORMS);
         return needed && topic.isPresent() && start.isPresent()
-                ? Optional.of(new Upstream.Kafka(new KafkaSourceSettings(cluster, topic.get(), start.get())))
+                ? Optional.of(new SourceConfig.Kafka(new KafkaSourceSettings(cluster, topic.get(), start.get())))
                 : Optional.empty();
     }
 
@@ -61,7 +61,7 @@ final class KafkaReader {
         };
     }
 
-    static KafkaSettings cluster(Table table, List<String> defaultAddresses, String defaultClientId) {
+    static KafkaSettings cluster(Section table, List<String> defaultAddresses, String defaultClientId) {
         List<String> addresses = table.isSet("kafka-addrs") ? table.commaSeparated("kafka-addrs") : defaultAddresses;
         if (!addresses.stream().allMatch(KafkaReader::isAddress)) {
             table.problem("kafka-addrs", "is not a list of brokers", "write \"host:port,host:port\"");
@@ -92,7 +92,7 @@ final class KafkaReader {
     }
 
     /** A name with dots is a path of tables to TOML, unless it is quoted. Both are taken. */
-    private static void addProperties(Table table, String prefix, Map<String, String> properties) {
+    private static void addProperties(Section table, String prefix, Map<String, String> properties) {
         for (String key : table.keys()) {
             String name = prefix + key;
             if (table.isTable(key)) {
@@ -113,7 +113,7 @@ final class KafkaReader {
         }
     }
 
-    static Optional<String> topic(Table table) {
+    static Optional<String> topic(Section table) {
         Function<String, String> checked = name -> {
             checkArgument(name.matches("[A-Za-z0-9._-]{1,249}") && !name.matches("\\.\\.?"), "is not a topic's name");
             return name;

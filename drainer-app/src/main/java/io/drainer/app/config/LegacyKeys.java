@@ -6,9 +6,9 @@ import java.util.List;
 final class LegacyKeys {
     private LegacyKeys() {}
 
-    static void read(Table root) {
-        Table syncer = root.table("syncer");
-        Table to = syncer.table("to");
+    static void read(Section root) {
+        Section syncer = root.table("syncer");
+        Section to = syncer.table("to");
         ignore(
                 syncer,
                 "one connection applies the changes in order, in batches that size themselves",
@@ -33,14 +33,14 @@ final class LegacyKeys {
                     "loopback control is not supported",
                     "remove it, and replicate each table in one direction only");
         }
-        for (Table server : List.of(to, to.table("checkpoint"))) {
+        for (Section server : List.of(to, to.table("checkpoint"))) {
             refuse(server, "Oracle is not supported", "remove it", "oracle-service-name", "oracle-connect-string");
         }
         refuse(to, "ZooKeeper is not supported", "remove it", "zookeeper-addrs");
     }
 
     /** For the flags that never had a key. Deployment scripts pass them empty. */
-    static void ignoreFlag(Reading reading, OldFlag flag, String value) {
+    static void ignoreFlag(Findings reading, OldFlag flag, String value) {
         if (!value.isEmpty()) {
             reading.notice(
                     flag.toString(),
@@ -55,7 +55,7 @@ final class LegacyKeys {
     }
 
     /** A key that another reader has asked for does set something in this file. */
-    private static void ignore(Table table, String reason, String... keys) {
+    private static void ignore(Section table, String reason, String... keys) {
         for (String key : keys) {
             if (!table.knownKeys().contains(key) && table.isSet(key)) {
                 table.notice(key, "is ignored, because " + reason);
@@ -63,7 +63,7 @@ final class LegacyKeys {
         }
     }
 
-    private static void refuse(Table table, String fault, String remedy, String... keys) {
+    private static void refuse(Section table, String fault, String remedy, String... keys) {
         for (String key : keys) {
             if (table.isSet(key)) {
                 table.problem(key, fault, remedy);

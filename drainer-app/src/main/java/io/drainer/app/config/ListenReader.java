@@ -5,7 +5,7 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.collect.ImmutableList;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
-import io.drainer.sql.TlsSettings;
+import io.drainer.mysql.server.TlsSettings;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
@@ -28,14 +28,14 @@ final class ListenReader {
     private ListenReader() {}
 
     /** Commands that do without the upstream never listen, and must work where the TLS files are missing. */
-    static Optional<ListenSettings> read(Table root, Optional<Upstream> upstream) {
-        Table security = root.table("security");
+    static Optional<ListenSettings> read(Section root, Optional<SourceConfig> upstream) {
+        Section security = root.table("security");
         root.knownKeys().addAll(KEYS);
         security.knownKeys().addAll(SECURITY_KEYS);
         if (upstream.isEmpty()) {
             return Optional.empty();
         }
-        if (upstream.get() instanceof Upstream.Tidb tidb) {
+        if (upstream.get() instanceof SourceConfig.Tidb tidb) {
             return Optional.of(
                     settings(root, tidb.settings().tls(), tidb.settings().allowedCommonNames()));
         }
@@ -52,7 +52,7 @@ final class ListenReader {
         return Optional.of(settings(root, tls, allowedNames));
     }
 
-    private static void refuseWithoutPort(Table root, Table security) {
+    private static void refuseWithoutPort(Section root, Section security) {
         KEYS.stream().filter(root::isSet).forEach(key -> root.notice(key, "is ignored, because addr is not set"));
         // With a mere notice, a connection that the user believes to be verified would not be.
         SECURITY_KEYS.stream()
@@ -63,7 +63,7 @@ final class ListenReader {
                         "move it under [source.security] or [syncer.to.security], or set addr"));
     }
 
-    private static ListenSettings settings(Table root, TlsSettings tls, Set<String> allowedNames) {
+    private static ListenSettings settings(Section root, TlsSettings tls, Set<String> allowedNames) {
         if (tls.ca() != null && Files.exists(tls.ca()) && tls.certificate() == null && tls.key() == null) {
             root.table("security")
                     .problem("ssl-cert", "is required, to serve TLS on addr", "give ssl-cert and ssl-key too");
@@ -82,7 +82,7 @@ final class ListenReader {
                 root.flag("allow-remote-control").orElse(false));
     }
 
-    private static Optional<HostAndPort> address(Table root, String key) {
+    private static Optional<HostAndPort> address(Section root, String key) {
         return root.isSet(key)
                 ? root.parse(key, ListenReader::parse, "write a host and a port, such as \"127.0.0.1:8249\"")
                 : Optional.empty();

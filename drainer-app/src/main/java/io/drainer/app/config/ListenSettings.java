@@ -1,7 +1,7 @@
 package io.drainer.app.config;
 
 import com.google.common.net.HostAndPort;
-import io.drainer.sql.TlsSettings;
+import io.drainer.mysql.server.TlsSettings;
 import java.util.Set;
 
 /**

@@ -23,7 +23,7 @@ public final class Overrides {
 
     private Overrides() {}
 
-    static JsonNode parse(Reading reading) {
+    static JsonNode parse(Findings reading) {
         JsonNode tree =
                 reading.file().equals(NO_FILE) ? JsonNodeFactory.instance.objectNode() : TomlFile.parse(reading.file());
         for (OldFlag flag : OldFlag.ALL) {
@@ -37,7 +37,7 @@ public final class Overrides {
         return tree;
     }
 
-    private static void apply(Reading reading, JsonNode tree, OldFlag flag, String value) {
+    private static void apply(Findings reading, JsonNode tree, OldFlag flag, String value) {
         if (flag.key() == null) {
             LegacyKeys.ignoreFlag(reading, flag, value);
             return;
@@ -46,7 +46,7 @@ public final class Overrides {
         reading.comesFrom(flag.key(), flag.toString());
     }
 
-    private static void fillDownstream(Reading reading, JsonNode tree) {
+    private static void fillDownstream(Findings reading, JsonNode tree) {
         DOWNSTREAM_VARIABLES.forEach((name, variable) -> {
             String key = "syncer.to." + name;
             JsonNode present = tree.at("/syncer/to/" + name);

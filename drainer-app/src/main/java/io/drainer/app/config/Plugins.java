@@ -33,17 +33,17 @@ final class Plugins {
     private static final Path DEFAULT_DIRECTORY = Path.of("plugins");
     private static final String SERVICE_FILE = "META-INF/services/" + CheckpointStoreFactory.class.getName();
 
-    private final Table root;
+    private final Section root;
 
     /** For each factory class that a plugin declares, its jar. */
     private final Map<String, Path> origins = new HashMap<>();
 
-    private Plugins(Table root) {
+    private Plugins(Section root) {
         this.root = root;
     }
 
     /** The backends by lower-case name. */
-    static SortedMap<String, CheckpointStoreFactory> backends(Table root) {
+    static SortedMap<String, CheckpointStoreFactory> backends(Section root) {
         Plugins plugins = new Plugins(root);
         return plugins.load(plugins.classLoader(plugins.jars()));
     }

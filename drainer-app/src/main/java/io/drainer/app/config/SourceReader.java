@@ -7,9 +7,9 @@ import com.google.common.collect.ImmutableMap;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
-import io.drainer.source.mysql.MySqlSourceSettings;
-import io.drainer.source.mysql.MySqlSourceSettings.Start;
-import io.drainer.sql.Endpoint;
+import io.drainer.mysql.binlog.MySqlSourceSettings;
+import io.drainer.mysql.binlog.MySqlSourceSettings.Start;
+import io.drainer.mysql.server.Endpoint;
 import java.util.Optional;
 
 /** Reads {@code [source]}. */
@@ -19,8 +19,8 @@ final class SourceReader {
 
     private SourceReader() {}
 
-    static Optional<MySqlSourceSettings> read(Table root, boolean needed) {
-        Table source = root.table("source");
+    static Optional<MySqlSourceSettings> read(Section root, boolean needed) {
+        Section source = root.table("source");
         if (!needed) {
             source.markUnused();
         }

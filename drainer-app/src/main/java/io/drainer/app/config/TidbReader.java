@@ -5,9 +5,9 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.collect.ImmutableList;
 import com.google.common.net.HostAndPort;
 import com.google.common.primitives.Longs;
-import io.drainer.ddl.SqlMode;
-import io.drainer.source.tidb.TidbSourceSettings;
-import io.drainer.sql.TlsSettings;
+import io.drainer.mysql.ddl.SqlMode;
+import io.drainer.mysql.server.TlsSettings;
+import io.drainer.tidb.TidbSourceSettings;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -32,9 +32,9 @@ final class TidbReader {
     private TidbReader() {}
 
     /** Empty if the upstream is not needed, or a problem has been noted. */
-    static Optional<Upstream> read(Table root, boolean needed) {
-        Table syncer = root.table("syncer");
-        Table security = root.table("security");
+    static Optional<SourceConfig> read(Section root, boolean needed) {
+        Section syncer = root.table("syncer");
+        Section security = root.table("security");
         if (!needed) {
             acceptUnread(root, KEYS);
             acceptUnread(syncer, SYNCER_KEYS);
@@ -84,16 +84,16 @@ final class TidbReader {
                         "synced-check-time", text -> number(text, 0, Integer.MAX_VALUE), "write a number of minutes")
                 .map(Duration::ofMinutes)
                 .orElse(DEFAULT_SYNCED_AFTER);
-        return Optional.of(new Upstream.Tidb(settings, syncedAfter));
+        return Optional.of(new SourceConfig.Tidb(settings, syncedAfter));
     }
 
     /** For a file that has another upstream. */
-    static void ignore(Table root) {
+    static void ignore(Section root) {
         noteIgnored(root, KEYS);
         noteIgnored(root.table("syncer"), SYNCER_KEYS);
     }
 
-    private static List<URI> pdUrls(Table root, TlsSettings tls) {
+    private static List<URI> pdUrls(Section root, TlsSettings tls) {
         if (!root.has("pd-urls")) {
             root.notice(
                     "pd-urls",
@@ -145,7 +145,7 @@ final class TidbReader {
         return number;
     }
 
-    private static <T> List<T> each(Table table, String key, Function<String, T> parser, String remedy) {
+    private static <T> List<T> each(Section table, String key, Function<String, T> parser, String remedy) {
         try {
             return table.commaSeparated(key).stream()
                     .map(String::strip)
@@ -157,11 +157,11 @@ final class TidbReader {
         }
     }
 
-    private static void acceptUnread(Table table, List<String> keys) {
+    private static void acceptUnread(Section table, List<String> keys) {
         table.knownKeys().addAll(keys);
     }
 
-    private static void noteIgnored(Table table, List<String> keys) {
+    private static void noteIgnored(Section table, List<String> keys) {
         keys.stream()
                 .filter(table::isSet)
                 .forEach(key -> table.notice(key, "is ignored, because it is for a TiDB upstream"));

@@ -59,7 +59,7 @@ final class TomlFile {
         }
     }
 
-    /** Bytes that are not UTF-8 become U+FFFD. That is harmless in a comment, and {@link Table} refuses it in a value. */
+    /** Bytes that are not UTF-8 become U+FFFD. That is harmless in a comment, and {@link Section} refuses it in a value. */
     private static String decode(Path file, byte[] content) {
         int mark = content.length < 2
                 ? 0

@@ -15,14 +15,14 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 final class UnknownKeys {
     private static final LevenshteinDistance DISTANCE = new LevenshteinDistance(2);
 
-    private final List<Table> tables;
+    private final List<Section> tables;
 
     /** For each known key, the tables that have it. */
     private final Map<String, Set<String>> homes = new LinkedHashMap<>();
 
-    UnknownKeys(List<Table> tables) {
+    UnknownKeys(List<Section> tables) {
         this.tables = tables;
-        for (Table table : tables) {
+        for (Section table : tables) {
             for (String key : table.knownKeys()) {
                 homes.computeIfAbsent(key, unused -> new LinkedHashSet<>()).add(place(table));
             }
@@ -30,7 +30,7 @@ final class UnknownKeys {
     }
 
     void report() {
-        for (Table table : tables) {
+        for (Section table : tables) {
             for (String key : table.keys()) {
                 if (!table.knownKeys().contains(key)) {
                     table.problem(Ascii.truncate(key, 80, "..."), "is not a known key here", remedy(table, key));
@@ -39,7 +39,7 @@ final class UnknownKeys {
         }
     }
 
-    private String remedy(Table table, String key) {
+    private String remedy(Section table, String key) {
         if (homes.containsKey(key)) {
             return "move it " + homesOf(key);
         }
@@ -54,7 +54,7 @@ final class UnknownKeys {
         return String.join(" or ", Iterables.limit(homes.getOrDefault(key, Set.of()), 3));
     }
 
-    private static String place(Table table) {
+    private static String place(Section table) {
         String name = table.path().replaceAll("\\[[0-9]+]", "");
         if (name.isEmpty()) {
             return "above the first [table] line";

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Sets;
-import io.drainer.check.CheckName;
+import io.drainer.spi.CheckName;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.Set;
@@ -19,7 +19,7 @@ final class WaiverReader {
 
     private WaiverReader() {}
 
-    static Set<CheckName> read(Table root) {
+    static Set<CheckName> read(Section root) {
         Set<CheckName> waived = EnumSet.noneOf(CheckName.class);
         for (String written : root.commaSeparated(KEY)) {
             String name = Ascii.truncate(written.strip(), 80, "...");

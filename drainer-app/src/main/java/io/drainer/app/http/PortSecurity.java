@@ -1,9 +1,9 @@
 package io.drainer.app.http;
 
 import com.google.common.collect.ImmutableList;
-import io.drainer.source.tidb.cluster.Channels;
-import io.drainer.sql.Tls;
-import io.drainer.sql.TlsSettings;
+import io.drainer.mysql.server.Tls;
+import io.drainer.mysql.server.TlsSettings;
+import io.drainer.tidb.cluster.Channels;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslHandler;
 import java.security.cert.CertificateException;

@@ -2,17 +2,17 @@ package io.drainer.app.http;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.drainer.app.config.ListenSettings;
-import io.drainer.app.config.Upstream;
+import io.drainer.app.config.SourceConfig;
 import io.drainer.app.metrics.Metrics;
 import io.drainer.app.metrics.PumpTraffic;
 import io.drainer.app.metrics.Throughput;
 import io.drainer.checkpoint.StoreException;
-import io.drainer.error.DrainerException;
-import io.drainer.error.ErrorCode;
-import io.drainer.node.Node;
-import io.drainer.node.NodeParts;
-import io.drainer.node.Outcome;
-import io.drainer.source.tidb.TidbSource;
+import io.drainer.engine.node.Node;
+import io.drainer.engine.node.NodeParts;
+import io.drainer.engine.node.Outcome;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.tidb.TidbSource;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
@@ -37,18 +37,18 @@ public final class ServedNode {
     private final NodeParts parts;
     private final boolean standby;
     private final ListenSettings settings;
-    private final @Nullable Cluster cluster;
-    private final Routes routes;
+    private final @Nullable TidbService cluster;
+    private final HttpRoutes routes;
     private volatile boolean fenced;
     private int failedRetries;
 
-    public ServedNode(Node node, NodeParts parts, boolean standby, ListenSettings settings, Upstream upstream) {
+    public ServedNode(Node node, NodeParts parts, boolean standby, ListenSettings settings, SourceConfig upstream) {
         this.node = node;
         this.parts = parts;
         this.standby = standby;
         this.settings = settings;
-        this.cluster = parts.source() instanceof TidbSource source && upstream instanceof Upstream.Tidb tidb
-                ? new Cluster(
+        this.cluster = parts.source() instanceof TidbSource source && upstream instanceof SourceConfig.Tidb tidb
+                ? new TidbService(
                         source,
                         source.announce(parts.id(), settings.advertised().toString(), this::commitTs),
                         tidb.syncedAfter())
@@ -59,7 +59,7 @@ public final class ServedNode {
         if (cluster != null) {
             cluster.source().observe(traffic);
         }
-        this.routes = new Routes(
+        this.routes = new HttpRoutes(
                 new Metrics(parts.id(), parts.relayMaxBytes(), throughput, traffic),
                 node::health,
                 standby,
@@ -71,7 +71,7 @@ public final class ServedNode {
 
     /** Nothing once the node has a new owner, whose record this process must leave alone. */
     private OptionalLong commitTs() {
-        return fenced ? OptionalLong.empty() : Routes.commitTs(node.health());
+        return fenced ? OptionalLong.empty() : HttpRoutes.commitTs(node.health());
     }
 
     private boolean isStandingBy() {

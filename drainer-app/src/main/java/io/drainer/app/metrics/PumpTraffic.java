@@ -1,7 +1,7 @@
 package io.drainer.app.metrics;
 
 import io.drainer.checkpoint.CommitTimestamp;
-import io.drainer.source.tidb.pump.PumpObserver;
+import io.drainer.tidb.pump.PumpObserver;
 import java.time.InstantSource;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;

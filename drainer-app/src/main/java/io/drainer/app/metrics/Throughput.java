@@ -1,9 +1,9 @@
 package io.drainer.app.metrics;
 
-import io.drainer.apply.Applier;
-import io.drainer.change.Entry;
-import io.drainer.change.Progress;
-import io.drainer.change.RowChange;
+import io.drainer.engine.apply.Applier;
+import io.drainer.model.Entry;
+import io.drainer.model.Progress;
+import io.drainer.model.RowChange;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.drainer.adopt.GoDrainerSettings;
-import io.drainer.sql.Endpoint;
-import io.drainer.sql.Secret;
-import io.drainer.sql.TlsSettings;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.Secret;
+import io.drainer.mysql.server.TlsSettings;
+import io.drainer.tidb.adopt.GoDrainerSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.file.FileSinkSettings;
 import io.drainer.kafka.KafkaSettings;
-import io.drainer.sink.file.FileSinkSettings;
-import io.drainer.sink.kafka.KafkaSinkSettings;
-import io.drainer.sink.kafka.KafkaSinkSettings.Format;
-import io.drainer.source.kafka.KafkaSourceSettings;
+import io.drainer.kafka.sink.KafkaSinkSettings;
+import io.drainer.kafka.sink.KafkaSinkSettings.Format;
+import io.drainer.kafka.source.KafkaSourceSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +39,7 @@ class OutputKeysTest {
         Configuration files =
                 read("[syncer]\ndb-type = \"pb\"\n[syncer.to]\nhost = \"old.invalid\"\nretention-time = 0");
         assertThat(files.destination())
-                .isEqualTo(new Downstream.Folder(new FileSinkSettings(files.dataDirectory(), 512 << 20, null)));
+                .isEqualTo(new SinkConfig.Folder(new FileSinkSettings(files.dataDirectory(), 512 << 20, null)));
         assertThat(files.checkpoint().type()).isEqualTo("file");
         assertThat(files.notices()).last().asString().contains("syncer.to.host", "is a folder");
         assertThatThrownBy(files::downstream).hasMessageContaining("needs a MySQL or TiDB downstream");
@@ -47,7 +47,7 @@ class OutputKeysTest {
         Configuration kafka = read("[syncer]\ndb-type = \"kafka\"");
         KafkaSettings cluster = new KafkaSettings(List.of("env.invalid:1"), Map.of("client.id", "tidb_binlog"));
         assertThat(kafka.destination())
-                .isEqualTo(new Downstream.Kafka(new KafkaSinkSettings(cluster, null, Format.BINLOG, 1 << 30)));
+                .isEqualTo(new SinkConfig.Kafka(new KafkaSinkSettings(cluster, null, Format.BINLOG, 1 << 30)));
         assertThat(kafka.checkpoint().type()).isEqualTo("file");
     }
 
@@ -62,7 +62,7 @@ class OutputKeysTest {
                         max-file-size = "1MiB"
                         """).destination())
                 .isEqualTo(
-                        new Downstream.Folder(new FileSinkSettings(Path.of("/output"), 1 << 20, Duration.ofDays(7))));
+                        new SinkConfig.Folder(new FileSinkSettings(Path.of("/output"), 1 << 20, Duration.ofDays(7))));
 
         Configuration chain = read("""
                 [source]
@@ -91,13 +91,13 @@ class OutputKeysTest {
                 "sasl.jaas.config", "Module required password=\"hunter2\";",
                 "linger.ms", "7");
         assertThat(chain.destination())
-                .isEqualTo(new Downstream.Kafka(new KafkaSinkSettings(
+                .isEqualTo(new SinkConfig.Kafka(new KafkaSinkSettings(
                         new KafkaSettings(List.of("b.invalid:1", "c.invalid:2"), properties),
                         "out",
                         Format.RELAY,
                         100_000)));
         assertThat(chain.upstream())
-                .contains(new Upstream.Kafka(new KafkaSourceSettings(
+                .contains(new SourceConfig.Kafka(new KafkaSourceSettings(
                         new KafkaSettings(List.of("a.invalid:1", "[::1]:2"), Map.of("client.id", "drainer")),
                         "in",
                         new KafkaSourceSettings.Start.At(new BinlogOffset("binlog.000002", 4)))));

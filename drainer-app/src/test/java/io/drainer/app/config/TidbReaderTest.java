@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.google.common.net.HostAndPort;
 import io.drainer.app.config.ConfigurationException.Problem;
-import io.drainer.source.tidb.TidbSourceSettings;
-import io.drainer.sql.TlsSettings;
+import io.drainer.mysql.server.TlsSettings;
+import io.drainer.tidb.TidbSourceSettings;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -29,7 +29,7 @@ class TidbReaderTest {
         Configuration read = Configuration.read(write("compressor = ''"), Map.of());
 
         assertThat(read.upstream())
-                .contains(new Upstream.Tidb(
+                .contains(new SourceConfig.Tidb(
                         new TidbSourceSettings(
                                 List.of(URI.create("http://127.0.0.1:2379")),
                                 List.of(),
@@ -60,7 +60,7 @@ class TidbReaderTest {
                 """);
 
         assertThat(Configuration.read(file, Map.of()).upstream())
-                .contains(new Upstream.Tidb(
+                .contains(new SourceConfig.Tidb(
                         new TidbSourceSettings(
                                 List.of(URI.create("http://pd_1.invalid:2379"), URI.create("http://[::1]:2380/")),
                                 List.of(HostAndPort.fromParts("tidb.invalid", 10080)),

@@ -1,25 +1,25 @@
 package io.drainer.it.check;
 
-import static io.drainer.check.CheckName.POSITION;
-import static io.drainer.check.Verdict.Level.FAIL;
 import static io.drainer.it.check.Reports.assertOnlyFailures;
 import static io.drainer.it.check.Reports.assertVerdict;
+import static io.drainer.spi.CheckName.POSITION;
+import static io.drainer.spi.Verdict.Level.FAIL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.app.WiredNode;
-import io.drainer.check.CheckReport;
-import io.drainer.check.Verdict;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
-import io.drainer.error.DrainerException;
-import io.drainer.error.ErrorCode;
+import io.drainer.engine.check.CheckReport;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
-import io.drainer.source.mysql.ServerVersion;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.server.ServerVersion;
+import io.drainer.spi.Verdict;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.nio.file.Path;

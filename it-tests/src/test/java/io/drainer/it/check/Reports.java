@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.drainer.check.CheckName;
-import io.drainer.check.CheckReport;
-import io.drainer.check.Verdict;
+import io.drainer.engine.check.CheckReport;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SqlScript;
+import io.drainer.spi.CheckName;
+import io.drainer.spi.Verdict;
 
 /** Assertions on a report of the prechecks. */
 final class Reports {

@@ -13,7 +13,7 @@ import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.it.fixture.SqlScript;
 import io.drainer.it.fixture.Transfers;
-import io.drainer.sql.Queries;
+import io.drainer.mysql.server.Queries;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -3,10 +3,10 @@ package io.drainer.it.copy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.app.WiredNode;
-import io.drainer.error.DrainerException;
-import io.drainer.error.ErrorCode;
+import io.drainer.engine.node.Outcome;
 import io.drainer.it.fixture.ReplicationTest;
-import io.drainer.node.Outcome;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

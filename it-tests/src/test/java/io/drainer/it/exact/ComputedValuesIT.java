@@ -2,7 +2,7 @@ package io.drainer.it.exact;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drainer.error.ErrorCode;
+import io.drainer.model.error.ErrorCode;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -3,8 +3,8 @@ package io.drainer.it.exact;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
-import io.drainer.error.ErrorCode;
 import io.drainer.it.fixture.SharedServers;
+import io.drainer.model.error.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -2,8 +2,8 @@ package io.drainer.it.exact;
 
 import com.google.common.reflect.AbstractInvocationHandler;
 import com.google.common.reflect.Reflection;
-import io.drainer.sink.SchemaChange;
-import io.drainer.sink.SinkConnection;
+import io.drainer.spi.SchemaChange;
+import io.drainer.spi.SinkConnection;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Set;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Strings;
 import io.drainer.it.exact.Table.Column;
-import io.drainer.sql.SqlText;
+import io.drainer.mysql.server.SqlText;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -2,7 +2,7 @@ package io.drainer.it.exact;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.it.fixture.MySqlServer;
-import io.drainer.sql.SqlFailures;
+import io.drainer.mysql.server.SqlFailures;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -6,12 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
 import io.drainer.app.WiredNode;
-import io.drainer.catalog.SessionZone;
-import io.drainer.error.ErrorCode;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.it.fixture.SqlScript;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.server.catalog.SessionZone;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.sql.Connection;

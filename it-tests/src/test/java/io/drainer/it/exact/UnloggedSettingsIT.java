@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.app.WiredNode;
-import io.drainer.error.ErrorCode;
 import io.drainer.it.fixture.Comparison;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.SqlScript;
+import io.drainer.model.error.ErrorCode;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;

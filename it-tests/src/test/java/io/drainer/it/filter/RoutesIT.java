@@ -3,7 +3,7 @@ package io.drainer.it.filter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.app.WiredNode;
-import io.drainer.node.CheckpointEditor;
+import io.drainer.engine.node.CheckpointEditor;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 

@@ -7,12 +7,12 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.app.WiredNode;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
-import io.drainer.error.DrainerException;
+import io.drainer.engine.node.CheckpointEditor;
+import io.drainer.engine.node.Outcome;
 import io.drainer.it.fixture.Comparison;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.ReplicationTest;
-import io.drainer.node.CheckpointEditor;
-import io.drainer.node.Outcome;
+import io.drainer.model.error.DrainerException;
 import java.util.Arrays;
 import java.util.List;
 

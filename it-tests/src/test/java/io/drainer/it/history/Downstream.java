@@ -2,7 +2,7 @@ package io.drainer.it.history;
 
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.TableName;
-import io.drainer.sink.Sink;
+import io.drainer.spi.Sink;
 import java.util.Map;
 
 /** The downstream of one history and its checkpoint store, with a database that is empty at first. */

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
-import io.drainer.apply.ResumeState;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.Lease;
@@ -12,6 +11,7 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
+import io.drainer.state.ResumeState;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -2,7 +2,7 @@ package io.drainer.it.history;
 
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
-import io.drainer.source.Source;
+import io.drainer.spi.Source;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

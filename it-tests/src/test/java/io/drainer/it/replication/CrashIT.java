@@ -9,7 +9,7 @@ import io.drainer.it.fixture.DrainerProcess;
 import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.TcpProxy;
 import io.drainer.it.fixture.Transfers;
-import io.drainer.sql.Queries;
+import io.drainer.mysql.server.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

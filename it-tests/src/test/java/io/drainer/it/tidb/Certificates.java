@@ -3,8 +3,8 @@ package io.drainer.it.tidb;
 import io.drainer.it.fixture.TestCertificates;
 import io.drainer.it.fixture.TestCertificates.Identity;
 import io.drainer.it.fixture.TestCertificates.KeyForm;
-import io.drainer.sql.Tls;
-import io.drainer.sql.TlsSettings;
+import io.drainer.mysql.server.Tls;
+import io.drainer.mysql.server.TlsSettings;
 import java.nio.file.Path;
 import javax.net.ssl.SSLContext;
 

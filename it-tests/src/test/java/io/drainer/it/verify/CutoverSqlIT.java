@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.drainer.app.WiredNode;
 import io.drainer.app.config.Configuration;
-import io.drainer.cutover.CutoverScript;
-import io.drainer.filter.Filter;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.SqlScript;
+import io.drainer.mapping.Filter;
+import io.drainer.mysql.cutover.CutoverScript;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

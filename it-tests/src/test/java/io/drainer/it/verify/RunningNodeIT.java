@@ -4,10 +4,10 @@ import static io.drainer.it.verify.InProcess.assertAllEqual;
 import static io.drainer.it.verify.InProcess.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainer.engine.verify.TableReport;
 import io.drainer.it.fixture.DrainerProcess;
 import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.Transfers;
-import io.drainer.verify.TableReport;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

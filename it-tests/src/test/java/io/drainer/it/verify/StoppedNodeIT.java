@@ -5,9 +5,9 @@ import static io.drainer.it.verify.InProcess.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.checkpoint.NodeState;
+import io.drainer.engine.verify.TableReport;
+import io.drainer.engine.verify.TableReport.Result;
 import io.drainer.it.fixture.ReplicationTest;
-import io.drainer.verify.TableReport;
-import io.drainer.verify.TableReport.Result;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

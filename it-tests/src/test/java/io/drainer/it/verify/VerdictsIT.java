@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Maps;
 import io.drainer.app.WiredNode;
 import io.drainer.checkpoint.NodeState;
+import io.drainer.engine.verify.TableReport;
+import io.drainer.engine.verify.TableReport.Result;
 import io.drainer.it.fixture.ReplicationTest;
-import io.drainer.verify.TableReport;
-import io.drainer.verify.TableReport.Result;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 

@@ -1,11 +1,11 @@
 package io.drainer.it.verify;
 
+import io.drainer.engine.verify.TableReport;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.it.fixture.SqlScript;
-import io.drainer.sql.SqlText;
-import io.drainer.verify.TableReport;
+import io.drainer.mysql.server.SqlText;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Tag;

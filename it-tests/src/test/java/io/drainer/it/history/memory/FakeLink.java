@@ -1,8 +1,8 @@
 package io.drainer.it.history.memory;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.drainer.error.OutageException;
 import io.drainer.it.history.Link;
+import io.drainer.model.error.OutageException;
 
 /** A network in which a connection is a number, and dies when the number goes out of date. */
 class FakeLink implements Link {

@@ -4,9 +4,9 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.history.Upstream;
-import io.drainer.source.Source;
-import io.drainer.source.mysql.MySqlSource;
-import io.drainer.source.mysql.MySqlSourceSettings;
+import io.drainer.mysql.binlog.MySqlSource;
+import io.drainer.mysql.binlog.MySqlSourceSettings;
+import io.drainer.spi.Source;
 import java.sql.SQLException;
 import java.util.List;
 

@@ -3,7 +3,7 @@ package io.drainer.it.history.mysql;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.TcpProxy;
 import io.drainer.it.history.Link;
-import io.drainer.sql.Queries;
+import io.drainer.mysql.server.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

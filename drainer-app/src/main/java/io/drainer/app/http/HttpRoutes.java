@@ -1,0 +1,171 @@
+package io.drainer.app.http;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.drainer.app.metrics.Metrics;
+import io.drainer.app.metrics.Phase;
+import io.drainer.checkpoint.CommitTimestamp;
+import io.drainer.engine.node.Health;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Answers HTTP requests from what the process knows, without asking any server. {@code /commit_ts} and {@code /state}
+ * keep the envelope of TiDB Binlog, where a refusal has HTTP status 200 and code 3.
+ *
+ * @param cluster null with a MySQL upstream
+ * @param stop must not wait for the node to end
+ */
+record HttpRoutes(
+        Metrics metrics,
+        Supplier<Health> health,
+        boolean standby,
+        @Nullable TidbService cluster,
+        boolean remoteControl,
+        Runnable stop,
+        UnaryOperator<String> mask) {
+    private static final Logger LOG = LoggerFactory.getLogger(HttpRoutes.class);
+    private static final Pattern STATE = Pattern.compile("/state/(.+)/([^/]+)");
+    private static final int DONE = 200;
+    private static final int REFUSED = 3;
+
+    Reply answer(Request request) {
+        Matcher state = STATE.matcher(request.path());
+        if (state.matches()) {
+            return request.method().equals("PUT")
+                    ? changeState(request, state.group(1), state.group(2))
+                    : Reply.text(405, "Use PUT.");
+        }
+        return switch (request.path()) {
+            case "/healthz" -> get(request, () -> Reply.text(200, "ok"));
+            case "/readyz" -> get(request, this::readiness);
+            case "/metrics" -> get(request, this::scrape);
+            case "/status" -> get(request, this::status);
+            case "/commit_ts" -> get(request, this::commitTs);
+            default -> Reply.text(404, "Try /metrics, /status, /healthz or /readyz.");
+        };
+    }
+
+    private static Reply get(Request request, Supplier<Reply> route) {
+        return Set.of("GET", "HEAD").contains(request.method()) ? route.get() : Reply.text(405, "Use GET.");
+    }
+
+    private Reply readiness() {
+        Health now = health.get();
+        Phase phase = Phase.of(now, standby);
+        String error = error(now);
+        return Reply.text(phase == Phase.RUNNING ? 200 : 503, phase + (error == null ? "" : ": " + error));
+    }
+
+    private Reply scrape() {
+        Health now = health.get();
+        return new Reply(
+                200, "text/plain; version=0.0.4; charset=utf-8", metrics.scrape(now, Phase.of(now, standby), pumps()));
+    }
+
+    private Reply status() {
+        Health now = health.get();
+        Duration lag = now.report().lag();
+        ObjectNode status = JsonNodeFactory.instance.objectNode();
+        if (cluster != null) {
+            Map<String, Long> pumps = pumps();
+            if (pumps.isEmpty()) {
+                status.putNull("PumpPos");
+            } else {
+                pumps.forEach(status.putObject("PumpPos")::put);
+            }
+            // Quiet is not enough: a node that is stuck applies nothing either.
+            Duration quiet = metrics.throughput().quietFor();
+            boolean current = Phase.of(now, standby) == Phase.RUNNING
+                    && Objects.equals(now.checkpoint(), now.report().received());
+            status.put("Synced", current && quiet.compareTo(cluster.syncedAfter()) >= 0)
+                    .put("LastTS", commitTs(now).orElse(0))
+                    .put("TsMap", "");
+        }
+        return Reply.json(
+                200,
+                status.put("nodeId", metrics.node().value())
+                        .put("state", Phase.of(now, standby).toString())
+                        .put("position", Objects.toString(now.checkpoint(), null))
+                        .put("received", Objects.toString(now.report().received(), null))
+                        .put("epoch", now.epoch())
+                        .put("lagSeconds", lag == null ? null : Double.valueOf(lag.toMillis() / 1e3))
+                        .put("error", error(now)));
+    }
+
+    private Reply commitTs() {
+        OptionalLong commitTs = commitTs(health.get());
+        if (commitTs.isEmpty()) {
+            return refusal(
+                    cluster == null
+                            ? "a MySQL upstream has no commit ts; see /status"
+                            : "this process has no checkpoint yet");
+        }
+        ObjectNode reply = envelope(DONE, "get drainer's latest ts success!");
+        reply.putObject("data").put("ts", commitTs.getAsLong());
+        return Reply.json(200, reply);
+    }
+
+    static OptionalLong commitTs(Health health) {
+        return health.checkpoint() instanceof CommitTimestamp timestamp
+                ? OptionalLong.of(timestamp.value())
+                : OptionalLong.empty();
+    }
+
+    private Reply changeState(Request request, String node, String action) {
+        String client = request.client().getHostAddress();
+        if (!remoteControl && !request.certified() && !request.client().isLoopbackAddress()) {
+            // binlogctl ignores the reply, so only the log can tell its user.
+            String reason =
+                    "only loopback or a client certificate may stop this node, unless allow-remote-control = true";
+            LOG.warn("Refused a request from {}: {}.", client, reason);
+            return Reply.json(403, envelope(REFUSED, reason));
+        }
+        if (!node.equals(metrics.node().value())) {
+            return refusal("invalid nodeID %s, this pump's nodeID is %s".formatted(node, metrics.node()));
+        }
+        if (!action.equals("pause") && !action.equals("close")) {
+            return refusal("invalid action " + action);
+        }
+        if (cluster != null
+                && !(action.equals("pause")
+                        ? cluster.presence().pause()
+                        : cluster.presence().leave())) {
+            return refusal("this pump's state is %s, apply %s failed!"
+                    .formatted(cluster.presence().state(), action));
+        }
+        LOG.info("{} asked this node to {}.", client, action);
+        stop.run();
+        return Reply.json(200, envelope(DONE, "apply action %s success!".formatted(action)));
+    }
+
+    private Map<String, Long> pumps() {
+        return cluster == null ? Map.of() : cluster.source().pumpPositions();
+    }
+
+    private @Nullable String error(Health now) {
+        return now.report().error() == null ? null : mask.apply(now.report().error());
+    }
+
+    private static Reply refusal(String message) {
+        return Reply.json(200, envelope(REFUSED, message));
+    }
+
+    private static ObjectNode envelope(int code, String message) {
+        return JsonNodeFactory.instance
+                .objectNode()
+                .put("message", message)
+                .put("code", code)
+                .putNull("data");
+    }
+}

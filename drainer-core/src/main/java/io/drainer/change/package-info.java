@@ -1,5 +1,0 @@
-/** The change model: all that sources, the relay log and sinks know of each other. */
-@NullMarked
-package io.drainer.change;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Checks of what a MySQL upstream writes to its binlog, and for how long it keeps it. */
-@NullMarked
-package io.drainer.check.binlog;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Whether the downstream would take the definitions that the node has yet to create there. */
-@NullMarked
-package io.drainer.check.definition;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What the checks read from the two sides: each fact once, and for all tables together. */
-@NullMarked
-package io.drainer.check.facts;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Finds nodes that would pass the same rows round and round. */
-@NullMarked
-package io.drainer.check.loop;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Copies existing tables from a MySQL upstream, each group of linked tables from a snapshot at a known position. */
-@NullMarked
-package io.drainer.copy;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Writes the SQL that gives a downstream the triggers and running events which replication leaves out. */
-@NullMarked
-package io.drainer.cutover;
-
-import org.jspecify.annotations.NullMarked;

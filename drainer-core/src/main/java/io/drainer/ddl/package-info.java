@@ -1,5 +1,0 @@
-/** Reads the kind of a logged statement and the names in it, and edits its bytes. It is not a parser: whatever else a statement holds is passed over. */
-@NullMarked
-package io.drainer.ddl;
-
-import org.jspecify.annotations.NullMarked;

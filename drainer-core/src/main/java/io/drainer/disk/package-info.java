@@ -1,5 +1,0 @@
-/** What the relay log and the file output share in their use of the disk. */
-@NullMarked
-package io.drainer.disk;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,160 @@
+package io.drainer.engine.apply;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Name;
+import io.drainer.mysql.ddl.DdlReader;
+import io.drainer.state.CopyState;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps from the downstream what its copied tables hold already. For rows that is a matter of positions. A statement is
+ * passed over if any table that it names is ahead of it; the others that it would have changed are then copied anew.
+ */
+final class CopyScreen {
+    /** Whether to run a statement, and the names to copy again either way. */
+    record Verdict(boolean runs, Set<TableName> restarts) {
+        static final Verdict RUN = new Verdict(true, Set.of());
+    }
+
+    private final CopyState state;
+    private final UnaryOperator<TableName> fold;
+    private final Predicate<TableName> claimed;
+    private final Position transaction;
+
+    CopyScreen(CopyState state, UnaryOperator<TableName> fold, Predicate<TableName> claimed, Position transaction) {
+        this.claimed = claimed;
+        this.state = state;
+        this.fold = fold;
+        this.transaction = transaction;
+    }
+
+    /** Takes out of a unit what must not be applied, and notes its restarts. */
+    void screen(Batch unit) {
+        unit.statements.removeIf(statement -> {
+            Verdict verdict = judge(DdlReader.read(statement));
+            unit.restarts.addAll(verdict.restarts());
+            return !verdict.runs();
+        });
+        unit.rows.removeIf(rows -> {
+            TableName table = fold.apply(rows.table().name());
+            if (wasMissed(table)) {
+                unit.restarts.add(table);
+            }
+            return holds(table)
+                    || unit.restarts.contains(table)
+                    || state.pending().contains(table);
+        });
+    }
+
+    private Verdict judge(Ddl ddl) {
+        if (ddl instanceof Ddl.Database database) {
+            return database.verb() == Ddl.Verb.DROP
+                    ? dropDatabase(database.name())
+                    : new Verdict(!holds(home(database.name())), Set.of());
+        } else if (ddl instanceof Ddl.CreateTable create) {
+            Set<TableName> read = Sets.union(names(create.like()), Set.of(home(create.table())));
+            return change(names(create.table()), read, names(create.parents()));
+        } else if (ddl instanceof Ddl.ChangeTable change
+                && change.change() == Ddl.Change.TRUNCATE
+                && holds(fold.apply(change.table().value()))) {
+            return new Verdict(false, Set.of());
+        } else if (ddl instanceof Ddl.ChangeTable change) {
+            return change(names(change.table(), change.newName(), change.partner()), Set.of(), names(change.parents()));
+        } else if (ddl instanceof Ddl.Rename rename) {
+            return change(
+                    names(rename.moves().stream()
+                            .flatMap(move -> Stream.of(move.from(), move.to()))
+                            .toList()),
+                    Set.of(),
+                    Set.of());
+        } else if (ddl instanceof Ddl.Drop drop) {
+            return drop.type().isTableLike()
+                    ? change(names(drop.names()), Set.of(), Set.of())
+                    : removal(drop.names().get(0));
+        } else if (ddl instanceof Ddl.Define define) {
+            return define(define);
+        }
+        return Verdict.RUN;
+    }
+
+    private Verdict change(Set<TableName> written, Set<TableName> read, Set<TableName> parents) {
+        if (Stream.of(written, read, parents).flatMap(Set::stream).noneMatch(name -> holds(name) || wasMissed(name))) {
+            return Verdict.RUN;
+        }
+        // Between two snapshots, a cascade through the new foreign key would be lost.
+        boolean apart = !parents.isEmpty()
+                && Sets.union(written, parents).stream()
+                                .map(state.ahead()::get)
+                                .distinct()
+                                .count()
+                        > 1;
+        // A definition that was kept is the user's, and lacks whatever the statement changed.
+        return new Verdict(
+                false,
+                Sets.filter(
+                        written, table -> apart || !holds(table) || state.kept().contains(table)));
+    }
+
+    private Verdict define(Ddl.Define define) {
+        if (define.type().isTableLike()) {
+            // A view may read any table, and call any function.
+            return change(names(define.name()), state.ahead().keySet(), Set.of());
+        }
+        if (define.newName() != null && (holds(home(define.name())) || holds(home(define.newName())))) {
+            return new Verdict(false, ImmutableSet.of(home(define.name()), home(define.newName())));
+        }
+        return new Verdict(!holds(home(define.name())), Set.of());
+    }
+
+    /** A copy adds routines and events but removes none. So a DROP runs, and the copy brings back what it should not have taken. */
+    private Verdict removal(Name program) {
+        return new Verdict(true, Sets.filter(Set.of(home(program)), this::holds));
+    }
+
+    private Verdict dropDatabase(String name) {
+        String schema = home(name).schema();
+        return new Verdict(
+                true, Sets.filter(state.ahead().keySet(), each -> each.schema().equals(schema) && holds(each)));
+    }
+
+    /** A table that joined the filter with its database, but had been dropped or renamed by the time that was listed. */
+    private boolean wasMissed(TableName table) {
+        return !claimed.test(table)
+                && !state.ahead().containsKey(table)
+                && !state.pending().contains(table)
+                && holds(home(table.schema()));
+    }
+
+    private boolean holds(TableName name) {
+        return state.holds(name, transaction);
+    }
+
+    private TableName home(Name name) {
+        return home(name.value().schema());
+    }
+
+    private TableName home(String database) {
+        return fold.apply(CopyState.database(database));
+    }
+
+    private Set<TableName> names(@Nullable Name... names) {
+        return names(Arrays.stream(names).filter(Objects::nonNull).toList());
+    }
+
+    private Set<TableName> names(List<Name> names) {
+        return names.stream().map(Name::value).map(fold).collect(toImmutableSet());
+    }
+}

@@ -1,0 +1,22 @@
+package io.drainer.engine.copy;
+
+import io.drainer.checkpoint.Position;
+import io.drainer.model.Progress;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * Databases, routines and views have no snapshots. Theirs is a position that was read between two equal readings of their
+ * definitions; the same goes for the absence of a name.
+ */
+record DefinitionSnapshot<T>(T value, Position position) {
+    /** Empty if it is changing just now. */
+    static <T> Optional<DefinitionSnapshot<T>> steady(CopyServer upstream, Progress node, Supplier<T> read) {
+        try {
+            DefinitionSnapshot<T> reading = new DefinitionSnapshot<>(read.get(), upstream.position(node));
+            return read.get().equals(reading.value()) ? Optional.of(reading) : Optional.empty();
+        } catch (CopyServer.Contention changing) {
+            return Optional.empty();
+        }
+    }
+}

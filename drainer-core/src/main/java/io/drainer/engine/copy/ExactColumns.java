@@ -1,0 +1,148 @@
+package io.drainer.engine.copy;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.CharMatcher;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.ColumnType;
+import io.drainer.model.table.ColumnDefinition;
+import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.catalog.ExactDefaults;
+import io.drainer.mysql.server.catalog.ExactMembers;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A table's columns as they are, where the server prints them otherwise. It prints six digits of a FLOAT, a question mark
+ * for a character that utf8mb3 lacks, one spelling for a character that has two codes, and nothing for a dropped default.
+ * Queries give the true values, with no privilege but SELECT and from a table with no rows too.
+ */
+final class ExactColumns {
+    private static final int NO_DEFAULT = 1364;
+
+    private static final Pattern MEMBER = Pattern.compile("x?" + PrintedTable.STRING);
+    private static final Pattern DEFAULT_TEXT = Pattern.compile(" DEFAULT ('_*')");
+    private static final Pattern TWO_CODES_FOR_ONE_CHARACTER =
+            Pattern.compile("(?:CHARSET=|CHARACTER SET )(?:big5|cp932|eucjpms|sjis|ujis)");
+
+    private final CopyServer server;
+    private final TableName name;
+    private final TableDefinition definition;
+
+    ExactColumns(CopyServer server, TableName name, TableDefinition definition) {
+        this.server = server;
+        this.name = name;
+        this.definition = definition;
+    }
+
+    /** The definition with true members in its declarations, so that it can be compared with another. */
+    TableDefinition comparable() {
+        return server.call(open -> ExactMembers.in(open, definition));
+    }
+
+    /** The table with true members and defaults. */
+    PrintedTable corrected(PrintedTable printed) {
+        boolean ambiguous =
+                TWO_CODES_FOR_ONE_CHARACTER.matcher(printed.toString()).find();
+        Predicate<String> doubtful =
+                text -> text.contains("?") || (ambiguous && !CharMatcher.ascii().matchesAllOf(text));
+        List<String> items = new ArrayList<>(printed.items());
+        for (int place = 0; place < definition.columns().size(); place++) {
+            ColumnDefinition column = definition.columns().get(place);
+            String item = withTrueDefault(column, items.get(place), doubtful);
+            items.set(
+                    place,
+                    hasMembers(column) && doubtful.test(column.declaration()) ? withTrueMembers(column, item) : item);
+        }
+        return printed.withItems(items);
+    }
+
+    private String withTrueDefault(ColumnDefinition column, String item, Predicate<String> doubtful) {
+        Matcher literal = DEFAULT_TEXT.matcher(PrintedTable.masked(item));
+        if (!literal.find()) {
+            return item;
+        }
+        String value = item.substring(literal.start(1), literal.end(1));
+        if (column.type() == ColumnType.FLOAT) {
+            value = "'" + server.call(open -> ExactDefaults.ofFloat(open, name, column.name())) + "'";
+        } else if (doubtful.test(value)) {
+            value = spelt(server.call(open -> ExactDefaults.inHex(open, name, column.name())), value);
+        }
+        return item.substring(0, literal.start(1)) + value + item.substring(literal.end(1));
+    }
+
+    private String withTrueMembers(ColumnDefinition column, String item) {
+        String masked = PrintedTable.masked(item);
+        int start = masked.indexOf('(');
+        int end = masked.indexOf(')');
+        Iterator<ExactMembers.Member> members = server.call(
+                        open -> ExactMembers.read(open, name, column.name(), column.declaration()))
+                .iterator();
+        return item.substring(0, start)
+                + MEMBER.matcher(item.substring(start, end))
+                        .replaceAll(printed ->
+                                Matcher.quoteReplacement(spelt(members.next().hex(), printed.group())))
+                + item.substring(end);
+    }
+
+    /** A hexadecimal literal is taken as it is into the column's character set. */
+    private static String spelt(String hex, String printed) {
+        String plain = "'" + new String(HexFormat.of().parseHex(hex), ISO_8859_1) + "'";
+        return plain.equals(printed) ? printed : "x'" + hex + "'";
+    }
+
+    private static boolean hasMembers(ColumnDefinition column) {
+        return column.type() == ColumnType.ENUM || column.type() == ColumnType.SET;
+    }
+
+    /** The clauses of an ALTER TABLE that drop the defaults which CREATE TABLE gives to all columns that may be NULL. */
+    List<String> droppedDefaults(PrintedTable printed) {
+        List<ColumnDefinition> dropped = new ArrayList<>();
+        List<ColumnDefinition> neverPrinted = new ArrayList<>();
+        for (int place = 0; place < definition.columns().size(); place++) {
+            ColumnDefinition column = definition.columns().get(place);
+            String masked = PrintedTable.masked(printed.items().get(place));
+            if (column.nullable() && !column.generated() && !masked.contains(" DEFAULT ") && !column.autoIncrement()) {
+                (column.type() == ColumnType.BLOB ? neverPrinted : dropped).add(column);
+            }
+        }
+        if (!neverPrinted.isEmpty() && !haveDefaults(neverPrinted)) {
+            neverPrinted.stream()
+                    .filter(column -> !haveDefaults(List.of(column)))
+                    .forEach(dropped::add);
+        }
+        return dropped.stream()
+                .map(column -> "ALTER " + SqlText.quote(column.name()) + " DROP DEFAULT")
+                .toList();
+    }
+
+    private boolean haveDefaults(List<ColumnDefinition> columns) {
+        String query = columns.stream()
+                .map(column -> "DEFAULT(t." + SqlText.quote(column.name()) + ")")
+                .collect(joining(
+                        ", ", "SELECT ", " FROM (SELECT 1) one LEFT JOIN " + SqlText.quote(name) + " t ON FALSE"));
+        return server.firstUnless(NO_DEFAULT, query, row -> true).isPresent();
+    }
+
+    /** The clauses that an ALTER TABLE needs in order not to round the FLOAT defaults of this {@link #corrected} table. */
+    List<String> floatDefaults(PrintedTable corrected) {
+        List<String> clauses = new ArrayList<>();
+        for (int place = 0; place < definition.columns().size(); place++) {
+            ColumnDefinition column = definition.columns().get(place);
+            String item = corrected.items().get(place);
+            Matcher literal = DEFAULT_TEXT.matcher(PrintedTable.masked(item));
+            if (column.type() == ColumnType.FLOAT && literal.find()) {
+                clauses.add("ALTER %s SET DEFAULT %s"
+                        .formatted(SqlText.quote(column.name()), item.substring(literal.start(1), literal.end(1))));
+            }
+        }
+        return clauses;
+    }
+}

@@ -1,0 +1,69 @@
+package io.drainer.engine.copy;
+
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ListMultimap;
+import io.drainer.checkpoint.TableName;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Tables that are copied from one snapshot.
+ *
+ * @param sources the upstream's tables, by their targets
+ */
+record Group(ListMultimap<TableName, CopyServer.Table> sources) {
+    /** Splits the tables so that a foreign key never joins two groups. The largest comes first, since it ends last. */
+    static List<Group> of(ListMultimap<TableName, CopyServer.Table> sources, Linkage links) {
+        List<Group> groups = new ArrayList<>();
+        Set<TableName> placed = new HashSet<>();
+        for (TableName target : sources.keySet()) {
+            ImmutableListMultimap.Builder<TableName, CopyServer.Table> members = ImmutableListMultimap.builder();
+            if (!placed.contains(target)) {
+                for (TableName member : links.linkedTo(target)) {
+                    placed.add(member);
+                    members.putAll(member, sources.get(member));
+                }
+                groups.add(new Group(members.build()));
+            }
+        }
+        groups.sort(Comparator.comparingLong(Group::rows).reversed());
+        return groups;
+    }
+
+    Set<TableName> targets() {
+        return sources.keySet();
+    }
+
+    List<TableName> upstreamNames() {
+        return upstreamNames(any -> true);
+    }
+
+    List<TableName> upstreamNames(Predicate<CopyServer.Table> kind) {
+        return sources.values().stream()
+                .filter(kind)
+                .map(CopyServer.Table::name)
+                .toList();
+    }
+
+    long rows() {
+        return sources.values().stream()
+                .filter(CopyServer.Table::holdsRows)
+                .mapToLong(CopyServer.Table::rows)
+                .sum();
+    }
+
+    boolean hasSnapshots() {
+        return upstreamNames(CopyServer.Table::needsLockWhileRead).isEmpty();
+    }
+
+    @Override
+    public String toString() {
+        int others = targets().size() - 1;
+        return targets().iterator().next()
+                + (others == 0 ? "" : " with %d linked table%s".formatted(others, others == 1 ? "" : "s"));
+    }
+}

@@ -1,0 +1,164 @@
+package io.drainer.engine.copy;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.error.DrainerException;
+import io.drainer.mysql.server.SqlText;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps implicit the indexes that the upstream made for foreign keys. Such an index gives way to a later one that starts
+ * with its columns, but is printed like any other, and would then be in the way of the statement that adds the later one.
+ *
+ * <p>The downstream makes the index anew if the foreign key stands in its place. It takes the constraint's name, or where
+ * the constraint has none, the name after FOREIGN KEY. Unnamed constraints are numbered in their order, so a number that
+ * the upstream no longer uses is taken by a spare one, which is dropped afterwards.
+ */
+final class ImplicitIndexes {
+    private static final Logger LOG = LoggerFactory.getLogger(ImplicitIndexes.class);
+
+    /** No more spares than a table can have keys. A higher number is hardly the server's. */
+    private static final int HIGHEST_NUMBER = 64;
+
+    private static final String COLUMNS = "\\((?:" + PrintedTable.NAME + "|[, ])++\\)";
+    private static final Pattern INDEX = Pattern.compile("KEY (" + PrintedTable.NAME + ") (" + COLUMNS + ")");
+    private static final Pattern FOREIGN_KEY =
+            Pattern.compile("CONSTRAINT (" + PrintedTable.NAME + ") FOREIGN KEY (" + COLUMNS + ")(.*)", Pattern.DOTALL);
+
+    /** A foreign key as it is printed. {@code number} is that of a name which the server gave, or else 0. */
+    private record Constraint(String item, String name, int number, String columns, String references) {
+        String unnamed(String index) {
+            return "FOREIGN KEY " + index + " " + columns + references;
+        }
+    }
+
+    /** A table to create, and the numbers of the spare foreign keys to drop from it. */
+    record Rewritten(PrintedTable table, List<Integer> spares) {}
+
+    private final TableName name;
+    private final PrintedTable printed;
+    private final List<Constraint> constraints = new ArrayList<>();
+
+    ImplicitIndexes(TableName name, PrintedTable printed) {
+        this.name = name;
+        this.printed = printed;
+        Pattern numbered = Pattern.compile(Pattern.quote(name.table()) + "_ibfk_([1-9]\\d?)");
+        for (String item : printed.items()) {
+            Matcher key = FOREIGN_KEY.matcher(item);
+            if (key.matches()) {
+                Matcher given = numbered.matcher(PrintedTable.unquote(key.group(1)));
+                int number = given.matches() ? Integer.parseInt(given.group(1)) : 0;
+                constraints.add(new Constraint(
+                        item, key.group(1), number <= HIGHEST_NUMBER ? number : 0, key.group(2), key.group(3)));
+            }
+        }
+    }
+
+    /** {@code upstream} must be outside any transaction. */
+    Rewritten rewrite(CopyServer upstream) {
+        Map<String, Constraint> candidates = candidates();
+        if (!candidates.isEmpty()) {
+            declared(upstream, List.copyOf(candidates.keySet())).forEach(candidates::remove);
+        }
+        return rewrite(candidates);
+    }
+
+    /** The indexes that look as the server would have made them, each with its foreign key. */
+    private Map<String, Constraint> candidates() {
+        Map<String, Constraint> candidates = new LinkedHashMap<>();
+        for (String item : printed.items()) {
+            Matcher index = INDEX.matcher(item);
+            if (index.matches()) {
+                List<Constraint> served = constraints.stream()
+                        .filter(key -> key.columns().replace("`, `", "`,`").equals(index.group(2)))
+                        .toList();
+                if (served.size() == 1
+                        && (served.get(0).number() > 0 || served.get(0).name().equals(index.group(1)))) {
+                    candidates.put(item, served.get(0));
+                }
+            }
+        }
+        return candidates;
+    }
+
+    /**
+     * No catalog tells the two kinds apart, but a temporary twin does: it loses the implicit ones when it gets the same
+     * indexes again. The twin is neither logged nor seen by others. Without it all count as declared, which loses none.
+     */
+    private List<String> declared(CopyServer upstream, List<String> indexes) {
+        TableName twin = new TableName(name.schema(), "#drainer_twin");
+        String again = IntStream.range(0, indexes.size())
+                .mapToObj(number -> "ADD KEY `#again_%d` %s"
+                        .formatted(
+                                number, new String(part(indexes.get(number), 2).getBytes(ISO_8859_1), UTF_8)))
+                .collect(joining(", "));
+        try {
+            upstream.execute("CREATE TEMPORARY TABLE %s LIKE %s".formatted(SqlText.quote(twin), SqlText.quote(name)));
+            try {
+                upstream.execute("ALTER TABLE %s %s".formatted(SqlText.quote(twin), again));
+                return upstream.printed(twin).items();
+            } finally {
+                upstream.execute("DROP TEMPORARY TABLE " + SqlText.quote(twin));
+            }
+        } catch (DrainerException refused) {
+            LOG.debug("The indexes of {} count as declared: {}", name, refused.problem());
+            return indexes;
+        }
+    }
+
+    private Rewritten rewrite(Map<String, Constraint> implicit) {
+        Map<Constraint, String> indexNames = new HashMap<>();
+        implicit.forEach((index, key) -> indexNames.put(key, part(index, 1)));
+        List<String> items = new ArrayList<>();
+        List<Integer> spares = new ArrayList<>();
+        Set<String> moved = new HashSet<>();
+        int next = 1;
+        for (String item : printed.items()) {
+            Constraint key = implicit.get(item);
+            if (key == null) {
+                if (!moved.contains(item)) {
+                    items.add(item);
+                }
+            } else if (key.number() == 0) {
+                items.add(key.item());
+                moved.add(key.item());
+            } else {
+                for (; next <= key.number(); next++) {
+                    Constraint holder = numbered(next).orElse(key);
+                    if (holder.number() != next) {
+                        spares.add(next);
+                    }
+                    items.add(holder.unnamed(indexNames.getOrDefault(holder, "")));
+                    moved.add(holder.item());
+                }
+            }
+        }
+        return new Rewritten(printed.withItems(items), spares);
+    }
+
+    private Optional<Constraint> numbered(int number) {
+        return constraints.stream().filter(key -> key.number() == number).findFirst();
+    }
+
+    private static String part(String index, int group) {
+        Matcher parts = INDEX.matcher(index);
+        checkState(parts.matches());
+        return parts.group(group);
+    }
+}

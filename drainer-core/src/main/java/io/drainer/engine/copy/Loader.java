@@ -1,0 +1,82 @@
+package io.drainer.engine.copy;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.engine.apply.Copier;
+import io.drainer.model.Entry;
+import io.drainer.model.error.DrainerException;
+import io.drainer.spi.SinkConnection;
+import io.drainer.spi.WriteMode;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+
+/** Writes and commits a copy's batches through one slot downstream. The caller reads the next batch meanwhile. */
+final class Loader implements AutoCloseable {
+    private final Copier.Site site;
+    private final int slot;
+    private final Executor writer;
+    private volatile SinkConnection connection;
+    private CompletableFuture<Void> writing = CompletableFuture.completedFuture(null);
+    private List<Entry.Rows> inFlight = List.of();
+
+    Loader(Copier.Site site, int slot, Executor writer) {
+        this.site = site;
+        this.slot = slot;
+        this.writer = writer;
+        this.connection = site.connect(slot);
+    }
+
+    void execute(Entry.Sql statement) {
+        site.execute(connection, statement);
+    }
+
+    void write(List<Entry.Rows> batch) {
+        SinkConnection.Write early = connection.prepare(batch, WriteMode.EXACT, false);
+        SinkConnection.Write write = finish() ? connection.prepare(batch, WriteMode.EXACT, false) : early;
+        inFlight = batch;
+        writing = CompletableFuture.runAsync(() -> commit(write), writer);
+    }
+
+    /** Waits for the last batch, and returns whether the connection had to be replaced for it. */
+    @CanIgnoreReturnValue
+    boolean finish() {
+        try {
+            writing.join();
+            return false;
+        } catch (CompletionException e) {
+            writing = CompletableFuture.completedFuture(null);
+            if (e.getCause() instanceof DrainerException refusal) {
+                repeatRowByRow(refusal);
+                return true;
+            }
+            Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
+            throw e;
+        }
+    }
+
+    /** Some rows go in only by themselves, and of the others the message then names the guilty one. */
+    private void repeatRowByRow(DrainerException refusal) {
+        if (!inFlight.stream()
+                .allMatch(rows -> connection.isTransactional(rows.table().name()))) {
+            throw refusal;
+        }
+        connection.close();
+        connection = site.connect(slot);
+        commit(connection.prepare(inFlight, WriteMode.EXACT, true));
+    }
+
+    private void commit(SinkConnection.Write write) {
+        write.run();
+        connection.commit();
+    }
+
+    /** Drops the connection, from any thread. The next one in this slot waits until the server has ended it. */
+    @Override
+    public void close() {
+        connection.close();
+    }
+}

@@ -1,0 +1,216 @@
+package io.drainer.engine.copy;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Progress;
+import io.drainer.model.error.OutageException;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.SqlText;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens snapshots whose position in the binlog is known, without a global lock.
+ *
+ * <ol>
+ *   <li>Lock the tables for reading. Every transaction that wrote to them has then committed, and no other can.
+ *   <li>Start a snapshot on the reading connection, and read the binlog's position. For these tables the two agree.
+ *   <li>Unlock. The reader keeps only the metadata locks that any SELECT takes, so the definitions hold still.
+ * </ol>
+ *
+ * The server ends a deadlock over table locks by rolling back the application's transaction, never ours. So we must not
+ * be part of one: a connection never waits for a lock while it holds another, and never asks for a write lock, behind
+ * which a transaction that has read the table would queue to write it. A read lock that waits is in nobody's way.
+ *
+ * <p>One connection therefore <em>holds</em> one table. The others of a group are <em>watched</em>: each is locked and
+ * released in passing, and the binlog must show no write to them from before that until the position is read.
+ *
+ * <p>Tables that are never free of writers cannot be had that way. Their snapshot is a {@link QuietMoment}'s.
+ *
+ * <p>A table that is not InnoDB has no snapshots, so it is held, or else watched, until it has been read.
+ */
+final class Snapshots implements AutoCloseable {
+    /** Beyond this, only a table that has been seen to be written is worth a connection. */
+    private static final int USUAL_LOCKING_CONNECTIONS = 16;
+
+    private final Endpoint endpoint;
+    private final CopyServer reader;
+    private final String uuid;
+    private final Set<TableName> busy;
+    private final List<CopyServer> lockers = new CopyOnWriteArrayList<>();
+
+    /** The tables without snapshots that no connection holds. */
+    private List<TableName> stillWatched = List.of();
+
+    private @Nullable BinlogOffset watchStart;
+
+    /** {@code busy} gathers the tables whose writes have spoilt an attempt, for the next to hold them. */
+    Snapshots(Endpoint endpoint, Set<TableName> busy) {
+        this.endpoint = endpoint;
+        this.busy = busy;
+        this.reader = CopyServer.upstream(endpoint);
+        try {
+            this.uuid = reader.uuid();
+            addLocker();
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    CopyServer reader() {
+        return reader;
+    }
+
+    /** A connection outside the snapshot. It holds no lock while InnoDB tables are read. */
+    CopyServer helper() {
+        return lockers.get(0);
+    }
+
+    /** Starts a snapshot on the {@link #reader}, and returns its position. */
+    Position begin(Group group, Progress node) {
+        try {
+            return beginUnderLocks(group, node);
+        } catch (CopyServer.Contention written) {
+            release();
+            if (!group.hasSnapshots()) {
+                throw written;
+            }
+            return beginInQuietMoment(group.upstreamNames(), node);
+        }
+    }
+
+    private Position beginUnderLocks(Group group, Progress node) {
+        List<TableName> unversioned = busyFirst(group.upstreamNames(CopyServer.Table::needsLockWhileRead));
+        List<TableName> tables = ImmutableList.<TableName>builder()
+                .addAll(unversioned)
+                .addAll(busyFirst(group.upstreamNames(CopyServer.Table::hasSnapshots)))
+                .build();
+        addLockersFor(unversioned);
+        List<TableName> held = tables.subList(0, Math.min(tables.size(), lockers.size()));
+        List<TableName> watched = tables.subList(held.size(), tables.size());
+
+        // A table without rows needs no lock, but DDL on it must be seen.
+        watchStart = held.size() < group.upstreamNames().size() ? reader.binlogEnd() : null;
+        watched.forEach(table -> lock(helper(), table));
+        for (int index = 0; index < held.size(); index++) {
+            lock(lockers.get(index), held.get(index));
+        }
+        reader.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+        Position position = reader.position(node);
+        group.upstreamNames().forEach(reader::touch);
+        BinlogOffset end = watchStart == null ? null : reader.binlogEnd();
+        if (unversioned.isEmpty()) {
+            unlock();
+        }
+        if (watchStart != null) {
+            LoggedChanges changes = LoggedChanges.between(reader, watchStart, requireNonNull(end));
+            requireUnwritten(watched, group, changes);
+            if (changes.hasStatements()) {
+                throw new CopyServer.Contention("a statement came between");
+            }
+        }
+        stillWatched = watched.stream().filter(unversioned::contains).toList();
+        return position;
+    }
+
+    /** The helper keeps DDL off the tables, since the reader lets go of them with every snapshot that it starts. */
+    private Position beginInQuietMoment(List<TableName> tables, Progress node) {
+        helper().execute("START TRANSACTION READ ONLY");
+        tables.forEach(helper()::touch);
+        Position position = reader.continuing(node, QuietMoment.startSnapshot(reader, node.position()));
+        tables.forEach(reader::touch);
+        helper().execute("ROLLBACK");
+        return position;
+    }
+
+    private List<TableName> busyFirst(List<TableName> tables) {
+        Set<TableName> known = Set.copyOf(busy);
+        return tables.stream()
+                .sorted(Comparator.comparing(table -> !known.contains(table)))
+                .toList();
+    }
+
+    /** As many as can be had. */
+    private void addLockersFor(List<TableName> tables) {
+        long wanted = Math.max(
+                Math.min(tables.size(), USUAL_LOCKING_CONNECTIONS),
+                tables.stream().filter(busy::contains).count());
+        try {
+            while (lockers.size() < wanted) {
+                addLocker();
+            }
+        } catch (OutageException e) {
+            if (!CopyServer.lacksConnections(e)) {
+                throw e;
+            }
+        }
+    }
+
+    private void addLocker() {
+        CopyServer locker = CopyServer.upstream(endpoint);
+        lockers.add(locker);
+        if (!locker.uuid().equals(uuid)) {
+            throw new OutageException("two connections to " + endpoint.address() + " led to different servers", null);
+        }
+    }
+
+    /** The server first releases the table that the connection held before. */
+    private static void lock(CopyServer locker, TableName table) {
+        locker.execute("LOCK TABLES " + SqlText.quote(table) + " READ");
+    }
+
+    private void requireUnwritten(List<TableName> watched, Group group, LoggedChanges changes) {
+        // A write to a member through a MERGE table is logged under the latter's name.
+        List<TableName> merges = watched.isEmpty() ? List.of() : group.upstreamNames(CopyServer.Table::isMerge);
+        List<TableName> written = Stream.concat(watched.stream(), merges.stream())
+                .filter(changes::wrote)
+                .toList();
+        busy.addAll(written);
+        if (!written.isEmpty()) {
+            throw new CopyServer.Contention("%s was written meanwhile".formatted(written.get(0)));
+        }
+    }
+
+    private void unlock() {
+        lockers.forEach(locker -> locker.execute("UNLOCK TABLES"));
+        // Many are needed seldom, and the server's connections are limited.
+        while (lockers.size() > 1) {
+            lockers.remove(lockers.size() - 1).close();
+        }
+    }
+
+    private void release() {
+        stillWatched = List.of();
+        reader.execute("ROLLBACK");
+        unlock();
+    }
+
+    /** Ends the snapshot. After a {@link CopyServer.Contention}, what was read from it is not to be trusted. */
+    void end(Group group) {
+        List<TableName> watched = stillWatched;
+        release();
+        if (!watched.isEmpty()) {
+            // Without transactions a row shows before it is logged, so a write that is under way has to end first.
+            watched.forEach(table -> lock(helper(), table));
+            unlock();
+            requireUnwritten(
+                    watched, group, LoggedChanges.between(reader, requireNonNull(watchStart), reader.binlogEnd()));
+        }
+    }
+
+    /** Drops the connections, and with them all locks. From any thread. */
+    @Override
+    public void close() {
+        reader.abort();
+        lockers.forEach(CopyServer::abort);
+    }
+}

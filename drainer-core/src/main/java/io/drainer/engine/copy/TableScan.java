@@ -1,0 +1,154 @@
+package io.drainer.engine.copy;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Column;
+import io.drainer.model.ColumnType;
+import io.drainer.model.Entry;
+import io.drainer.model.Row;
+import io.drainer.model.RowChange;
+import io.drainer.model.TableLayout;
+import io.drainer.model.Value;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.table.ColumnDefinition;
+import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.json.SelectedJson;
+import io.drainer.mysql.server.SqlText;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one table's rows as the values that its binlog would hold, in batches of bounded size. */
+final class TableScan {
+    private static final int BATCH_ROWS = 10_000;
+    private static final int BATCH_VALUES = 100_000;
+    private static final int BATCH_BYTES = 2 << 20;
+    private static final int BINARY_COLLATION = 63;
+
+    private final TableName name;
+    private final List<ColumnDefinition> columns;
+    private final TableLayout layout;
+
+    /** The columns that are virtual on both sides. Read under our settings, their values say nothing of the stored rows. */
+    private final boolean[] leftOut;
+
+    /** {@code collations} has the id of some collation for each character set. */
+    TableScan(TableName name, TableDefinition definition, TableDefinition target, Map<String, Integer> collations) {
+        this.name = name;
+        this.columns = definition.columns();
+        this.leftOut = new boolean[columns.size()];
+        for (int place = 0; place < leftOut.length; place++) {
+            ColumnDefinition column = columns.get(place);
+            leftOut[place] = column.virtual()
+                    && target.columns().stream()
+                            .anyMatch(other -> other.virtual() && other.name().equalsIgnoreCase(column.name()));
+        }
+        this.layout = new TableLayout(
+                name,
+                columns.stream().map(column -> describe(column, collations)).toList());
+    }
+
+    private Column describe(ColumnDefinition column, Map<String, Integer> collations) {
+        ColumnType type = column.type();
+        if (type == null) {
+            throw new DrainerException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    "the column %s of %s has the unknown type %s".formatted(column.name(), name, column.declaration()),
+                    "leave the table out with ignore-table");
+        }
+        boolean string = type == ColumnType.CHAR || type == ColumnType.VARCHAR || type == ColumnType.BLOB;
+        int collation = !string
+                ? 0
+                : column.charset() == null ? BINARY_COLLATION : collations.getOrDefault(column.charset(), 0);
+        return new Column(column.name(), type, column.unsigned(), column.size(), column.scale(), collation);
+    }
+
+    void read(CopyServer upstream, Consumer<Entry.Rows> batches) {
+        String query = IntStream.range(0, columns.size())
+                .mapToObj(place -> leftOut[place] ? "NULL" : selected(columns.get(place)))
+                .collect(joining(", ", "SELECT ", " FROM " + SqlText.quote(name) + " t"));
+        var unused = upstream.call(connection -> {
+            // Not closed on failure, where that would first read all the remaining rows: the caller drops the
+            // connection.
+            Statement statement = connection.createStatement();
+            statement.setEscapeProcessing(false);
+            statement.setFetchSize(Integer.MIN_VALUE); // the driver's sign to stream
+            stream(statement.executeQuery(query), batches);
+            statement.close();
+            return true;
+        });
+    }
+
+    private void stream(ResultSet result, Consumer<Entry.Rows> batches) throws SQLException {
+        int mostRows = Math.min(BATCH_ROWS, BATCH_VALUES / columns.size());
+        List<RowChange> batch = new ArrayList<>();
+        long bytes = 0;
+        while (result.next()) {
+            Value[] values = new Value[columns.size()];
+            int field = 1;
+            for (int place = 0; place < values.length; place++) {
+                if (leftOut[place]) {
+                    values[place] = Value.ABSENT;
+                    field++;
+                    continue;
+                }
+                ColumnType type = layout.columns().get(place).type();
+                byte[] text = result.getBytes(field++);
+                byte[] innerTypes = type == ColumnType.JSON ? result.getBytes(field++) : null;
+                values[place] = text == null
+                        ? Value.NULL
+                        : value(type, columns.get(place).unsigned(), text, innerTypes);
+                bytes += text == null ? 0 : text.length;
+            }
+            batch.add(new RowChange.Insert(new Row(values)));
+            if (batch.size() >= mostRows || bytes >= BATCH_BYTES) {
+                batches.accept(new Entry.Rows(layout, false, batch));
+                batch = new ArrayList<>();
+                bytes = 0;
+            }
+        }
+        if (!batch.isEmpty()) {
+            batches.accept(new Entry.Rows(layout, false, batch));
+        }
+    }
+
+    private static String selected(ColumnDefinition column) {
+        String name = "t." + SqlText.quote(column.name());
+        return switch (requireNonNull(column.type())) {
+            // By itself a FLOAT prints six digits, and one with a stated scale is rounded to it.
+            case FLOAT, DOUBLE -> name + " * 1E0";
+            case ENUM, SET, BIT, YEAR -> "CAST(" + name + " AS UNSIGNED)";
+            case JSON -> name + ", " + SelectedJson.innerTypes(name);
+            default -> name;
+        };
+    }
+
+    private static Value value(ColumnType type, boolean unsigned, byte[] text, byte @Nullable [] innerTypes) {
+        return switch (type) {
+            case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT ->
+                unsigned
+                        ? new Value.Unsigned(Long.parseUnsignedLong(ascii(text)))
+                        : new Value.Signed(Long.parseLong(ascii(text)));
+            case ENUM, SET, BIT, YEAR -> new Value.Unsigned(Long.parseUnsignedLong(ascii(text)));
+            case FLOAT, DOUBLE -> new Value.Real(Double.parseDouble(ascii(text)));
+            case DECIMAL -> new Value.Decimal(ascii(text));
+            case DATE, TIME, DATETIME, TIMESTAMP -> new Value.Temporal(ascii(text));
+            case CHAR, VARCHAR, BLOB, GEOMETRY -> new Value.Bytes(text);
+            case JSON -> SelectedJson.document(text, innerTypes);
+        };
+    }
+
+    private static String ascii(byte[] text) {
+        return new String(text, ISO_8859_1);
+    }
+}

@@ -1,0 +1,5 @@
+/** Copies existing tables from a MySQL upstream, each group of linked tables from a snapshot at a known position. */
+@NullMarked
+package io.drainer.engine.copy;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,207 @@
+package io.drainer.engine.node;
+
+import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.checkpoint.Checkpoint;
+import io.drainer.checkpoint.Lease;
+import io.drainer.checkpoint.NodeId;
+import io.drainer.checkpoint.NodeState;
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.Report;
+import io.drainer.checkpoint.StoreException;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.OutageException;
+import io.drainer.state.Claims;
+import io.drainer.state.ResumeState;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Changes a stopped node's checkpoint or claims. It takes the node-id like any other owner, so it is refused beside a
+ * live one and fences a frozen one. Never contacts the upstream.
+ */
+public final class CheckpointEditor {
+    private static final Logger LOG = LoggerFactory.getLogger(CheckpointEditor.class);
+
+    private final NodeParts node;
+
+    public CheckpointEditor(NodeParts node) {
+        this.node = node;
+    }
+
+    /**
+     * Stores a position, which the next run checks against whatever upstream it then finds, and binds the node to.
+     *
+     * @return the old checkpoint
+     */
+    public Optional<Checkpoint> set(Position position) {
+        ResumeState stated = ResumeState.at(Progress.at("", position));
+        return replace(old -> old.flatMap(this::readable)
+                .map(state -> stated.withDatabaseDefaults(state.databaseDefaults())
+                        .withCopy(state.copy().atStatedPosition()))
+                .orElse(stated));
+    }
+
+    /** Has the next run pass over one transaction, and returns the state before. */
+    public ResumeState skip(Position transaction) {
+        return amend(this::markedIfKnown, state -> {
+            Position position = state.progress().position();
+            if (transaction.getClass() != position.getClass() || position.covers(transaction)) {
+                throw new DrainerException(
+                        ErrorCode.CHECK_FAILED,
+                        "%s is not a transaction still to come for node %s, which stands at %s"
+                                .formatted(transaction, node.id(), position),
+                        "take the position from the error that 'drainer status' shows");
+            }
+            return state.withSkips(
+                    state.skips().plus(transaction, node.clock().instant().truncatedTo(ChronoUnit.MILLIS), position));
+        });
+    }
+
+    /** Has the next run copy these tables again, and the routines of these databases. It refuses a table that has rows and is not the node's, or whose rows an event filter may have kept. */
+    public void recopy(Set<TableName> tables, Set<TableName> databases, boolean keepDefinitions) {
+        amend(node.marker()::reconcile, state -> {
+            Map<TableName, NodeId> claims = node.store().claims();
+            Map<TableName, NodeId> taken = Claims.heldByOthers(claims, node.id(), tables);
+            if (!taken.isEmpty()) {
+                throw Claims.overlap(node.id(), taken);
+            }
+            node.copier().requireEmpty(Sets.difference(tables, claims.keySet()));
+            node.copier().requireReplaceable(tables);
+            return state.withCopy(state.copy()
+                    .restarting(Sets.union(tables, databases))
+                    .keeping(keepDefinitions ? tables : Set.of()));
+        });
+    }
+
+    /** Changes what {@code actual} makes of the stored state, and returns the state before the change. */
+    @CanIgnoreReturnValue
+    private ResumeState amend(UnaryOperator<ResumeState> actual, UnaryOperator<ResumeState> change) {
+        Supplier<DrainerException> unknown = () -> new DrainerException(
+                ErrorCode.CHECKPOINT_UNUSABLE,
+                "node %s has no checkpoint in %s"
+                        .formatted(node.id(), node.store().location()),
+                "see the known nodes with 'drainer status'");
+        // Tried first, because taking the node-id clears the error that it stopped with.
+        ResumeState before = actual.apply(StartPoint.stored(node).orElseThrow(unknown));
+        var unused = change.apply(before);
+        asOwner(
+                true,
+                lease -> save(
+                        lease, old -> change.apply(actual.apply(ResumeState.of(node.id(), old.orElseThrow(unknown))))));
+        return before;
+    }
+
+    /** Stores what {@code change} makes of the old checkpoint, and returns that. What the node had received is void. */
+    public Optional<Checkpoint> replace(Function<Optional<Checkpoint>, ResumeState> change) {
+        return asOwner(false, lease -> save(lease, change));
+    }
+
+    private Optional<Checkpoint> save(Lease lease, Function<Optional<Checkpoint>, ResumeState> change) {
+        Optional<Checkpoint> old = node.store().checkpoint(node.id());
+        node.store()
+                .save(
+                        lease,
+                        old.map(Checkpoint::position).orElse(null),
+                        change.apply(old).toCheckpoint());
+        node.folder().recordBackend(node.backend());
+        return old;
+    }
+
+    /** Empty if the checkpoint is damaged. */
+    public Optional<ResumeState> readable(Checkpoint old) {
+        try {
+            return Optional.of(ResumeState.of(node.id(), old));
+        } catch (DrainerException damaged) {
+            return Optional.empty();
+        }
+    }
+
+    /** Gives up the claims that {@code chosen} selects, and returns them. */
+    public Set<TableName> release(Predicate<TableName> chosen) {
+        return asOwner(true, lease -> {
+            Set<TableName> tables =
+                    ImmutableSortedSet.copyOf(Sets.filter(Claims.heldBy(node.store(), node.id()), chosen::test));
+            node.store().release(lease, tables);
+            return tables;
+        });
+    }
+
+    /** Forgets the node, in the store, the downstream and data-dir, and returns its last checkpoint if that could be read. */
+    public Optional<Checkpoint> remove() {
+        Lease lease = take(new Takeover(node, false));
+        Optional<Checkpoint> old;
+        try {
+            old = node.store().checkpoint(node.id()).map(this::asMarked);
+        } catch (StoreException.Unusable damaged) {
+            old = Optional.empty();
+        }
+        try {
+            node.marker().erase();
+        } catch (OutageException | DrainerException e) {
+            LOG.warn(
+                    "The mark of node {} stays in the downstream, until the node is removed once more: {}",
+                    node.id(),
+                    e.getMessage());
+        }
+        node.store().remove(lease);
+        node.folder().deleteAll();
+        return old;
+    }
+
+    /** The checkpoint that a run would go on from, after a crash or a restore too, as far as the downstream can be asked. */
+    public Checkpoint asMarked(Checkpoint stored) {
+        return readable(stored)
+                .map(this::markedIfKnown)
+                .map(ResumeState::toCheckpoint)
+                .orElse(stored);
+    }
+
+    private ResumeState markedIfKnown(ResumeState stored) {
+        try {
+            return node.marker().reconcile(stored);
+        } catch (OutageException | DrainerException | StoreException.Unusable unknown) {
+            return stored;
+        }
+    }
+
+    @CanIgnoreReturnValue
+    private <T> T asOwner(boolean keepsReceived, Function<Lease, T> change) {
+        Takeover takeover = new Takeover(node, false);
+        Lease lease = take(takeover);
+        Position received = takeover.receivedBefore();
+        try {
+            T result = change.apply(lease);
+            if (!keepsReceived) {
+                received = null;
+                node.folder().deleteProgress();
+            }
+            return result;
+        } finally {
+            node.store().renew(lease, new Report(NodeState.STOPPED, received, null, null));
+            node.folder().close();
+        }
+    }
+
+    private static Lease take(Takeover takeover) {
+        Optional<Lease> lease = takeover.attempt();
+        while (lease.isEmpty()) {
+            Uninterruptibles.sleepUninterruptibly(Takeover.POLL);
+            lease = takeover.attempt();
+        }
+        return lease.get();
+    }
+}

@@ -1,0 +1,46 @@
+package io.drainer.engine.node;
+
+import com.google.common.base.Ticker;
+import io.drainer.checkpoint.CheckpointStore;
+import io.drainer.checkpoint.NodeId;
+import io.drainer.engine.apply.ApplySettings;
+import io.drainer.engine.apply.Copier;
+import io.drainer.mapping.Filter;
+import io.drainer.spi.Sink;
+import io.drainer.spi.Source;
+import io.drainer.state.Marker;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/**
+ * What a node is made of. Nothing here has been contacted yet, and the clocks are passed in, so that a simulation can
+ * drive the same logic.
+ *
+ * @param owner this process, in words for a person, and unlike any other's
+ * @param backend the name of the store's backend
+ * @param otherStores where a checkpoint would be if the backend had been changed; only asked before a first start
+ * @param mask removes secrets from text that is about to be published
+ */
+public record NodeParts(
+        NodeId id,
+        String owner,
+        NodeFolder folder,
+        String backend,
+        CheckpointStore store,
+        List<CheckpointStore> otherStores,
+        Predecessor predecessor,
+        Source source,
+        Filter filter,
+        Sink sink,
+        Copier copier,
+        Prechecks prechecks,
+        ApplySettings apply,
+        long relayMaxBytes,
+        InstantSource clock,
+        Ticker ticker,
+        UnaryOperator<String> mask) {
+    Marker marker() {
+        return new Marker(id, store, sink);
+    }
+}

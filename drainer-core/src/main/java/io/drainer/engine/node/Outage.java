@@ -1,0 +1,111 @@
+package io.drainer.engine.node;
+
+import com.google.common.base.Throwables;
+import com.google.common.base.Ticker;
+import com.google.common.collect.Comparators;
+import io.drainer.checkpoint.StoreException;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.OutageException;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One side's present outage, if it has one: backs off, keeps the log quiet, and knows when to give up. */
+final class Outage {
+    private static final Logger LOG = LoggerFactory.getLogger(Outage.class);
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+    private static final Duration REMINDER = Duration.ofMinutes(1);
+
+    private final Ticker ticker;
+    private final @Nullable Duration giveUpAfter;
+
+    private volatile @Nullable String cause;
+    /** From a failure until something is achieved, even while the side seems to answer. */
+    private volatile boolean unresolved;
+
+    private long failures;
+    private long since;
+    private long waited;
+    private long lastLogged;
+    private Duration pause = FIRST_PAUSE;
+
+    Outage(Ticker ticker, @Nullable Duration giveUpAfter) {
+        this.ticker = ticker;
+        this.giveUpAfter = giveUpAfter;
+    }
+
+    /** Why this side is waiting; null if it is not. */
+    @Nullable
+    String cause() {
+        return cause;
+    }
+
+    /** How many attempts have failed, in this outage and all earlier ones. */
+    synchronized long failures() {
+        return failures;
+    }
+
+    /** Notes a failed attempt, and returns how long to pause before the next. Anything but an outage is thrown on. */
+    synchronized Duration failed(RuntimeException failure) {
+        if (!(failure instanceof OutageException || failure instanceof StoreException.Unavailable)
+                || Throwables.getRootCause(failure) instanceof OutOfMemoryError) {
+            throw failure;
+        }
+        failures++;
+        long now = ticker.read();
+        boolean isNew = !unresolved;
+        if (isNew) {
+            unresolved = true;
+            waited = 0;
+            pause = FIRST_PAUSE;
+        }
+        if (cause == null) {
+            since = now - waited;
+        }
+        if (isNew || now - lastLogged >= REMINDER.toNanos()) {
+            LOG.warn(
+                    "Waiting: {}. Trying again {}.",
+                    failure.getMessage(),
+                    giveUpAfter == null ? "until it is back" : "for up to " + giveUpAfter.toSeconds() + " s");
+            LOG.debug("The cause of the wait", failure);
+            lastLogged = now;
+        }
+        cause = failure.getMessage();
+        if (giveUpAfter != null && now - since >= giveUpAfter.toNanos()) {
+            throw new DrainerException(
+                    ErrorCode.GAVE_UP,
+                    "gave up after %d s: %s".formatted(giveUpAfter.toSeconds(), cause),
+                    "start again when it is back, or wait longer with --give-up-after",
+                    failure);
+        }
+        pause = Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE);
+        return pause;
+    }
+
+    /**
+     * The side answers, but nothing is achieved yet. The clock stops and is not reset, or a side that takes every batch
+     * and fails every commit would be retried at full speed, for ever.
+     */
+    void eased() {
+        if (cause != null) {
+            synchronized (this) {
+                waited = ticker.read() - since;
+                cause = null;
+            }
+        }
+    }
+
+    void ended() {
+        if (unresolved) {
+            synchronized (this) {
+                eased();
+                LOG.info("Going on after {} s of waiting.", TimeUnit.NANOSECONDS.toSeconds(waited));
+                unresolved = false;
+            }
+        }
+    }
+}

@@ -1,0 +1,221 @@
+package io.drainer.engine.node;
+
+import io.drainer.checkpoint.Lease;
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.StoreException;
+import io.drainer.engine.apply.Applier;
+import io.drainer.engine.apply.KnownShapes;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.OutageException;
+import io.drainer.relay.RelayLog;
+import io.drainer.spi.ShapeWitness;
+import io.drainer.state.Claims;
+import io.drainer.state.ResumeState;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A node that holds its lease and knows its start: the relay log, with the receiver on one side and the applier on the
+ * other. It has no threads of its own. {@link Node} steps both halves on theirs, and a simulation in any order it likes.
+ */
+public final class Pipeline implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
+
+    private static final Duration CHECKS_RETRY = Duration.ofSeconds(2);
+
+    private final NodeParts node;
+    private final Lease lease;
+    private final RelayLog relay;
+    private final Receiver receiver;
+    private final Applier applier;
+    private final StartPoint start;
+
+    /** The upstream's end when it was first reached. Null until then, and so while its checks are still to be made. */
+    private volatile @Nullable Position headAtStart;
+
+    private long nextChecks;
+
+    private Pipeline(
+            NodeParts node,
+            Lease lease,
+            StartPoint start,
+            ShapeWitness witness,
+            Executor writer,
+            Applier.Listener listener) {
+        this.node = node;
+        this.lease = lease;
+        this.nextChecks = node.ticker().read();
+        node.folder().recordBackend(node.backend());
+        this.relay = new RelayLog(
+                node.folder().adoptRelay(lease.epoch()),
+                node.filter().digest(),
+                node.relayMaxBytes(),
+                start.state().progress());
+        this.start = start;
+        this.receiver = new Receiver(node, relay, start.state().skips());
+        this.applier = new Applier(
+                new Applier.Parts(
+                        lease,
+                        node.owner(),
+                        node.store(),
+                        node.sink(),
+                        node.copier(),
+                        node.filter(),
+                        new KnownShapes(witness, node.sink()::claimName),
+                        relay,
+                        node.apply(),
+                        node.source()::head,
+                        writer,
+                        node.clock(),
+                        listener),
+                start.state());
+    }
+
+    /**
+     * Finds the start and checks it. A node that has run before does not need the upstream for this: its checks are then
+     * left to the first connection. After an outage this may be called again.
+     */
+    public static Pipeline start(NodeParts node, Lease lease, Executor writer, Applier.Listener listener) {
+        return start(node, lease, writer, listener, () -> {});
+    }
+
+    /** {@code freeRelay} is run once nothing is left that an outage could fail, and before the relay log is opened. */
+    static Pipeline start(NodeParts node, Lease lease, Executor writer, Applier.Listener listener, Runnable freeRelay) {
+        StartPoint start = StartPoint.resolve(node);
+        LOG.info(
+                "Node {} starts in epoch {} after {} (from {}).",
+                node.id(),
+                lease.epoch(),
+                start.receiveFrom().position(),
+                start.origin().phrase());
+        Scope scope = new Scope(node);
+        scope.requireRoomForCopy(start);
+        Position head = null;
+        try {
+            head = examine(node, start);
+        } catch (OutageException e) {
+            if (start.origin() == StartPoint.Origin.CONFIG || start.origin() == StartPoint.Origin.LEGACY) {
+                throw e;
+            }
+            node.prechecks().requireWithoutUpstream(node, start);
+        }
+        node.store().checkpoint(node.id()).ifPresent(stored -> {
+            node.predecessor().takeOver(lease);
+            scope.adopt(lease, ResumeState.of(node.id(), stored), start);
+        });
+        if (head != null) {
+            claimTables(node, lease);
+        }
+        if (start.origin() != StartPoint.Origin.RELAY && start.origin() != StartPoint.Origin.CHECKPOINT) {
+            node.predecessor().takeOver(lease);
+            // Before anything is received, or a crash would move a start such as "latest".
+            node.store().save(lease, null, start.state().toCheckpoint());
+        }
+        freeRelay.run();
+        Pipeline pipeline = new Pipeline(node, lease, start, node.prechecks().witness(node, true), writer, listener);
+        if (head != null) {
+            pipeline.headAtStart = head;
+            pipeline.receiver.checked(start.receiveFrom());
+        }
+        return pipeline;
+    }
+
+    /** For applying the relay log alone. Never contacts the upstream. */
+    public static Pipeline recover(NodeParts node, Lease lease, Executor writer, Applier.Listener listener) {
+        ResumeState stored = StartPoint.stored(node)
+                .orElseThrow(() -> new DrainerException(
+                        ErrorCode.CHECKPOINT_UNUSABLE,
+                        "node %s has no checkpoint in %s, so there is nothing to recover"
+                                .formatted(node.id(), node.store().location()),
+                        "see the known nodes with 'drainer status'"));
+        String filter = stored.copy().filter();
+        if (filter != null && !filter.equals(node.filter().digest())) {
+            throw new DrainerException(
+                    ErrorCode.RELAY_UNUSABLE,
+                    "the relay log of node %s was received under other filters or routes".formatted(node.id()),
+                    "put those back and recover again; or use 'drainer run', which receives the changes anew");
+        }
+        node.predecessor().requireBehind(node, stored.progress());
+        node.predecessor().takeOver(lease);
+        ResumeState actual = node.marker().reconcile(stored);
+        return new Pipeline(
+                node,
+                lease,
+                new StartPoint(StartPoint.Origin.CHECKPOINT, actual, actual.progress()),
+                node.prechecks().witness(node, false),
+                writer,
+                listener);
+    }
+
+    /** The position check, which no setting can waive, and the others. Changes nothing, and returns the upstream's end. */
+    private static Position examine(NodeParts node, StartPoint start) {
+        node.source().requireContinues(start.receiveFrom());
+        node.prechecks().require(node, start);
+        return node.source().head(start.receiveFrom().position());
+    }
+
+    private static void claimTables(NodeParts node, Lease lease) {
+        new Claims(node.store(), lease).require(new Scope(node).targetTables());
+    }
+
+    /** One {@linkplain Receiver#step step of the receiver}, after the checks that were deferred, if any. */
+    public Receiver.Result receive() {
+        if (headAtStart == null && node.ticker().read() - nextChecks >= 0) {
+            makeDeferredChecks();
+        }
+        return receiver.step();
+    }
+
+    /** They need the downstream too. Receiving does not, and has a position check of its own, so it goes on while they wait. */
+    private void makeDeferredChecks() {
+        Progress from = relay.end();
+        node.source().requireContinues(from);
+        try {
+            StartPoint now = new StartPoint(start.origin(), start.state(), from);
+            node.prechecks().require(node, now);
+            claimTables(node, lease);
+            headAtStart = node.source().head(from.position());
+        } catch (OutageException | StoreException.Unavailable e) {
+            LOG.debug("The checks have to wait", e);
+            nextChecks = node.ticker().read() + CHECKS_RETRY.toNanos();
+        }
+    }
+
+    /** Whether a checkpoint includes all that the upstream had committed when it was first reached. */
+    boolean isCaughtUp(Progress applied) {
+        Position head = headAtStart;
+        return head != null
+                && !applier.isCopying()
+                && !applied.upstreamId().isEmpty()
+                && applied.position().covers(head);
+    }
+
+    StartPoint startPoint() {
+        return start;
+    }
+
+    public Applier applier() {
+        return applier;
+    }
+
+    public RelayLog relay() {
+        return relay;
+    }
+
+    /** Makes a receiver's step in progress fail. May be called from any thread. */
+    void disconnectUpstream() {
+        receiver.close();
+    }
+
+    @Override
+    public void close() {
+        receiver.close();
+        applier.close();
+        relay.close();
+    }
+}

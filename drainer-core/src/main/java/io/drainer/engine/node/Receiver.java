@@ -1,0 +1,145 @@
+package io.drainer.engine.node;
+
+import io.drainer.checkpoint.Position;
+import io.drainer.model.EntryOutput;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.OutageException;
+import io.drainer.relay.RelayAppender;
+import io.drainer.relay.RelayLog;
+import io.drainer.spi.SourceStream;
+import io.drainer.state.Skips;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Copies the upstream's changes through the filter into the relay log, one {@link #step} at a time. */
+public final class Receiver implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Receiver.class);
+    private static final Duration SYNC_INTERVAL = Duration.ofSeconds(1);
+
+    /** What a step came to. */
+    public enum Result {
+        RECEIVED,
+        /** The upstream has nothing more for now. */
+        CAUGHT_UP,
+        /** The relay log is at its cap. */
+        NO_ROOM
+    }
+
+    private record Link(SourceStream stream, RelayAppender appender, EntryOutput output) {}
+
+    private final NodeParts node;
+    private final RelayLog relay;
+    private final Skips skips;
+    private volatile @Nullable Link link;
+    private @Nullable Progress justChecked;
+    private long lastSync;
+
+    Receiver(NodeParts node, RelayLog relay, Skips skips) {
+        this.skips = skips;
+        this.node = node;
+        this.relay = relay;
+        this.lastSync = node.ticker().read();
+    }
+
+    /** The position check has just passed for this boundary, so the next connection from it need not repeat it. */
+    void checked(Progress from) {
+        justChecked = from;
+    }
+
+    /** Receives what has arrived, connecting first if need be. After an outage it may be called again. */
+    public Result step() {
+        if (!relay.hasRoom()) {
+            return Result.NO_ROOM;
+        }
+        try {
+            Link open = link;
+            return receive(open != null ? open : connect());
+        } catch (RuntimeException e) {
+            Link failed = link;
+            close();
+            link = null;
+            if (failed != null
+                    && e instanceof DrainerException fault
+                    && fault.transaction().filter(skips::passOver).isPresent()) {
+                return passOver(failed, fault.transaction().get());
+            }
+            throw e;
+        }
+    }
+
+    /** Moves past a transaction that could not even be received, unless the relay log has lost some of what came before it. */
+    private Result passOver(Link failed, Position transaction) {
+        RelayAppender appender = relay.append();
+        if (appender.boundary().equals(failed.appender().boundary())) {
+            failed.stream().passOver(transaction).forEach(appender::write);
+            appender.flush();
+        }
+        return Result.RECEIVED;
+    }
+
+    private Link connect() {
+        RelayAppender appender = relay.append();
+        Progress from = appender.boundary();
+        boolean checked = from.equals(justChecked);
+        justChecked = null;
+        if (!checked) {
+            // A purge or a failover may have happened while we were away.
+            node.source().requireContinues(from);
+            node.prechecks().requireStill(node, true);
+        }
+        SourceStream stream =
+                node.source().open(from, table -> node.filter().takesRows(table) || EchoGuard.reads(table));
+        Link open = new Link(
+                stream,
+                appender,
+                new EchoGuard(
+                        node,
+                        node.sink().hasTables()
+                                ? node.filter().wrapDeferring(appender, stream.hidesCascades())
+                                : node.filter().wrap(appender)));
+        link = open;
+        LOG.info("Receiving from {} after {}.", node.source().location(), from.position());
+        return open;
+    }
+
+    private Result receive(Link open) {
+        boolean caughtUp;
+        try {
+            caughtUp = open.stream().poll(open.output());
+        } catch (RuntimeException e) {
+            // What came before the failure is sound, and is applied even if the node then stops.
+            flushAfter(e, open.appender());
+            throw e;
+        }
+        open.appender().flush();
+        if (node.ticker().read() - lastSync >= SYNC_INTERVAL.toNanos()) {
+            open.appender().sync();
+            lastSync = node.ticker().read();
+            node.prechecks().requireStill(node, false);
+        }
+        return caughtUp ? Result.CAUGHT_UP : Result.RECEIVED;
+    }
+
+    private static void flushAfter(RuntimeException failure, RelayAppender appender) {
+        try {
+            appender.flush();
+            appender.sync();
+        } catch (OutageException e) {
+            // The fault will be met again, once all that precedes it is in the relay log.
+            e.addSuppressed(failure);
+            throw e;
+        }
+    }
+
+    /** Drops the connection. From another thread, it makes the step in progress fail with an outage. */
+    @Override
+    public void close() {
+        Link open = link;
+        if (open != null) {
+            open.stream().close();
+        }
+    }
+}

@@ -1,0 +1,95 @@
+package io.drainer.engine.node;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.relay.RelayLog;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Steps a receiver on a thread of its own, through the upstream's outages, until it is stopped or meets a fault. */
+final class ReceiverThread {
+    private static final Logger LOG = LoggerFactory.getLogger(ReceiverThread.class);
+    private static final Duration IDLE_WAIT = Duration.ofMillis(200);
+
+    private final RelayLog relay;
+    private final Supplier<Receiver.Result> step;
+    private final Runnable disconnect;
+    private final Vitals vitals;
+    private final Signal stop = new Signal();
+    private final Thread thread = new Thread(this::receive, "receiver");
+
+    private volatile @Nullable DrainerException fault;
+
+    ReceiverThread(RelayLog relay, Supplier<Receiver.Result> step, Runnable disconnect, Vitals vitals) {
+        this.relay = relay;
+        this.step = step;
+        this.disconnect = disconnect;
+        this.vitals = vitals;
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private void receive() {
+        try {
+            while (!stop.isRaised()) {
+                receiveOnce();
+            }
+        } catch (RuntimeException | Error e) {
+            if (!stop.isRaised()) {
+                // Said at once, because the node stops only when the relay log is applied, and that may take hours.
+                DrainerException reason = Faults.explain(e);
+                LOG.warn(
+                        "Receiving has stopped, and what was received is still to be applied. {}", reason.getMessage());
+                vitals.upstream.eased();
+                vitals.receiverStopped(reason);
+                fault = reason;
+            }
+        } finally {
+            disconnect.run();
+        }
+    }
+
+    private void receiveOnce() {
+        try {
+            Progress before = relay.end();
+            switch (step.get()) {
+                case NO_ROOM -> relay.awaitRoom(IDLE_WAIT);
+                case RECEIVED -> {
+                    if (relay.end().equals(before)) {
+                        vitals.upstream.eased();
+                    } else {
+                        vitals.upstream.ended();
+                    }
+                }
+                case CAUGHT_UP -> {
+                    vitals.upstream.ended();
+                    vitals.upstreamIsIdle(relay.end());
+                }
+            }
+        } catch (RuntimeException e) {
+            if (!stop.isRaised()) {
+                stop.await(vitals.upstream.failed(e));
+            }
+        }
+    }
+
+    /** Why it has stopped by itself. From then on it adds nothing to the relay log. */
+    @Nullable
+    DrainerException fault() {
+        return fault;
+    }
+
+    /** Has it stop, and does not wait for that. */
+    void stop() {
+        stop.raise();
+        disconnect.run();
+    }
+
+    void awaitEnd(Duration timeout) {
+        Uninterruptibles.joinUninterruptibly(thread, timeout);
+    }
+}

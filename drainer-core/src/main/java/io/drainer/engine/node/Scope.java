@@ -1,0 +1,199 @@
+package io.drainer.engine.node;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Sets;
+import io.drainer.checkpoint.Lease;
+import io.drainer.checkpoint.NodeId;
+import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
+import io.drainer.mapping.FilterChange;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.OutageException;
+import io.drainer.model.error.Phrases;
+import io.drainer.state.Claims;
+import io.drainer.state.CopyState;
+import io.drainer.state.Placement;
+import io.drainer.state.ResumeState;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a node's tables in step with its filter: those that join it are copied, and those that leave it are released. */
+public final class Scope {
+    private static final Logger LOG = LoggerFactory.getLogger(Scope.class);
+
+    private final NodeParts node;
+    private final Filter filter;
+
+    public Scope(NodeParts node) {
+        this.node = node;
+        this.filter = node.filter();
+    }
+
+    /** The names to claim for the upstream's tables that the filter matches now. */
+    public Set<TableName> targetTables() {
+        if (!node.sink().hasTables()) {
+            return Set.of();
+        }
+        return node.source().tables().stream()
+                .filter(filter::includes)
+                .map(filter::route)
+                .map(node.sink()::claimName)
+                .collect(toImmutableSet());
+    }
+
+    /** The state to begin with. Changes nothing. */
+    ResumeState atFirstStart() {
+        CopyState nothing = CopyState.NONE.under(filter.digest(), name -> true);
+        if (!node.copier().copiesAtFirstStart()) {
+            return placed(ResumeState.at(node.source().configuredStart()).withCopy(nothing));
+        }
+        // Listed on both sides of the position, so as to have every table that exists at it.
+        Set<TableName> before = targetTables();
+        Progress start = node.source().configuredStart();
+        return placed(ResumeState.at(start)
+                .withCopy(node.copier().adding(nothing, Sets.union(before, targetTables()), Set.of())));
+    }
+
+    /** The stored state under the present filter. Changes nothing, and needs the upstream only if the filter is another. */
+    ResumeState resuming(ResumeState stored) {
+        CopyState copy = stored.copy();
+        boolean vouchedFor = copy.filter() == null;
+        if (filter.digest().equals(copy.filter())
+                || (vouchedFor && !copy.isUnderWay() && claims().isEmpty())
+                || !node.sink().hasTables()) {
+            return withKnownPlacement(stored.withCopy(copy.under(filter.digest(), name -> true)));
+        }
+        Set<TableName> targets = targetTables();
+        CopyState kept = copy.under(filter.digest(), stillOurs(targets));
+        Set<TableName> claims = claims();
+        if (!vouchedFor
+                && !claims.isEmpty()
+                && targets.isEmpty()
+                && node.source().tables().isEmpty()) {
+            throw new DrainerException(
+                    ErrorCode.CHECK_FAILED,
+                    "the filter has changed, and %s lists no tables, so any that it adds would lack their earlier rows"
+                            .formatted(node.source().location()),
+                    "load any added tables as they were at the position that 'drainer checkpoint show' prints, and confirm with 'drainer checkpoint set POSITION'");
+        }
+        if (vouchedFor) {
+            return placed(stored.withCopy(kept));
+        }
+        CopyState refilled = refilling(
+                kept, stored.placement(), Sets.difference(Sets.intersection(targets, claims), kept.pending()), claims);
+        return placed(stored.withCopy(node.copier()
+                .adding(refilled, Sets.difference(targets, Sets.union(claims, kept.pending())), claims)));
+    }
+
+    /** Has those of the filled targets copied again whose sources are not what they were. */
+    private CopyState refilling(CopyState state, Placement earlier, Set<TableName> filled, Set<TableName> claims) {
+        Optional<FilterChange> known = filter.changeSince(earlier, node.source().tables(), node.sink()::claimName);
+        if (known.isEmpty()) {
+            if (filter.hasRoutes() && !filled.isEmpty()) {
+                throw new DrainerException(
+                        ErrorCode.CHECK_FAILED,
+                        "the filter has changed, and the checkpoint does not say under which routes the tables were filled",
+                        "start the node once with its earlier filter, and then change that");
+            }
+            return state;
+        }
+        FilterChange change = known.get();
+        Set<TableName> outdated = ImmutableSortedSet.copyOf(Sets.filter(filled, change::outdates));
+        Set<TableName> dependents = Sets.intersection(node.copier().dependents(change.rerouted(claims)), filled);
+        Set<TableName> again = ImmutableSortedSet.copyOf(Sets.union(outdated, dependents));
+        if (again.isEmpty()) {
+            return state;
+        }
+        Set<TableName> histories = Sets.filter(again, change::mayHoldKeptRows);
+        if (!histories.isEmpty()) {
+            throw new DrainerException(
+                    ErrorCode.TABLE_NOT_EMPTY,
+                    "the filter has changed for %s, and a new copy would lose the rows that an event filter has kept there"
+                            .formatted(Phrases.list(histories)),
+                    "save those rows, empty the tables downstream, and use 'drainer recopy' on them; or, if the tables are as you want them, confirm that with 'drainer checkpoint set' to the position that 'drainer checkpoint show' prints");
+        }
+        node.copier().requireReplaceable(again);
+        // A table that keeps one of its sources keeps its definition.
+        return node.copier()
+                .adding(state, again, claims)
+                .restarting(Sets.union(dependents, Sets.filter(outdated, change::replacesSources)));
+    }
+
+    private ResumeState placed(ResumeState state) {
+        return node.sink().hasTables()
+                ? state.withPlacement(filter.placement(state.placement(), node.source()::tables))
+                : state;
+    }
+
+    /** A start must not depend on the upstream for this. It is made up for at the next. */
+    private ResumeState withKnownPlacement(ResumeState state) {
+        try {
+            return state.placement().rules() == null ? placed(state) : state;
+        } catch (OutageException e) {
+            LOG.debug("The upstream's tables cannot be listed", e);
+            return state;
+        }
+    }
+
+    /** A table that the upstream has dropped since the checkpoint is no longer listed, but still has changes to come. */
+    private Predicate<TableName> stillOurs(Set<TableName> targets) {
+        if (targets.isEmpty() && node.source().tables().isEmpty()) {
+            return name -> name.table().isEmpty() || filter.mayWrite(name);
+        }
+        Set<String> databases = targets.stream().map(TableName::schema).collect(toImmutableSet());
+        return name -> name.table().isEmpty()
+                ? filter.includesDatabase(name.schema()) || databases.contains(name.schema())
+                : targets.contains(name)
+                        || (filter.includes(name) && filter.route(name).equals(name));
+    }
+
+    /** Refuses if the copy that is due would overwrite rows. Changes nothing. */
+    public void requireRoomForCopy(StartPoint start) {
+        Map<TableName, NodeId> claims = node.store().claims();
+        // Another node's table is left to the check of claims, which can name the node.
+        node.copier()
+                .requireEmpty(Sets.filter(
+                        start.state().copy().pending(),
+                        name -> !name.table().isEmpty()
+                                && (!claims.containsKey(name)
+                                        || (start.origin() == StartPoint.Origin.CONFIG
+                                                && node.id().equals(claims.get(name))))));
+    }
+
+    /** Stores a change of the filter. That comes before the claims, which would make the added tables look complete. */
+    void adopt(Lease lease, ResumeState stored, StartPoint start) {
+        CopyState next = start.state().copy();
+        if (next.equals(stored.copy()) && start.state().placement().equals(stored.placement())) {
+            return;
+        }
+        if (!next.equals(stored.copy())
+                && node.sink().hasTables()
+                && (stored.copy().filter() != null || !claims().isEmpty())) {
+            node.source().requireContinues(start.receiveFrom());
+            Set<TableName> targets = targetTables();
+            Map<TableName, NodeId> taken = Claims.heldByOthers(node.store().claims(), node.id(), targets);
+            if (!taken.isEmpty()) {
+                throw Claims.overlap(node.id(), taken);
+            }
+            Set<TableName> leaving = ImmutableSortedSet.copyOf(
+                    Sets.filter(claims(), stillOurs(targets).negate()::test));
+            node.store().release(lease, leaving);
+            if (!leaving.isEmpty()) {
+                LOG.info("Released the tables that have left the filter: {}.", leaving);
+            }
+        }
+        node.store().save(lease, stored.progress().position(), start.state().toCheckpoint());
+    }
+
+    private Set<TableName> claims() {
+        return Claims.heldBy(node.store(), node.id());
+    }
+}

@@ -1,0 +1,142 @@
+package io.drainer.engine.node;
+
+import io.drainer.checkpoint.Checkpoint;
+import io.drainer.checkpoint.CheckpointStore;
+import io.drainer.checkpoint.NodeId;
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.StoreException;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.relay.RelayScan;
+import io.drainer.state.LogPlace;
+import io.drainer.state.ResumeState;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * Where a node resumes, and why there. {@code check} and {@code run} both get it from {@link #resolve}.
+ *
+ * @param state what the downstream holds: the checkpoint, or the one to be stored at a first start
+ * @param receiveFrom where the upstream has to go on from
+ */
+public record StartPoint(Origin origin, ResumeState state, Progress receiveFrom) {
+    /** In order of precedence. Stored progress always wins. */
+    public enum Origin {
+        RELAY,
+        CHECKPOINT,
+        /** The copy of the checkpoint that the downstream itself has committed. */
+        OUTPUT,
+        /** The Go drainer's checkpoint, about to be adopted. */
+        LEGACY,
+        CONFIG;
+
+        @Override
+        public String toString() {
+            return (this == OUTPUT ? CHECKPOINT : this).name().toLowerCase(Locale.ROOT);
+        }
+
+        /** As a sentence names it. */
+        public String phrase() {
+            return switch (this) {
+                case RELAY -> "the relay log";
+                case CHECKPOINT, OUTPUT -> "the checkpoint";
+                case LEGACY -> "the legacy checkpoint";
+                case CONFIG -> "the configuration";
+            };
+        }
+    }
+
+    /** Changes nothing. Contacts the upstream only for a first start or a changed filter. */
+    public static StartPoint resolve(NodeParts node) {
+        Optional<ResumeState> stored = stored(node);
+        if (stored.isEmpty()) {
+            Optional<LogPlace> committed = node.sink().committed(node.id());
+            if (committed.isPresent()) {
+                Progress progress = committed.get().progress();
+                return new StartPoint(Origin.OUTPUT, ResumeState.at(progress).advancedTo(committed.get()), progress);
+            }
+            Optional<Position> marked = node.marker().position();
+            if (marked.isPresent()) {
+                if (stored(node).isPresent()) {
+                    // Another process has made the node's first start since we looked.
+                    return resolve(node);
+                }
+                throw notAFirstStart(
+                        node,
+                        "%s has no checkpoint for it, but it has left its mark in %s, at %s"
+                                .formatted(node.store().location(), node.sink().location(), marked.get()));
+            }
+            Optional<ResumeState> old = node.predecessor().adoptable(node);
+            if (old.isPresent()) {
+                return new StartPoint(
+                        Origin.LEGACY,
+                        new Scope(node).resuming(old.get()),
+                        old.get().progress());
+            }
+            node.sink().requireUnwritten();
+            ResumeState first = new Scope(node).atFirstStart();
+            return new StartPoint(Origin.CONFIG, first, first.progress());
+        }
+        node.predecessor().requireBehind(node, stored.get().progress());
+        ResumeState actual = node.marker().reconcile(stored.get());
+        // The node may have run on another machine since, and the upstream may have purged what lies between.
+        ResumeState state = node.sink()
+                .committedBeyond(node.id(), new LogPlace(actual.progress(), actual.logOffset()))
+                .map(actual::advancedTo)
+                .orElse(actual);
+        Path relay = node.folder().newestRelay();
+        Progress end =
+                RelayScan.of(relay, node.filter().digest(), state.progress()).end();
+        return new StartPoint(
+                end.equals(state.progress()) ? Origin.CHECKPOINT : Origin.RELAY, new Scope(node).resuming(state), end);
+    }
+
+    /** The node's checkpoint. Empty only if the store is sure that there is none, and nothing shows that the node has run. */
+    static Optional<ResumeState> stored(NodeParts node) {
+        Optional<Checkpoint> checkpoint = node.store().checkpoint(node.id());
+        Optional<String> ranOn = node.folder().lastBackend();
+        if (ranOn.isPresent() && !ranOn.get().equals(node.backend())) {
+            throw notAFirstStart(
+                    node,
+                    "%s shows that it last ran on the checkpoint backend '%s', not '%s'"
+                            .formatted(node.folder().backendFile(), ranOn.get(), node.backend()));
+        }
+        if (checkpoint.isPresent()) {
+            return Optional.of(ResumeState.of(node.id(), checkpoint.get()));
+        }
+        if (ranOn.isPresent()) {
+            throw notAFirstStart(
+                    node,
+                    "%s has no checkpoint for it, but %s shows that it has run"
+                            .formatted(node.store().location(), node.folder().backendFile()));
+        }
+        for (CheckpointStore other : node.otherStores()) {
+            if (hasCheckpoint(other, node.id())) {
+                throw notAFirstStart(
+                        node,
+                        "%s has no checkpoint for it, but %s has"
+                                .formatted(node.store().location(), other.location()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static boolean hasCheckpoint(CheckpointStore store, NodeId node) {
+        try {
+            return store.checkpoint(node).isPresent();
+        } catch (StoreException.Unusable e) {
+            // An account that does not use this store has no rights on it.
+            return false;
+        }
+    }
+
+    private static DrainerException notAFirstStart(NodeParts node, String evidence) {
+        return new DrainerException(
+                ErrorCode.CHECKPOINT_UNUSABLE,
+                "node %s has run before: %s".formatted(node.id(), evidence),
+                "point [syncer.to.checkpoint] back at its store; or state the downstream's position, which 'drainer checkpoint show' prints there, with"
+                        + " 'drainer checkpoint set'; or, to start afresh, use 'drainer checkpoint remove'");
+    }
+}

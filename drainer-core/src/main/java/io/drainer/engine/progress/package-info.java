@@ -1,0 +1,5 @@
+/** Shows a person how far a long job has got. */
+@NullMarked
+package io.drainer.engine.progress;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,14 @@
+package io.drainer.engine.verify.lag;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that is not the same on the two sides.
+ *
+ * @param doubt why lag might explain it; null if it cannot
+ */
+public record Finding<T>(T what, @Nullable String doubt) {
+    public boolean certain() {
+        return doubt == null;
+    }
+}

@@ -1,0 +1,72 @@
+package io.drainer.engine.verify.lag;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.CheckpointStore;
+import io.drainer.checkpoint.NodeId;
+import io.drainer.checkpoint.NodeState;
+import io.drainer.checkpoint.Position;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.spi.Source;
+import io.drainer.state.ResumeState;
+
+/** Reads where a node and its upstream stand. Safe for any thread. */
+public record NodeWatch(NodeId id, CheckpointStore store, Source source) {
+    /** Refuses a node whose downstream is not meant to be equal yet. */
+    public void requireReplica() {
+        // The state tells of a copy that is being planned, which the checkpoint does not show yet.
+        if (store.node(id)
+                .filter(node -> node.report().state() == NodeState.COPYING)
+                .isPresent()) {
+            throw stillCopying();
+        }
+        var unused = checkpoint();
+    }
+
+    ResumeState checkpoint() {
+        ResumeState state = ResumeState.of(
+                id,
+                store.checkpoint(id)
+                        .orElseThrow(() -> new DrainerException(
+                                ErrorCode.CHECK_FAILED,
+                                "node %s has no checkpoint in %s, so nothing says what its downstream should hold"
+                                        .formatted(id, store.location()),
+                                "correct the node-id, or start the node with 'drainer run' first")));
+        if (state.copy().isUnderWay()) {
+            throw stillCopying();
+        }
+        return state;
+    }
+
+    private DrainerException stillCopying() {
+        return new DrainerException(
+                ErrorCode.CHECK_FAILED,
+                "node %s is still copying, so its downstream is not yet consistent".formatted(id),
+                "let 'drainer run' finish the copy and catch up, and verify then");
+    }
+
+    public boolean goesByOffset() {
+        return checkpoint().progress().position() instanceof BinlogOffset;
+    }
+
+    boolean isRunning() {
+        return store.node(id)
+                .filter(node -> !node.report().state().released() && !node.lost())
+                .isPresent();
+    }
+
+    /** The window of reads that began after the node was seen at {@code from}, and have all begun by now. */
+    Window window(Progress floor, Position from) {
+        ResumeState now = checkpoint();
+        Position head = source.head(from);
+        Position to = now.progress().position();
+        // A store outside the downstream records a batch's end before the commit, and moves the position after it.
+        if (now.replay() != null) {
+            to = to.plus(requireNonNullElse(now.replay().through(), head));
+        }
+        return new Window(floor, from, to, head);
+    }
+}

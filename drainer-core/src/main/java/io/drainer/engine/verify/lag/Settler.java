@@ -1,0 +1,127 @@
+package io.drainer.engine.verify.lag;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.drainer.checkpoint.Position;
+import io.drainer.model.Progress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks at a suspect part of one table until it is settled.
+ *
+ * <ul>
+ *   <li>What one look finds equal, or explains by the binlog, is equal.
+ *   <li>What two looks in a row are certain of differs. One is not enough, because MySQL does not publish a position in
+ *       the same instant as it makes the rows visible.
+ *   <li>The rest is looked at again for as long as {@link Patience} allows, and then returned with its doubt.
+ * </ul>
+ */
+public final class Settler {
+    /** One reading of both sides. Returns what differs, each under a key that is the same at every look. */
+    public interface Look<K, T> {
+        Map<K, Finding<T>> take(Moment moment);
+    }
+
+    /** The time of one look. */
+    public final class Moment {
+        private final Progress floor;
+        private final Position from;
+        private final boolean confirms;
+
+        private Moment(Progress floor, Position from, boolean confirms) {
+            this.floor = floor;
+            this.from = from;
+            this.confirms = confirms;
+        }
+
+        /** To be called once the snapshots of both sides have been taken. */
+        public Window window() {
+            return node.window(floor, from);
+        }
+
+        public Position upstreamHead() {
+            return node.source().head(from);
+        }
+
+        /** Whether the look before this one was certain of something. */
+        public boolean confirms() {
+            return confirms;
+        }
+    }
+
+    private final NodeWatch node;
+    private final Runnable beforeRetry;
+    private Duration wait;
+
+    /** {@code beforeRetry} throws if another look would be pointless. */
+    public Settler(NodeWatch node, Duration wait, Runnable beforeRetry) {
+        this.node = node;
+        this.wait = wait;
+        this.beforeRetry = beforeRetry;
+    }
+
+    /**
+     * Returns what differs, and what is still in doubt.
+     *
+     * @throws Unsettled if the last look did
+     */
+    public <K, T> List<Finding<T>> settle(Look<K, T> look) {
+        Patience patience = new Patience(node, wait);
+        List<Finding<T>> settled = new ArrayList<>();
+        Map<K, Finding<T>> open = null;
+        Progress earlier = null;
+        while (true) {
+            Progress now = node.checkpoint().progress();
+            boolean confirms =
+                    earlier != null && open != null && open.values().stream().anyMatch(Finding::certain);
+            try {
+                Map<K, Finding<T>> found =
+                        look.take(new Moment(requireNonNullElse(earlier, now), now.position(), confirms));
+                open = narrow(open, found, confirms, settled);
+                earlier = now;
+            } catch (Unsettled e) {
+                earlier = null;
+                if (!patience.tryAgain()) {
+                    throw e;
+                }
+                beforeRetry.run();
+                continue;
+            }
+            if (open.isEmpty()) {
+                return settled;
+            }
+            if (!patience.tryAgain()) {
+                // One wait for each table, and not one for each of its chunks.
+                wait = Duration.ZERO;
+                open.values()
+                        .forEach(finding -> settled.add(new Finding<>(
+                                finding.what(),
+                                requireNonNullElse(finding.doubt(), "no second look confirmed the difference"))));
+                return settled;
+            }
+            beforeRetry.run();
+        }
+    }
+
+    private static <K, T> Map<K, Finding<T>> narrow(
+            @Nullable Map<K, Finding<T>> open, Map<K, Finding<T>> found, boolean confirms, List<Finding<T>> settled) {
+        if (open == null) {
+            return found;
+        }
+        Map<K, Finding<T>> left = new LinkedHashMap<>();
+        found.forEach((key, finding) -> {
+            Finding<T> before = open.get(key);
+            if (before != null && confirms && before.certain() && finding.certain()) {
+                settled.add(finding);
+            } else if (before != null) {
+                left.put(key, finding);
+            }
+        });
+        return left;
+    }
+}

@@ -1,0 +1,90 @@
+package io.drainer.engine.verify.rows;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Strings;
+import io.drainer.model.ColumnType;
+import io.drainer.model.Row;
+import io.drainer.model.Value;
+import io.drainer.model.table.ColumnDefinition;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The values by which a person finds a row. They are only shown: nothing is compared by them. */
+final class Labels {
+    private static final int MOST_CHARACTERS = 200;
+
+    private Labels() {}
+
+    static String sql(List<ComparedColumn> columns, Side side) {
+        return columns.stream()
+                .map(column -> sql(side.pick(column.upstream(), column.downstream()), column.reference()))
+                .collect(joining(", "));
+    }
+
+    private static String sql(ColumnDefinition column, String value) {
+        String text = column.type() == ColumnType.BIT
+                ? "CAST(%s AS UNSIGNED)".formatted(value)
+                : column.type() == ColumnType.FLOAT
+                        ? value + " + 0E0"
+                        : isBinary(column)
+                                ? "CONCAT('0x', HEX(LEFT(%s, %s)))".formatted(value, MOST_CHARACTERS)
+                                : value;
+        return "CONVERT(LEFT(%s, %s) USING utf8mb4)".formatted(text, MOST_CHARACTERS);
+    }
+
+    /** Reads what {@link #sql(List, Side)} selected, from column number {@code first} on. */
+    static List<RowDifference.Label> read(List<ComparedColumn> columns, ResultSet row, int first) throws SQLException {
+        List<RowDifference.Label> labels = new ArrayList<>(columns.size());
+        for (ComparedColumn column : columns) {
+            labels.add(label(column, row.getString(first + labels.size())));
+        }
+        return labels;
+    }
+
+    /** For a row that only the binlog still has. Columns that only a server could put into words are left out. */
+    static List<RowDifference.Label> of(List<ComparedColumn> columns, Row image) {
+        List<RowDifference.Label> labels = new ArrayList<>();
+        for (ComparedColumn column : columns) {
+            Value value = image.get(column.place());
+            if (value instanceof Value.Bytes data) {
+                byte[] start = Arrays.copyOf(data.bytes(), Math.min(data.bytes().length, MOST_CHARACTERS));
+                boolean readable =
+                        Strings.nullToEmpty(column.upstream().charset()).matches("utf8.*|ascii");
+                labels.add(label(
+                        column,
+                        readable
+                                ? new String(start, UTF_8)
+                                : "0x" + HexFormat.of().withUpperCase().formatHex(start)));
+            } else if (value instanceof Value.Real real) {
+                labels.add(label(column, Double.toString(real.value())));
+            } else if (!(value instanceof Value.Json)) {
+                labels.add(label(column, value == Value.NULL ? null : column.digits(value)));
+            }
+        }
+        return labels;
+    }
+
+    private static RowDifference.Label label(ComparedColumn column, @Nullable String value) {
+        boolean quoted = switch (requireNonNullElse(column.upstream().type(), ColumnType.BLOB)) {
+            case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, YEAR, BIT, DECIMAL, FLOAT, DOUBLE -> false;
+            case DATE, TIME, DATETIME, TIMESTAMP, ENUM, SET, JSON -> true;
+            case CHAR, VARCHAR, BLOB, GEOMETRY -> !isBinary(column.upstream());
+        };
+        return new RowDifference.Label(column.name(), value, quoted);
+    }
+
+    private static boolean isBinary(ColumnDefinition column) {
+        return column.charset() == null
+                && EnumSet.of(ColumnType.CHAR, ColumnType.VARCHAR, ColumnType.BLOB, ColumnType.GEOMETRY)
+                        .contains(requireNonNullElse(column.type(), ColumnType.BLOB));
+    }
+}

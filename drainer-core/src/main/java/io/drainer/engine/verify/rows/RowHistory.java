@@ -1,0 +1,183 @@
+package io.drainer.engine.verify.rows;
+
+import com.google.common.collect.Lists;
+import io.drainer.checkpoint.Position;
+import io.drainer.engine.verify.lag.Images;
+import io.drainer.engine.verify.lag.Window;
+import io.drainer.model.Row;
+import io.drainer.model.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The states that one key's row went through in a window, and the verdict on the row as the two sides showed it. The
+ * downstream must hold the state that belongs to its position, which is what the upstream itself logged of that row.
+ */
+final class RowHistory {
+    /** One change of the row. */
+    record Step(Position transaction, Images images) {}
+
+    /** One value of one column. States share it for as long as nothing writes the column, even if no image shows it. */
+    private static final class Version {
+        Value logged = Value.ABSENT;
+
+        @Nullable
+        Long fingerprint;
+    }
+
+    /** What the downstream's row lacks, if anything, against one pair of states. */
+    record Verdict(
+            RowDifference.@Nullable Kind kind,
+            List<String> columns,
+            @Nullable String doubt) {
+        static final Verdict EQUAL = new Verdict(null, List.of(), null);
+
+        /** The downstream may be in either state, so the row is blamed for no more than the milder verdict says. */
+        boolean isMilderThan(Verdict other) {
+            if ((doubt == null) != (other.doubt == null)) {
+                return doubt != null;
+            }
+            return kind == other.kind && columns.size() < other.columns.size();
+        }
+    }
+
+    private final Layout layout;
+    private final Servers servers;
+    private final List<Step> steps;
+
+    /** Before each step, and after the last. An empty state is no row. */
+    private final List<Version[]> states = new ArrayList<>();
+
+    RowHistory(Layout layout, Servers servers, List<Step> steps) {
+        this.layout = layout;
+        this.servers = servers;
+        this.steps = steps;
+        Version[] state = steps.get(0).images().before() == null ? new Version[0] : unknownRow();
+        states.add(state);
+        for (Step step : steps) {
+            state = apply(state, step.images().before(), step.images().after());
+            states.add(state);
+        }
+    }
+
+    private Version[] unknownRow() {
+        return Stream.generate(Version::new).limit(layout.columns().size()).toArray(Version[]::new);
+    }
+
+    private Version[] apply(Version[] state, @Nullable Row before, @Nullable Row after) {
+        for (int column = 0; before != null && column < state.length; column++) {
+            if (!ComparedColumn.isWhole(state[column].logged)) {
+                state[column].logged = before.get(layout.columns().get(column).place());
+            }
+        }
+        if (after == null) {
+            return new Version[0];
+        }
+        Version[] next = before == null || state.length == 0 ? unknownRow() : state.clone();
+        for (int column = 0; column < next.length; column++) {
+            int place = layout.columns().get(column).place();
+            if (after.has(place)) {
+                next[column] = new Version();
+                next[column].logged = after.get(place);
+            }
+        }
+        return next;
+    }
+
+    /** The rows are the fingerprints of their cells, or empty where a side has no row. */
+    Verdict judge(Window window, long[] upstream, long[] downstream) {
+        int first = stepsWithin(window.downstreamFrom());
+        int last = stepsWithin(window.downstreamTo());
+        Verdict best = null;
+        for (Version[] anchor : Lists.reverse(states)) {
+            if (!fits(anchor, upstream)) {
+                continue;
+            }
+            for (Version[] expected : states.subList(first, last + 1)) {
+                Verdict verdict = compare(expected, downstream, anchor, upstream);
+                if (verdict.kind() == null) {
+                    return verdict;
+                }
+                if (best == null || verdict.isMilderThan(best)) {
+                    best = verdict;
+                }
+            }
+        }
+        if (best != null) {
+            return best;
+        }
+        Verdict plain = plain(layout, upstream, downstream);
+        return new Verdict(plain.kind(), plain.columns(), "the upstream's row is none of those that its binlog shows");
+    }
+
+    /** The verdict on two unequal rows that nothing has changed. */
+    static Verdict plain(Layout layout, long[] upstream, long[] downstream) {
+        if (upstream.length != downstream.length) {
+            return absence(downstream);
+        }
+        List<String> columns = IntStream.range(0, upstream.length)
+                .filter(column -> upstream[column] != downstream[column])
+                .mapToObj(column -> layout.columns().get(column).name())
+                .toList();
+        return new Verdict(RowDifference.Kind.CHANGED, columns, null);
+    }
+
+    private static Verdict absence(long[] downstream) {
+        return new Verdict(
+                downstream.length == 0 ? RowDifference.Kind.MISSING : RowDifference.Kind.EXTRA, List.of(), null);
+    }
+
+    private int stepsWithin(Position position) {
+        return (int) steps.stream()
+                .takeWhile(step -> position.covers(step.transaction()))
+                .count();
+    }
+
+    private boolean fits(Version[] state, long[] row) {
+        return state.length == row.length
+                && IntStream.range(0, row.length)
+                        .allMatch(column -> !ComparedColumn.isWhole(state[column].logged)
+                                || fingerprint(state, column) == row[column]);
+    }
+
+    /** {@code anchor} is the state that the upstream's row was in. */
+    private Verdict compare(Version[] expected, long[] downstream, Version[] anchor, long[] upstream) {
+        if (expected.length != downstream.length) {
+            return absence(downstream);
+        }
+        List<String> wrong = new ArrayList<>();
+        List<String> unknown = new ArrayList<>();
+        for (int column = 0; column < expected.length; column++) {
+            String name = layout.columns().get(column).name();
+            if (ComparedColumn.isWhole(expected[column].logged)) {
+                if (fingerprint(expected, column) != downstream[column]) {
+                    wrong.add(name);
+                }
+            } else if (upstream.length == 0 || upstream[column] != downstream[column]) {
+                boolean unwritten = anchor.length > 0 && anchor[column] == expected[column];
+                (unwritten ? wrong : unknown).add(name);
+            }
+        }
+        if (!wrong.isEmpty()) {
+            return new Verdict(RowDifference.Kind.CHANGED, wrong, null);
+        }
+        return unknown.isEmpty()
+                ? Verdict.EQUAL
+                : new Verdict(
+                        RowDifference.Kind.CHANGED,
+                        unknown,
+                        "the binlog's partial row images do not show what the row held at the node's position");
+    }
+
+    private long fingerprint(Version[] state, int column) {
+        Version version = state[column];
+        if (version.fingerprint == null) {
+            version.fingerprint =
+                    Layout.fingerprint(layout.columns().get(column).cell(version.logged, servers));
+        }
+        return version.fingerprint;
+    }
+}

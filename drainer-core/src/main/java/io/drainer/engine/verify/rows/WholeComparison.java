@@ -1,0 +1,148 @@
+package io.drainer.engine.verify.rows;
+
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
+import io.drainer.engine.verify.lag.ChangeLog;
+import io.drainer.engine.verify.lag.Finding;
+import io.drainer.engine.verify.lag.Images;
+import io.drainer.engine.verify.lag.Influences;
+import io.drainer.engine.verify.lag.Settler;
+import io.drainer.engine.verify.lag.Unsettled;
+import io.drainer.engine.verify.lag.Window;
+import io.drainer.model.Row;
+import io.drainer.model.RowChange;
+import io.drainer.mysql.server.SqlText;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares a table that has no usable key, as a bag of rows, in one scan of each side. Checksums are sums, so that of the
+ * upstream must be that of the downstream plus the rows that the binlog adds between the two, less those that it removes.
+ */
+final class WholeComparison {
+    private final Layout layout;
+    private final RowComparison.Tools tools;
+    private final Servers servers;
+    private final RowReport report;
+    private long upstreamRows;
+
+    /** One copy of a row that a transaction adds or, with a count of -1, removes. */
+    record Move(long hash, int count, Row image) {}
+
+    /** What one transaction did to the bag. */
+    record Delta(Position position, List<Move> moves) {}
+
+    WholeComparison(Layout layout, RowComparison.Tools tools, RowReport report) {
+        this.layout = layout;
+        this.tools = tools;
+        this.servers = tools.servers();
+        this.report = report;
+    }
+
+    void run() {
+        List<Finding<BagDifferences.Named>> findings = tools.settler().settle(this::look);
+        report.count(upstreamRows);
+        for (Finding<BagDifferences.Named> finding : findings) {
+            if (finding.doubt() != null) {
+                throw new Unsettled(finding.doubt());
+            }
+            report.differsSomewhere();
+            finding.what().rows().forEach(row -> report.add(new Finding<>(row, null)));
+        }
+        if (findings.stream().allMatch(finding -> finding.what().all())) {
+            report.finish();
+        }
+    }
+
+    private Map<TableName, Finding<BagDifferences.Named>> look(Settler.Moment moment) {
+        Position upstreamFrom = moment.confirms() ? moment.upstreamHead() : null;
+        return servers.inSnapshots(() -> {
+            // The window is as short as it can be. Without snapshots, it has to span the scan.
+            Window early = layout.transactional() ? moment.window() : null;
+            Servers.Both<Checksum> sums = servers.both(this::checksum);
+            upstreamRows = sums.upstream().rows();
+            if (sums.upstream().equals(sums.downstream())) {
+                return Map.of();
+            }
+            Window window = early != null ? early : moment.window();
+            List<Delta> deltas = deltas(window);
+            if (explains(deltas, window, sums.upstream().minus(sums.downstream()))) {
+                return Map.of();
+            }
+            String doubt = doubt(window);
+            // Naming the rows takes further scans, so it waits for the look that decides.
+            BagDifferences.Named named = doubt == null && upstreamFrom != null
+                    ? new BagDifferences(layout, servers, deltas, window, upstreamFrom).find()
+                    : new BagDifferences.Named(List.of(), false);
+            return Map.of(layout.target(), new Finding<>(named, doubt));
+        });
+    }
+
+    private @Nullable String doubt(Window window) {
+        if (Stream.of(Influences.Cascade.values()).anyMatch(kind -> tools.log().cascaded(kind, window))) {
+            return RowComparison.CASCADE_DOUBT;
+        }
+        return layout.transactional() || window.downstreamFrom().covers(window.downstreamTo())
+                ? null
+                : "its engine has no snapshots, and the node wrote during the scan";
+    }
+
+    private Checksum checksum(Side side) {
+        List<Checksum> sums = new ArrayList<>();
+        for (TableName table : layout.tables(side)) {
+            servers.on(side)
+                    .forEach(
+                            "SELECT COUNT(*), SUM(%s) FROM %s AS t"
+                                    .formatted(layout.hashSql(side), SqlText.quote(table)),
+                            row -> sums.add(Checksum.read(row, 1)));
+        }
+        return sums.stream().reduce(Checksum.EMPTY, Checksum::plus);
+    }
+
+    private List<Delta> deltas(Window window) {
+        List<Delta> deltas = new ArrayList<>();
+        for (ChangeLog.Transaction transaction : tools.log().read(window)) {
+            if (!window.end().covers(transaction.position())) {
+                break;
+            }
+            List<Move> moves = new ArrayList<>();
+            for (RowChange change : transaction.changes()) {
+                Images images = Images.of(change);
+                Row after = images.completedAfter();
+                if (images.before() != null) {
+                    moves.add(new Move(layout.hash(images.before(), servers), -1, images.before()));
+                }
+                if (after != null) {
+                    moves.add(new Move(layout.hash(after, servers), 1, after));
+                }
+            }
+            deltas.add(new Delta(transaction.position(), moves));
+        }
+        return deltas;
+    }
+
+    /** Whether the gap is what lies between a position that the downstream may have had and another in the window. */
+    private static boolean explains(List<Delta> deltas, Window window, Checksum gap) {
+        Checksum sum = Checksum.EMPTY;
+        Set<Checksum> upstream = new HashSet<>(Set.of(sum));
+        List<Checksum> downstream = new ArrayList<>(List.of(sum));
+        for (Delta delta : deltas) {
+            for (Move move : delta.moves()) {
+                sum = sum.plus(new Checksum(move.count(), move.count() * move.hash()));
+            }
+            upstream.add(sum);
+            if (window.downstreamFrom().covers(delta.position())) {
+                downstream.clear();
+            }
+            if (window.downstreamTo().covers(delta.position())) {
+                downstream.add(sum);
+            }
+        }
+        return downstream.stream().map(gap::plus).anyMatch(upstream::contains);
+    }
+}

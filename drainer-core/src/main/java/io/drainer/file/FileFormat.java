@@ -1,0 +1,117 @@
+package io.drainer.file;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.WireFormat;
+import io.drainer.file.wire.FileRecords;
+import io.drainer.model.ColumnType;
+import io.drainer.model.Row;
+import io.drainer.model.RowChange;
+import io.drainer.model.Value;
+import io.drainer.mysql.export.Inexpressible;
+import io.drainer.mysql.export.OutputColumn;
+import io.drainer.mysql.export.OutputStatement;
+import io.drainer.mysql.export.OutputTable;
+import io.drainer.mysql.export.Translator;
+import io.drainer.mysql.server.SqlText;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the payloads that reparo reads. */
+final class FileFormat implements Translator.Format, Closeable {
+    private final RecordWriter records;
+    private final PendingRows rows;
+
+    FileFormat(RecordWriter records, PendingRows rows) {
+        this.records = records;
+        this.rows = rows;
+    }
+
+    @Override
+    public void writeStatement(long commitTs, OutputStatement statement) {
+        String use = statement.createsDatabase() ? "" : "use " + SqlText.quote(statement.schema()) + "; ";
+        FileRecords.Binlog record = FileRecords.Binlog.newBuilder()
+                .setType(FileRecords.Binlog.Type.DDL)
+                .setCommitTs(commitTs)
+                .setDdlQuery(ByteString.copyFromUtf8(use)
+                        .concat(ByteString.copyFrom(statement.text().bytes()))
+                        .concat(ByteString.copyFromUtf8(";")))
+                .build();
+        try {
+            records.write(record.getSerializedSize(), record::writeTo);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void addRow(OutputTable table, RowChange change) {
+        FileRecords.Event.Builder event = FileRecords.Event.newBuilder()
+                .setSchemaName(table.name().schema())
+                .setTableName(table.name().table());
+        if (change instanceof RowChange.Update update) {
+            addColumns(event.setType(FileRecords.Event.Type.UPDATE), table, update.before(), update.after());
+        } else if (change instanceof RowChange.Insert insert) {
+            addColumns(event.setType(FileRecords.Event.Type.INSERT), table, insert.after(), null);
+        } else {
+            addColumns(event.setType(FileRecords.Event.Type.DELETE), table, ((RowChange.Delete) change).before(), null);
+        }
+        try {
+            // Lists of one event each, end to end, are one list of all.
+            rows.add(FileRecords.DmlData.newBuilder().addEvents(event).build().toByteArray());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        if (rows.size() > BinlogFile.MOST_PAYLOAD_BYTES) {
+            throw Inexpressible.because(
+                    "a transaction needs a record of more than 2 GiB", "make such changes in smaller transactions");
+        }
+    }
+
+    private static void addColumns(FileRecords.Event.Builder event, OutputTable table, Row row, @Nullable Row changed) {
+        for (int index = 0; index < row.size(); index++) {
+            OutputColumn column = table.columns().get(index);
+            FileRecords.Column.Builder encoded = event.addRowBuilder()
+                    .setName(column.name())
+                    .setType(ByteString.copyFrom(new byte[] {(byte) column.typeCode()}))
+                    .setMysqlType(column.typeName())
+                    .setValue(datum(column, row.get(index)));
+            if (changed != null) {
+                encoded.setChangedValue(datum(column, changed.get(index)));
+            }
+        }
+    }
+
+    private static ByteString datum(OutputColumn column, Value value) {
+        return Datums.encode(
+                column.type() == ColumnType.YEAR && value instanceof Value.Unsigned year
+                        ? new Value.Signed(year.bits())
+                        : value);
+    }
+
+    @Override
+    public void writeRows(long commitTs) {
+        try {
+            ByteString.Output head = ByteString.newOutput();
+            CodedOutputStream fields = CodedOutputStream.newInstance(head, 32);
+            fields.writeEnum(FileRecords.Binlog.TYPE_FIELD_NUMBER, FileRecords.Binlog.Type.DML_VALUE);
+            fields.writeInt64(FileRecords.Binlog.COMMIT_TS_FIELD_NUMBER, commitTs);
+            fields.writeTag(FileRecords.Binlog.DML_DATA_FIELD_NUMBER, WireFormat.WIRETYPE_LENGTH_DELIMITED);
+            fields.writeUInt64NoTag(rows.size());
+            fields.flush();
+            records.write(head.size() + rows.size(), out -> {
+                head.writeTo(out);
+                rows.drainTo(out);
+            });
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        rows.close();
+    }
+}

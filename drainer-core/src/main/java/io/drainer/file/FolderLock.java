@@ -1,0 +1,102 @@
+package io.drainer.file;
+
+import io.drainer.checkpoint.NodeId;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.OutageException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * The right to write a folder. A file names the node that owns the folder, and gives the folder an id, so that a
+ * checkpoint never cuts back files that it does not describe.
+ *
+ * <p>Nothing can keep a process from writing to a file that it has open, so a successor waits until the holder is gone.
+ */
+final class FolderLock implements Closeable {
+    // reparo passes over names that end like these. They are two files, because to read one is to lose its lock.
+    static final String OWNER = "drainer-owner.lock";
+    private static final String LOCK = "drainer.lock";
+
+    private final FileChannel channel;
+    private final String folderId;
+
+    private FolderLock(FileChannel channel, String folderId) {
+        this.channel = channel;
+        this.folderId = folderId;
+    }
+
+    static FolderLock take(Path folder, NodeId node) throws IOException {
+        requireAvailableTo(folder, node);
+        Path file = Files.createDirectories(folder).resolve(LOCK);
+        FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        try {
+            if (!tryLock(channel)) {
+                throw new OutageException("another process still holds " + file + "; end it if it is frozen", null);
+            }
+            Optional<String> known = folderId(folder, node);
+            return new FolderLock(channel, known.isPresent() ? known.get() : adopt(folder, node));
+        } catch (IOException | RuntimeException e) {
+            channel.close();
+            throw e;
+        }
+    }
+
+    static void requireAvailableTo(Path folder, NodeId node) throws IOException {
+        var unused = folderId(folder, node);
+    }
+
+    private static boolean tryLock(FileChannel channel) throws IOException {
+        try {
+            return channel.tryLock() != null;
+        } catch (OverlappingFileLockException heldInThisProcess) {
+            return false;
+        }
+    }
+
+    /** Empty if the folder has no owner yet. */
+    private static Optional<String> folderId(Path folder, NodeId node) throws IOException {
+        Path file = folder.resolve(OWNER);
+        List<String> lines = Files.exists(file) ? Files.readAllLines(file) : List.of();
+        if (lines.size() < 2) {
+            return Optional.empty();
+        }
+        if (!lines.get(0).equals(node.value())) {
+            throw new DrainerException(
+                    ErrorCode.TABLE_CLAIMED,
+                    "the output folder %s belongs to node %s".formatted(folder, lines.get(0)),
+                    "give node %s its own dir under [syncer.to]; or, to hand the folder over, stop that node and delete %s"
+                            .formatted(node, file));
+        }
+        return Optional.of(lines.get(1));
+    }
+
+    private static String adopt(Path folder, NodeId node) throws IOException {
+        String id = UUID.randomUUID().toString();
+        Files.writeString(
+                folder.resolve(OWNER),
+                node + "\n" + id + "\n",
+                StandardOpenOption.CREATE,
+                StandardOpenOption.TRUNCATE_EXISTING,
+                StandardOpenOption.SYNC);
+        BinlogFile.syncFolder(folder);
+        return id;
+    }
+
+    String folderId() {
+        return folderId;
+    }
+
+    @Override
+    public void close() throws IOException {
+        channel.close();
+    }
+}

@@ -1,0 +1,128 @@
+package io.drainer.file;
+
+import io.drainer.model.disk.PrivateFiles;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.Channels;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.FileChannel;
+import java.nio.file.StandardOpenOption;
+import java.time.Clock;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Appends records to a folder's files, and starts the next file when one is full. Safe for any thread. */
+final class RecordWriter implements Closeable {
+    private static final int BUFFER_BYTES = 1 << 16;
+
+    /** Writes a payload of a length that was announced. */
+    interface Payload {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
+    private record OpenFile(FileChannel channel, OutputStream buffered) {}
+
+    private final FileSinkSettings settings;
+    private final Clock clock;
+
+    /** Null until there is a record for it, so that no file is ever empty. */
+    private @Nullable OpenFile file;
+
+    private long index;
+    private long bytes;
+    private FileOffset committed;
+    private boolean closed;
+
+    RecordWriter(FileSinkSettings settings, Clock clock, FileOffset end) {
+        this.settings = settings;
+        this.clock = clock;
+        this.index = end.index();
+        this.bytes = end.bytes();
+        this.committed = end;
+    }
+
+    synchronized void write(long length, Payload payload) throws IOException {
+        requireOpen();
+        OpenFile open = file != null ? file : open();
+        OutputStream out = open.buffered();
+        out.write(littleEndian(BinlogFile.HEAD_BYTES)
+                .putInt(BinlogFile.MAGIC)
+                .putLong(length)
+                .array());
+        CRC32C crc = new CRC32C();
+        payload.writeTo(new CheckedOutputStream(out, crc));
+        out.write(
+                littleEndian(BinlogFile.TAIL_BYTES).putInt((int) crc.getValue()).array());
+        bytes += BinlogFile.HEAD_BYTES + length + BinlogFile.TAIL_BYTES;
+        if (bytes >= settings.fileBytes()) {
+            sync();
+            open.channel().close();
+            file = null;
+            index++;
+            bytes = 0;
+        }
+    }
+
+    private static ByteBuffer littleEndian(int size) {
+        return ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    private OpenFile open() throws IOException {
+        FileChannel channel = bytes == 0
+                ? PrivateFiles.open(
+                        BinlogFile.named(settings.folder(), index, clock).path(),
+                        StandardOpenOption.CREATE_NEW,
+                        StandardOpenOption.WRITE)
+                : FileChannel.open(
+                        BinlogFile.find(settings.folder(), index)
+                                .orElseThrow(() -> new FileNotFoundException("file number " + index))
+                                .path(),
+                        StandardOpenOption.APPEND);
+        OpenFile open =
+                new OpenFile(channel, new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES));
+        file = open;
+        BinlogFile.syncFolder(settings.folder());
+        return open;
+    }
+
+    /** Makes all records durable, and returns their end. */
+    synchronized FileOffset commit(long lastCommitTs) throws IOException {
+        requireOpen();
+        if (index != committed.index() || bytes != committed.bytes()) {
+            sync();
+        }
+        committed = new FileOffset(committed.folderId(), index, bytes, lastCommitTs);
+        return committed;
+    }
+
+    private void sync() throws IOException {
+        if (file != null) {
+            file.buffered().flush();
+            file.channel().force(false);
+        }
+    }
+
+    private void requireOpen() throws IOException {
+        if (closed) {
+            throw new ClosedChannelException();
+        }
+    }
+
+    /** Removes what is not committed, so that a node that stops leaves whole files. */
+    @Override
+    public synchronized void close() throws IOException {
+        if (!closed) {
+            closed = true;
+            if (file != null) {
+                file.channel().close();
+            }
+            Recovery.cutBackTo(committed.index(), committed.bytes(), settings.folder());
+        }
+    }
+}

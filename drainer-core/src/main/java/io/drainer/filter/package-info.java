@@ -1,5 +1,0 @@
-/** Decides which changes are this node's, and under which names they are applied. */
-@NullMarked
-package io.drainer.filter;
-
-import org.jspecify.annotations.NullMarked;

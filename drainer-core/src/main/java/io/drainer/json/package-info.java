@@ -1,5 +1,0 @@
-/** Reading MySQL's binary JSON, and writing SQL that rebuilds a document exactly. */
-@NullMarked
-package io.drainer.json;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,168 @@
+package io.drainer.kafka.sink;
+
+import io.drainer.checkpoint.NodeId;
+import io.drainer.checkpoint.TableName;
+import io.drainer.kafka.KafkaCluster;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.OutageException;
+import io.drainer.mysql.export.Translator;
+import io.drainer.spi.LogConnection;
+import io.drainer.spi.Sink;
+import io.drainer.state.LogPlace;
+import java.time.ZoneId;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A topic, which belongs to one node.
+ *
+ * <p>Each Kafka transaction carries the messages of a batch and a {@link Receipt} with the position after it, so both
+ * count or neither does. The transactional id is made of the topic's name, so a new process aborts what any other
+ * left open, and the brokers refuse that one's writes from then on. The receipt says which node may be that process.
+ */
+public final class KafkaSink implements Sink {
+    private final KafkaSinkSettings settings;
+    private final Supplier<String> upstreamId;
+    private final ZoneId zone;
+    private final BooleanSupplier losesCascades;
+
+    /** Tells this process's receipts from another's. */
+    private final String process = UUID.randomUUID().toString();
+
+    /** The topic, once this process has committed to it. */
+    private volatile @Nullable String ownedTopic;
+
+    /**
+     * Contacts nothing.
+     *
+     * @param upstreamId asks the upstream, which is needed for the default topic while no checkpoint names it
+     * @param zone in which TIMESTAMP values are written
+     * @param losesCascades see {@link Translator}
+     */
+    public KafkaSink(
+            KafkaSinkSettings settings, Supplier<String> upstreamId, ZoneId zone, BooleanSupplier losesCascades) {
+        this.settings = settings;
+        this.upstreamId = upstreamId;
+        this.zone = zone;
+        this.losesCascades = losesCascades;
+    }
+
+    @Override
+    public String location() {
+        return settings.cluster().toString();
+    }
+
+    @Override
+    public boolean hasTables() {
+        return false;
+    }
+
+    @Override
+    public TableName claimName(TableName table) {
+        return table;
+    }
+
+    @Override
+    public Optional<LogPlace> committed(NodeId node) {
+        return lastReceipt(node, topicFor("")).map(Receipt::place);
+    }
+
+    @Override
+    public Optional<LogPlace> committedBeyond(NodeId node, LogPlace checkpoint) {
+        if (checkpoint.isSetByHand()) {
+            return Optional.empty();
+        }
+        try {
+            return lastReceipt(node, topicFor(checkpoint.progress().upstreamId()))
+                    .filter(receipt -> receipt.overtakes(checkpoint))
+                    .map(Receipt::place);
+        } catch (OutageException e) {
+            // The node can receive meanwhile, and its first connection asks again.
+            return Optional.empty();
+        }
+    }
+
+    private Optional<Receipt> lastReceipt(NodeId node, String topic) {
+        try (KafkaCluster cluster = new KafkaCluster(settings.cluster())) {
+            Optional<Receipt> receipt = Receipt.read(cluster, topic, false);
+            receipt.ifPresent(last -> last.requireOf(node, settings.format(), topic));
+            return receipt;
+        }
+    }
+
+    /** Goes by the topic's end, because readers have seen even the messages that retention has since removed. */
+    @Override
+    public void requireUnwritten() {
+        String topic = topicFor("");
+        try (KafkaCluster cluster = new KafkaCluster(settings.cluster())) {
+            if (cluster.topicId(topic).isPresent() && cluster.endOffset(topic) > 0) {
+                throw new DrainerException(
+                        ErrorCode.CHECKPOINT_UNUSABLE,
+                        "topic %s has been written to, and neither a checkpoint nor the group %s says up to where, so the configured start could leave a gap or repeat changes"
+                                .formatted(topic, Receipt.group(topic)),
+                        "find the position that its readers have reached, and go on from there with 'drainer checkpoint set';"
+                                + " or set a new topic-name");
+            }
+        }
+    }
+
+    @Override
+    public LogConnection connect(NodeId node) {
+        KafkaConnection connection = new KafkaConnection(this, node, new KafkaCluster(settings.cluster()));
+        try {
+            // The default name comes with the checkpoint, so that topic is first taken when the connection resumes.
+            String topic = ownedTopic != null ? ownedTopic : settings.topic();
+            if (topic != null) {
+                connection.take(topic);
+            }
+            return connection;
+        } catch (RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    /**
+     * The brokers refuse a producer whose transaction timed out just as one that was replaced, so either is an outage at
+     * first. The last receipt shows which it was, even where the two processes share no checkpoint store.
+     */
+    void requireNotReplaced(Receipt last) {
+        if (ownedTopic != null && !last.process().equals(process)) {
+            throw new DrainerException(
+                    ErrorCode.FENCED,
+                    "another process of node %s has taken topic %s over, so this one writes no more"
+                            .formatted(last.node(), ownedTopic),
+                    "leave it running; if it is another job, give it another node-id and topic");
+        }
+    }
+
+    void own(String topic) {
+        ownedTopic = topic;
+    }
+
+    String topicFor(String knownUpstreamId) {
+        String named = settings.topic();
+        return named != null ? named : (knownUpstreamId.isEmpty() ? upstreamId.get() : knownUpstreamId) + "_obinlog";
+    }
+
+    Receipt receipt(NodeId node, TopicOffset end, Progress progress) {
+        return new Receipt(node, process, settings.format(), end, progress);
+    }
+
+    KafkaSinkSettings settings() {
+        return settings;
+    }
+
+    boolean losesCascades() {
+        return losesCascades.getAsBoolean();
+    }
+
+    ZoneId zone() {
+        return zone;
+    }
+}

@@ -1,0 +1,67 @@
+package io.drainer.kafka.source;
+
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
+import io.drainer.kafka.KafkaCluster;
+import io.drainer.model.Progress;
+import io.drainer.spi.Source;
+import io.drainer.spi.SourceStream;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * A topic in the relay format. A node that reads it has the positions and the upstream id of the node that fills it.
+ * The offset is a bookmark beside the position, and is searched for where there is none, as after {@code checkpoint set}.
+ */
+public final class KafkaSource implements Source {
+    private final KafkaSourceSettings settings;
+
+    public KafkaSource(KafkaSourceSettings settings) {
+        this.settings = settings;
+    }
+
+    @Override
+    public String location() {
+        return "topic %s at %s".formatted(settings.topic(), settings.cluster());
+    }
+
+    @Override
+    public Progress configuredStart() {
+        try (TopicSearch search = new TopicSearch(settings)) {
+            return search.resolve(settings.start());
+        }
+    }
+
+    @Override
+    public Position head(Position like) {
+        try (TopicSearch search = new TopicSearch(settings)) {
+            return search.head().orElse(like);
+        }
+    }
+
+    /** A topic has no list of tables, so each is claimed before its first write. Like any source, it must be there. */
+    @Override
+    public List<TableName> tables() {
+        try (KafkaCluster cluster = new KafkaCluster(settings.cluster())) {
+            var unused = cluster.topicId(settings.topic());
+            return List.of();
+        }
+    }
+
+    @Override
+    public void requireContinues(Progress from) {
+        var unused = locate(from);
+    }
+
+    @Override
+    public SourceStream open(Progress from, Predicate<TableName> wanted) {
+        TopicPlace place = locate(from);
+        return new TopicStream(settings, place, new Unpacker(settings.topic(), place, from, wanted));
+    }
+
+    private TopicPlace locate(Progress from) {
+        try (TopicSearch search = new TopicSearch(settings)) {
+            return search.locate(from);
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package io.drainer.kafka.source;
+
+import io.drainer.checkpoint.Position;
+import io.drainer.model.Entry;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Where to read on: the content of an {@link Entry.Bookmark}.
+ *
+ * @param offset no run that starts before it is needed
+ * @param position where the next run must start, if nothing is missing from the topic
+ */
+record TopicPlace(String topicId, long offset, Position position) {
+    private static final Pattern TEXT = Pattern.compile("topic (\\S+) offset ([0-9]{1,18}) after (.*)", Pattern.DOTALL);
+
+    static TopicPlace parse(String text) {
+        Matcher fields = TEXT.matcher(text);
+        if (!fields.matches()) {
+            throw new DrainerException(
+                    ErrorCode.CHECKPOINT_UNUSABLE,
+                    "the checkpoint's source offset, '%s', is not one in a topic".formatted(text),
+                    "state the position with 'drainer checkpoint set'");
+        }
+        return new TopicPlace(fields.group(1), Long.parseLong(fields.group(2)), Position.parse(fields.group(3)));
+    }
+
+    @Override
+    public String toString() {
+        return "topic " + topicId + " offset " + offset + " after " + position;
+    }
+}

@@ -1,0 +1,70 @@
+package io.drainer.kafka.source;
+
+import com.google.common.base.Stopwatch;
+import io.drainer.kafka.KafkaCluster;
+import io.drainer.model.EntryOutput;
+import io.drainer.model.error.OutageException;
+import io.drainer.spi.SourceStream;
+import java.time.Duration;
+import java.util.Optional;
+
+/** One consumer's life. The client reconnects by itself, so silence is questioned, to make an outage visible. */
+final class TopicStream implements SourceStream {
+    private static final Duration LONGEST_SILENCE = Duration.ofSeconds(3);
+
+    private final String topic;
+    private final String topicId;
+    private final KafkaCluster cluster;
+    private final Partition partition;
+    private final Unpacker unpacker;
+    private final Stopwatch silence = Stopwatch.createStarted();
+
+    private boolean closed;
+
+    TopicStream(KafkaSourceSettings settings, TopicPlace place, Unpacker unpacker) {
+        this.topic = settings.topic();
+        this.topicId = place.topicId();
+        this.unpacker = unpacker;
+        this.cluster = new KafkaCluster(settings.cluster());
+        try {
+            this.partition = new Partition(cluster, topic, Duration.ofMillis(500));
+        } catch (RuntimeException e) {
+            cluster.close();
+            throw e;
+        }
+        partition.seek(place.offset());
+    }
+
+    /**
+     * Never says that the upstream is idle, because a topic also ends where its publisher is dead or behind. An offset
+     * that the topic no longer has is an outage here, and the position check then says what became of it.
+     */
+    @Override
+    public synchronized boolean poll(EntryOutput output) {
+        for (Partition.Found found : partition.poll()) {
+            unpacker.accept(found, output);
+            silence.reset().start();
+        }
+        if (silence.elapsed().compareTo(LONGEST_SILENCE) > 0) {
+            if (!cluster.topicId(topic).equals(Optional.of(topicId))) {
+                throw new OutageException("topic " + topic + " was deleted", null);
+            }
+            var unused = partition.end();
+            silence.reset().start();
+        }
+        return false;
+    }
+
+    @Override
+    public void close() {
+        partition.interrupt();
+        cluster.close();
+        // The consumer is for one thread at a time.
+        synchronized (this) {
+            if (!closed) {
+                closed = true;
+                partition.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package io.drainer.kafka.source;
+
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.EntryOutput;
+import io.drainer.model.Progress;
+import io.drainer.relay.Message;
+import io.drainer.relay.MessageReader;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a topic's messages into this node's stream. Each run must start where the last one ended. Transactions that the
+ * node's position includes are left out, and the last unit of each run carries the bookmark of the next.
+ */
+final class Unpacker {
+    private final String topic;
+    private final String topicId;
+    private final Position applied;
+    private final MessageReader reader;
+
+    private Position expected;
+    private String upstreamId;
+    private boolean skipping;
+
+    /** The newest entry, which is written only once it is known whether the bookmark goes before it. */
+    private @Nullable Entry held;
+
+    Unpacker(String topic, TopicPlace place, Progress from, Predicate<TableName> wanted) {
+        this.topic = topic;
+        this.topicId = place.topicId();
+        this.expected = place.position();
+        this.applied = from.position();
+        this.upstreamId = from.upstreamId();
+        this.reader = new MessageReader(wanted);
+    }
+
+    void accept(Partition.Found found, EntryOutput output) {
+        Message message = found.message();
+        if (message.from() != null) {
+            begin(message.from(), found.offset(), output);
+        }
+        reader.read(message, entry -> take(entry, output));
+        if (message.end() != null) {
+            expected = message.end().position();
+            output.write(new Entry.Bookmark(new TopicPlace(topicId, found.offset() + 1, expected).toString()));
+            output.write(held != null ? held : new Entry.Advance(expected));
+            held = null;
+        }
+    }
+
+    private void begin(Progress from, long offset, EntryOutput output) {
+        if (!from.position().equals(expected)) {
+            throw TopicSearch.otherHistory(
+                    "topic %s jumps from %s to %s at offset %d, as it does when the publishing node's position is set"
+                            .formatted(topic, expected, from.position(), offset));
+        }
+        if (!from.upstreamId().isEmpty() && !from.upstreamId().equals(upstreamId)) {
+            take(new Entry.Bind(from.upstreamId()), output);
+        }
+    }
+
+    private void take(Entry entry, EntryOutput output) {
+        if (entry instanceof Entry.Begin begin) {
+            skipping = applied.covers(begin.id().position());
+        } else if (entry instanceof Entry.Bind bind) {
+            upstreamId = bind.upstreamId();
+        }
+        if (skipping) {
+            skipping = !entry.endsUnit();
+            return;
+        }
+        if (held != null) {
+            output.write(held);
+        }
+        held = entry;
+    }
+}

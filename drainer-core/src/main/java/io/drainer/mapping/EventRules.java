@@ -1,0 +1,81 @@
+package io.drainer.mapping;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.collect.Sets;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.mysql.ddl.Statements;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The event filters. Every rule that matches a table counts. A database is tested with an empty table name. */
+final class EventRules {
+    private record Rule(Selector source, Set<FilterEvent> events, List<Pattern> statements) {}
+
+    private final List<Rule> rules = new ArrayList<>();
+    private final Shadows shadows;
+
+    EventRules(FilterSettings settings, Shadows shadows) {
+        this.shadows = shadows;
+        for (FilterSettings.MigrateRule migrate : settings.migrateRules()) {
+            Selector source = Selector.of(migrate.source(), settings.caseSensitive());
+            for (FilterSettings.EventRule rule : migrate.eventRules()) {
+                rules.add(new Rule(
+                        source,
+                        rule.ignoreEvents().stream()
+                                .flatMap(name -> FilterEvent.named(name).stream())
+                                .collect(toImmutableSet()),
+                        rule.ignoreSql().stream()
+                                .map(text -> NamePattern.regex(text, "ignore-sql"))
+                                .toList()));
+            }
+        }
+    }
+
+    Set<FilterEvent> ignored(TableName table) {
+        return matching(table).flatMap(rule -> rule.events().stream()).collect(Sets.toImmutableEnumSet());
+    }
+
+    /** Whether the downstream table may hold rows that the upstream has removed. */
+    boolean keepsRows(TableName table) {
+        return ignoresAny(table, FilterEvent.REMOVALS);
+    }
+
+    /** Whether it gathers such rows in the course of ordinary work, and is not just guarded against accidents. */
+    boolean keepsHistory(TableName table) {
+        return ignoresAny(table, FilterEvent.PURGES);
+    }
+
+    /** Whether any table may have outlived its source downstream. */
+    boolean ignoresDrops() {
+        return rules.stream()
+                .map(Rule::events)
+                .anyMatch(events ->
+                        events.contains(FilterEvent.DROP_TABLE) || events.contains(FilterEvent.DROP_DATABASE));
+    }
+
+    private boolean ignoresAny(TableName table, Set<FilterEvent> removals) {
+        Set<FilterEvent> ignored = ignored(table);
+        return !ignored.contains(FilterEvent.INSERT) && !Collections.disjoint(ignored, removals);
+    }
+
+    boolean ignoresSomeText(TableName table) {
+        return matching(table).anyMatch(rule -> !rule.statements().isEmpty());
+    }
+
+    boolean ignoresText(TableName table, Entry.Sql sql) {
+        return matching(table)
+                .flatMap(rule -> rule.statements().stream())
+                .anyMatch(pattern -> pattern.matcher(Statements.text(sql)).find());
+    }
+
+    private Stream<Rule> matching(TableName table) {
+        List<TableName> names = shadows.withBases(table);
+        return rules.stream().filter(rule -> names.stream().anyMatch(rule.source()::matches));
+    }
+}

@@ -1,0 +1,29 @@
+package io.drainer.mapping;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The filters and routes of {@code [syncer]}, as the user wrote them.
+ *
+ * @param caseSensitive applies to the migrate rules only; the name filters always ignore case
+ */
+public record FilterSettings(
+        List<String> doDatabases,
+        List<TablePattern> doTables,
+        List<String> ignoreSchemas,
+        List<TablePattern> ignoreTables,
+        List<MigrateRule> migrateRules,
+        boolean caseSensitive,
+        boolean syncDdl) {
+    public static final FilterSettings EVERYTHING =
+            new FilterSettings(List.of(), List.of(), List.of(), List.of(), List.of(), false, true);
+
+    public record TablePattern(String schema, String table) {}
+
+    /** One {@code table-migrate-rule}. An empty table means the whole schema; a null target keeps the names. */
+    public record MigrateRule(TablePattern source, @Nullable TablePattern target, List<EventRule> eventRules) {}
+
+    /** One {@code binlog-filter-rule}. */
+    public record EventRule(List<String> ignoreEvents, List<String> ignoreSql) {}
+}

@@ -1,0 +1,102 @@
+package io.drainer.mapping;
+
+import io.drainer.checkpoint.Position;
+import io.drainer.model.ColumnBudget;
+import io.drainer.model.Entry;
+import io.drainer.model.EntryOutput;
+import io.drainer.model.RowChange;
+import io.drainer.model.TableLayout;
+import io.drainer.model.error.DrainerException;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Applies a {@link Filter} to a change stream. */
+final class FilterStage implements EntryOutput {
+    private record Routed(Filter.Verdict verdict, TableLayout downstream) {}
+
+    private final Filter filter;
+    private final Function<Entry.Sql, List<Entry.Sql>> statements;
+    private final EntryOutput next;
+    /** A source repeats the instance of a layout, and later stages recognise one fastest if we do too. */
+    private final IdentityHashMap<TableLayout, Routed> layouts = new IdentityHashMap<>();
+
+    private final ColumnBudget budget = new ColumnBudget(layouts::clear);
+
+    private @Nullable Position transaction;
+
+    FilterStage(Filter filter, Function<Entry.Sql, List<Entry.Sql>> statements, EntryOutput next) {
+        this.statements = statements;
+        this.filter = filter;
+        this.next = next;
+    }
+
+    @Override
+    public void write(Entry entry) {
+        if (entry instanceof Entry.Rows rows) {
+            writeRows(rows);
+        } else if (entry instanceof Entry.Sql sql) {
+            filtered(sql).forEach(next::write);
+        } else {
+            if (entry instanceof Entry.Begin begin) {
+                transaction = begin.id().position();
+            }
+            next.write(entry);
+        }
+    }
+
+    @Override
+    public long mark() {
+        return next.mark();
+    }
+
+    @Override
+    public void rewind(long mark) {
+        next.rewind(mark);
+    }
+
+    private void writeRows(Entry.Rows rows) {
+        Routed routed = layouts.get(rows.table());
+        if (routed == null) {
+            routed = route(rows.table());
+            budget.makeRoom(rows.table().columns().size());
+            layouts.put(rows.table(), routed);
+        }
+        Filter.Verdict verdict = routed.verdict();
+        if (!verdict.included()) {
+            return;
+        }
+        TableLayout layout = routed.downstream();
+        if (verdict.ignored().isEmpty()) {
+            next.write(new Entry.Rows(layout, rows.cascades(), rows.changes()));
+            return;
+        }
+        List<RowChange> kept = new ArrayList<>(rows.changes());
+        kept.removeIf(change -> verdict.ignored().contains(event(change)));
+        if (!kept.isEmpty()) {
+            next.write(new Entry.Rows(layout, rows.cascades(), kept));
+        }
+    }
+
+    private Routed route(TableLayout layout) {
+        Filter.Verdict verdict = filter.verdict(layout.name());
+        return new Routed(verdict, new TableLayout(verdict.target(), layout.columns(), layout.keys()));
+    }
+
+    private List<Entry.Sql> filtered(Entry.Sql sql) {
+        try {
+            return statements.apply(sql);
+        } catch (DrainerException e) {
+            throw transaction == null ? e : e.in(transaction);
+        }
+    }
+
+    private static FilterEvent event(RowChange change) {
+        if (change instanceof RowChange.Insert) {
+            return FilterEvent.INSERT;
+        }
+        return change instanceof RowChange.Update ? FilterEvent.UPDATE : FilterEvent.DELETE;
+    }
+}

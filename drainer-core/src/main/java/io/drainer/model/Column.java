@@ -1,0 +1,39 @@
+package io.drainer.model;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column as the upstream describes it.
+ *
+ * @param name null where the stream has no names, so that columns are matched by position
+ * @param size the precision of a DECIMAL, the bits of a BIT, the most bytes of a CHAR, VARCHAR or BLOB; otherwise, or
+ *     if unknown, 0
+ * @param scale the fraction digits of a DECIMAL, TIME, DATETIME or TIMESTAMP; otherwise 0
+ * @param collation MySQL's id of a collation of the character set that the values of a CHAR, VARCHAR or BLOB are in
+ *     (63 for binary); otherwise, or if unknown, 0
+ * @param members those of an ENUM or a SET, in their order; otherwise, or if unknown, none
+ */
+public record Column(
+        @Nullable String name,
+        ColumnType type,
+        boolean unsigned,
+        long size,
+        int scale,
+        int collation,
+        List<String> members) {
+    /** Stands in a member for a character that the source cannot tell. */
+    public static final char UNKNOWN = '\uFFFD';
+
+    public Column {
+        members = List.copyOf(members);
+    }
+
+    public Column(@Nullable String name, ColumnType type, boolean unsigned, long size, int scale, int collation) {
+        this(name, type, unsigned, size, scale, collation, List.of());
+    }
+
+    public Column withMembers(List<String> known) {
+        return new Column(name, type, unsigned, size, scale, collation, known);
+    }
+}

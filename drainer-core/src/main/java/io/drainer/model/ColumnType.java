@@ -1,0 +1,29 @@
+package io.drainer.model;
+
+/** A column's type, as far as a change stream tells it. */
+public enum ColumnType {
+    TINYINT,
+    SMALLINT,
+    MEDIUMINT,
+    INT,
+    BIGINT,
+    FLOAT,
+    DOUBLE,
+    DECIMAL,
+    BIT,
+    YEAR,
+    DATE,
+    TIME,
+    DATETIME,
+    TIMESTAMP,
+    /** CHAR or BINARY. Values may lack their padding. */
+    CHAR,
+    /** VARCHAR or VARBINARY. */
+    VARCHAR,
+    /** BLOB or TEXT of any size. */
+    BLOB,
+    ENUM,
+    SET,
+    JSON,
+    GEOMETRY
+}

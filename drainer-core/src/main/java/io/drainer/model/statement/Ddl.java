@@ -1,0 +1,185 @@
+package io.drainer.model.statement;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.mysql.ddl.SqlEditor;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** What a logged statement is, and the objects that it names. Tokens say where it can be edited. */
+public sealed interface Ddl {
+    /** For each table that the statement renames, the name that it ends with and the name that it began with. */
+    default Map<TableName, TableName> renames() {
+        if (this instanceof ChangeTable change && change.newName() != null) {
+            return Map.of(change.newName().value(), change.table().value());
+        }
+        return this instanceof Rename rename ? rename.origins(UnaryOperator.identity()) : Map.of();
+    }
+
+    /** The first word of a statement. */
+    enum Verb {
+        CREATE,
+        ALTER,
+        DROP
+    }
+
+    /** The objects of a database. Each constant is its SQL keyword. */
+    enum ObjectType {
+        TABLE,
+        VIEW,
+        SEQUENCE,
+        PROCEDURE,
+        FUNCTION,
+        LIBRARY,
+        EVENT;
+
+        /** Whether its name is in the name space of tables, which filters and claims are about. */
+        public boolean isTableLike() {
+            return this == TABLE || this == VIEW || this == SEQUENCE;
+        }
+    }
+
+    /**
+     * CREATE, ALTER or DROP DATABASE.
+     *
+     * @param spelling empty where ALTER DATABASE means the default database
+     * @param conditional has IF EXISTS or IF NOT EXISTS
+     * @param readOnly the value of a READ ONLY option, or empty
+     */
+    record Database(
+            Verb verb,
+            String name,
+            List<Token> spelling,
+            boolean conditional,
+            @Nullable String characterSet,
+            @Nullable String collation,
+            List<Token> readOnly)
+            implements Ddl {}
+
+    /**
+     * CREATE TABLE, without a query.
+     *
+     * @param parents the tables that its foreign keys refer to
+     * @param columnsEnd where a table option can be added; null with LIKE
+     * @param startTransaction the option that marks the first half of a CREATE TABLE ... SELECT, or empty
+     */
+    record CreateTable(
+            Token keyword,
+            boolean conditional,
+            Name table,
+            @Nullable Name like,
+            List<Name> parents,
+            @Nullable Token columnsEnd,
+            boolean statesCharacterSet,
+            List<Token> startTransaction)
+            implements Ddl {
+        /** Where a character set can be added; null unless the table takes its database's. */
+        public @Nullable Token inheritsAfter() {
+            return statesCharacterSet ? null : columnsEnd;
+        }
+    }
+
+    /**
+     * A statement that changes one existing table.
+     *
+     * @param partner the plain table of an EXCHANGE PARTITION
+     * @param reusesColumnName gives a column the name that another had, so data may move under an unchanged definition
+     */
+    record ChangeTable(
+            Change change,
+            Name table,
+            @Nullable Name newName,
+            @Nullable Name partner,
+            List<Name> parents,
+            boolean reusesColumnName)
+            implements Ddl {}
+
+    /** The changes that have to be told apart. */
+    enum Change {
+        ALTER,
+        TRUNCATE,
+        CREATE_INDEX,
+        DROP_INDEX,
+        ADD_PARTITION,
+        DROP_PARTITION,
+        TRUNCATE_PARTITION,
+        /** DISCARD or IMPORT TABLESPACE. */
+        REPLACE_FILES
+    }
+
+    /** RENAME TABLE. Its moves happen in order. */
+    record Rename(List<Move> moves) implements Ddl {
+        /** For each table that moves, the name that it ends with and the name that it began with. */
+        public Map<TableName, TableName> origins(UnaryOperator<TableName> foldCase) {
+            Map<TableName, TableName> origins = new LinkedHashMap<>();
+            for (Move move : moves) {
+                TableName from = foldCase.apply(move.from().value());
+                origins.put(foldCase.apply(move.to().value()), requireNonNullElse(origins.remove(from), from));
+            }
+            return origins;
+        }
+    }
+
+    record Move(Name from, Name to) {}
+
+    record Drop(ObjectType type, Token keyword, boolean conditional, List<Name> names) implements Ddl {}
+
+    /**
+     * CREATE or ALTER of an object other than a table.
+     *
+     * @param newName of an event that it renames
+     * @param definer the whole DEFINER clause, or empty
+     * @param security the word after SQL SECURITY; null for objects that have none
+     * @param status ENABLE or DISABLE; null except for events
+     * @param bodyStart the offset from which other objects may be mentioned
+     */
+    record Define(
+            Verb verb,
+            ObjectType type,
+            Name name,
+            @Nullable Name newName,
+            List<Token> definer,
+            @Nullable Option security,
+            @Nullable Option status,
+            int bodyStart)
+            implements Ddl {}
+
+    /**
+     * A one-word option that a statement may leave out.
+     *
+     * @param value empty if it is left out
+     * @param token the word, or else the token that the option would follow
+     */
+    record Option(String value, Token token) {
+        /** Sets it, with the words that introduce it if it was left out. */
+        public void set(SqlEditor editor, String introduction, String newValue) {
+            if (value.isEmpty()) {
+                editor.insertAfter(token, introduction + newValue);
+            } else if (!value.equals(newValue)) {
+                editor.replace(List.of(token), newValue);
+            }
+        }
+    }
+
+    record CreateTrigger(Name name, Name table) implements Ddl {}
+
+    /**
+     * A statement that writes rows.
+     *
+     * @param table null unless it plainly writes to just one
+     */
+    record Write(@Nullable TableName table) implements Ddl {}
+
+    /**
+     * A statement that changes nothing that is replicated.
+     *
+     * @param kind its first words. The rest may hold a password.
+     */
+    record Irrelevant(String kind) implements Ddl {}
+
+    record Unknown() implements Ddl {}
+}

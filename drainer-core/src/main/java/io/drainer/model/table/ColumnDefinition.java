@@ -1,0 +1,55 @@
+package io.drainer.model.table;
+
+import io.drainer.model.ColumnType;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column of a real table. {@code size} and {@code scale} mean what they do in {@link Column}.
+ *
+ * @param declaration its type as the server prints it, such as {@code enum('a','b')}
+ * @param type null for a type that we do not know
+ * @param charset null unless the column holds text; so is {@code collation}
+ * @param virtual whether it is generated and not stored
+ * @param autoUpdated whether it has ON UPDATE CURRENT_TIMESTAMP
+ */
+public record ColumnDefinition(
+        String name,
+        String declaration,
+        @Nullable ColumnType type,
+        boolean unsigned,
+        long size,
+        int scale,
+        @Nullable String charset,
+        @Nullable String collation,
+        boolean nullable,
+        boolean generated,
+        boolean virtual,
+        boolean autoIncrement,
+        boolean autoUpdated) {
+    public static final Pattern MEMBER = Pattern.compile("x?'(?:[^']|'')*+'");
+
+    /** Those of an ENUM or a SET, as the literals that the server prints. */
+    public List<String> members() {
+        return MEMBER.matcher(declaration).results().map(MatchResult::group).toList();
+    }
+
+    public ColumnDefinition withDeclaration(String exact) {
+        return new ColumnDefinition(
+                name,
+                exact,
+                type,
+                unsigned,
+                size,
+                scale,
+                charset,
+                collation,
+                nullable,
+                generated,
+                virtual,
+                autoIncrement,
+                autoUpdated);
+    }
+}

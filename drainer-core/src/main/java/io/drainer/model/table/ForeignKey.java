@@ -1,0 +1,44 @@
+package io.drainer.model.table;
+
+import io.drainer.checkpoint.TableName;
+import java.util.Map;
+
+/**
+ * A foreign key. It <em>acts</em> on a delete or an update if its rule for that changes the child's rows.
+ *
+ * @param columns each of the child's columns with the parent's that it refers to, in lower case
+ */
+public record ForeignKey(
+        TableName child, String name, TableName parent, Map<String, String> columns, Action onDelete, Action onUpdate) {
+    /** What a change of the parent does to the child's rows. */
+    public enum Action {
+        NONE,
+        CASCADE,
+        SET_NULL;
+
+        public static Action ofRule(String rule) {
+            return switch (rule) {
+                case "CASCADE" -> CASCADE;
+                case "SET NULL" -> SET_NULL;
+                default -> NONE;
+            };
+        }
+    }
+
+    public boolean actsOnDelete() {
+        return onDelete != Action.NONE;
+    }
+
+    public boolean actsOnUpdate() {
+        return onUpdate != Action.NONE;
+    }
+
+    public boolean acts() {
+        return actsOnDelete() || actsOnUpdate();
+    }
+
+    /** Whether the two would change the same rows in the same way, if they joined the same tables. */
+    public boolean actsLike(ForeignKey other) {
+        return onDelete == other.onDelete && onUpdate == other.onUpdate && columns.equals(other.columns);
+    }
+}

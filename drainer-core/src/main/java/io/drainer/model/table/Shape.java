@@ -1,0 +1,113 @@
+package io.drainer.model.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Iterables;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import io.drainer.model.ColumnType;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What a row event does not say of its table: as a rule the names of the columns, and the members of an ENUM or a SET.
+ * Values go by place and members by number, so where two tables differ in shape, rows are stored without an error and
+ * mean something else.
+ */
+public record Shape(List<Slot> slots) {
+    /** Unlike that of any table. */
+    public static final Shape NONE = new Shape(List.of());
+
+    /**
+     * One column.
+     *
+     * @param members as the catalog declares them, such as {@code enum('a','b')}; empty for any other type
+     */
+    public record Slot(String name, String members) {
+        /** Names of columns mean the same in any letter case. */
+        String key() {
+            return name.toLowerCase(Locale.ROOT);
+        }
+
+        /** Whether each of the other's members is one of these, under the same number. */
+        boolean keepsMembersOf(Slot other) {
+            return other.members.isEmpty()
+                    || members.equals(other.members)
+                    || members.startsWith(other.members.substring(0, other.members.length() - 1) + ",");
+        }
+    }
+
+    public Shape {
+        slots = List.copyOf(slots);
+    }
+
+    public static Shape of(TableDefinition table) {
+        return new Shape(table.columns().stream()
+                .map(column -> new Slot(
+                        column.name(),
+                        column.type() == ColumnType.ENUM || column.type() == ColumnType.SET
+                                ? column.declaration()
+                                : ""))
+                .toList());
+    }
+
+    /**
+     * Why values of the upstream's table would be misplaced in the downstream's, as a clause that names both.
+     *
+     * @param byName whether the rows come with the names of their columns
+     */
+    public static Optional<String> obstacle(TableDefinition upstream, TableDefinition downstream, boolean byName) {
+        return of(upstream)
+                .misfitIn(of(downstream), byName)
+                .map(what -> "the downstream table %s does not fit the upstream's %s: %s"
+                        .formatted(downstream.name(), upstream.name(), what));
+    }
+
+    /** Types, and further columns at the end, are no misfit here, since a row event shows those. */
+    public Optional<String> misfitIn(Shape target, boolean byName) {
+        for (int place = 0; place < slots.size(); place++) {
+            Slot slot = slots.get(place);
+            int namesake = target.placeOf(slot.key(), place);
+            if (!byName && namesake >= 0 && namesake != place) {
+                return Optional.of(
+                        "%s is its column %d and the upstream's column %d, and columns are matched by position"
+                                .formatted(slot.name, namesake + 1, place + 1));
+            }
+            if (!byName && namesake < 0 && place < target.slots.size()) {
+                return Optional.of("its column %d is %s and the upstream's is %s, and columns are matched by position"
+                        .formatted(place + 1, target.slots.get(place).name, slot.name));
+            }
+            if (namesake >= 0 && !target.slots.get(namesake).keepsMembersOf(slot)) {
+                String members = target.slots.get(namesake).members;
+                return Optional.of("its column %s is %s, and the upstream's is %s"
+                        .formatted(slot.name, members.isEmpty() ? "of another type" : members, slot.members));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private int placeOf(String key, int likely) {
+        return likely < slots.size() && slots.get(likely).key().equals(key)
+                ? likely
+                : Iterables.indexOf(slots, slot -> slot.key().equals(key));
+    }
+
+    /** Leaves out some columns, and the members of others. The names are in lower case. */
+    public Shape without(Set<String> columns, Set<String> membersOf) {
+        return new Shape(slots.stream()
+                .filter(slot -> !columns.contains(slot.key()))
+                .map(slot -> membersOf.contains(slot.key()) ? new Slot(slot.name, "") : slot)
+                .toList());
+    }
+
+    /** Stands for the shape where many are kept. */
+    public long digest() {
+        Hasher hasher = Hashing.murmur3_128().newHasher();
+        for (Slot slot : slots) {
+            hasher.putString(slot.key() + '\0' + slot.members + '\0', UTF_8);
+        }
+        return hasher.hash().asLong();
+    }
+}

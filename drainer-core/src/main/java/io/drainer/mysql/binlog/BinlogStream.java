@@ -1,0 +1,97 @@
+package io.drainer.mysql.binlog;
+
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.EntryOutput;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.OutageException;
+import io.drainer.mysql.binlog.event.Assembler;
+import io.drainer.mysql.binlog.event.Event;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.spi.SourceStream;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A dump that follows the binlog, as a change stream. */
+final class BinlogStream implements SourceStream {
+    /** How much one poll takes in, so that its caller gets to publish and report during a backlog. */
+    private static final int POLL_BYTES = 1 << 20;
+
+    private final BinlogServer upstream;
+    private final SideConnections lookups;
+    private final Assembler assembler;
+    private final Dump dump;
+    private final boolean hidesCascades;
+
+    private Entry.@Nullable Bind bind;
+    private volatile boolean closed;
+
+    /** Takes the connection over. */
+    BinlogStream(BinlogServer upstream, Endpoint endpoint, Progress from, Predicate<TableName> wanted) {
+        this.upstream = upstream;
+        String uuid = upstream.uuid();
+        bind = uuid.equals(from.upstreamId()) ? null : new Entry.Bind(uuid);
+        hidesCascades = !upstream.logsCascades();
+        lookups = new SideConnections(endpoint, upstream.ddlGlobals());
+        assembler = new Assembler(from, wanted, lookups);
+        dump = Dump.start(upstream, from.position(), true);
+    }
+
+    @Override
+    public boolean poll(EntryOutput output) {
+        try {
+            long taken = 0;
+            do {
+                Event event = next();
+                if (bind != null) {
+                    output.write(bind);
+                    bind = null;
+                }
+                assembler.accept(event, output);
+                taken += event.length();
+            } while (taken < POLL_BYTES && dump.hasArrived());
+            return dump.isIdle();
+        } catch (OutOfMemoryError e) {
+            // An event is allocated in one piece, so failing to leaves the heap as it was.
+            throw new DrainerException(
+                    ErrorCode.UNDECODABLE_EVENT,
+                    "the heap of %d MiB has no room for the next binlog event of %s"
+                            .formatted(Runtime.getRuntime().maxMemory() >> 20, upstream.name()),
+                    "start Java with an -Xmx of several times the largest row",
+                    e);
+        }
+    }
+
+    /** An XID that stayed pending would keep the node waiting for rows that the upstream is free to purge. */
+    @Override
+    public List<Entry> passOver(Position transaction) {
+        return assembler.failedXaCommit().orElseGet(() -> SourceStream.super.passOver(transaction));
+    }
+
+    @Override
+    public boolean hidesCascades() {
+        return hidesCascades;
+    }
+
+    private Event next() {
+        if (closed) {
+            throw new OutageException("the stream from " + upstream.name() + " was closed", null);
+        }
+        Event event = dump.next();
+        if (event == null) {
+            throw new OutageException(upstream.name() + " ended the binlog dump", null);
+        }
+        return event;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        upstream.abort();
+        lookups.abort();
+    }
+}

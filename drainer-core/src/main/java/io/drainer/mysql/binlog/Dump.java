@@ -1,0 +1,180 @@
+package io.drainer.mysql.binlog;
+
+import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.Position;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.OutageException;
+import io.drainer.mysql.binlog.event.BinlogCursor;
+import io.drainer.mysql.binlog.event.Event;
+import io.drainer.mysql.server.SqlFailures;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.SocketTimeoutException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** One run through a server's binlog, as verified events. It ends with the connection that it was started on. */
+final class Dump {
+    private static final Duration HEARTBEAT = Duration.ofSeconds(1);
+    private static final Duration SILENCE = Duration.ofSeconds(10);
+
+    /** No heartbeat is sent while the server opens one file after another to find where a GTID set ends. */
+    private static final Duration FIRST_SILENCE = Duration.ofSeconds(60);
+
+    /** We stop reading while the relay log is full, and the server must not take that for a dead link too soon. */
+    private static final Duration SERVER_PATIENCE = Duration.ofHours(1);
+
+    private static final int CANNOT_READ_BINLOG = 1236;
+    private static final int UNKNOWN_ERROR = 1105;
+
+    private final String server;
+    private final DumpChannel channel;
+    private final BinlogCursor cursor;
+    private final InputStream restOfEvent = new RestOfEvent();
+    private boolean started;
+
+    /** The offset to pass over events up to, where the server could not be asked to start there. */
+    private long skipTo;
+
+    private Dump(String server, DumpChannel channel, Position after) {
+        this.server = server;
+        this.channel = channel;
+        cursor = new BinlogCursor(after instanceof BinlogOffset);
+        skipTo = after instanceof BinlogOffset offset && offset.offset() > DumpRequest.MAX_OFFSET ? offset.offset() : 0;
+    }
+
+    /**
+     * Takes the connection over; nothing but closing it is possible afterwards.
+     *
+     * @param follow whether to wait for new transactions at the end of the binlog
+     */
+    static Dump start(BinlogServer upstream, Position after, boolean follow) {
+        // A server ends an older dump of the same replica, so every dump is a replica of its own.
+        UUID replica = UUID.randomUUID();
+        int replicaId = (int) replica.getLeastSignificantBits() | 1 << 30;
+        if (replicaId == (int) upstream.serverId()) {
+            replicaId ^= 1;
+        }
+        // Variables go by two names, before and since MySQL 8.0.26. NONE holds only until a file states its checksum.
+        upstream.execute("""
+                SET @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE',
+                    @master_heartbeat_period = %1$s, @source_heartbeat_period = %1$s,
+                    @slave_uuid = '%2$s', @replica_uuid = '%2$s', SESSION net_write_timeout = %3$s
+                """.formatted(HEARTBEAT.toNanos(), replica, SERVER_PATIENCE.toSeconds()));
+        try {
+            DumpChannel channel = new DumpChannel(upstream.socket());
+            channel.setTimeout(FIRST_SILENCE);
+            channel.send(DumpRequest.encode(after, follow, replicaId));
+            return new Dump(upstream.name(), channel, after);
+        } catch (IOException e) {
+            throw outage(upstream.name(), e);
+        }
+    }
+
+    /** Waits for the next event, or returns null if the server has ended the dump. */
+    @Nullable
+    Event next() {
+        Event event = read();
+        while (skipTo != 0 && event != null) {
+            if (event.endOffset() == skipTo) {
+                skipTo = 0;
+            } else if (event.endOffset() > skipTo || cursor.isIdle()) {
+                throw new DrainerException(
+                        ErrorCode.WRONG_UPSTREAM,
+                        "no event starts at %s:%d".formatted(event.file(), skipTo),
+                        "choose the start of a transaction with `drainer checkpoint set`");
+            }
+            event = read();
+        }
+        return event;
+    }
+
+    /** Whether {@link #next} would return without waiting. */
+    boolean hasArrived() {
+        try {
+            return channel.hasArrived();
+        } catch (IOException e) {
+            throw outage(server, e);
+        }
+    }
+
+    /** Whether the last event said that the server has nothing more for now. */
+    boolean isIdle() {
+        return cursor.isIdle();
+    }
+
+    private @Nullable Event read() {
+        cursor.finishEvent();
+        try {
+            byte[] bytes = channel.read();
+            if (!started) {
+                started = true;
+                channel.setTimeout(SILENCE);
+            }
+            return bytes == null ? null : cursor.next(bytes, restOfEvent);
+        } catch (IOException e) {
+            throw outage(server, e);
+        } catch (SQLException e) {
+            throw refusal(e);
+        }
+    }
+
+    /** Its readers take an {@link IOException} for damage, so it reports a lost connection as an outage. */
+    private final class RestOfEvent extends InputStream {
+        @Override
+        public int read() {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+        }
+
+        @Override
+        public int read(byte[] target, int start, int length) {
+            try {
+                channel.readOn(target, start, length);
+                return length;
+            } catch (IOException e) {
+                throw outage(server, e);
+            }
+        }
+    }
+
+    private static OutageException outage(String server, IOException failure) {
+        String cause = failure instanceof SocketTimeoutException ? "it sends no heartbeat" : failure.getMessage();
+        return new OutageException(server + " is unavailable: " + cause, failure);
+    }
+
+    /** The server has one code for nearly all that ends a dump, so only its words tell the cases apart. */
+    private RuntimeException refusal(SQLException failure) {
+        String words = SqlFailures.describe(failure);
+        if (failure.getErrorCode() == UNKNOWN_ERROR
+                || words.contains("same server_uuid")
+                || words.contains("memory allocation failed")) {
+            return new OutageException(server + " ended the binlog dump: " + words, failure);
+        }
+        if (failure.getErrorCode() != CANNOT_READ_BINLOG) {
+            return SqlFailures.translate(server, failure);
+        }
+        if (words.contains("purged") || words.contains("Could not find first log file")) {
+            return new DrainerException(
+                    ErrorCode.POSITION_PURGED,
+                    "%s has purged binlogs that this node needs (%s)".formatted(server, words),
+                    PositionCheck.AFTER_A_PURGE,
+                    failure);
+        }
+        return new DrainerException(
+                ErrorCode.WRONG_UPSTREAM,
+                "%s cannot send its binlog from this node's position (%s)".formatted(server, words),
+                GtidModes.remedy(words)
+                        .orElse(
+                                "remove the cause that the server names, or choose another position with `drainer checkpoint set`"),
+                failure);
+    }
+
+    /** Whether the server held back a transaction only because it was logged under another gtid_mode. */
+    static boolean isGtidModeRefusal(DrainerException fault) {
+        return fault.problem().contains("Cannot replicate") && fault.problem().contains("GTID_MODE");
+    }
+}

@@ -1,0 +1,74 @@
+package io.drainer.mysql.binlog;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.io.LittleEndianDataOutputStream;
+import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.GtidSet;
+import io.drainer.checkpoint.Position;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/** Encodes the commands that ask a server for its binlog. */
+final class DumpRequest {
+    /** The most that the command for a file and offset can name. */
+    static final long MAX_OFFSET = 0xFFFF_FFFFL;
+
+    private static final int BINLOG_DUMP = 0x12;
+    private static final int BINLOG_DUMP_GTID = 0x1E;
+    private static final int NON_BLOCKING = 1;
+    private static final long TAGGED_FORMAT = 1;
+
+    private DumpRequest() {}
+
+    static byte[] encode(Position after, boolean follow, int replicaId) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        LittleEndianDataOutputStream command = new LittleEndianDataOutputStream(bytes);
+        if (after instanceof BinlogOffset offset) {
+            command.write(BINLOG_DUMP);
+            command.writeInt((int) (offset.offset() > MAX_OFFSET ? BinlogOffset.FIRST_EVENT : offset.offset()));
+            command.writeShort(follow ? 0 : NON_BLOCKING);
+            command.writeInt(replicaId);
+            command.write(offset.file().getBytes(UTF_8));
+        } else {
+            byte[] held = encode((GtidSet) after);
+            command.write(BINLOG_DUMP_GTID);
+            command.writeShort(follow ? 0 : NON_BLOCKING);
+            command.writeInt(replicaId);
+            command.writeInt(0); // no file name: given one, the server would not refuse to dump across a purge
+            command.writeLong(BinlogOffset.FIRST_EVENT);
+            command.writeInt(held.length);
+            command.write(held);
+        }
+        return bytes.toByteArray();
+    }
+
+    /** In the format of MySQL 8.3 only if there are tags, since older servers do not know it. */
+    private static byte[] encode(GtidSet set) throws IOException {
+        Map<GtidSet.Origin, List<GtidSet.Interval>> members = set.intervals();
+        boolean tagged =
+                members.keySet().stream().anyMatch(origin -> !origin.tag().isEmpty());
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        LittleEndianDataOutputStream encoded = new LittleEndianDataOutputStream(bytes);
+        long count = members.size();
+        encoded.writeLong(tagged ? TAGGED_FORMAT << 56 | count << 8 | TAGGED_FORMAT : count);
+        for (var member : members.entrySet()) {
+            GtidSet.Origin origin = member.getKey();
+            encoded.writeLong(Long.reverseBytes(origin.server().getMostSignificantBits()));
+            encoded.writeLong(Long.reverseBytes(origin.server().getLeastSignificantBits()));
+            if (tagged) {
+                encoded.write(origin.tag().length() << 1);
+                encoded.write(origin.tag().getBytes(US_ASCII));
+            }
+            encoded.writeLong(member.getValue().size());
+            for (GtidSet.Interval interval : member.getValue()) {
+                encoded.writeLong(interval.first());
+                encoded.writeLong(interval.last() + 1);
+            }
+        }
+        return bytes.toByteArray();
+    }
+}

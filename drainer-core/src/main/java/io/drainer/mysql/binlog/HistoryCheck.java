@@ -1,0 +1,101 @@
+package io.drainer.mysql.binlog;
+
+import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.Position;
+import io.drainer.model.TransactionId;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.binlog.event.Event;
+import io.drainer.mysql.binlog.event.EventType;
+import io.drainer.mysql.server.Endpoint;
+import org.jspecify.annotations.Nullable;
+
+/** The part of the position check that has to look into the binlog. Each look uses up a connection. */
+final class HistoryCheck {
+    private final Endpoint endpoint;
+
+    HistoryCheck(Endpoint endpoint) {
+        this.endpoint = endpoint;
+    }
+
+    /**
+     * A server that was reset, and has grown past our position since, passes every test of sets and sizes. But its
+     * transaction at our position committed at another time.
+     */
+    void requireSameTransaction(TransactionId last) {
+        BinlogServer upstream = BinlogServer.connect(endpoint);
+        try {
+            if (isPurged(upstream, last.position())
+                    || TransactionReader.find(upstream, last).isPresent()) {
+                return;
+            }
+            throw anotherHistory(upstream, last, null);
+        } catch (DrainerException e) {
+            // A purge may have overtaken us. If it took more than this transaction, the dump will say so.
+            if (e.code() == ErrorCode.POSITION_PURGED || Dump.isGtidModeRefusal(e)) {
+                return;
+            }
+            throw last.position() instanceof BinlogOffset && isGarbage(e) ? anotherHistory(upstream, last, e) : e;
+        } finally {
+            upstream.abort();
+        }
+    }
+
+    /**
+     * A server sends whatever lies at an offset, be it the middle of a transaction or of an event. Reading it also
+     * shows whether the server holds it back for its gtid_mode.
+     */
+    void requireBoundary(BinlogOffset position) {
+        BinlogServer upstream = BinlogServer.connect(endpoint);
+        try {
+            Dump dump = Dump.start(upstream, position, false);
+            Event event = dump.next();
+            while (event != null && (event.type().describesFile() || event.type() == EventType.HEARTBEAT)) {
+                event = dump.next();
+            }
+            if (event == null
+                    || event.type().beginsTransaction()
+                    || event.type() == EventType.INCIDENT
+                    || position.offset() == BinlogOffset.FIRST_EVENT) {
+                return;
+            }
+        } catch (DrainerException e) {
+            throw isGarbage(e) && !Dump.isGtidModeRefusal(e) ? noBoundary(upstream, position, e) : e;
+        } finally {
+            upstream.abort();
+        }
+        throw noBoundary(upstream, position, null);
+    }
+
+    private static boolean isPurged(BinlogServer upstream, Position position) {
+        return position instanceof BinlogOffset
+                ? !position.covers(upstream.files().get(0).start())
+                : upstream.purged().covers(position);
+    }
+
+    /** Whether the server, or we, could make no sense of what lies at an offset. */
+    private static boolean isGarbage(DrainerException fault) {
+        return fault.code() == ErrorCode.UNDECODABLE_EVENT || fault.code() == ErrorCode.WRONG_UPSTREAM;
+    }
+
+    private static DrainerException anotherHistory(
+            BinlogServer upstream, TransactionId last, @Nullable Throwable cause) {
+        return new DrainerException(
+                ErrorCode.WRONG_UPSTREAM,
+                "%s has another history: its transaction at %s is not the one, committed at %s, that this node holds, so it was reset or restored"
+                        .formatted(upstream.name(), last.position(), last.commitTime()),
+                "point [source] at a server with the original history, or reload the tables and name the position of"
+                        + " that copy with `drainer checkpoint set`",
+                cause);
+    }
+
+    private static DrainerException noBoundary(
+            BinlogServer upstream, BinlogOffset position, @Nullable Throwable cause) {
+        return new DrainerException(
+                ErrorCode.WRONG_UPSTREAM,
+                "position %s is not at a transaction boundary in the binlog of %s".formatted(position, upstream.name()),
+                "find the start of a Gtid or Anonymous_Gtid event with SHOW BINLOG EVENTS IN '%s', and name it with `drainer checkpoint set` (on a first start, with `start` in [source])"
+                        .formatted(position.file()),
+                cause);
+    }
+}

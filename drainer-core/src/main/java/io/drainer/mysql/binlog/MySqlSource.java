@@ -1,0 +1,102 @@
+package io.drainer.mysql.binlog;
+
+import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.CommitTimestamp;
+import io.drainer.checkpoint.GtidSet;
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Progress;
+import io.drainer.mysql.binlog.MySqlSourceSettings.Start;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.spi.Source;
+import io.drainer.spi.SourceStream;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * A MySQL server, 8.0 or later, read through its row binlog. The kind of a node's position decides whether it is read by
+ * GTID or by file and offset, whatever the server's gtid_mode has become since.
+ */
+public final class MySqlSource implements Source {
+    private final Endpoint endpoint;
+    private final Start start;
+
+    public MySqlSource(MySqlSourceSettings settings) {
+        endpoint = settings.endpoint();
+        start = settings.start();
+    }
+
+    @Override
+    public String location() {
+        return endpoint.address();
+    }
+
+    @Override
+    public String id() {
+        try (BinlogServer upstream = BinlogServer.connect(endpoint)) {
+            return upstream.uuid();
+        }
+    }
+
+    @Override
+    public Progress configuredStart() {
+        try (BinlogServer upstream = BinlogServer.connect(endpoint)) {
+            return Progress.at(upstream.uuid(), resolveStart(upstream));
+        }
+    }
+
+    private Position resolveStart(BinlogServer upstream) {
+        if (start instanceof Start.At at) {
+            return at.position();
+        }
+        boolean byGtid = upstream.gtidMode().equals("ON");
+        if (start instanceof Start.Earliest) {
+            return byGtid ? upstream.purged() : upstream.files().get(0).start();
+        }
+        return byGtid ? upstream.executed() : upstream.end();
+    }
+
+    @Override
+    public Position head(Position like) {
+        if (like instanceof CommitTimestamp) {
+            throw PositionCheck.wrongKind(like);
+        }
+        try (BinlogServer upstream = BinlogServer.connect(endpoint)) {
+            return like instanceof GtidSet ? upstream.executed() : upstream.end();
+        }
+    }
+
+    @Override
+    public List<TableName> tables() {
+        try (BinlogServer upstream = BinlogServer.connect(endpoint)) {
+            return upstream.tables();
+        }
+    }
+
+    @Override
+    public void requireContinues(Progress from) {
+        try (BinlogServer upstream = BinlogServer.connect(endpoint)) {
+            PositionCheck.require(upstream, from);
+        }
+        HistoryCheck history = new HistoryCheck(endpoint);
+        if (from.last() != null) {
+            history.requireSameTransaction(from.last());
+        }
+        if (from.position() instanceof BinlogOffset offset) {
+            history.requireBoundary(offset);
+        }
+    }
+
+    @Override
+    public SourceStream open(Progress from, Predicate<TableName> wanted) {
+        BinlogServer upstream = BinlogServer.connect(endpoint);
+        try {
+            // Once more, on the connection that will stream: the address may lead to another server by now.
+            PositionCheck.require(upstream, from);
+            return new BinlogStream(upstream, endpoint, from, wanted);
+        } catch (RuntimeException e) {
+            upstream.abort();
+            throw e;
+        }
+    }
+}

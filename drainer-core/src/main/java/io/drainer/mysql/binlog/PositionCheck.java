@@ -1,0 +1,152 @@
+package io.drainer.mysql.binlog;
+
+import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.GtidSet;
+import io.drainer.checkpoint.Position;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.binlog.BinlogServer.BinlogFile;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * Decides, from a server's GTID sets or its list of binlogs, whether it continues a node's progress: it must be the
+ * node's upstream or a promoted replica of it, hold all that the node holds, and still have all that the node needs.
+ */
+final class PositionCheck {
+    static final String AFTER_A_PURGE = "point [source] at a replica that still has those binlogs, or restore them;"
+            + " or reload the tables and name the position of that copy with `drainer checkpoint set` (on a first"
+            + " start, with `start` in [source])";
+
+    static final String AFTER_A_LOSS = "if it is a lagging replica, let it catch up; otherwise point [source] at a"
+            + " server with the full history, or reload the tables and name the position of that copy with"
+            + " `drainer checkpoint set`";
+
+    private final BinlogServer upstream;
+    private final Progress from;
+
+    private PositionCheck(BinlogServer upstream, Progress from) {
+        this.upstream = upstream;
+        this.from = from;
+    }
+
+    static void require(BinlogServer upstream, Progress from) {
+        PositionCheck check = new PositionCheck(upstream, from);
+        if (from.position() instanceof GtidSet held) {
+            check.byGtid(held);
+        } else if (from.position() instanceof BinlogOffset offset) {
+            check.byOffset(offset);
+        } else {
+            throw wrongKind(from.position());
+        }
+    }
+
+    static DrainerException wrongKind(Position position) {
+        return new DrainerException(
+                ErrorCode.WRONG_UPSTREAM,
+                "position %s is a TiDB commit ts, but the upstream is a MySQL server".formatted(position),
+                "use another node-id for this upstream, or name a GTID set or a file:offset with"
+                        + " `drainer checkpoint set`");
+    }
+
+    private void byGtid(GtidSet held) {
+        GtidSet executed = upstream.executed();
+        GtidSet lacking = held.minus(executed);
+        if (isAnotherServer() && lacking.equals(held) && !hasTransactionsOfOurUpstream(executed)) {
+            throw anotherServer("and shares no transaction with it");
+        }
+        String mode = upstream.gtidMode();
+        if (!mode.equals("ON")) {
+            throw new DrainerException(
+                    ErrorCode.WRONG_UPSTREAM,
+                    "the position is a GTID set, but %s has gtid_mode=%s".formatted(upstream.name(), mode),
+                    "set gtid_mode=ON there, or name a file:offset with `drainer checkpoint set`");
+        }
+        if (!lacking.isEmpty()) {
+            throw new DrainerException(
+                    ErrorCode.WRONG_UPSTREAM,
+                    "%s lacks transactions that this node already holds: %s".formatted(upstream.name(), lacking),
+                    AFTER_A_LOSS);
+        }
+        GtidSet purged = upstream.purged();
+        GtidSet missing = purged.minus(held);
+        if (!missing.isEmpty()) {
+            throw purged("transactions that this node has not received: " + missing);
+        }
+        requirePrepared(purged::covers);
+    }
+
+    private boolean hasTransactionsOfOurUpstream(GtidSet executed) {
+        return executed.intervals().keySet().stream()
+                .anyMatch(origin -> origin.server().toString().equals(from.upstreamId()));
+    }
+
+    private void byOffset(BinlogOffset position) {
+        if (isAnotherServer()) {
+            throw anotherServer("and a file and offset (%s) mean nothing on another server, even on a promoted replica"
+                    .formatted(position));
+        }
+        List<BinlogFile> files = upstream.files();
+        BinlogOffset oldest = files.get(0).start();
+        BinlogFile newest = files.get(files.size() - 1);
+        Optional<BinlogFile> file = files.stream()
+                .filter(each -> each.name().equals(position.file()))
+                .findAny();
+        // Even if the position was the very end of its file: with the file gone, nothing can show that.
+        if (file.isEmpty() && stem(position).equals(stem(oldest)) && oldest.covers(position)) {
+            throw purged("the binlog from %s up to %s, where its oldest file begins".formatted(position, oldest));
+        }
+        if (file.isEmpty() || file.get().size() < position.offset()) {
+            BinlogFile nearest = file.orElse(newest);
+            throw new DrainerException(
+                    ErrorCode.WRONG_UPSTREAM,
+                    "%s lacks the binlog up to position %s: it has %s to %s, and %s ends at offset %d"
+                            .formatted(
+                                    upstream.name(),
+                                    position,
+                                    oldest.file(),
+                                    newest.name(),
+                                    nearest.name(),
+                                    nearest.size()),
+                    "correct a mistyped position; if the server was reset or restored, reload the tables and name the"
+                            + " position of that copy with `drainer checkpoint set`");
+        }
+        requirePrepared(prepare -> !prepare.covers(oldest));
+    }
+
+    private static String stem(BinlogOffset position) {
+        return position.file().substring(0, position.file().lastIndexOf('.'));
+    }
+
+    private void requirePrepared(Predicate<Position> isPurged) {
+        List<String> lost = from.prepared().entrySet().stream()
+                .filter(prepared -> isPurged.test(prepared.getValue().position()))
+                .map(prepared ->
+                        prepared.getKey() + " at " + prepared.getValue().position())
+                .sorted()
+                .toList();
+        if (!lost.isEmpty()) {
+            throw purged(
+                    "the rows of prepared XA transactions whose outcome this node awaits: " + String.join("; ", lost));
+        }
+    }
+
+    private boolean isAnotherServer() {
+        return !from.upstreamId().isEmpty() && !from.upstreamId().equals(upstream.uuid());
+    }
+
+    private DrainerException anotherServer(String detail) {
+        return new DrainerException(
+                ErrorCode.WRONG_UPSTREAM,
+                "%s is server %s, not server %s that this node's position belongs to, %s"
+                        .formatted(upstream.name(), upstream.uuid(), from.upstreamId(), detail),
+                "point [source] at the right server, use another node-id, or bind this node to the new server with"
+                        + " `drainer checkpoint set`");
+    }
+
+    private DrainerException purged(String what) {
+        return new DrainerException(ErrorCode.POSITION_PURGED, upstream.name() + " has purged " + what, AFTER_A_PURGE);
+    }
+}

@@ -1,0 +1,74 @@
+package io.drainer.mysql.binlog;
+
+import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.GtidSet;
+import io.drainer.model.TransactionId;
+import io.drainer.model.error.OutageException;
+import io.drainer.mysql.binlog.event.Event;
+import io.drainer.mysql.binlog.event.EventType;
+import io.drainer.mysql.binlog.event.GtidEvent;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Reads one past transaction through a dump that never waits for new ones. */
+final class TransactionReader {
+    private final Dump dump;
+    private final GtidEvent start;
+    private final long bodyLength;
+
+    private TransactionReader(Dump dump, GtidEvent start, long bodyLength) {
+        this.dump = dump;
+        this.start = start;
+        this.bodyLength = bodyLength;
+    }
+
+    /** Takes the connection over. Empty if the server has no transaction at that position, or another one. */
+    static Optional<TransactionReader> find(BinlogServer upstream, TransactionId id) {
+        Optional<TransactionReader> found = id.position() instanceof BinlogOffset end
+                ? byOffset(upstream, end, id.length())
+                : byGtid(upstream, (GtidSet) id.position());
+        // Without an original commit time each replica has only its own, and there is nothing to compare.
+        return found.filter(reader -> reader.start.commitMicros() == id.commitMicros()
+                || (reader.start.originalMicros() == 0 && id.position() instanceof GtidSet));
+    }
+
+    private static Optional<TransactionReader> byOffset(BinlogServer upstream, BinlogOffset end, long length) {
+        Dump dump = Dump.start(upstream, new BinlogOffset(end.file(), end.offset() - length), false);
+        return next(dump).filter(reader -> reader.start.transactionLength() == length);
+    }
+
+    private static Optional<TransactionReader> byGtid(BinlogServer upstream, GtidSet gtid) {
+        Dump dump = Dump.start(upstream, upstream.executed().minus(gtid), false);
+        // Others come first only if they are logged and their commit is still under way.
+        Optional<TransactionReader> found = next(dump);
+        while (found.isPresent() && !gtid.equals(found.get().start.gtid())) {
+            found = next(dump);
+        }
+        return found;
+    }
+
+    private static Optional<TransactionReader> next(Dump dump) {
+        for (Event event = dump.next(); event != null; event = dump.next()) {
+            if (event.type().beginsTransaction()) {
+                GtidEvent start = GtidEvent.read(event);
+                return Optional.of(new TransactionReader(dump, start, start.transactionLength() - event.length()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Hands over the events that follow the GTID event. */
+    void readBody(Consumer<Event> events) {
+        long left = bodyLength;
+        while (left > 0) {
+            Event event = dump.next();
+            if (event == null) {
+                throw new OutageException("the upstream ended a binlog dump inside a transaction", null);
+            }
+            if (event.type() != EventType.HEARTBEAT) {
+                left -= event.length();
+                events.accept(event);
+            }
+        }
+    }
+}

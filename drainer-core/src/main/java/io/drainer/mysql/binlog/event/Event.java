@@ -1,0 +1,117 @@
+package io.drainer.mysql.binlog.event;
+
+import static io.drainer.mysql.binlog.event.MalformedEventException.require;
+
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One event, with a whole header, and the place in the binlog that follows it. Of a long one only the head is read at
+ * first. The rest takes memory only if the {@link #body} is asked for, so a row outside the filter can have any size.
+ */
+public final class Event {
+    static final int HEADER_LENGTH = 19;
+    static final int TYPE_AT = 4;
+    static final int LENGTH_AT = 9;
+    static final int END_OFFSET_AT = 13;
+    static final int FLAGS_AT = 17;
+    static final int CHECKSUM_LENGTH = 4;
+
+    private static final int IGNORABLE = 0x80;
+    private static final int MAX_WHOLE_LENGTH = 1 << 20;
+    private static final int HEAD_LENGTH = 256;
+
+    private byte[] bytes;
+    private @Nullable EventTail tail;
+    private final int bodyEnd;
+    private final String file;
+    private final long endOffset;
+
+    /** @param tail null if the bytes are the whole event */
+    Event(byte[] bytes, @Nullable EventTail tail, int bodyEnd, String file, long endOffset) {
+        this.bytes = bytes;
+        this.tail = tail;
+        this.bodyEnd = bodyEnd;
+        this.file = file;
+        this.endOffset = endOffset;
+    }
+
+    /** How many bytes to read at first of an event of this length. */
+    public static int lengthOfHead(long length) {
+        return length > MAX_WHOLE_LENGTH ? HEAD_LENGTH : (int) length;
+    }
+
+    public EventType type() {
+        return EventType.of(typeCode());
+    }
+
+    int typeCode() {
+        return bytes[TYPE_AT] & 0xFF;
+    }
+
+    /** With header and checksum. */
+    public int length() {
+        return (int) ByteReader.littleEndian(bytes, LENGTH_AT, 4);
+    }
+
+    /** After a rotation, the new file. */
+    public String file() {
+        return file;
+    }
+
+    /** Where the next event starts. */
+    public long endOffset() {
+        return endOffset;
+    }
+
+    /** When the statement began, in Unix seconds. */
+    long seconds() {
+        return ByteReader.littleEndian(bytes, 0, 4);
+    }
+
+    /** Whether the server allows a reader that does not know this event to pass over it. */
+    boolean isIgnorable() {
+        return (bytes[FLAGS_AT] & IGNORABLE) != 0;
+    }
+
+    /** Whether it can be kept while later events are read. */
+    boolean isWhole() {
+        return tail == null;
+    }
+
+    /** The body, or at least its first few fields. */
+    ByteReader head() {
+        return new ByteReader(bytes, HEADER_LENGTH, Math.min(bodyEnd, bytes.length));
+    }
+
+    ByteReader body() {
+        EventTail rest = tail;
+        if (rest != null) {
+            int known = bytes.length;
+            bytes = Arrays.copyOf(bytes, bodyEnd);
+            require(rest.read(bytes, known, bodyEnd - known) == bodyEnd - known, "an event was passed over too soon");
+            rest.finish();
+            tail = null;
+        }
+        return head();
+    }
+
+    /** The body from where a reader of the {@link #head} stands, as it arrives. */
+    InputStream streamFrom(ByteReader head) {
+        return tail == null ? head.stream() : new SequenceInputStream(head.stream(), tail);
+    }
+
+    /** The length of what {@link #streamFrom} gives. */
+    int bytesAfter(ByteReader head) {
+        return head.remaining() + Math.max(0, bodyEnd - bytes.length);
+    }
+
+    /** Passes over what has not been read. Only then is a long event known to match its checksum. */
+    void finish() {
+        if (tail != null) {
+            tail.finish();
+        }
+    }
+}

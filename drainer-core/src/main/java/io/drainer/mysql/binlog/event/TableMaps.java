@@ -1,0 +1,66 @@
+package io.drainer.mysql.binlog.event;
+
+import io.drainer.checkpoint.TableName;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * The tables that the current statement has announced. Every statement repeats their descriptions, so each is decoded
+ * once and known again by its bytes. A table id would not do: the server reuses ids after a restart.
+ */
+final class TableMaps {
+    private static final int MAX_CACHED_BYTES = 16 << 20;
+
+    private final Predicate<TableName> wanted;
+    private final Map<Long, Optional<TableMap>> announced = new HashMap<>();
+    private final Map<ByteBuffer, Optional<TableMap>> decoded = new HashMap<>();
+    private long cachedBytes;
+
+    TableMaps(Predicate<TableName> wanted) {
+        this.wanted = wanted;
+    }
+
+    void announce(Event event) {
+        ByteReader body = event.body();
+        long id = body.littleEndian(6);
+        body.skip(2); // flags
+        ByteBuffer description = body.view();
+        Optional<TableMap> table = decoded.get(description);
+        if (table == null) {
+            table = TableMap.read(body, wanted);
+            remember(description, table);
+        }
+        announced.put(id, table);
+    }
+
+    private void remember(ByteBuffer description, Optional<TableMap> table) {
+        if (cachedBytes > MAX_CACHED_BYTES) {
+            decoded.clear();
+            cachedBytes = 0;
+        }
+        decoded.put(description, table);
+        cachedBytes += estimateBytes(description, table);
+    }
+
+    /** Empty for a table that is not wanted. */
+    Optional<TableMap> get(long id) {
+        Optional<TableMap> table = announced.get(id);
+        if (table == null) {
+            throw new MalformedEventException("rows belong to a table that was not announced");
+        }
+        return table;
+    }
+
+    void endStatement() {
+        announced.clear();
+    }
+
+    private static int estimateBytes(ByteBuffer description, Optional<TableMap> table) {
+        return 300
+                + description.capacity()
+                + table.map(map -> 100 * map.formats().size()).orElse(0);
+    }
+}

@@ -1,0 +1,65 @@
+package io.drainer.mysql.binlog.event;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.EntryOutput;
+import java.util.function.Predicate;
+
+/** Writes out what lies between the start and the end of a transaction. */
+final class TransactionBody {
+    private final TableMaps tables;
+    private final StatementReader statements;
+    private final Savepoints savepoints = new Savepoints();
+    private int serverVersion;
+
+    TransactionBody(Predicate<TableName> wanted, UpstreamLookups upstream) {
+        this.tables = new TableMaps(wanted);
+        this.statements = new StatementReader(wanted, upstream);
+    }
+
+    /** A transaction starts, which a server of this version has logged. */
+    void begin(int serverVersion) {
+        this.serverVersion = serverVersion;
+    }
+
+    void accept(Event event, EntryOutput output) {
+        switch (event.type()) {
+            case TABLE_MAP -> tables.announce(event);
+            case WRITE_ROWS, UPDATE_ROWS, PARTIAL_UPDATE_ROWS, DELETE_ROWS -> RowsEvent.decode(event, tables, output);
+            case QUERY, LOAD_QUERY -> statement(new QueryEvent(event), output);
+            case CONTEXT -> {}
+            default -> requireIgnorable(event);
+        }
+    }
+
+    /** Forgets what held for one transaction only. */
+    void reset() {
+        tables.endStatement();
+        savepoints.clear();
+    }
+
+    static void requireIgnorable(Event event) {
+        if (event.type() == EventType.INCIDENT) {
+            throw new MalformedEventException(
+                    "the upstream logged an incident, so changes are missing from its binlog");
+        }
+        if (event.type() != EventType.UNKNOWN) {
+            throw new MalformedEventException(
+                    "an event of type %s is out of place; a transaction lacks its start or its end"
+                            .formatted(event.type()));
+        }
+        if (!event.isIgnorable()) {
+            throw new MalformedEventException("an event has the unknown type " + event.typeCode());
+        }
+    }
+
+    private void statement(QueryEvent query, EntryOutput output) {
+        switch (query.kind()) {
+            case SAVEPOINT -> savepoints.set(query.argument(), output);
+            case ROLLBACK_TO -> savepoints.rollBackTo(query.argument(), output);
+            case OTHER -> output.write(statements.read(query, serverVersion));
+            case XA_START, XA_END -> {}
+            case BEGIN, COMMIT, ROLLBACK, XA_COMMIT, XA_ROLLBACK ->
+                throw new MalformedEventException(query.kind() + " is out of place");
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package io.drainer.mysql.checks.binlog;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Strings;
+import com.google.common.primitives.Ints;
+import com.google.common.primitives.Longs;
+import io.drainer.model.error.Phrases;
+import io.drainer.mysql.checks.Wording;
+import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.spi.Check;
+import io.drainer.spi.Verdict;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A node that stays down for longer than the upstream keeps its binlogs needs its tables reloaded. */
+public record RetentionCheck(CheckedServer upstream) implements Check {
+    private static final Duration ENOUGH = Duration.ofDays(1);
+    private static final Duration ADVISED = Duration.ofDays(7);
+    private static final String RDS_SETTING = "binlog retention hours";
+    private static final String RDS_FIX = Wording.sql(
+            "CALL mysql.rds_set_configuration('%s', %d)".formatted(RDS_SETTING, ADVISED.toHours()), "on the upstream");
+
+    @Override
+    public Verdict judge() {
+        // Amazon RDS and Aurora purge by a setting of their own, whatever the variables say.
+        Optional<String> rdsHours = rdsHours("SELECT name, value FROM mysql.rds_configuration")
+                .or(() -> rdsHours("CALL mysql.rds_show_configuration()"));
+        if (rdsHours.isPresent()) {
+            Integer hours = Ints.tryParse(rdsHours.get());
+            return hours == null
+                    ? Verdict.warn(
+                            "RDS's '%s' is not set, so binlogs are purged within minutes".formatted(RDS_SETTING),
+                            RDS_FIX)
+                    : judge(Duration.ofHours(hours), "RDS's '%s'".formatted(RDS_SETTING), RDS_FIX);
+        }
+        if (upstream.variable("basedir").startsWith("/rdsdbbin/")) {
+            return Verdict.warn(
+                    "the account may not read RDS's '%s', without which binlogs are purged within minutes"
+                            .formatted(RDS_SETTING),
+                    Wording.sql(
+                            "GRANT SELECT ON mysql.rds_configuration TO "
+                                    + upstream.grants().account(),
+                            "on the upstream"));
+        }
+        long seconds = number("binlog_expire_logs_seconds");
+        Duration kept = seconds > 0 ? Duration.ofSeconds(seconds) : Duration.ofDays(number("expire_logs_days"));
+        if (kept.isZero() || upstream.variable("binlog_expire_logs_auto_purge").equals("OFF")) {
+            return Verdict.pass("binlogs do not expire");
+        }
+        return judge(
+                kept,
+                seconds > 0 ? "binlog_expire_logs_seconds" : "expire_logs_days",
+                Wording.sql("SET PERSIST binlog_expire_logs_seconds = " + ADVISED.toSeconds(), "on the upstream"));
+    }
+
+    private Optional<String> rdsHours(String sql) {
+        return upstream
+                .tryList(sql, row -> Map.entry(row.getString(1), Strings.nullToEmpty(row.getString(2))))
+                .orElse(List.of())
+                .stream()
+                .filter(setting -> setting.getKey().equals(RDS_SETTING))
+                .map(Map.Entry::getValue)
+                .findFirst();
+    }
+
+    private long number(String variable) {
+        return requireNonNullElse(Longs.tryParse(upstream.variable(variable)), 0L);
+    }
+
+    private static Verdict judge(Duration kept, String setting, String fix) {
+        String time =
+                kept.toHours() > 0 ? Phrases.count(kept.toHours(), "hour") : Phrases.count(kept.toSeconds(), "second");
+        String message = "binlogs are kept for %s, by %s".formatted(time, setting);
+        return kept.compareTo(ENOUGH) >= 0
+                ? Verdict.pass(message)
+                : Verdict.warn(message + "; after a longer stop the tables have to be reloaded", fix);
+    }
+}

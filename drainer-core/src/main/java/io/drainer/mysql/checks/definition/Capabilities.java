@@ -1,0 +1,143 @@
+package io.drainer.mysql.checks.definition;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.SetMultimap;
+import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.facts.Grants;
+import io.drainer.mysql.ddl.TableFeatures.Feature;
+import io.drainer.mysql.server.SqlText;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Whether the downstream has what a definition names. It is asked about each thing once. */
+final class Capabilities {
+    private static final Set<Integer> UNKNOWN_CHARSET_OR_COLLATION = Set.of(1115, 1273);
+
+    private final CheckedServer downstream;
+    private final Map<Map.Entry<Feature, String>, Optional<Obstacle>> known = new HashMap<>();
+
+    Capabilities(CheckedServer downstream) {
+        this.downstream = downstream;
+    }
+
+    List<Obstacle> lacking(SetMultimap<Feature, String> features) {
+        return features.entries().stream()
+                .flatMap(each -> known
+                        .computeIfAbsent(
+                                Map.entry(each.getKey(), each.getValue()),
+                                unused -> ask(each.getKey(), each.getValue()))
+                        .stream())
+                .toList();
+    }
+
+    private Optional<Obstacle> ask(Feature feature, String value) {
+        // TiDB reads the clauses about storage, and ignores them.
+        if (downstream.version().isTidb() && feature != Feature.CHARSET && feature != Feature.COLLATE) {
+            return Optional.empty();
+        }
+        return switch (feature) {
+            case ENGINE -> engine(value);
+            case CHARSET -> text("the character set " + value, "CONVERT('' USING %s)".formatted(value));
+            case COLLATE ->
+                text(
+                        "the collation " + value,
+                        "CONVERT('' USING %s) COLLATE `%s`".formatted(value.replaceFirst("_.*", ""), value));
+            case SRID ->
+                unlessListed(
+                        "st_spatial_reference_systems WHERE srs_id",
+                        value,
+                        Obstacle.of(
+                                lacks("the spatial reference system " + value),
+                                "run CREATE SPATIAL REFERENCE SYSTEM downstream, with what information_schema.st_spatial_reference_systems shows upstream"));
+            case TABLESPACE ->
+                value.startsWith("innodb_")
+                        ? Optional.empty()
+                        : unlessListed(
+                                "tablespaces_extensions WHERE tablespace_name",
+                                value,
+                                Obstacle.mendedBySql(
+                                        lacks("the tablespace " + value), "CREATE TABLESPACE " + SqlText.quote(value)));
+            case PARSER ->
+                unlessListed(
+                        "plugins WHERE plugin_status = 'ACTIVE' AND plugin_name",
+                        value,
+                        Obstacle.of(
+                                lacks("the full-text parser " + value),
+                                "install and enable the parser's plugin downstream"));
+            case ENCRYPTION -> value.equals("y") ? keyring() : Optional.empty();
+            case DIRECTORY ->
+                downstream.grants().hasGlobal("FILE")
+                        ? Optional.empty()
+                        : Optional.of(Obstacle.needsAnotherDefinition(
+                                "has a DATA DIRECTORY, which takes the FILE privilege"));
+            case ROW_FORMAT, KEY_BLOCK_SIZE, PRIMARY -> Optional.empty();
+        };
+    }
+
+    private static String lacks(String thing) {
+        return "needs %s, which the downstream lacks".formatted(thing);
+    }
+
+    private Optional<Obstacle> engine(String name) {
+        if (Splitter.on(',')
+                .trimResults()
+                .splitToStream(downstream.variable("disabled_storage_engines"))
+                .anyMatch(name::equalsIgnoreCase)) {
+            return Optional.of(Obstacle.needsAnotherDefinition(
+                    "needs the engine %s, which is among the downstream's disabled_storage_engines".formatted(name)));
+        }
+        return unlessListed(
+                "engines WHERE support IN ('YES', 'DEFAULT') AND engine",
+                name,
+                Obstacle.of(
+                        lacks("the engine " + name),
+                        "enable the engine in the downstream's options and restart it, or leave its tables out with [[syncer.ignore-table]]"));
+    }
+
+    /** By using it, since servers list some under other names, and TiDB may take more than it lists. */
+    private Optional<Obstacle> text(String thing, String expression) {
+        return downstream
+                .attempt("SELECT " + expression)
+                .filter(error -> UNKNOWN_CHARSET_OR_COLLATION.contains(error.getErrorCode()))
+                .map(error -> Obstacle.needsAnotherDefinition(lacks(thing)));
+    }
+
+    /** A server that is too old to have the view is given the benefit of the doubt. */
+    private Optional<Obstacle> unlessListed(String viewAndColumn, String value, Obstacle obstacle) {
+        return downstream
+                .tryList("SELECT 1 FROM information_schema." + viewAndColumn + " = ?", row -> true, value)
+                .filter(List::isEmpty)
+                .map(none -> obstacle);
+    }
+
+    private Optional<Obstacle> keyring() {
+        Grants grants = downstream.grants();
+        if (downstream.isOn("table_encryption_privilege_check")
+                && !grants.hasGlobal("TABLE_ENCRYPTION_ADMIN")
+                && !grants.hasGlobal("SUPER")) {
+            return Optional.of(Obstacle.mendedBySql(
+                    "is encrypted, and the downstream has table_encryption_privilege_check on",
+                    "GRANT TABLE_ENCRYPTION_ADMIN ON *.* TO " + grants.account()));
+        }
+        Obstacle none = Obstacle.needsAnotherDefinition("is encrypted, and the downstream has no keyring");
+        if (unlessListed("plugins WHERE plugin_status = 'ACTIVE' AND plugin_type", "KEYRING", none)
+                .isEmpty()) {
+            return Optional.empty();
+        }
+        String status = "performance_schema.keyring_component_status";
+        Optional<List<String>> component = downstream.tryList(
+                "SELECT status_value FROM " + status + " WHERE status_key = 'Component_status'",
+                row -> row.getString(1));
+        if (component.isEmpty()) {
+            return Optional.of(new Obstacle(
+                    "is encrypted, and the account may not see whether the downstream has a keyring",
+                    "GRANT SELECT ON %s TO %s".formatted(status, grants.account()),
+                    true,
+                    false));
+        }
+        return component.get().contains("Active") ? Optional.empty() : Optional.of(none);
+    }
+}

@@ -1,0 +1,219 @@
+package io.drainer.mysql.checks.definition;
+
+import com.google.common.base.Strings;
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.SetMultimap;
+import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
+import io.drainer.model.Entry;
+import io.drainer.model.Value;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.Phrases;
+import io.drainer.model.statement.Ddl;
+import io.drainer.mysql.checks.Wording;
+import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.facts.Creations;
+import io.drainer.mysql.checks.facts.Creations.Creation;
+import io.drainer.mysql.checks.facts.Creations.Kind;
+import io.drainer.mysql.checks.facts.Inventory;
+import io.drainer.mysql.checks.facts.TableOutline;
+import io.drainer.mysql.ddl.Statements;
+import io.drainer.mysql.ddl.TableFeatures;
+import io.drainer.mysql.ddl.TableFeatures.Feature;
+import io.drainer.mysql.server.SqlText;
+import io.drainer.spi.Check;
+import io.drainer.spi.Verdict;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Whether the downstream would take the upstream's present definition of all that the node has yet to create there. */
+public final class DefinitionsCheck implements Check {
+    private static final String DISTRUST = "the downstream writes a binlog with log_bin_trust_function_creators off";
+    private static final String TRUST = "SET PERSIST log_bin_trust_function_creators = ON";
+    private static final Obstacle NEEDS_SUPER = Obstacle.mendedBySql("takes SUPER to create, since " + DISTRUST, TRUST);
+
+    private record Printed(String text, String sqlMode) {}
+
+    private final CheckedServer upstream;
+    private final CheckedServer downstream;
+    private final Filter filter;
+    private final Creations creations;
+    private final Map<TableName, TableOutline> outlines;
+    private final Capabilities capabilities;
+    private final Supplier<TableRules> tableRules;
+    private final ViewRules viewRules;
+    private final boolean grammarsDiffer;
+
+    public DefinitionsCheck(
+            CheckedServer upstream,
+            CheckedServer downstream,
+            Inventory inventory,
+            Filter filter,
+            Creations creations,
+            List<TableOutline> tables) {
+        this.upstream = upstream;
+        this.downstream = downstream;
+        this.filter = filter;
+        this.creations = creations;
+        outlines = Maps.uniqueIndex(tables, TableOutline::source);
+        capabilities = new Capabilities(downstream);
+        tableRules = Suppliers.memoize(() -> new TableRules(upstream, downstream));
+        viewRules = new ViewRules(upstream, downstream, inventory, filter, creations);
+        grammarsDiffer = !downstream.version().isTidb() && !downstream.version().equals(upstream.version());
+    }
+
+    @Override
+    public Verdict judge() {
+        Set<String> problems = new LinkedHashSet<>();
+        Set<String> statements = new LinkedHashSet<>();
+        Set<String> advice = new LinkedHashSet<>();
+        boolean fails = !creations.withoutDefinition().isEmpty();
+        if (fails) {
+            problems.add("the filter keeps CREATE TABLE from the downstream, and the copy finds no "
+                    + Phrases.list(creations.withoutDefinition()));
+            advice.add("create those tables downstream, empty");
+        }
+        for (Creation creation : creations.candidates()) {
+            for (Obstacle obstacle : obstacles(creation)) {
+                if (creations.isComing(creation)) {
+                    problems.add(creation + " " + obstacle.problem());
+                    (obstacle.isSql() ? statements : advice).add(obstacle.remedy());
+                    fails |= obstacle.certain();
+                }
+            }
+        }
+        if (distrustsFunctions() && !downstream.grants().hasGlobal("SUPER")) {
+            for (Ddl ddl : creations.backlog()) {
+                if (ddl instanceof Ddl.Define define
+                        && define.verb() == Ddl.Verb.CREATE
+                        && define.type() == Ddl.ObjectType.FUNCTION) {
+                    problems.add("the function %s %s".formatted(define.name().value(), NEEDS_SUPER.problem()));
+                    statements.add(TRUST);
+                    fails = true;
+                }
+            }
+        }
+        if (problems.isEmpty()) {
+            return Verdict.pass("the downstream has what the definitions that are still to come need");
+        }
+        String message = Phrases.list(problems, "; ");
+        String fix = statements.isEmpty()
+                ? String.join("; ", advice)
+                : Wording.sql(statements, String.join("; ", Iterables.concat(List.of("on the downstream"), advice)));
+        return fails ? Verdict.fail(message, fix) : Verdict.warn(message, fix);
+    }
+
+    private List<Obstacle> obstacles(Creation creation) {
+        Printed printed = print(creation).orElse(null);
+        if (printed == null) {
+            return creation.kind() == Kind.VIEW && creation.copied()
+                    ? viewRules.againstUnprinted(creation.source())
+                    : List.of();
+        }
+        List<Entry.Sql> routed;
+        try {
+            routed = filter.apply(
+                    Statements.printed(printed.text(), creation.source().schema(), printed.sqlMode()));
+        } catch (DrainerException refusal) {
+            return List.of(Obstacle.of("cannot be routed: " + refusal.problem(), refusal.remedy()));
+        }
+        if (routed.isEmpty()) {
+            return List.of();
+        }
+        List<Obstacle> obstacles = new ArrayList<>(
+                switch (creation.kind()) {
+                    case DATABASE -> againstDatabase(printed);
+                    case TABLE -> againstTable(creation, printed);
+                    case VIEW -> viewRules.against(creation, routed.get(0));
+                    case FUNCTION -> againstFunction(creation.source());
+                    case PROCEDURE, EVENT -> List.of();
+                });
+        if (grammarsDiffer) {
+            new Grammar(downstream).against(printed.text(), printed.sqlMode()).ifPresent(obstacles::add);
+        }
+        return obstacles;
+    }
+
+    /** A server with a binlog fears that a function would give its replicas another result. */
+    private boolean distrustsFunctions() {
+        return downstream.isOn("log_bin")
+                && !downstream.isOn("log_bin_trust_function_creators")
+                && !downstream.version().isTidb();
+    }
+
+    private List<Obstacle> againstFunction(TableName function) {
+        if (!distrustsFunctions()) {
+            return List.of();
+        }
+        if (!downstream.grants().hasGlobal("SUPER")) {
+            return List.of(NEEDS_SUPER);
+        }
+        return upstream.list(
+                """
+                SELECT 1 FROM information_schema.routines WHERE routine_schema = ? AND routine_name = ? AND routine_type = 'FUNCTION'
+                AND is_deterministic = 'NO' AND sql_data_access IN ('CONTAINS SQL', 'MODIFIES SQL DATA')""",
+                row -> Obstacle.mendedBySql("is not DETERMINISTIC, and " + DISTRUST, TRUST),
+                function.schema(),
+                function.table());
+    }
+
+    private List<Obstacle> againstDatabase(Printed database) {
+        return capabilities.lacking(
+                Multimaps.filterKeys(TableFeatures.of(database.text()), feature -> feature != Feature.ENCRYPTION));
+    }
+
+    private List<Obstacle> againstTable(Creation creation, Printed table) {
+        TableName name = creation.source();
+        SetMultimap<Feature, String> features = TableFeatures.of(table.text());
+        if (!capabilities
+                        .lacking(Multimaps.filterKeys(features, Feature.ENGINE::equals))
+                        .isEmpty()
+                && creations.takesAnyEngine(creation)) {
+            features.replaceValues(Feature.ENGINE, List.of("innodb"));
+        }
+        TableOutline outline = outlines.get(name);
+        return ImmutableList.<Obstacle>builder()
+                .addAll(capabilities.lacking(features))
+                .addAll(tableRules.get().against(name, features, outline == null ? 0 : outline.leastRowBytes()))
+                .build();
+    }
+
+    /** Empty if it has just been dropped, or if the account may not see it, which the check of privileges reports. */
+    private Optional<Printed> print(Creation creation) {
+        Kind kind = creation.kind();
+        String name =
+                kind == Kind.DATABASE ? SqlText.quote(creation.source().schema()) : SqlText.quote(creation.source());
+        boolean hasOwnMode = kind == Kind.FUNCTION || kind == Kind.PROCEDURE || kind == Kind.EVENT;
+        return upstream.tryList(
+                        "SHOW CREATE " + kind + " " + name,
+                        row -> new Printed(
+                                kind == Kind.VIEW
+                                        ? viewText(row)
+                                        : Strings.nullToEmpty(row.getString("Create " + kind)),
+                                hasOwnMode ? row.getString("sql_mode") : ""))
+                .map(rows -> rows.get(0))
+                .filter(printed -> !printed.text().isEmpty());
+    }
+
+    /** The server prints a view's query in the character set of the client that made it. */
+    private String viewText(ResultSet row) throws SQLException {
+        String collation = upstream.list(
+                        "SELECT id FROM information_schema.collations WHERE character_set_name = ? AND is_default = 'Yes'",
+                        id -> id.getString(1),
+                        row.getString("character_set_client"))
+                .get(0);
+        return Statements.text(
+                new Entry.Sql(new Value.Bytes(row.getBytes(2)), "", Map.of("character_set_client", collation)));
+    }
+}

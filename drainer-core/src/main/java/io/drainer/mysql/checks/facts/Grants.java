@@ -1,0 +1,169 @@
+package io.drainer.mysql.checks.facts;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.base.Ascii;
+import com.google.common.base.Splitter;
+import com.google.common.collect.HashMultimap;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.error.OutageException;
+import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.catalog.Catalog;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What the connected account may do. SHOW GRANTS is the one source that needs no privilege and includes those of the
+ * active roles, which the views of information_schema leave out.
+ */
+public final class Grants {
+    private static final int NO_GRANT_TABLES = 1290;
+    private static final String ALL = "ALL PRIVILEGES";
+    private static final String NAME = "(`(?:[^`]++|``)++`|\"(?:[^\"]++|\"\")++\"|[^\\s.`\"]++)";
+    private static final Pattern ON_COLUMNS =
+            Pattern.compile("[A-Za-z]+ ?\\((?:" + NAME.replace("\\s.", "\\s.,()") + "[, ]*+)++\\)");
+    private static final Pattern LINE = Pattern.compile(
+            "(GRANT|REVOKE) ([A-Za-z_, ]*?) ON " + NAME + "\\." + NAME + " (?:TO|FROM) .*", Pattern.DOTALL);
+    private static final Pattern ROLE_LINE = Pattern.compile("GRANT [`'\"]");
+
+    private record PatternGrant(Pattern databases, Set<String> privileges) {}
+
+    private final String account;
+    private final boolean ignoresCase;
+    private final Set<String> global = new HashSet<>();
+    private final List<PatternGrant> byPattern = new ArrayList<>();
+    private final Map<String, Set<String>> matchedByDatabase = new HashMap<>();
+    /** An empty table name stands for the database, here and in {@link #revoked}. */
+    private final SetMultimap<TableName, String> byName = HashMultimap.create();
+
+    private final SetMultimap<TableName, String> revoked = HashMultimap.create();
+    private boolean hasRoles;
+
+    /**
+     * Reads the lines of SHOW GRANTS.
+     *
+     * @param currentUser as CURRENT_USER() gives it
+     * @param wildcards whether % and _ in the name of a database are wildcards, as they are without partial_revokes
+     */
+    Grants(String currentUser, List<String> lines, boolean wildcards, boolean ignoresCase) {
+        int at = currentUser.lastIndexOf('@');
+        this.account = SqlText.quote(currentUser.substring(0, at)) + "@" + SqlText.quote(currentUser.substring(at + 1));
+        this.ignoresCase = ignoresCase;
+        for (String line : lines) {
+            hasRoles |= ROLE_LINE.matcher(line).lookingAt();
+            Matcher parts = LINE.matcher(line);
+            if (parts.matches()
+                    || parts.reset(ON_COLUMNS.matcher(line).replaceAll("")).matches()) {
+                add(parts, wildcards);
+            }
+        }
+    }
+
+    static Grants read(CheckedServer server) {
+        List<String> lines;
+        try {
+            lines = server.list("SHOW GRANTS", row -> row.getString(1));
+        } catch (OutageException e) {
+            if (!(e.getCause() instanceof SQLException cause && cause.getErrorCode() == NO_GRANT_TABLES)) {
+                throw e;
+            }
+            lines = List.of("GRANT " + ALL + " ON *.* TO everyone");
+        }
+        String user =
+                server.list("SELECT CURRENT_USER()", row -> row.getString(1)).get(0);
+        return new Grants(user, lines, !server.isOn("partial_revokes"), server.ignoresCase());
+    }
+
+    private void add(Matcher line, boolean wildcards) {
+        Set<String> privileges =
+                ImmutableSet.copyOf(Splitter.on(',').trimResults().split(Ascii.toUpperCase(line.group(2))));
+        boolean wholeDatabase = line.group(4).equals("*");
+        TableName name = fold(new TableName(unquote(line.group(3)), wholeDatabase ? "" : unquote(line.group(4))));
+        if (line.group(1).equals("REVOKE")) {
+            revoked.putAll(name, privileges);
+        } else if (line.group(3).equals("*")) {
+            global.addAll(privileges);
+        } else if (wholeDatabase && wildcards) {
+            byPattern.add(new PatternGrant(like(name.schema()), privileges));
+        } else {
+            byName.putAll(name, privileges);
+        }
+    }
+
+    private static String unquote(String name) {
+        String quote = name.substring(0, 1);
+        return "`\"".contains(quote) ? name.substring(1, name.length() - 1).replace(quote + quote, quote) : name;
+    }
+
+    private static Pattern like(String pattern) {
+        String expression = Pattern.compile("\\\\?+(.)", Pattern.DOTALL)
+                .matcher(pattern)
+                .replaceAll(symbol -> switch (symbol.group()) {
+                    case "%" -> ".*";
+                    case "_" -> ".";
+                    default -> Matcher.quoteReplacement(Pattern.quote(symbol.group(1)));
+                });
+        return Pattern.compile(expression, Pattern.DOTALL);
+    }
+
+    private TableName fold(TableName name) {
+        return Catalog.fold(name, ignoresCase);
+    }
+
+    /** Quoted for a GRANT. */
+    public String account() {
+        return account;
+    }
+
+    /** Whether roles are granted to it. They count only if they are active at login. */
+    public boolean hasRoles() {
+        return hasRoles;
+    }
+
+    /** The databases that are exempt from a global privilege, and so may be hidden in spite of it. */
+    public Set<String> partlyRevoked() {
+        return revoked.keySet().stream().map(TableName::schema).collect(toImmutableSet());
+    }
+
+    public boolean hasGlobal(String privilege) {
+        return holds(global, privilege);
+    }
+
+    /** Those of the privileges that are lacking on a table; for an empty table name, on the whole database. */
+    public List<String> lacking(List<String> privileges, TableName table) {
+        TableName name = fold(table);
+        TableName database = new TableName(name.schema(), "");
+        Set<String> granted = Sets.union(
+                Sets.union(byName.get(name), byName.get(database)),
+                matchedByDatabase.computeIfAbsent(name.schema(), this::matching));
+        return privileges.stream()
+                .filter(privilege -> !holds(granted, privilege)
+                        && (!hasGlobal(privilege) || holds(revoked.get(database), privilege)))
+                .toList();
+    }
+
+    private Set<String> matching(String database) {
+        return byPattern.stream()
+                .filter(grant -> grant.databases().matcher(database).matches())
+                .flatMap(grant -> grant.privileges().stream())
+                .collect(toImmutableSet());
+    }
+
+    public boolean has(String privilege, TableName table) {
+        return lacking(List.of(privilege), table).isEmpty();
+    }
+
+    private static boolean holds(Set<String> privileges, String privilege) {
+        return privileges.contains(privilege) || privileges.contains(ALL);
+    }
+}

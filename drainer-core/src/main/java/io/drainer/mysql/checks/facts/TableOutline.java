@@ -1,0 +1,59 @@
+package io.drainer.mysql.checks.facts;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.ColumnType;
+import io.drainer.model.table.Engine;
+import io.drainer.model.table.TableDefinition;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the checks keep of a {@link TablePair}. The traits are those of the downstream's table, or else of the one that it
+ * will get from the upstream; a table that neither side shows has none.
+ *
+ * @param upstreamEngine null if that side does not show the table; so is {@code downstreamEngine}
+ * @param leastRowBytes see {@link InnoDbPages#leastRowBytes}
+ */
+public record TableOutline(
+        TableName source,
+        TableName target,
+        @Nullable String upstreamEngine,
+        @Nullable String downstreamEngine,
+        boolean keyless,
+        boolean nonTransactional,
+        boolean hasJson,
+        int leastRowBytes) {
+
+    static TableOutline of(TablePair pair) {
+        TableDefinition upstream = pair.upstream();
+        TableDefinition downstream = pair.downstream();
+        TableDefinition table = downstream != null ? downstream : upstream;
+        boolean takesRows = table != null && table.storage() != Engine.BLACKHOLE && table.storage() != Engine.FEDERATED;
+        return new TableOutline(
+                pair.source(),
+                pair.target(),
+                upstream == null ? null : upstream.engine(),
+                downstream == null ? null : downstream.engine(),
+                table != null && takesRows && table.identity().isEmpty(),
+                table != null && takesRows && !table.transactional(),
+                table != null && table.columns().stream().anyMatch(column -> column.type() == ColumnType.JSON),
+                upstream == null ? 0 : InnoDbPages.leastRowBytes(upstream));
+    }
+
+    public boolean seenUpstream() {
+        return upstreamEngine != null;
+    }
+
+    public boolean seenDownstream() {
+        return downstreamEngine != null;
+    }
+
+    /** The targets that have a trait, in order. */
+    public static Set<TableName> targetsWhere(List<TableOutline> tables, Predicate<TableOutline> trait) {
+        return tables.stream().filter(trait).map(TableOutline::target).sorted().collect(toImmutableSet());
+    }
+}

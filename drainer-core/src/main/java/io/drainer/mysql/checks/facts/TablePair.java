@@ -1,0 +1,80 @@
+package io.drainer.mysql.checks.facts;
+
+import com.google.common.collect.Lists;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.error.Tasks;
+import io.drainer.model.table.TableDefinition;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table that rows are written to, with its present definition on each side. One is null if the table is not there, or
+ * if the account may not read all of it.
+ */
+public record TablePair(
+        TableName source,
+        TableName target,
+        @Nullable TableDefinition upstream,
+        @Nullable TableDefinition downstream) {
+
+    /** With the widest tables that InnoDB allows, this many take some tens of megabytes while they are read. */
+    private static final int TABLES_AT_ONCE = 50;
+
+    /** Shows the visitor every pair, and keeps only its outline: all definitions together may not fit into the heap. */
+    public static List<TableOutline> readEach(
+            Inventory inventory,
+            @Nullable CheckedServer upstream,
+            CheckedServer downstream,
+            Consumer<TablePair> visitor) {
+        List<TableOutline> outlines = new ArrayList<>();
+        for (List<Inventory.Member> members : Lists.partition(inventory.written(), TABLES_AT_ONCE)) {
+            for (TablePair pair : read(members, upstream, downstream)) {
+                visitor.accept(pair);
+                outlines.add(TableOutline.of(pair));
+            }
+        }
+        return outlines;
+    }
+
+    private static List<TablePair> read(
+            List<Inventory.Member> members, @Nullable CheckedServer upstream, CheckedServer downstream) {
+        // The two servers work at the same time.
+        CompletableFuture<Function<TableName, @Nullable TableDefinition>> reading = CompletableFuture.supplyAsync(() ->
+                upstream == null ? name -> null : read(upstream, Lists.transform(members, Inventory.Member::source)));
+        Function<TableName, @Nullable TableDefinition> targets;
+        try {
+            targets = read(downstream, Lists.transform(members, Inventory.Member::target));
+        } finally {
+            // Later checks use the upstream's connection, even if this one fails.
+            reading.exceptionally(failure -> name -> null).join();
+        }
+        Function<TableName, @Nullable TableDefinition> sources = Tasks.join(reading);
+        return members.stream()
+                .map(member -> new TablePair(
+                        member.source(),
+                        member.target(),
+                        sources.apply(member.source()),
+                        targets.apply(member.target())))
+                .toList();
+    }
+
+    /** The definitions of these tables, as far as the account may read them. */
+    public static Function<TableName, @Nullable TableDefinition> read(CheckedServer server, List<TableName> names) {
+        Map<TableName, TableDefinition> definitions = server.read(catalog -> catalog.tables(names));
+        Map<TableName, TableDefinition> readable = new HashMap<>();
+        for (TableName name : names) {
+            TableDefinition printed = definitions.get(server.fold(name));
+            // With rights on some columns, a server shows only those.
+            if (printed != null && server.grants().has("SELECT", name)) {
+                readable.put(name, server.read(catalog -> catalog.withExactMembers(printed)));
+            }
+        }
+        return readable::get;
+    }
+}

@@ -1,0 +1,200 @@
+package io.drainer.mysql.checks.loop;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Sets;
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.drainer.checkpoint.TableName;
+import io.drainer.engine.node.Prechecks;
+import io.drainer.mapping.Filter;
+import io.drainer.mapping.FilterSettings;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.OutageException;
+import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.facts.Inventory;
+import io.drainer.mysql.checks.facts.Inventory.Member;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.spi.Verdict;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a running node's {@link FlowLocks} up to date, as tables and other nodes come and go. It also stops the node if a
+ * loop closes that the check at its start could not see, as when two nodes start at the same moment.
+ */
+public final class LoopWatch implements Prechecks.Watch {
+    private static final Logger LOG = LoggerFactory.getLogger(LoopWatch.class);
+
+    /** The pause between two looks begins with a second, since two nodes that start together are the likeliest loop. */
+    private static final int LONGEST_PAUSE_SECONDS = 5;
+
+    /** The locks of a node whose machine has died must not hold up its successor for long. */
+    private static final String EXPIRY = "SET SESSION wait_timeout = 20";
+
+    private static final String TABLE_STATEMENTS =
+            "SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_create_table', 'Com_rename_table', 'Com_alter_table')";
+    /** Where tables come all the time, listing them takes at most this part of it. */
+    private static final int LISTING_SHARE = 20;
+
+    private final Endpoint source;
+    private final Endpoint target;
+    private final Filter filter;
+    private final FilterSettings settings;
+    private final Consumer<Verdict> onLoop;
+    private final CountDownLatch closed = new CountDownLatch(1);
+
+    // The rest belongs to the watch's thread.
+    private final Set<String> held = new HashSet<>();
+    private final Set<String> heldUpstream = new HashSet<>();
+    private @Nullable CheckedServer upstream;
+    private @Nullable CheckedServer downstream;
+    private Inventory inventory = Inventory.NOTHING;
+    private List<String> listedAt = List.of();
+    private long nextListing = System.nanoTime();
+    private Set<String> own = Set.of();
+    private Set<String> sources = Set.of();
+    private Set<String> relayed = Set.of();
+
+    private LoopWatch(
+            Endpoint source, Endpoint target, Filter filter, FilterSettings settings, Consumer<Verdict> onLoop) {
+        this.source = source;
+        this.target = target;
+        this.filter = filter;
+        this.settings = settings;
+        this.onLoop = onLoop;
+    }
+
+    public static LoopWatch start(
+            Endpoint source, Endpoint target, Filter filter, FilterSettings settings, Consumer<Verdict> onLoop) {
+        LoopWatch watch = new LoopWatch(source, target, filter, settings, onLoop);
+        Thread thread = new Thread(watch::run, "loop-watch");
+        thread.setDaemon(true);
+        thread.start();
+        return watch;
+    }
+
+    private void run() {
+        try {
+            // The first pause keeps this work out of the node's start, and out of a short run altogether.
+            int pause = 1;
+            while (!Uninterruptibles.awaitUninterruptibly(closed, Duration.ofSeconds(pause)) && step()) {
+                pause = Math.min(pause + 1, LONGEST_PAUSE_SECONDS);
+            }
+        } finally {
+            Stream.of(upstream, downstream).filter(Objects::nonNull).forEach(CheckedServer::close);
+        }
+    }
+
+    /** Returns whether to go on. Outages are for the receiver and the applier to report. */
+    private boolean step() {
+        try {
+            if (downstream == null) {
+                downstream = CheckedServer.connect("downstream", target);
+                downstream.attempt(EXPIRY);
+            }
+            // Without a binlog, the downstream is the end of every chain.
+            if (downstream.version().isTidb()
+                    || !downstream.isOn("log_bin")
+                    || !downstream.limits().leaveRoom()
+                    || !survey(downstream)) {
+                return false;
+            }
+            announce(downstream, Sets.union(own, relayed), held);
+        } catch (OutageException | DrainerException e) {
+            LOG.debug("The watch for loops has lost the downstream", e);
+            Optional.ofNullable(downstream).ifPresent(CheckedServer::close);
+            downstream = null;
+            held.clear();
+        }
+        return true;
+    }
+
+    /** With the upstream down, what was last seen still holds, since the node applies its relay log. */
+    private boolean survey(CheckedServer written) {
+        try {
+            if (upstream == null) {
+                upstream = CheckedServer.connect("upstream", source);
+                upstream.attempt(EXPIRY);
+                heldUpstream.clear();
+                listedAt = List.of();
+            }
+            if (!upstream.limits().leaveRoom()) {
+                return false;
+            }
+            listTables(upstream, written);
+            announce(upstream, sources, heldUpstream);
+            List<String> origins = FlowLocks.origins(upstream);
+            Verdict verdict = new LoopCheck(upstream, written, inventory, filter).byNodes(origins);
+            if (verdict.failed()) {
+                onLoop.accept(verdict);
+            }
+            relayed = relayedFrom(origins, upstream, written);
+        } catch (OutageException | DrainerException e) {
+            LOG.debug("The watch for loops has lost the upstream", e);
+            Optional.ofNullable(upstream).ifPresent(CheckedServer::close);
+            upstream = null;
+        }
+        return true;
+    }
+
+    private void listTables(CheckedServer read, CheckedServer written) {
+        List<String> statements = read.list(TABLE_STATEMENTS, row -> row.getString(2));
+        long began = System.nanoTime();
+        if (statements.equals(listedAt) || began - nextListing < 0) {
+            return;
+        }
+        inventory = Inventory.of(read, filter, settings);
+        listedAt = statements;
+        nextListing = began + (System.nanoTime() - began) * LISTING_SHARE;
+        String origin = FlowLocks.idOf(read);
+        own = new LinkedHashSet<>();
+        sources = new LinkedHashSet<>();
+        for (Member member : inventory.written()) {
+            TableName table = written.fold(member.target());
+            own.add(FlowLocks.exact(origin, read.fold(member.source()), table));
+            own.add(FlowLocks.direct(origin, table));
+            sources.add(FlowLocks.read(read.fold(member.source())));
+        }
+        own.addAll(FlowLocks.announcing(origin));
+    }
+
+    private Set<String> relayedFrom(List<String> origins, CheckedServer read, CheckedServer written) {
+        Set<String> locks = new LinkedHashSet<>();
+        List<Member> members = inventory.written();
+        for (String origin : origins) {
+            for (Member member : Iterables.concat(
+                    FlowLocks.whoseLockIsHeld(
+                            read, members, each -> FlowLocks.direct(origin, read.fold(each.source()))),
+                    FlowLocks.whoseLockIsHeld(
+                            read, members, each -> FlowLocks.relayed(origin, read.fold(each.source()))))) {
+                locks.add(FlowLocks.relayed(origin, written.fold(member.target())));
+                locks.addAll(FlowLocks.announcing(origin));
+            }
+        }
+        return locks;
+    }
+
+    private static void announce(CheckedServer server, Set<String> wanted, Set<String> held) {
+        List<String> outdated = List.copyOf(Sets.difference(held, wanted));
+        FlowLocks.release(server, outdated);
+        outdated.forEach(held::remove);
+        held.addAll(FlowLocks.take(server, List.copyOf(Sets.difference(wanted, held))));
+        // Keeps the session from expiring, and notices if it has.
+        server.attempt("DO 0");
+    }
+
+    @Override
+    public void close() {
+        closed.countDown();
+    }
+}

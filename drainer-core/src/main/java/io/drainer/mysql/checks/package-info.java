@@ -1,0 +1,5 @@
+/** The prechecks of MySQL servers. */
+@NullMarked
+package io.drainer.mysql.checks;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,115 @@
+package io.drainer.mysql.checks.server;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.Sets;
+import io.drainer.checkpoint.TableName;
+import io.drainer.engine.node.NodeParts;
+import io.drainer.mapping.Filter;
+import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.facts.Creations;
+import io.drainer.mysql.checks.facts.Inventory;
+import io.drainer.mysql.checks.facts.Startup;
+import io.drainer.spi.Check;
+import io.drainer.spi.Verdict;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Without the privileges for rows and for the checkpoint a node stops at once. Of those for DDL, it is sure
+ * to need only what its {@link Creations} and its backlog take.
+ *
+ * @param creations null without a MySQL upstream to ask, or if none of them matters yet
+ */
+public record DownstreamPrivilegesCheck(
+        CheckedServer downstream,
+        Inventory inventory,
+        NodeParts node,
+        boolean syncDdl,
+        Startup startup,
+        @Nullable Creations creations)
+        implements Check {
+    private static final ImmutableList<String> ROWS = ImmutableList.of("SELECT", "INSERT", "UPDATE", "DELETE");
+    private static final ImmutableList<String> TABLE_DDL =
+            ImmutableList.of("CREATE", "ALTER", "DROP", "INDEX", "REFERENCES", "CREATE VIEW", "SHOW VIEW");
+    private static final ImmutableList<String> PROGRAM_DDL =
+            ImmutableList.of("CREATE ROUTINE", "ALTER ROUTINE", "EVENT");
+
+    @Override
+    public Verdict judge() {
+        Filter filter = node.filter();
+        PrivilegeNeeds needs = new PrivilegeNeeds(downstream.grants(), "downstream");
+        inventory.written().forEach(member -> needs.require(ROWS, member.target()));
+        if (creations != null) {
+            requireFor(creations, needs);
+        }
+        for (Inventory.Member member : inventory.members()) {
+            if (startup.awaitsCopy(member.source())) {
+                // A copy begins by emptying or dropping what it finds.
+                needs.require(List.of("DROP"), member.target());
+            }
+            wantDdl(needs, TABLE_DDL, member.target());
+        }
+        for (String database : Sets.filter(inventory.databases(), filter::takesDatabaseWhole)) {
+            TableName target = new TableName(filter.routeDatabase(database), "");
+            needs.want(ROWS, target, "for new tables");
+            wantDdl(needs, TABLE_DDL, target);
+            if (!downstream.version().isTidb()) {
+                wantDdl(needs, PROGRAM_DDL, target);
+            }
+        }
+        if (creations != null && needs.wantsAny()) {
+            DdlPrivileges.of(creations.backlog())
+                    .asMap()
+                    .forEach((on, privileges) -> needs.require(List.copyOf(privileges), on, "for DDL in the backlog"));
+        }
+        StoreCheck.requirePrivileges(
+                downstream, node.store().joinsTransactions() ? StoreCheck.STORE : StoreCheck.MARKS, needs);
+        if (syncDdl) {
+            needs.want(
+                    List.of("SELECT", "INSERT", "CREATE", "ALTER", "DROP"),
+                    StoreCheck.SCHEMA,
+                    "for a RENAME that swaps tables");
+        }
+        return needs.verdict();
+    }
+
+    private void wantDdl(PrivilegeNeeds needs, List<String> privileges, TableName on) {
+        if (syncDdl) {
+            needs.want(privileges, on, "for DDL");
+        }
+    }
+
+    private void requireFor(Creations all, PrivilegeNeeds needs) {
+        for (Creations.Creation creation : all.candidates()) {
+            privilegesFor(creation, all).forEach((on, privileges) -> {
+                if (!downstream.grants().lacking(privileges, on).isEmpty() && all.isComing(creation)) {
+                    needs.require(privileges, on);
+                }
+            });
+        }
+    }
+
+    private static Map<TableName, List<String>> privilegesFor(Creations.Creation creation, Creations all) {
+        // A routine may have a table's name, but not its grants.
+        TableName database = new TableName(creation.target().schema(), "");
+        return switch (creation.kind()) {
+            case DATABASE -> Map.of(database, List.of("CREATE"));
+            case TABLE -> {
+                ListMultimap<TableName, String> needed = LinkedListMultimap.create();
+                needed.putAll(creation.target(), creation.copied() ? List.of("CREATE", "ALTER") : List.of("CREATE"));
+                all.parentsOf(creation).stream().distinct().forEach(parent -> needed.put(parent, "REFERENCES"));
+                yield Multimaps.asMap(needed);
+            }
+            case VIEW -> Map.of(creation.target(), List.of("CREATE VIEW", "SHOW VIEW", "SELECT"));
+            case FUNCTION, PROCEDURE ->
+                Map.of(
+                        database,
+                        creation.copied() ? List.of("CREATE ROUTINE", "ALTER ROUTINE") : List.of("CREATE ROUTINE"));
+            case EVENT -> Map.of(database, List.of("EVENT"));
+        };
+    }
+}

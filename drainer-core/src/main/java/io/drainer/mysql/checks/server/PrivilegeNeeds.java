@@ -1,0 +1,105 @@
+package io.drainer.mysql.checks.server;
+
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Sets;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.Phrases;
+import io.drainer.mysql.checks.Wording;
+import io.drainer.mysql.checks.facts.Grants;
+import io.drainer.mysql.server.SqlText;
+import io.drainer.spi.Verdict;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Collects what an account lacks, and the grants that mend it. */
+final class PrivilegeNeeds {
+    private final Grants grants;
+    private final String side;
+    private final Set<String> blocking = new LinkedHashSet<>();
+    private final Set<String> limiting = new LinkedHashSet<>();
+    private final SetMultimap<String, String> toGrant = LinkedHashMultimap.create();
+
+    PrivilegeNeeds(Grants grants, String side) {
+        this.grants = grants;
+        this.side = side;
+    }
+
+    /** Notes a global privilege, without which the node would stop. */
+    void requireGlobal(String privilege) {
+        if (!grants.hasGlobal(privilege)) {
+            blocking.add(privilege);
+            toGrant.put("*.*", privilege);
+        }
+    }
+
+    void requireGlobal(String privilege, String purpose) {
+        if (!grants.hasGlobal(privilege)) {
+            blocking.add(privilege + " (" + purpose + ")");
+            toGrant.put("*.*", privilege);
+        }
+    }
+
+    /** As {@link #requireGlobal}, for one that only some work needs. */
+    void wantGlobal(String privilege, String purpose) {
+        if (!grants.hasGlobal(privilege)) {
+            limiting.add(privilege + " (" + purpose + ")");
+            toGrant.put("*.*", privilege);
+        }
+    }
+
+    /** Notes privileges on a table, or for an empty name on a database, without which the node would stop. */
+    void require(List<String> privileges, TableName on) {
+        note(privileges, on, blocking, "");
+    }
+
+    void require(List<String> privileges, TableName on, String purpose) {
+        note(privileges, on, blocking, " (" + purpose + ")");
+    }
+
+    /** As {@link #require}, for those that only some work needs. */
+    void want(List<String> privileges, TableName on, String purpose) {
+        if (!toGrant.get(databaseOf(on)).containsAll(privileges)) {
+            note(privileges, on, limiting, " (" + purpose + ")");
+        }
+    }
+
+    private void note(List<String> privileges, TableName on, Set<String> findings, String purpose) {
+        List<String> lacking = grants.lacking(privileges, on);
+        if (!lacking.isEmpty()) {
+            findings.add("%s in %s%s".formatted(String.join(", ", lacking), on.schema(), purpose));
+            toGrant.putAll(databaseOf(on), privileges);
+        }
+    }
+
+    /** Fixes grant by database, as most accounts are granted, which takes one statement for any number of tables. */
+    private static String databaseOf(TableName table) {
+        return SqlText.quote(table.schema()) + ".*";
+    }
+
+    boolean wantsAny() {
+        return !limiting.isEmpty();
+    }
+
+    Verdict verdict() {
+        if (toGrant.isEmpty()) {
+            return Verdict.pass(grants.account() + " has the privileges that it needs");
+        }
+        String message = "%s lacks %s"
+                .formatted(grants.account(), Phrases.list(List.copyOf(Sets.union(blocking, limiting)), "; "));
+        String fix = Wording.sql(
+                toGrant.asMap().entrySet().stream()
+                        .map(each -> "GRANT %s ON %s TO %s"
+                                .formatted(String.join(", ", each.getValue()), each.getKey(), grants.account()))
+                        .toList(),
+                "on the " + side
+                        + (grants.hasRoles()
+                                ? "; or, if its roles have them, SET DEFAULT ROLE ALL TO " + grants.account()
+                                : ""));
+        return blocking.isEmpty()
+                ? Verdict.warn(message, fix)
+                : new Verdict(Verdict.Level.FAIL, ErrorCode.ACCESS_DENIED, message, fix);
+    }
+}

@@ -1,0 +1,160 @@
+package io.drainer.mysql.checks.shape;
+
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
+import io.drainer.engine.node.NodeParts;
+import io.drainer.model.table.Shape;
+import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.facts.PendingDdl;
+import io.drainer.mysql.checks.facts.PendingShapes;
+import io.drainer.mysql.checks.facts.TablePair;
+import io.drainer.mysql.ddl.Statements;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.spi.ShapeWitness.Answer;
+import io.drainer.spi.ShapeWitness.Question;
+import io.drainer.state.Doubt;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares one downstream table with its sources. The upstream shows those as they are now, which is as they were at the
+ * rows' position in all that no DDL in between has touched. So the binlog is read too, to its end if need be.
+ */
+final class Inquiry {
+    /** From the mildest to the gravest. */
+    private static final List<Class<? extends Answer>> GRAVITY =
+            List.of(Answer.Fits.class, Answer.Excused.class, Answer.Unproven.class, Answer.Differs.class);
+
+    private final NodeParts node;
+    private final Question question;
+    private final PendingDdl log;
+    private final PendingShapes pending;
+    private final Shape shape;
+    private boolean sawMisfit;
+
+    Inquiry(NodeParts node, Question question, PendingDdl log) {
+        this.node = node;
+        this.question = question;
+        this.log = log;
+        this.pending = log.shapes().after(question.rows());
+        this.shape = Shape.of(question.downstream());
+    }
+
+    /** Whether something speaks against the table, so that it must not pass if the inquiry fails. */
+    boolean hasSuspicion() {
+        return sawMisfit || !question.doubts().isEmpty();
+    }
+
+    Answer answer(Sightings seen, Endpoint endpoint) {
+        Optional<List<TableName>> byHand = seen.match(question.target(), shape);
+        if (byHand.isPresent() && question.doubts().isEmpty()) {
+            // What the checks saw serves, so that all such tables share one search, or need none.
+            return seen.include(question.rows())
+                    ? gravest(byHand.get().stream().map(source -> alteredTooEarly(source, seen::include)))
+                    : new Answer.Fits();
+        }
+        List<TableName> sources = node.filter().hasRoutes()
+                ? node.source().tables().stream().filter(this::isSource).toList()
+                : List.of(question.target());
+        Function<TableName, @Nullable TableDefinition> definitions;
+        try (CheckedServer upstream = CheckedServer.connect("upstream", endpoint)) {
+            definitions = TablePair.read(upstream, sources);
+        }
+        log.lookFurther();
+        Stream<Answer> answers = sources.isEmpty()
+                ? Stream.of(new Answer.Excused(null))
+                : sources.stream().map(source -> compare(source, definitions.apply(source)));
+        return gravest(Stream.concat(answers, doubted(sources).map(source -> prove(source, sources, definitions))));
+    }
+
+    private boolean isSource(TableName table) {
+        return node.filter().takesRows(table)
+                && node.sink()
+                        .claimName(node.filter().route(table))
+                        .equals(node.sink().claimName(question.target()));
+    }
+
+    private Answer compare(TableName source, @Nullable TableDefinition definition) {
+        if (definition == null) {
+            return new Answer.Excused(null);
+        }
+        Shape now = Shape.of(definition);
+        Optional<String> obstacle = Shape.obstacle(definition, question.downstream(), false);
+        if (obstacle.isEmpty()) {
+            return now.digest() == shape.digest() && question.doubts().isEmpty()
+                    ? alteredTooEarly(source, transaction -> true)
+                    : new Answer.Fits();
+        }
+        sawMisfit = true;
+        return log.finds(() -> pending.excuses(source, now, shape, false))
+                ? new Answer.Excused(pending.nextChangeOf(source).orElse(null))
+                : new Answer.Differs(obstacle.get());
+    }
+
+    /** For a source that was seen to be as the target is. Rows from before an ALTER that was made by hand would be misplaced. */
+    private Answer alteredTooEarly(TableName source, Predicate<Position> seen) {
+        if (!node.filter().mayLeaveOutAlters(source)) {
+            return new Answer.Fits();
+        }
+        log.readAll();
+        return disturbances(source)
+                .filter(alter -> seen.test(alter.transaction()))
+                .filter(alter -> node.filter().leavesOutAlter(source, alter.statement()))
+                .findFirst()
+                .<Answer>map(alter ->
+                        new Answer.Unproven("the table is already as %s leaves it, and these rows come before that"
+                                .formatted(Statements.excerpt(alter.statement()))))
+                .orElse(new Answer.Fits());
+    }
+
+    /** The sources that need a proof, with those that the upstream no longer lists. */
+    private Stream<TableName> doubted(List<TableName> sources) {
+        if (question.doubts().isEmpty()) {
+            return Stream.of();
+        }
+        log.readAll();
+        if (question.doubts().stream().allMatch(doubt -> doubt.source() != null)) {
+            return question.doubts().stream().map(Doubt::source).filter(Objects::nonNull);
+        }
+        return sources.isEmpty()
+                ? Stream.of(question.target())
+                : Stream.concat(sources.stream(), pending.replaced().filter(this::isSource));
+    }
+
+    /** Whether the comparison with the present table holds for the rows. */
+    private Answer prove(
+            TableName source, List<TableName> sources, Function<TableName, @Nullable TableDefinition> definitions) {
+        if (pending.replaces(source) || disturbances(source).findAny().isPresent()) {
+            return new Answer.Unproven("the upstream has changed %s again since".formatted(source));
+        }
+        // A statement may spell a name otherwise than the catalog does.
+        List<TableName> listed = sources.stream()
+                .filter(table -> Catalog.fold(table, true).equals(Catalog.fold(source, true)))
+                .toList();
+        // A merged table that was dropped before these rows has none among them.
+        boolean seen = listed.isEmpty()
+                ? node.filter().isMerged(source)
+                : listed.stream().allMatch(table -> definitions.apply(table) != null);
+        return seen
+                ? new Answer.Fits()
+                : new Answer.Unproven(
+                        "the upstream has no table %s that its account may SELECT from".formatted(source));
+    }
+
+    private Stream<PendingShapes.Alter> disturbances(TableName source) {
+        return pending.altersOf(source).stream().filter(alter -> alter.columns().disturbs());
+    }
+
+    private static Answer gravest(Stream<Answer> answers) {
+        return answers.max(Comparator.comparing(answer -> GRAVITY.indexOf(answer.getClass())))
+                .orElse(new Answer.Fits());
+    }
+}

@@ -1,0 +1,94 @@
+package io.drainer.mysql.checks.table;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import io.drainer.model.Column;
+import io.drainer.model.ColumnType;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.table.ColumnDefinition;
+import io.drainer.model.table.Shape;
+import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.mysql.sink.rows.ColumnMatcher;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Whether a downstream table takes the rows of an upstream table as that is defined now. */
+public final class ColumnComparison {
+    private static final int BINARY_COLLATION = 63;
+    private static final ImmutableSet<ColumnType> STRINGS =
+            Sets.immutableEnumSet(ColumnType.CHAR, ColumnType.VARCHAR, ColumnType.BLOB);
+
+    private final Supplier<Map<Integer, String>> charsets;
+    private final boolean byName;
+    private final boolean partialColumns;
+
+    /**
+     * Compares as the sink will match.
+     *
+     * @param byName whether the binlog has the names of columns
+     */
+    public ColumnComparison(CheckedServer downstream, boolean byName, boolean partialColumns) {
+        this.charsets = Suppliers.memoize(() -> downstream.read(Catalog::charsets));
+        this.byName = byName;
+        this.partialColumns = partialColumns;
+    }
+
+    /** What would misplace a value with no error, as a clause that names the table. */
+    Optional<String> misfit(TableDefinition upstream, TableDefinition downstream) {
+        return Shape.obstacle(upstream, downstream, byName);
+    }
+
+    /** What would stop the node, likewise. */
+    Optional<String> obstacle(TableDefinition upstream, TableDefinition downstream) {
+        if (upstream.columns().equals(downstream.columns())) {
+            return Optional.empty();
+        }
+        return upstream.columns().stream()
+                .filter(column -> column.charset() != null && !charsets.get().containsValue(column.charset()))
+                .findFirst()
+                .map(column -> "the downstream lacks the character set %s, which %s has in %s"
+                        .formatted(column.charset(), upstream.name(), column.name()))
+                .or(() -> refusedByTheSink(upstream, downstream));
+    }
+
+    boolean areNamed() {
+        return byName;
+    }
+
+    boolean arePartial() {
+        return partialColumns;
+    }
+
+    private Optional<String> refusedByTheSink(TableDefinition upstream, TableDefinition downstream) {
+        if (upstream.columns().stream().anyMatch(column -> column.type() == null)) {
+            return Optional.empty();
+        }
+        try {
+            ColumnMatcher.requireFit(
+                    upstream.columns().stream().map(this::asLogged).toList(),
+                    downstream,
+                    charsets.get(),
+                    partialColumns);
+            return Optional.empty();
+        } catch (DrainerException e) {
+            return Optional.of(e.problem());
+        }
+    }
+
+    private Column asLogged(ColumnDefinition column) {
+        ColumnType type = requireNonNull(column.type());
+        int collation = charsets.get().entrySet().stream()
+                .filter(known -> known.getValue().equals(column.charset()))
+                .map(Map.Entry::getKey)
+                .findFirst()
+                .orElse(STRINGS.contains(type) ? BINARY_COLLATION : 0);
+        return new Column(
+                byName ? column.name() : null, type, column.unsigned(), column.size(), column.scale(), collation);
+    }
+}

@@ -1,0 +1,159 @@
+package io.drainer.mysql.checks.table;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Sets;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.error.Phrases;
+import io.drainer.mysql.checks.Wording;
+import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.facts.Inventory;
+import io.drainer.mysql.checks.facts.Startup;
+import io.drainer.mysql.checks.facts.TableOutline;
+import io.drainer.mysql.ddl.BodyWrites;
+import io.drainer.mysql.server.SqlText;
+import io.drainer.spi.Check;
+import io.drainer.spi.CheckName;
+import io.drainer.spi.Verdict;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The binlog holds what the upstream's events did, so the node creates them disabled. One that is enabled downstream, as after
+ * loading a dump, changes the rows a second time. An event that only reads the node's tables does no harm.
+ */
+public final class EventsCheck implements Check {
+    private record Program(
+            TableName name, String type, @Nullable String body, String sqlMode) {}
+
+    /** What an event does, with the routines that it calls. */
+    private static final class Effect {
+        final Set<Program> visited = new HashSet<>();
+        final Set<TableName> written = new TreeSet<>();
+        boolean partlyUnknown;
+    }
+
+    private final CheckedServer downstream;
+    private final List<TableOutline> tables;
+    private final Startup startup;
+    private final Set<TableName> targets;
+    private final Supplier<List<Program>> routines;
+
+    public EventsCheck(CheckedServer downstream, Inventory inventory, List<TableOutline> tables, Startup startup) {
+        this.downstream = downstream;
+        this.tables = tables;
+        this.startup = startup;
+        targets = inventory.members().stream()
+                .filter(member -> member.takesRows() || inventory.views().contains(member.source()))
+                .map(member -> downstream.fold(member.target()))
+                .collect(toImmutableSet());
+        routines = Suppliers.memoize(
+                () -> programs(
+                        "SELECT routine_schema, routine_name, routine_type, routine_definition, sql_mode FROM information_schema.routines WHERE routine_schema <> 'sys'"));
+    }
+
+    @Override
+    public Verdict judge() {
+        Map<TableName, String> writing = new TreeMap<>();
+        Set<TableName> unreadable = new TreeSet<>();
+        Set<String> databases = targets.stream().map(TableName::schema).collect(toImmutableSet());
+        for (Program event : programs(
+                "SELECT event_schema, event_name, 'EVENT', event_definition, sql_mode FROM information_schema.events WHERE status = 'ENABLED'")) {
+            Effect effect = new Effect();
+            follow(event, effect);
+            if (!effect.written.isEmpty()) {
+                writing.put(event.name(), "%s writes %s".formatted(event.name(), Phrases.list(effect.written)));
+            } else if (effect.partlyUnknown && databases.contains(event.name().schema())) {
+                unreadable.add(event.name());
+            }
+        }
+        boolean scheduled = downstream.isOn("event_scheduler");
+        String when = scheduled ? "" : " once event_scheduler is on";
+        if (!writing.isEmpty()) {
+            String message = "enabled events downstream would change replicated rows%s: %s"
+                    .formatted(when, Phrases.list(writing.values(), "; "));
+            String fix = disabling(Sets.union(writing.keySet(), unreadable));
+            return scheduled ? Verdict.fail(message, fix) : Verdict.warn(message, fix);
+        }
+        if (!unreadable.isEmpty()) {
+            String message =
+                    "enabled events downstream run statements that cannot be seen, and may change replicated rows%s: %s"
+                            .formatted(when, Phrases.list(unreadable));
+            String fix = disabling(unreadable)
+                    + "; the bodies of routines show after GRANT SHOW_ROUTINE ON *.* TO "
+                    + downstream.grants().account();
+            return scheduled ? startup.unproven(message, fix) : Verdict.warn(message, fix);
+        }
+        return scheduled ? judgeSight() : Verdict.pass("event_scheduler is off downstream");
+    }
+
+    private void follow(Program program, Effect effect) {
+        if (program.body() == null) {
+            effect.partlyUnknown = true;
+        } else if (effect.visited.add(program)) {
+            BodyWrites writes = BodyWrites.of(program.body(), program.name().schema(), program.sqlMode());
+            writes.tables().stream()
+                    .map(downstream::fold)
+                    .filter(targets::contains)
+                    .forEach(effect.written::add);
+            effect.partlyUnknown |= writes.dynamic();
+            writes.functions()
+                    .forEach(name -> routine("FUNCTION", name).ifPresent(function -> follow(function, effect)));
+            writes.procedures()
+                    .forEach(name -> follow(
+                            routine("PROCEDURE", name).orElse(new Program(name, "PROCEDURE", null, "")), effect));
+        }
+    }
+
+    private Optional<Program> routine(String type, TableName name) {
+        return routines.get().stream()
+                .filter(routine -> routine.type().equals(type)
+                        && routine.name().schema().equals(downstream.fold(name.schema()))
+                        && routine.name().table().equalsIgnoreCase(name.table()))
+                .findAny();
+    }
+
+    private List<Program> programs(String query) {
+        return downstream.list(
+                query,
+                row -> new Program(
+                        new TableName(row.getString(1), row.getString(2)),
+                        row.getString(3),
+                        row.getString(4),
+                        row.getString(5)));
+    }
+
+    private static String disabling(Set<TableName> events) {
+        return Wording.sql(
+                events.stream()
+                        .map(event -> "ALTER EVENT %s DISABLE".formatted(SqlText.quote(event)))
+                        .toList(),
+                "on the downstream; or, if they are meant to run, set " + Wording.waiver(CheckName.EVENTS));
+    }
+
+    /** A dump brings its events along, enabled. */
+    private Verdict judgeSight() {
+        Set<TableName> exposed = TableOutline.targetsWhere(
+                tables,
+                table -> table.seenDownstream()
+                        && !downstream
+                                .grants()
+                                .has("EVENT", new TableName(table.target().schema(), "")));
+        if (exposed.isEmpty()) {
+            return Verdict.pass("no enabled event downstream writes a replicated table");
+        }
+        Set<String> blind = exposed.stream().map(TableName::schema).collect(toImmutableSet());
+        String message = "without the EVENT privilege, events in %s cannot be seen; one may change replicated rows"
+                .formatted(Phrases.list(blind));
+        String fix = Wording.grants("EVENT", blind, downstream.grants().account());
+        return startup.unproven(message, fix);
+    }
+}

@@ -1,0 +1,192 @@
+package io.drainer.mysql.checks.table;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Sets;
+import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.Phrases;
+import io.drainer.model.table.Shape;
+import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.facts.PendingDdl;
+import io.drainer.mysql.checks.facts.PendingDdl.Answer;
+import io.drainer.mysql.checks.facts.Startup;
+import io.drainer.mysql.checks.facts.TablePair;
+import io.drainer.spi.Check;
+import io.drainer.spi.Verdict;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/**
+ * Whether each table is there downstream and takes the upstream's rows. A difference is no fault while DDL that accounts
+ * for it is still to be applied, and is only a warning if that cannot be found out.
+ */
+public final class TablesCheck implements Check {
+    private static final String FIX =
+            "load or alter those tables downstream, so that they are as the upstream's were at the"
+                    + " node's position; or leave them out with [[syncer.ignore-table]]";
+
+    /** {@code excuse} may search the binlog, and so has to wait until all definitions have been read. */
+    private record Difference(TableName target, String what, Supplier<Answer> excuse) {}
+
+    private record Model(TableName source, Shape shape) {}
+
+    private final CheckedServer downstream;
+    private final Filter filter;
+    private final ColumnComparison columns;
+    private final PendingDdl pendingDdl;
+    private final boolean syncDdl;
+    private final Startup startup;
+    private final ListMultimap<TableName, TableName> sources = LinkedListMultimap.create();
+    private final List<Difference> differences = new ArrayList<>();
+    private final Supplier<Set<TableName>> views = Suppliers.memoize(this::views);
+
+    /** The targets of which neither side has a definition. They may be views. */
+    private final List<TableName> undefined = new ArrayList<>();
+
+    /** For each merged table that a copy will create, the source that it will be made like. */
+    private final Map<TableName, Model> models = new HashMap<>();
+
+    public TablesCheck(
+            CheckedServer downstream,
+            Filter filter,
+            ColumnComparison columns,
+            PendingDdl pendingDdl,
+            boolean syncDdl,
+            Startup startup) {
+        this.downstream = downstream;
+        this.filter = filter;
+        this.columns = columns;
+        this.pendingDdl = pendingDdl;
+        this.syncDdl = syncDdl;
+        this.startup = startup;
+    }
+
+    /** To be called for every table before the verdict. Keeps nothing of a pair that fits. */
+    public void compare(TablePair table) {
+        TableName target = table.target();
+        sources.put(target, table.source());
+        if (!isVisible(target)) {
+            return;
+        }
+        TableDefinition from = table.upstream();
+        TableDefinition to = table.downstream();
+        if (startup.awaitsCopy(table.source())) {
+            if (from != null) {
+                compareForCopy(table, from);
+            }
+        } else if (from != null && to != null) {
+            compareForStream(table, from, to);
+        } else if (from != null) {
+            differences.add(missing(target));
+        } else if (to == null) {
+            undefined.add(target);
+        }
+    }
+
+    /** A copy is of the present, so no DDL excuses anything. */
+    private void compareForCopy(TablePair table, TableDefinition from) {
+        TableName target = table.target();
+        TableDefinition to = table.downstream();
+        if (to != null && (!filter.takesCreation(table.source()) || columns.arePartial() || startup.keeps(target))) {
+            columns.misfit(from, to)
+                    .or(() -> columns.obstacle(from, to))
+                    .ifPresent(what -> differences.add(new Difference(target, what, () -> Answer.NONE)));
+        } else if (filter.isMerged(table.source())) {
+            Model model = models.computeIfAbsent(target, unused -> new Model(table.source(), Shape.of(from)));
+            Shape.of(from)
+                    .misfitIn(model.shape(), columns.areNamed())
+                    .map(what -> "%s would be made like %s, and not fit the upstream's %s: %s"
+                            .formatted(target, model.source(), table.source(), what))
+                    .ifPresent(what -> differences.add(new Difference(target, what, () -> Answer.NONE)));
+        }
+    }
+
+    private void compareForStream(TablePair table, TableDefinition from, TableDefinition to) {
+        TableName target = table.target();
+        columns.misfit(from, to).ifPresent(what -> {
+            // No row would show this difference, so it takes DDL on the very columns to account for it.
+            TableName source = table.source();
+            Shape now = Shape.of(from);
+            Shape shape = Shape.of(to);
+            differences.add(new Difference(
+                    target,
+                    what,
+                    () -> pendingDdl.answer(
+                            () -> pendingDdl.shapes().excuses(source, now, shape, columns.areNamed()))));
+        });
+        columns.obstacle(from, to).ifPresent(what -> differences.add(mendable(target, what)));
+    }
+
+    private Difference missing(TableName target) {
+        return mendable(target, "the downstream has no table " + target);
+    }
+
+    /** DDL on any of the tables that are merged into one changes it. */
+    private Difference mendable(TableName target, String what) {
+        return new Difference(target, what, () -> pendingDdl.onAny(sources.get(target)));
+    }
+
+    @Override
+    public Verdict judge() {
+        undefined.stream()
+                .filter(target -> !views.get().contains(downstream.fold(target)))
+                .forEach(target -> differences.add(missing(target)));
+        Map<Answer, Map<TableName, String>> found = new EnumMap<>(Answer.class);
+        for (Difference difference : differences) {
+            found.computeIfAbsent(difference.excuse().get(), unused -> new TreeMap<>())
+                    .putIfAbsent(difference.target(), difference.what());
+        }
+        Map<TableName, String> certain = found.get(Answer.NONE);
+        if (certain != null) {
+            return new Verdict(Verdict.Level.FAIL, ErrorCode.TABLE_MISMATCH, Phrases.list(certain.values(), "; "), FIX);
+        }
+        Map<TableName, String> doubtful = found.get(Answer.UNKNOWN);
+        if (doubtful != null) {
+            return Verdict.warn(
+                    Phrases.list(doubtful.values(), "; ")
+                            + "; the node will stop unless DDL that is still to come mends that",
+                    FIX);
+        }
+        Set<TableName> hidden = Sets.filter(sources.keySet(), target -> !isVisible(target));
+        if (!hidden.isEmpty()) {
+            return Verdict.warn(
+                    "the downstream account may not see " + Phrases.list(hidden),
+                    "grant what downstream-privileges lists");
+        }
+        Map<TableName, String> pending = found.get(Answer.PENDING);
+        if (pending == null) {
+            return Verdict.pass("no downstream table is missing or incompatible");
+        }
+        return syncDdl
+                ? Verdict.pass(
+                        "DDL is still to be applied to " + Phrases.list(pending.keySet()) + "; the other tables fit")
+                : Verdict.warn(
+                        "sync-ddl is false, and after the node's position the upstream has changed "
+                                + Phrases.list(pending.keySet()),
+                        "make the same change downstream when the node stops at it");
+    }
+
+    private boolean isVisible(TableName target) {
+        return downstream.grants().has("SELECT", target);
+    }
+
+    private Set<TableName> views() {
+        return ImmutableSet.copyOf(downstream.listIn(
+                "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type <> 'BASE TABLE' AND table_schema",
+                undefined.stream().map(TableName::schema).collect(toImmutableSet()),
+                row -> downstream.fold(new TableName(row.getString(1), row.getString(2)))));
+    }
+}

@@ -1,0 +1,78 @@
+package io.drainer.mysql.cutover;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
+import io.drainer.mysql.server.Queries;
+import io.drainer.mysql.server.SqlText;
+import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Raises the downstream's AUTO_INCREMENT counters to the upstream's. Inserts that were rolled back, and rows that were
+ * deleted before a copy, have used up numbers that no replicated row shows, and that the application may have given out.
+ */
+final class Counters {
+    /** The mode is that of the quoting here, and lets a table be rebuilt with any value that it already holds. */
+    private static final String SETTINGS = """
+
+            -- AUTO_INCREMENT counters. Each is raised only if it is lower than the upstream's.
+            SET NAMES utf8mb4, sql_mode = 'ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO';
+            /*!80003 SET @drainer_expiry = @@information_schema_stats_expiry, information_schema_stats_expiry = 0 */;
+            """;
+
+    private static final String RAISE = """
+            SET @drainer_sql = IF((SELECT IFNULL(auto_increment, 1) FROM information_schema.tables JOIN information_schema.columns
+                USING (table_schema, table_name) WHERE table_schema = %s AND table_name = %s AND extra LIKE '%%auto_increment%%') < %s,
+                %s, 'DO 0');
+            PREPARE drainer_raise FROM @drainer_sql;
+            EXECUTE drainer_raise;
+            """;
+
+    private static final String RESET = """
+            DEALLOCATE PREPARE drainer_raise;
+            /*!80003 SET information_schema_stats_expiry = @drainer_expiry */;
+            """;
+
+    private Counters() {}
+
+    /** Empty if no table has used a number. */
+    static String sql(Connection upstream, Filter filter, Iterable<TableName> tables) throws SQLException {
+        try (Statement statement = upstream.createStatement()) {
+            // Or the server would answer from statistics that are up to a day old.
+            statement.execute("SET SESSION information_schema_stats_expiry = 0");
+        }
+        Map<TableName, BigInteger> next = new TreeMap<>();
+        for (TableName table : tables) {
+            if (filter.includes(table)) {
+                read(upstream, table).forEach(number -> next.merge(filter.route(table), number, BigInteger::max));
+            }
+        }
+        StringBuilder sql = new StringBuilder();
+        next.forEach((table, number) -> sql.append(RAISE.formatted(
+                literal(table.schema()),
+                literal(table.table()),
+                number,
+                literal("ALTER TABLE %s AUTO_INCREMENT = %s".formatted(SqlText.quote(table), number)))));
+        return next.isEmpty() ? "" : SETTINGS + sql + RESET;
+    }
+
+    /** The counters of MERGE and FEDERATED tables are those of other tables. */
+    private static List<BigInteger> read(Connection upstream, TableName table) throws SQLException {
+        return Queries.list(
+                upstream,
+                "SELECT auto_increment FROM information_schema.tables WHERE table_schema = ? AND table_name = ?"
+                        + " AND engine NOT IN ('MRG_MYISAM', 'FEDERATED') AND auto_increment > 1",
+                row -> new BigInteger(row.getString(1)),
+                table.schema(),
+                table.table());
+    }
+
+    private static String literal(String text) {
+        return "'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
+    }
+}

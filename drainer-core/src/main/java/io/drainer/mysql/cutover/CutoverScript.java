@@ -1,0 +1,188 @@
+package io.drainer.mysql.cutover;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.primitives.Bytes;
+import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
+import io.drainer.model.Value;
+import io.drainer.model.error.DrainerException;
+import io.drainer.mysql.server.Connections;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.Queries;
+import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.SqlText;
+import java.io.ByteArrayOutputStream;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** The script for one node. It can be run again, and leaves the session's settings as they were. */
+public final class CutoverScript {
+    private static final String PREAMBLE = """
+            -- The counters, triggers and events that replication leaves out. Run this on the downstream once the node has
+            -- stopped for good: before that, what triggers and events write would be written twice.
+            SET @drainer_client = @@character_set_client, @drainer_results = @@character_set_results,
+                @drainer_collation = @@collation_connection, @drainer_mode = @@sql_mode;
+            """;
+    private static final String POSTAMBLE = """
+
+            SET character_set_client = @drainer_client, character_set_results = @drainer_results,
+                collation_connection = @drainer_collation, sql_mode = @drainer_mode;
+            """;
+
+    private final Connection upstream;
+    private final Filter filter;
+    private final ByteArrayOutputStream script = new ByteArrayOutputStream();
+    private final List<String> omissions = new ArrayList<>();
+
+    /** Each trigger that is written, by its downstream name, to tell a merged table's copy of it from a clash. */
+    private final Map<TableName, Value.Bytes> written = new HashMap<>();
+
+    private CutoverScript(Connection upstream, Filter filter) {
+        this.upstream = upstream;
+        this.filter = filter;
+    }
+
+    /** Reads the upstream as it is now. */
+    public static CutoverScript read(Endpoint upstream, Filter filter) {
+        Privileges.require(upstream, filter);
+        try (Connection connection =
+                Connections.open(upstream, Map.of("characterEncoding", "UTF-8", "characterSetResults", "UTF-8"))) {
+            CutoverScript script = new CutoverScript(connection, filter);
+            script.append(PREAMBLE);
+            Set<TableName> tables = new TreeSet<>(Queries.list(
+                    connection,
+                    "SELECT table_schema, table_name FROM information_schema.tables",
+                    row -> new TableName(row.getString(1), row.getString(2))));
+            script.append(Counters.sql(connection, filter, tables));
+            script.addTriggers(tables);
+            script.addEvents();
+            script.append(POSTAMBLE);
+            return script;
+        } catch (SQLException e) {
+            throw SqlFailures.translate("the upstream " + upstream.address(), e);
+        }
+    }
+
+    public byte[] bytes() {
+        return script.toByteArray();
+    }
+
+    /** A sentence for each trigger that the script lacks. */
+    public List<String> omissions() {
+        return List.copyOf(omissions);
+    }
+
+    private void addTriggers(Set<TableName> tables) throws SQLException {
+        for (Trigger trigger : Trigger.readAll(upstream)) {
+            try {
+                if (filter.includes(trigger.table())) {
+                    add(trigger, RoutedBody.of(trigger, trigger.readBody(upstream), filter, tables));
+                }
+            } catch (DrainerException e) {
+                omit(trigger, e.problem());
+            }
+        }
+    }
+
+    private void add(Trigger trigger, byte[] body) {
+        TableName table = filter.route(trigger.table());
+        TableName name = new TableName(table.schema(), trigger.name());
+        byte[] head = trigger.context()
+                .encode("CREATE %s TRIGGER %s %s ON %s FOR EACH ROW "
+                        .formatted(
+                                trigger.context().definerSql(),
+                                SqlText.quote(trigger.name()),
+                                trigger.firing(),
+                                SqlText.quote(table.table())));
+        Value.Bytes statement = new Value.Bytes(Bytes.concat(head, body));
+        Value.Bytes earlier = written.putIfAbsent(name, statement);
+        if (earlier != null) {
+            if (!earlier.equals(statement)) {
+                omit(trigger, "routes give another trigger the same name, " + name);
+            }
+            return;
+        }
+        use(table.schema());
+        append("DROP TRIGGER IF EXISTS %s;\n".formatted(SqlText.quote(trigger.name())));
+        appendUnder(
+                trigger.context(),
+                filter.routeDatabase(trigger.table().schema()).equals(table.schema()),
+                statement.bytes());
+    }
+
+    private void use(String database) {
+        append("\nSET NAMES utf8mb4;\nUSE %s;\n".formatted(SqlText.quote(database)));
+    }
+
+    /** {@code atHome} says that the database in use is the upstream's, and so has its default collation. */
+    private void appendUnder(Context context, boolean atHome, byte[] statement) {
+        boolean borrowsCollation = atHome && !context.databaseCollation().equals(context.presentCollation());
+        if (borrowsCollation) {
+            append("ALTER DATABASE COLLATE %s;\n".formatted(context.databaseCollation()));
+        }
+        String delimiter = ";;";
+        while (new String(statement, ISO_8859_1).contains(delimiter)) {
+            delimiter += ";";
+        }
+        append("%s\nDELIMITER %s\n".formatted(context.settingsSql(), delimiter));
+        script.writeBytes(statement);
+        // On a line of its own, because a body may end in a comment.
+        append("\n%s\nDELIMITER ;\n".formatted(delimiter));
+        if (borrowsCollation) {
+            append("ALTER DATABASE COLLATE %s;\n".formatted(context.presentCollation()));
+        }
+    }
+
+    private void omit(Trigger trigger, String reason) {
+        String sentence = "Trigger %s on %s is left out: %s. Create it by hand."
+                .formatted(trigger.name(), trigger.table(), reason);
+        omissions.add(sentence);
+        comment(sentence);
+    }
+
+    private void addEvents() throws SQLException {
+        for (String database : Queries.list(
+                upstream, "SELECT schema_name FROM information_schema.schemata ORDER BY 1", row -> row.getString(1))) {
+            if (filter.takesDatabaseWhole(database)) {
+                addEvents(database);
+            }
+        }
+    }
+
+    private void addEvents(String database) throws SQLException {
+        record Event(String name, boolean enabled, Context context) {}
+        for (Event event : Queries.list(
+                upstream,
+                "SELECT event_name, status, %s FROM information_schema.events WHERE event_schema = ? ORDER BY 1"
+                        .formatted(Context.fields("event_schema")),
+                row -> new Event(row.getString(1), row.getString(2).equals("ENABLED"), Context.read(row)),
+                database)) {
+            TableName name = new TableName(filter.routeDatabase(database), event.name());
+            if (event.enabled()) {
+                // Any ALTER EVENT gives the event the session's account and settings.
+                String alter =
+                        "ALTER %s EVENT %s ENABLE".formatted(event.context().definerSql(), SqlText.quote(event.name()));
+                use(name.schema());
+                appendUnder(event.context(), true, event.context().encode(alter));
+            } else {
+                comment("Event %s stays disabled, as it is upstream.".formatted(name));
+            }
+        }
+    }
+
+    private void comment(String text) {
+        append("\n-- " + text.replaceAll("\\p{Cntrl}", " ") + "\n");
+    }
+
+    private void append(String sql) {
+        script.writeBytes(sql.getBytes(UTF_8));
+    }
+}

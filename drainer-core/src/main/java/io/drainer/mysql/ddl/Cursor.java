@@ -1,0 +1,219 @@
+package io.drainer.mysql.ddl;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.google.common.base.Ascii;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.statement.Name;
+import io.drainer.model.statement.Token;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** Walks the tokens of a statement. It looks only a few ahead, so memory does not grow with the statement. */
+final class Cursor {
+    /** Above the longest keyword. */
+    private static final int MAX_KEYWORD_BYTES = 32;
+    /** Well above the 64 characters of a name and the 256 of an alias. */
+    private static final int MAX_NAME_BYTES = 2048;
+
+    private final Entry.Sql sql;
+    private final byte[] text;
+    private final LexerMode dialect;
+    private final Lexer lexer;
+    private final List<Token> ahead = new ArrayList<>();
+    private Token previous = new Token(Token.Type.END, 0, 0);
+    private int depth;
+
+    Cursor(Entry.Sql sql) {
+        this.sql = sql;
+        this.text = sql.text().bytes();
+        this.dialect = LexerMode.of(sql);
+        this.lexer = new Lexer(sql, dialect);
+    }
+
+    String defaultDatabase() {
+        return sql.database();
+    }
+
+    /** How many parentheses are open. */
+    int depth() {
+        return depth;
+    }
+
+    Token previous() {
+        return previous;
+    }
+
+    Token peek(int distance) {
+        while (ahead.size() <= distance) {
+            ahead.add(lexer.next());
+        }
+        return ahead.get(distance);
+    }
+
+    @CanIgnoreReturnValue
+    Token next() {
+        if (sees("(")) {
+            depth++;
+        } else if (sees(")")) {
+            depth--;
+        }
+        previous = ahead.remove(0);
+        return previous;
+    }
+
+    boolean atEnd() {
+        return peek(0).type() == Token.Type.END;
+    }
+
+    /** Whether a statement without a body goes on. A second statement would escape the filters, so it is refused. */
+    boolean hasMore() {
+        if (accept(";")) {
+            skipAll(";");
+            if (!atEnd()) {
+                throw unreadable("a second statement follows it");
+            }
+        }
+        return !atEnd();
+    }
+
+    void skipRest() {
+        while (hasMore()) {
+            next();
+        }
+    }
+
+    /** A keyword in capitals, or a symbol. Empty for any other token. */
+    String keyword(Token token) {
+        int length = token.end() - token.start();
+        boolean bare = token.type() == Token.Type.WORD || token.type() == Token.Type.SYMBOL;
+        return bare && length <= MAX_KEYWORD_BYTES
+                ? Ascii.toUpperCase(new String(text, token.start(), length, ISO_8859_1))
+                : "";
+    }
+
+    String keyword() {
+        return keyword(peek(0));
+    }
+
+    /** Whether these keywords come next, in this order. */
+    boolean sees(String... sequence) {
+        for (int index = 0; index < sequence.length; index++) {
+            if (!keyword(peek(index)).equals(sequence[index])) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    @CanIgnoreReturnValue
+    boolean accept(String... sequence) {
+        if (!sees(sequence)) {
+            return false;
+        }
+        for (int index = 0; index < sequence.length; index++) {
+            next();
+        }
+        return true;
+    }
+
+    @CanIgnoreReturnValue
+    boolean acceptAny(String... choices) {
+        if (!List.of(choices).contains(keyword())) {
+            return false;
+        }
+        next();
+        return true;
+    }
+
+    void skipAll(String... choices) {
+        while (List.of(choices).contains(keyword())) {
+            next();
+        }
+    }
+
+    void expect(String keyword) {
+        if (!accept(keyword)) {
+            throw unreadable(keyword + " was expected at byte " + peek(0).start());
+        }
+    }
+
+    void skipPast(String keyword) {
+        while (!atEnd() && !sees(keyword)) {
+            next();
+        }
+        expect(keyword);
+    }
+
+    void skipParentheses() {
+        if (accept("(")) {
+            int inside = depth;
+            while (depth >= inside && !atEnd()) {
+                next();
+            }
+        }
+    }
+
+    Name name() {
+        return name(sql.database());
+    }
+
+    /** Reads {@code name} or {@code database.name}. */
+    Name name(String impliedDatabase) {
+        Token first = next();
+        if (!accept(".")) {
+            if (impliedDatabase.isEmpty()) {
+                throw unreadable("it has no default database for " + identifier(first));
+            }
+            return new Name(new TableName(impliedDatabase, identifier(first)), List.of(first));
+        }
+        Token dot = previous;
+        Token second = next();
+        return new Name(new TableName(identifier(first), identifier(second)), List.of(first, dot, second));
+    }
+
+    /** The value of an option such as {@code COLLATE = 'latin1_bin'}. */
+    String optionValue() {
+        accept("=");
+        Token value = next();
+        return Ascii.toLowerCase(value.type() == Token.Type.STRING ? spelling(value) : identifier(value));
+    }
+
+    String identifier(Token token) {
+        if (!token.isName()) {
+            throw unreadable("a name was expected at byte " + token.start());
+        }
+        return spelling(token);
+    }
+
+    /** A token with its quotes and escapes. */
+    String written(Token token) {
+        return dialect.charset()
+                .display(Arrays.copyOfRange(text, token.start(), token.end()), token.end() - token.start());
+    }
+
+    private String spelling(Token token) {
+        if (token.end() - token.start() > MAX_NAME_BYTES) {
+            throw unreadable("the name at byte %d is longer than %d bytes".formatted(token.start(), MAX_NAME_BYTES));
+        }
+        try {
+            String spelt = dialect.charset().decode(Arrays.copyOfRange(text, token.start(), token.end()));
+            if (token.type() == Token.Type.WORD || token.type() == Token.Type.PART) {
+                return spelt;
+            }
+            String quote = spelt.substring(0, 1);
+            return spelt.substring(1, spelt.length() - 1).replace(quote + quote, quote);
+        } catch (CharacterCodingException e) {
+            throw unreadable("the name at byte %d is not valid %s".formatted(token.start(), dialect.charset()));
+        }
+    }
+
+    DrainerException unreadable(String reason) {
+        return Statements.unreadable(sql, reason);
+    }
+}

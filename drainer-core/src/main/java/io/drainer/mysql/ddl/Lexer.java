@@ -1,0 +1,140 @@
+package io.drainer.mysql.ddl;
+
+import io.drainer.model.Entry;
+import io.drainer.model.statement.Token;
+
+/**
+ * Cuts a statement into tokens, one at a time, by the server's rules.
+ *
+ * <p>The content of a version comment is always read as SQL. That is exact: where the upstream did not execute one, it
+ * logs a space in place of the exclamation mark, which makes it a plain comment.
+ */
+final class Lexer {
+    private static final int VERSION_DIGITS = 5;
+
+    private final Entry.Sql sql;
+    private final byte[] text;
+    private final LexerMode dialect;
+    private int at;
+    private boolean inExecutableComment;
+
+    Lexer(Entry.Sql sql, LexerMode dialect) {
+        this.sql = sql;
+        this.text = sql.text().bytes();
+        this.dialect = dialect;
+    }
+
+    Token next() {
+        skipBlanks();
+        int start = at;
+        Token.Type type = scan();
+        return new Token(type, start, at);
+    }
+
+    static boolean isWordByte(int value) {
+        return value >= 0x80 || value == '_' || value == '$' || (value >= 0 && Character.isLetterOrDigit(value));
+    }
+
+    private Token.Type scan() {
+        int first = byteAt(at);
+        if (first < 0) {
+            return Token.Type.END;
+        }
+        if (first == '`' || (first == '"' && dialect.ansiQuotes())) {
+            skipQuoted(first, false);
+            return Token.Type.QUOTED_NAME;
+        }
+        if (first == '\'' || first == '"') {
+            skipQuoted(first, dialect.backslashEscapes());
+            return Token.Type.STRING;
+        }
+        if (!isWordByte(first)) {
+            at++;
+            return Token.Type.SYMBOL;
+        }
+        boolean afterDot = at > 0 && text[at - 1] == '.';
+        while (isWordByte(byteAt(at)) && !dialect.charset().isSpace(text[at])) {
+            at += dialect.charset().stride(text, at);
+        }
+        return afterDot || (byteAt(at) == '.' && isWordByte(byteAt(at + 1))) ? Token.Type.PART : Token.Type.WORD;
+    }
+
+    private void skipQuoted(int quote, boolean backslashEscapes) {
+        at++;
+        while (at < text.length) {
+            if ((backslashEscapes && text[at] == '\\') || (text[at] == quote && byteAt(at + 1) == quote)) {
+                at += 2;
+            } else if (text[at] == quote) {
+                at++;
+                return;
+            } else {
+                at += dialect.charset().stride(text, at);
+            }
+        }
+        throw Statements.unreadable(sql, "a quotation does not end");
+    }
+
+    private void skipBlanks() {
+        while (at < text.length) {
+            if (dialect.charset().isSpace(text[at])) {
+                at++;
+            } else if (text[at] == '#' || (sees("--") && (byteAt(at + 2) <= ' ' || byteAt(at + 2) == 0x7F))) {
+                while (at < text.length && text[at] != '\n') {
+                    at++;
+                }
+            } else if (sees("/*!")) {
+                at += 3;
+                skipVersion();
+                inExecutableComment = true;
+            } else if (dialect.tidb() && sees("/*T!")) {
+                at += 4;
+                if (sees("[")) {
+                    skipPast("]");
+                }
+                inExecutableComment = true;
+            } else if (sees("/*")) {
+                at += 2;
+                skipPast("*/");
+            } else if (inExecutableComment && sees("*/")) {
+                at += 2;
+                inExecutableComment = false;
+            } else {
+                return;
+            }
+        }
+    }
+
+    /** A version has five digits, or six if a space follows. Any other digits are part of the SQL. */
+    private void skipVersion() {
+        int digits = 0;
+        while (digits <= VERSION_DIGITS && byteAt(at + digits) >= '0' && byteAt(at + digits) <= '9') {
+            digits++;
+        }
+        if (digits >= VERSION_DIGITS) {
+            at += byteAt(at + digits) <= ' ' ? digits : VERSION_DIGITS;
+        }
+    }
+
+    private void skipPast(String end) {
+        while (!sees(end)) {
+            if (++at >= text.length) {
+                throw Statements.unreadable(sql, "a comment does not end");
+            }
+        }
+        at += end.length();
+    }
+
+    private boolean sees(String ascii) {
+        for (int index = 0; index < ascii.length(); index++) {
+            if (byteAt(at + index) != ascii.charAt(index)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Unsigned, and -1 past the end. */
+    private int byteAt(int index) {
+        return index < text.length ? text[index] & 0xFF : -1;
+    }
+}

@@ -1,0 +1,188 @@
+package io.drainer.mysql.ddl;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Utf8;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.Value;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Token;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * MySQL writes parts of some statements itself, in UTF-8 and with backslash escapes, yet logs the client's settings
+ * beside them. Run as logged, they would create objects under garbled names.
+ */
+public final class ServerWritten {
+    private static final String QUOTED = "(?:`[^`]*+`|\"[^\"]*+\")++";
+    private static final String DEFINER = "DEFINER=" + QUOTED + "@" + QUOTED;
+    private static final String NAME = QUOTED + "(?:\\." + QUOTED + ")?";
+
+    private static final Pattern HEAD = Pattern.compile("(?:CREATE|CREATE OR REPLACE|ALTER) ALGORITHM=\\w++ " + DEFINER
+            + " SQL SECURITY \\w++ VIEW " + NAME + "(?:\\((?:" + QUOTED + "|[, ])++\\))?"
+            + "|CREATE " + DEFINER + " (?:PROCEDURE|FUNCTION) (?:IF NOT EXISTS )?" + NAME);
+
+    private static final String STRING = "'(?:[^'\\\\]++|''|\\\\.)*+'";
+    private static final Pattern STRINGS = Pattern.compile(STRING, Pattern.DOTALL);
+
+    private static final Pattern ESCAPE = Pattern.compile("\\\\(.)", Pattern.DOTALL);
+
+    /** What the server writes between a routine's parameters and its body. */
+    private static final Pattern CHARACTERISTICS = Pattern.compile(
+            "(?: RETURNS [^\n]*+)?\n(?:    (?:NO SQL|(?:READS|MODIFIES) SQL DATA|DETERMINISTIC|SQL SECURITY INVOKER|LANGUAGE \\w++)\n)*+"
+                    + "(?:    COMMENT " + STRING + "\n)?",
+            Pattern.DOTALL);
+
+    /** How SHOW CREATE TABLE lays a definition out. */
+    private static final Pattern PRINTED_TABLE =
+            Pattern.compile("CREATE TABLE (?:IF NOT EXISTS )?(?:" + NAME + "|\\S++) \\((?:\n  \\S[^\n]*+)++\n\\)");
+
+    /** Marks a converted head, which a node that reads the statement from Kafka must not convert again. */
+    private static final String HEAD_CONVERTED = "@drainer_head_converted";
+
+    private ServerWritten() {}
+
+    /** The statement with bytes and settings that agree, as far as the statement itself shows who wrote it. */
+    public static Entry.Sql corrected(Entry.Sql sql) {
+        if (agreesWithServer(sql)) {
+            return sql;
+        }
+        Matcher head = HEAD.matcher(new String(sql.text().bytes(), ISO_8859_1));
+        if (head.lookingAt()) {
+            return withClientsHead(sql, head.end());
+        }
+        return asPrinted(sql)
+                .filter(printed -> DdlReader.read(printed) instanceof Ddl.CreateTable create
+                        && !create.startTransaction().isEmpty())
+                .orElse(sql);
+    }
+
+    /**
+     * Also corrects a CREATE TABLE that the server wrote without a sign of it: one with a generated invisible key, LIKE a
+     * temporary table, or with a SELECT outside InnoDB. A client can send the same bytes, if it replays SHOW CREATE TABLE
+     * under the wrong character set. Then the upstream's table has the garbled text itself.
+     *
+     * @param present what the upstream now prints for a table, if it still has it
+     */
+    public static Entry.Sql corrected(Entry.Sql logged, Function<TableName, Optional<String>> present) {
+        Entry.Sql sql = corrected(logged);
+        return agreesWithServer(sql)
+                ? sql
+                : asPrinted(sql).filter(printed -> !isClients(sql, present)).orElse(sql);
+    }
+
+    /** Marks a statement whose bytes are all in the client's character set already. */
+    public static Entry.Sql inClientsCharset(Entry.Sql sql) {
+        return Statements.withSetting(sql, HEAD_CONVERTED, "1");
+    }
+
+    private static boolean agreesWithServer(Entry.Sql sql) {
+        LexerMode dialect = LexerMode.of(sql);
+        return (dialect.charset() == ClientCharset.UTF8 && dialect.backslashEscapes())
+                || sql.session().containsKey(HEAD_CONVERTED);
+    }
+
+    /** A CREATE TABLE under the server's own settings, if the server can have written it. */
+    private static Optional<Entry.Sql> asPrinted(Entry.Sql sql) {
+        byte[] text = sql.text().bytes();
+        if (!PRINTED_TABLE.matcher(new String(text, ISO_8859_1)).lookingAt() || !Utf8.isWellFormed(text)) {
+            return Optional.empty();
+        }
+        Map<String, String> session = Statements.inUtf8(sql);
+        if (LexerMode.of(sql).charset() != ClientCharset.UTF8) {
+            // Strings pass through this character set, which may lack their letters.
+            session.put("collation_connection", session.get(LexerMode.CHARACTER_SET));
+        }
+        session.computeIfPresent(LexerMode.SQL_MODE, (name, mode) -> SqlMode.without(mode, "NO_BACKSLASH_ESCAPES"));
+        return Optional.of(new Entry.Sql(sql.text(), sql.database(), session));
+    }
+
+    private static boolean isClients(Entry.Sql sql, Function<TableName, Optional<String>> present) {
+        try {
+            LexerMode dialect = LexerMode.of(sql);
+            // The strings and names that the two readings differ in, as the server would print the client's.
+            List<String> telling = new ArrayList<>();
+            for (Lexeme word : Lexeme.of(sql)) {
+                if (!dialect.backslashEscapes()
+                        && word.type() == Token.Type.STRING
+                        && word.text().contains("\\")) {
+                    telling.add(word.text().replace("\\", "\\\\"));
+                } else if (dialect.charset() != ClientCharset.UTF8
+                        && !CharMatcher.ascii().matchesAllOf(word.text())) {
+                    telling.add(word.unquoted());
+                }
+            }
+            return (telling.isEmpty() && isAscii(sql))
+                    || !(DdlReader.read(sql) instanceof Ddl.CreateTable create)
+                    || present.apply(create.table().value())
+                            .filter(definition -> telling.stream().anyMatch(definition::contains))
+                            .isPresent();
+        } catch (DrainerException e) {
+            if (e.code() != ErrorCode.UNDECODABLE_EVENT) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    private static boolean isAscii(Entry.Sql sql) {
+        return CharMatcher.ascii().matchesAllOf(new String(sql.text().bytes(), ISO_8859_1));
+    }
+
+    /** A view or routine is the server's up to its name. After that, only a routine's type and comment are. */
+    private static Entry.Sql withClientsHead(Entry.Sql sql, int length) {
+        String head = new String(sql.text().bytes(), 0, length, UTF_8);
+        Token whole = new Token(Token.Type.WORD, 0, length);
+        SqlEditor editor = new SqlEditor(sql).replace(List.of(whole), head);
+        if (head.startsWith("CREATE DEFINER")) {
+            rewriteCharacteristics(sql, length, editor);
+        }
+        Entry.Sql converted = editor.result();
+        return converted.equals(sql) ? sql : inClientsCharset(converted);
+    }
+
+    private static void rewriteCharacteristics(Entry.Sql sql, int parametersStart, SqlEditor editor) {
+        byte[] text = sql.text().bytes();
+        Cursor parameters = new Cursor(new Entry.Sql(
+                new Value.Bytes(Arrays.copyOfRange(text, parametersStart, text.length)),
+                sql.database(),
+                sql.session()));
+        parameters.skipParentheses();
+        String bytes = new String(text, ISO_8859_1);
+        Matcher written = CHARACTERISTICS
+                .matcher(bytes)
+                .region(parametersStart + parameters.previous().end(), text.length);
+        if (!written.lookingAt()) {
+            return;
+        }
+        boolean backslashEscapes = LexerMode.of(sql).backslashEscapes();
+        Matcher string = STRINGS.matcher(bytes).region(written.start(), written.end());
+        while (string.find()) {
+            String literal = new String(text, string.start(), string.end() - string.start(), UTF_8);
+            editor.replace(
+                    List.of(new Token(Token.Type.STRING, string.start(), string.end())),
+                    backslashEscapes ? literal : withoutEscapes(literal));
+        }
+    }
+
+    private static String withoutEscapes(String literal) {
+        return ESCAPE.matcher(literal).replaceAll(escape -> switch (escape.group(1)) {
+            case "0" -> "\0";
+            case "n" -> "\n";
+            case "r" -> "\r";
+            default -> "$1";
+        });
+    }
+}

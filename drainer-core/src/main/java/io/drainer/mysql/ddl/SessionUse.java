@@ -1,0 +1,99 @@
+package io.drainer.mysql.ddl;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
+
+import io.drainer.model.Entry;
+import io.drainer.model.statement.Token;
+import java.time.DateTimeException;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a statement about a table takes from its session's database and time zone, as far as its words show. In doubt it
+ * says too much.
+ *
+ * @param defaultCharacterSet the last word of CONVERT TO CHARACTER SET DEFAULT
+ * @param collation the one that follows that word
+ * @param times the literals that may be read as a TIMESTAMP
+ * @param retyped the columns that it declares anew, in lower case, each with whether it becomes a TIMESTAMP
+ * @param readsClock whether it calls NOW() or the like
+ * @param computes whether it has a generated column, or an expression as a default
+ */
+public record SessionUse(
+        @Nullable Token defaultCharacterSet,
+        @Nullable String collation,
+        List<LocalDateTime> times,
+        Map<String, Boolean> retyped,
+        boolean readsClock,
+        boolean computes) {
+    private static final Pattern CLOCK =
+            Pattern.compile("NOW|SYSDATE|LOCALTIME(STAMP)?|CUR(RENT_)?(DATE|TIME)|CURRENT_TIMESTAMP");
+    private static final Pattern TIME = Pattern.compile(
+            "['\"]? *((?:19|20)\\d\\d)\\p{Punct}?(\\d\\d?)\\p{Punct}?(\\d\\d?)(?:\\D?(\\d\\d?)(?:\\D?(\\d\\d?))?)?");
+
+    public static SessionUse of(Entry.Sql sql) {
+        Cursor in = new Cursor(sql);
+        Token defaultCharacterSet = null;
+        String collation = null;
+        List<LocalDateTime> times = new ArrayList<>();
+        Map<String, Boolean> retyped = new HashMap<>();
+        boolean readsClock = false;
+        boolean computes = false;
+        while (!in.atEnd()) {
+            if (in.accept("CONVERT", "TO")) {
+                in.skipAll("CHARSET", "CHARACTER", "CHAR", "SET");
+                if (in.sees("DEFAULT")) {
+                    defaultCharacterSet = in.next();
+                    collation = in.accept("COLLATE") ? in.optionValue() : null;
+                }
+            } else if (in.depth() == 0 && (in.sees("MODIFY") || in.sees("CHANGE"))) {
+                readRetyping(in, retyped);
+            } else if (in.accept("COMMENT") && in.peek(0).type() == Token.Type.STRING) {
+                in.next();
+            } else {
+                readsClock |= CLOCK.matcher(in.keyword()).matches();
+                computes |= in.sees("AS", "(") || in.sees("DEFAULT", "(");
+                time(sql, in.next()).ifPresent(times::add);
+            }
+        }
+        return new SessionUse(defaultCharacterSet, collation, times, retyped, readsClock, computes);
+    }
+
+    /** MODIFY is not reserved, so this may have met a name. It then passes over that name alone. */
+    private static void readRetyping(Cursor in, Map<String, Boolean> retyped) {
+        int names = in.keyword(in.next()).equals("CHANGE") ? 2 : 1;
+        in.accept("COLUMN");
+        if (in.peek(0).isName()) {
+            retyped.put(
+                    in.identifier(in.peek(0)).toLowerCase(Locale.ROOT),
+                    in.keyword(in.peek(names)).equals("TIMESTAMP"));
+        }
+    }
+
+    private static Optional<LocalDateTime> time(Entry.Sql sql, Token token) {
+        Matcher parts = TIME.matcher(
+                new String(sql.text().bytes(), token.start(), Math.min(token.end() - token.start(), 40), ISO_8859_1));
+        if (!parts.lookingAt()) {
+            return Optional.empty();
+        }
+        int[] fields = IntStream.rangeClosed(1, 5)
+                .map(group -> Integer.parseInt(requireNonNullElse(parts.group(group), "0")))
+                .toArray();
+        try {
+            return Optional.of(LocalDateTime.of(fields[0], fields[1], fields[2], fields[3], fields[4]))
+                    .filter(time -> time.getYear() >= 1969 && time.getYear() <= 2038);
+        } catch (DateTimeException notATime) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,245 @@
+package io.drainer.mysql.ddl;
+
+import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Name;
+import io.drainer.model.statement.Token;
+import io.drainer.mysql.ddl.Mention.Role;
+import io.drainer.mysql.server.SqlText;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Changes the letter case of the names in a statement from a server that ignores it, for a server that does not. That
+ * concerns databases, tables, views and aliases. The names of columns, routines and events mean the same in any case.
+ *
+ * @param <E> what the rule can throw
+ */
+public final class Spelling<E extends Exception> {
+    /** How names are to be spelt. */
+    public interface Rule<E extends Exception> {
+        String database(String written) throws E;
+
+        /** The database is spelt rightly already. */
+        String table(TableName written) throws E;
+
+        /** For a name that the statement brings into being. */
+        default String newTable(String written) {
+            return written;
+        }
+    }
+
+    private static final Rule<RuntimeException> LOWER_CASE = new Rule<>() {
+        @Override
+        public String database(String written) {
+            return lower(written);
+        }
+
+        @Override
+        public String table(TableName written) {
+            return lower(written.table());
+        }
+
+        @Override
+        public String newTable(String written) {
+            return lower(written);
+        }
+    };
+
+    private final Entry.Sql sql;
+    private final Rule<E> rule;
+    private final List<Lexeme> words;
+    private final Map<Token, String> spellings = new HashMap<>();
+    /** The spelling of each table that may qualify a column, by its name in lower case. */
+    private final Map<String, String> qualifiers = new HashMap<>();
+
+    private Spelling(Entry.Sql sql, Rule<E> rule) {
+        this.sql = sql;
+        this.rule = rule;
+        this.words = Lexeme.of(sql);
+    }
+
+    /** With its names as a server with {@code lower_case_table_names=1} stores them, but for those in a body. */
+    public static Entry.Sql inLowerCase(Entry.Sql sql, Ddl ddl) {
+        return ofHead(sql, ddl, LOWER_CASE);
+    }
+
+    /** Respells all names but those in the body of a view, routine or event. */
+    public static <E extends Exception> Entry.Sql ofHead(Entry.Sql sql, Ddl ddl, Rule<E> rule) throws E {
+        Spelling<E> spelling = new Spelling<>(sql, rule);
+        spelling.head(ddl);
+        return spelling.result(sql.database().isEmpty() ? "" : rule.database(sql.database()));
+    }
+
+    public static <E extends Exception> Entry.Sql ofBody(Entry.Sql sql, Ddl.Define define, Rule<E> rule) throws E {
+        Spelling<E> spelling = new Spelling<>(sql, rule);
+        spelling.body(define);
+        return spelling.result(sql.database());
+    }
+
+    /** Letter by letter, as the server does it. */
+    public static String lower(String name) {
+        StringBuilder lower = new StringBuilder();
+        name.codePoints().map(Character::toLowerCase).forEach(lower::appendCodePoint);
+        return lower.toString();
+    }
+
+    private void head(Ddl ddl) throws E {
+        if (ddl instanceof Ddl.Database database && !database.spelling().isEmpty()) {
+            spellings.put(database.spelling().get(0), rule.database(database.name()));
+        } else if (ddl instanceof Ddl.CreateTable create) {
+            table(create.like(), false);
+            aboutTable(create.table(), !create.conditional(), create.parents());
+        } else if (ddl instanceof Ddl.ChangeTable change) {
+            table(change.newName(), true);
+            table(change.partner(), false);
+            aboutTable(change.table(), false, change.parents());
+        } else if (ddl instanceof Ddl.Rename rename) {
+            for (Ddl.Move move : rename.moves()) {
+                table(move.from(), false);
+                table(move.to(), true);
+            }
+        } else if (ddl instanceof Ddl.Drop drop) {
+            for (Name name : drop.names()) {
+                object(drop.type(), name);
+            }
+        } else if (ddl instanceof Ddl.Define define) {
+            object(define.type(), define.name());
+            object(define.type(), define.newName());
+        }
+    }
+
+    private void aboutTable(Name table, boolean isNew, List<Name> parents) throws E {
+        for (Name parent : parents) {
+            table(parent, false);
+        }
+        for (Name member : mergeMembers(table)) {
+            table(member, false);
+        }
+        table(table, isNew);
+        qualifiers.put(lower(table.value().table()), spellings.get(table.last()));
+        qualifiedColumns(0, Set.of());
+    }
+
+    private List<Name> mergeMembers(Name table) {
+        Cursor in = new Cursor(sql);
+        List<Name> members = new ArrayList<>();
+        while (!in.atEnd()) {
+            if (in.accept("UNION", "=", "(") || in.accept("UNION", "(")) {
+                while (in.peek(0).isName()) {
+                    members.add(in.name(table.value().schema()));
+                    in.accept(",");
+                }
+            }
+            in.next();
+        }
+        return members;
+    }
+
+    private void body(Ddl.Define define) throws E {
+        String home = define.type().isTableLike()
+                ? sql.database()
+                : define.name().value().schema();
+        List<Mention> mentions = Mention.in(sql, define);
+        Set<Token> tableEnds = new HashSet<>(
+                Lists.transform(mentions, mention -> mention.name().last()));
+        Set<String> aliases = new HashSet<>();
+        Map<String, String> commonTables = new HashMap<>();
+        for (int at = 1; at < words.size(); at++) {
+            Lexeme word = words.get(at);
+            if (word.token().start() < define.bodyStart() || !word.token().isName() || is(at + 1, ".")) {
+                continue;
+            }
+            if (is(at - 1, "WITH") || is(at - 1, "RECURSIVE") || (is(at + 1, "AS") && is(at + 2, "("))) {
+                commonTables.put(lower(word.unquoted()), word.unquoted());
+            } else if (is(at - 1, "AS")
+                    || is(at - 1, ")")
+                    || tableEnds.contains(words.get(at - 1).token())) {
+                aliases.add(word.unquoted());
+            }
+        }
+        for (Mention mention : mentions) {
+            Name name = mention.name();
+            String written = name.value().table();
+            if (mention.role() == Role.ROUTINE) {
+                database(name);
+            } else if (!name.isQualified() && commonTables.containsKey(lower(written))) {
+                spellings.put(name.last(), commonTables.get(lower(written)));
+            } else if (mention.role() != Role.COLUMN_OWNER) {
+                table(name.isQualified() ? name : new Name(new TableName(home, written), name.tokens()), false);
+                if (mention.role() == Role.TABLE) {
+                    qualifiers.put(lower(written), spellings.get(name.last()));
+                }
+            }
+        }
+        aliases.removeIf(alias -> qualifiers.containsKey(lower(alias)));
+        commonTables.forEach(qualifiers::putIfAbsent);
+        aliases.forEach(alias -> qualifiers.putIfAbsent(lower(alias), alias));
+        qualifiedColumns(define.bodyStart(), aliases);
+    }
+
+    /** Spells the first parts of {@code table.column} and {@code database.table.column}, unless they are an alias as it stands. */
+    private void qualifiedColumns(int start, Set<String> aliases) throws E {
+        for (int at = 0; at < words.size(); at++) {
+            Lexeme word = words.get(at);
+            if (word.token().start() < start
+                    || !word.token().isName()
+                    || !is(at + 1, ".")
+                    || spellings.containsKey(word.token())) {
+                continue;
+            }
+            if (is(at + 3, ".")) {
+                spellings.put(word.token(), rule.database(word.unquoted()));
+            } else if (!aliases.contains(word.unquoted())) {
+                spellings.put(word.token(), qualifiers.getOrDefault(lower(word.unquoted()), word.unquoted()));
+            }
+        }
+    }
+
+    private boolean is(int at, String keyword) {
+        return at < words.size() && words.get(at).is(keyword);
+    }
+
+    private void object(Ddl.ObjectType type, @Nullable Name name) throws E {
+        if (type.isTableLike()) {
+            table(name, false);
+        } else if (name != null) {
+            database(name);
+        }
+    }
+
+    private void table(@Nullable Name name, boolean isNew) throws E {
+        if (name != null) {
+            TableName written = new TableName(database(name), name.value().table());
+            spellings.put(name.last(), isNew ? rule.newTable(written.table()) : rule.table(written));
+        }
+    }
+
+    @CanIgnoreReturnValue
+    private String database(Name name) throws E {
+        String spelt = rule.database(name.value().schema());
+        if (name.isQualified()) {
+            spellings.put(name.tokens().get(0), spelt);
+        }
+        return spelt;
+    }
+
+    private Entry.Sql result(String database) {
+        SqlEditor editor = new SqlEditor(new Entry.Sql(sql.text(), database, sql.session()));
+        for (Lexeme word : words) {
+            String spelt = spellings.get(word.token());
+            if (spelt != null && !spelt.equals(word.unquoted())) {
+                editor.replace(List.of(word.token()), SqlText.quote(spelt));
+            }
+        }
+        return editor.result();
+    }
+}

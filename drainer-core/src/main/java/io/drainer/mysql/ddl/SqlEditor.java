@@ -1,0 +1,85 @@
+package io.drainer.mysql.ddl;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.model.Entry;
+import io.drainer.model.Value;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.statement.Token;
+import java.io.ByteArrayOutputStream;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/** Changes single tokens of a statement and keeps every other byte, so comments and their markers stay paired. */
+public final class SqlEditor {
+    private record Edit(int start, int end, String text) {}
+
+    private final Entry.Sql sql;
+    private final List<Edit> edits = new ArrayList<>();
+
+    public SqlEditor(Entry.Sql sql) {
+        this.sql = sql;
+    }
+
+    /** Puts the text in place of the first token and removes the others. */
+    @CanIgnoreReturnValue
+    public SqlEditor replace(List<Token> tokens, String text) {
+        for (int index = 0; index < tokens.size(); index++) {
+            edits.add(new Edit(tokens.get(index).start(), tokens.get(index).end(), index == 0 ? text : ""));
+        }
+        return this;
+    }
+
+    @CanIgnoreReturnValue
+    public SqlEditor insertAfter(Token token, String text) {
+        edits.add(new Edit(token.end(), token.end(), " " + text));
+        return this;
+    }
+
+    public Entry.Sql result() {
+        if (edits.isEmpty()) {
+            return sql;
+        }
+        byte[] original = sql.text().bytes();
+        ByteArrayOutputStream edited = new ByteArrayOutputStream(original.length + 64);
+        edits.sort(Comparator.comparingInt(Edit::start).thenComparingInt(Edit::end));
+        int copied = 0;
+        for (Edit edit : edits) {
+            edited.write(original, copied, edit.start() - copied);
+            if (edit.start() < edit.end() && wouldJoin(original, edit.start() - 1, edit)) {
+                edited.write(' ');
+            }
+            edited.writeBytes(encode(edit.text()));
+            if (wouldJoin(original, edit.end(), edit)) {
+                edited.write(' ');
+            }
+            copied = edit.end();
+        }
+        edited.write(original, copied, original.length - copied);
+        return new Entry.Sql(new Value.Bytes(edited.toByteArray()), sql.database(), sql.session());
+    }
+
+    /** Whether a neighbouring byte could run together with the new text into one token. */
+    private static boolean wouldJoin(byte[] original, int index, Edit edit) {
+        return !edit.text().isEmpty()
+                && index >= 0
+                && index < original.length
+                && (original[index] == '`' || Lexer.isWordByte(original[index] & 0xFF));
+    }
+
+    private byte[] encode(String text) {
+        ClientCharset charset = LexerMode.of(sql).charset();
+        try {
+            return charset.encode(text);
+        } catch (CharacterCodingException e) {
+            throw new DrainerException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    "%s cannot be written in %s, the character set of the statement %s"
+                            .formatted(text, charset, Statements.excerpt(sql)),
+                    "make the change on the downstream by hand, then pass over it with `drainer skip`",
+                    e);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package io.drainer.mysql.ddl;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.drainer.model.Entry;
+import io.drainer.model.Value;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** Operations on a logged statement as a whole. */
+public final class Statements {
+    private static final int EXCERPT_BYTES = 200;
+    private static final String UTF8MB4_GENERAL_CI = "45";
+
+    private Statements() {}
+
+    /** The statement as characters. */
+    public static String text(Entry.Sql sql) {
+        byte[] bytes = sql.text().bytes();
+        return LexerMode.of(sql).charset().display(bytes, bytes.length);
+    }
+
+    /** Its start on one line and in quotation marks, for a message. */
+    public static String excerpt(Entry.Sql sql) {
+        byte[] bytes = sql.text().bytes();
+        String start = LexerMode.of(sql).charset().display(bytes, Math.min(bytes.length, EXCERPT_BYTES));
+        return '"'
+                + start.replaceAll("[\\s\\p{Cntrl}]+", " ").strip()
+                + (bytes.length > EXCERPT_BYTES ? "...\"" : "\"");
+    }
+
+    /** Another statement under the same settings, but in UTF-8. */
+    public static Entry.Sql withText(Entry.Sql sql, String text) {
+        return new Entry.Sql(new Value.Bytes(text.getBytes(UTF_8)), sql.database(), inUtf8(sql));
+    }
+
+    /** Notes that a routed CREATE TABLE takes its default character set from another database than the one it names. */
+    public static Entry.Sql withDefaultsFrom(Entry.Sql sql, String database) {
+        return Note.DEFAULTS_FROM.on(sql, database);
+    }
+
+    public static Optional<String> defaultsFrom(Entry.Sql sql) {
+        return Note.DEFAULTS_FROM.of(sql);
+    }
+
+    /** The statement with one more session variable, whose value is an SQL literal. */
+    public static Entry.Sql withSetting(Entry.Sql sql, String name, String literal) {
+        Map<String, String> session = new HashMap<>(sql.session());
+        session.put(name, literal);
+        return new Entry.Sql(sql.text(), sql.database(), session);
+    }
+
+    /** TiDB ignores the letter case of names. Of MySQL it is known only if the statement has a note of it. */
+    public static boolean ignoresCase(Entry.Sql sql) {
+        return Note.CASE_RULE
+                .of(sql)
+                .map(rule -> !rule.equals("0"))
+                .orElseGet(() -> LexerMode.of(sql).tidb());
+    }
+
+    static DrainerException unreadable(Entry.Sql sql, String reason) {
+        return new DrainerException(
+                ErrorCode.UNDECODABLE_EVENT,
+                "the statement %s cannot be read: %s".formatted(excerpt(sql), reason),
+                "make the change on the downstream by hand if it is needed there, then pass over it with `drainer skip`");
+    }
+
+    /** A definition or a body as a server has printed it, in which names without a database are those of this one. */
+    public static Entry.Sql printed(String text, String database, String sqlMode) {
+        return new Entry.Sql(
+                new Value.Bytes(text.getBytes(UTF_8)),
+                database,
+                Map.of(LexerMode.CHARACTER_SET, UTF8MB4_GENERAL_CI, LexerMode.SQL_MODE, "'" + sqlMode + "'"));
+    }
+
+    static Map<String, String> inUtf8(Entry.Sql sql) {
+        Map<String, String> session = new HashMap<>(sql.session());
+        if (LexerMode.of(sql).charset() != ClientCharset.UTF8) {
+            session.put(LexerMode.CHARACTER_SET, UTF8MB4_GENERAL_CI);
+        }
+        return session;
+    }
+}

@@ -1,0 +1,84 @@
+package io.drainer.mysql.export;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Lists;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Row;
+import io.drainer.model.RowChange;
+import io.drainer.model.TableLayout;
+import io.drainer.model.Value;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** A table as the formats describe it. One instance stands for one layout, so a writer can tell by identity. */
+public final class OutputTable {
+    /** How MySQL names the column behind a functional index. */
+    private static final String HIDDEN = "!hidden!";
+
+    private final TableLayout layout;
+    private final ImmutableList<Integer> places;
+    private final ImmutableList<OutputColumn> columns;
+
+    /** Describes the layout without the columns at the places in {@code omitted}. */
+    OutputTable(TableLayout layout, Set<Integer> omitted, ZoneId zone) {
+        if (layout.columns().stream().anyMatch(column -> column.name() == null)) {
+            throw Inexpressible.because(
+                    "the rows of %s were logged without column names".formatted(layout.name()),
+                    "set binlog_row_metadata=FULL upstream");
+        }
+        this.layout = layout;
+        this.places = IntStream.range(0, layout.columns().size())
+                .filter(place ->
+                        !omitted.contains(place) && !nameAt(layout, place).startsWith(HIDDEN))
+                .boxed()
+                .collect(toImmutableList());
+        this.columns = places.stream()
+                .map(place -> new OutputColumn(layout.name(), layout.columns().get(place), zone))
+                .collect(toImmutableList());
+    }
+
+    private static String nameAt(TableLayout layout, int place) {
+        return requireNonNull(layout.columns().get(place).name());
+    }
+
+    public TableName name() {
+        return layout.name();
+    }
+
+    public List<OutputColumn> columns() {
+        return columns;
+    }
+
+    /** The names of the columns of each unique key that is known. */
+    public Map<String, List<String>> uniqueKeys() {
+        return layout.keys().stream()
+                .filter(key -> places.containsAll(key.columns()))
+                .collect(toImmutableMap(
+                        TableLayout.Key::name, key -> Lists.transform(key.columns(), place -> nameAt(layout, place))));
+    }
+
+    /** The change with one {@linkplain OutputColumn#plain plain} value for each of {@link #columns}. */
+    RowChange plain(RowChange change) {
+        if (change instanceof RowChange.Update update) {
+            return new RowChange.Update(plain(update.before()), plain(update.after()));
+        }
+        return change instanceof RowChange.Insert insert
+                ? new RowChange.Insert(plain(insert.after()))
+                : new RowChange.Delete(plain(((RowChange.Delete) change).before()));
+    }
+
+    private Row plain(Row row) {
+        Value[] values = new Value[columns.size()];
+        for (int index = 0; index < values.length; index++) {
+            values[index] = columns.get(index).plain(row.get(places.get(index)));
+        }
+        return new Row(values);
+    }
+}

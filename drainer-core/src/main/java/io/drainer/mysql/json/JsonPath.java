@@ -1,0 +1,60 @@
+package io.drainer.mysql.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Iterables;
+import io.drainer.mysql.server.SqlText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The path of an edit, as the server logs it: one member or array cell at each step, and no wildcards.
+ *
+ * @param legs such as {@code .name}, {@code ."odd key"} and {@code [2]}
+ */
+record JsonPath(List<String> legs) {
+    private static final Pattern LEG = Pattern.compile(
+            "\\[(?:\\d++|last(?:-\\d++)?)]|\\.(?:\"(?:[^\"\\\\]++|\\\\.)*+\"|[^.\\[\"*]++)", Pattern.DOTALL);
+
+    static JsonPath parse(String path) {
+        BinaryJson.require(path.startsWith("$") && path.length() > 1, "an edit has no path inside the document");
+        List<String> legs = new ArrayList<>();
+        Matcher leg = LEG.matcher(path);
+        for (int start = 1; start < path.length(); start = leg.end()) {
+            BinaryJson.require(
+                    legs.size() < BinaryJson.MAX_DEPTH
+                            && leg.region(start, path.length()).lookingAt(),
+                    "an edit has a malformed path");
+            legs.add(leg.group());
+        }
+        return new JsonPath(legs);
+    }
+
+    boolean endsInArray() {
+        return isCell(legs.get(legs.size() - 1));
+    }
+
+    JsonPath parent() {
+        return prefix(legs.size() - 1);
+    }
+
+    JsonPath prefix(int length) {
+        return new JsonPath(legs.subList(0, length));
+    }
+
+    /** Where an edit at this path can change what other paths mean. Cells shift, so that is the whole first array. */
+    JsonPath reach() {
+        int firstCell = Iterables.indexOf(legs, JsonPath::isCell);
+        return firstCell < 0 ? this : prefix(firstCell);
+    }
+
+    void appendTo(SqlText sql) {
+        sql.append("_utf8mb4").appendQuoted(("$" + String.join("", legs)).getBytes(UTF_8));
+    }
+
+    private static boolean isCell(String leg) {
+        return leg.startsWith("[");
+    }
+}

@@ -1,0 +1,158 @@
+package io.drainer.mysql.json;
+
+import com.google.common.collect.Lists;
+import io.drainer.model.Value;
+import io.drainer.model.Value.JsonPatch.Action;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.server.SqlText;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes the edits of a partial JSON update as calls of the server's JSON functions. */
+final class PatchSql {
+    /** Well within the parser's stack, even around a value that is nested as deep as JSON allows. */
+    private static final int MOST_NESTED_CALLS = 64;
+    /** The default of cte_max_recursion_depth. */
+    private static final int MOST_ROUNDS = 1000;
+
+    private final SqlText sql;
+    private final String column;
+    private final List<Edit> edits;
+    private int temporaryTables;
+
+    private record Edit(Action action, JsonPath path, Value.@Nullable Json value) {
+        static Edit of(Value.JsonPatch.Edit edit) {
+            BinaryJson.require(
+                    (edit.action() == Action.REMOVE) == (edit.value() == null),
+                    "an edit's value does not fit its action");
+            return new Edit(edit.action(), JsonPath.parse(edit.path()), edit.value());
+        }
+
+        String function() {
+            return switch (action) {
+                case REPLACE -> "JSON_REPLACE";
+                case REMOVE -> "JSON_REMOVE";
+                // JSON_INSERT would leave a cell that exists alone, where the edit moves it up.
+                case INSERT -> path.endsInArray() ? "JSON_ARRAY_INSERT" : "JSON_INSERT";
+            };
+        }
+    }
+
+    /** One call takes any number of edits, and applies them from left to right. */
+    private record Call(String function, List<Edit> edits) {}
+
+    private PatchSql(SqlText sql, String column, List<Edit> edits) {
+        this.sql = sql;
+        this.column = column;
+        this.edits = edits;
+    }
+
+    /** Returns how many temporary tables the expression needs. */
+    static int append(SqlText sql, String column, Value.JsonPatch patch) {
+        PatchSql writer =
+                new PatchSql(sql, column, patch.edits().stream().map(Edit::of).toList());
+        GuardSql.append(
+                sql,
+                writer::appendPreconditions,
+                "the JSON document is not the one that the upstream edited",
+                writer::appendEdits);
+        return writer.temporaryTables;
+    }
+
+    /**
+     * The functions pass over a path that is missing, where a replica stops. So each edit's place is looked up first,
+     * unless an earlier edit may have changed what is there.
+     */
+    private void appendPreconditions() {
+        sql.append(column).append(" IS NOT NULL");
+        Set<JsonPath> changed = new HashSet<>();
+        for (Edit edit : edits) {
+            JsonPath path = edit.path();
+            if (IntStream.rangeClosed(0, path.legs().size())
+                    .mapToObj(path::prefix)
+                    .noneMatch(changed::contains)) {
+                appendPrecondition(edit.action(), path);
+            }
+            changed.add(path.reach());
+        }
+    }
+
+    private void appendPrecondition(Action action, JsonPath path) {
+        if (action != Action.INSERT) {
+            appendContains(" AND ", path);
+            return;
+        }
+        sql.append(" AND JSON_TYPE(JSON_EXTRACT(").append(column).append(',');
+        path.parent().appendTo(sql);
+        if (path.endsInArray()) {
+            sql.append("))='ARRAY'");
+        } else {
+            appendContains("))='OBJECT' AND NOT ", path);
+        }
+    }
+
+    private void appendContains(String lead, JsonPath path) {
+        sql.append(lead).append("JSON_CONTAINS_PATH(").append(column).append(",'one',");
+        path.appendTo(sql);
+        sql.append(')');
+    }
+
+    private void appendEdits() {
+        List<Call> calls = calls();
+        if (calls.size() <= MOST_NESTED_CALLS) {
+            appendNested(column, calls);
+        } else {
+            appendInRounds(Lists.partition(calls, MOST_NESTED_CALLS));
+        }
+    }
+
+    private List<Call> calls() {
+        List<Call> calls = new ArrayList<>();
+        for (Edit edit : edits) {
+            if (calls.isEmpty() || !calls.get(calls.size() - 1).function().equals(edit.function())) {
+                calls.add(new Call(edit.function(), new ArrayList<>()));
+            }
+            calls.get(calls.size() - 1).edits().add(edit);
+        }
+        return calls;
+    }
+
+    private void appendNested(String document, List<Call> calls) {
+        Lists.reverse(calls).forEach(call -> sql.append(call.function()).append('('));
+        sql.append(document);
+        for (Call call : calls) {
+            for (Edit edit : call.edits()) {
+                edit.path().appendTo(sql.append(','));
+                if (edit.value() != null) {
+                    temporaryTables += DocumentSql.append(sql.append(','), edit.value());
+                }
+            }
+            sql.append(')');
+        }
+    }
+
+    /** A recursive query hands the document from one round of calls to the next, with no nesting between them. */
+    private void appendInRounds(List<List<Call>> rounds) {
+        if (rounds.size() >= MOST_ROUNDS) {
+            throw new DrainerException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    "a partial JSON update makes %d edits to one document, which is more than one statement can repeat"
+                            .formatted(edits.size()),
+                    "skip the transaction and apply its changes by hand; upstream, make such updates with binlog_row_value_options = ''");
+        }
+        temporaryTables++;
+        sql.append("(WITH RECURSIVE rounds(done,document) AS (SELECT 0,").append(column);
+        sql.append(" UNION ALL SELECT done+1,CASE done");
+        for (int round = 0; round < rounds.size(); round++) {
+            sql.append(" WHEN " + round + " THEN ");
+            appendNested("document", rounds.get(round));
+        }
+        sql.append(" END FROM rounds WHERE done<" + rounds.size() + ")");
+        sql.append(" SELECT document FROM rounds WHERE done=" + rounds.size() + ")");
+    }
+}

@@ -1,0 +1,118 @@
+package io.drainer.mysql.server;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.checkpoint.TableName;
+import java.util.Arrays;
+
+/**
+ * SQL under construction, as the bytes that go to the server. Bytes and not characters, because values are in any
+ * character set or in none. Escapes assume that {@code NO_BACKSLASH_ESCAPES} is off and that the connection's character
+ * set is utf8mb4.
+ */
+public final class SqlText {
+    private byte[] buffer = new byte[256];
+    private int length;
+
+    public static SqlText of(String sql) {
+        return new SqlText().append(sql);
+    }
+
+    /** A name between backticks. */
+    public static String quote(String identifier) {
+        return "`" + identifier.replace("`", "``") + "`";
+    }
+
+    public static String quote(TableName table) {
+        return quote(table.schema()) + "." + quote(table.table());
+    }
+
+    /** Appends SQL as it stands, in UTF-8. */
+    @CanIgnoreReturnValue
+    public SqlText append(String sql) {
+        return append(sql.getBytes(UTF_8));
+    }
+
+    /** Appends SQL as it stands. */
+    @CanIgnoreReturnValue
+    public SqlText append(byte[] sql) {
+        reserve(sql.length);
+        System.arraycopy(sql, 0, buffer, length, sql.length);
+        length += sql.length;
+        return this;
+    }
+
+    @CanIgnoreReturnValue
+    public SqlText append(SqlText other) {
+        reserve(other.length);
+        System.arraycopy(other.buffer, 0, buffer, length, other.length);
+        length += other.length;
+        return this;
+    }
+
+    /** Appends one ASCII character. */
+    @CanIgnoreReturnValue
+    public SqlText append(char ascii) {
+        reserve(1);
+        buffer[length++] = (byte) ascii;
+        return this;
+    }
+
+    @CanIgnoreReturnValue
+    public SqlText append(long number) {
+        return append(Long.toString(number));
+    }
+
+    /** Appends the bytes as a quoted string. The caller puts the character set's introducer in front. */
+    @CanIgnoreReturnValue
+    public SqlText appendQuoted(byte[] data) {
+        int escapes = 0;
+        for (byte each : data) {
+            if (each == '\'' || each == '\\') {
+                escapes++;
+            }
+        }
+        reserve(data.length + escapes + 2);
+        buffer[length++] = '\'';
+        if (escapes == 0) {
+            append(data);
+        } else {
+            // The server's lexer steps over a valid UTF-8 sequence whole, and neither of these bytes is part of one.
+            for (byte each : data) {
+                if (each == '\'' || each == '\\') {
+                    buffer[length++] = each;
+                }
+                buffer[length++] = each;
+            }
+        }
+        buffer[length++] = '\'';
+        return this;
+    }
+
+    public int length() {
+        return length;
+    }
+
+    /** Drops everything after the first {@code newLength} bytes. */
+    public void truncate(int newLength) {
+        length = newLength;
+    }
+
+    /** One character for each byte, which is how a {@link RawConnection} hands bytes to the driver. */
+    String asLatin1() {
+        return new String(buffer, 0, length, ISO_8859_1);
+    }
+
+    private void reserve(int more) {
+        if (length + more > buffer.length) {
+            buffer = Arrays.copyOf(buffer, Math.max(length + more + 256, length + length / 2));
+        }
+    }
+
+    @Override
+    public String toString() {
+        return new String(buffer, 0, length, UTF_8);
+    }
+}

@@ -1,0 +1,89 @@
+package io.drainer.mysql.server.catalog;
+
+import com.google.common.base.Strings;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
+import io.drainer.model.ColumnType;
+import io.drainer.model.table.ColumnDefinition;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a row of information_schema.columns, in which {@link #FIELDS} follow the schema and the table. */
+final class ColumnReader {
+    static final String FIELDS =
+            "column_name, column_type, data_type, character_octet_length, numeric_precision, numeric_scale,"
+                    + " datetime_precision, character_set_name, collation_name, is_nullable, extra";
+
+    /** Thousands of tables have few distinct types, collations and names of columns. */
+    private static final Interner<String> TEXTS = Interners.newWeakInterner();
+
+    private ColumnReader() {}
+
+    static ColumnDefinition read(ResultSet row) throws SQLException {
+        String declaration = TEXTS.intern(row.getString(4));
+        ColumnType type = typeOf(row.getString(5).toLowerCase(Locale.ROOT));
+        boolean string = type == ColumnType.CHAR || type == ColumnType.VARCHAR || type == ColumnType.BLOB;
+        String charset = row.getString(10);
+        boolean text = string && charset != null && !charset.equals("binary");
+        String extra = Strings.nullToEmpty(row.getString(13)).toUpperCase(Locale.ROOT);
+        return new ColumnDefinition(
+                TEXTS.intern(row.getString(3)),
+                declaration,
+                type,
+                type != ColumnType.ENUM && type != ColumnType.SET && declaration.contains("unsigned"),
+                string ? row.getLong(6) : type == ColumnType.DECIMAL || type == ColumnType.BIT ? row.getLong(7) : 0,
+                row.getInt(type == ColumnType.DECIMAL ? 8 : 9),
+                text ? TEXTS.intern(charsetName(charset)) : null,
+                text ? TEXTS.intern(row.getString(11)) : null,
+                row.getString(12).equals("YES"),
+                extra.contains("VIRTUAL GENERATED") || extra.contains("STORED GENERATED"),
+                extra.contains("VIRTUAL GENERATED"),
+                extra.contains("AUTO_INCREMENT"),
+                extra.contains("ON UPDATE"));
+    }
+
+    /** Servers differ in which of its two names they give to utf8mb3. */
+    static String charsetName(String name) {
+        return name.equals("utf8mb3") ? "utf8" : name;
+    }
+
+    private static @Nullable ColumnType typeOf(String dataType) {
+        return switch (dataType) {
+            case "tinyint",
+                    "smallint",
+                    "mediumint",
+                    "int",
+                    "bigint",
+                    "float",
+                    "double",
+                    "decimal",
+                    "bit",
+                    "year",
+                    "date",
+                    "time",
+                    "datetime",
+                    "timestamp",
+                    "char",
+                    "varchar",
+                    "enum",
+                    "set",
+                    "json" -> ColumnType.valueOf(dataType.toUpperCase(Locale.ROOT));
+            case "binary" -> ColumnType.CHAR;
+            case "varbinary" -> ColumnType.VARCHAR;
+            case "tinyblob", "blob", "mediumblob", "longblob", "tinytext", "text", "mediumtext", "longtext", "vector" ->
+                ColumnType.BLOB;
+            case "geometry",
+                    "point",
+                    "linestring",
+                    "polygon",
+                    "multipoint",
+                    "multilinestring",
+                    "multipolygon",
+                    "geomcollection",
+                    "geometrycollection" -> ColumnType.GEOMETRY;
+            default -> null;
+        };
+    }
+}

@@ -1,0 +1,30 @@
+package io.drainer.mysql.server.catalog;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.mysql.server.Queries;
+import io.drainer.mysql.server.SqlText;
+import java.sql.Connection;
+import java.sql.SQLException;
+
+/** Literal defaults as they are. The server prints six digits of a FLOAT, and a question mark for a character that utf8mb3 lacks. */
+public final class ExactDefaults {
+    private ExactDefaults() {}
+
+    public static String ofFloat(Connection connection, TableName table, String column) throws SQLException {
+        return Queries.text(connection, floatQuery(table, column)).orElse("");
+    }
+
+    public static String inHex(Connection connection, TableName table, String column) throws SQLException {
+        return Queries.text(connection, query("HEX(DEFAULT(c))", table, column)).orElse("");
+    }
+
+    public static String floatQuery(TableName table, String column) {
+        return query("DEFAULT(c) * 1E0", table, column);
+    }
+
+    /** The outer join supplies a row. The LIMIT has it stored, for DEFAULT() is NULL in the join's own empty row. */
+    private static String query(String expression, TableName table, String column) {
+        return "SELECT %s FROM (SELECT t.%s AS c FROM (SELECT 1) one LEFT JOIN %s t ON FALSE LIMIT 1) stored_row"
+                .formatted(expression, SqlText.quote(column), SqlText.quote(table));
+    }
+}

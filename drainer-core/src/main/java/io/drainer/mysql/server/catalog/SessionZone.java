@@ -1,0 +1,88 @@
+package io.drainer.mysql.server.catalog;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Splitter;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import io.drainer.mysql.server.Queries;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneOffsetTransition;
+import java.time.zone.ZoneRules;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/**
+ * Recognises the time zone of a connection by its offsets. A server says only SYSTEM of its machine's zone, or an
+ * abbreviation such as CST, which several zones share.
+ */
+public final class SessionZone {
+    /** Beside a statement that ran in the upstream's system zone: what {@link #identify} gave. */
+    public static final String VARIABLE = "@drainer_system_zone";
+
+    private static final String UNKNOWN = "an unknown zone";
+
+    /** One in each month of the range of a TIMESTAMP. */
+    private static final List<Instant> SAMPLES = Stream.iterate(
+                    LocalDate.of(1970, 1, 15), day -> day.getYear() < 2038, day -> day.plusMonths(1))
+            .map(day -> day.atStartOfDay().toInstant(ZoneOffset.UTC))
+            .toList();
+
+    private SessionZone() {}
+
+    /**
+     * The name of a zone with the same rules, such as {@code Europe/Berlin}, or words that name none. Empty if the offset
+     * never changes.
+     */
+    public static Optional<String> identify(Connection connection) throws SQLException {
+        List<Integer> offsets = offsets(connection, SAMPLES);
+        if (Set.copyOf(offsets).size() == 1) {
+            return Optional.empty();
+        }
+        for (String name : new TreeSet<>(ZoneId.getAvailableZoneIds())) {
+            ZoneRules rules = ZoneId.of(name).getRules();
+            if (offsets(rules, SAMPLES).equals(offsets) && changesAlike(connection, rules)) {
+                return Optional.of(name);
+            }
+        }
+        return Optional.of(UNKNOWN);
+    }
+
+    public static boolean follows(Connection connection, ZoneRules rules) throws SQLException {
+        return offsets(connection, SAMPLES).equals(offsets(rules, SAMPLES)) && changesAlike(connection, rules);
+    }
+
+    private static boolean changesAlike(Connection connection, ZoneRules rules) throws SQLException {
+        List<Instant> edges = Lists.newArrayList(SAMPLES.get(0));
+        for (ZoneOffsetTransition change = rules.nextTransition(SAMPLES.get(0));
+                change != null && change.getInstant().isBefore(Iterables.getLast(SAMPLES));
+                change = rules.nextTransition(change.getInstant())) {
+            edges.add(change.getInstant().minusSeconds(1));
+            edges.add(change.getInstant());
+        }
+        return offsets(connection, edges).equals(offsets(rules, edges));
+    }
+
+    private static List<Integer> offsets(ZoneRules rules, List<Instant> instants) {
+        return Lists.transform(instants, instant -> rules.getOffset(instant).getTotalSeconds());
+    }
+
+    private static List<Integer> offsets(Connection connection, List<Instant> instants) throws SQLException {
+        String query = instants.stream()
+                .map(instant -> "TIMESTAMPDIFF(SECOND,'1970-01-01',FROM_UNIXTIME(%1$s))-%1$s"
+                        .formatted(instant.getEpochSecond()))
+                .collect(joining(",", "SELECT CONCAT_WS(',',", ") AS offsets"));
+        return Splitter.on(',')
+                .splitToStream(Queries.text(connection, query).orElseThrow())
+                .map(Integer::valueOf)
+                .toList();
+    }
+}

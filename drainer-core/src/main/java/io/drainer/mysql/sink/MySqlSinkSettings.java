@@ -1,0 +1,18 @@
+package io.drainer.mysql.sink;
+
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.sink.rows.Origin;
+import java.util.Map;
+
+/**
+ * The {@code [syncer.to]} table of the configuration.
+ *
+ * @param sessionVariables the user's {@code params}, as written; those that exactness needs override them
+ * @param partialColumns see {@link Dialect#partialColumns}
+ */
+public record MySqlSinkSettings(
+        Endpoint endpoint, Map<String, String> sessionVariables, boolean partialColumns, Origin origin) {
+    public MySqlSinkSettings(Endpoint endpoint, Map<String, String> sessionVariables, boolean partialColumns) {
+        this(endpoint, sessionVariables, partialColumns, Origin.UNKNOWN);
+    }
+}

@@ -1,0 +1,125 @@
+package io.drainer.mysql.sink.plan;
+
+import io.drainer.model.RowChange;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sorts a batch's row changes into levels. Levels run in order; the steps of one level may run in any, so those of a
+ * kind share a statement. A step goes one level above everything that it must follow:
+ *
+ * <ul>
+ *   <li>the last step on the same row;
+ *   <li>if it takes a unique value, the step that gave that value up. Where values cannot be compared here, as under a
+ *       collation or in a partial image, that is every step that gave up any value of the key;
+ *   <li>if it is a keyless update or delete, every earlier step of its table, and every later one follows it;
+ *   <li>if it cascades, the same for all tables that foreign keys link.
+ * </ul>
+ *
+ * Foreign keys ask for no other order, because the upstream has checked them, and they are off for all other steps.
+ *
+ * <p>An update that changes no unique value is merged into the row's last step. Where rows are independent of each
+ * other, deletes and inserts are merged too, so that any history of a row is one step. Only the table's highest
+ * AUTO_INCREMENT number is never merged away.
+ *
+ * <p>A delete whose row a cascade may have taken need not find it: see {@link Exposure}.
+ *
+ * @param <T> what the caller knows a table by; compared by identity
+ */
+public final class Plan<T> {
+    /** Steps of one kind on one table, which may run in any order. */
+    public record Group<T>(T table, WriteStep.Kind kind, boolean cascades, List<WriteStep> steps) {}
+
+    private record Slot(int level, int table, WriteStep.Kind kind, boolean cascades) {}
+
+    private record Planned<T>(T table, TableKeys keys, TablePlan plan) {}
+
+    private final Function<T, TableKeys> keysOf;
+    private final boolean oneByOne;
+    private final IdentityHashMap<T, Planned<T>> byTable = new IdentityHashMap<>();
+    private final List<Planned<T>> tables = new ArrayList<>();
+
+    private final Exposure exposure;
+
+    private int count;
+    private int linkedFloor;
+    private int linkedTop = -1;
+    /** The table whose cascading deletes are all that has happened to linked tables since the level below. */
+    private @Nullable TablePlan deleting;
+
+    /** With {@code oneByOne}, every change is a group of its own, in the order given. */
+    public Plan(Function<T, TableKeys> keysOf, boolean oneByOne, Exposure exposure) {
+        this.exposure = exposure;
+        this.keysOf = keysOf;
+        this.oneByOne = oneByOne;
+    }
+
+    /** Adds the next changes. For {@code foreignKeysActed} see {@link Entry.Rows#cascades}. */
+    public void add(T table, List<RowChange> changes, boolean foreignKeysActed) {
+        Planned<T> planned = byTable.get(table);
+        if (planned == null) {
+            TableKeys keys = keysOf.apply(table);
+            planned = new Planned<>(table, keys, new TablePlan(keys));
+            byTable.put(table, planned);
+            tables.add(planned);
+        }
+        for (RowChange change : changes) {
+            WriteStep step = new WriteStep(change, planned.keys(), foreignKeysActed);
+            add(planned.plan(), planned.keys(), step);
+            if (planned.keys().links().linked()) {
+                exposure.track(step, planned.keys().links(), foreignKeysActed).ifPresent(planned.plan().steps::add);
+            }
+        }
+    }
+
+    private void add(TablePlan table, TableKeys keys, WriteStep step) {
+        if (oneByOne) {
+            table.addBarrier(step, count++);
+        } else if (!keys.links().linked()) {
+            table.add(step, 0);
+        } else if (!step.cascades) {
+            table.add(step, linkedFloor);
+            linkedTop = Math.max(linkedTop, step.level);
+            deleting = null;
+        } else {
+            boolean shareable = step.kind == WriteStep.Kind.DELETE
+                    && keys.identity() != null
+                    && !keys.links().reachesItself();
+            if (shareable && deleting == table) {
+                step.level = linkedTop;
+                table.addAt(step);
+            } else {
+                table.addBarrier(step, linkedTop + 1);
+            }
+            linkedTop = step.level;
+            linkedFloor = step.level + 1;
+            deleting = shareable ? table : null;
+        }
+    }
+
+    /** The groups, in the order in which they must run. */
+    public List<Group<T>> groups() {
+        SortedMap<Slot, Group<T>> groups = new TreeMap<>(Comparator.comparingInt(Slot::level)
+                .thenComparing(slot -> slot.kind() != WriteStep.Kind.PRESENT)
+                .thenComparingInt(Slot::table)
+                .thenComparing(Slot::kind)
+                .thenComparing(Slot::cascades));
+        for (int index = 0; index < tables.size(); index++) {
+            T table = tables.get(index).table();
+            for (WriteStep step : tables.get(index).plan().steps) {
+                groups.computeIfAbsent(
+                                new Slot(step.level, index, step.kind, step.cascades),
+                                slot -> new Group<>(table, slot.kind(), slot.cascades(), new ArrayList<>()))
+                        .steps()
+                        .add(step);
+            }
+        }
+        return List.copyOf(groups.values());
+    }
+}

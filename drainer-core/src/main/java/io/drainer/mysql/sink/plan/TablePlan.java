@@ -1,0 +1,189 @@
+package io.drainer.mysql.sink.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.drainer.model.Row;
+import io.drainer.model.Value;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The steps of one table, each on the lowest level that its keys allow. {@link Plan} gives the rules. */
+final class TablePlan {
+    /** When the values of one unique key were last given up. */
+    private static final class Releases {
+        final Map<List<Value>, Integer> byValue = new HashMap<>();
+        int unknownValue = -1;
+        int anyValue = -1;
+    }
+
+    private final TableKeys keys;
+    private final List<TableKeys.Key> uniqueKeys = new ArrayList<>();
+    private final List<Releases> releases = new ArrayList<>();
+    private final Map<List<Value>, WriteStep> lastByIdentity = new HashMap<>();
+
+    final List<WriteStep> steps = new ArrayList<>();
+    /** No later step goes below this level. */
+    private int floor;
+
+    private int top = -1;
+
+    /** The highest AUTO_INCREMENT number that has been written, as unsigned bits, and the step that holds it. */
+    private long highestNumber;
+
+    private @Nullable WriteStep highest;
+
+    TablePlan(TableKeys keys) {
+        this.keys = keys;
+        if (keys.identity() != null) {
+            uniqueKeys.add(keys.identity());
+        }
+        uniqueKeys.addAll(keys.others());
+        uniqueKeys.forEach(key -> releases.add(new Releases()));
+    }
+
+    /** Places a step after every earlier one of this table, and before every later one. */
+    void addBarrier(WriteStep step, int level) {
+        step.level = Math.max(level, top + 1);
+        addAt(step);
+        floor = step.level + 1;
+    }
+
+    /** Places a step on the level that it has been given. */
+    void addAt(WriteStep step) {
+        steps.add(step);
+        top = Math.max(top, step.level);
+        noteNumber(step, step);
+    }
+
+    private void noteNumber(WriteStep change, WriteStep holder) {
+        long number = keys.numberUsed(change);
+        if (Long.compareUnsigned(number, highestNumber) > 0) {
+            highestNumber = number;
+            highest = holder;
+        }
+    }
+
+    /** Merges or places a step, at or above {@code outerFloor}. */
+    void add(WriteStep step, int outerFloor) {
+        int lowest = Math.max(floor, outerFloor);
+        TableKeys.Key identity = keys.identity();
+        if (identity == null && step.kind == WriteStep.Kind.INSERT) {
+            step.level = lowest;
+            addAt(step);
+            return;
+        }
+        List<Value> oldKey = identity == null ? null : identity.of(step.before);
+        if (identity == null || oldKey == null) {
+            addBarrier(step, lowest);
+            return;
+        }
+        WriteStep last = lastByIdentity.get(oldKey);
+        if (last != null && last.level >= lowest && oldKey.equals(last.openKey) && merge(last, step)) {
+            noteNumber(step, last);
+            return;
+        }
+        step.level = last == null ? lowest : Math.max(lowest, last.level + 1);
+        step.changesKey = step.kind == WriteStep.Kind.UPDATE && identity.isChangedBy(step.before, step.after);
+        step.openKey = step.changesKey ? identity.of(WriteStep.overlay(step.before, step.after)) : oldKey;
+        if (step.changesKey) {
+            WriteStep displaced = lastByIdentity.put(requireNonNull(step.openKey), step);
+            step.level = displaced == null ? step.level : Math.max(step.level, displaced.level + 1);
+        }
+        lastByIdentity.put(oldKey, step);
+        if (!keys.others().isEmpty() || identity.comparison() != TableKeys.Comparison.EXACT) {
+            orderByUniqueValues(step);
+        }
+        addAt(step);
+    }
+
+    private boolean merge(WriteStep last, WriteStep next) {
+        if (last == highest && (next.kind != WriteStep.Kind.UPDATE || changesNumber(next))) {
+            // The downstream's counter has to see the number, or it would give it out again after a cut-over.
+            return false;
+        }
+        if (next.kind == WriteStep.Kind.UPDATE) {
+            if (!last.leavesRow() || WriteStep.hasPatch(next.after) || changesUniqueValue(next)) {
+                return false;
+            }
+            last.after = WriteStep.overlay(last.after, next.after);
+            return true;
+        }
+        if (!keys.rowsAreIndependent() || last.changesKey) {
+            return false;
+        }
+        if (next.kind == WriteStep.Kind.DELETE && last.leavesRow()) {
+            last.kind = last.kind == WriteStep.Kind.INSERT ? WriteStep.Kind.ABSENT : WriteStep.Kind.DELETE;
+            return true;
+        }
+        // As an update, an insert that leaves columns to their defaults would keep their old values.
+        if (next.kind == WriteStep.Kind.INSERT && !last.leavesRow() && WriteStep.isWhole(next.after)) {
+            last.kind = last.kind == WriteStep.Kind.ABSENT ? WriteStep.Kind.INSERT : WriteStep.Kind.UPDATE;
+            last.after = next.after;
+            return true;
+        }
+        return false;
+    }
+
+    private boolean changesNumber(WriteStep update) {
+        int column = keys.counter().orElseThrow();
+        return update.after.has(column) && !update.after.get(column).equals(update.before.get(column));
+    }
+
+    private boolean changesUniqueValue(WriteStep update) {
+        for (TableKeys.Key key : uniqueKeys) {
+            if (key.isChangedBy(update.before, update.after)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void orderByUniqueValues(WriteStep step) {
+        if (step.leavesRow()) {
+            Row result = WriteStep.overlay(step.before, step.after);
+            for (int index = 0; index < uniqueKeys.size(); index++) {
+                if (touches(step, uniqueKeys.get(index))) {
+                    step.level = Math.max(step.level, lastRelease(index, result) + 1);
+                }
+            }
+        }
+        if (step.kind != WriteStep.Kind.INSERT) {
+            for (int index = 0; index < uniqueKeys.size(); index++) {
+                if (touches(step, uniqueKeys.get(index))) {
+                    recordRelease(index, step);
+                }
+            }
+        }
+    }
+
+    private static boolean touches(WriteStep step, TableKeys.Key key) {
+        return step.kind != WriteStep.Kind.UPDATE || key.isChangedBy(step.before, step.after);
+    }
+
+    /** The level of the last step that may have given up the value that this row takes in a key. */
+    private int lastRelease(int index, Row row) {
+        Releases released = releases.get(index);
+        List<Value> value = exactValue(uniqueKeys.get(index), row);
+        return value == null
+                ? released.anyValue
+                : Math.max(released.unknownValue, released.byValue.getOrDefault(value, -1));
+    }
+
+    private void recordRelease(int index, WriteStep step) {
+        Releases released = releases.get(index);
+        released.anyValue = Math.max(released.anyValue, step.level);
+        List<Value> value = exactValue(uniqueKeys.get(index), step.before);
+        if (value == null) {
+            released.unknownValue = Math.max(released.unknownValue, step.level);
+        } else if (!value.contains(Value.NULL)) {
+            released.byValue.merge(value, step.level, Math::max);
+        }
+    }
+
+    private static @Nullable List<Value> exactValue(TableKeys.Key key, Row row) {
+        return key.comparison() == TableKeys.Comparison.EXACT ? key.of(row) : null;
+    }
+}

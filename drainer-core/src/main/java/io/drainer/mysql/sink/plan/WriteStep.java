@@ -1,0 +1,119 @@
+package io.drainer.mysql.sink.plan;
+
+import io.drainer.model.Row;
+import io.drainer.model.RowChange;
+import io.drainer.model.Value;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The net effect of one or more changes to a row. */
+public final class WriteStep {
+    /** What a step does downstream. */
+    public enum Kind {
+        /** Nothing, but the row must be there. A later step deletes it, unless a cascade does so first. */
+        PRESENT,
+        INSERT,
+        UPDATE,
+        DELETE,
+        /** The row was inserted and deleted again, so it must not be there. */
+        ABSENT
+    }
+
+    Kind kind;
+    /** Finds the row. For an insert, its first image. */
+    Row before;
+    /** For a delete, the last image that the row had. */
+    Row after;
+
+    final boolean cascades;
+    int level;
+    /** The row's identity once the step is done, if further changes to it may be merged in. */
+    @Nullable
+    List<Value> openKey;
+
+    boolean changesKey;
+    boolean exposed;
+
+    WriteStep(RowChange change, TableKeys keys, boolean foreignKeysActed) {
+        if (change instanceof RowChange.Update update) {
+            kind = Kind.UPDATE;
+            before = update.before();
+            after = update.after();
+        } else if (change instanceof RowChange.Insert insert) {
+            kind = Kind.INSERT;
+            before = after = insert.after();
+        } else {
+            kind = Kind.DELETE;
+            before = after = ((RowChange.Delete) change).before();
+        }
+        cascades = foreignKeysActed
+                && keys.cascades(kind == Kind.INSERT ? null : before, kind == Kind.DELETE ? null : after);
+    }
+
+    private WriteStep(Row present, int level) {
+        this.kind = Kind.PRESENT;
+        this.before = this.after = present;
+        this.cascades = false;
+        this.level = level;
+    }
+
+    /** The step that requires this one's row to be there as a level begins. */
+    WriteStep presentAt(int earlierLevel) {
+        return new WriteStep(before, earlierLevel);
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    public Row before() {
+        return before;
+    }
+
+    public Row after() {
+        return after;
+    }
+
+    /** Whether the downstream's foreign keys must act on it. For all other steps they are switched off. */
+    public boolean cascades() {
+        return cascades;
+    }
+
+    /** Whether it is a delete whose row an earlier cascade may have taken, or set to NULL in part. */
+    public boolean isExposed() {
+        return exposed;
+    }
+
+    boolean leavesRow() {
+        return kind == Kind.INSERT || kind == Kind.UPDATE;
+    }
+
+    /** {@code base} with the values that {@code changes} holds. */
+    public static Row overlay(Row base, Row changes) {
+        if (isWhole(changes)) {
+            return changes;
+        }
+        Value[] values = new Value[base.size()];
+        Arrays.setAll(values, column -> changes.has(column) ? changes.get(column) : base.get(column));
+        return new Row(values);
+    }
+
+    static boolean isWhole(Row row) {
+        for (int column = 0; column < row.size(); column++) {
+            if (!row.has(column)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    static boolean hasPatch(Row row) {
+        for (int column = 0; column < row.size(); column++) {
+            if (row.get(column) instanceof Value.JsonPatch) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

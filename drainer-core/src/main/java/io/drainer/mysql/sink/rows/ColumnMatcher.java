@@ -1,0 +1,154 @@
+package io.drainer.mysql.sink.rows;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import io.drainer.model.Column;
+import io.drainer.model.ColumnType;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.table.ColumnDefinition;
+import io.drainer.model.table.TableDefinition;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Matches a stream's columns to a downstream table's: by name where the stream has names, else by position. There is no
+ * schema history, because DDL is applied in order, so that the downstream's definition is the one at our position. The
+ * types are checked, because where that fails to hold, values would land in the wrong columns.
+ */
+public final class ColumnMatcher {
+    private static final Logger LOG = LoggerFactory.getLogger(ColumnMatcher.class);
+    private static final int BINARY_COLLATION = 63;
+    private static final ImmutableList<ColumnType> INTEGERS_BY_WIDTH = ImmutableList.of(
+            ColumnType.TINYINT, ColumnType.SMALLINT, ColumnType.MEDIUMINT, ColumnType.INT, ColumnType.BIGINT);
+
+    private final TableDefinition table;
+    private final Map<Integer, String> charsets;
+    private final boolean partialColumns;
+
+    ColumnMatcher(TableDefinition table, Map<Integer, String> charsets, boolean partialColumns) {
+        this.table = table;
+        this.charsets = charsets;
+        this.partialColumns = partialColumns;
+    }
+
+    /** Throws what the first row with these columns would stop the node with. */
+    public static void requireFit(
+            List<Column> columns, TableDefinition table, Map<Integer, String> charsets, boolean partialColumns) {
+        var unused = new ColumnMatcher(table, charsets, partialColumns).match(columns);
+    }
+
+    /** The bound columns, by their places in the downstream's definition. */
+    NavigableMap<Integer, TargetColumn> match(List<Column> columns) {
+        int own = table.columns().size();
+        boolean named = !columns.isEmpty() && columns.get(0).name() != null;
+        // Some servers log the hidden columns of functional indexes, after the others.
+        boolean sameCount = columns.size() == own || columns.size() == own + table.hiddenColumns();
+        if (!named && !sameCount && !partialColumns) {
+            throw mismatch("it has %d columns, and the upstream's rows have %d".formatted(own, columns.size()));
+        }
+        NavigableMap<Integer, TargetColumn> bound = new TreeMap<>();
+        for (int place = 0; place < columns.size(); place++) {
+            Column column = columns.get(place);
+            int target = named ? indexOf(requireNonNull(column.name())) : place;
+            if (target >= 0 && target < own) {
+                bound.put(target, bind(place, column, table.columns().get(target)));
+            } else if (!partialColumns && (!sameCount || place < own)) {
+                throw mismatch("it has no column " + column.name());
+            }
+        }
+        return bound;
+    }
+
+    private int indexOf(String name) {
+        return Iterables.indexOf(table.columns(), column -> column.name().equalsIgnoreCase(name));
+    }
+
+    private TargetColumn bind(int place, Column source, ColumnDefinition target) {
+        String charset = source.collation() == BINARY_COLLATION
+                ? null
+                : source.collation() == 0 ? target.charset() : charsetOf(source);
+        boolean converted = !Objects.equals(charset, target.charset());
+        if (!fits(source, target, converted) || (converted && (charset == null || target.charset() == null))) {
+            throw mismatch("its column %s is %s%s, and the upstream's column %d is %s"
+                    .formatted(
+                            target.name(),
+                            target.declaration(),
+                            target.charset() == null ? "" : " in " + target.charset(),
+                            place + 1,
+                            describe(source, charset)));
+        }
+        if (converted) {
+            LOG.warn(
+                    "The column {} of {} is in {} downstream and in {} upstream, so its text is converted.",
+                    target.name(),
+                    table.name(),
+                    target.charset(),
+                    charset);
+        }
+        return new TargetColumn(place, target, converted ? charset : null);
+    }
+
+    private String charsetOf(Column source) {
+        String charset = charsets.get(source.collation());
+        if (charset == null) {
+            throw mismatch("the downstream does not know the upstream's collation number " + source.collation());
+        }
+        return charset;
+    }
+
+    /** Whether the target holds every value of the source unchanged. */
+    private boolean fits(Column source, ColumnDefinition target, boolean converted) {
+        int width = INTEGERS_BY_WIDTH.indexOf(source.type());
+        if (width >= 0) {
+            return INTEGERS_BY_WIDTH.indexOf(target.type()) >= width && source.unsigned() == target.unsigned();
+        }
+        if (source.type() != target.type()) {
+            return false;
+        }
+        if (!MemberOrder.isKept(source, target)) {
+            return false;
+        }
+        return partialColumns
+                || switch (source.type()) {
+                    // Strict mode lets trailing spaces be cut off in silence, so the length is not left to it.
+                    case VARCHAR -> converted || target.size() >= source.size();
+                    // A wider BINARY would pad the value.
+                    case CHAR ->
+                        converted
+                                || source.size() == 0
+                                || (target.charset() == null
+                                        ? target.size() == source.size()
+                                        : target.size() >= source.size());
+                    // The server rounds a TEXT's size down to whole characters.
+                    case BLOB -> target.size() + 3 >= source.size();
+                    case DECIMAL, TIME, DATETIME, TIMESTAMP -> target.scale() >= source.scale();
+                    default -> true;
+                };
+    }
+
+    private static String describe(Column column, @Nullable String charset) {
+        return column.type().name().toLowerCase(Locale.ROOT)
+                + (column.members().isEmpty() ? "" : MemberOrder.describe(column))
+                + (column.unsigned() ? " unsigned" : "")
+                + (column.size() > 0 ? " of size " + column.size() : "")
+                + (column.scale() > 0 ? " with " + column.scale() + " fraction digits" : "")
+                + (charset == null ? "" : " in " + charset);
+    }
+
+    private DrainerException mismatch(String what) {
+        return new DrainerException(
+                ErrorCode.TABLE_MISMATCH,
+                "the downstream table %s does not fit the upstream's: %s".formatted(table.name(), what),
+                "give it the definition that the upstream's table had at this position, and start again");
+    }
+}

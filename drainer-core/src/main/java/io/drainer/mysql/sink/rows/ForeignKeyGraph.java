@@ -1,0 +1,66 @@
+package io.drainer.mysql.sink.rows;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
+import com.google.common.graph.GraphBuilder;
+import com.google.common.graph.MutableGraph;
+import com.google.common.graph.Traverser;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.table.ForeignKey;
+import io.drainer.mysql.sink.plan.TableKeys;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The downstream's foreign keys, as far as they make one table's changes act on another's rows. */
+final class ForeignKeyGraph {
+    private final ListMultimap<TableName, ForeignKey> actingByParent;
+    private final ListMultimap<TableName, ForeignKey> actingByChild;
+    private final Set<TableName> linked;
+
+    ForeignKeyGraph(List<ForeignKey> keys) {
+        List<ForeignKey> acting = keys.stream().filter(ForeignKey::acts).toList();
+        actingByParent = Multimaps.index(acting, ForeignKey::parent);
+        actingByChild = Multimaps.index(acting, ForeignKey::child);
+        MutableGraph<TableName> graph =
+                GraphBuilder.undirected().allowsSelfLoops(true).build();
+        keys.forEach(key -> graph.putEdge(key.parent(), key.child()));
+        linked = ImmutableSet.copyOf(Traverser.forGraph(graph).breadthFirst(actingByParent.keySet()));
+    }
+
+    TableKeys.Links linksOf(TableName table, Collection<TargetColumn> columns) {
+        List<ForeignKey> keys = actingByParent.get(table);
+        return new TableKeys.Links(
+                table,
+                linked.contains(table),
+                keys.stream().anyMatch(ForeignKey::actsOnDelete),
+                named(
+                                columns,
+                                keys.stream()
+                                        .filter(ForeignKey::actsOnUpdate)
+                                        .flatMap(key -> key.columns().values().stream()))
+                        .map(column -> column.place)
+                        .toList(),
+                ImmutableSet.copyOf(
+                        Traverser.<TableName>forGraph(this::children).breadthFirst(children(table))));
+    }
+
+    /** The columns that a delete in another table can set to NULL. */
+    List<TargetColumn> nulledByCascade(TableName table, Collection<TargetColumn> columns) {
+        return named(columns, actingByChild.get(table).stream().flatMap(key -> key.columns().keySet().stream()))
+                .filter(column -> column.definition.nullable())
+                .toList();
+    }
+
+    private List<TableName> children(TableName table) {
+        return actingByParent.get(table).stream().map(ForeignKey::child).toList();
+    }
+
+    private static Stream<TargetColumn> named(Collection<TargetColumn> columns, Stream<String> names) {
+        return names.distinct()
+                .flatMap(name -> columns.stream()
+                        .filter(column -> column.definition.name().equalsIgnoreCase(name)));
+    }
+}

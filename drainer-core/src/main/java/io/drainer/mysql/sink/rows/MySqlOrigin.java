@@ -1,0 +1,75 @@
+package io.drainer.mysql.sink.rows;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.mysql.server.Connections;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.Queries;
+import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.catalog.SessionZone;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.ZoneId;
+import java.time.zone.ZoneRules;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+
+/**
+ * Asks a MySQL upstream, over a new connection each time.
+ *
+ * @param takesRows whether the filter passes on an upstream table's rows
+ * @param route the downstream name of an upstream table
+ */
+public record MySqlOrigin(Endpoint upstream, Predicate<TableName> takesRows, UnaryOperator<TableName> route)
+        implements Origin {
+    @Override
+    public Map<String, String> settings() {
+        return ask(
+                        "SELECT QUOTE(@@global.lc_time_names), @@global.default_week_format, @@global.div_precision_increment,"
+                                + " QUOTE(@@global.block_encryption_mode), TIMESTAMPDIFF(MINUTE, UTC_TIMESTAMP(),"
+                                + " CONVERT_TZ(UTC_TIMESTAMP(), '+00:00', @@global.time_zone))",
+                        row -> Map.of(
+                                WriterSettings.LOCALE, row.getString(1),
+                                WriterSettings.WEEK_FORMAT, row.getString(2),
+                                WriterSettings.DIVISION_DIGITS, row.getString(3),
+                                WriterSettings.CIPHER, row.getString(4),
+                                WriterSettings.ZONE, WriterSettings.zone(row.getInt(5))))
+                .get(0);
+    }
+
+    @Override
+    public Optional<ZoneRules> zoneRules() {
+        try (Connection connection = Connections.open(upstream);
+                Statement statement = connection.createStatement()) {
+            statement.execute("SET SESSION time_zone = @@GLOBAL.time_zone");
+            return SessionZone.identify(connection)
+                    .filter(ZoneId.getAvailableZoneIds()::contains)
+                    .map(name -> ZoneId.of(name).getRules());
+        } catch (SQLException e) {
+            throw SqlFailures.translate("the upstream " + upstream.address(), e);
+        }
+    }
+
+    @Override
+    public boolean keepsRowsOf(TableName target) {
+        // Routes cannot be followed backwards, so this takes all tables.
+        return ask(
+                        "SELECT table_schema, table_name FROM information_schema.tables WHERE engine <> 'FEDERATED'",
+                        row -> new TableName(row.getString(1), row.getString(2)))
+                .stream()
+                .filter(takesRows)
+                .map(route)
+                .anyMatch(target::equals);
+    }
+
+    private <T> List<T> ask(String query, Queries.RowReader<T> reader) {
+        try (Connection connection = Connections.open(upstream)) {
+            return Queries.list(connection, query, reader);
+        } catch (SQLException e) {
+            throw SqlFailures.translate("the upstream " + upstream.address(), e);
+        }
+    }
+}

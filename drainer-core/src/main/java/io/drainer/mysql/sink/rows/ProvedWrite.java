@@ -1,0 +1,227 @@
+package io.drainer.mysql.sink.rows;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.drainer.model.ColumnType;
+import io.drainer.model.Row;
+import io.drainer.model.Value;
+import io.drainer.model.table.Engine;
+import io.drainer.mysql.server.RawConnection;
+import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.SqlText;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A change of one row, under settings that have to be found by trying. It runs once.
+ *
+ * <p>SQL cannot set a generated column, nor one that a minimal image leaves out, nor switch a CHECK off. So the downstream
+ * computes them as the upstream did. That may have taken a lenient sql_mode, which cuts a value to fit or makes one up, or a
+ * certain time zone or locale. None of that is logged. So this tries them, and keeps the row only if it holds exactly the
+ * logged values.
+ */
+final class ProvedWrite {
+    private static final int NULL_REFUSED = 1048;
+
+    /**
+     * The errors that other settings can avoid: a value is missing, out of range, cut or of the wrong form; or the row
+     * violates a CHECK, or belongs to no partition or another.
+     */
+    private static final Set<Integer> ERRORS_OF_SETTINGS = Set.of(
+            NULL_REFUSED,
+            1264,
+            1265,
+            1292,
+            1364,
+            1366,
+            1406,
+            1411,
+            1441,
+            1526,
+            1582,
+            1690,
+            1863,
+            3141,
+            3156,
+            3751,
+            3752,
+            3819);
+
+    /**
+     * The statement in its forms.
+     *
+     * @param ignoring with IGNORE, the only way to store a NOT NULL column whose expression gives NULL; null for a delete
+     * @param recomputing makes the server compute the written row's columns again, for a table that cannot roll back
+     */
+    record Statements(
+            SqlText plain,
+            @Nullable SqlText ignoring,
+            @Nullable SqlText recomputing) {}
+
+    /**
+     * A query that counts the rows that are as this one should be.
+     *
+     * @param mustGrow whether such rows may be there already, as in a keyless table
+     */
+    record Proof(SqlText query, boolean mustGrow) {}
+
+    final Target table;
+    final Statements statements;
+
+    private final List<Row> images;
+    private final boolean lenient;
+    private final @Nullable SqlText precondition;
+    private final @Nullable Proof proof;
+
+    private long matchedBefore;
+    private boolean changedRow;
+    private @Nullable SQLException refusal;
+    /** The count of a write whose values were wrong, and which could not be rolled back. */
+    private OptionalLong written = OptionalLong.empty();
+
+    /**
+     * @param images the row as it is to be, and then as it was
+     * @param lenient whether strict mode is known to refuse it
+     * @param precondition a query that gives 0 under settings that the statement must not run under
+     */
+    ProvedWrite(
+            Target table,
+            List<Row> images,
+            Statements statements,
+            boolean lenient,
+            @Nullable SqlText precondition,
+            @Nullable Proof proof) {
+        this.table = table;
+        this.statements = statements;
+        this.images = images;
+        this.lenient = lenient;
+        this.precondition = precondition;
+        this.proof = table.engine == Engine.BLACKHOLE ? null : proof;
+    }
+
+    /** Returns how many rows the statement matched, or nothing if no settings make the row come out right. */
+    OptionalLong run(RawConnection connection, int maxPacket) throws SQLException {
+        boolean ownSettingsFirst = !lenient && !table.computed.readsSession();
+        if (ownSettingsFirst && (proof == null || table.computed.compared().isEmpty())) {
+            try {
+                long count = connection.execute(statements.plain())[0];
+                table.settings.ownSettingsServed();
+                return OptionalLong.of(count);
+            } catch (SQLException e) {
+                refused(e);
+                table.settings.ownSettingsFailed();
+                ownSettingsFirst = false;
+            }
+        }
+        if (proof == null || proof.query().length() < maxPacket - 16) {
+            OptionalLong count = search(connection, ownSettingsFirst);
+            if (count.isPresent()) {
+                return count;
+            }
+        }
+        if (refusal != null && written.isEmpty()) {
+            throw refusal;
+        }
+        return OptionalLong.empty();
+    }
+
+    /** After a failure: whether a table without rollback may have changed all the same. */
+    boolean leftTrace() {
+        return changedRow && !table.transactional;
+    }
+
+    private OptionalLong search(RawConnection connection, boolean ownSettingsFirst) throws SQLException {
+        matchedBefore = proof != null && proof.mustGrow() ? Script.count(connection, proof.query()) : 0;
+        if (ownSettingsFirst) {
+            OptionalLong count = attempt(connection, statements.plain(), false);
+            if (count.isPresent()) {
+                table.settings.ownSettingsServed();
+                return count;
+            }
+            table.settings.ownSettingsFailed();
+        }
+        List<Instant> instants = instants();
+        for (Map<String, String> guess : table.settings.guesses(instants)) {
+            connection.execute(WriterSettings.set(guess));
+            OptionalLong count = OptionalLong.empty();
+            if (precondition == null || Script.count(connection, precondition) > 0) {
+                count = attempt(connection, statements.plain(), false);
+                if (count.isEmpty()
+                        && refusal != null
+                        && refusal.getErrorCode() == NULL_REFUSED
+                        && statements.ignoring() != null) {
+                    count = attempt(connection, statements.ignoring(), true);
+                }
+            }
+            connection.execute(table.settings.reset(guess.keySet()));
+            if (count.isPresent()) {
+                table.settings.served(guess, instants);
+                return count;
+            }
+        }
+        return OptionalLong.empty();
+    }
+
+    /** The images' TIMESTAMP values, of the columns that an index reads if there is one. */
+    private List<Instant> instants() {
+        List<TargetColumn> columns = table.computed.inputs().isEmpty() ? table.writable : table.computed.inputs();
+        List<Instant> instants = new ArrayList<>();
+        for (Row image : images) {
+            for (TargetColumn column : columns) {
+                if (column.definition.type() == ColumnType.TIMESTAMP
+                        && image.get(column.place) instanceof Value.Temporal time
+                        && !time.text().startsWith("0000")) {
+                    instants.add(Instant.parse(time.text().replace(' ', 'T') + "Z"));
+                }
+            }
+        }
+        return instants;
+    }
+
+    /** Writes under the session's present settings, and takes that back unless the row is right. */
+    private OptionalLong attempt(RawConnection connection, SqlText statement, boolean ignoresErrors)
+            throws SQLException {
+        SqlText sent = written.isPresent() ? statements.recomputing() : statement;
+        if (sent == null) {
+            return OptionalLong.empty();
+        }
+        long count;
+        try {
+            // After a savepoint, enforce_gtid_consistency refuses writes that cannot roll back.
+            count = table.transactional
+                    ? connection.execute(SqlText.of("SAVEPOINT unproved;").append(sent))[1]
+                    : connection.execute(sent)[0];
+        } catch (SQLException e) {
+            refused(e);
+            return OptionalLong.empty();
+        }
+        changedRow |= count > 0;
+        // A missing row is for the caller to report.
+        boolean missing = count == 0 && !ignoresErrors && written.isEmpty();
+        if (missing || proof == null || Script.count(connection, proof.query()) > matchedBefore) {
+            return written.isPresent() ? written : OptionalLong.of(count);
+        }
+        if (table.transactional) {
+            connection.execute("ROLLBACK TO unproved");
+        } else if (written.isEmpty() && count > 0) {
+            written = OptionalLong.of(count);
+        }
+        return OptionalLong.empty();
+    }
+
+    /** Throws the error unless other settings may avoid it. Under the wrong ones, a row can also collide with another. */
+    private void refused(SQLException error) throws SQLException {
+        boolean mayPass = ERRORS_OF_SETTINGS.contains(error.getErrorCode())
+                || (table.computed.readsSession() && !SqlFailures.isOutage(error) && !SqlFailures.isDenied(error));
+        if (!mayPass) {
+            throw error;
+        }
+        refusal = requireNonNullElse(refusal, error);
+    }
+}

@@ -1,0 +1,164 @@
+package io.drainer.mysql.sink.rows;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.model.Row;
+import io.drainer.model.Value;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.json.JsonSql;
+import io.drainer.mysql.server.SqlText;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** How the values of one changed row read in the statements on it, and the conditions that find it. */
+final class RowSql {
+    /** In an oversized row, a value of this size is sent ahead of its statement. */
+    private static final int STAGED_BYTES = 1024;
+
+    final Target table;
+
+    private final Script script;
+    private final BulkSyntax dialect;
+    private final boolean oversized;
+    private final boolean inAnyZone;
+    /** The user variables that hold its values. */
+    private final Map<Value, String> staged = new HashMap<>();
+
+    /** With {@code inAnyZone}, the SQL means the same whatever the session's time zone is. */
+    RowSql(Script script, BulkSyntax dialect, Target table, Row before, Row after, boolean inAnyZone) {
+        this.script = script;
+        this.dialect = dialect;
+        this.table = table;
+        this.oversized = script.isOversized(before) || script.isOversized(after);
+        this.inAnyZone = inAnyZone;
+    }
+
+    /** Appends the WHERE that finds the row. */
+    @CanIgnoreReturnValue
+    SqlText appendWhere(SqlText sql, Row row) {
+        return appendCondition(sql.append(" WHERE "), row, List.of(), List.of());
+    }
+
+    /**
+     * Appends a condition that finds the row: by its key, or else by all of its values.
+     *
+     * @param orNull columns that may also hold NULL
+     * @param ignored columns that may hold anything
+     */
+    @CanIgnoreReturnValue
+    SqlText appendCondition(SqlText sql, Row row, List<TargetColumn> orNull, List<TargetColumn> ignored) {
+        boolean keyed = table.hasIdentity(row);
+        List<TargetColumn> columns = keyed
+                ? table.identity
+                : Stream.concat(table.writable.stream(), table.computed.dependent().stream())
+                        .filter(column -> row.has(column.place))
+                        .toList();
+        if (columns.isEmpty()) {
+            throw new DrainerException(
+                    ErrorCode.TABLE_MISMATCH,
+                    "the upstream's rows of %s hold no column to find them by downstream".formatted(table.name),
+                    "give both sides the same primary key");
+        }
+        for (int index = 0; index < columns.size(); index++) {
+            TargetColumn column = columns.get(index);
+            Value value = row.get(column.place);
+            Runnable operand = () -> appendValue(sql, column, value);
+            sql.append(index == 0 ? "" : " AND ");
+            if (keyed) {
+                column.appendEqual(sql, value, operand);
+            } else if (ignored.contains(column)) {
+                sql.append("TRUE");
+            } else if (orNull.contains(column)) {
+                column.appendIdentical(sql.append("(" + column.quotedName + " IS NULL OR "), value, operand);
+                sql.append(')');
+            } else {
+                column.appendIdentical(sql, value, operand);
+            }
+        }
+        return sql;
+    }
+
+    /**
+     * Appends the end of an UPDATE or a DELETE, which takes exactly one of the rows that are alike. A partial image gets no
+     * limit: it must find one row at most, or it is not a key here.
+     */
+    @CanIgnoreReturnValue
+    SqlText appendChoice(SqlText sql, Row row, List<TargetColumn> orNull) {
+        appendCondition(sql.append(" WHERE "), row, orNull, List.of());
+        if (table.hasIdentity(row) || !table.isWhole(row)) {
+            return sql;
+        }
+        List<SqlText> order = new ArrayList<>();
+        orNull.forEach(column -> order.add(SqlText.of(column.quotedName + " IS NULL")));
+        for (TargetColumn column : table.writable) {
+            // Documents that compare and print alike can still differ in their inner types. TiDB keeps none.
+            if (row.get(column.place) instanceof Value.Json json && !dialect.tidb()) {
+                SqlText differs = new SqlText();
+                JsonSql.appendInnerTypes(differs, () -> differs.append(table.quotedName + "." + column.quotedName));
+                JsonSql.appendInnerTypes(differs.append("<>"), () -> appendValue(differs, column, json));
+                order.add(differs);
+            }
+        }
+        for (int index = 0; index < order.size(); index++) {
+            sql.append(index == 0 ? " ORDER BY " : ",").append(order.get(index));
+        }
+        return sql.append(" LIMIT 1");
+    }
+
+    void appendValue(SqlText sql, TargetColumn column, Value value) {
+        if (oversized && value instanceof Value.Bytes data && data.bytes().length >= STAGED_BYTES) {
+            sql.append(column.fromVariable(stage(data)));
+        } else if (oversized && value instanceof Value.Json json) {
+            JsonSql.append(sql, json, text -> appendJsonString(sql, text));
+        } else if (inAnyZone && column.isInstant(value)) {
+            column.appendValue(sql.append("CONVERT_TZ("), value);
+            sql.append(",'+00:00',@@time_zone)");
+        } else {
+            column.appendValue(sql, value);
+        }
+    }
+
+    private void appendJsonString(SqlText sql, byte[] text) {
+        if (text.length >= STAGED_BYTES) {
+            sql.append("CONVERT(" + stage(new Value.Bytes(text)) + " USING utf8mb4)");
+        } else {
+            sql.append("_utf8mb4").appendQuoted(text);
+        }
+    }
+
+    /** Sends a value in pieces into a user variable, so that the packet limit applies to the value and not to its SQL. */
+    private String stage(Value.Bytes value) {
+        String known = staged.get(value);
+        if (known != null) {
+            return known;
+        }
+        byte[] bytes = value.bytes();
+        if (bytes.length > dialect.maxPacket()) {
+            // CONCAT would give NULL, with only a warning.
+            throw script.tooLarge(bytes.length, table);
+        }
+        String variable = "@value" + staged.size();
+        staged.put(value, variable);
+        int piece = Math.min(dialect.maxPacket() / 4, 4 << 20);
+        for (int start = 0; start < bytes.length; start += piece) {
+            script.add(SqlText.of("SET " + variable + "=CONCAT(" + (start == 0 ? "" : variable + ",") + "_binary")
+                    .appendQuoted(Arrays.copyOfRange(bytes, start, Math.min(bytes.length, start + piece)))
+                    .append(')'));
+        }
+        return variable;
+    }
+
+    /** Frees the values that were sent ahead. To be called once the last statement on the row has been added. */
+    void unstage() {
+        if (!staged.isEmpty()) {
+            script.add(SqlText.of(
+                    staged.values().stream().map(variable -> variable + "=NULL").collect(joining(",", "SET ", ""))));
+        }
+    }
+}

@@ -1,0 +1,284 @@
+package io.drainer.mysql.sink.rows;
+
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import io.drainer.model.Row;
+import io.drainer.model.Value;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.server.RawConnection;
+import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.sink.plan.WriteStep;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The statements of one write, in packets of several, each with the number of rows that it must match. */
+public final class Script {
+    static final int ANY_COUNT = -1;
+
+    private static final int PACKET_BYTES = 1 << 20;
+    private static final int DUPLICATE_KEY = 1062;
+
+    /** The outages that the server reports in place of writing a row: a full table, a lock, or read_only. */
+    private static final Set<Integer> REFUSED_FOR_NOW = Set.of(1114, 1205, 1213, 1290);
+
+    /** What it means if a statement counts other rows than it should. */
+    enum Failure {
+        /** Rows are missing, or in the way. */
+        COUNT,
+        /** Rows hold other values than were logged. */
+        ALTERED,
+        /** A partial image fits several rows. */
+        AMBIGUOUS
+    }
+
+    /** What a statement is for. {@code row} is the image of its row, where it has only one and is sent alone. */
+    private record Expectation(
+            int count, @Nullable Target table, @Nullable Row row, Failure failure) {}
+
+    /** Returns a count, or nothing if the row cannot be made to hold its logged values. */
+    private interface Exchange {
+        OptionalLong through(RawConnection connection) throws SQLException;
+    }
+
+    /** What is sent at once. Where {@code exchange} is set, it does the sending. */
+    private record Packet(
+            SqlText sql,
+            List<Expectation> expectations,
+            @Nullable Exchange exchange) {}
+
+    private final List<Packet> packets = new ArrayList<>();
+    /** For changes that are sent one by one: how many packets there are up to the end of each. */
+    private final List<Integer> changeEnds = new ArrayList<>();
+
+    private int packetsDone;
+    /** Whether the packet after those may have changed a row. */
+    private boolean inDoubt;
+
+    private final int maxPacket;
+    private final boolean oneByOne;
+
+    Script(int maxPacket, boolean oneByOne) {
+        this.maxPacket = maxPacket;
+        this.oneByOne = oneByOne;
+    }
+
+    boolean isOneByOne() {
+        return oneByOne;
+    }
+
+    /** A size that statements of several rows aim to stay under. */
+    int statementBytes() {
+        return Math.min(PACKET_BYTES, maxPacket / 2) / 4;
+    }
+
+    /** Escaping can double a value, and a keyless update holds it up to four times. */
+    boolean isOversized(Row row) {
+        long bytes = 0;
+        for (int place = 0; place < row.size(); place++) {
+            Value value = row.get(place);
+            bytes += value instanceof Value.Json json
+                    ? json.document().bytes().length
+                    : value instanceof Value.Bytes data ? data.bytes().length : 0;
+        }
+        return bytes > statementBytes();
+    }
+
+    /** Adds a statement that changes the session only. */
+    void add(SqlText statement) {
+        add(statement, new Expectation(ANY_COUNT, null, null, Failure.COUNT));
+    }
+
+    /** Adds a statement on rows, of which {@code first} is one. */
+    void add(SqlText statement, int count, Target table, Row first) {
+        add(statement, new Expectation(count, table, oneByOne ? first : null, Failure.COUNT));
+    }
+
+    /** Adds a statement on these rows, each of which must count so many times. */
+    void add(SqlText statement, int countPerRow, Target table, List<WriteStep> steps) {
+        add(
+                statement,
+                countPerRow == ANY_COUNT ? ANY_COUNT : countPerRow * steps.size(),
+                table,
+                steps.get(0).before());
+    }
+
+    /** Adds a write of this one row. */
+    void add(ProvedWrite write, int count, Row row) {
+        add(write.statements.plain(), new Expectation(count, write.table, row, Failure.COUNT), connection -> {
+            try {
+                return write.run(connection, maxPacket);
+            } catch (SQLException e) {
+                inDoubt = write.leftTrace();
+                throw e;
+            }
+        });
+    }
+
+    /** Adds a query that must give this number. */
+    void expect(SqlText query, int count, Target table, Row first, Failure failure) {
+        add(
+                query,
+                new Expectation(count, table, oneByOne ? first : null, failure),
+                connection -> OptionalLong.of(count(connection, query)));
+    }
+
+    static long count(RawConnection connection, SqlText query) throws SQLException {
+        return connection.list(query, row -> row.getLong(1)).get(0);
+    }
+
+    private void add(SqlText statement, Expectation expectation, Exchange exchange) {
+        requireFits(statement, expectation.table());
+        packets.add(new Packet(statement, List.of(expectation), exchange));
+    }
+
+    /** Notes that all statements of one more change have been added. */
+    void endChange() {
+        changeEnds.add(packets.size());
+    }
+
+    /** See {@link io.drainer.spi.SinkConnection.Write#changesDone}. */
+    public OptionalInt changesDone() {
+        return inDoubt
+                ? OptionalInt.empty()
+                : OptionalInt.of((int)
+                        changeEnds.stream().takeWhile(end -> end <= packetsDone).count());
+    }
+
+    private void requireFits(SqlText statement, @Nullable Target table) {
+        if (statement.length() >= maxPacket - 16) {
+            throw tooLarge(statement.length(), table);
+        }
+    }
+
+    private void add(SqlText statement, Expectation expectation) {
+        requireFits(statement, expectation.table());
+        Packet last = Iterables.getLast(packets, null);
+        if (last == null
+                || oneByOne
+                || last.exchange() != null
+                || last.sql().length() + statement.length() > 4 * statementBytes()) {
+            packets.add(new Packet(statement, Lists.newArrayList(expectation), null));
+        } else {
+            last.sql().append(';').append(statement);
+            last.expectations().add(expectation);
+        }
+    }
+
+    DrainerException tooLarge(long bytes, @Nullable Target table) {
+        return new DrainerException(
+                ErrorCode.UNSUPPORTED_CHANGE,
+                "a row%s needs %d bytes at once, and the downstream's max_allowed_packet is %d"
+                        .formatted(table == null ? "" : " of " + table.name, bytes, maxPacket),
+                "raise it with SET PERSIST max_allowed_packet = 1073741824, and start again");
+    }
+
+    /** Sends the statements inside the open transaction, and stops at the first count that is wrong. */
+    public void run(RawConnection connection, String server) {
+        for (Packet packet : packets) {
+            long[] counts;
+            try {
+                counts = send(connection, packet);
+            } catch (SQLException e) {
+                inDoubt |= SqlFailures.isOutage(e) && !REFUSED_FOR_NOW.contains(e.getErrorCode());
+                throw rejected(server, packet.expectations().get(0), e);
+            }
+            checkState(
+                    counts.length == packet.expectations().size(),
+                    "%s answered %s of %s statements",
+                    server,
+                    counts.length,
+                    packet.expectations().size());
+            for (int index = 0; index < counts.length; index++) {
+                require(packet.expectations().get(index), counts[index]);
+            }
+            packetsDone++;
+        }
+    }
+
+    private long[] send(RawConnection connection, Packet packet) throws SQLException {
+        if (packet.exchange() == null) {
+            return connection.execute(packet.sql());
+        }
+        OptionalLong count = packet.exchange().through(connection);
+        if (count.isEmpty()) {
+            inDoubt = true;
+            throw altered(packet.expectations().get(0));
+        }
+        return new long[] {count.getAsLong()};
+    }
+
+    private void require(Expectation expected, long count) {
+        if (expected.count() == ANY_COUNT || expected.count() == count) {
+            return;
+        }
+        inDoubt = expected.failure() == Failure.ALTERED || (expected.failure() == Failure.COUNT && count > 0);
+        throw switch (expected.failure()) {
+            case COUNT -> count < expected.count() ? missing(expected) : duplicate(expected, "is there already");
+            case ALTERED -> altered(expected);
+            case AMBIGUOUS -> ambiguous(expected);
+        };
+    }
+
+    private RuntimeException rejected(String server, Expectation expected, SQLException failure) {
+        if (!oneByOne || expected.row() == null || SqlFailures.isOutage(failure) || SqlFailures.isDenied(failure)) {
+            return SqlFailures.translate(server, failure);
+        }
+        if (failure.getErrorCode() == DUPLICATE_KEY) {
+            return duplicate(expected, "collides with one that is there (" + SqlFailures.describe(failure) + ")");
+        }
+        return new DrainerException(
+                ErrorCode.SERVER_REJECTED,
+                "%s refused %s: %s".formatted(server, describe(expected), SqlFailures.describe(failure)),
+                "make the downstream table accept what the upstream's does, and start again",
+                failure);
+    }
+
+    private static DrainerException altered(Expectation expected) {
+        Computed computed = requireNonNull(expected.table()).computed;
+        return new DrainerException(
+                ErrorCode.UNSUPPORTED_CHANGE,
+                "the downstream stores %s with other values than the upstream did".formatted(describe(expected)),
+                "give the table the upstream's definition; or, if a generated column depends on the session, "
+                        + (computed.indexes().isEmpty() ? "make it a plain column" : "drop the indexes on it")
+                        + " downstream; then start again");
+    }
+
+    private static DrainerException ambiguous(Expectation expected) {
+        return new DrainerException(
+                ErrorCode.ROW_DUPLICATE,
+                "downstream, %s is there more than once, and the upstream has logged too little of it to tell which is meant"
+                        .formatted(describe(expected)),
+                "use 'drainer recopy' for the table, or for its members if it is a MERGE table; and set binlog_row_image = FULL upstream");
+    }
+
+    private static DrainerException missing(Expectation expected) {
+        return new DrainerException(
+                ErrorCode.ROW_MISSING,
+                describe(expected) + " is missing downstream",
+                "put the row back, or set safe-mode = true to overwrite; then start again");
+    }
+
+    private static DrainerException duplicate(Expectation expected, String how) {
+        return new DrainerException(
+                ErrorCode.ROW_DUPLICATE,
+                "downstream, " + describe(expected) + " " + how,
+                requireNonNull(expected.table()).computed.hasUniqueIndex()
+                        ? "delete the stray row; or, if there is none, drop the unique key on a computed value downstream; then start again"
+                        : "delete the stray row, or set safe-mode = true to overwrite; then start again");
+    }
+
+    private static String describe(Expectation expected) {
+        Target table = requireNonNull(expected.table());
+        return (expected.row() == null ? "a row" : "the row " + table.describe(expected.row())) + " of " + table.name;
+    }
+}

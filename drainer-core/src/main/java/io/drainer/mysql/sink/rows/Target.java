@@ -1,0 +1,153 @@
+package io.drainer.mysql.sink.rows;
+
+import static java.util.stream.Collectors.joining;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.ColumnType;
+import io.drainer.model.Row;
+import io.drainer.model.Value;
+import io.drainer.model.table.Engine;
+import io.drainer.model.table.TableDefinition;
+import io.drainer.model.table.UniqueKey;
+import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.catalog.Expressions;
+import io.drainer.mysql.sink.plan.TableKeys;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+
+/** A stream's table, bound to the downstream table that it is written to. */
+final class Target {
+    final TableName name;
+    final String quotedName;
+    /** The columns that take values: all that are bound but the generated ones. */
+    final List<TargetColumn> writable;
+    /** Empty for a keyless table. */
+    final List<TargetColumn> identity;
+
+    final List<TargetColumn> nulledByCascade;
+    final Computed computed;
+
+    /** False if the key has an ENUM or a SET. An IN list can compare those by their text, and so take 1 for '1'. */
+    final boolean hasListableKey;
+
+    final boolean identityIsPrimary;
+
+    final TableKeys keys;
+    final Engine engine;
+    final boolean transactional;
+    final WriterSettings settings;
+
+    /** To follow the verb of a statement that finds a row. */
+    final String hint;
+
+    Target(
+            TableName name,
+            TableDefinition definition,
+            NavigableMap<Integer, TargetColumn> bound,
+            ForeignKeyGraph foreignKeys,
+            Expressions expressions,
+            UsualSettings usual) {
+        this.engine = definition.storage();
+        this.transactional = definition.transactional();
+        this.name = name;
+        this.quotedName = SqlText.quote(name);
+        this.writable = bound.values().stream()
+                .filter(column -> !column.definition.generated())
+                .toList();
+        UniqueKey found = definition
+                .identity()
+                .filter(key -> bound.keySet().containsAll(key.columns()) && engine != Engine.MERGE)
+                .orElse(null);
+        this.identity = found == null
+                ? List.of()
+                : found.columns().stream().map(bound::get).toList();
+        this.hasListableKey = identity.stream()
+                .map(column -> column.definition.type())
+                .noneMatch(type -> type == ColumnType.ENUM || type == ColumnType.SET);
+        this.identityIsPrimary = found != null && found.name().equals("PRIMARY");
+        this.keys = new TableKeys(
+                found == null ? null : key(found, bound, true),
+                definition.uniqueKeys().stream()
+                        .filter(key -> !key.equals(found))
+                        .map(key -> key(key, bound, false))
+                        .toList(),
+                bound.values().stream()
+                        .filter(column -> column.definition.autoIncrement())
+                        .mapToInt(column -> column.place)
+                        .findFirst(),
+                foreignKeys.linksOf(definition.name(), bound.values()));
+        this.nulledByCascade = foreignKeys.nulledByCascade(definition.name(), bound.values());
+        this.computed = Computed.of(expressions, bound.values(), identity, usual);
+        this.settings = new WriterSettings(usual, computed.readsSession());
+        this.hint = engine == Engine.MERGE ? avoidingUniqueKeys(definition) : "";
+    }
+
+    /** A MERGE table's keys are unique within each member only, yet a lookup by one of them stops at the first row. */
+    private static String avoidingUniqueKeys(TableDefinition table) {
+        return table.uniqueKeys().isEmpty()
+                ? ""
+                : table.uniqueKeys().stream()
+                        .map(key -> SqlText.quote(key.name()))
+                        .collect(joining(
+                                ",",
+                                " /*+ NO_INDEX(" + SqlText.quote(table.name().table()) + " ",
+                                ") */"));
+    }
+
+    private static TableKeys.Key key(UniqueKey key, Map<Integer, TargetColumn> bound, boolean isIdentity) {
+        List<TargetColumn> columns =
+                key.columns().stream().map(bound::get).filter(Objects::nonNull).toList();
+        // A partial image may change what a generated column depends on without holding the column itself.
+        boolean computed = key.functional()
+                || columns.size() < key.columns().size()
+                || (!isIdentity && columns.stream().anyMatch(column -> column.definition.generated()));
+        boolean exact = !key.prefixed() && columns.stream().allMatch(TargetColumn::comparesExactly);
+        return new TableKeys.Key(
+                columns.stream().map(column -> column.place).toList(),
+                computed
+                        ? TableKeys.Comparison.OPAQUE
+                        : exact ? TableKeys.Comparison.EXACT : TableKeys.Comparison.LOOSE);
+    }
+
+    /** Whether the row can be found by its key. A partial image may hold another key than the downstream's first. */
+    boolean hasIdentity(Row row) {
+        for (TargetColumn column : identity) {
+            if (!row.has(column.place)) {
+                return false;
+            }
+        }
+        return !identity.isEmpty();
+    }
+
+    /** Whether a statement on many rows can find this one. */
+    boolean findsInBulk(Row row) {
+        for (TargetColumn column : identity) {
+            if (column.defeatsComparison(row.get(column.place))) {
+                return false;
+            }
+        }
+        return hasIdentity(row);
+    }
+
+    /** Whether the image holds every value that is written, and none as a patch. */
+    boolean isWhole(Row row) {
+        for (TargetColumn column : writable) {
+            if (!row.has(column.place) || row.get(column.place) instanceof Value.JsonPatch) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The row's key, or else its first values, for a message. */
+    String describe(Row row) {
+        return (hasIdentity(row) ? identity : writable)
+                .stream()
+                        .filter(column -> row.has(column.place))
+                        .limit(16)
+                        .map(column -> column.definition.name() + "=" + column.describe(row.get(column.place)))
+                        .collect(joining(", ", "(", ")"));
+    }
+}

@@ -1,0 +1,208 @@
+package io.drainer.mysql.sink.rows;
+
+import static com.google.common.base.Preconditions.checkArgument;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.model.ColumnType;
+import io.drainer.model.Value;
+import io.drainer.model.table.ColumnDefinition;
+import io.drainer.mysql.json.JsonSql;
+import io.drainer.mysql.server.SqlText;
+import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A place in the row images, bound to the downstream column that it is written to. Knows how its values read in SQL. */
+final class TargetColumn {
+    private static final Pattern FIXED_DIGITS = Pattern.compile("(?:float|double)\\((\\d+),(\\d+)\\)");
+
+    final int place;
+    final ColumnDefinition definition;
+    final String quotedName;
+
+    private final ColumnType type;
+    private final @Nullable String sourceCharset;
+    private final byte[] introducer;
+    private final double declaredRange;
+
+    /** {@code sourceCharset} is the character set of the values, if they are text in another than the column's. */
+    TargetColumn(int place, ColumnDefinition definition, @Nullable String sourceCharset) {
+        this.place = place;
+        this.definition = definition;
+        this.quotedName = SqlText.quote(definition.name());
+        this.type = requireNonNull(definition.type());
+        this.sourceCharset = sourceCharset;
+        // As binary, bytes go into a column of any character set unchanged.
+        this.introducer = ("_" + requireNonNullElse(sourceCharset, "binary")).getBytes(US_ASCII);
+        this.declaredRange = declaredRange(definition);
+    }
+
+    private static double declaredRange(ColumnDefinition definition) {
+        Matcher digits = FIXED_DIGITS.matcher(definition.declaration());
+        if (!digits.lookingAt()) {
+            return Double.POSITIVE_INFINITY;
+        }
+        int scale = Integer.parseInt(digits.group(2));
+        return Math.pow(10, Integer.parseInt(digits.group(1)) - scale) - Math.pow(10, -scale);
+    }
+
+    /** Whether two values that differ here differ for the server too. */
+    boolean comparesExactly() {
+        return definition.collation() == null && type != ColumnType.FLOAT && type != ColumnType.DOUBLE;
+    }
+
+    /** The stored values that strict mode refuses: the error value of an ENUM, and a FLOAT rounded past its range. */
+    boolean needsLenientMode(Value value) {
+        return (type == ColumnType.ENUM && value instanceof Value.Unsigned index && index.bits() == 0)
+                || isPastDeclaredRange(value);
+    }
+
+    /** Whether the session's time zone decides how the value is read. */
+    boolean isInstant(Value value) {
+        return type == ColumnType.TIMESTAMP
+                && value instanceof Value.Temporal time
+                && !time.text().startsWith("0000");
+    }
+
+    /** Returns how many temporary tables the server needs for it. See {@link JsonSql}. */
+    @CanIgnoreReturnValue
+    int appendValue(SqlText sql, Value value) {
+        if (value instanceof Value.Signed signed) {
+            sql.append(signed.value());
+        } else if (value instanceof Value.Bytes bytes) {
+            sql.append(introducer).appendQuoted(padded(bytes.bytes()));
+        } else if (value instanceof Value.Unsigned unsigned) {
+            sql.append(Long.toUnsignedString(unsigned.bits()));
+        } else if (value instanceof Value.Temporal temporal) {
+            sql.append(type == ColumnType.TIME ? "TIME" : "")
+                    .appendQuoted(temporal.text().getBytes(US_ASCII));
+        } else if (value instanceof Value.Decimal decimal) {
+            sql.append(decimal.text());
+        } else if (value instanceof Value.Real real) {
+            // Without an exponent the server would read a DECIMAL.
+            String digits = Double.toString(real.value());
+            sql.append(digits).append(digits.indexOf('E') < 0 ? "E0" : "");
+        } else if (value instanceof Value.Json json) {
+            return JsonSql.append(sql, json);
+        } else if (value instanceof Value.JsonPatch patch) {
+            return JsonSql.appendPatch(sql, quotedName, patch);
+        } else {
+            checkArgument(value == Value.NULL, "an absent value has no SQL");
+            sql.append("NULL");
+        }
+        return 0;
+    }
+
+    /** The binlog drops the trailing zero bytes of a BINARY, but comparisons count them. */
+    private byte[] padded(byte[] bytes) {
+        boolean isShort = type == ColumnType.CHAR && definition.charset() == null && bytes.length < definition.size();
+        return isShort ? Arrays.copyOf(bytes, (int) definition.size()) : bytes;
+    }
+
+    /** Whether a plain comparison of the column with this value would miss its row, or find others too. */
+    boolean defeatsComparison(Value value) {
+        return isWideSet(value) || isPastDeclaredRange(value);
+    }
+
+    /** A FLOAT(10,2) holds its largest value as 1E8, and the optimizer takes it that no row can. */
+    private boolean isPastDeclaredRange(Value value) {
+        return value instanceof Value.Real real && Math.abs(real.value()) > declaredRange;
+    }
+
+    /** The server compares a SET with a number as signed doubles, which lose the members past the 53rd. */
+    private boolean isWideSet(Value value) {
+        return type == ColumnType.SET && value instanceof Value.Unsigned members && members.bits() >>> 53 != 0;
+    }
+
+    /** Appends a condition that holds for the values that an index on this column takes for this one. */
+    void appendEqual(SqlText sql, Value value, Runnable operand) {
+        sql.append(quotedName).append(isPastDeclaredRange(value) ? "+0E0<=>" : "<=>");
+        if (isWideSet(value)) {
+            // The first half can use an index, and the second is exact.
+            sql.append(((Value.Unsigned) value).bits())
+                    .append(" AND CAST(")
+                    .append(quotedName)
+                    .append(" AS UNSIGNED)=");
+        }
+        appendComparable(sql, operand);
+    }
+
+    /** Appends an operand so that the server compares it with this column as its indexes do, and so can use them. */
+    void appendComparable(SqlText sql, Runnable operand) {
+        if (definition.collation() == null) {
+            operand.run();
+            return;
+        }
+        sql.append("CONVERT(");
+        operand.run();
+        sql.append(" USING ")
+                .append(requireNonNull(definition.charset()))
+                .append(") COLLATE ")
+                .append(definition.collation());
+    }
+
+    /** Appends a condition that holds for this very value, and not for others that merely compare equal to it. */
+    void appendIdentical(SqlText sql, Value value, Runnable operand) {
+        appendEqual(sql, value, operand);
+        boolean signedZero = value instanceof Value.Real real && real.value() == 0;
+        if (signedZero) {
+            boolean negative = Double.compare(((Value.Real) value).value(), 0.0) < 0;
+            sql.append(" AND (ATAN2(").append(quotedName).append(",-1)<0)=").append(negative ? 1 : 0);
+        } else if (value != Value.NULL && (definition.collation() != null || type == ColumnType.JSON)) {
+            // The binlog and a SELECT both drop the trailing spaces of a CHAR.
+            sql.append(" AND CAST(").append(quotedName).append(" AS BINARY)=CAST(");
+            appendComparable(sql, operand);
+            sql.append(" AS BINARY)");
+        }
+    }
+
+    /** As {@link #appendIdentical}, and the value must also have lost nothing on its way into another character set. */
+    void appendUnharmed(SqlText sql, Value value, Runnable operand) {
+        appendIdentical(sql, value, operand);
+        if (sourceCharset != null && value != Value.NULL) {
+            sql.append(" AND CAST(CONVERT(" + quotedName + " USING " + sourceCharset + ") AS BINARY)=CAST(");
+            operand.run();
+            sql.append(" AS BINARY)");
+        }
+    }
+
+    /** The stored value, in a form that the session's time zone does not change. */
+    String inAnyZone() {
+        return type == ColumnType.TIMESTAMP ? "UNIX_TIMESTAMP(" + quotedName + ")" : quotedName;
+    }
+
+    /** Reads this column's value back from a derived table, where numbers of mixed sign have become DECIMALs. */
+    String fromDerived(String reference) {
+        return type == ColumnType.SET || type == ColumnType.BIT || type == ColumnType.ENUM
+                ? "CAST(" + reference + " AS UNSIGNED)"
+                : reference;
+    }
+
+    /** Reads this column's value back from a binary user variable. */
+    String fromVariable(String variable) {
+        return sourceCharset == null ? variable : "CONVERT(" + variable + " USING " + sourceCharset + ")";
+    }
+
+    /** The value as a person would type it, for a message. */
+    String describe(Value value) {
+        if (value instanceof Value.Bytes bytes) {
+            byte[] start = Arrays.copyOf(bytes.bytes(), Math.min(bytes.bytes().length, 100));
+            String text = new String(start, UTF_8);
+            boolean readable = definition.charset() != null
+                    && text.chars().noneMatch(each -> each == 0xFFFD || Character.isISOControl(each));
+            return (readable ? "'" + text + "'" : new Value.Bytes(start).toString())
+                    + (start.length < bytes.bytes().length ? "..." : "");
+        }
+        if (value instanceof Value.Json) {
+            return "(JSON)";
+        }
+        SqlText sql = new SqlText();
+        appendValue(sql, value);
+        return sql.toString();
+    }
+}

@@ -1,0 +1,156 @@
+package io.drainer.mysql.sink.rows;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.ColumnBudget;
+import io.drainer.model.TableLayout;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.table.Engine;
+import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.mysql.server.catalog.Expressions;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The downstream's tables, read when first written and kept until the next DDL, as far as the heap allows. For one thread. */
+final class Targets {
+    /** After so many tables of one database, it is likely cheaper to read all of them at once. */
+    private static final int MAX_READ_SINGLY = 200;
+
+    private final Catalog catalog;
+    private final Origin origin;
+    private final UsualSettings usual;
+    private final boolean partialColumns;
+    private final Map<Integer, String> charsets;
+    private final Map<TableName, Optional<TableDefinition>> definitions = new HashMap<>();
+    private final Multiset<String> readSingly = HashMultiset.create();
+    /** By their folded names. */
+    private final Map<TableName, TableDefinition> readAhead = new HashMap<>();
+
+    private BiConsumer<TableLayout, TableDefinition> guard = (layout, definition) -> {};
+
+    private final Set<TableName> bound = new HashSet<>();
+    private final Map<TableLayout, Target> targets = new HashMap<>();
+    /** Spares hashing a whole layout for each transaction. */
+    private final IdentityHashMap<TableLayout, Target> byInstance = new IdentityHashMap<>();
+
+    private @Nullable ForeignKeyGraph foreignKeys;
+    private final ColumnBudget budget = new ColumnBudget(this::evict);
+    private int columnsReadAhead;
+
+    Targets(Catalog catalog, Origin origin, UsualSettings usual) throws SQLException {
+        this.catalog = catalog;
+        this.origin = origin;
+        this.usual = usual;
+        this.partialColumns = usual.dialect().partialColumns();
+        this.charsets = catalog.charsets();
+    }
+
+    void guardWith(BiConsumer<TableLayout, TableDefinition> guard) {
+        this.guard = guard;
+    }
+
+    Optional<TableDefinition> definition(TableName name) throws SQLException {
+        Optional<TableDefinition> definition = definitions.get(name);
+        if (definition == null) {
+            definition = read(name);
+            budget.makeRoom(definition.map(table -> table.columns().size()).orElse(0));
+            definitions.put(name, definition);
+        }
+        return definition;
+    }
+
+    private Optional<TableDefinition> read(TableName name) throws SQLException {
+        TableName folded = catalog.fold(name);
+        // Where columns may differ, a definition that has grown old would drop the values of a newer column in silence.
+        if (!partialColumns
+                && !readAhead.containsKey(folded)
+                && readSingly.add(folded.schema(), 1) == MAX_READ_SINGLY) {
+            for (TableDefinition table : catalog.tables(
+                            folded.schema(), ColumnBudget.MAX_COLUMNS / 2 - columnsReadAhead)
+                    .values()) {
+                readAhead.put(table.name(), table);
+                columnsReadAhead += table.columns().size();
+            }
+        }
+        TableDefinition known = readAhead.get(folded);
+        return known != null ? Optional.of(known) : catalog.table(name);
+    }
+
+    Target of(TableLayout layout) throws SQLException {
+        Target target = byInstance.get(layout);
+        if (target == null) {
+            budget.makeRoom(layout.columns().size());
+            target = targets.get(layout);
+            if (target == null) {
+                target = bind(layout);
+                TableDefinition printed = definition(layout.name()).orElseThrow();
+                guard.accept(layout, layout.isNamed() ? printed : catalog.withExactMembers(printed));
+            }
+            targets.put(layout, target);
+            byInstance.put(layout, target);
+        }
+        return target;
+    }
+
+    private Target bind(TableLayout layout) throws SQLException {
+        if (!bound.add(layout.name())) {
+            // The stream's table has changed with no DDL of ours, so a person may have changed the downstream's too.
+            definitions.put(layout.name(), catalog.table(layout.name()));
+        }
+        TableDefinition definition = definition(layout.name())
+                .orElseThrow(
+                        () -> new DrainerException(
+                                ErrorCode.TABLE_MISMATCH,
+                                "the downstream has no table %s, or this account may not see it"
+                                        .formatted(layout.name()),
+                                "load the table as it was at this position, or leave it out with ignore-table; then start again"));
+        if (definition.storage() == Engine.FEDERATED && origin.keepsRowsOf(layout.name())) {
+            String upstream =
+                    origin.equals(Origin.UNKNOWN) ? "cannot be asked whether its own is too" : "has one that is not";
+            throw new DrainerException(
+                    ErrorCode.TABLE_MISMATCH,
+                    "the downstream table %s is FEDERATED, so its rows would go to a third server, and the upstream %s"
+                            .formatted(layout.name(), upstream),
+                    "give it the upstream's engine and use 'drainer recopy'; if that is FEDERATED, the third server has this change already");
+        }
+        if (foreignKeys == null) {
+            foreignKeys = new ForeignKeyGraph(catalog.foreignKeys());
+        }
+        if (MemberOrder.needsExactMembers(layout)) {
+            definition = catalog.withExactMembers(definition);
+        }
+        return new Target(
+                layout.name(),
+                definition,
+                new ColumnMatcher(definition, charsets, partialColumns).match(layout.columns()),
+                foreignKeys,
+                // With other columns downstream, the upstream's values say nothing about what these should be.
+                partialColumns ? Expressions.none(definition) : catalog.expressions(definition),
+                usual);
+    }
+
+    private void evict() {
+        definitions.clear();
+        targets.clear();
+        byInstance.clear();
+    }
+
+    void forget() {
+        budget.clear();
+        bound.clear();
+        readSingly.clear();
+        readAhead.clear();
+        columnsReadAhead = 0;
+        foreignKeys = null;
+    }
+}

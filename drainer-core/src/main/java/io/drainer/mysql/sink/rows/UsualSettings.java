@@ -1,0 +1,110 @@
+package io.drainer.mysql.sink.rows;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.drainer.model.error.OutageException;
+import java.time.Instant;
+import java.time.zone.ZoneRules;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The settings that the upstream's sessions have unless they choose others: its globals, or what the user's {@code params}
+ * state instead. They are a first guess, and whatever is computed under them is still compared with the logged values.
+ */
+final class UsualSettings {
+    private static final Logger LOG = LoggerFactory.getLogger(UsualSettings.class);
+    private static final Map<String, String> STOCK = Map.of(
+            WriterSettings.ZONE, WriterSettings.UTC,
+            WriterSettings.LOCALE, "'en_US'",
+            WriterSettings.WEEK_FORMAT, "0",
+            WriterSettings.DIVISION_DIGITS, "4",
+            WriterSettings.CIPHER, "'aes-128-ecb'");
+
+    private final Origin origin;
+    private final BulkSyntax dialect;
+    private final Map<String, String> params;
+    private final Supplier<Optional<ZoneRules>> zoneRules = Suppliers.memoize(this::askZoneRules);
+    private @Nullable Map<String, String> known;
+
+    /** The values of {@code params} are SQL literals. */
+    UsualSettings(Origin origin, BulkSyntax dialect, Map<String, String> params) {
+        this.dialect = dialect;
+        this.origin = origin;
+        this.params = params;
+    }
+
+    BulkSyntax dialect() {
+        return dialect;
+    }
+
+    /** The zone's offset at each of these instants; or its present one, if there are none or it has no summer time. */
+    List<String> zonesAt(List<Instant> instants) {
+        return (instants.isEmpty() ? Optional.<ZoneRules>empty() : zoneRules.get())
+                .map(rules -> Lists.transform(
+                        instants,
+                        instant -> WriterSettings.zone(rules.getOffset(instant).getTotalSeconds() / 60)))
+                .orElseGet(() -> List.of(requireNonNull(get().get(WriterSettings.ZONE))));
+    }
+
+    private Optional<ZoneRules> askZoneRules() {
+        try {
+            boolean stated = params.entrySet().stream().anyMatch(param -> isOffset(param.getKey(), param.getValue()));
+            return stated ? Optional.empty() : origin.zoneRules();
+        } catch (OutageException e) {
+            LOG.debug("Computing generated columns without the upstream's zone", e);
+            return Optional.empty();
+        }
+    }
+
+    private static boolean isOffset(String variable, String value) {
+        return variable.equalsIgnoreCase(WriterSettings.ZONE) && value.matches("'[+-][0-9:]+'");
+    }
+
+    /** All but the zone, which changes how our own statements read. TiDB's expressions ignore them. */
+    Map<String, String> forExpressions() {
+        return Maps.filterKeys(get(), name -> !dialect.tidb() && !name.equals(WriterSettings.ZONE));
+    }
+
+    /** False unless the upstream or the user has said so. */
+    boolean dividesAsStock() {
+        return Objects.equals(stated().get(WriterSettings.DIVISION_DIGITS), STOCK.get(WriterSettings.DIVISION_DIGITS));
+    }
+
+    private Map<String, String> get() {
+        Map<String, String> settings = new HashMap<>(STOCK);
+        settings.putAll(stated());
+        return settings;
+    }
+
+    /** Asks the upstream the first time. What was received is applied without it too. */
+    private synchronized Map<String, String> stated() {
+        if (known == null) {
+            Map<String, String> settings = new HashMap<>();
+            try {
+                settings.putAll(origin.settings());
+            } catch (OutageException e) {
+                LOG.debug("Computing generated columns without the upstream's settings", e);
+            }
+            params.forEach((name, value) -> {
+                // A named zone would make the hour that occurs twice a year ambiguous.
+                if (!name.equalsIgnoreCase(WriterSettings.ZONE) || isOffset(name, value)) {
+                    settings.put(name.toLowerCase(Locale.ROOT), value);
+                }
+            });
+            known = Map.copyOf(Maps.filterKeys(settings, STOCK::containsKey));
+        }
+        return known;
+    }
+}

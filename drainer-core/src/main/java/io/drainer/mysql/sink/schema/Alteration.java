@@ -1,0 +1,114 @@
+package io.drainer.mysql.sink.schema;
+
+import com.google.common.base.Strings;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Name;
+import io.drainer.mysql.ddl.DdlReader;
+import io.drainer.mysql.ddl.Lexeme;
+import io.drainer.mysql.ddl.SqlEditor;
+import io.drainer.mysql.ddl.Statements;
+import io.drainer.mysql.ddl.TableOptions;
+import io.drainer.mysql.server.RawConnection;
+import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.SqlText;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs a change to a table. Two tables with one definition can differ in their history: in how many columns were added
+ * instantly since the last rebuild, and in which indexes the server made by itself. If the downstream refuses a statement for
+ * such a reason, the same change is made another way.
+ */
+final class Alteration {
+    private static final Logger LOG = LoggerFactory.getLogger(Alteration.class);
+
+    private static final int DUPLICATE_KEY_NAME = 1061;
+    private static final int EXCHANGE_MISMATCH = 1731;
+    private static final Pattern QUOTED_IN_MESSAGE = Pattern.compile("'(.*)'", Pattern.DOTALL);
+
+    private final RawConnection connection;
+    private final DownstreamCatalog catalog;
+    private final LoggedSession session;
+
+    Alteration(RawConnection connection, DownstreamCatalog catalog, LoggedSession session) {
+        this.connection = connection;
+        this.catalog = catalog;
+        this.session = session;
+    }
+
+    void run(Entry.Sql sql) throws SQLException {
+        try {
+            session.run(sql);
+        } catch (SQLException refusal) {
+            if (SqlFailures.isOutage(refusal) || connection.jdbc().isClosed()) {
+                throw refusal;
+            }
+            Entry.Sql other = otherWay(sql, (Ddl.ChangeTable) DdlReader.read(sql), refusal)
+                    .orElseThrow(() -> refusal);
+            LOG.info("Running {}, after {}", Statements.excerpt(other), SqlFailures.describe(refusal));
+            session.run(other);
+        }
+    }
+
+    private Optional<Entry.Sql> otherWay(Entry.Sql sql, Ddl.ChangeTable change, SQLException refusal)
+            throws SQLException {
+        String message = Strings.nullToEmpty(refusal.getMessage());
+        if (refusal.getErrorCode() == EXCHANGE_MISMATCH && change.partner() != null && message.contains("INSTANT")) {
+            // A rebuild changes neither definition nor rows, so the evidence stays as it is.
+            for (Name table : List.of(change.table(), change.partner())) {
+                rebuild(table.value());
+            }
+            return Optional.of(sql);
+        }
+        Matcher name = QUOTED_IN_MESSAGE.matcher(message);
+        if (refusal.getErrorCode() == DUPLICATE_KEY_NAME && name.find()) {
+            return catalog.servesForeignKey(change.table().value(), name.group(1))
+                    ? Optional.of(replacing(name.group(1), sql, change))
+                    : Optional.empty();
+        }
+        // The classes 22 and 23 are faults in the rows, which no other method would get past.
+        return Optional.of(TableOptions.withAnyMethod(sql, change.table()))
+                .filter(relaxed -> !relaxed.equals(sql))
+                .filter(relaxed -> !Strings.nullToEmpty(refusal.getSQLState()).startsWith("2"));
+    }
+
+    /** By itself, a rebuild would round the defaults of FLOAT columns to the six digits that the server prints. */
+    private void rebuild(TableName table) throws SQLException {
+        StringBuilder alter = new StringBuilder("ALTER TABLE " + SqlText.quote(table) + " FORCE");
+        catalog.floatDefaults(table)
+                .forEach((column, value) ->
+                        alter.append(", ALTER %s SET DEFAULT '%s'".formatted(SqlText.quote(column), value)));
+        connection.execute(alter.toString());
+    }
+
+    /** The index that a server makes for a foreign key gives way to a new one. Loaded from a dump, it is a declared index. */
+    private static Entry.Sql replacing(String index, Entry.Sql sql, Ddl.ChangeTable change) {
+        SqlEditor editor = new SqlEditor(sql);
+        String drop = "DROP INDEX " + SqlText.quote(index) + ",";
+        if (change.change() != Ddl.Change.CREATE_INDEX) {
+            return editor.insertAfter(change.table().last(), drop).result();
+        }
+        List<Lexeme> words = Lexeme.of(sql);
+        editor.replace(
+                        List.of(words.get(0).token()),
+                        "ALTER TABLE " + SqlText.quote(change.table().value()) + " " + drop + " ADD")
+                .replace(change.table().tokens(), "");
+        for (int at = 1; at < words.size(); at++) {
+            Lexeme word = words.get(at);
+            if (word.is("ON")) {
+                editor.replace(List.of(word.token()), "");
+            } else if ((word.is("ALGORITHM") || word.is("LOCK"))
+                    && words.subList(at, words.size()).stream().noneMatch(later -> later.is(")"))) {
+                editor.insertAfter(words.get(at - 1).token(), ",");
+            }
+        }
+        return editor.result();
+    }
+}

@@ -1,0 +1,60 @@
+package io.drainer.mysql.sink.schema;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.statement.Ddl;
+import io.drainer.mysql.ddl.DdlReader;
+import io.drainer.mysql.ddl.Note;
+import io.drainer.mysql.ddl.Spelling;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Spells names as the downstream has them, where only the upstream ignores their letter case. Routes have been applied by
+ * now, and their targets may have capitals, so a name that exists as it is written stays.
+ */
+final class CaseBlindUpstream implements Spelling.Rule<SQLException> {
+    private final DownstreamCatalog catalog;
+    private final boolean storesLowerCase;
+    private final Map<String, String> databases = new HashMap<>();
+
+    private CaseBlindUpstream(DownstreamCatalog catalog, boolean storesLowerCase) {
+        this.catalog = catalog;
+        this.storesLowerCase = storesLowerCase;
+    }
+
+    static Entry.Sql respell(Entry.Sql sql, DownstreamCatalog catalog) throws SQLException {
+        CaseBlindUpstream rule =
+                new CaseBlindUpstream(catalog, Note.CASE_RULE.of(sql).equals(Optional.of("1")));
+        // Where the upstream stores names in lower case, the source has seen to all but the body.
+        Entry.Sql head = rule.storesLowerCase ? sql : Spelling.ofHead(sql, DdlReader.read(sql), rule);
+        return DdlReader.read(head) instanceof Ddl.Define define ? Spelling.ofBody(head, define, rule) : head;
+    }
+
+    @Override
+    public String database(String written) throws SQLException {
+        if (!databases.containsKey(written)) {
+            databases.put(written, choose(written, catalog.databasesInAnyCase(written)));
+        }
+        return databases.get(written);
+    }
+
+    @Override
+    public String table(TableName written) throws SQLException {
+        return choose(written.table(), catalog.tablesInAnyCase(written));
+    }
+
+    /** A routine may name a table that is still to come. */
+    private String choose(String written, List<String> present) {
+        if (present.contains(written)) {
+            return written;
+        }
+        if (present.size() == 1) {
+            return present.get(0);
+        }
+        return storesLowerCase ? Spelling.lower(written) : written;
+    }
+}

@@ -1,0 +1,150 @@
+package io.drainer.mysql.sink.schema;
+
+import com.google.common.collect.Sets;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Name;
+import io.drainer.mysql.ddl.DdlReader;
+import io.drainer.mysql.ddl.Note;
+import io.drainer.mysql.ddl.Statements;
+import io.drainer.mysql.server.SqlText;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+
+/**
+ * Keeps a statement about {@code songs} away from {@code Songs}, where only the downstream takes the two for one. Dropping
+ * a twin does nothing, and creating one stops the node. The downstream forgets how a name was spelt, so that is kept in
+ * {@link SpellingRows}.
+ */
+final class CaseTwins {
+    private final DownstreamCatalog catalog;
+    private final SpellingRows spellings;
+    private final UnaryOperator<TableName> foldCase;
+    private final Entry.Sql sql;
+    private final Ddl ddl;
+
+    CaseTwins(DownstreamCatalog catalog, SpellingRows spellings, UnaryOperator<TableName> foldCase, Entry.Sql sql) {
+        this.catalog = catalog;
+        this.spellings = spellings;
+        this.foldCase = foldCase;
+        this.sql = sql;
+        this.ddl = DdlReader.read(sql);
+    }
+
+    /** The part of the statement that has a meaning downstream, if any has. */
+    Optional<Entry.Sql> remainder() throws SQLException {
+        if (ddl instanceof Ddl.Database database && database.verb() == Ddl.Verb.DROP) {
+            return Optional.of(sql).filter(drop -> !foundNothing(database.conditional()));
+        }
+        if (ddl instanceof Ddl.Drop drop && drop.type().isTableLike() && isTrusted()) {
+            List<String> kept = new ArrayList<>();
+            for (Name name : drop.names()) {
+                if (!dropsTwin(drop, name.value())) {
+                    kept.add(SqlText.quote(name.value()));
+                }
+            }
+            return reduced(drop.names().size(), kept, "DROP " + drop.type() + " IF EXISTS ");
+        }
+        if (ddl instanceof Ddl.Drop drop) {
+            return Optional.of(sql).filter(program -> drop.type().isTableLike() || !foundNothing(drop.conditional()));
+        }
+        if (ddl instanceof Ddl.Rename rename) {
+            List<String> kept = rename.moves().stream()
+                    .filter(move -> !foldCase.apply(move.from().value())
+                            .equals(foldCase.apply(move.to().value())))
+                    .map(move -> SqlText.quote(move.from().value()) + " TO "
+                            + SqlText.quote(move.to().value()))
+                    .toList();
+            return reduced(rename.moves().size(), kept, "RENAME TABLE ");
+        }
+        return Optional.of(sql);
+    }
+
+    private Optional<Entry.Sql> reduced(int parts, List<String> kept, String verb) {
+        return kept.isEmpty()
+                ? Optional.empty()
+                : Optional.of(kept.size() == parts ? sql : Statements.withText(sql, verb + String.join(", ", kept)));
+    }
+
+    /** Of a table that the node has never seen DDL for, only the binlog can tell. It cannot for engines other than InnoDB. */
+    private boolean dropsTwin(Ddl.Drop drop, TableName name) throws SQLException {
+        Optional<TableName> known = spellings.of(name);
+        if (known.isPresent()) {
+            return !known.get().equals(name);
+        }
+        return foundNothing(drop.conditional()) && (drop.type() != Ddl.ObjectType.TABLE || catalog.isInnoDb(name));
+    }
+
+    private boolean foundNothing(boolean conditional) {
+        return conditional && Note.NOT_ATOMIC.of(sql).isPresent();
+    }
+
+    /** What the copy and earlier releases wrote does not say that the upstream tells twins apart. */
+    private boolean isTrusted() {
+        return Note.CASE_RULE.of(sql).isPresent();
+    }
+
+    /** Just before the statement runs. */
+    void requireNoTwin() throws SQLException {
+        for (TableName name : isTrusted() ? subjects() : List.<TableName>of()) {
+            TableName known = spellings.of(name).orElse(name);
+            if (!known.equals(name) && exists(name)) {
+                throw new DrainerException(
+                        ErrorCode.UNSUPPORTED_CHANGE,
+                        "the statement %s is about %s, which the downstream takes for %s since it ignores letter case"
+                                .formatted(Statements.excerpt(sql), describe(name), describe(known)),
+                        "send one of the two elsewhere with a table-migrate-rule that has case-sensitive = true; or, if the"
+                                + " upstream no longer has both, pass over it with `drainer skip` and use 'drainer recopy'");
+            }
+        }
+    }
+
+    /** The names that it creates or changes. A database's has an empty table. */
+    private List<TableName> subjects() {
+        if (ddl instanceof Ddl.Database database) {
+            return List.of(new TableName(database.name(), ""));
+        } else if (ddl instanceof Ddl.CreateTable create) {
+            return List.of(create.table().value());
+        } else if (ddl instanceof Ddl.ChangeTable change) {
+            return List.of(change.table().value());
+        } else if (ddl instanceof Ddl.Rename rename) {
+            return List.copyOf(rename.origins(UnaryOperator.identity()).values());
+        }
+        return ddl instanceof Ddl.Define define && define.type().isTableLike()
+                ? List.of(define.name().value())
+                : List.of();
+    }
+
+    private boolean exists(TableName name) throws SQLException {
+        return name.table().isEmpty()
+                ? catalog.databaseDefault(name.schema()).isPresent()
+                : catalog.definition(name).isPresent();
+    }
+
+    private static String describe(TableName name) {
+        return name.table().isEmpty() ? name.schema() : name.toString();
+    }
+
+    /** Once the statement has run, and has left nothing under the {@code released} names. */
+    void record(Set<TableName> released) throws SQLException {
+        List<TableName> spelt = subjects();
+        if (ddl instanceof Ddl.Rename rename) {
+            spelt = List.copyOf(rename.origins(UnaryOperator.identity()).keySet());
+        } else if (ddl instanceof Ddl.ChangeTable change && change.newName() != null) {
+            spelt = List.of(change.newName().value());
+        } else if (ddl instanceof Ddl.Database database && database.verb() == Ddl.Verb.DROP) {
+            spellings.update(
+                    foundNothing(database.conditional()) ? Set.of() : Sets.union(released, Set.copyOf(spelt)),
+                    List.of());
+            return;
+        }
+        spellings.update(released, spelt);
+    }
+}

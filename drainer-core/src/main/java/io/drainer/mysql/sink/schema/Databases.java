@@ -1,0 +1,305 @@
+package io.drainer.mysql.sink.schema;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.checkpoint.NodeId;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.statement.Ddl;
+import io.drainer.mysql.ddl.Note;
+import io.drainer.mysql.ddl.SessionUse;
+import io.drainer.mysql.ddl.SqlEditor;
+import io.drainer.mysql.ddl.Statements;
+import io.drainer.mysql.server.RawConnection;
+import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.sink.schema.DownstreamCatalog.Collation;
+import io.drainer.mysql.sink.schema.DownstreamCatalog.Item;
+import io.drainer.spi.SchemaChange;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The downstream's databases as one statement of one node sees them. Other nodes may share a database and stand at other
+ * positions, so it may be there before this node creates it, be gone before this node drops it, and have the default
+ * character set of another time. Every step here is safe to repeat.
+ */
+final class Databases {
+    private static final Logger LOG = LoggerFactory.getLogger(Databases.class);
+
+    /** Ends a default that no statement has told us. It is a comment, so that the default stays an SQL clause. */
+    private static final String ASSUMED = " /* assumed */";
+
+    private final RawConnection connection;
+    private final DownstreamCatalog catalog;
+    private final UnaryOperator<TableName> foldCase;
+    private final SchemaChange.Context context;
+    private final Entry.Sql sql;
+    private final DatabaseLocks locks;
+    private final Map<String, String> defaults;
+
+    Databases(
+            RawConnection connection,
+            DownstreamCatalog catalog,
+            UnaryOperator<TableName> foldCase,
+            SchemaChange.Context context,
+            Entry.Sql sql) {
+        this.connection = connection;
+        this.catalog = catalog;
+        this.foldCase = foldCase;
+        this.context = context;
+        this.sql = sql;
+        this.locks = new DatabaseLocks(connection);
+        this.defaults = new TreeMap<>(context.databaseDefaults());
+    }
+
+    /** At this node's position, once the statement has run. */
+    Map<String, String> defaults() {
+        return ImmutableMap.copyOf(defaults);
+    }
+
+    /** The database's default at this node's position. One that is met for the first time is taken as it is. */
+    @CanIgnoreReturnValue
+    Optional<String> meet(String database) throws SQLException {
+        String name = fold(database);
+        if (!defaults.containsKey(name)) {
+            catalog.databaseDefault(name).ifPresent(clause -> defaults.put(name, clause + ASSUMED));
+        }
+        return defaultOf(name);
+    }
+
+    private Optional<String> defaultOf(String name) {
+        return Optional.ofNullable(defaults.get(name)).map(clause -> clause.replace(ASSUMED, ""));
+    }
+
+    /**
+     * The default that the statement's new table took upstream. DDL that this node has applied says so exactly. Failing that,
+     * what the source saw upstream is better than the default that somebody gave the downstream's database.
+     */
+    Optional<String> inheritedIn(String database) throws SQLException {
+        String home = Statements.defaultsFrom(sql).orElse(database);
+        Optional<String> here = meet(database);
+        Optional<String> known = meet(home);
+        Optional<String> seen =
+                known.isPresent() && known.get().equals(defaults.get(fold(home))) ? Optional.empty() : seenUpstream();
+        return seen.or(() -> known).or(() -> here);
+    }
+
+    private Optional<String> seenUpstream() throws SQLException {
+        Optional<String> collation = Note.INHERITED_COLLATION.of(sql);
+        return collation.isEmpty()
+                ? collation
+                : catalog.collationByName(collation.get()).map(Collation::clause);
+    }
+
+    /**
+     * The statement with a name for the DEFAULT of CONVERT TO CHARACTER SET. That means the collation of the session's
+     * default database, whichever the table is in, and downstream that database may be missing or at another position.
+     */
+    Entry.Sql withDefaultSpeltOut() throws SQLException {
+        SessionUse use = SessionUse.of(sql);
+        if (use.defaultCharacterSet() == null) {
+            return sql;
+        }
+        Optional<String> clause;
+        if (use.collation() != null) {
+            clause = catalog.collationByName(use.collation())
+                    .map(collation -> "CHARACTER SET " + collation.characterSet());
+        } else if (sql.session().containsKey("collation_database")
+                || sql.database().isEmpty()) {
+            clause = logged(sql.session().containsKey("collation_database") ? "collation_database" : "collation_server")
+                    .map(Collation::clause);
+        } else {
+            clause = meet(sql.database());
+        }
+        String named = clause.orElseThrow(() -> new DrainerException(
+                ErrorCode.UNSUPPORTED_CHANGE,
+                "the statement %s takes a character set from the session's database, which the downstream does not know"
+                        .formatted(Statements.excerpt(sql)),
+                "create the database %s downstream with the upstream's default collation, and start again"
+                        .formatted(sql.database())));
+        return new SqlEditor(sql)
+                .replace(List.of(use.defaultCharacterSet()), named.substring("CHARACTER SET ".length()))
+                .result();
+    }
+
+    /** The right to apply a database's routines and events, which have no claims of their own. */
+    boolean claimPrograms(String database) {
+        return context.tryClaim(programsOf(database));
+    }
+
+    /** Runs a step while the databases exist and no other node can change them. */
+    void within(Set<String> databases, DdlStep step) throws SQLException {
+        Set<String> names = databases.stream().map(this::fold).collect(toImmutableSet());
+        locks.holding(names, () -> {
+            for (String name : names) {
+                if (catalog.databaseDefault(name).isEmpty()) {
+                    createMissing(name);
+                }
+            }
+            step.run();
+        });
+    }
+
+    DdlStep planCreate(Ddl.Database create, LoggedSession session) throws SQLException {
+        String name = fold(create.name());
+        // MySQL logs CREATE DATABASE IF NOT EXISTS even where it did nothing.
+        boolean existed = create.conditional() && meet(name).isPresent();
+        if (!existed) {
+            defaults.remove(name);
+            Optional<Collation> collation = create.characterSet() == null && create.collation() == null
+                    ? logged("collation_server")
+                    : stated(create);
+            boolean foundIt = create.conditional() && Note.NOT_ATOMIC.of(sql).isPresent();
+            collation.ifPresent(known -> defaults.put(name, known.clause() + (foundIt ? ASSUMED : "")));
+        }
+        return () -> locks.holding(Set.of(name), () -> {
+            Optional<String> present = catalog.databaseDefault(name);
+            String wanted = defaultOf(name).orElse(null);
+            if (present.isEmpty() && existed) {
+                createMissing(name);
+            } else if (present.isEmpty()) {
+                session.run(withEncryptionSpeltOut(create));
+            } else if (!existed && wanted != null && !wanted.equals(present.get())) {
+                connection.execute("ALTER DATABASE " + SqlText.quote(name) + " " + wanted);
+            }
+        });
+    }
+
+    /** Setting default_table_encryption needs a privilege. A clause of the statement's own comes later, and so wins. */
+    private Entry.Sql withEncryptionSpeltOut(Ddl.Database create) {
+        return "1".equals(sql.session().get("default_table_encryption"))
+                ? new SqlEditor(sql)
+                        .insertAfter(create.spelling().get(0), "ENCRYPTION 'Y'")
+                        .result()
+                : sql;
+    }
+
+    DdlStep planAlter(Ddl.Database alter, LoggedSession session) throws SQLException {
+        String name = fold(alter.name());
+        meet(name);
+        stated(alter).ifPresent(collation -> defaults.put(name, collation.clause()));
+        return () -> within(Set.of(name), () -> {
+            SqlEditor editor = new SqlEditor(sql);
+            if (!alter.readOnly().isEmpty() && !claimsOfOthers(name).isEmpty()) {
+                LOG.info("Database {} stays writable downstream: other nodes may have earlier rows to write", name);
+                editor.replace(alter.readOnly(), "0");
+            }
+            session.run(editor.result());
+        });
+    }
+
+    /** The tables and views of the database that this node has claimed. */
+    Set<TableName> ownTables(String database) {
+        String name = fold(database);
+        return context.claims().entrySet().stream()
+                .filter(claim -> claim.getValue().equals(context.node()))
+                .map(Map.Entry::getKey)
+                .filter(table -> table.schema().equals(name) && !table.table().isEmpty())
+                .collect(toImmutableSet());
+    }
+
+    DdlStep planDrop(String database, Set<TableName> ownTables) {
+        String name = fold(database);
+        defaults.remove(name);
+        return () -> {
+            // Rows are applied with foreign_key_checks off, so the order does not matter.
+            for (Item table : catalog.tables(name)) {
+                if (ownTables.contains(foldCase.apply(table.name()))) {
+                    drop(table);
+                }
+            }
+            locks.holding(Set.of(name), () -> dropIfUnused(name));
+        };
+    }
+
+    /**
+     * Another node's claim counts only while its table exists. Nodes that drop a database at the same moment release
+     * their claims afterwards, and would each leave it to the other. One that has claimed a table and not yet created it
+     * creates the database again.
+     */
+    private void dropIfUnused(String name) throws SQLException {
+        Map<TableName, NodeId> others = claimsOfOthers(name);
+        NodeId programOwner = others.get(programsOf(name));
+        List<Item> programs = catalog.programs(name);
+        List<Item> left = new ArrayList<>(catalog.tables(name));
+        if (programOwner != null) {
+            left.addAll(programs);
+        }
+        if (left.isEmpty()) {
+            connection.execute("DROP DATABASE IF EXISTS " + SqlText.quote(name));
+            return;
+        }
+        if (context.node().equals(context.claims().get(programsOf(name)))) {
+            for (Item program : programs) {
+                drop(program);
+            }
+        }
+        Item example = left.get(0);
+        NodeId owner = example.type().isTableLike() ? others.get(foldCase.apply(example.name())) : programOwner;
+        LOG.info(
+                "Database {} stays downstream without this node's tables: it holds {} other objects, such as {} of {}",
+                name,
+                left.size(),
+                example.name(),
+                owner == null ? "no node" : "node " + owner);
+    }
+
+    private void drop(Item item) throws SQLException {
+        connection.execute("DROP " + item.type() + " IF EXISTS " + SqlText.quote(item.name()));
+    }
+
+    private void createMissing(String name) throws SQLException {
+        Optional<String> seen = seenUpstream();
+        String clause = defaultOf(name).or(() -> seen).orElse(null);
+        if (clause == null) {
+            clause = logged("collation_server").map(Collation::clause).orElse("");
+            LOG.warn("Creating the missing database {} without knowing its upstream default. {}", name, clause);
+        }
+        connection.execute("CREATE DATABASE IF NOT EXISTS " + SqlText.quote(name) + " " + clause);
+    }
+
+    private Optional<Collation> stated(Ddl.Database database) throws SQLException {
+        if (database.collation() != null) {
+            return catalog.collationByName(database.collation());
+        }
+        if (database.characterSet() == null) {
+            return Optional.empty();
+        }
+        Optional<Collation> logged =
+                database.characterSet().equals("utf8mb4") ? logged("default_collation_for_utf8mb4") : Optional.empty();
+        return logged.isPresent() ? logged : catalog.primaryCollation(database.characterSet());
+    }
+
+    private Optional<Collation> logged(String variable) throws SQLException {
+        String id = sql.session().get(variable);
+        return id == null ? Optional.empty() : catalog.collationById(id);
+    }
+
+    private Map<TableName, NodeId> claimsOfOthers(String name) {
+        return Maps.filterEntries(
+                context.claims(),
+                claim -> claim.getKey().schema().equals(name)
+                        && !claim.getValue().equals(context.node()));
+    }
+
+    private TableName programsOf(String database) {
+        return foldCase.apply(new TableName(database, ""));
+    }
+
+    private String fold(String database) {
+        return programsOf(database).schema();
+    }
+}

@@ -1,0 +1,48 @@
+package io.drainer.mysql.sink.schema;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.mysql.ddl.Declarations;
+import io.drainer.mysql.ddl.Note;
+import io.drainer.mysql.ddl.TableClause;
+import io.drainer.mysql.server.SqlText;
+import java.sql.SQLException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the ALTERs that give a table's rows values which are not logged, and which a second server would not arrive at. */
+final class ExistingRows {
+    private ExistingRows() {}
+
+    /** What the statement does that cannot be repeated on the rows that are there, as a predicate. */
+    static Optional<String> unrepeatable(DownstreamCatalog catalog, Entry.Sql sql, TableName table)
+            throws SQLException {
+        Declarations declared = new Declarations(sql);
+        Optional<String> function = declared.unrepeatableDefault();
+        Optional<TableClause> counter = declared.counter();
+        if ((function.isEmpty() && counter.isEmpty())
+                || catalog.definition(table).isEmpty()) {
+            return Optional.empty();
+        }
+        if (function.isPresent() && catalog.hasRows(table)) {
+            return Optional.of("fills the existing rows from " + function.get() + "()");
+        }
+        return counter.isPresent()
+                        && numbersByStorage(catalog, sql, table, counter.get().formerly())
+                ? Optional.of(
+                        "gives the existing rows AUTO_INCREMENT numbers in the order that they happen to be stored in")
+                : Optional.empty();
+    }
+
+    /** A column that is there already gets new numbers only in place of NULL and 0. */
+    private static boolean numbersByStorage(
+            DownstreamCatalog catalog, Entry.Sql sql, TableName table, @Nullable String column) throws SQLException {
+        // Among other rows than the upstream's, the order of a key does not give the same numbers either.
+        boolean orderMayDiffer = Note.OTHER_ROWS.of(sql).isPresent()
+                ? catalog.hasRows(table)
+                : !catalog.isStoredInKeyOrder(table) && catalog.hasRow(table, "LIMIT 1, 1");
+        return orderMayDiffer
+                && (column == null
+                        || catalog.hasRow(table, "WHERE IFNULL(" + SqlText.quote(column) + ", 0) = 0 LIMIT 1"));
+    }
+}

@@ -1,0 +1,232 @@
+package io.drainer.mysql.sink.schema;
+
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
+import io.drainer.checkpoint.NodeId;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Name;
+import io.drainer.model.statement.Token;
+import io.drainer.mysql.ddl.DdlReader;
+import io.drainer.mysql.ddl.SqlEditor;
+import io.drainer.mysql.ddl.Statements;
+import io.drainer.mysql.server.RawConnection;
+import io.drainer.mysql.sink.schema.PlannedChange.Names;
+import io.drainer.mysql.sink.schema.PlannedChange.Plan;
+import io.drainer.spi.SchemaChange;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Plans one statement: the names that it needs, the evidence that shows whether it ran, and how to run it. */
+final class StatementPlanner {
+    private static final Logger LOG = LoggerFactory.getLogger(StatementPlanner.class);
+
+    private final RawConnection connection;
+    private final DownstreamCatalog catalog;
+    private final LoggedSession session;
+    private final UnaryOperator<TableName> foldCase;
+    private final NodeId node;
+    private final Entry.Sql sql;
+    private final Databases databases;
+    private final Evidence evidence;
+    private final AddedForeignKeys foreignKeys;
+
+    StatementPlanner(
+            RawConnection connection,
+            DownstreamCatalog catalog,
+            LoggedSession session,
+            UnaryOperator<TableName> foldCase,
+            SchemaChange.Context context,
+            Entry.Sql sql) {
+        this.connection = connection;
+        this.catalog = catalog;
+        this.session = session;
+        this.foldCase = foldCase;
+        this.node = context.node();
+        this.sql = sql;
+        this.databases = new Databases(connection, catalog, foldCase, context, sql);
+        this.evidence = new Evidence(connection, catalog);
+        this.foreignKeys = new AddedForeignKeys(catalog);
+    }
+
+    SchemaChange asChange(String server, Plan plan) {
+        return new PlannedChange(server, sql, plan, evidence, databases.defaults());
+    }
+
+    Plan plan() throws SQLException {
+        Ddl ddl = DdlReader.read(sql);
+        if (ddl instanceof Ddl.Database database) {
+            return database(database);
+        } else if (ddl instanceof Ddl.CreateTable create) {
+            return createTable(create);
+        } else if (ddl instanceof Ddl.ChangeTable change) {
+            return changeTable(change);
+        } else if (ddl instanceof Ddl.Rename rename) {
+            return rename(rename);
+        } else if (ddl instanceof Ddl.Drop drop) {
+            return drop(drop);
+        } else if (ddl instanceof Ddl.Define define) {
+            return define(define);
+        }
+        throw new IllegalArgumentException("the filters let through " + Statements.excerpt(sql));
+    }
+
+    private Plan database(Ddl.Database database) throws SQLException {
+        return switch (database.verb()) {
+            case CREATE -> new Plan(Names.NONE, databases.planCreate(database, session));
+            case ALTER -> new Plan(Names.NONE, databases.planAlter(database, session));
+            case DROP -> {
+                Set<TableName> own = databases.ownTables(database.name());
+                yield new Plan(new Names(own, Set.of(), own), databases.planDrop(database.name(), own));
+            }
+        };
+    }
+
+    private Plan createTable(Ddl.CreateTable create) throws SQLException {
+        Set<TableName> written = fold(create.table());
+        Set<TableName> referenced = Sets.union(fold(create.like()), fold(create.parents()));
+        String database = create.table().value().schema();
+        Optional<String> inherited = databases.inheritedIn(database);
+        evidence.addDefinitions(written, sql);
+        DdlStep step = () -> {
+            SqlEditor editor = new SqlEditor(sql).replace(create.startTransaction(), "");
+            if (create.inheritsAfter() != null
+                    && inherited.isPresent()
+                    && !inherited.equals(catalog.databaseDefault(database))) {
+                editor.insertAfter(create.inheritsAfter(), inherited.get());
+            }
+            session.run(foreignKeys.withParentColumns(editor.result()));
+        };
+        return new Plan(
+                new Names(written, Sets.difference(referenced, written), Set.of()),
+                () -> databases.within(Set.of(database), step));
+    }
+
+    private Plan changeTable(Ddl.ChangeTable change) throws SQLException {
+        Set<TableName> written = fold(change.table(), change.newName(), change.partner());
+        databases.meet(change.table().value().schema());
+        // Emptying a table or a partition leaves no trace, and is safe to repeat.
+        if (change.change() != Ddl.Change.TRUNCATE && change.change() != Ddl.Change.TRUNCATE_PARTITION) {
+            evidence.addDefinitions(written, sql);
+        }
+        if (change.partner() != null) {
+            evidence.addContent(change.partner().value());
+        } else if (change.reusesColumnName()) {
+            evidence.addContent(change.table().value());
+        }
+        Name newName = change.newName();
+        Names names = new Names(
+                written,
+                Sets.difference(fold(change.parents()), written),
+                newName == null ? Set.of() : Sets.difference(written, fold(newName)));
+        Set<String> entered = newName == null ? Set.of() : entered(List.of(new Ddl.Move(change.table(), newName)));
+        Entry.Sql explicit = databases.withDefaultSpeltOut();
+        DdlStep step = () -> {
+            foreignKeys.requireSameEffect(sql, change);
+            new Alteration(connection, catalog, session).run(foreignKeys.withParentColumns(explicit));
+        };
+        return new Plan(
+                names,
+                () -> databases.within(entered, step),
+                () -> ExistingRows.unrepeatable(catalog, sql, change.table().value()),
+                () -> {});
+    }
+
+    /** A name that a table only passes through is not claimed: nodes may well use the same one. */
+    private Plan rename(Ddl.Rename rename) throws SQLException {
+        Map<TableName, TableName> origins = rename.origins(foldCase);
+        Set<TableName> before = ImmutableSet.copyOf(origins.values());
+        Set<TableName> after = origins.keySet();
+        Names names = new Names(Sets.union(before, after), Set.of(), Sets.difference(before, after));
+        Set<String> entered = entered(rename.moves());
+        evidence.addDefinitions(names.written(), sql);
+        if (!before.equals(after)) {
+            return new Plan(names, () -> databases.within(entered, () -> session.run(sql)));
+        }
+        RenameMarker marker = new RenameMarker(connection, catalog, node);
+        evidence.addMarker(marker);
+        Token end = rename.moves().get(rename.moves().size() - 1).to().last();
+        DdlStep step = () ->
+                session.run(new SqlEditor(sql).insertAfter(end, marker.move()).result());
+        return new Plan(names, () -> databases.within(entered, step));
+    }
+
+    /** Not every server drops several objects atomically, so a DROP is made safe to repeat and needs no evidence. */
+    private Plan drop(Ddl.Drop drop) {
+        if (!drop.type().isTableLike() && !ownsProgram(drop.names().get(0))) {
+            return Plan.NOTHING;
+        }
+        Set<TableName> dropped = drop.type().isTableLike() ? fold(drop.names()) : Set.of();
+        Entry.Sql repeatable = drop.conditional()
+                ? sql
+                : new SqlEditor(sql).insertAfter(drop.keyword(), "IF EXISTS").result();
+        return new Plan(new Names(dropped, Set.of(), dropped), () -> session.run(repeatable));
+    }
+
+    private Plan define(Ddl.Define define) throws SQLException {
+        Set<TableName> written = define.type().isTableLike() ? fold(define.name()) : Set.of();
+        Name target = requireNonNullElse(define.newName(), define.name());
+        if (define.type().isTableLike()) {
+            evidence.addDefinitions(written, sql);
+        } else if (ownsProgram(define.name())) {
+            evidence.addExistence(define.type(), define.name().value());
+        } else {
+            return Plan.NOTHING;
+        }
+        String database = target.value().schema();
+        databases.meet(database);
+        OrphanedObjects orphans = new OrphanedObjects(connection, catalog, session, node);
+        if (define.type() == Ddl.ObjectType.VIEW) {
+            // An interrupted statement is always planned again, whether or not it has run.
+            orphans.recover();
+        }
+        Definers definers = new Definers(connection, catalog, session, orphans);
+        return new Plan(
+                new Names(written, Set.of(), Set.of()),
+                () -> databases.within(Set.of(database), () -> definers.run(sql, define)));
+    }
+
+    private boolean ownsProgram(Name name) {
+        boolean owns = databases.claimPrograms(name.value().schema());
+        if (!owns) {
+            LOG.info(
+                    "Skipping a statement about {}: another node applies the routines and events of that database",
+                    name.value());
+        }
+        return owns;
+    }
+
+    /** The databases that tables move into from elsewhere. Any other holds the table already, so it cannot vanish. */
+    private Set<String> entered(List<Ddl.Move> moves) throws SQLException {
+        Set<String> entered = new HashSet<>();
+        for (Ddl.Move move : moves) {
+            String database = move.to().value().schema();
+            if (!database.equals(move.from().value().schema()) && entered.add(database)) {
+                databases.meet(database);
+            }
+        }
+        return entered;
+    }
+
+    private Set<TableName> fold(@Nullable Name... names) {
+        return fold(Arrays.stream(names).filter(Objects::nonNull).toList());
+    }
+
+    private Set<TableName> fold(List<Name> names) {
+        return names.stream().map(Name::value).map(foldCase).collect(toImmutableSet());
+    }
+}

@@ -1,5 +1,0 @@
-/** Shows a person how far a long job has got. */
-@NullMarked
-package io.drainer.progress;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** What the two output formats of TiDB Binlog, for files and for Kafka, have in common. */
-@NullMarked
-package io.drainer.sink.binlog;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The downstream {@code db-type = "kafka"}: partition 0 of one topic, written in Kafka's transactions. */
-@NullMarked
-package io.drainer.sink.kafka;
-
-import org.jspecify.annotations.NullMarked;

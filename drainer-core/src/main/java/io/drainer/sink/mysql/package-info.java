@@ -1,5 +1,0 @@
-/** The MySQL or TiDB downstream: its one applying connection, and the lock that makes it the only one. */
-@NullMarked
-package io.drainer.sink.mysql;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Reduces and reorders row changes into few groups, wherever nothing can tell the difference. Knows no SQL. */
-@NullMarked
-package io.drainer.sink.mysql.plan;
-
-import org.jspecify.annotations.NullMarked;

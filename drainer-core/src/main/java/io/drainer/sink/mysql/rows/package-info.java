@@ -1,5 +1,0 @@
-/** Turns row changes into multi-row SQL whose row counts prove that each change found its row. */
-@NullMarked
-package io.drainer.sink.mysql.rows;
-
-import org.jspecify.annotations.NullMarked;

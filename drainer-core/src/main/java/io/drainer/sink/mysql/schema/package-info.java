@@ -1,5 +1,0 @@
-/** Runs DDL on a MySQL or TiDB downstream, with the evidence that tells after a crash whether it ran. */
-@NullMarked
-package io.drainer.sink.mysql.schema;
-
-import org.jspecify.annotations.NullMarked;

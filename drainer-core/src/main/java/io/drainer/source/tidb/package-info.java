@@ -1,5 +1,0 @@
-/** The TiDB upstream: the binlogs of all Pumps, merged by commit ts and decoded with the schema of their time. */
-@NullMarked
-package io.drainer.source.tidb;
-
-import org.jspecify.annotations.NullMarked;

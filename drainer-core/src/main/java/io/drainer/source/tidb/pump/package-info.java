@@ -1,5 +1,0 @@
-/** Streams from the Pumps, and their merge into commit order. */
-@NullMarked
-package io.drainer.source.tidb.pump;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** TiDB's tables as they were at each point of the stream, rebuilt from its history of DDL jobs. */
-@NullMarked
-package io.drainer.source.tidb.schema;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,96 @@
+package io.drainer.spi;
+
+import io.drainer.checkpoint.CheckpointStore;
+import io.drainer.checkpoint.CheckpointWriter;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.TableLayout;
+import io.drainer.model.table.TableDefinition;
+import io.drainer.state.Mark;
+import java.time.Instant;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node's way into the downstream. It is never silently replaced, and after any failure it is spent.
+ *
+ * <p>So that a batch can be built while the one before it runs, {@link #isTransactional} and
+ * {@link #prepare} may be called on one thread while another runs a write and commits.
+ */
+public interface SinkConnection extends AutoCloseable {
+    /** Rows that are ready to be sent. */
+    interface Write {
+        /** Writes them in the open transaction, starting one if there is none. */
+        void run();
+
+        /**
+         * After a run with {@code oneByOne}, failed or not: how many of the changes were made. Empty if the next one may
+         * have been made too.
+         */
+        default OptionalInt changesDone() {
+            return OptionalInt.empty();
+        }
+    }
+
+    /** False if writes to the table survive a rollback. */
+    boolean isTransactional(TableName table);
+
+    /**
+     * Builds a write that has the effect of these changes applied in order.
+     *
+     * @param oneByOne sends each change alone, so that a failure names its row
+     */
+    Write prepare(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne);
+
+    /** As {@link #prepare}, for rows that go on with the transaction of the last ones, perhaps in the middle of a statement. */
+    default Write prepareNextSlice(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne) {
+        return prepare(rows, mode, oneByOne);
+    }
+
+    /** The empty tables that keep their rows in memory, if the downstream may have started after this time. */
+    default Set<TableName> emptiedSince(Instant time, Set<TableName> among) {
+        return Set.of();
+    }
+
+    /** Has {@link #prepare} show each definition that it is about to write a layout's rows by. The guard may throw. */
+    default void beforeBinding(BiConsumer<TableLayout, TableDefinition> guard) {}
+
+    /** Saves checkpoints inside the open transaction, for a store that {@linkplain CheckpointStore#joinsTransactions can}. */
+    CheckpointWriter join(CheckpointStore store);
+
+    /**
+     * Writes the node's mark, in the open transaction if there is one, for a sink that {@linkplain Sink#hasTables has tables}.
+     *
+     * @param replaced the stamp of the mark that has to be there, or else this is an outage; null for any or none
+     */
+    default void mark(@Nullable String replaced, Mark next) {
+        throw new UnsupportedOperationException("this downstream takes no marks");
+    }
+
+    void commit();
+
+    /**
+     * Throws an outage if the link is dead, which an idle node would not learn otherwise.
+     *
+     * @param stamp that of the mark which has to be there still, if the node keeps one
+     */
+    default void ping(@Nullable String stamp) {}
+
+    /** Plans a DDL statement. No transaction may be open. */
+    SchemaChange plan(Entry.Sql statement, SchemaChange.Context context);
+
+    /** For the thread that prepares writes. */
+    default TableLookup tables() {
+        return TableLookup.EMPTY;
+    }
+
+    /** To be called when another connection has replaced tables. */
+    default void forgetDefinitions() {}
+
+    /** Drops the connection, from any thread. What is not committed is rolled back. */
+    @Override
+    void close();
+}

@@ -1,5 +1,0 @@
-/** Reaching a MySQL or TiDB server over JDBC, on either side. */
-@NullMarked
-package io.drainer.sql;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,56 @@
+package io.drainer.state;
+
+import com.google.common.collect.Sets;
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The stored form of a {@link CopyState}: for each name, "pending" or its snapshot's position, after "kept " or "deferred " if it is that. */
+final class CopyParts {
+    private static final String PENDING = "pending";
+    private static final String KEPT = "kept ";
+
+    private static final String DEFERRED = "deferred ";
+
+    private CopyParts() {}
+
+    static Map<String, String> encode(CopyState state) {
+        Map<String, String> fields = new HashMap<>();
+        for (TableName name : Sets.union(state.pending(), state.ahead().keySet())) {
+            fields.put(
+                    StoredNames.print(name),
+                    (state.kept().contains(name) ? KEPT : state.deferred().contains(name) ? DEFERRED : "")
+                            + Objects.toString(state.ahead().get(name), PENDING));
+        }
+        return fields;
+    }
+
+    static CopyState decode(@Nullable String filter, Map<String, String> fields) {
+        Set<TableName> pending = new HashSet<>();
+        Set<TableName> kept = new HashSet<>();
+        Set<TableName> deferred = new HashSet<>();
+        Map<TableName, Position> ahead = new HashMap<>();
+        fields.forEach((key, value) -> {
+            TableName name = StoredNames.parse(key);
+            String stage = value;
+            if (value.startsWith(KEPT)) {
+                kept.add(name);
+                stage = value.substring(KEPT.length());
+            } else if (value.startsWith(DEFERRED)) {
+                deferred.add(name);
+                stage = value.substring(DEFERRED.length());
+            }
+            if (stage.equals(PENDING)) {
+                pending.add(name);
+            } else {
+                ahead.put(name, Position.parse(stage));
+            }
+        });
+        return new CopyState(filter, pending, ahead, kept, deferred);
+    }
+}

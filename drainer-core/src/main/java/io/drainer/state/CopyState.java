@@ -1,0 +1,115 @@
+package io.drainer.state;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which of a node's tables do not stand at its position. Names are as they are claimed; one with an empty table name
+ * stands for a database with its routines and events.
+ *
+ * <pre>
+ * pending ── copied from a snapshot ──▶ ahead ── the position reaches the snapshot's ──▶ an ordinary table
+ *    ▲                                    │
+ *    └── DDL that ties it to a table ─────┘
+ *        at another position
+ * </pre>
+ *
+ * Nothing is applied while a name is pending. Changes to one that is ahead are passed over if its snapshot holds them.
+ *
+ * @param filter the digest of the filter whose tables are all accounted for; null if the user has vouched for them
+ * @param ahead each name with the position of its snapshot
+ * @param kept tables that the user had created, empty, and that are filled as they are
+ * @param deferred views that could not be created while their tables were behind. Each counts as ahead, and is pending once more when the position has reached its own.
+ */
+public record CopyState(
+        @Nullable String filter,
+        Set<TableName> pending,
+        Map<TableName, Position> ahead,
+        Set<TableName> kept,
+        Set<TableName> deferred) {
+    public static final CopyState NONE = new CopyState(null, Set.of(), Map.of(), Set.of(), Set.of());
+
+    public CopyState {
+        Set<TableName> waiting = ImmutableSortedSet.copyOf(pending);
+        Map<TableName, Position> copied = ImmutableMap.copyOf(Maps.filterKeys(ahead, name -> !waiting.contains(name)));
+        pending = waiting;
+        ahead = copied;
+        Set<TableName> all = Sets.union(waiting, copied.keySet());
+        kept = Sets.intersection(kept, all).immutableCopy();
+        deferred = Sets.intersection(deferred, all).immutableCopy();
+    }
+
+    public static TableName database(String name) {
+        return new TableName(name, "");
+    }
+
+    /** Until it is over, the tables do not all show the same moment. */
+    public boolean isUnderWay() {
+        return !pending.isEmpty() || !ahead.isEmpty();
+    }
+
+    /** Whether the table's copy has the effect of the transaction in it already. */
+    public boolean holds(TableName table, Position transaction) {
+        Position snapshot = ahead.get(table);
+        return snapshot != null && snapshot.covers(transaction);
+    }
+
+    /** With these names to be copied, definitions and all. */
+    public CopyState restarting(Set<TableName> names) {
+        return new CopyState(
+                filter,
+                Sets.union(pending, names),
+                ahead,
+                Sets.difference(kept, names),
+                Sets.difference(deferred, names));
+    }
+
+    public CopyState keeping(Set<TableName> tables) {
+        return new CopyState(filter, pending, ahead, Sets.union(kept, tables), deferred);
+    }
+
+    public CopyState deferring(Map<TableName, Position> views) {
+        CopyState next = copied(views);
+        return new CopyState(filter, next.pending, next.ahead, kept, Sets.union(deferred, views.keySet()));
+    }
+
+    public CopyState copied(Map<TableName, Position> snapshots) {
+        Map<TableName, Position> more = new HashMap<>(ahead);
+        more.putAll(snapshots);
+        return new CopyState(
+                filter,
+                Sets.difference(pending, snapshots.keySet()),
+                more,
+                kept,
+                Sets.difference(deferred, snapshots.keySet()));
+    }
+
+    /** Under another filter, which takes only those of the names that {@code included} accepts. */
+    public CopyState under(String digest, Predicate<TableName> included) {
+        return new CopyState(
+                digest, Sets.filter(pending, included::test), Maps.filterKeys(ahead, included::test), kept, deferred);
+    }
+
+    /** For a position that the user states. That says nothing of unfinished copies, so they start again. */
+    public CopyState atStatedPosition() {
+        return new CopyState(null, Sets.union(pending, ahead.keySet()), Map.of(), kept, Set.of());
+    }
+
+    public CopyState advancedTo(Position position) {
+        if (ahead.isEmpty()) {
+            return this;
+        }
+        Map<TableName, Position> left = Maps.filterValues(ahead, snapshot -> !position.covers(snapshot));
+        return new CopyState(
+                filter, Sets.union(pending, Sets.difference(deferred, left.keySet())), left, kept, deferred);
+    }
+}

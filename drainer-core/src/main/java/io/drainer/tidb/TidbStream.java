@@ -1,0 +1,77 @@
+package io.drainer.tidb;
+
+import io.drainer.model.Entry;
+import io.drainer.model.EntryOutput;
+import io.drainer.spi.SourceStream;
+import io.drainer.tidb.pump.Merge;
+import io.drainer.tidb.pump.MissedTransaction;
+import io.drainer.tidb.wire.Binlogs.Binlog;
+import org.jspecify.annotations.Nullable;
+
+/** The merged binlogs of a cluster's Pumps, as entries. */
+final class TidbStream implements SourceStream {
+    private static final int MAX_BINLOGS_PER_POLL = 2_000;
+    private static final long MAX_BYTES_PER_POLL = 1 << 20;
+
+    private final Merge merge;
+    private final BinlogTranslator translator;
+    private final CancellableCalls errands;
+    private final long openedAt;
+    private Entry.@Nullable Bind bind;
+
+    /**
+     * @param openedAt a timestamp from PD
+     * @param bind the first entry, if there is to be one
+     */
+    TidbStream(
+            Merge merge,
+            BinlogTranslator translator,
+            CancellableCalls errands,
+            long openedAt,
+            Entry.@Nullable Bind bind) {
+        this.merge = merge;
+        this.translator = translator;
+        this.errands = errands;
+        this.openedAt = openedAt;
+        this.bind = bind;
+    }
+
+    @Override
+    public boolean poll(EntryOutput output) {
+        if (bind != null) {
+            output.write(bind);
+            bind = null;
+            return false;
+        }
+        try {
+            return translateSome(output);
+        } catch (MissedTransaction missed) {
+            translator.recordLoss(missed.commitTs(), merge.position(), output);
+            throw missed.refusal();
+        }
+    }
+
+    private boolean translateSome(EntryOutput output) {
+        Binlog binlog = merge.take();
+        long bytes = 0;
+        for (int count = 1; ; count++) {
+            translator.translate(binlog, output);
+            bytes += binlog.getPrewriteValue().size();
+            if (count == MAX_BINLOGS_PER_POLL || bytes >= MAX_BYTES_PER_POLL) {
+                return false;
+            }
+            Binlog next = merge.poll();
+            if (next == null) {
+                // A backlog holds heartbeats too, and those say nothing about now.
+                return BinlogTranslator.isHeartbeat(binlog) && binlog.getCommitTs() > openedAt;
+            }
+            binlog = next;
+        }
+    }
+
+    @Override
+    public void close() {
+        merge.close();
+        errands.close();
+    }
+}

@@ -1,0 +1,204 @@
+package io.drainer.tidb.adopt;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.base.Strings;
+import com.google.common.primitives.Longs;
+import io.drainer.checkpoint.Checkpoint;
+import io.drainer.checkpoint.GtidSet;
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
+import io.drainer.engine.node.CheckpointEditor;
+import io.drainer.engine.node.NodeParts;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.server.Connections;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.Queries;
+import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.SqlText;
+import io.drainer.state.ResumeState;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The global row that a DM task keeps downstream for one source. It is only ever read.
+ *
+ * <p>DM writes rows first and its checkpoint later. When it pauses or stops, it adds an exit-safe position: how far its
+ * rows may have got. After a crash there is none, and nothing short of the upstream's end bounds them.
+ */
+public final class DmCheckpoint {
+    public static final String DEFAULT_SCHEMA = "dm_meta";
+
+    /** DM's name for the file binlog.000003 in the second folder of its relay log is binlog|000002.000003. */
+    private static final Pattern RELAY_SUFFIX = Pattern.compile("\\|([0-9]+)(?=\\.[0-9]+$)");
+
+    private static final String NO_GTID = "00000000-0000-0000-0000-000000000000:0";
+
+    /** Which of the row's two positions counts. DM knows that from its source's enable-gtid, which the row lacks. */
+    public enum By {
+        GTID,
+        OFFSET
+    }
+
+    /** One position in both of its spellings. Text that DM left out is empty. */
+    record Location(String file, long offset, String gtids) {
+        Optional<Position> by(By kind) {
+            if (kind == By.GTID) {
+                return gtids.isEmpty() || gtids.equals(NO_GTID) ? Optional.empty() : Optional.of(GtidSet.parse(gtids));
+            }
+            if (file.isEmpty()) {
+                return Optional.empty();
+            }
+            Position position = Position.parse(RELAY_SUFFIX.matcher(file).replaceFirst("") + ":" + offset);
+            return Optional.of(position);
+        }
+
+        /** DM begins a new folder for each server that its source has led to. */
+        String relayFolder() {
+            Matcher suffix = RELAY_SUFFIX.matcher(file);
+            return suffix.find() ? suffix.group(1) : "";
+        }
+    }
+
+    private final String name;
+    private final Location applied;
+    private final Location exitSafe;
+
+    DmCheckpoint(String name, Location applied, Location exitSafe) {
+        this.name = name;
+        this.applied = applied;
+        this.exitSafe = exitSafe;
+    }
+
+    /** Reads the row from the downstream, where DM keeps it. */
+    public static DmCheckpoint read(Endpoint downstream, String schema, String task, String source) {
+        TableName table = new TableName(schema, task + "_syncer_checkpoint");
+        Map<String, DmCheckpoint> bySource = new TreeMap<>();
+        try (Connection connection = Connections.open(downstream)) {
+            // All columns, because the exit-safe ones came only with DM 2.0.
+            Queries.list(
+                            connection,
+                            "SELECT * FROM %s WHERE is_global".formatted(SqlText.quote(table)),
+                            DmCheckpoint::columns)
+                    .forEach(row -> bySource.put(row.getOrDefault("id", ""), of(table, row)));
+        } catch (SQLException e) {
+            if (MissingTable.causes(e)) {
+                throw new DrainerException(
+                        ErrorCode.CHECKPOINT_UNUSABLE,
+                        "the downstream %s has no table %s".formatted(downstream.address(), table),
+                        "give the task's name as --dm-task, and its meta-schema, if it has one, as --schema",
+                        e);
+            }
+            throw SqlFailures.translate("the downstream " + downstream.address(), e);
+        }
+        DmCheckpoint found = bySource.get(source);
+        if (found == null) {
+            throw new DrainerException(
+                    ErrorCode.CHECKPOINT_UNUSABLE,
+                    "%s has no global row for the source '%s'".formatted(table, source),
+                    bySource.isEmpty()
+                            ? "let DM finish its full copy and reach the Sync unit, then stop the task"
+                            : "give one of these as --dm-source: " + String.join(", ", bySource.keySet()));
+        }
+        return found;
+    }
+
+    private static Map<String, String> columns(ResultSet row) throws SQLException {
+        Map<String, String> columns = new HashMap<>();
+        for (int index = 1; index <= row.getMetaData().getColumnCount(); index++) {
+            columns.put(
+                    row.getMetaData().getColumnName(index),
+                    Strings.nullToEmpty(row.getString(index)).strip());
+        }
+        return columns;
+    }
+
+    private static DmCheckpoint of(TableName table, Map<String, String> row) {
+        return new DmCheckpoint(
+                "the row of source '%s' in %s".formatted(row.get("id"), table),
+                location(row, ""),
+                location(row, "exit_safe_"));
+    }
+
+    private static Location location(Map<String, String> row, String prefix) {
+        return new Location(
+                row.getOrDefault(prefix + "binlog_name", ""),
+                requireNonNullElse(Longs.tryParse(row.getOrDefault(prefix + "binlog_pos", "")), 0L),
+                row.getOrDefault(prefix + "binlog_gtid", ""));
+    }
+
+    /**
+     * Makes this the node's checkpoint. It is bound to an upstream at its next run.
+     *
+     * @param chosen null for the GTID set if the row has one
+     */
+    public Adoption adopt(NodeParts node, @Nullable By chosen) {
+        ResumeState state = toState(chosen);
+        Optional<Checkpoint> old = new CheckpointEditor(node).replace(own -> {
+            StoredProgress.requireNotUndone(node.id(), own, state);
+            return state;
+        });
+        return new Adoption(
+                name,
+                old,
+                state,
+                new ResumeState.ReplayWindow(null).equals(state.replay())
+                        ? Optional.of(
+                                "DM has recorded no stop, so it crashed or still runs. Make sure that the task is stopped.")
+                        : Optional.empty());
+    }
+
+    ResumeState toState(@Nullable By chosen) {
+        try {
+            By kind = chosen != null ? chosen : evidentKind();
+            Position position = applied.by(kind)
+                    .orElseThrow(() -> new DrainerException(
+                            ErrorCode.CHECKPOINT_UNUSABLE,
+                            "%s has no %s".formatted(name, kind == By.GTID ? "GTID set" : "binlog file"),
+                            "choose the other position with --by; if it has neither, DM has applied nothing, so give"
+                                    + " the task's own start as start under [source]"));
+            return ResumeState.at(Progress.at("", position)).withReplay(window(kind, position));
+        } catch (IllegalArgumentException e) {
+            throw new DrainerException(
+                    ErrorCode.CHECKPOINT_UNUSABLE,
+                    "%s holds no position of a MySQL server: %s".formatted(name, e.getMessage()),
+                    "state the position with 'drainer checkpoint set'",
+                    e);
+        }
+    }
+
+    private By evidentKind() {
+        if (!(applied.by(By.GTID).orElse(null) instanceof GtidSet held)) {
+            return By.OFFSET;
+        }
+        // A task that goes by offset may note only the GTIDs that it has seen. Going on from such a set would apply the
+        // upstream's older transactions over their successors.
+        if (held.intervals().values().stream()
+                .anyMatch(intervals -> intervals.get(0).first() > 1)) {
+            throw new DrainerException(
+                    ErrorCode.CHECKPOINT_UNUSABLE,
+                    "%s has the GTID set %s, which leaves out the first transactions of a server".formatted(name, held),
+                    "add --by offset if DM's source has enable-gtid: false, and otherwise --by gtid");
+        }
+        return By.GTID;
+    }
+
+    private ResumeState.@Nullable ReplayWindow window(By kind, Position position) {
+        boolean sameServer = kind == By.GTID || exitSafe.relayFolder().equals(applied.relayFolder());
+        // One that lies behind the checkpoint is left over from an earlier stop, and says nothing of the last.
+        Position through = exitSafe.by(kind)
+                .filter(end -> sameServer && end.covers(position))
+                .orElse(null);
+        return position.equals(through) ? null : new ResumeState.ReplayWindow(through);
+    }
+}

@@ -1,0 +1,258 @@
+package io.drainer.tidb.adopt;
+
+import com.google.common.base.Joiner;
+import io.drainer.checkpoint.Checkpoint;
+import io.drainer.checkpoint.CheckpointStore;
+import io.drainer.checkpoint.CommitTimestamp;
+import io.drainer.checkpoint.Lease;
+import io.drainer.checkpoint.NodeId;
+import io.drainer.checkpoint.Position;
+import io.drainer.engine.node.CheckpointEditor;
+import io.drainer.engine.node.NodeParts;
+import io.drainer.engine.node.Predecessor;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.state.ResumeState;
+import io.drainer.tidb.TidbSource;
+import io.drainer.tidb.adopt.Search.Found;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Succeeds TiDB Binlog's drainer. What a start makes of the old checkpoint:
+ *
+ * <pre>
+ * the node has       the old checkpoint is              result
+ * no checkpoint      absent                             the configured start, if {@link FreshStart} allows it
+ *                    the Go drainer's                   adopted, once it is at rest
+ *                    adopted before                     initial-commit-ts, or else refused
+ * a checkpoint       absent, or kept by a node          the checkpoint, unless that node adopted it further on
+ *                    the Go drainer's, and ahead        refused
+ *                    the Go drainer's, and not ahead    the checkpoint; the adopter keeps the old one current again
+ * </pre>
+ *
+ * An adoption signs the old checkpoint first, on condition that it is unchanged, so that one of two nodes wins.
+ */
+public final class GoDrainer implements Predecessor {
+    private static final Logger LOG = LoggerFactory.getLogger(GoDrainer.class);
+
+    /** A running Go drainer saves with each heartbeat of its Pumps, and those come at least every six seconds. */
+    private static final Duration WATCH = Duration.ofSeconds(7);
+
+    private final GoDrainerSettings settings;
+    private final OldCheckpoints old;
+    private final MirroringStore store;
+    private final Search search;
+    private final boolean startsNow;
+
+    private volatile Consumer<NodeId> takeOver = node -> {};
+
+    /** Contacts nothing. {@code startsNow} says that no initial-commit-ts is given. */
+    public GoDrainer(GoDrainerSettings settings, boolean startsNow, CheckpointStore store) {
+        this.startsNow = startsNow;
+        this.settings = settings;
+        this.old = new OldCheckpoints(settings);
+        this.store = new MirroringStore(store, old, new SnapshotPairs(settings.downstream()));
+        // The property is for tests.
+        this.search = new Search(
+                old, this.store, Duration.ofMillis(Long.getLong("drainer.adopt.watch.millis", WATCH.toMillis())));
+    }
+
+    /** The store to use in place of the given one, which it closes. It keeps an adopted checkpoint current. */
+    public CheckpointStore store() {
+        return store;
+    }
+
+    @Override
+    public Optional<ResumeState> adoptable(NodeParts node) {
+        takeOver = unused -> {};
+        if (!(node.source() instanceof TidbSource cluster)) {
+            return Optional.empty();
+        }
+
+        // Beside a table, a file may be left from another use of data-dir. It beats "now", but not a given commit ts.
+        List<OldPlace> places = Search.places(settings, cluster.clusterId(), startsNow);
+        Found found = search.first(places).orElse(null);
+        if (found == null) {
+            FreshStart.requireSafe(node, settings, places, startsNow);
+            return Optional.empty();
+        }
+        Optional<String> adopter = earlierAdopter(node.id(), found);
+        if (adopter.isPresent() && startsNow) {
+            throw new DrainerException(
+                    ErrorCode.CHECKPOINT_UNUSABLE,
+                    "node %s has no checkpoint, and %s has been adopted already, by node %s"
+                            .formatted(node.id(), found.place(), adopter.get()),
+                    "for the same job, set node-id to \"%s\"; for a second one, give initial-commit-ts, or use 'drainer checkpoint adopt --cluster-id %s'"
+                            .formatted(adopter.get(), found.place().clusterId()));
+        }
+        if (adopter.isPresent()) {
+            return Optional.empty();
+        }
+        search.requireAtRest(found);
+        takeOver = id -> sign(id, found);
+        // Only now that the Go drainer is known to be gone does the cluster's time bound what it has applied.
+        return Optional.of(stateAt(
+                node,
+                found.place(),
+                found.value().position(),
+                found.value().isConsistent()
+                        ? null
+                        : new ResumeState.ReplayWindow(
+                                cluster.head(found.value().position()))));
+    }
+
+    /** The node's own signature, with the position unmoved, is what a crash in the middle of an adoption leaves. */
+    private Optional<String> earlierAdopter(NodeId node, Found found) {
+        Savepoint value = found.value();
+        if (value.isKeptBy(node) && value.position().equals(value.adoptedAt())) {
+            return Optional.empty();
+        }
+        return value.keeper().or(() -> search.otherAdopter(node, found).map(NodeId::value));
+    }
+
+    @Override
+    public void requireBehind(NodeParts node, Progress checkpoint) {
+        takeOver = unused -> {};
+        if (!(checkpoint.position() instanceof CommitTimestamp)) {
+            return;
+        }
+        Optional<OldPlace> adopted = store.placeOf(node.id());
+        if (adopted.isPresent()) {
+            search.first(List.of(adopted.get())).ifPresent(found -> resumeKeeping(node.id(), found));
+        } else if (node.source() instanceof TidbSource
+                && !checkpoint.upstreamId().isEmpty()) {
+            // Nothing marks a split node, and the keeper may have adopted again since the Go drainer was back.
+            search.first(Search.places(settings, checkpoint.upstreamId(), false))
+                    .ifPresent(found -> requireNotPassed(
+                            node.id(),
+                            checkpoint.position(),
+                            found.place(),
+                            found.value().adoptedAt()));
+        }
+    }
+
+    private void resumeKeeping(NodeId node, Found found) {
+        // Read after the old one, because 'check' may run beside the node, which moves both.
+        Checkpoint checkpoint = store.checkpoint(node).orElseThrow();
+        // A position that was just set by hand is not bound yet. It is the user's word, and wins.
+        if (checkpoint.upstreamId().equals(found.place().clusterId())) {
+            requireNotPassed(
+                    node, checkpoint.position(), found.place(), found.value().position());
+        }
+        if (found.value().isKeptBy(node)) {
+            return;
+        }
+        // The Go drainer has been back, and another node may have adopted from it since.
+        if (found.value().keeper().isPresent()) {
+            takeOver = id -> store.assign(id, Optional.empty());
+        } else {
+            search.requireAtRest(found);
+            if (!found.value().position().covers(checkpoint.position())) {
+                LOG.warn(
+                        "Another process has left {} at {}, before this node's checkpoint. If that was the Go drainer, it may have put older rows over newer ones: run verify.",
+                        found.place(),
+                        found.value().position());
+            }
+            takeOver = id -> sign(id, found);
+        }
+    }
+
+    private static void requireNotPassed(NodeId node, Position checkpoint, OldPlace place, Position reached) {
+        if (!checkpoint.covers(reached)) {
+            throw new DrainerException(
+                    ErrorCode.CHECKPOINT_UNUSABLE,
+                    "%s has moved on to %s, past the checkpoint of node %s at %s, so the Go drainer has run since"
+                            .formatted(place, reached, node, checkpoint),
+                    "stop it, and go on from its position with 'drainer checkpoint adopt --cluster-id %s'; or, if it is another job's, name another schema under [syncer.to.checkpoint]"
+                            .formatted(place.clusterId()));
+        }
+    }
+
+    @Override
+    public void takeOver(Lease lease) {
+        takeOver.accept(lease.node());
+    }
+
+    private void sign(NodeId node, Found found) {
+        if (!old.swap(found.place(), found.value(), found.value().adoptedBy(node))) {
+            throw Search.stillAdvancing(found.place());
+        }
+        store.assign(node, Optional.of(found.place()));
+        LOG.info(
+                "Node {} has adopted {} at {}, and keeps it current.",
+                node,
+                found.place(),
+                found.value().position());
+    }
+
+    /** Adopts on the user's word, and with no help from the upstream. */
+    public Adoption adopt(NodeParts node, String clusterId, @Nullable String schema, @Nullable String table) {
+        List<OldPlace> places =
+                Search.places(settings.lookingIn(schema, table), clusterId, schema == null && table == null);
+        Found found = search.first(places)
+                .orElseThrow(() -> new DrainerException(
+                        ErrorCode.CHECKPOINT_UNUSABLE,
+                        "the Go drainer left no checkpoint (looked for %s)"
+                                .formatted(Joiner.on(" and ").join(places)),
+                        "check the cluster id, and say where the row is with --schema and --table, or with host under [syncer.to.checkpoint]"
+                                + (settings.typeWithoutHost()
+                                        ? "; to the Go drainer a type with no host meant 127.0.0.1:3306, not the downstream"
+                                        : "")));
+        Savepoint value = found.value();
+        Optional<Checkpoint> own = store.checkpoint(node.id());
+        if (value.isKeptBy(node.id()) && own.isPresent() && own.get().position().covers(value.position())) {
+            return new Adoption(
+                    found.place().toString(),
+                    own,
+                    ResumeState.of(node.id(), own.get()),
+                    Optional.of("The node has adopted this before. Nothing was changed."));
+        }
+        ResumeState.ReplayWindow open = new ResumeState.ReplayWindow(null);
+        Optional<NodeId> keeper = search.otherAdopter(node.id(), found).filter(value::isKeptBy);
+        if (keeper.isPresent()) {
+            // That node has moved the position on for its own tables. Ours may stand anywhere from where it began.
+            boolean unmoved = value.isConsistent() && value.position().equals(value.adoptedAt());
+            return replace(
+                    node,
+                    found,
+                    stateAt(node, found.place(), value.adoptedAt(), unmoved ? null : open),
+                    id -> store.assign(id, Optional.empty()),
+                    Optional.of("Node %s keeps the old checkpoint current, so this node starts where that one began."
+                            .formatted(keeper.get())));
+        }
+        search.requireAtRest(found);
+        return replace(
+                node,
+                found,
+                stateAt(node, found.place(), value.position(), value.isConsistent() ? null : open),
+                id -> sign(id, found),
+                value.keeper()
+                        .map(
+                                "The position is the one that node %s reached, and holds only for that node's tables."
+                                        ::formatted));
+    }
+
+    private static Adoption replace(
+            NodeParts node, Found found, ResumeState state, Consumer<NodeId> asOwner, Optional<String> note) {
+        Optional<Checkpoint> before = new CheckpointEditor(node).replace(own -> {
+            StoredProgress.requireNotUndone(node.id(), own, state);
+            asOwner.accept(node.id());
+            return state;
+        });
+        return new Adoption(found.place().toString(), before, state, note);
+    }
+
+    /** Files and topics are only appended to, so there is nothing to replay into. */
+    private static ResumeState stateAt(
+            NodeParts node, OldPlace place, Position position, ResumeState.@Nullable ReplayWindow window) {
+        return ResumeState.at(Progress.at(place.clusterId(), position))
+                .withReplay(node.sink().hasTables() ? window : null);
+    }
+}

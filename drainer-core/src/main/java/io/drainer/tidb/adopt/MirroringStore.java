@@ -1,0 +1,230 @@
+package io.drainer.tidb.adopt;
+
+import com.google.common.collect.Maps;
+import io.drainer.checkpoint.Checkpoint;
+import io.drainer.checkpoint.CheckpointStore;
+import io.drainer.checkpoint.CheckpointWriter;
+import io.drainer.checkpoint.CommitTimestamp;
+import io.drainer.checkpoint.Lease;
+import io.drainer.checkpoint.NodeId;
+import io.drainer.checkpoint.NodeRecord;
+import io.drainer.checkpoint.NodeState;
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.Report;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.OutageException;
+import io.drainer.state.ResumeState;
+import java.sql.Connection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A store that copies each checkpoint of an adopting node to the Go drainer's place, for users' scripts and for a
+ * return to the Go drainer. Where that place is, it remembers in a part of the checkpoint that only it sees.
+ *
+ * <p>The copy is never ahead of the data: it is written in the data transaction, or else after the checkpoint. It says
+ * {@code consistent} only after a clean stop with nothing in doubt. A copy that someone else has written stops the
+ * node, because a Go drainer is then applying the same changes.
+ */
+final class MirroringStore implements CheckpointStore {
+    private static final Logger LOG = LoggerFactory.getLogger(MirroringStore.class);
+    private static final String PART = "old-checkpoint";
+    private static final int VERSION = 1;
+
+    private final CheckpointStore store;
+    private final OldCheckpoints old;
+    private final SnapshotPairs pairs;
+
+    /** For the nodes whose lease this process holds. */
+    private final Map<NodeId, Optional<OldPlace>> places = new ConcurrentHashMap<>();
+
+    private final Map<NodeId, Savepoint> lastCopies = new ConcurrentHashMap<>();
+    private final Map<NodeId, TsMap.Pair> lastPairs = new ConcurrentHashMap<>();
+
+    MirroringStore(CheckpointStore store, OldCheckpoints old, SnapshotPairs pairs) {
+        this.pairs = pairs;
+        this.store = store;
+        this.old = old;
+    }
+
+    /** The place that a node keeps current, by its stored checkpoint. */
+    Optional<OldPlace> placeOf(NodeId node) {
+        return store.checkpoint(node).flatMap(MirroringStore::placeIn);
+    }
+
+    /** Changes that, from the next save on. */
+    void assign(NodeId node, Optional<OldPlace> place) {
+        places.put(node, place);
+        lastCopies.remove(node);
+    }
+
+    private static Optional<OldPlace> placeIn(Checkpoint checkpoint) {
+        return Optional.ofNullable(checkpoint.parts().get(PART))
+                .filter(part -> part.version() == VERSION)
+                .flatMap(part -> OldPlace.ofPart(part.value()));
+    }
+
+    /** A part that is damaged or newer stays in, so that the engine refuses it. */
+    @Override
+    public Optional<Checkpoint> checkpoint(NodeId node) {
+        return store.checkpoint(node)
+                .map(stored -> placeIn(stored).isEmpty()
+                        ? stored
+                        : new Checkpoint(
+                                stored.upstreamId(),
+                                stored.position(),
+                                Maps.filterKeys(stored.parts(), name -> !name.equals(PART))));
+    }
+
+    @Override
+    public void save(Lease lease, @Nullable Position from, Checkpoint next) {
+        Optional<OldPlace> place = places.computeIfAbsent(lease.node(), this::placeOf);
+        store.save(lease, from, withPart(next, place));
+        pairs.saved(lease.node(), next).ifPresent(pair -> lastPairs.put(lease.node(), pair));
+        place.ifPresent(at -> copy(lease.node(), at, next, false, null));
+    }
+
+    @Override
+    public CheckpointWriter join(Connection downstream) {
+        CheckpointWriter writer = store.join(downstream);
+        return (lease, from, next) -> {
+            Optional<OldPlace> place = places.computeIfAbsent(lease.node(), this::placeOf);
+            writer.save(lease, from, withPart(next, place));
+            pairs.saving(lease.node(), downstream, from, next).ifPresent(pair -> lastPairs.put(lease.node(), pair));
+            // A copy that cannot be rolled back with the rows may only say what has been committed before them.
+            place.ifPresent(at -> {
+                if (old.canJoin(at)) {
+                    copy(lease.node(), at, next, false, downstream);
+                } else if (from != null) {
+                    copy(lease.node(), at, new Checkpoint(next.upstreamId(), from, Map.of()), false, null);
+                }
+            });
+        };
+    }
+
+    private static Checkpoint withPart(Checkpoint checkpoint, Optional<OldPlace> place) {
+        if (place.isEmpty()) {
+            return checkpoint;
+        }
+        Map<String, Checkpoint.Part> parts = new HashMap<>(checkpoint.parts());
+        parts.put(PART, new Checkpoint.Part(VERSION, place.get().toPart()));
+        return new Checkpoint(checkpoint.upstreamId(), checkpoint.position(), parts);
+    }
+
+    private void copy(
+            NodeId node, OldPlace place, Checkpoint checkpoint, boolean consistent, @Nullable Connection transaction) {
+        // After 'checkpoint set', only the next run shows which cluster the position belongs to.
+        if (!checkpoint.upstreamId().equals(place.clusterId())
+                || !(checkpoint.position() instanceof CommitTimestamp position)) {
+            return;
+        }
+        // Users may delete the old checkpoint once they have no more use for it.
+        Savepoint last = Optional.ofNullable(lastCopies.get(node))
+                .or(() -> old.read(place))
+                .orElse(null);
+        if (last == null) {
+            return;
+        }
+        TsMap.Pair pair = place instanceof OldPlace.Row ? lastPairs.get(node) : null;
+        Savepoint next =
+                (pair == null ? last : last.withTsMap(pair.primary(), pair.secondary())).at(position, consistent);
+        if (!old.keep(place, node, next, transaction) && old.read(place).isPresent()) {
+            throw new DrainerException(
+                    ErrorCode.NODE_IN_USE,
+                    "another process has written %s, which node %s keeps current".formatted(place, node),
+                    "stop the Go drainer, and go on from its position with 'drainer checkpoint adopt --cluster-id %s'"
+                            .formatted(place.clusterId()));
+        }
+        lastCopies.put(node, next);
+    }
+
+    @Override
+    public void renew(Lease lease, Report report) {
+        if (report.state() == NodeState.STOPPED && lastCopies.containsKey(lease.node())) {
+            // First, so that a process that has been replaced promises nothing.
+            store.renew(lease, Report.of(NodeState.RUNNING));
+            recordCleanStop(lease.node());
+        }
+        store.renew(lease, report);
+    }
+
+    private void recordCleanStop(NodeId node) {
+        try {
+            Checkpoint checkpoint = checkpoint(node).orElseThrow();
+            ResumeState state = ResumeState.of(node, checkpoint);
+            pairs.saved(node, checkpoint).ifPresent(pair -> lastPairs.put(node, pair));
+            placeOf(node)
+                    .ifPresent(place ->
+                            copy(node, place, checkpoint, state.replay() == null && state.intent() == null, null));
+        } catch (OutageException | DrainerException e) {
+            LOG.warn("The Go drainer's checkpoint was not marked as consistent: {}", e.getMessage());
+        }
+    }
+
+    @Override
+    public Lease acquire(NodeId node, long seenEpoch, String owner) {
+        places.remove(node);
+        lastCopies.remove(node);
+        return store.acquire(node, seenEpoch, owner);
+    }
+
+    @Override
+    public String location() {
+        return store.location();
+    }
+
+    @Override
+    public Optional<NodeRecord> node(NodeId node) {
+        return store.node(node);
+    }
+
+    @Override
+    public List<NodeRecord> nodes() {
+        return store.nodes();
+    }
+
+    @Override
+    public Map<TableName, NodeId> claims() {
+        return store.claims();
+    }
+
+    @Override
+    public void claim(Lease lease, Set<TableName> tables) {
+        store.claim(lease, tables);
+    }
+
+    @Override
+    public void release(Lease lease, Set<TableName> tables) {
+        store.release(lease, tables);
+    }
+
+    @Override
+    public void remove(Lease lease) {
+        store.remove(lease);
+    }
+
+    @Override
+    public void requireWritable() {
+        store.requireWritable();
+    }
+
+    @Override
+    public boolean joinsTransactions() {
+        return store.joinsTransactions();
+    }
+
+    @Override
+    public void close() {
+        old.close();
+        store.close();
+    }
+}

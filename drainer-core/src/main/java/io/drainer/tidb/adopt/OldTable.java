@@ -1,0 +1,12 @@
+package io.drainer.tidb.adopt;
+
+import io.drainer.checkpoint.TableName;
+
+/**
+ * A checkpoint table of the Go drainer.
+ *
+ * @param inDownstream false for the server that {@code host} under {@code [syncer.to.checkpoint]} names
+ */
+public record OldTable(boolean inDownstream, TableName name) {
+    public static final TableName DEFAULT_NAME = new TableName("tidb_binlog", "checkpoint");
+}

@@ -1,0 +1,39 @@
+package io.drainer.tidb.pump;
+
+import io.drainer.tidb.cluster.Registration;
+import io.drainer.tidb.wire.Binlogs.Binlog;
+
+/** Guards the order of the merged stream. */
+final class CommitOrder {
+    private long commitTs;
+    /** Of the binlog at that commit ts; 0 while that is the start position. */
+    private long startTs;
+
+    CommitOrder(long after) {
+        this.commitTs = after;
+    }
+
+    /** The last commit ts that has passed. */
+    long position() {
+        return commitTs;
+    }
+
+    /**
+     * Whether the binlog is new. A repeat is not: TiDB writes a binlog to a second Pump if the first is slow to answer.
+     *
+     * @throws MissedTransaction if it is a transaction that should have come earlier
+     */
+    boolean admit(Binlog binlog, Registration pump) {
+        if (binlog.getCommitTs() > commitTs) {
+            commitTs = binlog.getCommitTs();
+            startTs = binlog.getStartTs();
+            return true;
+        }
+        boolean heartbeat = binlog.getStartTs() == binlog.getCommitTs();
+        boolean repeat = binlog.getCommitTs() == commitTs && (startTs == 0 || startTs == binlog.getStartTs());
+        if (heartbeat || repeat) {
+            return false;
+        }
+        throw new MissedTransaction(PumpRetention.describe(pump), binlog.getCommitTs());
+    }
+}

@@ -1,0 +1,145 @@
+package io.drainer.tidb.row;
+
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.protobuf.ByteString;
+import io.drainer.model.Entry;
+import io.drainer.model.EntryOutput;
+import io.drainer.model.RowChange;
+import io.drainer.model.TableLayout;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.tidb.schema.TableInfo;
+import io.drainer.tidb.schema.TidbTable;
+import io.drainer.tidb.wire.Binlogs.TableMutation;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what one transaction did to one table into entries. */
+public final class MutationDecoder {
+    /** A mutation is decoded in pieces of about this size, because decoded rows take several times the memory. */
+    private static final int PIECE_BYTES = 1 << 20;
+
+    private static final int INSERT = 0;
+    private static final int UPDATE = 1;
+    private static final int DELETE = 4;
+
+    private final TidbTable table;
+    private final RowDecoder rows;
+    private final TableLayout layout;
+    private final UniqueKeys uniqueKeys;
+    private final boolean filteredByKind;
+
+    /** @param filteredByKind whether an event filter will take some kinds of row change and leave others */
+    public MutationDecoder(TidbTable table, boolean filteredByKind) {
+        this.filteredByKind = filteredByKind;
+        this.table = table;
+        this.rows = new RowDecoder(table.info());
+        this.layout = new TableLayout(
+                table.name(),
+                Lists.transform(rows.columns(), ColumnDecoder::describe),
+                keys(
+                        table.info(),
+                        Lists.transform(rows.columns(), column -> column.info().id())));
+        this.uniqueKeys = new UniqueKeys(table.info(), Lists.transform(rows.columns(), ColumnDecoder::info));
+    }
+
+    /** Without those on an expression or a virtual column, whose values are not in the stream. */
+    private static List<TableLayout.Key> keys(TableInfo table, List<Long> columnIds) {
+        return Stream.concat(
+                        Stream.of(new TableInfo.UniqueKey(TableLayout.Key.PRIMARY, table.handle())),
+                        table.uniqueKeys().stream())
+                .map(key -> new TableLayout.Key(
+                        key.name(),
+                        key.parts().stream()
+                                .map(part -> columnIds.indexOf(part.columnId()))
+                                .toList()))
+                .filter(key -> !key.columns().isEmpty() && !key.columns().contains(-1))
+                .toList();
+    }
+
+    public TidbTable table() {
+        return table;
+    }
+
+    public void decode(TableMutation mutation, long schemaVersion, EntryOutput output) {
+        int count = mutation.getSequenceCount();
+        Malformed.unless(
+                count
+                        == mutation.getInsertedRowsCount()
+                                + mutation.getUpdatedRowsCount()
+                                + mutation.getDeletedRowsCount(),
+                "a transaction does not give the order of all its rows");
+        TableInfo written = table.asOf(schemaVersion);
+        int size = mutation.getSerializedSize();
+        Iterable<List<RowChange>> pieces = () -> new Pieces(mutation, written);
+        if (size <= PIECE_BYTES) {
+            pieces = ImmutableList.copyOf(pieces);
+        }
+        boolean mayCollide =
+                count > 1 && count > mutation.getInsertedRowsCount() && count > mutation.getDeletedRowsCount();
+        if (mayCollide && uniqueKeys.collide(Iterables.concat(pieces))) {
+            if (filteredByKind) {
+                throw new DrainerException(
+                        ErrorCode.UNSUPPORTED_CHANGE,
+                        "rows exchange unique values, which takes deletes and inserts that the event filter would mistake for the upstream's",
+                        "make the change downstream by hand and pass over the transaction with 'drainer skip', or take the row events out of ignore-event for this table");
+            }
+            int rowsPerPiece = (int) Math.max(1, (long) count * PIECE_BYTES / size);
+            pieces = Lists.partition(UniqueKeys.netOf(Iterables.concat(pieces)), rowsPerPiece);
+        }
+        for (List<RowChange> piece : pieces) {
+            // What TiDB's foreign keys do to other rows is logged like any other change.
+            output.write(new Entry.Rows(layout, false, piece));
+        }
+    }
+
+    /** Walks the three lists of rows in the order that the sequence gives. */
+    private final class Pieces extends AbstractIterator<List<RowChange>> {
+        private final TableMutation mutation;
+        private final TableInfo written;
+        private final Iterator<ByteString> inserted;
+        private final Iterator<ByteString> updated;
+        private final Iterator<ByteString> deleted;
+        private int position;
+        private long bytes;
+
+        Pieces(TableMutation mutation, TableInfo written) {
+            this.mutation = mutation;
+            this.written = written;
+            this.inserted = mutation.getInsertedRowsList().iterator();
+            this.updated = mutation.getUpdatedRowsList().iterator();
+            this.deleted = mutation.getDeletedRowsList().iterator();
+        }
+
+        @Override
+        protected @Nullable List<RowChange> computeNext() {
+            List<RowChange> piece = new ArrayList<>();
+            bytes = 0;
+            while (position < mutation.getSequenceCount() && bytes < PIECE_BYTES) {
+                int kind = mutation.getSequence(position++);
+                piece.add(
+                        switch (kind) {
+                            case INSERT -> rows.insert(take(inserted), written);
+                            case UPDATE -> rows.update(take(updated));
+                            case DELETE -> rows.delete(take(deleted));
+                            default -> throw Malformed.because("a row change is of the unknown kind " + kind);
+                        });
+            }
+            return piece.isEmpty() ? endOfData() : piece;
+        }
+
+        private byte[] take(Iterator<ByteString> list) {
+            Malformed.unless(list.hasNext(), "a transaction gives the order of a row that it does not hold");
+            byte[] row = list.next().toByteArray();
+            // A NULL takes no room in an inserted row, but does once decoded.
+            bytes += row.length + layout.columns().size();
+            return row;
+        }
+    }
+}

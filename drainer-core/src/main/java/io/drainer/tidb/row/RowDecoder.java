@@ -1,0 +1,154 @@
+package io.drainer.tidb.row;
+
+import static com.google.common.collect.ImmutableList.toImmutableList;
+
+import io.drainer.model.Row;
+import io.drainer.model.RowChange;
+import io.drainer.model.Value;
+import io.drainer.tidb.schema.TableInfo;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Decodes the rows of one definition of a table. An image is a run of pairs, a column id and a value. Ids that the table
+ * does not have are passed over: the hidden row id, and columns that are being added or have been dropped.
+ */
+final class RowDecoder {
+    private static final long NO_ID = Long.MIN_VALUE;
+
+    private final TableInfo table;
+    private final List<ColumnDecoder> columns;
+    private final long[] ids;
+
+    RowDecoder(TableInfo table) {
+        this.table = table;
+        this.columns = table.columns().stream()
+                .filter(column -> !column.virtual())
+                .map(ColumnDecoder::new)
+                .collect(toImmutableList());
+        this.ids = columns.stream().mapToLong(column -> column.info().id()).toArray();
+    }
+
+    List<ColumnDecoder> columns() {
+        return columns;
+    }
+
+    /**
+     * The handle, then an image that leaves out what the handle holds in full, and NULLs.
+     *
+     * @param written the definition that the transaction saw, which tells what a missing column stands for
+     */
+    RowChange insert(byte[] bytes, TableInfo written) {
+        DatumReader in = new DatumReader(bytes);
+        for (int i = 0; i < Math.max(1, table.handle().size()); i++) {
+            in.skip();
+        }
+        Value[] values = image(in);
+
+        DatumReader handle = new DatumReader(bytes);
+        for (TableInfo.KeyPart part : table.handle()) {
+            int place = placeOf(part.columnId(), 0);
+            // Where the image has the column too, the handle may hold a mere prefix or sort key.
+            if (place >= 0 && values[place] == Value.ABSENT) {
+                Malformed.unless(part.length() < 0, "an inserted row lacks a column of its primary key");
+                values[place] = columns.get(place).read(handle);
+            } else {
+                handle.skip();
+            }
+        }
+        for (int i = 0; i < values.length; i++) {
+            if (values[i] == Value.ABSENT) {
+                values[i] = whenMissing(columns.get(i), written);
+            }
+        }
+        return new RowChange.Insert(new Row(values));
+    }
+
+    /** Two images with the same ids and nothing between them: the second starts where the first id comes again. */
+    RowChange update(byte[] bytes) {
+        DatumReader in = new DatumReader(bytes);
+        Value[] before = absent();
+        Value[] after = absent();
+        long firstId = in.integer();
+        Malformed.unless(readPairs(in, firstId, before) == firstId, "an update has no new row");
+        Malformed.unless(readPairs(in, firstId, after) == NO_ID, "an update has more than two rows");
+        for (int i = 0; i < before.length; i++) {
+            Malformed.unless(
+                    (before[i] == Value.ABSENT) == (after[i] == Value.ABSENT),
+                    "the two rows of an update have different columns");
+        }
+        return new RowChange.Update(identifying(before), new Row(after));
+    }
+
+    RowChange delete(byte[] bytes) {
+        return new RowChange.Delete(identifying(image(new DatumReader(bytes))));
+    }
+
+    private Value[] image(DatumReader in) {
+        Value[] values = absent();
+        if (in.takeNull()) {
+            Malformed.unless(!in.hasMore(), "an empty row is followed by more");
+        } else {
+            Malformed.unless(readPairs(in, in.integer(), values) == NO_ID, "a row holds a column twice");
+        }
+        return values;
+    }
+
+    /** Reads pairs, the first of whose ids is already read, to the end or until that id comes again. Returns it if so. */
+    private long readPairs(DatumReader in, long firstId, Value[] values) {
+        long id = firstId;
+        int expected = 0;
+        do {
+            int place = placeOf(id, expected);
+            if (place < 0) {
+                in.skip();
+            } else {
+                Malformed.unless(values[place] == Value.ABSENT, "a row holds a column twice");
+                values[place] = columns.get(place).read(in);
+                expected = place + 1;
+            }
+            if (!in.hasMore()) {
+                return NO_ID;
+            }
+            id = in.integer();
+        } while (id != firstId);
+        return id;
+    }
+
+    /** Columns come in table order, so the search nearly always ends where it starts. */
+    private int placeOf(long id, int expected) {
+        for (int i = 0; i < ids.length; i++) {
+            int place = expected + i < ids.length ? expected + i : expected + i - ids.length;
+            if (ids[place] == id) {
+                return place;
+            }
+        }
+        return -1;
+    }
+
+    /** An old image with none of the table's columns would match any row. */
+    private static Row identifying(Value[] values) {
+        for (Value value : values) {
+            if (value != Value.ABSENT) {
+                return new Row(values);
+            }
+        }
+        throw Malformed.because("an old row has none of its table's columns");
+    }
+
+    private Value whenMissing(ColumnDecoder column, TableInfo written) {
+        if (written.equals(table)) {
+            return column.whenMissing();
+        }
+        return written.column(column.info().id())
+                .map(old -> new ColumnDecoder(column.info().withDefaultOf(old)))
+                .orElse(column)
+                .whenMissing();
+    }
+
+    private Value[] absent() {
+        Value[] values = new Value[ids.length];
+        Arrays.fill(values, Value.ABSENT);
+        return values;
+    }
+}

@@ -1,5 +1,0 @@
-/** Tells a difference from lag, by the binlog between the node's position and the upstream's. */
-@NullMarked
-package io.drainer.verify.lag;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Compares the rows of one table by checksums, and names those that differ. */
-@NullMarked
-package io.drainer.verify.rows;
-
-import org.jspecify.annotations.NullMarked;

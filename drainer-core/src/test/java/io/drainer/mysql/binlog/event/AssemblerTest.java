@@ -1,0 +1,287 @@
+package io.drainer.mysql.binlog.event;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.GtidSet;
+import io.drainer.checkpoint.Position;
+import io.drainer.model.Entry;
+import io.drainer.model.EntryOutput;
+import io.drainer.model.Progress;
+import io.drainer.model.Row;
+import io.drainer.model.RowChange;
+import io.drainer.model.TransactionId;
+import io.drainer.model.Value;
+import io.drainer.model.error.DrainerException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Binlogs that a healthy server does not write, or that are too large to make it write. */
+final class AssemblerTest implements EntryOutput, UpstreamLookups {
+    private static final int QUERY = 2;
+    private static final int ROTATE = 4;
+    private static final int FORMAT_DESCRIPTION = 15;
+    private static final int XID = 16;
+    private static final int TABLE_MAP = 19;
+    private static final int INCIDENT = 26;
+    private static final int HEARTBEAT = 27;
+    private static final int WRITE_ROWS = 30;
+    private static final int ANONYMOUS_GTID = 34;
+    private static final int TINYINT = 1;
+    private static final int UNHEARD_OF = 99;
+    private static final int GTID_EVENT_LENGTH = Event.HEADER_LENGTH + 52;
+
+    private final List<Entry> entries = new ArrayList<>();
+    private BinlogCursor cursor;
+    private Assembler assembler;
+    private long offset;
+
+    @BeforeEach
+    void startByOffset() {
+        start(new BinlogOffset("binlog.000007", 4), 4);
+    }
+
+    @Test
+    void offsetsGoOnPastFourGibibytes() {
+        long start = (1L << 32) - 80;
+        start(new BinlogOffset("binlog.000007", start), start);
+
+        transaction(query("BEGIN", 0), event(XID, new byte[8]));
+
+        assertThat(offset).isGreaterThan(1L << 32);
+        assertThat(entries)
+                .containsExactly(
+                        new Entry.Begin(
+                                new TransactionId(new BinlogOffset("binlog.000007", offset), 42, offset - start)),
+                        new Entry.Commit());
+    }
+
+    @Test
+    void aHalfWrittenTransactionIsNeverPassed() {
+        send(gtid(200));
+        send(query("BEGIN", 0));
+
+        assertUndecodable(() -> send(rotation("binlog.000008", 4)), "lacks its start or its end");
+        assertThat(entries).noneMatch(Entry::endsUnit);
+    }
+
+    @Test
+    void aTransactionThatEndsEarlyIsNotCommitted() {
+        send(gtid(200));
+        send(query("BEGIN", 0));
+
+        assertUndecodable(() -> send(event(XID, new byte[8])), "does not end where");
+        assertThat(entries).noneMatch(Entry::endsUnit);
+    }
+
+    @Test
+    void aStartInsideATransactionStops() {
+        assertUndecodable(() -> send(query("BEGIN", 0)), "lacks its start or its end");
+    }
+
+    @Test
+    void anIncidentStops() {
+        assertUndecodable(() -> send(event(INCIDENT, new byte[3])), "incident");
+    }
+
+    @Test
+    void anUnknownEventIsPassedOverOnlyIfTheServerAllowsIt() {
+        byte[] ignorable = event(UNHEARD_OF, new byte[1]);
+        ignorable[Event.FLAGS_AT] = (byte) 0x80;
+        send(ignorable);
+
+        assertThat(entries).containsExactly(new Entry.Advance(new BinlogOffset("binlog.000007", 24)));
+        assertUndecodable(() -> send(event(UNHEARD_OF, new byte[1])), "unknown type 99");
+    }
+
+    @Test
+    void anUnknownColumnTypeMattersOnlyInAWantedTable() {
+        transaction(query("BEGIN", 0), table('u', UNHEARD_OF), insert(1), event(XID, new byte[8]));
+
+        assertThat(entries).hasSize(2).endsWith(new Entry.Commit());
+        assertUndecodable(
+                () -> transaction(query("BEGIN", 0), table('w', UNHEARD_OF)),
+                "in table d.w, a column has the unknown type 99");
+    }
+
+    @Test
+    void rowsBehindASavepointThatIsRolledBackToAreTakenBack() {
+        transaction(
+                query("BEGIN", 0),
+                query("SAVEPOINT `a``é`", 0),
+                table('w', TINYINT),
+                insert(1),
+                query("SAVEPOINT `a``é`", 0),
+                table('w', TINYINT),
+                insert(2),
+                query("ROLLBACK TO \"A`E\"", 0),
+                event(XID, new byte[8]));
+
+        assertThat(entries).hasSize(3);
+        assertThat(((Entry.Rows) entries.get(1)).changes())
+                .containsExactly(new RowChange.Insert(new Row(new Value.Signed(1))));
+        assertUndecodable(() -> transaction(query("BEGIN", 0), query("ROLLBACK TO `a``é`", 0)), "savepoint");
+    }
+
+    @Test
+    void aTransactionThatEndsInARollbackIsEmpty() {
+        transaction(query("BEGIN", 0), table('w', TINYINT), insert(1), query("ROLLBACK", 0));
+
+        assertThat(entries).hasSize(2).endsWith(new Entry.Commit());
+    }
+
+    @Test
+    void aStatementThatFailedUpstreamStops() {
+        assertThatThrownBy(() -> transaction(query("DROP TABLE a, b", 1051)))
+                .hasMessageContainingAll("UNSUPPORTED_CHANGE", "error 1051", "binlog.000007");
+    }
+
+    @Test
+    void anAnonymousTransactionStopsAStreamByGtid() {
+        start(GtidSet.EMPTY, 4);
+
+        assertThatThrownBy(() -> transaction(query("DROP TABLE a", 0)))
+                .hasMessageContainingAll("has no GTID", "drainer checkpoint set binlog.000007:4");
+    }
+
+    @Test
+    void aWrongChecksumStops() {
+        assertUndecodable(() -> send(event(FORMAT_DESCRIPTION, hex("0400" + "01" + "00000000"))), "checksum");
+    }
+
+    @Test
+    void heartbeatsOfAServerThatIsStillSkippingDoNotSayIdle() {
+        start(GtidSet.EMPTY, 4);
+        List<Boolean> idle = new ArrayList<>();
+
+        for (int reached : List.of(5000, 9000, 9000)) {
+            cursor.next(stamp(event(HEARTBEAT, new byte[1]), reached));
+            idle.add(cursor.isIdle());
+        }
+
+        assertThat(idle).containsExactly(false, false, true);
+    }
+
+    private void start(Position position, long at) {
+        cursor = new BinlogCursor(position instanceof BinlogOffset);
+        assembler =
+                new Assembler(Progress.at("", position), table -> table.table().equals("w"), this);
+        send(rotation("binlog.000007", at));
+        offset = at;
+    }
+
+    private void transaction(byte[]... events) {
+        send(gtid(GTID_EVENT_LENGTH
+                + Stream.of(events).mapToInt(event -> event.length).sum()));
+        Stream.of(events).forEach(this::send);
+    }
+
+    private void send(byte[] event) {
+        offset += event.length;
+        assembler.accept(cursor.next(stamp(event, offset)), this);
+    }
+
+    private static void assertUndecodable(Runnable action, String words) {
+        assertThatThrownBy(action::run)
+                .isInstanceOf(DrainerException.class)
+                .hasMessageContainingAll("UNDECODABLE_EVENT", "binlog.00000", words);
+    }
+
+    private static byte[] gtid(int transactionLength) {
+        return event(
+                ANONYMOUS_GTID,
+                buffer(52)
+                        .put(42, (byte) 42)
+                        .put(49, (byte) 252)
+                        .putShort(50, (short) transactionLength)
+                        .array());
+    }
+
+    private static byte[] query(String sql, int error) {
+        byte[] text = sql.getBytes(UTF_8);
+        return event(
+                QUERY,
+                buffer(14 + text.length)
+                        .putShort(9, (short) error)
+                        .put(14, text)
+                        .array());
+    }
+
+    private static byte[] rotation(String file, long start) {
+        return event(
+                ROTATE,
+                buffer(8 + file.length())
+                        .putLong(start)
+                        .put(file.getBytes(UTF_8))
+                        .array());
+    }
+
+    /** Table 1 is {@code d.<name>}, with one signed column. */
+    private static byte[] table(char name, int columnType) {
+        return event(
+                TABLE_MAP,
+                hex("010000000000 0000 016400 01%02x00 01%02x 00 00 010100".formatted((int) name, columnType)));
+    }
+
+    private static byte[] insert(int value) {
+        return event(WRITE_ROWS, hex("010000000000 0100 0200 01 01 00%02x".formatted(value)));
+    }
+
+    private static byte[] event(int type, byte[] body) {
+        int length = Event.HEADER_LENGTH + body.length;
+        return buffer(length)
+                .put(Event.TYPE_AT, (byte) type)
+                .putInt(Event.LENGTH_AT, length)
+                .put(Event.HEADER_LENGTH, body)
+                .array();
+    }
+
+    private static byte[] stamp(byte[] event, long endOffset) {
+        return buffer(event.length)
+                .put(event)
+                .putInt(Event.END_OFFSET_AT, (int) endOffset)
+                .array();
+    }
+
+    private static ByteBuffer buffer(int length) {
+        return ByteBuffer.allocate(length).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    private static byte[] hex(String digits) {
+        return HexFormat.of().parseHex(digits.replace(" ", ""));
+    }
+
+    @Override
+    public void write(Entry entry) {
+        entries.add(entry);
+    }
+
+    @Override
+    public long mark() {
+        return entries.size();
+    }
+
+    @Override
+    public void rewind(long mark) {
+        entries.subList((int) mark, entries.size()).clear();
+    }
+
+    @Override
+    public String systemZoneAt(long seconds) {
+        throw new AssertionError("no statement here has a zone");
+    }
+
+    @Override
+    public void fetchAgain(TransactionId transaction, Consumer<Event> events) {
+        throw new AssertionError("nothing here is prepared");
+    }
+}

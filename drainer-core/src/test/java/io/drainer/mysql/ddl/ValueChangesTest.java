@@ -1,0 +1,46 @@
+package io.drainer.mysql.ddl;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drainer.model.Entry;
+import io.drainer.model.Value;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ValueChangesTest {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            ADD b INT, ADD INDEX (b), DROP KEY k    | int             | false | false
+            ADD modify INT, ALTER a DROP DEFAULT    | int             | false | false
+            MODIFY a BIGINT NOT NULL                | int unsigned    | false | true
+            CHANGE COLUMN a A NUMERIC(12, 2)        | decimal(9,2)    | false | true
+            MODIFY COLUMN `a` TEXT                  | varchar(20)     | false | true
+            MODIFY a ENUM('x', 'y)', 'z')           | enum('x','y)')  | false | true
+            CONVERT TO CHARACTER SET latin1         | text            | false | true
+            ADD engine INT AS (a), ENGINE = InnoDB  | int             | false | false
+            MODIFY a INT, ADD b INT AS (a)          | int             | false | true
+            MODIFY a INT AS (id * 2) STORED         | int             | true  | true
+            ENGINE 'Blackhole'                      | int             | true  | true
+            ADD b INT, DROP a                       | int             | true  | true
+            DROP FOREIGN KEY k                      | int             | true  | true
+            RENAME COLUMN a TO b                    | int             | true  | true
+            CHANGE a b INT                          | int             | true  | true
+            MODIFY a DECIMAL(12, 1)                 | decimal(9,2)    | true  | true
+            MODIFY a INT                            | decimal(9,2)    | true  | true
+            MODIFY a DATETIME                       | datetime(3)     | true  | true
+            MODIFY a DATE                           | datetime        | true  | true
+            MODIFY a FLOAT                          | double          | true  | true
+            """)
+    void tellsWhatLosesValuesInSilence(String clauses, String type, boolean whenStrict, boolean otherwise) {
+        assertThat(ValueChanges.mayLose(alter(clauses, "'STRICT_TRANS_TABLES'"), column -> type))
+                .isEqualTo(whenStrict);
+        assertThat(ValueChanges.mayLose(alter(clauses, "0"), column -> type)).isEqualTo(otherwise);
+    }
+
+    private static Entry.Sql alter(String clauses, String mode) {
+        return new Entry.Sql(
+                new Value.Bytes(("ALTER TABLE t " + clauses).getBytes(UTF_8)), "shop", Map.of("sql_mode", mode));
+    }
+}
