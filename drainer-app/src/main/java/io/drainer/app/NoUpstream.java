@@ -7,11 +7,17 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
+import io.drainer.spi.Upstream;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** The source of the commands that promise never to contact the upstream. */
-final class NoUpstream implements Source {
+/** The upstream of the commands that promise never to contact the upstream. */
+final class NoUpstream implements Upstream, Source {
+    @Override
+    public Source changes() {
+        return this;
+    }
+
     @Override
     public String location() {
         return "no upstream";

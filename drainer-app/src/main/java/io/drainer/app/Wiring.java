@@ -28,6 +28,7 @@ import io.drainer.mysql.sink.rows.Origin;
 import io.drainer.spi.CheckName;
 import io.drainer.spi.Sink;
 import io.drainer.spi.Source;
+import io.drainer.spi.Upstream;
 import io.drainer.tidb.TidbSourceSettings;
 import io.drainer.tidb.adopt.GoDrainer;
 import java.time.Clock;
@@ -43,6 +44,7 @@ final class Wiring implements AutoCloseable {
     final NodeId id;
     final GoDrainer goDrainer;
     final CheckpointStore store;
+    final Upstream upstream;
     final Source source;
 
     private final List<CheckpointStore> otherStores;
@@ -56,10 +58,11 @@ final class Wiring implements AutoCloseable {
                         && tidb.settings().initialCommitTs() == TidbSourceSettings.NOW,
                 configuration.checkpoint().open());
         this.store = goDrainer.store();
-        this.source = configuration
+        this.upstream = configuration
                 .upstream()
-                .map(upstream -> upstream.source(configuration.filter()))
+                .map(configured -> configured.upstream(configuration.filter()))
                 .orElseGet(NoUpstream::new);
+        this.source = upstream.changes();
         this.otherStores =
                 configuration.checkpoint().openDefaultIfAnother().stream().toList();
     }

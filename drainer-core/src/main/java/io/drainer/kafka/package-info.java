@@ -1,4 +1,4 @@
-/** Reaching a Kafka cluster, for the sink and the source alike. */
+/** Kafka, as an upstream and as a downstream, and how both reach a cluster. */
 @NullMarked
 package io.drainer.kafka;
 

@@ -1,39 +1,34 @@
 package io.drainer.app.config;
 
-import io.drainer.kafka.source.KafkaSource;
+import io.drainer.kafka.KafkaUpstream;
 import io.drainer.kafka.source.KafkaSourceSettings;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.FilterSettings;
-import io.drainer.mysql.binlog.MySqlSource;
+import io.drainer.mysql.MySqlUpstream;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
-import io.drainer.spi.Source;
-import io.drainer.tidb.TidbSource;
+import io.drainer.spi.Upstream;
 import io.drainer.tidb.TidbSourceSettings;
+import io.drainer.tidb.TidbUpstream;
 import java.time.Duration;
 
 /** Where a node's changes come from. */
 public sealed interface SourceConfig {
     /** Contacts nothing. */
-    Source source();
-
-    /** For a node with these rules. */
-    default Source source(FilterSettings rules) {
-        return source();
-    }
+    Upstream upstream(FilterSettings rules);
 
     /** The server under {@code [source]}. */
     record MySql(MySqlSourceSettings settings) implements SourceConfig {
         @Override
-        public MySqlSource source() {
-            return new MySqlSource(settings);
+        public Upstream upstream(FilterSettings rules) {
+            return new MySqlUpstream(settings);
         }
     }
 
     /** The topic under {@code [source]}, which another node fills. */
     record Kafka(KafkaSourceSettings settings) implements SourceConfig {
         @Override
-        public KafkaSource source() {
-            return new KafkaSource(settings);
+        public Upstream upstream(FilterSettings rules) {
+            return new KafkaUpstream(settings);
         }
     }
 
@@ -44,14 +39,9 @@ public sealed interface SourceConfig {
      */
     record Tidb(TidbSourceSettings settings, Duration syncedAfter) implements SourceConfig {
         @Override
-        public TidbSource source() {
-            return new TidbSource(settings);
-        }
-
-        @Override
-        public TidbSource source(FilterSettings rules) {
+        public Upstream upstream(FilterSettings rules) {
             Filter filter = new Filter(rules);
-            return new TidbSource(settings, table -> filter.ignoresRows(table) && filter.takesRows(table));
+            return new TidbUpstream(settings, table -> filter.ignoresRows(table) && filter.takesRows(table));
         }
     }
 }

@@ -1,0 +1,5 @@
+/** The MySQL family, as an upstream and as a downstream. */
+@NullMarked
+package io.drainer.mysql;
+
+import org.jspecify.annotations.NullMarked;

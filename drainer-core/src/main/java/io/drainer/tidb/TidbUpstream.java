@@ -1,0 +1,26 @@
+package io.drainer.tidb;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.spi.Upstream;
+import java.util.function.Predicate;
+
+/** A TiDB cluster as the side that a node reads. */
+public final class TidbUpstream implements Upstream {
+    private final TidbSourceSettings settings;
+    private final TidbSource source;
+
+    /** @param filteredByKind the tables of which an event filter takes some kinds of row change and leaves others */
+    public TidbUpstream(TidbSourceSettings settings, Predicate<TableName> filteredByKind) {
+        this.settings = settings;
+        this.source = new TidbSource(settings, filteredByKind);
+    }
+
+    public TidbSourceSettings settings() {
+        return settings;
+    }
+
+    @Override
+    public TidbSource changes() {
+        return source;
+    }
+}
