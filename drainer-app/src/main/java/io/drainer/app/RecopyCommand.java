@@ -4,7 +4,6 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.copy.MySqlCopier;
 import io.drainer.engine.node.CheckpointEditor;
 import io.drainer.engine.node.Goal;
 import io.drainer.engine.node.NodeParts;
@@ -38,7 +37,7 @@ final class RecopyCommand extends NodeCommand {
         CompletableFuture<Void> signal = Termination.intercept();
         try (Wiring wiring = wire()) {
             NodeParts node = wiring.node();
-            if (!(node.copier() instanceof MySqlCopier)) {
+            if (node.copier().isEmpty()) {
                 throw badUsage(
                         "Only a MySQL upstream can be copied from, and only into MySQL or TiDB. Load the table as it was at the position that 'drainer checkpoint show' prints.");
             }

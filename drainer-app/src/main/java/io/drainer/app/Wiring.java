@@ -10,10 +10,8 @@ import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.engine.apply.ApplySettings;
 import io.drainer.engine.apply.BatchLimits;
-import io.drainer.engine.apply.Copier;
+import io.drainer.engine.copy.Copier;
 import io.drainer.engine.copy.CopySettings;
-import io.drainer.engine.copy.MySqlCopier;
-import io.drainer.engine.copy.RefusingCopier;
 import io.drainer.engine.node.NodeFolder;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.file.FileSink;
@@ -35,6 +33,7 @@ import java.time.Clock;
 import java.time.InstantSource;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 
 /** The parts of a node, built from its configuration. Building them contacts nothing. */
 final class Wiring implements AutoCloseable {
@@ -133,24 +132,22 @@ final class Wiring implements AutoCloseable {
         }
     }
 
-    private Copier copier(Filter filter, Sink sink) {
-        if (!sink.hasTables() || configuration.upstream().isEmpty()) {
-            return Copier.NONE;
-        }
-        if (!(configuration.upstream().get() instanceof SourceConfig.MySql mySql)) {
-            return new RefusingCopier();
+    private Optional<Copier> copier(Filter filter, Sink sink) {
+
+        if (!sink.hasTables() || !(configuration.upstream().orElse(null) instanceof SourceConfig.MySql mySql)) {
+            return Optional.empty();
         }
         MySqlSourceSettings upstream = mySql.settings();
         boolean keepsDefinitions =
                 configuration.partialColumns() || !configuration.filter().syncDdl();
-        return new MySqlCopier(
+        return Optional.of(new Copier(
                 new CopySettings(
                         upstream.endpoint(),
                         configuration.downstream(),
                         upstream.start() instanceof MySqlSourceSettings.Start.Snapshot,
                         keepsDefinitions),
                 filter,
-                sink);
+                sink));
     }
 
     private static String owner() {

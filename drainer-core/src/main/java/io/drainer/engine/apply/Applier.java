@@ -17,10 +17,12 @@ import io.drainer.relay.RelayDamagedException;
 import io.drainer.relay.RelayLog;
 import io.drainer.spi.Sink;
 import io.drainer.spi.SinkConnection;
+import io.drainer.spi.copy.Recopier;
 import io.drainer.state.ResumeState;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -72,7 +74,7 @@ public final class Applier implements AutoCloseable {
             String owner,
             CheckpointStore store,
             Sink sink,
-            Copier copier,
+            Optional<Recopier> copier,
             Filter filter,
             KnownShapes shapes,
             RelayLog relay,

@@ -12,6 +12,7 @@ import io.drainer.relay.RelayReader;
 import io.drainer.spi.LogConnection;
 import io.drainer.spi.SinkConnection;
 import io.drainer.spi.WriteMode;
+import io.drainer.spi.copy.CopyJob;
 import io.drainer.state.Claims;
 import io.drainer.state.Journal;
 import io.drainer.state.ResumeState;
@@ -40,7 +41,7 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
     private final DdlRunner ddl;
     private final WriteSlot writes;
     private final Delivery delivery;
-    private Copier.@Nullable Run copying;
+    private @Nullable CopyJob copying;
 
     /** The window that this session found. Those that it opens itself are closed again before they matter. */
     private ResumeState.@Nullable ReplayWindow replay;
@@ -154,7 +155,12 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
     private void copy() {
         writes.await();
         if (copying == null) {
-            copying = parts.copier().start(new CopySite(parts, journal, claims, ddl));
+            copying = parts.copier()
+                    .orElseThrow(() -> new DrainerException(
+                            ErrorCode.CHECKPOINT_UNUSABLE,
+                            "tables are still to be copied, which takes the MySQL upstream and downstream that the copy began with",
+                            "use 'drainer run' with those"))
+                    .start(new CopySite(parts, journal, claims, ddl));
         }
         copying.step();
         if (copying.hasBegun()) {

@@ -4,13 +4,14 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.spi.SinkConnection;
+import io.drainer.spi.copy.CopyHost;
 import io.drainer.state.Claims;
 import io.drainer.state.CopyState;
 import io.drainer.state.Journal;
 import java.util.Set;
 
 /** Lends one session's checkpoint, claims and connection to a copy. */
-record CopySite(Applier.Parts parts, Journal journal, Claims claims, DdlRunner ddl) implements Copier.Site {
+record CopySite(Applier.Parts parts, Journal journal, Claims claims, DdlRunner ddl) implements CopyHost {
     @Override
     public Progress progress() {
         return journal.state().progress();

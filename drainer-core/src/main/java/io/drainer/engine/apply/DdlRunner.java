@@ -18,11 +18,13 @@ import io.drainer.mysql.ddl.Note;
 import io.drainer.spi.SchemaChange;
 import io.drainer.spi.SinkConnection;
 import io.drainer.spi.WriteMode;
+import io.drainer.spi.copy.Recopier;
 import io.drainer.state.Claims;
 import io.drainer.state.Journal;
 import io.drainer.state.ResumeState;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +50,7 @@ final class DdlRunner implements SchemaChange.Context {
 
     private final NodeId node;
     private final CheckpointStore store;
-    private final Copier copier;
+    private final Optional<Recopier> copier;
     private final SinkConnection connection;
     private final Journal journal;
     private final Claims claims;
@@ -120,12 +122,12 @@ final class DdlRunner implements SchemaChange.Context {
                     reason + ", and a route or an event filter may have given the table other rows than the upstream's",
                     BY_HAND);
         }
-        if (!copier.canCopy()) {
+        if (copier.isEmpty()) {
             throw new DrainerException(
                     ErrorCode.UNSUPPORTED_CHANGE, reason + ", and this node cannot copy from its upstream", BY_HAND);
         }
         Set<String> named = Lexeme.of(statement).stream().map(Lexeme::unquoted).collect(toImmutableSet());
-        List<String> lost = copier.lostByCopying(tables, claims.held(), named);
+        List<String> lost = copier.get().lostByCopying(tables, claims.held(), named);
         if (!lost.isEmpty()) {
             throw new DrainerException(
                     ErrorCode.UNSUPPORTED_CHANGE,
@@ -133,7 +135,7 @@ final class DdlRunner implements SchemaChange.Context {
                             .formatted(reason, Phrases.list(lost)),
                     "save that, drop it downstream, and start again; or " + BY_HAND);
         }
-        copier.requireReplaceable(tables);
+        copier.get().requireReplaceable(tables);
         LOG.warn("Copying {} again: {}.", Phrases.list(tables), reason);
         journal.amend(journal.state().withCopy(journal.state().copy().restarting(tables)));
     }

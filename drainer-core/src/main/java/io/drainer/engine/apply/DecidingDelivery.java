@@ -11,6 +11,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.spi.SinkConnection;
+import io.drainer.spi.copy.Recopier;
 import io.drainer.state.Claims;
 import io.drainer.state.Journal;
 import io.drainer.state.Placement;
@@ -58,7 +59,7 @@ record DecidingDelivery(
         for (Entry.Sql statement : logged) {
             if (Deferred.is(statement)) {
                 Decision decision = parts.filter().decide(statement, situation(batch, placement));
-                parts.copier().requireReplaceable(decision.toCopy());
+                parts.copier().ifPresent(copier -> copier.requireReplaceable(decision.toCopy()));
                 dropLeftovers(decision.obsolete(), statement);
                 batch.statements.addAll(decision.statements());
                 toCopy.addAll(decision.toCopy());
@@ -90,7 +91,7 @@ record DecidingDelivery(
                 parts.sink()::claimName,
                 claims::holds,
                 table -> journal.state().copy().holds(table, batch.transaction()),
-                parts.copier().copiesAtFirstStart(),
+                parts.copier().filter(Recopier::copiesAtFirstStart).isPresent(),
                 intent != null && (intent.statement() > 0 || intent.evidence() != null));
     }
 

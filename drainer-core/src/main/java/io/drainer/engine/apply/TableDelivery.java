@@ -66,7 +66,7 @@ final class TableDelivery implements Delivery {
         if (emptied.isEmpty()) {
             return;
         }
-        if (!parts.copier().canCopy()) {
+        if (parts.copier().isEmpty()) {
             throw new DrainerException(
                     ErrorCode.ROW_MISSING,
                     "a restart of the downstream has emptied the MEMORY tables %s, and there is no upstream to copy them from"
@@ -133,8 +133,8 @@ final class TableDelivery implements Delivery {
     private void restartCopies(Set<TableName> tables) {
         CopyState copy = journal.state().copy();
         parts.copier()
-                .requireReplaceable(Sets.difference(
-                        tables, Sets.union(copy.pending(), copy.ahead().keySet())));
+                .ifPresent(copier -> copier.requireReplaceable(Sets.difference(
+                        tables, Sets.union(copy.pending(), copy.ahead().keySet()))));
         journal.amend(journal.state().withCopy(copy.restarting(tables)));
     }
 

@@ -13,13 +13,13 @@ import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.apply.Copier;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.spi.copy.CopyHost;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -43,7 +43,7 @@ final class CopyRound {
 
     private final CopySettings settings;
     private final Targeting targeting;
-    private final Copier.Site site;
+    private final CopyHost host;
     private final CopyServer upstream;
     private final Definitions definitions;
     private final ListMultimap<TableName, CopyServer.Table> sources;
@@ -53,15 +53,15 @@ final class CopyRound {
     private final boolean toTidb;
     private final int downstreamConnections;
 
-    CopyRound(CopySettings settings, Targeting targeting, Copier.Site site, CopyServer upstream) {
+    CopyRound(CopySettings settings, Targeting targeting, CopyHost host, CopyServer upstream) {
         this.settings = settings;
         this.targeting = targeting;
-        this.site = site;
+        this.host = host;
         this.upstream = upstream;
         this.definitions = new Definitions(upstream);
         this.sources = targeting.tables(upstream.tables());
         this.links =
-                new Linkage(Sets.union(site.claimed(), site.state().pending()).immutableCopy());
+                new Linkage(Sets.union(host.claimed(), host.state().pending()).immutableCopy());
         try (CopyServer downstream = CopyServer.downstream(settings.downstream())) {
             existing = downstream.tableNames().stream().map(targeting::fold).collect(toImmutableSet());
             toTidb = downstream.isTidb();
@@ -76,7 +76,7 @@ final class CopyRound {
             if (source.isMerge()) {
                 Optional<List<TableName>> members = upstream.members(source.name());
                 members.orElse(List.of()).forEach(member -> links.addMember(target, targeting.target(member)));
-                if (members.isEmpty() && site.state().pending().contains(target)) {
+                if (members.isEmpty() && host.state().pending().contains(target)) {
                     brokenMerges.add(source.name());
                 }
             }
@@ -87,7 +87,7 @@ final class CopyRound {
     private void requireSound(List<ForeignKey> keys) {
         List<ForeignKey> split = keys.stream()
                 .filter(key -> targeting.filter().includes(key.child())
-                        && site.state().pending().contains(targeting.target(key.child()))
+                        && host.state().pending().contains(targeting.target(key.child()))
                         && targeting.filter().splitsCascade(key))
                 .toList();
         if (!split.isEmpty() && !upstream.logsCascades()) {
@@ -124,14 +124,14 @@ final class CopyRound {
 
     /** Makes pending whatever has to share a snapshot with a pending table. */
     void includeLinkedTables(Copier copier) {
-        Set<TableName> dragged = links.draggedAlongBy(site.state().pending());
+        Set<TableName> dragged = links.draggedAlongBy(host.state().pending());
         copier.requireReplaceable(dragged);
         if (!dragged.isEmpty()) {
             LOG.info(
                     "Also copying {}, because cascading foreign keys and MERGE tables need one snapshot.",
                     Joiner.on(", ").join(dragged));
-            Set<TableName> withKept = links.draggedAlongBy(site.state().kept());
-            site.save(site.state().restarting(dragged).keeping(Sets.intersection(dragged, withKept)));
+            Set<TableName> withKept = links.draggedAlongBy(host.state().kept());
+            host.save(host.state().restarting(dragged).keeping(Sets.intersection(dragged, withKept)));
         }
     }
 
@@ -163,7 +163,7 @@ final class CopyRound {
                 models.putIfAbsent(routed, home);
             }
         }
-        models.forEach((name, model) -> site.execute(definitions.databaseLike(name, model)));
+        models.forEach((name, model) -> host.execute(definitions.databaseLike(name, model)));
     }
 
     /** No statement names the collation that a routine takes from its database, so the database has it meanwhile. */
@@ -175,7 +175,7 @@ final class CopyRound {
             execute(program.drop());
             for (Entry.Sql create : targeting.routed(program.create(), Entry.Sql.class)) {
                 collation = changeCollation(target, collation, program.collation());
-                site.execute(create);
+                host.execute(create);
             }
         }
         changeCollation(target, collation, database.collation());
@@ -184,7 +184,7 @@ final class CopyRound {
     @CanIgnoreReturnValue
     private String changeCollation(String database, String from, String to) {
         if (!from.equals(to)) {
-            site.execute(
+            host.execute(
                     Definitions.statement("ALTER DATABASE %s COLLATE `%s`".formatted(SqlText.quote(database), to)));
         }
         return to;
@@ -205,7 +205,7 @@ final class CopyRound {
                     Set<TableName> vanished = Sets.difference(unlisted, reappeared.value());
                     if (!settings.keepsDefinitions()) {
                         Sets.intersection(vanished, existing)
-                                .forEach(name -> Preparation.removal(name).forEach(site::execute));
+                                .forEach(name -> Preparation.removal(name).forEach(host::execute));
                     }
                     return Maps.toMap(vanished, name -> reappeared.position());
                 })
@@ -221,7 +221,7 @@ final class CopyRound {
         Map<TableName, TableName> views = Maps.toMap(
                 Sets.filter(sources.keySet(), this::isView),
                 view -> sources.get(view).get(0).name());
-        new ViewCopy(targeting, site, upstream, views).run();
+        new ViewCopy(targeting, host, upstream, views).run();
     }
 
     private boolean isView(TableName target) {
@@ -229,14 +229,14 @@ final class CopyRound {
     }
 
     private Set<TableName> pending(Predicate<TableName> kind) {
-        return ImmutableSet.copyOf(Sets.filter(site.state().pending(), kind::test));
+        return ImmutableSet.copyOf(Sets.filter(host.state().pending(), kind::test));
     }
 
     private void execute(Entry.Sql statement) {
-        targeting.routed(statement, Entry.Sql.class).forEach(site::execute);
+        targeting.routed(statement, Entry.Sql.class).forEach(host::execute);
     }
 
     private <T> Optional<DefinitionSnapshot<T>> steady(Supplier<T> read) {
-        return DefinitionSnapshot.steady(upstream, site.progress(), read);
+        return DefinitionSnapshot.steady(upstream, host.progress(), read);
     }
 }

@@ -14,12 +14,13 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.apply.Copier;
 import io.drainer.engine.progress.ProgressBar;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.error.Phrases;
 import io.drainer.spi.Sink;
+import io.drainer.spi.copy.CopyHost;
+import io.drainer.spi.copy.CopyJob;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -42,7 +43,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Hands groups to workers, {@link CopyRound} after round, and records in the checkpoint what they finish. */
-final class CopyRun implements Copier.Run {
+final class CopyRun implements CopyJob {
     private static final Logger LOG = LoggerFactory.getLogger(CopyRun.class);
     private static final Duration STEP = Duration.ofMillis(200);
     private static final Duration PROBE_INTERVAL = Duration.ofMillis(500);
@@ -71,7 +72,7 @@ final class CopyRun implements Copier.Run {
 
     private final CopySettings settings;
     private final Targeting targeting;
-    private final Copier.Site site;
+    private final CopyHost host;
     private final Copier copier;
     private final AtomicInteger mostWorkers;
     private final Set<TableName> busy = ConcurrentHashMap.newKeySet();
@@ -97,10 +98,10 @@ final class CopyRun implements Copier.Run {
     private boolean sawResult;
     private int copiedTables;
 
-    CopyRun(CopySettings settings, Targeting targeting, Copier.Site site, Copier copier, AtomicInteger mostWorkers) {
+    CopyRun(CopySettings settings, Targeting targeting, CopyHost host, Copier copier, AtomicInteger mostWorkers) {
         this.settings = settings;
         this.targeting = targeting;
-        this.site = site;
+        this.host = host;
         this.copier = copier;
         this.mostWorkers = mostWorkers;
         this.upstream = CopyServer.upstream(settings.upstream());
@@ -137,16 +138,16 @@ final class CopyRun implements Copier.Run {
 
     @Override
     public boolean hasBegun() {
-        return sawResult || site.state().pending().isEmpty() || workers.stream().anyMatch(Worker::isWriting);
+        return sawResult || host.state().pending().isEmpty() || workers.stream().anyMatch(Worker::isWriting);
     }
 
     private void beginRound() {
         Set<TableName> unclaimed = Sets.filter(
-                Sets.difference(site.state().pending(), site.claimed()),
+                Sets.difference(host.state().pending(), host.claimed()),
                 name -> !name.table().isEmpty());
         copier.requireEmpty(unclaimed);
-        site.claim(ImmutableSet.copyOf(unclaimed));
-        CopyRound next = new CopyRound(settings, targeting, site, upstream);
+        host.claim(ImmutableSet.copyOf(unclaimed));
+        CopyRound next = new CopyRound(settings, targeting, host, upstream);
         if (pause.compareTo(ROTATION) > 0) {
             next.requireSoundMergeTables();
         }
@@ -168,10 +169,10 @@ final class CopyRun implements Copier.Run {
         job = new Worker.Job(
                 settings,
                 targeting,
-                site,
-                site.progress(),
+                host,
+                host.progress(),
                 next.existing(),
-                site.state().kept(),
+                host.state().kept(),
                 busy,
                 upstream.text("SELECT @@GLOBAL.binlog_row_metadata").equals("FULL"),
                 next.toTidb(),
@@ -189,7 +190,7 @@ final class CopyRun implements Copier.Run {
             return;
         }
         collect();
-        int names = site.state().pending().size() + site.state().ahead().size();
+        int names = host.state().pending().size() + host.state().ahead().size();
         if (sinceSave.elapsed().toMillis() >= names / NAMES_SAVED_PER_MILLISECOND) {
             save();
         }
@@ -285,7 +286,7 @@ final class CopyRun implements Copier.Run {
         round = null;
         pause = Comparators.min(pause.multipliedBy(2).plusMillis(250), LONGEST_PAUSE);
         sinceRound.reset().start();
-        if (site.state().pending().isEmpty() && copiedTables > 0) {
+        if (host.state().pending().isEmpty() && copiedTables > 0) {
             LOG.info(
                     "Copied {} in {} s.",
                     Phrases.count(copiedTables, "table"),
@@ -295,7 +296,7 @@ final class CopyRun implements Copier.Run {
 
     private void save() {
         if (!unsaved.isEmpty()) {
-            site.save(site.state().copied(unsaved));
+            host.save(host.state().copied(unsaved));
             unsaved.clear();
             sinceSave.reset().start();
         }

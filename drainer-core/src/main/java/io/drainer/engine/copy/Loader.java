@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.drainer.engine.apply.Copier;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.spi.SinkConnection;
 import io.drainer.spi.WriteMode;
+import io.drainer.spi.copy.CopyHost;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -16,22 +16,22 @@ import java.util.concurrent.Executor;
 
 /** Writes and commits a copy's batches through one slot downstream. The caller reads the next batch meanwhile. */
 final class Loader implements AutoCloseable {
-    private final Copier.Site site;
+    private final CopyHost host;
     private final int slot;
     private final Executor writer;
     private volatile SinkConnection connection;
     private CompletableFuture<Void> writing = CompletableFuture.completedFuture(null);
     private List<Entry.Rows> inFlight = List.of();
 
-    Loader(Copier.Site site, int slot, Executor writer) {
-        this.site = site;
+    Loader(CopyHost host, int slot, Executor writer) {
+        this.host = host;
         this.slot = slot;
         this.writer = writer;
-        this.connection = site.connect(slot);
+        this.connection = host.connect(slot);
     }
 
     void execute(Entry.Sql statement) {
-        site.execute(connection, statement);
+        host.execute(connection, statement);
     }
 
     void write(List<Entry.Rows> batch) {
@@ -65,7 +65,7 @@ final class Loader implements AutoCloseable {
             throw refusal;
         }
         connection.close();
-        connection = site.connect(slot);
+        connection = host.connect(slot);
         commit(connection.prepare(inFlight, WriteMode.EXACT, true));
     }
 

@@ -33,7 +33,7 @@ record OwnParts(CopySettings settings, Targeting targeting, CopyServer upstream,
         }
     }
 
-    /** See {@link io.drainer.engine.apply.Copier#lostByCopying}. */
+    /** See {@link Copier#lostByCopying}. */
     List<String> of(Set<TableName> tables, Set<TableName> claims, Set<String> changing) {
         Linkage links = new Linkage(claims);
         links.add(downstream.foreignKeys(), targeting::fold);

@@ -7,10 +7,10 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.apply.Copier;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.spi.copy.CopyHost;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ import java.util.TreeMap;
 /** Creates the pending views, once the tables are there. */
 final class ViewCopy {
     private final Targeting targeting;
-    private final Copier.Site site;
+    private final CopyHost host;
     private final CopyServer upstream;
     private final Definitions definitions;
     private final Map<TableName, TableName> sources;
@@ -28,9 +28,9 @@ final class ViewCopy {
     private final Map<TableName, DrainerException> failures = new TreeMap<>();
 
     /** @param sources all the node's views upstream, by their targets */
-    ViewCopy(Targeting targeting, Copier.Site site, CopyServer upstream, Map<TableName, TableName> sources) {
+    ViewCopy(Targeting targeting, CopyHost host, CopyServer upstream, Map<TableName, TableName> sources) {
         this.targeting = targeting;
-        this.site = site;
+        this.host = host;
         this.upstream = upstream;
         this.definitions = new Definitions(upstream);
         this.sources = sources;
@@ -42,8 +42,8 @@ final class ViewCopy {
         // The tables that a view reads may lack a column, or not be there, until the stream has reached its position.
         Map<TableName, Position> positions = Maps.transformValues(readings, DefinitionSnapshot::position);
         Set<TableName> hopeless =
-                Sets.intersection(failures.keySet(), site.state().deferred());
-        site.save(site.state()
+                Sets.intersection(failures.keySet(), host.state().deferred());
+        host.save(host.state()
                 .copied(positions)
                 .deferring(Maps.filterKeys(positions, failures::containsKey))
                 .restarting(hopeless));
@@ -54,12 +54,12 @@ final class ViewCopy {
     }
 
     private void readPending() {
-        for (TableName view : Sets.intersection(site.state().pending(), sources.keySet())) {
+        for (TableName view : Sets.intersection(host.state().pending(), sources.keySet())) {
             TableName source = requireNonNull(sources.get(view));
             try {
                 DefinitionSnapshot.steady(
                                 upstream,
-                                site.progress(),
+                                host.progress(),
                                 () -> targeting.routed(definitions.view(source), Entry.Sql.class))
                         .ifPresent(reading -> readings.put(view, reading));
             } catch (DrainerException e) {
@@ -88,8 +88,8 @@ final class ViewCopy {
 
     private void replace(TableName view) {
         for (Entry.Sql create : requireNonNull(readings.get(view)).value()) {
-            Preparation.removal(view).forEach(site::execute);
-            site.execute(create);
+            Preparation.removal(view).forEach(host::execute);
+            host.execute(create);
         }
     }
 

@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.apply.Copier;
 import io.drainer.engine.progress.ProgressBar;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.spi.copy.CopyHost;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ final class Worker implements AutoCloseable {
     record Job(
             CopySettings settings,
             Targeting targeting,
-            Copier.Site site,
+            CopyHost host,
             Progress node,
             Set<TableName> existing,
             Set<TableName> kept,
@@ -103,7 +103,7 @@ final class Worker implements AutoCloseable {
 
     private Snapshots connect(Job job) {
         if (downstream == null) {
-            downstream = new Loader(job.site(), slot, writer);
+            downstream = new Loader(job.host(), slot, writer);
         }
         Snapshots upstream = snapshots;
         if (upstream == null) {

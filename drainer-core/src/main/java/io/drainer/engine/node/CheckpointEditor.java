@@ -12,6 +12,7 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.Report;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.TableName;
+import io.drainer.engine.copy.Copier;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -79,8 +80,9 @@ public final class CheckpointEditor {
             if (!taken.isEmpty()) {
                 throw Claims.overlap(node.id(), taken);
             }
-            node.copier().requireEmpty(Sets.difference(tables, claims.keySet()));
-            node.copier().requireReplaceable(tables);
+            Copier copier = node.copier().orElseThrow();
+            copier.requireEmpty(Sets.difference(tables, claims.keySet()));
+            copier.requireReplaceable(tables);
             return state.withCopy(state.copy()
                     .restarting(Sets.union(tables, databases))
                     .keeping(keepDefinitions ? tables : Set.of()));

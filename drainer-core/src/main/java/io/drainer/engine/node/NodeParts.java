@@ -4,13 +4,14 @@ import com.google.common.base.Ticker;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.engine.apply.ApplySettings;
-import io.drainer.engine.apply.Copier;
+import io.drainer.engine.copy.Copier;
 import io.drainer.mapping.Filter;
 import io.drainer.spi.Sink;
 import io.drainer.spi.Source;
 import io.drainer.state.Marker;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
@@ -33,13 +34,17 @@ public record NodeParts(
         Source source,
         Filter filter,
         Sink sink,
-        Copier copier,
+        Optional<Copier> copier,
         Prechecks prechecks,
         ApplySettings apply,
         long relayMaxBytes,
         InstantSource clock,
         Ticker ticker,
         UnaryOperator<String> mask) {
+    public boolean copiesAtFirstStart() {
+        return copier.filter(Copier::copiesAtFirstStart).isPresent();
+    }
+
     Marker marker() {
         return new Marker(id, store, sink);
     }

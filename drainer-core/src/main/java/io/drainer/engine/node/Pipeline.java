@@ -11,6 +11,7 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.relay.RelayLog;
 import io.drainer.spi.ShapeWitness;
+import io.drainer.spi.copy.Recopier;
 import io.drainer.state.Claims;
 import io.drainer.state.ResumeState;
 import java.time.Duration;
@@ -64,7 +65,7 @@ public final class Pipeline implements AutoCloseable {
                         node.owner(),
                         node.store(),
                         node.sink(),
-                        node.copier(),
+                        node.copier().map(Recopier.class::cast),
                         node.filter(),
                         new KnownShapes(witness, node.sink()::claimName),
                         relay,

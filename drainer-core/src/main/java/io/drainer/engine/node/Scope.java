@@ -21,6 +21,7 @@ import io.drainer.state.ResumeState;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,14 +53,13 @@ public final class Scope {
     /** The state to begin with. Changes nothing. */
     ResumeState atFirstStart() {
         CopyState nothing = CopyState.NONE.under(filter.digest(), name -> true);
-        if (!node.copier().copiesAtFirstStart()) {
+        if (!node.copiesAtFirstStart()) {
             return placed(ResumeState.at(node.source().configuredStart()).withCopy(nothing));
         }
         // Listed on both sides of the position, so as to have every table that exists at it.
         Set<TableName> before = targetTables();
         Progress start = node.source().configuredStart();
-        return placed(ResumeState.at(start)
-                .withCopy(node.copier().adding(nothing, Sets.union(before, targetTables()), Set.of())));
+        return placed(ResumeState.at(start).withCopy(adding(nothing, Sets.union(before, targetTables()), Set.of())));
     }
 
     /** The stored state under the present filter. Changes nothing, and needs the upstream only if the filter is another. */
@@ -89,8 +89,8 @@ public final class Scope {
         }
         CopyState refilled = refilling(
                 kept, stored.placement(), Sets.difference(Sets.intersection(targets, claims), kept.pending()), claims);
-        return placed(stored.withCopy(node.copier()
-                .adding(refilled, Sets.difference(targets, Sets.union(claims, kept.pending())), claims)));
+        return placed(stored.withCopy(
+                adding(refilled, Sets.difference(targets, Sets.union(claims, kept.pending())), claims)));
     }
 
     /** Has those of the filled targets copied again whose sources are not what they were. */
@@ -107,7 +107,11 @@ public final class Scope {
         }
         FilterChange change = known.get();
         Set<TableName> outdated = ImmutableSortedSet.copyOf(Sets.filter(filled, change::outdates));
-        Set<TableName> dependents = Sets.intersection(node.copier().dependents(change.rerouted(claims)), filled);
+        Set<TableName> dependents = Sets.intersection(
+                node.copier()
+                        .map(copier -> copier.dependents(change.rerouted(claims)))
+                        .orElse(Set.of()),
+                filled);
         Set<TableName> again = ImmutableSortedSet.copyOf(Sets.union(outdated, dependents));
         if (again.isEmpty()) {
             return state;
@@ -120,11 +124,22 @@ public final class Scope {
                             .formatted(Phrases.list(histories)),
                     "save those rows, empty the tables downstream, and use 'drainer recopy' on them; or, if the tables are as you want them, confirm that with 'drainer checkpoint set' to the position that 'drainer checkpoint show' prints");
         }
-        node.copier().requireReplaceable(again);
+        node.copier().ifPresent(copier -> copier.requireReplaceable(again));
         // A table that keeps one of its sources keeps its definition.
-        return node.copier()
-                .adding(state, again, claims)
+        return adding(state, again, claims)
                 .restarting(Sets.union(dependents, Sets.filter(outdated, change::replacesSources)));
+    }
+
+    private CopyState adding(CopyState state, Set<TableName> tables, Set<TableName> claims) {
+        if (node.copier().isEmpty() && !tables.isEmpty()) {
+            throw new DrainerException(
+                    ErrorCode.CHECK_FAILED,
+                    "the filter has changed and now adds %s, and only a MySQL upstream can be copied from"
+                            .formatted(Phrases.list(new TreeSet<>(tables))),
+                    "load the tables as they were at the position that 'drainer checkpoint show' prints (from TiDB: dumpling --snapshot POSITION), leaving out any"
+                            + " that were created later; then confirm with 'drainer checkpoint set POSITION'");
+        }
+        return node.copier().map(copier -> copier.adding(state, tables, claims)).orElse(state);
     }
 
     private ResumeState placed(ResumeState state) {
@@ -160,12 +175,12 @@ public final class Scope {
         Map<TableName, NodeId> claims = node.store().claims();
         // Another node's table is left to the check of claims, which can name the node.
         node.copier()
-                .requireEmpty(Sets.filter(
+                .ifPresent(copier -> copier.requireEmpty(Sets.filter(
                         start.state().copy().pending(),
                         name -> !name.table().isEmpty()
                                 && (!claims.containsKey(name)
                                         || (start.origin() == StartPoint.Origin.CONFIG
-                                                && node.id().equals(claims.get(name))))));
+                                                && node.id().equals(claims.get(name)))))));
     }
 
     /** Stores a change of the filter. That comes before the claims, which would make the added tables look complete. */

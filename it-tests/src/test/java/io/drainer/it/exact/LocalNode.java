@@ -17,7 +17,6 @@ import io.drainer.checkpoint.StoreContext;
 import io.drainer.engine.apply.Applier;
 import io.drainer.engine.apply.ApplySettings;
 import io.drainer.engine.apply.BatchLimits;
-import io.drainer.engine.apply.Copier;
 import io.drainer.engine.node.NodeFolder;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Pipeline;
@@ -158,7 +157,7 @@ final class LocalNode implements AutoCloseable {
                                 Map.of(),
                                 false,
                                 new MySqlOrigin(upstream.endpoint(), filter::takesRows, filter::route)))),
-                Copier.NONE,
+                Optional.empty(),
                 (node, from) -> {},
                 new ApplySettings(BatchLimits.forHeap(batchRows), safeMode),
                 1L << 30,

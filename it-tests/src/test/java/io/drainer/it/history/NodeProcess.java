@@ -10,7 +10,6 @@ import io.drainer.checkpoint.StoreException;
 import io.drainer.engine.apply.Applier;
 import io.drainer.engine.apply.ApplySettings;
 import io.drainer.engine.apply.BatchLimits;
-import io.drainer.engine.apply.Copier;
 import io.drainer.engine.node.NodeFolder;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Pipeline;
@@ -23,6 +22,7 @@ import io.drainer.model.Progress;
 import io.drainer.spi.Sink;
 import io.drainer.spi.Source;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +59,7 @@ final class NodeProcess {
                 calls.watch(Source.class, stage.upstream.newSource()),
                 filter,
                 calls.watch(Sink.class, stage.downstream.newSink()),
-                Copier.NONE,
+                Optional.empty(),
                 (node, start) -> {},
                 new ApplySettings(new BatchLimits(stage.setup.batchRows(), 1 << 20), false),
                 stage.setup.relayBytes(),

@@ -37,7 +37,7 @@ public final class Startup {
     }
 
     public boolean isFirstCopy() {
-        return isFirst() && node.copier().copiesAtFirstStart();
+        return isFirst() && node.copiesAtFirstStart();
     }
 
     /** Whether the node last ran under another filter, so that it copies the tables which it finds to have joined. */

@@ -4,13 +4,15 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.apply.Copier;
 import io.drainer.mapping.Filter;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.spi.Sink;
+import io.drainer.spi.copy.CopyHost;
+import io.drainer.spi.copy.CopyJob;
+import io.drainer.spi.copy.Recopier;
 import io.drainer.state.CopyState;
 import java.util.List;
 import java.util.Set;
@@ -19,7 +21,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Copies from MySQL to MySQL or TiDB. Creating one contacts nothing. */
-public final class MySqlCopier implements Copier {
+public final class Copier implements Recopier {
 
     private final CopySettings settings;
     private final Targeting targeting;
@@ -27,14 +29,9 @@ public final class MySqlCopier implements Copier {
     /** Falls with every connection that a server refuses, and outlasts the outage that this may cause. */
     private final AtomicInteger mostWorkers = new AtomicInteger(Sink.COPY_SLOTS);
 
-    public MySqlCopier(CopySettings settings, Filter filter, Sink sink) {
+    public Copier(CopySettings settings, Filter filter, Sink sink) {
         this.settings = settings;
         this.targeting = new Targeting(filter, sink);
-    }
-
-    @Override
-    public boolean canCopy() {
-        return true;
     }
 
     @Override
@@ -42,7 +39,11 @@ public final class MySqlCopier implements Copier {
         return settings.atFirstStart();
     }
 
-    @Override
+    /**
+     * Notes that tables join the node, and with them any database that it does not have yet. Changes nothing.
+     *
+     * @param claims the node's present claims
+     */
     public CopyState adding(CopyState state, Set<TableName> tables, Set<TableName> claims) {
         try (CopyServer upstream = CopyServer.upstream(settings.upstream());
                 CopyServer downstream = CopyServer.downstream(settings.downstream())) {
@@ -56,7 +57,7 @@ public final class MySqlCopier implements Copier {
         }
     }
 
-    @Override
+    /** Refuses if a copy into these names would overwrite rows. */
     public void requireEmpty(Set<TableName> tables) {
         if (tables.isEmpty()) {
             return;
@@ -111,7 +112,7 @@ public final class MySqlCopier implements Copier {
         }
     }
 
-    @Override
+    /** The targets whose definitions may name these upstream tables: views, and tables with a foreign key to one. */
     public Set<TableName> dependents(Set<TableName> upstreamTables) {
         if (upstreamTables.isEmpty()) {
             return Set.of();
@@ -146,7 +147,7 @@ public final class MySqlCopier implements Copier {
     }
 
     @Override
-    public Run start(Site site) {
-        return new CopyRun(settings, targeting, site, this, mostWorkers);
+    public CopyJob start(CopyHost host) {
+        return new CopyRun(settings, targeting, host, this, mostWorkers);
     }
 }

@@ -1,0 +1,31 @@
+package io.drainer.spi.copy;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.Progress;
+import io.drainer.spi.SinkConnection;
+import io.drainer.state.CopyState;
+import java.util.Set;
+
+/** The node's checkpoint, claims and connection, as a copy uses them. For the thread that steps it, unless said otherwise. */
+public interface CopyHost {
+    Progress progress();
+
+    CopyState state();
+
+    void save(CopyState next);
+
+    /** The node's claims. */
+    Set<TableName> claimed();
+
+    void claim(Set<TableName> tables);
+
+    /** Runs DDL that is harmless to repeat. */
+    void execute(Entry.Sql statement);
+
+    /** Runs DDL on a claimed table through a {@linkplain #connect further connection}. For any thread. */
+    void execute(SinkConnection connection, Entry.Sql statement);
+
+    /** A further connection, fenced as the applier's own is. For any thread. */
+    SinkConnection connect(int slot);
+}
