@@ -22,6 +22,17 @@ public final class Connections {
 
     /** A connection with further driver properties. */
     public static Connection open(Endpoint endpoint, Map<String, String> overrides) throws SQLException {
+        Connection connection = logIn(endpoint, overrides);
+        try {
+            var unused = SessionVariables.set(connection);
+            return connection;
+        } catch (SQLException e) {
+            RawConnection.abort(connection);
+            throw e;
+        }
+    }
+
+    static Connection logIn(Endpoint endpoint, Map<String, String> overrides) throws SQLException {
         WarmUp.awaitDriver();
         Properties properties = new Properties();
         // Not in the URL, where the driver would give a meaning to commas, brackets and colons.
@@ -40,18 +51,10 @@ public final class Connections {
         properties.setProperty("allowPublicKeyRetrieval", "true");
         PemSocketFactory.configure(properties, endpoint.tls());
         properties.putAll(overrides);
-        Connection connection;
         try {
-            connection = new NonRegisteringDriver().connect("jdbc:mysql:///", properties);
+            return new NonRegisteringDriver().connect("jdbc:mysql:///", properties);
         } catch (SQLException e) {
-            throw SqlFailures.exposeTlsRefusal(e);
-        }
-        try {
-            SessionVariables.set(connection);
-            return connection;
-        } catch (SQLException e) {
-            RawConnection.abort(connection);
-            throw e;
+            throw SqlFailure.exposeTlsRefusal(e);
         }
     }
 }

@@ -3,13 +3,15 @@ package io.drainer.mysql.server;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.UnsignedLong;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -80,22 +82,31 @@ final class SessionVariables {
             .buildOrThrow();
 
     private static final String QUERY = Sets.union(EXACTLY.keySet(), AT_LEAST.keySet()).stream()
-            .collect(joining("','", "SHOW SESSION VARIABLES WHERE Variable_name IN ('", "')"));
+            .collect(joining("','", "SHOW SESSION VARIABLES WHERE Variable_name IN ('version','", "')"));
 
     private SessionVariables() {}
 
-    /** Asking first leaves out the variables that this server lacks, whatever its family and version. */
-    static void set(Connection connection) throws SQLException {
+    /**
+     * Asking first leaves out the variables that this server lacks, whatever its flavour. Returns the server's version,
+     * which comes with the same answer.
+     */
+    static String set(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
-            List<Map.Entry<String, String>> inherited = Queries.readAll(
-                    statement.executeQuery(QUERY), row -> Map.entry(row.getString(1), row.getString(2)));
-            String assignments = inherited.stream()
+            Map<String, String> inherited = new LinkedHashMap<>();
+            try (ResultSet row = statement.executeQuery(QUERY)) {
+                while (row.next()) {
+                    inherited.put(row.getString(1), row.getString(2));
+                }
+            }
+            String version = Strings.nullToEmpty(inherited.remove("version"));
+            String assignments = inherited.entrySet().stream()
                     .map(variable -> correction(variable.getKey(), variable.getValue()))
                     .filter(Objects::nonNull)
                     .collect(joining(", "));
             if (!assignments.isEmpty()) {
                 statement.execute("SET SESSION " + assignments);
             }
+            return version;
         }
     }
 

@@ -3,9 +3,11 @@ package io.drainer.mysql.server;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Splitter;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.TableName;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * SQL under construction, as the bytes that go to the server. Bytes and not characters, because values are in any
@@ -18,6 +20,21 @@ public final class SqlText {
 
     public static SqlText of(String sql) {
         return new SqlText().append(sql);
+    }
+
+    /** Puts a string in place of each of the first question marks, even of one that stands within a quoted name. */
+    public static SqlText bind(String template, Object... values) {
+        List<String> parts = Splitter.on('?').limit(values.length + 1).splitToList(template);
+        SqlText text = of(parts.get(0));
+        for (int index = 0; index < values.length; index++) {
+            text.appendQuoted(values[index].toString().getBytes(UTF_8)).append(parts.get(index + 1));
+        }
+        return text;
+    }
+
+    /** So many question marks in parentheses, to follow IN. */
+    public static String placeholders(int count) {
+        return "(" + "?, ".repeat(count - 1) + "?)";
     }
 
     /** A name between backticks. */
@@ -100,7 +117,7 @@ public final class SqlText {
         length = newLength;
     }
 
-    /** One character for each byte, which is how a {@link RawConnection} hands bytes to the driver. */
+    /** One character for each byte, which is how a {@link Session} hands bytes to the driver. */
     String asLatin1() {
         return new String(buffer, 0, length, ISO_8859_1);
     }

@@ -1,0 +1,159 @@
+package io.drainer.mysql.server;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.ImmutableSet;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** The errors of MySQL and TiDB that we tell apart. No other class knows their numbers. */
+public enum ServerError {
+    // Outages: they pass without anyone changing our configuration or the data.
+    DISK_FULL(Kind.PASSING, 1021),
+    /** The server, or the account, has all the connections that it may have, or has reached an hourly limit. */
+    LIMIT_REACHED(Kind.PASSING, 1040, 1203, 1226),
+    SHUTTING_DOWN(Kind.PASSING, 1053),
+    TABLE_FULL(Kind.PASSING, 1114),
+    LOCK_WAIT_TIMEOUT(Kind.PASSING, 1205),
+    DEADLOCK(Kind.PASSING, 1213),
+    CONFLICTING_READ_LOCK(Kind.PASSING, 1223),
+    /** Such as {@code read_only} or {@code skip-grant-tables}. */
+    PREVENTED_BY_OPTION(Kind.PASSING, 1290),
+    /** The statement or the session was killed, or was idle for too long. */
+    INTERRUPTED(Kind.PASSING, 1317, 3169, 4031),
+    /** The transaction, the server or the database is read-only. */
+    READ_ONLY(Kind.PASSING, 1792, 1836, 3989),
+    OFFLINE_MODE(Kind.PASSING, 3032),
+    /** TiDB asks for the transaction again, after a write conflict or a change of the schema. */
+    TIDB_RETRY(Kind.PASSING, 8022, 8027, 8028, 9007),
+    /** PD or TiKV has timed out or is busy, or a region is unavailable. */
+    TIDB_BUSY(Kind.PASSING, 9001, 9002, 9003, 9005),
+
+    // The account is refused, or lacks a privilege.
+    /** A wrong or expired password, a host that may not connect, a locked account, or a login without TLS. */
+    LOGIN_DENIED(Kind.DENIED, 1045, 1130, 1820, 1862, 3118, 3159),
+    DATABASE_DENIED(Kind.DENIED, 1044),
+    TABLE_DENIED(Kind.DENIED, 1142),
+    COLUMN_DENIED(Kind.DENIED, 1143),
+    ROUTINE_DENIED(Kind.DENIED, 1370),
+    KILL_DENIED(Kind.DENIED, 1095),
+    GRANT_DENIED(Kind.DENIED, 1410),
+    GLOBAL_PRIVILEGE_NEEDED(Kind.DENIED, 1227),
+
+    // Something is not there, or not as it was.
+    NO_SUCH_DATABASE(1049),
+    NO_SUCH_TABLE(1146),
+    NO_SUCH_COLUMN(1054),
+    NO_SUCH_ROUTINE(1305),
+    NO_SUCH_EVENT(1539),
+    NO_SUCH_DEFINER(1449),
+    /** The table that a new foreign key refers to. */
+    NO_SUCH_PARENT(1824),
+    NO_SUCH_CONNECTION(1094),
+    NO_SUCH_CHARSET_OR_COLLATION(1115, 1273),
+    NO_SUCH_TIME_ZONE(1298),
+    /** A view where a table was expected, or the reverse. */
+    WRONG_OBJECT_TYPE(1347),
+    /** The table was rebuilt after the snapshot began. */
+    TABLE_DEFINITION_CHANGED(1412),
+    /** A member of a MERGE table is missing or differs from it. */
+    BROKEN_MERGE_TABLE(1168),
+
+    // A statement is refused.
+    SYNTAX_ERROR(1064),
+    NOT_SUPPORTED(1235),
+    DUPLICATE_KEY_NAME(1061),
+    INDEXED_COLUMN_TOO_LONG(1709),
+    ROW_TOO_LARGE(1118),
+    UNSUPPORTED_TABLE_OPTION(1031, 1478),
+    PRIMARY_KEY_REQUIRED(3750),
+    /** The definition gets in the way of a generated invisible primary key. */
+    GENERATED_KEY_CONFLICT(4108, 4109, 4110, 4111),
+    /** EXCHANGE PARTITION finds that the two tables differ in an attribute. */
+    EXCHANGE_MISMATCH(1731),
+    /** A server with a binlog does not trust the function or its creator. */
+    UNTRUSTED_FUNCTION(1418, 1419),
+
+    // A row is refused, or a value is cut.
+    DUPLICATE_KEY(1062),
+    NULL_REFUSED(1048),
+    NO_DEFAULT(1364),
+    /** A value, or what an expression makes of it, is out of range, too long or of the wrong form. */
+    BAD_VALUE(1264, 1265, 1292, 1366, 1406, 1411, 1441, 1582, 1690, 3141, 3156, 3751, 3752),
+    /** The row belongs to no partition, or to another than the one that it is in. */
+    WRONG_PARTITION(1526, 1863),
+    CHECK_VIOLATED(3819),
+    /** A warning: the value of an expression outgrew {@code max_allowed_packet}, and became NULL. */
+    RESULT_TRUNCATED(1301),
+
+    // The binlog.
+    /** The answer to a dump. */
+    CANNOT_READ_BINLOG(1236),
+    /** The answer to SHOW BINLOG EVENTS, among others. */
+    COMMAND_FAILED(1220),
+    UNKNOWN_ERROR(1105),
+
+    /** Any other error, and a failure that is no answer of a server. */
+    OTHER;
+
+    /** There is no such table, whether or not its database exists. */
+    public static final Set<ServerError> MISSING_TABLE = Set.of(NO_SUCH_DATABASE, NO_SUCH_TABLE);
+
+    /** A lock was not granted, so the statement did nothing. */
+    public static final Set<ServerError> LOCKED = Set.of(LOCK_WAIT_TIMEOUT, DEADLOCK);
+
+    private static final ImmutableMap<Integer, ServerError> BY_NUMBER = Arrays.stream(values())
+            .flatMap(error -> error.numbers.stream().map(number -> Map.entry(number, error)))
+            .collect(toImmutableMap(Map.Entry::getKey, Map.Entry::getValue));
+
+    enum Kind {
+        PASSING,
+        DENIED,
+        LASTING
+    }
+
+    private final Kind kind;
+    private final ImmutableSet<Integer> numbers;
+
+    ServerError(Integer... numbers) {
+        this(Kind.LASTING, numbers);
+    }
+
+    ServerError(Kind kind, Integer... numbers) {
+        this.kind = kind;
+        this.numbers = ImmutableSet.copyOf(numbers);
+    }
+
+    static ServerError numbered(int number) {
+        return BY_NUMBER.getOrDefault(number, OTHER);
+    }
+
+    /** The error behind an outage or a fault as a {@link Session} threw it. */
+    public static ServerError of(Throwable failure) {
+        return SqlFailure.of(failure).map(SqlFailure::error).orElse(OTHER);
+    }
+
+    /** The result of some work on a session, or nothing if the server answers it with this error. */
+    public static <T> Optional<T> unless(ServerError expected, Supplier<T> work) {
+        return unless(Set.of(expected), work);
+    }
+
+    public static <T> Optional<T> unless(Set<ServerError> expected, Supplier<T> work) {
+        try {
+            return Optional.of(work.get());
+        } catch (RuntimeException e) {
+            if (expected.contains(of(e))) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    Kind kind() {
+        return kind;
+    }
+}

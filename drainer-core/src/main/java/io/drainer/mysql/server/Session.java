@@ -1,0 +1,365 @@
+package io.drainer.mysql.server;
+
+import static com.google.common.base.Preconditions.checkState;
+
+import com.google.common.util.concurrent.MoreExecutors;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.mysql.cj.NativeSession;
+import com.mysql.cj.jdbc.JdbcConnection;
+import com.mysql.cj.protocol.a.NativeProtocol;
+import io.drainer.model.error.DrainerException;
+import java.io.IOException;
+import java.net.Socket;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A connection to a MySQL or TiDB server, which has set all that it relies on. It is for one thread, but for
+ * {@link #abort}.
+ *
+ * <p>Every failure comes as an outage or a fault that names the server. A caller that expects a certain answer tells it
+ * by {@link ServerError#of} or {@link ServerError#unless}.
+ */
+public final class Session implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Session.class);
+
+    /** Turns the current row into a value. */
+    public interface RowReader<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    public interface RowConsumer {
+        void accept(ResultSet row) throws SQLException;
+    }
+
+    private interface Call<S extends Statement, T> {
+        T through(S statement) throws SQLException;
+    }
+
+    private final String name;
+    private final Endpoint endpoint;
+    private final boolean sendsBytes;
+    private final Connection connection;
+    private final Flavour flavour;
+    private volatile @Nullable LinkWatchdog watchdog;
+    private long calls;
+    private volatile long pendingCall;
+
+    private Session(String name, Endpoint endpoint, Purpose purpose, Connection connection) throws SQLException {
+        this.name = name;
+        this.endpoint = endpoint;
+        this.sendsBytes = purpose == Purpose.BYTES;
+        this.connection = connection;
+        this.flavour = Flavour.of(SessionVariables.set(connection));
+        if (!purpose.assignments.isEmpty()) {
+            execute("SET " + purpose.assignments);
+        }
+    }
+
+    /** A session for short queries. {@code role} is what messages call the server, such as "upstream". */
+    public static Session open(String role, Endpoint endpoint) {
+        return open(role, endpoint, Purpose.QUERIES);
+    }
+
+    public static Session open(String role, Endpoint endpoint, Purpose purpose) {
+        String name = "the " + role + " " + endpoint.address();
+        try {
+            Connection connection = Connections.logIn(endpoint, purpose.driverProperties);
+            try {
+                return new Session(name, endpoint, purpose, connection);
+            } catch (SQLException | RuntimeException e) {
+                drop(connection);
+                throw e;
+            }
+        } catch (SQLException e) {
+            throw new SqlFailure(e).toException(name);
+        }
+    }
+
+    /** Such as "the upstream 10.0.0.5:3306". */
+    public String name() {
+        return name;
+    }
+
+    public Endpoint endpoint() {
+        return endpoint;
+    }
+
+    public Flavour flavour() {
+        return flavour;
+    }
+
+    public boolean has(Trait trait) {
+        return flavour.has(trait);
+    }
+
+    /**
+     * From now on, waits for as long as a statement takes, and leaves it to a {@link LinkWatchdog} to notice a dead link.
+     *
+     * @param lock a named lock that this session holds, if it has one
+     */
+    public void watch(@Nullable String lock) {
+        watchdog = new LinkWatchdog(endpoint, () -> pendingCall, this::abort, text("SELECT CONNECTION_ID()"), lock);
+    }
+
+    /** Runs a query, with a parameter for each question mark. */
+    public <T> List<T> list(String sql, RowReader<T> reader, Object... parameters) {
+        if (sendsBytes) {
+            return list(SqlText.bind(sql, parameters), reader);
+        }
+        return parameters.length == 0
+                ? call(statement -> readAll(statement.executeQuery(sql), reader))
+                : callPrepared(sql, parameters, statement -> readAll(statement.executeQuery(), reader));
+    }
+
+    /** Runs a query on a session for {@link Purpose#BYTES}. */
+    public <T> List<T> list(SqlText sql, RowReader<T> reader) {
+        return call(statement -> readAll(statement.executeQuery(bytesOf(sql)), reader));
+    }
+
+    /** The rows of a query that ends in a column's name, for which that column is one of the values. */
+    public <T> List<T> listIn(String sql, Collection<String> values, RowReader<T> reader) {
+        return values.isEmpty()
+                ? List.of()
+                : list(sql + " IN " + SqlText.placeholders(values.size()), reader, values.toArray());
+    }
+
+    /** Empty if the server is up and refuses the query, as for a missing table or privilege. */
+    public <T> Optional<List<T>> tryList(String sql, RowReader<T> reader, Object... parameters) {
+        try {
+            return Optional.of(list(sql, reader, parameters));
+        } catch (DrainerException refused) {
+            return Optional.empty();
+        }
+    }
+
+    /** The first row; empty if there is none, or the reader makes null of it. */
+    public <T> Optional<T> first(String sql, RowReader<T> reader, Object... parameters) {
+        List<T> rows = list(sql, reader, parameters);
+        return rows.isEmpty() ? Optional.empty() : Optional.ofNullable(rows.get(0));
+    }
+
+    /** The first column of all rows. */
+    public List<String> texts(String sql, Object... parameters) {
+        return list(sql, row -> row.getString(1), parameters);
+    }
+
+    /** The first column of the first row; empty for NULL or no row. */
+    public Optional<String> findText(String sql, Object... parameters) {
+        return first(sql, row -> row.getString(1), parameters);
+    }
+
+    /** The value of a query that always has one. */
+    public String text(String sql, Object... parameters) {
+        return findText(sql, parameters).orElseThrow();
+    }
+
+    /** Whether a query has any row. */
+    public boolean exists(String sql, Object... parameters) {
+        return !list(sql, row -> true, parameters).isEmpty();
+    }
+
+    /**
+     * Hands over the rows of a query as they arrive, and returns its warnings. If the consumer throws, the session is
+     * dropped, since it could only go on after reading all the remaining rows.
+     */
+    @CanIgnoreReturnValue
+    public List<SqlFailure> stream(String sql, RowConsumer consumer) {
+        return call(statement -> {
+            statement.setFetchSize(Integer.MIN_VALUE); // the driver's sign to stream
+            ResultSet row = statement.executeQuery(sendsBytes ? bytesOf(SqlText.of(sql)) : sql);
+            try {
+                while (row.next()) {
+                    consumer.accept(row);
+                }
+            } catch (RuntimeException | Error e) {
+                abort();
+                throw e;
+            }
+            row.close();
+            List<SqlFailure> warnings = new ArrayList<>();
+            for (SQLWarning warning = statement.getWarnings(); warning != null; warning = warning.getNextWarning()) {
+                warnings.add(new SqlFailure(warning));
+            }
+            return warnings;
+        });
+    }
+
+    /** Runs a statement, with a parameter for each question mark. Returns how many rows it matched. */
+    @CanIgnoreReturnValue
+    public long execute(String sql, Object... parameters) {
+        if (sendsBytes) {
+            return execute(SqlText.bind(sql, parameters))[0];
+        }
+        return parameters.length == 0
+                ? call(statement -> counts(statement, statement.execute(sql)))[0]
+                : callPrepared(sql, parameters, statement -> counts(statement, statement.execute()))[0];
+    }
+
+    /**
+     * Runs statements on a session for {@link Purpose#BYTES}. Returns how many rows each matched, or -1 for one that gave
+     * a result set.
+     */
+    @CanIgnoreReturnValue
+    public long[] execute(SqlText sql) {
+        return call(statement -> counts(statement, statement.execute(bytesOf(sql))));
+    }
+
+    /** Runs a statement, and returns the error that the server refuses it with, if any. An outage is thrown. */
+    @CanIgnoreReturnValue
+    public Optional<SqlFailure> attempt(String sql, Object... parameters) {
+        try {
+            execute(sql, parameters);
+            return Optional.empty();
+        } catch (DrainerException refused) {
+            return SqlFailure.of(refused);
+        }
+    }
+
+    private String bytesOf(SqlText sql) {
+        checkState(sendsBytes, "this session would send the bytes as characters");
+        return sql.asLatin1();
+    }
+
+    private static <T> List<T> readAll(ResultSet rows, RowReader<T> reader) throws SQLException {
+        List<T> values = new ArrayList<>();
+        while (rows.next()) {
+            values.add(reader.read(rows));
+        }
+        return values;
+    }
+
+    private static long[] counts(Statement statement, boolean startsWithRows) throws SQLException {
+        LongStream.Builder counts = LongStream.builder();
+        boolean hasRows = startsWithRows;
+        while (hasRows || statement.getLargeUpdateCount() != -1) {
+            counts.add(statement.getLargeUpdateCount());
+            hasRows = statement.getMoreResults();
+        }
+        return counts.build().toArray();
+    }
+
+    private <T> T call(Call<Statement, T> call) {
+        return watched(() -> {
+            try (Statement statement = connection.createStatement()) {
+                statement.setEscapeProcessing(false);
+                return call.through(statement);
+            }
+        });
+    }
+
+    private <T> T callPrepared(String sql, Object[] parameters, Call<PreparedStatement, T> call) {
+        return watched(() -> {
+            try (PreparedStatement statement = connection.prepareStatement(sql)) {
+                for (int index = 0; index < parameters.length; index++) {
+                    statement.setObject(index + 1, parameters[index]);
+                }
+                return call.through(statement);
+            }
+        });
+    }
+
+    private interface Work<T> {
+        T run() throws SQLException;
+    }
+
+    private <T> T watched(Work<T> work) {
+        try {
+            if (watchdog == null) {
+                return work.run();
+            }
+            // The timeout comes back afterwards, for those who use the connection behind the watchdog's back.
+            int timeout = connection.getNetworkTimeout();
+            connection.setNetworkTimeout(MoreExecutors.directExecutor(), 0);
+            long outerCall = pendingCall;
+            pendingCall = ++calls;
+            try {
+                return work.run();
+            } finally {
+                pendingCall = outerCall;
+                if (!connection.isClosed()) {
+                    connection.setNetworkTimeout(MoreExecutors.directExecutor(), timeout);
+                }
+            }
+        } catch (SQLException e) {
+            throw new SqlFailure(e).toException(name);
+        }
+    }
+
+    /** The connection itself, for a checkpoint store. */
+    public Connection jdbc() {
+        return connection;
+    }
+
+    /** Whether the server answers a ping in time. From another thread, the driver lets it through between statements. */
+    public boolean ping(int seconds) {
+        try {
+            return connection.isValid(seconds);
+        } catch (SQLException e) {
+            return false;
+        }
+    }
+
+    public boolean isClosed() {
+        return watched(connection::isClosed);
+    }
+
+    /**
+     * The socket under this session, with its TLS. JDBC has no call for a binlog dump. Borrowing the driver's socket gives
+     * a dump the same login and certificate checks as every other session, and the very server that was just examined,
+     * whatever the address resolves to next.
+     */
+    public Socket socket() throws IOException {
+        NativeSession session = (NativeSession) ((JdbcConnection) connection).getSession();
+        NativeProtocol protocol = session == null ? null : session.getProtocol();
+        Socket socket = protocol == null ? null : protocol.getSocketConnection().getMysqlSocket();
+        if (socket == null) {
+            throw new IOException("the connection is closed");
+        }
+        return socket;
+    }
+
+    /** Drops the connection at once, from any thread. The server rolls back what is open. */
+    public void abort() {
+        stopWatching();
+        drop(connection);
+    }
+
+    /** Says goodbye first, so that the server counts no aborted connection. */
+    @Override
+    public void close() {
+        stopWatching();
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            drop(connection);
+        }
+    }
+
+    private void stopWatching() {
+        LinkWatchdog watching = watchdog;
+        if (watching != null) {
+            watching.close();
+        }
+    }
+
+    static void drop(Connection connection) {
+        try {
+            connection.abort(MoreExecutors.directExecutor());
+        } catch (SQLException e) {
+            LOG.debug("Could not drop a connection", e);
+        }
+    }
+}

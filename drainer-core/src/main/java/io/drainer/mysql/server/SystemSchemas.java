@@ -1,0 +1,17 @@
+package io.drainer.mysql.server;
+
+import com.google.common.collect.ImmutableSet;
+
+/** The databases that a server keeps for itself, in lower case. A {@link Flavour} knows which of them it has. */
+public final class SystemSchemas {
+    public static final ImmutableSet<String> OF_MYSQL =
+            ImmutableSet.of("mysql", "sys", "information_schema", "performance_schema");
+
+    /** Those of any flavour. None is ever replicated. */
+    public static final ImmutableSet<String> ALL = ImmutableSet.<String>builder()
+            .addAll(OF_MYSQL)
+            .add("metrics_schema")
+            .build();
+
+    private SystemSchemas() {}
+}

@@ -1,0 +1,35 @@
+package io.drainer.mysql.server;
+
+/** What some {@linkplain Flavour flavours} of server have or do, and others do not. */
+public enum Trait {
+    /** Triggers, routines and events. */
+    STORED_PROGRAMS,
+    /** It honours ENGINE and the other clauses about storage, so it can have tables that do not roll back. */
+    STORAGE_ENGINES,
+    /** It can write a binlog that another node may read. */
+    BINLOG,
+    /** SET PERSIST. */
+    PERSISTED_VARIABLES,
+    /** {@code max_user_connections} has an effect. */
+    CONNECTION_LIMITS,
+    /** Foreign keys are named and indexed as InnoDB does it: names are unique in a database, and an implicit index gives way to a later one. */
+    INNODB_FOREIGN_KEYS,
+    /** It prints the members of an ENUM or SET with a question mark for what utf8mb3 lacks, and a recursive query reveals them. */
+    HIDDEN_MEMBERS,
+    /** A JSON document keeps the SQL type of each scalar, such as DECIMAL or DATE. */
+    JSON_INNER_TYPES,
+    /** {@code VALUES ROW(...)}. */
+    ROW_CONSTRUCTORS,
+    /** Its optimizer follows MySQL's hints on joins and indexes, and plans a statement on many keys as MySQL's does. */
+    MYSQL_OPTIMIZER,
+    /** It has all of MySQL's SQL modes and session variables that change what an expression gives. */
+    EXPRESSION_SETTINGS,
+    /** IS_USED_LOCK gives the holder's connection id, so that the holder can be killed. */
+    NAMES_LOCK_HOLDERS,
+    /** DDL is a job of a cluster, which outlives the connection that started it. */
+    DDL_JOBS,
+    /** Several servers may answer at one address, and each lists only its own connections in {@code processlist}. */
+    CLUSTER,
+    /** {@code information_schema} tells letter case apart in names, although the server ignores it. */
+    CASE_SENSITIVE_CATALOG
+}
