@@ -2,7 +2,6 @@ package io.drainer.app;
 
 import com.google.common.collect.ImmutableSet;
 import io.drainer.app.config.Configuration;
-import io.drainer.engine.node.Faults;
 import io.drainer.engine.progress.ProgressBar;
 import io.drainer.engine.verify.NodeVerdict;
 import io.drainer.engine.verify.TableReport;
@@ -10,6 +9,7 @@ import io.drainer.engine.verify.Verification;
 import io.drainer.engine.verify.Verifier;
 import io.drainer.engine.verify.lag.NodeWatch;
 import io.drainer.mapping.Filter;
+import io.drainer.model.error.Faults;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -24,8 +24,9 @@ import io.drainer.mysql.sink.MySqlSinkSettings;
 import io.drainer.mysql.sink.rows.MySqlOrigin;
 import io.drainer.mysql.sink.rows.Origin;
 import io.drainer.spi.CheckName;
-import io.drainer.spi.Sink;
+import io.drainer.spi.Downstream;
 import io.drainer.spi.Source;
+import io.drainer.spi.TableSink;
 import io.drainer.spi.Upstream;
 import io.drainer.tidb.TidbSourceSettings;
 import io.drainer.tidb.adopt.GoDrainer;
@@ -69,7 +70,7 @@ final class Wiring implements AutoCloseable {
     NodeParts node() {
         Filter filter = new Filter(
                 configuration.filter(), !configuration.ignoredChecks().contains(CheckName.FOREIGN_KEYS));
-        Sink sink = sink();
+        Downstream sink = sink();
         return new NodeParts(
                 id,
                 owner(),
@@ -93,7 +94,7 @@ final class Wiring implements AutoCloseable {
                 configuration.secrets()::mask);
     }
 
-    private Sink sink() {
+    private Downstream sink() {
         if (configuration.destination() instanceof SinkConfig.Folder folder) {
             return new FileSink(folder.settings(), Clock.system(ZoneId.systemDefault()), this::losesCascades);
         }
@@ -132,9 +133,9 @@ final class Wiring implements AutoCloseable {
         }
     }
 
-    private Optional<Copier> copier(Filter filter, Sink sink) {
-
-        if (!sink.hasTables() || !(configuration.upstream().orElse(null) instanceof SourceConfig.MySql mySql)) {
+    private Optional<Copier> copier(Filter filter, Downstream sink) {
+        if (!(sink instanceof TableSink tables)
+                || !(configuration.upstream().orElse(null) instanceof SourceConfig.MySql mySql)) {
             return Optional.empty();
         }
         MySqlSourceSettings upstream = mySql.settings();
@@ -147,7 +148,7 @@ final class Wiring implements AutoCloseable {
                         upstream.start() instanceof MySqlSourceSettings.Start.Snapshot,
                         keepsDefinitions),
                 filter,
-                sink));
+                tables));
     }
 
     private static String owner() {

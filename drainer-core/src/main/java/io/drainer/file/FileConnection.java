@@ -62,14 +62,12 @@ final class FileConnection implements LogConnection {
     }
 
     @Override
-    public Write append(List<Entry> entries) {
-        return () -> {
-            try {
-                entries.forEach(requireNonNull(output).translator()::write);
-            } catch (UncheckedIOException e) {
-                throw FileSink.failure(settings.folder(), requireNonNull(e.getCause()));
-            }
-        };
+    public void append(List<Entry> entries) {
+        try {
+            entries.forEach(requireNonNull(output).translator()::write);
+        } catch (UncheckedIOException e) {
+            throw FileSink.failure(settings.folder(), requireNonNull(e.getCause()));
+        }
     }
 
     @Override

@@ -1,13 +1,12 @@
 package io.drainer.file;
 
 import io.drainer.checkpoint.NodeId;
-import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.export.Translator;
 import io.drainer.spi.LogConnection;
-import io.drainer.spi.Sink;
+import io.drainer.spi.LogSink;
 import io.drainer.state.LogPlace;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -19,7 +18,7 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /** A folder of binlog files, which belongs to one node. */
-public final class FileSink implements Sink {
+public final class FileSink implements LogSink {
     private final FileSinkSettings settings;
     private final Clock clock;
     private final BooleanSupplier losesCascades;
@@ -36,16 +35,6 @@ public final class FileSink implements Sink {
         return settings.folder().toString();
     }
 
-    @Override
-    public boolean hasTables() {
-        return false;
-    }
-
-    @Override
-    public TableName claimName(TableName table) {
-        return table;
-    }
-
     /** Holds no position, but refuses another node's folder before a first start has stored anything. */
     @Override
     public Optional<LogPlace> committed(NodeId node) {
@@ -55,6 +44,12 @@ public final class FileSink implements Sink {
         } catch (IOException e) {
             throw failure(settings.folder(), e);
         }
+    }
+
+    /** Whatever lies beyond the checkpoint is cut off, and so was never committed. */
+    @Override
+    public Optional<LogPlace> committedBeyond(NodeId node, LogPlace checkpoint) {
+        return Optional.empty();
     }
 
     @Override

@@ -28,7 +28,7 @@ public interface TableLookup {
         return false;
     }
 
-    /** With the names that the tables are {@linkplain Sink#claimName claimed} under. */
+    /** With the names that the tables are {@linkplain Downstream#claimName claimed} under. */
     default List<ForeignKey> foreignKeys() {
         return List.of();
     }

@@ -11,7 +11,8 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.engine.apply.Applier;
 import io.drainer.model.Progress;
 import io.drainer.model.error.OutageException;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.DownstreamConnection;
+import io.drainer.spi.TableConnection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
@@ -20,7 +21,7 @@ import java.util.concurrent.ThreadLocalRandom;
 public final class Journal {
     private final CheckpointStore store;
     private final Lease lease;
-    private final SinkConnection connection;
+    private final DownstreamConnection connection;
     /** Whether the downstream gets a {@linkplain Marker mark} of each state. */
     private final boolean marks;
 
@@ -28,7 +29,7 @@ public final class Journal {
     private volatile ResumeState state;
 
     /** Brings the checkpoint and the downstream's mark into agreement, before anything is written. */
-    public Journal(Applier.Parts parts, SinkConnection connection, ResumeState stored) {
+    public Journal(Applier.Parts parts, DownstreamConnection connection, ResumeState stored) {
         Marker marker = new Marker(parts.lease().node(), parts.store(), parts.sink());
         this.store = parts.store();
         this.lease = parts.lease();
@@ -61,7 +62,7 @@ public final class Journal {
     public void commitThrough(Progress end) {
         ResumeState next = mark(state.advancedTo(end));
         store(state.committingThrough(end.position()));
-        connection.commit();
+        ((TableConnection) connection).commit();
         store(next);
     }
 
@@ -100,7 +101,9 @@ public final class Journal {
 
     /** Throws an outage unless the downstream and the store are as this session left them. No write may be under way. */
     public void requireCurrent() {
-        connection.ping(marks ? state.stamp() : null);
+        if (connection instanceof TableConnection tables) {
+            tables.ping(marks ? state.stamp() : null);
+        }
         if (!store.checkpoint(lease.node())
                 .map(Checkpoint::position)
                 .equals(Optional.of(state.progress().position()))) {
@@ -115,7 +118,7 @@ public final class Journal {
         }
         String stamp = Long.toHexString(ThreadLocalRandom.current().nextLong());
         ResumeState stamped = next.withStamp(stamp);
-        connection.mark(state.stamp(), new Mark(stamp, stamped.print()));
+        ((TableConnection) connection).mark(state.stamp(), new Mark(stamp, stamped.print()));
         return stamped;
     }
 

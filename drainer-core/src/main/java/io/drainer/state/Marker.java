@@ -6,7 +6,8 @@ import io.drainer.checkpoint.Position;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.spi.Sink;
+import io.drainer.spi.Downstream;
+import io.drainer.spi.TableSink;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -30,12 +31,16 @@ import org.slf4j.LoggerFactory;
  * there is no mark               the downstream is older than the node's first write, and nothing tells its position
  * </pre>
  */
-public record Marker(NodeId node, CheckpointStore store, Sink sink) {
+public record Marker(NodeId node, CheckpointStore store, Downstream sink) {
     private static final Logger LOG = LoggerFactory.getLogger(Marker.class);
 
     /** A store in the downstream goes back together with the rows, and a log has positions of its own. */
     boolean isNeeded() {
-        return !store.joinsTransactions() && sink.hasTables();
+        return !store.joinsTransactions() && sink instanceof TableSink;
+    }
+
+    private TableSink tables() {
+        return (TableSink) sink;
     }
 
     /** The state that the downstream is really in. Changes nothing. */
@@ -47,13 +52,13 @@ public record Marker(NodeId node, CheckpointStore store, Sink sink) {
         if (stored.stamp() == null) {
             return stored.progress().upstreamId().isEmpty()
                     ? stored
-                    : sink.lastMark(node)
+                    : tables().lastMark(node)
                             .map(this::read)
                             .filter(marked -> isAhead(marked.progress(), stored.progress()))
                             .map(marked -> prefer(marked, stored))
                             .orElse(stored);
         }
-        Mark mark = sink.lastMark(node).orElseThrow(() -> unmarked(stored));
+        Mark mark = tables().lastMark(node).orElseThrow(() -> unmarked(stored));
         if (mark.stamp().equals(stored.stamp())) {
             // A commit that was announced has not happened, or it would have changed the stamp.
             return stored.replay() != null && stored.replay().atomic() ? stored.withReplay(null) : stored;
@@ -91,13 +96,13 @@ public record Marker(NodeId node, CheckpointStore store, Sink sink) {
 
     /** Where a node without a checkpoint has left the downstream, if it has written there. */
     public Optional<Position> position() {
-        return (isNeeded() ? sink.lastMark(node) : Optional.<Mark>empty())
+        return (isNeeded() ? tables().lastMark(node) : Optional.<Mark>empty())
                 .map(mark -> read(mark).progress().position());
     }
 
     public void erase() {
         if (isNeeded()) {
-            sink.eraseMark(node);
+            tables().eraseMark(node);
         }
     }
 

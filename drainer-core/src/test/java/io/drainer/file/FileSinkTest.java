@@ -133,17 +133,15 @@ class FileSinkTest {
         try (LogConnection connection = sink().connect(NODE)) {
             connection.resume(FIRST_START);
             for (int number = 1; number <= 2; number++) {
-                connection.append(List.of(begin(number))).run();
-                connection.append(Collections.nCopies(9, megabyte)).run();
-                connection.append(List.of(new Entry.Commit())).run();
+                connection.append(List.of(begin(number)));
+                connection.append(Collections.nCopies(9, megabyte));
+                connection.append(List.of(new Entry.Commit()));
                 if (number == 1) {
                     connection.commitThrough(FIRST_START.progress());
                 }
             }
-            connection
-                    .append(Lists.asList(
-                            begin(3), Collections.nCopies(5, megabyte).toArray(Entry[]::new)))
-                    .run();
+            connection.append(
+                    Lists.asList(begin(3), Collections.nCopies(5, megabyte).toArray(Entry[]::new)));
         }
 
         assertThat(dump())
@@ -297,14 +295,12 @@ class FileSinkTest {
         Files.setPosixFilePermissions(JsonDump.filesIn(folder).get(0), PosixFilePermissions.fromString("rw-r--r--"));
         try (LogConnection connection = sink().connect(NODE)) {
             connection.resume(end);
-            connection
-                    .append(List.of(
-                            begin(2),
-                            rows(TABLE, text("a")),
-                            new Entry.Commit(),
-                            begin(3),
-                            rows(TABLE, text("x".repeat(5 << 20)))))
-                    .run();
+            connection.append(List.of(
+                    begin(2),
+                    rows(TABLE, text("a")),
+                    new Entry.Commit(),
+                    begin(3),
+                    rows(TABLE, text("x".repeat(5 << 20)))));
 
             assertThat(Iterables.concat(JsonDump.filesIn(folder), List.of(folder.resolve("drainer-rows.tmp"))))
                     .hasSize(3)
@@ -337,7 +333,7 @@ class FileSinkTest {
     private LogPlace write(LogPlace stored, List<Entry> entries) {
         try (LogConnection connection = sink().connect(NODE)) {
             Progress progress = connection.resume(stored).progress();
-            connection.append(entries).run();
+            connection.append(entries);
             return new LogPlace(progress, connection.commitThrough(progress));
         }
     }

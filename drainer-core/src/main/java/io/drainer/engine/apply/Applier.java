@@ -15,8 +15,8 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.relay.RelayDamagedException;
 import io.drainer.relay.RelayLog;
-import io.drainer.spi.Sink;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.Downstream;
+import io.drainer.spi.DownstreamConnection;
 import io.drainer.spi.copy.Recopier;
 import io.drainer.state.ResumeState;
 import java.time.Duration;
@@ -73,7 +73,7 @@ public final class Applier implements AutoCloseable {
             Lease lease,
             String owner,
             CheckpointStore store,
-            Sink sink,
+            Downstream sink,
             Optional<Recopier> copier,
             Filter filter,
             KnownShapes shapes,
@@ -87,9 +87,9 @@ public final class Applier implements AutoCloseable {
          * Connects, if we own the node. That is checked before, because connecting ends the connection of whoever owns it now;
          * and after, because only then can no successor take over without ending ours.
          */
-        SinkConnection asOwner(Supplier<SinkConnection> connect) {
+        <C extends DownstreamConnection> C asOwner(Supplier<C> connect) {
             requireOwner();
-            SinkConnection connection = connect.get();
+            C connection = connect.get();
             try {
                 requireOwner();
                 return connection;
@@ -176,7 +176,7 @@ public final class Applier implements AutoCloseable {
 
     private ApplySession connect() {
         NodeId node = parts.lease().node();
-        SinkConnection connection = parts.asOwner(() -> parts.sink().connect(node));
+        DownstreamConnection connection = parts.asOwner(() -> parts.sink().connect(node));
         try {
             ResumeState stored = ResumeState.of(
                     node,

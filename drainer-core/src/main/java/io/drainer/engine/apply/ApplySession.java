@@ -9,8 +9,9 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.relay.Place;
 import io.drainer.relay.RelayReader;
+import io.drainer.spi.DownstreamConnection;
 import io.drainer.spi.LogConnection;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.TableConnection;
 import io.drainer.spi.WriteMode;
 import io.drainer.spi.copy.CopyJob;
 import io.drainer.state.Claims;
@@ -32,13 +33,13 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
     private static final Duration PROBE_INTERVAL = Duration.ofSeconds(5);
 
     private final Applier.Parts parts;
-    private final SinkConnection connection;
+    private final DownstreamConnection connection;
     private final FailureSearch search;
     private final Journal journal;
     private final Claims claims;
     private final RelayReader reader;
     private final Batcher batcher;
-    private final DdlRunner ddl;
+    private @Nullable DdlRunner ddl;
     private final WriteSlot writes;
     private final Delivery delivery;
     private @Nullable CopyJob copying;
@@ -59,7 +60,7 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
     /** With {@code repairsRelay}, the relay log is first cut back to what is sound. */
     ApplySession(
             Applier.Parts parts,
-            SinkConnection connection,
+            DownstreamConnection connection,
             ResumeState stored,
             FailureSearch search,
             boolean repairsRelay) {
@@ -68,21 +69,23 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
         this.search = search;
         this.journal = new Journal(parts, connection, stored);
         this.claims = new Claims(parts.store(), parts.lease());
-        this.ddl = new DdlRunner(parts, connection, journal, claims);
-        this.writes = new WriteSlot(parts.writer());
-        ShapeGuard shapes = new ShapeGuard(parts, connection, journal, writes);
-        this.delivery = connection instanceof LogConnection log
-                ? LogDelivery.resume(log, journal, writes)
-                : new DecidingDelivery(
-                        new TableDelivery(parts, connection, journal, claims, ddl, shapes, writes),
-                        parts,
-                        connection,
-                        journal,
-                        claims,
-                        ddl,
-                        shapes,
-                        writes);
 
+        this.writes = new WriteSlot(parts.writer());
+        if (connection instanceof TableConnection tables) {
+            ddl = new DdlRunner(parts, tables, journal, claims);
+            ShapeGuard shapes = new ShapeGuard(parts, tables, journal, writes);
+            this.delivery = new DecidingDelivery(
+                    new TableDelivery(parts, tables, journal, claims, ddl, shapes, writes),
+                    parts,
+                    tables,
+                    journal,
+                    claims,
+                    ddl,
+                    shapes,
+                    writes);
+        } else {
+            this.delivery = LogDelivery.resume((LogConnection) connection, journal, writes);
+        }
         // A log may have moved the checkpoint on, and a mark may have moved it back.
         Progress start = journal.state().progress();
         if (repairsRelay) {
@@ -160,7 +163,7 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
                             ErrorCode.CHECKPOINT_UNUSABLE,
                             "tables are still to be copied, which takes the MySQL upstream and downstream that the copy began with",
                             "use 'drainer run' with those"))
-                    .start(new CopySite(parts, journal, claims, ddl));
+                    .start(new CopySite(parts, journal, claims, requireNonNull(ddl)));
         }
         copying.step();
         if (copying.hasBegun()) {
@@ -169,7 +172,7 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
         if (journal.state().copy().pending().isEmpty()) {
             copying.close();
             copying = null;
-            connection.forgetDefinitions();
+            ((TableConnection) connection).forgetDefinitions();
         }
     }
 
@@ -178,9 +181,9 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
     }
 
     /** On the writer. */
-    private void run(Batch batch, SinkConnection.Write write) {
+    private void run(Batch batch, Runnable write) {
         try {
-            parts.timed(Applier.Stage.WRITE, write::run);
+            parts.timed(Applier.Stage.WRITE, write);
             parts.listener().wrote(batch.rows);
             if (batch.commits) {
                 parts.timed(Applier.Stage.COMMIT, () -> delivery.commit(batch.end));

@@ -3,7 +3,8 @@ package io.drainer.engine.apply;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.TableConnection;
+import io.drainer.spi.TableSink;
 import io.drainer.spi.copy.CopyHost;
 import io.drainer.state.Claims;
 import io.drainer.state.CopyState;
@@ -43,12 +44,13 @@ record CopySite(Applier.Parts parts, Journal journal, Claims claims, DdlRunner d
     }
 
     @Override
-    public void execute(SinkConnection connection, Entry.Sql statement) {
+    public void execute(TableConnection connection, Entry.Sql statement) {
         connection.plan(statement, ddl).run();
     }
 
     @Override
-    public SinkConnection connect(int slot) {
-        return parts.asOwner(() -> parts.sink().connectForCopy(parts.lease().node(), slot));
+    public TableConnection connect(int slot) {
+        return parts.asOwner(
+                () -> ((TableSink) parts.sink()).connectForCopy(parts.lease().node(), slot));
     }
 }

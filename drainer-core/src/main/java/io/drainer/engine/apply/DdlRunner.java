@@ -16,7 +16,7 @@ import io.drainer.model.error.Phrases;
 import io.drainer.mysql.ddl.Lexeme;
 import io.drainer.mysql.ddl.Note;
 import io.drainer.spi.SchemaChange;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.TableConnection;
 import io.drainer.spi.WriteMode;
 import io.drainer.spi.copy.Recopier;
 import io.drainer.state.Claims;
@@ -51,12 +51,12 @@ final class DdlRunner implements SchemaChange.Context {
     private final NodeId node;
     private final CheckpointStore store;
     private final Optional<Recopier> copier;
-    private final SinkConnection connection;
+    private final TableConnection connection;
     private final Journal journal;
     private final Claims claims;
     private final Predicate<TableName> mayWrite;
 
-    DdlRunner(Applier.Parts parts, SinkConnection connection, Journal journal, Claims claims) {
+    DdlRunner(Applier.Parts parts, TableConnection connection, Journal journal, Claims claims) {
         this.mayWrite = parts.filter()::mayWrite;
         this.node = parts.lease().node();
         this.store = parts.store();

@@ -10,7 +10,7 @@ import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.TableConnection;
 import io.drainer.spi.copy.Recopier;
 import io.drainer.state.Claims;
 import io.drainer.state.Journal;
@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
 record DecidingDelivery(
         Delivery tables,
         Applier.Parts parts,
-        SinkConnection connection,
+        TableConnection connection,
         Journal journal,
         Claims claims,
         DdlRunner ddl,
@@ -47,7 +47,7 @@ record DecidingDelivery(
     }
 
     @Override
-    public Optional<SinkConnection.Write> prepare(Batch batch, boolean oneByOne) {
+    public Optional<Runnable> prepare(Batch batch, boolean oneByOne) {
         if (!isDeferred(batch)) {
             return tables.prepare(batch, oneByOne);
         }
@@ -71,7 +71,7 @@ record DecidingDelivery(
             }
         }
         tables.screen(batch);
-        Optional<SinkConnection.Write> write = batch.isEmpty() ? Optional.empty() : tables.prepare(batch, oneByOne);
+        Optional<Runnable> write = batch.isEmpty() ? Optional.empty() : tables.prepare(batch, oneByOne);
         if (!toCopy.isEmpty()) {
             LOG.info(
                     "Copying {}, since {} draws on what the filter left out.",

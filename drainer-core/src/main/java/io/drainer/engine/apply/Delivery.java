@@ -1,7 +1,7 @@
 package io.drainer.engine.apply;
 
 import io.drainer.model.Progress;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.TableConnection;
 import java.util.Optional;
 
 /**
@@ -24,10 +24,10 @@ interface Delivery {
     /**
      * Does what must precede the batch's write, and builds that.
      *
-     * @param oneByOne see {@link SinkConnection#prepare}
+     * @param oneByOne see {@link TableConnection#prepare}
      * @return empty if nothing is left but to store the position
      */
-    Optional<SinkConnection.Write> prepare(Batch batch, boolean oneByOne);
+    Optional<Runnable> prepare(Batch batch, boolean oneByOne);
 
     /** Commits what was written, which reaches up to {@code end}. On the writer. */
     void commit(Progress end);

@@ -8,7 +8,7 @@ import io.drainer.model.Entry;
 import io.drainer.model.RowChange;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.TableConnection;
 import io.drainer.spi.WriteMode;
 import io.drainer.state.Journal;
 import io.drainer.state.ResumeState;
@@ -28,12 +28,12 @@ import java.util.function.UnaryOperator;
 final class LastingWrites {
     private final Journal journal;
     private final UnaryOperator<TableName> fold;
-    private final SinkConnection.Write probe;
+    private final TableConnection.Write probe;
 
     /** The changes that earlier sessions have written, and this one has not read again yet. */
     private final Map<TableName, Integer> toPass = new HashMap<>();
 
-    LastingWrites(Journal journal, UnaryOperator<TableName> fold, SinkConnection connection) {
+    LastingWrites(Journal journal, UnaryOperator<TableName> fold, TableConnection connection) {
         this.journal = journal;
         this.fold = fold;
         this.probe = connection.prepare(List.of(), WriteMode.EXACT, false);
@@ -69,7 +69,7 @@ final class LastingWrites {
     }
 
     /** On the writer. {@code lasting} are the first rows of the write, and all of them that cannot be rolled back. */
-    void run(Batch unit, List<Entry.Rows> lasting, SinkConnection.Write write) {
+    void run(Batch unit, List<Entry.Rows> lasting, TableConnection.Write write) {
         if (!unit.continues) {
             journal.renewMark();
         }

@@ -3,7 +3,6 @@ package io.drainer.engine.apply;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.spi.LogConnection;
-import io.drainer.spi.SinkConnection;
 import io.drainer.state.Journal;
 import io.drainer.state.LogPlace;
 import io.drainer.state.ResumeState;
@@ -38,15 +37,15 @@ final class LogDelivery implements Delivery {
         if (!batch.isEmpty() || batch.entries.stream().anyMatch(Entry.Sql.class::isInstance)) {
             return false;
         }
-        SinkConnection.Write write = log.append(batch.entries);
+
         writes.await();
-        write.run();
+        log.append(batch.entries);
         return true;
     }
 
     @Override
-    public Optional<SinkConnection.Write> prepare(Batch batch, boolean oneByOne) {
-        return Optional.of(log.append(batch.entries));
+    public Optional<Runnable> prepare(Batch batch, boolean oneByOne) {
+        return Optional.of(() -> log.append(batch.entries));
     }
 
     @Override

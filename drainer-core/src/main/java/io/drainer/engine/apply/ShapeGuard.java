@@ -20,7 +20,7 @@ import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.spi.ShapeWitness;
 import io.drainer.spi.ShapeWitness.Answer;
 import io.drainer.spi.ShapeWitness.Question;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.TableConnection;
 import io.drainer.state.Doubt;
 import io.drainer.state.Journal;
 import io.drainer.state.ResumeState;
@@ -47,7 +47,7 @@ final class ShapeGuard {
     private final KnownShapes known;
     private final Filter filter;
     private final UnaryOperator<TableName> fold;
-    private final SinkConnection connection;
+    private final TableConnection connection;
     private final Journal journal;
     private final WriteSlot writes;
     private final Map<TableName, Excuse> excuses = new HashMap<>();
@@ -57,7 +57,7 @@ final class ShapeGuard {
 
     private @Nullable Position rows;
 
-    ShapeGuard(Applier.Parts parts, SinkConnection connection, Journal journal, WriteSlot writes) {
+    ShapeGuard(Applier.Parts parts, TableConnection connection, Journal journal, WriteSlot writes) {
         this.known = parts.shapes();
         this.filter = parts.filter();
         this.fold = parts.sink()::claimName;

@@ -15,7 +15,7 @@ import io.drainer.model.TableLayout;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Phrases;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.TableConnection;
 import io.drainer.state.Claims;
 import io.drainer.state.CopyState;
 import io.drainer.state.Journal;
@@ -32,7 +32,7 @@ final class TableDelivery implements Delivery {
     private static final Logger LOG = LoggerFactory.getLogger(TableDelivery.class);
 
     private final Applier.Parts parts;
-    private final SinkConnection connection;
+    private final TableConnection connection;
     private final Journal journal;
     private final Claims claims;
     private final DdlRunner ddl;
@@ -43,7 +43,7 @@ final class TableDelivery implements Delivery {
 
     TableDelivery(
             Applier.Parts parts,
-            SinkConnection connection,
+            TableConnection connection,
             Journal journal,
             Claims claims,
             DdlRunner ddl,
@@ -97,7 +97,7 @@ final class TableDelivery implements Delivery {
     }
 
     @Override
-    public Optional<SinkConnection.Write> prepare(Batch batch, boolean oneByOne) {
+    public Optional<Runnable> prepare(Batch batch, boolean oneByOne) {
         if (!batch.restarts.isEmpty()) {
             writes.await();
             restartCopies(batch.restarts);
@@ -112,19 +112,19 @@ final class TableDelivery implements Delivery {
         claims.require(targets(batch));
         shapes.standAt(batch.end.position());
         if (batch.transactional) {
-            return Optional.of(prepare(batch, batch.rows, oneByOne));
+            return Optional.of(prepare(batch, batch.rows, oneByOne)::run);
         }
         // With enforce_gtid_consistency, the server refuses such rows after others. No foreign key links the two kinds.
         Map<Boolean, List<Entry.Rows>> byKind = batch.rows.stream()
                 .collect(partitioningBy(
                         rows -> connection.isTransactional(rows.table().name())));
         List<Entry.Rows> lasting = requireNonNull(byKind.get(false));
-        SinkConnection.Write write = prepare(
+        TableConnection.Write write = prepare(
                 batch, ImmutableList.copyOf(Iterables.concat(lasting, requireNonNull(byKind.get(true)))), oneByOne);
         return Optional.of(() -> lastingWrites.run(batch, lasting, write));
     }
 
-    private SinkConnection.Write prepare(Batch batch, List<Entry.Rows> rows, boolean oneByOne) {
+    private TableConnection.Write prepare(Batch batch, List<Entry.Rows> rows, boolean oneByOne) {
         return batch.continues
                 ? connection.prepareNextSlice(rows, batch.mode, oneByOne)
                 : connection.prepare(rows, batch.mode, oneByOne);

@@ -7,6 +7,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.mysql.checks.facts.Inventory;
 import io.drainer.spi.Check;
+import io.drainer.spi.LogSink;
 import io.drainer.spi.Verdict;
 import io.drainer.state.Claims;
 import java.util.Map;
@@ -16,7 +17,7 @@ import java.util.Set;
 public record ClaimsCheck(NodeParts node, Inventory inventory) implements Check {
     @Override
     public Verdict judge() {
-        if (!node.sink().hasTables()) {
+        if (node.sink() instanceof LogSink) {
             return Verdict.pass("this downstream has no tables to claim");
         }
         Set<TableName> targets = inventory.members().stream()

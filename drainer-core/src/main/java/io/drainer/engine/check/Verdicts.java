@@ -2,9 +2,9 @@ package io.drainer.engine.check;
 
 import com.google.common.collect.Maps;
 import io.drainer.checkpoint.StoreException;
-import io.drainer.engine.node.Faults;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.Faults;
 import io.drainer.model.error.OutageException;
 import io.drainer.spi.Check;
 import io.drainer.spi.CheckName;

@@ -9,7 +9,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.table.ForeignKey;
-import io.drainer.spi.Sink;
+import io.drainer.spi.TableSink;
 import io.drainer.spi.copy.CopyHost;
 import io.drainer.spi.copy.CopyJob;
 import io.drainer.spi.copy.Recopier;
@@ -27,9 +27,9 @@ public final class Copier implements Recopier {
     private final Targeting targeting;
 
     /** Falls with every connection that a server refuses, and outlasts the outage that this may cause. */
-    private final AtomicInteger mostWorkers = new AtomicInteger(Sink.COPY_SLOTS);
+    private final AtomicInteger mostWorkers = new AtomicInteger(TableSink.COPY_SLOTS);
 
-    public Copier(CopySettings settings, Filter filter, Sink sink) {
+    public Copier(CopySettings settings, Filter filter, TableSink sink) {
         this.settings = settings;
         this.targeting = new Targeting(filter, sink);
     }

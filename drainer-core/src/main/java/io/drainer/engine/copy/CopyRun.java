@@ -18,7 +18,7 @@ import io.drainer.engine.progress.ProgressBar;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.error.Phrases;
-import io.drainer.spi.Sink;
+import io.drainer.spi.TableSink;
 import io.drainer.spi.copy.CopyHost;
 import io.drainer.spi.copy.CopyJob;
 import java.time.Duration;
@@ -105,7 +105,7 @@ final class CopyRun implements CopyJob {
         this.copier = copier;
         this.mostWorkers = mostWorkers;
         this.upstream = CopyServer.upstream(settings.upstream());
-        this.workers = IntStream.range(0, Sink.COPY_SLOTS)
+        this.workers = IntStream.range(0, TableSink.COPY_SLOTS)
                 .mapToObj(slot -> new Worker(slot, threads))
                 .toList();
         this.idle = new ArrayDeque<>(workers);

@@ -6,7 +6,7 @@ import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.TableConnection;
 import io.drainer.spi.WriteMode;
 import io.drainer.spi.copy.CopyHost;
 import java.util.List;
@@ -19,7 +19,7 @@ final class Loader implements AutoCloseable {
     private final CopyHost host;
     private final int slot;
     private final Executor writer;
-    private volatile SinkConnection connection;
+    private volatile TableConnection connection;
     private CompletableFuture<Void> writing = CompletableFuture.completedFuture(null);
     private List<Entry.Rows> inFlight = List.of();
 
@@ -35,8 +35,8 @@ final class Loader implements AutoCloseable {
     }
 
     void write(List<Entry.Rows> batch) {
-        SinkConnection.Write early = connection.prepare(batch, WriteMode.EXACT, false);
-        SinkConnection.Write write = finish() ? connection.prepare(batch, WriteMode.EXACT, false) : early;
+        TableConnection.Write early = connection.prepare(batch, WriteMode.EXACT, false);
+        TableConnection.Write write = finish() ? connection.prepare(batch, WriteMode.EXACT, false) : early;
         inFlight = batch;
         writing = CompletableFuture.runAsync(() -> commit(write), writer);
     }
@@ -69,7 +69,7 @@ final class Loader implements AutoCloseable {
         commit(connection.prepare(inFlight, WriteMode.EXACT, true));
     }
 
-    private void commit(SinkConnection.Write write) {
+    private void commit(TableConnection.Write write) {
         write.run();
         connection.commit();
     }

@@ -6,13 +6,13 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
-import io.drainer.spi.Sink;
+import io.drainer.spi.TableSink;
 import io.drainer.state.CopyState;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Takes what a copy reads through the node's filter, as the stream's changes go through it. */
-record Targeting(Filter filter, Sink sink) {
+record Targeting(Filter filter, TableSink sink) {
     TableName fold(TableName name) {
         return sink.claimName(name);
     }

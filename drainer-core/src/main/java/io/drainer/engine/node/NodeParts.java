@@ -6,7 +6,7 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.engine.apply.ApplySettings;
 import io.drainer.engine.copy.Copier;
 import io.drainer.mapping.Filter;
-import io.drainer.spi.Sink;
+import io.drainer.spi.Downstream;
 import io.drainer.spi.Source;
 import io.drainer.state.Marker;
 import java.time.InstantSource;
@@ -33,7 +33,7 @@ public record NodeParts(
         Predecessor predecessor,
         Source source,
         Filter filter,
-        Sink sink,
+        Downstream sink,
         Optional<Copier> copier,
         Prechecks prechecks,
         ApplySettings apply,

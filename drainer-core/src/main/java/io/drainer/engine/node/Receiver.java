@@ -8,6 +8,7 @@ import io.drainer.model.error.OutageException;
 import io.drainer.relay.RelayAppender;
 import io.drainer.relay.RelayLog;
 import io.drainer.spi.SourceStream;
+import io.drainer.spi.TableSink;
 import io.drainer.state.Skips;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -97,7 +98,7 @@ public final class Receiver implements AutoCloseable {
                 appender,
                 new EchoGuard(
                         node,
-                        node.sink().hasTables()
+                        node.sink() instanceof TableSink
                                 ? node.filter().wrapDeferring(appender, stream.hidesCascades())
                                 : node.filter().wrap(appender)));
         link = open;

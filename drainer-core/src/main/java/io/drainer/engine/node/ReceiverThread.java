@@ -3,6 +3,7 @@ package io.drainer.engine.node;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.Faults;
 import io.drainer.relay.RelayLog;
 import java.time.Duration;
 import java.util.function.Supplier;

@@ -14,6 +14,8 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.error.Phrases;
+import io.drainer.spi.LogSink;
+import io.drainer.spi.TableSink;
 import io.drainer.state.Claims;
 import io.drainer.state.CopyState;
 import io.drainer.state.Placement;
@@ -40,7 +42,7 @@ public final class Scope {
 
     /** The names to claim for the upstream's tables that the filter matches now. */
     public Set<TableName> targetTables() {
-        if (!node.sink().hasTables()) {
+        if (node.sink() instanceof LogSink) {
             return Set.of();
         }
         return node.source().tables().stream()
@@ -68,7 +70,7 @@ public final class Scope {
         boolean vouchedFor = copy.filter() == null;
         if (filter.digest().equals(copy.filter())
                 || (vouchedFor && !copy.isUnderWay() && claims().isEmpty())
-                || !node.sink().hasTables()) {
+                || node.sink() instanceof LogSink) {
             return withKnownPlacement(stored.withCopy(copy.under(filter.digest(), name -> true)));
         }
         Set<TableName> targets = targetTables();
@@ -143,7 +145,7 @@ public final class Scope {
     }
 
     private ResumeState placed(ResumeState state) {
-        return node.sink().hasTables()
+        return node.sink() instanceof TableSink
                 ? state.withPlacement(filter.placement(state.placement(), node.source()::tables))
                 : state;
     }
@@ -190,7 +192,7 @@ public final class Scope {
             return;
         }
         if (!next.equals(stored.copy())
-                && node.sink().hasTables()
+                && node.sink() instanceof TableSink
                 && (stored.copy().filter() != null || !claims().isEmpty())) {
             node.source().requireContinues(start.receiveFrom());
             Set<TableName> targets = targetTables();

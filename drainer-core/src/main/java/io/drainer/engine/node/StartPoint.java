@@ -9,6 +9,7 @@ import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.relay.RelayScan;
+import io.drainer.spi.LogSink;
 import io.drainer.state.LogPlace;
 import io.drainer.state.ResumeState;
 import java.nio.file.Path;
@@ -51,8 +52,9 @@ public record StartPoint(Origin origin, ResumeState state, Progress receiveFrom)
     /** Changes nothing. Contacts the upstream only for a first start or a changed filter. */
     public static StartPoint resolve(NodeParts node) {
         Optional<ResumeState> stored = stored(node);
+        Optional<LogSink> log = node.sink() instanceof LogSink sink ? Optional.of(sink) : Optional.empty();
         if (stored.isEmpty()) {
-            Optional<LogPlace> committed = node.sink().committed(node.id());
+            Optional<LogPlace> committed = log.flatMap(sink -> sink.committed(node.id()));
             if (committed.isPresent()) {
                 Progress progress = committed.get().progress();
                 return new StartPoint(Origin.OUTPUT, ResumeState.at(progress).advancedTo(committed.get()), progress);
@@ -75,15 +77,15 @@ public record StartPoint(Origin origin, ResumeState state, Progress receiveFrom)
                         new Scope(node).resuming(old.get()),
                         old.get().progress());
             }
-            node.sink().requireUnwritten();
+            log.ifPresent(LogSink::requireUnwritten);
             ResumeState first = new Scope(node).atFirstStart();
             return new StartPoint(Origin.CONFIG, first, first.progress());
         }
         node.predecessor().requireBehind(node, stored.get().progress());
         ResumeState actual = node.marker().reconcile(stored.get());
         // The node may have run on another machine since, and the upstream may have purged what lies between.
-        ResumeState state = node.sink()
-                .committedBeyond(node.id(), new LogPlace(actual.progress(), actual.logOffset()))
+        ResumeState state = log.flatMap(
+                        sink -> sink.committedBeyond(node.id(), new LogPlace(actual.progress(), actual.logOffset())))
                 .map(actual::advancedTo)
                 .orElse(actual);
         Path relay = node.folder().newestRelay();

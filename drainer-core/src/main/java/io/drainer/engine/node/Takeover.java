@@ -6,7 +6,7 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.DownstreamConnection;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +67,7 @@ public final class Takeover {
                 throw relayIsElsewhere(record.get());
             }
             // First, because a frozen owner's open transaction may hold the very row that the new epoch goes in.
-            try (SinkConnection unused = node.sink().connect(node.id())) {
+            try (DownstreamConnection unused = node.sink().connect(node.id())) {
                 return Optional.of(acquire(record.get().epoch()));
             }
         } catch (StoreException.Fenced lostTheRace) {

@@ -7,6 +7,7 @@ import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.Faults;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Executor;

@@ -138,8 +138,8 @@ final class KafkaConnection implements LogConnection {
     }
 
     @Override
-    public Write append(List<Entry> entries) {
-        return () -> entries.forEach(requireNonNull(output).messages()::write);
+    public void append(List<Entry> entries) {
+        entries.forEach(requireNonNull(output).messages()::write);
     }
 
     @Override

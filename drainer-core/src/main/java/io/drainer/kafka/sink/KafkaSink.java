@@ -1,7 +1,6 @@
 package io.drainer.kafka.sink;
 
 import io.drainer.checkpoint.NodeId;
-import io.drainer.checkpoint.TableName;
 import io.drainer.kafka.KafkaCluster;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
@@ -9,7 +8,7 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.export.Translator;
 import io.drainer.spi.LogConnection;
-import io.drainer.spi.Sink;
+import io.drainer.spi.LogSink;
 import io.drainer.state.LogPlace;
 import java.time.ZoneId;
 import java.util.Optional;
@@ -25,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * count or neither does. The transactional id is made of the topic's name, so a new process aborts what any other
  * left open, and the brokers refuse that one's writes from then on. The receipt says which node may be that process.
  */
-public final class KafkaSink implements Sink {
+public final class KafkaSink implements LogSink {
     private final KafkaSinkSettings settings;
     private final Supplier<String> upstreamId;
     private final ZoneId zone;
@@ -55,16 +54,6 @@ public final class KafkaSink implements Sink {
     @Override
     public String location() {
         return settings.cluster().toString();
-    }
-
-    @Override
-    public boolean hasTables() {
-        return false;
-    }
-
-    @Override
-    public TableName claimName(TableName table) {
-        return table;
     }
 
     @Override

@@ -12,7 +12,7 @@ import java.util.Set;
 
 /** Finds the MEMORY tables that a restart of the downstream may have emptied. */
 record MemoryTables(Connection connection, Catalog catalog) {
-    /** See {@link io.drainer.spi.SinkConnection#emptiedSince}. */
+    /** See {@link io.drainer.spi.TableConnection#emptiedSince}. */
     Set<TableName> emptiedSince(Instant time, Set<TableName> among) throws SQLException {
         Set<TableName> emptied = new HashSet<>();
         if (startedAfter(time)) {

@@ -7,8 +7,8 @@ import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.RawConnection;
 import io.drainer.mysql.server.SqlFailures;
 import io.drainer.mysql.server.catalog.Catalog;
-import io.drainer.spi.Sink;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.TableConnection;
+import io.drainer.spi.TableSink;
 import io.drainer.state.Mark;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /** A MySQL or TiDB downstream. */
-public final class MySqlSink implements Sink {
+public final class MySqlSink implements TableSink {
     private final MySqlSinkSettings settings;
     private final Supplier<Boolean> ignoresCase = Suppliers.memoize(this::askCaseRule);
 
@@ -61,16 +61,16 @@ public final class MySqlSink implements Sink {
     }
 
     @Override
-    public SinkConnection connect(NodeId node) {
+    public TableConnection connect(NodeId node) {
         return connect(NodeLock.applying(node));
     }
 
     @Override
-    public SinkConnection connectForCopy(NodeId node, int slot) {
+    public TableConnection connectForCopy(NodeId node, int slot) {
         return connect(NodeLock.copying(node, slot));
     }
 
-    private SinkConnection connect(NodeLock lock) {
+    private TableConnection connect(NodeLock lock) {
         RawConnection applying = null;
         try {
             applying = RawConnection.open(settings.endpoint());

@@ -23,7 +23,7 @@ import io.drainer.mysql.sink.rows.Script;
 import io.drainer.mysql.sink.rows.ScriptBuilder;
 import io.drainer.mysql.sink.schema.SchemaPlanner;
 import io.drainer.spi.SchemaChange;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableLookup;
 import io.drainer.spi.WriteMode;
 import io.drainer.state.Mark;
@@ -41,7 +41,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The applying connection, and beside it a second that reads definitions while the first is busy. */
-final class MySqlSinkConnection implements SinkConnection {
+final class MySqlSinkConnection implements TableConnection {
     private static final Pattern BEFORE_ROW_CONSTRUCTORS = Pattern.compile("5\\..*|8\\.0\\.(1[0-8]|[0-9])(\\D.*)?");
 
     private final String server;

@@ -4,7 +4,7 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.Queries;
-import io.drainer.spi.Sink;
+import io.drainer.spi.TableSink;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -38,7 +38,7 @@ final class NodeLock {
         return new NodeLock(
                 node,
                 "drainer.node." + node.digest(),
-                IntStream.range(0, Sink.COPY_SLOTS)
+                IntStream.range(0, TableSink.COPY_SLOTS)
                         .mapToObj(slot -> copying(node, slot).own)
                         .toList());
     }

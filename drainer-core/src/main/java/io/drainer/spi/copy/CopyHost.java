@@ -3,7 +3,7 @@ package io.drainer.spi.copy;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.TableConnection;
 import io.drainer.state.CopyState;
 import java.util.Set;
 
@@ -24,8 +24,8 @@ public interface CopyHost {
     void execute(Entry.Sql statement);
 
     /** Runs DDL on a claimed table through a {@linkplain #connect further connection}. For any thread. */
-    void execute(SinkConnection connection, Entry.Sql statement);
+    void execute(TableConnection connection, Entry.Sql statement);
 
     /** A further connection, fenced as the applier's own is. For any thread. */
-    SinkConnection connect(int slot);
+    TableConnection connect(int slot);
 }

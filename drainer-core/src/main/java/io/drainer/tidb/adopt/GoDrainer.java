@@ -13,6 +13,7 @@ import io.drainer.engine.node.Predecessor;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.spi.TableSink;
 import io.drainer.state.ResumeState;
 import io.drainer.tidb.TidbSource;
 import io.drainer.tidb.adopt.Search.Found;
@@ -253,6 +254,6 @@ public final class GoDrainer implements Predecessor {
     private static ResumeState stateAt(
             NodeParts node, OldPlace place, Position position, ResumeState.@Nullable ReplayWindow window) {
         return ResumeState.at(Progress.at(place.clusterId(), position))
-                .withReplay(node.sink().hasTables() ? window : null);
+                .withReplay(node.sink() instanceof TableSink ? window : null);
     }
 }

@@ -7,6 +7,7 @@ import com.google.common.base.Ticker;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.Faults;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.server.SqlFailures;
 import java.sql.SQLException;

@@ -21,9 +21,9 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.relay.RelayLog;
 import io.drainer.relay.RelayReader;
-import io.drainer.spi.Sink;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
+import io.drainer.spi.TableSink;
 import io.drainer.state.Skips;
 import java.io.IOException;
 import java.nio.file.FileSystem;
@@ -33,6 +33,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -130,8 +131,8 @@ class ReceiverTest {
                 null,
                 new Upstream(),
                 new Filter(FilterSettings.EVERYTHING),
-                Reflection.newProxy(Sink.class, (sink, hasTables, arguments) -> true),
-                null,
+                Reflection.newProxy(TableSink.class, (sink, method, arguments) -> null),
+                Optional.empty(),
                 (node, start) -> {},
                 null,
                 0,

@@ -62,7 +62,7 @@ final class CrashStepsIT extends LocalNodeTest {
         write("CREATE TABLE t (n INT)", "INSERT INTO t VALUES (1), (1), (2)");
         assertThat(crashAtEveryStep(round -> List.of("CREATE TABLE copy_" + round + " SELECT * FROM t")))
                 .containsAll(ddlSteps())
-                .contains("before SinkConnection.commit", "after SinkConnection.commit");
+                .contains("before TableConnection.commit", "after TableConnection.commit");
     }
 
     @Test
@@ -71,7 +71,7 @@ final class CrashStepsIT extends LocalNodeTest {
                 "CREATE TABLE t (id INT PRIMARY KEY, u INT UNIQUE) ENGINE = MyISAM",
                 "INSERT INTO t VALUES (1, 1), (2, 2), (3, 3)");
         assertThat(crashAtEveryStep(round -> List.of("UPDATE t SET id = id + 1, u = u + 1 ORDER BY id DESC")))
-                .contains("before Write.run", "after Write.run", "after SinkConnection.commit");
+                .contains("before Write.run", "after Write.run", "after TableConnection.commit");
     }
 
     @Test
@@ -96,7 +96,7 @@ final class CrashStepsIT extends LocalNodeTest {
         assertEndsEqual();
 
         write("XA COMMIT " + kept, "XA ROLLBACK " + undone);
-        assertThat(node.catchUpOrCrash("before SinkConnection.commit"::equals)).isPresent();
+        assertThat(node.catchUpOrCrash("before TableConnection.commit"::equals)).isPresent();
         node.loseFolder();
         assertEndsEqual();
 

@@ -3,7 +3,7 @@ package io.drainer.it.exact;
 import com.google.common.reflect.AbstractInvocationHandler;
 import com.google.common.reflect.Reflection;
 import io.drainer.spi.SchemaChange;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.TableConnection;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Set;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Stands between a node and its store and sink, and ends the node right before or after a call that writes. */
 final class Crashes {
     private static final Set<Class<?>> WATCHED =
-            Set.of(SinkConnection.class, SinkConnection.Write.class, SchemaChange.class);
+            Set.of(TableConnection.class, TableConnection.Write.class, SchemaChange.class);
     private static final Set<String> WRITING = Set.of("save", "claim", "release", "run", "commit");
 
     private final Predicate<String> crashesAt;

@@ -32,7 +32,8 @@ import io.drainer.mysql.binlog.MySqlSourceSettings;
 import io.drainer.mysql.sink.MySqlSink;
 import io.drainer.mysql.sink.MySqlSinkSettings;
 import io.drainer.mysql.sink.rows.MySqlOrigin;
-import io.drainer.spi.Sink;
+import io.drainer.spi.Downstream;
+import io.drainer.spi.TableSink;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -151,7 +152,7 @@ final class LocalNode implements AutoCloseable {
                 new MySqlSource(new MySqlSourceSettings(upstream.endpoint(), new MySqlSourceSettings.Start.At(start))),
                 filter,
                 crashes.watch(
-                        Sink.class,
+                        TableSink.class,
                         new MySqlSink(new MySqlSinkSettings(
                                 downstream.endpoint(),
                                 Map.of(),

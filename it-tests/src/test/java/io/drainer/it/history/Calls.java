@@ -7,9 +7,9 @@ import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.model.error.OutageException;
 import io.drainer.spi.SchemaChange;
-import io.drainer.spi.SinkConnection;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
+import io.drainer.spi.TableConnection;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -28,8 +28,8 @@ final class Calls {
 
     private static final ImmutableSet<Class<?>> WATCHED_RESULTS = ImmutableSet.of(
             SourceStream.class,
-            SinkConnection.class,
-            SinkConnection.Write.class,
+            TableConnection.class,
+            TableConnection.Write.class,
             SchemaChange.class,
             CheckpointWriter.class);
     /** The methods that ask no server. */
@@ -42,7 +42,6 @@ final class Calls {
             "referenced",
             "databaseDefaults",
             "claimName",
-            "hasTables",
             "toString");
 
     /** Those that change nothing downstream. */

@@ -2,7 +2,7 @@ package io.drainer.it.history;
 
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.TableName;
-import io.drainer.spi.Sink;
+import io.drainer.spi.TableSink;
 import java.util.Map;
 
 /** The downstream of one history and its checkpoint store, with a database that is empty at first. */
@@ -10,7 +10,7 @@ public interface Downstream extends Link {
     /** The same on the upstream. It also prefixes the node-ids. */
     String database();
 
-    Sink newSink();
+    TableSink newSink();
 
     /** The store as the nodes reach it. If it joins transactions, it shares the downstream's outages. */
     CheckpointStore store();

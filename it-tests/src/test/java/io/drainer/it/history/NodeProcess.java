@@ -19,8 +19,8 @@ import io.drainer.engine.node.Takeover;
 import io.drainer.mapping.Filter;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
-import io.drainer.spi.Sink;
 import io.drainer.spi.Source;
+import io.drainer.spi.TableSink;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -58,7 +58,7 @@ final class NodeProcess {
                 Predecessor.NONE,
                 calls.watch(Source.class, stage.upstream.newSource()),
                 filter,
-                calls.watch(Sink.class, stage.downstream.newSink()),
+                calls.watch(TableSink.class, stage.downstream.newSink()),
                 Optional.empty(),
                 (node, start) -> {},
                 new ApplySettings(new BatchLimits(stage.setup.batchRows(), 1 << 20), false),

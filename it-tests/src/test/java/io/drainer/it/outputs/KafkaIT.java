@@ -72,7 +72,7 @@ class KafkaIT {
 
         void publish(long number, int bytes) {
             List<Entry> entries = transaction(number, bytes);
-            connection.append(entries).run();
+            connection.append(entries);
             Progress end = place.progress().after(entries.get(0));
             place = new LogPlace(end, connection.commitThrough(end));
         }
@@ -88,7 +88,7 @@ class KafkaIT {
         KafkaSink replaced = sink(Format.BINLOG);
         try (Publisher old = new Publisher(replaced, FIRST_START)) {
             old.publish(1, 1);
-            old.connection.append(transaction(2, 1)).run();
+            old.connection.append(transaction(2, 1));
 
             try (Publisher successor = new Publisher(sink(Format.BINLOG), FIRST_START)) {
                 assertThat(successor.place.progress()).isEqualTo(old.place.progress());

@@ -16,7 +16,7 @@ import io.drainer.it.fixture.SharedServers;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.sink.MySqlSink;
 import io.drainer.mysql.sink.MySqlSinkSettings;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.TableConnection;
 import io.drainer.tidb.adopt.TsMap;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -90,7 +90,7 @@ class TidbDownstreamIT {
 
     @Test
     void theLockIsWaitedForAndItsHolderNeverKilled() {
-        try (SinkConnection unused = sink.connect(node)) {
+        try (TableConnection unused = sink.connect(node)) {
             assertThatThrownBy(() -> sink.connect(node))
                     .isInstanceOf(OutageException.class)
                     .hasMessageContaining("previous connection");

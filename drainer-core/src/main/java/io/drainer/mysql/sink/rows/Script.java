@@ -146,7 +146,7 @@ public final class Script {
         changeEnds.add(packets.size());
     }
 
-    /** See {@link io.drainer.spi.SinkConnection.Write#changesDone}. */
+    /** See {@link io.drainer.spi.TableConnection.Write#changesDone}. */
     public OptionalInt changesDone() {
         return inDoubt
                 ? OptionalInt.empty()

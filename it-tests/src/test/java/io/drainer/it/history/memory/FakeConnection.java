@@ -12,23 +12,29 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Row;
 import io.drainer.model.RowChange;
+import io.drainer.model.TableLayout;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
+import io.drainer.model.table.TableDefinition;
 import io.drainer.spi.SchemaChange;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.TableConnection;
+import io.drainer.spi.TableLookup;
 import io.drainer.spi.WriteMode;
 import io.drainer.state.Mark;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A transaction on the fake downstream. It is as strict as MySQL: what is done twice, or out of order, fails. */
-final class FakeConnection implements SinkConnection {
+final class FakeConnection implements TableConnection {
     private final FakeDownstream server;
     private final NodeId node;
     private final int connection;
@@ -65,14 +71,48 @@ final class FakeConnection implements SinkConnection {
     public Write prepare(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne) {
         assertThat(mode).as("how a downstream that can roll back is written").isEqualTo(WriteMode.EXACT);
         List<Entry.Rows> batch = List.copyOf(rows);
-        return () -> {
-            requireOpen();
-            inTransaction = true;
-            for (Entry.Rows each : batch) {
-                each.changes().forEach(change -> write(each.table().name(), change));
+        return new Write() {
+            @Override
+            public OptionalInt changesDone() {
+                return OptionalInt.empty();
+            }
+
+            @Override
+            public void run() {
+                requireOpen();
+                inTransaction = true;
+                for (Entry.Rows each : batch) {
+                    each.changes().forEach(change -> write(each.table().name(), change));
+                }
             }
         };
     }
+
+    @Override
+    public Write prepareNextSlice(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne) {
+        return prepare(rows, mode, oneByOne);
+    }
+
+    @Override
+    public Set<TableName> emptiedSince(Instant time, Set<TableName> among) {
+        return Set.of();
+    }
+
+    @Override
+    public void beforeBinding(BiConsumer<TableLayout, TableDefinition> guard) {}
+
+    @Override
+    public void ping(@Nullable String stamp) {
+        requireOpen();
+    }
+
+    @Override
+    public TableLookup tables() {
+        return TableLookup.EMPTY;
+    }
+
+    @Override
+    public void forgetDefinitions() {}
 
     private void write(TableName table, RowChange change) {
         refuseUnless(server.tables.containsKey(table), ErrorCode.TABLE_MISMATCH, table);

@@ -7,8 +7,8 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.TableName;
 import io.drainer.it.history.Downstream;
-import io.drainer.spi.Sink;
-import io.drainer.spi.SinkConnection;
+import io.drainer.spi.TableConnection;
+import io.drainer.spi.TableSink;
 import io.drainer.state.Mark;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Tables and a checkpoint store in memory. A node has one connection at a time, as the sink's contract asks. */
-final class FakeDownstream extends FakeLink implements Downstream, Sink {
+final class FakeDownstream extends FakeLink implements Downstream, TableSink {
     final Map<TableName, Map<Integer, Long>> tables = new HashMap<>();
     final Map<NodeId, Mark> marks = new HashMap<>();
     final CheckpointStore stored = new InMemoryCheckpointStore(InstantSource.fixed(Instant.EPOCH));
@@ -63,7 +63,7 @@ final class FakeDownstream extends FakeLink implements Downstream, Sink {
     }
 
     @Override
-    public Sink newSink() {
+    public TableSink newSink() {
         return this;
     }
 
@@ -99,9 +99,20 @@ final class FakeDownstream extends FakeLink implements Downstream, Sink {
     }
 
     @Override
-    public SinkConnection connect(NodeId node) {
+    public TableConnection connect(NodeId node) {
         FakeConnection connection = new FakeConnection(this, node, dial());
         Optional.ofNullable(connections.put(node, connection)).ifPresent(FakeConnection::close);
         return connection;
+    }
+
+    @Override
+    public TableConnection connectForCopy(NodeId node, int slot) {
+        throw new AssertionError("no history copies");
+    }
+
+    @Override
+    public void eraseMark(NodeId node) {
+        dial();
+        marks.remove(node);
     }
 }

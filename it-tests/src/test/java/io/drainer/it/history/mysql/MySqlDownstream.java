@@ -14,7 +14,7 @@ import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.sink.MySqlSink;
 import io.drainer.mysql.sink.MySqlSinkSettings;
-import io.drainer.spi.Sink;
+import io.drainer.spi.TableSink;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -65,7 +65,7 @@ public final class MySqlDownstream extends ProxiedServer implements Downstream {
     }
 
     @Override
-    public Sink newSink() {
+    public TableSink newSink() {
         return new MySqlSink(new MySqlSinkSettings(proxy.endpoint(), Map.of(), false));
     }
 

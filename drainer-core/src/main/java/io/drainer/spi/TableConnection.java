@@ -15,12 +15,12 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A node's way into the downstream. It is never silently replaced, and after any failure it is spent.
+ * The way into a {@link TableSink}.
  *
  * <p>So that a batch can be built while the one before it runs, {@link #isTransactional} and
  * {@link #prepare} may be called on one thread while another runs a write and commits.
  */
-public interface SinkConnection extends AutoCloseable {
+public non-sealed interface TableConnection extends DownstreamConnection {
     /** Rows that are ready to be sent. */
     interface Write {
         /** Writes them in the open transaction, starting one if there is none. */
@@ -30,9 +30,7 @@ public interface SinkConnection extends AutoCloseable {
          * After a run with {@code oneByOne}, failed or not: how many of the changes were made. Empty if the next one may
          * have been made too.
          */
-        default OptionalInt changesDone() {
-            return OptionalInt.empty();
-        }
+        OptionalInt changesDone();
     }
 
     /** False if writes to the table survive a rollback. */
@@ -46,29 +44,23 @@ public interface SinkConnection extends AutoCloseable {
     Write prepare(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne);
 
     /** As {@link #prepare}, for rows that go on with the transaction of the last ones, perhaps in the middle of a statement. */
-    default Write prepareNextSlice(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne) {
-        return prepare(rows, mode, oneByOne);
-    }
+    Write prepareNextSlice(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne);
 
     /** The empty tables that keep their rows in memory, if the downstream may have started after this time. */
-    default Set<TableName> emptiedSince(Instant time, Set<TableName> among) {
-        return Set.of();
-    }
+    Set<TableName> emptiedSince(Instant time, Set<TableName> among);
 
     /** Has {@link #prepare} show each definition that it is about to write a layout's rows by. The guard may throw. */
-    default void beforeBinding(BiConsumer<TableLayout, TableDefinition> guard) {}
+    void beforeBinding(BiConsumer<TableLayout, TableDefinition> guard);
 
     /** Saves checkpoints inside the open transaction, for a store that {@linkplain CheckpointStore#joinsTransactions can}. */
     CheckpointWriter join(CheckpointStore store);
 
     /**
-     * Writes the node's mark, in the open transaction if there is one, for a sink that {@linkplain Sink#hasTables has tables}.
+     * Writes the node's mark, in the open transaction if there is one.
      *
      * @param replaced the stamp of the mark that has to be there, or else this is an outage; null for any or none
      */
-    default void mark(@Nullable String replaced, Mark next) {
-        throw new UnsupportedOperationException("this downstream takes no marks");
-    }
+    void mark(@Nullable String replaced, Mark next);
 
     void commit();
 
@@ -77,20 +69,14 @@ public interface SinkConnection extends AutoCloseable {
      *
      * @param stamp that of the mark which has to be there still, if the node keeps one
      */
-    default void ping(@Nullable String stamp) {}
+    void ping(@Nullable String stamp);
 
     /** Plans a DDL statement. No transaction may be open. */
     SchemaChange plan(Entry.Sql statement, SchemaChange.Context context);
 
     /** For the thread that prepares writes. */
-    default TableLookup tables() {
-        return TableLookup.EMPTY;
-    }
+    TableLookup tables();
 
     /** To be called when another connection has replaced tables. */
-    default void forgetDefinitions() {}
-
-    /** Drops the connection, from any thread. What is not committed is rolled back. */
-    @Override
-    void close();
+    void forgetDefinitions();
 }

@@ -1,12 +1,9 @@
-package io.drainer.engine.node;
+package io.drainer.model.error;
 
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
 import io.drainer.checkpoint.StoreException;
-import io.drainer.model.error.DrainerException;
-import io.drainer.model.error.ErrorCode;
-import io.drainer.model.error.OutageException;
 import java.util.EnumSet;
 import java.util.regex.Pattern;
 import org.slf4j.LoggerFactory;
