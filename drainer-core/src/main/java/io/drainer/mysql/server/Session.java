@@ -7,6 +7,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.mysql.cj.NativeSession;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.protocol.a.NativeProtocol;
+import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.DrainerException;
 import java.io.IOException;
 import java.net.Socket;
@@ -19,6 +20,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +54,7 @@ public final class Session implements AutoCloseable {
     private final Endpoint endpoint;
     private final boolean sendsBytes;
     private final Connection connection;
-    private final Flavour flavour;
+    private final SessionVariables.ServerFacts facts;
     private volatile @Nullable LinkWatchdog watchdog;
     private long calls;
     private volatile long pendingCall;
@@ -62,10 +64,30 @@ public final class Session implements AutoCloseable {
         this.endpoint = endpoint;
         this.sendsBytes = purpose == Purpose.BYTES;
         this.connection = connection;
-        this.flavour = Flavour.of(SessionVariables.set(connection));
+        this.facts = SessionVariables.set(connection);
         if (!purpose.assignments.isEmpty()) {
             execute("SET " + purpose.assignments);
         }
+    }
+
+    private Session(Connection connection) throws SQLException {
+        this.name = "";
+        this.endpoint = new Endpoint("", 0, "", new Secret(""), TlsSettings.NONE);
+        this.sendsBytes = false;
+        this.connection = connection;
+        this.facts = new SessionVariables.ServerFacts(
+                Flavour.of(connection.getMetaData().getDatabaseProductVersion()),
+                !Queries.text(connection, "SELECT @@lower_case_table_names").equals(Optional.of("0")));
+    }
+
+    /** For callers that hold a connection and no session. They get its SQLExceptions unchanged. */
+    public static Session borrowing(Connection connection) throws SQLException {
+        return new Session(connection);
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <E extends Exception> void rethrow(Exception failure) throws E {
+        throw (E) failure;
     }
 
     /** A session for short queries. {@code role} is what messages call the server, such as "upstream". */
@@ -98,11 +120,28 @@ public final class Session implements AutoCloseable {
     }
 
     public Flavour flavour() {
-        return flavour;
+        return facts.flavour();
     }
 
     public boolean has(Trait trait) {
-        return flavour.has(trait);
+        return flavour().has(trait);
+    }
+
+    /** Whether the server ignores letter case in the names of databases and tables. */
+    public boolean ignoresCase() {
+        return facts.ignoresCase();
+    }
+
+    /** One spelling for all names that this server takes for the same table. Any thread may call it. */
+    public TableName fold(TableName name) {
+        return fold(name, ignoresCase());
+    }
+
+    public static TableName fold(TableName name, boolean ignoresCase) {
+        return ignoresCase
+                ? new TableName(
+                        name.schema().toLowerCase(Locale.ROOT), name.table().toLowerCase(Locale.ROOT))
+                : name;
     }
 
     /**
@@ -294,6 +333,9 @@ public final class Session implements AutoCloseable {
                 }
             }
         } catch (SQLException e) {
+            if (name.isEmpty()) {
+                Session.<RuntimeException>rethrow(e);
+            }
             throw new SqlFailure(e).toException(name);
         }
     }

@@ -82,15 +82,20 @@ final class SessionVariables {
             .buildOrThrow();
 
     private static final String QUERY = Sets.union(EXACTLY.keySet(), AT_LEAST.keySet()).stream()
-            .collect(joining("','", "SHOW SESSION VARIABLES WHERE Variable_name IN ('version','", "')"));
+            .collect(joining(
+                    "','",
+                    "SHOW SESSION VARIABLES WHERE Variable_name IN ('version','lower_case_table_names','",
+                    "')"));
+
+    /** What the server says of itself in the same answer as of its variables. */
+    record ServerFacts(Flavour flavour, boolean ignoresCase) {}
 
     private SessionVariables() {}
 
     /**
-     * Asking first leaves out the variables that this server lacks, whatever its flavour. Returns the server's version,
-     * which comes with the same answer.
+     * Asking first leaves out the variables that this server lacks, whatever its flavour.
      */
-    static String set(Connection connection) throws SQLException {
+    static ServerFacts set(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             Map<String, String> inherited = new LinkedHashMap<>();
             try (ResultSet row = statement.executeQuery(QUERY)) {
@@ -98,7 +103,9 @@ final class SessionVariables {
                     inherited.put(row.getString(1), row.getString(2));
                 }
             }
-            String version = Strings.nullToEmpty(inherited.remove("version"));
+            ServerFacts facts = new ServerFacts(
+                    Flavour.of(Strings.nullToEmpty(inherited.remove("version"))),
+                    !"0".equals(inherited.remove("lower_case_table_names")));
             String assignments = inherited.entrySet().stream()
                     .map(variable -> correction(variable.getKey(), variable.getValue()))
                     .filter(Objects::nonNull)
@@ -106,7 +113,7 @@ final class SessionVariables {
             if (!assignments.isEmpty()) {
                 statement.execute("SET SESSION " + assignments);
             }
-            return version;
+            return facts;
         }
     }
 

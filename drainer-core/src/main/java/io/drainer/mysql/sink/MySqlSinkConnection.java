@@ -13,8 +13,10 @@ import io.drainer.model.TableLayout;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.LinkWatchdog;
+import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.Queries;
 import io.drainer.mysql.server.RawConnection;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlFailures;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.Catalog;
@@ -27,9 +29,7 @@ import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableLookup;
 import io.drainer.spi.WriteMode;
 import io.drainer.state.Mark;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,7 +46,7 @@ final class MySqlSinkConnection implements TableConnection {
 
     private final String server;
     private final RawConnection applying;
-    private final Connection reading;
+    private final Session reading;
     private final Catalog catalog;
     private final ScriptBuilder scripts;
     private final SchemaPlanner schema;
@@ -78,18 +78,15 @@ final class MySqlSinkConnection implements TableConnection {
         applying.execute(session);
         lock.take(applying.jdbc(), server);
 
-        reading = Connections.open(settings.endpoint());
+        reading = Session.open("downstream", settings.endpoint(), Purpose.STANDBY);
         try {
-            try (Statement statement = reading.createStatement()) {
-                statement.execute("SET SESSION wait_timeout = 2147483");
-            }
             catalog = new Catalog(reading);
             scripts = new ScriptBuilder(
                     catalog,
                     dialect,
                     settings.origin(),
                     Maps.transformValues(settings.sessionVariables(), MySqlSinkConnection::literal));
-        } catch (SQLException e) {
+        } catch (SQLException | RuntimeException e) {
             reading.close();
             throw e;
         }
@@ -222,18 +219,12 @@ final class MySqlSinkConnection implements TableConnection {
 
     @Override
     public TableLookup tables() {
-        return new MySqlTableLookup(reading, catalog, server);
+        return new MySqlTableLookup(catalog);
     }
 
     @Override
     public Set<TableName> emptiedSince(Instant time, Set<TableName> among) {
-        try {
-            return tidb != null || among.isEmpty()
-                    ? Set.of()
-                    : new MemoryTables(reading, catalog).emptiedSince(time, among);
-        } catch (SQLException e) {
-            throw SqlFailures.translate(server, e);
-        }
+        return tidb != null || among.isEmpty() ? Set.of() : new MemoryTables(reading).emptiedSince(time, among);
     }
 
     @Override
@@ -253,6 +244,6 @@ final class MySqlSinkConnection implements TableConnection {
         }
         watchdog.close();
         applying.close();
-        RawConnection.abort(reading);
+        reading.abort();
     }
 }

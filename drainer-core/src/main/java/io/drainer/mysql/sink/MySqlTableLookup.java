@@ -1,26 +1,20 @@
 package io.drainer.mysql.sink;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.TableDefinition;
-import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.TableLookup;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 
 /** Reads SHOW CREATE TABLE, which MySQL and TiDB print alike, and which follows the server's own rule for letter case. */
-record MySqlTableLookup(Connection connection, Catalog catalog, String server) implements TableLookup {
-    /** The errors for an unknown database and an unknown table. */
-    private static final Set<Integer> MISSING = Set.of(1049, 1146);
-
+record MySqlTableLookup(Catalog catalog) implements TableLookup {
     @Override
     public boolean exists(TableName table) {
         return !definition(table).isEmpty();
@@ -28,12 +22,7 @@ record MySqlTableLookup(Connection connection, Catalog catalog, String server) i
 
     @Override
     public Optional<TableDefinition> definitionOf(TableName table) {
-        try {
-            TableDefinition printed = catalog.table(table).orElse(null);
-            return printed == null ? Optional.empty() : Optional.of(catalog.withExactMembers(printed));
-        } catch (SQLException e) {
-            throw SqlFailures.translate(server, e);
-        }
+        return catalog.table(table).map(catalog::withExactMembers);
     }
 
     @Override
@@ -48,11 +37,7 @@ record MySqlTableLookup(Connection connection, Catalog catalog, String server) i
 
     @Override
     public List<ForeignKey> foreignKeys() {
-        try {
-            return catalog.foreignKeys();
-        } catch (SQLException e) {
-            throw SqlFailures.translate(server, e);
-        }
+        return catalog.foreignKeys();
     }
 
     private boolean declares(TableName table, String words) {
@@ -60,15 +45,7 @@ record MySqlTableLookup(Connection connection, Catalog catalog, String server) i
     }
 
     private String definition(TableName table) {
-        try (Statement statement = connection.createStatement()) {
-            statement.setEscapeProcessing(false);
-            ResultSet row = statement.executeQuery("SHOW CREATE TABLE " + SqlText.quote(table));
-            return row.next() ? row.getString(2) : "";
-        } catch (SQLException e) {
-            if (MISSING.contains(e.getErrorCode())) {
-                return "";
-            }
-            throw SqlFailures.translate(server, e);
-        }
+        return ServerError.unless(ServerError.MISSING_TABLE, () -> new String(catalog.showCreateTable(table), UTF_8))
+                .orElse("");
     }
 }

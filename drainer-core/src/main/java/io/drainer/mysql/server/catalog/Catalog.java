@@ -1,287 +1,248 @@
 package io.drainer.mysql.server.catalog;
 
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+
+import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
-import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterables;
-import com.google.common.collect.ListMultimap;
+import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.TableName;
-import io.drainer.model.table.ColumnDefinition;
+import io.drainer.model.Entry;
+import io.drainer.model.Value;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.TableDefinition;
-import io.drainer.model.table.UniqueKey;
-import io.drainer.mysql.server.Connections;
-import io.drainer.mysql.server.Queries;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 
-/** Reads definitions through one connection, which the caller owns. Caches nothing but the server's case rule. */
+/**
+ * What a server holds and how it is set up, asked through a session that the caller owns. It remembers nothing but the
+ * collations, and costs nothing to make.
+ */
 public final class Catalog {
-    /** The driver holds a whole result in memory, at ten times the size of the definitions that it becomes. */
-    private static final int TABLES_PER_QUERY = 500;
+    private final Session session;
+    private final DefinitionQueries definitions;
+    private final Supplier<List<Collation>> collations = Suppliers.memoize(this::readCollations);
 
-    private final Connection connection;
-    private final boolean ignoresCase;
-    private final String bySchema;
-    private final String byTable;
+    public Catalog(Session session) {
+        this.session = session;
+        this.definitions = new DefinitionQueries(session);
+    }
 
+    /** For callers that hold a connection and no session. */
     public Catalog(Connection connection) throws SQLException {
-        this.connection = connection;
-        // TiDB ignores letter case in names, but not when its information_schema compares them.
-        boolean tidb = Connections.isTidb(connection);
-        this.bySchema = tidb ? "LOWER(table_schema) = LOWER(?)" : "table_schema = ?";
-        this.byTable = bySchema + (tidb ? " AND LOWER(table_name) = LOWER(?)" : " AND table_name = ?");
-        this.ignoresCase = !Queries.text(connection, "SELECT @@lower_case_table_names")
-                .orElseThrow()
-                .equals("0");
+        this(Session.borrowing(connection));
     }
 
     public boolean ignoresCase() {
-        return ignoresCase;
+        return session.ignoresCase();
     }
 
-    /** One spelling for all names that this server takes for the same table. Contacts nothing. */
+    /** See {@link Session#fold}. */
     public TableName fold(TableName name) {
-        return fold(name, ignoresCase);
+        return session.fold(name);
     }
 
     public static TableName fold(TableName name, boolean ignoresCase) {
-        return ignoresCase
-                ? new TableName(
-                        name.schema().toLowerCase(Locale.ROOT), name.table().toLowerCase(Locale.ROOT))
-                : name;
+        return Session.fold(name, ignoresCase);
     }
 
-    public Optional<TableDefinition> table(TableName name) throws SQLException {
-        TableName folded = fold(name);
-        return Optional.ofNullable(
-                read(byTable, folded.schema(), folded.table()).get(folded));
+    /** The databases that the account can see, in the order of their names. */
+    public List<String> databases() {
+        return session.texts("SELECT schema_name FROM information_schema.schemata ORDER BY 1");
     }
 
-    public TableDefinition withExactMembers(TableDefinition table) throws SQLException {
-        // TiDB prints members as they are, and MySQL 5.7 has no query that would reveal them.
-        return Connections.isTidb(connection) || connection.getMetaData().getDatabaseMajorVersion() < 8
-                ? table
-                : ExactMembers.in(connection, table);
+    /** The tables and views outside the system schemas. Asking for an engine or for rows can take long. */
+    public List<TableName> tableNames() {
+        return list("", row -> new TableName(row.getString(1), row.getString(2)));
     }
 
-    /** Base tables of a database that have at most so many columns in all, by their {@linkplain #fold folded} names. */
-    public Map<TableName, TableDefinition> tables(String schema, long maxColumns) throws SQLException {
-        List<TableName> names = new ArrayList<>();
-        int columns = 0;
-        for (Map.Entry<TableName, Integer> table : select(
-                        "COUNT(*)",
-                        "columns",
-                        bySchema + " GROUP BY table_schema, table_name",
-                        row -> row.getInt(3),
-                        schema)
-                .entries()) {
-            columns += table.getValue();
-            if (columns <= maxColumns) {
-                names.add(table.getKey());
-            }
-        }
-        return tables(names);
+    /** The same with their engines. The estimates of rows can take longer still. */
+    public List<ListedTable> listTables(boolean withRows) {
+        return list(
+                ", table_type, engine, " + (withRows ? "table_rows" : "0"),
+                row -> new ListedTable(
+                        new TableName(row.getString(1), row.getString(2)),
+                        row.getString(3).equals("VIEW"),
+                        Strings.nullToEmpty(row.getString(4)),
+                        row.getLong(5)));
+    }
+
+    private <T> List<T> list(String moreFields, Session.RowReader<T> reader) {
+        Set<String> system = session.flavour().systemSchemas();
+        return session.list(
+                "SELECT table_schema, table_name%s FROM information_schema.tables WHERE %s NOT IN %s"
+                        .formatted(
+                                moreFields,
+                                session.has(Trait.CASE_SENSITIVE_CATALOG) ? "LOWER(table_schema)" : "table_schema",
+                                SqlText.placeholders(system.size())),
+                reader,
+                system.toArray());
+    }
+
+    /** A base table, with members {@linkplain #withExactMembers as the server prints them}. */
+    public Optional<TableDefinition> table(TableName name) {
+        return definitions.table(name);
+    }
+
+    /** Base tables of a database that have at most so many columns in all, by their folded names. */
+    public Map<TableName, TableDefinition> tables(String schema, long maxColumns) {
+        return definitions.tables(definitions.namesIn(schema, maxColumns));
     }
 
     /** Those of these base tables that exist, and perhaps others, by their folded names. */
-    public Map<TableName, TableDefinition> tables(Collection<TableName> names) throws SQLException {
-        Map<TableName, TableDefinition> tables = new HashMap<>();
-        for (List<TableName> part : Iterables.partition(names, TABLES_PER_QUERY)) {
-            tables.putAll(readAll(part));
-        }
-        return tables;
+    public Map<TableName, TableDefinition> tables(Collection<TableName> names) {
+        return definitions.tables(names);
     }
 
-    private Map<TableName, TableDefinition> readAll(List<TableName> names) throws SQLException {
-        Set<String> schemas = new TreeSet<>();
-        Set<String> tables = new TreeSet<>();
-        for (TableName name : names) {
-            Collections.addAll(schemas, name.schema(), fold(name).schema());
-            Collections.addAll(tables, name.table(), fold(name).table());
-        }
-        // Naming the catalog lets MySQL look the tables of one database up by index, where it would scan them all.
-        return read(
-                "table_catalog = 'def' AND table_schema IN (%s?) AND table_name IN (%s?)"
-                        .formatted("?, ".repeat(schemas.size() - 1), "?, ".repeat(tables.size() - 1)),
-                Iterables.toArray(Iterables.concat(schemas, tables), Object.class));
-    }
-
-    private Map<TableName, TableDefinition> read(String condition, Object... parameters) throws SQLException {
-        var engines = select(
-                "engine",
-                "tables",
-                condition + " AND table_type = 'BASE TABLE'",
-                row -> Strings.nullToEmpty(row.getString(3)),
-                parameters);
-        if (engines.isEmpty()) {
-            return Map.of();
-        }
-        var columns = select(
-                ColumnReader.FIELDS,
-                "columns",
-                condition + " ORDER BY ordinal_position",
-                ColumnReader::read,
-                parameters);
-        var keyParts = select(
-                "index_name, non_unique, column_name, sub_part",
-                "statistics",
-                condition + " ORDER BY index_name, seq_in_index",
-                row -> new KeyPart(row.getString(3), row.getInt(4) == 0, row.getString(5), row.getObject(6) != null),
-                parameters);
-        Map<TableName, TableDefinition> tables = new HashMap<>();
-        engines.forEach(
-                (name, engine) -> tables.put(name, assemble(name, engine, columns.get(name), keyParts.get(name))));
-        return tables;
-    }
-
-    private <T> ListMultimap<TableName, T> select(
-            String fields, String view, String condition, Queries.RowReader<T> reader, Object... parameters)
-            throws SQLException {
-        return ImmutableListMultimap.copyOf(Queries.list(
-                connection,
-                "SELECT table_schema, table_name, " + fields + " FROM information_schema." + view + " WHERE "
-                        + condition,
-                row -> Map.entry(fold(new TableName(row.getString(1), row.getString(2))), reader.read(row)),
-                parameters));
-    }
-
-    /** The column is null for an expression. */
-    private record KeyPart(
-            String index, boolean unique, @Nullable String column, boolean prefixed) {}
-
-    private static TableDefinition assemble(
-            TableName name, String engine, List<ColumnDefinition> columns, List<KeyPart> parts) {
-        Map<String, Integer> places = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        for (int place = 0; place < columns.size(); place++) {
-            places.put(columns.get(place).name(), place);
-        }
-        Map<String, List<KeyPart>> indexes = parts.stream()
-                .filter(KeyPart::unique)
-                .collect(Collectors.groupingBy(KeyPart::index, TreeMap::new, Collectors.toList()));
-        List<UniqueKey> keys = new ArrayList<>();
-        indexes.forEach((index, own) -> {
-            List<Integer> known = own.stream()
-                    .map(KeyPart::column)
-                    .filter(Objects::nonNull)
-                    .map(places::get)
-                    .filter(Objects::nonNull)
-                    .toList();
-            keys.add(
-                    index.equals("PRIMARY") ? 0 : keys.size(),
-                    new UniqueKey(index, known, own.stream().anyMatch(KeyPart::prefixed), known.size() < own.size()));
-        });
-        return new TableDefinition(name, engine, columns, keys, (int)
-                parts.stream().filter(part -> part.column() == null).count());
+    /** The table with the true members of its ENUM and SET columns. */
+    public TableDefinition withExactMembers(TableDefinition table) {
+        return session.has(Trait.HIDDEN_MEMBERS) ? ExactMembers.in(session, table) : table;
     }
 
     /** Asks nothing about an InnoDB table without generated columns and functional indexes. */
-    public Expressions expressions(TableDefinition table) throws SQLException {
-        Object[] name = {table.name().schema(), table.name().table()};
-        Map<String, String> generated = table.columns().stream().noneMatch(ColumnDefinition::generated)
-                ? Map.of()
-                : ImmutableMap.copyOf(select(
-                                "column_name, generation_expression",
-                                "columns",
-                                byTable + " AND generation_expression <> ''",
-                                row -> Map.entry(row.getString(3), row.getString(4)),
-                                name)
-                        .values());
-        boolean virtual = table.columns().stream().anyMatch(ColumnDefinition::virtual);
-        return new Expressions(
-                table,
-                generated,
-                virtual || table.hiddenColumns() > 0 ? indexes(table, name) : List.of(),
-                virtual && exists("partitions", "partition_name IS NOT NULL", name),
-                !table.transactional() && exists("table_constraints", "constraint_type = 'CHECK'", name));
-    }
-
-    private List<Expressions.Index> indexes(TableDefinition table, Object[] name) throws SQLException {
-        record Key(String name, boolean unique) {}
-        ListMultimap<Key, Expressions.Part> parts = ImmutableListMultimap.copyOf(select(
-                        "index_name, non_unique, column_name" + (table.hiddenColumns() > 0 ? ", expression" : ""),
-                        "statistics",
-                        byTable + " ORDER BY index_name, seq_in_index",
-                        row -> Map.entry(
-                                new Key(row.getString(3), row.getInt(4) == 0),
-                                row.getString(5) == null
-                                        ? Expressions.Part.ofExpression(row.getString(6))
-                                        : Expressions.Part.ofColumn(row.getString(5))),
-                        name)
-                .values());
-        return parts.keySet().stream()
-                .map(key -> new Expressions.Index(key.name(), key.unique(), parts.get(key)))
-                .toList();
-    }
-
-    private boolean exists(String view, String condition, Object[] name) throws SQLException {
-        return !select("1", view, byTable + " AND " + condition + " LIMIT 1", row -> true, name)
-                .isEmpty();
+    public Expressions expressions(TableDefinition table) {
+        return definitions.expressions(table);
     }
 
     /** All foreign keys that the account can see, with folded table names. */
-    public List<ForeignKey> foreignKeys() throws SQLException {
-        Map<List<String>, Map<String, String>> columns = foreignKeyColumns();
-        return Queries.list(
-                connection,
-                "SELECT constraint_schema, table_name, constraint_name, unique_constraint_schema, referenced_table_name, delete_rule, update_rule"
-                        + " FROM information_schema.referential_constraints",
-                row -> new ForeignKey(
-                        fold(new TableName(row.getString(1), row.getString(2))),
-                        row.getString(3),
-                        fold(new TableName(row.getString(4), row.getString(5))),
-                        columns.getOrDefault(List.of(row.getString(1), row.getString(2), row.getString(3)), Map.of()),
-                        ForeignKey.Action.ofRule(row.getString(6)),
-                        ForeignKey.Action.ofRule(row.getString(7))));
+    public List<ForeignKey> foreignKeys() {
+        return definitions.foreignKeys();
     }
 
-    /** By schema, table and name of the key. */
-    private Map<List<String>, Map<String, String>> foreignKeyColumns() throws SQLException {
-        record Part(List<String> key, String column, String referenced) {}
-        return Queries.list(
-                        connection,
-                        "SELECT table_schema, table_name, constraint_name, LOWER(column_name), LOWER(referenced_column_name)"
-                                + " FROM information_schema.key_column_usage WHERE referenced_column_name IS NOT NULL",
-                        row -> new Part(
-                                List.of(row.getString(1), row.getString(2), row.getString(3)),
-                                row.getString(4),
-                                row.getString(5)))
-                .stream()
-                .collect(Collectors.groupingBy(
-                        Part::key, Collectors.toMap(Part::column, Part::referenced, (first, second) -> first)));
+    public List<String> referencedColumns(ForeignKey key) {
+        return List.copyOf(key.columns().values());
     }
 
-    /** The parent's columns that a foreign key refers to. */
-    public List<String> referencedColumns(ForeignKey key) throws SQLException {
-        return Queries.list(
-                connection,
-                "SELECT referenced_column_name FROM information_schema.key_column_usage" + " WHERE " + byTable
-                        + " AND constraint_name = ? AND referenced_column_name IS NOT NULL",
-                row -> row.getString(1),
-                key.child().schema(),
-                key.child().table(),
-                key.name());
+    public boolean hasRows(TableName table) {
+        return session.exists("SELECT 1 FROM " + SqlText.quote(table) + " LIMIT 1");
+    }
+
+    /** The bytes of SHOW CREATE TABLE. Not all of them need be UTF-8. */
+    public byte[] showCreateTable(TableName table) {
+        return session.list("SHOW CREATE TABLE " + SqlText.quote(table), row -> row.getBytes(2))
+                .get(0);
+    }
+
+    /**
+     * SHOW CREATE VIEW, in the character set of the client that made the view, and with that client's settings as a binlog
+     * would hold them. It fails with {@link ServerError#NOT_SUPPORTED} for a view with a JSON_TABLE that the server cannot
+     * open whole; {@link #storedView} is left then.
+     */
+    public Entry.Sql showCreateView(TableName view) {
+        record Printed(Value.Bytes text, String client, String collation) {}
+        Printed printed;
+        session.execute("SET @results = @@character_set_results, character_set_results = binary");
+        try {
+            printed = session.list(
+                            "SHOW CREATE VIEW " + SqlText.quote(view),
+                            row -> new Printed(new Value.Bytes(row.getBytes(2)), row.getString(3), row.getString(4)))
+                    .get(0);
+        } finally {
+            if (!session.isClosed()) {
+                session.execute("SET character_set_results = @results");
+            }
+        }
+        return new Entry.Sql(printed.text, view.schema(), clientSettings(printed.client, printed.collation));
+    }
+
+    /** The view's query in information_schema, which lacks introducers and every character beyond utf8mb3. */
+    public Optional<String> storedView(TableName view) {
+        return session.findText(
+                "SELECT view_definition FROM information_schema.views WHERE table_schema = ? AND table_name = ?",
+                view.schema(),
+                view.table());
+    }
+
+    /** What SHOW CREATE prints of the client that made an object, as a binlog would hold it: by collation ids. */
+    public Map<String, String> clientSettings(String characterSet, String collation) {
+        Map<String, String> settings = new HashMap<>();
+        primaryCollation(characterSet).ifPresent(known -> settings.put("character_set_client", "" + known.id()));
+        collation(collation).ifPresent(known -> settings.put("collation_connection", "" + known.id()));
+        return settings;
+    }
+
+    public Optional<Collation> collation(int id) {
+        return findCollation(each -> each.id() == id);
+    }
+
+    public Optional<Collation> collation(String name) {
+        return findCollation(each -> each.name().equalsIgnoreCase(name))
+                .or(() -> findCollation(each -> each.name().equalsIgnoreCase(name.replaceFirst("^utf8_", "utf8mb3_"))));
+    }
+
+    public Optional<Collation> primaryCollation(String characterSet) {
+        String wanted = ColumnReader.charsetName(Ascii.toLowerCase(characterSet));
+        return findCollation(each ->
+                each.primary() && ColumnReader.charsetName(each.characterSet()).equals(wanted));
     }
 
     /** The character set of each collation, by the collation's id. */
-    public Map<Integer, String> charsets() throws SQLException {
-        return ImmutableMap.copyOf(Queries.list(
-                connection,
-                "SELECT id, character_set_name FROM information_schema.collations",
-                row -> Map.entry(row.getInt(1), ColumnReader.charsetName(row.getString(2)))));
+    public Map<Integer, String> charsets() {
+        return collations.get().stream()
+                .collect(toImmutableMap(Collation::id, each -> ColumnReader.charsetName(each.characterSet())));
+    }
+
+    private Optional<Collation> findCollation(Predicate<Collation> wanted) {
+        return collations.get().stream().filter(wanted).findFirst();
+    }
+
+    private List<Collation> readCollations() {
+        return session.list(
+                "SELECT id, collation_name, character_set_name, is_default = 'Yes' FROM information_schema.collations",
+                row -> new Collation(row.getInt(1), row.getString(2), row.getString(3), row.getBoolean(4)));
+    }
+
+    /** Those of these global variables that the server has, as SHOW VARIABLES prints them. */
+    public Map<String, String> globals(Collection<String> names) {
+        return ImmutableMap.copyOf(session.listIn(
+                "SHOW GLOBAL VARIABLES WHERE Variable_name",
+                names,
+                row -> Map.entry(row.getString(1), Strings.nullToEmpty(row.getString(2)))));
+    }
+
+    /** As SHOW VARIABLES prints it, so ON and not 1; the empty string if the server has no such variable. */
+    public String global(String name) {
+        return globals(List.of(name)).getOrDefault(name, "");
+    }
+
+    /** Since 9.6, MySQL logs the rows that a cascade changes, unless it is told not to. */
+    public boolean logsCascades() {
+        return global("innodb_native_foreign_keys").equals("OFF");
+    }
+
+    /** How many connections the account may have at once: its own limit, or else the server's for every account. */
+    public int connectionLimit() {
+        int limit = session.has(Trait.CONNECTION_LIMITS)
+                ? Integer.parseInt(session.text("SELECT @@SESSION.max_user_connections"))
+                : 0;
+        return limit == 0 ? Integer.MAX_VALUE : limit;
+    }
+
+    public String uuid() {
+        return session.text("SELECT @@GLOBAL.server_uuid");
+    }
+
+    public GtidSet executedGtids() {
+        return GtidSet.parse(session.text("SELECT @@GLOBAL.gtid_executed"));
+    }
+
+    public BinlogOffset binlogEnd() {
+        return session.list(
+                        session.flavour().binlogStatusQuery(),
+                        row -> new BinlogOffset(row.getString(1), row.getLong(2)))
+                .get(0);
     }
 }

@@ -1,7 +1,7 @@
 package io.drainer.mysql.server.catalog;
 
 import io.drainer.checkpoint.TableName;
-import io.drainer.mysql.server.Queries;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -10,12 +10,12 @@ import java.sql.SQLException;
 public final class ExactDefaults {
     private ExactDefaults() {}
 
-    public static String ofFloat(Connection connection, TableName table, String column) throws SQLException {
-        return Queries.text(connection, floatQuery(table, column)).orElse("");
+    public static String ofFloat(Session session, TableName table, String column) {
+        return session.findText(floatQuery(table, column)).orElse("");
     }
 
-    public static String inHex(Connection connection, TableName table, String column) throws SQLException {
-        return Queries.text(connection, query("HEX(DEFAULT(c))", table, column)).orElse("");
+    public static String inHex(Session session, TableName table, String column) {
+        return session.findText(query("HEX(DEFAULT(c))", table, column)).orElse("");
     }
 
     public static String floatQuery(TableName table, String column) {
@@ -26,5 +26,15 @@ public final class ExactDefaults {
     private static String query(String expression, TableName table, String column) {
         return "SELECT %s FROM (SELECT t.%s AS c FROM (SELECT 1) one LEFT JOIN %s t ON FALSE LIMIT 1) stored_row"
                 .formatted(expression, SqlText.quote(column), SqlText.quote(table));
+    }
+
+    // For callers that hold a connection and no session.
+
+    public static String ofFloat(Connection connection, TableName table, String column) throws SQLException {
+        return ofFloat(Session.borrowing(connection), table, column);
+    }
+
+    public static String inHex(Connection connection, TableName table, String column) throws SQLException {
+        return inHex(Session.borrowing(connection), table, column);
     }
 }

@@ -8,7 +8,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.TableDefinition;
-import io.drainer.mysql.server.Queries;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -29,22 +29,21 @@ public final class ExactMembers {
     private ExactMembers() {}
 
     /** The table with exact declarations. Only a column with a question mark costs a query. */
-    public static TableDefinition in(Connection connection, TableDefinition table) throws SQLException {
+    public static TableDefinition in(Session session, TableDefinition table) {
         List<ColumnDefinition> columns = new ArrayList<>();
         for (ColumnDefinition column : table.columns()) {
             columns.add(
-                    column.withDeclaration(declaration(connection, table.name(), column.name(), column.declaration())));
+                    column.withDeclaration(declaration(session, table.name(), column.name(), column.declaration())));
         }
         return new TableDefinition(table.name(), table.engine(), columns, table.uniqueKeys(), table.hiddenColumns());
     }
 
     /** A column's type, given how the server prints it. */
-    public static String declaration(Connection connection, TableName table, String column, String printed)
-            throws SQLException {
+    public static String declaration(Session session, TableName table, String column, String printed) {
         if (!printed.contains("?")) {
             return printed;
         }
-        Iterator<Member> members = read(connection, table, column, printed).iterator();
+        Iterator<Member> members = read(session, table, column, printed).iterator();
         return ColumnDefinition.MEMBER.matcher(printed).replaceAll(member -> {
             String text = members.next().text();
             return Matcher.quoteReplacement(member.group().contains("?") ? print(text) : member.group());
@@ -61,11 +60,9 @@ public final class ExactMembers {
      * A recursive query stores its values in a column of the type that it starts with, and an ENUM or SET turns a number
      * into its member. That type lasts only if the column is united with a NULL.
      */
-    public static List<Member> read(Connection connection, TableName table, String column, String printed)
-            throws SQLException {
+    public static List<Member> read(Session session, TableName table, String column, String printed) {
         long count = ColumnDefinition.MEMBER.matcher(printed).results().count();
-        List<Member> members = Queries.list(
-                connection,
+        List<Member> members = session.list(
                 """
                 WITH RECURSIVE members (n, m) AS (
                   SELECT 0, NULL UNION ALL (SELECT 0, %s FROM %s LIMIT 0)
@@ -87,5 +84,21 @@ public final class ExactMembers {
                     "leave the table out with ignore-table");
         }
         return members;
+    }
+
+    // For callers that hold a connection and no session.
+
+    public static TableDefinition in(Connection connection, TableDefinition table) throws SQLException {
+        return in(Session.borrowing(connection), table);
+    }
+
+    public static String declaration(Connection connection, TableName table, String column, String printed)
+            throws SQLException {
+        return declaration(Session.borrowing(connection), table, column, printed);
+    }
+
+    public static List<Member> read(Connection connection, TableName table, String column, String printed)
+            throws SQLException {
+        return read(Session.borrowing(connection), table, column, printed);
     }
 }

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
-import io.drainer.mysql.server.Queries;
+import io.drainer.mysql.server.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -42,25 +42,25 @@ public final class SessionZone {
      * The name of a zone with the same rules, such as {@code Europe/Berlin}, or words that name none. Empty if the offset
      * never changes.
      */
-    public static Optional<String> identify(Connection connection) throws SQLException {
-        List<Integer> offsets = offsets(connection, SAMPLES);
+    public static Optional<String> identify(Session session) {
+        List<Integer> offsets = offsets(session, SAMPLES);
         if (Set.copyOf(offsets).size() == 1) {
             return Optional.empty();
         }
         for (String name : new TreeSet<>(ZoneId.getAvailableZoneIds())) {
             ZoneRules rules = ZoneId.of(name).getRules();
-            if (offsets(rules, SAMPLES).equals(offsets) && changesAlike(connection, rules)) {
+            if (offsets(rules, SAMPLES).equals(offsets) && changesAlike(session, rules)) {
                 return Optional.of(name);
             }
         }
         return Optional.of(UNKNOWN);
     }
 
-    public static boolean follows(Connection connection, ZoneRules rules) throws SQLException {
-        return offsets(connection, SAMPLES).equals(offsets(rules, SAMPLES)) && changesAlike(connection, rules);
+    public static boolean follows(Session session, ZoneRules rules) {
+        return offsets(session, SAMPLES).equals(offsets(rules, SAMPLES)) && changesAlike(session, rules);
     }
 
-    private static boolean changesAlike(Connection connection, ZoneRules rules) throws SQLException {
+    private static boolean changesAlike(Session session, ZoneRules rules) {
         List<Instant> edges = Lists.newArrayList(SAMPLES.get(0));
         for (ZoneOffsetTransition change = rules.nextTransition(SAMPLES.get(0));
                 change != null && change.getInstant().isBefore(Iterables.getLast(SAMPLES));
@@ -68,21 +68,31 @@ public final class SessionZone {
             edges.add(change.getInstant().minusSeconds(1));
             edges.add(change.getInstant());
         }
-        return offsets(connection, edges).equals(offsets(rules, edges));
+        return offsets(session, edges).equals(offsets(rules, edges));
     }
 
     private static List<Integer> offsets(ZoneRules rules, List<Instant> instants) {
         return Lists.transform(instants, instant -> rules.getOffset(instant).getTotalSeconds());
     }
 
-    private static List<Integer> offsets(Connection connection, List<Instant> instants) throws SQLException {
+    private static List<Integer> offsets(Session session, List<Instant> instants) {
         String query = instants.stream()
                 .map(instant -> "TIMESTAMPDIFF(SECOND,'1970-01-01',FROM_UNIXTIME(%1$s))-%1$s"
                         .formatted(instant.getEpochSecond()))
                 .collect(joining(",", "SELECT CONCAT_WS(',',", ") AS offsets"));
         return Splitter.on(',')
-                .splitToStream(Queries.text(connection, query).orElseThrow())
+                .splitToStream(session.text(query))
                 .map(Integer::valueOf)
                 .toList();
+    }
+
+    // For callers that hold a connection and no session.
+
+    public static Optional<String> identify(Connection connection) throws SQLException {
+        return identify(Session.borrowing(connection));
+    }
+
+    public static boolean follows(Connection connection, ZoneRules rules) throws SQLException {
+        return follows(Session.borrowing(connection), rules);
     }
 }

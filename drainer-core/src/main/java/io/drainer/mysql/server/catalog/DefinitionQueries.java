@@ -1,0 +1,231 @@
+package io.drainer.mysql.server.catalog;
+
+import com.google.common.base.Strings;
+import com.google.common.collect.ImmutableListMultimap;
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.ListMultimap;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.table.ColumnDefinition;
+import io.drainer.model.table.ForeignKey;
+import io.drainer.model.table.TableDefinition;
+import io.drainer.model.table.UniqueKey;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Builds tables, their expressions and their foreign keys from the rows of information_schema. */
+final class DefinitionQueries {
+    /** The driver holds a whole result in memory, at ten times the size of the definitions that it becomes. */
+    private static final int TABLES_PER_QUERY = 500;
+
+    private final Session session;
+    private final String bySchema;
+    private final String byTable;
+
+    DefinitionQueries(Session session) {
+        this.session = session;
+        boolean lower = session.has(Trait.CASE_SENSITIVE_CATALOG);
+        this.bySchema = lower ? "LOWER(table_schema) = LOWER(?)" : "table_schema = ?";
+        this.byTable = bySchema + (lower ? " AND LOWER(table_name) = LOWER(?)" : " AND table_name = ?");
+    }
+
+    Optional<TableDefinition> table(TableName name) {
+        TableName folded = session.fold(name);
+        return Optional.ofNullable(
+                read(byTable, folded.schema(), folded.table()).get(folded));
+    }
+
+    /** Tables of a database that have at most so many columns in all. */
+    List<TableName> namesIn(String schema, long maxColumns) {
+        List<TableName> names = new ArrayList<>();
+        int columns = 0;
+        for (Map.Entry<TableName, Integer> table : select(
+                        "COUNT(*)",
+                        "columns",
+                        bySchema + " GROUP BY table_schema, table_name",
+                        row -> row.getInt(3),
+                        schema)
+                .entries()) {
+            columns += table.getValue();
+            if (columns <= maxColumns) {
+                names.add(table.getKey());
+            }
+        }
+        return names;
+    }
+
+    Map<TableName, TableDefinition> tables(Collection<TableName> names) {
+        Map<TableName, TableDefinition> tables = new HashMap<>();
+        for (List<TableName> part : Iterables.partition(names, TABLES_PER_QUERY)) {
+            tables.putAll(readAll(part));
+        }
+        return tables;
+    }
+
+    private Map<TableName, TableDefinition> readAll(List<TableName> names) {
+        Set<String> schemas = new TreeSet<>();
+        Set<String> tables = new TreeSet<>();
+        for (TableName name : names) {
+            Collections.addAll(schemas, name.schema(), session.fold(name).schema());
+            Collections.addAll(tables, name.table(), session.fold(name).table());
+        }
+        // Naming the catalog lets MySQL look the tables of one database up by index, where it would scan them all.
+        return read(
+                "table_catalog = 'def' AND table_schema IN %s AND table_name IN %s"
+                        .formatted(SqlText.placeholders(schemas.size()), SqlText.placeholders(tables.size())),
+                Iterables.toArray(Iterables.concat(schemas, tables), Object.class));
+    }
+
+    private Map<TableName, TableDefinition> read(String condition, Object... parameters) {
+        var engines = select(
+                "engine",
+                "tables",
+                condition + " AND table_type = 'BASE TABLE'",
+                row -> Strings.nullToEmpty(row.getString(3)),
+                parameters);
+        if (engines.isEmpty()) {
+            return Map.of();
+        }
+        var columns = select(
+                ColumnReader.FIELDS,
+                "columns",
+                condition + " ORDER BY ordinal_position",
+                ColumnReader::read,
+                parameters);
+        var keyParts = select(
+                "index_name, non_unique, column_name, sub_part",
+                "statistics",
+                condition + " ORDER BY index_name, seq_in_index",
+                row -> new KeyPart(row.getString(3), row.getInt(4) == 0, row.getString(5), row.getObject(6) != null),
+                parameters);
+        Map<TableName, TableDefinition> tables = new HashMap<>();
+        engines.forEach(
+                (name, engine) -> tables.put(name, assemble(name, engine, columns.get(name), keyParts.get(name))));
+        return tables;
+    }
+
+    private <T> ListMultimap<TableName, T> select(
+            String fields, String view, String condition, Session.RowReader<T> reader, Object... parameters) {
+        return ImmutableListMultimap.copyOf(session.list(
+                "SELECT table_schema, table_name, " + fields + " FROM information_schema." + view + " WHERE "
+                        + condition,
+                row -> Map.entry(session.fold(new TableName(row.getString(1), row.getString(2))), reader.read(row)),
+                parameters));
+    }
+
+    /** The column is null for an expression. */
+    private record KeyPart(
+            String index, boolean unique, @Nullable String column, boolean prefixed) {}
+
+    private static TableDefinition assemble(
+            TableName name, String engine, List<ColumnDefinition> columns, List<KeyPart> parts) {
+        Map<String, Integer> places = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        for (int place = 0; place < columns.size(); place++) {
+            places.put(columns.get(place).name(), place);
+        }
+        Map<String, List<KeyPart>> indexes = parts.stream()
+                .filter(KeyPart::unique)
+                .collect(Collectors.groupingBy(KeyPart::index, TreeMap::new, Collectors.toList()));
+        List<UniqueKey> keys = new ArrayList<>();
+        indexes.forEach((index, own) -> {
+            List<Integer> known = own.stream()
+                    .map(KeyPart::column)
+                    .filter(Objects::nonNull)
+                    .map(places::get)
+                    .filter(Objects::nonNull)
+                    .toList();
+            keys.add(
+                    index.equals("PRIMARY") ? 0 : keys.size(),
+                    new UniqueKey(index, known, own.stream().anyMatch(KeyPart::prefixed), known.size() < own.size()));
+        });
+        return new TableDefinition(name, engine, columns, keys, (int)
+                parts.stream().filter(part -> part.column() == null).count());
+    }
+
+    Expressions expressions(TableDefinition table) {
+        Object[] name = {table.name().schema(), table.name().table()};
+        Map<String, String> generated = table.columns().stream().noneMatch(ColumnDefinition::generated)
+                ? Map.of()
+                : ImmutableMap.copyOf(select(
+                                "column_name, generation_expression",
+                                "columns",
+                                byTable + " AND generation_expression <> ''",
+                                row -> Map.entry(row.getString(3), row.getString(4)),
+                                name)
+                        .values());
+        boolean virtual = table.columns().stream().anyMatch(ColumnDefinition::virtual);
+        return new Expressions(
+                table,
+                generated,
+                virtual || table.hiddenColumns() > 0 ? indexes(table, name) : List.of(),
+                virtual && exists("partitions", "partition_name IS NOT NULL", name),
+                !table.transactional() && exists("table_constraints", "constraint_type = 'CHECK'", name));
+    }
+
+    private List<Expressions.Index> indexes(TableDefinition table, Object[] name) {
+        record Key(String name, boolean unique) {}
+        ListMultimap<Key, Expressions.Part> parts = ImmutableListMultimap.copyOf(select(
+                        "index_name, non_unique, column_name" + (table.hiddenColumns() > 0 ? ", expression" : ""),
+                        "statistics",
+                        byTable + " ORDER BY index_name, seq_in_index",
+                        row -> Map.entry(
+                                new Key(row.getString(3), row.getInt(4) == 0),
+                                row.getString(5) == null
+                                        ? Expressions.Part.ofExpression(row.getString(6))
+                                        : Expressions.Part.ofColumn(row.getString(5))),
+                        name)
+                .values());
+        return parts.keySet().stream()
+                .map(key -> new Expressions.Index(key.name(), key.unique(), parts.get(key)))
+                .toList();
+    }
+
+    private boolean exists(String view, String condition, Object[] name) {
+        return !select("1", view, byTable + " AND " + condition + " LIMIT 1", row -> true, name)
+                .isEmpty();
+    }
+
+    List<ForeignKey> foreignKeys() {
+        Map<List<String>, Map<String, String>> columns = foreignKeyColumns();
+        return session.list(
+                "SELECT constraint_schema, table_name, constraint_name, unique_constraint_schema, referenced_table_name, delete_rule, update_rule"
+                        + " FROM information_schema.referential_constraints",
+                row -> new ForeignKey(
+                        session.fold(new TableName(row.getString(1), row.getString(2))),
+                        row.getString(3),
+                        session.fold(new TableName(row.getString(4), row.getString(5))),
+                        columns.getOrDefault(List.of(row.getString(1), row.getString(2), row.getString(3)), Map.of()),
+                        ForeignKey.Action.ofRule(row.getString(6)),
+                        ForeignKey.Action.ofRule(row.getString(7))));
+    }
+
+    /** By schema, table and name of the key. */
+    private Map<List<String>, Map<String, String>> foreignKeyColumns() {
+        record Part(List<String> key, String column, String referenced) {}
+        return session
+                .list(
+                        "SELECT table_schema, table_name, constraint_name, LOWER(column_name), LOWER(referenced_column_name)"
+                                + " FROM information_schema.key_column_usage WHERE referenced_column_name IS NOT NULL",
+                        row -> new Part(
+                                List.of(row.getString(1), row.getString(2), row.getString(3)),
+                                row.getString(4),
+                                row.getString(5)))
+                .stream()
+                .collect(Collectors.groupingBy(
+                        Part::key, Collectors.toMap(Part::column, Part::referenced, (first, second) -> first)));
+    }
+}
