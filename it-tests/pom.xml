@@ -63,7 +63,7 @@
     <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
-      <version>1.87</version>
+      <version>${bouncycastle.version}</version>
       <scope>test</scope>
     </dependency>
     <!-- Keep this last: the jar bundles old copies of other libraries, which must not hide the real ones. -->

@@ -1,20 +1,12 @@
 package io.drainer.app.config;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
+import io.drainer.model.disk.TextFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -22,7 +14,7 @@ import java.util.regex.Pattern;
 
 /** Turns a file into a tree. No error quotes the file, because the faulty line may hold a password. */
 final class TomlFile {
-    static final int MAX_BYTES = 4 << 20;
+    private static final String WRONG_FILE = "give the path of a drainer.toml with --config";
 
     /** MySQL prints a GTID set with a line break after each comma, which TOML allows only between triple quotes. */
     private static final Pattern PASTED_GTID_SET =
@@ -34,7 +26,7 @@ final class TomlFile {
     private TomlFile() {}
 
     static JsonNode parse(Path file) {
-        String text = PASTED_GTID_SET.matcher(decode(file, read(file))).replaceFirst("$1'''$3'''");
+        String text = PASTED_GTID_SET.matcher(read(file)).replaceFirst("$1'''$3'''");
         try {
             return new TomlMapper().readTree(text);
         } catch (JsonProcessingException e) {
@@ -42,32 +34,14 @@ final class TomlFile {
         }
     }
 
-    private static byte[] read(Path file) {
-        String remedy = "give the path of a drainer.toml with --config";
-        try (InputStream input = Files.newInputStream(file)) {
-            byte[] content = input.readNBytes(MAX_BYTES + 1);
-            if (content.length > MAX_BYTES) {
-                throw new ConfigurationException(file, "", "is larger than " + (MAX_BYTES >> 20) + " MiB", remedy);
-            }
-            return content;
-        } catch (NoSuchFileException e) {
-            throw new ConfigurationException(file, "", "does not exist", remedy);
-        } catch (AccessDeniedException e) {
-            throw new ConfigurationException(file, "", "cannot be read: permission denied", "let this user read it");
-        } catch (IOException e) {
-            throw new ConfigurationException(file, "", "cannot be read: " + e.getMessage(), remedy);
-        }
-    }
-
     /** Bytes that are not UTF-8 become U+FFFD. That is harmless in a comment, and {@link Section} refuses it in a value. */
-    private static String decode(Path file, byte[] content) {
-        int mark = content.length < 2
-                ? 0
-                : Short.toUnsignedInt(ByteBuffer.wrap(content).getShort());
-        String text = new String(content, mark == 0xFEFF || mark == 0xFFFE ? UTF_16 : UTF_8);
+    private static String read(Path file) {
+        String text = TextFiles.read(
+                file, WRONG_FILE, (fault, remedy) -> new ConfigurationException(file, "", fault, remedy));
         if (text.indexOf('\0') >= 0) {
             throw new ConfigurationException(file, "", "is not UTF-8 text", "save it as UTF-8");
         }
+        // A file that was converted twice has a second byte order mark, or two carriage returns in each line.
         return text.replaceFirst("^\\x{FEFF}+", "").replaceAll("\r+\n|\r", "\n");
     }
 
@@ -77,7 +51,7 @@ final class TomlFile {
         String fault = "is not valid TOML (" + reason + ")";
         JsonLocation location = failure.getLocation();
         if (location == null || location.getLineNr() < 1) {
-            return new ConfigurationException(file, "", fault, "give the path of a drainer.toml with --config");
+            return new ConfigurationException(file, "", fault, WRONG_FILE);
         }
         List<String> lines = text.lines().limit(location.getLineNr()).toList();
         int number = reason.equals("duplicate key") ? lineOfDuplicate(lines) : lines.size();

@@ -233,7 +233,7 @@ class ConfigurationTest {
 
     @Test
     void refusesAHugeOrDeepFile() {
-        assertThat(refusal("#".repeat(TomlFile.MAX_BYTES + 1))).hasMessageContaining("larger than 4 MiB");
+        assertThat(refusal("#".repeat((4 << 20) + 1))).hasMessageContaining("larger than 4 MiB");
         assertThat(refusal("a = " + "[".repeat(100_000))).hasMessageContaining("not valid TOML");
     }
 

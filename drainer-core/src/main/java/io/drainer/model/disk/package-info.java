@@ -1,4 +1,4 @@
-/** What the relay log and the file output share in their use of the disk. */
+/** Files that only their owner may read, and text files that people write. */
 @NullMarked
 package io.drainer.model.disk;
 
