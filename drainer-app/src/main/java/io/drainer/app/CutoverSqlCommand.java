@@ -3,6 +3,7 @@ package io.drainer.app;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
 import io.drainer.mysql.cutover.CutoverScript;
+import io.drainer.mysql.ddl.MySqlDialect;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 
@@ -18,8 +19,8 @@ final class CutoverSqlCommand extends Subcommand {
             if (upstream.isEmpty()) {
                 return ExitStatus.BAD_USAGE;
             }
-            CutoverScript script =
-                    CutoverScript.read(upstream.get().endpoint(), new Filter(wiring.configuration.filter()));
+            CutoverScript script = CutoverScript.read(
+                    upstream.get().endpoint(), new Filter(wiring.configuration.filter(), new MySqlDialect()));
             // As bytes, because each trigger is in the character set that it was written in.
             System.out.writeBytes(script.bytes());
             if (System.out.checkError()) {

@@ -11,6 +11,7 @@ import io.drainer.engine.verify.lag.NodeWatch;
 import io.drainer.mapping.Filter;
 import io.drainer.model.error.Faults;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
+import io.drainer.mysql.ddl.MySqlDialect;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,7 +73,7 @@ final class VerifyCommand extends Subcommand {
         UnaryOperator<String> mask = configuration.secrets()::mask;
         Verification job = new Verification(
                 new NodeWatch(wiring.id, wiring.store, wiring.source),
-                new Filter(configuration.filter()),
+                new Filter(configuration.filter(), new MySqlDialect()),
                 upstream.endpoint(),
                 configuration.downstream(),
                 configuration.partialColumns(),

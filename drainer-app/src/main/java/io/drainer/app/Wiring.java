@@ -19,6 +19,7 @@ import io.drainer.kafka.sink.KafkaSink;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
 import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.mysql.sink.MySqlSink;
 import io.drainer.mysql.sink.MySqlSinkSettings;
 import io.drainer.mysql.sink.rows.MySqlOrigin;
@@ -69,7 +70,9 @@ final class Wiring implements AutoCloseable {
 
     NodeParts node() {
         Filter filter = new Filter(
-                configuration.filter(), !configuration.ignoredChecks().contains(CheckName.FOREIGN_KEYS));
+                configuration.filter(),
+                new MySqlDialect(),
+                !configuration.ignoredChecks().contains(CheckName.FOREIGN_KEYS));
         Downstream sink = sink();
         return new NodeParts(
                 id,
@@ -113,7 +116,7 @@ final class Wiring implements AutoCloseable {
     }
 
     private Origin origin() {
-        Filter filter = new Filter(configuration.filter());
+        Filter filter = new Filter(configuration.filter(), new MySqlDialect());
         return configuration.upstream().orElse(null) instanceof SourceConfig.MySql mySql
                 ? new MySqlOrigin(mySql.settings().endpoint(), filter::takesRows, filter::route)
                 : Origin.UNKNOWN;

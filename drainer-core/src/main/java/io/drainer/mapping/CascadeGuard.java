@@ -6,10 +6,9 @@ import com.google.common.collect.Maps;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Name;
+import io.drainer.model.statement.TableClauses;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.ForeignKey.Action;
-import io.drainer.mysql.ddl.Constraints;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -20,15 +19,15 @@ record CascadeGuard(Rules rules, Entry.Sql sql, Situation now, boolean enabled) 
      *
      * @param child the table's name after the statement
      */
-    void requireSoundKeys(Name table, TableName child, List<Name> parents) {
-        if (!enabled || parents.isEmpty()) {
+    void requireSoundKeys(Name table, TableName child, TableClauses clauses) {
+        if (!enabled) {
             return;
         }
-        for (Constraints.Key key : Constraints.of(sql, table).keys()) {
+        for (TableClauses.Reference key : clauses.foreignKeys()) {
             TableName parent = key.parent().value();
             if (!parent.equals(table.value())
                     && rules.cascades().areSplit(child, parent, key.onDelete(), key.onUpdate())) {
-                throw new Refusals(sql).splitsCascade(child, parent);
+                throw new Refusals(rules.dialect(), sql).splitsCascade(child, parent);
             }
         }
     }
@@ -49,7 +48,7 @@ record CascadeGuard(Rules rules, Entry.Sql sql, Situation now, boolean enabled) 
             for (ForeignKey key : now.keysTo(target(now.copied().test(target(origin)) ? name : origin))) {
                 if (!goAlong.contains(key.child())
                         && rules.cascades().changeByRename(origin, name, key.onDelete(), key.onUpdate())) {
-                    throw new Refusals(sql).splitsCascade(key.child(), name);
+                    throw new Refusals(rules.dialect(), sql).splitsCascade(key.child(), name);
                 }
             }
         });

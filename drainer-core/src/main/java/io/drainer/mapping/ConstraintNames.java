@@ -1,7 +1,7 @@
 package io.drainer.mapping;
 
 import io.drainer.checkpoint.TableName;
-import io.drainer.mysql.ddl.Constraints;
+import io.drainer.model.statement.TableClauses;
 import io.drainer.spi.TableLookup;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,7 +28,7 @@ record ConstraintNames(Rules rules) {
      * A table that was loaded from a dump may have kept the upstream's names. An index has a routed name only if the server
      * made it for a foreign key, and named it after that.
      */
-    String routed(TableName table, Constraints.Label label, TableLookup downstream) {
+    String routed(TableName table, TableClauses.Label label, TableLookup downstream) {
         String routed = routed(table, label.name());
         TableName target = rules.routes().route(table);
         boolean keepsName = routed.equals(label.name())

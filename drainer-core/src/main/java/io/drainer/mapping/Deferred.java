@@ -2,9 +2,6 @@ package io.drainer.mapping;
 
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
-import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.ddl.ServerWritten;
-import io.drainer.mysql.ddl.Statements;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -13,7 +10,7 @@ import java.util.Map;
  * when it is due. Its fate depends on what earlier statements have left downstream, which only the applier knows.
  */
 public final class Deferred {
-    /** A user variable in form, like a {@link io.drainer.mysql.ddl.Note}. Its value says whether the upstream hides cascades. */
+    /** A user variable in form, like a {@link io.drainer.model.statement.Note}. Its value says whether the upstream hides cascades. */
     private static final String MARK = "@drainer_deferred";
 
     private Deferred() {}
@@ -23,8 +20,7 @@ public final class Deferred {
     }
 
     /** Whether the statement is about one of the node's tables, or could drop or rename a {@linkplain Leftovers leftover}. */
-    static boolean isNeeded(Entry.Sql sql, NameRules names) {
-        Ddl ddl = DdlReader.read(ServerWritten.corrected(sql));
+    static boolean isNeeded(Ddl ddl, NameRules names) {
         if (ddl instanceof Ddl.Database database) {
             return database.verb() == Ddl.Verb.DROP;
         } else if (ddl instanceof Ddl.CreateTable create) {
@@ -39,7 +35,7 @@ public final class Deferred {
     }
 
     static Entry.Sql of(Entry.Sql sql, boolean hidesCascades) {
-        return Statements.withSetting(sql, MARK, hidesCascades ? "1" : "0");
+        return sql.withSetting(MARK, hidesCascades ? "1" : "0");
     }
 
     static boolean hidesCascades(Entry.Sql deferred) {

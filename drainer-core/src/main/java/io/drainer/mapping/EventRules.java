@@ -5,7 +5,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
-import io.drainer.mysql.ddl.Statements;
+import io.drainer.spi.Dialect;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -19,8 +19,10 @@ final class EventRules {
 
     private final List<Rule> rules = new ArrayList<>();
     private final Shadows shadows;
+    private final Dialect dialect;
 
-    EventRules(FilterSettings settings, Shadows shadows) {
+    EventRules(FilterSettings settings, Shadows shadows, Dialect dialect) {
+        this.dialect = dialect;
         this.shadows = shadows;
         for (FilterSettings.MigrateRule migrate : settings.migrateRules()) {
             Selector source = Selector.of(migrate.source(), settings.caseSensitive());
@@ -71,7 +73,7 @@ final class EventRules {
     boolean ignoresText(TableName table, Entry.Sql sql) {
         return matching(table)
                 .flatMap(rule -> rule.statements().stream())
-                .anyMatch(pattern -> pattern.matcher(Statements.text(sql)).find());
+                .anyMatch(pattern -> pattern.matcher(dialect.text(sql)).find());
     }
 
     private Stream<Rule> matching(TableName table) {

@@ -7,8 +7,12 @@ import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
+import io.drainer.model.RowChange;
+import io.drainer.model.TableLayout;
 import io.drainer.model.table.ForeignKey;
+import io.drainer.spi.Dialect;
 import io.drainer.state.Placement;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -17,13 +21,30 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Decides what of the upstream is this node's, and under which names it goes downstream. Safe for any thread. */
 public final class Filter {
     private static final int CACHED_TABLES = 100_000;
 
     /** All that the rules say about one table's rows. */
-    record Verdict(boolean included, TableName target, Set<FilterEvent> ignored) {}
+    record Verdict(boolean included, TableName target, Set<FilterEvent> ignored) {
+        TableLayout routed(TableLayout layout) {
+            return new TableLayout(target, layout.columns(), layout.keys());
+        }
+
+        Entry.@Nullable Rows apply(Entry.Rows rows, TableLayout routed) {
+            if (!included) {
+                return null;
+            }
+            if (ignored.isEmpty()) {
+                return new Entry.Rows(routed, rows.cascades(), rows.changes());
+            }
+            List<RowChange> kept = new ArrayList<>(rows.changes());
+            kept.removeIf(change -> ignored.contains(FilterEvent.of(change)));
+            return kept.isEmpty() ? null : new Entry.Rows(routed, rows.cascades(), kept);
+        }
+    }
 
     private final Rules rules;
     private final NameRules names;
@@ -35,19 +56,33 @@ public final class Filter {
     private final Map<TableName, Verdict> verdicts = new ConcurrentHashMap<>();
 
     /** Throws an {@link IllegalArgumentException}, with a message for the user, if a rule is not valid. */
-    public Filter(FilterSettings settings) {
-        this(settings, true);
+    public Filter(FilterSettings settings, Dialect dialect) {
+        this(settings, dialect, true);
     }
 
     /** Without {@code guardsCascades}, a statement may add a foreign key that {@link #splitsCascade}. */
-    public Filter(FilterSettings settings, boolean guardsCascades) {
+    public Filter(FilterSettings settings, Dialect dialect, boolean guardsCascades) {
         this.settings = settings;
         this.guardsCascades = guardsCascades;
-        rules = Rules.of(settings);
+        rules = Rules.of(settings, dialect);
         names = rules.names();
         routes = rules.routes();
         events = rules.events();
         digest = SettingsDigest.of(settings);
+    }
+
+    /** The language of the statements that pass through. */
+    public Dialect dialect() {
+        return rules.dialect();
+    }
+
+    /**
+     * Where these upstream tables go.
+     *
+     * @param fold the downstream's rule for letter case
+     */
+    public TableMap map(Collection<TableName> upstreamTables, UnaryOperator<TableName> fold) {
+        return new TableMap(this, upstreamTables, fold);
     }
 
     public boolean includes(TableName upstreamName) {
@@ -165,7 +200,9 @@ public final class Filter {
     public EntryOutput wrapDeferring(EntryOutput next, boolean hidesCascades) {
         return new FilterStage(
                 this,
-                sql -> Deferred.isNeeded(sql, names) ? List.of(Deferred.of(sql, hidesCascades)) : apply(sql),
+                sql -> Deferred.isNeeded(dialect().read(dialect().corrected(sql)), names)
+                        ? List.of(Deferred.of(sql, hidesCascades))
+                        : apply(sql),
                 next);
     }
 
@@ -202,7 +239,7 @@ public final class Filter {
             Placement earlier, List<TableName> upstreamTables, UnaryOperator<TableName> claimName) {
         return Optional.ofNullable(earlier.rules())
                 .map(packed -> new FilterChange(
-                        Rules.of(PackedSettings.unpack(packed)),
+                        Rules.of(PackedSettings.unpack(packed), dialect()),
                         rules,
                         earlier.namesakes(),
                         upstreamTables,
@@ -228,6 +265,12 @@ public final class Filter {
                         names.includes(table),
                         routes.route(table),
                         Sets.immutableEnumSet(Sets.intersection(events.ignored(table), FilterEvent.ROWS))));
+    }
+
+    /** The rows under their target's name, without the changes that an event filter ignores; empty if none is left. */
+    public Optional<Entry.Rows> apply(Entry.Rows rows) {
+        Verdict verdict = verdict(rows.table().name());
+        return Optional.ofNullable(verdict.apply(rows, verdict.routed(rows.table())));
     }
 
     /** What to run downstream for a logged statement, by the rules alone: usually itself or nothing. */

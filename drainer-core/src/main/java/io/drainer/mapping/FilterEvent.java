@@ -3,6 +3,7 @@ package io.drainer.mapping;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
+import io.drainer.model.RowChange;
 import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
@@ -48,6 +49,13 @@ enum FilterEvent {
                     .formatted(name, String.join(", ", BY_NAME.keySet())));
         }
         return events;
+    }
+
+    static FilterEvent of(RowChange change) {
+        if (change instanceof RowChange.Insert) {
+            return INSERT;
+        }
+        return change instanceof RowChange.Update ? UPDATE : DELETE;
     }
 
     String label() {

@@ -4,10 +4,8 @@ import io.drainer.checkpoint.Position;
 import io.drainer.model.ColumnBudget;
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
-import io.drainer.model.RowChange;
 import io.drainer.model.TableLayout;
 import io.drainer.model.error.DrainerException;
-import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Function;
@@ -64,25 +62,15 @@ final class FilterStage implements EntryOutput {
             budget.makeRoom(rows.table().columns().size());
             layouts.put(rows.table(), routed);
         }
-        Filter.Verdict verdict = routed.verdict();
-        if (!verdict.included()) {
-            return;
-        }
-        TableLayout layout = routed.downstream();
-        if (verdict.ignored().isEmpty()) {
-            next.write(new Entry.Rows(layout, rows.cascades(), rows.changes()));
-            return;
-        }
-        List<RowChange> kept = new ArrayList<>(rows.changes());
-        kept.removeIf(change -> verdict.ignored().contains(event(change)));
-        if (!kept.isEmpty()) {
-            next.write(new Entry.Rows(layout, rows.cascades(), kept));
+        Entry.Rows kept = routed.verdict().apply(rows, routed.downstream());
+        if (kept != null) {
+            next.write(kept);
         }
     }
 
     private Routed route(TableLayout layout) {
         Filter.Verdict verdict = filter.verdict(layout.name());
-        return new Routed(verdict, new TableLayout(verdict.target(), layout.columns(), layout.keys()));
+        return new Routed(verdict, verdict.routed(layout));
     }
 
     private List<Entry.Sql> filtered(Entry.Sql sql) {
@@ -91,12 +79,5 @@ final class FilterStage implements EntryOutput {
         } catch (DrainerException e) {
             throw transaction == null ? e : e.in(transaction);
         }
-    }
-
-    private static FilterEvent event(RowChange change) {
-        if (change instanceof RowChange.Insert) {
-            return FilterEvent.INSERT;
-        }
-        return change instanceof RowChange.Update ? FilterEvent.UPDATE : FilterEvent.DELETE;
     }
 }

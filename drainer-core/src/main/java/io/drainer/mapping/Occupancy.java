@@ -2,13 +2,12 @@ package io.drainer.mapping;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
-import io.drainer.mysql.ddl.ValueChanges;
+import io.drainer.model.table.ColumnDefinition;
+import io.drainer.model.table.TableDefinition;
 import io.drainer.state.Placement;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 
 /**
  * Follows one statement's effect on the {@link Placement}, and refuses what would mix two tables or lose one. Every
@@ -33,7 +32,7 @@ final class Occupancy {
         this.rules = rules;
         this.routes = rules.routes();
         this.sql = sql;
-        this.refuse = new Refusals(sql);
+        this.refuse = new Refusals(rules.dialect(), sql);
         this.now = now;
         this.namesakes = new HashSet<>(now.placement().namesakes());
         this.leftovers = new Leftovers(now.placement().leftovers());
@@ -66,12 +65,11 @@ final class Occupancy {
         if (!now.isKnown() || !isMerged(table) || isCopied(table)) {
             return;
         }
-        Map<String, String> declarations = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        now.tables()
+        List<ColumnDefinition> columns = now.tables()
                 .definitionOf(routes.route(table))
-                .ifPresent(
-                        target -> target.columns().forEach(each -> declarations.put(each.name(), each.declaration())));
-        if (ValueChanges.mayLose(sql, column -> declarations.getOrDefault(column, ""))) {
+                .map(TableDefinition::columns)
+                .orElse(List.of());
+        if (rules.dialect().mayLoseValues(sql, columns)) {
             throw refuse.altersMerged(table);
         }
     }

@@ -4,22 +4,15 @@ import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
-import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.ddl.Declarations;
-import io.drainer.mysql.ddl.Note;
+import io.drainer.model.statement.Note;
 import java.util.Set;
 
 /** Tells the sink of an ALTER that may make up values in a table to which the rules give other rows than its source has. */
 final class OtherRows {
     private OtherRows() {}
 
-    static Entry.Sql noted(Rules rules, Entry.Sql logged, Entry.Sql routed) {
-        if (!(DdlReader.read(logged) instanceof Ddl.ChangeTable change)
-                || !mayHold(rules, change.table().value())) {
-            return routed;
-        }
-        Declarations declared = new Declarations(logged);
-        return declared.counter().isPresent() || declared.unrepeatableDefault().isPresent()
+    static Entry.Sql noted(Rules rules, Ddl.ChangeTable change, Entry.Sql routed) {
+        return change.clauses().inventsValues() && mayHold(rules, change.table().value())
                 ? Note.OTHER_ROWS.on(routed, "")
                 : routed;
     }

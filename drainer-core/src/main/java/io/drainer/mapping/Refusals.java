@@ -4,7 +4,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.mysql.ddl.Statements;
+import io.drainer.spi.Dialect;
 import org.jspecify.annotations.Nullable;
 
 /** The reasons why a logged statement stops the node, each with its remedy. */
@@ -12,9 +12,11 @@ final class Refusals {
     private static final String BY_HAND =
             "make the change on the downstream by hand if it is needed there, then pass over it with `drainer skip`";
 
+    private final Dialect dialect;
     private final Entry.Sql sql;
 
-    Refusals(Entry.Sql sql) {
+    Refusals(Dialect dialect, Entry.Sql sql) {
+        this.dialect = dialect;
         this.sql = sql;
     }
 
@@ -26,7 +28,7 @@ final class Refusals {
                         .formatted(outside);
         return new DrainerException(
                 ErrorCode.STATEMENT_FORMAT,
-                "the upstream logged a write as SQL text, which cannot be repeated exactly: " + Statements.excerpt(sql),
+                "the upstream logged a write as SQL text, which cannot be repeated exactly: " + dialect.excerpt(sql),
                 "set binlog_format=ROW for every upstream session; " + waiver + BY_HAND);
     }
 
@@ -84,7 +86,7 @@ final class Refusals {
     }
 
     DrainerException splitsCascade(TableName child, TableName parent) {
-        return splitCascade("the statement %s leaves".formatted(Statements.excerpt(sql)), child, parent);
+        return splitCascade("the statement %s leaves".formatted(dialect.excerpt(sql)), child, parent);
     }
 
     static DrainerException splitCascade(String cause, TableName child, TableName parent) {
@@ -118,8 +120,6 @@ final class Refusals {
 
     private DrainerException refusal(String problem, String remedy) {
         return new DrainerException(
-                ErrorCode.UNSUPPORTED_CHANGE,
-                "the statement %s %s".formatted(Statements.excerpt(sql), problem),
-                remedy);
+                ErrorCode.UNSUPPORTED_CHANGE, "the statement %s %s".formatted(dialect.excerpt(sql), problem), remedy);
     }
 }

@@ -3,15 +3,13 @@ package io.drainer.mapping;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Mention;
 import io.drainer.model.statement.Name;
-import io.drainer.mysql.ddl.Constraints;
-import io.drainer.mysql.ddl.Mention;
-import io.drainer.mysql.ddl.MergeMembers;
-import io.drainer.mysql.ddl.SqlEditor;
-import io.drainer.mysql.ddl.Statements;
-import io.drainer.mysql.server.SqlText;
+import io.drainer.model.statement.TableClauses;
+import io.drainer.spi.Dialect;
 import io.drainer.spi.TableLookup;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One statement, as its names are being changed to their targets. A name that would resolve rightly is left as it is. */
@@ -22,7 +20,7 @@ final class RoutedStatement {
     private final TableLookup downstream;
     private final Entry.Sql sql;
     private final String database;
-    private final SqlEditor editor;
+    private final Dialect.Rewrite editor;
 
     RoutedStatement(Rules rules, TableLookup downstream, Entry.Sql sql) {
         this.rules = rules;
@@ -31,10 +29,10 @@ final class RoutedStatement {
         this.downstream = downstream;
         this.sql = sql;
         this.database = routes.routeDatabase(sql.database());
-        this.editor = new SqlEditor(new Entry.Sql(sql.text(), database, sql.session()));
+        this.editor = rules.dialect().rewrite(sql.in(database));
     }
 
-    SqlEditor editor() {
+    Dialect.Rewrite editor() {
         return editor;
     }
 
@@ -49,22 +47,17 @@ final class RoutedStatement {
         parents.forEach(parent -> rename(parent, implied, routes.route(parent.value())));
     }
 
-    void constraints(Name table) {
+    void clauses(Name table, TableClauses clauses) {
         if (routes.isEmpty()) {
             return;
         }
-        for (Constraints.Label label : Constraints.of(sql, table).labels()) {
+        for (TableClauses.Label label : clauses.labels()) {
             String name = constraintNames.routed(table.value(), label, downstream);
             if (!name.equals(label.name())) {
-                editor.replace(List.of(label.token()), SqlText.quote(name));
+                editor.rename(List.of(label.token()), name);
             }
         }
-    }
-
-    void mergeMembers() {
-        if (!routes.isEmpty()) {
-            MergeMembers.of(sql).forEach(this::table);
-        }
+        clauses.mergeMembers().forEach(this::table);
     }
 
     /** A routine or an event, which goes where its database goes. */
@@ -85,7 +78,7 @@ final class RoutedStatement {
         boolean view = definition.type() == Ddl.ObjectType.VIEW;
         String home = view ? sql.database() : definition.name().value().schema();
         String newHome = routes.routeDatabase(home);
-        for (Mention mention : Mention.in(sql, definition)) {
+        for (Mention mention : rules.dialect().mentions(sql, definition)) {
             Name name = mention.name();
             TableName table = name.isQualified()
                     ? name.value()
@@ -93,31 +86,42 @@ final class RoutedStatement {
             TableName target = mention.role() == Mention.Role.ROUTINE ? programTarget(table) : routes.route(table);
             boolean renamed = !target.table().equals(table.table());
             if (!view && (renamed || (!name.isQualified() && !target.schema().equals(newHome)))) {
-                throw new Refusals(sql).bodyBrokenByRoute(table, target);
+                throw new Refusals(rules.dialect(), sql).bodyBrokenByRoute(table, target);
             }
             if (mention.role() == Mention.Role.COLUMN_OWNER) {
                 rename(name, newHome, new TableName(target.schema(), table.table()));
             } else {
                 rename(name, newHome, target);
                 if (renamed && mention.role() == Mention.Role.TABLE) {
-                    editor.insertAfter(name.last(), "AS " + SqlText.quote(table.table()));
+                    editor.alias(name, table.table());
                 }
             }
         }
     }
 
     List<Entry.Sql> result() {
-        return List.of(OtherRows.noted(rules, sql, editor.result()));
+        return List.of(editor.result());
     }
 
-    /** A table's target as SQL. */
-    String target(TableName table) {
-        return SqlText.quote(routes.route(table));
+    /** A DROP of these tables' targets, in this statement's place. */
+    Entry.Sql dropOf(Ddl.ObjectType type, List<TableName> tables) {
+        return rules.dialect()
+                .drop(
+                        sql.in(database),
+                        type,
+                        tables.stream().map(routes::route).distinct().toList());
     }
 
-    /** A statement of our own in this one's place. Its names must be qualified. */
-    Entry.Sql replacement(String text) {
-        return Statements.withText(new Entry.Sql(sql.text(), database, sql.session()), text);
+    /** A RENAME with just these moves, in this statement's place. */
+    Entry.Sql renameOf(List<Ddl.Move> moves) {
+        return rules.dialect()
+                .rename(
+                        sql.in(database),
+                        moves.stream()
+                                .map(move -> Map.entry(
+                                        routes.route(move.from().value()),
+                                        routes.route(move.to().value())))
+                                .toList());
     }
 
     private TableName programTarget(TableName name) {
@@ -129,7 +133,7 @@ final class RoutedStatement {
                 ? name.value()
                 : new TableName(impliedDatabase, name.value().table());
         if (!resolved.equals(target)) {
-            editor.replace(name.tokens(), SqlText.quote(target));
+            editor.rename(name, target);
         }
     }
 }

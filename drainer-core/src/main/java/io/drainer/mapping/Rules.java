@@ -2,19 +2,21 @@ package io.drainer.mapping;
 
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
+import io.drainer.spi.Dialect;
 import io.drainer.state.Placement;
 import java.util.Set;
 
 /** The {@link FilterSettings}, compiled. */
-record Rules(NameRules names, Routes routes, EventRules events, Shadows shadows, boolean syncDdl) {
-    static Rules of(FilterSettings settings) {
+record Rules(NameRules names, Routes routes, EventRules events, Shadows shadows, boolean syncDdl, Dialect dialect) {
+    static Rules of(FilterSettings settings, Dialect dialect) {
         Shadows shadows = new Shadows(settings);
         return new Rules(
                 new NameRules(settings, shadows),
                 new Routes(settings, shadows),
-                new EventRules(settings, shadows),
+                new EventRules(settings, shadows, dialect),
                 shadows,
-                settings.syncDdl());
+                settings.syncDdl(),
+                dialect);
     }
 
     Cascades cascades() {

@@ -3,7 +3,7 @@ package io.drainer.mapping;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Name;
-import io.drainer.mysql.ddl.Statements;
+import io.drainer.spi.Dialect;
 import java.util.Collections;
 import java.util.List;
 import org.slf4j.Logger;
@@ -16,12 +16,14 @@ final class Selection {
     private final NameRules names;
     private final EventRules events;
     private final boolean syncDdl;
+    private final Dialect dialect;
     private final Entry.Sql sql;
 
     Selection(Rules rules, Entry.Sql sql) {
         this.names = rules.names();
         this.events = rules.events();
         this.syncDdl = rules.syncDdl();
+        this.dialect = rules.dialect();
         this.sql = sql;
     }
 
@@ -58,7 +60,7 @@ final class Selection {
         if (ignored) {
             LOG.info(
                     "Skipping {} for {}: {}",
-                    Statements.excerpt(sql),
+                    dialect.excerpt(sql),
                     name.table().isEmpty() ? name.schema() : name,
                     syncDdl ? "an event filter ignores it" : "sync-ddl is false");
         }

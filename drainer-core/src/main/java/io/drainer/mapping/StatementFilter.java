@@ -1,18 +1,13 @@
 package io.drainer.mapping;
 
-import static java.util.stream.Collectors.joining;
-
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Ddl.ObjectType;
 import io.drainer.model.statement.Ddl.Verb;
 import io.drainer.model.statement.Name;
-import io.drainer.mysql.ddl.ColumnClauses;
-import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.ddl.ServerWritten;
-import io.drainer.mysql.ddl.Statements;
-import io.drainer.mysql.server.SqlText;
+import io.drainer.model.statement.Note;
+import io.drainer.spi.Dialect;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +19,7 @@ final class StatementFilter {
     private static final Logger LOG = LoggerFactory.getLogger(StatementFilter.class);
     private static final List<Entry.Sql> NOTHING = List.of();
 
+    private final Dialect dialect;
     private final NameRules names;
     private final Routes routes;
     private final Selection selection;
@@ -36,12 +32,13 @@ final class StatementFilter {
 
     /** With {@code guardsCascades}, a foreign key whose cascades the downstream would not repeat is refused. */
     StatementFilter(Rules rules, Entry.Sql logged, Situation now, boolean guardsCascades) {
+        this.dialect = rules.dialect();
         this.names = rules.names();
         this.routes = rules.routes();
-        this.sql = ServerWritten.corrected(logged);
+        this.sql = dialect.corrected(logged);
         this.selection = new Selection(rules, sql);
         this.routed = new RoutedStatement(rules, now.tables(), sql);
-        this.refuse = new Refusals(sql);
+        this.refuse = new Refusals(dialect, sql);
         this.occupancy = new Occupancy(rules, sql, now);
         this.cascades = new CascadeGuard(rules, sql, now, guardsCascades);
         this.changes = new TableChangeFilter(rules, selection, routed, refuse, occupancy, cascades);
@@ -52,13 +49,13 @@ final class StatementFilter {
     }
 
     List<Entry.Sql> result() {
-        Ddl ddl = DdlReader.read(sql);
+        Ddl ddl = dialect.read(sql);
         if (ddl instanceof Ddl.Database database) {
             return database(database);
         } else if (ddl instanceof Ddl.CreateTable create) {
             return createTable(create);
         } else if (ddl instanceof Ddl.ChangeTable change) {
-            return changes.changeTable(change, ColumnClauses.changed(sql, change));
+            return changes.changeTable(change);
         } else if (ddl instanceof Ddl.Rename rename) {
             return changes.rename(rename);
         } else if (ddl instanceof Ddl.Drop drop) {
@@ -76,7 +73,7 @@ final class StatementFilter {
         } else if (ddl instanceof Ddl.Write write) {
             passOverWrite(write.table());
         } else if (selection.ignoresUnknown()) {
-            LOG.info("Skipping {}: it matches ignore-sql", Statements.excerpt(sql));
+            LOG.info("Skipping {}: it matches ignore-sql", dialect.excerpt(sql));
         } else {
             throw refuse.unknownKind();
         }
@@ -99,7 +96,7 @@ final class StatementFilter {
             return NOTHING;
         }
         if (!routes.routeDatabase(name).equals(name)) {
-            routed.editor().replace(database.spelling(), SqlText.quote(routes.routeDatabase(name)));
+            routed.editor().rename(database.spelling(), routes.routeDatabase(name));
         }
         if (database.verb() != Verb.DROP) {
             return routed.result();
@@ -114,7 +111,8 @@ final class StatementFilter {
         strays.forEach(occupancy::departs);
         return strays.isEmpty()
                 ? routed.result()
-                : List.of(dropOf(ObjectType.TABLE, strays), routed.editor().result());
+                : List.of(
+                        routed.dropOf(ObjectType.TABLE, strays), routed.editor().result());
     }
 
     private List<Entry.Sql> createTable(Ddl.CreateTable create) {
@@ -132,7 +130,7 @@ final class StatementFilter {
         if (!taken || (likeASibling && occupancy.isMerged(table))) {
             return NOTHING;
         }
-        cascades.requireSoundKeys(create.table(), table, create.parents());
+        cascades.requireSoundKeys(create.table(), table, create.clauses());
         occupancy.arrives(table);
         if (create.like() != null
                 && !names.includes(create.like().value())
@@ -141,17 +139,16 @@ final class StatementFilter {
             return NOTHING;
         }
         if (!create.conditional() && occupancy.isMerged(table)) {
-            routed.editor().insertAfter(create.keyword(), "IF NOT EXISTS");
+            routed.editor().makeConditional(create);
         }
         routed.table(create.table());
         routed.table(create.like());
         routed.parents(create.table(), create.parents());
-        routed.constraints(create.table());
-        routed.mergeMembers();
+        routed.clauses(create.table(), create.clauses());
         String home = routes.routeDatabase(table.schema());
         return routes.route(table).schema().equals(home)
                 ? routed.result()
-                : List.of(Statements.withDefaultsFrom(routed.editor().result(), home));
+                : List.of(Note.DEFAULTS_FROM.on(routed.editor().result(), home));
     }
 
     private List<Entry.Sql> drop(Ddl.Drop drop) {
@@ -178,7 +175,7 @@ final class StatementFilter {
         kept.forEach(occupancy::departs);
         dropLeftovers(table -> drop.names().stream().map(Name::value).anyMatch(table::equals), event);
         if (kept.size() < drop.names().size()) {
-            return kept.isEmpty() ? NOTHING : List.of(dropOf(drop.type(), kept));
+            return kept.isEmpty() ? NOTHING : List.of(routed.dropOf(drop.type(), kept));
         }
         drop.names().forEach(routed::table);
         return routed.result();
@@ -224,18 +221,11 @@ final class StatementFilter {
         routed.program(newName);
         routed.body(define);
         if (define.status() != null) {
-            define.status().set(routed.editor(), "", "DISABLE");
+            routed.editor().disable(define.status());
             LOG.warn(
                     "Event {} is disabled downstream: what it writes arrives as rows",
                     define.name().value());
         }
         return routed.result();
-    }
-
-    private Entry.Sql dropOf(ObjectType type, List<TableName> tables) {
-        return routed.replacement(tables.stream()
-                .map(routed::target)
-                .distinct()
-                .collect(joining(", ", "DROP " + type + " IF EXISTS ", "")));
     }
 }

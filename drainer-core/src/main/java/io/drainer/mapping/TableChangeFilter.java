@@ -1,7 +1,5 @@
 package io.drainer.mapping;
 
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
@@ -45,7 +43,7 @@ final class TableChangeFilter {
         this.cascades = cascades;
     }
 
-    List<Entry.Sql> changeTable(Ddl.ChangeTable change, ColumnChanges columns) {
+    List<Entry.Sql> changeTable(Ddl.ChangeTable change) {
         TableName table = change.table().value();
         FilterEvent event = event(change);
         // A partition clause or a new name still makes an ALTER TABLE.
@@ -59,7 +57,7 @@ final class TableChangeFilter {
             exchange(partner.value(), table, kinds);
         }
         boolean taken = selection.takes(table, kinds);
-        if ((!taken || occupancy.isMerged(table)) && !columns.equals(ColumnChanges.NONE)) {
+        if ((!taken || occupancy.isMerged(table)) && !change.clauses().columns().equals(ColumnChanges.NONE)) {
             occupancy.strays(table);
         }
         if (!taken) {
@@ -71,7 +69,7 @@ final class TableChangeFilter {
         if (change.change() == Ddl.Change.REPLACE_FILES) {
             throw refuse.replacesFiles(table);
         }
-        cascades.requireSoundKeys(change.table(), newName == null ? table : newName.value(), change.parents());
+        cascades.requireSoundKeys(change.table(), newName == null ? table : newName.value(), change.clauses());
         if (newName != null) {
             move(table, newName.value(), event);
             cross(Map.of(newName.value(), table), Set.of(newName.value()), kinds);
@@ -93,10 +91,9 @@ final class TableChangeFilter {
         routed.table(change.table());
         routed.table(newName);
         routed.table(partner);
-        routed.constraints(change.table());
-        routed.mergeMembers();
+        routed.clauses(change.table(), change.clauses());
         routed.parents(change.table(), change.parents());
-        return routed.result();
+        return List.of(OtherRows.noted(rules, change, routed.editor().result()));
     }
 
     /** A table is ours by the name that it has before the statement, whatever names it passes through. */
@@ -125,10 +122,7 @@ final class TableChangeFilter {
             return List.of();
         }
         if (kept.size() < rename.moves().size()) {
-            return List.of(routed.replacement(kept.stream()
-                    .map(move -> routed.target(move.from().value()) + " TO "
-                            + routed.target(move.to().value()))
-                    .collect(joining(", ", "RENAME TABLE ", ""))));
+            return List.of(routed.renameOf(kept));
         }
         for (Ddl.Move move : kept) {
             routed.table(move.from());

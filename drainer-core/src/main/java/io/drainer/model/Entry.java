@@ -2,6 +2,7 @@ package io.drainer.model;
 
 import com.google.common.collect.ImmutableSortedMap;
 import io.drainer.checkpoint.Position;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -42,6 +43,18 @@ public sealed interface Entry {
     record Sql(Value.Bytes text, String database, Map<String, String> session) implements Entry {
         public Sql {
             session = ImmutableSortedMap.copyOf(session);
+        }
+
+        /** The statement with another default database. */
+        public Sql in(String otherDatabase) {
+            return new Sql(text, otherDatabase, session);
+        }
+
+        /** The statement with one more session variable, whose value is an SQL literal. */
+        public Sql withSetting(String name, String literal) {
+            Map<String, String> changed = new HashMap<>(session);
+            changed.put(name, literal);
+            return new Sql(text, database, changed);
         }
     }
 

@@ -9,6 +9,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.table.ForeignKey;
+import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.spi.TableLookup;
 import io.drainer.state.Placement;
@@ -228,7 +229,8 @@ class DeferredTest {
         Filters child = filter().doTable("shop.child");
         String text = CASCADE + "ON UPDATE SET NULL";
         assertThatThrownBy(() -> apply(child.build(), text)).hasMessageContaining("cascades from shop.parent");
-        assertThat(statements(new Filter(child.settings(), false), text)).containsExactly(text);
+        assertThat(statements(new Filter(child.settings(), new MySqlDialect(), false), text))
+                .containsExactly(text);
 
         hidesCascades = false;
         assertThat(statements(child.build(), text)).containsExactly(text);

@@ -9,6 +9,7 @@ import io.drainer.mapping.FilterSettings.TablePattern;
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
 import io.drainer.model.Value;
+import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.mysql.ddl.Statements;
 import java.util.ArrayList;
 import java.util.List;
@@ -106,7 +107,7 @@ final class Filters {
     }
 
     Filter build() {
-        return new Filter(settings());
+        return new Filter(settings(), new MySqlDialect());
     }
 
     /** What is passed on for a statement whose default database is {@code shop}. */

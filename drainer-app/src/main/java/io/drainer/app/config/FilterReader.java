@@ -5,6 +5,7 @@ import io.drainer.mapping.FilterSettings;
 import io.drainer.mapping.FilterSettings.EventRule;
 import io.drainer.mapping.FilterSettings.MigrateRule;
 import io.drainer.mapping.FilterSettings.TablePattern;
+import io.drainer.mysql.ddl.MySqlDialect;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +54,7 @@ final class FilterReader {
         trials.add(all);
         for (FilterSettings trial : trials) {
             try {
-                var unused = new Filter(trial);
+                var unused = new Filter(trial, new MySqlDialect());
             } catch (IllegalArgumentException e) {
                 Matcher parts = FILTER_MESSAGE.matcher(String.valueOf(e.getMessage()));
                 if (parts.matches()) {

@@ -6,6 +6,7 @@ import io.drainer.mapping.Filter;
 import io.drainer.mapping.FilterSettings;
 import io.drainer.mysql.MySqlUpstream;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
+import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.spi.Upstream;
 import io.drainer.tidb.TidbSourceSettings;
 import io.drainer.tidb.TidbUpstream;
@@ -40,7 +41,7 @@ public sealed interface SourceConfig {
     record Tidb(TidbSourceSettings settings, Duration syncedAfter) implements SourceConfig {
         @Override
         public Upstream upstream(FilterSettings rules) {
-            Filter filter = new Filter(rules);
+            Filter filter = new Filter(rules, new MySqlDialect());
             return new TidbUpstream(settings, table -> filter.ignoresRows(table) && filter.takesRows(table));
         }
     }

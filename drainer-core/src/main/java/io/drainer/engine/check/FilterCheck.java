@@ -63,6 +63,6 @@ public record FilterCheck(
                 List.of(),
                 false,
                 true);
-        return new Filter(names).unmatchedDoRules(existing);
+        return new Filter(names, filter.dialect()).unmatchedDoRules(existing);
     }
 }

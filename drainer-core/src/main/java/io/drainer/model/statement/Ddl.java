@@ -3,11 +3,13 @@ package io.drainer.model.statement;
 import static java.util.Objects.requireNonNullElse;
 
 import io.drainer.checkpoint.TableName;
-import io.drainer.mysql.ddl.SqlEditor;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a logged statement is, and the objects that it names. Tokens say where it can be edited. */
@@ -18,6 +20,41 @@ public sealed interface Ddl {
             return Map.of(change.newName().value(), change.table().value());
         }
         return this instanceof Rename rename ? rename.origins(UnaryOperator.identity()) : Map.of();
+    }
+
+    /** The objects that the statement creates, changes, renames or drops, under every name that they have in it. */
+    default List<Name> changed() {
+        if (this instanceof CreateTable create) {
+            return List.of(create.table());
+        } else if (this instanceof ChangeTable change) {
+            return Stream.of(change.table(), change.newName(), change.partner())
+                    .filter(Objects::nonNull)
+                    .toList();
+        } else if (this instanceof Rename rename) {
+            return rename.moves().stream()
+                    .flatMap(move -> Stream.of(move.from(), move.to()))
+                    .toList();
+        } else if (this instanceof Drop drop) {
+            return drop.names();
+        }
+        return this instanceof Define define
+                ? Stream.of(define.name(), define.newName())
+                        .filter(Objects::nonNull)
+                        .toList()
+                : List.of();
+    }
+
+    /** What running the statement twice could do, as a clause. Most fail or change nothing the second time. */
+    default Optional<String> harmOfSecondRun() {
+        // Any rename counts, since several of them make a swap.
+        if (this instanceof Rename
+                || (this instanceof ChangeTable change
+                        && (change.newName() != null || change.partner() != null || change.reusesColumnName()))) {
+            return Optional.of("put rows under the wrong name");
+        }
+        return this instanceof ChangeTable change
+                ? Optional.ofNullable(change.clauses().harmOfSecondRun())
+                : Optional.empty();
     }
 
     /** The first word of a statement. */
@@ -75,7 +112,8 @@ public sealed interface Ddl {
             List<Name> parents,
             @Nullable Token columnsEnd,
             boolean statesCharacterSet,
-            List<Token> startTransaction)
+            List<Token> startTransaction,
+            TableClauses clauses)
             implements Ddl {
         /** Where a character set can be added; null unless the table takes its database's. */
         public @Nullable Token inheritsAfter() {
@@ -95,7 +133,8 @@ public sealed interface Ddl {
             @Nullable Name newName,
             @Nullable Name partner,
             List<Name> parents,
-            boolean reusesColumnName)
+            boolean reusesColumnName,
+            TableClauses clauses)
             implements Ddl {}
 
     /** The changes that have to be told apart. */
@@ -154,16 +193,7 @@ public sealed interface Ddl {
      * @param value empty if it is left out
      * @param token the word, or else the token that the option would follow
      */
-    record Option(String value, Token token) {
-        /** Sets it, with the words that introduce it if it was left out. */
-        public void set(SqlEditor editor, String introduction, String newValue) {
-            if (value.isEmpty()) {
-                editor.insertAfter(token, introduction + newValue);
-            } else if (!value.equals(newValue)) {
-                editor.replace(List.of(token), newValue);
-            }
-        }
-    }
+    record Option(String value, Token token) {}
 
     record CreateTrigger(Name name, Name table) implements Ddl {}
 

@@ -8,8 +8,9 @@ import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Mention;
 import io.drainer.model.statement.Name;
-import io.drainer.mysql.ddl.Mention;
+import io.drainer.mysql.ddl.BodyReader;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.SqlText;
@@ -42,7 +43,7 @@ final class RoutedBody {
                 0);
         SqlEditor editor = new SqlEditor(body);
         Multiset<String> renamed = HashMultiset.create();
-        for (Mention mention : Mention.in(body, program)) {
+        for (Mention mention : BodyReader.mentions(body, program)) {
             Name name = mention.name();
             TableName source = name.isQualified()
                     ? name.value()

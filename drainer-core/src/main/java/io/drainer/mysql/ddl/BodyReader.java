@@ -6,9 +6,12 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Mention;
+import io.drainer.model.statement.Mention.Role;
 import io.drainer.model.statement.Name;
 import io.drainer.model.statement.Token;
-import io.drainer.mysql.ddl.Mention.Role;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -17,7 +20,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Finds the tables and routines that a body mentions. A two-part name outside a table's place is a column. */
-final class BodyReader {
+public final class BodyReader {
     private static final int MAX_DEPTH = 1000;
 
     private static final Set<String> FUNCTIONS_WITH_FROM = words("EXTRACT TRIM SUBSTRING SUBSTR MID");
@@ -44,11 +47,16 @@ final class BodyReader {
     private Scope scope = new Scope();
     private boolean tableNext;
 
-    BodyReader(Cursor in) {
+    private BodyReader(Cursor in) {
         this.in = in;
     }
 
-    List<Mention> read(int start) {
+    /** Finds them by the clauses that they stand in. SQL inside strings is not seen. */
+    public static List<Mention> mentions(Entry.Sql sql, Ddl.Define definition) {
+        return new BodyReader(new Cursor(sql)).read(definition.bodyStart());
+    }
+
+    private List<Mention> read(int start) {
         while (!in.atEnd() && in.peek(0).start() < start) {
             in.next();
         }

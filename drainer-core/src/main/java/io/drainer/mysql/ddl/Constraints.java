@@ -2,6 +2,9 @@ package io.drainer.mysql.ddl;
 
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Name;
+import io.drainer.model.statement.TableClauses.Label;
+import io.drainer.model.statement.TableClauses.Reference;
+import io.drainer.model.statement.TableClauses.Use;
 import io.drainer.model.statement.Token;
 import io.drainer.model.table.ForeignKey.Action;
 import java.util.ArrayList;
@@ -12,19 +15,7 @@ import java.util.List;
  *
  * @param keys the foreign keys that it adds
  */
-public record Constraints(List<Key> keys, List<Label> labels) {
-    /** A foreign key, by its parent and its rules. */
-    public record Key(Name parent, Action onDelete, Action onUpdate) {}
-
-    /** Where the statement spells the name of a constraint or an index. */
-    public record Label(Use use, String name, Token token) {}
-
-    /** What a name stands for. */
-    public enum Use {
-        NEW_CONSTRAINT,
-        EXISTING_CONSTRAINT,
-        EXISTING_INDEX
-    }
+public record Constraints(List<Reference> keys, List<Label> labels) {
 
     /** Reads a CREATE TABLE, an ALTER TABLE or a DROP INDEX, whose unqualified parents are in the table's database. */
     public static Constraints of(Entry.Sql sql, Name table) {
@@ -76,7 +67,7 @@ public record Constraints(List<Key> keys, List<Label> labels) {
                 onUpdate = rule(in);
             }
         }
-        keys.add(new Key(parent, onDelete, onUpdate));
+        keys.add(new Reference(parent, onDelete, onUpdate));
     }
 
     private static Action rule(Cursor in) {

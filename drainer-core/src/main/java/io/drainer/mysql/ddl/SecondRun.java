@@ -1,7 +1,6 @@
 package io.drainer.mysql.ddl;
 
 import io.drainer.model.Entry;
-import io.drainer.model.statement.Ddl;
 import java.util.Optional;
 
 /** Finds the statements that a server accepts twice, and that then do harm. The others either fail or change nothing. */
@@ -12,17 +11,10 @@ public final class SecondRun {
 
     /** What a second run could do, as a clause. */
     public static Optional<String> harm(Entry.Sql sql) {
-        Ddl ddl = DdlReader.read(sql);
-        // Any rename, since several of them make a swap.
-        if (ddl instanceof Ddl.Rename) {
-            return Optional.of("put rows under the wrong name");
-        }
-        if (!(ddl instanceof Ddl.ChangeTable change)) {
-            return Optional.empty();
-        }
-        if (change.newName() != null || change.partner() != null || change.reusesColumnName()) {
-            return Optional.of("put rows under the wrong name");
-        }
+        return DdlReader.read(sql).harmOfSecondRun();
+    }
+
+    static Optional<String> harmOfClauses(Entry.Sql sql) {
         Cursor in = new Cursor(sql);
         while (in.hasMore()) {
             if (in.sees("COALESCE", "PARTITION") || in.sees("ADD", "PARTITION", "PARTITIONS")) {

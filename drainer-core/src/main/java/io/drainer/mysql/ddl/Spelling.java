@@ -5,9 +5,10 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Mention;
+import io.drainer.model.statement.Mention.Role;
 import io.drainer.model.statement.Name;
 import io.drainer.model.statement.Token;
-import io.drainer.mysql.ddl.Mention.Role;
 import io.drainer.mysql.server.SqlText;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -148,7 +149,7 @@ public final class Spelling<E extends Exception> {
         String home = define.type().isTableLike()
                 ? sql.database()
                 : define.name().value().schema();
-        List<Mention> mentions = Mention.in(sql, define);
+        List<Mention> mentions = BodyReader.mentions(sql, define);
         Set<Token> tableEnds = new HashSet<>(
                 Lists.transform(mentions, mention -> mention.name().last()));
         Set<String> aliases = new HashSet<>();

@@ -1,11 +1,16 @@
 package io.drainer.mysql.ddl;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Name;
 import io.drainer.model.statement.Token;
+import io.drainer.mysql.server.SqlText;
+import io.drainer.spi.Dialect;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
@@ -13,7 +18,7 @@ import java.util.Comparator;
 import java.util.List;
 
 /** Changes single tokens of a statement and keeps every other byte, so comments and their markers stay paired. */
-public final class SqlEditor {
+public final class SqlEditor implements Dialect.Rewrite {
     private record Edit(int start, int end, String text) {}
 
     private final Entry.Sql sql;
@@ -38,6 +43,41 @@ public final class SqlEditor {
         return this;
     }
 
+    /** Sets a one-word option, with the words that introduce it if it was left out. */
+    public void set(Ddl.Option option, String introduction, String value) {
+        if (option.value().isEmpty()) {
+            insertAfter(option.token(), introduction + value);
+        } else if (!option.value().equals(value)) {
+            replace(List.of(option.token()), value);
+        }
+    }
+
+    @Override
+    public void rename(Name name, TableName target) {
+        replace(name.tokens(), SqlText.quote(target));
+    }
+
+    @Override
+    public void rename(List<Token> spelling, String name) {
+        replace(spelling, SqlText.quote(name));
+    }
+
+    @Override
+    public void alias(Name table, String alias) {
+        insertAfter(table.last(), "AS " + SqlText.quote(alias));
+    }
+
+    @Override
+    public void makeConditional(Ddl.CreateTable create) {
+        insertAfter(create.keyword(), "IF NOT EXISTS");
+    }
+
+    @Override
+    public void disable(Ddl.Option status) {
+        set(status, "", "DISABLE");
+    }
+
+    @Override
     public Entry.Sql result() {
         if (edits.isEmpty()) {
             return sql;

@@ -6,6 +6,7 @@ import io.drainer.model.Entry;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.model.statement.Note;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -48,9 +49,7 @@ public final class Statements {
 
     /** The statement with one more session variable, whose value is an SQL literal. */
     public static Entry.Sql withSetting(Entry.Sql sql, String name, String literal) {
-        Map<String, String> session = new HashMap<>(sql.session());
-        session.put(name, literal);
-        return new Entry.Sql(sql.text(), sql.database(), session);
+        return sql.withSetting(name, literal);
     }
 
     /** TiDB ignores the letter case of names. Of MySQL it is known only if the statement has a note of it. */

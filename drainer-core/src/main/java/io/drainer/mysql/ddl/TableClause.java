@@ -33,7 +33,7 @@ public record TableClause(@Nullable String column, @Nullable String formerly, Li
 
     /** None for any other statement. The table's options are the last, all in one. */
     public static List<TableClause> of(Entry.Sql sql) {
-        Ddl ddl = DdlReader.read(sql);
+        Ddl ddl = DdlReader.head(sql);
         Name table = ddl instanceof Ddl.CreateTable create
                 ? create.table()
                 : ddl instanceof Ddl.ChangeTable change ? change.table() : null;

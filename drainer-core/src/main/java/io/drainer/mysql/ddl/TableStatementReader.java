@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Ddl.Change;
 import io.drainer.model.statement.Name;
+import io.drainer.model.statement.TableClauses;
 import io.drainer.model.statement.Token;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -33,7 +34,8 @@ final class TableStatementReader {
         if (in.accept("LIKE") || in.accept("(", "LIKE")) {
             Name like = in.name();
             in.skipRest();
-            return new Ddl.CreateTable(keyword, conditional, table, like, List.of(), null, false, List.of());
+            return new Ddl.CreateTable(
+                    keyword, conditional, table, like, List.of(), null, false, List.of(), TableClauses.NONE);
         }
         Token columnsEnd = null;
         boolean ownCharacterSet = false;
@@ -53,7 +55,15 @@ final class TableStatementReader {
             }
         }
         return new Ddl.CreateTable(
-                keyword, conditional, table, null, parents, columnsEnd, ownCharacterSet, startTransaction);
+                keyword,
+                conditional,
+                table,
+                null,
+                parents,
+                columnsEnd,
+                ownCharacterSet,
+                startTransaction,
+                TableClauses.NONE);
     }
 
     Ddl alter() {
@@ -91,7 +101,7 @@ final class TableStatementReader {
                 in.next();
             }
         }
-        return new Ddl.ChangeTable(change, table, newName, partner, parents, columns.reused());
+        return new Ddl.ChangeTable(change, table, newName, partner, parents, columns.reused(), TableClauses.NONE);
     }
 
     Ddl index(Ddl.Verb verb) {
@@ -121,7 +131,7 @@ final class TableStatementReader {
     private Ddl simple(Change change) {
         Name table = in.name();
         in.skipRest();
-        return new Ddl.ChangeTable(change, table, null, null, List.of(), false);
+        return new Ddl.ChangeTable(change, table, null, null, List.of(), false, TableClauses.NONE);
     }
 
     private @Nullable Change specialChange() {

@@ -19,6 +19,7 @@ import io.drainer.model.TransactionId;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
+import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.relay.RelayLog;
 import io.drainer.relay.RelayReader;
 import io.drainer.spi.Source;
@@ -130,7 +131,7 @@ class ReceiverTest {
                 null,
                 null,
                 new Upstream(),
-                new Filter(FilterSettings.EVERYTHING),
+                new Filter(FilterSettings.EVERYTHING, new MySqlDialect()),
                 Reflection.newProxy(TableSink.class, (sink, method, arguments) -> null),
                 Optional.empty(),
                 (node, start) -> {},

@@ -179,7 +179,7 @@ class DdlReaderTest {
     void refusesPastItsLimits() {
         assertThatThrownBy(() -> read("DROP TABLE " + "x".repeat(100_000))).hasMessageContaining("longer than 2048");
         Entry.Sql deep = sql("CREATE VIEW v AS SELECT " + "(".repeat(100_000), UTF_8, MYSQL);
-        assertThatThrownBy(() -> Mention.in(deep, (Ddl.Define) DdlReader.read(deep)))
+        assertThatThrownBy(() -> BodyReader.mentions(deep, (Ddl.Define) DdlReader.read(deep)))
                 .hasMessageContaining("nested more than 1000");
     }
 

@@ -29,6 +29,7 @@ import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.mysql.binlog.MySqlSource;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
+import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.mysql.sink.MySqlSink;
 import io.drainer.mysql.sink.MySqlSinkSettings;
 import io.drainer.mysql.sink.rows.MySqlOrigin;
@@ -70,7 +71,8 @@ final class LocalNode implements AutoCloseable {
         this.downstream = downstream;
         this.folder = temporaryFolder();
         this.filter = new Filter(
-                new FilterSettings(List.of(databases), List.of(), List.of(), List.of(), List.of(), false, true));
+                new FilterSettings(List.of(databases), List.of(), List.of(), List.of(), List.of(), false, true),
+                new MySqlDialect());
         this.start = GtidSet.parse(upstream.gtidExecuted());
         this.store = Iterables.find(
                         ServiceLoader.load(CheckpointStoreFactory.class),

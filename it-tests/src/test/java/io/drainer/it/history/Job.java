@@ -12,6 +12,7 @@ import io.drainer.mapping.FilterSettings;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
+import io.drainer.mysql.ddl.MySqlDialect;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -53,7 +54,9 @@ final class Job {
         List<FilterSettings.TablePattern> tables = stage.wanted.get(id).stream()
                 .map(table -> new FilterSettings.TablePattern(table.schema(), table.table()))
                 .toList();
-        this.filter = new Filter(new FilterSettings(List.of(), tables, List.of(), List.of(), List.of(), false, true));
+        this.filter = new Filter(
+                new FilterSettings(List.of(), tables, List.of(), List.of(), List.of(), false, true),
+                new MySqlDialect());
     }
 
     void work(int receives, int applies) {

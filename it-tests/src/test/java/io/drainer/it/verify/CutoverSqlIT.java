@@ -13,6 +13,7 @@ import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.SqlScript;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.cutover.CutoverScript;
+import io.drainer.mysql.ddl.MySqlDialect;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -124,7 +125,8 @@ class CutoverSqlIT extends ReplicationTest {
     /** In this JVM, because the fixture reads a process's output as UTF-8, and the script is not. */
     private CutoverScript read() {
         Configuration configuration = Configuration.read(drainer.writeConfig(), Map.of());
-        return CutoverScript.read(configuration.source().endpoint(), new Filter(configuration.filter()));
+        return CutoverScript.read(
+                configuration.source().endpoint(), new Filter(configuration.filter(), new MySqlDialect()));
     }
 
     private static List<List<String>> triggers(MySqlServer server, String database) {

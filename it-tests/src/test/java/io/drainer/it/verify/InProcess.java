@@ -19,6 +19,7 @@ import io.drainer.engine.verify.lag.NodeWatch;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.binlog.MySqlSource;
+import io.drainer.mysql.ddl.MySqlDialect;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -42,7 +43,7 @@ final class InProcess {
             return Verifier.run(
                     new Verification(
                             new NodeWatch(configuration.nodeId(), store, new MySqlSource(configuration.source())),
-                            new Filter(configuration.filter()),
+                            new Filter(configuration.filter(), new MySqlDialect()),
                             configuration.source().endpoint(),
                             configuration.downstream(),
                             configuration.partialColumns(),

@@ -5,7 +5,7 @@ import static io.drainer.mysql.binlog.event.MalformedEventException.require;
 import com.google.common.base.Strings;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
-import io.drainer.mysql.ddl.Note;
+import io.drainer.model.statement.Note;
 import io.drainer.mysql.server.catalog.SessionZone;
 import java.util.HashMap;
 import java.util.Map;

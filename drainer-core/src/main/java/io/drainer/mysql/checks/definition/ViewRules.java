@@ -8,12 +8,13 @@ import io.drainer.engine.copy.Views;
 import io.drainer.mapping.Filter;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Mention;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Creations;
 import io.drainer.mysql.checks.facts.Creations.Creation;
 import io.drainer.mysql.checks.facts.Inventory;
+import io.drainer.mysql.ddl.BodyReader;
 import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.ddl.Mention;
 import io.drainer.mysql.server.SqlText;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -60,7 +61,7 @@ final class ViewRules {
         List<Obstacle> obstacles = new ArrayList<>();
         Set<TableName> functions = new LinkedHashSet<>(listedFunctions(view.source()));
         // The catalog of the upstream hides what a view uses in databases that the account has no rights on.
-        for (Mention mention : Mention.in(statement, (Ddl.Define) DdlReader.read(statement))) {
+        for (Mention mention : BodyReader.mentions(statement, (Ddl.Define) DdlReader.read(statement))) {
             TableName written = mention.name().value();
             TableName name =
                     written.schema().isEmpty() ? new TableName(statement.database(), written.table()) : written;

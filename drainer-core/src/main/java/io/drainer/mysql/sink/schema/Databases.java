@@ -11,7 +11,7 @@ import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Ddl;
-import io.drainer.mysql.ddl.Note;
+import io.drainer.model.statement.Note;
 import io.drainer.mysql.ddl.SessionUse;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.Statements;

@@ -64,7 +64,7 @@ final class Definers {
     private void runAsInvoker(Entry.Sql sql, Ddl.Define define) throws SQLException {
         SqlEditor editor = new SqlEditor(sql).replace(define.definer(), "");
         if (define.security() != null) {
-            define.security().set(editor, "SQL SECURITY ", "INVOKER");
+            editor.set(define.security(), "SQL SECURITY ", "INVOKER");
         }
         session.run(editor.result());
         LOG.warn(

@@ -2,8 +2,8 @@ package io.drainer.mysql.sink.schema;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
+import io.drainer.model.statement.Note;
 import io.drainer.mysql.ddl.Declarations;
-import io.drainer.mysql.ddl.Note;
 import io.drainer.mysql.ddl.TableClause;
 import io.drainer.mysql.server.SqlText;
 import java.sql.SQLException;

@@ -7,9 +7,10 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Ddl.ObjectType;
+import io.drainer.model.statement.Mention;
+import io.drainer.mysql.ddl.BodyReader;
 import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.Lexeme;
-import io.drainer.mysql.ddl.Mention;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.server.RawConnection;
 import io.drainer.mysql.server.SqlText;
@@ -66,7 +67,7 @@ final class OrphanedObjects {
     }
 
     private void openWhatIsRead(Entry.Sql view) throws SQLException {
-        for (Mention mention : Mention.in(view, (Ddl.Define) DdlReader.read(view))) {
+        for (Mention mention : BodyReader.mentions(view, (Ddl.Define) DdlReader.read(view))) {
             openView(
                     mention.name().isQualified()
                             ? mention.name().value()
@@ -128,7 +129,7 @@ final class OrphanedObjects {
         Entry.Sql printed = catalog.printView(item.name());
         SqlEditor alter =
                 new SqlEditor(printed).replace(List.of(Lexeme.of(printed).get(0).token()), "ALTER");
-        requireNonNull(((Ddl.Define) DdlReader.read(printed)).security()).set(alter, "", security);
+        alter.set(requireNonNull(((Ddl.Define) DdlReader.read(printed)).security()), "", security);
         session.run(alter.result());
     }
 }

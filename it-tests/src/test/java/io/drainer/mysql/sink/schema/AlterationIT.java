@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Note;
 import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.ForeignKeyClauses;
-import io.drainer.mysql.ddl.Note;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -86,7 +86,7 @@ class DefinerIT extends PlannerFixture {
         Entry.Sql sql = node.sql("CREATE FUNCTION `f`() RETURNS enum('a)','b') CHARSET gbk COLLATE gbk_bin\n"
                 + "    DETERMINISTIC\nRETURN 'b'");
         SqlEditor editor = new SqlEditor(sql);
-        ((Ddl.Define) DdlReader.read(sql)).security().set(editor, "SQL SECURITY ", "INVOKER");
+        editor.set(((Ddl.Define) DdlReader.read(sql)).security(), "SQL SECURITY ", "INVOKER");
         node.apply(editor.result());
         assertThat(rights()).singleElement().asString().endsWith("INVOKER");
     }

@@ -10,7 +10,8 @@ import io.drainer.mapping.FilterSettings;
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
 import io.drainer.model.error.OutageException;
-import io.drainer.mysql.ddl.Note;
+import io.drainer.model.statement.Note;
+import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.spi.SchemaChange;
 import java.nio.charset.Charset;
@@ -91,8 +92,10 @@ class LoggedSessionIT extends PlannerFixture {
                 new FilterSettings.TablePattern("up", "t"), new FilterSettings.TablePattern(database, "u"), List.of());
         FilterSettings.MigrateRule rest = new FilterSettings.MigrateRule(
                 new FilterSettings.TablePattern("up", ""), new FilterSettings.TablePattern(database, ""), List.of());
-        EntryOutput stage = new Filter(new FilterSettings(
-                        List.of(), List.of(), List.of(), List.of(), List.of(route, rest), false, true))
+        EntryOutput stage = new Filter(
+                        new FilterSettings(
+                                List.of(), List.of(), List.of(), List.of(), List.of(route, rest), false, true),
+                        new MySqlDialect())
                 .wrap(new EntryOutput() {
                     @Override
                     public void write(Entry entry) {

@@ -1,9 +1,4 @@
-package io.drainer.mysql.ddl;
-
-import io.drainer.model.Entry;
-import io.drainer.model.statement.Ddl;
-import io.drainer.model.statement.Name;
-import java.util.List;
+package io.drainer.model.statement;
 
 /**
  * A name in the body of a view, routine or event.
@@ -19,10 +14,5 @@ public record Mention(Role role, Name name) {
         /** The first two parts of {@code database.table.column}. */
         COLUMN_OWNER,
         ROUTINE
-    }
-
-    /** Finds them by the clauses that they stand in. SQL inside strings is not seen. */
-    public static List<Mention> in(Entry.Sql sql, Ddl.Define definition) {
-        return new BodyReader(new Cursor(sql)).read(definition.bodyStart());
     }
 }

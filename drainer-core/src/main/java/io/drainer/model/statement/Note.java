@@ -1,4 +1,4 @@
-package io.drainer.mysql.ddl;
+package io.drainer.model.statement;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -26,7 +26,7 @@ public enum Note {
     NOT_ATOMIC;
 
     public Entry.Sql on(Entry.Sql sql, String value) {
-        return Statements.withSetting(sql, variable(), "x'" + HexFormat.of().formatHex(value.getBytes(UTF_8)) + "'");
+        return sql.withSetting(variable(), "x'" + HexFormat.of().formatHex(value.getBytes(UTF_8)) + "'");
     }
 
     public Optional<String> of(Entry.Sql sql) {
