@@ -76,7 +76,7 @@ final class EarlyReceiver {
             running = null;
             note.renew(vitals);
             vitals.watch(null);
-            vitals.upstream.eased();
+            vitals.upstream.answers();
         }
     }
 }

@@ -2,11 +2,11 @@ package io.drainer.engine.node;
 
 import com.google.common.base.Throwables;
 import com.google.common.base.Ticker;
-import com.google.common.collect.Comparators;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
+import io.github.resilience4j.core.IntervalFunction;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +16,8 @@ import org.slf4j.LoggerFactory;
 /** One side's present outage, if it has one: backs off, keeps the log quiet, and knows when to give up. */
 final class Outage {
     private static final Logger LOG = LoggerFactory.getLogger(Outage.class);
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(50);
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+    private static final IntervalFunction PAUSES =
+            IntervalFunction.ofExponentialBackoff(Duration.ofMillis(100), 2, Duration.ofSeconds(2));
     private static final Duration REMINDER = Duration.ofMinutes(1);
 
     private final Ticker ticker;
@@ -31,7 +31,7 @@ final class Outage {
     private long since;
     private long waited;
     private long lastLogged;
-    private Duration pause = FIRST_PAUSE;
+    private int attempts;
 
     Outage(Ticker ticker, @Nullable Duration giveUpAfter) {
         this.ticker = ticker;
@@ -61,7 +61,7 @@ final class Outage {
         if (isNew) {
             unresolved = true;
             waited = 0;
-            pause = FIRST_PAUSE;
+            attempts = 0;
         }
         if (cause == null) {
             since = now - waited;
@@ -82,15 +82,14 @@ final class Outage {
                     "start again when it is back, or wait longer with --give-up-after",
                     failure);
         }
-        pause = Comparators.min(pause.multipliedBy(2), LONGEST_PAUSE);
-        return pause;
+        return Duration.ofMillis(PAUSES.apply(++attempts));
     }
 
     /**
      * The side answers, but nothing is achieved yet. The clock stops and is not reset, or a side that takes every batch
      * and fails every commit would be retried at full speed, for ever.
      */
-    void eased() {
+    void answers() {
         if (cause != null) {
             synchronized (this) {
                 waited = ticker.read() - since;
@@ -102,7 +101,7 @@ final class Outage {
     void ended() {
         if (unresolved) {
             synchronized (this) {
-                eased();
+                answers();
                 LOG.info("Going on after {} s of waiting.", TimeUnit.NANOSECONDS.toSeconds(waited));
                 unresolved = false;
             }

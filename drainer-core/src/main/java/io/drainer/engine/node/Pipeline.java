@@ -53,7 +53,7 @@ public final class Pipeline implements AutoCloseable {
         this.nextChecks = node.ticker().read();
         node.folder().recordBackend(node.backend());
         this.relay = new RelayLog(
-                node.folder().adoptRelay(lease.epoch()),
+                node.folder().relays.adopt(lease.epoch()),
                 node.filter().digest(),
                 node.relayMaxBytes(),
                 start.state().progress());

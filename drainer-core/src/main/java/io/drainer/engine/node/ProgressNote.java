@@ -8,7 +8,6 @@ import io.drainer.checkpoint.StoreException;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.state.ResumeState;
-import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -37,14 +36,14 @@ final class ProgressNote {
     /** To be called once no other process can write the note. */
     void read() {
         try {
-            written = node.folder().readProgress();
+            written = node.folder().readProgress().orElse("");
             List<String> lines = Splitter.on('\n').splitToList(written);
             if (lines.size() > 3) {
                 applied = ResumeState.parse(node.id(), lines.get(0)).progress();
                 include(Position.parse(lines.get(1)));
                 downstreamId = lines.get(2);
             }
-        } catch (IOException | DrainerException | StoreException.Unusable | IllegalArgumentException e) {
+        } catch (DrainerException | StoreException.Unusable | IllegalArgumentException e) {
             LOG.debug("Could not read how far the node had got", e);
         }
     }
@@ -90,7 +89,7 @@ final class ProgressNote {
                 node.folder().writeProgress(text);
                 written = text;
             }
-        } catch (IOException e) {
+        } catch (DrainerException e) {
             // A full disk must not keep the relay log from being applied.
             LOG.debug("Could not note how far the node has got", e);
         }

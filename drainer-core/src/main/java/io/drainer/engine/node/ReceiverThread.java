@@ -45,7 +45,7 @@ final class ReceiverThread {
                 DrainerException reason = Faults.explain(e);
                 LOG.warn(
                         "Receiving has stopped, and what was received is still to be applied. {}", reason.getMessage());
-                vitals.upstream.eased();
+                vitals.upstream.answers();
                 vitals.receiverStopped(reason);
                 fault = reason;
             }
@@ -61,7 +61,7 @@ final class ReceiverThread {
                 case NO_ROOM -> relay.awaitRoom(IDLE_WAIT);
                 case RECEIVED -> {
                     if (relay.end().equals(before)) {
-                        vitals.upstream.eased();
+                        vitals.upstream.answers();
                     } else {
                         vitals.upstream.ended();
                     }

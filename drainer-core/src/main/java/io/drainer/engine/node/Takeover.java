@@ -83,7 +83,7 @@ public final class Takeover {
         return new DrainerException(
                 ErrorCode.RELAY_UNUSABLE,
                 "node %s has no relay log in %s, where it has never run, and %s ended without saying how far it had received"
-                        .formatted(node.id(), node.folder().relays(), record.owner()),
+                        .formatted(node.id(), node.folder().relays.parent(), record.owner()),
                 "recover on that machine, with the data-dir that the node ran with; if that is lost, nothing more can be"
                         + " applied, and 'drainer checkpoint show' prints the position");
     }
@@ -95,9 +95,9 @@ public final class Takeover {
     }
 
     private Lease acquire(long seenEpoch) {
-        node.folder().noteRelays();
+        node.folder().relays.noteExisting();
         Lease lease = node.store().acquire(node.id(), seenEpoch, node.owner());
-        node.folder().markOwner(lease, node.owner());
+        node.folder().ownerLock.take(lease.epoch(), node.owner());
         return lease;
     }
 

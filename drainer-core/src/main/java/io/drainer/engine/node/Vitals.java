@@ -70,8 +70,8 @@ final class Vitals implements Applier.Listener {
         applied = null;
         copying = () -> false;
         watch(null);
-        upstream.eased();
-        downstream.eased();
+        upstream.answers();
+        downstream.answers();
     }
 
     void acquired(Lease lease) {
@@ -80,7 +80,7 @@ final class Vitals implements Applier.Listener {
 
     @Override
     public void wrote(List<Entry.Rows> written) {
-        downstream.eased();
+        downstream.answers();
         for (Entry.Rows each : written) {
             rows.add(each.changes().size());
         }

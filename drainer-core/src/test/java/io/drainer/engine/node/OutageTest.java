@@ -34,7 +34,7 @@ class OutageTest {
         List<Duration> pauses = new ArrayList<>();
         for (int attempt = 0; attempt < 6; attempt++) {
             pauses.add(failThenWait(5));
-            outage.eased();
+            outage.answers();
             assertThat(outage.cause()).isNull();
             now = now.plusHours(1);
         }
