@@ -56,13 +56,6 @@ record BinlogFile(long index, Path path) {
         return list(folder).stream().filter(file -> file.index() == index).findFirst();
     }
 
-    /** Makes new and deleted names survive a power loss. */
-    static void syncFolder(Path folder) throws IOException {
-        try (FileChannel channel = FileChannel.open(folder)) {
-            channel.force(true);
-        }
-    }
-
     void cutTo(long bytes) throws IOException {
         try (FileChannel channel = FileChannel.open(path, StandardOpenOption.WRITE)) {
             channel.truncate(bytes).force(true);

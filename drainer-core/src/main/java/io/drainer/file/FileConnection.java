@@ -9,7 +9,6 @@ import io.drainer.mysql.export.Translator;
 import io.drainer.spi.LogConnection;
 import io.drainer.state.LogPlace;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Clock;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -64,9 +63,11 @@ final class FileConnection implements LogConnection {
     @Override
     public void append(List<Entry> entries) {
         try {
-            entries.forEach(requireNonNull(output).translator()::write);
-        } catch (UncheckedIOException e) {
-            throw FileSink.failure(settings.folder(), requireNonNull(e.getCause()));
+            for (Entry entry : entries) {
+                requireNonNull(output).translator().write(entry);
+            }
+        } catch (IOException e) {
+            throw FileSink.failure(settings.folder(), e);
         }
     }
 

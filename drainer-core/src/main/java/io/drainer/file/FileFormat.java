@@ -16,8 +16,6 @@ import io.drainer.mysql.export.Translator;
 import io.drainer.mysql.server.SqlText;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import org.jspecify.annotations.Nullable;
 
 /** Writes the payloads that reparo reads. */
 final class FileFormat implements Translator.Format, Closeable {
@@ -30,7 +28,7 @@ final class FileFormat implements Translator.Format, Closeable {
     }
 
     @Override
-    public void writeStatement(long commitTs, OutputStatement statement) {
+    public void writeStatement(long commitTs, OutputStatement statement) throws IOException {
         String use = statement.createsDatabase() ? "" : "use " + SqlText.quote(statement.schema()) + "; ";
         FileRecords.Binlog record = FileRecords.Binlog.newBuilder()
                 .setType(FileRecords.Binlog.Type.DDL)
@@ -39,38 +37,16 @@ final class FileFormat implements Translator.Format, Closeable {
                         .concat(ByteString.copyFrom(statement.text().bytes()))
                         .concat(ByteString.copyFromUtf8(";")))
                 .build();
-        try {
-            records.write(record.getSerializedSize(), record::writeTo);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        records.write(record.getSerializedSize(), record::writeTo);
     }
 
     @Override
-    public void addRow(OutputTable table, RowChange change) {
+    public void addRow(OutputTable table, RowChange change) throws IOException {
         FileRecords.Event.Builder event = FileRecords.Event.newBuilder()
                 .setSchemaName(table.name().schema())
-                .setTableName(table.name().table());
-        if (change instanceof RowChange.Update update) {
-            addColumns(event.setType(FileRecords.Event.Type.UPDATE), table, update.before(), update.after());
-        } else if (change instanceof RowChange.Insert insert) {
-            addColumns(event.setType(FileRecords.Event.Type.INSERT), table, insert.after(), null);
-        } else {
-            addColumns(event.setType(FileRecords.Event.Type.DELETE), table, ((RowChange.Delete) change).before(), null);
-        }
-        try {
-            // Lists of one event each, end to end, are one list of all.
-            rows.add(FileRecords.DmlData.newBuilder().addEvents(event).build().toByteArray());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-        if (rows.size() > BinlogFile.MOST_PAYLOAD_BYTES) {
-            throw Inexpressible.because(
-                    "a transaction needs a record of more than 2 GiB", "make such changes in smaller transactions");
-        }
-    }
-
-    private static void addColumns(FileRecords.Event.Builder event, OutputTable table, Row row, @Nullable Row changed) {
+                .setTableName(table.name().table())
+                .setType(typeOf(change));
+        Row row = change.firstImage();
         for (int index = 0; index < row.size(); index++) {
             OutputColumn column = table.columns().get(index);
             FileRecords.Column.Builder encoded = event.addRowBuilder()
@@ -78,10 +54,23 @@ final class FileFormat implements Translator.Format, Closeable {
                     .setType(ByteString.copyFrom(new byte[] {(byte) column.typeCode()}))
                     .setMysqlType(column.typeName())
                     .setValue(datum(column, row.get(index)));
-            if (changed != null) {
-                encoded.setChangedValue(datum(column, changed.get(index)));
+            if (change instanceof RowChange.Update update) {
+                encoded.setChangedValue(datum(column, update.after().get(index)));
             }
         }
+        // Lists of one event each, end to end, are one list of all.
+        rows.add(FileRecords.DmlData.newBuilder().addEvents(event).build().toByteArray());
+        if (rows.size() > BinlogFile.MOST_PAYLOAD_BYTES) {
+            throw Inexpressible.because(
+                    "a transaction needs a record of more than 2 GiB", "make such changes in smaller transactions");
+        }
+    }
+
+    private static FileRecords.Event.Type typeOf(RowChange change) {
+        if (change instanceof RowChange.Update) {
+            return FileRecords.Event.Type.UPDATE;
+        }
+        return change instanceof RowChange.Insert ? FileRecords.Event.Type.INSERT : FileRecords.Event.Type.DELETE;
     }
 
     private static ByteString datum(OutputColumn column, Value value) {
@@ -92,22 +81,18 @@ final class FileFormat implements Translator.Format, Closeable {
     }
 
     @Override
-    public void writeRows(long commitTs) {
-        try {
-            ByteString.Output head = ByteString.newOutput();
-            CodedOutputStream fields = CodedOutputStream.newInstance(head, 32);
-            fields.writeEnum(FileRecords.Binlog.TYPE_FIELD_NUMBER, FileRecords.Binlog.Type.DML_VALUE);
-            fields.writeInt64(FileRecords.Binlog.COMMIT_TS_FIELD_NUMBER, commitTs);
-            fields.writeTag(FileRecords.Binlog.DML_DATA_FIELD_NUMBER, WireFormat.WIRETYPE_LENGTH_DELIMITED);
-            fields.writeUInt64NoTag(rows.size());
-            fields.flush();
-            records.write(head.size() + rows.size(), out -> {
-                head.writeTo(out);
-                rows.drainTo(out);
-            });
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    public void writeRows(long commitTs) throws IOException {
+        ByteString.Output head = ByteString.newOutput();
+        CodedOutputStream fields = CodedOutputStream.newInstance(head, 32);
+        fields.writeEnum(FileRecords.Binlog.TYPE_FIELD_NUMBER, FileRecords.Binlog.Type.DML_VALUE);
+        fields.writeInt64(FileRecords.Binlog.COMMIT_TS_FIELD_NUMBER, commitTs);
+        fields.writeTag(FileRecords.Binlog.DML_DATA_FIELD_NUMBER, WireFormat.WIRETYPE_LENGTH_DELIMITED);
+        fields.writeUInt64NoTag(rows.size());
+        fields.flush();
+        records.write(head.size() + rows.size(), out -> {
+            head.writeTo(out);
+            rows.drainTo(out);
+        });
     }
 
     @Override

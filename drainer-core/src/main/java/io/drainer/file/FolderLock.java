@@ -1,13 +1,13 @@
 package io.drainer.file;
 
 import io.drainer.checkpoint.NodeId;
+import io.drainer.model.disk.FileCalls;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -39,7 +39,7 @@ final class FolderLock implements Closeable {
         Path file = Files.createDirectories(folder).resolve(LOCK);
         FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         try {
-            if (!tryLock(channel)) {
+            if (!FileCalls.tryLock(channel)) {
                 throw new OutageException("another process still holds " + file + "; end it if it is frozen", null);
             }
             Optional<String> known = folderId(folder, node);
@@ -52,14 +52,6 @@ final class FolderLock implements Closeable {
 
     static void requireAvailableTo(Path folder, NodeId node) throws IOException {
         var unused = folderId(folder, node);
-    }
-
-    private static boolean tryLock(FileChannel channel) throws IOException {
-        try {
-            return channel.tryLock() != null;
-        } catch (OverlappingFileLockException heldInThisProcess) {
-            return false;
-        }
     }
 
     /** Empty if the folder has no owner yet. */
@@ -87,7 +79,7 @@ final class FolderLock implements Closeable {
                 StandardOpenOption.CREATE,
                 StandardOpenOption.TRUNCATE_EXISTING,
                 StandardOpenOption.SYNC);
-        BinlogFile.syncFolder(folder);
+        FileCalls.syncFolder(folder);
         return id;
     }
 

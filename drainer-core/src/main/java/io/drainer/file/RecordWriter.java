@@ -1,5 +1,6 @@
 package io.drainer.file;
 
+import io.drainer.model.disk.FileCalls;
 import io.drainer.model.disk.PrivateFiles;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -87,7 +88,7 @@ final class RecordWriter implements Closeable {
         OpenFile open =
                 new OpenFile(channel, new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES));
         file = open;
-        BinlogFile.syncFolder(settings.folder());
+        FileCalls.syncFolder(settings.folder());
         return open;
     }
 

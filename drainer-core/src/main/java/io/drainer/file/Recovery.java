@@ -2,6 +2,7 @@ package io.drainer.file;
 
 import com.google.common.collect.Lists;
 import com.google.protobuf.InvalidProtocolBufferException;
+import io.drainer.model.disk.FileCalls;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import java.io.IOException;
@@ -40,7 +41,7 @@ final class Recovery {
             if (file.index() > index || (file.index() == index && bytes == 0)) {
                 LOG.info("Deleting {}, which lies beyond the checkpoint.", file.path());
                 Files.delete(file.path());
-                BinlogFile.syncFolder(folder);
+                FileCalls.syncFolder(folder);
             } else if (file.index() == index && Files.size(file.path()) > bytes) {
                 LOG.info("Cutting {} back to the checkpoint, at {} bytes.", file.path(), bytes);
                 file.cutTo(bytes);

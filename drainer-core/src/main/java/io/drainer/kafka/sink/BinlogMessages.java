@@ -11,7 +11,6 @@ import io.drainer.mysql.export.OutputStatement;
 import io.drainer.mysql.export.OutputTable;
 import io.drainer.mysql.export.Translator;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.ZoneId;
 import java.util.Map;
 import java.util.WeakHashMap;
@@ -47,7 +46,11 @@ final class BinlogMessages implements Messages, Translator.Format {
 
     @Override
     public void write(Entry entry) {
-        translator.write(entry);
+        try {
+            translator.write(entry);
+        } catch (IOException e) {
+            throw new AssertionError("messages are built in memory", e);
+        }
     }
 
     @Override
@@ -67,7 +70,7 @@ final class BinlogMessages implements Messages, Translator.Format {
     }
 
     @Override
-    public void addRow(OutputTable next, RowChange change) {
+    public void addRow(OutputTable next, RowChange change) throws IOException {
         if (!next.equals(table)) {
             finishTable();
             table = next;
@@ -80,14 +83,10 @@ final class BinlogMessages implements Messages, Translator.Format {
                 .toByteString());
     }
 
-    private void addToTable(ByteString part) {
+    private void addToTable(ByteString part) throws IOException {
         bytes += part.size();
         requireFits(bytes);
-        try {
-            part.writeTo(tableBytes);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        part.writeTo(tableBytes);
     }
 
     private void finishTable() {

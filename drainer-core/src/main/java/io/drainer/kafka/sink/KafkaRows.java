@@ -46,10 +46,11 @@ final class KafkaRows {
                     .setRow(row(table, update.after()))
                     .setChangeRow(row(table, update.before()));
         }
-        return change instanceof RowChange.Insert insert
-                ? mutation.setType(KafkaRecords.Mutation.Type.INSERT).setRow(row(table, insert.after()))
-                : mutation.setType(KafkaRecords.Mutation.Type.DELETE)
-                        .setRow(row(table, ((RowChange.Delete) change).before()));
+        return mutation.setType(
+                        change instanceof RowChange.Insert
+                                ? KafkaRecords.Mutation.Type.INSERT
+                                : KafkaRecords.Mutation.Type.DELETE)
+                .setRow(row(table, change.firstImage()));
     }
 
     private static KafkaRecords.Row.Builder row(OutputTable table, Row row) {

@@ -32,24 +32,33 @@ final class Partition implements AutoCloseable {
     private final KafkaConsumer<byte[], byte[]> consumer;
 
     /** Any other question waits behind a fetch that finds nothing, so {@code fetchWait} is short for a search. */
-    Partition(KafkaCluster cluster, String topic, Duration fetchWait) {
-        this.cluster = cluster;
-        this.partition = new TopicPartition(topic, 0);
-        this.consumer = cluster.call(() -> new KafkaConsumer<>(
-                cluster.clientProperties(Map.of(
-                        "isolation.level",
-                        "read_committed",
-                        "auto.offset.reset",
-                        "none",
-                        "allow.auto.create.topics",
-                        false,
-                        "max.partition.fetch.bytes",
-                        2 << 20,
-                        "fetch.max.wait.ms",
-                        (int) fetchWait.toMillis())),
-                new ByteArrayDeserializer(),
-                new ByteArrayDeserializer()));
+    Partition(KafkaSourceSettings settings, Duration fetchWait) {
+        this.cluster = new KafkaCluster(settings.cluster());
+        this.partition = new TopicPartition(settings.topic(), 0);
+        Map<String, Object> properties = cluster.clientProperties(Map.of(
+                "isolation.level",
+                "read_committed",
+                "auto.offset.reset",
+                "none",
+                "allow.auto.create.topics",
+                false,
+                "max.partition.fetch.bytes",
+                2 << 20,
+                "fetch.max.wait.ms",
+                (int) fetchWait.toMillis()));
+        try {
+            this.consumer = cluster.call(
+                    () -> new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+        } catch (RuntimeException e) {
+            cluster.close();
+            throw e;
+        }
         consumer.assign(List.of(partition));
+    }
+
+    /** See {@link KafkaCluster#topicId}. */
+    Optional<String> topicId() {
+        return cluster.topicId(partition.topic());
     }
 
     /** The first offset that retention has left. */
@@ -130,10 +139,12 @@ final class Partition implements AutoCloseable {
     /** Makes the call in progress, or else the next, fail with an outage. May be called from any thread. */
     void interrupt() {
         consumer.wakeup();
+        cluster.close();
     }
 
     @Override
     public void close() {
         consumer.close(CloseOptions.timeout(Duration.ZERO));
+        cluster.close();
     }
 }

@@ -3,7 +3,6 @@ package io.drainer.kafka.source;
 import static java.util.Objects.requireNonNull;
 
 import io.drainer.checkpoint.Position;
-import io.drainer.kafka.KafkaCluster;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
@@ -15,22 +14,16 @@ import java.util.Optional;
 /** Finds places in a topic, and decides whether it continues a position. */
 final class TopicSearch implements AutoCloseable {
     private final String topic;
-    private final KafkaCluster cluster;
+
     private final Partition partition;
 
     TopicSearch(KafkaSourceSettings settings) {
         topic = settings.topic();
-        cluster = new KafkaCluster(settings.cluster());
-        try {
-            partition = new Partition(cluster, topic, Duration.ofMillis(10));
-        } catch (RuntimeException e) {
-            cluster.close();
-            throw e;
-        }
+        partition = new Partition(settings, Duration.ofMillis(10));
     }
 
     Progress resolve(KafkaSourceSettings.Start start) {
-        String id = cluster.topicId(topic).orElseThrow(this::nothingYet);
+        String id = partition.topicId().orElseThrow(this::nothingYet);
         if (start instanceof KafkaSourceSettings.Start.Latest) {
             Partition.Found last = lastRunEnd().orElseThrow(this::nothingYet);
             return marked(requireNonNull(last.message().end()), id, last.offset() + 1);
@@ -60,7 +53,8 @@ final class TopicSearch implements AutoCloseable {
 
     /** Where to read what follows {@code from}. Fails unless the topic can send all of it. */
     TopicPlace locate(Progress from) {
-        String id = cluster.topicId(topic)
+        String id = partition
+                .topicId()
                 .orElseThrow(() -> new DrainerException(
                         ErrorCode.WRONG_UPSTREAM,
                         "there is no topic " + topic,
@@ -158,6 +152,5 @@ final class TopicSearch implements AutoCloseable {
     @Override
     public void close() {
         partition.close();
-        cluster.close();
     }
 }

@@ -1,7 +1,6 @@
 package io.drainer.kafka.source;
 
 import com.google.common.base.Stopwatch;
-import io.drainer.kafka.KafkaCluster;
 import io.drainer.model.EntryOutput;
 import io.drainer.model.error.OutageException;
 import io.drainer.spi.SourceStream;
@@ -14,7 +13,7 @@ final class TopicStream implements SourceStream {
 
     private final String topic;
     private final String topicId;
-    private final KafkaCluster cluster;
+
     private final Partition partition;
     private final Unpacker unpacker;
     private final Stopwatch silence = Stopwatch.createStarted();
@@ -25,13 +24,7 @@ final class TopicStream implements SourceStream {
         this.topic = settings.topic();
         this.topicId = place.topicId();
         this.unpacker = unpacker;
-        this.cluster = new KafkaCluster(settings.cluster());
-        try {
-            this.partition = new Partition(cluster, topic, Duration.ofMillis(500));
-        } catch (RuntimeException e) {
-            cluster.close();
-            throw e;
-        }
+        this.partition = new Partition(settings, Duration.ofMillis(500));
         partition.seek(place.offset());
     }
 
@@ -46,7 +39,7 @@ final class TopicStream implements SourceStream {
             silence.reset().start();
         }
         if (silence.elapsed().compareTo(LONGEST_SILENCE) > 0) {
-            if (!cluster.topicId(topic).equals(Optional.of(topicId))) {
+            if (!partition.topicId().equals(Optional.of(topicId))) {
                 throw new OutageException("topic " + topic + " was deleted", null);
             }
             var unused = partition.end();
@@ -58,7 +51,7 @@ final class TopicStream implements SourceStream {
     @Override
     public void close() {
         partition.interrupt();
-        cluster.close();
+
         // The consumer is for one thread at a time.
         synchronized (this) {
             if (!closed) {

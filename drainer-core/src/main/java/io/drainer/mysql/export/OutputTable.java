@@ -69,9 +69,8 @@ public final class OutputTable {
         if (change instanceof RowChange.Update update) {
             return new RowChange.Update(plain(update.before()), plain(update.after()));
         }
-        return change instanceof RowChange.Insert insert
-                ? new RowChange.Insert(plain(insert.after()))
-                : new RowChange.Delete(plain(((RowChange.Delete) change).before()));
+        Row row = plain(change.firstImage());
+        return change instanceof RowChange.Insert ? new RowChange.Insert(row) : new RowChange.Delete(row);
     }
 
     private Row plain(Row row) {

@@ -2,12 +2,7 @@ package io.drainer.mysql.export;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Throwables;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.cache.CacheLoader;
-import com.google.common.cache.LoadingCache;
-import com.google.common.collect.Sets;
-import com.google.common.util.concurrent.UncheckedExecutionException;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.model.Entry;
 import io.drainer.model.Row;
@@ -18,8 +13,10 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.ddl.ForeignKeyActions;
 import io.drainer.mysql.ddl.Statements;
+import java.io.IOException;
 import java.time.ZoneId;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -37,20 +34,23 @@ public final class Translator {
 
     /** One of the formats. Values reach it as NULL, numbers and bytes. */
     public interface Format {
-        void writeStatement(long commitTs, OutputStatement statement);
+        void writeStatement(long commitTs, OutputStatement statement) throws IOException;
 
-        void addRow(OutputTable table, RowChange change);
+        void addRow(OutputTable table, RowChange change) throws IOException;
 
         /** Writes the rows that were added, of which there is at least one. */
-        void writeRows(long commitTs);
+        void writeRows(long commitTs) throws IOException;
     }
 
-    private record Shape(TableLayout layout, Set<Integer> omitted) {}
+    private record Projection(TableLayout layout, Set<Integer> omitted) {}
 
     private final Format format;
     private final ZoneId zone;
     private final BooleanSupplier losesCascades;
-    private final LoadingCache<Shape, OutputTable> tables;
+    private final Map<Projection, OutputTable> tables = CacheBuilder.newBuilder()
+            .maximumSize(CACHED_TABLES)
+            .<Projection, OutputTable>build()
+            .asMap();
 
     private @Nullable TransactionId transaction;
     private boolean hasRows;
@@ -68,16 +68,13 @@ public final class Translator {
         this.format = format;
         this.zone = zone;
         this.lastCommitTs = lastCommitTs;
-        this.tables = CacheBuilder.newBuilder()
-                .maximumSize(CACHED_TABLES)
-                .build(CacheLoader.from(shape -> new OutputTable(shape.layout(), shape.omitted(), zone)));
     }
 
     public long lastCommitTs() {
         return lastCommitTs;
     }
 
-    public void write(Entry entry) {
+    public void write(Entry entry) throws IOException {
         if (entry instanceof Entry.Begin begin) {
             transaction = begin.id();
         } else if (entry instanceof Entry.Sql sql) {
@@ -113,7 +110,7 @@ public final class Translator {
         return requireNonNull(transaction).position() instanceof CommitTimestamp;
     }
 
-    private void addRows(Entry.Rows rows) {
+    private void addRows(Entry.Rows rows) throws IOException {
         boolean fromTidb = isFromTidb();
         OutputTable whole = table(rows.table(), Set.of());
         for (RowChange change : rows.changes()) {
@@ -126,26 +123,16 @@ public final class Translator {
     }
 
     private OutputTable table(TableLayout layout, Set<Integer> omitted) {
-        try {
-            return tables.getUnchecked(new Shape(layout, omitted));
-        } catch (UncheckedExecutionException e) {
-            Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
-            throw e;
-        }
+        return tables.computeIfAbsent(new Projection(layout, omitted), key -> new OutputTable(layout, omitted, zone));
     }
 
     private static Set<Integer> absentFrom(RowChange change) {
-        if (change instanceof RowChange.Update update) {
-            return Set.copyOf(Sets.union(absentFrom(update.before()), absentFrom(update.after())));
-        }
-        return absentFrom(
-                change instanceof RowChange.Insert insert ? insert.after() : ((RowChange.Delete) change).before());
-    }
-
-    private static Set<Integer> absentFrom(Row row) {
+        Row row = change.firstImage();
         Set<Integer> places = new HashSet<>();
         for (int place = 0; place < row.size(); place++) {
-            if (!row.has(place)) {
+            if (!row.has(place)
+                    || (change instanceof RowChange.Update update
+                            && !update.after().has(place))) {
                 places.add(place);
             }
         }
