@@ -36,6 +36,17 @@ public record ColumnDefinition(
         return MEMBER.matcher(declaration).results().map(MatchResult::group).toList();
     }
 
+    /** Whether this ENUM or SET has each member of another of its kind, under the same number. */
+    public boolean keepsMembersOf(ColumnDefinition original) {
+        return keepsMembers(declaration, original.declaration);
+    }
+
+    /** A list that goes on has a comma where the original has its closing parenthesis. */
+    static boolean keepsMembers(String declaration, String original) {
+        return declaration.equals(original)
+                || declaration.startsWith(original.substring(0, original.length() - 1) + ",");
+    }
+
     public ColumnDefinition withDeclaration(String exact) {
         return new ColumnDefinition(
                 name,

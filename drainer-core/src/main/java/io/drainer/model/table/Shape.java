@@ -33,9 +33,7 @@ public record Shape(List<Slot> slots) {
 
         /** Whether each of the other's members is one of these, under the same number. */
         boolean keepsMembersOf(Slot other) {
-            return other.members.isEmpty()
-                    || members.equals(other.members)
-                    || members.startsWith(other.members.substring(0, other.members.length() - 1) + ",");
+            return other.members.isEmpty() || ColumnDefinition.keepsMembers(members, other.members);
         }
     }
 

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.model.table.SystemSchemas;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.Optional;

@@ -55,7 +55,7 @@ public enum Purpose {
     final ImmutableMap<String, String> driverProperties;
 
     /** What follows SET, or nothing. */
-    final String assignments;
+    public final String assignments;
 
     Purpose(ImmutableMap<String, String> driverProperties, String assignments) {
         this.driverProperties = driverProperties;

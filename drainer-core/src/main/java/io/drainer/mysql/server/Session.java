@@ -9,6 +9,7 @@ import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.protocol.a.NativeProtocol;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.DrainerException;
+import io.drainer.model.table.CaseRule;
 import java.io.IOException;
 import java.net.Socket;
 import java.sql.Connection;
@@ -20,7 +21,6 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -134,14 +134,11 @@ public final class Session implements AutoCloseable {
 
     /** One spelling for all names that this server takes for the same table. Any thread may call it. */
     public TableName fold(TableName name) {
-        return fold(name, ignoresCase());
+        return caseRule().fold(name);
     }
 
-    public static TableName fold(TableName name, boolean ignoresCase) {
-        return ignoresCase
-                ? new TableName(
-                        name.schema().toLowerCase(Locale.ROOT), name.table().toLowerCase(Locale.ROOT))
-                : name;
+    public CaseRule caseRule() {
+        return CaseRule.of(ignoresCase());
     }
 
     /**

@@ -28,7 +28,9 @@ public record SqlFailure(SQLException cause) {
 
     /** What lies behind an outage or a fault as a {@link Session} threw it; empty for any other exception. */
     public static Optional<SqlFailure> of(Throwable failure) {
-        Throwable original = failure instanceof SQLException ? failure : failure.getCause();
+        Throwable original = failure instanceof OutageException || failure instanceof DrainerException
+                ? failure.getCause()
+                : failure;
         return original instanceof SQLException cause ? Optional.of(new SqlFailure(cause)) : Optional.empty();
     }
 

@@ -11,7 +11,9 @@ import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
+import io.drainer.model.table.CaseRule;
 import io.drainer.model.table.ForeignKey;
+import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
@@ -56,7 +58,7 @@ public final class Catalog {
     }
 
     public static TableName fold(TableName name, boolean ignoresCase) {
-        return Session.fold(name, ignoresCase);
+        return CaseRule.of(ignoresCase).fold(name);
     }
 
     /** The databases that the account can see, in the order of their names. */

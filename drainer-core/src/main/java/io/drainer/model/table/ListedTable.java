@@ -1,7 +1,6 @@
-package io.drainer.mysql.server.catalog;
+package io.drainer.model.table;
 
 import io.drainer.checkpoint.TableName;
-import io.drainer.model.table.Engine;
 
 /**
  * A table or view as the server lists it.

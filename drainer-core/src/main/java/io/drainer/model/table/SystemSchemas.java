@@ -1,8 +1,8 @@
-package io.drainer.mysql.server;
+package io.drainer.model.table;
 
 import com.google.common.collect.ImmutableSet;
 
-/** The databases that a server keeps for itself, in lower case. A {@link Flavour} knows which of them it has. */
+/** The databases that a server keeps for itself, in lower case.  */
 public final class SystemSchemas {
     public static final ImmutableSet<String> OF_MYSQL =
             ImmutableSet.of("mysql", "sys", "information_schema", "performance_schema");
