@@ -7,7 +7,7 @@ import io.drainer.model.Progress;
 import io.drainer.model.disk.PrivateFiles;
 import io.drainer.mysql.export.Translator;
 import io.drainer.spi.LogConnection;
-import io.drainer.state.LogPlace;
+import io.drainer.state.ResumeState;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
@@ -42,11 +42,11 @@ final class FileConnection implements LogConnection {
     }
 
     @Override
-    public LogPlace resume(LogPlace stored) {
+    public ResumeState resume(ResumeState stored) {
         try {
-            FileOffset end = stored.offset() == null
+            FileOffset end = stored.logOffset() == null
                     ? Recovery.afterAllFiles(settings.folder(), lock.folderId())
-                    : Recovery.cutBackTo(stored.offset(), settings.folder(), lock.folderId());
+                    : Recovery.cutBackTo(stored.logOffset(), settings.folder(), lock.folderId());
             BinlogFile.list(settings.folder()).forEach(file -> PrivateFiles.restrict(file.path()));
             RecordWriter records = new RecordWriter(settings, clock, end);
             FileFormat format = new FileFormat(records, new PendingRows(settings.folder()));
@@ -54,7 +54,7 @@ final class FileConnection implements LogConnection {
                     records, format, new Translator(format, clock.getZone(), losesCascades, end.lastCommitTs()));
             saved = end;
             retention.enforceIfDue(end);
-            return new LogPlace(stored.progress(), end.toString());
+            return stored.advancedTo(stored.progress(), end.toString());
         } catch (IOException e) {
             throw FileSink.failure(settings.folder(), e);
         }

@@ -7,7 +7,7 @@ import io.drainer.model.error.OutageException;
 import io.drainer.mysql.export.Translator;
 import io.drainer.spi.LogConnection;
 import io.drainer.spi.LogSink;
-import io.drainer.state.LogPlace;
+import io.drainer.state.ResumeState;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -37,7 +37,7 @@ public final class FileSink implements LogSink {
 
     /** Holds no position, but refuses another node's folder before a first start has stored anything. */
     @Override
-    public Optional<LogPlace> committed(NodeId node) {
+    public Optional<ResumeState> committed(NodeId node) {
         try {
             FolderLock.requireAvailableTo(settings.folder(), node);
             return Optional.empty();
@@ -48,7 +48,7 @@ public final class FileSink implements LogSink {
 
     /** Whatever lies beyond the checkpoint is cut off, and so was never committed. */
     @Override
-    public Optional<LogPlace> committedBeyond(NodeId node, LogPlace checkpoint) {
+    public Optional<ResumeState> committedBeyond(NodeId node, ResumeState checkpoint) {
         return Optional.empty();
     }
 

@@ -2,7 +2,7 @@ package io.drainer.spi;
 
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
-import io.drainer.state.LogPlace;
+import io.drainer.state.ResumeState;
 import java.util.List;
 
 /**
@@ -14,7 +14,7 @@ import java.util.List;
  */
 public non-sealed interface LogConnection extends DownstreamConnection {
     /** Makes the log and the checkpoint agree, and returns what the checkpoint has to be. Called once, first. */
-    LogPlace resume(LogPlace stored);
+    ResumeState resume(ResumeState stored);
 
     /** Writes the entries that come next. They may end inside a unit, which a later call then continues. */
     void append(List<Entry> entries);

@@ -2,7 +2,7 @@ package io.drainer.spi;
 
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
-import io.drainer.state.LogPlace;
+import io.drainer.state.ResumeState;
 import java.util.Optional;
 
 /**
@@ -23,10 +23,10 @@ public non-sealed interface LogSink extends Downstream {
      * Where the node stands according to a log that commits positions itself. Asked only if the store has no
      * checkpoint, as on a machine that replaces a lost one. Changes nothing.
      */
-    Optional<LogPlace> committed(NodeId node);
+    Optional<ResumeState> committed(NodeId node);
 
     /** As {@link #committed}, if that is beyond the checkpoint. Empty too while the log cannot be reached. */
-    Optional<LogPlace> committedBeyond(NodeId node, LogPlace checkpoint);
+    Optional<ResumeState> committedBeyond(NodeId node, ResumeState checkpoint);
 
     /** Refuses the configured start where the log has been written to before, up to a position that nothing tells. */
     void requireUnwritten();

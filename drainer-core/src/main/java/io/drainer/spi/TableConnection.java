@@ -1,18 +1,15 @@
 package io.drainer.spi;
 
-import io.drainer.checkpoint.CheckpointStore;
-import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.TableLayout;
 import io.drainer.model.table.TableDefinition;
-import io.drainer.state.Mark;
+import io.drainer.state.JournalConnection;
 import java.time.Instant;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The way into a {@link TableSink}.
@@ -20,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <p>So that a batch can be built while the one before it runs, {@link #isTransactional} and
  * {@link #prepare} may be called on one thread while another runs a write and commits.
  */
-public non-sealed interface TableConnection extends DownstreamConnection {
+public non-sealed interface TableConnection extends DownstreamConnection, JournalConnection {
     /** Rows that are ready to be sent. */
     interface Write {
         /** Writes them in the open transaction, starting one if there is none. */
@@ -51,25 +48,6 @@ public non-sealed interface TableConnection extends DownstreamConnection {
 
     /** Has {@link #prepare} show each definition that it is about to write a layout's rows by. The guard may throw. */
     void beforeBinding(BiConsumer<TableLayout, TableDefinition> guard);
-
-    /** Saves checkpoints inside the open transaction, for a store that {@linkplain CheckpointStore#joinsTransactions can}. */
-    CheckpointWriter join(CheckpointStore store);
-
-    /**
-     * Writes the node's mark, in the open transaction if there is one.
-     *
-     * @param replaced the stamp of the mark that has to be there, or else this is an outage; null for any or none
-     */
-    void mark(@Nullable String replaced, Mark next);
-
-    void commit();
-
-    /**
-     * Throws an outage if the link is dead, which an idle node would not learn otherwise.
-     *
-     * @param stamp that of the mark which has to be there still, if the node keeps one
-     */
-    void ping(@Nullable String stamp);
 
     /** Plans a DDL statement. No transaction may be open. */
     SchemaChange plan(Entry.Sql statement, SchemaChange.Context context);

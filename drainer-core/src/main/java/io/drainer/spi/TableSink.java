@@ -1,11 +1,10 @@
 package io.drainer.spi;
 
 import io.drainer.checkpoint.NodeId;
-import io.drainer.state.Mark;
-import java.util.Optional;
+import io.drainer.state.MarkStore;
 
 /** A downstream with tables, to which a node applies changes and into which it copies. */
-public non-sealed interface TableSink extends Downstream {
+public non-sealed interface TableSink extends Downstream, MarkStore {
     /** How many further connections a node may have for a copy. */
     int COPY_SLOTS = 4;
 
@@ -14,9 +13,4 @@ public non-sealed interface TableSink extends Downstream {
 
     /** Opens a further connection, for a copy. It ends the one before it in its slot, and is ended by the next {@link #connect}. */
     TableConnection connectForCopy(NodeId node, int slot);
-
-    /** The mark that the node last committed. Changes nothing. */
-    Optional<Mark> lastMark(NodeId node);
-
-    void eraseMark(NodeId node);
 }

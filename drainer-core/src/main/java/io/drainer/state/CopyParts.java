@@ -5,13 +5,17 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** The stored form of a {@link CopyState}: for each name, "pending" or its snapshot's position, after "kept " or "deferred " if it is that. */
 final class CopyParts {
+    private static final String FILTER = "filter";
+    private static final String COPY = "copy";
+    static final List<String> NAMES = List.of(FILTER, COPY);
+
     private static final String PENDING = "pending";
     private static final String KEPT = "kept ";
 
@@ -19,7 +23,7 @@ final class CopyParts {
 
     private CopyParts() {}
 
-    static Map<String, String> encode(CopyState state) {
+    static Map<String, Map<String, String>> encode(CopyState state) {
         Map<String, String> fields = new HashMap<>();
         for (TableName name : Sets.union(state.pending(), state.ahead().keySet())) {
             fields.put(
@@ -27,15 +31,22 @@ final class CopyParts {
                     (state.kept().contains(name) ? KEPT : state.deferred().contains(name) ? DEFERRED : "")
                             + Objects.toString(state.ahead().get(name), PENDING));
         }
-        return fields;
+        Map<String, Map<String, String>> parts = new HashMap<>();
+        if (state.filter() != null) {
+            parts.put(FILTER, Map.of("digest", state.filter()));
+        }
+        if (state.isUnderWay()) {
+            parts.put(COPY, fields);
+        }
+        return parts;
     }
 
-    static CopyState decode(@Nullable String filter, Map<String, String> fields) {
+    static CopyState decode(Map<String, Map<String, String>> parts) {
         Set<TableName> pending = new HashSet<>();
         Set<TableName> kept = new HashSet<>();
         Set<TableName> deferred = new HashSet<>();
         Map<TableName, Position> ahead = new HashMap<>();
-        fields.forEach((key, value) -> {
+        parts.getOrDefault(COPY, Map.of()).forEach((key, value) -> {
             TableName name = StoredNames.parse(key);
             String stage = value;
             if (value.startsWith(KEPT)) {
@@ -51,6 +62,8 @@ final class CopyParts {
                 ahead.put(name, Position.parse(stage));
             }
         });
-        return new CopyState(filter, pending, ahead, kept, deferred);
+        Map<String, String> filter = parts.get(FILTER);
+        return new CopyState(
+                filter == null ? null : CheckpointText.field(filter, "digest"), pending, ahead, kept, deferred);
     }
 }

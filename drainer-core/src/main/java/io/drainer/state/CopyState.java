@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * Nothing is applied while a name is pending. Changes to one that is ahead are passed over if its snapshot holds them.
  *
- * @param filter the digest of the filter whose tables are all accounted for; null if the user has vouched for them
+ * @param filter the digest of the filter whose tables are all accounted for; null if the user has answered for them, by stating the position
  * @param ahead each name with the position of its snapshot
  * @param kept tables that the user had created, empty, and that are filled as they are
  * @param deferred views that could not be created while their tables were behind. Each counts as ahead, and is pending once more when the position has reached its own.
@@ -105,7 +105,7 @@ public record CopyState(
     }
 
     public CopyState advancedTo(Position position) {
-        if (ahead.isEmpty()) {
+        if (ahead.isEmpty() || ahead.values().stream().noneMatch(position::covers)) {
             return this;
         }
         Map<TableName, Position> left = Maps.filterValues(ahead, snapshot -> !position.covers(snapshot));

@@ -2,95 +2,74 @@ package io.drainer.state;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.Position;
-import io.drainer.checkpoint.TableName;
-import io.drainer.engine.apply.Applier;
-import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
-import io.drainer.spi.DownstreamConnection;
-import io.drainer.spi.TableConnection;
-import java.util.Map;
+import io.drainer.state.ResumeState.ReplayWindow;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Function;
 
 /** One session's view of the checkpoint. Every save is conditional on our epoch and on the position that we last read or wrote. */
-public final class Journal {
-    private final CheckpointStore store;
-    private final Lease lease;
-    private final DownstreamConnection connection;
-    /** Whether the downstream gets a {@linkplain Marker mark} of each state. */
-    private final boolean marks;
+public sealed class Journal permits TableJournal {
+    final CheckpointStore store;
+    final Lease lease;
 
     /** As stored, but for changes that {@link #amend} has left to the next save. Handed between threads with the writes. */
     private volatile ResumeState state;
 
-    /** Brings the checkpoint and the downstream's mark into agreement, before anything is written. */
-    public Journal(Applier.Parts parts, DownstreamConnection connection, ResumeState stored) {
-        Marker marker = new Marker(parts.lease().node(), parts.store(), parts.sink());
-        this.store = parts.store();
-        this.lease = parts.lease();
-        this.connection = connection;
-        this.marks = marker.isNeeded();
-        this.state = stored;
-        ResumeState reconciled = marker.reconcile(stored);
-        ResumeState actual = reconciled.stamp() == null ? mark(reconciled) : reconciled;
-        if (!actual.equals(stored)) {
-            store(actual);
-        }
+    Journal(CheckpointStore store, Lease lease) {
+        this.store = store;
+        this.lease = lease;
+        this.state = ResumeState.of(
+                lease.node(),
+                store.checkpoint(lease.node())
+                        .orElseThrow(() -> new DrainerException(
+                                ErrorCode.CHECKPOINT_UNUSABLE,
+                                "the checkpoint of node %s has vanished from %s"
+                                        .formatted(lease.node(), store.location()),
+                                "restore it, or state the position with 'drainer checkpoint set'")));
+    }
+
+    /** Begins a session with a log, which commits by itself. {@link TableJournal} serves a downstream with tables. */
+    public static Journal open(CheckpointStore store, Lease lease) {
+        Journal journal = new Journal(store, lease);
+        journal.amend(journal.state.withStamp(null));
+        return journal;
+    }
+
+    /** Stores the checkpoint of a node that has none. */
+    public static void create(CheckpointStore store, Lease lease, ResumeState first) {
+        store.save(lease, null, first.toCheckpoint());
+    }
+
+    /**
+     * Stores what {@code change} makes of the checkpoint, outside any session, and returns the old one. That is passed
+     * as it is stored, since a command must be able to replace a damaged one.
+     */
+    @CanIgnoreReturnValue
+    public static Optional<Checkpoint> rewrite(
+            CheckpointStore store, Lease lease, Function<Optional<Checkpoint>, ResumeState> change) {
+        Optional<Checkpoint> old = store.checkpoint(lease.node());
+        store.save(
+                lease,
+                old.map(Checkpoint::position).orElse(null),
+                change.apply(old).toCheckpoint());
+        return old;
     }
 
     public ResumeState state() {
         return state;
     }
 
-    /** Stores a state inside the downstream's open transaction, and commits that. */
-    public void commitWith(CheckpointWriter inTransaction, Runnable commit, ResumeState next) {
-        inTransaction.save(lease, state.progress().position(), next.toCheckpoint());
-        commit.run();
-        state = next;
-    }
-
-    /**
-     * Commits the downstream's open transaction, which reaches up to {@code end}, where the store cannot join it. The
-     * mark in it will tell whether it was committed. It is still announced in the store first, which fences a replaced
-     * owner, and tells readers of the store that the downstream may be ahead.
-     */
-    public void commitThrough(Progress end) {
-        ResumeState next = mark(state.advancedTo(end));
-        store(state.committingThrough(end.position()));
-        ((TableConnection) connection).commit();
-        store(next);
-    }
-
-    /** Records that rows up to {@code end} may be in the downstream from now on. */
-    public void openWindowThrough(Position end) {
-        ResumeState next = state.replayingThrough(end);
-        if (!next.equals(state)) {
-            // With no mark, which would be rolled back with the open transaction.
-            store(next);
-        }
-    }
-
-    /**
-     * To be called outside any transaction, before writes that no rollback undoes. What the store then learns of those
-     * writes is void for a backup from before them, which is told apart by its older stamp.
-     */
-    public void renewMark() {
-        state = mark(state);
-    }
-
-    /** Records how much of the one transaction in the window is written, and that no more of it is. */
-    public void settleWindow(Position transactionEnd, Map<TableName, Integer> written) {
-        store(state.withReplay(new ResumeState.ReplayWindow(transactionEnd, false, written)));
-    }
-
-    /** Stores a state at once, outside any transaction. */
+    /** Stores a state at once, whatever becomes of a transaction that is open downstream. */
     public void save(ResumeState next) {
-        store(mark(next));
+        store(next);
     }
 
     /** Changes parts that need not be durable before the next save. */
@@ -99,11 +78,23 @@ public final class Journal {
         state = next;
     }
 
-    /** Throws an outage unless the downstream and the store are as this session left them. No write may be under way. */
-    public void requireCurrent() {
-        if (connection instanceof TableConnection tables) {
-            tables.ping(marks ? state.stamp() : null);
+    /** Records that rows up to {@code end} may be in the downstream from now on. */
+    public void openWindowThrough(Position end) {
+        ResumeState next = withWindowThrough(end);
+        if (!next.equals(state)) {
+            // With no mark, which would be rolled back with the open transaction.
+            store(next);
         }
+    }
+
+    final ResumeState withWindowThrough(Position end) {
+        ReplayWindow open = state.replay();
+        return state.withReplay(new ReplayWindow(
+                open == null || open.through() == null ? end : open.through().plus(end)));
+    }
+
+    /** Throws an outage unless the checkpoint is as this session left it. No write may be under way. */
+    public void requireCurrent() {
         if (!store.checkpoint(lease.node())
                 .map(Checkpoint::position)
                 .equals(Optional.of(state.progress().position()))) {
@@ -112,18 +103,14 @@ public final class Journal {
         }
     }
 
-    private ResumeState mark(ResumeState next) {
-        if (!marks) {
-            return next;
-        }
-        String stamp = Long.toHexString(ThreadLocalRandom.current().nextLong());
-        ResumeState stamped = next.withStamp(stamp);
-        ((TableConnection) connection).mark(state.stamp(), new Mark(stamp, stamped.print()));
-        return stamped;
+    final void store(ResumeState next) {
+        store(store, next, () -> {});
     }
 
-    private void store(ResumeState next) {
-        store.save(lease, state.progress().position(), next.toCheckpoint());
+    /** The state counts as stored only once {@code commit} has returned. */
+    final void store(CheckpointWriter writer, ResumeState next, Runnable commit) {
+        writer.save(lease, state.progress().position(), next.toCheckpoint());
+        commit.run();
         state = next;
     }
 }

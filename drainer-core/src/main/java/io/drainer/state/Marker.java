@@ -1,18 +1,19 @@
 package io.drainer.state;
 
+import static java.util.Objects.requireNonNull;
+
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.spi.Downstream;
-import io.drainer.spi.TableSink;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * Keeps a checkpoint that is stored elsewhere true to a downstream that can go back in time, by a restore, a crash or a
  * failover to a replica that lags.
  *
- * <p>Each state goes to the downstream first, as a {@link Mark} under a new stamp and in the transaction of its rows,
+ * <p>Each state goes to the downstream first, as a <em>mark</em> under a new stamp and in the transaction of its rows,
  * and then to the store with that stamp. So the mark always tells what the downstream holds:
  *
  * <pre>
@@ -30,44 +31,51 @@ import org.slf4j.LoggerFactory;
  * the stamps differ              one of the two has gone back, or a crash came between them: the mark counts
  * there is no mark               the downstream is older than the node's first write, and nothing tells its position
  * </pre>
+ *
+ * @param downstream null where no marks are kept
  */
-public record Marker(NodeId node, CheckpointStore store, Downstream sink) {
+public record Marker(NodeId node, @Nullable MarkStore downstream) {
     private static final Logger LOG = LoggerFactory.getLogger(Marker.class);
 
-    /** A store in the downstream goes back together with the rows, and a log has positions of its own. */
-    boolean isNeeded() {
-        return !store.joinsTransactions() && sink instanceof TableSink;
-    }
-
-    private TableSink tables() {
-        return (TableSink) sink;
+    /**
+     * A store in the downstream needs no marks, since it goes back together with the rows.
+     *
+     * @param downstream null for a log, which has positions of its own
+     */
+    public static Marker of(NodeId node, CheckpointStore store, @Nullable MarkStore downstream) {
+        return new Marker(node, store.joinsTransactions() ? null : downstream);
     }
 
     /** The state that the downstream is really in. Changes nothing. */
     public ResumeState reconcile(ResumeState stored) {
-        if (!isNeeded()) {
-            // A stamp that outlived the move of the store into the downstream would vouch for a stale mark.
+        if (downstream == null) {
+            // A stamp that outlived the move of the store into the downstream would make a stale mark count.
             return stored.withStamp(null);
         }
         if (stored.stamp() == null) {
             return stored.progress().upstreamId().isEmpty()
                     ? stored
-                    : tables().lastMark(node)
-                            .map(this::read)
+                    : lastMark()
                             .filter(marked -> isAhead(marked.progress(), stored.progress()))
                             .map(marked -> prefer(marked, stored))
                             .orElse(stored);
         }
-        Mark mark = tables().lastMark(node).orElseThrow(() -> unmarked(stored));
-        if (mark.stamp().equals(stored.stamp())) {
+        ResumeState marked = lastMark().orElseThrow(() -> unmarked(stored));
+        if (stored.stamp().equals(marked.stamp())) {
             // A commit that was announced has not happened, or it would have changed the stamp.
             return stored.replay() != null && stored.replay().atomic() ? stored.withReplay(null) : stored;
         }
-        return prefer(read(mark), stored);
+        return prefer(marked, stored);
     }
 
-    private ResumeState read(Mark mark) {
-        return ResumeState.parse(node, mark.checkpoint());
+    private Optional<ResumeState> lastMark() {
+        return downstream == null
+                ? Optional.empty()
+                : downstream.lastMark(node).map(mark -> ResumeState.of(node, mark));
+    }
+
+    private String location() {
+        return requireNonNull(downstream).location();
     }
 
     private static boolean isAhead(Progress marked, Progress stored) {
@@ -85,7 +93,7 @@ public record Marker(NodeId node, CheckpointStore store, Downstream sink) {
                     "The checkpoint of node {} says {}, but {} has gone back to {}, which is what counts.",
                     node,
                     stored.progress().position(),
-                    sink.location(),
+                    location(),
                     marked.progress().position());
         }
         // A skip holds whenever it was asked for. An order to copy does not: it may be an old one, long carried out.
@@ -96,13 +104,12 @@ public record Marker(NodeId node, CheckpointStore store, Downstream sink) {
 
     /** Where a node without a checkpoint has left the downstream, if it has written there. */
     public Optional<Position> position() {
-        return (isNeeded() ? tables().lastMark(node) : Optional.<Mark>empty())
-                .map(mark -> read(mark).progress().position());
+        return lastMark().map(marked -> marked.progress().position());
     }
 
     public void erase() {
-        if (isNeeded()) {
-            tables().eraseMark(node);
+        if (downstream != null) {
+            downstream.eraseMark(node);
         }
     }
 
@@ -111,7 +118,7 @@ public record Marker(NodeId node, CheckpointStore store, Downstream sink) {
                 ErrorCode.CHECKPOINT_UNUSABLE,
                 ("node %s stands at %s, but %s has no mark of it in tidb_binlog: it was restored to a time before the node"
                                 + " marked it, or without that database, or it is another server")
-                        .formatted(node, stored.progress().position(), sink.location()),
+                        .formatted(node, stored.progress().position(), location()),
                 "state the position that the downstream is at with 'drainer checkpoint set POSITION'; if that is not known, set"
                         + " the upstream's present one and 'drainer recopy' every database");
     }
@@ -124,7 +131,7 @@ public record Marker(NodeId node, CheckpointStore store, Downstream sink) {
                         .formatted(
                                 node,
                                 stored.progress().position(),
-                                sink.location(),
+                                location(),
                                 marked.progress().position()),
                 "use 'drainer checkpoint set %s', and then 'drainer recopy' for %s"
                         .formatted(

@@ -1,38 +1,265 @@
 package io.drainer.state;
 
+import static io.drainer.state.CheckpointText.field;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSortedMap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import java.time.DateTimeException;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A checkpoint with its parts understood: all that is needed to go on after a crash.
+ * A checkpoint with its parts understood: all that is needed to go on after a crash. It is immutable.
  *
- * @param replay changes after the position that the downstream may hold already
- * @param intent the DDL statement that was about to run
- * @param databaseDefaults see {@link SchemaChange#databaseDefaults}
- * @param logOffset see {@link LogPlace#offset}
- * @param copy the tables that do not stand at the position
- * @param stamp that of the {@link Marker mark} which the downstream has to bear; null if the node has left none
- * @param placement which upstream tables those of the downstream came from
+ * <p>It is a {@link Progress}, which every commit moves, and {@linkplain Component components} that change now and then.
+ * Each of those is encoded when it is set, so a commit costs the same however many tables they list. A new component is
+ * a constant here, with a method to read it and one to set it.
  */
-public record ResumeState(
-        Progress progress,
-        @Nullable ReplayWindow replay,
-        @Nullable DdlIntent intent,
-        Map<String, String> databaseDefaults,
-        @Nullable String logOffset,
-        CopyState copy,
-        Skips skips,
-        @Nullable String stamp,
-        Placement placement,
-        Set<Doubt> doubts) {
+public final class ResumeState {
+    private static final int PART_VERSION = 1;
+
+    private static final Component<Optional<ReplayWindow>> REPLAY = new Component<>(
+            List.of(ReplayWindow.PART, ReplayWindow.WRITTEN_PART),
+            window -> window.map(ReplayWindow::toParts).orElse(Map.of()),
+            ReplayWindow::of);
+    private static final Component<Optional<DdlIntent>> INTENT =
+            Component.optional("ddl-intent", DdlIntent::toFields, DdlIntent::of);
+    private static final Component<Map<String, String>> DEFAULTS =
+            Component.collection("database-defaults", defaults -> defaults, ImmutableSortedMap::copyOf);
+    private static final Component<Optional<String>> LOG_OFFSET = Component.text("output-offset", "at");
+    private static final Component<CopyState> COPY =
+            new Component<>(CopyParts.NAMES, CopyParts::encode, CopyParts::decode);
+    private static final Component<Skips> SKIPS = Component.collection("skipped", Skips::toFields, Skips::of);
+    private static final Component<Optional<String>> STAMP = Component.text("mark", "stamp");
+    private static final Component<Placement> PLACEMENT =
+            Component.collection("placement", Placement::toFields, Placement::of);
+    private static final Component<Set<Doubt>> DOUBTS = Component.collection("unproven", Doubt::toFields, Doubt::of);
+    private static final ImmutableList<Component<?>> ALL =
+            ImmutableList.of(REPLAY, INTENT, DEFAULTS, LOG_OFFSET, COPY, SKIPS, STAMP, PLACEMENT, DOUBTS);
+
+    private final Progress progress;
+    private final Map<Component<?>, Object> values;
+    /** The stored form of the values. */
+    private final Map<String, Checkpoint.Part> parts;
+
+    private ResumeState(Progress progress, Map<Component<?>, Object> values, Map<String, Checkpoint.Part> parts) {
+        this.progress = progress;
+        this.values = values;
+        this.parts = parts;
+    }
+
+    public static ResumeState at(Progress progress) {
+        return decode(progress, Map.of());
+    }
+
+    /**
+     * Reads a node's checkpoint.
+     *
+     * @throws DrainerException if a part is unknown, newer than this release, or damaged
+     */
+    public static ResumeState of(NodeId node, Checkpoint checkpoint) {
+        checkpoint.parts().forEach((name, part) -> {
+            if (!isKnown(name) || part.version() != PART_VERSION) {
+                throw new DrainerException(
+                        ErrorCode.CHECKPOINT_UNUSABLE,
+                        "the checkpoint of node %s has the part '%s' in version %d, which this release does not know"
+                                .formatted(node, name, part.version()),
+                        "run the newer release that wrote it");
+            }
+        });
+        try {
+            Map<String, Map<String, String>> fields =
+                    Maps.transformValues(checkpoint.parts(), part -> CheckpointText.fromJson(part.value()));
+            return decode(ProgressParts.decode(checkpoint.upstreamId(), checkpoint.position(), fields), fields);
+        } catch (IllegalArgumentException | DateTimeException e) {
+            throw CheckpointText.damaged(node, e);
+        }
+    }
+
+    private static boolean isKnown(String part) {
+        return ProgressParts.NAMES.contains(part) || ALL.stream().anyMatch(known -> known.names.contains(part));
+    }
+
+    private static ResumeState decode(Progress progress, Map<String, Map<String, String>> fields) {
+        ResumeState state = new ResumeState(progress, Map.of(), Map.of());
+        for (Component<?> component : ALL) {
+            state = state.withDecoded(component, fields);
+        }
+        return state.withDoubts(state.doubts());
+    }
+
+    public Checkpoint toCheckpoint() {
+        Map<String, Checkpoint.Part> all = new HashMap<>(parts);
+        put(all, ProgressParts.encode(progress));
+        return new Checkpoint(progress.upstreamId(), progress.position(), all);
+    }
+
+    public Progress progress() {
+        return progress;
+    }
+
+    /** Moves on, dropping what the new position has left behind. */
+    public ResumeState advancedTo(Progress next) {
+        Position position = next.position();
+        ResumeState moved = new ResumeState(next, values, parts).withCopy(copy().advancedTo(position));
+        ReplayWindow replay = replay();
+        if (replay != null && replay.through() != null && position.covers(replay.through())) {
+            moved = moved.withReplay(null);
+        }
+        DdlIntent intent = intent();
+        return intent != null && position.covers(intent.transaction()) ? moved.withIntent(null) : moved;
+    }
+
+    /** Moves on to a boundary that lies at {@code offset} in a log. */
+    public ResumeState advancedTo(Progress next, String offset) {
+        return advancedTo(next).with(LOG_OFFSET, Optional.of(offset));
+    }
+
+    /** Where the position lies in a log, in the log's own terms. Null if no log has had a part in it, as at a first start. */
+    public @Nullable String logOffset() {
+        return get(LOG_OFFSET).orElse(null);
+    }
+
+    /** Whether the position comes straight from {@code checkpoint set}, and so wins over any that a log holds. */
+    public boolean isSetByHand() {
+        return logOffset() == null && progress.upstreamId().isEmpty();
+    }
+
+    /** Whether the downstream may still hold later changes once the node has got that far. */
+    public boolean isInDoubtAt(Progress reached) {
+        ResumeState then = advancedTo(reached);
+        return then.replay() != null || then.intent() != null;
+    }
+
+    /** The changes after the position that the downstream may hold already. */
+    public @Nullable ReplayWindow replay() {
+        return get(REPLAY).orElse(null);
+    }
+
+    public ResumeState withReplay(@Nullable ReplayWindow next) {
+        return with(REPLAY, Optional.ofNullable(next));
+    }
+
+    /** The DDL statement that was about to run. */
+    public @Nullable DdlIntent intent() {
+        return get(INTENT).orElse(null);
+    }
+
+    public ResumeState withIntent(@Nullable DdlIntent next) {
+        return with(INTENT, Optional.ofNullable(next));
+    }
+
+    /** Each database's character set and collation at this position. */
+    public Map<String, String> databaseDefaults() {
+        return get(DEFAULTS);
+    }
+
+    public ResumeState withDatabaseDefaults(Map<String, String> next) {
+        return with(DEFAULTS, ImmutableSortedMap.copyOf(next));
+    }
+
+    /** The tables that do not stand at the position. */
+    public CopyState copy() {
+        return get(COPY);
+    }
+
+    public ResumeState withCopy(CopyState next) {
+        ResumeState changed = with(COPY, next);
+        return doubts().isEmpty() ? changed : changed.withDoubts(doubts());
+    }
+
+    public Skips skips() {
+        return get(SKIPS);
+    }
+
+    public ResumeState withSkips(Skips next) {
+        return with(SKIPS, next);
+    }
+
+    /** That of the {@linkplain Marker mark} which the downstream has to bear; null if the node has left none. */
+    @Nullable
+    String stamp() {
+        return get(STAMP).orElse(null);
+    }
+
+    ResumeState withStamp(@Nullable String next) {
+        return with(STAMP, Optional.ofNullable(next));
+    }
+
+    /** Which upstream tables those of the downstream came from. */
+    public Placement placement() {
+        return get(PLACEMENT);
+    }
+
+    public ResumeState withPlacement(Placement next) {
+        return with(PLACEMENT, next);
+    }
+
+    public Set<Doubt> doubts() {
+        return get(DOUBTS);
+    }
+
+    /** Doubts about a table that is to be copied are dropped, since a copy compares the shapes itself. */
+    public ResumeState withDoubts(Set<Doubt> next) {
+        return with(
+                DOUBTS, Set.copyOf(Sets.filter(next, doubt -> !copy().pending().contains(doubt.target()))));
+    }
+
+    @SuppressWarnings("unchecked") // Only with() puts values in, each under a component of its type.
+    private <T> T get(Component<T> component) {
+        return (T) requireNonNull(values.get(component));
+    }
+
+    private <T> ResumeState withDecoded(Component<T> component, Map<String, Map<String, String>> fields) {
+        return with(component, component.decode.apply(fields));
+    }
+
+    private <T> ResumeState with(Component<T> component, T value) {
+        if (values.get(component) == value) {
+            return this;
+        }
+        Map<Component<?>, Object> nextValues = new HashMap<>(values);
+        nextValues.put(component, value);
+        Map<String, Checkpoint.Part> nextParts = new HashMap<>(parts);
+        component.names.forEach(nextParts::remove);
+        put(nextParts, component.encode.apply(value));
+        return new ResumeState(progress, nextValues, nextParts);
+    }
+
+    private static void put(Map<String, Checkpoint.Part> parts, Map<String, Map<String, String>> encoded) {
+        encoded.forEach(
+                (name, fields) -> parts.put(name, new Checkpoint.Part(PART_VERSION, CheckpointText.toJson(fields))));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof ResumeState that && progress.equals(that.progress) && parts.equals(that.parts);
+    }
+
+    @Override
+    public int hashCode() {
+        return progress.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return toCheckpoint().toString();
+    }
+
     /**
      * Transactions that must be applied idempotently.
      *
@@ -45,8 +272,30 @@ public record ResumeState(
             @Nullable Position through,
             boolean atomic,
             @Nullable Map<TableName, Integer> written) {
+        private static final String PART = "replay-window";
+        private static final String WRITTEN_PART = "partly-written";
+
         public ReplayWindow(@Nullable Position through) {
             this(through, false, null);
+        }
+
+        private Map<String, Map<String, String>> toParts() {
+            Map<String, String> end =
+                    through == null ? Map.of() : Map.of(atomic ? "commit" : "through", through.toString());
+            return written == null
+                    ? Map.of(PART, end)
+                    : Map.of(PART, end, WRITTEN_PART, Component.convert(written, StoredNames::print, String::valueOf));
+        }
+
+        private static Optional<ReplayWindow> of(Map<String, Map<String, String>> parts) {
+            Map<String, String> written = parts.get(WRITTEN_PART);
+            return Optional.ofNullable(parts.get(PART)).map(end -> {
+                boolean atomic = end.containsKey("commit");
+                return new ReplayWindow(
+                        end.isEmpty() ? null : Position.parse(field(end, atomic ? "commit" : "through")),
+                        atomic,
+                        written == null ? null : Component.convert(written, StoredNames::parse, Integer::valueOf));
+            });
         }
     }
 
@@ -56,142 +305,22 @@ public record ResumeState(
      * @param evidence the downstream's state before that one was sent; null if it was not sent
      */
     public record DdlIntent(
-            Position transaction, int statement, @Nullable String evidence) {}
+            Position transaction, int statement, @Nullable String evidence) {
+        private Map<String, String> toFields() {
+            Map<String, String> fields = new HashMap<>();
+            fields.put("transaction", transaction.toString());
+            fields.put("statement", Integer.toString(statement));
+            if (evidence != null) {
+                fields.put("evidence", evidence);
+            }
+            return fields;
+        }
 
-    public ResumeState {
-        databaseDefaults = ImmutableSortedMap.copyOf(databaseDefaults);
-        // A copy compares the shapes itself.
-        doubts = doubts.isEmpty()
-                ? Set.of()
-                : Set.copyOf(Sets.filter(doubts, doubt -> !copy.pending().contains(doubt.target())));
-    }
-
-    public static ResumeState at(Progress progress) {
-        return new ResumeState(
-                progress, null, null, Map.of(), null, CopyState.NONE, Skips.NONE, null, Placement.UNKNOWN, Set.of());
-    }
-
-    /** Whether the downstream may still hold later changes once the node has got that far. */
-    public boolean isInDoubtAt(Progress reached) {
-        ResumeState then = advancedTo(reached);
-        return then.replay != null || then.intent != null;
-    }
-
-    /** Moves on, dropping what the new position has left behind. */
-    public ResumeState advancedTo(Progress next) {
-        boolean replayed =
-                replay != null && replay.through() != null && next.position().covers(replay.through());
-        boolean executed = intent != null && next.position().covers(intent.transaction());
-        return new ResumeState(
-                next,
-                replayed ? null : replay,
-                executed ? null : intent,
-                databaseDefaults,
-                logOffset,
-                copy.advancedTo(next.position()),
-                skips,
-                stamp,
-                placement,
-                doubts);
-    }
-
-    /** Moves on to a place in a log. */
-    public ResumeState advancedTo(LogPlace place) {
-        ResumeState next = advancedTo(place.progress());
-        return new ResumeState(
-                next.progress,
-                next.replay,
-                next.intent,
-                databaseDefaults,
-                place.offset(),
-                next.copy,
-                skips,
-                stamp,
-                placement,
-                doubts);
-    }
-
-    /** Widens the replay window. */
-    ResumeState replayingThrough(Position end) {
-        Position through = replay == null || replay.through() == null
-                ? end
-                : replay.through().plus(end);
-        return new ResumeState(
-                progress,
-                new ReplayWindow(through),
-                intent,
-                databaseDefaults,
-                logOffset,
-                copy,
-                skips,
-                stamp,
-                placement,
-                doubts);
-    }
-
-    /** Announces a commit that bears a mark. */
-    ResumeState committingThrough(Position end) {
-        return replay == null ? withReplay(new ReplayWindow(end, true, null)) : replayingThrough(end);
-    }
-
-    public ResumeState withReplay(@Nullable ReplayWindow next) {
-        return new ResumeState(
-                progress, next, intent, databaseDefaults, logOffset, copy, skips, stamp, placement, doubts);
-    }
-
-    public ResumeState withIntent(@Nullable DdlIntent next) {
-        return new ResumeState(
-                progress, replay, next, databaseDefaults, logOffset, copy, skips, stamp, placement, doubts);
-    }
-
-    public ResumeState withDatabaseDefaults(Map<String, String> next) {
-        return new ResumeState(progress, replay, intent, next, logOffset, copy, skips, stamp, placement, doubts);
-    }
-
-    public ResumeState withCopy(CopyState next) {
-        return new ResumeState(
-                progress, replay, intent, databaseDefaults, logOffset, next, skips, stamp, placement, doubts);
-    }
-
-    public ResumeState withSkips(Skips next) {
-        return new ResumeState(
-                progress, replay, intent, databaseDefaults, logOffset, copy, next, stamp, placement, doubts);
-    }
-
-    public ResumeState withPlacement(Placement next) {
-        return new ResumeState(progress, replay, intent, databaseDefaults, logOffset, copy, skips, stamp, next, doubts);
-    }
-
-    public ResumeState withDoubts(Set<Doubt> next) {
-        return new ResumeState(
-                progress, replay, intent, databaseDefaults, logOffset, copy, skips, stamp, placement, next);
-    }
-
-    ResumeState withStamp(@Nullable String next) {
-        return new ResumeState(
-                progress, replay, intent, databaseDefaults, logOffset, copy, skips, next, placement, doubts);
-    }
-
-    /** As one line of text, for the copies that are kept outside the store. */
-    public String print() {
-        return CheckpointParts.print(toCheckpoint());
-    }
-
-    /** The inverse of {@link #print}. It fails as {@link #of} does. */
-    public static ResumeState parse(NodeId node, String text) {
-        return of(node, CheckpointParts.parse(node, text));
-    }
-
-    public Checkpoint toCheckpoint() {
-        return CheckpointParts.encode(this);
-    }
-
-    /**
-     * Reads a node's checkpoint.
-     *
-     * @throws DrainerException if a part is unknown, newer than this release, or damaged
-     */
-    public static ResumeState of(NodeId node, Checkpoint checkpoint) {
-        return CheckpointParts.decode(node, checkpoint);
+        private static DdlIntent of(Map<String, String> fields) {
+            return new DdlIntent(
+                    Position.parse(field(fields, "transaction")),
+                    Integer.parseInt(field(fields, "statement")),
+                    fields.get("evidence"));
+        }
     }
 }

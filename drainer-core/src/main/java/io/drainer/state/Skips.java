@@ -18,13 +18,21 @@ import org.slf4j.LoggerFactory;
 public record Skips(Map<Position, Instant> asked) {
     public static final Skips NONE = new Skips(Map.of());
 
-    /** Every commit writes them all. */
+    /** They stay in the checkpoint, which must not grow without end. */
     public static final int MOST = 100;
 
     public Skips {
         asked = asked.entrySet().stream()
                 .sorted(Map.Entry.comparingByValue())
                 .collect(toImmutableMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    static Skips of(Map<String, String> fields) {
+        return new Skips(Component.convert(fields, Position::parse, Instant::parse));
+    }
+
+    Map<String, String> toFields() {
+        return Component.convert(asked, Position::toString, Instant::toString);
     }
 
     /** Whether to pass over the transaction, which is then logged. */

@@ -25,7 +25,7 @@ import io.drainer.model.TransactionId;
 import io.drainer.model.Value;
 import io.drainer.model.error.OutageException;
 import io.drainer.spi.LogConnection;
-import io.drainer.state.LogPlace;
+import io.drainer.state.ResumeState;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
@@ -52,7 +52,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FileSinkTest {
     private static final NodeId NODE = new NodeId("files");
     private static final Instant NOW = Instant.parse("2024-02-29T23:30:00Z");
-    private static final LogPlace FIRST_START = new LogPlace(Progress.at("up", new CommitTimestamp(0)), null);
+    private static final ResumeState FIRST_START = ResumeState.at(Progress.at("up", new CommitTimestamp(0)));
     private static final TableLayout TABLE = layout("v", 45);
 
     @TempDir
@@ -67,7 +67,7 @@ class FileSinkTest {
     @Test
     void aFullFileIsFollowedByTheNextAndOldOnesExpire() throws IOException {
         fileBytes = 100;
-        LogPlace end = write(FIRST_START, 1, 2, 3, 4, 5, 6, 7);
+        ResumeState end = write(FIRST_START, 1, 2, 3, 4, 5, 6, 7);
         assertThat(names())
                 .containsExactly(
                         "binlog-0000000000000000-20240301083000",
@@ -92,7 +92,7 @@ class FileSinkTest {
     @ValueSource(longs = {1, 100, 1 << 30})
     void whatLiesBeyondTheCheckpointIsCutOff(long size) throws IOException {
         fileBytes = size;
-        LogPlace saved = write(FIRST_START, 1);
+        ResumeState saved = write(FIRST_START, 1);
         write(saved, 2, 3, 4);
         tear();
 
@@ -106,7 +106,7 @@ class FileSinkTest {
         write(FIRST_START, 1, 2);
         tear();
 
-        write(new LogPlace(Progress.at("", new CommitTimestamp(7)), null), 8);
+        write(ResumeState.at(Progress.at("", new CommitTimestamp(7))), 8);
 
         assertThat(names()).hasSize(2);
         assertThat(commitTimestamps()).containsExactly(1L, 2L, 8L);
@@ -114,7 +114,7 @@ class FileSinkTest {
 
     @Test
     void filesThatTheCheckpointDoesNotDescribeAreNeverTouched() throws IOException {
-        LogPlace end = write(FIRST_START, 1, 2);
+        ResumeState end = write(FIRST_START, 1, 2);
         assertThatThrownBy(() -> sink().connect(new NodeId("other"))).hasMessageContaining("belongs to node files");
         try (LogConnection unused = sink().connect(NODE)) {
             assertThatThrownBy(() -> sink().connect(NODE)).isInstanceOf(OutageException.class);
@@ -291,7 +291,7 @@ class FileSinkTest {
     @Test
     void everyFileThatHoldsRowsIsForItsOwnerAlone() throws IOException {
         fileBytes = 1;
-        LogPlace end = write(FIRST_START, 1);
+        ResumeState end = write(FIRST_START, 1);
         Files.setPosixFilePermissions(JsonDump.filesIn(folder).get(0), PosixFilePermissions.fromString("rw-r--r--"));
         try (LogConnection connection = sink().connect(NODE)) {
             connection.resume(end);
@@ -315,7 +315,7 @@ class FileSinkTest {
     }
 
     @CanIgnoreReturnValue
-    private LogPlace write(LogPlace stored, long... transactions) {
+    private ResumeState write(ResumeState stored, long... transactions) {
         return write(
                 stored,
                 LongStream.of(transactions)
@@ -330,11 +330,11 @@ class FileSinkTest {
     }
 
     @CanIgnoreReturnValue
-    private LogPlace write(LogPlace stored, List<Entry> entries) {
+    private ResumeState write(ResumeState stored, List<Entry> entries) {
         try (LogConnection connection = sink().connect(NODE)) {
             Progress progress = connection.resume(stored).progress();
             connection.append(entries);
-            return new LogPlace(progress, connection.commitThrough(progress));
+            return ResumeState.at(progress).advancedTo(progress, connection.commitThrough(progress));
         }
     }
 

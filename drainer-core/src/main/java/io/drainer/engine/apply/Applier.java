@@ -10,8 +10,6 @@ import io.drainer.checkpoint.backend.Backends;
 import io.drainer.mapping.Filter;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
-import io.drainer.model.error.DrainerException;
-import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.relay.RelayDamagedException;
 import io.drainer.relay.RelayLog;
@@ -178,19 +176,10 @@ public final class Applier implements AutoCloseable {
         NodeId node = parts.lease().node();
         DownstreamConnection connection = parts.asOwner(() -> parts.sink().connect(node));
         try {
-            ResumeState stored = ResumeState.of(
-                    node,
-                    parts.store()
-                            .checkpoint(node)
-                            .orElseThrow(() -> new DrainerException(
-                                    ErrorCode.CHECKPOINT_UNUSABLE,
-                                    "the checkpoint of node %s has vanished from %s"
-                                            .formatted(node, parts.store().location()),
-                                    "restore it, or state the position with 'drainer checkpoint set'")));
             if (relayDamaged) {
                 search = new FailureSearch();
             }
-            ApplySession open = new ApplySession(parts, connection, stored, search, relayDamaged);
+            ApplySession open = new ApplySession(parts, connection, search, relayDamaged);
             relayDamaged = false;
             session = open;
             return open;

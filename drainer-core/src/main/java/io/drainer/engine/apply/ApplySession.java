@@ -12,11 +12,13 @@ import io.drainer.relay.RelayReader;
 import io.drainer.spi.DownstreamConnection;
 import io.drainer.spi.LogConnection;
 import io.drainer.spi.TableConnection;
+import io.drainer.spi.TableSink;
 import io.drainer.spi.WriteMode;
 import io.drainer.spi.copy.CopyJob;
 import io.drainer.state.Claims;
 import io.drainer.state.Journal;
 import io.drainer.state.ResumeState;
+import io.drainer.state.TableJournal;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -58,20 +60,18 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
     private boolean insideTransaction;
 
     /** With {@code repairsRelay}, the relay log is first cut back to what is sound. */
-    ApplySession(
-            Applier.Parts parts,
-            DownstreamConnection connection,
-            ResumeState stored,
-            FailureSearch search,
-            boolean repairsRelay) {
+    ApplySession(Applier.Parts parts, DownstreamConnection connection, FailureSearch search, boolean repairsRelay) {
+
         this.parts = parts;
         this.connection = connection;
         this.search = search;
-        this.journal = new Journal(parts, connection, stored);
+
         this.claims = new Claims(parts.store(), parts.lease());
 
         this.writes = new WriteSlot(parts.writer());
         if (connection instanceof TableConnection tables) {
+            TableJournal journal = TableJournal.open(parts.store(), parts.lease(), (TableSink) parts.sink(), tables);
+            this.journal = journal;
             ddl = new DdlRunner(parts, tables, journal, claims);
             ShapeGuard shapes = new ShapeGuard(parts, tables, journal, writes);
             this.delivery = new DecidingDelivery(
@@ -84,6 +84,7 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
                     shapes,
                     writes);
         } else {
+            this.journal = Journal.open(parts.store(), parts.lease());
             this.delivery = LogDelivery.resume((LogConnection) connection, journal, writes);
         }
         // A log may have moved the checkpoint on, and a mark may have moved it back.

@@ -10,8 +10,8 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.WriteMode;
-import io.drainer.state.Journal;
 import io.drainer.state.ResumeState;
+import io.drainer.state.TableJournal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,14 +26,14 @@ import java.util.function.UnaryOperator;
  * row, the checkpoint counts the changes that each table has taken. The next attempt leaves those out, and is exact.
  */
 final class LastingWrites {
-    private final Journal journal;
+    private final TableJournal journal;
     private final UnaryOperator<TableName> fold;
     private final TableConnection.Write probe;
 
     /** The changes that earlier sessions have written, and this one has not read again yet. */
     private final Map<TableName, Integer> toPass = new HashMap<>();
 
-    LastingWrites(Journal journal, UnaryOperator<TableName> fold, TableConnection connection) {
+    LastingWrites(TableJournal journal, UnaryOperator<TableName> fold, TableConnection connection) {
         this.journal = journal;
         this.fold = fold;
         this.probe = connection.prepare(List.of(), WriteMode.EXACT, false);

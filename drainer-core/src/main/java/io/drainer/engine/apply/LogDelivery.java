@@ -4,8 +4,6 @@ import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.spi.LogConnection;
 import io.drainer.state.Journal;
-import io.drainer.state.LogPlace;
-import io.drainer.state.ResumeState;
 import java.util.Optional;
 
 /** Appends batches to a downstream that keeps the stream itself. To it, DDL is one more entry. */
@@ -22,8 +20,7 @@ final class LogDelivery implements Delivery {
 
     /** Brings the log and its checkpoint into agreement, before anything is written. */
     static LogDelivery resume(LogConnection log, Journal journal, WriteSlot writes) {
-        ResumeState stored = journal.state();
-        journal.save(stored.advancedTo(log.resume(new LogPlace(stored.progress(), stored.logOffset()))));
+        journal.save(log.resume(journal.state()));
         return new LogDelivery(log, journal, writes);
     }
 
@@ -50,7 +47,7 @@ final class LogDelivery implements Delivery {
 
     @Override
     public void commit(Progress end) {
-        journal.save(journal.state().advancedTo(new LogPlace(end, log.commitThrough(end))));
+        journal.save(journal.state().advancedTo(end, log.commitThrough(end)));
     }
 
     @Override

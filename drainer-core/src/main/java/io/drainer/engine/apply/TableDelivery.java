@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.partitioningBy;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
-import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
@@ -18,12 +17,11 @@ import io.drainer.model.error.Phrases;
 import io.drainer.spi.TableConnection;
 import io.drainer.state.Claims;
 import io.drainer.state.CopyState;
-import io.drainer.state.Journal;
+import io.drainer.state.TableJournal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -33,18 +31,18 @@ final class TableDelivery implements Delivery {
 
     private final Applier.Parts parts;
     private final TableConnection connection;
-    private final Journal journal;
+    private final TableJournal journal;
     private final Claims claims;
     private final DdlRunner ddl;
     private final ShapeGuard shapes;
     private final WriteSlot writes;
-    private final @Nullable CheckpointWriter inTransaction;
+
     private final LastingWrites lastingWrites;
 
     TableDelivery(
             Applier.Parts parts,
             TableConnection connection,
-            Journal journal,
+            TableJournal journal,
             Claims claims,
             DdlRunner ddl,
             ShapeGuard shapes,
@@ -56,7 +54,6 @@ final class TableDelivery implements Delivery {
         this.ddl = ddl;
         this.shapes = shapes;
         this.writes = writes;
-        this.inTransaction = parts.store().joinsTransactions() ? connection.join(parts.store()) : null;
         this.lastingWrites = new LastingWrites(journal, parts.sink()::claimName, connection);
         journal.state().progress().time().ifPresent(time -> refill(connection.emptiedSince(time, claims.held())));
     }
@@ -152,12 +149,7 @@ final class TableDelivery implements Delivery {
 
     @Override
     public void commit(Progress end) {
-        if (inTransaction != null) {
-            journal.commitWith(
-                    inTransaction, connection::commit, journal.state().advancedTo(end));
-        } else {
-            journal.commitThrough(end);
-        }
+        journal.commit(end);
     }
 
     @Override

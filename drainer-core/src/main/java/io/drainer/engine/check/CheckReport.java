@@ -1,9 +1,9 @@
 package io.drainer.engine.check;
 
 import com.google.common.collect.ImmutableSortedMap;
-import io.drainer.engine.node.StartPoint;
 import io.drainer.spi.CheckName;
 import io.drainer.spi.Verdict;
+import io.drainer.state.StartPoint;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

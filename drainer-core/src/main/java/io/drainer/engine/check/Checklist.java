@@ -5,7 +5,7 @@ import io.drainer.engine.check.CheckSettings.DownstreamKind;
 import io.drainer.engine.check.CheckSettings.UpstreamKind;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Prechecks;
-import io.drainer.engine.node.StartPoint;
+import io.drainer.engine.node.StartFinder;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.checks.facts.Inventory;
@@ -16,6 +16,7 @@ import io.drainer.mysql.checks.shape.UpstreamWitness;
 import io.drainer.spi.CheckName;
 import io.drainer.spi.ShapeWitness;
 import io.drainer.spi.Verdict;
+import io.drainer.state.StartPoint;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -41,7 +42,7 @@ public final class Checklist implements Prechecks {
     /** Makes every check. A server that is down fails those that ask for it. */
     public CheckReport report(NodeParts node) {
         Verdicts verdicts = new Verdicts(settings.waived(), false);
-        StartPoint start = verdicts.obtain(CheckName.POSITION, () -> StartPoint.resolve(node))
+        StartPoint start = verdicts.obtain(CheckName.POSITION, () -> StartFinder.find(node))
                 .orElse(null);
         if (start != null) {
             Continuity continuity = new Continuity(node.source(), start);

@@ -1,9 +1,9 @@
 package io.drainer.engine.check;
 
 import io.drainer.checkpoint.Position;
-import io.drainer.engine.node.StartPoint;
 import io.drainer.spi.Check;
 import io.drainer.spi.Verdict;
+import io.drainer.state.StartPoint;
 import java.util.Optional;
 
 /** Stored progress wins over the configured start, which may be long purged. So this never fails, and asks no server. */

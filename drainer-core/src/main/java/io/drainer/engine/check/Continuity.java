@@ -1,11 +1,11 @@
 package io.drainer.engine.check;
 
 import com.google.common.base.Suppliers;
-import io.drainer.engine.node.StartPoint;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.spi.Source;
 import io.drainer.spi.Verdict;
+import io.drainer.state.StartPoint;
 import java.util.Optional;
 import java.util.function.Supplier;
 

@@ -2,10 +2,10 @@ package io.drainer.engine.check;
 
 import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Scope;
-import io.drainer.engine.node.StartPoint;
 import io.drainer.model.error.Phrases;
 import io.drainer.spi.Check;
 import io.drainer.spi.Verdict;
+import io.drainer.state.StartPoint;
 
 /** A copy never overwrites rows. */
 public record FirstCopyCheck(NodeParts node, StartPoint start) implements Check {

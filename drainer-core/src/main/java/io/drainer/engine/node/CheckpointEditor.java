@@ -18,6 +18,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.state.Claims;
+import io.drainer.state.Journal;
 import io.drainer.state.ResumeState;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
@@ -98,7 +99,7 @@ public final class CheckpointEditor {
                         .formatted(node.id(), node.store().location()),
                 "see the known nodes with 'drainer status'");
         // Tried first, because taking the node-id clears the error that it stopped with.
-        ResumeState before = actual.apply(StartPoint.stored(node).orElseThrow(unknown));
+        ResumeState before = actual.apply(StartFinder.stored(node).orElseThrow(unknown));
         var unused = change.apply(before);
         asOwner(
                 true,
@@ -113,12 +114,7 @@ public final class CheckpointEditor {
     }
 
     private Optional<Checkpoint> save(Lease lease, Function<Optional<Checkpoint>, ResumeState> change) {
-        Optional<Checkpoint> old = node.store().checkpoint(node.id());
-        node.store()
-                .save(
-                        lease,
-                        old.map(Checkpoint::position).orElse(null),
-                        change.apply(old).toCheckpoint());
+        Optional<Checkpoint> old = Journal.rewrite(node.store(), lease, change);
         node.folder().recordBackend(node.backend());
         return old;
     }

@@ -11,7 +11,7 @@ import io.drainer.model.RowChange;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.state.ResumeState;
+import io.drainer.state.CheckpointText;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -76,8 +76,7 @@ final class EchoGuard implements EntryOutput {
                 ? text(update.after(), UPSTREAM_ID).filter(downstream::equals).isPresent()
                 : text(update.after(), MARKED_STATE)
                         .filter(state -> state.contains(downstream))
-                        .filter(state -> ResumeState.parse(node.id(), state)
-                                .progress()
+                        .filter(state -> CheckpointText.parse(node.id(), state)
                                 .upstreamId()
                                 .equals(downstream))
                         .isPresent();

@@ -8,6 +8,7 @@ import io.drainer.engine.copy.Copier;
 import io.drainer.mapping.Filter;
 import io.drainer.spi.Downstream;
 import io.drainer.spi.Source;
+import io.drainer.spi.TableSink;
 import io.drainer.state.Marker;
 import java.time.InstantSource;
 import java.util.List;
@@ -46,6 +47,6 @@ public record NodeParts(
     }
 
     Marker marker() {
-        return new Marker(id, store, sink);
+        return Marker.of(id, store, sink instanceof TableSink tables ? tables : null);
     }
 }

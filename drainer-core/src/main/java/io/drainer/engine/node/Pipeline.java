@@ -13,7 +13,9 @@ import io.drainer.relay.RelayLog;
 import io.drainer.spi.ShapeWitness;
 import io.drainer.spi.copy.Recopier;
 import io.drainer.state.Claims;
+import io.drainer.state.Journal;
 import io.drainer.state.ResumeState;
+import io.drainer.state.StartPoint;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -87,7 +89,7 @@ public final class Pipeline implements AutoCloseable {
 
     /** {@code freeRelay} is run once nothing is left that an outage could fail, and before the relay log is opened. */
     static Pipeline start(NodeParts node, Lease lease, Executor writer, Applier.Listener listener, Runnable freeRelay) {
-        StartPoint start = StartPoint.resolve(node);
+        StartPoint start = StartFinder.find(node);
         LOG.info(
                 "Node {} starts in epoch {} after {} (from {}).",
                 node.id(),
@@ -115,7 +117,7 @@ public final class Pipeline implements AutoCloseable {
         if (start.origin() != StartPoint.Origin.RELAY && start.origin() != StartPoint.Origin.CHECKPOINT) {
             node.predecessor().takeOver(lease);
             // Before anything is received, or a crash would move a start such as "latest".
-            node.store().save(lease, null, start.state().toCheckpoint());
+            Journal.create(node.store(), lease, start.state());
         }
         freeRelay.run();
         Pipeline pipeline = new Pipeline(node, lease, start, node.prechecks().witness(node, true), writer, listener);
@@ -128,7 +130,7 @@ public final class Pipeline implements AutoCloseable {
 
     /** For applying the relay log alone. Never contacts the upstream. */
     public static Pipeline recover(NodeParts node, Lease lease, Executor writer, Applier.Listener listener) {
-        ResumeState stored = StartPoint.stored(node)
+        ResumeState stored = StartFinder.stored(node)
                 .orElseThrow(() -> new DrainerException(
                         ErrorCode.CHECKPOINT_UNUSABLE,
                         "node %s has no checkpoint in %s, so there is nothing to recover"

@@ -3,6 +3,7 @@ package io.drainer.engine.node;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.spi.ShapeWitness;
+import io.drainer.state.StartPoint;
 import java.util.Optional;
 import java.util.function.Consumer;
 

@@ -7,6 +7,7 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
+import io.drainer.state.CheckpointText;
 import io.drainer.state.ResumeState;
 import java.util.List;
 import java.util.Optional;
@@ -39,7 +40,8 @@ final class ProgressNote {
             written = node.folder().readProgress().orElse("");
             List<String> lines = Splitter.on('\n').splitToList(written);
             if (lines.size() > 3) {
-                applied = ResumeState.parse(node.id(), lines.get(0)).progress();
+                applied = ResumeState.of(node.id(), CheckpointText.parse(node.id(), lines.get(0)))
+                        .progress();
                 include(Position.parse(lines.get(1)));
                 downstreamId = lines.get(2);
             }
@@ -83,7 +85,8 @@ final class ProgressNote {
         include(end.position());
         applied = requireNonNullElse(vitals.applied(), requireNonNullElse(applied, end));
         downstreamId = node.prechecks().downstreamId().orElse(downstreamId);
-        String text = ResumeState.at(applied).print() + "\n" + received + "\n" + downstreamId + "\n";
+        String text = CheckpointText.print(ResumeState.at(applied).toCheckpoint()) + "\n" + received + "\n"
+                + downstreamId + "\n";
         try {
             if (!text.equals(written)) {
                 node.folder().writeProgress(text);

@@ -18,8 +18,10 @@ import io.drainer.spi.LogSink;
 import io.drainer.spi.TableSink;
 import io.drainer.state.Claims;
 import io.drainer.state.CopyState;
+import io.drainer.state.Journal;
 import io.drainer.state.Placement;
 import io.drainer.state.ResumeState;
+import io.drainer.state.StartPoint;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -207,7 +209,7 @@ public final class Scope {
                 LOG.info("Released the tables that have left the filter: {}.", leaving);
             }
         }
-        node.store().save(lease, stored.progress().position(), start.state().toCheckpoint());
+        Journal.rewrite(node.store(), lease, old -> start.state());
     }
 
     private Set<TableName> claims() {

@@ -11,7 +11,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.spi.LogConnection;
-import io.drainer.state.LogPlace;
+import io.drainer.state.ResumeState;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -58,13 +58,13 @@ final class KafkaConnection implements LogConnection {
     }
 
     @Override
-    public LogPlace resume(LogPlace stored) {
+    public ResumeState resume(ResumeState stored) {
         String topic = sink.topicFor(stored.progress().upstreamId());
         if (transactions == null) {
             take(topic);
         }
         Optional<String> existing = cluster.topicId(topic);
-        Optional<TopicOffset> known = Optional.ofNullable(stored.offset())
+        Optional<TopicOffset> known = Optional.ofNullable(stored.logOffset())
                 .map(text -> TopicOffset.parse(text)
                         .filter(end -> existing.equals(Optional.of(end.topicId())))
                         .orElseThrow(() -> mismatch(
@@ -90,7 +90,7 @@ final class KafkaConnection implements LogConnection {
         output = new Output(topic, topicId, messages(topic, start, lastCommitTs));
         String end = commitThrough(start);
         sink.own(topic);
-        return new LogPlace(start, end);
+        return stored.advancedTo(start, end);
     }
 
     /** The topic must hold all that was committed, and nothing beyond unless a receipt says what it is. */

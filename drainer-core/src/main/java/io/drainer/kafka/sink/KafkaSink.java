@@ -9,7 +9,7 @@ import io.drainer.model.error.OutageException;
 import io.drainer.mysql.export.Translator;
 import io.drainer.spi.LogConnection;
 import io.drainer.spi.LogSink;
-import io.drainer.state.LogPlace;
+import io.drainer.state.ResumeState;
 import java.time.ZoneId;
 import java.util.Optional;
 import java.util.UUID;
@@ -57,19 +57,19 @@ public final class KafkaSink implements LogSink {
     }
 
     @Override
-    public Optional<LogPlace> committed(NodeId node) {
-        return lastReceipt(node, topicFor("")).map(Receipt::place);
+    public Optional<ResumeState> committed(NodeId node) {
+        return lastReceipt(node, topicFor("")).map(receipt -> receipt.advance(ResumeState.at(receipt.progress())));
     }
 
     @Override
-    public Optional<LogPlace> committedBeyond(NodeId node, LogPlace checkpoint) {
+    public Optional<ResumeState> committedBeyond(NodeId node, ResumeState checkpoint) {
         if (checkpoint.isSetByHand()) {
             return Optional.empty();
         }
         try {
             return lastReceipt(node, topicFor(checkpoint.progress().upstreamId()))
                     .filter(receipt -> receipt.overtakes(checkpoint))
-                    .map(Receipt::place);
+                    .map(receipt -> receipt.advance(checkpoint));
         } catch (OutageException e) {
             // The node can receive meanwhile, and its first connection asks again.
             return Optional.empty();

@@ -12,7 +12,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.relay.Message;
-import io.drainer.state.LogPlace;
+import io.drainer.state.ResumeState;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -77,18 +77,19 @@ record Receipt(NodeId node, String process, KafkaSinkSettings.Format format, Top
         }
     }
 
-    LogPlace place() {
-        return new LogPlace(progress, end.toString());
+    /** The state, moved on to where this receipt says that the topic ends. */
+    ResumeState advance(ResumeState state) {
+        return state.advancedTo(progress, end.toString());
     }
 
     /** Whether to go on from here, not from the checkpoint. Never if that was set by hand, or is of another output. */
-    boolean overtakes(LogPlace checkpoint) {
-        if (checkpoint.offset() == null) {
+    boolean overtakes(ResumeState checkpoint) {
+        if (checkpoint.logOffset() == null) {
             return !checkpoint.isSetByHand();
         }
         // Transactions that the filters leave empty move the position without a message.
         boolean later = !checkpoint.progress().position().covers(progress.position());
-        return TopicOffset.parse(checkpoint.offset())
+        return TopicOffset.parse(checkpoint.logOffset())
                 .filter(known -> known.topicId().equals(end.topicId()))
                 .filter(known -> end.offset() > known.offset() || (end.offset() == known.offset() && later))
                 .isPresent();

@@ -2,6 +2,7 @@ package io.drainer.mysql.sink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -10,7 +11,7 @@ import io.drainer.mysql.server.Queries;
 import io.drainer.mysql.server.RawConnection;
 import io.drainer.mysql.server.SqlFailures;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.state.Mark;
+import io.drainer.state.CheckpointText;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -19,7 +20,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One node's row in the downstream's table of {@linkplain Mark marks}. Text travels as hexadecimal literals, which mean
+ * One node's row in the downstream's table of marks. Text travels as hexadecimal literals, which mean
  * the same on every connection.
  *
  * @param server the downstream, for messages
@@ -32,12 +33,12 @@ record MarkRow(NodeId node, String server) {
     private static final int SCHEMA_DENIED = 1044;
     private static final int TABLE_DENIED = 1142;
 
-    Optional<Mark> read(Connection connection) {
+    Optional<Checkpoint> read(Connection connection) {
         try {
             return Queries.list(
                             connection,
-                            "SELECT stamp, checkpoint FROM " + TABLE + " WHERE " + key(),
-                            row -> new Mark(row.getString(1), new String(row.getBytes(2), UTF_8)))
+                            "SELECT checkpoint FROM " + TABLE + " WHERE " + key(),
+                            row -> CheckpointText.parse(node, new String(row.getBytes(1), UTF_8)))
                     .stream()
                     .findFirst();
         } catch (SQLException e) {
@@ -49,11 +50,11 @@ record MarkRow(NodeId node, String server) {
     }
 
     /** Writes the row whatever it holds, and may commit an open transaction. */
-    void put(RawConnection connection, Mark mark) {
+    void put(RawConnection connection, String stamp, Checkpoint mark) {
         try {
             createTableIfAbsent(connection);
             connection.execute("REPLACE INTO %s (node_id, stamp, checkpoint) VALUES (%s, %s, %s)"
-                    .formatted(TABLE, literal(node.value()), literal(mark.stamp()), literal(mark.checkpoint())));
+                    .formatted(TABLE, literal(node.value()), literal(stamp), literal(CheckpointText.print(mark))));
         } catch (SQLException e) {
             throw explain(e);
         }
@@ -73,9 +74,9 @@ record MarkRow(NodeId node, String server) {
         }
     }
 
-    void replace(RawConnection connection, String stamp, Mark next) {
-        String update = "UPDATE " + TABLE + " SET stamp = " + literal(next.stamp()) + ", checkpoint = "
-                + literal(next.checkpoint()) + " WHERE " + key(stamp);
+    void replace(RawConnection connection, String replaced, String stamp, Checkpoint next) {
+        String update = "UPDATE " + TABLE + " SET stamp = " + literal(stamp) + ", checkpoint = "
+                + literal(CheckpointText.print(next)) + " WHERE " + key(replaced);
         try {
             requireFound(connection.execute(update)[0] == 1);
         } catch (SQLException e) {

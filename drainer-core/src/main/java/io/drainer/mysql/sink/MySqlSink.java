@@ -1,6 +1,7 @@
 package io.drainer.mysql.sink;
 
 import com.google.common.base.Suppliers;
+import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mysql.server.Connections;
@@ -9,7 +10,6 @@ import io.drainer.mysql.server.SqlFailures;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableSink;
-import io.drainer.state.Mark;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -43,7 +43,7 @@ public final class MySqlSink implements TableSink {
     }
 
     @Override
-    public Optional<Mark> lastMark(NodeId node) {
+    public Optional<Checkpoint> lastMark(NodeId node) {
         try (Connection connection = Connections.open(settings.endpoint())) {
             return new MarkRow(node, location()).read(connection);
         } catch (SQLException e) {

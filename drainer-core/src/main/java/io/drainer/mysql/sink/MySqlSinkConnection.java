@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Maps;
+import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.TableName;
@@ -28,7 +29,6 @@ import io.drainer.spi.SchemaChange;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableLookup;
 import io.drainer.spi.WriteMode;
-import io.drainer.state.Mark;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -178,12 +178,17 @@ final class MySqlSinkConnection implements TableConnection {
     }
 
     @Override
-    public void mark(@Nullable String replaced, Mark next) {
+    public boolean inTransaction() {
+        return inTransaction;
+    }
+
+    @Override
+    public void mark(@Nullable String replaced, String stamp, Checkpoint next) {
         if (replaced == null) {
             checkState(!inTransaction, "a first mark may need its table, which would commit the open transaction");
-            marks.put(applying, next);
+            marks.put(applying, stamp, next);
         } else {
-            marks.replace(applying, replaced, next);
+            marks.replace(applying, replaced, stamp, next);
         }
     }
 

@@ -22,7 +22,7 @@ import io.drainer.checkpoint.Report;
 import io.drainer.engine.check.CheckReport;
 import io.drainer.engine.node.CheckpointEditor;
 import io.drainer.engine.node.Outcome;
-import io.drainer.engine.node.StartPoint;
+import io.drainer.engine.node.StartFinder;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.TcpProxy;
 import io.drainer.model.error.ErrorCode;
@@ -96,7 +96,7 @@ class PositionIT extends PositionScenario {
                                     .store()
                                     .checkpoint(running.parts().id())
                                     .isPresent()
-                            && StartPoint.resolve(running.parts())
+                            && StartFinder.find(running.parts())
                                     .receiveFrom()
                                     .position()
                                     .covers(head));

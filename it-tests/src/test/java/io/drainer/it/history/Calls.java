@@ -38,6 +38,7 @@ final class Calls {
             "close",
             "join",
             "joinsTransactions",
+            "inTransaction",
             "written",
             "referenced",
             "databaseDefaults",

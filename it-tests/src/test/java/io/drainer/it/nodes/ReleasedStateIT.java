@@ -14,6 +14,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.engine.node.Outcome;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.SqlScript;
+import io.drainer.state.CheckpointText;
 import io.drainer.state.CopyState;
 import io.drainer.state.ResumeState;
 import java.io.IOException;
@@ -89,9 +90,9 @@ class ReleasedStateIT extends NodesTest {
         assertThat(state.copy().ahead()).containsEntry(CopyState.database("shop"), Position.parse("10"));
         assertThat(state.copy().deferred()).containsExactly(new TableName("shop", "v"));
 
-        String mark = state.print();
-        assertThat(ResumeState.parse(NODE, mark)).isEqualTo(state);
-        assertThatThrownBy(() -> ResumeState.parse(NODE, mark.replace("\"version\":\"1\"", "\"version\":\"2\"")))
+        String mark = CheckpointText.print(state.toCheckpoint());
+        assertThat(ResumeState.of(NODE, CheckpointText.parse(NODE, mark))).isEqualTo(state);
+        assertThatThrownBy(() -> CheckpointText.parse(NODE, mark.replace("\"version\":\"1\"", "\"version\":\"2\"")))
                 .hasMessageContaining("newer Drainer");
     }
 }

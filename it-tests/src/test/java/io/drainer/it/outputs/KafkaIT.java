@@ -33,7 +33,7 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.spi.LogConnection;
 import io.drainer.spi.SourceStream;
-import io.drainer.state.LogPlace;
+import io.drainer.state.ResumeState;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +48,7 @@ import org.junit.jupiter.api.Timeout;
 class KafkaIT {
     private static final TableLayout TABLE =
             new TableLayout(new TableName("d", "t"), List.of(new Column("v", ColumnType.BLOB, false, 0, 0, 63)));
-    private static final LogPlace FIRST_START = new LogPlace(Progress.at("up", new CommitTimestamp(0)), null);
+    private static final ResumeState FIRST_START = ResumeState.at(Progress.at("up", new CommitTimestamp(0)));
 
     private final KafkaBroker broker = SharedBroker.get();
     private final String topic = SharedServers.uniqueName("topic");
@@ -58,9 +58,9 @@ class KafkaIT {
     /** One connection, and the checkpoint that its node would have saved. */
     private final class Publisher implements AutoCloseable {
         final LogConnection connection;
-        LogPlace place;
+        ResumeState place;
 
-        Publisher(KafkaSink sink, LogPlace stored) {
+        Publisher(KafkaSink sink, ResumeState stored) {
             connection = sink.connect(node);
             try {
                 place = connection.resume(stored);
@@ -74,7 +74,7 @@ class KafkaIT {
             List<Entry> entries = transaction(number, bytes);
             connection.append(entries);
             Progress end = place.progress().after(entries.get(0));
-            place = new LogPlace(end, connection.commitThrough(end));
+            place = ResumeState.at(end).advancedTo(end, connection.commitThrough(end));
         }
 
         @Override
@@ -107,7 +107,7 @@ class KafkaIT {
     void fencingGoesByTheTopic() {
         KafkaSink otherJob = new KafkaSink(
                 new KafkaSinkSettings(cluster, null, Format.BINLOG, 1 << 20), () -> topic, ZoneOffset.UTC, () -> true);
-        LogPlace otherStart = new LogPlace(Progress.at(topic, new CommitTimestamp(0)), null);
+        ResumeState otherStart = ResumeState.at(Progress.at(topic, new CommitTimestamp(0)));
         NodeId rival = new NodeId("rival");
         // The rival connects while the topic is still nobody's.
         try (LogConnection early = sink(Format.BINLOG).connect(rival);
@@ -133,18 +133,18 @@ class KafkaIT {
     @Test
     void theTopicWinsOverAnOlderCheckpointButNotOverOneSetByHand() {
         sink(Format.BINLOG).requireUnwritten();
-        LogPlace saved = publish(Format.BINLOG, FIRST_START, 1);
-        LogPlace lostInACrash = publish(Format.BINLOG, saved, 2);
+        ResumeState saved = publish(Format.BINLOG, FIRST_START, 1);
+        ResumeState lostInACrash = publish(Format.BINLOG, saved, 2);
         assertThat(sink(Format.BINLOG).committedBeyond(node, saved)).contains(lostInACrash);
         assertThat(sink(Format.BINLOG).committedBeyond(node, lostInACrash)).isEmpty();
         assertThat(sink(Format.BINLOG).committedBeyond(node, setByHand(1))).isEmpty();
         assertThat(publish(Format.BINLOG, saved).progress()).isEqualTo(lostInACrash.progress());
 
-        LogPlace setBack = publish(Format.BINLOG, setByHand(1));
+        ResumeState setBack = publish(Format.BINLOG, setByHand(1));
         assertThat(setBack.progress().position()).isEqualTo(new CommitTimestamp(1));
         // Once the set position is saved, the topic wins again.
         publish(Format.BINLOG, setBack, 2);
-        LogPlace last = publish(Format.BINLOG, setBack);
+        ResumeState last = publish(Format.BINLOG, setBack);
         assertThat(last.progress().position()).isEqualTo(new CommitTimestamp(2));
         assertThat(published()).containsExactly(1L, 2L, 2L);
 
@@ -157,11 +157,12 @@ class KafkaIT {
         assertThat(publish(Format.BINLOG, last).progress()).isEqualTo(last.progress());
         // A Go drainer's savepoint, like a first start, has no offset.
         broker.deleteGroup("drainer-output-" + topic);
-        LogPlace adopted = new LogPlace(Progress.at("up", new CommitTimestamp(5)), null);
+        ResumeState adopted = ResumeState.at(Progress.at("up", new CommitTimestamp(5)));
         try (Publisher publisher = new Publisher(sink(Format.BINLOG), adopted)) {
             assertThat(publisher.place.progress()).isEqualTo(adopted.progress());
             Progress passed = adopted.progress().after(new Entry.Advance(new CommitTimestamp(6)));
-            LogPlace withoutAMessage = new LogPlace(passed, publisher.connection.commitThrough(passed));
+            ResumeState withoutAMessage =
+                    ResumeState.at(passed).advancedTo(passed, publisher.connection.commitThrough(passed));
             assertThat(publish(Format.BINLOG, publisher.place).progress()).isEqualTo(withoutAMessage.progress());
         }
     }
@@ -210,7 +211,7 @@ class KafkaIT {
     void aJumpRetentionAndARecreatedTopicAllStopAReader() {
         publish(Format.RELAY, FIRST_START, 10);
         Progress behind = read(source(new Start.Earliest()).configuredStart(), 10).progress;
-        LogPlace end = publish(Format.RELAY, setByHand(20), 30);
+        ResumeState end = publish(Format.RELAY, setByHand(20), 30);
         assertStops(() -> read(behind, 30), ErrorCode.WRONG_UPSTREAM, "jumps from 10 to 20");
         Progress caughtUp = read(setByHand(20).progress(), 30).progress;
 
@@ -266,13 +267,13 @@ class KafkaIT {
         return new KafkaSource(new KafkaSourceSettings(cluster, topic, start));
     }
 
-    private static LogPlace setByHand(long position) {
-        return new LogPlace(Progress.at("", new CommitTimestamp(position)), null);
+    private static ResumeState setByHand(long position) {
+        return ResumeState.at(Progress.at("", new CommitTimestamp(position)));
     }
 
     /** As a new process that starts from this checkpoint. */
     @CanIgnoreReturnValue
-    private LogPlace publish(Format format, LogPlace stored, long... transactions) {
+    private ResumeState publish(Format format, ResumeState stored, long... transactions) {
         try (Publisher publisher = new Publisher(sink(format), stored)) {
             for (long number : transactions) {
                 publisher.publish(number, 1);

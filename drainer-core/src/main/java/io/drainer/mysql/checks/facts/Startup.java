@@ -2,11 +2,11 @@ package io.drainer.mysql.checks.facts;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.engine.node.NodeParts;
-import io.drainer.engine.node.StartPoint;
 import io.drainer.spi.Verdict;
 import io.drainer.state.Claims;
 import io.drainer.state.CopyState;
 import io.drainer.state.ResumeState;
+import io.drainer.state.StartPoint;
 import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

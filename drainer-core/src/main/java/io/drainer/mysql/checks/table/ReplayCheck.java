@@ -4,12 +4,12 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Maps;
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.node.StartPoint;
 import io.drainer.model.error.Phrases;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.TableOutline;
 import io.drainer.spi.Check;
 import io.drainer.spi.Verdict;
+import io.drainer.state.StartPoint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

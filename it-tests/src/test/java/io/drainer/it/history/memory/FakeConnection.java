@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
+import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.NodeId;
@@ -22,7 +23,6 @@ import io.drainer.spi.SchemaChange;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableLookup;
 import io.drainer.spi.WriteMode;
-import io.drainer.state.Mark;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -42,7 +42,7 @@ final class FakeConnection implements TableConnection {
     private final Map<TableName, Map<Integer, Long>> uncommitted = new HashMap<>();
 
     private @Nullable Runnable uncommittedSave;
-    private @Nullable Mark uncommittedMark;
+    private FakeDownstream.@Nullable Mark uncommittedMark;
     private boolean inTransaction;
     private boolean closed;
 
@@ -153,12 +153,17 @@ final class FakeConnection implements TableConnection {
     }
 
     @Override
-    public void mark(@Nullable String replaced, Mark next) {
+    public boolean inTransaction() {
+        return inTransaction;
+    }
+
+    @Override
+    public void mark(@Nullable String replaced, String stamp, Checkpoint next) {
         requireOpen();
         if (replaced != null && !replaced.equals(server.marks.get(node).stamp())) {
             throw new OutageException("the mark is another", null);
         }
-        uncommittedMark = next;
+        uncommittedMark = new FakeDownstream.Mark(stamp, next);
         if (!inTransaction) {
             commit();
         }

@@ -1,5 +1,6 @@
 package io.drainer.it.history.memory;
 
+import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.InMemoryCheckpointStore;
 import io.drainer.checkpoint.Lease;
@@ -9,7 +10,6 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.it.history.Downstream;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableSink;
-import io.drainer.state.Mark;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Instant;
@@ -21,6 +21,9 @@ import java.util.Optional;
 /** Tables and a checkpoint store in memory. A node has one connection at a time, as the sink's contract asks. */
 final class FakeDownstream extends FakeLink implements Downstream, TableSink {
     final Map<TableName, Map<Integer, Long>> tables = new HashMap<>();
+
+    record Mark(String stamp, Checkpoint checkpoint) {}
+
     final Map<NodeId, Mark> marks = new HashMap<>();
     final CheckpointStore stored = new InMemoryCheckpointStore(InstantSource.fixed(Instant.EPOCH));
     private final Map<NodeId, FakeConnection> connections = new HashMap<>();
@@ -93,9 +96,9 @@ final class FakeDownstream extends FakeLink implements Downstream, TableSink {
     }
 
     @Override
-    public Optional<Mark> lastMark(NodeId node) {
+    public Optional<Checkpoint> lastMark(NodeId node) {
         dial();
-        return Optional.ofNullable(marks.get(node));
+        return Optional.ofNullable(marks.get(node)).map(Mark::checkpoint);
     }
 
     @Override

@@ -10,60 +10,31 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.relay.RelayScan;
 import io.drainer.spi.LogSink;
-import io.drainer.state.LogPlace;
 import io.drainer.state.ResumeState;
+import io.drainer.state.StartPoint;
+import io.drainer.state.StartPoint.Origin;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.Optional;
 
-/**
- * Where a node resumes, and why there. {@code check} and {@code run} both get it from {@link #resolve}.
- *
- * @param state what the downstream holds: the checkpoint, or the one to be stored at a first start
- * @param receiveFrom where the upstream has to go on from
- */
-public record StartPoint(Origin origin, ResumeState state, Progress receiveFrom) {
-    /** In order of precedence. Stored progress always wins. */
-    public enum Origin {
-        RELAY,
-        CHECKPOINT,
-        /** The copy of the checkpoint that the downstream itself has committed. */
-        OUTPUT,
-        /** The Go drainer's checkpoint, about to be adopted. */
-        LEGACY,
-        CONFIG;
-
-        @Override
-        public String toString() {
-            return (this == OUTPUT ? CHECKPOINT : this).name().toLowerCase(Locale.ROOT);
-        }
-
-        /** As a sentence names it. */
-        public String phrase() {
-            return switch (this) {
-                case RELAY -> "the relay log";
-                case CHECKPOINT, OUTPUT -> "the checkpoint";
-                case LEGACY -> "the legacy checkpoint";
-                case CONFIG -> "the configuration";
-            };
-        }
-    }
+/** Finds where a node resumes. {@code check} and {@code run} both ask it, so they cannot disagree. */
+public final class StartFinder {
+    private StartFinder() {}
 
     /** Changes nothing. Contacts the upstream only for a first start or a changed filter. */
-    public static StartPoint resolve(NodeParts node) {
+    public static StartPoint find(NodeParts node) {
         Optional<ResumeState> stored = stored(node);
         Optional<LogSink> log = node.sink() instanceof LogSink sink ? Optional.of(sink) : Optional.empty();
         if (stored.isEmpty()) {
-            Optional<LogPlace> committed = log.flatMap(sink -> sink.committed(node.id()));
+            Optional<ResumeState> committed = log.flatMap(sink -> sink.committed(node.id()));
             if (committed.isPresent()) {
-                Progress progress = committed.get().progress();
-                return new StartPoint(Origin.OUTPUT, ResumeState.at(progress).advancedTo(committed.get()), progress);
+                return new StartPoint(
+                        Origin.OUTPUT, committed.get(), committed.get().progress());
             }
             Optional<Position> marked = node.marker().position();
             if (marked.isPresent()) {
                 if (stored(node).isPresent()) {
                     // Another process has made the node's first start since we looked.
-                    return resolve(node);
+                    return find(node);
                 }
                 throw notAFirstStart(
                         node,
@@ -84,10 +55,8 @@ public record StartPoint(Origin origin, ResumeState state, Progress receiveFrom)
         node.predecessor().requireBehind(node, stored.get().progress());
         ResumeState actual = node.marker().reconcile(stored.get());
         // The node may have run on another machine since, and the upstream may have purged what lies between.
-        ResumeState state = log.flatMap(
-                        sink -> sink.committedBeyond(node.id(), new LogPlace(actual.progress(), actual.logOffset())))
-                .map(actual::advancedTo)
-                .orElse(actual);
+        ResumeState state =
+                log.flatMap(sink -> sink.committedBeyond(node.id(), actual)).orElse(actual);
         Path relay = node.folder().newestRelay();
         Progress end =
                 RelayScan.of(relay, node.filter().digest(), state.progress()).end();

@@ -1,0 +1,61 @@
+package io.drainer.state;
+
+import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static io.drainer.state.CheckpointText.field;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * One component of a {@link ResumeState}, with its stored form. That is one or two parts of a checkpoint, each a flat
+ * map of strings. A part that has nothing to say is left out.
+ */
+final class Component<T> {
+    /** Those of the parts, as they are stored and as the manual lists them. */
+    final List<String> names;
+
+    final Function<T, Map<String, Map<String, String>>> encode;
+    /** It is given all parts, and throws an {@link IllegalArgumentException} if its own are damaged. */
+    final Function<Map<String, Map<String, String>>, T> decode;
+
+    Component(
+            List<String> names,
+            Function<T, Map<String, Map<String, String>>> encode,
+            Function<Map<String, Map<String, String>>, T> decode) {
+        this.names = names;
+        this.encode = encode;
+        this.decode = decode;
+    }
+
+    /** A collection in one part, which is left out while it has no fields. */
+    static <T> Component<T> collection(
+            String name, Function<T, Map<String, String>> toFields, Function<Map<String, String>, T> fromFields) {
+        return new Component<>(
+                List.of(name),
+                value -> {
+                    Map<String, String> fields = toFields.apply(value);
+                    return fields.isEmpty() ? Map.of() : Map.of(name, fields);
+                },
+                parts -> fromFields.apply(parts.getOrDefault(name, Map.of())));
+    }
+
+    static <T> Component<Optional<T>> optional(
+            String name, Function<T, Map<String, String>> toFields, Function<Map<String, String>, T> fromFields) {
+        return new Component<>(
+                List.of(name),
+                value -> value.isEmpty() ? Map.of() : Map.of(name, toFields.apply(value.get())),
+                parts -> Optional.ofNullable(parts.get(name)).map(fromFields));
+    }
+
+    static Component<Optional<String>> text(String name, String key) {
+        return optional(name, text -> Map.of(key, text), fields -> field(fields, key));
+    }
+
+    /** Converts a map to fields, or back. */
+    static <K, V, L, W> Map<L, W> convert(Map<K, V> map, Function<K, L> key, Function<V, W> value) {
+        return map.entrySet().stream()
+                .collect(toImmutableMap(entry -> key.apply(entry.getKey()), entry -> value.apply(entry.getValue())));
+    }
+}
