@@ -21,17 +21,23 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.awaitility.Awaitility;
 
 /**
@@ -191,6 +197,39 @@ final class KafkaBroker implements Closeable {
         return get(admin.listOffsets(Map.of(partition, OffsetSpec.latest()), new ListOffsetsOptions(level))
                         .partitionResult(partition))
                 .offset();
+    }
+
+    /** Creates a topic with messages at these offsets, where each gap is the end of a transaction, and returns its id. */
+    String restore(String topic, SortedMap<Long, byte[]> messages) {
+        try (Admin admin = admin();
+                KafkaProducer<byte[], byte[]> producer = new KafkaProducer<>(
+                        Map.of("bootstrap.servers", address(), "transactional.id", "restore-" + topic),
+                        new ByteArraySerializer(),
+                        new ByteArraySerializer())) {
+            String id = get(admin.createTopics(List.of(new NewTopic(topic, 1, (short) 1)))
+                            .topicId(topic))
+                    .toString();
+            producer.initTransactions();
+            messages.forEach((offset, value) -> {
+                if (!messages.containsKey(offset - 1)) {
+                    producer.beginTransaction();
+                }
+                checkState(
+                        get(producer.send(new ProducerRecord<>(topic, value))).offset() == offset);
+                if (!messages.containsKey(offset + 1)) {
+                    producer.commitTransaction();
+                }
+            });
+            awaitDecided(topic);
+            return id;
+        }
+    }
+
+    void setGroupOffset(String group, String topic, OffsetAndMetadata offset) {
+        try (Admin admin = admin()) {
+            get(admin.alterConsumerGroupOffsets(group, Map.of(new TopicPartition(topic, 0), offset))
+                    .all());
+        }
     }
 
     /** Moves the topic's start to its end, as retention does. */
