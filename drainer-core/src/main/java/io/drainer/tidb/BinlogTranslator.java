@@ -3,7 +3,6 @@ package io.drainer.tidb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.Comparators;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import io.drainer.checkpoint.CommitTimestamp;
@@ -16,6 +15,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.error.Phrases;
+import io.drainer.mysql.codec.MalformedBytesException;
 import io.drainer.tidb.cluster.StatusPort;
 import io.drainer.tidb.cluster.Timestamps;
 import io.drainer.tidb.row.MutationDecoder;
@@ -25,6 +25,7 @@ import io.drainer.tidb.schema.Schema;
 import io.drainer.tidb.schema.TidbTable;
 import io.drainer.tidb.wire.Binlogs;
 import io.drainer.tidb.wire.Binlogs.Binlog;
+import io.github.resilience4j.core.IntervalFunction;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -41,12 +42,12 @@ final class BinlogTranslator {
     /** TiDB logs the progress of a sequence as DDL, with the id of a job that exists nowhere. */
     private static final String SEQUENCE_PROGRESS = "select setval";
 
-    private static final Duration JOB_RETRY = Duration.ofMillis(100);
-    private static final Duration MAX_JOB_RETRY = Duration.ofSeconds(1);
+    private static final IntervalFunction JOB_PAUSES =
+            IntervalFunction.ofExponentialBackoff(Duration.ofMillis(100), 2, Duration.ofSeconds(1));
 
     private final TidbSourceSettings settings;
     private final Predicate<TableName> wanted;
-    private final CancellableCalls errands;
+    private final CancellableCalls calls;
     private final Supplier<Schema> schema;
     private final Map<Long, MutationDecoder> decoders = new HashMap<>();
 
@@ -61,16 +62,16 @@ final class BinlogTranslator {
             Predicate<TableName> wanted,
             Predicate<TableName> filteredByKind,
             StatusPort port,
-            CancellableCalls errands,
+            CancellableCalls calls,
             long start,
             StreamMemory memory) {
         this.settings = settings;
         this.wanted = wanted;
         this.filteredByKind = filteredByKind;
-        this.errands = errands;
+        this.calls = calls;
         this.remembered = memory;
         this.schemaVersion = memory.schemaVersion();
-        this.schema = Suppliers.memoize(() -> Schema.at(errands.through(port), start, memory.schemaVersion()));
+        this.schema = Suppliers.memoize(() -> Schema.at(calls.through(port), start, memory.schemaVersion()));
     }
 
     static boolean isHeartbeat(Binlog binlog) {
@@ -138,6 +139,13 @@ final class BinlogTranslator {
                                     ? known
                                     : new MutationDecoder(table, filteredByKind.test(table.name())))
                     .decode(mutation, version, output);
+        } catch (MalformedBytesException e) {
+            throw new DrainerException(
+                    ErrorCode.UNDECODABLE_EVENT,
+                    e.getMessage() + ", in " + table.name(),
+                    "look for damage in the Pump's log; to go on without this transaction, add its commit ts to"
+                            + " ignore-txn-commit-ts and mend its rows by hand",
+                    e);
         } catch (DrainerException e) {
             boolean aboutRows = e.code() == ErrorCode.UNDECODABLE_EVENT || e.code() == ErrorCode.UNSUPPORTED_CHANGE;
             throw aboutRows ? new DrainerException(e.code(), e.problem() + ", in " + table.name(), e.remedy(), e) : e;
@@ -191,7 +199,7 @@ final class BinlogTranslator {
     /** A job reaches the history only after its binlog, once every TiDB server has the new schema. */
     private JobOutcome awaitJob(Binlog binlog) {
         Duration waited = Duration.ZERO;
-        for (Duration pause = JOB_RETRY; ; pause = Comparators.min(pause.multipliedBy(2), MAX_JOB_RETRY)) {
+        for (int attempt = 1; ; attempt++) {
             Optional<JobOutcome> outcome = schema.get().ddl(binlog.getDdlJobId(), binlog.getDdlSchemaState());
             if (outcome.isPresent()) {
                 return outcome.get();
@@ -202,7 +210,8 @@ final class BinlogTranslator {
                                 .formatted(binlog.getDdlJobId(), binlog.getCommitTs()),
                         null);
             }
-            errands.pause(pause);
+            Duration pause = Duration.ofMillis(JOB_PAUSES.apply(attempt));
+            calls.pause(pause);
             waited = waited.plus(pause);
         }
     }

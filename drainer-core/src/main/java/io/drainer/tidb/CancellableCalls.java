@@ -30,9 +30,9 @@ final class CancellableCalls implements AutoCloseable {
 
     /** For one caller at a time. */
     @CanIgnoreReturnValue
-    <T> T run(Callable<T> errand) {
+    <T> T run(Callable<T> call) {
         try {
-            return submit(errand).get();
+            return submit(call).get();
         } catch (ExecutionException e) {
             Throwables.throwIfUnchecked(requireNonNullElse(e.getCause(), e));
             throw closed(e);
@@ -65,8 +65,8 @@ final class CancellableCalls implements AutoCloseable {
         }
     }
 
-    private synchronized <T> Future<T> submit(Callable<T> errand) {
-        Future<T> future = thread.submit(errand);
+    private synchronized <T> Future<T> submit(Callable<T> call) {
+        Future<T> future = thread.submit(call);
         current = future;
         return future;
     }

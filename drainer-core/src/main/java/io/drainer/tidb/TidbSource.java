@@ -144,19 +144,18 @@ public final class TidbSource implements Source, AutoCloseable {
         long clusterId = pd.clusterId();
         long openedAt = pd.timestamp();
         long start = commitTs(from);
-        CancellableCalls errands = new CancellableCalls();
+        CancellableCalls calls = new CancellableCalls();
         Merge opened = new Merge(
                 registry,
                 new PullSettings(
                         channels, clusterId, settings.gzip(), settings.detectInterval(), silenceLimits, observer),
-                (pump, position) -> errands.run(Executors.callable(() -> retention.requireHolds(pump, position))),
+                (pump, position) -> calls.run(Executors.callable(() -> retention.requireHolds(pump, position))),
                 start);
         String upstreamId = Long.toUnsignedString(clusterId);
         TidbStream result = new TidbStream(
                 opened,
-                new BinlogTranslator(
-                        settings, wanted, filteredByKind, statusPort, errands, start, StreamMemory.of(from)),
-                errands,
+                new BinlogTranslator(settings, wanted, filteredByKind, statusPort, calls, start, StreamMemory.of(from)),
+                calls,
                 openedAt,
                 upstreamId.equals(from.upstreamId()) ? null : new Entry.Bind(upstreamId));
         // Before its first reading of the registry, so that a Pump that calls meanwhile is in one list or the other.

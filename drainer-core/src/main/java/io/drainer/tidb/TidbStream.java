@@ -15,7 +15,7 @@ final class TidbStream implements SourceStream {
 
     private final Merge merge;
     private final BinlogTranslator translator;
-    private final CancellableCalls errands;
+    private final CancellableCalls calls;
     private final long openedAt;
     private Entry.@Nullable Bind bind;
 
@@ -26,12 +26,12 @@ final class TidbStream implements SourceStream {
     TidbStream(
             Merge merge,
             BinlogTranslator translator,
-            CancellableCalls errands,
+            CancellableCalls calls,
             long openedAt,
             Entry.@Nullable Bind bind) {
         this.merge = merge;
         this.translator = translator;
-        this.errands = errands;
+        this.calls = calls;
         this.openedAt = openedAt;
         this.bind = bind;
     }
@@ -72,6 +72,6 @@ final class TidbStream implements SourceStream {
     @Override
     public void close() {
         merge.close();
-        errands.close();
+        calls.close();
     }
 }

@@ -187,7 +187,7 @@ final class BinaryJson {
         }
     }
 
-    private static DrainerException damaged(String why) {
+    static DrainerException damaged(String why) {
         return new DrainerException(
                 ErrorCode.UNDECODABLE_EVENT,
                 "a JSON value is damaged: " + why,

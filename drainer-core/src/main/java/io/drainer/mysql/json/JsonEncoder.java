@@ -8,6 +8,7 @@ import com.google.common.io.ByteArrayDataOutput;
 import com.google.common.io.ByteStreams;
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Ints;
+import io.drainer.mysql.codec.Decimals;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Base64;
@@ -17,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Writes the format that {@link BinaryJson} reads, always in its widest forms. Bad text is an {@link IllegalArgumentException}. */
-final class JsonEncoder {
+public final class JsonEncoder {
     private static final Pattern DECIMAL = Pattern.compile("(-?)(\\d+)\\.?(\\d*)");
     private static final Pattern TEMPORAL =
             Pattern.compile("(-?)(?:(\\d+)-(\\d+)-(\\d+) ?)?(?:(\\d+):(\\d+):(\\d+)\\.(\\d{6}))?");
@@ -25,8 +26,8 @@ final class JsonEncoder {
 
     /** A value, and the type byte that goes before it or into its container's entry. */
     @SuppressWarnings("ArrayRecordComponent") // never compared
-    record Encoded(int type, byte[] bytes) {
-        byte[] asDocument() {
+    public record Encoded(int type, byte[] bytes) {
+        public byte[] asDocument() {
             return Bytes.concat(new byte[] {(byte) type}, bytes);
         }
     }
@@ -49,7 +50,7 @@ final class JsonEncoder {
         return new Encoded(BinaryJson.DOUBLE, littleEndian(Double.doubleToRawLongBits(value)));
     }
 
-    static Encoded text(byte[] bytes) {
+    public static Encoded text(byte[] bytes) {
         return new Encoded(BinaryJson.STRING, withLength(bytes));
     }
 
@@ -59,18 +60,17 @@ final class JsonEncoder {
         return opaque(Integer.parseInt(parts.group(1)), Base64.getMimeDecoder().decode(parts.group(2)));
     }
 
-    /** See {@link PackedDecimal}. */
+    /** See {@link Decimals}. */
     static Encoded decimal(String printed) {
         Matcher parts = match(DECIMAL, printed);
         String whole = parts.group(2).equals("0") && !parts.group(3).isEmpty() ? "" : parts.group(2);
         String fraction = parts.group(3);
-        int lead = whole.length() % PackedDecimal.GROUP_DIGITS;
+        int lead = whole.length() % Decimals.GROUP;
         ByteArrayDataOutput groups = ByteStreams.newDataOutput();
         for (String run : List.of(whole.substring(0, lead), whole.substring(lead), fraction)) {
-            for (String digits : Splitter.fixedLength(PackedDecimal.GROUP_DIGITS)
-                    .omitEmptyStrings()
-                    .split(run)) {
-                int length = PackedDecimal.length(digits.length());
+            for (String digits :
+                    Splitter.fixedLength(Decimals.GROUP).omitEmptyStrings().split(run)) {
+                int length = Decimals.bytesFor(digits.length());
                 groups.write(Ints.toByteArray(Integer.parseInt(digits)), Integer.BYTES - length, length);
             }
         }
@@ -99,11 +99,15 @@ final class JsonEncoder {
             case "DATETIME" -> OpaqueSql.DATETIME;
             default -> OpaqueSql.TIMESTAMP;
         };
-        return opaque(fieldType, littleEndian(parts.group(1).isEmpty() ? magnitude : -magnitude));
+        return temporal(fieldType, parts.group(1).isEmpty() ? magnitude : -magnitude);
+    }
+
+    public static Encoded temporal(int fieldType, long packed) {
+        return opaque(fieldType, littleEndian(packed));
     }
 
     /** The keys, which an array has none of, are in the server's order. */
-    static Encoded container(boolean isObject, List<byte[]> keys, List<Encoded> members) {
+    public static Encoded container(boolean isObject, List<byte[]> keys, List<Encoded> members) {
         int entries =
                 2 * Integer.BYTES + keys.size() * (Integer.BYTES + Short.BYTES) + members.size() * (1 + Integer.BYTES);
         int size = entries
@@ -133,7 +137,7 @@ final class JsonEncoder {
         return new Encoded(isObject ? BinaryJson.LARGE_OBJECT : BinaryJson.LARGE_ARRAY, head.array());
     }
 
-    private static Encoded opaque(int fieldType, byte[] bytes) {
+    public static Encoded opaque(int fieldType, byte[] bytes) {
         return new Encoded(BinaryJson.OPAQUE, Bytes.concat(new byte[] {(byte) fieldType}, withLength(bytes)));
     }
 

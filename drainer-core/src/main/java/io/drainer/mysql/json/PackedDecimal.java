@@ -1,20 +1,15 @@
 package io.drainer.mysql.json;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.base.Strings;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
+import io.drainer.mysql.codec.ByteReader;
+import io.drainer.mysql.codec.Decimals;
+import io.drainer.mysql.codec.MalformedBytesException;
 
-/**
- * A DECIMAL in a document: precision, scale, and big-endian groups of nine digits counted from the point outwards. The
- * first bit is set in a positive number, and a negative one has all other bits inverted.
- */
+/** A DECIMAL in a document: its precision, its scale, and the bytes that {@link Decimals} reads. */
 final class PackedDecimal {
-    static final int GROUP_DIGITS = 9;
+
     /** As many as the server calculates with, which is more than a column holds. */
     private static final int MOST_GROUPS = 9;
-
-    private static final int[] BYTES_FOR_DIGITS = {0, 1, 1, 2, 2, 3, 3, 4, 4, 4};
 
     private PackedDecimal() {}
 
@@ -26,19 +21,11 @@ final class PackedDecimal {
         BinaryJson.require(
                 integerDigits >= 0
                         && groups(integerDigits) + groups(scale) <= MOST_GROUPS
-                        && bytes.length == 2 + length(integerDigits) + length(scale),
+                        && bytes.length == 2 + Decimals.bytesFor(integerDigits) + Decimals.bytesFor(scale),
                 "it has a decimal of an impossible size");
-        boolean isNegative = bytes[2] >= 0;
-        ByteBuffer in = magnitude(Arrays.copyOfRange(bytes, 2, bytes.length), isNegative);
-
-        StringBuilder digits = new StringBuilder(group(in, integerDigits % GROUP_DIGITS));
-        for (int left = integerDigits / GROUP_DIGITS; left > 0; left--) {
-            digits.append(group(in, GROUP_DIGITS));
-        }
-        digits.append('.');
-        for (int left = scale; left > 0; left -= GROUP_DIGITS) {
-            digits.append(group(in, Math.min(left, GROUP_DIGITS)));
-        }
+        String text = text(bytes, integerDigits + scale, scale);
+        boolean isNegative = text.startsWith("-");
+        String digits = text.substring(isNegative ? 1 : 0) + (scale == 0 ? "." : "");
         if (isNegative && CharMatcher.anyOf("0.").matchesAllOf(digits)) {
             throw OpaqueSql.unsupported("a DECIMAL that is minus zero");
         }
@@ -46,32 +33,15 @@ final class PackedDecimal {
         return (isNegative ? "-" : "") + (literal.equals(".") ? "0." : literal);
     }
 
-    private static ByteBuffer magnitude(byte[] packed, boolean isNegative) {
-        packed[0] ^= (byte) 0x80;
-        for (int index = 0; isNegative && index < packed.length; index++) {
-            packed[index] = (byte) ~packed[index];
+    private static String text(byte[] bytes, int precision, int scale) {
+        try {
+            return Decimals.read(new ByteReader(bytes, 2, bytes.length), precision, scale);
+        } catch (MalformedBytesException e) {
+            throw BinaryJson.damaged("it has a decimal with impossible digits");
         }
-        return ByteBuffer.wrap(packed);
-    }
-
-    private static String group(ByteBuffer in, int digits) {
-        if (digits == 0) {
-            return "";
-        }
-        long number = 0;
-        for (int index = 0; index < BYTES_FOR_DIGITS[digits]; index++) {
-            number = (number << Byte.SIZE) | (in.get() & 0xFF);
-        }
-        String text = Long.toString(number);
-        BinaryJson.require(text.length() <= digits, "it has a decimal with impossible digits");
-        return Strings.padStart(text, digits, '0');
     }
 
     private static int groups(int digits) {
-        return (digits + GROUP_DIGITS - 1) / GROUP_DIGITS;
-    }
-
-    static int length(int digits) {
-        return digits / GROUP_DIGITS * Integer.BYTES + BYTES_FOR_DIGITS[digits % GROUP_DIGITS];
+        return (digits + Decimals.GROUP - 1) / Decimals.GROUP;
     }
 }

@@ -1,6 +1,7 @@
 package io.drainer.tidb.row;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static io.drainer.mysql.codec.MalformedBytesException.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Utf8;
@@ -9,6 +10,7 @@ import io.drainer.model.ColumnType;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.codec.MalformedBytesException;
 import io.drainer.tidb.schema.ColumnInfo;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -97,7 +99,8 @@ final class ColumnDecoder {
         try {
             return parse(text);
         } catch (IllegalArgumentException e) {
-            throw Malformed.because("the default '%s' of column %s is no %s".formatted(text, info.name(), type));
+            throw new MalformedBytesException(
+                    "the default '%s' of column %s is no %s".formatted(text, info.name(), type));
         }
     }
 
@@ -144,7 +147,7 @@ final class ColumnDecoder {
 
     private Value real(double wide) {
         double value = type == ColumnType.FLOAT ? (float) wide : wide;
-        Malformed.unless(Double.isFinite(value), "a floating-point number is not finite");
+        require(Double.isFinite(value), "a floating-point number is not finite");
         return new Value.Real(value);
     }
 

@@ -1,6 +1,11 @@
 package io.drainer.tidb.row;
 
-import io.drainer.model.error.DrainerException;
+import static io.drainer.mysql.codec.MalformedBytesException.require;
+
+import com.google.protobuf.CodedInputStream;
+import io.drainer.mysql.codec.ByteReader;
+import io.drainer.mysql.codec.Decimals;
+import io.drainer.mysql.codec.MalformedBytesException;
 import java.io.ByteArrayOutputStream;
 import java.math.BigDecimal;
 
@@ -21,15 +26,16 @@ final class DatumReader {
     private static final int UNSIGNED = 9;
     private static final int JSON = 10;
     private static final int KEY_GROUP = 8;
+    private static final int MAX_DIGITS = 81;
 
-    private final CodecReader in;
+    private final ByteReader in;
 
     DatumReader(byte[] bytes) {
-        this.in = new CodecReader(bytes);
+        this.in = new ByteReader(bytes);
     }
 
     boolean hasMore() {
-        return in.remaining() > 0;
+        return in.hasMore();
     }
 
     /** Consumes the next datum if it is NULL. */
@@ -43,10 +49,10 @@ final class DatumReader {
 
     /** The 64 bits of an integer, whose sign is for its column to tell. */
     long integer() {
-        int flag = in.next();
+        int flag = in.unsignedByte();
         return switch (flag) {
-            case SIGNED -> in.signedVarint();
-            case UNSIGNED -> in.unsignedVarint();
+            case SIGNED -> CodedInputStream.decodeZigZag64(in.varint());
+            case UNSIGNED -> in.varint();
             case KEY_SIGNED, KEY_DURATION -> in.bigEndian(8) ^ Long.MIN_VALUE;
             case KEY_UNSIGNED -> in.bigEndian(8);
             default -> throw unexpected(flag, "an integer");
@@ -61,13 +67,16 @@ final class DatumReader {
 
     BigDecimal decimal() {
         expect(DECIMAL, "a decimal");
-        return BinaryDecimal.read(in);
+        int precision = in.unsignedByte();
+        int scale = in.unsignedByte();
+        require(precision > 0 && precision <= MAX_DIGITS && scale <= precision, "a decimal has an impossible size");
+        return new BigDecimal(Decimals.read(in, precision, scale));
     }
 
     byte[] bytes() {
-        int flag = in.next();
+        int flag = in.unsignedByte();
         return switch (flag) {
-            case BYTES -> in.take(in.signedVarint());
+            case BYTES -> in.bytes(CodedInputStream.decodeZigZag64(in.varint()));
             case KEY_BYTES -> keyBytes();
             default -> throw unexpected(flag, "a string");
         };
@@ -95,22 +104,23 @@ final class DatumReader {
         ByteArrayOutputStream value = new ByteArrayOutputStream();
         int padding;
         do {
-            byte[] group = in.take(KEY_GROUP);
-            padding = 0xff - in.next();
-            Malformed.unless(padding <= KEY_GROUP, "a string in a key has more padding than bytes");
+            byte[] group = in.bytes(KEY_GROUP);
+            padding = 0xff - in.unsignedByte();
+            require(padding <= KEY_GROUP, "a string in a key has more padding than bytes");
             value.write(group, 0, KEY_GROUP - padding);
         } while (padding == 0);
         return value.toByteArray();
     }
 
     private void expect(int wanted, String description) {
-        int flag = in.next();
+        int flag = in.unsignedByte();
         if (flag != wanted) {
             throw unexpected(flag, description);
         }
     }
 
-    private static DrainerException unexpected(int flag, String description) {
-        return Malformed.because("a value has the encoding %d where %s should be".formatted(flag, description));
+    private static MalformedBytesException unexpected(int flag, String description) {
+        return new MalformedBytesException(
+                "a value has the encoding %d where %s should be".formatted(flag, description));
     }
 }

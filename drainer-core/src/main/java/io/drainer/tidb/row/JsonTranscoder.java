@@ -1,12 +1,19 @@
 package io.drainer.tidb.row;
 
+import static io.drainer.mysql.codec.MalformedBytesException.require;
+
+import com.google.common.collect.Lists;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import io.drainer.mysql.codec.ByteReader;
+import io.drainer.mysql.codec.MalformedBytesException;
+import io.drainer.mysql.json.JsonEncoder;
+import io.drainer.mysql.json.JsonEncoder.Encoded;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Turns TiDB's binary JSON into MySQL's. TiDB's objects and arrays are laid out like MySQL's large ones, and the plain
@@ -29,135 +36,94 @@ final class JsonTranscoder {
     private static final int DATETIME = 0x0f;
     private static final int TIMESTAMP = 0x10;
     private static final int DURATION = 0x11;
-    private static final int MYSQL_OPAQUE = 0x0f;
 
     private static final int HEADER = 8;
     private static final int KEY_ENTRY = 6;
     private static final int VALUE_ENTRY = 5;
     private static final byte[] NO_KEY = {};
+    private static final Comparator<byte[]> MYSQL_ORDER =
+            Comparator.<byte[]>comparingInt(key -> key.length).thenComparing(Arrays::compareUnsigned);
 
-    private final CodecReader in;
-    private ByteBuffer out = ByteBuffer.allocate(64).order(ByteOrder.LITTLE_ENDIAN);
     /** Input not yet accounted for. Entries that all point at one value must not multiply it. */
     private long budget;
 
-    private JsonTranscoder(CodecReader in) {
-        this.in = in;
-        this.budget = in.remaining();
+    private JsonTranscoder(long budget) {
+        this.budget = budget;
     }
 
     /** Reads a type byte and a value, and leaves the reader after them. */
-    static byte[] transcode(CodecReader in) {
-        JsonTranscoder transcoder = new JsonTranscoder(in);
-        int type = in.next();
-        transcoder.room(1).put(mysqlType(type));
-        transcoder.value(type, 1);
-        return Arrays.copyOf(transcoder.out.array(), transcoder.out.position());
+    static byte[] transcode(ByteReader in) {
+        return new JsonTranscoder(in.remaining())
+                .value(in.unsignedByte(), in, 1)
+                .asDocument();
     }
 
-    private static byte mysqlType(int type) {
-        return (byte) (type < OPAQUE ? type : MYSQL_OPAQUE);
-    }
-
-    private void value(int type, int depth) {
-        switch (type) {
-            case OBJECT, ARRAY -> container(type == OBJECT, depth);
-            case LITERAL -> room(1).put(literal(in.next()));
-            case SIGNED, UNSIGNED -> copy(8);
+    private Encoded value(int type, ByteReader in, int depth) {
+        return switch (type) {
+            case OBJECT, ARRAY -> container(type == OBJECT, in, depth);
+            case LITERAL -> {
+                require(in.peek() <= 2, "a JSON literal is none of null, true and false");
+                yield new Encoded(type, in.bytes(1));
+            }
+            case SIGNED, UNSIGNED -> new Encoded(type, take(in, 8));
             case DOUBLE -> {
-                copy(8);
-                Malformed.unless(Double.isFinite(out.getDouble(out.position() - 8)), "a JSON number is not finite");
+                require(
+                        Double.isFinite(Double.longBitsToDouble(in.ahead(0).littleEndian(8))),
+                        "a JSON number is not finite");
+                yield new Encoded(type, take(in, 8));
             }
-            case STRING -> copyWithLength();
-            case OPAQUE -> {
-                copy(1);
-                copyWithLength();
-            }
-            case DATE -> temporal(10, dateTime());
-            case DATETIME -> temporal(12, dateTime());
-            case TIMESTAMP -> temporal(7, dateTime());
-            case DURATION -> {
-                temporal(11, TemporalCodec.packDuration(in.littleEndian(8)));
-                in.skip(4);
-            }
-            default -> throw Malformed.because("a JSON value has the unknown type " + type);
-        }
+            case STRING -> JsonEncoder.text(take(in, in.varint()));
+            case OPAQUE -> JsonEncoder.opaque(in.unsignedByte(), take(in, in.varint()));
+            case DATE -> temporal(10, dateTime(in));
+            case DATETIME -> temporal(12, dateTime(in));
+            case TIMESTAMP -> temporal(7, dateTime(in));
+            // Nanoseconds, and four bytes for the number of fraction digits, which MySQL does not keep.
+            case DURATION ->
+                temporal(11, TemporalCodec.packDuration(in.slice(12).littleEndian(8)));
+            default -> throw new MalformedBytesException("a JSON value has the unknown type " + type);
+        };
     }
 
-    private void container(boolean object, int depth) {
+    private Encoded container(boolean isObject, ByteReader in, int depth) {
         if (depth > MAX_DEPTH) {
             throw new DrainerException(
                     ErrorCode.UNSUPPORTED_CHANGE,
                     "a JSON document is nested more than %d levels deep".formatted(MAX_DEPTH),
                     "add the transaction's commit ts to ignore-txn-commit-ts, and mend its rows by hand");
         }
-        int source = in.position();
-        long count = in.littleEndian(4);
-        long size = in.littleEndian(4);
-        long keyEntries = object ? count * KEY_ENTRY : 0;
-        long headerSize = HEADER + keyEntries + count * VALUE_ENTRY;
-        Malformed.unless(
-                headerSize <= size && size - HEADER <= in.remaining(), "a JSON container is larger than its row");
+        ByteReader header = in.ahead(0);
+        long count = header.littleEndian(4);
+        ByteReader whole = in.slice(header.littleEndian(4));
+        ByteReader entries = whole.ahead(HEADER);
+        ByteReader keyEntries = entries.slice(isObject ? count * KEY_ENTRY : 0);
+        ByteReader valueEntries = entries.slice(count * VALUE_ENTRY);
+        int headerSize = whole.remaining() - entries.remaining();
         spend(headerSize);
 
-        int target = out.position();
-        room((int) headerSize).putInt((int) count).position(target + (int) headerSize);
-        List<Member> members = members(source, (int) count, object);
-        for (int i = 0; object && i < members.size(); i++) {
-            byte[] key = members.get(i).key;
-            int entry = target + HEADER + i * KEY_ENTRY;
-            out.putInt(entry, out.position() - target).putShort(entry + 4, (short) key.length);
-            room(key.length).put(key);
-        }
-        int values = HEADER + (int) keyEntries;
-        for (int i = 0; i < members.size(); i++) {
-            in.seek(source + values + (long) members.get(i).index * VALUE_ENTRY);
-            int type = in.next();
-            long content = in.littleEndian(4);
-            int entry = target + values + i * VALUE_ENTRY;
-            out.put(entry, mysqlType(type));
-            if (type == LITERAL) {
-                out.putInt(entry + 1, literal((int) content & 0xff));
-            } else {
-                Malformed.unless(content >= headerSize, "a JSON value overlaps its container's header");
-                out.putInt(entry + 1, out.position() - target);
-                in.seek(source + content);
-                value(type, depth + 1);
-                Malformed.unless(in.position() <= source + size, "a JSON value lies outside its container");
+        List<Map.Entry<byte[], Encoded>> members = new ArrayList<>();
+        while (valueEntries.hasMore()) {
+            byte[] key = isObject ? take(whole.ahead(keyEntries.littleEndian(4)), keyEntries.unsignedShort()) : NO_KEY;
+            int type = valueEntries.unsignedByte();
+            ByteReader content = valueEntries.slice(4);
+            // An entry holds a literal itself, and the offset of any other value.
+            if (type != LITERAL) {
+                long offset = content.littleEndian(4);
+                require(offset >= headerSize, "a JSON value overlaps its container's header");
+                content = whole.ahead(offset);
             }
+            members.add(Map.entry(key, value(type, content, depth + 1)));
         }
-        out.putInt(target + 4, out.position() - target);
-        in.seek(source + size);
+        members.sort(Map.Entry.comparingByKey(MYSQL_ORDER));
+        return JsonEncoder.container(
+                isObject,
+                isObject ? Lists.transform(members, Map.Entry::getKey) : List.of(),
+                Lists.transform(members, Map.Entry::getValue));
     }
 
-    /** In the order in which MySQL stores them. */
-    private List<Member> members(int source, int count, boolean object) {
-        List<Member> members = new ArrayList<>(count);
-        for (int i = 0; i < count; i++) {
-            members.add(new Member(i, object ? key(source, i) : NO_KEY));
-        }
-        members.sort(null);
-        return members;
-    }
-
-    private byte[] key(int source, int index) {
-        in.seek(source + HEADER + (long) index * KEY_ENTRY);
-        long offset = in.littleEndian(4);
-        long length = in.littleEndian(2);
-        in.seek(source + offset);
-        spend(length);
-        return in.take(length);
-    }
-
-    private static byte literal(int code) {
-        Malformed.unless(code <= 2, "a JSON literal is none of null, true and false");
-        return (byte) code;
-    }
-
-    private long dateTime() {
+    private static long dateTime(ByteReader in) {
         long bits = in.littleEndian(8);
         long month = (bits >>> 46) & 15;
-        Malformed.unless(month <= 12, "a month is out of range");
+        require(month <= 12, "a month is out of range");
         return TemporalCodec.pack(
                 bits >>> 50,
                 month,
@@ -168,53 +134,19 @@ final class JsonTranscoder {
                 (bits >>> 4) & 0xfffff);
     }
 
-    private void temporal(int mysqlColumnType, long packed) {
+    private Encoded temporal(int mysqlColumnType, long packed) {
         spend(8);
-        room(10).put((byte) mysqlColumnType).put((byte) 8).putLong(packed);
+        return JsonEncoder.temporal(mysqlColumnType, packed);
     }
 
-    private void copyWithLength() {
-        int start = in.position();
-        in.skip(in.unsignedVarint());
-        int size = in.position() - start;
-        in.seek(start);
-        copy(size);
-    }
-
-    private void copy(int size) {
+    private byte[] take(ByteReader in, long size) {
+        byte[] bytes = in.bytes(size);
         spend(size);
-        room(size).put(in.take(size));
+        return bytes;
     }
 
     private void spend(long size) {
         budget -= size;
-        Malformed.unless(budget >= 0, "the values of a JSON document overlap");
-    }
-
-    private ByteBuffer room(int size) {
-        if (out.remaining() < size) {
-            out = ByteBuffer.allocate(Math.max(out.capacity() * 2, out.position() + size))
-                    .order(ByteOrder.LITTLE_ENDIAN)
-                    .put(out.flip());
-        }
-        return out;
-    }
-
-    /** The key of one entry, with its place in TiDB's order. */
-    private static final class Member implements Comparable<Member> {
-        final int index;
-        final byte[] key;
-
-        Member(int index, byte[] key) {
-            this.index = index;
-            this.key = key;
-        }
-
-        @Override
-        public int compareTo(Member other) {
-            return key.length != other.key.length
-                    ? Integer.compare(key.length, other.key.length)
-                    : Arrays.compareUnsigned(key, other.key);
-        }
+        require(budget >= 0, "the values of a JSON document overlap");
     }
 }

@@ -1,5 +1,7 @@
 package io.drainer.tidb.row;
 
+import static io.drainer.mysql.codec.MalformedBytesException.require;
+
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
@@ -11,6 +13,7 @@ import io.drainer.model.RowChange;
 import io.drainer.model.TableLayout;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.codec.MalformedBytesException;
 import io.drainer.tidb.schema.TableInfo;
 import io.drainer.tidb.schema.TidbTable;
 import io.drainer.tidb.wire.Binlogs.TableMutation;
@@ -69,7 +72,7 @@ public final class MutationDecoder {
 
     public void decode(TableMutation mutation, long schemaVersion, EntryOutput output) {
         int count = mutation.getSequenceCount();
-        Malformed.unless(
+        require(
                 count
                         == mutation.getInsertedRowsCount()
                                 + mutation.getUpdatedRowsCount()
@@ -128,14 +131,14 @@ public final class MutationDecoder {
                             case INSERT -> rows.insert(take(inserted), written);
                             case UPDATE -> rows.update(take(updated));
                             case DELETE -> rows.delete(take(deleted));
-                            default -> throw Malformed.because("a row change is of the unknown kind " + kind);
+                            default -> throw new MalformedBytesException("a row change is of the unknown kind " + kind);
                         });
             }
             return piece.isEmpty() ? endOfData() : piece;
         }
 
         private byte[] take(Iterator<ByteString> list) {
-            Malformed.unless(list.hasNext(), "a transaction gives the order of a row that it does not hold");
+            require(list.hasNext(), "a transaction gives the order of a row that it does not hold");
             byte[] row = list.next().toByteArray();
             // A NULL takes no room in an inserted row, but does once decoded.
             bytes += row.length + layout.columns().size();

@@ -1,10 +1,12 @@
 package io.drainer.tidb.row;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
+import static io.drainer.mysql.codec.MalformedBytesException.require;
 
 import io.drainer.model.Row;
 import io.drainer.model.RowChange;
 import io.drainer.model.Value;
+import io.drainer.mysql.codec.MalformedBytesException;
 import io.drainer.tidb.schema.TableInfo;
 import java.util.Arrays;
 import java.util.List;
@@ -50,7 +52,7 @@ final class RowDecoder {
             int place = placeOf(part.columnId(), 0);
             // Where the image has the column too, the handle may hold a mere prefix or sort key.
             if (place >= 0 && values[place] == Value.ABSENT) {
-                Malformed.unless(part.length() < 0, "an inserted row lacks a column of its primary key");
+                require(part.length() < 0, "an inserted row lacks a column of its primary key");
                 values[place] = columns.get(place).read(handle);
             } else {
                 handle.skip();
@@ -70,10 +72,10 @@ final class RowDecoder {
         Value[] before = absent();
         Value[] after = absent();
         long firstId = in.integer();
-        Malformed.unless(readPairs(in, firstId, before) == firstId, "an update has no new row");
-        Malformed.unless(readPairs(in, firstId, after) == NO_ID, "an update has more than two rows");
+        require(readPairs(in, firstId, before) == firstId, "an update has no new row");
+        require(readPairs(in, firstId, after) == NO_ID, "an update has more than two rows");
         for (int i = 0; i < before.length; i++) {
-            Malformed.unless(
+            require(
                     (before[i] == Value.ABSENT) == (after[i] == Value.ABSENT),
                     "the two rows of an update have different columns");
         }
@@ -87,9 +89,9 @@ final class RowDecoder {
     private Value[] image(DatumReader in) {
         Value[] values = absent();
         if (in.takeNull()) {
-            Malformed.unless(!in.hasMore(), "an empty row is followed by more");
+            require(!in.hasMore(), "an empty row is followed by more");
         } else {
-            Malformed.unless(readPairs(in, in.integer(), values) == NO_ID, "a row holds a column twice");
+            require(readPairs(in, in.integer(), values) == NO_ID, "a row holds a column twice");
         }
         return values;
     }
@@ -103,7 +105,7 @@ final class RowDecoder {
             if (place < 0) {
                 in.skip();
             } else {
-                Malformed.unless(values[place] == Value.ABSENT, "a row holds a column twice");
+                require(values[place] == Value.ABSENT, "a row holds a column twice");
                 values[place] = columns.get(place).read(in);
                 expected = place + 1;
             }
@@ -133,7 +135,7 @@ final class RowDecoder {
                 return new Row(values);
             }
         }
-        throw Malformed.because("an old row has none of its table's columns");
+        throw new MalformedBytesException("an old row has none of its table's columns");
     }
 
     private Value whenMissing(ColumnDecoder column, TableInfo written) {

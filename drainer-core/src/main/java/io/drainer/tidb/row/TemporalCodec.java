@@ -1,6 +1,8 @@
 package io.drainer.tidb.row;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import static io.drainer.mysql.codec.MalformedBytesException.require;
+
+import io.drainer.mysql.codec.Digits;
 
 /** Prints dates and times as MySQL does. No calendar is involved, so zero and impossible dates pass unchanged. */
 final class TemporalCodec {
@@ -23,13 +25,13 @@ final class TemporalCodec {
     }
 
     static String date(long packed) {
-        return appendDate(new StringBuilder(10), packed).toString();
+        return day(packed).toString();
     }
 
     static String dateTime(long packed, int digits) {
         long hour = (packed >>> 36) & 31;
-        Malformed.unless(hour < 24, "a time of day is out of range");
-        return appendTime(appendDate(new StringBuilder(26), packed).append(' '), hour, packed, digits);
+        require(hour < 24, "a time of day is out of range");
+        return appendTime(day(packed).append(' '), hour, packed, digits);
     }
 
     static String time(long nanos, int digits) {
@@ -40,40 +42,25 @@ final class TemporalCodec {
 
     private static long magnitudeInMicros(long nanos) {
         long micros = Math.abs(nanos / 1000);
-        Malformed.unless(micros / MICROS_PER_SECOND <= MAX_TIME_SECONDS, "a duration is out of range");
+        require(micros / MICROS_PER_SECOND <= MAX_TIME_SECONDS, "a duration is out of range");
         return micros;
     }
 
-    private static StringBuilder appendDate(StringBuilder text, long packed) {
+    private static StringBuilder day(long packed) {
         long months = packed >>> 46;
-        Malformed.unless(months / 13 <= 9999, "a year is out of range");
-        pad(text, months / 13, 4).append('-');
-        pad(text, months % 13, 2).append('-');
-        return pad(text, (packed >>> 41) & 31, 2);
+        require(months / 13 <= 9999, "a year is out of range");
+        return Digits.date(months / 13, months % 13, (packed >>> 41) & 31);
     }
 
     private static String appendTime(StringBuilder text, long hour, long packed, int digits) {
         long minute = (packed >>> 30) & 63;
         long second = (packed >>> 24) & 63;
         long micros = packed & 0xffffff;
-        Malformed.unless(minute < 60 && second < 60 && micros < MICROS_PER_SECOND, "a time of day is out of range");
-        pad(text, hour, 2).append(':');
-        pad(text, minute, 2).append(':');
-        pad(text, second, 2);
+        require(minute < 60 && second < 60 && micros < MICROS_PER_SECOND, "a time of day is out of range");
+        Digits.appendClock(text, hour, minute, second);
         if (digits > 0) {
-            pad(text.append('.'), micros, 6).setLength(text.length() - 6 + Math.min(digits, 6));
+            Digits.append(text.append('.'), micros, 6).setLength(text.length() - 6 + Math.min(digits, 6));
         }
         return text.toString();
-    }
-
-    @CanIgnoreReturnValue
-    private static StringBuilder pad(StringBuilder text, long number, int width) {
-        long limit = 10;
-        for (int i = 1; i < width; i++, limit *= 10) {
-            if (number < limit) {
-                text.append('0');
-            }
-        }
-        return text.append(number);
     }
 }

@@ -10,7 +10,7 @@ import com.google.common.primitives.Bytes;
 import io.drainer.model.Row;
 import io.drainer.model.RowChange;
 import io.drainer.model.Value;
-import io.drainer.model.error.DrainerException;
+import io.drainer.mysql.codec.MalformedBytesException;
 import io.drainer.tidb.schema.TableInfo;
 import java.util.Arrays;
 import java.util.List;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Damaged input is decoded or refused with a DrainerException, and nothing is sized by a length that it merely claims. */
+/** Damaged input is decoded or refused as malformed, and nothing is sized by a length that it merely claims. */
 class DamagedRowsTest {
     private static final int[] TYPES = {8, 5, 246, 12, 11, 15, 245, 254};
     private static final TableInfo TABLE = new TableInfo(
@@ -92,7 +92,7 @@ class DamagedRowsTest {
                 "0840 0805"
             })
     void impossibleValuesAreRefused(String row) {
-        assertThatThrownBy(() -> decoder.delete(hex(row))).isInstanceOf(DrainerException.class);
+        assertThatThrownBy(() -> decoder.delete(hex(row))).isInstanceOf(MalformedBytesException.class);
     }
 
     private void decodeEveryWay(byte[] image) {
@@ -102,6 +102,6 @@ class DamagedRowsTest {
                                 catchThrowable(() -> decoder.insert(image, TABLE)),
                                 catchThrowable(() -> decoder.insert(Bytes.concat(hex("0805"), image), TABLE)))
                         .filter(Objects::nonNull))
-                .allSatisfy(failure -> assertThat(failure).isInstanceOf(DrainerException.class));
+                .allSatisfy(failure -> assertThat(failure).isInstanceOf(MalformedBytesException.class));
     }
 }

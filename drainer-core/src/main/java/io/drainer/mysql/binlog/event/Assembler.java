@@ -1,6 +1,6 @@
 package io.drainer.mysql.binlog.event;
 
-import static io.drainer.mysql.binlog.event.MalformedEventException.require;
+import static io.drainer.mysql.codec.MalformedBytesException.require;
 
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.Position;
@@ -11,6 +11,7 @@ import io.drainer.model.Progress;
 import io.drainer.model.TransactionId;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.codec.MalformedBytesException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -86,8 +87,8 @@ public final class Assembler {
             } else {
                 within(transaction, event, output);
             }
-        } catch (MalformedEventException e) {
-            DrainerException fault = e.near(event.file(), event.endOffset());
+        } catch (MalformedBytesException e) {
+            DrainerException fault = Event.undecodable(e, event.file(), event.endOffset());
             throw transaction == null ? fault : fault.in(transaction.id.position());
         } catch (DrainerException e) {
             throw transaction == null ? e : e.in(transaction.id.position());

@@ -1,9 +1,11 @@
 package io.drainer.mysql.binlog.event;
 
 import static io.drainer.mysql.binlog.event.Event.CHECKSUM_LENGTH;
-import static io.drainer.mysql.binlog.event.MalformedEventException.require;
+import static io.drainer.mysql.codec.MalformedBytesException.require;
 
 import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.mysql.codec.ByteReader;
+import io.drainer.mysql.codec.MalformedBytesException;
 import java.io.InputStream;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -48,8 +50,8 @@ public final class BinlogCursor {
             int bodyEnd = verify(bytes, length, rest);
             move(bytes, length, Math.min(bodyEnd, bytes.length));
             return new Event(bytes, tail, bodyEnd, file, offset);
-        } catch (MalformedEventException e) {
-            throw e.near(file, offset);
+        } catch (MalformedBytesException e) {
+            throw Event.undecodable(e, file, offset);
         }
     }
 
@@ -59,8 +61,8 @@ public final class BinlogCursor {
             if (tail != null) {
                 tail.finish();
             }
-        } catch (MalformedEventException e) {
-            throw e.near(file, offset);
+        } catch (MalformedBytesException e) {
+            throw Event.undecodable(e, file, offset);
         }
     }
 

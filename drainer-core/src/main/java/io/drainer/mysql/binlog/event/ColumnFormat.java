@@ -1,8 +1,10 @@
 package io.drainer.mysql.binlog.event;
 
-import static io.drainer.mysql.binlog.event.MalformedEventException.require;
+import static io.drainer.mysql.codec.MalformedBytesException.require;
 
 import io.drainer.model.ColumnType;
+import io.drainer.mysql.codec.ByteReader;
+import io.drainer.mysql.codec.MalformedBytesException;
 
 /**
  * How one column's values are laid out in a row image.
@@ -79,9 +81,9 @@ record ColumnFormat(ColumnType type, int width, long size, int scale, boolean in
             case GEOMETRY -> new ColumnFormat(ColumnType.GEOMETRY, within(metadata.unsignedByte(), 1, 4));
             case TYPED_ARRAY -> indexArray(metadata);
             case OLD_TIME, OLD_DATETIME, OLD_TIMESTAMP ->
-                throw new MalformedEventException(
+                throw new MalformedBytesException(
                         "a column has the time format of MySQL 5.5, which ALTER TABLE ... FORCE replaces");
-            default -> throw new MalformedEventException("a column has the unknown type " + code);
+            default -> throw new MalformedBytesException("a column has the unknown type " + code);
         };
     }
 
@@ -99,7 +101,7 @@ record ColumnFormat(ColumnType type, int width, long size, int scale, boolean in
             case ENUM -> new ColumnFormat(ColumnType.ENUM, within(second, 1, 2));
             case SET -> new ColumnFormat(ColumnType.SET, within(second, 1, 8));
             case STRING -> text(ColumnType.CHAR, (~first & 0x30) << 4 | second);
-            default -> throw new MalformedEventException("a column has the unknown string type " + first);
+            default -> throw new MalformedBytesException("a column has the unknown string type " + first);
         };
     }
 

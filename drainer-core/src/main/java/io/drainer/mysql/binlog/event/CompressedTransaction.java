@@ -1,10 +1,12 @@
 package io.drainer.mysql.binlog.event;
 
-import static io.drainer.mysql.binlog.event.MalformedEventException.require;
+import static io.drainer.mysql.codec.MalformedBytesException.require;
 
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.google.common.io.ByteStreams;
+import io.drainer.mysql.codec.ByteReader;
+import io.drainer.mysql.codec.MalformedBytesException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -50,7 +52,7 @@ final class CompressedTransaction {
                 inner.finish();
             }
         } catch (IOException e) {
-            throw new MalformedEventException("a compressed transaction is damaged or cut short", e);
+            throw new MalformedBytesException("a compressed transaction is damaged or cut short", e);
         }
         outer.finish();
     }

@@ -1,7 +1,11 @@
 package io.drainer.mysql.binlog.event;
 
-import static io.drainer.mysql.binlog.event.MalformedEventException.require;
+import static io.drainer.mysql.codec.MalformedBytesException.require;
 
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.codec.ByteReader;
+import io.drainer.mysql.codec.MalformedBytesException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.util.Arrays;
@@ -113,5 +117,14 @@ public final class Event {
         if (tail != null) {
             tail.finish();
         }
+    }
+
+    static DrainerException undecodable(MalformedBytesException cause, String file, long offset) {
+        return new DrainerException(
+                ErrorCode.UNDECODABLE_EVENT,
+                "the binlog cannot be read near %s:%d: %s".formatted(file, offset, cause.getMessage()),
+                "inspect it with mysqlbinlog, make the tables that it changes equal by hand, and move past it with"
+                        + " `drainer checkpoint set`",
+                cause);
     }
 }

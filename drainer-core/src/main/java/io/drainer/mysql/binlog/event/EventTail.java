@@ -1,7 +1,9 @@
 package io.drainer.mysql.binlog.event;
 
-import static io.drainer.mysql.binlog.event.MalformedEventException.require;
+import static io.drainer.mysql.codec.MalformedBytesException.require;
 
+import io.drainer.mysql.codec.ByteReader;
+import io.drainer.mysql.codec.MalformedBytesException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.zip.CRC32;
@@ -61,7 +63,7 @@ final class EventTail extends InputStream {
         try {
             require(source.readNBytes(target, start, length) == length, "an event is not as long as its header says");
         } catch (IOException e) {
-            throw new MalformedEventException("an event is damaged or cut short", e);
+            throw new MalformedBytesException("an event is damaged or cut short", e);
         }
     }
 }

@@ -1,9 +1,11 @@
 package io.drainer.mysql.binlog.event;
 
-import static io.drainer.mysql.binlog.event.MalformedEventException.require;
+import static io.drainer.mysql.codec.MalformedBytesException.require;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.GtidSet;
+import io.drainer.mysql.codec.ByteReader;
+import io.drainer.mysql.codec.MalformedBytesException;
 import java.nio.ByteBuffer;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +31,8 @@ public record GtidEvent(
                     read.transactionLength > event.length() && read.transactionLength < MAX_TRANSACTION_LENGTH,
                     "a transaction has an impossible length");
             return read;
-        } catch (MalformedEventException e) {
-            throw e.near(event.file(), event.endOffset());
+        } catch (MalformedBytesException e) {
+            throw Event.undecodable(e, event.file(), event.endOffset());
         }
     }
 
@@ -96,7 +98,7 @@ public record GtidEvent(
         try {
             return GtidSet.of(new GtidSet.Origin(server, tag), number);
         } catch (IllegalArgumentException e) {
-            throw new MalformedEventException("a GTID has an impossible tag or number", e);
+            throw new MalformedBytesException("a GTID has an impossible tag or number", e);
         }
     }
 }

@@ -2,6 +2,7 @@ package io.drainer.mysql.binlog.event;
 
 import com.google.common.base.CharMatcher;
 import io.drainer.model.Column;
+import io.drainer.mysql.codec.ByteReader;
 import io.drainer.mysql.ddl.CharacterSet;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;

@@ -5,6 +5,7 @@ import io.drainer.model.Entry;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.codec.ByteReader;
 
 /** A statement logged as text. The server writes transaction control in fixed words, so no parser is needed for it. */
 final class QueryEvent {

@@ -1,9 +1,12 @@
 package io.drainer.mysql.binlog.event;
 
-import static io.drainer.mysql.binlog.event.MalformedEventException.require;
+import static io.drainer.mysql.codec.MalformedBytesException.require;
 
 import io.drainer.model.Value;
 import io.drainer.model.Value.JsonPatch;
+import io.drainer.mysql.codec.ByteReader;
+import io.drainer.mysql.codec.Decimals;
+import io.drainer.mysql.codec.MalformedBytesException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -46,7 +49,7 @@ final class RowValues {
                 case 0 -> JsonPatch.Action.REPLACE;
                 case 1 -> JsonPatch.Action.INSERT;
                 case 2 -> JsonPatch.Action.REMOVE;
-                default -> throw new MalformedEventException("a JSON update has an unknown operation");
+                default -> throw new MalformedBytesException("a JSON update has an unknown operation");
             };
             String path = patch.text(patch.packed());
             edits.add(new JsonPatch.Edit(

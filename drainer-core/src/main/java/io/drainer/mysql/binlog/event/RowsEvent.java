@@ -1,6 +1,6 @@
 package io.drainer.mysql.binlog.event;
 
-import static io.drainer.mysql.binlog.event.MalformedEventException.require;
+import static io.drainer.mysql.codec.MalformedBytesException.require;
 
 import io.drainer.model.Column;
 import io.drainer.model.Entry;
@@ -8,6 +8,7 @@ import io.drainer.model.EntryOutput;
 import io.drainer.model.Row;
 import io.drainer.model.RowChange;
 import io.drainer.model.Value;
+import io.drainer.mysql.codec.ByteReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

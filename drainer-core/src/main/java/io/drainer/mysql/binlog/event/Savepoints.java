@@ -2,6 +2,7 @@ package io.drainer.mysql.binlog.event;
 
 import com.google.common.base.Ascii;
 import io.drainer.model.EntryOutput;
+import io.drainer.mysql.codec.MalformedBytesException;
 import java.text.Normalizer;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +30,7 @@ final class Savepoints {
     void rollBackTo(String identifier, EntryOutput output) {
         Long mark = marks.get(fold(identifier));
         if (mark == null) {
-            throw new MalformedEventException("savepoint %s is not among the last %d that its transaction set"
+            throw new MalformedBytesException("savepoint %s is not among the last %d that its transaction set"
                     .formatted(Ascii.truncate(identifier, 100, "..."), MAX_KEPT));
         }
         output.rewind(mark);

@@ -1,11 +1,12 @@
 package io.drainer.mysql.binlog.event;
 
-import static io.drainer.mysql.binlog.event.MalformedEventException.require;
+import static io.drainer.mysql.codec.MalformedBytesException.require;
 
 import com.google.common.base.Strings;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
 import io.drainer.model.statement.Note;
+import io.drainer.mysql.codec.ByteReader;
 import io.drainer.mysql.server.catalog.SessionZone;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,11 +1,13 @@
 package io.drainer.mysql.binlog.event;
 
-import static io.drainer.mysql.binlog.event.MalformedEventException.require;
+import static io.drainer.mysql.codec.MalformedBytesException.require;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Column;
 import io.drainer.model.ColumnType;
 import io.drainer.model.TableLayout;
+import io.drainer.mysql.codec.ByteReader;
+import io.drainer.mysql.codec.MalformedBytesException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -47,8 +49,8 @@ record TableMap(TableLayout layout, List<ColumnFormat> formats) {
             Map<Integer, ByteReader> fields = optionalFields(body);
             return Optional.of(
                     new TableMap(new TableLayout(name, columns(formats, fields), primaryKey(fields)), formats));
-        } catch (MalformedEventException e) {
-            throw new MalformedEventException("in table " + name + ", " + e.getMessage(), e);
+        } catch (MalformedBytesException e) {
+            throw new MalformedBytesException("in table " + name + ", " + e.getMessage(), e);
         }
     }
 

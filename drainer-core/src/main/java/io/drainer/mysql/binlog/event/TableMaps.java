@@ -1,6 +1,8 @@
 package io.drainer.mysql.binlog.event;
 
 import io.drainer.checkpoint.TableName;
+import io.drainer.mysql.codec.ByteReader;
+import io.drainer.mysql.codec.MalformedBytesException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -49,7 +51,7 @@ final class TableMaps {
     Optional<TableMap> get(long id) {
         Optional<TableMap> table = announced.get(id);
         if (table == null) {
-            throw new MalformedEventException("rows belong to a table that was not announced");
+            throw new MalformedBytesException("rows belong to a table that was not announced");
         }
         return table;
     }

@@ -1,5 +1,7 @@
 package io.drainer.mysql.binlog.event;
 
+import io.drainer.mysql.codec.ByteReader;
+import io.drainer.mysql.codec.Digits;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 
@@ -9,7 +11,7 @@ final class Temporals {
 
     static String date(ByteReader row) {
         long packed = row.littleEndian(3);
-        return date(packed >> 9, packed >> 5 & 15, packed & 31).toString();
+        return Digits.date(packed >> 9, packed >> 5 & 15, packed & 31).toString();
     }
 
     /** One signed number, fraction included, with an offset that makes it sort as bytes. */
@@ -18,38 +20,27 @@ final class Temporals {
         long signed = row.bigEndian(3 + fractionBytes(scale)) - (0x80_0000L << fractionBits);
         long clock = Math.abs(signed) >> fractionBits;
         StringBuilder text = new StringBuilder(signed < 0 ? "-" : "");
-        appendClock(text, clock >> 12, clock >> 6 & 63, clock & 63);
+        Digits.appendClock(text, clock >> 12, clock >> 6 & 63, clock & 63);
         return withFraction(text, Math.abs(signed) & ((1L << fractionBits) - 1), scale);
     }
 
     static String dateTime(ByteReader row, int scale) {
         long packed = row.bigEndian(5) - 0x80_0000_0000L;
         long months = packed >> 22;
-        StringBuilder text = date(months / 13, months % 13, packed >> 17 & 31).append(' ');
-        appendClock(text, packed >> 12 & 31, packed >> 6 & 63, packed & 63);
+        StringBuilder text =
+                Digits.date(months / 13, months % 13, packed >> 17 & 31).append(' ');
+        Digits.appendClock(text, packed >> 12 & 31, packed >> 6 & 63, packed & 63);
         return withFraction(text, row.bigEndian(fractionBytes(scale)), scale);
     }
 
     static String timestamp(ByteReader row, int scale) {
         long seconds = row.bigEndian(4);
         LocalDateTime utc = LocalDateTime.ofEpochSecond(seconds, 0, ZoneOffset.UTC);
-        StringBuilder text =
-                seconds == 0 ? date(0, 0, 0) : date(utc.getYear(), utc.getMonthValue(), utc.getDayOfMonth());
-        appendClock(text.append(' '), utc.getHour(), utc.getMinute(), seconds % 60);
+        StringBuilder text = seconds == 0
+                ? Digits.date(0, 0, 0)
+                : Digits.date(utc.getYear(), utc.getMonthValue(), utc.getDayOfMonth());
+        Digits.appendClock(text.append(' '), utc.getHour(), utc.getMinute(), seconds % 60);
         return withFraction(text, row.bigEndian(fractionBytes(scale)), scale);
-    }
-
-    private static StringBuilder date(long year, long month, long day) {
-        StringBuilder text = new StringBuilder(26);
-        Digits.append(text, year, 4).append('-');
-        Digits.append(text, month, 2).append('-');
-        return Digits.append(text, day, 2);
-    }
-
-    private static void appendClock(StringBuilder text, long hours, long minutes, long seconds) {
-        Digits.append(text, hours, hours < 100 ? 2 : 3).append(':');
-        Digits.append(text, minutes, 2).append(':');
-        Digits.append(text, seconds, 2);
     }
 
     /** A byte holds two digits, so an odd scale is stored with a zero behind it. */

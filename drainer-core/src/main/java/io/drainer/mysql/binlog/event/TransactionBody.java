@@ -2,6 +2,7 @@ package io.drainer.mysql.binlog.event;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.EntryOutput;
+import io.drainer.mysql.codec.MalformedBytesException;
 import java.util.function.Predicate;
 
 /** Writes out what lies between the start and the end of a transaction. */
@@ -39,16 +40,16 @@ final class TransactionBody {
 
     static void requireIgnorable(Event event) {
         if (event.type() == EventType.INCIDENT) {
-            throw new MalformedEventException(
+            throw new MalformedBytesException(
                     "the upstream logged an incident, so changes are missing from its binlog");
         }
         if (event.type() != EventType.UNKNOWN) {
-            throw new MalformedEventException(
+            throw new MalformedBytesException(
                     "an event of type %s is out of place; a transaction lacks its start or its end"
                             .formatted(event.type()));
         }
         if (!event.isIgnorable()) {
-            throw new MalformedEventException("an event has the unknown type " + event.typeCode());
+            throw new MalformedBytesException("an event has the unknown type " + event.typeCode());
         }
     }
 
@@ -59,7 +60,7 @@ final class TransactionBody {
             case OTHER -> output.write(statements.read(query, serverVersion));
             case XA_START, XA_END -> {}
             case BEGIN, COMMIT, ROLLBACK, XA_COMMIT, XA_ROLLBACK ->
-                throw new MalformedEventException(query.kind() + " is out of place");
+                throw new MalformedBytesException(query.kind() + " is out of place");
         }
     }
 }

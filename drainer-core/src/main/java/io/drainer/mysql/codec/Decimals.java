@@ -1,16 +1,16 @@
-package io.drainer.mysql.binlog.event;
+package io.drainer.mysql.codec;
 
 /**
  * Reads DECIMAL values. They are big-endian groups of nine digits, counted outwards from the point, so the first and the
  * last group may be shorter. The first bit is set unless the value is negative, in which case all others are inverted.
  */
-final class Decimals {
-    private static final int GROUP = 9;
+public final class Decimals {
+    public static final int GROUP = 9;
     private static final int[] BYTES_FOR_DIGITS = {0, 1, 1, 2, 2, 3, 3, 4, 4, 4};
 
     private Decimals() {}
 
-    static String read(ByteReader row, int precision, int scale) {
+    public static String read(ByteReader row, int precision, int scale) {
         int whole = precision - scale;
         byte[] bytes = row.bytes(bytesFor(whole) + (long) bytesFor(scale));
         boolean negative = bytes[0] >= 0;
@@ -18,7 +18,7 @@ final class Decimals {
         for (int index = 0; negative && index < bytes.length; index++) {
             bytes[index] = (byte) ~bytes[index];
         }
-        ByteReader groups = new ByteReader(bytes, 0, bytes.length);
+        ByteReader groups = new ByteReader(bytes);
         StringBuilder text = new StringBuilder(precision + 3).append('0');
         appendGroup(text, groups, whole % GROUP);
         for (int group = 0; group < whole / GROUP; group++) {
@@ -38,7 +38,7 @@ final class Decimals {
         return text.toString();
     }
 
-    private static int bytesFor(int digits) {
+    public static int bytesFor(int digits) {
         return digits / GROUP * BYTES_FOR_DIGITS[GROUP] + BYTES_FOR_DIGITS[digits % GROUP];
     }
 

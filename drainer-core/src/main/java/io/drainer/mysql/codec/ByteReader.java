@@ -1,6 +1,6 @@
-package io.drainer.mysql.binlog.event;
+package io.drainer.mysql.codec;
 
-import static io.drainer.mysql.binlog.event.MalformedEventException.require;
+import static io.drainer.mysql.codec.MalformedBytesException.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -10,47 +10,58 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /** Reads part of an array. Every length is checked against what is left before anything is allocated for it. */
-final class ByteReader {
+public final class ByteReader {
     private final byte[] data;
     private final int end;
     private int position;
 
-    ByteReader(byte[] data, int start, int end) {
+    public ByteReader(byte[] data, int start, int end) {
         this.data = data;
         this.position = start;
         this.end = end;
     }
 
-    boolean hasMore() {
+    public ByteReader(byte[] data) {
+        this(data, 0, data.length);
+    }
+
+    public boolean hasMore() {
         return position < end;
     }
 
-    int remaining() {
+    public int remaining() {
         return end - position;
     }
 
     /** Moves on, and returns where the bytes passed over begin. */
     @CanIgnoreReturnValue
-    int skip(long length) {
-        require(length >= 0 && length <= end - position, "an event ends in the middle of a field");
+    public int skip(long length) {
+        require(length >= 0 && length <= end - position, "the data ends in the middle of a field");
         int start = position;
         position += (int) length;
         return start;
     }
 
-    int unsignedByte() {
+    public int unsignedByte() {
         return data[skip(1)] & 0xFF;
     }
 
-    int unsignedShort() {
+    /** The next byte, without consuming it. */
+    public int peek() {
+        int next = unsignedByte();
+        position--;
+        return next;
+    }
+
+    public int unsignedShort() {
         return (int) littleEndian(2);
     }
 
-    long littleEndian(int length) {
+    public long littleEndian(int length) {
         return littleEndian(data, skip(length), length);
     }
 
-    static long littleEndian(byte[] data, int start, int length) {
+    public static long littleEndian(byte[] data, int start, int length) {
         long value = 0;
         for (int index = start + length - 1; index >= start; index--) {
             value = value << 8 | (data[index] & 0xFF);
@@ -58,7 +69,7 @@ final class ByteReader {
         return value;
     }
 
-    long bigEndian(int length) {
+    public long bigEndian(int length) {
         long value = 0;
         for (int index = skip(length); index < position; index++) {
             value = value << 8 | (data[index] & 0xFF);
@@ -67,10 +78,10 @@ final class ByteReader {
     }
 
     /** The client protocol's length-encoded integer. */
-    long packed() {
+    public long packed() {
         int first = unsignedByte();
         return switch (first) {
-            case 251, 255 -> throw new MalformedEventException("a length is not a number");
+            case 251, 255 -> throw new MalformedBytesException("a length is not a number");
             case 252 -> littleEndian(2);
             case 253 -> littleEndian(3);
             case 254 -> littleEndian(8);
@@ -79,48 +90,67 @@ final class ByteReader {
     }
 
     /** The integer of MySQL's newer serialization format: each low one bit of the first byte announces another byte. */
-    long variable() {
+    public long variable() {
         int first = unsignedByte();
         int more = Integer.numberOfTrailingZeros(~first);
         return more == 8 ? littleEndian(8) : littleEndian(more) << (7 - more) | first >> (more + 1);
     }
 
+    /** The integer of Protocol Buffers, which TiDB and JSON use too: seven bits in each byte, the lowest first. */
+    public long varint() {
+        long value = 0;
+        for (int shift = 0; ; shift += 7) {
+            long group = unsignedByte();
+            require(shift < 63 || group <= 1, "an integer has more than 64 bits");
+            value |= (group & 0x7f) << shift;
+            if (group < 0x80) {
+                return value;
+            }
+        }
+    }
+
     /** Passes over a bitmap, and returns the handle that {@link #bit} takes. */
-    int bitmap(int bits) {
+    public int bitmap(int bits) {
         return skip((bits + 7) / 8);
     }
 
-    boolean bit(int bitmap, int index) {
+    public boolean bit(int bitmap, int index) {
         return (data[bitmap + index / 8] >> (index % 8) & 1) != 0;
     }
 
-    byte[] bytes(long length) {
+    public byte[] bytes(long length) {
         int start = skip(length);
         return Arrays.copyOfRange(data, start, position);
     }
 
-    String text(long length) {
+    public String text(long length) {
         int start = skip(length);
         return new String(data, start, position - start, UTF_8);
     }
 
+    /** A reader of what is left from this far ahead. This one stays where it is. */
+    public ByteReader ahead(long offset) {
+        require(offset >= 0 && offset <= remaining(), "an offset points outside its data");
+        return new ByteReader(data, position + (int) offset, end);
+    }
+
     /** A reader of the next bytes alone. */
-    ByteReader slice(long length) {
+    public ByteReader slice(long length) {
         int start = skip(length);
         return new ByteReader(data, start, position);
     }
 
     /** What is left, without consuming or copying it. */
-    ByteBuffer view() {
+    public ByteBuffer view() {
         return ByteBuffer.wrap(data, position, remaining());
     }
 
     /** What is left, without consuming or copying it. */
-    InputStream stream() {
+    public InputStream stream() {
         return new ByteArrayInputStream(data, position, remaining());
     }
 
-    boolean startsWith(String ascii) {
+    public boolean startsWith(String ascii) {
         if (ascii.length() > remaining()) {
             return false;
         }
