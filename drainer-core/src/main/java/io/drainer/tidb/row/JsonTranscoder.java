@@ -72,8 +72,8 @@ final class JsonTranscoder {
                         "a JSON number is not finite");
                 yield new Encoded(type, take(in, 8));
             }
-            case STRING -> JsonEncoder.text(take(in, in.varint()));
-            case OPAQUE -> JsonEncoder.opaque(in.unsignedByte(), take(in, in.varint()));
+            case STRING -> JsonEncoder.text(counted(in));
+            case OPAQUE -> JsonEncoder.opaque(in.unsignedByte(), counted(in));
             case DATE -> temporal(10, dateTime(in));
             case DATETIME -> temporal(12, dateTime(in));
             case TIMESTAMP -> temporal(7, dateTime(in));
@@ -137,6 +137,13 @@ final class JsonTranscoder {
     private Encoded temporal(int mysqlColumnType, long packed) {
         spend(8);
         return JsonEncoder.temporal(mysqlColumnType, packed);
+    }
+
+    private byte[] counted(ByteReader in) {
+        int before = in.remaining();
+        byte[] bytes = in.bytes(in.varint());
+        spend(before - in.remaining());
+        return bytes;
     }
 
     private byte[] take(ByteReader in, long size) {
