@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.drainer.engine.check.CheckReport;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Verdict;
 import io.drainer.state.StartPoint;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
@@ -21,7 +21,7 @@ final class CheckCommand extends Subcommand {
     public Integer call() {
         try (Wiring wiring = wire()) {
             wiring.configuration.notices().forEach(LoggerFactory.getLogger(CheckCommand.class)::info);
-            CheckReport report = Checklists.of(wiring.configuration).report(wiring.node());
+            CheckReport report = wiring.check();
             UnaryOperator<String> mask = wiring.configuration.secrets()::mask;
             out().println(json ? json(report, mask) : text(report, mask));
             return report.ok() ? ExitStatus.DONE : ExitStatus.REFUSED;

@@ -8,7 +8,11 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
 import io.drainer.spi.Upstream;
+import io.drainer.spi.check.SourceChecks;
+import io.drainer.spi.check.UpstreamChecks;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /** The upstream of the commands that promise never to contact the upstream. */
@@ -53,5 +57,10 @@ final class NoUpstream implements Upstream, Source {
                 ErrorCode.GAVE_UP,
                 "going on needs the upstream, which this command never contacts",
                 "use 'drainer run'");
+    }
+
+    @Override
+    public UpstreamChecks checks() {
+        return new SourceChecks(this, Optional.empty(), true, Map.of());
     }
 }

@@ -10,6 +10,9 @@ import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.engine.apply.ApplySettings;
 import io.drainer.engine.apply.BatchLimits;
+import io.drainer.engine.check.CheckReport;
+import io.drainer.engine.check.CheckSettings;
+import io.drainer.engine.check.Checklist;
 import io.drainer.engine.copy.Copier;
 import io.drainer.engine.copy.CopySettings;
 import io.drainer.engine.node.NodeFolder;
@@ -18,19 +21,23 @@ import io.drainer.file.FileSink;
 import io.drainer.kafka.sink.KafkaSink;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
-import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.server.StoreCheck;
 import io.drainer.mysql.ddl.MySqlDialect;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.sink.MySqlSink;
 import io.drainer.mysql.sink.MySqlSinkSettings;
 import io.drainer.mysql.sink.rows.MySqlOrigin;
 import io.drainer.mysql.sink.rows.Origin;
-import io.drainer.spi.CheckName;
 import io.drainer.spi.Downstream;
 import io.drainer.spi.Source;
 import io.drainer.spi.TableSink;
 import io.drainer.spi.Upstream;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.CheckName;
 import io.drainer.tidb.TidbSourceSettings;
 import io.drainer.tidb.adopt.GoDrainer;
+import io.drainer.tidb.adopt.GoDrainerSettings;
 import java.time.Clock;
 import java.time.InstantSource;
 import java.time.ZoneId;
@@ -47,6 +54,7 @@ final class Wiring implements AutoCloseable {
     final CheckpointStore store;
     final Upstream upstream;
     final Source source;
+    private final Filter filter;
 
     private final List<CheckpointStore> otherStores;
 
@@ -59,9 +67,13 @@ final class Wiring implements AutoCloseable {
                         && tidb.settings().initialCommitTs() == TidbSourceSettings.NOW,
                 configuration.checkpoint().open());
         this.store = goDrainer.store();
+        this.filter = new Filter(
+                configuration.filter(),
+                new MySqlDialect(),
+                !configuration.ignoredChecks().contains(CheckName.FOREIGN_KEYS));
         this.upstream = configuration
                 .upstream()
-                .map(configured -> configured.upstream(configuration.filter()))
+                .map(configured -> configured.upstream(filter))
                 .orElseGet(NoUpstream::new);
         this.source = upstream.changes();
         this.otherStores =
@@ -69,15 +81,13 @@ final class Wiring implements AutoCloseable {
     }
 
     NodeParts node() {
-        Filter filter = new Filter(
-                configuration.filter(),
-                new MySqlDialect(),
-                !configuration.ignoredChecks().contains(CheckName.FOREIGN_KEYS));
         Downstream sink = sink();
+        NodeFolder folder = new NodeFolder(configuration.dataDirectory(), id);
+        Optional<Copier> copier = copier(filter, sink);
         return new NodeParts(
                 id,
                 owner(),
-                new NodeFolder(configuration.dataDirectory(), id),
+                folder,
                 configuration.checkpoint().type(),
                 store,
                 otherStores,
@@ -85,8 +95,8 @@ final class Wiring implements AutoCloseable {
                 source,
                 filter,
                 sink,
-                copier(filter, sink),
-                Checklists.of(configuration),
+                copier,
+                checklist(sink, folder, copier),
                 // The property is for tests, which need batches to end anywhere.
                 new ApplySettings(
                         BatchLimits.forHeap(Integer.getInteger("drainer.batch.rows", DEFAULT_BATCH_ROWS)),
@@ -95,6 +105,32 @@ final class Wiring implements AutoCloseable {
                 InstantSource.system(),
                 Ticker.systemTicker(),
                 configuration.secrets()::mask);
+    }
+
+    /** Makes every check, and changes nothing. */
+    CheckReport check() {
+        NodeParts node = node();
+        return checklist(node.sink(), node.folder(), node.copier()).report(node);
+    }
+
+    private Checklist checklist(Downstream sink, NodeFolder folder, Optional<Copier> copier) {
+        CheckSettings settings = new CheckSettings(
+                configuration.ignoredChecks(),
+                copier.filter(Copier::copiesAtFirstStart).isPresent(),
+                configuration.dataDirectory(),
+                configuration.relayMaxBytes(),
+                folder::showsAnEarlierRun,
+                storeCheck());
+        return new Checklist(id, store, upstream, filter, sink, settings);
+    }
+
+    /** The downstream's checks cover a MySQL store that has the downstream's server and account. */
+    private Optional<Check> storeCheck() {
+        GoDrainerSettings servers = configuration.checkpoint().goDrainer();
+        return servers.checkpointServer()
+                .filter(server -> configuration.checkpoint().type().equals("mysql")
+                        && !servers.downstream().equals(Optional.of(server)))
+                .map(StoreCheck::new);
     }
 
     private Downstream sink() {
@@ -108,15 +144,17 @@ final class Wiring implements AutoCloseable {
                     ZoneId.systemDefault(),
                     this::losesCascades);
         }
-        return new MySqlSink(new MySqlSinkSettings(
-                configuration.downstream(),
-                configuration.sessionVariables(),
-                configuration.partialColumns(),
-                origin()));
+        return new MySqlSink(
+                new MySqlSinkSettings(
+                        configuration.downstream(),
+                        configuration.sessionVariables(),
+                        configuration.partialColumns(),
+                        origin()),
+                filter);
     }
 
     private Origin origin() {
-        Filter filter = new Filter(configuration.filter(), new MySqlDialect());
+
         return configuration.upstream().orElse(null) instanceof SourceConfig.MySql mySql
                 ? new MySqlOrigin(mySql.settings().endpoint(), filter::takesRows, filter::route)
                 : Origin.UNKNOWN;
@@ -130,9 +168,8 @@ final class Wiring implements AutoCloseable {
         if (!(configuration.upstream().orElse(null) instanceof SourceConfig.MySql mySql)) {
             return true;
         }
-        try (CheckedServer upstream =
-                CheckedServer.connect("upstream", mySql.settings().endpoint())) {
-            return !upstream.logsCascades();
+        try (Session upstream = Session.open("upstream", mySql.settings().endpoint())) {
+            return !new Catalog(upstream).logsCascades();
         }
     }
 

@@ -7,6 +7,9 @@ import io.drainer.model.error.OutageException;
 import io.drainer.mysql.export.Translator;
 import io.drainer.spi.LogConnection;
 import io.drainer.spi.LogSink;
+import io.drainer.spi.check.DownstreamChecks;
+import io.drainer.spi.check.LogChecks;
+import io.drainer.spi.check.RowFormat;
 import io.drainer.state.ResumeState;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -89,5 +92,10 @@ public final class FileSink implements LogSink {
                 "the output in %s cannot be written (%s); free some disk space, or mend the folder"
                         .formatted(folder, cause),
                 cause);
+    }
+
+    @Override
+    public DownstreamChecks checks() {
+        return new LogChecks(RowFormat.SELF_CONTAINED, new FolderCheck(settings.folder()));
     }
 }

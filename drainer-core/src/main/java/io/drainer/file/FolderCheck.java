@@ -1,12 +1,12 @@
 package io.drainer.file;
 
-import io.drainer.spi.Check;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Verdict;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Whether the output folder can be written, or else created. */
-public record FolderCheck(Path folder) implements Check {
+record FolderCheck(Path folder) implements Check {
     @Override
     public Verdict judge() {
         Path existing = folder;

@@ -1,9 +1,14 @@
 package io.drainer.kafka;
 
+import io.drainer.checkpoint.Position;
 import io.drainer.kafka.source.KafkaSource;
 import io.drainer.kafka.source.KafkaSourceSettings;
 import io.drainer.spi.Source;
 import io.drainer.spi.Upstream;
+import io.drainer.spi.check.SourceChecks;
+import io.drainer.spi.check.UpstreamChecks;
+import java.util.Map;
+import java.util.Optional;
 
 /** A topic that another node fills, as the side that a node reads. */
 public final class KafkaUpstream implements Upstream {
@@ -22,5 +27,13 @@ public final class KafkaUpstream implements Upstream {
     @Override
     public Source changes() {
         return source;
+    }
+
+    @Override
+    public UpstreamChecks checks() {
+        Optional<Position> named = settings.start() instanceof KafkaSourceSettings.Start.At at
+                ? Optional.of(at.position())
+                : Optional.empty();
+        return new SourceChecks(source, named, false, Map.of());
     }
 }

@@ -85,6 +85,10 @@ public final class Filter {
         return new TableMap(this, upstreamTables, fold);
     }
 
+    public FilterSettings settings() {
+        return settings;
+    }
+
     public boolean includes(TableName upstreamName) {
         return verdict(upstreamName).included();
     }

@@ -1,6 +1,7 @@
 package io.drainer.mapping;
 
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,13 @@ public record FilterSettings(
         boolean syncDdl) {
     public static final FilterSettings EVERYTHING =
             new FilterSettings(List.of(), List.of(), List.of(), List.of(), List.of(), false, true);
+
+    private static final Pattern PLAIN_NAME = Pattern.compile("[\\p{L}\\p{N}_$ -]+");
+
+    /** Whether a rule stands for one name, and is no pattern. */
+    public static boolean isPlainName(String rule) {
+        return PLAIN_NAME.matcher(rule).matches();
+    }
 
     public record TablePattern(String schema, String table) {}
 

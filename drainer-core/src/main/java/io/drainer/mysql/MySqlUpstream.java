@@ -1,18 +1,23 @@
 package io.drainer.mysql;
 
+import io.drainer.mapping.Filter;
 import io.drainer.mysql.binlog.MySqlSource;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
+import io.drainer.mysql.checks.MySqlUpstreamChecks;
 import io.drainer.spi.Source;
 import io.drainer.spi.Upstream;
+import io.drainer.spi.check.UpstreamChecks;
 
 /** A MySQL server as the side that a node reads. */
 public final class MySqlUpstream implements Upstream {
     private final MySqlSourceSettings settings;
     private final MySqlSource source;
+    private final Filter filter;
 
-    public MySqlUpstream(MySqlSourceSettings settings) {
+    public MySqlUpstream(MySqlSourceSettings settings, Filter filter) {
         this.settings = settings;
         this.source = new MySqlSource(settings);
+        this.filter = filter;
     }
 
     public MySqlSourceSettings settings() {
@@ -22,5 +27,10 @@ public final class MySqlUpstream implements Upstream {
     @Override
     public Source changes() {
         return source;
+    }
+
+    @Override
+    public UpstreamChecks checks() {
+        return new MySqlUpstreamChecks(settings, source, filter);
     }
 }

@@ -2,6 +2,7 @@ package io.drainer.spi;
 
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
+import io.drainer.spi.check.DownstreamChecks;
 
 /** Where a node writes: a server with tables, or a log that keeps the changes themselves. Creating one contacts nothing. */
 public sealed interface Downstream permits TableSink, LogSink {
@@ -16,4 +17,6 @@ public sealed interface Downstream permits TableSink, LogSink {
      * rolled back or finished its last statement when this returns.
      */
     DownstreamConnection connect(NodeId node);
+
+    DownstreamChecks checks();
 }

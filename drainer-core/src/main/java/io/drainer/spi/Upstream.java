@@ -1,7 +1,12 @@
 package io.drainer.spi;
 
+import io.drainer.spi.check.UpstreamChecks;
+
 /** All that the engine can ask of the side that it reads. Creating one contacts nothing. */
 public interface Upstream {
     /** Always the same object, which its caller closes. */
     Source changes();
+
+    /** New checks for one node, which may remember what they have seen. */
+    UpstreamChecks checks();
 }

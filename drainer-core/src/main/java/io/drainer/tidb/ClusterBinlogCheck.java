@@ -1,8 +1,8 @@
 package io.drainer.tidb;
 
 import io.drainer.model.error.Phrases;
-import io.drainer.spi.Check;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Verdict;
 import java.util.List;
 
 /** A TiDB server that writes no binlogs leaves no gap in the stream, so only its record in PD tells. */

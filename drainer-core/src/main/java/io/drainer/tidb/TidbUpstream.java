@@ -1,7 +1,14 @@
 package io.drainer.tidb;
 
+import io.drainer.checkpoint.CommitTimestamp;
+import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.spi.Upstream;
+import io.drainer.spi.check.CheckName;
+import io.drainer.spi.check.SourceChecks;
+import io.drainer.spi.check.UpstreamChecks;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /** A TiDB cluster as the side that a node reads. */
@@ -22,5 +29,13 @@ public final class TidbUpstream implements Upstream {
     @Override
     public TidbSource changes() {
         return source;
+    }
+
+    @Override
+    public UpstreamChecks checks() {
+        Optional<Position> named = settings.initialCommitTs() > TidbSourceSettings.OLDEST
+                ? Optional.of(new CommitTimestamp(settings.initialCommitTs()))
+                : Optional.empty();
+        return new SourceChecks(source, named, true, Map.of(CheckName.BINLOG, new ClusterBinlogCheck(settings)));
     }
 }

@@ -31,7 +31,7 @@ public final class WiredNode {
     /** What {@code drainer check} prints. */
     public static CheckReport check(Drainer drainer) {
         try (Wiring wiring = wire(drainer)) {
-            return Checklists.of(wiring.configuration).report(wiring.node());
+            return wiring.check();
         }
     }
 

@@ -4,7 +4,7 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.mapping.FilterSettings;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
 import io.drainer.mysql.server.Endpoint;
-import io.drainer.spi.CheckName;
+import io.drainer.spi.check.CheckName;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -4,7 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import io.drainer.app.config.Configuration.DownstreamType;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.mapping.FilterSettings;
-import io.drainer.spi.CheckName;
+import io.drainer.spi.check.CheckName;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;

@@ -3,10 +3,8 @@ package io.drainer.app.config;
 import io.drainer.kafka.KafkaUpstream;
 import io.drainer.kafka.source.KafkaSourceSettings;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.FilterSettings;
 import io.drainer.mysql.MySqlUpstream;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
-import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.spi.Upstream;
 import io.drainer.tidb.TidbSourceSettings;
 import io.drainer.tidb.TidbUpstream;
@@ -15,20 +13,20 @@ import java.time.Duration;
 /** Where a node's changes come from. */
 public sealed interface SourceConfig {
     /** Contacts nothing. */
-    Upstream upstream(FilterSettings rules);
+    Upstream upstream(Filter filter);
 
     /** The server under {@code [source]}. */
     record MySql(MySqlSourceSettings settings) implements SourceConfig {
         @Override
-        public Upstream upstream(FilterSettings rules) {
-            return new MySqlUpstream(settings);
+        public Upstream upstream(Filter filter) {
+            return new MySqlUpstream(settings, filter);
         }
     }
 
     /** The topic under {@code [source]}, which another node fills. */
     record Kafka(KafkaSourceSettings settings) implements SourceConfig {
         @Override
-        public Upstream upstream(FilterSettings rules) {
+        public Upstream upstream(Filter filter) {
             return new KafkaUpstream(settings);
         }
     }
@@ -40,8 +38,8 @@ public sealed interface SourceConfig {
      */
     record Tidb(TidbSourceSettings settings, Duration syncedAfter) implements SourceConfig {
         @Override
-        public Upstream upstream(FilterSettings rules) {
-            Filter filter = new Filter(rules, new MySqlDialect());
+        public Upstream upstream(Filter filter) {
+
             return new TidbUpstream(settings, table -> filter.ignoresRows(table) && filter.takesRows(table));
         }
     }

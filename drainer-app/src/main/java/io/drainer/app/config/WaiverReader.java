@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Sets;
-import io.drainer.spi.CheckName;
+import io.drainer.spi.check.CheckName;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.Set;

@@ -17,7 +17,7 @@ import io.drainer.mysql.binlog.MySqlSourceSettings.Start;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Secret;
 import io.drainer.mysql.server.TlsSettings;
-import io.drainer.spi.CheckName;
+import io.drainer.spi.check.CheckName;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;

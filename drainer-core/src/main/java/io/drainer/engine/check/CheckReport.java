@@ -1,8 +1,8 @@
 package io.drainer.engine.check;
 
 import com.google.common.collect.ImmutableSortedMap;
-import io.drainer.spi.CheckName;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.CheckName;
+import io.drainer.spi.check.Verdict;
 import io.drainer.state.StartPoint;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,100 +1,164 @@
 package io.drainer.engine.check;
 
 import com.google.common.collect.Maps;
-import io.drainer.engine.check.CheckSettings.DownstreamKind;
-import io.drainer.engine.check.CheckSettings.UpstreamKind;
-import io.drainer.engine.node.NodeParts;
-import io.drainer.engine.node.Prechecks;
-import io.drainer.engine.node.StartFinder;
+import com.google.common.collect.Sets;
+import io.drainer.checkpoint.CheckpointStore;
+import io.drainer.checkpoint.NodeId;
+import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.mysql.checks.facts.Inventory;
-import io.drainer.mysql.checks.loop.LoopWatch;
-import io.drainer.mysql.checks.server.StoreCheck;
-import io.drainer.mysql.checks.shape.Sightings;
-import io.drainer.mysql.checks.shape.UpstreamWitness;
-import io.drainer.spi.CheckName;
+import io.drainer.model.error.Phrases;
+import io.drainer.spi.Downstream;
 import io.drainer.spi.ShapeWitness;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.Source;
+import io.drainer.spi.Upstream;
+import io.drainer.spi.check.CheckName;
+import io.drainer.spi.check.CheckedUpstream;
+import io.drainer.spi.check.DownstreamChecks;
+import io.drainer.spi.check.Startup;
+import io.drainer.spi.check.UpstreamChecks;
+import io.drainer.spi.check.Verdict;
+import io.drainer.spi.check.Watch;
 import io.drainer.state.StartPoint;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The prechecks, for {@code check} and for {@code run}. None of them writes or creates anything. */
+/**
+ * The prechecks, for {@code check} and for {@code run}: those that each of the two sides supplies, and those that any node
+ * needs. None of them writes or creates anything.
+ */
 public final class Checklist implements Prechecks {
     private static final Logger LOG = LoggerFactory.getLogger(Checklist.class);
 
+    private final NodeId node;
+    private final CheckpointStore store;
+    private final Source source;
+    private final Filter filter;
+    private final Downstream downstream;
     private final CheckSettings settings;
-    private final BinlogRecheck recheck;
+    private final UpstreamChecks upstreamChecks;
+    private final DownstreamChecks downstreamChecks;
+
     private volatile Optional<String> downstreamId = Optional.empty();
 
-    /** Those of the last round before a run. */
-    private volatile Optional<Sightings> sightings = Optional.empty();
-
-    public Checklist(CheckSettings settings) {
+    public Checklist(
+            NodeId node,
+            CheckpointStore store,
+            Upstream upstream,
+            Filter filter,
+            Downstream downstream,
+            CheckSettings settings) {
+        this.node = node;
+        this.store = store;
+        this.source = upstream.changes();
+        this.filter = filter;
+        this.downstream = downstream;
         this.settings = settings;
-        this.recheck = new BinlogRecheck(settings.waived());
+        this.upstreamChecks = upstream.checks();
+        this.downstreamChecks = downstream.checks();
     }
 
     /** Makes every check. A server that is down fails those that ask for it. */
-    public CheckReport report(NodeParts node) {
-        Verdicts verdicts = new Verdicts(settings.waived(), false);
-        StartPoint start = verdicts.obtain(CheckName.POSITION, () -> StartFinder.find(node))
-                .orElse(null);
-        if (start != null) {
-            Continuity continuity = new Continuity(node.source(), start);
-            verdicts.obtain(CheckName.POSITION, continuity::position).ifPresent(position -> {
-                verdicts.judge(CheckName.POSITION, () -> position);
-                verdicts.judge(CheckName.IDENTITY, continuity::identity);
-            });
-            verdicts.judge(
-                    CheckName.CHECKPOINT_STORE, new StoreCheck(node.store().location(), settings.storeApart()));
-            if (!start.state().copy().pending().isEmpty()) {
-                verdicts.judge(CheckName.FIRST_COPY, new FirstCopyCheck(node, start));
+    public CheckReport report(StartSteps steps) {
+        try (Round round = Round.ofReport(settings.waived())) {
+            StartPoint start =
+                    round.obtain(CheckName.POSITION, steps::findStart).orElse(null);
+            if (start != null) {
+                checkStart(round, steps, start);
             }
+            Startup startup = startup(start, false);
+            var unused = checkTheRest(round, startup, checkUpstream(round, startup));
+            return new CheckReport(start, round.verdicts());
         }
-        try (CheckRound round = new CheckRound(node, settings, start, verdicts)) {
-            round.checkBothSides();
-        }
-        return new CheckReport(start, verdicts.all());
     }
 
-    @Override
-    public void require(NodeParts node, StartPoint start) {
-        require(node, start, CheckRound::checkBothSides);
-    }
-
-    @Override
-    public void requireWithoutUpstream(NodeParts node, StartPoint start) {
-        require(node, start, CheckRound::checkWithoutUpstream);
-    }
-
-    private void require(NodeParts node, StartPoint start, Consumer<CheckRound> checks) {
-        Verdicts verdicts = new Verdicts(settings.waived(), true);
-        try (CheckRound round = new CheckRound(node, settings, start, verdicts)) {
-            checks.accept(round);
-            downstreamId = round.downstreamId();
-            sightings = Optional.of(round.sightings());
-        }
-        recheck.note(verdicts);
-        verdicts.all().forEach((name, verdict) -> {
-            if (verdict.level() == Verdict.Level.WARN) {
-                LOG.warn("Check {}: {}. Fix: {}", name, verdict.message(), verdict.fix());
-            } else if (name == CheckName.CONFIGURED_START && start.origin() != StartPoint.Origin.CONFIG) {
-                LOG.info("Check {}: {}.", name, verdict.message());
-            }
+    /** A run needs none of these, since its own first steps fail where they would. */
+    private void checkStart(Round round, StartSteps steps, StartPoint start) {
+        Continuity continuity = new Continuity(source, start);
+        round.obtain(CheckName.POSITION, continuity::position).ifPresent(position -> {
+            round.judge(CheckName.POSITION, () -> position);
+            round.judge(CheckName.IDENTITY, continuity::identity);
         });
-        verdicts.requireNoFailure();
+        round.judge(
+                CheckName.CHECKPOINT_STORE,
+                settings.storeCheck()
+                        .orElse(() -> Verdict.pass("the checkpoint store %s can be read".formatted(store.location()))));
+        Set<TableName> pending = start.state().copy().pending();
+        if (!pending.isEmpty()) {
+            round.judge(CheckName.FIRST_COPY, () -> {
+                steps.requireRoomForCopy(start);
+                int tables =
+                        Sets.filter(pending, name -> !name.table().isEmpty()).size();
+                return Verdict.pass(Phrases.count(tables, "table") + " will be copied, and no row is in the way");
+            });
+        }
+    }
+
+    private Startup startup(@Nullable StartPoint start, boolean forRun) {
+        return new Startup(
+                node,
+                store,
+                start,
+                settings.ranHere().getAsBoolean(),
+                settings.copiesAtFirstStart(),
+                filter.digest(),
+                downstream::claimName,
+                forRun);
+    }
+
+    private Optional<CheckedUpstream> checkUpstream(Round round, Startup startup) {
+        Optional<CheckedUpstream> upstream = upstreamChecks.check(round, startup, downstreamChecks.rowFormat());
+        upstream.ifPresent(shown -> new MappingChecks(filter, shown, startup, downstream).check(round));
+        return upstream;
+    }
+
+    /** Returns the downstream's id. */
+    private Optional<String> checkTheRest(Round round, Startup startup, Optional<CheckedUpstream> upstream) {
+        StartPoint start = startup.start();
+        if (start != null) {
+            round.judge(CheckName.CONFIGURED_START, new ConfiguredStartCheck(upstreamChecks.namedStart(), start));
+        }
+        round.judge(CheckName.RELAY_SPACE, new RelaySpaceCheck(settings.dataDirectory(), settings.relayMaxBytes()));
+        return downstreamChecks.check(round, startup, upstream);
     }
 
     @Override
-    public void requireStill(NodeParts node, boolean reconnected) {
-        if (settings.upstream() instanceof UpstreamKind.MySql upstream) {
-            recheck.require(
-                    upstream.endpoint(), server -> Inventory.of(server, node.filter(), settings.filter()), reconnected);
+    public void require(StartPoint start) {
+        require(start, this::checkUpstream);
+    }
+
+    @Override
+    public void requireWithoutUpstream(StartPoint start) {
+        require(start, (round, startup) -> Optional.empty());
+    }
+
+    private void require(StartPoint start, BiFunction<Round, Startup, Optional<CheckedUpstream>> upstream) {
+        Startup startup = startup(start, true);
+        try (Round round = Round.ofRun(settings.waived())) {
+            downstreamId = checkTheRest(round, startup, upstream.apply(round, startup));
+            round.verdicts().forEach((name, verdict) -> {
+                if (verdict.level() == Verdict.Level.WARN) {
+                    LOG.warn("Check {}: {}. Fix: {}", name, verdict.message(), verdict.fix());
+                } else if (name == CheckName.CONFIGURED_START && !startup.isFirst()) {
+                    LOG.info("Check {}: {}.", name, verdict.message());
+                }
+            });
+            round.requireNoFailure();
+        }
+    }
+
+    @Override
+    public void requireStill(boolean reconnected) {
+        try (Round round = Round.ofRun(settings.waived())) {
+            upstreamChecks.recheck().ifPresent(recheck -> recheck.check(round, reconnected));
+            round.requireNoFailure();
         }
     }
 
@@ -108,40 +172,37 @@ public final class Checklist implements Prechecks {
         downstreamId = downstreamId.or(() -> Optional.of(id));
     }
 
+    /** A node that allows loops is watched too, since the watch is what shows it to other nodes. */
     @Override
-    public Watch watch(NodeParts node, Consumer<DrainerException> stop) {
-        if (!(settings.upstream() instanceof UpstreamKind.MySql upstream
-                && settings.downstream() instanceof DownstreamKind.Sql downstream
-                && downstream.logsWrites())) {
-            return () -> {};
-        }
-        return LoopWatch.start(upstream.endpoint(), downstream.endpoint(), node.filter(), settings.filter(), loop -> {
+    public Watch watch(Consumer<DrainerException> stop) {
+        Consumer<Verdict> onLoop = loop -> {
             if (!settings.waived().contains(CheckName.LOOP)) {
                 stop.accept(Refusal.of(Map.of(CheckName.LOOP, loop)));
             }
-        });
+        };
+        return downstreamChecks.watchForLoops(upstreamChecks, onLoop).orElse(() -> {});
     }
 
     @Override
-    public ShapeWitness witness(NodeParts node, boolean mayContactUpstream) {
+    public ShapeWitness witness(boolean mayContactUpstream) {
         if (settings.waived().contains(CheckName.TABLES)) {
             return ShapeWitness.TRUSTING;
         }
         if (!mayContactUpstream) {
             return ShapeWitness.absent("only 'drainer run' asks the upstream");
         }
-        return settings.upstream() instanceof UpstreamKind.MySql upstream
-                ? new UpstreamWitness(node, upstream.endpoint(), () -> sightings.orElseGet(() -> new Sightings(node)))
-                : ShapeWitness.absent("this source has no definitions to ask for");
+        return upstreamChecks
+                .witness(downstream::claimName)
+                .orElse(ShapeWitness.absent("this source has no definitions to ask for"));
     }
 
     @Override
-    public DrainerException withOthers(NodeParts node, DrainerException refusal) {
+    public DrainerException withOthers(StartSteps steps, DrainerException refusal) {
         // A run waits for a server that is down, and another identity always fails the position check too.
         return Refusal.extend(
                 refusal,
                 Maps.filterEntries(
-                        report(node).verdicts(),
+                        report(steps).verdicts(),
                         each -> each.getValue().failed()
                                 && each.getValue().code() != ErrorCode.GAVE_UP
                                 && each.getKey() != CheckName.IDENTITY));

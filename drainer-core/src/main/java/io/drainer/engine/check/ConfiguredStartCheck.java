@@ -1,13 +1,13 @@
 package io.drainer.engine.check;
 
 import io.drainer.checkpoint.Position;
-import io.drainer.spi.Check;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Verdict;
 import io.drainer.state.StartPoint;
 import java.util.Optional;
 
 /** Stored progress wins over the configured start, which may be long purged. So this never fails, and asks no server. */
-public record ConfiguredStartCheck(Optional<Position> configured, StartPoint start) implements Check {
+record ConfiguredStartCheck(Optional<Position> configured, StartPoint start) implements Check {
     @Override
     public Verdict judge() {
         if (start.origin() == StartPoint.Origin.CONFIG) {

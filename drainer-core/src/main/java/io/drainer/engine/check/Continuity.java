@@ -4,7 +4,7 @@ import com.google.common.base.Suppliers;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.spi.Source;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Verdict;
 import io.drainer.state.StartPoint;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -13,12 +13,12 @@ import java.util.function.Supplier;
  * The position check and the identity check. Both rest on {@link Source#requireContinues}, for the start that a run
  * would really use.
  */
-public final class Continuity {
+final class Continuity {
     private final Source source;
     private final StartPoint start;
     private final Supplier<Optional<DrainerException>> objection = Suppliers.memoize(this::ask);
 
-    public Continuity(Source source, StartPoint start) {
+    Continuity(Source source, StartPoint start) {
         this.source = source;
         this.start = start;
     }
@@ -32,7 +32,7 @@ public final class Continuity {
         }
     }
 
-    public Verdict position() {
+    Verdict position() {
         return objection
                 .get()
                 .map(Verdict::fail)
@@ -41,7 +41,7 @@ public final class Continuity {
                                 start.receiveFrom().position(), start.origin().phrase())));
     }
 
-    public Verdict identity() {
+    Verdict identity() {
         String bound = start.receiveFrom().upstreamId();
         if (bound.isEmpty() || start.origin() == StartPoint.Origin.CONFIG) {
             return Verdict.pass("the node is not bound to an upstream yet, and its next run binds it to this one");
@@ -53,11 +53,8 @@ public final class Continuity {
         String other = "the upstream is %s, not %s that the node is bound to".formatted(present, bound);
         return objection
                 .get()
-                .map(fault -> new Verdict(
-                        Verdict.Level.FAIL,
-                        ErrorCode.WRONG_UPSTREAM,
-                        other + ", and cannot take its place",
-                        fault.remedy()))
+                .map(fault ->
+                        Verdict.fail(ErrorCode.WRONG_UPSTREAM, other + ", and cannot take its place", fault.remedy()))
                 .orElseGet(() -> Verdict.pass(other + ", but continues its history, as a promoted replica does"));
     }
 }

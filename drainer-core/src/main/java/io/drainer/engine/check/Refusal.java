@@ -2,8 +2,8 @@ package io.drainer.engine.check;
 
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.spi.CheckName;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.CheckName;
+import io.drainer.spi.check.Verdict;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

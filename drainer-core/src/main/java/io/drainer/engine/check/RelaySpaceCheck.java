@@ -1,14 +1,14 @@
 package io.drainer.engine.check;
 
-import io.drainer.spi.Check;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Verdict;
 import java.io.IOException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** A full disk only makes the receiver wait, but then the relay log covers a shorter outage than was planned. */
-public record RelaySpaceCheck(Path dataDirectory, long maxBytes) implements Check {
+record RelaySpaceCheck(Path dataDirectory, long maxBytes) implements Check {
     @Override
     public Verdict judge() {
         // data-dir need not exist yet, and a check does not create it.

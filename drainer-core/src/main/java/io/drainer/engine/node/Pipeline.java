@@ -105,7 +105,7 @@ public final class Pipeline implements AutoCloseable {
             if (start.origin() == StartPoint.Origin.CONFIG || start.origin() == StartPoint.Origin.LEGACY) {
                 throw e;
             }
-            node.prechecks().requireWithoutUpstream(node, start);
+            node.prechecks().requireWithoutUpstream(start);
         }
         node.store().checkpoint(node.id()).ifPresent(stored -> {
             node.predecessor().takeOver(lease);
@@ -120,7 +120,7 @@ public final class Pipeline implements AutoCloseable {
             Journal.create(node.store(), lease, start.state());
         }
         freeRelay.run();
-        Pipeline pipeline = new Pipeline(node, lease, start, node.prechecks().witness(node, true), writer, listener);
+        Pipeline pipeline = new Pipeline(node, lease, start, node.prechecks().witness(true), writer, listener);
         if (head != null) {
             pipeline.headAtStart = head;
             pipeline.receiver.checked(start.receiveFrom());
@@ -150,7 +150,7 @@ public final class Pipeline implements AutoCloseable {
                 node,
                 lease,
                 new StartPoint(StartPoint.Origin.CHECKPOINT, actual, actual.progress()),
-                node.prechecks().witness(node, false),
+                node.prechecks().witness(false),
                 writer,
                 listener);
     }
@@ -158,7 +158,7 @@ public final class Pipeline implements AutoCloseable {
     /** The position check, which no setting can waive, and the others. Changes nothing, and returns the upstream's end. */
     private static Position examine(NodeParts node, StartPoint start) {
         node.source().requireContinues(start.receiveFrom());
-        node.prechecks().require(node, start);
+        node.prechecks().require(start);
         return node.source().head(start.receiveFrom().position());
     }
 
@@ -180,7 +180,7 @@ public final class Pipeline implements AutoCloseable {
         node.source().requireContinues(from);
         try {
             StartPoint now = new StartPoint(start.origin(), start.state(), from);
-            node.prechecks().require(node, now);
+            node.prechecks().require(now);
             claimTables(node, lease);
             headAtStart = node.source().head(from.position());
         } catch (OutageException | StoreException.Unavailable e) {

@@ -89,7 +89,7 @@ public final class Receiver implements AutoCloseable {
         if (!checked) {
             // A purge or a failover may have happened while we were away.
             node.source().requireContinues(from);
-            node.prechecks().requireStill(node, true);
+            node.prechecks().requireStill(true);
         }
         SourceStream stream =
                 node.source().open(from, table -> node.filter().takesRows(table) || EchoGuard.reads(table));
@@ -119,7 +119,7 @@ public final class Receiver implements AutoCloseable {
         if (node.ticker().read() - lastSync >= SYNC_INTERVAL.toNanos()) {
             open.appender().sync();
             lastSync = node.ticker().read();
-            node.prechecks().requireStill(node, false);
+            node.prechecks().requireStill(false);
         }
         return caughtUp ? Result.CAUGHT_UP : Result.RECEIVED;
     }

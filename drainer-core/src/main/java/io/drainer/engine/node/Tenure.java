@@ -8,6 +8,7 @@ import io.drainer.checkpoint.StoreException;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Faults;
+import io.drainer.spi.check.Watch;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Executor;
@@ -122,7 +123,7 @@ final class Tenure {
     private Outcome replicate(Pipeline pipeline) {
         started = true;
         Replication replication = new Replication(pipeline, goal.until(), vitals, stop);
-        Prechecks.Watch watch = receives() ? parts.prechecks().watch(parts, this::lose) : () -> {};
+        Watch watch = receives() ? parts.prechecks().watch(this::lose) : () -> {};
         boolean finished;
         try {
             finished = replication.run(note);

@@ -3,11 +3,11 @@ package io.drainer.kafka.sink;
 import io.drainer.kafka.KafkaCluster;
 import io.drainer.kafka.KafkaSettings;
 import io.drainer.model.error.Phrases;
-import io.drainer.spi.Check;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Verdict;
 
 /** Whether Kafka can be reached, and lets this client in. */
-public record BrokersCheck(KafkaSettings settings) implements Check {
+record BrokersCheck(KafkaSettings settings) implements Check {
     @Override
     public Verdict judge() {
         try (KafkaCluster cluster = new KafkaCluster(settings)) {

@@ -9,6 +9,9 @@ import io.drainer.model.error.OutageException;
 import io.drainer.mysql.export.Translator;
 import io.drainer.spi.LogConnection;
 import io.drainer.spi.LogSink;
+import io.drainer.spi.check.DownstreamChecks;
+import io.drainer.spi.check.LogChecks;
+import io.drainer.spi.check.RowFormat;
 import io.drainer.state.ResumeState;
 import java.time.ZoneId;
 import java.util.Optional;
@@ -153,5 +156,12 @@ public final class KafkaSink implements LogSink {
 
     ZoneId zone() {
         return zone;
+    }
+
+    @Override
+    public DownstreamChecks checks() {
+        RowFormat rows =
+                settings.format() == KafkaSinkSettings.Format.BINLOG ? RowFormat.SELF_CONTAINED : RowFormat.AS_LOGGED;
+        return new LogChecks(rows, new BrokersCheck(settings.cluster()));
     }
 }

@@ -31,6 +31,15 @@ public final class ForeignKeyClauses {
 
     private ForeignKeyClauses() {}
 
+    /** Whether an ALTER TABLE drops a foreign key, or a constraint that may be one. */
+    public static boolean mayDropOne(Entry.Sql sql) {
+        Cursor in = new Cursor(sql);
+        while (!in.atEnd() && !in.sees("DROP", "FOREIGN") && !in.sees("DROP", "CONSTRAINT")) {
+            in.next();
+        }
+        return !in.atEnd();
+    }
+
     /** The statement with a FOREIGN KEY in place of each column's REFERENCES if those {@code act}, and otherwise with none. */
     public static Entry.Sql withoutInline(Entry.Sql sql, Name table, boolean act) {
         Cursor in = new Cursor(sql);

@@ -4,12 +4,15 @@ import com.google.common.base.Suppliers;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
+import io.drainer.mysql.checks.MySqlDownstreamChecks;
 import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.RawConnection;
 import io.drainer.mysql.server.SqlFailures;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableSink;
+import io.drainer.spi.check.DownstreamChecks;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -18,10 +21,12 @@ import java.util.function.Supplier;
 /** A MySQL or TiDB downstream. */
 public final class MySqlSink implements TableSink {
     private final MySqlSinkSettings settings;
+    private final Filter filter;
     private final Supplier<Boolean> ignoresCase = Suppliers.memoize(this::askCaseRule);
 
-    public MySqlSink(MySqlSinkSettings settings) {
+    public MySqlSink(MySqlSinkSettings settings, Filter filter) {
         this.settings = settings;
+        this.filter = filter;
     }
 
     @Override
@@ -81,5 +86,11 @@ public final class MySqlSink implements TableSink {
             }
             throw e instanceof SQLException failure ? SqlFailures.translate(location(), failure) : (RuntimeException) e;
         }
+    }
+
+    @Override
+    public DownstreamChecks checks() {
+        return new MySqlDownstreamChecks(
+                settings.endpoint(), settings.sessionVariables(), settings.partialColumns(), filter);
     }
 }

@@ -134,7 +134,7 @@ class ReceiverTest {
                 new Filter(FilterSettings.EVERYTHING, new MySqlDialect()),
                 Reflection.newProxy(TableSink.class, (sink, method, arguments) -> null),
                 Optional.empty(),
-                (node, start) -> {},
+                start -> {},
                 null,
                 0,
                 null,

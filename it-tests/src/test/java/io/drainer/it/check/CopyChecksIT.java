@@ -4,27 +4,31 @@ import static io.drainer.it.check.Reports.assertAllPass;
 import static io.drainer.it.check.Reports.assertOnlyFailures;
 import static io.drainer.it.check.Reports.assertVerdict;
 import static io.drainer.it.check.Reports.paste;
-import static io.drainer.spi.CheckName.ACCOUNT_LIMITS;
-import static io.drainer.spi.CheckName.CHECKPOINT_STORE;
-import static io.drainer.spi.CheckName.DEFINITIONS;
-import static io.drainer.spi.CheckName.DOWNSTREAM_PRIVILEGES;
-import static io.drainer.spi.CheckName.FILTER;
-import static io.drainer.spi.CheckName.MERGE_TABLES;
-import static io.drainer.spi.CheckName.READ_ONLY_SCHEMAS;
-import static io.drainer.spi.CheckName.UPSTREAM_PRIVILEGES;
-import static io.drainer.spi.Verdict.Level.FAIL;
-import static io.drainer.spi.Verdict.Level.PASS;
-import static io.drainer.spi.Verdict.Level.WARN;
+import static io.drainer.spi.check.CheckName.ACCOUNT_LIMITS;
+import static io.drainer.spi.check.CheckName.CHECKPOINT_STORE;
+import static io.drainer.spi.check.CheckName.DEFINITIONS;
+import static io.drainer.spi.check.CheckName.DOWNSTREAM_PRIVILEGES;
+import static io.drainer.spi.check.CheckName.FILTER;
+import static io.drainer.spi.check.CheckName.MERGE_TABLES;
+import static io.drainer.spi.check.CheckName.READ_ONLY_SCHEMAS;
+import static io.drainer.spi.check.CheckName.UPSTREAM_PRIVILEGES;
+import static io.drainer.spi.check.Verdict.Level.FAIL;
+import static io.drainer.spi.check.Verdict.Level.PASS;
+import static io.drainer.spi.check.Verdict.Level.WARN;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.app.WiredNode;
+import io.drainer.checkpoint.TableName;
 import io.drainer.engine.check.CheckReport;
+import io.drainer.engine.node.CheckpointEditor;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.SharedServers;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.CheckName;
+import io.drainer.spi.check.Verdict;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -207,6 +211,54 @@ class CopyChecksIT extends ReplicationTest {
         assertThat(assertVerdict(check(), DEFINITIONS, FAIL, "clean cannot be routed")
                         .message())
                 .doesNotContain("SUPER");
+    }
+
+    @Test
+    void aTableThatACopyKeepsIsJudgedAsItIsDownstream() {
+        write(
+                "CREATE TABLE parent (id INT PRIMARY KEY)",
+                "CREATE TABLE child (id INT PRIMARY KEY, CONSTRAINT up FOREIGN KEY (id) REFERENCES parent (id) ON DELETE CASCADE)",
+                "CREATE TABLE plain (id INT PRIMARY KEY)");
+        WiredNode.catchUp(drainer);
+        WiredNode.with(drainer, node -> {
+            new CheckpointEditor(node)
+                    .recopy(
+                            Set.of(new TableName(database, "child"), new TableName(database, "plain")),
+                            Set.of(),
+                            false);
+            return node;
+        });
+        tamper("ALTER TABLE child DROP FOREIGN KEY up", "ALTER TABLE plain ENGINE = MEMORY");
+        assertOnlyFailures(check());
+
+        assertOnlyFailures(
+                WiredNode.check(drainer.set("syncer.to.sync-mode", 2)), CheckName.ENGINES, CheckName.FOREIGN_KEYS);
+        assertOnlyFailures(
+                WiredNode.check(drainer.unset("syncer.to.sync-mode").set("syncer.sync-ddl", false)),
+                CheckName.ENGINES,
+                CheckName.FOREIGN_KEYS);
+    }
+
+    @Test
+    void aMergedTableIsMadeLikeTheSourceThatFitsAll() {
+        write(
+                "CREATE TABLE part_1 (id INT PRIMARY KEY, e ENUM('a'))",
+                "CREATE TABLE part_2 (id INT PRIMARY KEY, e ENUM('a', 'b'))",
+                "CREATE TABLE part_3 (id INT PRIMARY KEY, e ENUM('b'))",
+                "INSERT INTO part_1 VALUES (1, 'a')",
+                "INSERT INTO part_2 VALUES (2, 'b')");
+        drainer.append("""
+                [[syncer.table-migrate-rule]]
+                source = { schema = "%1$s", table = "part_*" }
+                target = { schema = "%1$s", table = "whole" }
+                """.formatted(database));
+        CheckReport withThird = check();
+
+        write("DROP TABLE part_3");
+        assertOnlyFailures(check());
+        WiredNode.catchUp(drainer);
+        assertThat(downstreamColumn("e", "whole")).containsExactly("a", "b");
+        assertVerdict(withThird, CheckName.TABLES, FAIL, "made like %s.part_2".formatted(database), "part_3");
     }
 
     private void ignore(String table) {

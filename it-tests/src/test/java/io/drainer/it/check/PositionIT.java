@@ -1,12 +1,12 @@
 package io.drainer.it.check;
 
 import static io.drainer.it.check.Reports.assertVerdict;
-import static io.drainer.spi.CheckName.CONFIGURED_START;
-import static io.drainer.spi.CheckName.IDENTITY;
-import static io.drainer.spi.CheckName.POSITION;
-import static io.drainer.spi.Verdict.Level.FAIL;
-import static io.drainer.spi.Verdict.Level.PASS;
-import static io.drainer.spi.Verdict.Level.WARN;
+import static io.drainer.spi.check.CheckName.CONFIGURED_START;
+import static io.drainer.spi.check.CheckName.IDENTITY;
+import static io.drainer.spi.check.CheckName.POSITION;
+import static io.drainer.spi.check.Verdict.Level.FAIL;
+import static io.drainer.spi.check.Verdict.Level.PASS;
+import static io.drainer.spi.check.Verdict.Level.WARN;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 

@@ -2,8 +2,8 @@ package io.drainer.it.check;
 
 import static io.drainer.it.check.Reports.assertOnlyFailures;
 import static io.drainer.it.check.Reports.assertVerdict;
-import static io.drainer.spi.CheckName.POSITION;
-import static io.drainer.spi.Verdict.Level.FAIL;
+import static io.drainer.spi.check.CheckName.POSITION;
+import static io.drainer.spi.check.Verdict.Level.FAIL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -19,7 +19,7 @@ import io.drainer.it.fixture.SharedServers;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.server.ServerVersion;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Verdict;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
 import java.nio.file.Path;

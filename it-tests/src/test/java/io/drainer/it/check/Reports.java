@@ -8,8 +8,8 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.engine.check.CheckReport;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SqlScript;
-import io.drainer.spi.CheckName;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.CheckName;
+import io.drainer.spi.check.Verdict;
 
 /** Assertions on a report of the prechecks. */
 final class Reports {

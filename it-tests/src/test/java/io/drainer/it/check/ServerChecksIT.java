@@ -3,25 +3,25 @@ package io.drainer.it.check;
 import static io.drainer.it.check.Reports.assertOnlyFailures;
 import static io.drainer.it.check.Reports.assertVerdict;
 import static io.drainer.it.check.Reports.paste;
-import static io.drainer.spi.CheckName.BINLOG;
-import static io.drainer.spi.CheckName.BINLOG_FILTER;
-import static io.drainer.spi.CheckName.BINLOG_FORMAT;
-import static io.drainer.spi.CheckName.BINLOG_RETENTION;
-import static io.drainer.spi.CheckName.BINLOG_ROW_IMAGE;
-import static io.drainer.spi.CheckName.BINLOG_ROW_METADATA;
-import static io.drainer.spi.CheckName.DOWNSTREAM;
-import static io.drainer.spi.CheckName.GTID_MODE;
-import static io.drainer.spi.CheckName.LETTER_CASE;
-import static io.drainer.spi.CheckName.PACKET_SIZE;
-import static io.drainer.spi.CheckName.POSITION;
-import static io.drainer.spi.CheckName.RELAY_SPACE;
-import static io.drainer.spi.CheckName.REPLAY;
-import static io.drainer.spi.CheckName.REPLICA_UPDATES;
-import static io.drainer.spi.CheckName.SAME_SERVER;
-import static io.drainer.spi.CheckName.UPSTREAM;
-import static io.drainer.spi.Verdict.Level.FAIL;
-import static io.drainer.spi.Verdict.Level.PASS;
-import static io.drainer.spi.Verdict.Level.WARN;
+import static io.drainer.spi.check.CheckName.BINLOG;
+import static io.drainer.spi.check.CheckName.BINLOG_FILTER;
+import static io.drainer.spi.check.CheckName.BINLOG_FORMAT;
+import static io.drainer.spi.check.CheckName.BINLOG_RETENTION;
+import static io.drainer.spi.check.CheckName.BINLOG_ROW_IMAGE;
+import static io.drainer.spi.check.CheckName.BINLOG_ROW_METADATA;
+import static io.drainer.spi.check.CheckName.DOWNSTREAM;
+import static io.drainer.spi.check.CheckName.GTID_MODE;
+import static io.drainer.spi.check.CheckName.LETTER_CASE;
+import static io.drainer.spi.check.CheckName.PACKET_SIZE;
+import static io.drainer.spi.check.CheckName.POSITION;
+import static io.drainer.spi.check.CheckName.RELAY_SPACE;
+import static io.drainer.spi.check.CheckName.REPLAY;
+import static io.drainer.spi.check.CheckName.REPLICA_UPDATES;
+import static io.drainer.spi.check.CheckName.SAME_SERVER;
+import static io.drainer.spi.check.CheckName.UPSTREAM;
+import static io.drainer.spi.check.Verdict.Level.FAIL;
+import static io.drainer.spi.check.Verdict.Level.PASS;
+import static io.drainer.spi.check.Verdict.Level.WARN;
 import static java.util.function.Predicate.not;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -33,17 +33,19 @@ import io.drainer.app.WiredNode;
 import io.drainer.checkpoint.Position;
 import io.drainer.engine.check.CheckReport;
 import io.drainer.engine.check.CheckSettings;
-import io.drainer.engine.check.CheckSettings.DownstreamKind;
-import io.drainer.engine.check.CheckSettings.UpstreamKind;
 import io.drainer.engine.check.Checklist;
 import io.drainer.engine.node.CheckpointEditor;
+import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Outcome;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.it.fixture.TcpProxy;
-import io.drainer.mapping.FilterSettings;
-import io.drainer.spi.CheckName;
+import io.drainer.spi.Source;
+import io.drainer.spi.Upstream;
+import io.drainer.spi.check.CheckName;
+import io.drainer.spi.check.SourceChecks;
+import io.drainer.spi.check.UpstreamChecks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -172,7 +174,7 @@ class ServerChecksIT {
     @Test
     void aReconnectChecksTheBinlogsFilterAgain() {
         assertThatThrownBy(() -> WiredNode.with(drainer.unset("ignore-checks").replicate("unlogged"), node -> {
-                    node.prechecks().requireStill(node, true);
+                    node.prechecks().requireStill(true);
                     return node;
                 }))
                 .hasMessageContaining("changes to unlogged are never logged");
@@ -315,17 +317,12 @@ class ServerChecksIT {
 
     @Test
     void theKindsOfTheTwoSidesChooseTheChecks() {
-        UpstreamKind mysql = new UpstreamKind.MySql(upstream.endpoint());
-        DownstreamKind sql = new DownstreamKind.Sql(downstream.endpoint(), false, Map.of());
+        drainer.set("ignore-checks", List.of("binlog-filter"));
         upstream.execute("CREATE TABLE " + database + ".fresh (id INT PRIMARY KEY)");
         Stream.of(upstream, downstream)
                 .forEach(server -> server.execute("CREATE VIEW " + database + ".a_view AS SELECT 1"));
 
-        CheckReport messages = check(mysql, new DownstreamKind.Messages(true, Map.of()));
-        assertOnlyFailures(messages, BINLOG_ROW_METADATA);
-        assertThat(messages.verdicts()).doesNotContainKeys(CheckName.TABLES, REPLAY);
-
-        CheckReport other = check(new UpstreamKind.Other(true, Map.of()), sql);
+        CheckReport other = WiredNode.with(drainer, this::checkAsAnotherProduct);
         assertOnlyFailures(other);
         assertThat(assertVerdict(other, CheckName.TABLES, WARN, database + ".fresh")
                         .message())
@@ -334,19 +331,34 @@ class ServerChecksIT {
                 .containsKeys(POSITION, CheckName.IDENTITY, CheckName.CLAIMS)
                 .doesNotContainKey(BINLOG);
 
-        assertOnlyFailures(check(mysql, sql), CheckName.TABLES);
+        assertOnlyFailures(check(), CheckName.TABLES);
         drainer.startAt("snapshot");
         Stream.of(upstream, downstream).forEach(server -> server.execute("DROP VIEW " + database + ".a_view"));
-        assertVerdict(check(mysql, sql), CheckName.FIRST_COPY, PASS, "2 tables");
-        assertOnlyFailures(check(mysql, sql));
+        assertVerdict(check(), CheckName.FIRST_COPY, PASS, "2 tables");
+        assertOnlyFailures(check());
         downstream.execute("INSERT INTO " + database + ".docs VALUES (1, NULL)");
-        assertOnlyFailures(check(mysql, sql), CheckName.FIRST_COPY);
+        assertOnlyFailures(check(), CheckName.FIRST_COPY);
+
+        CheckReport toFiles = WiredNode.check(drainer.startAt("latest").set("syncer.db-type", "file"));
+        assertOnlyFailures(toFiles, BINLOG_ROW_METADATA);
+        assertThat(toFiles.verdicts()).doesNotContainKeys(CheckName.TABLES, REPLAY);
     }
 
-    private CheckReport check(UpstreamKind from, DownstreamKind to) {
-        CheckSettings settings = new CheckSettings(
-                from, to, Optional.empty(), FilterSettings.EVERYTHING, folder, Optional.empty(), Set.of(BINLOG_FILTER));
-        return WiredNode.with(drainer, new Checklist(settings)::report);
+    /** The downstream's checks then know the upstream only by its list of tables. */
+    private CheckReport checkAsAnotherProduct(NodeParts node) {
+        Upstream other = new Upstream() {
+            @Override
+            public Source changes() {
+                return node.source();
+            }
+
+            @Override
+            public UpstreamChecks checks() {
+                return new SourceChecks(node.source(), Optional.empty(), true, Map.of());
+            }
+        };
+        CheckSettings settings = new CheckSettings(Set.of(), false, folder, 0, () -> false, Optional.empty());
+        return new Checklist(node.id(), node.store(), other, node.filter(), node.sink(), settings).report(node);
     }
 
     /** Through the jar, and on a downstream that no node has run on. */

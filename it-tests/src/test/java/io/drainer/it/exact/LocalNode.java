@@ -155,13 +155,15 @@ final class LocalNode implements AutoCloseable {
                 filter,
                 crashes.watch(
                         TableSink.class,
-                        new MySqlSink(new MySqlSinkSettings(
-                                downstream.endpoint(),
-                                Map.of(),
-                                false,
-                                new MySqlOrigin(upstream.endpoint(), filter::takesRows, filter::route)))),
+                        new MySqlSink(
+                                new MySqlSinkSettings(
+                                        downstream.endpoint(),
+                                        Map.of(),
+                                        false,
+                                        new MySqlOrigin(upstream.endpoint(), filter::takesRows, filter::route)),
+                                filter)),
                 Optional.empty(),
-                (node, from) -> {},
+                from -> {},
                 new ApplySettings(BatchLimits.forHeap(batchRows), safeMode),
                 1L << 30,
                 InstantSource.system(),

@@ -60,7 +60,7 @@ final class NodeProcess {
                 filter,
                 calls.watch(TableSink.class, stage.downstream.newSink()),
                 Optional.empty(),
-                (node, start) -> {},
+                start -> {},
                 new ApplySettings(new BatchLimits(stage.setup.batchRows(), 1 << 20), false),
                 stage.setup.relayBytes(),
                 stage::now,

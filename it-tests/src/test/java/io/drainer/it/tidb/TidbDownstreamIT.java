@@ -13,7 +13,10 @@ import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.DrainerProcess;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
+import io.drainer.mapping.Filter;
+import io.drainer.mapping.FilterSettings;
 import io.drainer.model.error.OutageException;
+import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.mysql.sink.MySqlSink;
 import io.drainer.mysql.sink.MySqlSinkSettings;
 import io.drainer.spi.TableConnection;
@@ -44,7 +47,9 @@ class TidbDownstreamIT {
                 "CREATE DATABASE " + database,
                 "CREATE TABLE " + database + ".jobs (job_id INT, table_name TEXT, state TEXT)");
         tidb = new TidbFront(server, database + ".jobs");
-        sink = new MySqlSink(new MySqlSinkSettings(tidb.endpoint(), Map.of("tidb_txn_mode", "optimistic"), false));
+        sink = new MySqlSink(
+                new MySqlSinkSettings(tidb.endpoint(), Map.of("tidb_txn_mode", "optimistic"), false),
+                new Filter(FilterSettings.EVERYTHING, new MySqlDialect()));
     }
 
     @AfterEach

@@ -12,7 +12,7 @@ import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Verdict;
 import io.drainer.tidb.ClusterBinlogCheck;
 import io.drainer.tidb.Presence;
 import io.drainer.tidb.TidbSourceSettings;

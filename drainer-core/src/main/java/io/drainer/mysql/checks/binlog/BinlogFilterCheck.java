@@ -2,14 +2,14 @@ package io.drainer.mysql.checks.binlog;
 
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
-import com.google.common.collect.ImmutableSet;
 import io.drainer.model.error.Phrases;
-import io.drainer.mysql.checks.Wording;
+import io.drainer.model.table.SystemSchemas;
 import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.facts.Fixes;
 import io.drainer.mysql.checks.facts.Inventory;
-import io.drainer.spi.Check;
-import io.drainer.spi.CheckName;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.CheckName;
+import io.drainer.spi.check.Verdict;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -21,20 +21,19 @@ public record BinlogFilterCheck(CheckedServer upstream, Supplier<Inventory> inve
     private static final String FIX =
             "remove binlog-do-db and binlog-ignore-db from the upstream's options, and restart it";
 
-    private static final ImmutableSet<String> SYSTEM_SCHEMAS =
-            ImmutableSet.of("mysql", "sys", "information_schema", "performance_schema");
-
     private record Rules(List<String> only, List<String> ignored) {}
 
     @Override
     public Verdict judge() {
-        Optional<List<Rules>> status = upstream.tryList(
-                upstream.version().binlogStatusQuery(),
-                row -> new Rules(names(row.getString("Binlog_Do_DB")), names(row.getString("Binlog_Ignore_DB"))));
+        Optional<List<Rules>> status = upstream.session()
+                .tryList(
+                        upstream.session().flavour().binlogStatusQuery(),
+                        row -> new Rules(
+                                names(row.getString("Binlog_Do_DB")), names(row.getString("Binlog_Ignore_DB"))));
         if (status.isEmpty()) {
             return Verdict.warn(
                     "the account may not see whether the upstream filters its binlog",
-                    Wording.sql(
+                    Fixes.sql(
                             "GRANT REPLICATION CLIENT ON *.* TO "
                                     + upstream.grants().account(),
                             "on the upstream"));
@@ -58,10 +57,10 @@ public record BinlogFilterCheck(CheckedServer upstream, Supplier<Inventory> inve
         }
         String message = setting
                 + ", so DDL that is sent with another default database, such as a TRUNCATE, may never be logged";
-        String fix = FIX + "; or, if all DDL is sent from within its own database, set "
-                + Wording.waiver(CheckName.BINLOG_FILTER);
+        String fix =
+                FIX + "; or, if all DDL is sent from within its own database, set " + CheckName.BINLOG_FILTER.waiver();
         // No application works from within a system schema, and a node that has run is not stopped on suspicion.
-        boolean harmless = rules.only().isEmpty() && SYSTEM_SCHEMAS.containsAll(rules.ignored());
+        boolean harmless = rules.only().isEmpty() && SystemSchemas.OF_MYSQL.containsAll(rules.ignored());
         return firstStart && !harmless ? Verdict.fail(message, fix) : Verdict.warn(message, fix);
     }
 

@@ -4,10 +4,10 @@ import com.google.common.collect.ImmutableList;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
-import io.drainer.mysql.checks.Wording;
 import io.drainer.mysql.checks.facts.CheckedServer;
-import io.drainer.spi.Check;
-import io.drainer.spi.Verdict;
+import io.drainer.mysql.checks.facts.Fixes;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Verdict;
 import io.drainer.state.StartPoint;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +34,7 @@ public record GtidModeCheck(
         if (position instanceof GtidSet) {
             return Verdict.fail(
                     "gtid_mode is %s, and this node follows a GTID set, which needs ON".formatted(mode),
-                    Wording.sql(steps(mode, "ON"), ORDER));
+                    Fixes.sql(steps(mode, "ON"), ORDER));
         }
         // Under ON the server no longer sends what it logged without GTIDs, so the last step must wait for the node.
         String lastStep = "let 'drainer run --until-caught-up' finish, and only then run SET PERSIST gtid_mode = ON";
@@ -43,7 +43,7 @@ public record GtidModeCheck(
                         .formatted(mode),
                 mode.equals("ON_PERMISSIVE")
                         ? lastStep + " on the upstream"
-                        : Wording.sql(steps(mode, "ON_PERMISSIVE"), ORDER + "; then " + lastStep));
+                        : Fixes.sql(steps(mode, "ON_PERMISSIVE"), ORDER + "; then " + lastStep));
     }
 
     private static List<String> steps(String from, String to) {

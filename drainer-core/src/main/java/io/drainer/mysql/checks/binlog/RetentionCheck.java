@@ -6,10 +6,10 @@ import com.google.common.base.Strings;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import io.drainer.model.error.Phrases;
-import io.drainer.mysql.checks.Wording;
 import io.drainer.mysql.checks.facts.CheckedServer;
-import io.drainer.spi.Check;
-import io.drainer.spi.Verdict;
+import io.drainer.mysql.checks.facts.Fixes;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Verdict;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +20,7 @@ public record RetentionCheck(CheckedServer upstream) implements Check {
     private static final Duration ENOUGH = Duration.ofDays(1);
     private static final Duration ADVISED = Duration.ofDays(7);
     private static final String RDS_SETTING = "binlog retention hours";
-    private static final String RDS_FIX = Wording.sql(
+    private static final String RDS_FIX = Fixes.sql(
             "CALL mysql.rds_set_configuration('%s', %d)".formatted(RDS_SETTING, ADVISED.toHours()), "on the upstream");
 
     @Override
@@ -40,7 +40,7 @@ public record RetentionCheck(CheckedServer upstream) implements Check {
             return Verdict.warn(
                     "the account may not read RDS's '%s', without which binlogs are purged within minutes"
                             .formatted(RDS_SETTING),
-                    Wording.sql(
+                    Fixes.sql(
                             "GRANT SELECT ON mysql.rds_configuration TO "
                                     + upstream.grants().account(),
                             "on the upstream"));
@@ -53,11 +53,12 @@ public record RetentionCheck(CheckedServer upstream) implements Check {
         return judge(
                 kept,
                 seconds > 0 ? "binlog_expire_logs_seconds" : "expire_logs_days",
-                Wording.sql("SET PERSIST binlog_expire_logs_seconds = " + ADVISED.toSeconds(), "on the upstream"));
+                Fixes.sql("SET PERSIST binlog_expire_logs_seconds = " + ADVISED.toSeconds(), "on the upstream"));
     }
 
     private Optional<String> rdsHours(String sql) {
         return upstream
+                .session()
                 .tryList(sql, row -> Map.entry(row.getString(1), Strings.nullToEmpty(row.getString(2))))
                 .orElse(List.of())
                 .stream()

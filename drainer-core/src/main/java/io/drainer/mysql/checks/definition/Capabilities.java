@@ -5,16 +5,16 @@ import com.google.common.collect.SetMultimap;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Grants;
 import io.drainer.mysql.ddl.TableFeatures.Feature;
+import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** Whether the downstream has what a definition names. It is asked about each thing once. */
 final class Capabilities {
-    private static final Set<Integer> UNKNOWN_CHARSET_OR_COLLATION = Set.of(1115, 1273);
 
     private final CheckedServer downstream;
     private final Map<Map.Entry<Feature, String>, Optional<Obstacle>> known = new HashMap<>();
@@ -35,7 +35,7 @@ final class Capabilities {
 
     private Optional<Obstacle> ask(Feature feature, String value) {
         // TiDB reads the clauses about storage, and ignores them.
-        if (downstream.version().isTidb() && feature != Feature.CHARSET && feature != Feature.COLLATE) {
+        if (!downstream.has(Trait.STORAGE_ENGINES) && feature != Feature.CHARSET && feature != Feature.COLLATE) {
             return Optional.empty();
         }
         return switch (feature) {
@@ -100,14 +100,16 @@ final class Capabilities {
     /** By using it, since servers list some under other names, and TiDB may take more than it lists. */
     private Optional<Obstacle> text(String thing, String expression) {
         return downstream
+                .session()
                 .attempt("SELECT " + expression)
-                .filter(error -> UNKNOWN_CHARSET_OR_COLLATION.contains(error.getErrorCode()))
+                .filter(error -> error.error() == ServerError.NO_SUCH_CHARSET_OR_COLLATION)
                 .map(error -> Obstacle.needsAnotherDefinition(lacks(thing)));
     }
 
     /** A server that is too old to have the view is given the benefit of the doubt. */
     private Optional<Obstacle> unlessListed(String viewAndColumn, String value, Obstacle obstacle) {
         return downstream
+                .session()
                 .tryList("SELECT 1 FROM information_schema." + viewAndColumn + " = ?", row -> true, value)
                 .filter(List::isEmpty)
                 .map(none -> obstacle);
@@ -128,9 +130,11 @@ final class Capabilities {
             return Optional.empty();
         }
         String status = "performance_schema.keyring_component_status";
-        Optional<List<String>> component = downstream.tryList(
-                "SELECT status_value FROM " + status + " WHERE status_key = 'Component_status'",
-                row -> row.getString(1));
+        Optional<List<String>> component = downstream
+                .session()
+                .tryList(
+                        "SELECT status_value FROM " + status + " WHERE status_key = 'Component_status'",
+                        row -> row.getString(1));
         if (component.isEmpty()) {
             return Optional.of(new Obstacle(
                     "is encrypted, and the account may not see whether the downstream has a keyring",

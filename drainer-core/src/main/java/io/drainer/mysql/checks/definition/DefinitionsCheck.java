@@ -10,25 +10,23 @@ import com.google.common.collect.SetMultimap;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.model.Entry;
-import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.statement.Ddl;
-import io.drainer.mysql.checks.Wording;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Creations;
 import io.drainer.mysql.checks.facts.Creations.Creation;
 import io.drainer.mysql.checks.facts.Creations.Kind;
-import io.drainer.mysql.checks.facts.Inventory;
+import io.drainer.mysql.checks.facts.Fixes;
+import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.checks.facts.TableOutline;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.ddl.TableFeatures;
 import io.drainer.mysql.ddl.TableFeatures.Feature;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.spi.Check;
-import io.drainer.spi.Verdict;
-import java.sql.ResultSet;
-import java.sql.SQLException;
+import io.drainer.mysql.server.Trait;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Verdict;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -55,22 +53,18 @@ public final class DefinitionsCheck implements Check {
     private final ViewRules viewRules;
     private final boolean grammarsDiffer;
 
-    public DefinitionsCheck(
-            CheckedServer upstream,
-            CheckedServer downstream,
-            Inventory inventory,
-            Filter filter,
-            Creations creations,
-            List<TableOutline> tables) {
-        this.upstream = upstream;
-        this.downstream = downstream;
-        this.filter = filter;
+    public DefinitionsCheck(Sides sides, Creations creations, List<TableOutline> tables) {
+        this.upstream = sides.requireUpstream();
+        this.downstream = sides.downstream();
+        this.filter = sides.filter();
         this.creations = creations;
         outlines = Maps.uniqueIndex(tables, TableOutline::source);
         capabilities = new Capabilities(downstream);
         tableRules = Suppliers.memoize(() -> new TableRules(upstream, downstream));
-        viewRules = new ViewRules(upstream, downstream, inventory, filter, creations);
-        grammarsDiffer = !downstream.version().isTidb() && !downstream.version().equals(upstream.version());
+        viewRules = new ViewRules(sides, creations);
+        // TiDB's grammar is not MySQL's, and its PREPARE is no test of a definition.
+        grammarsDiffer = !downstream.has(Trait.DDL_JOBS)
+                && !downstream.session().flavour().equals(upstream.session().flavour());
     }
 
     @Override
@@ -110,7 +104,7 @@ public final class DefinitionsCheck implements Check {
         String message = Phrases.list(problems, "; ");
         String fix = statements.isEmpty()
                 ? String.join("; ", advice)
-                : Wording.sql(statements, String.join("; ", Iterables.concat(List.of("on the downstream"), advice)));
+                : Fixes.sql(statements, String.join("; ", Iterables.concat(List.of("on the downstream"), advice)));
         return fails ? Verdict.fail(message, fix) : Verdict.warn(message, fix);
     }
 
@@ -140,7 +134,9 @@ public final class DefinitionsCheck implements Check {
                     case PROCEDURE, EVENT -> List.of();
                 });
         if (grammarsDiffer) {
-            new Grammar(downstream).against(printed.text(), printed.sqlMode()).ifPresent(obstacles::add);
+            new Grammar(downstream.session())
+                    .against(printed.text(), printed.sqlMode())
+                    .ifPresent(obstacles::add);
         }
         return obstacles;
     }
@@ -149,7 +145,7 @@ public final class DefinitionsCheck implements Check {
     private boolean distrustsFunctions() {
         return downstream.isOn("log_bin")
                 && !downstream.isOn("log_bin_trust_function_creators")
-                && !downstream.version().isTidb();
+                && downstream.has(Trait.STORED_PROGRAMS);
     }
 
     private List<Obstacle> againstFunction(TableName function) {
@@ -159,13 +155,14 @@ public final class DefinitionsCheck implements Check {
         if (!downstream.grants().hasGlobal("SUPER")) {
             return List.of(NEEDS_SUPER);
         }
-        return upstream.list(
-                """
+        return upstream.session()
+                .list(
+                        """
                 SELECT 1 FROM information_schema.routines WHERE routine_schema = ? AND routine_name = ? AND routine_type = 'FUNCTION'
                 AND is_deterministic = 'NO' AND sql_data_access IN ('CONTAINS SQL', 'MODIFIES SQL DATA')""",
-                row -> Obstacle.mendedBySql("is not DETERMINISTIC, and " + DISTRUST, TRUST),
-                function.schema(),
-                function.table());
+                        row -> Obstacle.mendedBySql("is not DETERMINISTIC, and " + DISTRUST, TRUST),
+                        function.schema(),
+                        function.table());
     }
 
     private List<Obstacle> againstDatabase(Printed database) {
@@ -192,28 +189,27 @@ public final class DefinitionsCheck implements Check {
     /** Empty if it has just been dropped, or if the account may not see it, which the check of privileges reports. */
     private Optional<Printed> print(Creation creation) {
         Kind kind = creation.kind();
+        if (kind == Kind.VIEW) {
+            return printView(creation.source());
+        }
         String name =
                 kind == Kind.DATABASE ? SqlText.quote(creation.source().schema()) : SqlText.quote(creation.source());
         boolean hasOwnMode = kind == Kind.FUNCTION || kind == Kind.PROCEDURE || kind == Kind.EVENT;
-        return upstream.tryList(
+        return upstream.session()
+                .tryList(
                         "SHOW CREATE " + kind + " " + name,
                         row -> new Printed(
-                                kind == Kind.VIEW
-                                        ? viewText(row)
-                                        : Strings.nullToEmpty(row.getString("Create " + kind)),
+                                Strings.nullToEmpty(row.getString("Create " + kind)),
                                 hasOwnMode ? row.getString("sql_mode") : ""))
                 .map(rows -> rows.get(0))
                 .filter(printed -> !printed.text().isEmpty());
     }
 
-    /** The server prints a view's query in the character set of the client that made it. */
-    private String viewText(ResultSet row) throws SQLException {
-        String collation = upstream.list(
-                        "SELECT id FROM information_schema.collations WHERE character_set_name = ? AND is_default = 'Yes'",
-                        id -> id.getString(1),
-                        row.getString("character_set_client"))
-                .get(0);
-        return Statements.text(
-                new Entry.Sql(new Value.Bytes(row.getBytes(2)), "", Map.of("character_set_client", collation)));
+    private Optional<Printed> printView(TableName view) {
+        try {
+            return Optional.of(new Printed(Statements.text(upstream.catalog().showCreateView(view)), ""));
+        } catch (DrainerException refused) {
+            return Optional.empty();
+        }
     }
 }

@@ -6,8 +6,11 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.InnoDbPages;
 import io.drainer.mysql.ddl.TableFeatures.Feature;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.Trait;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** The downstream's settings that make it refuse a table which the upstream has taken. */
 final class TableRules {
@@ -31,9 +34,17 @@ final class TableRules {
         this.downstream = downstream;
         pages = InnoDbPages.of(downstream);
         smallerPages = pages.size() < InnoDbPages.of(upstream).size();
-        strict = downstream.staysOn("innodb_strict_mode");
-        requiresPrimaryKeys = downstream.staysOn("sql_require_primary_key");
-        generatesPrimaryKeys = downstream.staysOn("sql_generate_invisible_primary_key");
+        strict = staysOn("innodb_strict_mode");
+        requiresPrimaryKeys = staysOn("sql_require_primary_key");
+        generatesPrimaryKeys = staysOn("sql_generate_invisible_primary_key");
+    }
+
+    /** Whether a switch is on for the node's DDL, which turns it off where the account may. */
+    private boolean staysOn(String name) {
+        Session session = downstream.session();
+        return session.tryList("SELECT @@SESSION." + name, row -> row.getBoolean(1))
+                        .equals(Optional.of(List.of(true)))
+                && session.attempt("SET SESSION " + name + " = OFF").isPresent();
     }
 
     List<Obstacle> against(TableName table, SetMultimap<Feature, String> features, int leastRowBytes) {
@@ -41,8 +52,7 @@ final class TableRules {
         if (requiresPrimaryKeys && !features.containsKey(Feature.PRIMARY)) {
             obstacles.add(bySetting("has no primary key", "sql_require_primary_key"));
         }
-        if (features.containsEntry(Feature.ENGINE, "innodb")
-                && !downstream.version().isTidb()) {
+        if (features.containsEntry(Feature.ENGINE, "innodb") && downstream.has(Trait.STORAGE_ENGINES)) {
             if (generatesPrimaryKeys && !features.containsKey(Feature.PRIMARY)) {
                 obstacles.add(
                         bySetting("would get a key that it lacks upstream", "sql_generate_invisible_primary_key"));
@@ -100,8 +110,9 @@ final class TableRules {
     }
 
     private List<KeyPart> keyParts(TableName table) {
-        return upstream.list(
-                """
+        return upstream.session()
+                .list(
+                        """
                 SELECT s.index_name, CASE WHEN s.sub_part IS NOT NULL THEN s.sub_part * IFNULL(cs.maxlen, 1)
                     WHEN c.data_type IN ('char', 'varchar', 'binary', 'varbinary') THEN c.character_octet_length
                     WHEN c.data_type = 'bigint' THEN 8 WHEN c.data_type IN ('int', 'datetime', 'timestamp') THEN 4 ELSE 1 END
@@ -110,10 +121,10 @@ final class TableRules {
                 LEFT JOIN information_schema.character_sets cs ON cs.character_set_name = c.character_set_name
                 WHERE s.table_schema = ? AND s.table_name = ? AND s.index_type = 'BTREE'
                 """,
-                row -> new KeyPart(row.getString(1), row.getLong(2)),
-                table.schema(),
-                table.table(),
-                table.schema(),
-                table.table());
+                        row -> new KeyPart(row.getString(1), row.getLong(2)),
+                        table.schema(),
+                        table.table(),
+                        table.schema(),
+                        table.table());
     }
 }

@@ -12,22 +12,23 @@ import io.drainer.model.statement.Mention;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Creations;
 import io.drainer.mysql.checks.facts.Creations.Creation;
-import io.drainer.mysql.checks.facts.Inventory;
+import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.ddl.BodyReader;
 import io.drainer.mysql.ddl.DdlReader;
+import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.SqlText;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A view can be created only over tables and functions that are there, and that the account may use. */
 final class ViewRules {
-    private static final int NO_SUCH_ROUTINE = 1305;
-    private static final int ROUTINE_DENIED = 1370;
+
     private static final String LEAVE_OUT = "leave such a view out with [[syncer.ignore-table]]";
     private static final String SUPPLY = LEAVE_OUT + ", or add what it needs to the filter";
 
@@ -37,12 +38,11 @@ final class ViewRules {
     private final Set<TableName> targets;
     private final Set<TableName> newFunctions;
 
-    ViewRules(
-            CheckedServer upstream, CheckedServer downstream, Inventory inventory, Filter filter, Creations creations) {
-        this.upstream = upstream;
-        this.downstream = downstream;
-        this.filter = filter;
-        targets = inventory.members().stream()
+    ViewRules(Sides sides, Creations creations) {
+        this.upstream = sides.requireUpstream();
+        this.downstream = sides.downstream();
+        this.filter = sides.filter();
+        targets = sides.inventory().members().stream()
                 .map(member -> downstream.fold(member.target()))
                 .collect(toImmutableSet());
         newFunctions = creations.candidates().stream()
@@ -77,15 +77,8 @@ final class ViewRules {
 
     /** For a view that the upstream does not print. The copy then reads it from the catalog, if that has it exactly. */
     List<Obstacle> againstUnprinted(TableName view) {
-        boolean copyable = errorOf(upstream, "SHOW CREATE VIEW " + SqlText.quote(view)) != Views.NOT_SHOWN
-                || upstream
-                        .list(
-                                "SELECT view_definition FROM information_schema.views WHERE table_schema = ? AND table_name = ?",
-                                row -> row.getString(1),
-                                view.schema(),
-                                view.table())
-                        .stream()
-                        .allMatch(Views::isExact);
+        boolean copyable = errorOf(upstream, "SHOW CREATE VIEW " + SqlText.quote(view)) != ServerError.NOT_SUPPORTED
+                || upstream.catalog().storedView(view).stream().allMatch(Views::isExact);
         return copyable
                 ? List.of()
                 : List.of(Obstacle.of(
@@ -96,9 +89,9 @@ final class ViewRules {
 
     private boolean isBroken(TableName view) {
         return upstream
-                .list(
+                .session()
+                .texts(
                         "SELECT table_comment FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
-                        row -> row.getString(1),
                         view.schema(),
                         view.table())
                 .stream()
@@ -108,7 +101,7 @@ final class ViewRules {
     /** In the backlog, a view may read a table that is created before it and dropped later. */
     private Optional<Obstacle> againstTable(Creation view, TableName table) {
         boolean replicated = targets.contains(downstream.fold(table)) || (!view.copied() && filter.mayWrite(table));
-        return replicated || errorOf(downstream, "SELECT 1 FROM %s LIMIT 0".formatted(SqlText.quote(table))) == 0
+        return replicated || errorOf(downstream, "SELECT 1 FROM %s LIMIT 0".formatted(SqlText.quote(table))) == null
                 ? Optional.empty()
                 : Optional.of(Obstacle.of(
                         "reads %s, which is neither replicated nor readable downstream".formatted(table), SUPPLY));
@@ -117,8 +110,8 @@ final class ViewRules {
     private Optional<Obstacle> againstFunction(TableName function) {
         boolean created = newFunctions.contains(foldFunction(function));
         // With no row to compute, the server looks the function up and does not run it.
-        int error = errorOf(downstream, "SELECT %s() LIMIT 0".formatted(SqlText.quote(function)));
-        if (error == ROUTINE_DENIED && !(created && downstream.isOn("automatic_sp_privileges"))) {
+        ServerError error = errorOf(downstream, "SELECT %s() LIMIT 0".formatted(SqlText.quote(function)));
+        if (error == ServerError.ROUTINE_DENIED && !(created && downstream.isOn("automatic_sp_privileges"))) {
             return Optional.of(Obstacle.mendedBySql(
                     "calls %s, which the account may not do downstream".formatted(function),
                     "GRANT EXECUTE ON %s.* TO %s"
@@ -126,7 +119,7 @@ final class ViewRules {
                                     SqlText.quote(function.schema()),
                                     downstream.grants().account())));
         }
-        return error == NO_SUCH_ROUTINE && !created
+        return error == ServerError.NO_SUCH_ROUTINE && !created
                 ? Optional.of(Obstacle.of(
                         "calls %s, which is neither replicated nor there downstream".formatted(function), SUPPLY))
                 : Optional.empty();
@@ -135,6 +128,7 @@ final class ViewRules {
     /** By their downstream names. The text does not tell a stored function without a database from a built-in one. */
     private List<TableName> listedFunctions(TableName view) {
         return upstream
+                .session()
                 .tryList(
                         "SELECT specific_schema, specific_name FROM information_schema.view_routine_usage WHERE table_schema = ? AND table_name = ?",
                         row -> new TableName(filter.routeDatabase(row.getString(1)), row.getString(2)),
@@ -151,7 +145,8 @@ final class ViewRules {
         return new TableName(downstream.fold(name.schema()), name.table().toLowerCase(Locale.ROOT));
     }
 
-    private static int errorOf(CheckedServer server, String sql) {
-        return server.attempt(sql).map(SQLException::getErrorCode).orElse(0);
+    /** Null if the server takes the statement. */
+    private static @Nullable ServerError errorOf(CheckedServer server, String sql) {
+        return server.session().attempt(sql).map(SqlFailure::error).orElse(null);
     }
 }

@@ -18,17 +18,14 @@ public record AccountLimits(int connections, Map<String, Long> hourly) {
     private static final Pattern HOURLY = Pattern.compile(" (MAX_[A-Z]+_PER_HOUR) ([0-9]+)");
 
     static AccountLimits read(CheckedServer server) {
-        // The session's value is the account's own limit, or else the server's for every account.
-        int connections = server.tryList("SELECT @@SESSION.max_user_connections", row -> row.getInt(1))
-                .map(values -> values.get(0))
-                .filter(limit -> limit > 0)
-                .orElse(Integer.MAX_VALUE);
+
         String account = String.join(
                 "",
-                server.tryList("SHOW CREATE USER CURRENT_USER()", row -> row.getString(1))
+                server.session()
+                        .tryList("SHOW CREATE USER CURRENT_USER()", row -> row.getString(1))
                         .orElse(List.of()));
         return new AccountLimits(
-                connections,
+                server.catalog().connectionLimit(),
                 HOURLY.matcher(account)
                         .results()
                         .collect(toImmutableMap(limit -> limit.group(1), limit -> Long.valueOf(limit.group(2)))));

@@ -6,86 +6,82 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.TableName;
-import io.drainer.model.error.DrainerException;
 import io.drainer.model.table.ForeignKey;
-import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.Endpoint;
-import io.drainer.mysql.server.Queries;
-import io.drainer.mysql.server.RawConnection;
-import io.drainer.mysql.server.ServerVersion;
-import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Catalog;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** One side's SQL server, through the one connection that a round of checks opens to it. For one thread. */
+/** What the checks learn of one server, each fact read once, and the session in which to ask it more. For one thread. */
 public final class CheckedServer implements AutoCloseable {
     private static final String VARIABLES = """
             SHOW GLOBAL VARIABLES WHERE Variable_name IN ('automatic_sp_privileges', 'basedir', 'binlog_expire_logs_auto_purge',
                 'binlog_expire_logs_seconds', 'binlog_format', 'binlog_row_image', 'binlog_row_metadata',
                 'binlog_row_value_options', 'datadir', 'expire_logs_days', 'gtid_mode', 'hostname',
-                'innodb_native_foreign_keys', 'log_bin', 'log_replica_updates', 'log_slave_updates',
+                'log_bin', 'log_replica_updates', 'log_slave_updates',
                 'disabled_storage_engines', 'event_scheduler', 'innodb_default_row_format', 'innodb_file_per_table',
                 'innodb_page_size', 'innodb_read_only', 'log_bin_trust_function_creators', 'table_encryption_privilege_check',
-                'max_allowed_packet', 'partial_revokes', 'port', 'read_only', 'server_uuid', 'super_read_only', 'version')
+                'max_allowed_packet', 'partial_revokes', 'port', 'read_only', 'server_uuid', 'super_read_only')
             """;
 
-    private final String side;
-    private final Endpoint endpoint;
-    private final Connection connection;
+    private final String role;
+    private final Session session;
     private final Catalog catalog;
     private final Map<String, String> variables;
-    private final Supplier<Grants> grants = Suppliers.memoize(() -> Grants.read(this));
-    private final Supplier<List<ForeignKey>> foreignKeys = Suppliers.memoize(() -> read(Catalog::foreignKeys));
-
-    private final Supplier<List<String>> databases = Suppliers.memoize(
-            () -> list("SELECT schema_name FROM information_schema.schemata ORDER BY 1", row -> row.getString(1)));
+    private final Supplier<Grants> grants = Suppliers.memoize(
+            () -> Grants.read(session(), !isOn("partial_revokes"), catalog().ignoresCase()));
     private final Supplier<AccountLimits> limits = Suppliers.memoize(() -> AccountLimits.read(this));
+    private final Supplier<List<String>> databases =
+            Suppliers.memoize(() -> catalog().databases());
+    private final Supplier<List<ForeignKey>> foreignKeys =
+            Suppliers.memoize(() -> catalog().foreignKeys());
+    private final Supplier<Boolean> logsCascades =
+            Suppliers.memoize(() -> catalog().logsCascades());
 
-    /** A question to the catalog. */
-    public interface Lookup<T> {
-        T in(Catalog catalog) throws SQLException;
+    private CheckedServer(String role, Session session) {
+        this.role = role;
+        this.session = session;
+        this.catalog = new Catalog(session);
+        this.variables = ImmutableMap.copyOf(
+                session.list(VARIABLES, row -> Map.entry(row.getString(1), Strings.nullToEmpty(row.getString(2)))));
     }
 
-    private CheckedServer(String side, Endpoint endpoint, Connection connection) throws SQLException {
-        this.side = side;
-        this.endpoint = endpoint;
-        this.connection = connection;
-        this.catalog = new Catalog(connection);
-        this.variables = ImmutableMap.copyOf(Queries.list(
-                connection, VARIABLES, row -> Map.entry(row.getString(1), Strings.nullToEmpty(row.getString(2)))));
-    }
-
-    /** Connects to the side that messages call so, such as "upstream". */
-    public static CheckedServer connect(String side, Endpoint endpoint) {
-        Connection connection = null;
+    /** The role is what messages call the server, such as "upstream". */
+    public static CheckedServer connect(String role, Endpoint endpoint) {
+        Session session = Session.open(role, endpoint);
         try {
-            connection = Connections.open(endpoint);
-            return new CheckedServer(side, endpoint, connection);
-        } catch (SQLException e) {
-            if (connection != null) {
-                RawConnection.abort(connection);
-            }
-            throw SqlFailures.translate("the " + side + " " + endpoint.address(), e);
+            return new CheckedServer(role, session);
+        } catch (RuntimeException e) {
+            session.abort();
+            throw e;
         }
+    }
+
+    public Session session() {
+        return session;
+    }
+
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    public String role() {
+        return role;
     }
 
     /** Such as "the upstream 10.0.0.5:3306". */
     public String name() {
-        return "the " + side + " " + endpoint.address();
+        return session.name();
     }
 
-    public String side() {
-        return side;
+    public boolean has(Trait trait) {
+        return session.has(trait);
     }
 
     /** The same under any address. A server that was cloned from another's files has its UUID, but not its place. */
@@ -93,10 +89,6 @@ public final class CheckedServer implements AutoCloseable {
         return Stream.of("server_uuid", "hostname", "port", "datadir")
                 .map(this::variable)
                 .collect(joining(" "));
-    }
-
-    public Endpoint endpoint() {
-        return endpoint;
     }
 
     /** One of the global variables that are named above; empty if the server has none of that name. */
@@ -109,27 +101,21 @@ public final class CheckedServer implements AutoCloseable {
         return variable(name).equals("ON");
     }
 
-    /** Whether a switch is on for the node's DDL, which turns it off where the account may. */
-    public boolean staysOn(String name) {
-        return tryList("SELECT @@SESSION." + name, row -> row.getBoolean(1)).equals(Optional.of(List.of(true)))
-                && attempt("SET SESSION " + name + " = OFF").isPresent();
-    }
-
     /** Whether it takes no writes from this account. */
     public boolean isReadOnly() {
         return isOn("super_read_only")
                 || (isOn("read_only") && !grants().hasGlobal("SUPER") && !grants().hasGlobal("CONNECTION_ADMIN"));
     }
 
-    public ServerVersion version() {
-        return new ServerVersion(variable("version"));
+    /** Those that have the option READ ONLY. */
+    public Set<String> readOnlyDatabases() {
+        return Set.copyOf(session.tryList(
+                        "SELECT schema_name FROM information_schema.schemata_extensions WHERE options LIKE '%READ ONLY=1%'",
+                        row -> row.getString(1))
+                .orElse(List.of()));
     }
 
-    public boolean ignoresCase() {
-        return catalog.ignoresCase();
-    }
-
-    /** See {@link Catalog#fold}. */
+    /** One spelling for all names that this server takes for the same table. */
     public TableName fold(TableName name) {
         return catalog.fold(name);
     }
@@ -156,70 +142,13 @@ public final class CheckedServer implements AutoCloseable {
         return foreignKeys.get();
     }
 
-    /** Those that make InnoDB change rows which the binlog then lacks. Since 9.6, MySQL logs them unless told not to. */
+    /** Whether such a key, on this server, changes rows that the binlog then lacks. */
     public boolean cascadesUnlogged(ForeignKey key) {
-        return key.acts() && !logsCascades();
-    }
-
-    public boolean logsCascades() {
-        return variable("innodb_native_foreign_keys").equals("OFF");
-    }
-
-    public <T> T read(Lookup<T> lookup) {
-        try {
-            return lookup.in(catalog);
-        } catch (SQLException e) {
-            throw SqlFailures.translate(name(), e);
-        }
-    }
-
-    public <T> List<T> list(String sql, Queries.RowReader<T> reader, Object... parameters) {
-        try {
-            return Queries.list(connection, sql, reader, parameters);
-        } catch (SQLException e) {
-            throw SqlFailures.translate(name(), e);
-        }
-    }
-
-    /** The rows of a query that ends in a column name, for which that column is one of the values. */
-    public <T> List<T> listIn(String sql, Collection<String> values, Queries.RowReader<T> reader) {
-        return values.isEmpty()
-                ? List.of()
-                : list(sql + " IN (" + "?, ".repeat(values.size() - 1) + "?)", reader, values.toArray());
-    }
-
-    /** Empty if the server is up and refuses the query, as for a missing table or privilege. */
-    public <T> Optional<List<T>> tryList(String sql, Queries.RowReader<T> reader, Object... parameters) {
-        try {
-            return Optional.of(list(sql, reader, parameters));
-        } catch (DrainerException refused) {
-            return Optional.empty();
-        }
-    }
-
-    /** Runs a statement that changes no data, and returns the error that the server answers it with, if any. */
-    @CanIgnoreReturnValue
-    public Optional<SQLException> attempt(String sql, Object... parameters) {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            for (int index = 0; index < parameters.length; index++) {
-                statement.setObject(index + 1, parameters[index]);
-            }
-            statement.execute();
-            return Optional.empty();
-        } catch (SQLException e) {
-            if (SqlFailures.isOutage(e)) {
-                throw SqlFailures.translate(name(), e);
-            }
-            return Optional.of(e);
-        }
+        return key.acts() && !logsCascades.get();
     }
 
     @Override
     public void close() {
-        try {
-            connection.close();
-        } catch (SQLException e) {
-            RawConnection.abort(connection);
-        }
+        session.close();
     }
 }

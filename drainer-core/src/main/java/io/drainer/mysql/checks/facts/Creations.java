@@ -12,11 +12,11 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.table.ForeignKey;
-import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.ddl.TableOptions;
+import io.drainer.mysql.checks.backlog.Backlog;
+import io.drainer.mysql.server.Trait;
+import io.drainer.spi.check.Startup;
 import io.drainer.state.CopyState;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -46,55 +46,44 @@ public final class Creations {
 
     private record Program(Kind kind, TableName name) {}
 
+    private final Sides sides;
     private final CheckedServer upstream;
     private final CheckedServer downstream;
     private final Filter filter;
     private final Startup startup;
-    private final PendingDdl pendingDdl;
+    private final Backlog backlog;
     private final Supplier<ListMultimap<TableName, ForeignKey>> keysByChild;
-    private final Supplier<List<Ddl>> backlog;
-    private final Set<TableName> withImpliedEngine = new HashSet<>();
     private final List<Creation> candidates = new ArrayList<>();
     private final List<TableName> withoutDefinition = new ArrayList<>();
 
-    /**
-     * Compares what the two servers list.
-     *
-     * @param keepsTables whether a copy never replaces a table
-     */
-    public Creations(
-            CheckedServer upstream,
-            CheckedServer downstream,
-            Inventory inventory,
-            Filter filter,
-            Startup startup,
-            PendingDdl pendingDdl,
-            boolean syncDdl,
-            boolean keepsTables) {
-        this.upstream = upstream;
-        this.downstream = downstream;
-        this.filter = filter;
-        this.startup = startup;
-        this.pendingDdl = pendingDdl;
+    /** Compares what the two servers list. */
+    public Creations(Sides sides, Backlog backlog) {
+        this.sides = sides;
+        this.upstream = sides.requireUpstream();
+        this.downstream = sides.downstream();
+        this.filter = sides.filter();
+        this.startup = sides.startup();
+        this.backlog = backlog;
         keysByChild = Suppliers.memoize(() -> Multimaps.index(upstream.foreignKeys(), ForeignKey::child));
-        backlog = Suppliers.memoize(() -> syncDdl && startup.looksAhead() ? readBacklog() : List.of());
-        addTables(inventory, keepsTables);
-        if (syncDdl) {
+        addTables(sides.inventory());
+        if (filter.settings().syncDdl()) {
             addDatabases();
         }
     }
 
-    private void addTables(Inventory inventory, boolean keepsTables) {
-        Set<TableName> present = ImmutableSet.copyOf(downstream.listIn(
-                "SELECT table_schema, table_name FROM information_schema.tables WHERE LOWER(table_schema)",
-                inventory.members().stream()
-                        .map(member -> member.target().schema().toLowerCase(Locale.ROOT))
-                        .collect(toImmutableSet()),
-                row -> downstream.fold(new TableName(row.getString(1), row.getString(2)))));
+    private void addTables(Inventory inventory) {
+        Set<TableName> present = ImmutableSet.copyOf(downstream
+                .session()
+                .listIn(
+                        "SELECT table_schema, table_name FROM information_schema.tables WHERE LOWER(table_schema)",
+                        inventory.members().stream()
+                                .map(member -> member.target().schema().toLowerCase(Locale.ROOT))
+                                .collect(toImmutableSet()),
+                        row -> downstream.fold(new TableName(row.getString(1), row.getString(2)))));
         for (Inventory.Member member : inventory.members()) {
             Kind kind = inventory.views().contains(member.source()) ? Kind.VIEW : Kind.TABLE;
-            boolean copied = startup.awaitsCopy(member.source());
-            boolean replaced = copied && (kind == Kind.VIEW || !(keepsTables || startup.keeps(member.target())));
+            boolean copied = startup.awaitsCopy(member.target());
+            boolean replaced = kind == Kind.VIEW ? copied : sides.copyReplaces(member.source(), member.target());
             boolean absent = !present.contains(downstream.fold(member.target()));
             if (filter.creates(member.source(), kind == Kind.VIEW)) {
                 if (absent || replaced) {
@@ -115,21 +104,22 @@ public final class Creations {
         for (String database : databases) {
             TableName source = CopyState.database(database);
             String target = filter.routeDatabase(database);
-            if (startup.awaitsCopy(source) && !downstream.databases().contains(downstream.fold(target))) {
+            if (startup.awaitsCopy(CopyState.database(target))
+                    && !downstream.databases().contains(downstream.fold(target))) {
                 candidates.add(new Creation(Kind.DATABASE, source, CopyState.database(target), true));
             }
         }
         List<String> whole =
                 databases.stream().filter(filter::takesDatabaseWhole).toList();
         List<Program> programs = programs(upstream, whole);
-        if (programs.isEmpty() || downstream.version().isTidb()) {
+        if (programs.isEmpty() || !downstream.has(Trait.STORED_PROGRAMS)) {
             return;
         }
         Set<Program> present = ImmutableSet.copyOf(programs(downstream, Lists.transform(whole, filter::routeDatabase)));
         for (Program program : programs) {
             TableName source = program.name();
             TableName target = new TableName(downstream.fold(filter.routeDatabase(source.schema())), source.table());
-            boolean copied = startup.awaitsCopy(CopyState.database(source.schema()));
+            boolean copied = startup.awaitsCopy(CopyState.database(target.schema()));
             if (copied || !present.contains(new Program(program.kind(), target))) {
                 candidates.add(new Creation(program.kind(), source, target, copied));
             }
@@ -141,6 +131,7 @@ public final class Creations {
                         "SELECT routine_type, routine_schema, routine_name FROM information_schema.routines WHERE routine_schema",
                         "SELECT 'EVENT', event_schema, event_name FROM information_schema.events WHERE event_schema")
                 .flatMap(query -> server
+                        .session()
                         .listIn(
                                 query,
                                 databases,
@@ -159,7 +150,7 @@ public final class Creations {
     /** This may search the binlog, so ask only about one that cannot be created. */
     public boolean isComing(Creation creation) {
         return creation.copied()
-                || (startup.looksAhead() && pendingDdl.onAny(List.of(creation.source())) == PendingDdl.Answer.PENDING);
+                || (startup.looksAhead() && backlog.onAny(List.of(creation.source())) == Backlog.Answer.PENDING);
     }
 
     /**
@@ -167,32 +158,16 @@ public final class Creations {
      * DDL, and routines that the account may not see. This reads the binlog, so ask only if some could be refused.
      */
     public List<Ddl> backlog() {
-        return backlog.get();
+        return followsBacklog() ? backlog.statements() : List.of();
+    }
+
+    private boolean followsBacklog() {
+        return filter.settings().syncDdl() && startup.looksAhead();
     }
 
     /** Whether the statement that creates the table asks for no engine, so that InnoDB may stand in for the upstream's. */
     public boolean takesAnyEngine(Creation table) {
-        return !table.copied() && !backlog().isEmpty() && withImpliedEngine.contains(table.target());
-    }
-
-    private List<Ddl> readBacklog() {
-        List<Ddl> statements = new ArrayList<>();
-        // The other search opens its dump again if it needs to, and the account may be short of connections.
-        pendingDdl.close();
-        try (PendingDdl search = startup.pendingDdl(true)) {
-            // The node stops at a statement that the filter refuses, and so does the search.
-            search.tell(logged -> filter.apply(logged).forEach(routed -> {
-                Ddl ddl = DdlReader.read(routed);
-                statements.add(ddl);
-                if (ddl instanceof Ddl.CreateTable create
-                        && create.parents().isEmpty()
-                        && TableOptions.engine(routed, create.table()).isEmpty()) {
-                    withImpliedEngine.add(create.table().value());
-                }
-            }));
-            var unused = search.answer(() -> false);
-        }
-        return statements;
+        return !table.copied() && followsBacklog() && backlog.createsWithAnyEngine(table.target());
     }
 
     /** The downstream names of the tables that its foreign keys refer to. */

@@ -9,10 +9,10 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
-import io.drainer.model.error.OutageException;
+import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.Catalog;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,7 +27,7 @@ import java.util.regex.Pattern;
  * active roles, which the views of information_schema leave out.
  */
 public final class Grants {
-    private static final int NO_GRANT_TABLES = 1290;
+
     private static final String ALL = "ALL PRIVILEGES";
     private static final String NAME = "(`(?:[^`]++|``)++`|\"(?:[^\"]++|\"\")++\"|[^\\s.`\"]++)";
     private static final Pattern ON_COLUMNS =
@@ -69,19 +69,11 @@ public final class Grants {
         }
     }
 
-    static Grants read(CheckedServer server) {
-        List<String> lines;
-        try {
-            lines = server.list("SHOW GRANTS", row -> row.getString(1));
-        } catch (OutageException e) {
-            if (!(e.getCause() instanceof SQLException cause && cause.getErrorCode() == NO_GRANT_TABLES)) {
-                throw e;
-            }
-            lines = List.of("GRANT " + ALL + " ON *.* TO everyone");
-        }
-        String user =
-                server.list("SELECT CURRENT_USER()", row -> row.getString(1)).get(0);
-        return new Grants(user, lines, !server.isOn("partial_revokes"), server.ignoresCase());
+    static Grants read(Session session, boolean wildcards, boolean ignoresCase) {
+        // A server with skip-grant-tables refuses the statement, and allows everything else.
+        List<String> lines = ServerError.unless(ServerError.PREVENTED_BY_OPTION, () -> session.texts("SHOW GRANTS"))
+                .orElse(List.of("GRANT " + ALL + " ON *.* TO everyone"));
+        return new Grants(session.text("SELECT CURRENT_USER()"), lines, wildcards, ignoresCase);
     }
 
     private void add(Matcher line, boolean wildcards) {

@@ -2,19 +2,19 @@ package io.drainer.mysql.checks.facts;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Maps;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Ordering;
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.node.NodeParts;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.FilterSettings;
+import io.drainer.mapping.TableMap;
 import io.drainer.model.table.Engine;
-import io.drainer.state.Claims;
+import io.drainer.model.table.ListedTable;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 
 /**
  * The tables that a node replicates, as far as they are known.
@@ -32,8 +32,6 @@ public record Inventory(
         Set<String> unseenDatabases) {
     public static final Inventory NOTHING = new Inventory(List.of(), Set.of(), Set.of(), List.of(), Set.of());
 
-    private static final Pattern PLAIN_NAME = Pattern.compile("[\\p{L}\\p{N}_$ -]+");
-
     /**
      * A table or view under its two names.
      *
@@ -42,69 +40,53 @@ public record Inventory(
     public record Member(TableName source, TableName target, boolean takesRows) {}
 
     /** Of an upstream whose views cannot be told from its tables. */
-    public static Inventory of(List<TableName> tables, Filter filter, FilterSettings settings) {
-        return of(tables, Set.of(), Set.of(), filter, settings);
+    public static Inventory of(List<TableName> tables, Filter filter) {
+        return of(tables, Set.of(), Set.of(), filter);
     }
 
-    public static Inventory of(CheckedServer upstream, Filter filter, FilterSettings settings) {
-        Map<TableName, String> engines = ImmutableMap.copyOf(upstream.list(
-                """
-                SELECT table_schema, table_name, IF(table_type = 'VIEW', 'VIEW', IFNULL(engine, '')) FROM information_schema.tables
-                WHERE table_schema NOT IN ('mysql', 'sys', 'information_schema', 'performance_schema')
-                """, row -> Map.entry(new TableName(row.getString(1), row.getString(2)), row.getString(3))));
+    public static Inventory of(CheckedServer upstream, Filter filter) {
+        List<ListedTable> tables = upstream.catalog().listTables(false);
         return of(
-                List.copyOf(engines.keySet()),
-                Maps.filterValues(engines, "VIEW"::equals).keySet(),
-                Maps.filterValues(engines, engine -> Engine.named(engine) == Engine.MERGE)
-                        .keySet(),
-                filter,
-                settings);
+                Lists.transform(tables, ListedTable::name),
+                namesWhere(tables, ListedTable::isView),
+                namesWhere(tables, table -> Engine.named(table.engine()) == Engine.MERGE),
+                filter);
     }
 
-    private static Inventory of(
-            List<TableName> tables,
-            Set<TableName> views,
-            Set<TableName> merges,
-            Filter filter,
-            FilterSettings settings) {
+    private static Set<TableName> namesWhere(List<ListedTable> tables, Predicate<ListedTable> test) {
+        return tables.stream().filter(test).map(ListedTable::name).collect(toImmutableSet());
+    }
+
+    private static Inventory of(List<TableName> tables, Set<TableName> views, Set<TableName> merges, Filter filter) {
+        // The targets keep their spelling, since one check is about those that the downstream would take for one.
+        TableMap map = filter.map(Ordering.natural().sortedCopy(tables), UnaryOperator.identity());
         Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         tables.forEach(table -> seen.add(table.schema()));
         return new Inventory(
-                tables,
+                map.listed(),
                 views,
                 merges,
-                tables.stream()
-                        .filter(filter::includes)
-                        .sorted()
-                        .map(table -> new Member(
-                                table, filter.route(table), !views.contains(table) && filter.takesRows(table)))
+                map.sources().stream()
+                        .map(source -> new Member(
+                                source, map.targetOf(source), !views.contains(source) && filter.takesRows(source)))
                         .toList(),
-                settings.doDatabases().stream()
-                        .filter(name -> isPlainName(name) && !seen.contains(name))
+                filter.settings().doDatabases().stream()
+                        .filter(name -> FilterSettings.isPlainName(name) && !seen.contains(name))
                         .filter(filter::includesDatabase)
                         .collect(toImmutableSet()));
     }
 
     /** Without an upstream to ask: the tables that the node has claimed, of which only the downstream names are known. */
-    public static Inventory claimedBy(NodeParts node, FilterSettings settings) {
-        return new Inventory(
-                List.of(),
-                Set.of(),
-                Set.of(),
-                Claims.heldBy(node.store(), node.id()).stream()
-                        // A claim outlives a narrowing of the filter.
-                        .filter(table -> node.filter().includes(table)
-                                || !settings.migrateRules().isEmpty())
-                        .filter(table -> !table.table().isEmpty())
-                        .sorted()
-                        .map(table -> new Member(table, table, true))
-                        .toList(),
-                Set.of());
-    }
-
-    /** Whether a rule of the filter stands for one name, and is no pattern. */
-    public static boolean isPlainName(String rule) {
-        return PLAIN_NAME.matcher(rule).matches();
+    public static Inventory ofClaims(Set<TableName> claims, Filter filter) {
+        List<Member> members = claims.stream()
+                // A claim outlives a narrowing of the filter.
+                .filter(table -> filter.includes(table)
+                        || !filter.settings().migrateRules().isEmpty())
+                .filter(table -> !table.table().isEmpty())
+                .sorted()
+                .map(table -> new Member(table, table, true))
+                .toList();
+        return new Inventory(List.of(), Set.of(), Set.of(), members, Set.of());
     }
 
     /** The upstream's databases that the node takes anything from. */

@@ -16,8 +16,9 @@ public record ReplicaChannel(String sourceUuid, boolean running, boolean filtere
 
     /** The statement and its columns have their second names since 8.0.22, and only those since 8.4. */
     public static List<ReplicaChannel> of(CheckedServer server) {
-        return server.tryList("SHOW REPLICA STATUS", row -> read(row, "Source", "Replica"))
-                .or(() -> server.tryList("SHOW SLAVE STATUS", row -> read(row, "Master", "Slave")))
+        return server.session()
+                .tryList("SHOW REPLICA STATUS", row -> read(row, "Source", "Replica"))
+                .or(() -> server.session().tryList("SHOW SLAVE STATUS", row -> read(row, "Master", "Slave")))
                 .orElse(List.of());
     }
 

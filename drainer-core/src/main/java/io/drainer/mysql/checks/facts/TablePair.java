@@ -27,14 +27,10 @@ public record TablePair(
     private static final int TABLES_AT_ONCE = 50;
 
     /** Shows the visitor every pair, and keeps only its outline: all definitions together may not fit into the heap. */
-    public static List<TableOutline> readEach(
-            Inventory inventory,
-            @Nullable CheckedServer upstream,
-            CheckedServer downstream,
-            Consumer<TablePair> visitor) {
+    public static List<TableOutline> readEach(Sides sides, Consumer<TablePair> visitor) {
         List<TableOutline> outlines = new ArrayList<>();
-        for (List<Inventory.Member> members : Lists.partition(inventory.written(), TABLES_AT_ONCE)) {
-            for (TablePair pair : read(members, upstream, downstream)) {
+        for (List<Inventory.Member> members : Lists.partition(sides.inventory().written(), TABLES_AT_ONCE)) {
+            for (TablePair pair : read(members, sides.upstream(), sides.downstream())) {
                 visitor.accept(pair);
                 outlines.add(TableOutline.of(pair));
             }
@@ -66,13 +62,13 @@ public record TablePair(
 
     /** The definitions of these tables, as far as the account may read them. */
     public static Function<TableName, @Nullable TableDefinition> read(CheckedServer server, List<TableName> names) {
-        Map<TableName, TableDefinition> definitions = server.read(catalog -> catalog.tables(names));
+        Map<TableName, TableDefinition> definitions = server.catalog().tables(names);
         Map<TableName, TableDefinition> readable = new HashMap<>();
         for (TableName name : names) {
             TableDefinition printed = definitions.get(server.fold(name));
             // With rights on some columns, a server shows only those.
             if (printed != null && server.grants().has("SELECT", name)) {
-                readable.put(name, server.read(catalog -> catalog.withExactMembers(printed)));
+                readable.put(name, server.catalog().withExactMembers(printed));
             }
         }
         return readable::get;

@@ -90,7 +90,8 @@ final class FlowLocks {
         List<T> passed = new ArrayList<>();
         for (List<T> part : Lists.partition(things, LOCKS_PER_QUERY)) {
             String query = part.stream().map(lock).map(test::formatted).collect(joining(", ", "SELECT CONCAT(", ")"));
-            String answers = server.list(query, row -> row.getString(1)).get(0);
+            String answers =
+                    server.session().list(query, row -> row.getString(1)).get(0);
             IntStream.range(0, part.size())
                     .filter(place -> answers.charAt(place) == '1')
                     .mapToObj(part::get)

@@ -2,13 +2,13 @@ package io.drainer.mysql.checks.loop;
 
 import io.drainer.mapping.Filter;
 import io.drainer.model.error.Phrases;
-import io.drainer.mysql.checks.Wording;
 import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.facts.Fixes;
 import io.drainer.mysql.checks.facts.Inventory;
 import io.drainer.mysql.checks.facts.Inventory.Member;
 import io.drainer.mysql.checks.facts.ReplicaChannel;
-import io.drainer.spi.Check;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Verdict;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -62,7 +62,7 @@ public record LoopCheck(CheckedServer upstream, CheckedServer downstream, Invent
         return Optional.of(Verdict.fail(
                 "%s is a replica of %s, so what the node writes to %s would come back to it in a loop"
                         .formatted(upstream.name(), downstream.name(), sources(returning)),
-                Wording.sql(
+                Fixes.sql(
                         "STOP REPLICA",
                         "on the upstream, if the node is to take its place; then start the node at a later position")));
     }

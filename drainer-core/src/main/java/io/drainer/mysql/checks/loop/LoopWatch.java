@@ -4,16 +4,16 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.node.Prechecks;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.FilterSettings;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Inventory;
 import io.drainer.mysql.checks.facts.Inventory.Member;
 import io.drainer.mysql.server.Endpoint;
-import io.drainer.spi.Verdict;
+import io.drainer.mysql.server.Trait;
+import io.drainer.spi.check.Verdict;
+import io.drainer.spi.check.Watch;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * Keeps a running node's {@link FlowLocks} up to date, as tables and other nodes come and go. It also stops the node if a
  * loop closes that the check at its start could not see, as when two nodes start at the same moment.
  */
-public final class LoopWatch implements Prechecks.Watch {
+public final class LoopWatch implements Watch {
     private static final Logger LOG = LoggerFactory.getLogger(LoopWatch.class);
 
     /** The pause between two looks begins with a second, since two nodes that start together are the likeliest loop. */
@@ -49,7 +49,7 @@ public final class LoopWatch implements Prechecks.Watch {
     private final Endpoint source;
     private final Endpoint target;
     private final Filter filter;
-    private final FilterSettings settings;
+
     private final Consumer<Verdict> onLoop;
     private final CountDownLatch closed = new CountDownLatch(1);
 
@@ -65,18 +65,16 @@ public final class LoopWatch implements Prechecks.Watch {
     private Set<String> sources = Set.of();
     private Set<String> relayed = Set.of();
 
-    private LoopWatch(
-            Endpoint source, Endpoint target, Filter filter, FilterSettings settings, Consumer<Verdict> onLoop) {
+    private LoopWatch(Endpoint source, Endpoint target, Filter filter, Consumer<Verdict> onLoop) {
         this.source = source;
         this.target = target;
         this.filter = filter;
-        this.settings = settings;
+
         this.onLoop = onLoop;
     }
 
-    public static LoopWatch start(
-            Endpoint source, Endpoint target, Filter filter, FilterSettings settings, Consumer<Verdict> onLoop) {
-        LoopWatch watch = new LoopWatch(source, target, filter, settings, onLoop);
+    public static LoopWatch start(Endpoint source, Endpoint target, Filter filter, Consumer<Verdict> onLoop) {
+        LoopWatch watch = new LoopWatch(source, target, filter, onLoop);
         Thread thread = new Thread(watch::run, "loop-watch");
         thread.setDaemon(true);
         thread.start();
@@ -100,10 +98,10 @@ public final class LoopWatch implements Prechecks.Watch {
         try {
             if (downstream == null) {
                 downstream = CheckedServer.connect("downstream", target);
-                downstream.attempt(EXPIRY);
+                downstream.session().attempt(EXPIRY);
             }
             // Without a binlog, the downstream is the end of every chain.
-            if (downstream.version().isTidb()
+            if (!downstream.has(Trait.BINLOG)
                     || !downstream.isOn("log_bin")
                     || !downstream.limits().leaveRoom()
                     || !survey(downstream)) {
@@ -124,7 +122,7 @@ public final class LoopWatch implements Prechecks.Watch {
         try {
             if (upstream == null) {
                 upstream = CheckedServer.connect("upstream", source);
-                upstream.attempt(EXPIRY);
+                upstream.session().attempt(EXPIRY);
                 heldUpstream.clear();
                 listedAt = List.of();
             }
@@ -148,12 +146,12 @@ public final class LoopWatch implements Prechecks.Watch {
     }
 
     private void listTables(CheckedServer read, CheckedServer written) {
-        List<String> statements = read.list(TABLE_STATEMENTS, row -> row.getString(2));
+        List<String> statements = read.session().list(TABLE_STATEMENTS, row -> row.getString(2));
         long began = System.nanoTime();
         if (statements.equals(listedAt) || began - nextListing < 0) {
             return;
         }
-        inventory = Inventory.of(read, filter, settings);
+        inventory = Inventory.of(read, filter);
         listedAt = statements;
         nextListing = began + (System.nanoTime() - began) * LISTING_SHARE;
         String origin = FlowLocks.idOf(read);
@@ -190,7 +188,7 @@ public final class LoopWatch implements Prechecks.Watch {
         outdated.forEach(held::remove);
         held.addAll(FlowLocks.take(server, List.copyOf(Sets.difference(wanted, held))));
         // Keeps the session from expiring, and notices if it has.
-        server.attempt("DO 0");
+        server.session().attempt("DO 0");
     }
 
     @Override

@@ -6,14 +6,14 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.node.NodeParts;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Creations;
 import io.drainer.mysql.checks.facts.Inventory;
-import io.drainer.mysql.checks.facts.Startup;
-import io.drainer.spi.Check;
-import io.drainer.spi.Verdict;
+import io.drainer.mysql.checks.facts.Sides;
+import io.drainer.mysql.server.Trait;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Verdict;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,13 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param creations null without a MySQL upstream to ask, or if none of them matters yet
  */
 public record DownstreamPrivilegesCheck(
-        CheckedServer downstream,
-        Inventory inventory,
-        NodeParts node,
-        boolean syncDdl,
-        Startup startup,
-        @Nullable Creations creations)
-        implements Check {
+        Sides sides, @Nullable Creations creations) implements Check {
     private static final ImmutableList<String> ROWS = ImmutableList.of("SELECT", "INSERT", "UPDATE", "DELETE");
     private static final ImmutableList<String> TABLE_DDL =
             ImmutableList.of("CREATE", "ALTER", "DROP", "INDEX", "REFERENCES", "CREATE VIEW", "SHOW VIEW");
@@ -40,14 +34,16 @@ public record DownstreamPrivilegesCheck(
 
     @Override
     public Verdict judge() {
-        Filter filter = node.filter();
-        PrivilegeNeeds needs = new PrivilegeNeeds(downstream.grants(), "downstream");
+        Filter filter = sides.filter();
+        Inventory inventory = sides.inventory();
+        CheckedServer downstream = sides.downstream();
+        PrivilegeNeeds needs = new PrivilegeNeeds(downstream);
         inventory.written().forEach(member -> needs.require(ROWS, member.target()));
         if (creations != null) {
             requireFor(creations, needs);
         }
         for (Inventory.Member member : inventory.members()) {
-            if (startup.awaitsCopy(member.source())) {
+            if (sides.startup().awaitsCopy(member.target())) {
                 // A copy begins by emptying or dropping what it finds.
                 needs.require(List.of("DROP"), member.target());
             }
@@ -57,7 +53,7 @@ public record DownstreamPrivilegesCheck(
             TableName target = new TableName(filter.routeDatabase(database), "");
             needs.want(ROWS, target, "for new tables");
             wantDdl(needs, TABLE_DDL, target);
-            if (!downstream.version().isTidb()) {
+            if (downstream.has(Trait.STORED_PROGRAMS)) {
                 wantDdl(needs, PROGRAM_DDL, target);
             }
         }
@@ -67,8 +63,8 @@ public record DownstreamPrivilegesCheck(
                     .forEach((on, privileges) -> needs.require(List.copyOf(privileges), on, "for DDL in the backlog"));
         }
         StoreCheck.requirePrivileges(
-                downstream, node.store().joinsTransactions() ? StoreCheck.STORE : StoreCheck.MARKS, needs);
-        if (syncDdl) {
+                downstream, sides.startup().store().joinsTransactions() ? StoreCheck.STORE : StoreCheck.MARKS, needs);
+        if (sides.filter().settings().syncDdl()) {
             needs.want(
                     List.of("SELECT", "INSERT", "CREATE", "ALTER", "DROP"),
                     StoreCheck.SCHEMA,
@@ -78,7 +74,7 @@ public record DownstreamPrivilegesCheck(
     }
 
     private void wantDdl(PrivilegeNeeds needs, List<String> privileges, TableName on) {
-        if (syncDdl) {
+        if (sides.filter().settings().syncDdl()) {
             needs.want(privileges, on, "for DDL");
         }
     }
@@ -86,7 +82,7 @@ public record DownstreamPrivilegesCheck(
     private void requireFor(Creations all, PrivilegeNeeds needs) {
         for (Creations.Creation creation : all.candidates()) {
             privilegesFor(creation, all).forEach((on, privileges) -> {
-                if (!downstream.grants().lacking(privileges, on).isEmpty() && all.isComing(creation)) {
+                if (!sides.downstream().grants().lacking(privileges, on).isEmpty() && all.isComing(creation)) {
                     needs.require(privileges, on);
                 }
             });

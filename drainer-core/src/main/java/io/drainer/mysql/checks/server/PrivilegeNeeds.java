@@ -6,10 +6,11 @@ import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Phrases;
-import io.drainer.mysql.checks.Wording;
+import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.facts.Fixes;
 import io.drainer.mysql.checks.facts.Grants;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Verdict;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -17,14 +18,14 @@ import java.util.Set;
 /** Collects what an account lacks, and the grants that mend it. */
 final class PrivilegeNeeds {
     private final Grants grants;
-    private final String side;
+    private final String role;
     private final Set<String> blocking = new LinkedHashSet<>();
     private final Set<String> limiting = new LinkedHashSet<>();
     private final SetMultimap<String, String> toGrant = LinkedHashMultimap.create();
 
-    PrivilegeNeeds(Grants grants, String side) {
-        this.grants = grants;
-        this.side = side;
+    PrivilegeNeeds(CheckedServer server) {
+        this.grants = server.grants();
+        this.role = server.role();
     }
 
     /** Notes a global privilege, without which the node would stop. */
@@ -89,17 +90,15 @@ final class PrivilegeNeeds {
         }
         String message = "%s lacks %s"
                 .formatted(grants.account(), Phrases.list(List.copyOf(Sets.union(blocking, limiting)), "; "));
-        String fix = Wording.sql(
+        String fix = Fixes.sql(
                 toGrant.asMap().entrySet().stream()
                         .map(each -> "GRANT %s ON %s TO %s"
                                 .formatted(String.join(", ", each.getValue()), each.getKey(), grants.account()))
                         .toList(),
-                "on the " + side
+                "on the " + role
                         + (grants.hasRoles()
                                 ? "; or, if its roles have them, SET DEFAULT ROLE ALL TO " + grants.account()
                                 : ""));
-        return blocking.isEmpty()
-                ? Verdict.warn(message, fix)
-                : new Verdict(Verdict.Level.FAIL, ErrorCode.ACCESS_DENIED, message, fix);
+        return blocking.isEmpty() ? Verdict.warn(message, fix) : Verdict.fail(ErrorCode.ACCESS_DENIED, message, fix);
     }
 }

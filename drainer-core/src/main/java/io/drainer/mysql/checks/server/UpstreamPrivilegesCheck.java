@@ -10,9 +10,9 @@ import io.drainer.mapping.FilterSettings;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Grants;
 import io.drainer.mysql.checks.facts.Inventory;
-import io.drainer.mysql.checks.facts.Startup;
-import io.drainer.spi.Check;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Startup;
+import io.drainer.spi.check.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -27,19 +27,14 @@ import java.util.stream.Stream;
  * @param needsDefinitions false for a downstream that takes the stream as it is logged
  */
 public record UpstreamPrivilegesCheck(
-        CheckedServer upstream,
-        Inventory inventory,
-        Filter filter,
-        FilterSettings settings,
-        Startup startup,
-        boolean needsDefinitions)
+        CheckedServer upstream, Inventory inventory, Filter filter, Startup startup, boolean needsDefinitions)
         implements Check {
     private static final ImmutableList<String> COPY = ImmutableList.of("SELECT", "LOCK TABLES", "SHOW VIEW");
 
     @Override
     public Verdict judge() {
         Grants grants = upstream.grants();
-        PrivilegeNeeds needs = new PrivilegeNeeds(grants, "upstream");
+        PrivilegeNeeds needs = new PrivilegeNeeds(upstream);
         needs.requireGlobal("REPLICATION SLAVE");
         if (!grants.hasGlobal("SUPER")) {
             needs.requireGlobal("REPLICATION CLIENT");
@@ -59,9 +54,14 @@ public record UpstreamPrivilegesCheck(
         searchedDatabases().forEach(name -> read.add(new TableName(name, "")));
         Supplier<Boolean> meetsNewTables = Suppliers.memoize(() -> startup.isFirst() || startup.changesFilter());
         for (TableName name : read) {
-            if (startup.awaitsCopy(name)) {
+            TableName target = name.table().isEmpty()
+                    ? new TableName(filter.routeDatabase(name.schema()), "")
+                    : filter.route(name);
+            if (startup.awaitsCopy(target)) {
                 needs.require(COPY, name);
-                if (name.table().isEmpty() && filter.takesDatabaseWhole(name.schema()) && settings.syncDdl()) {
+                if (name.table().isEmpty()
+                        && filter.takesDatabaseWhole(name.schema())
+                        && filter.settings().syncDdl()) {
                     requirePrograms(needs, name);
                 }
             } else if (!grants.has("SELECT", name) && meetsNewTables.get()) {
@@ -75,19 +75,19 @@ public record UpstreamPrivilegesCheck(
 
     private boolean namesItsDatabases() {
         List<String> rules = Stream.concat(
-                        settings.doDatabases().stream(),
-                        settings.doTables().stream().map(FilterSettings.TablePattern::schema))
+                        filter.settings().doDatabases().stream(),
+                        filter.settings().doTables().stream().map(FilterSettings.TablePattern::schema))
                 .toList();
-        return !rules.isEmpty() && rules.stream().allMatch(Inventory::isPlainName);
+        return !rules.isEmpty() && rules.stream().allMatch(FilterSettings::isPlainName);
     }
 
     /** Those from which the filter may take a table that it does not name, so that all of theirs must be seen. */
     private Set<String> searchedDatabases() {
         Set<String> patterned = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        settings.doTables().stream()
-                .filter(rule -> !Inventory.isPlainName(rule.table()))
+        filter.settings().doTables().stream()
+                .filter(rule -> !FilterSettings.isPlainName(rule.table()))
                 .forEach(rule -> patterned.add(rule.schema()));
-        boolean anyDatabase = !patterned.stream().allMatch(Inventory::isPlainName);
+        boolean anyDatabase = !patterned.stream().allMatch(FilterSettings::isPlainName);
         Set<String> databases = new TreeSet<>(inventory.databases());
         databases.addAll(upstream.databases());
         databases.addAll(upstream.grants().partlyRevoked());

@@ -2,18 +2,19 @@ package io.drainer.mysql.checks.shape;
 
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.node.NodeParts;
+import io.drainer.mapping.Filter;
 import io.drainer.model.table.Shape;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.checks.backlog.PendingChanges;
+import io.drainer.mysql.checks.backlog.StatementSearch;
 import io.drainer.mysql.checks.facts.CheckedServer;
-import io.drainer.mysql.checks.facts.PendingDdl;
-import io.drainer.mysql.checks.facts.PendingShapes;
 import io.drainer.mysql.checks.facts.TablePair;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.ShapeWitness.Answer;
 import io.drainer.spi.ShapeWitness.Question;
+import io.drainer.spi.Source;
 import io.drainer.state.Doubt;
 import java.util.Comparator;
 import java.util.List;
@@ -21,6 +22,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,18 +35,26 @@ final class Inquiry {
     private static final List<Class<? extends Answer>> GRAVITY =
             List.of(Answer.Fits.class, Answer.Excused.class, Answer.Unproven.class, Answer.Differs.class);
 
-    private final NodeParts node;
+    private final Filter filter;
+    private final UnaryOperator<TableName> claimName;
     private final Question question;
-    private final PendingDdl log;
-    private final PendingShapes pending;
+    private final StatementSearch log;
+    private final PendingChanges pending;
     private final Shape shape;
     private boolean sawMisfit;
 
-    Inquiry(NodeParts node, Question question, PendingDdl log) {
-        this.node = node;
+    /** The changes are those that the search has found so far, and goes on to find. */
+    Inquiry(
+            Filter filter,
+            UnaryOperator<TableName> claimName,
+            Question question,
+            StatementSearch log,
+            PendingChanges changes) {
+        this.filter = filter;
+        this.claimName = claimName;
         this.question = question;
         this.log = log;
-        this.pending = log.shapes().after(question.rows());
+        this.pending = changes.after(question.rows());
         this.shape = Shape.of(question.downstream());
     }
 
@@ -53,7 +63,7 @@ final class Inquiry {
         return sawMisfit || !question.doubts().isEmpty();
     }
 
-    Answer answer(Sightings seen, Endpoint endpoint) {
+    Answer answer(SeenShapes seen, Source binlog, Endpoint endpoint) {
         Optional<List<TableName>> byHand = seen.match(question.target(), shape);
         if (byHand.isPresent() && question.doubts().isEmpty()) {
             // What the checks saw serves, so that all such tables share one search, or need none.
@@ -61,8 +71,8 @@ final class Inquiry {
                     ? gravest(byHand.get().stream().map(source -> alteredTooEarly(source, seen::include)))
                     : new Answer.Fits();
         }
-        List<TableName> sources = node.filter().hasRoutes()
-                ? node.source().tables().stream().filter(this::isSource).toList()
+        List<TableName> sources = filter.hasRoutes()
+                ? binlog.tables().stream().filter(this::isSource).toList()
                 : List.of(question.target());
         Function<TableName, @Nullable TableDefinition> definitions;
         try (CheckedServer upstream = CheckedServer.connect("upstream", endpoint)) {
@@ -76,10 +86,8 @@ final class Inquiry {
     }
 
     private boolean isSource(TableName table) {
-        return node.filter().takesRows(table)
-                && node.sink()
-                        .claimName(node.filter().route(table))
-                        .equals(node.sink().claimName(question.target()));
+        return filter.takesRows(table)
+                && claimName.apply(filter.route(table)).equals(claimName.apply(question.target()));
     }
 
     private Answer compare(TableName source, @Nullable TableDefinition definition) {
@@ -94,20 +102,20 @@ final class Inquiry {
                     : new Answer.Fits();
         }
         sawMisfit = true;
-        return log.finds(() -> pending.excuses(source, now, shape, false))
+        return log.finds(() -> pending.excusesShape(source, now, shape, false))
                 ? new Answer.Excused(pending.nextChangeOf(source).orElse(null))
                 : new Answer.Differs(obstacle.get());
     }
 
     /** For a source that was seen to be as the target is. Rows from before an ALTER that was made by hand would be misplaced. */
     private Answer alteredTooEarly(TableName source, Predicate<Position> seen) {
-        if (!node.filter().mayLeaveOutAlters(source)) {
+        if (!filter.mayLeaveOutAlters(source)) {
             return new Answer.Fits();
         }
         log.readAll();
         return disturbances(source)
                 .filter(alter -> seen.test(alter.transaction()))
-                .filter(alter -> node.filter().leavesOutAlter(source, alter.statement()))
+                .filter(alter -> filter.leavesOutAlter(source, alter.statement()))
                 .findFirst()
                 .<Answer>map(alter ->
                         new Answer.Unproven("the table is already as %s leaves it, and these rows come before that"
@@ -141,7 +149,7 @@ final class Inquiry {
                 .toList();
         // A merged table that was dropped before these rows has none among them.
         boolean seen = listed.isEmpty()
-                ? node.filter().isMerged(source)
+                ? filter.isMerged(source)
                 : listed.stream().allMatch(table -> definitions.apply(table) != null);
         return seen
                 ? new Answer.Fits()
@@ -149,8 +157,8 @@ final class Inquiry {
                         "the upstream has no table %s that its account may SELECT from".formatted(source));
     }
 
-    private Stream<PendingShapes.Alter> disturbances(TableName source) {
-        return pending.altersOf(source).stream().filter(alter -> alter.columns().disturbs());
+    private Stream<PendingChanges.Alter> disturbances(TableName source) {
+        return pending.altersOf(source).filter(alter -> alter.columns().disturbs());
     }
 
     private static Answer gravest(Stream<Answer> answers) {

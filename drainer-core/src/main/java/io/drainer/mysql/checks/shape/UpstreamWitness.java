@@ -1,16 +1,20 @@
 package io.drainer.mysql.checks.shape;
 
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.node.NodeParts;
+import io.drainer.mapping.Filter;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.table.Shape;
-import io.drainer.mysql.checks.facts.PendingDdl;
+import io.drainer.mysql.checks.backlog.PendingChanges;
+import io.drainer.mysql.checks.backlog.StatementSearch;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.spi.ShapeWitness;
+import io.drainer.spi.Source;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,40 +26,55 @@ public final class UpstreamWitness implements ShapeWitness {
     /** What was received is applied while the upstream is down, and must not wait for a timeout at every table. */
     private static final Duration REST = Duration.ofMinutes(1);
 
-    private final NodeParts node;
+    private final Source source;
     private final Endpoint endpoint;
-    private final Supplier<Sightings> sightings;
-    private @Nullable PendingDdl log;
-    private long restsUntil;
+    private final Filter filter;
+    private final UnaryOperator<TableName> claimName;
+    private final Supplier<Optional<SeenShapes>> seen;
 
-    /** The sightings are none until the checks have been made, which an outage may put off. */
-    public UpstreamWitness(NodeParts node, Endpoint endpoint, Supplier<Sightings> sightings) {
-        this.node = node;
+    private @Nullable StatementSearch log;
+    private PendingChanges changes = new PendingChanges();
+    private long restsUntil = System.nanoTime();
+
+    /** No shapes are seen until the checks have been made, which an outage may put off. */
+    public UpstreamWitness(
+            Source source,
+            Endpoint endpoint,
+            Filter filter,
+            UnaryOperator<TableName> claimName,
+            Supplier<Optional<SeenShapes>> seen) {
+        this.source = source;
         this.endpoint = endpoint;
-        this.sightings = sightings;
-        this.restsUntil = node.ticker().read();
+        this.filter = filter;
+        this.claimName = claimName;
+        this.seen = seen;
+    }
+
+    private SeenShapes seenShapes() {
+        return seen.get().orElseGet(() -> new SeenShapes(filter, claimName));
     }
 
     @Override
     public boolean sawAtStart(TableName target, Shape shape) {
-        return sightings.get().match(target, shape).filter(List::isEmpty).isPresent();
+        return seenShapes().match(target, shape).filter(List::isEmpty).isPresent();
     }
 
     @Override
     public Answer ask(Question question) {
-        if (question.doubts().isEmpty() && node.ticker().read() - restsUntil < 0) {
+        if (question.doubts().isEmpty() && System.nanoTime() - restsUntil < 0) {
             return new Answer.Unasked();
         }
         if (log == null || log.isBehind(question.applied().position())) {
-            log = PendingDdl.whole(node.source(), question.applied());
+            changes = new PendingChanges();
+            log = new StatementSearch(source, question.applied(), changes::add);
         }
-        Inquiry inquiry = new Inquiry(node, question, log);
+        Inquiry inquiry = new Inquiry(filter, claimName, question, log, changes);
         try {
-            return inquiry.answer(sightings.get(), endpoint);
+            return inquiry.answer(seenShapes(), source, endpoint);
         } catch (OutageException | DrainerException e) {
             if (!inquiry.hasSuspicion()) {
                 LOG.debug("Could not compare {} with the upstream", question.target(), e);
-                restsUntil = node.ticker().read() + REST.toNanos();
+                restsUntil = System.nanoTime() + REST.toNanos();
                 return new Answer.Unasked();
             }
             if (e instanceof DrainerException refusal) {

@@ -11,15 +11,14 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.Shape;
 import io.drainer.model.table.TableDefinition;
-import io.drainer.mysql.checks.facts.CheckedServer;
-import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.sink.rows.ColumnMatcher;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
 /** Whether a downstream table takes the rows of an upstream table as that is defined now. */
-public final class ColumnComparison {
+final class ColumnComparison {
     private static final int BINARY_COLLATION = 63;
     private static final ImmutableSet<ColumnType> STRINGS =
             Sets.immutableEnumSet(ColumnType.CHAR, ColumnType.VARCHAR, ColumnType.BLOB);
@@ -28,15 +27,11 @@ public final class ColumnComparison {
     private final boolean byName;
     private final boolean partialColumns;
 
-    /**
-     * Compares as the sink will match.
-     *
-     * @param byName whether the binlog has the names of columns
-     */
-    public ColumnComparison(CheckedServer downstream, boolean byName, boolean partialColumns) {
-        this.charsets = Suppliers.memoize(() -> downstream.read(Catalog::charsets));
-        this.byName = byName;
-        this.partialColumns = partialColumns;
+    /** Compares as the sink will match. */
+    ColumnComparison(Sides sides) {
+        this.charsets = Suppliers.memoize(() -> sides.downstream().catalog().charsets());
+        this.byName = sides.logsNames();
+        this.partialColumns = sides.partialColumns();
     }
 
     /** What would misplace a value with no error, as a clause that names the table. */
@@ -55,14 +50,6 @@ public final class ColumnComparison {
                 .map(column -> "the downstream lacks the character set %s, which %s has in %s"
                         .formatted(column.charset(), upstream.name(), column.name()))
                 .or(() -> refusedByTheSink(upstream, downstream));
-    }
-
-    boolean areNamed() {
-        return byName;
-    }
-
-    boolean arePartial() {
-        return partialColumns;
     }
 
     private Optional<String> refusedByTheSink(TableDefinition upstream, TableDefinition downstream) {

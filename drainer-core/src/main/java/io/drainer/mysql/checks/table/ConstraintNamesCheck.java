@@ -11,8 +11,9 @@ import io.drainer.model.error.Phrases;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Creations;
 import io.drainer.mysql.checks.facts.Creations.Creation;
-import io.drainer.spi.Check;
-import io.drainer.spi.Verdict;
+import io.drainer.mysql.server.Trait;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Verdict;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -36,7 +37,7 @@ public record ConstraintNamesCheck(CheckedServer upstream, CheckedServer downstr
 
     @Override
     public Verdict judge() {
-        Set<String> unfit = downstream.version().isTidb() ? Set.of() : unfit();
+        Set<String> unfit = downstream.has(Trait.INNODB_FOREIGN_KEYS) ? unfit() : Set.of();
         return unfit.isEmpty()
                 ? Verdict.pass("the downstream can take the names of the routed constraints")
                 : Verdict.fail(
@@ -75,11 +76,12 @@ public record ConstraintNamesCheck(CheckedServer upstream, CheckedServer downstr
 
     /** All those in the databases of these tables. */
     private static List<Constraint> constraints(CheckedServer server, Stream<TableName> tables) {
-        return server.listIn(
-                "SELECT table_schema, table_name, constraint_type, constraint_name FROM information_schema.table_constraints"
-                        + " WHERE constraint_type IN ('FOREIGN KEY', 'CHECK') AND table_schema",
-                tables.map(TableName::schema).collect(toImmutableSet()),
-                row -> new Constraint(
-                        new TableName(row.getString(1), row.getString(2)), row.getString(3), row.getString(4)));
+        return server.session()
+                .listIn(
+                        "SELECT table_schema, table_name, constraint_type, constraint_name FROM information_schema.table_constraints"
+                                + " WHERE constraint_type IN ('FOREIGN KEY', 'CHECK') AND table_schema",
+                        tables.map(TableName::schema).collect(toImmutableSet()),
+                        row -> new Constraint(
+                                new TableName(row.getString(1), row.getString(2)), row.getString(3), row.getString(4)));
     }
 }

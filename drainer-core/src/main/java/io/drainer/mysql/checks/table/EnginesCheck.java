@@ -6,14 +6,14 @@ import com.google.common.collect.Lists;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.table.Engine;
-import io.drainer.mysql.checks.Wording;
-import io.drainer.mysql.checks.facts.PendingAlters;
-import io.drainer.mysql.checks.facts.PendingDdl;
-import io.drainer.mysql.checks.facts.Startup;
+import io.drainer.mysql.checks.backlog.Backlog;
+import io.drainer.mysql.checks.facts.Fixes;
+import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.checks.facts.TableOutline;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.spi.Check;
-import io.drainer.spi.Verdict;
+import io.drainer.mysql.server.Trait;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Verdict;
 import java.util.List;
 import java.util.Set;
 
@@ -21,14 +21,13 @@ import java.util.Set;
  * Only InnoDB, MyISAM and their like keep every row as it is given, so any other engine must be on both sides. And rows of
  * a non-transactional table cannot commit with the checkpoint.
  */
-public record EnginesCheck(List<TableOutline> tables, PendingAlters pendingAlters, Startup startup, boolean toTidb)
-        implements Check {
+public record EnginesCheck(Sides sides, List<TableOutline> tables, Backlog backlog) implements Check {
     @Override
     public Verdict judge() {
         // TiDB takes any engine's name, and keeps the rows all the same.
         Set<TableName> hollow = TableOutline.targetsWhere(
                 tables,
-                table -> toTidb
+                table -> !sides.downstream().has(Trait.STORAGE_ENGINES)
                         && table.upstreamEngine() != null
                         && !Engine.named(table.upstreamEngine()).holdsRows());
         if (!hollow.isEmpty()) {
@@ -38,8 +37,8 @@ public record EnginesCheck(List<TableOutline> tables, PendingAlters pendingAlter
         }
         List<TableOutline> unlike = tables.stream()
                 .filter(EnginesCheck::keepRowsUnlike)
-                .filter(table -> !startup.awaitsCopy(table.source()) || startup.keeps(table.target()))
-                .filter(table -> pendingAlters.onEngine(table.target()) != PendingDdl.Answer.PENDING)
+                .filter(table -> !sides.copyReplaces(table.source(), table.target()))
+                .filter(table -> backlog.onEngine(table.target()) != Backlog.Answer.PENDING)
                 .toList();
         if (!unlike.isEmpty()) {
             String message = "the two sides would not keep the same rows: "
@@ -50,18 +49,21 @@ public record EnginesCheck(List<TableOutline> tables, PendingAlters pendingAlter
                                             .formatted(
                                                     table.target(), table.upstreamEngine(), table.downstreamEngine())),
                             "; ");
-            String fix = Wording.sql(
+            String fix = Fixes.sql(
                     Lists.transform(
                             unlike, table -> conversion(table.target(), requireNonNull(table.upstreamEngine()))),
                     "on the downstream, and use 'drainer recopy' if rows are lost already; or leave those tables out with [[syncer.ignore-table]]");
             // ARCHIVE refuses what it cannot keep, so a node that has only ever inserted is right.
-            return startup.isFirst() || !unlike.stream().allMatch(table -> "ARCHIVE".equals(table.downstreamEngine()))
+            return sides.startup().isFirst()
+                            || !unlike.stream().allMatch(table -> "ARCHIVE".equals(table.downstreamEngine()))
                     ? Verdict.fail(message, fix)
                     : Verdict.warn(message, fix);
         }
         Set<TableName> loose = TableOutline.targetsWhere(tables, TableOutline::nonTransactional);
         // A MERGE table cannot be converted, nor can its members, and which those are is not known here.
-        boolean merges = tables.stream().anyMatch(table -> "MRG_MYISAM".equalsIgnoreCase(table.upstreamEngine()));
+        boolean merges = tables.stream()
+                .anyMatch(table ->
+                        table.upstreamEngine() != null && Engine.named(table.upstreamEngine()) == Engine.MERGE);
         return loose.isEmpty()
                 ? Verdict.pass("every table is transactional")
                 : Verdict.warn(
@@ -69,7 +71,7 @@ public record EnginesCheck(List<TableOutline> tables, PendingAlters pendingAlter
                                 + Phrases.list(loose),
                         merges
                                 ? "convert those tables to InnoDB downstream, but for MERGE tables and their members"
-                                : Wording.sql(
+                                : Fixes.sql(
                                         loose.stream()
                                                 .map(table -> conversion(table, "InnoDB"))
                                                 .toList(),

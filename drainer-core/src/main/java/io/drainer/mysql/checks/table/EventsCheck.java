@@ -6,16 +6,17 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.Phrases;
-import io.drainer.mysql.checks.Wording;
 import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.facts.Fixes;
 import io.drainer.mysql.checks.facts.Inventory;
-import io.drainer.mysql.checks.facts.Startup;
+import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.checks.facts.TableOutline;
 import io.drainer.mysql.ddl.BodyWrites;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.spi.Check;
-import io.drainer.spi.CheckName;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.CheckName;
+import io.drainer.spi.check.Startup;
+import io.drainer.spi.check.Verdict;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -47,10 +48,11 @@ public final class EventsCheck implements Check {
     private final Set<TableName> targets;
     private final Supplier<List<Program>> routines;
 
-    public EventsCheck(CheckedServer downstream, Inventory inventory, List<TableOutline> tables, Startup startup) {
-        this.downstream = downstream;
+    public EventsCheck(Sides sides, List<TableOutline> tables) {
+        this.downstream = sides.downstream();
         this.tables = tables;
-        this.startup = startup;
+        this.startup = sides.startup();
+        Inventory inventory = sides.inventory();
         targets = inventory.members().stream()
                 .filter(member -> member.takesRows() || inventory.views().contains(member.source()))
                 .map(member -> downstream.fold(member.target()))
@@ -122,21 +124,23 @@ public final class EventsCheck implements Check {
     }
 
     private List<Program> programs(String query) {
-        return downstream.list(
-                query,
-                row -> new Program(
-                        new TableName(row.getString(1), row.getString(2)),
-                        row.getString(3),
-                        row.getString(4),
-                        row.getString(5)));
+        return downstream
+                .session()
+                .list(
+                        query,
+                        row -> new Program(
+                                new TableName(row.getString(1), row.getString(2)),
+                                row.getString(3),
+                                row.getString(4),
+                                row.getString(5)));
     }
 
     private static String disabling(Set<TableName> events) {
-        return Wording.sql(
+        return Fixes.sql(
                 events.stream()
                         .map(event -> "ALTER EVENT %s DISABLE".formatted(SqlText.quote(event)))
                         .toList(),
-                "on the downstream; or, if they are meant to run, set " + Wording.waiver(CheckName.EVENTS));
+                "on the downstream; or, if they are meant to run, set " + CheckName.EVENTS.waiver());
     }
 
     /** A dump brings its events along, enabled. */
@@ -153,7 +157,7 @@ public final class EventsCheck implements Check {
         Set<String> blind = exposed.stream().map(TableName::schema).collect(toImmutableSet());
         String message = "without the EVENT privilege, events in %s cannot be seen; one may change replicated rows"
                 .formatted(Phrases.list(blind));
-        String fix = Wording.grants("EVENT", blind, downstream.grants().account());
+        String fix = Fixes.grants("EVENT", blind, downstream.grants().account());
         return startup.unproven(message, fix);
     }
 }

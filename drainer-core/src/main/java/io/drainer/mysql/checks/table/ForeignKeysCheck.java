@@ -7,12 +7,12 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.table.ForeignKey;
+import io.drainer.mysql.checks.backlog.Backlog;
 import io.drainer.mysql.checks.facts.CheckedServer;
-import io.drainer.mysql.checks.facts.PendingAlters;
-import io.drainer.mysql.checks.facts.Startup;
+import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.checks.facts.TableOutline;
-import io.drainer.spi.Check;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Verdict;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -23,19 +23,30 @@ import java.util.Map;
  * changes and the same foreign key. Without either, the child keeps rows that the upstream has lost, and nothing notices.
  * A cascade that only the downstream has does the opposite.
  */
-public record ForeignKeysCheck(
-        CheckedServer upstream,
-        CheckedServer downstream,
-        Filter filter,
-        List<TableOutline> tables,
-        PendingAlters pendingAlters,
-        Startup startup)
-        implements Check {
+public final class ForeignKeysCheck implements Check {
+    private final Sides sides;
+    private final CheckedServer upstream;
+    private final CheckedServer downstream;
+    private final Filter filter;
+    private final List<TableOutline> tables;
+    private final Backlog backlog;
+
+    public ForeignKeysCheck(Sides sides, List<TableOutline> tables, Backlog backlog) {
+        this.sides = sides;
+        this.upstream = sides.requireUpstream();
+        this.downstream = sides.downstream();
+        this.filter = sides.filter();
+        this.tables = tables;
+        this.backlog = backlog;
+    }
+
     @Override
     public Verdict judge() {
         Map<TableName, TableOutline> bySource = Maps.uniqueIndex(tables, table -> upstream.fold(table.source()));
         ListMultimap<TableName, ForeignKey> downstreamKeys =
                 Multimaps.index(downstream.foreignKeys(), ForeignKey::child);
+        // The keys may be newer than all that an earlier question has had searched.
+        backlog.lookFurther();
         List<String> lost = new ArrayList<>();
         List<String> doubtful = new ArrayList<>();
         List<String> crossing = new ArrayList<>();
@@ -51,7 +62,7 @@ public record ForeignKeysCheck(
             } else if (filter.includes(key.child()) != filter.includes(key.parent())) {
                 crossing.add(name + " crosses the filter");
             } else if (child != null && cascades && !isRepeated(key, child, downstreamKeys)) {
-                switch (pendingAlters.onForeignKey(child.target(), filter.route(key.parent()), key.columns())) {
+                switch (backlog.onForeignKey(child.target(), filter.route(key.parent()), key.columns())) {
                     case PENDING -> {}
                     case NONE -> lost.add(name + " cascades only upstream, or in another way downstream");
                     case UNKNOWN -> doubtful.add(name + " cascades only upstream, unless DDL for it is still to come");
@@ -99,7 +110,7 @@ public record ForeignKeysCheck(
                 if (mirrored || isToBeCreated(child)) {
                     continue;
                 }
-                switch (pendingAlters.onForeignKey(key.child(), key.parent(), key.columns())) {
+                switch (backlog.onForeignKey(key.child(), key.parent(), key.columns())) {
                     case PENDING -> {}
                     case NONE -> (child.seenUpstream() ? lost : doubtful).add(finding);
                     case UNKNOWN -> doubtful.add(finding + ", unless DDL for it is still to come");
@@ -110,10 +121,7 @@ public record ForeignKeysCheck(
 
     /** It then gets the upstream's keys. */
     private boolean isToBeCreated(TableOutline table) {
-        return !table.seenDownstream()
-                || (startup.awaitsCopy(table.source())
-                        && filter.takesCreation(table.source())
-                        && !startup.keeps(table.target()));
+        return !table.seenDownstream() || sides.copyReplaces(table.source(), table.target());
     }
 
     private boolean isRepeated(ForeignKey key, TableOutline child, ListMultimap<TableName, ForeignKey> downstreamKeys) {

@@ -2,11 +2,11 @@ package io.drainer.mysql.checks.table;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.Phrases;
-import io.drainer.mysql.checks.Wording;
+import io.drainer.mysql.checks.facts.Fixes;
 import io.drainer.mysql.checks.facts.TableOutline;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.spi.Check;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Verdict;
 import java.util.List;
 import java.util.Set;
 
@@ -20,12 +20,11 @@ public record KeysCheck(List<TableOutline> tables) implements Check {
                 : Verdict.warn(
                         "updates and deletes are slow in tables with no primary key and no unique key on NOT NULL columns: "
                                 + Phrases.list(keyless),
-                        Wording.sql(
-                                addKeys(tables, keyless), "on the upstream, unless columns of theirs can be the key"));
+                        Fixes.sql(addKeys(keyless), "on the upstream, unless columns of theirs can be the key"));
     }
 
     /** Statements for the upstream that give these targets a key, which no application sees. */
-    static List<String> addKeys(List<TableOutline> tables, Set<TableName> targets) {
+    private List<String> addKeys(Set<TableName> targets) {
         return tables.stream()
                 .filter(table -> targets.contains(table.target()))
                 .map(table -> "ALTER TABLE %s ADD my_row_id BIGINT UNSIGNED AUTO_INCREMENT INVISIBLE PRIMARY KEY"

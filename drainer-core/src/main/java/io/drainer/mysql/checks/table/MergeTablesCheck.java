@@ -3,14 +3,13 @@ package io.drainer.mysql.checks.table;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.model.error.Phrases;
-import io.drainer.mysql.checks.Wording;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Inventory;
 import io.drainer.mysql.ddl.TableFeatures;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.spi.Check;
-import io.drainer.spi.CheckName;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.CheckName;
+import io.drainer.spi.check.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
@@ -24,8 +23,8 @@ public record MergeTablesCheck(CheckedServer upstream, Inventory inventory, Filt
     public Verdict judge() {
         List<String> problems = new ArrayList<>();
         for (TableName merge : new TreeSet<>(inventory.merges())) {
-            List<String> printed = upstream.tryList(
-                            "SHOW CREATE TABLE " + SqlText.quote(merge), row -> row.getString(2))
+            List<String> printed = upstream.session()
+                    .tryList("SHOW CREATE TABLE " + SqlText.quote(merge), row -> row.getString(2))
                     .orElse(List.of());
             printed.stream()
                     .flatMap(definition -> TableFeatures.union(definition, merge.schema()).stream())
@@ -37,6 +36,6 @@ public record MergeTablesCheck(CheckedServer upstream, Inventory inventory, Filt
                 : Verdict.fail(
                         "changes would be missed, since the filter takes only one of " + Phrases.list(problems, "; "),
                         "take a MERGE table and all its members, or none of them; or, if one that is left out is never written, set "
-                                + Wording.waiver(CheckName.MERGE_TABLES));
+                                + CheckName.MERGE_TABLES.waiver());
     }
 }

@@ -2,27 +2,27 @@ package io.drainer.mysql.checks.table;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
-import io.drainer.mapping.Filter;
+import io.drainer.mapping.CopyRules;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.table.Shape;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.checks.backlog.Backlog;
+import io.drainer.mysql.checks.backlog.Backlog.Answer;
 import io.drainer.mysql.checks.facts.CheckedServer;
-import io.drainer.mysql.checks.facts.PendingDdl;
-import io.drainer.mysql.checks.facts.PendingDdl.Answer;
-import io.drainer.mysql.checks.facts.Startup;
+import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.checks.facts.TablePair;
-import io.drainer.spi.Check;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Verdict;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,37 +41,24 @@ public final class TablesCheck implements Check {
     /** {@code excuse} may search the binlog, and so has to wait until all definitions have been read. */
     private record Difference(TableName target, String what, Supplier<Answer> excuse) {}
 
-    private record Model(TableName source, Shape shape) {}
-
+    private final Sides sides;
     private final CheckedServer downstream;
-    private final Filter filter;
     private final ColumnComparison columns;
-    private final PendingDdl pendingDdl;
-    private final boolean syncDdl;
-    private final Startup startup;
+    private final Backlog backlog;
     private final ListMultimap<TableName, TableName> sources = LinkedListMultimap.create();
     private final List<Difference> differences = new ArrayList<>();
-    private final Supplier<Set<TableName>> views = Suppliers.memoize(this::views);
 
     /** The targets of which neither side has a definition. They may be views. */
     private final List<TableName> undefined = new ArrayList<>();
 
-    /** For each merged table that a copy will create, the source that it will be made like. */
-    private final Map<TableName, Model> models = new HashMap<>();
+    /** For each merged table that a copy will create, the different shapes of its sources, each with the first that has it. */
+    private final Map<TableName, Map<Shape, TableName>> merges = new HashMap<>();
 
-    public TablesCheck(
-            CheckedServer downstream,
-            Filter filter,
-            ColumnComparison columns,
-            PendingDdl pendingDdl,
-            boolean syncDdl,
-            Startup startup) {
-        this.downstream = downstream;
-        this.filter = filter;
-        this.columns = columns;
-        this.pendingDdl = pendingDdl;
-        this.syncDdl = syncDdl;
-        this.startup = startup;
+    public TablesCheck(Sides sides, Backlog backlog) {
+        this.sides = sides;
+        this.downstream = sides.downstream();
+        this.columns = new ColumnComparison(sides);
+        this.backlog = backlog;
     }
 
     /** To be called for every table before the verdict. Keeps nothing of a pair that fits. */
@@ -83,7 +70,7 @@ public final class TablesCheck implements Check {
         }
         TableDefinition from = table.upstream();
         TableDefinition to = table.downstream();
-        if (startup.awaitsCopy(table.source())) {
+        if (sides.startup().awaitsCopy(target)) {
             if (from != null) {
                 compareForCopy(table, from);
             }
@@ -100,18 +87,23 @@ public final class TablesCheck implements Check {
     private void compareForCopy(TablePair table, TableDefinition from) {
         TableName target = table.target();
         TableDefinition to = table.downstream();
-        if (to != null && (!filter.takesCreation(table.source()) || columns.arePartial() || startup.keeps(target))) {
+        if (to != null && !sides.copyReplaces(table.source(), target)) {
             columns.misfit(from, to)
                     .or(() -> columns.obstacle(from, to))
                     .ifPresent(what -> differences.add(new Difference(target, what, () -> Answer.NONE)));
-        } else if (filter.isMerged(table.source())) {
-            Model model = models.computeIfAbsent(target, unused -> new Model(table.source(), Shape.of(from)));
-            Shape.of(from)
-                    .misfitIn(model.shape(), columns.areNamed())
-                    .map(what -> "%s would be made like %s, and not fit the upstream's %s: %s"
-                            .formatted(target, model.source(), table.source(), what))
-                    .ifPresent(what -> differences.add(new Difference(target, what, () -> Answer.NONE)));
+        } else if (sides.filter().isMerged(table.source())) {
+            merges.computeIfAbsent(target, unused -> new LinkedHashMap<>()).putIfAbsent(Shape.of(from), table.source());
         }
+    }
+
+    private void compareMerged(TableName target, Map<Shape, TableName> shapes) {
+        Shape model = CopyRules.model(
+                shapes.keySet(),
+                (rows, table) -> rows.misfitIn(table, sides.logsNames()).isEmpty());
+        shapes.forEach((shape, source) -> shape.misfitIn(model, sides.logsNames())
+                .map(what -> "%s would be made like %s, and not fit the upstream's %s: %s"
+                        .formatted(target, shapes.get(model), source, what))
+                .ifPresent(what -> differences.add(new Difference(target, what, () -> Answer.NONE))));
     }
 
     private void compareForStream(TablePair table, TableDefinition from, TableDefinition to) {
@@ -121,11 +113,7 @@ public final class TablesCheck implements Check {
             TableName source = table.source();
             Shape now = Shape.of(from);
             Shape shape = Shape.of(to);
-            differences.add(new Difference(
-                    target,
-                    what,
-                    () -> pendingDdl.answer(
-                            () -> pendingDdl.shapes().excuses(source, now, shape, columns.areNamed()))));
+            differences.add(new Difference(target, what, () -> backlog.onShape(source, now, shape, sides.logsNames())));
         });
         columns.obstacle(from, to).ifPresent(what -> differences.add(mendable(target, what)));
     }
@@ -136,13 +124,15 @@ public final class TablesCheck implements Check {
 
     /** DDL on any of the tables that are merged into one changes it. */
     private Difference mendable(TableName target, String what) {
-        return new Difference(target, what, () -> pendingDdl.onAny(sources.get(target)));
+        return new Difference(target, what, () -> backlog.onAny(sources.get(target)));
     }
 
     @Override
     public Verdict judge() {
+        merges.forEach(this::compareMerged);
+        Set<TableName> views = views();
         undefined.stream()
-                .filter(target -> !views.get().contains(downstream.fold(target)))
+                .filter(target -> !views.contains(downstream.fold(target)))
                 .forEach(target -> differences.add(missing(target)));
         Map<Answer, Map<TableName, String>> found = new EnumMap<>(Answer.class);
         for (Difference difference : differences) {
@@ -151,7 +141,7 @@ public final class TablesCheck implements Check {
         }
         Map<TableName, String> certain = found.get(Answer.NONE);
         if (certain != null) {
-            return new Verdict(Verdict.Level.FAIL, ErrorCode.TABLE_MISMATCH, Phrases.list(certain.values(), "; "), FIX);
+            return Verdict.fail(ErrorCode.TABLE_MISMATCH, Phrases.list(certain.values(), "; "), FIX);
         }
         Map<TableName, String> doubtful = found.get(Answer.UNKNOWN);
         if (doubtful != null) {
@@ -170,7 +160,7 @@ public final class TablesCheck implements Check {
         if (pending == null) {
             return Verdict.pass("no downstream table is missing or incompatible");
         }
-        return syncDdl
+        return sides.filter().settings().syncDdl()
                 ? Verdict.pass(
                         "DDL is still to be applied to " + Phrases.list(pending.keySet()) + "; the other tables fit")
                 : Verdict.warn(
@@ -184,9 +174,11 @@ public final class TablesCheck implements Check {
     }
 
     private Set<TableName> views() {
-        return ImmutableSet.copyOf(downstream.listIn(
-                "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type <> 'BASE TABLE' AND table_schema",
-                undefined.stream().map(TableName::schema).collect(toImmutableSet()),
-                row -> downstream.fold(new TableName(row.getString(1), row.getString(2)))));
+        return ImmutableSet.copyOf(downstream
+                .session()
+                .listIn(
+                        "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type <> 'BASE TABLE' AND table_schema",
+                        undefined.stream().map(TableName::schema).collect(toImmutableSet()),
+                        row -> downstream.fold(new TableName(row.getString(1), row.getString(2)))));
     }
 }

@@ -6,30 +6,30 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.Phrases;
-import io.drainer.mysql.checks.Wording;
 import io.drainer.mysql.checks.facts.CheckedServer;
-import io.drainer.mysql.checks.facts.Inventory;
-import io.drainer.mysql.checks.facts.Startup;
+import io.drainer.mysql.checks.facts.Fixes;
+import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.checks.facts.TableOutline;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.spi.Check;
-import io.drainer.spi.CheckName;
-import io.drainer.spi.Verdict;
+import io.drainer.spi.check.Check;
+import io.drainer.spi.check.CheckName;
+import io.drainer.spi.check.Verdict;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 
 /** The binlog holds what the upstream's triggers did. One that fires downstream does it a second time. */
-public record TriggersCheck(CheckedServer downstream, Inventory inventory, List<TableOutline> tables, Startup startup)
-        implements Check {
+public record TriggersCheck(Sides sides, List<TableOutline> tables) implements Check {
     private record Trigger(TableName table, String name) {}
 
     @Override
     public Verdict judge() {
-        Set<TableName> targets = inventory.written().stream()
+        CheckedServer downstream = sides.downstream();
+        Set<TableName> targets = sides.inventory().written().stream()
                 .map(member -> downstream.fold(member.target()))
                 .collect(toImmutableSet());
         List<Trigger> triggers = downstream
+                .session()
                 .listIn(
                         "SELECT event_object_schema, event_object_table, trigger_name FROM information_schema.triggers WHERE event_object_schema",
                         schemasOf(targets),
@@ -43,14 +43,13 @@ public record TriggersCheck(CheckedServer downstream, Inventory inventory, List<
                     "downstream triggers would fire on replicated rows, which already show what the upstream's did: "
                             + Phrases.list(
                                     Lists.transform(triggers, trigger -> trigger.name() + " on " + trigger.table())),
-                    Wording.sql(
+                    Fixes.sql(
                             Lists.transform(
                                     triggers,
                                     trigger -> "DROP TRIGGER "
                                             + SqlText.quote(new TableName(
                                                     trigger.table().schema(), trigger.name()))),
-                            "on the downstream; or, if they are meant to fire, set "
-                                    + Wording.waiver(CheckName.TRIGGERS)));
+                            "on the downstream; or, if they are meant to fire, set " + CheckName.TRIGGERS.waiver()));
         }
         Set<String> blind =
                 schemasOf(Sets.filter(targets, table -> !downstream.grants().has("TRIGGER", table)));
@@ -60,12 +59,12 @@ public record TriggersCheck(CheckedServer downstream, Inventory inventory, List<
         String message =
                 "without the TRIGGER privilege, triggers in %s cannot be seen; one would fire on replicated rows"
                         .formatted(Phrases.list(blind));
-        String fix = Wording.grants("TRIGGER", blind, downstream.grants().account());
+        String fix = Fixes.grants("TRIGGER", blind, downstream.grants().account());
         // A dump brings its triggers along, whereas a table that the node has created has none.
         return tables.stream()
                         .anyMatch(table ->
                                 table.seenDownstream() && !downstream.grants().has("TRIGGER", table.target()))
-                ? startup.unproven(message, fix)
+                ? sides.startup().unproven(message, fix)
                 : Verdict.warn(message, fix);
     }
 

@@ -2,8 +2,8 @@ package io.drainer.mysql.checks.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.drainer.mysql.server.ServerVersion;
-import io.drainer.spi.Verdict;
+import io.drainer.mysql.server.Flavour;
+import io.drainer.spi.check.Verdict;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,8 +20,9 @@ class VersionChecksTest {
         "5.7.25-TiDB-v7.1.0,  FAIL, PASS, TiDB"
     })
     void namesWhatItFinds(String text, Verdict.Level asUpstream, Verdict.Level asDownstream, String product) {
-        Verdict upstream = new UpstreamVersionCheck("it", new ServerVersion(text)).judge();
-        Verdict downstream = new DownstreamVersionCheck("it", new ServerVersion(text)).judge();
+        Flavour flavour = Flavour.of(text);
+        Verdict upstream = ServerChecks.version("it", flavour, flavour.asUpstream());
+        Verdict downstream = ServerChecks.version("it", flavour, flavour.asDownstream());
 
         assertThat(upstream.level()).isEqualTo(asUpstream);
         assertThat(downstream.level()).isEqualTo(asDownstream);

@@ -10,6 +10,10 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.it.history.Downstream;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableSink;
+import io.drainer.spi.check.DownstreamChecks;
+import io.drainer.spi.check.LogChecks;
+import io.drainer.spi.check.RowFormat;
+import io.drainer.spi.check.Verdict;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Instant;
@@ -117,5 +121,10 @@ final class FakeDownstream extends FakeLink implements Downstream, TableSink {
     public void eraseMark(NodeId node) {
         dial();
         marks.remove(node);
+    }
+
+    @Override
+    public DownstreamChecks checks() {
+        return new LogChecks(RowFormat.FOR_TABLES, () -> Verdict.pass("it is in memory"));
     }
 }

@@ -10,6 +10,9 @@ import io.drainer.checkpoint.StoreContext;
 import io.drainer.checkpoint.TableName;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.history.Downstream;
+import io.drainer.mapping.Filter;
+import io.drainer.mapping.FilterSettings;
+import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.sink.MySqlSink;
@@ -66,7 +69,9 @@ public final class MySqlDownstream extends ProxiedServer implements Downstream {
 
     @Override
     public TableSink newSink() {
-        return new MySqlSink(new MySqlSinkSettings(proxy.endpoint(), Map.of(), false));
+        return new MySqlSink(
+                new MySqlSinkSettings(proxy.endpoint(), Map.of(), false),
+                new Filter(FilterSettings.EVERYTHING, new MySqlDialect()));
     }
 
     @Override

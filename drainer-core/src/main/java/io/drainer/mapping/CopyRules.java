@@ -1,0 +1,34 @@
+package io.drainer.mapping;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.state.CopyState;
+import java.util.Collection;
+import java.util.function.BiPredicate;
+
+/**
+ * Which definition the target of a copy ends with. The copy acts by these rules, and the checks foresee it by them.
+ *
+ * @param partialColumns whether a downstream table may have other columns than its source
+ */
+public record CopyRules(Filter filter, boolean partialColumns) {
+    /**
+     * Whether a copy fills the table that it finds downstream as it is, in place of creating it anew.
+     *
+     * @param target by the name that it is claimed under
+     */
+    public boolean keeps(TableName source, TableName target, CopyState state) {
+        return partialColumns || !filter.takesCreation(source) || state.kept().contains(target);
+    }
+
+    /**
+     * The source that a merged table is made like: one that takes the rows of all, such as the one whose ENUM has the most
+     * members. There may be none, so the caller has to hold each source against the result.
+     *
+     * @param fits whether the rows of the first go into a table like the second
+     */
+    public static <T> T model(Collection<T> sources, BiPredicate<T, T> fits) {
+        return sources.stream()
+                .reduce((model, source) -> !fits.test(source, model) && fits.test(model, source) ? source : model)
+                .orElseThrow();
+    }
+}

@@ -1,0 +1,147 @@
+package io.drainer.mysql.checks.server;
+
+import com.google.common.base.Joiner;
+import com.google.common.base.Strings;
+import com.google.common.collect.ImmutableSortedSet;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.Sets;
+import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.Phrases;
+import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.facts.Fixes;
+import io.drainer.mysql.checks.facts.Inventory;
+import io.drainer.mysql.checks.facts.Sides;
+import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
+import io.drainer.spi.check.Verdict;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Whether a server that could be reached can be one of the two sides. A refused login or certificate never gets this far. */
+public final class ServerChecks {
+    private ServerChecks() {}
+
+    /** Says how the server is connected. */
+    public static Verdict connection(CheckedServer server) {
+        boolean encrypted =
+                server.session().list("SHOW SESSION STATUS LIKE 'Ssl_cipher'", row -> row.getString(2)).stream()
+                        .anyMatch(cipher -> !Strings.isNullOrEmpty(cipher));
+        String tls = server.session().endpoint().tls().ca() != null
+                ? "over verified TLS"
+                : encrypted
+                        ? "over TLS that is not verified, for want of ssl-ca"
+                        : "without TLS, which it does not offer";
+        return Verdict.pass("connected to %s %s".formatted(server.name(), tls));
+    }
+
+    public static Verdict writableConnection(CheckedServer downstream) {
+        Verdict connected = connection(downstream);
+        if (downstream.isOn("innodb_read_only")) {
+            return Verdict.fail(
+                    connected.message() + "; it has innodb_read_only on, and takes no writes",
+                    "restart it without that option; or, if it is the reader of a cluster, name the writer under [syncer.to]");
+        }
+        return downstream.isReadOnly()
+                ? Verdict.warn(
+                        connected.message() + "; it is read-only, so the node would wait",
+                        Fixes.sql("SET GLOBAL read_only = OFF", "on the downstream"))
+                : connected;
+    }
+
+    /** The objection is the flavour's own, for the side that the server is on. */
+    public static Verdict version(String server, Flavour flavour, Optional<Flavour.Objection> objection) {
+        if (objection.isEmpty()) {
+            return Verdict.pass(flavour.product() + " " + flavour.version());
+        }
+        DrainerException fault = objection.get().about(server);
+        return objection.get().fatal() ? Verdict.fail(fault) : Verdict.warn(fault.problem(), fault.remedy());
+    }
+
+    /** A downstream that ignores letter case would write the rows of two tables to one. */
+    public static Verdict letterCase(Sides sides) {
+        Set<TableName> targets =
+                ImmutableSortedSet.copyOf(Lists.transform(sides.inventory().members(), Inventory.Member::target));
+        List<String> collisions = Multimaps.index(targets, sides.downstream()::fold).asMap().values().stream()
+                .filter(spellings -> spellings.size() > 1)
+                .map(Joiner.on(" and ")::join)
+                .toList();
+        return collisions.isEmpty()
+                ? Verdict.pass("no two tables get the same name downstream")
+                : Verdict.fail(
+                        "the downstream ignores letter case, and takes these for one table: "
+                                + Phrases.list(collisions, "; "),
+                        "rename one of each, or send it elsewhere with a table-migrate-rule and case-sensitive = true");
+    }
+
+    /**
+     * A database that is READ ONLY downstream makes the node wait, as a read-only server does. That is in order where it has
+     * only repeated what was done upstream.
+     */
+    public static Verdict readOnlyDatabases(Sides sides) {
+        Set<String> frozen = sides.downstream().readOnlyDatabases();
+        Set<String> frozenUpstream = sides.upstream() == null || frozen.isEmpty()
+                ? Set.of()
+                : sides.upstream().readOnlyDatabases();
+        Set<String> blocked = new TreeSet<>(Sets.intersection(frozen, Set.of(StoreCheck.SCHEMA.schema())));
+        for (Inventory.Member member : sides.inventory().members()) {
+            if (frozen.contains(sides.downstream().fold(member.target().schema()))
+                    && (sides.startup().awaitsCopy(member.target())
+                            || !frozenUpstream.contains(member.source().schema()))) {
+                blocked.add(member.target().schema());
+            }
+        }
+        if (blocked.isEmpty()) {
+            return Verdict.pass("no database that the node writes is read-only");
+        }
+        List<String> statements = blocked.stream()
+                .map(name -> "ALTER DATABASE %s READ ONLY = 0".formatted(SqlText.quote(name)))
+                .toList();
+        return Verdict.warn(
+                "the node would wait, since these databases are READ ONLY downstream: " + Phrases.list(blocked),
+                Fixes.sql(statements, "on the downstream"));
+    }
+
+    /** The upstream's max_allowed_packet bounds its values, and the downstream's bounds those that can be written to it. */
+    public static Verdict packetSize(CheckedServer upstream, CheckedServer downstream) {
+        long needed = Long.parseLong(upstream.variable("max_allowed_packet"));
+        long allowed = Long.parseLong(downstream.variable("max_allowed_packet"));
+        String message = "max_allowed_packet is %d downstream and %d upstream".formatted(allowed, needed);
+        String scope = downstream.has(Trait.PERSISTED_VARIABLES) ? "PERSIST" : "GLOBAL";
+        return allowed >= needed
+                ? Verdict.pass(message)
+                : Verdict.warn(
+                        message + ", so a very large value would stop the node",
+                        Fixes.sql("SET %s max_allowed_packet = %d".formatted(scope, needed), "on the downstream"));
+    }
+
+    /** A node that writes into its own upstream reads its writes back. Two addresses can lead to one server. */
+    public static Verdict sameServer(Sides sides) {
+        CheckedServer upstream = sides.requireUpstream();
+        if (!upstream.identity().equals(sides.downstream().identity())) {
+            return Verdict.pass("the upstream and the downstream are two servers");
+        }
+        String message = "%s and %s are the same server, %s"
+                .formatted(upstream.name(), sides.downstream().name(), upstream.variable("server_uuid"));
+        String fix = "correct host and port under [source] or [syncer.to]";
+        return routesOutOfTheFilter(sides.inventory(), sides.filter())
+                ? Verdict.warn(
+                        message + "; the routes keep the node from reading its own rows",
+                        fix + ", unless that is meant")
+                : Verdict.fail(message + ", so the node would apply its own writes again", fix);
+    }
+
+    private static boolean routesOutOfTheFilter(Inventory inventory, Filter filter) {
+        return !inventory.databases().isEmpty()
+                && inventory.members().stream().map(Inventory.Member::target).noneMatch(filter::includes)
+                && inventory.databases().stream()
+                        .filter(filter::takesDatabaseWhole)
+                        .map(filter::routeDatabase)
+                        .noneMatch(filter::takesDatabaseWhole);
+    }
+}

@@ -1,6 +1,0 @@
-package io.drainer.spi;
-
-/** One precheck. It only reads. Whatever it throws about a server or a store counts as its failure. */
-public interface Check {
-    Verdict judge();
-}

@@ -1,0 +1,6 @@
+package io.drainer.spi.check;
+
+/** A check that goes on while a node runs, until it is closed. */
+public interface Watch {
+    void close();
+}
