@@ -14,7 +14,7 @@ import picocli.CommandLine.Option;
 
 @Command(name = "status", description = "Lists every node in the checkpoint store. Needs no upstream.")
 final class StatusCommand extends Subcommand {
-    private static final String CLEAR_SCREEN = "\033[H\033[2J";
+    private static final String CLEAR_TERMINAL = "\033[H\033[2J";
 
     @Option(names = "--json", description = "Print JSON, on one line.")
     private boolean json;
@@ -39,7 +39,7 @@ final class StatusCommand extends Subcommand {
         boolean redraw = !json && CommandLine.Help.Ansi.AUTO.enabled();
         while (!signal.isDone() && !out().checkError()) {
             try {
-                out().println((redraw ? CLEAR_SCREEN : "") + render(wiring.store));
+                out().println((redraw ? CLEAR_TERMINAL : "") + render(wiring.store));
             } catch (StoreException.Unavailable e) {
                 err().println(wiring.configuration.secrets().mask(String.valueOf(e.getMessage())));
             }

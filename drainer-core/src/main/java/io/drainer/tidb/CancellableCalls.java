@@ -3,9 +3,9 @@ package io.drainer.tidb;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.model.error.OutageException;
+import io.drainer.model.error.Tasks;
 import io.drainer.tidb.cluster.Http;
 import io.drainer.tidb.cluster.StatusPort;
 import java.time.Duration;
@@ -22,10 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a stream's blocking requests on another thread, so that closing the stream ends the wait for them at once. */
 final class CancellableCalls implements AutoCloseable {
-    private final ExecutorService thread = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder()
-            .setNameFormat("tidb-requests")
-            .setDaemon(true)
-            .build());
+    private final ExecutorService thread = Executors.newSingleThreadExecutor(Tasks.daemons("tidb-requests"));
     private @Nullable Future<?> current;
 
     /** For one caller at a time. */

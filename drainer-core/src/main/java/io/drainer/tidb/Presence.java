@@ -2,9 +2,9 @@ package io.drainer.tidb;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
+import io.drainer.model.error.Tasks;
 import io.drainer.tidb.cluster.Registration;
 import io.drainer.tidb.cluster.Registration.State;
 import io.drainer.tidb.cluster.Registry;
@@ -38,8 +38,8 @@ public final class Presence implements AutoCloseable {
     private final String address;
     private final Supplier<OptionalLong> checkpoint;
     private final AtomicReference<State> state = new AtomicReference<>(State.ONLINE);
-    private final ScheduledExecutorService ticker = Executors.newSingleThreadScheduledExecutor(
-            new ThreadFactoryBuilder().setNameFormat("presence").setDaemon(true).build());
+    private final ScheduledExecutorService ticker =
+            Executors.newSingleThreadScheduledExecutor(Tasks.daemons("presence"));
     private boolean published;
     private boolean closed;
 

@@ -11,6 +11,7 @@ import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.model.table.SystemSchemas;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
 import io.drainer.tidb.cluster.Channels;
@@ -32,7 +33,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -114,9 +114,9 @@ public final class TidbSource implements Source, AutoCloseable {
 
     @Override
     public List<TableName> tables() {
-        Set<String> system = Set.of("mysql", "sys", "information_schema", "performance_schema", "metrics_schema");
+
         return currentTables.get().stream()
-                .filter(table -> !system.contains(Ascii.toLowerCase(table.schema())))
+                .filter(table -> !SystemSchemas.ALL.contains(Ascii.toLowerCase(table.schema())))
                 .toList();
     }
 

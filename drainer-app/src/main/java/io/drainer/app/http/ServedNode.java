@@ -1,6 +1,5 @@
 package io.drainer.app.http;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.drainer.app.config.ListenSettings;
 import io.drainer.app.config.SourceConfig;
 import io.drainer.app.metrics.Metrics;
@@ -12,6 +11,7 @@ import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Outcome;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.Tasks;
 import io.drainer.tidb.TidbSource;
 import java.io.IOException;
 import java.net.BindException;
@@ -79,10 +79,7 @@ public final class ServedNode {
     }
 
     public Outcome run() {
-        ScheduledExecutorService retries = Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
-                .setNameFormat("listen")
-                .setDaemon(true)
-                .build());
+        ScheduledExecutorService retries = Executors.newSingleThreadScheduledExecutor(Tasks.daemons("listen"));
         try (GrpcBridge grpc =
                         cluster == null ? null : new GrpcBridge(cluster.source().cistern(), this::isStandingBy);
                 Port port = new Port(settings, routes::answer, grpc)) {

@@ -7,22 +7,21 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.model.error.OutageException;
 import io.drainer.tidb.wire.PDGrpc;
 import io.drainer.tidb.wire.Pd;
+import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ManagedChannel;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
-import io.grpc.stub.StreamObserver;
-import java.io.EOFException;
+import io.grpc.stub.ClientCalls;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -157,37 +156,22 @@ public final class PlacementDriver implements AutoCloseable {
     }
 
     private static Pd.TsoReply requestTimestamp(Channel channel, long clusterId) {
-        CompletableFuture<Pd.TsoReply> first = new CompletableFuture<>();
-        StreamObserver<Pd.TsoRequest> requests = PDGrpc.newStub(channel)
-                .withDeadlineAfter(CALL_SECONDS, TimeUnit.SECONDS)
-                .tso(new StreamObserver<>() {
-                    @Override
-                    public void onNext(Pd.TsoReply reply) {
-                        first.complete(reply);
-                    }
-
-                    @Override
-                    public void onError(Throwable failure) {
-                        first.completeExceptionally(failure);
-                    }
-
-                    @Override
-                    public void onCompleted() {
-                        onError(new EOFException("no timestamp came"));
-                    }
-                });
-        requests.onNext(Pd.TsoRequest.newBuilder()
+        Pd.TsoRequest request = Pd.TsoRequest.newBuilder()
                 .setHeader(Pd.Header.newBuilder().setClusterId(clusterId))
                 .setCount(1)
-                .build());
-        requests.onCompleted();
-        try {
-            Pd.TsoReply reply = first.join();
-            requireNoError(reply.getHeader());
-            return reply;
-        } catch (CompletionException e) {
-            throw Status.fromThrowable(e).asRuntimeException();
+                .build();
+        // PD takes a stream of requests. Ours has one.
+        Iterator<Pd.TsoReply> replies = ClientCalls.blockingServerStreamingCall(
+                channel,
+                PDGrpc.getTsoMethod(),
+                CallOptions.DEFAULT.withDeadlineAfter(CALL_SECONDS, TimeUnit.SECONDS),
+                request);
+        if (!replies.hasNext()) {
+            throw Status.UNAVAILABLE.withDescription("no timestamp came").asRuntimeException();
         }
+        Pd.TsoReply reply = replies.next();
+        requireNoError(reply.getHeader());
+        return reply;
     }
 
     private static void requireNoError(Pd.Header header) {

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
+import io.drainer.model.error.Tasks;
 import io.drainer.tidb.cluster.Registration;
 import io.drainer.tidb.cluster.Registry;
 import io.drainer.tidb.wire.Binlogs.Binlog;
@@ -47,10 +47,7 @@ public final class Merge implements AutoCloseable {
     private final PullSettings settings;
     private final ObjLongConsumer<Registration> requireHolds;
     private final ScheduledExecutorService detector =
-            Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
-                    .setNameFormat("pump-detector")
-                    .setDaemon(true)
-                    .build());
+            Executors.newSingleThreadScheduledExecutor(Tasks.daemons("pump-detector"));
     private final AtomicBoolean refreshQueued = new AtomicBoolean();
     /** Keeps an older list of Pumps from being applied after a newer one. Taken before {@link #lock}. */
     private final Object refreshing = new Object();
