@@ -10,46 +10,62 @@ import io.drainer.spi.SourceStream;
 import io.drainer.spi.Upstream;
 import io.drainer.spi.check.SourceChecks;
 import io.drainer.spi.check.UpstreamChecks;
+import io.drainer.spi.copy.TableReader;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
 /** The upstream of the commands that promise never to contact the upstream. */
-final class NoUpstream implements Upstream, Source {
+final class NoUpstream implements Upstream {
+    private final Source source = new Refusing();
+
     @Override
     public Source changes() {
-        return this;
+        return source;
     }
 
     @Override
-    public String location() {
-        return "no upstream";
+    public Optional<TableReader> tables() {
+        return Optional.empty();
     }
 
     @Override
-    public Progress configuredStart() {
-        throw refusal();
+    public UpstreamChecks checks() {
+        return new SourceChecks(source, Optional.empty(), true, Map.of());
     }
 
-    @Override
-    public Position head(Position like) {
-        throw refusal();
-    }
+    private static final class Refusing implements Source {
 
-    @Override
-    public List<TableName> tables() {
-        throw refusal();
-    }
+        @Override
+        public String location() {
+            return "no upstream";
+        }
 
-    @Override
-    public void requireContinues(Progress from) {
-        throw refusal();
-    }
+        @Override
+        public Progress configuredStart() {
+            throw refusal();
+        }
 
-    @Override
-    public SourceStream open(Progress from, Predicate<TableName> wanted) {
-        throw refusal();
+        @Override
+        public Position head(Position like) {
+            throw refusal();
+        }
+
+        @Override
+        public List<TableName> tables() {
+            throw refusal();
+        }
+
+        @Override
+        public void requireContinues(Progress from) {
+            throw refusal();
+        }
+
+        @Override
+        public SourceStream open(Progress from, Predicate<TableName> wanted) {
+            throw refusal();
+        }
     }
 
     private static DrainerException refusal() {
@@ -57,10 +73,5 @@ final class NoUpstream implements Upstream, Source {
                 ErrorCode.GAVE_UP,
                 "going on needs the upstream, which this command never contacts",
                 "use 'drainer run'");
-    }
-
-    @Override
-    public UpstreamChecks checks() {
-        return new SourceChecks(this, Optional.empty(), true, Map.of());
     }
 }

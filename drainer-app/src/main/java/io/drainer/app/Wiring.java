@@ -14,13 +14,12 @@ import io.drainer.engine.check.CheckReport;
 import io.drainer.engine.check.CheckSettings;
 import io.drainer.engine.check.Checklist;
 import io.drainer.engine.copy.Copier;
-import io.drainer.engine.copy.CopySettings;
+import io.drainer.engine.copy.CopyThreads;
 import io.drainer.engine.node.NodeFolder;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.file.FileSink;
 import io.drainer.kafka.sink.KafkaSink;
 import io.drainer.mapping.Filter;
-import io.drainer.mysql.binlog.MySqlSourceSettings;
 import io.drainer.mysql.checks.server.StoreCheck;
 import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.mysql.server.Session;
@@ -174,21 +173,12 @@ final class Wiring implements AutoCloseable {
     }
 
     private Optional<Copier> copier(Filter filter, Downstream sink) {
-        if (!(sink instanceof TableSink tables)
-                || !(configuration.upstream().orElse(null) instanceof SourceConfig.MySql mySql)) {
-            return Optional.empty();
-        }
-        MySqlSourceSettings upstream = mySql.settings();
         boolean keepsDefinitions =
                 configuration.partialColumns() || !configuration.filter().syncDdl();
-        return Optional.of(new Copier(
-                new CopySettings(
-                        upstream.endpoint(),
-                        configuration.downstream(),
-                        upstream.start() instanceof MySqlSourceSettings.Start.Snapshot,
-                        keepsDefinitions),
-                filter,
-                tables));
+        return sink instanceof TableSink tables
+                ? upstream.tables()
+                        .map(reader -> new Copier(reader, filter, tables, keepsDefinitions, CopyThreads.REAL))
+                : Optional.empty();
     }
 
     private static String owner() {

@@ -7,6 +7,7 @@ import io.drainer.spi.Source;
 import io.drainer.spi.Upstream;
 import io.drainer.spi.check.SourceChecks;
 import io.drainer.spi.check.UpstreamChecks;
+import io.drainer.spi.copy.TableReader;
 import java.util.Map;
 import java.util.Optional;
 
@@ -35,5 +36,10 @@ public final class KafkaUpstream implements Upstream {
                 ? Optional.of(at.position())
                 : Optional.empty();
         return new SourceChecks(source, named, false, Map.of());
+    }
+
+    @Override
+    public Optional<TableReader> tables() {
+        return Optional.empty();
     }
 }

@@ -4,9 +4,12 @@ import io.drainer.mapping.Filter;
 import io.drainer.mysql.binlog.MySqlSource;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
 import io.drainer.mysql.checks.MySqlUpstreamChecks;
+import io.drainer.mysql.copy.MySqlTableReader;
 import io.drainer.spi.Source;
 import io.drainer.spi.Upstream;
 import io.drainer.spi.check.UpstreamChecks;
+import io.drainer.spi.copy.TableReader;
+import java.util.Optional;
 
 /** A MySQL server as the side that a node reads. */
 public final class MySqlUpstream implements Upstream {
@@ -22,6 +25,12 @@ public final class MySqlUpstream implements Upstream {
 
     public MySqlSourceSettings settings() {
         return settings;
+    }
+
+    @Override
+    public Optional<TableReader> tables() {
+        return Optional.of(new MySqlTableReader(
+                settings.endpoint(), settings.start() instanceof MySqlSourceSettings.Start.Snapshot));
     }
 
     @Override

@@ -1,6 +1,8 @@
 package io.drainer.spi;
 
 import io.drainer.spi.check.UpstreamChecks;
+import io.drainer.spi.copy.TableReader;
+import java.util.Optional;
 
 /** All that the engine can ask of the side that it reads. Creating one contacts nothing. */
 public interface Upstream {
@@ -9,4 +11,7 @@ public interface Upstream {
 
     /** New checks for one node, which may remember what they have seen. */
     UpstreamChecks checks();
+
+    /** Empty if it has only changes to give, and no existing rows. */
+    Optional<TableReader> tables();
 }

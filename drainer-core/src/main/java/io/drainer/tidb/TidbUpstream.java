@@ -7,6 +7,7 @@ import io.drainer.spi.Upstream;
 import io.drainer.spi.check.CheckName;
 import io.drainer.spi.check.SourceChecks;
 import io.drainer.spi.check.UpstreamChecks;
+import io.drainer.spi.copy.TableReader;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -37,5 +38,10 @@ public final class TidbUpstream implements Upstream {
                 ? Optional.of(new CommitTimestamp(settings.initialCommitTs()))
                 : Optional.empty();
         return new SourceChecks(source, named, true, Map.of(CheckName.BINLOG, new ClusterBinlogCheck(settings)));
+    }
+
+    @Override
+    public Optional<TableReader> tables() {
+        return Optional.empty();
     }
 }

@@ -5,14 +5,19 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
+import io.drainer.mapping.TableMap;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.table.ForeignKey;
+import io.drainer.model.table.ListedTable;
 import io.drainer.spi.TableSink;
 import io.drainer.spi.copy.CopyHost;
 import io.drainer.spi.copy.CopyJob;
 import io.drainer.spi.copy.Recopier;
+import io.drainer.spi.copy.TableReader;
+import io.drainer.spi.copy.TargetCatalog;
+import io.drainer.spi.copy.UpstreamCatalog;
 import io.drainer.state.CopyState;
 import java.util.List;
 import java.util.Set;
@@ -20,23 +25,29 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Copies from MySQL to MySQL or TiDB. Creating one contacts nothing. */
+/** Loads the tables that the change stream alone cannot bring about, because they had rows before it. Creating one contacts nothing. */
 public final class Copier implements Recopier {
 
-    private final CopySettings settings;
-    private final Targeting targeting;
-
+    private final TableReader reader;
+    private final Filter filter;
+    private final TableSink sink;
+    private final boolean keepsDefinitions;
+    private final CopyThreads threads;
     /** Falls with every connection that a server refuses, and outlasts the outage that this may cause. */
     private final AtomicInteger mostWorkers = new AtomicInteger(TableSink.COPY_SLOTS);
 
-    public Copier(CopySettings settings, Filter filter, TableSink sink) {
-        this.settings = settings;
-        this.targeting = new Targeting(filter, sink);
+    /** With {@code keepsDefinitions}, the user manages the downstream's definitions, so a table that is there is emptied and not replaced. */
+    public Copier(TableReader reader, Filter filter, TableSink sink, boolean keepsDefinitions, CopyThreads threads) {
+        this.reader = reader;
+        this.filter = filter;
+        this.sink = sink;
+        this.keepsDefinitions = keepsDefinitions;
+        this.threads = threads;
     }
 
     @Override
     public boolean copiesAtFirstStart() {
-        return settings.atFirstStart();
+        return reader.copiesAtFirstStart();
     }
 
     /**
@@ -45,15 +56,15 @@ public final class Copier implements Recopier {
      * @param claims the node's present claims
      */
     public CopyState adding(CopyState state, Set<TableName> tables, Set<TableName> claims) {
-        try (CopyServer upstream = CopyServer.upstream(settings.upstream());
-                CopyServer downstream = CopyServer.downstream(settings.downstream())) {
+        try (UpstreamCatalog upstream = reader.catalog();
+                TargetCatalog downstream = sink.targets().catalog()) {
             Set<String> growing = tables.stream().map(TableName::schema).collect(toImmutableSet());
             Set<String> known = claims.stream().map(TableName::schema).collect(toImmutableSet());
             Set<TableName> databases = Sets.filter(
-                    targeting.databases(upstream.databases()).keySet(),
+                    map(List.of()).databases(upstream.databases()).keySet(),
                     database -> growing.contains(database.schema()) || !known.contains(database.schema()));
             return state.restarting(Sets.union(tables, databases))
-                    .keeping(Sets.intersection(tables, baseTables(downstream)));
+                    .keeping(Sets.intersection(tables, tables(downstream, table -> !table.isView())));
         }
     }
 
@@ -62,8 +73,8 @@ public final class Copier implements Recopier {
         if (tables.isEmpty()) {
             return;
         }
-        try (CopyServer downstream = CopyServer.downstream(settings.downstream())) {
-            List<TableName> filled = Sets.intersection(tables, tablesWithOwnRows(downstream)).stream()
+        try (TargetCatalog downstream = sink.targets().catalog()) {
+            List<TableName> filled = Sets.intersection(tables, tables(downstream, ListedTable::holdsRows)).stream()
                     .sorted()
                     .filter(downstream::hasRows)
                     .toList();
@@ -81,17 +92,16 @@ public final class Copier implements Recopier {
         if (tables.isEmpty()) {
             return;
         }
-        Filter filter = targeting.filter();
-        try (CopyServer upstream = CopyServer.upstream(settings.upstream());
-                CopyServer downstream = CopyServer.downstream(settings.downstream())) {
+
+        try (UpstreamCatalog upstream = reader.catalog();
+                TargetCatalog downstream = sink.targets().catalog()) {
             // By its own name too, since the upstream may have dropped it.
-            Set<TableName> filtered = Sets.union(tables, upstream.tableNames()).stream()
-                    .filter(filter::includes)
-                    .filter(filter::ignoresEvents)
-                    .map(targeting::target)
-                    .collect(toImmutableSet());
-            for (TableName table :
-                    Sets.intersection(Sets.intersection(tables, filtered), tablesWithOwnRows(downstream))) {
+            Set<TableName> filtered = map(Stream.concat(tables.stream(), upstream.tableNames().stream())
+                            .filter(filter::ignoresEvents)
+                            .toList())
+                    .targets();
+            for (TableName table : Sets.intersection(
+                    Sets.intersection(tables, filtered), tables(downstream, ListedTable::holdsRows))) {
                 if (downstream.hasRows(table)) {
                     throw new DrainerException(
                             ErrorCode.TABLE_NOT_EMPTY,
@@ -106,9 +116,10 @@ public final class Copier implements Recopier {
 
     @Override
     public List<String> lostByCopying(Set<TableName> tables, Set<TableName> claims, Set<String> changing) {
-        try (CopyServer upstream = CopyServer.upstream(settings.upstream());
-                CopyServer downstream = CopyServer.downstream(settings.downstream())) {
-            return new OwnParts(settings, targeting, upstream, downstream).of(tables, claims, changing);
+        try (UpstreamCatalog upstream = reader.catalog();
+                TargetCatalog downstream = sink.targets().catalog()) {
+            return new OwnParts(keepsDefinitions, map(upstream.tableNames()), sink::claimName, upstream, downstream)
+                    .of(tables, claims, changing);
         }
     }
 
@@ -117,37 +128,32 @@ public final class Copier implements Recopier {
         if (upstreamTables.isEmpty()) {
             return Set.of();
         }
-        try (CopyServer upstream = CopyServer.upstream(settings.upstream())) {
-            return Stream.concat(
-                            upstream.tables().stream()
-                                    .filter(CopyServer.Table::isView)
-                                    .map(CopyServer.Table::name),
-                            upstream.foreignKeys().stream()
-                                    .filter(key -> upstreamTables.contains(key.parent()))
-                                    .map(ForeignKey::child))
-                    .filter(targeting.filter()::includes)
-                    .map(targeting::target)
-                    .collect(toImmutableSet());
+        try (UpstreamCatalog upstream = reader.catalog()) {
+            return map(Stream.concat(
+                                    upstream.tables().stream()
+                                            .filter(ListedTable::isView)
+                                            .map(ListedTable::name),
+                                    upstream.foreignKeys().stream()
+                                            .filter(key -> upstreamTables.contains(key.parent()))
+                                            .map(ForeignKey::child))
+                            .toList())
+                    .targets();
         }
     }
 
-    private Set<TableName> baseTables(CopyServer downstream) {
-        return tables(downstream, any -> true);
+    private TableMap map(List<TableName> upstreamNames) {
+        return filter.map(upstreamNames, sink::claimName);
     }
 
-    private Set<TableName> tablesWithOwnRows(CopyServer downstream) {
-        return tables(downstream, CopyServer.Table::holdsRows);
-    }
-
-    private Set<TableName> tables(CopyServer downstream, Predicate<CopyServer.Table> kind) {
+    private Set<TableName> tables(TargetCatalog downstream, Predicate<ListedTable> kind) {
         return downstream.tables().stream()
-                .filter(table -> !table.isView() && kind.test(table))
-                .map(table -> targeting.fold(table.name()))
+                .filter(kind)
+                .map(table -> sink.claimName(table.name()))
                 .collect(toImmutableSet());
     }
 
     @Override
     public CopyJob start(CopyHost host) {
-        return new CopyRun(settings, targeting, host, this, mostWorkers);
+        return new CopyRun(new CopyContext(reader, filter, sink, keepsDefinitions, host), this, threads, mostWorkers);
     }
 }

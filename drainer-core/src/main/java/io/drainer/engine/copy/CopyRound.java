@@ -1,25 +1,32 @@
 package io.drainer.engine.copy;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
+import io.drainer.mapping.TableMap;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Phrases;
+import io.drainer.model.table.Engine;
 import io.drainer.model.table.ForeignKey;
-import io.drainer.mysql.server.SqlText;
+import io.drainer.model.table.ListedTable;
 import io.drainer.spi.copy.CopyHost;
+import io.drainer.spi.copy.TargetCatalog;
+import io.drainer.spi.copy.UpstreamCatalog;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -41,41 +48,49 @@ final class CopyRound {
     private static final int OTHER_UPSTREAM_CONNECTIONS = 4;
     private static final int OTHER_DOWNSTREAM_CONNECTIONS = 7;
 
-    private final CopySettings settings;
-    private final Targeting targeting;
+    private final CopyContext copy;
+    private final Filter filter;
     private final CopyHost host;
-    private final CopyServer upstream;
-    private final Definitions definitions;
-    private final ListMultimap<TableName, CopyServer.Table> sources;
+    private final UpstreamCatalog upstream;
+
+    private final TableMap map;
+    /** The node's upstream tables, by their targets. Routes may give one target several. */
+    private final ListMultimap<TableName, ListedTable> sources;
+
     private final Linkage links;
     private final List<TableName> brokenMerges = new ArrayList<>();
     private final Set<TableName> existing;
-    private final boolean toTidb;
+    private final boolean implicitIndexes;
     private final int downstreamConnections;
 
-    CopyRound(CopySettings settings, Targeting targeting, CopyHost host, CopyServer upstream) {
-        this.settings = settings;
-        this.targeting = targeting;
-        this.host = host;
+    CopyRound(CopyContext copy, UpstreamCatalog upstream) {
+        this.copy = copy;
+        this.filter = copy.filter();
+        this.host = copy.host();
         this.upstream = upstream;
-        this.definitions = new Definitions(upstream);
-        this.sources = targeting.tables(upstream.tables());
+
+        Map<TableName, ListedTable> listed = Maps.uniqueIndex(upstream.tables(), ListedTable::name);
+        this.map = copy.map(listed.keySet());
+        this.sources = Multimaps.index(
+                Lists.transform(map.sources(), name -> requireNonNull(listed.get(name))),
+                source -> map.targetOf(source.name()));
         this.links =
                 new Linkage(Sets.union(host.claimed(), host.state().pending()).immutableCopy());
-        try (CopyServer downstream = CopyServer.downstream(settings.downstream())) {
-            existing = downstream.tableNames().stream().map(targeting::fold).collect(toImmutableSet());
-            toTidb = downstream.isTidb();
+        try (TargetCatalog downstream = copy.sink().targets().catalog()) {
+            existing =
+                    downstream.tableNames().stream().map(copy.sink()::claimName).collect(toImmutableSet());
+            implicitIndexes = downstream.hasImplicitIndexes();
             downstreamConnections = downstream.connectionLimit();
             // The downstream's too: a key that has since been dropped upstream still acts in the part to be replayed.
-            links.add(downstream.foreignKeys(), targeting::fold);
+            links.add(downstream.foreignKeys(), copy.sink()::claimName);
         }
         List<ForeignKey> keys = upstream.foreignKeys();
-        links.add(keys, targeting::target);
+        links.add(keys, map::targetOf);
         requireSound(keys);
         sources.forEach((target, source) -> {
-            if (source.isMerge()) {
+            if (source.storage() == Engine.MERGE) {
                 Optional<List<TableName>> members = upstream.members(source.name());
-                members.orElse(List.of()).forEach(member -> links.addMember(target, targeting.target(member)));
+                members.orElse(List.of()).forEach(member -> links.addMember(target, map.targetOf(member)));
                 if (members.isEmpty() && host.state().pending().contains(target)) {
                     brokenMerges.add(source.name());
                 }
@@ -86,12 +101,12 @@ final class CopyRound {
     /** A table that DDL has brought into the filter was seen by no check. */
     private void requireSound(List<ForeignKey> keys) {
         List<ForeignKey> split = keys.stream()
-                .filter(key -> targeting.filter().includes(key.child())
-                        && host.state().pending().contains(targeting.target(key.child()))
-                        && targeting.filter().splitsCascade(key))
+                .filter(key -> filter.includes(key.child())
+                        && host.state().pending().contains(map.targetOf(key.child()))
+                        && filter.splitsCascade(key))
                 .toList();
         if (!split.isEmpty() && !upstream.logsCascades()) {
-            split.forEach(targeting.filter()::requireSound);
+            split.forEach(filter::requireSound);
         }
     }
 
@@ -106,12 +121,9 @@ final class CopyRound {
         }
     }
 
-    Set<TableName> existing() {
-        return existing;
-    }
-
-    boolean toTidb() {
-        return toTidb;
+    Worker.Job job() {
+        return new Worker.Job(
+                host.progress(), map, existing, host.state().kept(), upstream.logsColumnNames(), implicitIndexes);
     }
 
     /** How many workers the accounts' limits leave room for, beside the node's other connections. */
@@ -138,9 +150,8 @@ final class CopyRound {
     Map<TableName, Position> copyDatabases() {
         Map<TableName, Position> done = new HashMap<>();
         for (TableName database : pending(name -> name.table().isEmpty())) {
-            steady(() -> targeting.databases(upstream.databases()).get(database).stream()
-                            .map(name -> definitions.database(
-                                    name, targeting.filter().takesDatabaseWhole(name)))
+            steady(() -> map.databases(upstream.databases()).get(database).stream()
+                            .map(name -> upstream.database(name, filter.takesDatabaseWhole(name)))
                             .toList())
                     .ifPresent(reading -> {
                         reading.value().forEach(this::create);
@@ -155,25 +166,24 @@ final class CopyRound {
     private void createRoutedDatabases() {
         Map<String, String> models = new TreeMap<>();
         for (TableName target : pending(sources::containsKey)) {
-            CopyServer.Table source = sources.get(target).get(0);
+            ListedTable source = sources.get(target).get(0);
             String home = source.name().schema();
-            String routed = targeting.filter().route(source.name()).schema();
-            if (!routed.equals(targeting.filter().routeDatabase(home))
-                    && targeting.filter().creates(source.name(), source.isView())) {
+            String routed = filter.route(source.name()).schema();
+            if (!routed.equals(filter.routeDatabase(home)) && filter.creates(source.name(), source.isView())) {
                 models.putIfAbsent(routed, home);
             }
         }
-        models.forEach((name, model) -> host.execute(definitions.databaseLike(name, model)));
+        models.forEach((name, model) -> host.execute(upstream.databaseLike(name, model)));
     }
 
     /** No statement names the collation that a routine takes from its database, so the database has it meanwhile. */
-    private void create(Definitions.Database database) {
-        String target = targeting.filter().routeDatabase(database.name());
+    private void create(UpstreamCatalog.Database database) {
+        String target = filter.routeDatabase(database.name());
         execute(database.create());
         String collation = database.collation();
-        for (Definitions.Program program : database.programs()) {
+        for (UpstreamCatalog.Program program : database.programs()) {
             execute(program.drop());
-            for (Entry.Sql create : targeting.routed(program.create(), Entry.Sql.class)) {
+            for (Entry.Sql create : filter.apply(program.create())) {
                 collation = changeCollation(target, collation, program.collation());
                 host.execute(create);
             }
@@ -184,8 +194,7 @@ final class CopyRound {
     @CanIgnoreReturnValue
     private String changeCollation(String database, String from, String to) {
         if (!from.equals(to)) {
-            host.execute(
-                    Definitions.statement("ALTER DATABASE %s COLLATE `%s`".formatted(SqlText.quote(database), to)));
+            host.execute(copy.sink().targets().collating(database, to));
         }
         return to;
     }
@@ -196,16 +205,12 @@ final class CopyRound {
         if (unlisted.isEmpty()) {
             return Map.of();
         }
-        return steady(() -> upstream.tableNames().stream()
-                        .filter(targeting.filter()::includes)
-                        .map(targeting::target)
-                        .filter(unlisted::contains)
-                        .collect(toImmutableSet()))
+        return steady(() -> Sets.intersection(
+                        unlisted, copy.map(upstream.tableNames()).targets()))
                 .map(reappeared -> {
                     Set<TableName> vanished = Sets.difference(unlisted, reappeared.value());
-                    if (!settings.keepsDefinitions()) {
-                        Sets.intersection(vanished, existing)
-                                .forEach(name -> Preparation.removal(name).forEach(host::execute));
+                    if (!copy.keepsDefinitions()) {
+                        Sets.intersection(vanished, existing).forEach(copy::remove);
                     }
                     return Maps.toMap(vanished, name -> reappeared.position());
                 })
@@ -221,11 +226,11 @@ final class CopyRound {
         Map<TableName, TableName> views = Maps.toMap(
                 Sets.filter(sources.keySet(), this::isView),
                 view -> sources.get(view).get(0).name());
-        new ViewCopy(targeting, host, upstream, views).run();
+        new ViewCopy(copy, upstream, views).run();
     }
 
     private boolean isView(TableName target) {
-        return sources.get(target).stream().anyMatch(CopyServer.Table::isView);
+        return sources.get(target).stream().anyMatch(ListedTable::isView);
     }
 
     private Set<TableName> pending(Predicate<TableName> kind) {
@@ -233,7 +238,7 @@ final class CopyRound {
     }
 
     private void execute(Entry.Sql statement) {
-        targeting.routed(statement, Entry.Sql.class).forEach(host::execute);
+        filter.apply(statement).forEach(host::execute);
     }
 
     private <T> Optional<DefinitionSnapshot<T>> steady(Supplier<T> read) {

@@ -4,12 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Throwables;
-import com.google.common.collect.Comparators;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreException;
@@ -19,8 +17,11 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.error.Phrases;
 import io.drainer.spi.TableSink;
+import io.drainer.spi.copy.ContentionException;
 import io.drainer.spi.copy.CopyHost;
 import io.drainer.spi.copy.CopyJob;
+import io.drainer.spi.copy.UpstreamCatalog;
+import io.github.resilience4j.core.IntervalFunction;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -29,11 +30,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletionService;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -45,9 +44,11 @@ import org.slf4j.LoggerFactory;
 /** Hands groups to workers, {@link CopyRound} after round, and records in the checkpoint what they finish. */
 final class CopyRun implements CopyJob {
     private static final Logger LOG = LoggerFactory.getLogger(CopyRun.class);
-    private static final Duration STEP = Duration.ofMillis(200);
+
     private static final Duration PROBE_INTERVAL = Duration.ofMillis(500);
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
+    /** The pauses between rounds. */
+    private static final IntervalFunction PAUSES =
+            IntervalFunction.ofExponentialBackoff(Duration.ofMillis(250), 3, Duration.ofSeconds(2));
 
     /** A MERGE table is broken for a moment while its members are rotated. */
     private static final Duration ROTATION = Duration.ofMillis(500);
@@ -70,46 +71,50 @@ final class CopyRun implements CopyJob {
         record Crowded(Worker worker, Group group) implements Result {}
     }
 
-    private final CopySettings settings;
-    private final Targeting targeting;
+    private final CopyContext copy;
     private final CopyHost host;
     private final Copier copier;
     private final AtomicInteger mostWorkers;
-    private final Set<TableName> busy = ConcurrentHashMap.newKeySet();
-    private final CopyServer upstream;
+    private final Duration longestWait;
+    private final UpstreamCatalog upstream;
     private final ProgressBar bar;
-    private final ExecutorService threads = Executors.newCachedThreadPool(
-            new ThreadFactoryBuilder().setNameFormat("copy-%d").setDaemon(true).build());
-    private final CompletionService<Result> results = new ExecutorCompletionService<>(threads);
+    private final ExecutorService threads;
+    private final CompletionService<Result> results;
     private final List<Worker> workers;
     private final Deque<Worker> idle;
     private final Deque<Group> waiting = new ArrayDeque<>();
     private final Map<TableName, Position> unsaved = new HashMap<>();
     private final Multiset<Set<TableName>> gaveWay = HashMultiset.create();
-    private final Stopwatch sinceStart = Stopwatch.createStarted();
-    private final Stopwatch sinceSave = Stopwatch.createStarted();
-    private final Stopwatch sinceProbe = Stopwatch.createStarted();
-    private final Stopwatch sinceRound = Stopwatch.createStarted();
-
+    private final Stopwatch sinceStart;
+    private final Stopwatch sinceSave;
+    private final Stopwatch sinceProbe;
+    private final Stopwatch sinceRound;
     private @Nullable CopyRound round;
     private Worker.@Nullable Job job;
     private Duration pause = Duration.ZERO;
     private boolean contended;
     private boolean sawResult;
+    private int rounds;
     private int copiedTables;
 
-    CopyRun(CopySettings settings, Targeting targeting, CopyHost host, Copier copier, AtomicInteger mostWorkers) {
-        this.settings = settings;
-        this.targeting = targeting;
-        this.host = host;
+    CopyRun(CopyContext copy, Copier copier, CopyThreads runtime, AtomicInteger mostWorkers) {
+        this.copy = copy;
+        this.host = copy.host();
         this.copier = copier;
         this.mostWorkers = mostWorkers;
-        this.upstream = CopyServer.upstream(settings.upstream());
+        this.longestWait = runtime.longestWait();
+        this.upstream = copy.reader().catalog();
+        this.bar = ProgressBar.start("Copying", LOG::info);
+        this.threads = runtime.executor().get();
+        this.results = new ExecutorCompletionService<>(threads);
         this.workers = IntStream.range(0, TableSink.COPY_SLOTS)
-                .mapToObj(slot -> new Worker(slot, threads))
+                .mapToObj(slot -> new Worker(copy, slot, threads, bar))
                 .toList();
         this.idle = new ArrayDeque<>(workers);
-        this.bar = ProgressBar.start("Copying", LOG::info);
+        this.sinceStart = Stopwatch.createStarted(runtime.ticker());
+        this.sinceSave = Stopwatch.createStarted(runtime.ticker());
+        this.sinceProbe = Stopwatch.createStarted(runtime.ticker());
+        this.sinceRound = Stopwatch.createStarted(runtime.ticker());
     }
 
     @Override
@@ -120,12 +125,12 @@ final class CopyRun implements CopyJob {
             } else if (sinceRound.elapsed().compareTo(pause) >= 0) {
                 beginRound();
             } else {
-                Uninterruptibles.sleepUninterruptibly(STEP);
+                Uninterruptibles.sleepUninterruptibly(longestWait);
             }
-        } catch (CopyServer.Contention e) {
+        } catch (ContentionException e) {
             throw new OutageException("the copy is held up: " + e.getMessage(), e);
         } catch (RuntimeException e) {
-            if (CopyServer.lacksConnections(e)) {
+            if (copy.lacksConnections(e)) {
                 useFewerWorkers();
             }
             throw e;
@@ -147,7 +152,7 @@ final class CopyRun implements CopyJob {
                 name -> !name.table().isEmpty());
         copier.requireEmpty(unclaimed);
         host.claim(ImmutableSet.copyOf(unclaimed));
-        CopyRound next = new CopyRound(settings, targeting, host, upstream);
+        CopyRound next = new CopyRound(copy, upstream);
         if (pause.compareTo(ROTATION) > 0) {
             next.requireSoundMergeTables();
         }
@@ -166,17 +171,7 @@ final class CopyRun implements CopyJob {
                             "table"));
         }
         waiting.forEach(group -> bar.expect(group.rows()));
-        job = new Worker.Job(
-                settings,
-                targeting,
-                host,
-                host.progress(),
-                next.existing(),
-                host.state().kept(),
-                busy,
-                upstream.text("SELECT @@GLOBAL.binlog_row_metadata").equals("FULL"),
-                next.toTidb(),
-                bar);
+        job = next.job();
         contended = false;
         round = next;
     }
@@ -205,12 +200,12 @@ final class CopyRun implements CopyJob {
         var unused = results.submit(() -> {
             try {
                 return new Result.Copied(worker, group, worker.copy(shared, group));
-            } catch (CopyServer.Contention e) {
+            } catch (ContentionException e) {
                 LOG.warn("The copy of {} will start again: {}.", group, e.getMessage());
                 bar.expect(-group.rows());
                 return new Result.Contended(worker);
             } catch (OutageException | StoreException.Unavailable e) {
-                if (alone || !CopyServer.lacksConnections(e)) {
+                if (alone || !copy.lacksConnections(e)) {
                     throw e;
                 }
                 LOG.debug("Copying with fewer workers", e);
@@ -224,7 +219,7 @@ final class CopyRun implements CopyJob {
 
     private void collect() {
         try {
-            Future<Result> finished = results.poll(STEP.toMillis(), TimeUnit.MILLISECONDS);
+            Future<Result> finished = results.poll(longestWait.toMillis(), TimeUnit.MILLISECONDS);
             if (finished != null) {
                 record(finished.get());
             }
@@ -258,22 +253,15 @@ final class CopyRun implements CopyJob {
         }
     }
 
-    /**
-     * DDL waits for our read, and every later statement on its table waits for the DDL. So does our own probe, which is how
-     * an account with no right to see other sessions can tell.
-     */
+    /** DDL has to wait for a table that is being read, and the application then waits for the DDL. */
     private void giveWayIfAwaited(Worker worker) {
         Group group = worker.reading();
-        if (group == null || gaveWay.count(group.targets()) >= MOST_TIMES_GIVING_WAY) {
-            return;
-        }
-        try {
-            group.upstreamNames().forEach(upstream::touch);
-        } catch (CopyServer.Contention queued) {
-            if (group.equals(worker.reading())) {
-                gaveWay.add(group.targets());
-                worker.giveWay();
-            }
+        if (group != null
+                && gaveWay.count(group.targets()) < MOST_TIMES_GIVING_WAY
+                && upstream.isAwaited(group.upstreamNames())
+                && group.equals(worker.reading())) {
+            gaveWay.add(group.targets());
+            worker.giveWay();
         }
     }
 
@@ -284,7 +272,7 @@ final class CopyRun implements CopyJob {
         }
         save();
         round = null;
-        pause = Comparators.min(pause.multipliedBy(2).plusMillis(250), LONGEST_PAUSE);
+        pause = Duration.ofMillis(PAUSES.apply(++rounds));
         sinceRound.reset().start();
         if (host.state().pending().isEmpty() && copiedTables > 0) {
             LOG.info(

@@ -2,6 +2,8 @@ package io.drainer.engine.copy;
 
 import io.drainer.checkpoint.Position;
 import io.drainer.model.Progress;
+import io.drainer.spi.copy.ContentionException;
+import io.drainer.spi.copy.UpstreamCatalog;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -11,11 +13,11 @@ import java.util.function.Supplier;
  */
 record DefinitionSnapshot<T>(T value, Position position) {
     /** Empty if it is changing just now. */
-    static <T> Optional<DefinitionSnapshot<T>> steady(CopyServer upstream, Progress node, Supplier<T> read) {
+    static <T> Optional<DefinitionSnapshot<T>> steady(UpstreamCatalog upstream, Progress node, Supplier<T> read) {
         try {
             DefinitionSnapshot<T> reading = new DefinitionSnapshot<>(read.get(), upstream.position(node));
             return read.get().equals(reading.value()) ? Optional.of(reading) : Optional.empty();
-        } catch (CopyServer.Contention changing) {
+        } catch (ContentionException changing) {
             return Optional.empty();
         }
     }

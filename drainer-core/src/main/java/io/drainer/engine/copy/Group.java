@@ -3,25 +3,25 @@ package io.drainer.engine.copy;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ListMultimap;
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.table.ListedTable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /**
  * Tables that are copied from one snapshot.
  *
  * @param sources the upstream's tables, by their targets
  */
-record Group(ListMultimap<TableName, CopyServer.Table> sources) {
+record Group(ListMultimap<TableName, ListedTable> sources) {
     /** Splits the tables so that a foreign key never joins two groups. The largest comes first, since it ends last. */
-    static List<Group> of(ListMultimap<TableName, CopyServer.Table> sources, Linkage links) {
+    static List<Group> of(ListMultimap<TableName, ListedTable> sources, Linkage links) {
         List<Group> groups = new ArrayList<>();
         Set<TableName> placed = new HashSet<>();
         for (TableName target : sources.keySet()) {
-            ImmutableListMultimap.Builder<TableName, CopyServer.Table> members = ImmutableListMultimap.builder();
+            ImmutableListMultimap.Builder<TableName, ListedTable> members = ImmutableListMultimap.builder();
             if (!placed.contains(target)) {
                 for (TableName member : links.linkedTo(target)) {
                     placed.add(member);
@@ -38,26 +38,19 @@ record Group(ListMultimap<TableName, CopyServer.Table> sources) {
         return sources.keySet();
     }
 
-    List<TableName> upstreamNames() {
-        return upstreamNames(any -> true);
+    List<ListedTable> tables() {
+        return List.copyOf(sources.values());
     }
 
-    List<TableName> upstreamNames(Predicate<CopyServer.Table> kind) {
-        return sources.values().stream()
-                .filter(kind)
-                .map(CopyServer.Table::name)
-                .toList();
+    List<TableName> upstreamNames() {
+        return sources.values().stream().map(ListedTable::name).toList();
     }
 
     long rows() {
         return sources.values().stream()
-                .filter(CopyServer.Table::holdsRows)
-                .mapToLong(CopyServer.Table::rows)
+                .filter(ListedTable::holdsRows)
+                .mapToLong(ListedTable::rows)
                 .sum();
-    }
-
-    boolean hasSnapshots() {
-        return upstreamNames(CopyServer.Table::needsLockWhileRead).isEmpty();
     }
 
     @Override

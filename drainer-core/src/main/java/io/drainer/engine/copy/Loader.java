@@ -1,17 +1,14 @@
 package io.drainer.engine.copy;
 
-import static java.util.Objects.requireNonNull;
-
-import com.google.common.base.Throwables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.Tasks;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.WriteMode;
 import io.drainer.spi.copy.CopyHost;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 
 /** Writes and commits a copy's batches through one slot downstream. The caller reads the next batch meanwhile. */
@@ -45,16 +42,12 @@ final class Loader implements AutoCloseable {
     @CanIgnoreReturnValue
     boolean finish() {
         try {
-            writing.join();
+            Tasks.join(writing);
             return false;
-        } catch (CompletionException e) {
+        } catch (DrainerException refusal) {
             writing = CompletableFuture.completedFuture(null);
-            if (e.getCause() instanceof DrainerException refusal) {
-                repeatRowByRow(refusal);
-                return true;
-            }
-            Throwables.throwIfUnchecked(requireNonNull(e.getCause()));
-            throw e;
+            repeatRowByRow(refusal);
+            return true;
         }
     }
 

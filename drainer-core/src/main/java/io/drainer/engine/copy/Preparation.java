@@ -5,41 +5,44 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
+import io.drainer.mapping.TableMap;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.table.Engine;
+import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.Shape;
 import io.drainer.model.table.TableDefinition;
-import io.drainer.mysql.server.SqlText;
-import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.spi.copy.Snapshot;
+import io.drainer.spi.copy.TargetCatalog;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Leaves every target of a group empty, with a definition that all its sources' rows mean the same in. */
 final class Preparation {
+    private final CopyContext copy;
+    private final Filter filter;
+    private final TableMap map;
     private final Worker.Job job;
-    private final Snapshots upstream;
-    private final Map<TableName, TableDefinition> definitions;
+    private final Snapshot upstream;
     private final Map<TableName, TableDefinition> targets = new HashMap<>();
     private final List<Entry.Sql> clearing = new ArrayList<>();
     private final List<Entry.Sql> creating = new ArrayList<>();
 
-    /**
-     * Changes nothing, so a refusal leaves all targets as they were.
-     *
-     * @param definitions those of the group's sources
-     */
-    Preparation(Worker.Job job, Group group, Snapshots upstream, Map<TableName, TableDefinition> definitions) {
+    /** Changes nothing, so a refusal leaves all targets as they were. */
+    Preparation(CopyContext copy, Worker.Job job, Group group, Snapshot upstream) {
+        this.copy = copy;
+        this.filter = copy.filter();
+        this.map = job.map();
         this.job = job;
         this.upstream = upstream;
-        this.definitions = definitions;
+        group.upstreamNames().forEach(this::requireMembers);
         for (TableName target : group.targets()) {
-            add(target, Lists.transform(group.sources().get(target), CopyServer.Table::name));
+            add(target, Lists.transform(group.sources().get(target), ListedTable::name));
         }
     }
 
@@ -53,44 +56,9 @@ final class Preparation {
         return requireNonNull(targets.get(target));
     }
 
-    /** In this order, each passes over a name that is of the other kind. */
-    static List<Entry.Sql> removal(TableName target) {
-        return Stream.of("TABLE", "VIEW")
-                .map(kind -> Definitions.statement("DROP %s IF EXISTS %s".formatted(kind, SqlText.quote(target))))
-                .toList();
-    }
-
-    private void add(TableName target, List<TableName> sources) {
-        sources.forEach(this::requireMembers);
-        TableName first = sources.get(0);
-        PrintedTable printed = upstream.reader().printed(first);
-        boolean mayCreate = !routed(first, printed).isEmpty();
-        boolean exists = job.existing().contains(target);
-        if (exists
-                && (!mayCreate
-                        || job.settings().keepsDefinitions()
-                        || job.kept().contains(target))) {
-            keep(target, sources);
-        } else if (mayCreate) {
-            TableName model = sources.size() == 1 ? first : model(target, sources);
-            clearing.addAll(exists ? removal(target) : List.of());
-            create(
-                    target,
-                    model,
-                    model.equals(first) ? printed : upstream.reader().printed(model));
-        } else {
-            throw new DrainerException(
-                    ErrorCode.TABLE_MISMATCH,
-                    "the downstream has no table %s to copy into, and the filter keeps CREATE TABLE from it"
-                            .formatted(target),
-                    "create the table there, with no rows, and start again");
-        }
-    }
-
     private void requireMembers(TableName source) {
-        for (TableName member : members(source)) {
-            if (!job.targeting().filter().includes(member)
-                    && !job.existing().contains(job.targeting().target(member))) {
+        for (TableName member : upstream.members(source)) {
+            if (!filter.includes(member) && !job.existing().contains(map.targetOf(member))) {
                 throw new DrainerException(
                         ErrorCode.TABLE_MISMATCH,
                         "the MERGE table %s shows the rows of %s, which is outside the filter and missing downstream"
@@ -100,10 +68,21 @@ final class Preparation {
         }
     }
 
-    private List<TableName> members(TableName source) {
-        return definition(source).storage() == Engine.MERGE
-                ? upstream.reader().printed(source).union(source.schema())
-                : List.of();
+    private void add(TableName target, List<TableName> sources) {
+        boolean mayCreate = !filter.apply(upstream.printed(sources.get(0))).isEmpty();
+        boolean exists = job.existing().contains(target);
+        if (exists && (!mayCreate || copy.keepsDefinitions() || job.kept().contains(target))) {
+            keep(target, sources);
+        } else if (mayCreate) {
+            clearing.addAll(exists ? copy.sink().targets().removal(target) : List.of());
+            create(target, sources.size() == 1 ? sources.get(0) : model(target, sources));
+        } else {
+            throw new DrainerException(
+                    ErrorCode.TABLE_MISMATCH,
+                    "the downstream has no table %s to copy into, and the filter keeps CREATE TABLE from it"
+                            .formatted(target),
+                    "create the table there, with no rows, and start again");
+        }
     }
 
     /** The source whose definition fits all that are merged with it, such as the one whose ENUM has the most members. */
@@ -129,54 +108,27 @@ final class Preparation {
     }
 
     private TableDefinition madeLike(TableName source, TableName target) {
-        TableDefinition model = columns(source).comparable();
+        TableDefinition model = upstream.comparable(source);
         return new TableDefinition(target, model.engine(), model.columns(), model.uniqueKeys(), model.hiddenColumns());
     }
 
-    private void create(TableName target, TableName source, PrintedTable printed) {
-        targets.put(target, definition(source));
-        if (definition(source).storage() == Engine.FEDERATED) {
-            // A query for more would go to the other server, and the engine takes no ALTER.
-            creating.addAll(routed(source, printed));
-            return;
-        }
-        ExactColumns columns = columns(source);
-        PrintedTable table = columns.corrected(printed);
-        if (definition(source).storage() == Engine.ARCHIVE) {
-            // It would refuse every row, as below that number.
-            table = table.withoutNextNumber();
-        }
-        List<String> afterwards = new ArrayList<>(columns.droppedDefaults(table));
-        List<String> floats = columns.floatDefaults(table);
-        // TiDB has its own names for foreign keys, and no index of it gives way to another.
-        if (!job.toTidb()) {
-            ImplicitIndexes.Rewritten rewritten = new ImplicitIndexes(source, table).rewrite(upstream.helper());
-            table = rewritten.table();
-            rewritten
-                    .spares()
-                    .forEach(number ->
-                            afterwards.add("DROP FOREIGN KEY " + SqlText.quote(target.table() + "_ibfk_" + number)));
-        }
-        creating.addAll(routed(source, table));
-        if (!afterwards.isEmpty()) {
-            afterwards.addAll(floats);
-            creating.add(Definitions.statement(
-                    "ALTER TABLE %s %s".formatted(SqlText.quote(spelt(source)), String.join(", ", afterwards))));
-        }
+    private void create(TableName target, TableName source) {
+        targets.put(target, upstream.definition(source));
+        Snapshot.Creation creation = upstream.creation(source, target, spelling(source), job.implicitIndexes());
+        creating.addAll(filter.apply(creation.create()));
+        creating.addAll(creation.alterations());
     }
 
     private void keep(TableName target, List<TableName> sources) {
-        try (CopyServer downstream = CopyServer.downstream(job.settings().downstream())) {
+        try (TargetCatalog downstream = copy.sink().targets().catalog()) {
             TableDefinition kept = downstream
-                    .call(open -> new Catalog(open).table(target))
+                    .definition(target)
                     .orElseThrow(() -> new DrainerException(
                             ErrorCode.TABLE_MISMATCH,
                             "%s is no table downstream".formatted(target),
                             "put an empty table in its place, and start again"));
             targets.put(target, kept);
-            ExactColumns columns = new ExactColumns(downstream, target, kept);
-            // TiDB prints members as they are.
-            TableDefinition comparable = job.toTidb() ? kept : columns.comparable();
+            TableDefinition comparable = downstream.comparable(kept);
             for (TableName source : sources) {
                 obstacle(source, comparable, true)
                         .or(() -> otherMembers(source, target, downstream))
@@ -187,28 +139,15 @@ final class Preparation {
                                     "drop the table downstream, or give it the upstream's definition; then start again");
                         });
             }
-            if (kept.storage() == Engine.ARCHIVE) {
-                // It cannot be truncated, so it is made anew as it is.
-                downstream.execute("SET character_set_results = NULL");
-                PrintedTable printed = downstream.printed(target);
-                if (printed.hasNextNumber() || downstream.hasRows(target)) {
-                    clearing.addAll(removal(target));
-                    creating.add(Definitions.table(
-                            spelt(sources.get(0)),
-                            columns.corrected(printed).withoutNextNumber().named(spelt(sources.get(0)))));
-                }
-            } else if (kept.storage().holdsRows()) {
-                // Not the others, where that would empty the tables that they show.
-                clearing.add(Definitions.statement("TRUNCATE TABLE " + SqlText.quote(spelt(sources.get(0)))));
-            }
+            clearing.addAll(downstream.emptying(kept, spelling(sources.get(0))));
         }
     }
 
-    private Optional<String> otherMembers(TableName source, TableName target, CopyServer downstream) {
-        if (definition(source).storage() != Engine.MERGE) {
+    private Optional<String> otherMembers(TableName source, TableName target, TargetCatalog downstream) {
+        if (upstream.definition(source).storage() != Engine.MERGE) {
             return Optional.empty();
         }
-        List<TableName> wanted = Lists.transform(members(source), job.targeting()::target);
+        List<TableName> wanted = Lists.transform(upstream.members(source), map::targetOf);
         // One that cannot be opened yet may be waiting for members that this copy creates.
         return downstream
                 .members(target)
@@ -222,30 +161,19 @@ final class Preparation {
      * stream after it may go by position, and both give ENUM and SET values as numbers.
      */
     private Optional<String> obstacle(TableName source, TableDefinition target, boolean kept) {
-        Engine from = definition(source).storage();
+        TableDefinition definition = upstream.definition(source);
+        Engine from = definition.storage();
         Engine to = target.storage();
         // A table that shows the rows of others needs one like it, since their changes are not logged as its own.
         if (from.holdsRows() ? !to.holdsRows() : from != Engine.BLACKHOLE && !(kept && from == to)) {
             return Optional.of("%s is %s upstream and would be %s downstream, and a %s table holds no rows of its own"
-                    .formatted(source, definition(source).engine(), target.engine(), from.holdsRows() ? to : from));
+                    .formatted(source, definition.engine(), target.engine(), from.holdsRows() ? to : from));
         }
-        return Shape.obstacle(columns(source).comparable(), target, job.logsNames());
+        return Shape.obstacle(upstream.comparable(source), target, job.logsNames());
     }
 
     /** The target, not folded: a downstream that ignores letter case notes the spelling of a statement as the upstream's. */
-    private TableName spelt(TableName source) {
-        return job.targeting().filter().route(source);
-    }
-
-    private List<Entry.Sql> routed(TableName source, PrintedTable table) {
-        return job.targeting().routed(Definitions.table(source, table), Entry.Sql.class);
-    }
-
-    private ExactColumns columns(TableName source) {
-        return new ExactColumns(upstream.reader(), source, definition(source));
-    }
-
-    private TableDefinition definition(TableName source) {
-        return requireNonNull(definitions.get(source));
+    private TableName spelling(TableName source) {
+        return filter.route(source);
     }
 }

@@ -11,6 +11,7 @@ import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.spi.copy.CopyHost;
+import io.drainer.spi.copy.UpstreamCatalog;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,20 +20,20 @@ import java.util.TreeMap;
 
 /** Creates the pending views, once the tables are there. */
 final class ViewCopy {
-    private final Targeting targeting;
+    private final CopyContext copy;
     private final CopyHost host;
-    private final CopyServer upstream;
-    private final Definitions definitions;
+    private final UpstreamCatalog upstream;
+
     private final Map<TableName, TableName> sources;
     private final Map<TableName, DefinitionSnapshot<List<Entry.Sql>>> readings = new HashMap<>();
     private final Map<TableName, DrainerException> failures = new TreeMap<>();
 
     /** @param sources all the node's views upstream, by their targets */
-    ViewCopy(Targeting targeting, CopyHost host, CopyServer upstream, Map<TableName, TableName> sources) {
-        this.targeting = targeting;
-        this.host = host;
+    ViewCopy(CopyContext copy, UpstreamCatalog upstream, Map<TableName, TableName> sources) {
+        this.copy = copy;
+        this.host = copy.host();
         this.upstream = upstream;
-        this.definitions = new Definitions(upstream);
+
         this.sources = sources;
     }
 
@@ -58,9 +59,7 @@ final class ViewCopy {
             TableName source = requireNonNull(sources.get(view));
             try {
                 DefinitionSnapshot.steady(
-                                upstream,
-                                host.progress(),
-                                () -> targeting.routed(definitions.view(source), Entry.Sql.class))
+                                upstream, host.progress(), () -> copy.filter().apply(upstream.view(source)))
                         .ifPresent(reading -> readings.put(view, reading));
             } catch (DrainerException e) {
                 throw e.code() == ErrorCode.SERVER_REJECTED ? refusal(source, e) : e;
@@ -88,7 +87,7 @@ final class ViewCopy {
 
     private void replace(TableName view) {
         for (Entry.Sql create : requireNonNull(readings.get(view)).value()) {
-            Preparation.removal(view).forEach(host::execute);
+            copy.remove(view);
             host.execute(create);
         }
     }

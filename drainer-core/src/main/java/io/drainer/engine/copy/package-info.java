@@ -1,4 +1,4 @@
-/** Copies existing tables from a MySQL upstream, each group of linked tables from a snapshot at a known position. */
+/** Copies existing tables, each group of linked tables from a snapshot at a known position. */
 @NullMarked
 package io.drainer.engine.copy;
 

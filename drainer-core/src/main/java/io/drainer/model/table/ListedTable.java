@@ -12,4 +12,9 @@ public record ListedTable(TableName name, boolean isView, String engine, long ro
     public Engine storage() {
         return Engine.named(engine);
     }
+
+    /** Whether it has rows of its own, and does not merely show those of other tables. */
+    public boolean holdsRows() {
+        return !isView && storage().holdsRows();
+    }
 }

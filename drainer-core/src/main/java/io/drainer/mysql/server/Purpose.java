@@ -1,6 +1,7 @@
 package io.drainer.mysql.server;
 
 import com.google.common.collect.ImmutableMap;
+import io.drainer.spi.copy.ContentionException;
 
 /** What a {@link Session} is for, and what it sets for that on top of the {@link SessionVariables}. */
 public enum Purpose {
@@ -16,8 +17,8 @@ public enum Purpose {
     /** Short queries whose answers are UTF-8, whatever the character set that a definition was written in. */
     TEXT(ImmutableMap.of("characterEncoding", "UTF-8", "characterSetResults", "UTF-8"), ""),
 
-    /** Several statements at a time, and queries that may be silent for ten minutes. */
-    LONG_QUERIES(Driver.PATIENT, ""),
+    /** The downstream of a copy: several statements at a time, and queries that may be silent for ten minutes. */
+    COPY_TARGET(Driver.PATIENT, ""),
 
     /** The same for the upstream of a copy: no wait for a lock lasts long, and values come as the stored bytes. */
     COPY(Driver.PATIENT, "lock_wait_timeout = 1, sql_mode = '', character_set_results = NULL, wait_timeout = 2147483"),
@@ -60,5 +61,12 @@ public enum Purpose {
     Purpose(ImmutableMap<String, String> driverProperties, String assignments) {
         this.driverProperties = driverProperties;
         this.assignments = assignments;
+    }
+
+    /** A copy tries again where others would report an outage or a fault. */
+    RuntimeException toException(SqlFailure failure, String server) {
+        return (this == COPY || this == COPY_TARGET) && ServerError.CONTENDED.contains(failure.error())
+                ? new ContentionException(failure.describe(), failure.cause())
+                : failure.toException(server);
     }
 }

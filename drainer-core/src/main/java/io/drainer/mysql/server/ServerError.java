@@ -106,6 +106,18 @@ public enum ServerError {
     /** A lock was not granted, so the statement did nothing. */
     public static final Set<ServerError> LOCKED = Set.of(LOCK_WAIT_TIMEOUT, DEADLOCK);
 
+    /** A table or a routine is in use, or has changed or gone since it was listed. */
+    static final Set<ServerError> CONTENDED = Set.of(
+            NO_SUCH_DATABASE,
+            NO_SUCH_TABLE,
+            NO_SUCH_ROUTINE,
+            NO_SUCH_EVENT,
+            WRONG_OBJECT_TYPE,
+            TABLE_DEFINITION_CHANGED,
+            BROKEN_MERGE_TABLE,
+            LOCK_WAIT_TIMEOUT,
+            DEADLOCK);
+
     private static final ImmutableMap<Integer, ServerError> BY_NUMBER = Arrays.stream(values())
             .flatMap(error -> error.numbers.stream().map(number -> Map.entry(number, error)))
             .collect(toImmutableMap(Map.Entry::getKey, Map.Entry::getValue));

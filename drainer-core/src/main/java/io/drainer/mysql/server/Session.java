@@ -52,7 +52,7 @@ public final class Session implements AutoCloseable {
 
     private final String name;
     private final Endpoint endpoint;
-    private final boolean sendsBytes;
+    private final Purpose purpose;
     private final Connection connection;
     private final SessionVariables.ServerFacts facts;
     private volatile @Nullable LinkWatchdog watchdog;
@@ -62,7 +62,7 @@ public final class Session implements AutoCloseable {
     private Session(String name, Endpoint endpoint, Purpose purpose, Connection connection) throws SQLException {
         this.name = name;
         this.endpoint = endpoint;
-        this.sendsBytes = purpose == Purpose.BYTES;
+        this.purpose = purpose;
         this.connection = connection;
         this.facts = SessionVariables.set(connection);
         if (!purpose.assignments.isEmpty()) {
@@ -73,7 +73,7 @@ public final class Session implements AutoCloseable {
     private Session(Connection connection) throws SQLException {
         this.name = "";
         this.endpoint = new Endpoint("", 0, "", new Secret(""), TlsSettings.NONE);
-        this.sendsBytes = false;
+        this.purpose = Purpose.QUERIES;
         this.connection = connection;
         this.facts = new SessionVariables.ServerFacts(
                 Flavour.of(connection.getMetaData().getDatabaseProductVersion()),
@@ -152,7 +152,7 @@ public final class Session implements AutoCloseable {
 
     /** Runs a query, with a parameter for each question mark. */
     public <T> List<T> list(String sql, RowReader<T> reader, Object... parameters) {
-        if (sendsBytes) {
+        if (purpose == Purpose.BYTES) {
             return list(SqlText.bind(sql, parameters), reader);
         }
         return parameters.length == 0
@@ -163,6 +163,21 @@ public final class Session implements AutoCloseable {
     /** Runs a query on a session for {@link Purpose#BYTES}. */
     public <T> List<T> list(SqlText sql, RowReader<T> reader) {
         return call(statement -> readAll(statement.executeQuery(bytesOf(sql)), reader));
+    }
+
+    /** Sends several statements as one request, and reads the rows of each that gives any. */
+    public <T> List<List<T>> listEach(List<String> statements, RowReader<T> reader) {
+        return call(statement -> {
+            List<List<T>> results = new ArrayList<>();
+            for (boolean hasRows = statement.execute(String.join(";", statements));
+                    hasRows || statement.getUpdateCount() != -1;
+                    hasRows = statement.getMoreResults()) {
+                if (hasRows) {
+                    results.add(readAll(statement.getResultSet(), reader));
+                }
+            }
+            return results;
+        });
     }
 
     /** The rows of a query that ends in a column's name, for which that column is one of the values. */
@@ -215,7 +230,7 @@ public final class Session implements AutoCloseable {
     public List<SqlFailure> stream(String sql, RowConsumer consumer) {
         return call(statement -> {
             statement.setFetchSize(Integer.MIN_VALUE); // the driver's sign to stream
-            ResultSet row = statement.executeQuery(sendsBytes ? bytesOf(SqlText.of(sql)) : sql);
+            ResultSet row = statement.executeQuery(purpose == Purpose.BYTES ? bytesOf(SqlText.of(sql)) : sql);
             try {
                 while (row.next()) {
                     consumer.accept(row);
@@ -236,7 +251,7 @@ public final class Session implements AutoCloseable {
     /** Runs a statement, with a parameter for each question mark. Returns how many rows it matched. */
     @CanIgnoreReturnValue
     public long execute(String sql, Object... parameters) {
-        if (sendsBytes) {
+        if (purpose == Purpose.BYTES) {
             return execute(SqlText.bind(sql, parameters))[0];
         }
         return parameters.length == 0
@@ -265,7 +280,7 @@ public final class Session implements AutoCloseable {
     }
 
     private String bytesOf(SqlText sql) {
-        checkState(sendsBytes, "this session would send the bytes as characters");
+        checkState(purpose == Purpose.BYTES, "this session would send the bytes as characters");
         return sql.asLatin1();
     }
 
@@ -333,7 +348,7 @@ public final class Session implements AutoCloseable {
             if (name.isEmpty()) {
                 Session.<RuntimeException>rethrow(e);
             }
-            throw new SqlFailure(e).toException(name);
+            throw purpose.toException(new SqlFailure(e), name);
         }
     }
 

@@ -8,6 +8,7 @@ import com.mysql.cj.exceptions.UnableToConnectException;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
+import io.drainer.spi.copy.ContentionException;
 import java.io.IOException;
 import java.security.cert.CertificateException;
 import java.sql.SQLException;
@@ -28,7 +29,9 @@ public record SqlFailure(SQLException cause) {
 
     /** What lies behind an outage or a fault as a {@link Session} threw it; empty for any other exception. */
     public static Optional<SqlFailure> of(Throwable failure) {
-        Throwable original = failure instanceof OutageException || failure instanceof DrainerException
+        Throwable original = failure instanceof OutageException
+                        || failure instanceof DrainerException
+                        || failure instanceof ContentionException
                 ? failure.getCause()
                 : failure;
         return original instanceof SQLException cause ? Optional.of(new SqlFailure(cause)) : Optional.empty();

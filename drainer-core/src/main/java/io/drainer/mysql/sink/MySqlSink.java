@@ -6,6 +6,7 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.checks.MySqlDownstreamChecks;
+import io.drainer.mysql.copy.MySqlCopyTargets;
 import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.RawConnection;
 import io.drainer.mysql.server.SqlFailures;
@@ -13,6 +14,7 @@ import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableSink;
 import io.drainer.spi.check.DownstreamChecks;
+import io.drainer.spi.copy.CopyTargets;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -54,6 +56,11 @@ public final class MySqlSink implements TableSink {
         } catch (SQLException e) {
             throw SqlFailures.translate(location(), e);
         }
+    }
+
+    @Override
+    public CopyTargets targets() {
+        return new MySqlCopyTargets(settings.endpoint());
     }
 
     @Override

@@ -46,6 +46,7 @@ import io.drainer.spi.Upstream;
 import io.drainer.spi.check.CheckName;
 import io.drainer.spi.check.SourceChecks;
 import io.drainer.spi.check.UpstreamChecks;
+import io.drainer.spi.copy.TableReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -347,6 +348,11 @@ class ServerChecksIT {
     /** The downstream's checks then know the upstream only by its list of tables. */
     private CheckReport checkAsAnotherProduct(NodeParts node) {
         Upstream other = new Upstream() {
+            @Override
+            public Optional<TableReader> tables() {
+                return Optional.empty();
+            }
+
             @Override
             public Source changes() {
                 return node.source();

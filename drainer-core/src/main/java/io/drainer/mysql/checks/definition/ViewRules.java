@@ -4,7 +4,6 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.base.CharMatcher;
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.copy.Views;
 import io.drainer.mapping.Filter;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
@@ -13,6 +12,7 @@ import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Creations;
 import io.drainer.mysql.checks.facts.Creations.Creation;
 import io.drainer.mysql.checks.facts.Sides;
+import io.drainer.mysql.copy.Views;
 import io.drainer.mysql.ddl.BodyReader;
 import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.server.ServerError;

@@ -128,6 +128,10 @@ public final class Catalog {
         return List.copyOf(key.columns().values());
     }
 
+    public PrintedTable printed(TableName table) {
+        return new PrintedTable(showCreateTable(table));
+    }
+
     public boolean hasRows(TableName table) {
         return session.exists("SELECT 1 FROM " + SqlText.quote(table) + " LIMIT 1");
     }

@@ -14,6 +14,7 @@ import io.drainer.spi.check.DownstreamChecks;
 import io.drainer.spi.check.LogChecks;
 import io.drainer.spi.check.RowFormat;
 import io.drainer.spi.check.Verdict;
+import io.drainer.spi.copy.CopyTargets;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Instant;
@@ -115,6 +116,11 @@ final class FakeDownstream extends FakeLink implements Downstream, TableSink {
     @Override
     public TableConnection connectForCopy(NodeId node, int slot) {
         throw new AssertionError("no history copies");
+    }
+
+    @Override
+    public CopyTargets targets() {
+        throw new AssertionError("the simulated node has no copier");
     }
 
     @Override

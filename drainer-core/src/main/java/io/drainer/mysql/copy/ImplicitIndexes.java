@@ -1,4 +1,4 @@
-package io.drainer.engine.copy;
+package io.drainer.mysql.copy;
 
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -7,7 +7,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.DrainerException;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.mysql.server.catalog.PrintedTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -71,7 +74,7 @@ final class ImplicitIndexes {
     }
 
     /** {@code upstream} must be outside any transaction. */
-    Rewritten rewrite(CopyServer upstream) {
+    Rewritten rewrite(Session upstream) {
         Map<String, Constraint> candidates = candidates();
         if (!candidates.isEmpty()) {
             declared(upstream, List.copyOf(candidates.keySet())).forEach(candidates::remove);
@@ -101,7 +104,7 @@ final class ImplicitIndexes {
      * No catalog tells the two kinds apart, but a temporary twin does: it loses the implicit ones when it gets the same
      * indexes again. The twin is neither logged nor seen by others. Without it all count as declared, which loses none.
      */
-    private List<String> declared(CopyServer upstream, List<String> indexes) {
+    private List<String> declared(Session upstream, List<String> indexes) {
         TableName twin = new TableName(name.schema(), "#drainer_twin");
         String again = IntStream.range(0, indexes.size())
                 .mapToObj(number -> "ADD KEY `#again_%d` %s"
@@ -112,7 +115,7 @@ final class ImplicitIndexes {
             upstream.execute("CREATE TEMPORARY TABLE %s LIKE %s".formatted(SqlText.quote(twin), SqlText.quote(name)));
             try {
                 upstream.execute("ALTER TABLE %s %s".formatted(SqlText.quote(twin), again));
-                return upstream.printed(twin).items();
+                return new Catalog(upstream).printed(twin).items();
             } finally {
                 upstream.execute("DROP TEMPORARY TABLE " + SqlText.quote(twin));
             }

@@ -1,4 +1,4 @@
-package io.drainer.engine.copy;
+package io.drainer.mysql.server.catalog;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -8,27 +8,24 @@ import io.drainer.mysql.server.SqlText;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * The text of SHOW CREATE TABLE, cut into its items: columns, keys and constraints. Text has one character for each
  * byte, because the server prints a literal in an expression in that literal's own character set.
  */
-final class PrintedTable {
-    static final String NAME = "`(?:[^`]++|``)*+`";
-    static final String STRING = "'(?:[^'\\\\\n]++|''|\\\\.)*+'";
+public final class PrintedTable {
+    public static final String NAME = "`(?:[^`]++|``)*+`";
+    public static final String STRING = "'(?:[^'\\\\\n]++|''|\\\\.)*+'";
 
     private static final Pattern QUOTED = Pattern.compile(NAME + "|" + STRING);
-    private static final Pattern UNION = Pattern.compile(" UNION=\\((.*?)\\)");
-    private static final Pattern MEMBER = Pattern.compile("(?:(" + NAME + ")\\.)?(" + NAME + ")");
     private static final Pattern NEXT_NUMBER = Pattern.compile("^(\\) ENGINE=\\w+) AUTO_INCREMENT=\\d+");
 
     private final String head;
     private final List<String> items;
     private final String options;
 
-    PrintedTable(byte[] printed) {
+    public PrintedTable(byte[] printed) {
         String text = new String(printed, ISO_8859_1);
         String masked = masked(text);
         int start = masked.indexOf("(\n") + 2;
@@ -51,53 +48,44 @@ final class PrintedTable {
     }
 
     /** The text with the inside of every name and string blanked, so that a search finds keywords only, in their places. */
-    static String masked(String text) {
+    public static String masked(String text) {
         return QUOTED.matcher(text).replaceAll(quoted -> {
             char mark = quoted.group().charAt(0);
             return mark + "_".repeat(quoted.group().length() - 2) + mark;
         });
     }
 
-    static String unquote(String name) {
+    public static String unquote(String name) {
         return new String(name.substring(1, name.length() - 1).getBytes(ISO_8859_1), UTF_8).replace("``", "`");
     }
 
     /** The columns come first, in their order. */
-    List<String> items() {
+    public List<String> items() {
         return Collections.unmodifiableList(items);
     }
 
-    PrintedTable withItems(List<String> others) {
+    public PrintedTable withItems(List<String> others) {
         return new PrintedTable(head, others, options);
     }
 
-    PrintedTable named(TableName name) {
+    public PrintedTable named(TableName name) {
         String quoted = new String(SqlText.quote(name).getBytes(UTF_8), ISO_8859_1);
         return new PrintedTable("CREATE TABLE " + quoted + " (\n", items, options);
     }
 
-    PrintedTable withoutNextNumber() {
+    public PrintedTable withoutNextNumber() {
         return new PrintedTable(head, items, NEXT_NUMBER.matcher(options).replaceFirst("$1"));
     }
 
-    boolean hasNextNumber() {
+    public boolean hasNextNumber() {
         return NEXT_NUMBER.matcher(options).find();
     }
 
-    /** The members of a MERGE table in this database. */
-    List<TableName> union(String database) {
-        Matcher union = UNION.matcher(masked(options));
-        if (!union.find()) {
-            return List.of();
-        }
-        return MEMBER.matcher(options.substring(union.start(1), union.end(1)))
-                .results()
-                .map(member -> new TableName(
-                        member.group(1) == null ? database : unquote(member.group(1)), unquote(member.group(2))))
-                .toList();
+    public String options() {
+        return options;
     }
 
-    byte[] bytes() {
+    public byte[] bytes() {
         return toString().getBytes(ISO_8859_1);
     }
 

@@ -1,9 +1,11 @@
-package io.drainer.engine.copy;
+package io.drainer.mysql.copy;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.catalog.PrintedTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -40,17 +42,17 @@ public final class Views {
                                 quoted -> quoted.startsWith("`") || (quoted.startsWith("'$") && !quoted.contains("?")));
     }
 
-    static Listed fromCatalog(CopyServer upstream, TableName view) {
+    static Listed fromCatalog(Session upstream, TableName view) {
         List<String> columns = upstream.list(
                 "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position",
                 row -> SqlText.quote(row.getString(1)),
                 view.schema(),
                 view.table());
-        return upstream.first(
+        return Definitions.existing(upstream.first(
                 "SELECT * FROM information_schema.views WHERE table_schema = ? AND table_name = ?",
                 row -> listed(view, columns, row),
                 view.schema(),
-                view.table());
+                view.table()));
     }
 
     private static Listed listed(TableName view, List<String> columns, ResultSet row) throws SQLException {

@@ -1,15 +1,16 @@
-package io.drainer.engine.copy;
+package io.drainer.mysql.copy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
-import java.sql.Connection;
+import io.drainer.spi.copy.ContentionException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -18,9 +19,6 @@ import java.util.regex.Pattern;
 
 /** What a stretch of the upstream's binlog may have changed, by SHOW BINLOG EVENTS. */
 final class LoggedChanges {
-    /** The binlog has been purged, or holds an event that is too large to be shown. */
-    private static final int UNREADABLE = 1220;
-
     /** So many characters of a name fit into an event's description, at three bytes each. */
     private static final int SURELY_SHOWN = 70;
 
@@ -32,14 +30,13 @@ final class LoggedChanges {
 
     private LoggedChanges() {}
 
-    static LoggedChanges between(CopyServer upstream, BinlogOffset start, BinlogOffset end) {
+    static LoggedChanges between(Session upstream, BinlogOffset start, BinlogOffset end) {
         LoggedChanges changes = new LoggedChanges();
         if (start.equals(end)) {
             return changes;
         }
-        List<String> files = start.file().equals(end.file())
-                ? List.of(start.file())
-                : upstream.list("SHOW BINARY LOGS", row -> row.getString(1));
+        List<String> files =
+                start.file().equals(end.file()) ? List.of(start.file()) : upstream.texts("SHOW BINARY LOGS");
         if (!files.contains(start.file())) {
             throw unreadable();
         }
@@ -49,34 +46,31 @@ final class LoggedChanges {
                             new SqlText().appendQuoted(file.getBytes(UTF_8)),
                             file.equals(start.file()) ? start.offset() : 0);
             long limit = file.equals(end.file()) ? end.offset() : Long.MAX_VALUE;
-            var unused = upstream.unless(UNREADABLE, open -> changes.read(open, query, limit))
+            // It fails if the binlog has been purged, or holds an event that is too large to be shown.
+            var unused = ServerError.unless(
+                            ServerError.COMMAND_FAILED,
+                            () -> upstream.stream(query, event -> changes.add(event, limit)))
                     .orElseThrow(LoggedChanges::unreadable);
         }
         return changes;
     }
 
-    private static CopyServer.Contention unreadable() {
-        return new CopyServer.Contention("the binlog does not show whether it was written meanwhile");
+    private static ContentionException unreadable() {
+        return new ContentionException("the binlog does not show whether it was written meanwhile");
     }
 
-    private LoggedChanges read(Connection connection, String query, long limit) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.setFetchSize(Integer.MIN_VALUE); // the driver's sign to stream
-            ResultSet event = statement.executeQuery(query);
-            while (event.next() && event.getLong("Pos") < limit) {
-                String type = event.getString("Event_type");
-                if (type.equals("Table_map")) {
-                    // Such as "table_id: 90 (shop.orders)". The server cuts it after 255 bytes.
-                    String info = event.getString("Info");
-                    tables.add(key(info.substring(info.indexOf('(') + 1)));
-                } else if (type.equals("Query")) {
-                    statements |= !FRAMES_A_TRANSACTION
-                            .matcher(event.getString("Info"))
-                            .lookingAt();
-                }
-            }
+    private void add(ResultSet event, long limit) throws SQLException {
+        if (event.getLong("Pos") >= limit) {
+            return;
         }
-        return this;
+        String type = event.getString("Event_type");
+        if (type.equals("Table_map")) {
+            // Such as "table_id: 90 (shop.orders)". The server cuts it after 255 bytes.
+            String info = event.getString("Info");
+            tables.add(key(info.substring(info.indexOf('(') + 1)));
+        } else if (type.equals("Query")) {
+            statements |= !FRAMES_A_TRANSACTION.matcher(event.getString("Info")).lookingAt();
+        }
     }
 
     boolean wrote(TableName table) {

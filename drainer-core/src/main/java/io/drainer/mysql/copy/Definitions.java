@@ -1,4 +1,4 @@
-package io.drainer.engine.copy;
+package io.drainer.mysql.copy;
 
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -14,11 +14,15 @@ import io.drainer.model.statement.Note;
 import io.drainer.model.statement.Token;
 import io.drainer.mysql.ddl.ServerWritten;
 import io.drainer.mysql.ddl.SqlEditor;
-import io.drainer.mysql.server.Queries;
+import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.mysql.server.catalog.PrintedTable;
 import io.drainer.mysql.server.catalog.SessionZone;
-import java.sql.ResultSet;
-import java.sql.SQLException;
+import io.drainer.spi.copy.ContentionException;
+import io.drainer.spi.copy.UpstreamCatalog.Database;
+import io.drainer.spi.copy.UpstreamCatalog.Program;
 import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
@@ -27,6 +31,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads the upstream's definitions, as statements like those that its binlog holds. */
 final class Definitions {
@@ -43,28 +48,19 @@ final class Definitions {
     private static final Pattern EVENT_HEAD =
             Pattern.compile("(?:" + PrintedTable.NAME + "|" + PrintedTable.STRING + "|(?! DO )[^`'])*+");
 
-    record Database(String name, Entry.Sql create, String collation, List<Program> programs) {}
-
-    /**
-     * A routine or an event.
-     *
-     * @param collation the database's when it was created, which its parameters and variables keep for good
-     */
-    record Program(Entry.Sql drop, Entry.Sql create, String collation) {}
-
     private record Defaults(String charset, String collation, boolean encrypted) {
         String clauses() {
             return " CHARACTER SET %s COLLATE %s%s".formatted(charset, collation, encrypted ? " ENCRYPTION 'Y'" : "");
         }
     }
 
-    private final CopyServer upstream;
+    private final Session upstream;
+    private final Catalog catalog;
     private final Supplier<Map<String, String>> systemZone = Suppliers.memoize(this::readSystemZone);
-    private final Supplier<String> caseRule;
 
-    Definitions(CopyServer upstream) {
+    Definitions(Session upstream, Catalog catalog) {
         this.upstream = upstream;
-        this.caseRule = Suppliers.memoize(() -> upstream.text("SELECT @@lower_case_table_names"));
+        this.catalog = catalog;
     }
 
     static Entry.Sql statement(String text) {
@@ -75,17 +71,22 @@ final class Definitions {
         return new Entry.Sql(new Value.Bytes(printed.bytes()), name.schema(), AS_PRINTED);
     }
 
-    /** The database, and with {@code whole} its routines and events. */
-    Database database(String name, boolean whole) {
+    /** In this order, each passes over a name that is of the other kind. */
+    static List<Entry.Sql> removal(TableName name) {
+        return Stream.of("TABLE", "VIEW")
+                .map(kind -> statement("DROP %s IF EXISTS %s".formatted(kind, SqlText.quote(name))))
+                .toList();
+    }
+
+    Database database(String name, boolean withPrograms) {
         Defaults defaults = defaults(name);
         return new Database(
                 name,
                 statement("CREATE DATABASE " + SqlText.quote(name) + defaults.clauses()),
                 defaults.collation(),
-                whole ? programs(name) : List.of());
+                withPrograms ? programs(name) : List.of());
     }
 
-    /** A database that only the downstream has, unless it is there, with the defaults of one of the upstream's. */
     Entry.Sql databaseLike(String name, String model) {
         return statement("CREATE DATABASE IF NOT EXISTS " + SqlText.quote(name)
                 + defaults(model).clauses());
@@ -94,10 +95,10 @@ final class Definitions {
     private Defaults defaults(String database) {
         boolean encrypted = show("DATABASE " + SqlText.quote(database), row -> row.getString(2))
                 .contains(" DEFAULT ENCRYPTION='Y' */");
-        return upstream.first(
+        return existing(upstream.first(
                 "SELECT default_character_set_name, default_collation_name FROM information_schema.schemata WHERE schema_name = ?",
                 row -> new Defaults(row.getString(1), row.getString(2), encrypted),
-                database);
+                database));
     }
 
     private List<Program> programs(String database) {
@@ -111,7 +112,9 @@ final class Definitions {
 
     private Program program(String type, TableName name) {
         return show(type + " " + SqlText.quote(name), row -> {
-            Map<String, String> session = session(row);
+            // A body is kept in the character set of the client that wrote it.
+            Map<String, String> session = asPrintedBut(catalog.clientSettings(
+                    row.getString("character_set_client"), row.getString("collation_connection")));
             session.put("sql_mode", "'" + row.getString("sql_mode") + "'");
             if (type.equals("EVENT")) {
                 String zone = row.getString("time_zone");
@@ -139,15 +142,16 @@ final class Definitions {
 
     /** Where the upstream ignores letter case, a body may spell a table's name otherwise than the table does. */
     private Entry.Sql withCaseRule(Entry.Sql program) {
-        return caseRule.get().equals("0") ? program : Note.CASE_RULE.on(program, caseRule.get());
+        return upstream.ignoresCase()
+                ? Note.CASE_RULE.on(program, upstream.text("SELECT @@lower_case_table_names"))
+                : program;
     }
 
     private String creationTime(TableName event) {
-        return upstream.first(
+        return existing(upstream.findText(
                 "SELECT UNIX_TIMESTAMP(created) FROM information_schema.events WHERE event_schema = ? AND event_name = ?",
-                row -> row.getString(1),
                 event.schema(),
-                event.table());
+                event.table()));
     }
 
     /** The server writes an event in UTF-8 up to its body, which stays in the character set of the client. */
@@ -165,7 +169,7 @@ final class Definitions {
     private Map<String, String> readSystemZone() {
         upstream.execute("SET SESSION time_zone = 'SYSTEM'");
         int seconds = Integer.parseInt(upstream.text("SELECT TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW())"));
-        Optional<String> name = upstream.call(SessionZone::identify);
+        Optional<String> name = SessionZone.identify(upstream);
         upstream.execute("SET SESSION time_zone = '+00:00'");
         Map<String, String> session = new HashMap<>();
         session.put(
@@ -175,35 +179,34 @@ final class Definitions {
     }
 
     Entry.Sql view(TableName name) {
-        Queries.RowReader<Entry.Sql> shown = row -> ServerWritten.inClientsCharset(
-                new Entry.Sql(new Value.Bytes(row.getBytes(2)), name.schema(), session(row)));
-        return upstream.firstUnless(Views.NOT_SHOWN, "SHOW CREATE VIEW " + SqlText.quote(name), shown)
+        return ServerError.unless(ServerError.NOT_SUPPORTED, () -> catalog.showCreateView(name))
+                .map(shown -> ServerWritten.inClientsCharset(
+                        new Entry.Sql(shown.text(), name.schema(), asPrintedBut(shown.session()))))
                 .orElseGet(() -> fromCatalog(name));
     }
 
     private Entry.Sql fromCatalog(TableName view) {
         Views.Listed listed = Views.fromCatalog(upstream, view);
-        Map<String, String> session = new HashMap<>(AS_PRINTED);
-        session.put("collation_connection", collationId("collation_name = ?", listed.collation()));
-        return new Entry.Sql(new Value.Bytes(listed.create().getBytes(UTF_8)), view.schema(), session);
+        String collation = Integer.toString(
+                catalog.collation(listed.collation()).orElseThrow().id());
+        return new Entry.Sql(
+                new Value.Bytes(listed.create().getBytes(UTF_8)),
+                view.schema(),
+                asPrintedBut(Map.of("collation_connection", collation)));
     }
 
-    /** A body is kept in the character set of the client that wrote it. */
-    private Map<String, String> session(ResultSet row) throws SQLException {
+    private static Map<String, String> asPrintedBut(Map<String, String> settings) {
         Map<String, String> session = new HashMap<>(AS_PRINTED);
-        session.put(
-                "character_set_client",
-                collationId("character_set_name = ? AND is_default = 'Yes'", row.getString("character_set_client")));
-        session.put("collation_connection", collationId("collation_name = ?", row.getString("collation_connection")));
+        session.putAll(settings);
         return session;
     }
 
-    private String collationId(String condition, String name) {
-        return upstream.first(
-                "SELECT id FROM information_schema.collations WHERE " + condition, row -> row.getString(1), name);
+    private <T> T show(String object, Session.RowReader<T> reader) {
+        return existing(upstream.first("SHOW CREATE " + object, reader));
     }
 
-    private <T> T show(String object, Queries.RowReader<T> reader) {
-        return upstream.first("SHOW CREATE " + object, reader);
+    /** For an answer that has a row for as long as its subject exists. */
+    static <T> T existing(Optional<T> row) {
+        return row.orElseThrow(() -> new ContentionException("it was dropped"));
     }
 }

@@ -1,15 +1,17 @@
-package io.drainer.engine.copy;
+package io.drainer.mysql.copy;
 
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
+import io.drainer.mysql.server.Session;
+import io.drainer.spi.copy.ContentionException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,13 +32,14 @@ final class QuietMoment {
     private static final Duration PATIENCE = Duration.ofSeconds(2);
 
     private static final String START = "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY";
+    private static final String EXECUTED_GTIDS = "SELECT @@GLOBAL.gtid_executed";
     private static final String OWNED_GTIDS = "SELECT @@GLOBAL.gtid_owned";
     private static final String ANONYMOUS_COMMITS = "SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'";
 
     private QuietMoment() {}
 
     /** Returns the snapshot's position, in the form of {@code like}. */
-    static Position startSnapshot(CopyServer reader, Position like) {
+    static Position startSnapshot(Session reader, Position like) {
         Stopwatch trying = Stopwatch.createStarted();
         while (trying.elapsed().compareTo(PATIENCE) < 0) {
             Optional<Position> position = like instanceof GtidSet ? byGtid(reader) : byOffset(reader);
@@ -44,19 +47,18 @@ final class QuietMoment {
                 return position.get();
             }
         }
-        throw new CopyServer.Contention("it is never free of writers, and the upstream was never between two commits");
+        throw new ContentionException("it is never free of writers, and the upstream was never between two commits");
     }
 
-    private static Optional<Position> byGtid(CopyServer reader) {
-        List<List<String>> rows =
-                firstRows(reader, CopyServer.EXECUTED_GTIDS, START, OWNED_GTIDS, CopyServer.EXECUTED_GTIDS);
+    private static Optional<Position> byGtid(Session reader) {
+        List<List<String>> rows = firstRows(reader, EXECUTED_GTIDS, START, OWNED_GTIDS, EXECUTED_GTIDS);
         return rows.get(1).get(0).isEmpty() && rows.get(0).equals(rows.get(2))
                 ? Optional.of(GtidSet.parse(rows.get(0).get(0)))
                 : Optional.empty();
     }
 
-    private static Optional<Position> byOffset(CopyServer reader) {
-        String end = reader.binlogStatusQuery();
+    private static Optional<Position> byOffset(Session reader) {
+        String end = reader.flavour().binlogStatusQuery();
         List<List<String>> rows = firstRows(reader, end, ANONYMOUS_COMMITS, OWNED_GTIDS, START, end);
         List<String> before = rows.get(0).subList(0, 2);
         return rows.get(1).get(1).equals("0")
@@ -67,24 +69,13 @@ final class QuietMoment {
     }
 
     /** The first row of each statement that gives any. */
-    private static List<List<String>> firstRows(CopyServer server, String... statements) {
-        return server.call(connection -> {
-            List<List<String>> rows = new ArrayList<>();
-            try (Statement statement = connection.createStatement()) {
-                for (boolean hasRows = statement.execute(String.join(";", statements));
-                        hasRows || statement.getUpdateCount() != -1;
-                        hasRows = statement.getMoreResults()) {
-                    if (hasRows) {
-                        rows.add(firstRow(statement.getResultSet()));
-                    }
-                }
-            }
-            return rows;
-        });
+    private static List<List<String>> firstRows(Session server, String... statements) {
+        List<List<List<String>>> results = server.listEach(List.of(statements), QuietMoment::values);
+        checkState(!results.contains(List.<List<String>>of()), "the upstream does not say where its binlog stands");
+        return Lists.transform(results, rows -> rows.get(0));
     }
 
-    private static List<String> firstRow(ResultSet result) throws SQLException {
-        checkState(result.next(), "the upstream does not say where its binlog stands");
+    private static List<String> values(ResultSet result) throws SQLException {
         List<String> values = new ArrayList<>();
         for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
             values.add(Strings.nullToEmpty(result.getString(column)));

@@ -1,4 +1,4 @@
-package io.drainer.engine.copy;
+package io.drainer.mysql.copy;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
@@ -12,15 +12,13 @@ import io.drainer.model.Row;
 import io.drainer.model.RowChange;
 import io.drainer.model.TableLayout;
 import io.drainer.model.Value;
-import io.drainer.model.error.DrainerException;
-import io.drainer.model.error.ErrorCode;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.json.SelectedJson;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +40,9 @@ final class TableScan {
     /** The columns that are virtual on both sides. Read under our settings, their values say nothing of the stored rows. */
     private final boolean[] leftOut;
 
+    private List<RowChange> batch = new ArrayList<>();
+    private long bytes;
+
     /** {@code collations} has the id of some collation for each character set. */
     TableScan(TableName name, TableDefinition definition, TableDefinition target, Map<String, Integer> collations) {
         this.name = name;
@@ -58,14 +59,8 @@ final class TableScan {
                 columns.stream().map(column -> describe(column, collations)).toList());
     }
 
-    private Column describe(ColumnDefinition column, Map<String, Integer> collations) {
-        ColumnType type = column.type();
-        if (type == null) {
-            throw new DrainerException(
-                    ErrorCode.UNSUPPORTED_CHANGE,
-                    "the column %s of %s has the unknown type %s".formatted(column.name(), name, column.declaration()),
-                    "leave the table out with ignore-table");
-        }
+    private static Column describe(ColumnDefinition column, Map<String, Integer> collations) {
+        ColumnType type = requireNonNull(column.type());
         boolean string = type == ColumnType.CHAR || type == ColumnType.VARCHAR || type == ColumnType.BLOB;
         int collation = !string
                 ? 0
@@ -73,53 +68,46 @@ final class TableScan {
         return new Column(column.name(), type, column.unsigned(), column.size(), column.scale(), collation);
     }
 
-    void read(CopyServer upstream, Consumer<Entry.Rows> batches) {
+    void read(Session upstream, Consumer<Entry.Rows> batches) {
         String query = IntStream.range(0, columns.size())
                 .mapToObj(place -> leftOut[place] ? "NULL" : selected(columns.get(place)))
                 .collect(joining(", ", "SELECT ", " FROM " + SqlText.quote(name) + " t"));
-        var unused = upstream.call(connection -> {
-            // Not closed on failure, where that would first read all the remaining rows: the caller drops the
-            // connection.
-            Statement statement = connection.createStatement();
-            statement.setEscapeProcessing(false);
-            statement.setFetchSize(Integer.MIN_VALUE); // the driver's sign to stream
-            stream(statement.executeQuery(query), batches);
-            statement.close();
-            return true;
+        int mostRows = Math.min(BATCH_ROWS, BATCH_VALUES / columns.size());
+        upstream.stream(query, row -> {
+            add(row);
+            if (batch.size() >= mostRows || bytes >= BATCH_BYTES) {
+                batches.accept(takeBatch());
+            }
         });
+        if (!batch.isEmpty()) {
+            batches.accept(takeBatch());
+        }
     }
 
-    private void stream(ResultSet result, Consumer<Entry.Rows> batches) throws SQLException {
-        int mostRows = Math.min(BATCH_ROWS, BATCH_VALUES / columns.size());
-        List<RowChange> batch = new ArrayList<>();
-        long bytes = 0;
-        while (result.next()) {
-            Value[] values = new Value[columns.size()];
-            int field = 1;
-            for (int place = 0; place < values.length; place++) {
-                if (leftOut[place]) {
-                    values[place] = Value.ABSENT;
-                    field++;
-                    continue;
-                }
-                ColumnType type = layout.columns().get(place).type();
-                byte[] text = result.getBytes(field++);
-                byte[] innerTypes = type == ColumnType.JSON ? result.getBytes(field++) : null;
-                values[place] = text == null
-                        ? Value.NULL
-                        : value(type, columns.get(place).unsigned(), text, innerTypes);
-                bytes += text == null ? 0 : text.length;
+    private void add(ResultSet row) throws SQLException {
+        Value[] values = new Value[columns.size()];
+        int field = 1;
+        for (int place = 0; place < values.length; place++) {
+            if (leftOut[place]) {
+                values[place] = Value.ABSENT;
+                field++;
+                continue;
             }
-            batch.add(new RowChange.Insert(new Row(values)));
-            if (batch.size() >= mostRows || bytes >= BATCH_BYTES) {
-                batches.accept(new Entry.Rows(layout, false, batch));
-                batch = new ArrayList<>();
-                bytes = 0;
-            }
+            ColumnType type = layout.columns().get(place).type();
+            byte[] text = row.getBytes(field++);
+            byte[] innerTypes = type == ColumnType.JSON ? row.getBytes(field++) : null;
+            values[place] =
+                    text == null ? Value.NULL : value(type, columns.get(place).unsigned(), text, innerTypes);
+            bytes += text == null ? 0 : text.length;
         }
-        if (!batch.isEmpty()) {
-            batches.accept(new Entry.Rows(layout, false, batch));
-        }
+        batch.add(new RowChange.Insert(new Row(values)));
+    }
+
+    private Entry.Rows takeBatch() {
+        Entry.Rows full = new Entry.Rows(layout, false, batch);
+        batch = new ArrayList<>();
+        bytes = 0;
+        return full;
     }
 
     private static String selected(ColumnDefinition column) {

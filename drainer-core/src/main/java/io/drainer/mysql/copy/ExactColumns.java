@@ -1,4 +1,4 @@
-package io.drainer.engine.copy;
+package io.drainer.mysql.copy;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
@@ -8,9 +8,12 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.ColumnType;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.ExactDefaults;
 import io.drainer.mysql.server.catalog.ExactMembers;
+import io.drainer.mysql.server.catalog.PrintedTable;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.Iterator;
@@ -25,26 +28,20 @@ import java.util.regex.Pattern;
  * Queries give the true values, with no privilege but SELECT and from a table with no rows too.
  */
 final class ExactColumns {
-    private static final int NO_DEFAULT = 1364;
 
     private static final Pattern MEMBER = Pattern.compile("x?" + PrintedTable.STRING);
     private static final Pattern DEFAULT_TEXT = Pattern.compile(" DEFAULT ('_*')");
     private static final Pattern TWO_CODES_FOR_ONE_CHARACTER =
             Pattern.compile("(?:CHARSET=|CHARACTER SET )(?:big5|cp932|eucjpms|sjis|ujis)");
 
-    private final CopyServer server;
+    private final Session server;
     private final TableName name;
     private final TableDefinition definition;
 
-    ExactColumns(CopyServer server, TableName name, TableDefinition definition) {
+    ExactColumns(Session server, TableName name, TableDefinition definition) {
         this.server = server;
         this.name = name;
         this.definition = definition;
-    }
-
-    /** The definition with true members in its declarations, so that it can be compared with another. */
-    TableDefinition comparable() {
-        return server.call(open -> ExactMembers.in(open, definition));
     }
 
     /** The table with true members and defaults. */
@@ -71,9 +68,9 @@ final class ExactColumns {
         }
         String value = item.substring(literal.start(1), literal.end(1));
         if (column.type() == ColumnType.FLOAT) {
-            value = "'" + server.call(open -> ExactDefaults.ofFloat(open, name, column.name())) + "'";
+            value = "'" + ExactDefaults.ofFloat(server, name, column.name()) + "'";
         } else if (doubtful.test(value)) {
-            value = spelt(server.call(open -> ExactDefaults.inHex(open, name, column.name())), value);
+            value = spelt(ExactDefaults.inHex(server, name, column.name()), value);
         }
         return item.substring(0, literal.start(1)) + value + item.substring(literal.end(1));
     }
@@ -82,8 +79,7 @@ final class ExactColumns {
         String masked = PrintedTable.masked(item);
         int start = masked.indexOf('(');
         int end = masked.indexOf(')');
-        Iterator<ExactMembers.Member> members = server.call(
-                        open -> ExactMembers.read(open, name, column.name(), column.declaration()))
+        Iterator<ExactMembers.Member> members = ExactMembers.read(server, name, column.name(), column.declaration())
                 .iterator();
         return item.substring(0, start)
                 + MEMBER.matcher(item.substring(start, end))
@@ -128,7 +124,8 @@ final class ExactColumns {
                 .map(column -> "DEFAULT(t." + SqlText.quote(column.name()) + ")")
                 .collect(joining(
                         ", ", "SELECT ", " FROM (SELECT 1) one LEFT JOIN " + SqlText.quote(name) + " t ON FALSE"));
-        return server.firstUnless(NO_DEFAULT, query, row -> true).isPresent();
+        return ServerError.unless(ServerError.NO_DEFAULT, () -> server.exists(query))
+                .isPresent();
     }
 
     /** The clauses that an ALTER TABLE needs in order not to round the FLOAT defaults of this {@link #corrected} table. */

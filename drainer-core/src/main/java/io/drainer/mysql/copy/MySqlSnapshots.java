@@ -1,4 +1,4 @@
-package io.drainer.engine.copy;
+package io.drainer.mysql.copy;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,12 +8,23 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Progress;
 import io.drainer.model.error.OutageException;
+import io.drainer.model.table.Engine;
+import io.drainer.model.table.ListedTable;
 import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.Purpose;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.spi.copy.ContentionException;
+import io.drainer.spi.copy.Snapshot;
+import io.drainer.spi.copy.Snapshots;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,28 +48,33 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A table that is not InnoDB has no snapshots, so it is held, or else watched, until it has been read.
  */
-final class Snapshots implements AutoCloseable {
+final class MySqlSnapshots implements Snapshots {
     /** Beyond this, only a table that has been seen to be written is worth a connection. */
     private static final int USUAL_LOCKING_CONNECTIONS = 16;
 
     private final Endpoint endpoint;
-    private final CopyServer reader;
+    private final Session reader;
+    private final Catalog catalog;
     private final String uuid;
+    private final Map<String, Integer> collations;
     private final Set<TableName> busy;
-    private final List<CopyServer> lockers = new CopyOnWriteArrayList<>();
+    private final List<Session> lockers = new CopyOnWriteArrayList<>();
 
+    private List<ListedTable> group = List.of();
     /** The tables without snapshots that no connection holds. */
     private List<TableName> stillWatched = List.of();
 
     private @Nullable BinlogOffset watchStart;
 
-    /** {@code busy} gathers the tables whose writes have spoilt an attempt, for the next to hold them. */
-    Snapshots(Endpoint endpoint, Set<TableName> busy) {
+    MySqlSnapshots(Endpoint endpoint, Set<TableName> busy) {
         this.endpoint = endpoint;
         this.busy = busy;
-        this.reader = CopyServer.upstream(endpoint);
+        this.reader = Session.open("upstream", endpoint, Purpose.COPY);
+        this.catalog = new Catalog(reader);
         try {
-            this.uuid = reader.uuid();
+            this.uuid = catalog.uuid();
+            this.collations = catalog.charsets().entrySet().stream()
+                    .collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey, Math::min));
             addLocker();
         } catch (RuntimeException e) {
             close();
@@ -66,56 +82,66 @@ final class Snapshots implements AutoCloseable {
         }
     }
 
-    CopyServer reader() {
+    Session reader() {
         return reader;
     }
 
     /** A connection outside the snapshot. It holds no lock while InnoDB tables are read. */
-    CopyServer helper() {
+    Session helper() {
         return lockers.get(0);
     }
 
-    /** Starts a snapshot on the {@link #reader}, and returns its position. */
-    Position begin(Group group, Progress node) {
+    /** The id of some collation for each character set. */
+    Map<String, Integer> collations() {
+        return collations;
+    }
+
+    @Override
+    public Snapshot begin(List<ListedTable> tables, Progress node) {
+        group = tables;
+        return new MySqlSnapshot(this, tables, start(node));
+    }
+
+    private Position start(Progress node) {
         try {
-            return beginUnderLocks(group, node);
-        } catch (CopyServer.Contention written) {
+            return beginUnderLocks(node);
+        } catch (ContentionException written) {
             release();
-            if (!group.hasSnapshots()) {
+            if (group.stream().anyMatch(MySqlSnapshots::needsLockWhileRead)) {
                 throw written;
             }
-            return beginInQuietMoment(group.upstreamNames(), node);
+            return beginInQuietMoment(names(any -> true), node);
         }
     }
 
-    private Position beginUnderLocks(Group group, Progress node) {
-        List<TableName> unversioned = busyFirst(group.upstreamNames(CopyServer.Table::needsLockWhileRead));
+    private Position beginUnderLocks(Progress node) {
+        List<TableName> unversioned = busyFirst(names(MySqlSnapshots::needsLockWhileRead));
         List<TableName> tables = ImmutableList.<TableName>builder()
                 .addAll(unversioned)
-                .addAll(busyFirst(group.upstreamNames(CopyServer.Table::hasSnapshots)))
+                .addAll(busyFirst(names(MySqlSnapshots::hasSnapshots)))
                 .build();
         addLockersFor(unversioned);
         List<TableName> held = tables.subList(0, Math.min(tables.size(), lockers.size()));
         List<TableName> watched = tables.subList(held.size(), tables.size());
 
         // A table without rows needs no lock, but DDL on it must be seen.
-        watchStart = held.size() < group.upstreamNames().size() ? reader.binlogEnd() : null;
+        watchStart = held.size() < group.size() ? catalog.binlogEnd() : null;
         watched.forEach(table -> lock(helper(), table));
         for (int index = 0; index < held.size(); index++) {
             lock(lockers.get(index), held.get(index));
         }
         reader.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
-        Position position = reader.position(node);
-        group.upstreamNames().forEach(reader::touch);
-        BinlogOffset end = watchStart == null ? null : reader.binlogEnd();
+        Position position = BinlogEnd.read(reader, node);
+        touch(reader, names(any -> true));
+        BinlogOffset end = watchStart == null ? null : catalog.binlogEnd();
         if (unversioned.isEmpty()) {
             unlock();
         }
         if (watchStart != null) {
             LoggedChanges changes = LoggedChanges.between(reader, watchStart, requireNonNull(end));
-            requireUnwritten(watched, group, changes);
+            requireUnwritten(watched, changes);
             if (changes.hasStatements()) {
-                throw new CopyServer.Contention("a statement came between");
+                throw new ContentionException("a statement came between");
             }
         }
         stillWatched = watched.stream().filter(unversioned::contains).toList();
@@ -125,11 +151,23 @@ final class Snapshots implements AutoCloseable {
     /** The helper keeps DDL off the tables, since the reader lets go of them with every snapshot that it starts. */
     private Position beginInQuietMoment(List<TableName> tables, Progress node) {
         helper().execute("START TRANSACTION READ ONLY");
-        tables.forEach(helper()::touch);
-        Position position = reader.continuing(node, QuietMoment.startSnapshot(reader, node.position()));
-        tables.forEach(reader::touch);
+        touch(helper(), tables);
+        Position position = BinlogEnd.continuing(reader, node, QuietMoment.startSnapshot(reader, node.position()));
+        touch(reader, tables);
         helper().execute("ROLLBACK");
         return position;
+    }
+
+    private List<TableName> names(Predicate<ListedTable> kind) {
+        return group.stream().filter(kind).map(ListedTable::name).toList();
+    }
+
+    private static boolean hasSnapshots(ListedTable table) {
+        return table.engine().equals("InnoDB");
+    }
+
+    private static boolean needsLockWhileRead(ListedTable table) {
+        return table.holdsRows() && !hasSnapshots(table);
     }
 
     private List<TableName> busyFirst(List<TableName> tables) {
@@ -149,34 +187,39 @@ final class Snapshots implements AutoCloseable {
                 addLocker();
             }
         } catch (OutageException e) {
-            if (!CopyServer.lacksConnections(e)) {
+            if (!MySqlCopyCatalog.lacksConnections(e)) {
                 throw e;
             }
         }
     }
 
     private void addLocker() {
-        CopyServer locker = CopyServer.upstream(endpoint);
+        Session locker = Session.open("upstream", endpoint, Purpose.COPY);
         lockers.add(locker);
-        if (!locker.uuid().equals(uuid)) {
+        if (!new Catalog(locker).uuid().equals(uuid)) {
             throw new OutageException("two connections to " + endpoint.address() + " led to different servers", null);
         }
     }
 
+    /** Takes each table's shared metadata lock, which keeps DDL off it until the transaction ends. */
+    static void touch(Session session, List<TableName> tables) {
+        tables.forEach(table -> session.execute("SELECT 1 FROM " + SqlText.quote(table) + " LIMIT 0"));
+    }
+
     /** The server first releases the table that the connection held before. */
-    private static void lock(CopyServer locker, TableName table) {
+    private static void lock(Session locker, TableName table) {
         locker.execute("LOCK TABLES " + SqlText.quote(table) + " READ");
     }
 
-    private void requireUnwritten(List<TableName> watched, Group group, LoggedChanges changes) {
+    private void requireUnwritten(List<TableName> watched, LoggedChanges changes) {
         // A write to a member through a MERGE table is logged under the latter's name.
-        List<TableName> merges = watched.isEmpty() ? List.of() : group.upstreamNames(CopyServer.Table::isMerge);
+        List<TableName> merges = watched.isEmpty() ? List.of() : names(table -> table.storage() == Engine.MERGE);
         List<TableName> written = Stream.concat(watched.stream(), merges.stream())
                 .filter(changes::wrote)
                 .toList();
         busy.addAll(written);
         if (!written.isEmpty()) {
-            throw new CopyServer.Contention("%s was written meanwhile".formatted(written.get(0)));
+            throw new ContentionException("%s was written meanwhile".formatted(written.get(0)));
         }
     }
 
@@ -194,23 +237,20 @@ final class Snapshots implements AutoCloseable {
         unlock();
     }
 
-    /** Ends the snapshot. After a {@link CopyServer.Contention}, what was read from it is not to be trusted. */
-    void end(Group group) {
+    void end() {
         List<TableName> watched = stillWatched;
         release();
         if (!watched.isEmpty()) {
             // Without transactions a row shows before it is logged, so a write that is under way has to end first.
             watched.forEach(table -> lock(helper(), table));
             unlock();
-            requireUnwritten(
-                    watched, group, LoggedChanges.between(reader, requireNonNull(watchStart), reader.binlogEnd()));
+            requireUnwritten(watched, LoggedChanges.between(reader, requireNonNull(watchStart), catalog.binlogEnd()));
         }
     }
 
-    /** Drops the connections, and with them all locks. From any thread. */
     @Override
     public void close() {
         reader.abort();
-        lockers.forEach(CopyServer::abort);
+        lockers.forEach(Session::abort);
     }
 }

@@ -1,0 +1,25 @@
+package io.drainer.engine.copy;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
+import io.drainer.mapping.TableMap;
+import io.drainer.spi.TableSink;
+import io.drainer.spi.copy.CopyHost;
+import io.drainer.spi.copy.TableReader;
+import java.util.Collection;
+
+/** What all parts of one run of the copy work with. */
+record CopyContext(TableReader reader, Filter filter, TableSink sink, boolean keepsDefinitions, CopyHost host) {
+    TableMap map(Collection<TableName> upstreamNames) {
+        return filter.map(upstreamNames, sink::claimName);
+    }
+
+    boolean lacksConnections(Throwable failure) {
+        return reader.lacksConnections(failure) || sink.targets().lacksConnections(failure);
+    }
+
+    /** Drops a table or view, through the node's own connection. */
+    void remove(TableName target) {
+        sink.targets().removal(target).forEach(host::execute);
+    }
+}

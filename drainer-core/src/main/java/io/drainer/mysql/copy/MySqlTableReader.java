@@ -1,0 +1,42 @@
+package io.drainer.mysql.copy;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.spi.copy.Snapshots;
+import io.drainer.spi.copy.TableReader;
+import io.drainer.spi.copy.UpstreamCatalog;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The tables of a MySQL upstream. */
+public final class MySqlTableReader implements TableReader {
+    private final Endpoint endpoint;
+    private final boolean copiesAtFirstStart;
+    /** The tables whose writes have spoilt an attempt at a snapshot, so that the next one holds them. */
+    private final Set<TableName> busy = ConcurrentHashMap.newKeySet();
+
+    public MySqlTableReader(Endpoint endpoint, boolean copiesAtFirstStart) {
+        this.endpoint = endpoint;
+        this.copiesAtFirstStart = copiesAtFirstStart;
+    }
+
+    @Override
+    public boolean copiesAtFirstStart() {
+        return copiesAtFirstStart;
+    }
+
+    @Override
+    public UpstreamCatalog catalog() {
+        return new MySqlUpstreamCatalog(endpoint);
+    }
+
+    @Override
+    public Snapshots snapshots() {
+        return new MySqlSnapshots(endpoint, busy);
+    }
+
+    @Override
+    public boolean lacksConnections(Throwable failure) {
+        return MySqlCopyCatalog.lacksConnections(failure);
+    }
+}

@@ -1,0 +1,18 @@
+package io.drainer.spi.copy;
+
+/**
+ * The tables of an upstream as they are now, where a source has only their changes. Creating one contacts nothing. Whatever
+ * it opens may throw a {@link ContentionException}.
+ */
+public interface TableReader {
+    /** Whether the configured start has a node with no checkpoint begin by copying all its tables. */
+    boolean copiesAtFirstStart();
+
+    UpstreamCatalog catalog();
+
+    /** Opens the connections of one worker. */
+    Snapshots snapshots();
+
+    /** Whether the failure comes of a connection that a server of this kind refused because it has too many. */
+    boolean lacksConnections(Throwable failure);
+}

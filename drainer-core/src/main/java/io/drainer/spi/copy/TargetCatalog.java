@@ -1,0 +1,28 @@
+package io.drainer.spi.copy;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.table.TableDefinition;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads the tables that a copy finds downstream. */
+public interface TargetCatalog extends CopyCatalog {
+    boolean hasRows(TableName table);
+
+    /** Empty for a view. */
+    Optional<TableDefinition> definition(TableName table);
+
+    /** As {@link Snapshot#comparable}. */
+    TableDefinition comparable(TableDefinition table);
+
+    /**
+     * Statements that leave the table as it is defined, with no rows.
+     *
+     * @param spelling the name for them to use, which the downstream takes for the table's
+     */
+    List<Entry.Sql> emptying(TableDefinition table, TableName spelling);
+
+    /** Whether an index that was made for a foreign key gives way to a later one on the same columns. */
+    boolean hasImplicitIndexes();
+}

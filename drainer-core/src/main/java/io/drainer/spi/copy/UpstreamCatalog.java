@@ -1,0 +1,44 @@
+package io.drainer.spi.copy;
+
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.Progress;
+import java.util.List;
+
+/** Reads the upstream outside any snapshot. Definitions come as statements like those of its change stream. */
+public interface UpstreamCatalog extends CopyCatalog {
+    /** A database, with the routines and events that are to be copied with it. */
+    record Database(String name, Entry.Sql create, String collation, List<Program> programs) {}
+
+    /**
+     * A routine or an event.
+     *
+     * @param collation the database's when it was created, which its parameters and variables keep for good
+     */
+    record Program(Entry.Sql drop, Entry.Sql create, String collation) {}
+
+    /** The end of what is committed, in the form of the node's position. Refuses a server that is behind the node. */
+    Position position(Progress node);
+
+    List<String> databases();
+
+    Database database(String name, boolean withPrograms);
+
+    /** Creates a database that only the downstream has, unless it is there, with the defaults of one of the upstream's. */
+    Entry.Sql databaseLike(String name, String model);
+
+    Entry.Sql view(TableName name);
+
+    /** Whether the stream has the rows that foreign keys change. */
+    boolean logsCascades();
+
+    /** Whether the stream names the columns of its rows. */
+    boolean logsColumnNames();
+
+    /** Whether a statement is waiting for one of these tables, which a snapshot holds. */
+    boolean isAwaited(List<TableName> tables);
+
+    /** Closes it at once, even if the link is dead. */
+    void abort();
+}
