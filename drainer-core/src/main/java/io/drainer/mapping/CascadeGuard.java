@@ -25,7 +25,8 @@ record CascadeGuard(Rules rules, Entry.Sql sql, Situation now, boolean enabled) 
         }
         for (TableClauses.Reference key : clauses.foreignKeys()) {
             TableName parent = key.parent().value();
-            if (!parent.equals(table.value())
+            if (!key.inline()
+                    && !parent.equals(table.value())
                     && rules.cascades().areSplit(child, parent, key.onDelete(), key.onUpdate())) {
                 throw new Refusals(rules.dialect(), sql).splitsCascade(child, parent);
             }

@@ -2,6 +2,7 @@ package io.drainer.mapping;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
+import io.drainer.model.statement.Ddl;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.state.Placement;
@@ -61,7 +62,8 @@ final class Occupancy {
     }
 
     /** An ALTER of one merged table changes the rows of all. */
-    void requireNoLossOfValues(TableName table) {
+    void requireNoLossOfValues(Ddl.ChangeTable alter) {
+        TableName table = alter.table().value();
         if (!now.isKnown() || !isMerged(table) || isCopied(table)) {
             return;
         }
@@ -69,7 +71,7 @@ final class Occupancy {
                 .definitionOf(routes.route(table))
                 .map(TableDefinition::columns)
                 .orElse(List.of());
-        if (rules.dialect().mayLoseValues(sql, columns)) {
+        if (rules.dialect().mayLoseValues(sql, alter, columns)) {
             throw refuse.altersMerged(table);
         }
     }

@@ -86,7 +86,7 @@ final class TableChangeFilter {
                 .contains(event)) {
             occupancy.requireSole(table, event);
         } else if (event == FilterEvent.ALTER_TABLE) {
-            occupancy.requireNoLossOfValues(table);
+            occupancy.requireNoLossOfValues(change);
         }
         routed.table(change.table());
         routed.table(newName);

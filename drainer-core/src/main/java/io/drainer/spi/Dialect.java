@@ -27,7 +27,7 @@ public interface Dialect {
     Set<String> words(Entry.Sql sql);
 
     /** Whether an ALTER TABLE could round or remove values in a table with these columns, without being refused. */
-    boolean mayLoseValues(Entry.Sql alter, List<ColumnDefinition> columns);
+    boolean mayLoseValues(Entry.Sql sql, Ddl.ChangeTable alter, List<ColumnDefinition> columns);
 
     /** The statement as characters. */
     String text(Entry.Sql sql);

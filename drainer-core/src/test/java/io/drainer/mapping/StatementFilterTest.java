@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.drainer.model.Entry;
+import io.drainer.model.statement.Note;
 import io.drainer.mysql.ddl.Statements;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -221,7 +222,7 @@ class StatementFilterTest {
         Entry.Sql create = filter.build()
                 .apply(Filters.sql("CREATE TABLE orders (a TEXT)"))
                 .get(0);
-        assertThat(Statements.defaultsFrom(create)).contains("shop");
+        assertThat(Note.DEFAULTS_FROM.of(create)).contains("shop");
         assertThatThrownBy(() -> filter.pass("DROP DATABASE sales")).hasMessageContaining("share its target");
     }
 

@@ -107,8 +107,7 @@ record DecidingDelivery(
     /** Another node may have taken the table over, or the account may not drop it. It then stays, and is forgotten. */
     private void drop(TableName leftover, Entry.Sql cause) {
         // Leftovers may have foreign keys to each other.
-        Entry.Sql unchecked =
-                Statements.withSetting(new Entry.Sql(cause.text(), "", cause.session()), "foreign_key_checks", "0");
+        Entry.Sql unchecked = cause.in("").withSetting("foreign_key_checks", "0");
         try {
             for (String kind : List.of("TABLE", "VIEW")) {
                 ddl.runRepeatable(Statements.withText(

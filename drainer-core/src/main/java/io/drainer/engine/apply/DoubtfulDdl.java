@@ -4,7 +4,7 @@ import io.drainer.checkpoint.Position;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.mysql.ddl.SecondRun;
+import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.Statements;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -26,7 +26,7 @@ final class DoubtfulDdl {
         String remedy =
                 "look at the downstream, run the statement there by hand if it has not run, and pass over it with 'drainer skip %s'"
                         .formatted(transaction);
-        Optional<String> harm = SecondRun.harm(statement);
+        Optional<String> harm = DdlReader.read(statement).harmOfSecondRun();
         if (harm.isPresent()) {
             throw new DrainerException(
                     ErrorCode.REPLAY_UNSAFE,

@@ -15,7 +15,6 @@ import io.drainer.model.statement.ColumnChanges;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.table.Shape;
 import io.drainer.model.table.TableDefinition;
-import io.drainer.mysql.ddl.ColumnClauses;
 import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.spi.ShapeWitness;
 import io.drainer.spi.ShapeWitness.Answer;
@@ -128,7 +127,8 @@ final class ShapeGuard {
             return;
         }
         Ddl ddl = DdlReader.read(logged);
-        Shape declared = ddl instanceof Ddl.CreateTable create ? ColumnClauses.declared(logged, create) : Shape.NONE;
+        Shape declared =
+                ddl instanceof Ddl.CreateTable create ? create.clauses().declared() : Shape.NONE;
         boolean altersTarget = !leftOut && ddl instanceof Ddl.ChangeTable;
         for (TableName source : strayed) {
             TableName target = filter.route(source);
@@ -158,12 +158,12 @@ final class ShapeGuard {
             if (ddl instanceof Ddl.Drop drop && drop.type() == Ddl.ObjectType.TABLE) {
                 drop.names().forEach(name -> replaced.add(name.value()));
             } else if (ddl instanceof Ddl.CreateTable create && create.like() == null) {
-                known.expect(create.table().value(), ColumnClauses.declared(statement, create));
+                known.expect(create.table().value(), create.clauses().declared());
             } else if (ddl instanceof Ddl.CreateTable create && create.like() != null && !create.conditional()) {
                 origins.put(create.table().value(), create.like().value());
             } else if (ddl instanceof Ddl.ChangeTable change
                     && change.newName() == null
-                    && !ColumnClauses.changed(statement, change).equals(ColumnChanges.NONE)) {
+                    && !change.clauses().columns().equals(ColumnChanges.NONE)) {
                 origins.put(change.table().value(), change.table().value());
             }
         }

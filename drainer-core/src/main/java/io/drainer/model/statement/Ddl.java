@@ -97,10 +97,23 @@ public sealed interface Ddl {
             List<Token> readOnly)
             implements Ddl {}
 
+    /** A statement that creates or changes one table. */
+    sealed interface OfTable extends Ddl {
+        Name table();
+
+        TableClauses clauses();
+
+        /** The tables that the foreign keys which it adds refer to. */
+        default List<Name> parents() {
+            return clauses().foreignKeys().stream()
+                    .map(TableClauses.Reference::parent)
+                    .toList();
+        }
+    }
+
     /**
      * CREATE TABLE, without a query.
      *
-     * @param parents the tables that its foreign keys refer to
      * @param columnsEnd where a table option can be added; null with LIKE
      * @param startTransaction the option that marks the first half of a CREATE TABLE ... SELECT, or empty
      */
@@ -109,12 +122,12 @@ public sealed interface Ddl {
             boolean conditional,
             Name table,
             @Nullable Name like,
-            List<Name> parents,
+
             @Nullable Token columnsEnd,
             boolean statesCharacterSet,
             List<Token> startTransaction,
             TableClauses clauses)
-            implements Ddl {
+            implements OfTable {
         /** Where a character set can be added; null unless the table takes its database's. */
         public @Nullable Token inheritsAfter() {
             return statesCharacterSet ? null : columnsEnd;
@@ -132,10 +145,10 @@ public sealed interface Ddl {
             Name table,
             @Nullable Name newName,
             @Nullable Name partner,
-            List<Name> parents,
+
             boolean reusesColumnName,
             TableClauses clauses)
-            implements Ddl {}
+            implements OfTable {}
 
     /** The changes that have to be told apart. */
     enum Change {

@@ -1,157 +1,132 @@
 package io.drainer.mysql.ddl;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.drainer.model.Entry;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.Sets;
 import io.drainer.model.statement.ColumnChanges;
-import io.drainer.model.statement.Ddl;
-import io.drainer.model.statement.Name;
+import io.drainer.model.statement.TableClauses;
 import io.drainer.model.table.Shape;
-import java.util.ArrayList;
+import io.drainer.mysql.ddl.TableClause.Kind;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.StringJoiner;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Finds the columns that a statement about a table names. It reads nothing of their definitions but lists of members. */
-public final class ColumnClauses {
-    /** Reserved words that stand in the place of a column's name, in a clause about something else. */
-    private static final Set<String> NOT_COLUMNS = Set.of(
-            "CONSTRAINT", "PRIMARY", "UNIQUE", "INDEX", "KEY", "FULLTEXT", "SPATIAL", "FOREIGN", "CHECK", "PARTITION");
+/** What the clauses of a statement say about the table's columns. */
+record ColumnClauses(List<TableClause> clauses) {
+    /** The functions that a default may call, and whose results depend on chance, the session or the server. */
+    private static final Set<String> UNREPEATABLE = Set.of(
+            "CONNECTION_ID",
+            "CURRENT_ROLE",
+            "CURRENT_USER",
+            "DATABASE",
+            "PS_CURRENT_THREAD_ID",
+            "PS_THREAD_ID",
+            "RAND",
+            "RANDOM_BYTES",
+            "ROLES_GRAPHML",
+            "SCHEMA",
+            "SESSION_USER",
+            "SYSDATE",
+            "SYSTEM_USER",
+            "USER",
+            "UUID",
+            "UUID_SHORT");
 
-    private final Cursor in;
-    private final Set<String> appended = new HashSet<>();
-    private final Set<String> moved = new HashSet<>();
-    private final Set<String> relabelled = new HashSet<>();
-
-    private ColumnClauses(Entry.Sql sql, Name table) {
-        this.in = new Cursor(sql);
-        while (!in.previous().equals(table.last())) {
-            in.next();
-        }
+    /** The columns that it adds, in order. */
+    Shape added() {
+        return new Shape(clauses.stream()
+                .filter(clause -> clause.kind() == Kind.ADD_COLUMN)
+                .map(clause -> new Shape.Slot(requireNonNull(clause.column()), members(clause)))
+                .toList());
     }
 
-    /**
-     * The shape that a CREATE TABLE spells out; none for one with LIKE. Members that are not written as the catalog prints
-     * them make it differ from the real table's, so that only an agreement proves anything.
-     */
-    public static Shape declared(Entry.Sql sql, Ddl.CreateTable create) {
-        ColumnClauses clauses = new ColumnClauses(sql, create.table());
-        return create.like() == null && clauses.in.accept("(") ? new Shape(clauses.list()) : Shape.NONE;
-    }
-
-    public static ColumnChanges changed(Entry.Sql sql, Ddl.ChangeTable change) {
-        if (change.change() != Ddl.Change.ALTER) {
-            return ColumnChanges.NONE;
-        }
-        ColumnClauses clauses = new ColumnClauses(sql, change.table());
-        do {
-            clauses.clause();
-            clauses.skipItem();
-        } while (clauses.in.accept(","));
-        return new ColumnChanges(clauses.appended, clauses.moved, clauses.relabelled);
-    }
-
-    private void clause() {
-        if (in.accept("RENAME", "COLUMN")) {
-            String from = key(name());
-            in.expect("TO");
-            renamed(from, key(name()));
-        } else if (acceptVerb("DROP")) {
-            moved.add(key(name()));
-        } else if (acceptVerb("ADD")) {
-            if (in.accept("(")) {
-                list().forEach(column -> appended.add(key(column.name())));
-            } else {
-                String name = key(name());
-                (skipItem() ? moved : appended).add(name);
+    ColumnChanges changes() {
+        Set<String> appended = new HashSet<>();
+        Set<String> moved = new HashSet<>(Sets.union(vacatedNames(), takenNames()));
+        Set<String> relabelled = new HashSet<>();
+        for (TableClause clause : clauses) {
+            boolean adds = clause.kind() == Kind.ADD_COLUMN;
+            if (!adds && clause.kind() != Kind.REDEFINE_COLUMN) {
+                continue;
             }
-        } else if (acceptVerb("CHANGE")) {
-            renamed(key(name()), redefined());
-        } else if (acceptVerb("MODIFY")) {
-            var unused = redefined();
-        }
-    }
-
-    /** Whether the clause begins with this word, and is about a column. */
-    private boolean acceptVerb(String verb) {
-        if (!in.accept(verb) || NOT_COLUMNS.contains(in.keyword())) {
-            return false;
-        }
-        in.accept("COLUMN");
-        in.accept("IF", "EXISTS");
-        in.accept("IF", "NOT", "EXISTS");
-        return true;
-    }
-
-    private void renamed(String from, String to) {
-        if (!from.equals(to)) {
-            moved.addAll(List.of(from, to));
-        }
-    }
-
-    private String redefined() {
-        Shape.Slot column = column();
-        String name = key(column.name());
-        if (!column.members().isEmpty()) {
-            relabelled.add(name);
-        }
-        if (skipItem()) {
-            moved.add(name);
-        }
-        return name;
-    }
-
-    /** The columns up to the closing parenthesis. */
-    private List<Shape.Slot> list() {
-        List<Shape.Slot> columns = new ArrayList<>();
-        do {
-            if (!NOT_COLUMNS.contains(in.keyword())) {
-                columns.add(column());
+            String name = lower(clause.column());
+            if (clause.has("FIRST") || clause.has("AFTER")) {
+                moved.add(name);
+            } else if (adds) {
+                appended.add(name);
             }
-            skipItem();
-        } while (in.accept(","));
-        in.expect(")");
-        return columns;
-    }
-
-    private Shape.Slot column() {
-        String name = name();
-        String type = in.keyword();
-        if (!in.accept("ENUM", "(") && !in.accept("SET", "(")) {
-            return new Shape.Slot(name, "");
-        }
-        StringJoiner members = new StringJoiner("", type.toLowerCase(Locale.ROOT) + "(", ")");
-        while (!in.atEnd() && !in.accept(")")) {
-            members.add(in.written(in.next()));
-        }
-        return new Shape.Slot(name, members.toString());
-    }
-
-    private String name() {
-        String name = in.identifier(in.next());
-        while (in.accept(".")) {
-            name = in.identifier(in.next());
-        }
-        return name;
-    }
-
-    /** Goes to the end of a clause or of an item in a list, and tells whether it ends in FIRST or AFTER. */
-    @CanIgnoreReturnValue
-    private boolean skipItem() {
-        boolean placed = false;
-        while (!in.atEnd() && !in.sees(",") && !in.sees(")")) {
-            placed |= in.sees("FIRST") || in.sees("AFTER");
-            if (in.sees("(")) {
-                in.skipParentheses();
-            } else {
-                in.next();
+            if (!adds && !members(clause).isEmpty()) {
+                relabelled.add(name);
             }
         }
-        return placed;
+        return new ColumnChanges(appended, moved, relabelled);
     }
 
-    private static String key(String name) {
-        return name.toLowerCase(Locale.ROOT);
+    /** Whether it renames a column to a name that another had. */
+    boolean reusesName() {
+        return !Collections.disjoint(vacatedNames(), takenNames());
+    }
+
+    /** The names of the columns that it drops or renames. */
+    Set<String> vacatedNames() {
+        return droppedOrRenamed().map(clause -> lower(clause.formerly())).collect(toImmutableSet());
+    }
+
+    private Set<String> takenNames() {
+        return droppedOrRenamed()
+                .filter(clause -> clause.column() != null)
+                .map(clause -> lower(clause.column()))
+                .collect(toImmutableSet());
+    }
+
+    private Stream<TableClause> droppedOrRenamed() {
+        return clauses.stream()
+                .filter(clause ->
+                        clause.formerly() != null && !lower(clause.formerly()).equals(lower(clause.column())));
+    }
+
+    TableClauses.@Nullable Counter counter() {
+        return clauses.stream()
+                .filter(clause -> clause.column() != null && (clause.has("AUTO_INCREMENT") || clause.has("SERIAL")))
+                .findFirst()
+                .map(clause -> new TableClauses.Counter(clause.formerly()))
+                .orElse(null);
+    }
+
+    @Nullable
+    String unrepeatableDefault() {
+        for (TableClause clause : clauses) {
+            Cursor in = clause.words();
+            while (clause.kind() == Kind.ADD_COLUMN && in.find("DEFAULT")) {
+                Cursor value = in.over(in.term());
+                while (!value.atEnd()) {
+                    String word = value.keyword(value.next());
+                    if (UNREPEATABLE.contains(word) && (value.sees("(") || word.equals("CURRENT_USER"))) {
+                        return word;
+                    }
+                }
+            }
+        }
+        return null;
+    }
+
+    /** The type of an ENUM or a SET, such as {@code enum('a','b')}; empty for any other. */
+    private static String members(TableClause column) {
+        Cursor in = column.words();
+        if (!in.sees("ENUM", "(") && !in.sees("SET", "(")) {
+            return "";
+        }
+        return lower(in.keyword(in.next()))
+                + in.term().stream().map(token -> in.lexeme(token).text()).collect(joining());
+    }
+
+    private static String lower(@Nullable String name) {
+        return name == null ? "" : name.toLowerCase(Locale.ROOT);
     }
 }

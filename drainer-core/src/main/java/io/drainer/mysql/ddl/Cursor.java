@@ -12,7 +12,9 @@ import io.drainer.model.statement.Token;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Walks the tokens of a statement. It looks only a few ahead, so memory does not grow with the statement. */
 final class Cursor {
@@ -24,7 +26,7 @@ final class Cursor {
     private final Entry.Sql sql;
     private final byte[] text;
     private final LexerMode dialect;
-    private final Lexer lexer;
+    private final Supplier<Token> source;
     private final List<Token> ahead = new ArrayList<>();
     private Token previous = new Token(Token.Type.END, 0, 0);
     private int depth;
@@ -33,7 +35,21 @@ final class Cursor {
         this.sql = sql;
         this.text = sql.text().bytes();
         this.dialect = LexerMode.of(sql);
-        this.lexer = new Lexer(sql, dialect);
+        this.source = new Lexer(sql, dialect)::next;
+    }
+
+    private Cursor(Cursor whole, List<Token> tokens) {
+        this.sql = whole.sql;
+        this.text = whole.text;
+        this.dialect = whole.dialect;
+        Iterator<Token> each = tokens.iterator();
+        int end = tokens.isEmpty() ? 0 : tokens.get(tokens.size() - 1).end();
+        this.source = () -> each.hasNext() ? each.next() : new Token(Token.Type.END, end, end);
+    }
+
+    /** A new cursor that sees just these tokens of the statement. */
+    Cursor over(List<Token> tokens) {
+        return new Cursor(this, tokens);
     }
 
     String defaultDatabase() {
@@ -51,7 +67,7 @@ final class Cursor {
 
     Token peek(int distance) {
         while (ahead.size() <= distance) {
-            ahead.add(lexer.next());
+            ahead.add(source.get());
         }
         return ahead.get(distance);
     }
@@ -88,6 +104,60 @@ final class Cursor {
         }
     }
 
+    /** Reads all tokens up to the end of a statement without a body. */
+    List<Token> rest() {
+        List<Token> tokens = new ArrayList<>();
+        while (hasMore()) {
+            tokens.add(next());
+        }
+        return tokens;
+    }
+
+    /** Reads one token, or a whole group in parentheses. */
+    @CanIgnoreReturnValue
+    List<Token> term() {
+        int outside = depth;
+        List<Token> tokens = new ArrayList<>();
+        do {
+            tokens.add(next());
+        } while (depth > outside && !atEnd());
+        return tokens;
+    }
+
+    /** Reads up to the next comma that is not in parentheses of its own, or to the end of the list that the cursor is in. */
+    List<Token> item() {
+        List<Token> tokens = new ArrayList<>();
+        while (!atEnd() && !sees(",") && !(depth > 0 && sees(")"))) {
+            tokens.addAll(term());
+        }
+        return tokens;
+    }
+
+    /** Reads a list in parentheses, and gives a cursor over each of its items; none if no list comes next. */
+    List<Cursor> list() {
+        List<Cursor> items = new ArrayList<>();
+        if (accept("(") && !accept(")")) {
+            do {
+                items.add(over(item()));
+            } while (accept(","));
+            expect(")");
+        }
+        return items;
+    }
+
+    /** Goes to the next place outside parentheses where these keywords stand, or else to the end. */
+    boolean seek(String... sequence) {
+        while (!atEnd() && !sees(sequence)) {
+            term();
+        }
+        return !atEnd();
+    }
+
+    /** The same, and goes past them. */
+    boolean find(String... sequence) {
+        return seek(sequence) && accept(sequence);
+    }
+
     /** A keyword in capitals, or a symbol. Empty for any other token. */
     String keyword(Token token) {
         int length = token.end() - token.start();
@@ -104,11 +174,16 @@ final class Cursor {
     /** Whether these keywords come next, in this order. */
     boolean sees(String... sequence) {
         for (int index = 0; index < sequence.length; index++) {
-            if (!keyword(peek(index)).equals(sequence[index])) {
+            if (!is(peek(index), sequence[index])) {
                 return false;
             }
         }
         return true;
+    }
+
+    /** Most tokens have another length, and are told apart without making a string of them. */
+    private boolean is(Token token, String keyword) {
+        return token.end() - token.start() == keyword.length() && keyword(token).equals(keyword);
     }
 
     @CanIgnoreReturnValue
@@ -131,6 +206,12 @@ final class Cursor {
         return true;
     }
 
+    /** The three spellings of CHARACTER SET. */
+    @CanIgnoreReturnValue
+    boolean acceptCharacterSet() {
+        return accept("CHARSET") || accept("CHARACTER", "SET") || accept("CHAR", "SET");
+    }
+
     void skipAll(String... choices) {
         while (List.of(choices).contains(keyword())) {
             next();
@@ -151,11 +232,8 @@ final class Cursor {
     }
 
     void skipParentheses() {
-        if (accept("(")) {
-            int inside = depth;
-            while (depth >= inside && !atEnd()) {
-                next();
-            }
+        if (sees("(")) {
+            term();
         }
     }
 
@@ -191,10 +269,9 @@ final class Cursor {
         return spelling(token);
     }
 
-    /** A token with its quotes and escapes. */
-    String written(Token token) {
-        return dialect.charset()
-                .display(Arrays.copyOfRange(text, token.start(), token.end()), token.end() - token.start());
+    /** A token as it is written. Unlike {@link #identifier}, this takes any token and any bytes. */
+    Lexeme lexeme(Token token) {
+        return Lexeme.of(token, text, dialect.charset());
     }
 
     private String spelling(Token token) {

@@ -2,14 +2,11 @@ package io.drainer.mysql.ddl;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
-import io.drainer.model.statement.ColumnChanges;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Ddl.ObjectType;
 import io.drainer.model.statement.Ddl.Verb;
 import io.drainer.model.statement.Name;
-import io.drainer.model.statement.TableClauses;
 import io.drainer.model.statement.Token;
-import io.drainer.model.table.Shape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -42,48 +39,7 @@ public final class DdlReader {
 
     /** Throws a {@link DrainerException} if the kind is known but the names cannot be read. */
     public static Ddl read(Entry.Sql sql) {
-        Ddl ddl = head(sql);
-        if (ddl instanceof Ddl.CreateTable create) {
-            return new Ddl.CreateTable(
-                    create.keyword(),
-                    create.conditional(),
-                    create.table(),
-                    create.like(),
-                    create.parents(),
-                    create.columnsEnd(),
-                    create.statesCharacterSet(),
-                    create.startTransaction(),
-                    clauses(sql, create.table(), ColumnClauses.declared(sql, create), ColumnChanges.NONE));
-        }
-        if (ddl instanceof Ddl.ChangeTable change) {
-            return new Ddl.ChangeTable(
-                    change.change(),
-                    change.table(),
-                    change.newName(),
-                    change.partner(),
-                    change.parents(),
-                    change.reusesColumnName(),
-                    clauses(sql, change.table(), Shape.NONE, ColumnClauses.changed(sql, change)));
-        }
-        return ddl;
-    }
-
-    static Ddl head(Entry.Sql sql) {
         return new DdlReader(sql).statement();
-    }
-
-    private static TableClauses clauses(Entry.Sql sql, Name table, Shape declared, ColumnChanges columns) {
-        Constraints constraints = Constraints.of(sql, table);
-        Declarations declarations = new Declarations(sql);
-        return new TableClauses(
-                declared,
-                columns,
-                constraints.keys(),
-                constraints.labels(),
-                MergeMembers.of(sql),
-                declarations.counter().isPresent()
-                        || declarations.unrepeatableDefault().isPresent(),
-                SecondRun.harmOfClauses(sql).orElse(null));
     }
 
     private Ddl statement() {
@@ -144,7 +100,7 @@ public final class DdlReader {
         String collation = null;
         List<Token> readOnly = List.of();
         while (in.hasMore()) {
-            if (in.accept("CHARSET") || in.accept("CHARACTER", "SET") || in.accept("CHAR", "SET")) {
+            if (in.acceptCharacterSet()) {
                 characterSet = in.optionValue();
             } else if (in.accept("COLLATE")) {
                 collation = in.optionValue();

@@ -20,17 +20,17 @@ public record Lexeme(Token token, String text) {
         Lexer lexer = new Lexer(sql, dialect);
         List<Lexeme> all = new ArrayList<>();
         for (Token token = lexer.next(); token.type() != Token.Type.END; token = lexer.next()) {
-            byte[] bytes = Arrays.copyOfRange(sql.text().bytes(), token.start(), token.end());
-            all.add(new Lexeme(token, decode(bytes, dialect.charset())));
+            all.add(of(token, sql.text().bytes(), dialect.charset()));
         }
         return all;
     }
 
-    private static String decode(byte[] bytes, ClientCharset charset) {
+    static Lexeme of(Token token, byte[] statement, ClientCharset charset) {
+        byte[] bytes = Arrays.copyOfRange(statement, token.start(), token.end());
         try {
-            return charset.decode(bytes);
+            return new Lexeme(token, charset.decode(bytes));
         } catch (CharacterCodingException e) {
-            return (char) bytes[0] + HexFormat.of().formatHex(bytes) + (char) bytes[0];
+            return new Lexeme(token, (char) bytes[0] + HexFormat.of().formatHex(bytes) + (char) bytes[0]);
         }
     }
 

@@ -14,7 +14,7 @@ record LexerMode(ClientCharset charset, boolean ansiQuotes, boolean backslashEsc
     static final String SQL_MODE = "sql_mode";
 
     static LexerMode of(Entry.Sql sql) {
-        List<String> modes = SqlMode.names(sql.session().getOrDefault(SQL_MODE, "0"));
+        List<String> modes = SqlMode.of(sql);
         String characterSet = sql.session().get(CHARACTER_SET);
         Integer collation = characterSet == null ? null : Ints.tryParse(characterSet);
         return new LexerMode(

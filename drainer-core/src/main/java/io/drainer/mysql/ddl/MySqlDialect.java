@@ -34,10 +34,10 @@ public final class MySqlDialect implements Dialect {
     }
 
     @Override
-    public boolean mayLoseValues(Entry.Sql alter, List<ColumnDefinition> columns) {
+    public boolean mayLoseValues(Entry.Sql sql, Ddl.ChangeTable alter, List<ColumnDefinition> columns) {
         Map<String, String> declarations = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         columns.forEach(column -> declarations.put(column.name(), column.declaration()));
-        return ValueChanges.mayLose(alter, column -> declarations.getOrDefault(column, ""));
+        return ValueChanges.mayLose(sql, alter, column -> declarations.getOrDefault(column, ""));
     }
 
     @Override

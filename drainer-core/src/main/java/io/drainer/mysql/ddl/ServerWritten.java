@@ -85,7 +85,7 @@ public final class ServerWritten {
 
     /** Marks a statement whose bytes are all in the client's character set already. */
     public static Entry.Sql inClientsCharset(Entry.Sql sql) {
-        return Statements.withSetting(sql, HEAD_CONVERTED, "1");
+        return sql.withSetting(HEAD_CONVERTED, "1");
     }
 
     private static boolean agreesWithServer(Entry.Sql sql) {

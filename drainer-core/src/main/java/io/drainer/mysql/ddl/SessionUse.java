@@ -1,6 +1,7 @@
 package io.drainer.mysql.ddl;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.drainer.model.Entry;
@@ -46,18 +47,17 @@ public record SessionUse(
         Token defaultCharacterSet = null;
         String collation = null;
         List<LocalDateTime> times = new ArrayList<>();
-        Map<String, Boolean> retyped = new HashMap<>();
+
         boolean readsClock = false;
         boolean computes = false;
         while (!in.atEnd()) {
             if (in.accept("CONVERT", "TO")) {
-                in.skipAll("CHARSET", "CHARACTER", "CHAR", "SET");
+                in.acceptCharacterSet();
                 if (in.sees("DEFAULT")) {
                     defaultCharacterSet = in.next();
                     collation = in.accept("COLLATE") ? in.optionValue() : null;
                 }
-            } else if (in.depth() == 0 && (in.sees("MODIFY") || in.sees("CHANGE"))) {
-                readRetyping(in, retyped);
+
             } else if (in.accept("COMMENT") && in.peek(0).type() == Token.Type.STRING) {
                 in.next();
             } else {
@@ -66,18 +66,17 @@ public record SessionUse(
                 time(sql, in.next()).ifPresent(times::add);
             }
         }
-        return new SessionUse(defaultCharacterSet, collation, times, retyped, readsClock, computes);
+        return new SessionUse(defaultCharacterSet, collation, times, retyped(sql), readsClock, computes);
     }
 
-    /** MODIFY is not reserved, so this may have met a name. It then passes over that name alone. */
-    private static void readRetyping(Cursor in, Map<String, Boolean> retyped) {
-        int names = in.keyword(in.next()).equals("CHANGE") ? 2 : 1;
-        in.accept("COLUMN");
-        if (in.peek(0).isName()) {
-            retyped.put(
-                    in.identifier(in.peek(0)).toLowerCase(Locale.ROOT),
-                    in.keyword(in.peek(names)).equals("TIMESTAMP"));
+    private static Map<String, Boolean> retyped(Entry.Sql sql) {
+        Map<String, Boolean> retyped = new HashMap<>();
+        for (TableClause clause : TableClause.of(sql)) {
+            if (clause.kind() == TableClause.Kind.REDEFINE_COLUMN) {
+                retyped.put(requireNonNull(clause.formerly()).toLowerCase(Locale.ROOT), clause.declaresTimestamp());
+            }
         }
+        return retyped;
     }
 
     private static Optional<LocalDateTime> time(Entry.Sql sql, Token token) {

@@ -1,5 +1,6 @@
 package io.drainer.mysql.ddl;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.TableName;
@@ -10,7 +11,6 @@ import io.drainer.model.statement.Mention.Role;
 import io.drainer.model.statement.Name;
 import io.drainer.model.statement.Token;
 import io.drainer.mysql.server.SqlText;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -98,11 +98,11 @@ public final class Spelling<E extends Exception> {
             spellings.put(database.spelling().get(0), rule.database(database.name()));
         } else if (ddl instanceof Ddl.CreateTable create) {
             table(create.like(), false);
-            aboutTable(create.table(), !create.conditional(), create.parents());
+            aboutTable(create, !create.conditional());
         } else if (ddl instanceof Ddl.ChangeTable change) {
             table(change.newName(), true);
             table(change.partner(), false);
-            aboutTable(change.table(), false, change.parents());
+            aboutTable(change, false);
         } else if (ddl instanceof Ddl.Rename rename) {
             for (Ddl.Move move : rename.moves()) {
                 table(move.from(), false);
@@ -118,31 +118,14 @@ public final class Spelling<E extends Exception> {
         }
     }
 
-    private void aboutTable(Name table, boolean isNew, List<Name> parents) throws E {
-        for (Name parent : parents) {
-            table(parent, false);
+    private void aboutTable(Ddl.OfTable ddl, boolean isNew) throws E {
+        for (Name other : Iterables.concat(ddl.parents(), ddl.clauses().mergeMembers())) {
+            table(other, false);
         }
-        for (Name member : mergeMembers(table)) {
-            table(member, false);
-        }
+        Name table = ddl.table();
         table(table, isNew);
         qualifiers.put(lower(table.value().table()), spellings.get(table.last()));
         qualifiedColumns(0, Set.of());
-    }
-
-    private List<Name> mergeMembers(Name table) {
-        Cursor in = new Cursor(sql);
-        List<Name> members = new ArrayList<>();
-        while (!in.atEnd()) {
-            if (in.accept("UNION", "=", "(") || in.accept("UNION", "(")) {
-                while (in.peek(0).isName()) {
-                    members.add(in.name(table.value().schema()));
-                    in.accept(",");
-                }
-            }
-            in.next();
-        }
-        return members;
     }
 
     private void body(Ddl.Define define) throws E {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.primitives.Longs;
+import io.drainer.model.Entry;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -19,6 +20,11 @@ public final class SqlMode {
                     + "NO_ENGINE_SUBSTITUTION,PAD_CHAR_TO_FULL_LENGTH,TIME_TRUNCATE_FRACTIONAL");
 
     private SqlMode() {}
+
+    /** The modes that a statement ran under. */
+    public static List<String> of(Entry.Sql sql) {
+        return names(sql.session().getOrDefault(LexerMode.SQL_MODE, "0"));
+    }
 
     /** The modes in an SQL literal, which is a number or a quoted list. */
     public static List<String> names(String literal) {

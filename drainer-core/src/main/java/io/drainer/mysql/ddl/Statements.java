@@ -38,18 +38,8 @@ public final class Statements {
         return new Entry.Sql(new Value.Bytes(text.getBytes(UTF_8)), sql.database(), inUtf8(sql));
     }
 
-    /** Notes that a routed CREATE TABLE takes its default character set from another database than the one it names. */
-    public static Entry.Sql withDefaultsFrom(Entry.Sql sql, String database) {
-        return Note.DEFAULTS_FROM.on(sql, database);
-    }
-
     public static Optional<String> defaultsFrom(Entry.Sql sql) {
         return Note.DEFAULTS_FROM.of(sql);
-    }
-
-    /** The statement with one more session variable, whose value is an SQL literal. */
-    public static Entry.Sql withSetting(Entry.Sql sql, String name, String literal) {
-        return sql.withSetting(name, literal);
     }
 
     /** TiDB ignores the letter case of names. Of MySQL it is known only if the statement has a note of it. */

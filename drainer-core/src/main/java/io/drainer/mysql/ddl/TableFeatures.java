@@ -2,9 +2,11 @@ package io.drainer.mysql.ddl;
 
 import com.google.common.base.Enums;
 import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.SetMultimap;
 import io.drainer.checkpoint.TableName;
-import java.util.ArrayList;
+import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Name;
 import java.util.List;
 
 /** What a definition, as SHOW CREATE prints it with quoted names, asks of the server that is to take it. */
@@ -45,15 +47,8 @@ public final class TableFeatures {
 
     /** The tables that a MERGE table in this database shows. */
     public static List<TableName> union(String definition, String database) {
-        Cursor in = new Cursor(Statements.printed(definition, database, ""));
-        while (!in.atEnd() && !in.accept("UNION", "=", "(")) {
-            in.next();
-        }
-        List<TableName> members = new ArrayList<>();
-        while (!in.atEnd() && !in.sees(")")) {
-            members.add(in.name().value());
-            in.accept(",");
-        }
-        return members;
+        return DdlReader.read(Statements.printed(definition, database, "")) instanceof Ddl.OfTable table
+                ? Lists.transform(table.clauses().mergeMembers(), Name::value)
+                : List.of();
     }
 }

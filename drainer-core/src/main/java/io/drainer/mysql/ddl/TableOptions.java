@@ -1,65 +1,86 @@
 package io.drainer.mysql.ddl;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Iterables;
 import io.drainer.model.Entry;
+import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Name;
 import io.drainer.model.statement.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** Finds the options of a statement about a table that say how it is stored, or how it is to be changed. */
+/** The options of a statement about a table that say how it is stored, or how it is to be changed. */
 public final class TableOptions {
     /** The engines that come with MySQL and have neither transactions nor foreign keys. */
     private static final Set<String> PLAIN_ENGINES =
             Set.of("myisam", "memory", "heap", "csv", "archive", "blackhole", "federated", "merge", "mrg_myisam");
 
-    /** The value of an option, in lower case. */
-    public record Value(String text, Token token) {
-        public boolean isPlainEngine() {
-            return TableOptions.isPlainEngine(text);
-        }
-    }
+    private final TableClause options;
 
-    private TableOptions() {}
+    TableOptions(List<TableClause> clauses) {
+        this.options = clauses.get(clauses.size() - 1);
+    }
 
     public static boolean isPlainEngine(String name) {
         return PLAIN_ENGINES.contains(Ascii.toLowerCase(name));
     }
 
-    public static Optional<Value> engine(Entry.Sql sql, Name table) {
-        return values(sql, table, "ENGINE").stream().reduce((earlier, later) -> later);
-    }
-
     /** The statement with ALGORITHM and LOCK left to the server; the same instance if it demands nothing of them. */
-    public static Entry.Sql withAnyMethod(Entry.Sql sql, Name table) {
+    public static Entry.Sql withAnyMethod(Entry.Sql sql, Ddl.ChangeTable change) {
+        TableOptions options = new TableOptions(ClauseReader.read(sql, change));
         SqlEditor editor = new SqlEditor(sql);
-        for (String option : List.of("ALGORITHM", "LOCK")) {
-            values(sql, table, option).stream()
-                    .filter(value ->
-                            Set.of("instant", "inplace", "none", "shared").contains(value.text))
-                    .forEach(value -> editor.replace(List.of(value.token), "DEFAULT"));
+        for (Ddl.Option option : Iterables.concat(options.values("ALGORITHM"), options.values("LOCK"))) {
+            if (Set.of("instant", "inplace", "none", "shared").contains(option.value())) {
+                editor.set(option, "", "DEFAULT");
+            }
         }
         return editor.result();
     }
 
-    /** The words are not reserved, so a column may have one for its name. */
-    private static List<Value> values(Entry.Sql sql, Name table, String option) {
-        Cursor in = new Cursor(sql);
-        List<Value> values = new ArrayList<>();
-        while (!in.atEnd()) {
-            boolean namesColumn = Set.of("ADD", "MODIFY", "CHANGE", "COLUMN", "ALTER", "DROP", "AFTER", "INDEX", "KEY")
-                    .contains(in.keyword(in.previous()));
-            Token token = in.next();
-            if (in.depth() == 0
-                    && !namesColumn
-                    && token.start() > table.last().start()
-                    && in.keyword(token).equals(option)) {
-                in.accept("=");
-                if (in.peek(0).isName() || in.peek(0).type() == Token.Type.STRING) {
-                    values.add(new Value(Ascii.toLowerCase(in.optionValue()), in.previous()));
-                }
+    public static Entry.Sql withAnyMethod(Entry.Sql sql, Name table) {
+        return withAnyMethod(sql, (Ddl.ChangeTable) DdlReader.read(sql));
+    }
+
+    public static Optional<Ddl.Option> engine(Entry.Sql sql, Name table) {
+        return Optional.ofNullable(new Declarations(sql).clauses().engine());
+    }
+
+    Cursor words() {
+        return options.words();
+    }
+
+    boolean has(String... sequence) {
+        return options.has(sequence);
+    }
+
+    Ddl.@Nullable Option engine() {
+        return Iterables.getLast(values("ENGINE"), null);
+    }
+
+    /**
+     * Unlike a foreign key's parent, an unqualified member is in the default database. A server that prints a definition
+     * leaves out the table's own database, so a printed one must be read with that as the default.
+     */
+    List<Name> mergeMembers(Name table) {
+        Cursor in = words();
+        String implied = in.defaultDatabase().isEmpty() ? table.value().schema() : in.defaultDatabase();
+        List<Name> members = new ArrayList<>();
+        while (in.find("UNION")) {
+            in.accept("=");
+            in.list().forEach(member -> members.add(member.name(implied)));
+        }
+        return members;
+    }
+
+    private List<Ddl.Option> values(String option) {
+        List<Ddl.Option> values = new ArrayList<>();
+        for (Cursor in = words(); in.find(option); ) {
+            in.accept("=");
+            if (in.peek(0).isName() || in.peek(0).type() == Token.Type.STRING) {
+                values.add(new Ddl.Option(in.optionValue(), in.previous()));
             }
         }
         return values;

@@ -2,26 +2,23 @@ package io.drainer.mysql.ddl;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import io.drainer.model.statement.ColumnChanges;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Ddl.Change;
 import io.drainer.model.statement.Name;
 import io.drainer.model.statement.TableClauses;
 import io.drainer.model.statement.Token;
+import io.drainer.model.table.Shape;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads statements about tables, from after their first words. Names are found by the reserved words before them, which
- * cannot occur bare in any other role.
- */
+/** Reads statements about tables, from after their first words. */
 final class TableStatementReader {
     private final Cursor in;
-    private final List<Name> parents = new ArrayList<>();
 
     TableStatementReader(Cursor in) {
         this.in = in;
@@ -31,87 +28,45 @@ final class TableStatementReader {
         Token keyword = in.previous();
         boolean conditional = in.accept("IF", "NOT", "EXISTS");
         Name table = in.name();
-        if (in.accept("LIKE") || in.accept("(", "LIKE")) {
-            Name like = in.name();
-            in.skipRest();
-            return new Ddl.CreateTable(
-                    keyword, conditional, table, like, List.of(), null, false, List.of(), TableClauses.NONE);
-        }
-        Token columnsEnd = null;
-        boolean ownCharacterSet = false;
-        List<Token> startTransaction = List.of();
+        Name like = in.accept("LIKE") || in.accept("(", "LIKE") ? in.name() : null;
+        List<Token> rest = new ArrayList<>();
         while (in.hasMore()) {
-            if (in.sees("SELECT") || in.sees("TABLE") || in.sees("VALUES", "ROW")) {
+            if (like == null && (in.sees("SELECT") || in.sees("TABLE") || in.sees("VALUES", "ROW"))) {
                 return new Ddl.Write(table.value());
             }
-            if (in.depth() == 0 && in.sees("START", "TRANSACTION")) {
-                startTransaction = List.of(in.next(), in.next());
-            } else if (in.depth() == 0 && in.acceptAny("CHARSET", "CHARACTER", "CHAR", "COLLATE")) {
-                ownCharacterSet = true;
-            } else if (!acceptParent(table)) {
-                boolean closesColumns = columnsEnd == null && in.depth() == 1 && in.sees(")");
-                Token token = in.next();
-                columnsEnd = closesColumns ? token : columnsEnd;
-            }
+            rest.add(in.next());
         }
+        Cursor list = in.over(rest);
+        Token columnsEnd = list.sees("(") ? Iterables.getLast(list.term()) : null;
+        List<TableClause> clauses = ClauseReader.ofCreate(in.over(rest));
+        TableOptions options = new TableOptions(clauses);
+        Cursor start = options.words();
         return new Ddl.CreateTable(
                 keyword,
                 conditional,
                 table,
-                null,
-                parents,
+                like,
                 columnsEnd,
-                ownCharacterSet,
-                startTransaction,
-                TableClauses.NONE);
+                Stream.of("CHARSET", "CHARACTER", "CHAR", "COLLATE").anyMatch(options::has),
+                start.seek("START", "TRANSACTION") ? List.of(start.next(), start.next()) : List.of(),
+                summary(table, clauses, true, List.of()));
     }
 
     Ddl alter() {
-        Name table = in.name();
-        Change change = Change.ALTER;
-        Name newName = null;
-        Name partner = null;
-        ColumnNames columns = new ColumnNames();
-        boolean clauseStart = true;
-        while (in.hasMore()) {
-            if (clauseStart) {
-                change = requireNonNullElse(specialChange(), change);
-            }
-            clauseStart = in.depth() == 0 && in.sees(",");
-            if (in.accept("RENAME", "COLUMN")) {
-                String from = column();
-                in.expect("TO");
-                columns.renamed(from, column());
-            } else if (in.accept("CHANGE")) {
-                in.accept("COLUMN");
-                in.accept("IF", "EXISTS");
-                columns.renamed(column(), column());
-            } else if (in.accept("DROP")) {
-                in.accept("COLUMN");
-                in.accept("IF", "EXISTS");
-                columns.vacated.add(column());
-            } else if (in.accept("RENAME")) {
-                if (!in.acceptAny("INDEX", "KEY")) {
-                    in.acceptAny("TO", "AS", "=");
-                    newName = in.name();
-                }
-            } else if (in.accept("WITH", "TABLE")) {
-                partner = in.name();
-            } else if (!acceptParent(table)) {
-                in.next();
-            }
-        }
-        return new Ddl.ChangeTable(change, table, newName, partner, parents, columns.reused(), TableClauses.NONE);
+        return change(Change.ALTER, List.of());
     }
 
     Ddl index(Ddl.Verb verb) {
+        boolean creates = verb == Ddl.Verb.CREATE;
+        List<TableClauses.Label> dropped =
+                creates ? List.of() : List.of(KeyClauses.label(in, TableClauses.Use.EXISTING_INDEX));
         in.skipPast("ON");
-        return simple(verb == Ddl.Verb.CREATE ? Change.CREATE_INDEX : Change.DROP_INDEX);
+        return change(creates ? Change.CREATE_INDEX : Change.DROP_INDEX, dropped);
     }
 
     Ddl truncate() {
         in.accept("TABLE");
-        return simple(Change.TRUNCATE);
+        return change(Change.TRUNCATE, List.of());
     }
 
     Ddl rename() {
@@ -128,15 +83,36 @@ final class TableStatementReader {
         return new Ddl.Rename(moves);
     }
 
-    private Ddl simple(Change change) {
+    /** @param labels the names of indexes that stand before the table's */
+    private Ddl change(Change usual, List<TableClauses.Label> labels) {
         Name table = in.name();
-        in.skipRest();
-        return new Ddl.ChangeTable(change, table, null, null, List.of(), false, TableClauses.NONE);
+        List<TableClause> clauses = ClauseReader.ofAlter(in.over(in.rest()));
+        Change change = usual;
+        Name newName = null;
+        Name partner = null;
+        Cursor options = new TableOptions(clauses).words();
+        do {
+            Cursor option = in.over(options.item());
+            change = requireNonNullElse(specialChange(option), change);
+            if (option.accept("RENAME")) {
+                option.acceptAny("TO", "AS", "=");
+                newName = option.name();
+            } else if (option.find("WITH", "TABLE")) {
+                partner = option.name();
+            }
+        } while (options.accept(","));
+        return new Ddl.ChangeTable(
+                change,
+                table,
+                newName,
+                partner,
+                new ColumnClauses(clauses).reusesName(),
+                summary(table, clauses, false, labels));
     }
 
-    private @Nullable Change specialChange() {
-        boolean partition = in.keyword(in.peek(1)).equals("PARTITION");
-        return switch (in.keyword()) {
+    private static @Nullable Change specialChange(Cursor option) {
+        boolean partition = option.keyword(option.peek(1)).equals("PARTITION");
+        return switch (option.keyword()) {
             case "ADD" -> partition ? Change.ADD_PARTITION : null;
             case "DROP" -> partition ? Change.DROP_PARTITION : null;
             case "TRUNCATE" -> partition ? Change.TRUNCATE_PARTITION : null;
@@ -145,38 +121,29 @@ final class TableStatementReader {
         };
     }
 
-    /** An unqualified parent is in the child's database, not in the default one. */
-    private boolean acceptParent(Name child) {
-        if (!in.accept("REFERENCES")) {
-            return false;
-        }
-        parents.add(in.name(child.value().schema()));
-        return true;
+    private static TableClauses summary(
+            Name table, List<TableClause> clauses, boolean creates, List<TableClauses.Label> labels) {
+        ColumnClauses columns = new ColumnClauses(clauses);
+        KeyClauses keys = new KeyClauses(table, clauses);
+        TableOptions options = new TableOptions(clauses);
+        return new TableClauses(
+                creates ? columns.added() : Shape.NONE,
+                creates ? ColumnChanges.NONE : columns.changes(),
+                keys.primaryKey(),
+                keys.foreignKeys(),
+                keys.dropsForeignKey(),
+                ImmutableList.copyOf(Iterables.concat(labels, keys.labels())),
+                options.engine(),
+                options.mergeMembers(table),
+                columns.counter(),
+                columns.unrepeatableDefault(),
+                creates ? null : harmOfSecondRun(keys, options));
     }
 
-    /** The next token as a column's name. After DROP it may be a keyword, which at worst costs a needless checksum. */
-    private String column() {
-        String name = in.identifier(in.next());
-        while (in.accept(".")) {
-            name = in.identifier(in.next());
+    private static @Nullable String harmOfSecondRun(KeyClauses keys, TableOptions options) {
+        if (options.has("COALESCE", "PARTITION") || options.has("ADD", "PARTITION", "PARTITIONS")) {
+            return "change the number of partitions again";
         }
-        return name.toLowerCase(Locale.ROOT);
-    }
-
-    /** The names that one ALTER frees and those that it renames columns to. */
-    private static final class ColumnNames {
-        final Set<String> vacated = new HashSet<>();
-        final Set<String> taken = new HashSet<>();
-
-        void renamed(String from, String to) {
-            if (!from.equals(to)) {
-                vacated.add(from);
-                taken.add(to);
-            }
-        }
-
-        boolean reused() {
-            return !Collections.disjoint(vacated, taken);
-        }
+        return keys.addsUnnamed() ? "add a copy of an unnamed index or constraint" : null;
     }
 }

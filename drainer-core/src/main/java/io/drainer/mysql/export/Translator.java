@@ -11,7 +11,9 @@ import io.drainer.model.TableLayout;
 import io.drainer.model.TransactionId;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.mysql.ddl.ForeignKeyActions;
+import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.TableClauses;
+import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.Statements;
 import java.io.IOException;
 import java.time.ZoneId;
@@ -96,7 +98,10 @@ public final class Translator {
 
     /** The precheck sees only the keys that exist at the start. */
     private void requireNoHiddenCascade(Entry.Sql sql) {
-        if (!isFromTidb() && ForeignKeyActions.cascade(sql) && losesCascades.getAsBoolean()) {
+        if (!isFromTidb()
+                && DdlReader.read(sql) instanceof Ddl.OfTable table
+                && table.clauses().foreignKeys().stream().anyMatch(TableClauses.Reference::acts)
+                && losesCascades.getAsBoolean()) {
             throw new DrainerException(
                     ErrorCode.UNSUPPORTED_CHANGE,
                     "the statement %s adds a cascading foreign key, and the rows that it changes are not logged, so they would be missing from the output"

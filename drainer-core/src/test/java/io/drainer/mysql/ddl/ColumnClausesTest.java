@@ -34,7 +34,7 @@ class ColumnClausesTest {
     void tellsWhichColumnsAnAlterDisturbs(String clauses, String appended, String moved, String relabelled) {
         Entry.Sql sql = sql("ALTER TABLE db.`add` " + clauses);
 
-        assertThat(ColumnClauses.changed(sql, (Ddl.ChangeTable) DdlReader.read(sql)))
+        assertThat(((Ddl.OfTable) DdlReader.read(sql)).clauses().columns())
                 .isEqualTo(new ColumnChanges(names(appended), names(moved), names(relabelled)));
     }
 
@@ -48,9 +48,10 @@ class ColumnClausesTest {
     void readsTheShapeThatACreateDeclares(String rest, String shape) {
         Entry.Sql sql = sql("CREATE TABLE IF NOT EXISTS t " + rest);
 
-        assertThat(ColumnClauses.declared(sql, (Ddl.CreateTable) DdlReader.read(sql)).slots().stream()
-                        .map(slot -> slot.name() + slot.members())
-                        .collect(joining(" ")))
+        assertThat(((Ddl.OfTable) DdlReader.read(sql))
+                        .clauses().declared().slots().stream()
+                                .map(slot -> slot.name() + slot.members())
+                                .collect(joining(" ")))
                 .isEqualTo(shape);
     }
 

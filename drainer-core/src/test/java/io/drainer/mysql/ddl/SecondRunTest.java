@@ -48,6 +48,7 @@ class SecondRunTest {
     }
 
     private static Optional<String> harm(String text) {
-        return SecondRun.harm(new Entry.Sql(new Value.Bytes(text.getBytes(UTF_8)), "shop", Map.of()));
+        return DdlReader.read(new Entry.Sql(new Value.Bytes(text.getBytes(UTF_8)), "shop", Map.of()))
+                .harmOfSecondRun();
     }
 }

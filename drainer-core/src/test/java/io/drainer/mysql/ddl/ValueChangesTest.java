@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
+import io.drainer.model.statement.Ddl;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -34,13 +35,13 @@ class ValueChangesTest {
             MODIFY a FLOAT                          | double          | true  | true
             """)
     void tellsWhatLosesValuesInSilence(String clauses, String type, boolean whenStrict, boolean otherwise) {
-        assertThat(ValueChanges.mayLose(alter(clauses, "'STRICT_TRANS_TABLES'"), column -> type))
-                .isEqualTo(whenStrict);
-        assertThat(ValueChanges.mayLose(alter(clauses, "0"), column -> type)).isEqualTo(otherwise);
+        assertThat(mayLose(clauses, "'STRICT_TRANS_TABLES'", type)).isEqualTo(whenStrict);
+        assertThat(mayLose(clauses, "0", type)).isEqualTo(otherwise);
     }
 
-    private static Entry.Sql alter(String clauses, String mode) {
-        return new Entry.Sql(
+    private static boolean mayLose(String clauses, String mode, String type) {
+        Entry.Sql sql = new Entry.Sql(
                 new Value.Bytes(("ALTER TABLE t " + clauses).getBytes(UTF_8)), "shop", Map.of("sql_mode", mode));
+        return ValueChanges.mayLose(sql, (Ddl.ChangeTable) DdlReader.read(sql), column -> type);
     }
 }

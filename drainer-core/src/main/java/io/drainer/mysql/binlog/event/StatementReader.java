@@ -5,15 +5,13 @@ import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Ddl;
-import io.drainer.model.statement.Name;
 import io.drainer.model.statement.Note;
 import io.drainer.mysql.binlog.event.UpstreamLookups.PresentTable;
 import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.ddl.ForeignKeyClauses;
+import io.drainer.mysql.ddl.InlineReferences;
 import io.drainer.mysql.ddl.ServerWritten;
 import io.drainer.mysql.ddl.Spelling;
 import io.drainer.mysql.ddl.SqlEditor;
-import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.ddl.TableOptions;
 import java.util.HashMap;
 import java.util.List;
@@ -82,18 +80,16 @@ final class StatementReader {
             }
         } else if (ddl instanceof Ddl.CreateTable create && create.like() == null) {
             Entry.Sql explicit = withEngine(withCollation(withArithmetic(sql), create), create, serverVersion);
-            return withPlainReferences(explicit, create.table(), create.parents(), serverVersion);
+            return withPlainReferences(explicit, create, serverVersion);
         } else if (ddl instanceof Ddl.ChangeTable change) {
-            Entry.Sql explicit = withTrueEngine(withArithmetic(sql), change.table());
-            return withPlainReferences(explicit, change.table(), change.parents(), serverVersion);
+            Entry.Sql explicit = withTrueEngine(withArithmetic(sql), change);
+            return withPlainReferences(explicit, change, serverVersion);
         }
         return sql;
     }
 
-    private static Entry.Sql withPlainReferences(Entry.Sql sql, Name table, List<Name> parents, int serverVersion) {
-        return parents.isEmpty()
-                ? sql
-                : ForeignKeyClauses.withoutInline(sql, table, serverVersion >= INLINE_REFERENCES_SINCE);
+    private static Entry.Sql withPlainReferences(Entry.Sql sql, Ddl.OfTable ddl, int serverVersion) {
+        return ddl.parents().isEmpty() ? sql : InlineReferences.resolved(sql, serverVersion >= INLINE_REFERENCES_SINCE);
     }
 
     /**
@@ -104,7 +100,7 @@ final class StatementReader {
         Entry.Sql result = sql;
         for (Map.Entry<String, String> stock : STOCK_ARITHMETIC.entrySet()) {
             String value = upstream.globals().getOrDefault(stock.getKey(), stock.getValue());
-            result = value.equals(stock.getValue()) ? result : Statements.withSetting(result, stock.getKey(), value);
+            result = value.equals(stock.getValue()) ? result : result.withSetting(stock.getKey(), value);
         }
         return result;
     }
@@ -131,8 +127,8 @@ final class StatementReader {
      * matters to the rows: none has foreign keys.
      */
     private Entry.Sql withEngine(Entry.Sql sql, Ddl.CreateTable create, int serverVersion) {
-        if (TableOptions.engine(sql, create.table()).isPresent()) {
-            return withTrueEngine(sql, create.table());
+        if (create.clauses().engine() != null) {
+            return withTrueEngine(sql, create);
         }
         if (isAtomic(sql)
                 || !create.startTransaction().isEmpty()
@@ -159,9 +155,9 @@ final class StatementReader {
     }
 
     /** Unless the {@code sql_mode} forbids it, a server takes InnoDB for an engine that it has disabled. */
-    private static Entry.Sql withTrueEngine(Entry.Sql sql, Name table) {
-        return TableOptions.engine(sql, table)
-                .filter(engine -> engine.isPlainEngine() && isAtomic(sql))
+    private static Entry.Sql withTrueEngine(Entry.Sql sql, Ddl.OfTable ddl) {
+        return Optional.ofNullable(ddl.clauses().engine())
+                .filter(engine -> TableOptions.isPlainEngine(engine.value()) && isAtomic(sql))
                 .map(engine -> new SqlEditor(sql)
                         .replace(List.of(engine.token()), INNODB)
                         .result())

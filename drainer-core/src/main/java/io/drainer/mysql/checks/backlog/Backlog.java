@@ -14,7 +14,6 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.table.Shape;
 import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.ddl.TableOptions;
 import io.drainer.spi.Source;
 import io.drainer.spi.check.Startup;
 import io.drainer.state.StartPoint;
@@ -102,7 +101,7 @@ public final class Backlog implements AutoCloseable {
             statements.add(ddl);
             if (ddl instanceof Ddl.CreateTable create
                     && create.parents().isEmpty()
-                    && TableOptions.engine(statement, create.table()).isEmpty()) {
+                    && create.clauses().engine() == null) {
                 withImpliedEngine.add(create.table().value());
             }
         }

@@ -12,8 +12,6 @@ import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Name;
 import io.drainer.model.table.Shape;
 import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.ddl.ForeignKeyClauses;
-import io.drainer.mysql.ddl.TableOptions;
 import io.drainer.mysql.server.catalog.Catalog;
 import java.util.Collections;
 import java.util.Map;
@@ -122,16 +120,13 @@ public final class PendingChanges {
 
     boolean changesEngine(TableName table) {
         return replaces(table)
-                || altersOf(table)
-                        .anyMatch(alter -> TableOptions.engine(
-                                        alter.statement(), alter.ddl().table())
-                                .isPresent());
+                || altersOf(table).anyMatch(alter -> alter.ddl().clauses().engine() != null);
     }
 
     boolean changesForeignKey(TableName child, TableName parent, Map<String, String> columns) {
         return replaces(child)
                 || replaces(parent)
-                || altersOf(child).anyMatch(alter -> ForeignKeyClauses.mayDropOne(alter.statement()))
+                || altersOf(child).anyMatch(alter -> alter.ddl().clauses().dropsForeignKey())
                 || altersOf(child)
                         .flatMap(alter -> alter.ddl().parents().stream())
                         .anyMatch(added -> key(added.value()).equals(key(parent)))

@@ -13,7 +13,6 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Note;
 import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.ddl.Declarations;
 import io.drainer.mysql.ddl.SqlMode;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.ddl.TableOptions;
@@ -120,8 +119,8 @@ final class LoggedSession {
         return "1".equals(present.get(GENERATES_KEYS))
                 && DdlReader.read(sql) instanceof Ddl.CreateTable create
                 && create.like() == null
-                && !hasPlainEngine(sql, create)
-                && new Declarations(sql).primaryKey().isEmpty()
+                && !hasPlainEngine(create)
+                && create.clauses().primaryKey().isEmpty()
                 && catalog.definition(create.table().value()).isEmpty();
     }
 
@@ -192,7 +191,7 @@ final class LoggedSession {
      */
     private static Set<String> modes(Entry.Sql sql, String logged) {
         Set<String> modes = new LinkedHashSet<>(SqlMode.names(logged));
-        if (DdlReader.read(sql) instanceof Ddl.CreateTable create && hasPlainEngine(sql, create)) {
+        if (DdlReader.read(sql) instanceof Ddl.CreateTable create && hasPlainEngine(create)) {
             if (!create.parents().isEmpty()) {
                 modes.add(NO_SUBSTITUTION);
             } else if (Note.IMPLIED_ENGINE.of(sql).isPresent()) {
@@ -202,10 +201,9 @@ final class LoggedSession {
         return modes;
     }
 
-    private static boolean hasPlainEngine(Entry.Sql sql, Ddl.CreateTable create) {
-        return TableOptions.engine(sql, create.table())
-                .filter(TableOptions.Value::isPlainEngine)
-                .isPresent();
+    private static boolean hasPlainEngine(Ddl.CreateTable create) {
+        Ddl.Option engine = create.clauses().engine();
+        return engine != null && TableOptions.isPlainEngine(engine.value());
     }
 
     private void nameCollation(Map<String, String> wanted, String variable, String id) throws SQLException {

@@ -4,10 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.drainer.model.Entry;
-import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Note;
-import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.ddl.ForeignKeyClauses;
+import io.drainer.mysql.ddl.InlineReferences;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -61,10 +59,10 @@ class AlterationIT extends PlannerFixture {
         node.apply("CREATE TABLE p (id INT PRIMARY KEY)");
         Entry.Sql create =
                 node.sql("CREATE TABLE c (id INT KEY, up INT REFERENCES c, p INT REFERENCES $db.p ON DELETE CASCADE)");
-        node.apply(ForeignKeyClauses.withoutInline(create, ((Ddl.CreateTable) DdlReader.read(create)).table(), true));
+        node.apply(InlineReferences.resolved(create, true));
         Entry.Sql alter = node.sql("ALTER TABLE c ADD COLUMN a INT REFERENCES p (id) ON UPDATE SET NULL AFTER id,"
                 + " ADD (b INT REFERENCES p), ADD FOREIGN KEY (id) REFERENCES p");
-        node.apply(ForeignKeyClauses.withoutInline(alter, ((Ddl.ChangeTable) DdlReader.read(alter)).table(), true));
+        node.apply(InlineReferences.resolved(alter, true));
 
         assertThat(column("SHOW COLUMNS FROM $db.c")).containsExactly("id", "a", "up", "p", "b");
         assertThat(definition("c"))

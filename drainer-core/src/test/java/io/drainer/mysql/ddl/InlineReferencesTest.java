@@ -5,13 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
-import io.drainer.model.statement.Ddl;
-import io.drainer.model.statement.Name;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ForeignKeyClausesTest {
+class InlineReferencesTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             ADD a INT REFERENCES d.p (id, b(3)) MATCH FULL ON DELETE SET NULL FIRST | ADD a INT FIRST
@@ -21,8 +19,8 @@ class ForeignKeyClausesTest {
             """)
     void whatMySql8IgnoresIsLeftOut(String logged, String meant) {
         Entry.Sql sql = new Entry.Sql(new Value.Bytes(("ALTER TABLE t " + logged).getBytes(UTF_8)), "d", Map.of());
-        Name table = ((Ddl.ChangeTable) DdlReader.read(sql)).table();
-        assertThat(Statements.text(ForeignKeyClauses.withoutInline(sql, table, false)))
+
+        assertThat(Statements.text(InlineReferences.resolved(sql, false)))
                 .isEqualToNormalizingWhitespace("ALTER TABLE t " + meant);
     }
 }

@@ -1,0 +1,124 @@
+package io.drainer.mysql.ddl;
+
+import io.drainer.model.Entry;
+import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Token;
+import io.drainer.mysql.ddl.TableClause.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts what follows a table's name into {@linkplain TableClause clauses}. Every question about them starts from these. */
+final class ClauseReader {
+    private static final Set<String> VERBS = Set.of("ADD", "MODIFY", "CHANGE", "ALTER", "RENAME", "DROP");
+
+    /** These words are reserved, so no column has one for its name without quotation marks. */
+    private static final Set<String> KEY_WORDS =
+            Set.of("CONSTRAINT", "PRIMARY", "UNIQUE", "INDEX", "KEY", "FULLTEXT", "SPATIAL", "FOREIGN", "CHECK");
+
+    private final List<TableClause> clauses = new ArrayList<>();
+
+    private ClauseReader() {}
+
+    static List<TableClause> read(Entry.Sql sql, Ddl.OfTable ddl) {
+        Cursor in = new Cursor(sql);
+        while (!in.previous().equals(ddl.table().last())) {
+            in.next();
+        }
+        return ddl instanceof Ddl.CreateTable ? ofCreate(in) : ofAlter(in.over(in.rest()));
+    }
+
+    static List<TableClause> ofCreate(Cursor in) {
+        ClauseReader reader = new ClauseReader();
+        if (!in.sees("(", "LIKE")) {
+            reader.readList(in);
+        }
+        return reader.endingWithOptions(in);
+    }
+
+    /** Also for CREATE INDEX, DROP INDEX and TRUNCATE, in which only options follow the table's name. */
+    static List<TableClause> ofAlter(Cursor in) {
+        ClauseReader reader = new ClauseReader();
+        List<Token> options = new ArrayList<>();
+        do {
+            List<Token> item = in.item();
+            if (!reader.readAlteration(in.over(item))) {
+                options.addAll(item);
+                if (in.sees(",")) {
+                    options.add(in.peek(0));
+                }
+            }
+        } while (in.accept(","));
+        return reader.endingWithOptions(in.over(options));
+    }
+
+    private List<TableClause> endingWithOptions(Cursor in) {
+        add(Kind.OPTIONS, null, null, in);
+        return clauses;
+    }
+
+    private void readList(Cursor list) {
+        for (Cursor in : list.list()) {
+            boolean isKey = KEY_WORDS.contains(in.keyword());
+            // Nothing depends on a new column's name enough to refuse one that we cannot decode.
+            String column = isKey ? null : in.lexeme(lastPart(in)).unquoted();
+            clauses.add(new TableClause(isKey ? Kind.ADD_KEY : Kind.ADD_COLUMN, column, null, true, in));
+        }
+    }
+
+    /** False for a clause that is about neither a column nor a key. */
+    private boolean readAlteration(Cursor in) {
+        String verb = in.keyword(in.next());
+        if (!VERBS.contains(verb) || in.atEnd() || in.sees("PARTITION")) {
+            return false;
+        }
+        if (KEY_WORDS.contains(in.keyword())) {
+            add(
+                    verb.equals("ADD") ? Kind.ADD_KEY : verb.equals("DROP") ? Kind.DROP_KEY : Kind.ALTER_KEY,
+                    null,
+                    null,
+                    in);
+            return true;
+        }
+        if (!in.accept("COLUMN") && verb.equals("RENAME")) {
+            return false;
+        }
+        in.accept("IF", "EXISTS");
+        in.accept("IF", "NOT", "EXISTS");
+        if (verb.equals("ADD") && in.sees("(")) {
+            readList(in);
+        } else {
+            readColumn(verb, in);
+        }
+        return true;
+    }
+
+    private void readColumn(String verb, Cursor in) {
+        String name = in.identifier(lastPart(in));
+        switch (verb) {
+            case "ADD" -> add(Kind.ADD_COLUMN, name, null, in);
+            case "ALTER" -> add(Kind.ALTER_COLUMN, name, null, in);
+            case "DROP" -> add(Kind.DROP_COLUMN, null, name, in);
+            case "MODIFY" -> add(Kind.REDEFINE_COLUMN, name, name, in);
+            case "CHANGE" -> add(Kind.REDEFINE_COLUMN, in.identifier(lastPart(in)), name, in);
+            default -> {
+                in.expect("TO");
+                add(Kind.RENAME_COLUMN, in.identifier(lastPart(in)), name, in);
+            }
+        }
+    }
+
+    /** MySQL 5.7 and TiDB let a column's name be qualified. */
+    private static Token lastPart(Cursor in) {
+        Token name = in.next();
+        while (in.accept(".")) {
+            name = in.next();
+        }
+        return name;
+    }
+
+    private void add(Kind kind, @Nullable String column, @Nullable String formerly, Cursor in) {
+        clauses.add(new TableClause(kind, column, formerly, false, in));
+    }
+}
