@@ -387,8 +387,8 @@ public final class Session implements AutoCloseable {
 
     /** Drops the connection at once, from any thread. The server rolls back what is open. */
     public void abort() {
-        stopWatching();
         drop(connection);
+        stopWatching();
     }
 
     /** Says goodbye first, so that the server counts no aborted connection. */

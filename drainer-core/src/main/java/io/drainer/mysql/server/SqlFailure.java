@@ -37,6 +37,11 @@ public record SqlFailure(SQLException cause) {
         return original instanceof SQLException cause ? Optional.of(new SqlFailure(cause)) : Optional.empty();
     }
 
+    /** The same for a catch block, which has no business with any other exception and so throws that again. */
+    public static SqlFailure orThrow(RuntimeException caught) {
+        return of(caught).orElseThrow(() -> caught);
+    }
+
     public ServerError error() {
         return ServerError.numbered(cause.getErrorCode());
     }
@@ -61,6 +66,11 @@ public record SqlFailure(SQLException cause) {
         return error().kind() == ServerError.Kind.DENIED
                 || INVALID_AUTHORIZATION.equals(cause.getSQLState())
                 || tlsRefusal(cause).isPresent();
+    }
+
+    /** Whether the fault lies in the rows and not in the statement: the classes 22 and 23 of SQLSTATE. */
+    public boolean isAboutRows() {
+        return Strings.nullToEmpty(cause.getSQLState()).startsWith("2");
     }
 
     /** The server's own words, on one line. */

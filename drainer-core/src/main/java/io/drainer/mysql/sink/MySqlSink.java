@@ -1,5 +1,8 @@
 package io.drainer.mysql.sink;
 
+import io.drainer.model.table.CaseRule;
+import io.drainer.mysql.server.Purpose;
+import io.drainer.mysql.server.Session;
 import com.google.common.base.Suppliers;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.NodeId;
@@ -7,16 +10,10 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.checks.MySqlDownstreamChecks;
 import io.drainer.mysql.copy.MySqlCopyTargets;
-import io.drainer.mysql.server.Connections;
-import io.drainer.mysql.server.RawConnection;
-import io.drainer.mysql.server.SqlFailures;
-import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableSink;
 import io.drainer.spi.check.DownstreamChecks;
 import io.drainer.spi.copy.CopyTargets;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -38,23 +35,19 @@ public final class MySqlSink implements TableSink {
 
     @Override
     public TableName claimName(TableName table) {
-        return Catalog.fold(table, ignoresCase.get());
+        return CaseRule.of(ignoresCase.get()).fold(table);
     }
 
     private boolean askCaseRule() {
-        try (Connection connection = Connections.open(settings.endpoint())) {
-            return new Catalog(connection).ignoresCase();
-        } catch (SQLException e) {
-            throw SqlFailures.translate(location(), e);
+        try (Session session = open(Purpose.QUERIES)) {
+            return session.ignoresCase();
         }
     }
 
     @Override
     public Optional<Checkpoint> lastMark(NodeId node) {
-        try (Connection connection = Connections.open(settings.endpoint())) {
-            return new MarkRow(node, location()).read(connection);
-        } catch (SQLException e) {
-            throw SqlFailures.translate(location(), e);
+        try (Session session = open(Purpose.QUERIES)) {
+            return new MarkRow(session, node).read();
         }
     }
 
@@ -65,10 +58,8 @@ public final class MySqlSink implements TableSink {
 
     @Override
     public void eraseMark(NodeId node) {
-        try (Connection connection = Connections.open(settings.endpoint())) {
-            new MarkRow(node, location()).delete(connection);
-        } catch (SQLException e) {
-            throw SqlFailures.translate(location(), e);
+        try (Session session = open(Purpose.QUERIES)) {
+            new MarkRow(session, node).delete();
         }
     }
 
@@ -83,15 +74,12 @@ public final class MySqlSink implements TableSink {
     }
 
     private TableConnection connect(NodeLock lock) {
-        RawConnection applying = null;
+        Session applying = open(Purpose.BYTES);
         try {
-            applying = RawConnection.open(settings.endpoint());
-            return new MySqlSinkConnection(settings, location(), applying, lock);
-        } catch (SQLException | RuntimeException e) {
-            if (applying != null) {
-                applying.close();
-            }
-            throw e instanceof SQLException failure ? SqlFailures.translate(location(), failure) : (RuntimeException) e;
+            return new MySqlSinkConnection(settings, applying, lock);
+        } catch (RuntimeException e) {
+            applying.abort();
+            throw e;
         }
     }
 
@@ -99,5 +87,9 @@ public final class MySqlSink implements TableSink {
     public DownstreamChecks checks() {
         return new MySqlDownstreamChecks(
                 settings.endpoint(), settings.sessionVariables(), settings.partialColumns(), filter);
+    }
+
+    private Session open(Purpose purpose) {
+        return Session.open("downstream", settings.endpoint(), purpose);
     }
 }

@@ -12,16 +12,12 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.TableLayout;
 import io.drainer.model.table.TableDefinition;
-import io.drainer.mysql.server.Connections;
-import io.drainer.mysql.server.LinkWatchdog;
 import io.drainer.mysql.server.Purpose;
-import io.drainer.mysql.server.Queries;
-import io.drainer.mysql.server.RawConnection;
 import io.drainer.mysql.server.Session;
-import io.drainer.mysql.server.SqlFailures;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Catalog;
-import io.drainer.mysql.sink.rows.BulkSyntax;
+import io.drainer.mysql.sink.rows.RowDialect;
 import io.drainer.mysql.sink.rows.Script;
 import io.drainer.mysql.sink.rows.ScriptBuilder;
 import io.drainer.mysql.sink.schema.SchemaPlanner;
@@ -29,7 +25,6 @@ import io.drainer.spi.SchemaChange;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableLookup;
 import io.drainer.spi.WriteMode;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,71 +32,53 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The applying connection, and beside it a second that reads definitions while the first is busy. */
 final class MySqlSinkConnection implements TableConnection {
-    private static final Pattern BEFORE_ROW_CONSTRUCTORS = Pattern.compile("5\\..*|8\\.0\\.(1[0-8]|[0-9])(\\D.*)?");
-
-    private final String server;
-    private final RawConnection applying;
+    private final Session applying;
     private final Session reading;
     private final Catalog catalog;
     private final ScriptBuilder scripts;
     private final SchemaPlanner schema;
-    private final LinkWatchdog watchdog;
     private final MarkRow marks;
     private final @Nullable TidbSession tidb;
     private boolean inTransaction;
 
-    MySqlSinkConnection(MySqlSinkSettings settings, String server, RawConnection applying, NodeLock lock)
-            throws SQLException {
-        this.server = server;
+    MySqlSinkConnection(MySqlSinkSettings settings, Session applying, NodeLock lock) {
         this.applying = applying;
-        record Facts(String connectionId, String version, int maxPacket) {}
-        Facts facts = Queries.list(
-                        applying.jdbc(),
-                        "SELECT CONNECTION_ID(), VERSION(), @@max_allowed_packet",
-                        row -> new Facts(row.getString(1), row.getString(2), row.getInt(3)))
-                .get(0);
-        boolean isTidb = Connections.isTidb(applying.jdbc());
-        TidbSession.objection(facts.version(), server).ifPresent(fault -> {
-            throw fault;
-        });
-        BulkSyntax dialect = new BulkSyntax(
-                isTidb,
-                !BEFORE_ROW_CONSTRUCTORS.matcher(facts.version()).matches(),
-                facts.maxPacket(),
+        boolean hasDdlJobs = applying.has(Trait.DDL_JOBS);
+        if (hasDdlJobs) {
+            TidbSession.requireSupported(applying);
+        }
+        RowDialect dialect = new RowDialect(
+                applying.flavour(),
+                Integer.parseInt(applying.text("SELECT @@max_allowed_packet")),
                 settings.partialColumns());
-        String session = sessionForRows(settings, dialect);
-        applying.execute(session);
-        lock.take(applying.jdbc(), server);
-
+        Map<String, String> params = Maps.transformValues(settings.sessionVariables(), MySqlSinkConnection::literal);
+        String rowSettings = settingsForRows(params, dialect);
+        applying.execute(rowSettings);
+        lock.take(applying);
+        applying.watch(lock.name());
         reading = Session.open("downstream", settings.endpoint(), Purpose.STANDBY);
+        catalog = new Catalog(reading);
         try {
-            catalog = new Catalog(reading);
-            scripts = new ScriptBuilder(
-                    catalog,
-                    dialect,
-                    settings.origin(),
-                    Maps.transformValues(settings.sessionVariables(), MySqlSinkConnection::literal));
-        } catch (SQLException | RuntimeException e) {
+            scripts = new ScriptBuilder(catalog, dialect, settings.origin(), params);
+        } catch (RuntimeException e) {
             reading.close();
             throw e;
         }
-        schema = new SchemaPlanner(applying, server, catalog::fold, session);
-        watchdog = new LinkWatchdog(settings.endpoint(), applying, facts.connectionId(), lock.name());
-        marks = new MarkRow(lock.node(), server);
-        tidb = isTidb ? new TidbSession(applying, server) : null;
+        schema = new SchemaPlanner(applying, applying.caseRule(), rowSettings);
+        marks = new MarkRow(applying, lock.node());
+        tidb = hasDdlJobs ? new TidbSession(applying) : null;
     }
 
-    private static String sessionForRows(MySqlSinkSettings settings, BulkSyntax dialect) {
+    private static String settingsForRows(Map<String, String> params, RowDialect dialect) {
         Map<String, String> variables = new LinkedHashMap<>();
         variables.put("lock_wait_timeout", "10");
         variables.put("innodb_lock_wait_timeout", "10");
         variables.put("wait_timeout", "2147483");
-        variables.putAll(Maps.transformValues(settings.sessionVariables(), MySqlSinkConnection::literal));
+        variables.putAll(params);
         // What exactness depends on, whatever the server's defaults or the user's params say.
         variables.put("sql_mode", dialect.sqlMode());
         variables.put("time_zone", "'+00:00'");
@@ -110,7 +87,7 @@ final class MySqlSinkConnection implements TableConnection {
         variables.put("autocommit", "1");
         variables.put("sql_safe_updates", "0");
         variables.put("sql_auto_is_null", "0");
-        if (dialect.tidb()) {
+        if (dialect.flavour().has(Trait.DDL_JOBS)) {
             TidbSession.configure(variables);
         } else {
             // Otherwise a NULL for a TIMESTAMP that takes none would be stored as the present time.
@@ -131,11 +108,7 @@ final class MySqlSinkConnection implements TableConnection {
 
     @Override
     public boolean isTransactional(TableName table) {
-        try {
-            return scripts.isTransactional(table);
-        } catch (SQLException e) {
-            throw SqlFailures.translate(server, e);
-        }
+        return scripts.isTransactional(table);
     }
 
     @Override
@@ -149,20 +122,15 @@ final class MySqlSinkConnection implements TableConnection {
     }
 
     private Write prepare(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne, boolean continues) {
-        Script script;
-        try {
-            script = scripts.build(rows, mode, oneByOne, continues);
-        } catch (SQLException e) {
-            throw SqlFailures.translate(server, e);
-        }
+        Script script = scripts.build(rows, mode, oneByOne, continues);
         return new Write() {
             @Override
             public void run() {
                 if (!inTransaction) {
-                    execute("BEGIN");
+                    applying.execute("BEGIN");
                     inTransaction = true;
                 }
-                script.run(applying, server);
+                script.run(applying);
             }
 
             @Override
@@ -186,33 +154,25 @@ final class MySqlSinkConnection implements TableConnection {
     public void mark(@Nullable String replaced, String stamp, Checkpoint next) {
         if (replaced == null) {
             checkState(!inTransaction, "a first mark may need its table, which would commit the open transaction");
-            marks.put(applying, stamp, next);
+            marks.put(stamp, next);
         } else {
-            marks.replace(applying, replaced, stamp, next);
+            marks.replace(replaced, stamp, next);
         }
     }
 
     @Override
     public void ping(@Nullable String stamp) {
         if (stamp == null) {
-            execute("DO 0");
+            applying.execute("DO 0");
         } else {
-            marks.requireStamp(applying, stamp);
+            marks.requireStamp(stamp);
         }
     }
 
     @Override
     public void commit() {
-        execute("COMMIT AND NO CHAIN NO RELEASE");
+        applying.execute("COMMIT AND NO CHAIN NO RELEASE");
         inTransaction = false;
-    }
-
-    private void execute(String sql) {
-        try {
-            applying.execute(sql);
-        } catch (SQLException e) {
-            throw SqlFailures.translate(server, e);
-        }
     }
 
     @Override
@@ -229,7 +189,9 @@ final class MySqlSinkConnection implements TableConnection {
 
     @Override
     public Set<TableName> emptiedSince(Instant time, Set<TableName> among) {
-        return tidb != null || among.isEmpty() ? Set.of() : new MemoryTables(reading).emptiedSince(time, among);
+        return !reading.has(Trait.STORAGE_ENGINES) || among.isEmpty()
+                ? Set.of()
+                : new MemoryTables(reading).emptiedSince(time, among);
     }
 
     @Override
@@ -247,8 +209,7 @@ final class MySqlSinkConnection implements TableConnection {
         if (tidb != null) {
             tidb.close();
         }
-        watchdog.close();
-        applying.close();
+        applying.abort();
         reading.abort();
     }
 }

@@ -1,14 +1,13 @@
 package io.drainer.mysql.sink;
 
 import io.drainer.checkpoint.NodeId;
+import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
-import io.drainer.mysql.server.Connections;
-import io.drainer.mysql.server.Queries;
+import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.Trait;
 import io.drainer.spi.TableSink;
 import java.math.BigInteger;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -19,9 +18,6 @@ import java.util.stream.IntStream;
  * when both have ended.
  */
 final class NodeLock {
-    private static final int NO_SUCH_CONNECTION = 1094;
-    private static final int NOT_OUR_CONNECTION = 1095;
-
     private final NodeId node;
     private final String own;
 
@@ -56,40 +52,46 @@ final class NodeLock {
     }
 
     /** Ends the holders, if there are any, and takes the lock. Throws an outage if a holder takes a while to end. */
-    void take(Connection connection, String server) throws SQLException {
-        take(connection, own, server);
+    void take(Session session) {
+        take(session, own);
         for (String name : subordinate) {
-            if (Queries.text(connection, "SELECT IS_USED_LOCK(?)", name).isPresent()) {
-                take(connection, name, server);
-                var unused = Queries.text(connection, "SELECT RELEASE_LOCK(?)", name);
+            if (holderOf(session, name).isPresent()) {
+                take(session, name);
+                session.execute("SELECT RELEASE_LOCK(?)", name);
             }
         }
     }
 
-    private void take(Connection connection, String name, String server) throws SQLException {
-        // Asked each time and never stored: connection ids start again when the server does.
-        Optional<String> holder = Queries.text(connection, "SELECT IS_USED_LOCK(?)", name);
+    private void take(Session session, String name) {
+        Optional<String> holder = holderOf(session, name);
         // TiDB names no holder but answers 1, and ends a silent one itself: see TidbSession.
-        boolean killed = holder.isEmpty() || Connections.isTidb(connection) || kill(connection, holder.get());
-        if (!Queries.text(connection, "SELECT GET_LOCK(?, 2)", name).equals(Optional.of("1"))) {
+        boolean killed = holder.isEmpty() || !session.has(Trait.NAMES_LOCK_HOLDERS) || kill(session, holder.get());
+        if (!session.findText("SELECT GET_LOCK(?, 2)", name).equals(Optional.of("1"))) {
             throw new OutageException(
                     killed
-                            ? "%s is still ending the previous connection of node %s".formatted(server, node)
+                            ? "%s is still ending the previous connection of node %s".formatted(session.name(), node)
                             : "on %s, connection %s of another account still writes for node %s; end it with KILL, or use the same account"
-                                    .formatted(server, holder.get(), node),
+                                    .formatted(session.name(), holder.get(), node),
                     null);
         }
     }
 
-    private static boolean kill(Connection connection, String id) throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.execute("KILL CONNECTION " + new BigInteger(id));
+    /** Asked each time and never stored: connection ids start again when the server does. */
+    private static Optional<String> holderOf(Session session, String name) {
+        return session.findText("SELECT IS_USED_LOCK(?)", name);
+    }
+
+    /** False if the connection is another account's, which we may not end. */
+    private static boolean kill(Session session, String id) {
+        try {
+            session.execute("KILL CONNECTION " + new BigInteger(id));
             return true;
-        } catch (SQLException e) {
-            if (e.getErrorCode() != NO_SUCH_CONNECTION && e.getErrorCode() != NOT_OUR_CONNECTION) {
-                throw e;
-            }
-            return e.getErrorCode() == NO_SUCH_CONNECTION;
+        } catch (DrainerException e) {
+            return switch (ServerError.of(e)) {
+                case NO_SUCH_CONNECTION -> true;
+                case KILL_DENIED -> false;
+                default -> throw e;
+            };
         }
     }
 }

@@ -4,13 +4,10 @@ import static java.util.stream.Collectors.toSet;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.drainer.model.error.DrainerException;
-import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
-import io.drainer.mysql.server.RawConnection;
-import io.drainer.mysql.server.SqlFailures;
-import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.server.Session;
 import io.drainer.spi.SchemaChange;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -20,8 +17,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * The applying connection's duties on TiDB, where two of the means that fence a predecessor on MySQL are missing.
@@ -37,13 +32,11 @@ public final class TidbSession implements AutoCloseable {
     /** How long the connection of a frozen process keeps the lock. */
     public static final int SILENCE_SECONDS = 20;
 
-    private static final Pattern RELEASE = Pattern.compile("TiDB-v([0-9]{1,4})\\.([0-9]{1,4})");
     private static final int PING_PATIENCE_SECONDS = 15;
 
     private record Job(String id, String table) {}
 
-    private final RawConnection connection;
-    private final String server;
+    private final Session session;
     private final ScheduledExecutorService pinger =
             Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
                     .setNameFormat("tidb-ping")
@@ -51,32 +44,24 @@ public final class TidbSession implements AutoCloseable {
                     .build());
     private boolean earlierJobsAreOver;
 
-    public TidbSession(RawConnection connection, String server) {
-        this.connection = connection;
-        this.server = server;
+    TidbSession(Session session) {
+        this.session = session;
         var unused = pinger.scheduleWithFixedDelay(this::ping, 1, 1, TimeUnit.SECONDS);
     }
 
-    /**
-     * Why a server of this version cannot be written to, if it is a TiDB before 7.1. That is the first long-term release
-     * with both GET_LOCK and foreign keys that act; without either, a statement would succeed and do nothing.
-     */
     public static Optional<DrainerException> objection(String version, String server) {
-        Matcher release = RELEASE.matcher(version);
-        if (!release.find()) {
-            return Optional.empty();
-        }
-        int major = Integer.parseInt(release.group(1));
-        return major > 7 || (major == 7 && Integer.parseInt(release.group(2)) >= 1)
-                ? Optional.empty()
-                : Optional.of(new DrainerException(
-                        ErrorCode.CHECK_FAILED,
-                        "%s is %s, and the oldest TiDB that can be written to is 7.1".formatted(server, version),
-                        "upgrade the downstream cluster"));
+        return Flavour.of(version).asDownstream().map(objection -> objection.about(server));
+    }
+
+    /** Not even {@code ignore-checks} lets us write to a TiDB that is too old, since its statements would do nothing. */
+    static void requireSupported(Session session) {
+        session.flavour().asDownstream().ifPresent(objection -> {
+            throw objection.about(session.name());
+        });
     }
 
     /** Adds TiDB's variables, as SQL literals, to those of the applying connection. */
-    public static void configure(Map<String, String> variables) {
+    static void configure(Map<String, String> variables) {
         variables.putIfAbsent("allow_auto_random_explicit_insert", "1");
         // The upstream's placement policies are not replicated, so DDL that names one would fail.
         variables.putIfAbsent("tidb_placement_mode", "'IGNORE'");
@@ -87,7 +72,7 @@ public final class TidbSession implements AutoCloseable {
     }
 
     /** Plans DDL, unless a job that a predecessor may have left is still changing its tables. */
-    public SchemaChange plan(Supplier<SchemaChange> planner) {
+    SchemaChange plan(Supplier<SchemaChange> planner) {
         // Only the first statement can be one that was started before. The look comes first, as planning reads the
         // schema.
         List<Job> unfinished = earlierJobsAreOver ? List.of() : unfinishedJobs();
@@ -97,7 +82,7 @@ public final class TidbSession implements AutoCloseable {
                 .collect(toSet());
         for (Job job : unfinished) {
             if (job.table().isEmpty() || tables.contains(job.table())) {
-                throw new OutageException("%s is still running DDL job %s".formatted(server, job.id()), null);
+                throw new OutageException("%s is still running DDL job %s".formatted(session.name(), job.id()), null);
             }
         }
         earlierJobsAreOver = true;
@@ -105,27 +90,18 @@ public final class TidbSession implements AutoCloseable {
     }
 
     private List<Job> unfinishedJobs() {
-        try {
-            return connection.list(
-                    SqlText.of("SELECT job_id, IFNULL(table_name, '') FROM information_schema.ddl_jobs"
-                            + " WHERE state NOT IN ('synced', 'cancelled', 'rollback done')"),
-                    row -> new Job(row.getString(1), row.getString(2).toLowerCase(Locale.ROOT)));
-        } catch (SQLException e) {
-            throw SqlFailures.translate(server, e);
-        }
+        return session.list(
+                "SELECT job_id, IFNULL(table_name, '') FROM information_schema.ddl_jobs"
+                        + " WHERE state NOT IN ('synced', 'cancelled', 'rollback done')",
+                row -> new Job(row.getString(1), row.getString(2).toLowerCase(Locale.ROOT)));
     }
 
-    /** The driver lets a ping through only between statements. */
+    /** After a ping with no answer, the applier meets the outage at its next statement. */
     private void ping() {
-        try {
-            if (connection.jdbc().isValid(PING_PATIENCE_SECONDS)) {
-                return;
-            }
-        } catch (SQLException e) {
-            // As for a ping with no answer: the applier meets the outage at its next statement.
+        if (!session.ping(PING_PATIENCE_SECONDS)) {
+            pinger.shutdown();
+            session.abort();
         }
-        pinger.shutdown();
-        connection.close();
     }
 
     @Override

@@ -115,7 +115,11 @@ public final class TidbFront implements AutoCloseable {
     }
 
     private String translate(String query) {
-        return query.replace("VERSION()", "'8.0.11-TiDB-" + release + "'")
+        String version = "'8.0.11-TiDB-" + release + "'";
+        return query.replaceFirst(
+                        "^SHOW SESSION VARIABLES(?= .*'version')",
+                        "SELECT variable_name, IF(variable_name = 'version', " + version
+                                + ", variable_value) FROM performance_schema.session_variables")
                 .replace("@@tidb_current_ts", Long.toString(TIMESTAMP))
                 .replaceAll("(tidb_\\w+|allow_auto_random_explicit_insert) = ", "@$1 = ")
                 .replaceAll("IS_USED_LOCK\\([^)]*\\)", "($0 IS NOT NULL OR NULL)")

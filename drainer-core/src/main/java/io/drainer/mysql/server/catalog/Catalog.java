@@ -66,6 +66,12 @@ public final class Catalog {
         return session.texts("SELECT schema_name FROM information_schema.schemata ORDER BY 1");
     }
 
+    /** The databases whose names are this one but for letter case. */
+    public List<String> databasesInAnyCase(String name) {
+        return session.texts(
+                "SELECT schema_name FROM information_schema.schemata WHERE LOWER(schema_name) = LOWER(?)", name);
+    }
+
     /** The tables and views outside the system schemas. Asking for an engine or for rows can take long. */
     public List<TableName> tableNames() {
         return list("", row -> new TableName(row.getString(1), row.getString(2)));
@@ -132,8 +138,12 @@ public final class Catalog {
         return new PrintedTable(showCreateTable(table));
     }
 
+    public TableFacts facts(TableName table) {
+        return new TableFacts(session, this, table);
+    }
+
     public boolean hasRows(TableName table) {
-        return session.exists("SELECT 1 FROM " + SqlText.quote(table) + " LIMIT 1");
+        return facts(table).hasRow("LIMIT 1");
     }
 
     /** The bytes of SHOW CREATE TABLE. Not all of them need be UTF-8. */

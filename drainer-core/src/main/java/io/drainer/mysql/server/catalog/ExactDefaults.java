@@ -11,15 +11,11 @@ public final class ExactDefaults {
     private ExactDefaults() {}
 
     public static String ofFloat(Session session, TableName table, String column) {
-        return session.findText(floatQuery(table, column)).orElse("");
+        return session.findText(query("DEFAULT(c) * 1E0", table, column)).orElse("");
     }
 
     public static String inHex(Session session, TableName table, String column) {
         return session.findText(query("HEX(DEFAULT(c))", table, column)).orElse("");
-    }
-
-    public static String floatQuery(TableName table, String column) {
-        return query("DEFAULT(c) * 1E0", table, column);
     }
 
     /** The outer join supplies a row. The LIMIT has it stored, for DEFAULT() is NULL in the join's own empty row. */

@@ -56,6 +56,11 @@ public final class SessionZone {
         return Optional.of(UNKNOWN);
     }
 
+    /** Whether the server's time zone tables hold the name. */
+    public static boolean isKnown(Session session, String name) {
+        return session.exists("SELECT 1 FROM DUAL WHERE CONVERT_TZ('2000-01-01', '+00:00', ?) IS NOT NULL", name);
+    }
+
     public static boolean follows(Session session, ZoneRules rules) {
         return offsets(session, SAMPLES).equals(offsets(rules, SAMPLES)) && changesAlike(session, rules);
     }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.drainer.model.Row;
 import io.drainer.mysql.json.JsonSql;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.sink.plan.WriteStep;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -15,13 +16,11 @@ final class BulkStatements {
     private static final int MAX_ROWS = 1000;
 
     private final Script script;
-    private final BulkSyntax dialect;
     /** How many the statement being built needs. */
     private int temporaryTables;
 
-    BulkStatements(Script script, BulkSyntax dialect) {
+    BulkStatements(Script script) {
         this.script = script;
-        this.dialect = dialect;
     }
 
     /** Appends one row's part of a statement. */
@@ -70,7 +69,7 @@ final class BulkStatements {
         emit(
                 table,
                 steps,
-                (dialect.rowConstructors() && table.identityIsPrimary
+                (script.dialect.has(Trait.ROW_CONSTRUCTORS) && table.identityIsPrimary
                                 ? "DELETE /*+ INDEX(t PRIMARY) */ FROM " + table.quotedName + " t"
                                 : "DELETE FROM " + table.quotedName)
                         + " WHERE " + names(key) + "IN(",
@@ -97,7 +96,8 @@ final class BulkStatements {
         List<String> aliases = IntStream.range(0, key.size() + columns.size())
                 .mapToObj(index -> "c" + index)
                 .toList();
-        SqlText tail = SqlText.of(dialect.rowConstructors() ? ")v(" + String.join(",", aliases) + ")" : ")v");
+        SqlText tail =
+                SqlText.of(script.dialect.has(Trait.ROW_CONSTRUCTORS) ? ")v(" + String.join(",", aliases) + ")" : ")v");
         tail.append(" STRAIGHT_JOIN ")
                 .append(table.quotedName)
                 .append(" t")
@@ -119,9 +119,9 @@ final class BulkStatements {
         emit(
                 table,
                 steps,
-                dialect.rowConstructors() ? "UPDATE(VALUES " : "UPDATE(",
+                script.dialect.has(Trait.ROW_CONSTRUCTORS) ? "UPDATE(VALUES " : "UPDATE(",
                 (sql, step, first) -> {
-                    if (dialect.rowConstructors()) {
+                    if (script.dialect.has(Trait.ROW_CONSTRUCTORS)) {
                         sql.append(first ? "ROW(" : ",ROW(");
                         appendValues(sql, key, step.before());
                         appendValues(sql.append(','), columns, step.after());

@@ -8,6 +8,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.table.Engine;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.sink.plan.Plan;
 import io.drainer.mysql.sink.plan.WriteStep;
 import io.drainer.spi.WriteMode;
@@ -36,14 +37,14 @@ final class GroupWriter {
     private boolean foreignKeysOn;
     private boolean usualSettingsOn;
 
-    GroupWriter(Script script, BulkSyntax dialect, WriteMode mode) {
+    GroupWriter(Script script, WriteMode mode) {
         this.script = script;
         this.mode = mode;
-        this.joinsUpdates = !dialect.tidb();
-        this.ranges = new RangeStatements(script, dialect);
-        this.bulk = new BulkStatements(script, dialect);
-        this.checks = new RowChecks(script, dialect);
-        this.single = new RowStatements(script, dialect, checks);
+        this.joinsUpdates = script.dialect.has(Trait.MYSQL_OPTIMIZER);
+        this.ranges = new RangeStatements(script);
+        this.bulk = new BulkStatements(script);
+        this.checks = new RowChecks(script);
+        this.single = new RowStatements(script, checks);
     }
 
     void write(List<Plan.Group<Target>> groups) {

@@ -1,14 +1,9 @@
 package io.drainer.mysql.sink.rows;
 
 import io.drainer.checkpoint.TableName;
-import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.Endpoint;
-import io.drainer.mysql.server.Queries;
-import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.SessionZone;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.ZoneId;
 import java.time.zone.ZoneRules;
 import java.util.List;
@@ -42,14 +37,11 @@ public record MySqlOrigin(Endpoint upstream, Predicate<TableName> takesRows, Una
 
     @Override
     public Optional<ZoneRules> zoneRules() {
-        try (Connection connection = Connections.open(upstream);
-                Statement statement = connection.createStatement()) {
-            statement.execute("SET SESSION time_zone = @@GLOBAL.time_zone");
-            return SessionZone.identify(connection)
+        try (Session session = Session.open("upstream", upstream)) {
+            session.execute("SET SESSION time_zone = @@GLOBAL.time_zone");
+            return SessionZone.identify(session)
                     .filter(ZoneId.getAvailableZoneIds()::contains)
                     .map(name -> ZoneId.of(name).getRules());
-        } catch (SQLException e) {
-            throw SqlFailures.translate("the upstream " + upstream.address(), e);
         }
     }
 
@@ -65,11 +57,9 @@ public record MySqlOrigin(Endpoint upstream, Predicate<TableName> takesRows, Una
                 .anyMatch(target::equals);
     }
 
-    private <T> List<T> ask(String query, Queries.RowReader<T> reader) {
-        try (Connection connection = Connections.open(upstream)) {
-            return Queries.list(connection, query, reader);
-        } catch (SQLException e) {
-            throw SqlFailures.translate("the upstream " + upstream.address(), e);
+    private <T> List<T> ask(String query, Session.RowReader<T> reader) {
+        try (Session session = Session.open("upstream", upstream)) {
+            return session.list(query, reader);
         }
     }
 }

@@ -5,11 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 import io.drainer.model.ColumnType;
 import io.drainer.model.Row;
 import io.drainer.model.Value;
+import io.drainer.model.error.DrainerException;
 import io.drainer.model.table.Engine;
-import io.drainer.mysql.server.RawConnection;
-import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.SqlText;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,31 +28,14 @@ import org.jspecify.annotations.Nullable;
  * logged values.
  */
 final class ProvedWrite {
-    private static final int NULL_REFUSED = 1048;
 
-    /**
-     * The errors that other settings can avoid: a value is missing, out of range, cut or of the wrong form; or the row
-     * violates a CHECK, or belongs to no partition or another.
-     */
-    private static final Set<Integer> ERRORS_OF_SETTINGS = Set.of(
-            NULL_REFUSED,
-            1264,
-            1265,
-            1292,
-            1364,
-            1366,
-            1406,
-            1411,
-            1441,
-            1526,
-            1582,
-            1690,
-            1863,
-            3141,
-            3156,
-            3751,
-            3752,
-            3819);
+    /** The errors that other settings can avoid. */
+    private static final Set<ServerError> ERRORS_OF_SETTINGS = Set.of(
+            ServerError.NULL_REFUSED,
+            ServerError.NO_DEFAULT,
+            ServerError.BAD_VALUE,
+            ServerError.WRONG_PARTITION,
+            ServerError.CHECK_VIOLATED);
 
     /**
      * The statement in its forms.
@@ -81,7 +65,7 @@ final class ProvedWrite {
 
     private long matchedBefore;
     private boolean changedRow;
-    private @Nullable SQLException refusal;
+    private @Nullable DrainerException refusal;
     /** The count of a write whose values were wrong, and which could not be rolled back. */
     private OptionalLong written = OptionalLong.empty();
 
@@ -106,21 +90,21 @@ final class ProvedWrite {
     }
 
     /** Returns how many rows the statement matched, or nothing if no settings make the row come out right. */
-    OptionalLong run(RawConnection connection, int maxPacket) throws SQLException {
+    OptionalLong run(Session session, int maxPacket) {
         boolean ownSettingsFirst = !lenient && !table.computed.readsSession();
         if (ownSettingsFirst && (proof == null || table.computed.compared().isEmpty())) {
             try {
-                long count = connection.execute(statements.plain())[0];
+                long count = session.execute(statements.plain())[0];
                 table.settings.ownSettingsServed();
                 return OptionalLong.of(count);
-            } catch (SQLException e) {
+            } catch (DrainerException e) {
                 refused(e);
                 table.settings.ownSettingsFailed();
                 ownSettingsFirst = false;
             }
         }
         if (proof == null || proof.query().length() < maxPacket - 16) {
-            OptionalLong count = search(connection, ownSettingsFirst);
+            OptionalLong count = search(session, ownSettingsFirst);
             if (count.isPresent()) {
                 return count;
             }
@@ -136,10 +120,10 @@ final class ProvedWrite {
         return changedRow && !table.transactional;
     }
 
-    private OptionalLong search(RawConnection connection, boolean ownSettingsFirst) throws SQLException {
-        matchedBefore = proof != null && proof.mustGrow() ? Script.count(connection, proof.query()) : 0;
+    private OptionalLong search(Session session, boolean ownSettingsFirst) {
+        matchedBefore = proof != null && proof.mustGrow() ? Script.count(session, proof.query()) : 0;
         if (ownSettingsFirst) {
-            OptionalLong count = attempt(connection, statements.plain(), false);
+            OptionalLong count = attempt(session, statements.plain(), false);
             if (count.isPresent()) {
                 table.settings.ownSettingsServed();
                 return count;
@@ -148,18 +132,18 @@ final class ProvedWrite {
         }
         List<Instant> instants = instants();
         for (Map<String, String> guess : table.settings.guesses(instants)) {
-            connection.execute(WriterSettings.set(guess));
+            session.execute(WriterSettings.set(guess));
             OptionalLong count = OptionalLong.empty();
-            if (precondition == null || Script.count(connection, precondition) > 0) {
-                count = attempt(connection, statements.plain(), false);
+            if (precondition == null || Script.count(session, precondition) > 0) {
+                count = attempt(session, statements.plain(), false);
                 if (count.isEmpty()
                         && refusal != null
-                        && refusal.getErrorCode() == NULL_REFUSED
+                        && ServerError.of(refusal) == ServerError.NULL_REFUSED
                         && statements.ignoring() != null) {
-                    count = attempt(connection, statements.ignoring(), true);
+                    count = attempt(session, statements.ignoring(), true);
                 }
             }
-            connection.execute(table.settings.reset(guess.keySet()));
+            session.execute(table.settings.reset(guess.keySet()));
             if (count.isPresent()) {
                 table.settings.served(guess, instants);
                 return count;
@@ -185,8 +169,7 @@ final class ProvedWrite {
     }
 
     /** Writes under the session's present settings, and takes that back unless the row is right. */
-    private OptionalLong attempt(RawConnection connection, SqlText statement, boolean ignoresErrors)
-            throws SQLException {
+    private OptionalLong attempt(Session session, SqlText statement, boolean ignoresErrors) {
         SqlText sent = written.isPresent() ? statements.recomputing() : statement;
         if (sent == null) {
             return OptionalLong.empty();
@@ -195,20 +178,20 @@ final class ProvedWrite {
         try {
             // After a savepoint, enforce_gtid_consistency refuses writes that cannot roll back.
             count = table.transactional
-                    ? connection.execute(SqlText.of("SAVEPOINT unproved;").append(sent))[1]
-                    : connection.execute(sent)[0];
-        } catch (SQLException e) {
+                    ? session.execute(SqlText.of("SAVEPOINT unproved;").append(sent))[1]
+                    : session.execute(sent)[0];
+        } catch (DrainerException e) {
             refused(e);
             return OptionalLong.empty();
         }
         changedRow |= count > 0;
         // A missing row is for the caller to report.
         boolean missing = count == 0 && !ignoresErrors && written.isEmpty();
-        if (missing || proof == null || Script.count(connection, proof.query()) > matchedBefore) {
+        if (missing || proof == null || Script.count(session, proof.query()) > matchedBefore) {
             return written.isPresent() ? written : OptionalLong.of(count);
         }
         if (table.transactional) {
-            connection.execute("ROLLBACK TO unproved");
+            session.execute("ROLLBACK TO unproved");
         } else if (written.isEmpty() && count > 0) {
             written = OptionalLong.of(count);
         }
@@ -216,9 +199,10 @@ final class ProvedWrite {
     }
 
     /** Throws the error unless other settings may avoid it. Under the wrong ones, a row can also collide with another. */
-    private void refused(SQLException error) throws SQLException {
-        boolean mayPass = ERRORS_OF_SETTINGS.contains(error.getErrorCode())
-                || (table.computed.readsSession() && !SqlFailures.isOutage(error) && !SqlFailures.isDenied(error));
+    private void refused(DrainerException error) {
+        SqlFailure failure = SqlFailure.orThrow(error);
+        boolean mayPass =
+                ERRORS_OF_SETTINGS.contains(failure.error()) || (table.computed.readsSession() && !failure.isDenied());
         if (!mayPass) {
             throw error;
         }

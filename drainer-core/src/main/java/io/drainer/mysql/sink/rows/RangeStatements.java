@@ -4,6 +4,7 @@ import com.google.common.collect.Sets;
 import io.drainer.model.ColumnType;
 import io.drainer.model.Value;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.sink.plan.WriteStep;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -39,11 +40,9 @@ final class RangeStatements {
             .immutableCopy();
 
     private final Script script;
-    private final BulkSyntax dialect;
 
-    RangeStatements(Script script, BulkSyntax dialect) {
+    RangeStatements(Script script) {
         this.script = script;
-        this.dialect = dialect;
     }
 
     /** Deletes the rows that form ranges, and returns the others. */
@@ -127,9 +126,9 @@ final class RangeStatements {
 
     /** With other columns downstream, a value need not be of its column's type. */
     private boolean hasRanges(Target table) {
-        return !dialect.tidb()
-                && dialect.rowConstructors()
-                && !dialect.partialColumns()
+        return script.dialect.has(Trait.MYSQL_OPTIMIZER)
+                && script.dialect.has(Trait.ROW_CONSTRUCTORS)
+                && !script.dialect.partialColumns()
                 && table.identityIsPrimary
                 && table.identity.size() == 1
                 && INTEGERS.contains(table.identity.get(0).definition.type());

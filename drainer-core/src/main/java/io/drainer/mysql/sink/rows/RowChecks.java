@@ -8,6 +8,7 @@ import io.drainer.model.Row;
 import io.drainer.model.Value;
 import io.drainer.model.table.Engine;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Expressions;
 import io.drainer.mysql.sink.plan.WriteStep;
 import java.util.LinkedHashSet;
@@ -21,11 +22,9 @@ final class RowChecks {
     private static final int MAX_ROWS = 100;
 
     private final Script script;
-    private final BulkSyntax dialect;
 
-    RowChecks(Script script, BulkSyntax dialect) {
+    RowChecks(Script script) {
         this.script = script;
-        this.dialect = dialect;
     }
 
     /** Requires that the rows are there, before a cascade may take them or set their references to NULL. */
@@ -82,9 +81,7 @@ final class RowChecks {
                 // The values of an oversized row are in variables, which the next such row would overwrite.
                 alone = script.isOneByOne() || script.isOversized(row);
                 term.append(
-                        sql.append(end++ == start ? "" : separator),
-                        new RowSql(script, dialect, table, row, row, false),
-                        row);
+                        sql.append(end++ == start ? "" : separator), new RowSql(script, table, row, row, false), row);
             }
             script.expect(sql, end - start, table, rows.get(start), failure);
         }
@@ -168,7 +165,7 @@ final class RowChecks {
     @Nullable
     SqlText entriesFound(RowSql text, Row row) {
         Target table = text.table;
-        if (table.computed.indexes().isEmpty() || dialect.tidb()) {
+        if (table.computed.indexes().isEmpty() || !script.dialect.has(Trait.MYSQL_OPTIMIZER)) {
             return null;
         }
         SqlText find = text.appendWhere(new SqlText(), row);

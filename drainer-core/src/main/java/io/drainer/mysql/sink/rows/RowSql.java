@@ -9,6 +9,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.json.JsonSql;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -24,16 +25,14 @@ final class RowSql {
     final Target table;
 
     private final Script script;
-    private final BulkSyntax dialect;
     private final boolean oversized;
     private final boolean inAnyZone;
     /** The user variables that hold its values. */
     private final Map<Value, String> staged = new HashMap<>();
 
     /** With {@code inAnyZone}, the SQL means the same whatever the session's time zone is. */
-    RowSql(Script script, BulkSyntax dialect, Target table, Row before, Row after, boolean inAnyZone) {
+    RowSql(Script script, Target table, Row before, Row after, boolean inAnyZone) {
         this.script = script;
-        this.dialect = dialect;
         this.table = table;
         this.oversized = script.isOversized(before) || script.isOversized(after);
         this.inAnyZone = inAnyZone;
@@ -98,7 +97,7 @@ final class RowSql {
         orNull.forEach(column -> order.add(SqlText.of(column.quotedName + " IS NULL")));
         for (TargetColumn column : table.writable) {
             // Documents that compare and print alike can still differ in their inner types. TiDB keeps none.
-            if (row.get(column.place) instanceof Value.Json json && !dialect.tidb()) {
+            if (row.get(column.place) instanceof Value.Json json && script.dialect.has(Trait.JSON_INNER_TYPES)) {
                 SqlText differs = new SqlText();
                 JsonSql.appendInnerTypes(differs, () -> differs.append(table.quotedName + "." + column.quotedName));
                 JsonSql.appendInnerTypes(differs.append("<>"), () -> appendValue(differs, column, json));
@@ -139,13 +138,13 @@ final class RowSql {
             return known;
         }
         byte[] bytes = value.bytes();
-        if (bytes.length > dialect.maxPacket()) {
+        if (bytes.length > script.dialect.maxPacket()) {
             // CONCAT would give NULL, with only a warning.
             throw script.tooLarge(bytes.length, table);
         }
         String variable = "@value" + staged.size();
         staged.put(value, variable);
-        int piece = Math.min(dialect.maxPacket() / 4, 4 << 20);
+        int piece = Math.min(script.dialect.maxPacket() / 4, 4 << 20);
         for (int start = 0; start < bytes.length; start += piece) {
             script.add(SqlText.of("SET " + variable + "=CONCAT(" + (start == 0 ? "" : variable + ",") + "_binary")
                     .appendQuoted(Arrays.copyOfRange(bytes, start, Math.min(bytes.length, start + piece)))

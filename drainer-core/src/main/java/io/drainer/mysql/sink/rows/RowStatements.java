@@ -16,12 +16,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowStatements {
     private final Script script;
-    private final BulkSyntax dialect;
     private final RowChecks checks;
 
-    RowStatements(Script script, BulkSyntax dialect, RowChecks checks) {
+    RowStatements(Script script, RowChecks checks) {
         this.script = script;
-        this.dialect = dialect;
         this.checks = checks;
     }
 
@@ -50,7 +48,7 @@ final class RowStatements {
         }
         boolean lenient = needsLenientMode(columns, row);
         boolean proved = isProved(table, lenient);
-        RowSql text = new RowSql(script, dialect, table, row, row, proved);
+        RowSql text = new RowSql(script, table, row, row, proved);
         SqlText rest = SqlText.of(BulkStatements.into(table, columns) + "(");
         for (int index = 0; index < columns.size(); index++) {
             TargetColumn column = columns.get(index);
@@ -87,7 +85,7 @@ final class RowStatements {
         Row after = step.after();
         boolean lenient = needsLenientMode(columns, after);
         boolean proved = isProved(table, lenient);
-        RowSql text = new RowSql(script, dialect, table, before, after, proved);
+        RowSql text = new RowSql(script, table, before, after, proved);
         checks.requireSingleMatch(text, before);
         SqlText rest = SqlText.of(" ").append(table.quotedName).append(" SET ");
         for (int index = 0; index < columns.size(); index++) {
@@ -125,7 +123,7 @@ final class RowStatements {
     /** {@code orNull} are the columns that a cascade may have set to NULL since the image was taken. */
     void delete(Target table, Row row, int count, List<TargetColumn> orNull) {
         boolean proved = table.computed.readsSession();
-        RowSql text = new RowSql(script, dialect, table, row, row, proved);
+        RowSql text = new RowSql(script, table, row, row, proved);
         checks.requireSingleMatch(text, row);
         SqlText statement = text.appendChoice(
                 SqlText.of("DELETE").append(table.hint).append(" FROM " + table.quotedName), row, orNull);
@@ -142,7 +140,7 @@ final class RowStatements {
     }
 
     private boolean isProved(Target table, boolean lenient) {
-        return !dialect.partialColumns() && (lenient || sendsAlone(table));
+        return !script.dialect.partialColumns() && (lenient || sendsAlone(table));
     }
 
     private static boolean needsLenientMode(List<TargetColumn> written, Row row) {

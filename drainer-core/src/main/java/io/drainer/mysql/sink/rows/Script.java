@@ -9,11 +9,11 @@ import io.drainer.model.Row;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.mysql.server.RawConnection;
-import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.sink.plan.WriteStep;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -26,10 +26,13 @@ public final class Script {
     static final int ANY_COUNT = -1;
 
     private static final int PACKET_BYTES = 1 << 20;
-    private static final int DUPLICATE_KEY = 1062;
 
     /** The outages that the server reports in place of writing a row: a full table, a lock, or read_only. */
-    private static final Set<Integer> REFUSED_FOR_NOW = Set.of(1114, 1205, 1213, 1290);
+    private static final Set<ServerError> REFUSED_FOR_NOW = Set.of(
+            ServerError.TABLE_FULL,
+            ServerError.LOCK_WAIT_TIMEOUT,
+            ServerError.DEADLOCK,
+            ServerError.PREVENTED_BY_OPTION);
 
     /** What it means if a statement counts other rows than it should. */
     enum Failure {
@@ -47,7 +50,7 @@ public final class Script {
 
     /** Returns a count, or nothing if the row cannot be made to hold its logged values. */
     private interface Exchange {
-        OptionalLong through(RawConnection connection) throws SQLException;
+        OptionalLong through(Session session);
     }
 
     /** What is sent at once. Where {@code exchange} is set, it does the sending. */
@@ -64,11 +67,11 @@ public final class Script {
     /** Whether the packet after those may have changed a row. */
     private boolean inDoubt;
 
-    private final int maxPacket;
+    final RowDialect dialect;
     private final boolean oneByOne;
 
-    Script(int maxPacket, boolean oneByOne) {
-        this.maxPacket = maxPacket;
+    Script(RowDialect dialect, boolean oneByOne) {
+        this.dialect = dialect;
         this.oneByOne = oneByOne;
     }
 
@@ -78,7 +81,7 @@ public final class Script {
 
     /** A size that statements of several rows aim to stay under. */
     int statementBytes() {
-        return Math.min(PACKET_BYTES, maxPacket / 2) / 4;
+        return Math.min(PACKET_BYTES, dialect.maxPacket() / 2) / 4;
     }
 
     /** Escaping can double a value, and a keyless update holds it up to four times. */
@@ -114,10 +117,10 @@ public final class Script {
 
     /** Adds a write of this one row. */
     void add(ProvedWrite write, int count, Row row) {
-        add(write.statements.plain(), new Expectation(count, write.table, row, Failure.COUNT), connection -> {
+        add(write.statements.plain(), new Expectation(count, write.table, row, Failure.COUNT), session -> {
             try {
-                return write.run(connection, maxPacket);
-            } catch (SQLException e) {
+                return write.run(session, dialect.maxPacket());
+            } catch (RuntimeException e) {
                 inDoubt = write.leftTrace();
                 throw e;
             }
@@ -129,11 +132,11 @@ public final class Script {
         add(
                 query,
                 new Expectation(count, table, oneByOne ? first : null, failure),
-                connection -> OptionalLong.of(count(connection, query)));
+                session -> OptionalLong.of(count(session, query)));
     }
 
-    static long count(RawConnection connection, SqlText query) throws SQLException {
-        return connection.list(query, row -> row.getLong(1)).get(0);
+    static long count(Session session, SqlText query) {
+        return session.list(query, row -> row.getLong(1)).get(0);
     }
 
     private void add(SqlText statement, Expectation expectation, Exchange exchange) {
@@ -155,7 +158,7 @@ public final class Script {
     }
 
     private void requireFits(SqlText statement, @Nullable Target table) {
-        if (statement.length() >= maxPacket - 16) {
+        if (statement.length() >= dialect.maxPacket() - 16) {
             throw tooLarge(statement.length(), table);
         }
     }
@@ -178,24 +181,27 @@ public final class Script {
         return new DrainerException(
                 ErrorCode.UNSUPPORTED_CHANGE,
                 "a row%s needs %d bytes at once, and the downstream's max_allowed_packet is %d"
-                        .formatted(table == null ? "" : " of " + table.name, bytes, maxPacket),
+                        .formatted(table == null ? "" : " of " + table.name, bytes, dialect.maxPacket()),
                 "raise it with SET PERSIST max_allowed_packet = 1073741824, and start again");
     }
 
     /** Sends the statements inside the open transaction, and stops at the first count that is wrong. */
-    public void run(RawConnection connection, String server) {
+    public void run(Session session) {
         for (Packet packet : packets) {
             long[] counts;
             try {
-                counts = send(connection, packet);
-            } catch (SQLException e) {
-                inDoubt |= SqlFailures.isOutage(e) && !REFUSED_FOR_NOW.contains(e.getErrorCode());
-                throw rejected(server, packet.expectations().get(0), e);
+                counts = send(session, packet);
+            } catch (RuntimeException e) {
+                SqlFailure failure = SqlFailure.orThrow(e);
+                inDoubt |= failure.isOutage() && !REFUSED_FOR_NOW.contains(failure.error());
+                Expectation expected = packet.expectations().get(0);
+                boolean namesRow = oneByOne && expected.row() != null && !failure.isOutage() && !failure.isDenied();
+                throw namesRow ? rejected(session.name(), expected, failure) : e;
             }
             checkState(
                     counts.length == packet.expectations().size(),
                     "%s answered %s of %s statements",
-                    server,
+                    session.name(),
                     counts.length,
                     packet.expectations().size());
             for (int index = 0; index < counts.length; index++) {
@@ -205,11 +211,11 @@ public final class Script {
         }
     }
 
-    private long[] send(RawConnection connection, Packet packet) throws SQLException {
+    private long[] send(Session session, Packet packet) {
         if (packet.exchange() == null) {
-            return connection.execute(packet.sql());
+            return session.execute(packet.sql());
         }
-        OptionalLong count = packet.exchange().through(connection);
+        OptionalLong count = packet.exchange().through(session);
         if (count.isEmpty()) {
             inDoubt = true;
             throw altered(packet.expectations().get(0));
@@ -229,18 +235,15 @@ public final class Script {
         };
     }
 
-    private RuntimeException rejected(String server, Expectation expected, SQLException failure) {
-        if (!oneByOne || expected.row() == null || SqlFailures.isOutage(failure) || SqlFailures.isDenied(failure)) {
-            return SqlFailures.translate(server, failure);
-        }
-        if (failure.getErrorCode() == DUPLICATE_KEY) {
-            return duplicate(expected, "collides with one that is there (" + SqlFailures.describe(failure) + ")");
+    private static DrainerException rejected(String server, Expectation expected, SqlFailure failure) {
+        if (failure.error() == ServerError.DUPLICATE_KEY) {
+            return duplicate(expected, "collides with one that is there (" + failure.describe() + ")");
         }
         return new DrainerException(
                 ErrorCode.SERVER_REJECTED,
-                "%s refused %s: %s".formatted(server, describe(expected), SqlFailures.describe(failure)),
+                "%s refused %s: %s".formatted(server, describe(expected), failure.describe()),
                 "make the downstream table accept what the upstream's does, and start again",
-                failure);
+                failure.cause());
     }
 
     private static DrainerException altered(Expectation expected) {

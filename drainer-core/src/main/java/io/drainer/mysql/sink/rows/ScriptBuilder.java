@@ -9,7 +9,6 @@ import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.sink.plan.Exposure;
 import io.drainer.mysql.sink.plan.Plan;
 import io.drainer.spi.WriteMode;
-import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,29 +18,27 @@ import java.util.function.BiConsumer;
 public final class ScriptBuilder {
     private final Catalog catalog;
     private final Targets targets;
-    private final BulkSyntax dialect;
+    private final RowDialect dialect;
 
     private Exposure exposure = new Exposure();
 
     /** {@code params} are the session variables that the user has set, with their values as SQL literals. */
-    public ScriptBuilder(Catalog catalog, BulkSyntax dialect, Origin origin, Map<String, String> params)
-            throws SQLException {
+    public ScriptBuilder(Catalog catalog, RowDialect dialect, Origin origin, Map<String, String> params) {
         this.catalog = catalog;
         this.targets = new Targets(catalog, origin, new UsualSettings(origin, dialect, params));
         this.dialect = dialect;
     }
 
     /** Whether a rollback leaves no rows behind. True also for a table that does not exist, which {@link #build} reports. */
-    public boolean isTransactional(TableName table) throws SQLException {
+    public boolean isTransactional(TableName table) {
         Engine engine = targets.definition(table).map(TableDefinition::storage).orElse(Engine.TRANSACTIONAL);
         return engine == Engine.TRANSACTIONAL || engine == Engine.BLACKHOLE || engine == Engine.FEDERATED;
     }
 
     /** With {@code continues}, the rows go on with the transaction that those of the last script began. */
-    public Script build(List<Entry.Rows> batch, WriteMode mode, boolean oneByOne, boolean continues)
-            throws SQLException {
-        Script script = new Script(dialect.maxPacket(), oneByOne);
-        GroupWriter writer = new GroupWriter(script, dialect, mode);
+    public Script build(List<Entry.Rows> batch, WriteMode mode, boolean oneByOne, boolean continues) {
+        Script script = new Script(dialect, oneByOne);
+        GroupWriter writer = new GroupWriter(script, mode);
         exposure = continues ? exposure.continued() : new Exposure();
         Plan<Target> plan = new Plan<>(target -> target.keys, oneByOne, exposure);
         Map<TableName, Target> planned = new HashMap<>();

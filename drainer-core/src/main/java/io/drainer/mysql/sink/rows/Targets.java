@@ -11,7 +11,6 @@ import io.drainer.model.table.Engine;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.server.catalog.Expressions;
-import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -47,7 +46,7 @@ final class Targets {
     private final ColumnBudget budget = new ColumnBudget(this::evict);
     private int columnsReadAhead;
 
-    Targets(Catalog catalog, Origin origin, UsualSettings usual) throws SQLException {
+    Targets(Catalog catalog, Origin origin, UsualSettings usual) {
         this.catalog = catalog;
         this.origin = origin;
         this.usual = usual;
@@ -59,7 +58,7 @@ final class Targets {
         this.guard = guard;
     }
 
-    Optional<TableDefinition> definition(TableName name) throws SQLException {
+    Optional<TableDefinition> definition(TableName name) {
         Optional<TableDefinition> definition = definitions.get(name);
         if (definition == null) {
             definition = read(name);
@@ -69,7 +68,7 @@ final class Targets {
         return definition;
     }
 
-    private Optional<TableDefinition> read(TableName name) throws SQLException {
+    private Optional<TableDefinition> read(TableName name) {
         TableName folded = catalog.fold(name);
         // Where columns may differ, a definition that has grown old would drop the values of a newer column in silence.
         if (!partialColumns
@@ -86,7 +85,7 @@ final class Targets {
         return known != null ? Optional.of(known) : catalog.table(name);
     }
 
-    Target of(TableLayout layout) throws SQLException {
+    Target of(TableLayout layout) {
         Target target = byInstance.get(layout);
         if (target == null) {
             budget.makeRoom(layout.columns().size());
@@ -102,7 +101,7 @@ final class Targets {
         return target;
     }
 
-    private Target bind(TableLayout layout) throws SQLException {
+    private Target bind(TableLayout layout) {
         if (!bound.add(layout.name())) {
             // The stream's table has changed with no DDL of ours, so a person may have changed the downstream's too.
             definitions.put(layout.name(), catalog.table(layout.name()));

@@ -6,6 +6,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.drainer.model.error.OutageException;
+import io.drainer.mysql.server.Trait;
 import java.time.Instant;
 import java.time.zone.ZoneRules;
 import java.util.HashMap;
@@ -33,19 +34,19 @@ final class UsualSettings {
             WriterSettings.CIPHER, "'aes-128-ecb'");
 
     private final Origin origin;
-    private final BulkSyntax dialect;
+    private final RowDialect dialect;
     private final Map<String, String> params;
     private final Supplier<Optional<ZoneRules>> zoneRules = Suppliers.memoize(this::askZoneRules);
     private @Nullable Map<String, String> known;
 
     /** The values of {@code params} are SQL literals. */
-    UsualSettings(Origin origin, BulkSyntax dialect, Map<String, String> params) {
+    UsualSettings(Origin origin, RowDialect dialect, Map<String, String> params) {
         this.dialect = dialect;
         this.origin = origin;
         this.params = params;
     }
 
-    BulkSyntax dialect() {
+    RowDialect dialect() {
         return dialect;
     }
 
@@ -74,7 +75,8 @@ final class UsualSettings {
 
     /** All but the zone, which changes how our own statements read. TiDB's expressions ignore them. */
     Map<String, String> forExpressions() {
-        return Maps.filterKeys(get(), name -> !dialect.tidb() && !name.equals(WriterSettings.ZONE));
+        return Maps.filterKeys(
+                get(), name -> dialect.has(Trait.EXPRESSION_SETTINGS) && !name.equals(WriterSettings.ZONE));
     }
 
     /** False unless the upstream or the user has said so. */

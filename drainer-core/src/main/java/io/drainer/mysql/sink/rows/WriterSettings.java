@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import io.drainer.mysql.server.Trait;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
@@ -41,7 +42,7 @@ final class WriterSettings {
     private static final int LOCALES = 111;
 
     private final UsualSettings usual;
-    private final BulkSyntax dialect;
+    private final RowDialect dialect;
     private final boolean readsSession;
     private final AtomicInteger doubtfulRows = new AtomicInteger();
     private volatile @Nullable Map<String, String> served;
@@ -72,7 +73,7 @@ final class WriterSettings {
     Iterable<Map<String, String>> guesses(List<Instant> instants) {
         List<String> zones = readsSession ? usual.zonesAt(instants) : List.of();
         Map<String, String> start = inZone(
-                with(readsSession ? usual.forExpressions() : Map.of(), SQL_MODE, BulkSyntax.LENIENT_MODE), zones);
+                with(readsSession ? usual.forExpressions() : Map.of(), SQL_MODE, RowDialect.LENIENT_MODE), zones);
         Map<String, String> first = inZone(requireNonNullElse(served, start), zones);
         // The others are made only if the first guess fails, which is rare.
         Iterable<Map<String, String>> others =
@@ -92,7 +93,7 @@ final class WriterSettings {
         Stream<Map<String, String>> portable = Stream.concat(
                 Stream.concat(usual.zonesAt(instants).stream(), offsets()).map(zone -> with(guess, ZONE, zone)),
                 modes().map(mode -> with(guess, SQL_MODE, mode)));
-        if (dialect.tidb()) {
+        if (!dialect.has(Trait.EXPRESSION_SETTINGS)) {
             return portable;
         }
         return Stream.of(
@@ -114,7 +115,10 @@ final class WriterSettings {
 
     /** Those that change what an expression gives, each with and without the stock rules for dates. */
     private Stream<String> modes() {
-        return Stream.of("", ",NO_UNSIGNED_SUBTRACTION", dialect.tidb() ? "" : ",TIME_TRUNCATE_FRACTIONAL")
+        return Stream.of(
+                        "",
+                        ",NO_UNSIGNED_SUBTRACTION",
+                        dialect.has(Trait.EXPRESSION_SETTINGS) ? ",TIME_TRUNCATE_FRACTIONAL" : "")
                 .flatMap(flag -> Stream.of("", ",NO_ZERO_DATE,NO_ZERO_IN_DATE", ",ALLOW_INVALID_DATES")
                         .map(dates -> "'NO_AUTO_VALUE_ON_ZERO" + dates + flag + "'"));
     }

@@ -15,13 +15,12 @@ import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.ddl.TableOptions;
 import io.drainer.mysql.server.SqlText;
-import java.sql.SQLException;
 import java.util.List;
 
 /** Sees to it that the foreign keys which a statement adds are the same downstream. */
-record AddedForeignKeys(DownstreamCatalog catalog) {
+record AddedForeignKeys(DdlSession downstream) {
     /** MySQL 9 takes a parent without columns to mean its primary key, and earlier versions refuse that. */
-    Entry.Sql withParentColumns(Entry.Sql sql) throws SQLException {
+    Entry.Sql withParentColumns(Entry.Sql sql) {
         Ddl ddl = DdlReader.read(sql);
         if (ddl instanceof Ddl.CreateTable create) {
             return withParentColumns(sql, create.table(), create.parents());
@@ -29,11 +28,11 @@ record AddedForeignKeys(DownstreamCatalog catalog) {
         return ddl instanceof Ddl.ChangeTable change ? withParentColumns(sql, change.table(), change.parents()) : sql;
     }
 
-    private Entry.Sql withParentColumns(Entry.Sql sql, Name child, List<Name> parents) throws SQLException {
+    private Entry.Sql withParentColumns(Entry.Sql sql, Name child, List<Name> parents) {
         SqlEditor editor = new SqlEditor(sql);
         for (Name parent : ForeignKeyClauses.withoutColumns(sql, parents)) {
             List<String> own = parent.value().equals(child.value()) ? new Declarations(sql).primaryKey() : List.of();
-            List<String> key = own.isEmpty() ? catalog.primaryKey(parent.value()) : own;
+            List<String> key = own.isEmpty() ? downstream.table(parent.value()).primaryKey() : own;
             if (!key.isEmpty()) {
                 editor.insertAfter(
                         parent.last(), key.stream().map(SqlText::quote).collect(joining(", ", "(", ")")));
@@ -43,11 +42,11 @@ record AddedForeignKeys(DownstreamCatalog catalog) {
     }
 
     /** An engine other than InnoDB ignores a foreign key, and the downstream's table may have been made with InnoDB. */
-    void requireSameEffect(Entry.Sql sql, Ddl.ChangeTable change) throws SQLException {
+    void requireSameEffect(Entry.Sql sql, Ddl.ChangeTable change) {
         if (!change.parents().isEmpty()
                 && Note.NOT_ATOMIC.of(sql).isPresent()
                 && TableOptions.engine(sql, change.table()).isEmpty()
-                && catalog.isInnoDb(change.table().value())) {
+                && downstream.table(change.table().value()).isInnoDb()) {
             throw new DrainerException(
                     ErrorCode.UNSUPPORTED_CHANGE,
                     "the upstream's engine ignores the foreign key in %s, and the downstream's table is InnoDB, where it would act"

@@ -3,6 +3,7 @@ package io.drainer.mysql.sink.schema;
 import com.google.common.base.Strings;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
+import io.drainer.model.error.DrainerException;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Name;
 import io.drainer.mysql.ddl.DdlReader;
@@ -10,10 +11,9 @@ import io.drainer.mysql.ddl.Lexeme;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.ddl.TableOptions;
-import io.drainer.mysql.server.RawConnection;
-import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.SqlText;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -26,41 +26,31 @@ import org.slf4j.LoggerFactory;
  * instantly since the last rebuild, and in which indexes the server made by itself. If the downstream refuses a statement for
  * such a reason, the same change is made another way.
  */
-final class Alteration {
+record Alteration(DdlSession downstream) {
     private static final Logger LOG = LoggerFactory.getLogger(Alteration.class);
 
-    private static final int DUPLICATE_KEY_NAME = 1061;
-    private static final int EXCHANGE_MISMATCH = 1731;
     private static final Pattern QUOTED_IN_MESSAGE = Pattern.compile("'(.*)'", Pattern.DOTALL);
 
-    private final RawConnection connection;
-    private final DownstreamCatalog catalog;
-    private final LoggedSession session;
-
-    Alteration(RawConnection connection, DownstreamCatalog catalog, LoggedSession session) {
-        this.connection = connection;
-        this.catalog = catalog;
-        this.session = session;
-    }
-
-    void run(Entry.Sql sql) throws SQLException {
+    void run(Entry.Sql sql) {
         try {
-            session.run(sql);
-        } catch (SQLException refusal) {
-            if (SqlFailures.isOutage(refusal) || connection.jdbc().isClosed()) {
-                throw refusal;
+            downstream.run(sql);
+        } catch (DrainerException e) {
+            SqlFailure refusal = SqlFailure.orThrow(e);
+            if (downstream.session().isClosed()) {
+                throw e;
             }
             Entry.Sql other = otherWay(sql, (Ddl.ChangeTable) DdlReader.read(sql), refusal)
-                    .orElseThrow(() -> refusal);
-            LOG.info("Running {}, after {}", Statements.excerpt(other), SqlFailures.describe(refusal));
-            session.run(other);
+                    .orElseThrow(() -> e);
+            LOG.info("Running {}, after {}", Statements.excerpt(other), refusal.describe());
+            downstream.run(other);
         }
     }
 
-    private Optional<Entry.Sql> otherWay(Entry.Sql sql, Ddl.ChangeTable change, SQLException refusal)
-            throws SQLException {
-        String message = Strings.nullToEmpty(refusal.getMessage());
-        if (refusal.getErrorCode() == EXCHANGE_MISMATCH && change.partner() != null && message.contains("INSTANT")) {
+    private Optional<Entry.Sql> otherWay(Entry.Sql sql, Ddl.ChangeTable change, SqlFailure refusal) {
+        String message = Strings.nullToEmpty(refusal.cause().getMessage());
+        if (refusal.error() == ServerError.EXCHANGE_MISMATCH
+                && change.partner() != null
+                && message.contains("INSTANT")) {
             // A rebuild changes neither definition nor rows, so the evidence stays as it is.
             for (Name table : List.of(change.table(), change.partner())) {
                 rebuild(table.value());
@@ -68,24 +58,26 @@ final class Alteration {
             return Optional.of(sql);
         }
         Matcher name = QUOTED_IN_MESSAGE.matcher(message);
-        if (refusal.getErrorCode() == DUPLICATE_KEY_NAME && name.find()) {
-            return catalog.servesForeignKey(change.table().value(), name.group(1))
+        if (refusal.error() == ServerError.DUPLICATE_KEY_NAME && name.find()) {
+            return downstream.table(change.table().value()).servesForeignKey(name.group(1))
                     ? Optional.of(replacing(name.group(1), sql, change))
                     : Optional.empty();
         }
-        // The classes 22 and 23 are faults in the rows, which no other method would get past.
+        // No other method would get past a fault in the rows.
         return Optional.of(TableOptions.withAnyMethod(sql, change.table()))
                 .filter(relaxed -> !relaxed.equals(sql))
-                .filter(relaxed -> !Strings.nullToEmpty(refusal.getSQLState()).startsWith("2"));
+                .filter(relaxed -> !refusal.isAboutRows());
     }
 
     /** By itself, a rebuild would round the defaults of FLOAT columns to the six digits that the server prints. */
-    private void rebuild(TableName table) throws SQLException {
+    private void rebuild(TableName table) {
         StringBuilder alter = new StringBuilder("ALTER TABLE " + SqlText.quote(table) + " FORCE");
-        catalog.floatDefaults(table)
+        downstream
+                .table(table)
+                .floatDefaults()
                 .forEach((column, value) ->
                         alter.append(", ALTER %s SET DEFAULT '%s'".formatted(SqlText.quote(column), value)));
-        connection.execute(alter.toString());
+        downstream.execute(alter.toString());
     }
 
     /** The index that a server makes for a foreign key gives way to a new one. Loaded from a dump, it is a declared index. */

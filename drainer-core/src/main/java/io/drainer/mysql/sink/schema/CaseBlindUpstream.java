@@ -6,7 +6,6 @@ import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Note;
 import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.Spelling;
-import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,35 +15,35 @@ import java.util.Optional;
  * Spells names as the downstream has them, where only the upstream ignores their letter case. Routes have been applied by
  * now, and their targets may have capitals, so a name that exists as it is written stays.
  */
-final class CaseBlindUpstream implements Spelling.Rule<SQLException> {
-    private final DownstreamCatalog catalog;
+final class CaseBlindUpstream implements Spelling.Rule<RuntimeException> {
+    private final DdlSession downstream;
     private final boolean storesLowerCase;
     private final Map<String, String> databases = new HashMap<>();
 
-    private CaseBlindUpstream(DownstreamCatalog catalog, boolean storesLowerCase) {
-        this.catalog = catalog;
+    private CaseBlindUpstream(DdlSession downstream, boolean storesLowerCase) {
+        this.downstream = downstream;
         this.storesLowerCase = storesLowerCase;
     }
 
-    static Entry.Sql respell(Entry.Sql sql, DownstreamCatalog catalog) throws SQLException {
+    static Entry.Sql respell(Entry.Sql sql, DdlSession downstream) {
         CaseBlindUpstream rule =
-                new CaseBlindUpstream(catalog, Note.CASE_RULE.of(sql).equals(Optional.of("1")));
+                new CaseBlindUpstream(downstream, Note.CASE_RULE.of(sql).equals(Optional.of("1")));
         // Where the upstream stores names in lower case, the source has seen to all but the body.
         Entry.Sql head = rule.storesLowerCase ? sql : Spelling.ofHead(sql, DdlReader.read(sql), rule);
         return DdlReader.read(head) instanceof Ddl.Define define ? Spelling.ofBody(head, define, rule) : head;
     }
 
     @Override
-    public String database(String written) throws SQLException {
+    public String database(String written) {
         if (!databases.containsKey(written)) {
-            databases.put(written, choose(written, catalog.databasesInAnyCase(written)));
+            databases.put(written, choose(written, downstream.catalog().databasesInAnyCase(written)));
         }
         return databases.get(written);
     }
 
     @Override
-    public String table(TableName written) throws SQLException {
-        return choose(written.table(), catalog.tablesInAnyCase(written));
+    public String table(TableName written) {
+        return choose(written.table(), downstream.table(written).namesInAnyCase());
     }
 
     /** A routine may name a table that is still to come. */

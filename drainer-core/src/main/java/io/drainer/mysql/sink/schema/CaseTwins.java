@@ -1,6 +1,7 @@
 package io.drainer.mysql.sink.schema;
 
 import com.google.common.collect.Sets;
+import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
@@ -11,7 +12,6 @@ import io.drainer.model.statement.Note;
 import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.SqlText;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -24,22 +24,20 @@ import java.util.function.UnaryOperator;
  * {@link SpellingRows}.
  */
 final class CaseTwins {
-    private final DownstreamCatalog catalog;
+    private final DdlSession downstream;
     private final SpellingRows spellings;
-    private final UnaryOperator<TableName> foldCase;
     private final Entry.Sql sql;
     private final Ddl ddl;
 
-    CaseTwins(DownstreamCatalog catalog, SpellingRows spellings, UnaryOperator<TableName> foldCase, Entry.Sql sql) {
-        this.catalog = catalog;
-        this.spellings = spellings;
-        this.foldCase = foldCase;
+    CaseTwins(DdlSession downstream, NodeId node, Entry.Sql sql) {
+        this.downstream = downstream;
+        this.spellings = new SpellingRows(downstream, node);
         this.sql = sql;
         this.ddl = DdlReader.read(sql);
     }
 
     /** The part of the statement that has a meaning downstream, if any has. */
-    Optional<Entry.Sql> remainder() throws SQLException {
+    Optional<Entry.Sql> remainder() {
         if (ddl instanceof Ddl.Database database && database.verb() == Ddl.Verb.DROP) {
             return Optional.of(sql).filter(drop -> !foundNothing(database.conditional()));
         }
@@ -57,8 +55,9 @@ final class CaseTwins {
         }
         if (ddl instanceof Ddl.Rename rename) {
             List<String> kept = rename.moves().stream()
-                    .filter(move -> !foldCase.apply(move.from().value())
-                            .equals(foldCase.apply(move.to().value())))
+                    .filter(move -> !downstream
+                            .fold(move.from().value())
+                            .equals(downstream.fold(move.to().value())))
                     .map(move -> SqlText.quote(move.from().value()) + " TO "
                             + SqlText.quote(move.to().value()))
                     .toList();
@@ -74,12 +73,14 @@ final class CaseTwins {
     }
 
     /** Of a table that the node has never seen DDL for, only the binlog can tell. It cannot for engines other than InnoDB. */
-    private boolean dropsTwin(Ddl.Drop drop, TableName name) throws SQLException {
+    private boolean dropsTwin(Ddl.Drop drop, TableName name) {
         Optional<TableName> known = spellings.of(name);
         if (known.isPresent()) {
             return !known.get().equals(name);
         }
-        return foundNothing(drop.conditional()) && (drop.type() != Ddl.ObjectType.TABLE || catalog.isInnoDb(name));
+        return foundNothing(drop.conditional())
+                && (drop.type() != Ddl.ObjectType.TABLE
+                        || downstream.table(name).isInnoDb());
     }
 
     private boolean foundNothing(boolean conditional) {
@@ -92,7 +93,7 @@ final class CaseTwins {
     }
 
     /** Just before the statement runs. */
-    void requireNoTwin() throws SQLException {
+    void requireNoTwin() {
         for (TableName name : isTrusted() ? subjects() : List.<TableName>of()) {
             TableName known = spellings.of(name).orElse(name);
             if (!known.equals(name) && exists(name)) {
@@ -122,10 +123,10 @@ final class CaseTwins {
                 : List.of();
     }
 
-    private boolean exists(TableName name) throws SQLException {
+    private boolean exists(TableName name) {
         return name.table().isEmpty()
-                ? catalog.databaseDefault(name.schema()).isPresent()
-                : catalog.definition(name).isPresent();
+                ? downstream.databaseDefault(name.schema()).isPresent()
+                : downstream.table(name).exists();
     }
 
     private static String describe(TableName name) {
@@ -133,7 +134,7 @@ final class CaseTwins {
     }
 
     /** Once the statement has run, and has left nothing under the {@code released} names. */
-    void record(Set<TableName> released) throws SQLException {
+    void record(Set<TableName> released) {
         List<TableName> spelt = subjects();
         if (ddl instanceof Ddl.Rename rename) {
             spelt = List.copyOf(rename.origins(UnaryOperator.identity()).keySet());

@@ -4,6 +4,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import com.google.common.primitives.Ints;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
@@ -15,19 +16,16 @@ import io.drainer.model.statement.Note;
 import io.drainer.mysql.ddl.SessionUse;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.Statements;
-import io.drainer.mysql.server.RawConnection;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.mysql.sink.schema.DownstreamCatalog.Collation;
-import io.drainer.mysql.sink.schema.DownstreamCatalog.Item;
+import io.drainer.mysql.server.catalog.Collation;
+import io.drainer.mysql.server.catalog.SchemaObject;
 import io.drainer.spi.SchemaChange;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,26 +40,17 @@ final class Databases {
     /** Ends a default that no statement has told us. It is a comment, so that the default stays an SQL clause. */
     private static final String ASSUMED = " /* assumed */";
 
-    private final RawConnection connection;
-    private final DownstreamCatalog catalog;
-    private final UnaryOperator<TableName> foldCase;
+    private final DdlSession downstream;
     private final SchemaChange.Context context;
     private final Entry.Sql sql;
     private final DatabaseLocks locks;
     private final Map<String, String> defaults;
 
-    Databases(
-            RawConnection connection,
-            DownstreamCatalog catalog,
-            UnaryOperator<TableName> foldCase,
-            SchemaChange.Context context,
-            Entry.Sql sql) {
-        this.connection = connection;
-        this.catalog = catalog;
-        this.foldCase = foldCase;
+    Databases(DdlSession downstream, SchemaChange.Context context, Entry.Sql sql) {
+        this.downstream = downstream;
         this.context = context;
         this.sql = sql;
-        this.locks = new DatabaseLocks(connection);
+        this.locks = new DatabaseLocks(downstream);
         this.defaults = new TreeMap<>(context.databaseDefaults());
     }
 
@@ -72,10 +61,10 @@ final class Databases {
 
     /** The database's default at this node's position. One that is met for the first time is taken as it is. */
     @CanIgnoreReturnValue
-    Optional<String> meet(String database) throws SQLException {
+    Optional<String> meet(String database) {
         String name = fold(database);
         if (!defaults.containsKey(name)) {
-            catalog.databaseDefault(name).ifPresent(clause -> defaults.put(name, clause + ASSUMED));
+            downstream.databaseDefault(name).ifPresent(clause -> defaults.put(name, clause + ASSUMED));
         }
         return defaultOf(name);
     }
@@ -88,7 +77,7 @@ final class Databases {
      * The default that the statement's new table took upstream. DDL that this node has applied says so exactly. Failing that,
      * what the source saw upstream is better than the default that somebody gave the downstream's database.
      */
-    Optional<String> inheritedIn(String database) throws SQLException {
+    Optional<String> inheritedIn(String database) {
         String home = Statements.defaultsFrom(sql).orElse(database);
         Optional<String> here = meet(database);
         Optional<String> known = meet(home);
@@ -97,25 +86,27 @@ final class Databases {
         return seen.or(() -> known).or(() -> here);
     }
 
-    private Optional<String> seenUpstream() throws SQLException {
+    private Optional<String> seenUpstream() {
         Optional<String> collation = Note.INHERITED_COLLATION.of(sql);
         return collation.isEmpty()
                 ? collation
-                : catalog.collationByName(collation.get()).map(Collation::clause);
+                : downstream.catalog().collation(collation.get()).map(Collation::clause);
     }
 
     /**
      * The statement with a name for the DEFAULT of CONVERT TO CHARACTER SET. That means the collation of the session's
      * default database, whichever the table is in, and downstream that database may be missing or at another position.
      */
-    Entry.Sql withDefaultSpeltOut() throws SQLException {
+    Entry.Sql withDefaultSpeltOut() {
         SessionUse use = SessionUse.of(sql);
         if (use.defaultCharacterSet() == null) {
             return sql;
         }
         Optional<String> clause;
         if (use.collation() != null) {
-            clause = catalog.collationByName(use.collation())
+            clause = downstream
+                    .catalog()
+                    .collation(use.collation())
                     .map(collation -> "CHARACTER SET " + collation.characterSet());
         } else if (sql.session().containsKey("collation_database")
                 || sql.database().isEmpty()) {
@@ -141,11 +132,11 @@ final class Databases {
     }
 
     /** Runs a step while the databases exist and no other node can change them. */
-    void within(Set<String> databases, DdlStep step) throws SQLException {
+    void within(Set<String> databases, Runnable step) {
         Set<String> names = databases.stream().map(this::fold).collect(toImmutableSet());
         locks.holding(names, () -> {
             for (String name : names) {
-                if (catalog.databaseDefault(name).isEmpty()) {
+                if (downstream.databaseDefault(name).isEmpty()) {
                     createMissing(name);
                 }
             }
@@ -153,7 +144,7 @@ final class Databases {
         });
     }
 
-    DdlStep planCreate(Ddl.Database create, LoggedSession session) throws SQLException {
+    Runnable planCreate(Ddl.Database create) {
         String name = fold(create.name());
         // MySQL logs CREATE DATABASE IF NOT EXISTS even where it did nothing.
         boolean existed = create.conditional() && meet(name).isPresent();
@@ -166,14 +157,14 @@ final class Databases {
             collation.ifPresent(known -> defaults.put(name, known.clause() + (foundIt ? ASSUMED : "")));
         }
         return () -> locks.holding(Set.of(name), () -> {
-            Optional<String> present = catalog.databaseDefault(name);
+            Optional<String> present = downstream.databaseDefault(name);
             String wanted = defaultOf(name).orElse(null);
             if (present.isEmpty() && existed) {
                 createMissing(name);
             } else if (present.isEmpty()) {
-                session.run(withEncryptionSpeltOut(create));
+                downstream.run(withEncryptionSpeltOut(create));
             } else if (!existed && wanted != null && !wanted.equals(present.get())) {
-                connection.execute("ALTER DATABASE " + SqlText.quote(name) + " " + wanted);
+                downstream.execute("ALTER DATABASE " + SqlText.quote(name) + " " + wanted);
             }
         });
     }
@@ -187,7 +178,7 @@ final class Databases {
                 : sql;
     }
 
-    DdlStep planAlter(Ddl.Database alter, LoggedSession session) throws SQLException {
+    Runnable planAlter(Ddl.Database alter) {
         String name = fold(alter.name());
         meet(name);
         stated(alter).ifPresent(collation -> defaults.put(name, collation.clause()));
@@ -197,7 +188,7 @@ final class Databases {
                 LOG.info("Database {} stays writable downstream: other nodes may have earlier rows to write", name);
                 editor.replace(alter.readOnly(), "0");
             }
-            session.run(editor.result());
+            downstream.run(editor.result());
         });
     }
 
@@ -211,13 +202,13 @@ final class Databases {
                 .collect(toImmutableSet());
     }
 
-    DdlStep planDrop(String database, Set<TableName> ownTables) {
+    Runnable planDrop(String database, Set<TableName> ownTables) {
         String name = fold(database);
         defaults.remove(name);
         return () -> {
             // Rows are applied with foreign_key_checks off, so the order does not matter.
-            for (Item table : catalog.tables(name)) {
-                if (ownTables.contains(foldCase.apply(table.name()))) {
+            for (SchemaObject table : downstream.objects().tables(name)) {
+                if (ownTables.contains(downstream.fold(table.name()))) {
                     drop(table);
                 }
             }
@@ -230,25 +221,25 @@ final class Databases {
      * their claims afterwards, and would each leave it to the other. One that has claimed a table and not yet created it
      * creates the database again.
      */
-    private void dropIfUnused(String name) throws SQLException {
+    private void dropIfUnused(String name) {
         Map<TableName, NodeId> others = claimsOfOthers(name);
         NodeId programOwner = others.get(programsOf(name));
-        List<Item> programs = catalog.programs(name);
-        List<Item> left = new ArrayList<>(catalog.tables(name));
+        List<SchemaObject> programs = downstream.objects().programs(name);
+        List<SchemaObject> left = new ArrayList<>(downstream.objects().tables(name));
         if (programOwner != null) {
             left.addAll(programs);
         }
         if (left.isEmpty()) {
-            connection.execute("DROP DATABASE IF EXISTS " + SqlText.quote(name));
+            downstream.execute("DROP DATABASE IF EXISTS " + SqlText.quote(name));
             return;
         }
         if (context.node().equals(context.claims().get(programsOf(name)))) {
-            for (Item program : programs) {
+            for (SchemaObject program : programs) {
                 drop(program);
             }
         }
-        Item example = left.get(0);
-        NodeId owner = example.type().isTableLike() ? others.get(foldCase.apply(example.name())) : programOwner;
+        SchemaObject example = left.get(0);
+        NodeId owner = example.type().isTableLike() ? others.get(downstream.fold(example.name())) : programOwner;
         LOG.info(
                 "Database {} stays downstream without this node's tables: it holds {} other objects, such as {} of {}",
                 name,
@@ -257,35 +248,35 @@ final class Databases {
                 owner == null ? "no node" : "node " + owner);
     }
 
-    private void drop(Item item) throws SQLException {
-        connection.execute("DROP " + item.type() + " IF EXISTS " + SqlText.quote(item.name()));
+    private void drop(SchemaObject item) {
+        downstream.execute("DROP " + item.type() + " IF EXISTS " + SqlText.quote(item.name()));
     }
 
-    private void createMissing(String name) throws SQLException {
+    private void createMissing(String name) {
         Optional<String> seen = seenUpstream();
         String clause = defaultOf(name).or(() -> seen).orElse(null);
         if (clause == null) {
             clause = logged("collation_server").map(Collation::clause).orElse("");
             LOG.warn("Creating the missing database {} without knowing its upstream default. {}", name, clause);
         }
-        connection.execute("CREATE DATABASE IF NOT EXISTS " + SqlText.quote(name) + " " + clause);
+        downstream.execute("CREATE DATABASE IF NOT EXISTS " + SqlText.quote(name) + " " + clause);
     }
 
-    private Optional<Collation> stated(Ddl.Database database) throws SQLException {
+    private Optional<Collation> stated(Ddl.Database database) {
         if (database.collation() != null) {
-            return catalog.collationByName(database.collation());
+            return downstream.catalog().collation(database.collation());
         }
         if (database.characterSet() == null) {
             return Optional.empty();
         }
         Optional<Collation> logged =
                 database.characterSet().equals("utf8mb4") ? logged("default_collation_for_utf8mb4") : Optional.empty();
-        return logged.isPresent() ? logged : catalog.primaryCollation(database.characterSet());
+        return logged.isPresent() ? logged : downstream.catalog().primaryCollation(database.characterSet());
     }
 
-    private Optional<Collation> logged(String variable) throws SQLException {
+    private Optional<Collation> logged(String variable) {
         String id = sql.session().get(variable);
-        return id == null ? Optional.empty() : catalog.collationById(id);
+        return Optional.ofNullable(id).map(Ints::tryParse).flatMap(downstream.catalog()::collation);
     }
 
     private Map<TableName, NodeId> claimsOfOthers(String name) {
@@ -296,10 +287,10 @@ final class Databases {
     }
 
     private TableName programsOf(String database) {
-        return foldCase.apply(new TableName(database, ""));
+        return downstream.fold(new TableName(database, ""));
     }
 
     private String fold(String database) {
-        return programsOf(database).schema();
+        return downstream.caseRule().fold(database);
     }
 }

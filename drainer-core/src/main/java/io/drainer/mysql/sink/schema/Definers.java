@@ -4,12 +4,11 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.base.Splitter;
 import io.drainer.model.Entry;
+import io.drainer.model.error.DrainerException;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Ddl.ObjectType;
 import io.drainer.mysql.ddl.SqlEditor;
-import io.drainer.mysql.server.Queries;
-import io.drainer.mysql.server.RawConnection;
-import java.sql.SQLException;
+import io.drainer.mysql.server.ServerError;
 import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
@@ -19,54 +18,42 @@ import org.slf4j.LoggerFactory;
  * Runs definitions of views, routines and events. The DEFINER is kept. If the downstream does not let us name it, our
  * own account becomes the definer, and the object runs with its caller's rights, so that nobody gains ours.
  */
-final class Definers {
+record Definers(DdlSession downstream, OrphanedObjects orphans) {
     private static final Logger LOG = LoggerFactory.getLogger(Definers.class);
-    private static final int PRIVILEGE_NEEDED = 1227;
 
-    private final RawConnection connection;
-    private final DownstreamCatalog catalog;
-    private final LoggedSession session;
-    private final OrphanedObjects orphans;
-
-    Definers(RawConnection connection, DownstreamCatalog catalog, LoggedSession session, OrphanedObjects orphans) {
-        this.connection = connection;
-        this.catalog = catalog;
-        this.session = session;
-        this.orphans = orphans;
-    }
-
-    void run(Entry.Sql sql, Ddl.Define define) throws SQLException {
+    void run(Entry.Sql sql, Ddl.Define define) {
         try {
             runKeepingDefiner(sql, define);
-        } catch (SQLException e) {
-            if (e.getErrorCode() != OrphanedObjects.NO_SUCH_DEFINER || define.type() != ObjectType.VIEW) {
+        } catch (DrainerException e) {
+            if (ServerError.of(e) != ServerError.NO_SUCH_DEFINER || define.type() != ObjectType.VIEW) {
                 throw e;
             }
             orphans.define(sql, () -> runKeepingDefiner(sql, define));
         }
     }
 
-    private void runKeepingDefiner(Entry.Sql sql, Ddl.Define define) throws SQLException {
+    private void runKeepingDefiner(Entry.Sql sql, Ddl.Define define) {
         if (wouldLendOurRights(define)) {
             runAsInvoker(sql, define);
             return;
         }
         try {
-            session.run(sql);
-        } catch (SQLException e) {
-            if (e.getErrorCode() != PRIVILEGE_NEEDED || define.definer().isEmpty()) {
+            downstream.run(sql);
+        } catch (DrainerException e) {
+            if (ServerError.of(e) != ServerError.GLOBAL_PRIVILEGE_NEEDED
+                    || define.definer().isEmpty()) {
                 throw e;
             }
             runAsInvoker(sql, define);
         }
     }
 
-    private void runAsInvoker(Entry.Sql sql, Ddl.Define define) throws SQLException {
+    private void runAsInvoker(Entry.Sql sql, Ddl.Define define) {
         SqlEditor editor = new SqlEditor(sql).replace(define.definer(), "");
         if (define.security() != null) {
             editor.set(define.security(), "SQL SECURITY ", "INVOKER");
         }
-        session.run(editor.result());
+        downstream.run(editor.result());
         LOG.warn(
                 "{} {} has our account as its definer{}: the downstream does not let us name another",
                 define.type(),
@@ -75,7 +62,7 @@ final class Definers {
     }
 
     /** Whether it would make an object that is ours only by necessity run with our rights. */
-    private boolean wouldLendOurRights(Ddl.Define define) throws SQLException {
+    private boolean wouldLendOurRights(Ddl.Define define) {
         Ddl.Option security = define.security();
         if (security == null || security.value().equals("INVOKER")) {
             return false;
@@ -84,14 +71,17 @@ final class Definers {
             // MySQL always logs the definer. TiDB logs the statement as it was typed.
             return define.definer().isEmpty();
         }
-        Optional<String> us = Queries.text(connection.jdbc(), "SELECT CURRENT_USER()");
+        Optional<String> us = downstream.session().findText("SELECT CURRENT_USER()");
         return security.value().equals("DEFINER")
-                && catalog.definer(define.type(), define.name().value()).equals(us)
+                && downstream
+                        .objects()
+                        .definer(define.type(), define.name().value())
+                        .equals(us)
                 && !mayNameAnyDefiner();
     }
 
-    private boolean mayNameAnyDefiner() throws SQLException {
-        Set<String> privileges = Queries.list(connection.jdbc(), "SHOW GRANTS", row -> row.getString(1)).stream()
+    private boolean mayNameAnyDefiner() {
+        Set<String> privileges = downstream.session().texts("SHOW GRANTS").stream()
                 .filter(grant -> grant.startsWith("GRANT ") && grant.contains(" ON *.* TO "))
                 .flatMap(grant -> Splitter.onPattern("[ ,]").splitToStream(grant.substring(0, grant.indexOf(" ON "))))
                 .collect(toImmutableSet());

@@ -12,16 +12,15 @@ import io.drainer.model.statement.Ddl.ObjectType;
 import io.drainer.model.statement.Token;
 import io.drainer.mysql.ddl.Lexeme;
 import io.drainer.mysql.json.JsonDigest;
-import io.drainer.mysql.server.Connections;
-import io.drainer.mysql.server.RawConnection;
 import io.drainer.mysql.server.SqlText;
-import java.sql.SQLException;
+import io.drainer.mysql.server.Trait;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** The parts of the downstream's state that a statement changes, chosen when it is planned and read on demand. */
@@ -37,18 +36,12 @@ final class Evidence {
         FIRST_RELEASE
     }
 
-    private interface Probe {
-        String read(Reading reading) throws SQLException;
-    }
-
-    private final RawConnection connection;
-    private final DownstreamCatalog catalog;
-    private final List<Probe> probes = new ArrayList<>();
+    private final DdlSession downstream;
+    private final List<Function<Reading, String>> probes = new ArrayList<>();
 
     /** With nothing added it never changes, which suits a statement that is safe to repeat from any point. */
-    Evidence(RawConnection connection, DownstreamCatalog catalog) {
-        this.connection = connection;
-        this.catalog = catalog;
+    Evidence(DdlSession downstream) {
+        this.downstream = downstream;
     }
 
     /** Indexes that the statement cannot touch are left out, so that one which is added by hand is not taken for its work. */
@@ -59,7 +52,7 @@ final class Evidence {
                 .collect(toImmutableSet());
         for (TableName table : new TreeSet<>(tables)) {
             probes.add(reading -> {
-                String definition = catalog.definition(table).orElse("");
+                String definition = downstream.table(table).fingerprint().orElse("");
                 return reading == Reading.FIRST_RELEASE
                         ? definition
                         : SECONDARY_INDEX
@@ -76,7 +69,8 @@ final class Evidence {
     }
 
     void addExistence(ObjectType type, TableName program) {
-        probes.add(reading -> String.valueOf(catalog.definer(type, program).isPresent()));
+        probes.add(reading ->
+                String.valueOf(downstream.objects().definer(type, program).isPresent()));
     }
 
     void addMarker(RenameMarker marker) {
@@ -85,21 +79,21 @@ final class Evidence {
 
     /** If a statement leaves both definition and content as they were, a second run does so too. */
     void addContent(TableName table) {
-        probes.add(reading -> catalog.definition(table).isPresent() ? checksum(table, reading) : "");
+        probes.add(reading -> downstream.table(table).exists() ? checksum(table, reading) : "");
     }
 
-    String digest() throws SQLException {
+    String digest() {
         return digest(Reading.PRESENT);
     }
 
-    boolean differsFrom(String earlier) throws SQLException {
+    boolean differsFrom(String earlier) {
         return !probes.isEmpty() && !earlier.equals(digest()) && !earlier.equals(digest(Reading.FIRST_RELEASE));
     }
 
-    private String digest(Reading reading) throws SQLException {
+    private String digest(Reading reading) {
         Hasher hasher = Hashing.sha256().newHasher();
-        for (Probe probe : probes) {
-            String part = probe.read(reading);
+        for (Function<Reading, String> probe : probes) {
+            String part = probe.apply(reading);
             hasher.putInt(part.length()).putUnencodedChars(part);
         }
         return hasher.hash().toString();
@@ -109,16 +103,18 @@ final class Evidence {
      * The count of the rows and the sum of their hashes. A sum, unlike XOR, does not cancel equal rows. CHECKSUM TABLE
      * would not do: it depends on how rows are stored, and for JSON on where they are in memory.
      */
-    private String checksum(TableName table, Reading reading) throws SQLException {
-        // TiDB has no JSON_TABLE.
-        boolean jsonTypes = reading == Reading.PRESENT && !Connections.isTidb(connection.jdbc());
-        List<String> columns = connection.list(
-                SqlText.of("SHOW COLUMNS FROM " + SqlText.quote(table)),
-                row -> columnHash(row.getString("Field"), row.getString("Type"), jsonTypes));
+    private String checksum(TableName table, Reading reading) {
+        boolean jsonTypes = reading == Reading.PRESENT && downstream.session().has(Trait.JSON_INNER_TYPES);
+        List<String> columns = downstream
+                .session()
+                .list(
+                        "SHOW COLUMNS FROM " + SqlText.quote(table),
+                        row -> columnHash(row.getString("Field"), row.getString("Type"), jsonTypes));
         String query = "SELECT COUNT(*), SUM(CAST(CONV(LEFT(SHA2(CONCAT(%s), 256), 16), 16, 10) AS UNSIGNED)) FROM %s"
                 .formatted(String.join(", ", columns), SqlText.quote(table));
-        return connection
-                .list(SqlText.of(query), row -> row.getString(1) + " " + row.getString(2))
+        return downstream
+                .session()
+                .list(query, row -> row.getString(1) + " " + row.getString(2))
                 .get(0);
     }
 

@@ -6,7 +6,6 @@ import io.drainer.model.statement.Note;
 import io.drainer.mysql.ddl.Declarations;
 import io.drainer.mysql.ddl.TableClause;
 import io.drainer.mysql.server.SqlText;
-import java.sql.SQLException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -15,20 +14,20 @@ final class ExistingRows {
     private ExistingRows() {}
 
     /** What the statement does that cannot be repeated on the rows that are there, as a predicate. */
-    static Optional<String> unrepeatable(DownstreamCatalog catalog, Entry.Sql sql, TableName table)
-            throws SQLException {
+    static Optional<String> unrepeatable(DdlSession downstream, Entry.Sql sql, TableName table) {
         Declarations declared = new Declarations(sql);
         Optional<String> function = declared.unrepeatableDefault();
         Optional<TableClause> counter = declared.counter();
         if ((function.isEmpty() && counter.isEmpty())
-                || catalog.definition(table).isEmpty()) {
+                || !downstream.table(table).exists()) {
             return Optional.empty();
         }
-        if (function.isPresent() && catalog.hasRows(table)) {
+        if (function.isPresent() && downstream.catalog().hasRows(table)) {
             return Optional.of("fills the existing rows from " + function.get() + "()");
         }
         return counter.isPresent()
-                        && numbersByStorage(catalog, sql, table, counter.get().formerly())
+                        && numbersByStorage(
+                                downstream, sql, table, counter.get().formerly())
                 ? Optional.of(
                         "gives the existing rows AUTO_INCREMENT numbers in the order that they happen to be stored in")
                 : Optional.empty();
@@ -36,13 +35,16 @@ final class ExistingRows {
 
     /** A column that is there already gets new numbers only in place of NULL and 0. */
     private static boolean numbersByStorage(
-            DownstreamCatalog catalog, Entry.Sql sql, TableName table, @Nullable String column) throws SQLException {
+            DdlSession downstream, Entry.Sql sql, TableName table, @Nullable String column) {
         // Among other rows than the upstream's, the order of a key does not give the same numbers either.
         boolean orderMayDiffer = Note.OTHER_ROWS.of(sql).isPresent()
-                ? catalog.hasRows(table)
-                : !catalog.isStoredInKeyOrder(table) && catalog.hasRow(table, "LIMIT 1, 1");
+                ? downstream.catalog().hasRows(table)
+                : !downstream.table(table).isStoredInKeyOrder()
+                        && downstream.table(table).hasRow("LIMIT 1, 1");
         return orderMayDiffer
                 && (column == null
-                        || catalog.hasRow(table, "WHERE IFNULL(" + SqlText.quote(column) + ", 0) = 0 LIMIT 1"));
+                        || downstream
+                                .table(table)
+                                .hasRow("WHERE IFNULL(" + SqlText.quote(column) + ", 0) = 0 LIMIT 1"));
     }
 }

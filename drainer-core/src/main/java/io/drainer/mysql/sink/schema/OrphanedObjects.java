@@ -12,10 +12,8 @@ import io.drainer.mysql.ddl.BodyReader;
 import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.Lexeme;
 import io.drainer.mysql.ddl.SqlEditor;
-import io.drainer.mysql.server.RawConnection;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.mysql.sink.schema.DownstreamCatalog.Item;
-import java.sql.SQLException;
+import io.drainer.mysql.server.catalog.SchemaObject;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
@@ -30,30 +28,24 @@ import org.slf4j.LoggerFactory;
  * they run with their caller's rights for the moment. Each is noted first, so that it is closed again after a crash.
  */
 final class OrphanedObjects {
-    static final int NO_SUCH_DEFINER = 1449;
 
     private static final Logger LOG = LoggerFactory.getLogger(OrphanedObjects.class);
     private static final String DEFINER = "DEFINER";
     private static final String INVOKER = "INVOKER";
 
-    private final RawConnection connection;
-    private final DownstreamCatalog catalog;
-    private final LoggedSession session;
+    private final DdlSession downstream;
     private final OpenedRows rows;
     private final Set<TableName> views = new HashSet<>();
     /** Outer views come first, since they too can be defined only while the inner ones are open. */
-    private final Deque<Item> opened = new ArrayDeque<>();
+    private final Deque<SchemaObject> opened = new ArrayDeque<>();
 
-    OrphanedObjects(RawConnection connection, DownstreamCatalog catalog, LoggedSession session, NodeId node) {
-        this.connection = connection;
-        this.catalog = catalog;
-        this.session = session;
-        this.rows = new OpenedRows(connection, node);
+    OrphanedObjects(DdlSession downstream, NodeId node) {
+        this.downstream = downstream;
+        this.rows = new OpenedRows(downstream.session(), node);
     }
 
-    void define(Entry.Sql view, DdlStep step) throws SQLException {
-        DdlStep.withCleanUp(
-                connection,
+    void define(Entry.Sql view, Runnable step) {
+        downstream.withCleanUp(
                 () -> {
                     openWhatIsRead(view);
                     step.run();
@@ -62,11 +54,11 @@ final class OrphanedObjects {
     }
 
     /** Closes what an interrupted definition has left open. */
-    void recover() throws SQLException {
+    void recover() {
         close(rows.read());
     }
 
-    private void openWhatIsRead(Entry.Sql view) throws SQLException {
+    private void openWhatIsRead(Entry.Sql view) {
         for (Mention mention : BodyReader.mentions(view, (Ddl.Define) DdlReader.read(view))) {
             openView(
                     mention.name().isQualified()
@@ -84,25 +76,25 @@ final class OrphanedObjects {
     }
 
     /** The server does not even print a view before what it reads is open. */
-    private void openView(TableName name) throws SQLException {
-        if (!views.add(name) || !catalog.isView(name)) {
+    private void openView(TableName name) {
+        if (!views.add(name) || !downstream.table(name).isView()) {
             return;
         }
-        for (TableName function : catalog.functionsCalledBy(name)) {
+        for (TableName function : downstream.objects().functionsCalledBy(name)) {
             openFunction(function);
         }
-        for (TableName table : catalog.tablesReadBy(name)) {
+        for (TableName table : downstream.objects().tablesReadBy(name)) {
             openView(table);
         }
-        open(new Item(ObjectType.VIEW, name));
+        open(new SchemaObject(ObjectType.VIEW, name));
     }
 
-    private void openFunction(TableName name) throws SQLException {
-        open(new Item(ObjectType.FUNCTION, name));
+    private void openFunction(TableName name) {
+        open(new SchemaObject(ObjectType.FUNCTION, name));
     }
 
-    private void open(Item item) throws SQLException {
-        if (catalog.hasSecurity(item, DEFINER)) {
+    private void open(SchemaObject item) {
+        if (downstream.objects().hasSecurity(item, DEFINER)) {
             LOG.info("{} {} is SQL SECURITY INVOKER while a view over it is defined", item.type(), item.name());
             rows.add(item);
             opened.push(item);
@@ -110,9 +102,9 @@ final class OrphanedObjects {
         }
     }
 
-    private void close(Collection<Item> items) throws SQLException {
-        for (Item item : items) {
-            if (catalog.hasSecurity(item, INVOKER)) {
+    private void close(Collection<SchemaObject> items) {
+        for (SchemaObject item : items) {
+            if (downstream.objects().hasSecurity(item, INVOKER)) {
                 setSecurity(item, DEFINER);
             }
         }
@@ -121,15 +113,16 @@ final class OrphanedObjects {
         }
     }
 
-    private void setSecurity(Item item, String security) throws SQLException {
+    private void setSecurity(SchemaObject item, String security) {
         if (item.type() == ObjectType.FUNCTION) {
-            connection.execute("ALTER FUNCTION " + SqlText.quote(item.name()) + " SQL SECURITY " + security);
+            downstream.execute("ALTER FUNCTION " + SqlText.quote(item.name()) + " SQL SECURITY " + security);
             return;
         }
-        Entry.Sql printed = catalog.printView(item.name());
+        downstream.execute("USE " + SqlText.quote(item.name().schema()));
+        Entry.Sql printed = downstream.catalog().showCreateView(item.name());
         SqlEditor alter =
                 new SqlEditor(printed).replace(List.of(Lexeme.of(printed).get(0).token()), "ALTER");
         alter.set(requireNonNull(((Ddl.Define) DdlReader.read(printed)).security()), "", security);
-        session.run(alter.result());
+        downstream.run(alter.result());
     }
 }

@@ -6,27 +6,16 @@ import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.ddl.Statements;
-import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.SqlFailure;
 import io.drainer.spi.SchemaChange;
-import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** A plan, which {@link StatementPlanner} fills in. It turns the errors of its steps into outages and faults. */
 final class PlannedChange implements SchemaChange {
-    /** The errors for a table, a foreign key's parent or a function that is not there. */
-    private static final Set<Integer> MISSING = Set.of(1049, 1146, 1305, 1824);
-
-    /** The errors for a function that a server with a binlog does not trust. */
-    private static final Set<Integer> UNTRUSTED_FUNCTION = Set.of(1418, 1419);
-
-    /** The errors for a lock that was not granted: a timeout and a deadlock. */
-    private static final Set<Integer> LOCKED = Set.of(1205, 1213);
-
-    private static final int UNKNOWN_TIME_ZONE = 1298;
-    private static final int INDEXED_COLUMN_TOO_LONG = 1709;
-
     /**
      * @param released the written names that no longer exist afterwards
      */
@@ -34,19 +23,14 @@ final class PlannedChange implements SchemaChange {
         static final Names NONE = new Names(Set.of(), Set.of(), Set.of());
     }
 
-    /** A question to the downstream that makes sense only before the statement has run. */
-    interface Doubt {
-        Optional<String> reason() throws SQLException;
-    }
-
     /**
-     * @param unrepeatable see {@link SchemaChange#whyUnrepeatable}
+     * @param unrepeatable see {@link SchemaChange#whyUnrepeatable}; it makes sense only before the statement has run
      * @param epilogue follows the statement, whether that has run now or before a crash
      */
-    record Plan(Names names, DdlStep step, Doubt unrepeatable, DdlStep epilogue) {
+    record Plan(Names names, Runnable step, Supplier<Optional<String>> unrepeatable, Runnable epilogue) {
         static final Plan NOTHING = new Plan(Names.NONE, () -> {});
 
-        Plan(Names names, DdlStep step) {
+        Plan(Names names, Runnable step) {
             this(names, step, Optional::empty, () -> {});
         }
     }
@@ -79,29 +63,17 @@ final class PlannedChange implements SchemaChange {
 
     @Override
     public String evidence() {
-        try {
-            return evidence.digest();
-        } catch (SQLException e) {
-            throw failure(server, sql, e);
-        }
+        return explaining(evidence::digest);
     }
 
     @Override
     public boolean hasRunSince(String earlier) {
-        try {
-            return evidence.differsFrom(earlier);
-        } catch (SQLException e) {
-            throw failure(server, sql, e);
-        }
+        return explaining(() -> evidence.differsFrom(earlier));
     }
 
     @Override
     public Optional<String> whyUnrepeatable() {
-        try {
-            return plan.unrepeatable().reason().map(what -> "the statement " + Statements.excerpt(sql) + " " + what);
-        } catch (SQLException e) {
-            throw failure(server, sql, e);
-        }
+        return explaining(plan.unrepeatable()).map(what -> "the statement " + Statements.excerpt(sql) + " " + what);
     }
 
     @Override
@@ -110,9 +82,9 @@ final class PlannedChange implements SchemaChange {
             plan.step().run();
             hasRun = true;
             plan.epilogue().run();
-        } catch (SQLException e) {
-            turnedAway = !hasRun && LOCKED.contains(e.getErrorCode());
-            throw failure(server, sql, e);
+        } catch (RuntimeException e) {
+            turnedAway = !hasRun && ServerError.LOCKED.contains(ServerError.of(e));
+            throw explain(server, sql, e);
         }
     }
 
@@ -123,14 +95,12 @@ final class PlannedChange implements SchemaChange {
 
     @Override
     public Set<TableName> finish() {
-        try {
+        return explaining(() -> {
             if (!hasRun) {
                 plan.epilogue().run();
             }
             return plan.names().released();
-        } catch (SQLException e) {
-            throw failure(server, sql, e);
-        }
+        });
     }
 
     @Override
@@ -138,41 +108,51 @@ final class PlannedChange implements SchemaChange {
         return databaseDefaults;
     }
 
-    static RuntimeException failure(String server, Entry.Sql sql, SQLException cause) {
-        if (Throwables.getRootCause(cause) instanceof OutOfMemoryError) {
-            // The driver wraps it as if the server had answered.
-            return new IllegalStateException("no room for the statement " + Statements.excerpt(sql), cause);
+    private <T> T explaining(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (RuntimeException e) {
+            throw explain(server, sql, e);
         }
-        if (LOCKED.contains(cause.getErrorCode())) {
+    }
+
+    /** Adds the statement, and what can be done about it, to an error of the server. Any other exception stays as it is. */
+    static RuntimeException explain(String server, Entry.Sql sql, RuntimeException caught) {
+        SqlFailure failure = SqlFailure.of(caught).orElse(null);
+        if (failure == null) {
+            return caught;
+        }
+        if (Throwables.getRootCause(caught) instanceof OutOfMemoryError) {
+            // The driver wraps it as if the server had answered.
+            return new IllegalStateException("no room for the statement " + Statements.excerpt(sql), failure.cause());
+        }
+        if (ServerError.LOCKED.contains(failure.error())) {
             return new OutageException(
                     "the statement %s waits for a lock that another session of %s holds, such as an open transaction that has read the table (%s)"
-                            .formatted(Statements.excerpt(sql), server, SqlFailures.describe(cause)),
-                    cause);
+                            .formatted(Statements.excerpt(sql), server, failure.describe()),
+                    failure.cause());
         }
-        RuntimeException translated = SqlFailures.translate(server, cause);
-        if (!(translated instanceof DrainerException fault)) {
-            return translated;
+        if (!(caught instanceof DrainerException fault)) {
+            return caught;
         }
         return new DrainerException(
                 fault.code(),
                 "%s, for the statement %s".formatted(fault.problem(), Statements.excerpt(sql)),
-                remedy(cause.getErrorCode(), fault.remedy())
+                remedy(failure.error(), fault.remedy())
                         + "; or make the change on the downstream by hand and pass over it with `drainer skip`",
-                cause);
+                failure.cause());
     }
 
-    private static String remedy(int error, String general) {
-        if (MISSING.contains(error)) {
-            return "create the missing object on the downstream, or filter out what depends on it, and start again";
-        }
-        if (UNTRUSTED_FUNCTION.contains(error)) {
-            return "set log_bin_trust_function_creators=ON on the downstream, and start again";
-        }
-        if (error == INDEXED_COLUMN_TOO_LONG) {
-            return "give the downstream the upstream's innodb_default_row_format, and start again";
-        }
-        return error == UNKNOWN_TIME_ZONE
-                ? "load the downstream's time zone tables with mysql_tzinfo_to_sql, and start again"
-                : general;
+    private static String remedy(ServerError error, String general) {
+        return switch (error) {
+            case NO_SUCH_DATABASE, NO_SUCH_TABLE, NO_SUCH_ROUTINE, NO_SUCH_PARENT ->
+                "create the missing object on the downstream, or filter out what depends on it, and start again";
+            case UNTRUSTED_FUNCTION -> "set log_bin_trust_function_creators=ON on the downstream, and start again";
+            case INDEXED_COLUMN_TOO_LONG ->
+                "give the downstream the upstream's innodb_default_row_format, and start again";
+            case NO_SUCH_TIME_ZONE ->
+                "load the downstream's time zone tables with mysql_tzinfo_to_sql, and start again";
+            default -> general;
+        };
     }
 }

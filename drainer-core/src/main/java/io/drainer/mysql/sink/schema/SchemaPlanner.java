@@ -1,38 +1,25 @@
 package io.drainer.mysql.sink.schema;
 
-import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
+import io.drainer.model.table.CaseRule;
 import io.drainer.mysql.ddl.Statements;
-import io.drainer.mysql.server.RawConnection;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.sink.schema.PlannedChange.Plan;
 import io.drainer.spi.SchemaChange;
-import java.sql.SQLException;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 
 /** Plans the DDL that the filters let through, for the connection that applies a node's changes. */
 public final class SchemaPlanner {
-    private static final TableName CAPITALS = new TableName("A", "A");
-
-    private final RawConnection connection;
-    private final String server;
-    private final UnaryOperator<TableName> foldCase;
-    private final DownstreamCatalog catalog;
-    private final LoggedSession session;
+    private final DdlSession downstream;
 
     /**
-     * @param connection in autocommit mode, with foreign_key_checks off, backslash escapes on and the time zone UTC
-     * @param server how messages name the downstream
-     * @param foldCase the downstream's case rule
-     * @param restoreSession SQL that puts the connection back into the settings that rows are applied under
+     * @param session in autocommit mode, with foreign_key_checks off, backslash escapes on and the time zone UTC
+     * @param caseRule the downstream's
+     * @param restoreSettings SQL that puts the session back into the settings that rows are applied under
      */
-    public SchemaPlanner(
-            RawConnection connection, String server, UnaryOperator<TableName> foldCase, String restoreSession) {
-        this.connection = connection;
-        this.server = server;
-        this.foldCase = foldCase;
-        this.catalog = new DownstreamCatalog(connection);
-        this.session = new LoggedSession(connection, catalog, restoreSession);
+    public SchemaPlanner(Session session, CaseRule caseRule, String restoreSettings) {
+        this.downstream = new DdlSession(session, new Catalog(session), caseRule, restoreSettings);
     }
 
     /**
@@ -42,39 +29,35 @@ public final class SchemaPlanner {
     public SchemaChange plan(Entry.Sql sql, SchemaChange.Context context) {
         try {
             boolean upstreamFolds = Statements.ignoresCase(sql);
-            boolean downstreamFolds = !foldCase.apply(CAPITALS).equals(CAPITALS);
+            boolean downstreamFolds = downstream.caseRule() == CaseRule.IGNORED;
             if (downstreamFolds && !upstreamFolds) {
                 return planAmongTwins(sql, context);
             }
-            StatementPlanner planner =
-                    planner(upstreamFolds && !downstreamFolds ? CaseBlindUpstream.respell(sql, catalog) : sql, context);
-            return planner.asChange(server, planner.plan());
-        } catch (SQLException e) {
-            throw PlannedChange.failure(server, sql, e);
+            StatementPlanner planner = new StatementPlanner(
+                    downstream,
+                    context,
+                    upstreamFolds && !downstreamFolds ? CaseBlindUpstream.respell(sql, downstream) : sql);
+            return planner.asChange(planner.plan());
+        } catch (RuntimeException e) {
+            throw PlannedChange.explain(downstream.session().name(), sql, e);
         }
     }
 
-    private SchemaChange planAmongTwins(Entry.Sql sql, SchemaChange.Context context) throws SQLException {
-        CaseTwins twins = new CaseTwins(catalog, new SpellingRows(connection, context.node(), foldCase), foldCase, sql);
+    private SchemaChange planAmongTwins(Entry.Sql sql, SchemaChange.Context context) {
+        CaseTwins twins = new CaseTwins(downstream, context.node(), sql);
         Optional<Entry.Sql> remainder = twins.remainder();
-        StatementPlanner planner = planner(remainder.orElse(sql), context);
+        StatementPlanner planner = new StatementPlanner(downstream, context, remainder.orElse(sql));
         Plan plan = remainder.isPresent() ? planner.plan() : Plan.NOTHING;
-        DdlStep guarded = () -> {
+        Runnable guarded = () -> {
             if (remainder.isPresent()) {
                 twins.requireNoTwin();
             }
             plan.step().run();
         };
-        return planner.asChange(
-                server,
-                new Plan(
-                        plan.names(),
-                        guarded,
-                        plan.unrepeatable(),
-                        () -> twins.record(plan.names().released())));
-    }
-
-    private StatementPlanner planner(Entry.Sql sql, SchemaChange.Context context) {
-        return new StatementPlanner(connection, catalog, session, foldCase, context, sql);
+        return planner.asChange(new Plan(
+                plan.names(),
+                guarded,
+                plan.unrepeatable(),
+                () -> twins.record(plan.names().released())));
     }
 }

@@ -14,11 +14,9 @@ import io.drainer.model.statement.Token;
 import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.Statements;
-import io.drainer.mysql.server.RawConnection;
 import io.drainer.mysql.sink.schema.PlannedChange.Names;
 import io.drainer.mysql.sink.schema.PlannedChange.Plan;
 import io.drainer.spi.SchemaChange;
-import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -26,7 +24,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,39 +32,27 @@ import org.slf4j.LoggerFactory;
 final class StatementPlanner {
     private static final Logger LOG = LoggerFactory.getLogger(StatementPlanner.class);
 
-    private final RawConnection connection;
-    private final DownstreamCatalog catalog;
-    private final LoggedSession session;
-    private final UnaryOperator<TableName> foldCase;
+    private final DdlSession downstream;
     private final NodeId node;
     private final Entry.Sql sql;
     private final Databases databases;
     private final Evidence evidence;
     private final AddedForeignKeys foreignKeys;
 
-    StatementPlanner(
-            RawConnection connection,
-            DownstreamCatalog catalog,
-            LoggedSession session,
-            UnaryOperator<TableName> foldCase,
-            SchemaChange.Context context,
-            Entry.Sql sql) {
-        this.connection = connection;
-        this.catalog = catalog;
-        this.session = session;
-        this.foldCase = foldCase;
+    StatementPlanner(DdlSession downstream, SchemaChange.Context context, Entry.Sql sql) {
+        this.downstream = downstream;
         this.node = context.node();
         this.sql = sql;
-        this.databases = new Databases(connection, catalog, foldCase, context, sql);
-        this.evidence = new Evidence(connection, catalog);
-        this.foreignKeys = new AddedForeignKeys(catalog);
+        this.databases = new Databases(downstream, context, sql);
+        this.evidence = new Evidence(downstream);
+        this.foreignKeys = new AddedForeignKeys(downstream);
     }
 
-    SchemaChange asChange(String server, Plan plan) {
-        return new PlannedChange(server, sql, plan, evidence, databases.defaults());
+    SchemaChange asChange(Plan plan) {
+        return new PlannedChange(downstream.session().name(), sql, plan, evidence, databases.defaults());
     }
 
-    Plan plan() throws SQLException {
+    Plan plan() {
         Ddl ddl = DdlReader.read(sql);
         if (ddl instanceof Ddl.Database database) {
             return database(database);
@@ -85,10 +70,10 @@ final class StatementPlanner {
         throw new IllegalArgumentException("the filters let through " + Statements.excerpt(sql));
     }
 
-    private Plan database(Ddl.Database database) throws SQLException {
+    private Plan database(Ddl.Database database) {
         return switch (database.verb()) {
-            case CREATE -> new Plan(Names.NONE, databases.planCreate(database, session));
-            case ALTER -> new Plan(Names.NONE, databases.planAlter(database, session));
+            case CREATE -> new Plan(Names.NONE, databases.planCreate(database));
+            case ALTER -> new Plan(Names.NONE, databases.planAlter(database));
             case DROP -> {
                 Set<TableName> own = databases.ownTables(database.name());
                 yield new Plan(new Names(own, Set.of(), own), databases.planDrop(database.name(), own));
@@ -96,27 +81,27 @@ final class StatementPlanner {
         };
     }
 
-    private Plan createTable(Ddl.CreateTable create) throws SQLException {
+    private Plan createTable(Ddl.CreateTable create) {
         Set<TableName> written = fold(create.table());
         Set<TableName> referenced = Sets.union(fold(create.like()), fold(create.parents()));
         String database = create.table().value().schema();
         Optional<String> inherited = databases.inheritedIn(database);
         evidence.addDefinitions(written, sql);
-        DdlStep step = () -> {
+        Runnable step = () -> {
             SqlEditor editor = new SqlEditor(sql).replace(create.startTransaction(), "");
             if (create.inheritsAfter() != null
                     && inherited.isPresent()
-                    && !inherited.equals(catalog.databaseDefault(database))) {
+                    && !inherited.equals(downstream.databaseDefault(database))) {
                 editor.insertAfter(create.inheritsAfter(), inherited.get());
             }
-            session.run(foreignKeys.withParentColumns(editor.result()));
+            downstream.run(foreignKeys.withParentColumns(editor.result()));
         };
         return new Plan(
                 new Names(written, Sets.difference(referenced, written), Set.of()),
                 () -> databases.within(Set.of(database), step));
     }
 
-    private Plan changeTable(Ddl.ChangeTable change) throws SQLException {
+    private Plan changeTable(Ddl.ChangeTable change) {
         Set<TableName> written = fold(change.table(), change.newName(), change.partner());
         databases.meet(change.table().value().schema());
         // Emptying a table or a partition leaves no trace, and is safe to repeat.
@@ -135,33 +120,33 @@ final class StatementPlanner {
                 newName == null ? Set.of() : Sets.difference(written, fold(newName)));
         Set<String> entered = newName == null ? Set.of() : entered(List.of(new Ddl.Move(change.table(), newName)));
         Entry.Sql explicit = databases.withDefaultSpeltOut();
-        DdlStep step = () -> {
+        Runnable step = () -> {
             foreignKeys.requireSameEffect(sql, change);
-            new Alteration(connection, catalog, session).run(foreignKeys.withParentColumns(explicit));
+            new Alteration(downstream).run(foreignKeys.withParentColumns(explicit));
         };
         return new Plan(
                 names,
                 () -> databases.within(entered, step),
-                () -> ExistingRows.unrepeatable(catalog, sql, change.table().value()),
+                () -> ExistingRows.unrepeatable(downstream, sql, change.table().value()),
                 () -> {});
     }
 
     /** A name that a table only passes through is not claimed: nodes may well use the same one. */
-    private Plan rename(Ddl.Rename rename) throws SQLException {
-        Map<TableName, TableName> origins = rename.origins(foldCase);
+    private Plan rename(Ddl.Rename rename) {
+        Map<TableName, TableName> origins = rename.origins(downstream::fold);
         Set<TableName> before = ImmutableSet.copyOf(origins.values());
         Set<TableName> after = origins.keySet();
         Names names = new Names(Sets.union(before, after), Set.of(), Sets.difference(before, after));
         Set<String> entered = entered(rename.moves());
         evidence.addDefinitions(names.written(), sql);
         if (!before.equals(after)) {
-            return new Plan(names, () -> databases.within(entered, () -> session.run(sql)));
+            return new Plan(names, () -> databases.within(entered, () -> downstream.run(sql)));
         }
-        RenameMarker marker = new RenameMarker(connection, catalog, node);
+        RenameMarker marker = new RenameMarker(downstream, node);
         evidence.addMarker(marker);
         Token end = rename.moves().get(rename.moves().size() - 1).to().last();
-        DdlStep step = () ->
-                session.run(new SqlEditor(sql).insertAfter(end, marker.move()).result());
+        Runnable step = () -> downstream.run(
+                new SqlEditor(sql).insertAfter(end, marker.move()).result());
         return new Plan(names, () -> databases.within(entered, step));
     }
 
@@ -174,10 +159,10 @@ final class StatementPlanner {
         Entry.Sql repeatable = drop.conditional()
                 ? sql
                 : new SqlEditor(sql).insertAfter(drop.keyword(), "IF EXISTS").result();
-        return new Plan(new Names(dropped, Set.of(), dropped), () -> session.run(repeatable));
+        return new Plan(new Names(dropped, Set.of(), dropped), () -> downstream.run(repeatable));
     }
 
-    private Plan define(Ddl.Define define) throws SQLException {
+    private Plan define(Ddl.Define define) {
         Set<TableName> written = define.type().isTableLike() ? fold(define.name()) : Set.of();
         Name target = requireNonNullElse(define.newName(), define.name());
         if (define.type().isTableLike()) {
@@ -189,12 +174,12 @@ final class StatementPlanner {
         }
         String database = target.value().schema();
         databases.meet(database);
-        OrphanedObjects orphans = new OrphanedObjects(connection, catalog, session, node);
+        OrphanedObjects orphans = new OrphanedObjects(downstream, node);
         if (define.type() == Ddl.ObjectType.VIEW) {
             // An interrupted statement is always planned again, whether or not it has run.
             orphans.recover();
         }
-        Definers definers = new Definers(connection, catalog, session, orphans);
+        Definers definers = new Definers(downstream, orphans);
         return new Plan(
                 new Names(written, Set.of(), Set.of()),
                 () -> databases.within(Set.of(database), () -> definers.run(sql, define)));
@@ -211,7 +196,7 @@ final class StatementPlanner {
     }
 
     /** The databases that tables move into from elsewhere. Any other holds the table already, so it cannot vanish. */
-    private Set<String> entered(List<Ddl.Move> moves) throws SQLException {
+    private Set<String> entered(List<Ddl.Move> moves) {
         Set<String> entered = new HashSet<>();
         for (Ddl.Move move : moves) {
             String database = move.to().value().schema();
@@ -227,6 +212,6 @@ final class StatementPlanner {
     }
 
     private Set<TableName> fold(List<Name> names) {
-        return names.stream().map(Name::value).map(foldCase).collect(toImmutableSet());
+        return names.stream().map(Name::value).map(downstream::fold).collect(toImmutableSet());
     }
 }

@@ -8,10 +8,8 @@ import io.drainer.model.statement.Ddl;
 import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.SessionUse;
 import io.drainer.mysql.ddl.Statements;
-import io.drainer.mysql.server.RawConnection;
 import io.drainer.mysql.server.catalog.SessionZone;
 import java.math.BigDecimal;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -28,28 +26,18 @@ import java.util.regex.Pattern;
  * first of: the zone's name, if the downstream has time zone tables; SYSTEM, if its machine has the same rules; a fixed
  * offset, if one serves for all the times that the statement converts.
  */
-final class StatementZone {
+record StatementZone(DdlSession downstream, Entry.Sql sql) {
     private static final Pattern OFFSET = Pattern.compile("[+-].*");
 
-    private final RawConnection connection;
-    private final DownstreamCatalog catalog;
-    private final Entry.Sql sql;
-
-    StatementZone(RawConnection connection, DownstreamCatalog catalog, Entry.Sql sql) {
-        this.connection = connection;
-        this.catalog = catalog;
-        this.sql = sql;
-    }
-
     /** What to set in place of the logged time_zone; empty to set that itself. */
-    Optional<String> substitute() throws SQLException {
+    Optional<String> substitute() {
         String logged =
                 sql.session().getOrDefault(SessionZone.VARIABLE, sql.session().getOrDefault("time_zone", "+"));
         String name = logged.replace("'", "");
         if (OFFSET.matcher(name).matches() || name.equals("SYSTEM")) {
             return Optional.empty();
         }
-        if (catalog.knowsZone(name)) {
+        if (SessionZone.isKnown(downstream.session(), name)) {
             return Optional.of(name);
         }
         ZoneRules rules =
@@ -83,23 +71,23 @@ final class StatementZone {
         return Optional.of(offsets.iterator().next().getId().replace("Z", "+00:00"));
     }
 
-    private boolean systemFollows(ZoneRules rules) throws SQLException {
-        connection.execute("SET SESSION time_zone = 'SYSTEM'");
-        boolean follows = SessionZone.follows(connection.jdbc(), rules);
-        connection.execute("SET SESSION time_zone = '+00:00'");
+    private boolean systemFollows(ZoneRules rules) {
+        downstream.execute("SET SESSION time_zone = 'SYSTEM'");
+        boolean follows = SessionZone.follows(downstream.session(), rules);
+        downstream.execute("SET SESSION time_zone = '+00:00'");
         return follows;
     }
 
     /** Whether stored times, which can be of any season, turn into a TIMESTAMP or out of one. */
-    private boolean convertsRows(TableName table, SessionUse use) throws SQLException {
-        List<String> timestamps = catalog.timestampColumns(table);
+    private boolean convertsRows(TableName table, SessionUse use) {
+        List<String> timestamps = downstream.table(table).timestampColumns();
         boolean retypes = use.retyped().entrySet().stream()
                 .anyMatch(column -> column.getValue() != timestamps.contains(column.getKey()));
         // A change of type copies the table, which computes its stored columns again.
         boolean recomputes = !use.retyped().isEmpty()
                 && !timestamps.isEmpty()
-                && catalog.definition(table).orElse("").contains(") STORED");
-        return (retypes || recomputes || use.computes()) && catalog.hasRows(table);
+                && downstream.table(table).fingerprint().orElse("").contains(") STORED");
+        return (retypes || recomputes || use.computes()) && downstream.catalog().hasRows(table);
     }
 
     private void require(boolean oneOffsetServes, String zone) {

@@ -9,8 +9,6 @@ import io.drainer.model.error.OutageException;
 import io.drainer.model.statement.Ddl;
 import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.SqlEditor;
-import io.drainer.mysql.server.RawConnection;
-import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -49,18 +47,16 @@ class DefinerIT extends PlannerFixture {
     }
 
     @Test
-    void whatACrashHasLeftOpenIsClosedAgain() throws SQLException {
+    void whatACrashHasLeftOpenIsClosedAgain() {
         String view = "CREATE ALGORITHM=UNDEFINED DEFINER=`app`@`%` SQL SECURITY DEFINER VIEW ";
         node.apply(
                 "CREATE DEFINER=`app`@`%` FUNCTION f() RETURNS INT NO SQL RETURN 1",
                 view + "u AS SELECT f() AS a", view + "v AS SELECT a FROM u");
         Entry.Sql outer = node.sql(view + "w AS SELECT a FROM v");
-        RawConnection doomed = newNode(server.endpoint()).connection();
-        DownstreamCatalog catalog = new DownstreamCatalog(doomed);
-        LoggedSession session = new LoggedSession(doomed, catalog, PlanningNode.ROW_SETTINGS);
-        assertThatThrownBy(() -> new OrphanedObjects(doomed, catalog, session, node.node()).define(outer, () -> {
+        DdlSession session = newNode(server.endpoint()).ddlSession();
+        assertThatThrownBy(() -> new OrphanedObjects(session, node.node()).define(outer, () -> {
                     session.run(outer);
-                    doomed.close();
+                    session.session().abort();
                 }))
                 .isInstanceOf(OutageException.class);
         assertThat(rights())
@@ -73,7 +69,7 @@ class DefinerIT extends PlannerFixture {
     }
 
     @Test
-    void lendsItsOwnRightsToNobody() throws SQLException {
+    void lendsItsOwnRightsToNobody() {
         limitedNode().apply(DEFINITIONS);
         String us = " " + database + "@% ";
         assertThat(rights())

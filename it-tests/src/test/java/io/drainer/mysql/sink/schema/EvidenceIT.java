@@ -2,12 +2,10 @@ package io.drainer.mysql.sink.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Ascii;
 import com.google.common.hash.Hashing;
-import io.drainer.checkpoint.TableName;
+import io.drainer.model.table.CaseRule;
 import io.drainer.spi.SchemaChange;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -152,9 +150,7 @@ class EvidenceIT extends PlannerFixture {
 
     @Test
     void foldsNamesByTheDownstreamsRule() {
-        UnaryOperator<TableName> lower =
-                name -> new TableName(Ascii.toLowerCase(name.schema()), Ascii.toLowerCase(name.table()));
-        SchemaPlanner planner = new SchemaPlanner(node.connection(), "it", lower, PlanningNode.ROW_SETTINGS);
+        SchemaPlanner planner = new SchemaPlanner(node.connection(), CaseRule.IGNORED, PlanningNode.ROW_SETTINGS);
         SchemaChange rename = planner.plan(node.sql("RENAME TABLE A TO Via, via TO B"), node);
         assertThat(rename.written()).containsExactlyInAnyOrder(table("a"), table("b"));
     }

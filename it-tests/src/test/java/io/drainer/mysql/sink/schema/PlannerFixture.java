@@ -7,7 +7,6 @@ import io.drainer.it.fixture.SharedServers;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Secret;
 import io.drainer.mysql.server.TlsSettings;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -26,7 +25,7 @@ abstract class PlannerFixture {
     private final List<PlanningNode> nodes = new ArrayList<>();
 
     @BeforeEach
-    void createDatabase() throws SQLException {
+    void createDatabase() {
         node = newNode(server.endpoint());
         node.apply("CREATE DATABASE $db");
     }
@@ -37,14 +36,14 @@ abstract class PlannerFixture {
         server.execute("DROP DATABASE IF EXISTS " + database, "DROP USER IF EXISTS " + database);
     }
 
-    PlanningNode newNode(Endpoint endpoint) throws SQLException {
+    PlanningNode newNode(Endpoint endpoint) {
         PlanningNode created = new PlanningNode(endpoint, database, claims);
         nodes.add(created);
         return created;
     }
 
     /** Its account is named after the test's database, and has rights on that alone. */
-    PlanningNode limitedNode() throws SQLException {
+    PlanningNode limitedNode() {
         server.execute(
                 "CREATE USER %s IDENTIFIED BY 'secret'".formatted(database),
                 "GRANT ALL ON %1$s.* TO %1$s".formatted(database));

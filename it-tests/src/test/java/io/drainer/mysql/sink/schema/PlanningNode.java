@@ -8,14 +8,15 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
+import io.drainer.model.table.CaseRule;
 import io.drainer.mysql.server.Endpoint;
-import io.drainer.mysql.server.RawConnection;
+import io.drainer.mysql.server.Purpose;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.SchemaChange;
-import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 
 /** A node reduced to its DDL: it claims, runs and releases as the applier does, with claims kept in memory. */
 final class PlanningNode implements SchemaChange.Context, AutoCloseable {
@@ -38,20 +39,24 @@ final class PlanningNode implements SchemaChange.Context, AutoCloseable {
     private final NodeId node = new NodeId(SharedServers.uniqueName("planner"));
     private final String database;
     private final Map<TableName, NodeId> claims;
-    private final RawConnection connection;
+    private final Session connection;
     private final SchemaPlanner planner;
     private Map<String, String> defaults = Map.of();
 
-    PlanningNode(Endpoint endpoint, String database, Map<TableName, NodeId> claims) throws SQLException {
+    PlanningNode(Endpoint endpoint, String database, Map<TableName, NodeId> claims) {
         this.database = database;
         this.claims = claims;
-        this.connection = RawConnection.open(endpoint);
+        this.connection = Session.open("downstream", endpoint, Purpose.BYTES);
         connection.execute(ROW_SETTINGS);
-        this.planner = new SchemaPlanner(connection, "the downstream", UnaryOperator.identity(), ROW_SETTINGS);
+        this.planner = new SchemaPlanner(connection, CaseRule.SENSITIVE, ROW_SETTINGS);
     }
 
-    RawConnection connection() {
+    Session connection() {
         return connection;
+    }
+
+    DdlSession ddlSession() {
+        return new DdlSession(connection, new Catalog(connection), CaseRule.SENSITIVE, ROW_SETTINGS);
     }
 
     Entry.Sql sql(byte[] text, Map<String, String> overrides) {
@@ -103,6 +108,6 @@ final class PlanningNode implements SchemaChange.Context, AutoCloseable {
 
     @Override
     public void close() {
-        connection.close();
+        connection.abort();
     }
 }

@@ -3,7 +3,6 @@ package io.drainer.mysql.sink.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -15,7 +14,7 @@ class SharedDatabaseIT extends PlannerFixture {
     private PlanningNode behind;
 
     @BeforeEach
-    void startSecondNode() throws SQLException {
+    void startSecondNode() {
         behind = newNode(server.endpoint());
     }
 
@@ -105,7 +104,7 @@ class SharedDatabaseIT extends PlannerFixture {
     @Test
     void aDropWaitsForAnotherNodesCreate() throws Exception {
         List<CompletableFuture<Void>> drop = new ArrayList<>();
-        new DatabaseLocks(behind.connection()).holding(Set.of(database), () -> {
+        new DatabaseLocks(behind.ddlSession()).holding(Set.of(database), () -> {
             drop.add(CompletableFuture.runAsync(node.plan("DROP DATABASE $db")::run));
             await().until(() -> !column("SELECT ID FROM information_schema.PROCESSLIST WHERE STATE = 'User lock'"
                             + " AND INFO LIKE 'SELECT GET_LOCK(''drainer.database.%'")

@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class LoggedSessionIT extends PlannerFixture {
+class LoggedSettingsIT extends PlannerFixture {
     @Test
     void theConnectionCarriesEveryByte() throws SQLException {
         byte[] all = new byte[256];

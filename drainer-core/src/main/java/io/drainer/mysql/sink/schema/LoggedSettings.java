@@ -1,11 +1,9 @@
 package io.drainer.mysql.sink.schema;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.ImmutableSetMultimap;
 import com.google.common.collect.Maps;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
@@ -16,11 +14,10 @@ import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.SqlMode;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.ddl.TableOptions;
-import io.drainer.mysql.server.RawConnection;
-import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.mysql.sink.schema.DownstreamCatalog.Collation;
-import java.sql.SQLException;
+import io.drainer.mysql.server.catalog.Collation;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -33,8 +30,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs a statement under the settings that were logged beside it, and then puts the connection back as it was. */
-final class LoggedSession {
-    private static final Logger LOG = LoggerFactory.getLogger(LoggedSession.class);
+record LoggedSettings(DdlSession downstream, Entry.Sql sql) {
+    private static final Logger LOG = LoggerFactory.getLogger(LoggedSettings.class);
 
     private static final Pattern VARIABLE = Pattern.compile("[a-z0-9_]+");
     private static final Pattern NUMBER = Pattern.compile("\\d+");
@@ -44,33 +41,23 @@ final class LoggedSession {
     private static final int LEAST_USUAL_PACKET = 1 << 20;
 
     /** Variables that need a privilege, and that refuse statements with these errors while they are on. */
-    private static final ImmutableSetMultimap<String, Integer> STRICTNESS =
-            ImmutableSetMultimap.<String, Integer>builder()
-                    .putAll("innodb_strict_mode", 1031, 1118, 1478)
-                    .putAll("sql_require_primary_key", 3750)
-                    .putAll(GENERATES_KEYS, 1235, 4108, 4109, 4110, 4111)
-                    .build();
+    private static final Map<String, Set<ServerError>> STRICTNESS = Map.of(
+            "innodb_strict_mode",
+            Set.of(ServerError.UNSUPPORTED_TABLE_OPTION, ServerError.ROW_TOO_LARGE),
+            "sql_require_primary_key",
+            Set.of(ServerError.PRIMARY_KEY_REQUIRED),
+            GENERATES_KEYS,
+            Set.of(ServerError.NOT_SUPPORTED, ServerError.GENERATED_KEY_CONFLICT));
 
-    private final RawConnection connection;
-    private final DownstreamCatalog catalog;
-    private final String restoreSession;
-
-    LoggedSession(RawConnection connection, DownstreamCatalog catalog, String restoreSession) {
-        this.connection = connection;
-        this.catalog = catalog;
-        this.restoreSession = restoreSession;
-    }
-
-    void run(Entry.Sql sql) throws SQLException {
-        requireFits(sql);
+    void run() {
+        requireFits();
         use(sql.database());
-        Map<String, String> wanted = wanted(sql);
+        Map<String, String> wanted = wanted();
         Map<String, String> present = present(wanted.keySet());
         List<String> undo = new ArrayList<>();
         Set<String> refused = new TreeSet<>();
-        boolean getsKey = wouldGetKey(sql, present);
-        DdlStep.withCleanUp(
-                connection,
+        boolean getsKey = wouldGetKey(present);
+        downstream.withCleanUp(
                 () -> {
                     // A variable that the server lacks is not among those present: it has no such feature to switch.
                     for (Map.Entry<String, String> variable : present.entrySet()) {
@@ -79,33 +66,30 @@ final class LoggedSession {
                         if (value.equalsIgnoreCase(variable.getValue())) {
                             continue;
                         }
-                        if (set(name, value, sql)) {
+                        if (set(name, value)) {
                             undo.add(name + " = " + (name.equals("timestamp") ? "DEFAULT" : variable.getValue()));
                         } else {
                             refused.add(name);
                         }
                     }
                     if (getsKey && refused.contains(GENERATES_KEYS)) {
-                        throw staysOn(GENERATES_KEYS, "would give the table a key of its own", sql);
+                        throw staysOn(GENERATES_KEYS, "would give the table a key of its own");
                     }
-                    execute(sql, refused);
+                    execute(refused);
                 },
                 () -> {
                     if (!undo.isEmpty()) {
-                        connection.execute("SET SESSION " + String.join(", ", undo));
+                        downstream.execute("SET SESSION " + String.join(", ", undo));
                     }
-                    connection.execute(restoreSession);
+                    downstream.execute(downstream.restoreSettings());
                 });
     }
 
     /** A server drops the connection at a statement that is too long, which would pass for an outage for ever. */
-    private void requireFits(Entry.Sql sql) throws SQLException {
+    private void requireFits() {
         int length = sql.text().bytes().length;
         if (length >= LEAST_USUAL_PACKET
-                && length + 2
-                        >= connection
-                                .list(SqlText.of("SELECT @@max_allowed_packet"), row -> row.getLong(1))
-                                .get(0)) {
+                && length + 2 >= Long.parseLong(downstream.session().text("SELECT @@max_allowed_packet"))) {
             throw new DrainerException(
                     ErrorCode.SERVER_REJECTED,
                     "the statement %s has %d bytes, which is more than the downstream's max_allowed_packet"
@@ -115,29 +99,30 @@ final class LoggedSession {
     }
 
     /** Whether the server would generate an invisible primary key, if it were left to. */
-    private boolean wouldGetKey(Entry.Sql sql, Map<String, String> present) throws SQLException {
+    private boolean wouldGetKey(Map<String, String> present) {
         return "1".equals(present.get(GENERATES_KEYS))
                 && DdlReader.read(sql) instanceof Ddl.CreateTable create
                 && create.like() == null
                 && !hasPlainEngine(create)
                 && create.clauses().primaryKey().isEmpty()
-                && catalog.definition(create.table().value()).isEmpty();
+                && !downstream.table(create.table().value()).exists();
     }
 
-    private void execute(Entry.Sql sql, Set<String> refused) throws SQLException {
+    private void execute(Set<String> refused) {
         try {
-            connection.execute(new SqlText().append(sql.text().bytes()));
-        } catch (SQLException e) {
+            downstream.session().execute(new SqlText().append(sql.text().bytes()));
+        } catch (DrainerException e) {
+            SqlFailure failure = SqlFailure.orThrow(e);
             for (String variable : refused) {
-                if (STRICTNESS.containsEntry(variable, e.getErrorCode())) {
-                    throw staysOn(variable, "answers with " + SqlFailures.describe(e), sql);
+                if (STRICTNESS.getOrDefault(variable, Set.of()).contains(failure.error())) {
+                    throw staysOn(variable, "answers with " + failure.describe());
                 }
             }
             throw e;
         }
     }
 
-    private static DrainerException staysOn(String variable, String effect, Entry.Sql sql) {
+    private DrainerException staysOn(String variable, String effect) {
         return new DrainerException(
                 ErrorCode.SERVER_REJECTED,
                 "the account may not turn %s off for the statement %s, so the downstream %s"
@@ -146,34 +131,33 @@ final class LoggedSession {
     }
 
     /** Where the default database is not there, the statement only has qualified names that concern us. */
-    private void use(String database) throws SQLException {
+    private void use(String database) {
         try {
             if (!database.isEmpty()) {
-                connection.execute("USE " + SqlText.quote(database));
+                downstream.execute("USE " + SqlText.quote(database));
                 return;
             }
-        } catch (SQLException e) {
-            if (e.getErrorCode() != DownstreamCatalog.UNKNOWN_DATABASE && !SqlFailures.isDenied(e)) {
+        } catch (DrainerException e) {
+            SqlFailure failure = SqlFailure.orThrow(e);
+            if (failure.error() != ServerError.NO_SUCH_DATABASE && !failure.isDenied()) {
                 throw e;
             }
         }
-        connection.execute("USE information_schema");
+        downstream.execute("USE information_schema");
     }
 
     /** With names in place of numbers, which TiDB does not take and which cannot be compared with what is set. */
-    private Map<String, String> wanted(Entry.Sql sql) throws SQLException {
+    private Map<String, String> wanted() {
         Map<String, String> wanted = new TreeMap<>(
                 Maps.filterKeys(sql.session(), name -> VARIABLE.matcher(name).matches()));
         // Where the upstream generated a key, it logged the definition with that key in it.
         wanted.put(GENERATES_KEYS, "0");
         // This is not logged, and only refuses definitions: the upstream has taken this one.
         wanted.put("innodb_strict_mode", "0");
-        wanted.computeIfPresent("sql_mode", (name, mode) -> "'" + String.join(",", modes(sql, mode)) + "'");
+        wanted.computeIfPresent("sql_mode", (name, mode) -> "'" + String.join(",", modes(mode)) + "'");
         // Only CONVERT TO CHARACTER SET DEFAULT reads it, and that is rewritten.
         wanted.remove("collation_database");
-        new StatementZone(connection, catalog, sql)
-                .substitute()
-                .ifPresent(zone -> wanted.put("time_zone", "'" + zone + "'"));
+        new StatementZone(downstream, sql).substitute().ifPresent(zone -> wanted.put("time_zone", "'" + zone + "'"));
         wanted.replace("lc_time_names", "0", "'en_US'");
         for (String name :
                 List.of("character_set_client", "collation_connection", "collation_server", UTF8MB4_COLLATION)) {
@@ -189,7 +173,7 @@ final class LoggedSession {
      * InnoDB may stand in for an engine that the downstream has disabled and that nobody asked for. It must not for a table
      * with foreign keys, which would cascade on this side alone.
      */
-    private static Set<String> modes(Entry.Sql sql, String logged) {
+    private Set<String> modes(String logged) {
         Set<String> modes = new LinkedHashSet<>(SqlMode.names(logged));
         if (DdlReader.read(sql) instanceof Ddl.CreateTable create && hasPlainEngine(create)) {
             if (!create.parents().isEmpty()) {
@@ -206,8 +190,9 @@ final class LoggedSession {
         return engine != null && TableOptions.isPlainEngine(engine.value());
     }
 
-    private void nameCollation(Map<String, String> wanted, String variable, String id) throws SQLException {
-        Collation collation = catalog.collationById(id).orElse(null);
+    private void nameCollation(Map<String, String> wanted, String variable, String id) {
+        Collation collation =
+                downstream.catalog().collation(Integer.parseInt(id)).orElse(null);
         if (collation != null) {
             wanted.put(
                     variable,
@@ -221,11 +206,13 @@ final class LoggedSession {
     }
 
     /** The values of those variables that exist, as literals. */
-    private Map<String, String> present(Set<String> names) throws SQLException {
-        String query =
-                names.stream().collect(joining("', '", "SHOW SESSION VARIABLES WHERE Variable_name IN ('", "')"));
-        return ImmutableMap.copyOf(
-                connection.list(SqlText.of(query), row -> Map.entry(row.getString(1), literal(row.getString(2)))));
+    private Map<String, String> present(Set<String> names) {
+        return ImmutableMap.copyOf(downstream
+                .session()
+                .listIn(
+                        "SHOW SESSION VARIABLES WHERE Variable_name",
+                        names,
+                        row -> Map.entry(row.getString(1), literal(row.getString(2)))));
     }
 
     private static String literal(String value) {
@@ -236,21 +223,21 @@ final class LoggedSession {
         };
     }
 
-    private boolean set(String name, String value, Entry.Sql sql) throws SQLException {
+    private boolean set(String name, String value) {
         try {
-            connection.execute("SET SESSION " + name + " = " + value);
+            downstream.execute("SET SESSION " + name + " = " + value);
             return true;
-        } catch (SQLException e) {
-            if (SqlFailures.isOutage(e) || matters(name, sql)) {
+        } catch (DrainerException e) {
+            if (matters(name)) {
                 throw e;
             }
-            LOG.debug("The downstream does not let us set {}: {}", name, SqlFailures.describe(e));
+            LOG.debug("The downstream does not let us set {}: {}", name, e.problem());
             return false;
         }
     }
 
     /** Whether the statement could succeed with another result if the variable kept the downstream's value. */
-    private static boolean matters(String name, Entry.Sql sql) {
+    private boolean matters(String name) {
         return switch (name) {
             case "default_table_encryption", "sql_auto_is_null", "unique_checks" -> false;
             case UTF8MB4_COLLATION -> Ascii.toLowerCase(Statements.text(sql)).contains("utf8mb4");

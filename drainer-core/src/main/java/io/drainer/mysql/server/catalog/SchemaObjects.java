@@ -1,0 +1,80 @@
+package io.drainer.mysql.server.catalog;
+
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.statement.Ddl.ObjectType;
+import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.SqlText;
+import java.util.List;
+import java.util.Optional;
+
+/** What a server's databases hold, whose rights those objects run with, and how views depend on the others. */
+public record SchemaObjects(Session session) {
+    /** The tables, views and sequences of a database; none if it does not exist. */
+    public List<SchemaObject> tables(String database) {
+        Session.RowReader<SchemaObject> reader = row -> new SchemaObject(
+                row.getString(2).equals("BASE TABLE") ? ObjectType.TABLE : ObjectType.valueOf(row.getString(2)),
+                new TableName(database, row.getString(1)));
+        return ServerError.unless(
+                        ServerError.NO_SUCH_DATABASE,
+                        () -> session.list("SHOW FULL TABLES FROM " + SqlText.quote(database), reader))
+                .orElse(List.of());
+    }
+
+    /** The routines and events of a database, by type and name. */
+    public List<SchemaObject> programs(String database) {
+        return session.list(
+                """
+                SELECT routine_type, routine_name FROM information_schema.routines WHERE routine_schema = ?
+                UNION ALL SELECT 'EVENT', event_name FROM information_schema.events WHERE event_schema = ? ORDER BY 1, 2""",
+                row -> new SchemaObject(
+                        ObjectType.valueOf(row.getString(1)), new TableName(database, row.getString(2))),
+                database,
+                database);
+    }
+
+    /** The account that a routine or event runs as; empty if there is no such object. */
+    public Optional<String> definer(ObjectType type, TableName name) {
+        String query = switch (type) {
+            case EVENT -> "SELECT definer FROM information_schema.events WHERE event_schema = ? AND event_name = ?";
+            case LIBRARY ->
+                "SELECT creator FROM information_schema.libraries WHERE library_schema = ? AND library_name = ?";
+            default ->
+                "SELECT definer FROM information_schema.routines WHERE routine_schema = ? AND routine_name = ?"
+                        + " AND routine_type = '" + type + "'";
+        };
+        return session.findText(query, name.schema(), name.table());
+    }
+
+    /** Whether the view or function exists, with this SQL SECURITY. */
+    public boolean hasSecurity(SchemaObject object, String security) {
+        String objects = object.type() == ObjectType.VIEW
+                ? "views WHERE table_schema = ? AND table_name = ?"
+                : "routines WHERE routine_schema = ? AND routine_name = ? AND routine_type = 'FUNCTION'";
+        return session.exists(
+                "SELECT 1 FROM information_schema." + objects + " AND security_type = ?",
+                object.name().schema(),
+                object.name().table(),
+                security);
+    }
+
+    public List<TableName> tablesReadBy(TableName view) {
+        return usedBy(
+                view,
+                "table_schema, table_name FROM information_schema.view_table_usage WHERE view_schema = ? AND view_name = ?");
+    }
+
+    public List<TableName> functionsCalledBy(TableName view) {
+        return usedBy(
+                view,
+                "specific_schema, specific_name FROM information_schema.view_routine_usage WHERE table_schema = ? AND table_name = ?");
+    }
+
+    private List<TableName> usedBy(TableName view, String selection) {
+        return session.list(
+                "SELECT " + selection,
+                row -> new TableName(row.getString(1), row.getString(2)),
+                view.schema(),
+                view.table());
+    }
+}

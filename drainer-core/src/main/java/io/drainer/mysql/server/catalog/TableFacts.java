@@ -1,0 +1,122 @@
+package io.drainer.mysql.server.catalog;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.Maps;
+import io.drainer.checkpoint.TableName;
+import io.drainer.model.error.DrainerException;
+import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.SqlText;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Single questions about one table or view, which may not exist. They cost less than its whole definition. */
+public final class TableFacts {
+    /** Counters that move with the rows, and may be recomputed at a restart. */
+    private static final Pattern COUNTERS =
+            Pattern.compile(" AUTO_INCREMENT=\\d+| /\\*T!\\[auto_rand_base] AUTO_RANDOM_BASE=\\d+ \\*/");
+
+    private final Session session;
+    private final Catalog catalog;
+    private final TableName table;
+
+    TableFacts(Session session, Catalog catalog, TableName table) {
+        this.session = session;
+        this.catalog = catalog;
+        this.table = table;
+    }
+
+    public boolean exists() {
+        return fingerprint().isPresent();
+    }
+
+    /**
+     * A text that changes with the table's definition, and only with that; one character for each byte of SHOW CREATE
+     * TABLE. For a view it says just that there is one: its text depends on the session and on other objects.
+     */
+    public Optional<String> fingerprint() {
+        if (isView()) {
+            return Optional.of("view");
+        }
+        try {
+            return ServerError.unless(ServerError.MISSING_TABLE, () -> catalog.showCreateTable(table))
+                    .map(printed ->
+                            COUNTERS.matcher(new String(printed, ISO_8859_1)).replaceAll(""));
+        } catch (DrainerException e) {
+            if (ServerError.of(e) == ServerError.BROKEN_MERGE_TABLE) {
+                return Optional.of("a MERGE table that lacks a member");
+            }
+            throw e;
+        }
+    }
+
+    public boolean isView() {
+        return isListed("tables", "table_type = 'VIEW'");
+    }
+
+    public boolean isInnoDb() {
+        return isListed("tables", "engine = 'InnoDB'");
+    }
+
+    /** InnoDB keeps rows by the primary key, or by a unique one without NULLs, which the catalog shows as primary too. */
+    public boolean isStoredInKeyOrder() {
+        return isInnoDb() && isListed("columns", "column_key = 'PRI'");
+    }
+
+    public List<String> primaryKey() {
+        return select("column_name", "statistics", "index_name = 'PRIMARY' ORDER BY seq_in_index");
+    }
+
+    /** Whether it is a plain index on just the columns of one of the table's foreign keys. */
+    public boolean servesForeignKey(String index) {
+        String definition = new String(fingerprint().orElse("").getBytes(ISO_8859_1), UTF_8);
+        Matcher key = Pattern.compile("(?i)\n  KEY " + Pattern.quote(SqlText.quote(index)) + " (\\(.*\\))")
+                .matcher(definition);
+        return key.find() && definition.contains(" FOREIGN KEY " + key.group(1) + " ");
+    }
+
+    /** The literal defaults of FLOAT columns, with all their digits. */
+    public Map<String, String> floatDefaults() {
+        return Maps.toMap(
+                select(
+                        "column_name",
+                        "columns",
+                        "data_type = 'float' AND column_default IS NOT NULL AND INSTR(extra, 'GENERATED') = 0"),
+                column -> ExactDefaults.ofFloat(session, table, column));
+    }
+
+    /** In lower case. */
+    public List<String> timestampColumns() {
+        return select("LOWER(column_name)", "columns", "data_type = 'timestamp'");
+    }
+
+    /** The names in its database that are its own but for letter case. */
+    public List<String> namesInAnyCase() {
+        return session.texts(
+                "SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND LOWER(table_name) = LOWER(?)",
+                table.schema(),
+                table.table());
+    }
+
+    /** Whether a row is left after these clauses, such as {@code LIMIT 1, 1}. */
+    public boolean hasRow(String clauses) {
+        return session.exists("SELECT 1 FROM " + SqlText.quote(table) + " " + clauses);
+    }
+
+    private boolean isListed(String view, String condition) {
+        return !select("1", view, condition).isEmpty();
+    }
+
+    private List<String> select(String field, String view, String condition) {
+        return session.texts(
+                "SELECT %s FROM information_schema.%s WHERE table_schema = ? AND table_name = ? AND %s"
+                        .formatted(field, view, condition),
+                table.schema(),
+                table.table());
+    }
+}
