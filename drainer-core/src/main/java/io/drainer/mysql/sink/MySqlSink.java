@@ -1,15 +1,15 @@
 package io.drainer.mysql.sink;
 
-import io.drainer.model.table.CaseRule;
-import io.drainer.mysql.server.Purpose;
-import io.drainer.mysql.server.Session;
 import com.google.common.base.Suppliers;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
+import io.drainer.model.table.CaseRule;
 import io.drainer.mysql.checks.MySqlDownstreamChecks;
 import io.drainer.mysql.copy.MySqlCopyTargets;
+import io.drainer.mysql.server.Purpose;
+import io.drainer.mysql.server.Session;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableSink;
 import io.drainer.spi.check.DownstreamChecks;

@@ -30,7 +30,7 @@ final class RowsEvent {
 
     private final EventType type;
     private final ByteReader body;
-    private final TableMap table;
+    private final TableMapEvent table;
     private final int width;
     private final Image first;
     private final Image second;
@@ -38,7 +38,7 @@ final class RowsEvent {
     /** Which columns the images on one side of a change hold. */
     private record Image(int bitmap, int count) {}
 
-    private RowsEvent(EventType type, ByteReader body, TableMap table) {
+    private RowsEvent(EventType type, ByteReader body, TableMapEvent table) {
         this.type = type;
         this.body = body;
         this.table = table;
@@ -51,7 +51,7 @@ final class RowsEvent {
 
     static void decode(Event event, TableMaps tables, EntryOutput output) {
         ByteReader head = event.head();
-        Optional<TableMap> table = tables.get(head.littleEndian(TABLE_ID_LENGTH));
+        Optional<TableMapEvent> table = tables.get(head.littleEndian(TABLE_ID_LENGTH));
         int flags = head.unsignedShort();
         if (table.isPresent()) {
             ByteReader body = event.body();

@@ -17,8 +17,8 @@ final class TableMaps {
     private static final int MAX_CACHED_BYTES = 16 << 20;
 
     private final Predicate<TableName> wanted;
-    private final Map<Long, Optional<TableMap>> announced = new HashMap<>();
-    private final Map<ByteBuffer, Optional<TableMap>> decoded = new HashMap<>();
+    private final Map<Long, Optional<TableMapEvent>> announced = new HashMap<>();
+    private final Map<ByteBuffer, Optional<TableMapEvent>> decoded = new HashMap<>();
     private long cachedBytes;
 
     TableMaps(Predicate<TableName> wanted) {
@@ -30,15 +30,15 @@ final class TableMaps {
         long id = body.littleEndian(6);
         body.skip(2); // flags
         ByteBuffer description = body.view();
-        Optional<TableMap> table = decoded.get(description);
+        Optional<TableMapEvent> table = decoded.get(description);
         if (table == null) {
-            table = TableMap.read(body, wanted);
+            table = TableMapEvent.read(body, wanted);
             remember(description, table);
         }
         announced.put(id, table);
     }
 
-    private void remember(ByteBuffer description, Optional<TableMap> table) {
+    private void remember(ByteBuffer description, Optional<TableMapEvent> table) {
         if (cachedBytes > MAX_CACHED_BYTES) {
             decoded.clear();
             cachedBytes = 0;
@@ -48,8 +48,8 @@ final class TableMaps {
     }
 
     /** Empty for a table that is not wanted. */
-    Optional<TableMap> get(long id) {
-        Optional<TableMap> table = announced.get(id);
+    Optional<TableMapEvent> get(long id) {
+        Optional<TableMapEvent> table = announced.get(id);
         if (table == null) {
             throw new MalformedBytesException("rows belong to a table that was not announced");
         }
@@ -60,7 +60,7 @@ final class TableMaps {
         announced.clear();
     }
 
-    private static int estimateBytes(ByteBuffer description, Optional<TableMap> table) {
+    private static int estimateBytes(ByteBuffer description, Optional<TableMapEvent> table) {
         return 300
                 + description.capacity()
                 + table.map(map -> 100 * map.formats().size()).orElse(0);

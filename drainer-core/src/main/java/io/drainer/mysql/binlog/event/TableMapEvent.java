@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A table as a Table_map event describes it: what its columns mean, and how to read them. */
-record TableMap(TableLayout layout, List<ColumnFormat> formats) {
+record TableMapEvent(TableLayout layout, List<ColumnFormat> formats) {
     /** MySQL's own limit. */
     private static final int MAX_COLUMNS = 4096;
 
@@ -39,7 +39,7 @@ record TableMap(TableLayout layout, List<ColumnFormat> formats) {
     private static final int COLLATIONS_OF_MEMBERS = 11;
 
     /** Reads an event's body from the names on. The columns of a table that is not wanted are never looked at. */
-    static Optional<TableMap> read(ByteReader body, Predicate<TableName> wanted) {
+    static Optional<TableMapEvent> read(ByteReader body, Predicate<TableName> wanted) {
         TableName name = new TableName(name(body), name(body));
         if (!wanted.test(name)) {
             return Optional.empty();
@@ -48,7 +48,7 @@ record TableMap(TableLayout layout, List<ColumnFormat> formats) {
             List<ColumnFormat> formats = formats(body);
             Map<Integer, ByteReader> fields = optionalFields(body);
             return Optional.of(
-                    new TableMap(new TableLayout(name, columns(formats, fields), primaryKey(fields)), formats));
+                    new TableMapEvent(new TableLayout(name, columns(formats, fields), primaryKey(fields)), formats));
         } catch (MalformedBytesException e) {
             throw new MalformedBytesException("in table " + name + ", " + e.getMessage(), e);
         }
