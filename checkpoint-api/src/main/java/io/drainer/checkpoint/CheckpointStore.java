@@ -23,6 +23,11 @@ public interface CheckpointStore extends CheckpointWriter, AutoCloseable {
     /** Empty if the node has never saved a checkpoint, or was removed since. */
     Optional<Checkpoint> checkpoint(NodeId node);
 
+    /** The {@linkplain #checkpoint checkpoint}, with the number by which {@link #revise} orders saves. */
+    default Optional<Revision> revision(NodeId node) {
+        return checkpoint(node).map(checkpoint -> new Revision(0, checkpoint));
+    }
+
     /** Empty if the node was never acquired, or was removed since. */
     Optional<NodeRecord> node(NodeId node);
 

@@ -45,6 +45,9 @@ public abstract class CheckpointStoreContract {
     /** Text that breaks careless quoting, escaping, formatting or encoding. */
     protected static final String AWKWARD = "it's \"50%s\" \\' ? {fn x} `é` 表 😀 \0\n\t; -- ";
 
+    /** A part that a store may keep apart from the others, for its size. */
+    protected static final String LARGE = AWKWARD.repeat(2000);
+
     private static final int RIVALS = 6;
     private static final int ROUNDS = 5;
     private static final String SERVER = "3e11fa47-71ca-11e1-9e33-c80aa9429562";
@@ -93,6 +96,11 @@ public abstract class CheckpointStoreContract {
 
     protected static Checkpoint checkpointAt(long number) {
         return new Checkpoint(SERVER, position(number), Map.of());
+    }
+
+    protected static Checkpoint checkpointAt(long number, Map<String, String> parts) {
+        return new Checkpoint(
+                SERVER, position(number), Maps.transformValues(parts, text -> new Checkpoint.Part(1, text)));
     }
 
     protected static void assertFenced(ThrowingCallable write) {
@@ -198,6 +206,46 @@ public abstract class CheckpointStoreContract {
         assertThat(store().nodes())
                 .extracting(NodeRecord::node)
                 .containsExactlyElementsOf(ImmutableList.sortedCopyOf(ids));
+    }
+
+    @Test
+    public void eachRevisionComesBackWholeWhicheverPartsHaveChanged() {
+        Lease lease = takeOver(ORDERS);
+        store().save(lease, null, checkpointAt(1, Map.of("copy", LARGE)));
+        Revision last = store().revision(ORDERS).orElseThrow();
+
+        for (Checkpoint next : List.of(
+                checkpointAt(2, Map.of("copy", LARGE)),
+                checkpointAt(3, Map.of("copy", LARGE, "ddl", AWKWARD)),
+                checkpointAt(3, Map.of("copy", LARGE + 1, "ddl", AWKWARD)),
+                checkpointAt(3, Map.of("copy", LARGE + 1, "ddl", LARGE)),
+                checkpointAt(4, Map.of("copy", "small", "ddl", LARGE)),
+                checkpointAt(5),
+                checkpointAt(5, Map.of("copy", LARGE)))) {
+            last = store().revise(lease, last, next);
+
+            assertThat(last.checkpoint()).isEqualTo(next);
+            assertThat(process(1).revision(ORDERS)).contains(last);
+            assertThat(process(1).checkpoint(ORDERS)).contains(next);
+        }
+        Lease successor = takeOver(ORDERS);
+        assertThat(store().revision(ORDERS)).contains(last);
+        store().save(successor, position(5), checkpointAt(6));
+        assertThat(store().revision(ORDERS)).contains(new Revision(0, checkpointAt(6)));
+    }
+
+    @Test
+    public void aRevisionNeedsTheLeaseAndThePosition() {
+        Lease old = takeOver(ORDERS);
+        store().save(old, null, checkpointAt(5));
+        Revision stored = store().revision(ORDERS).orElseThrow();
+        Lease current = takeOver(ORDERS);
+        Checkpoint next = checkpointAt(6, Map.of("copy", LARGE));
+
+        assertFenced(() -> store().revise(old, stored, next));
+        assertFenced(() -> store().revise(current, new Revision(0, checkpointAt(4)), next));
+
+        assertThat(store().revision(ORDERS)).contains(stored);
     }
 
     @Test

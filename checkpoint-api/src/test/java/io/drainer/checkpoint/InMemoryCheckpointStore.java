@@ -20,6 +20,7 @@ public class InMemoryCheckpointStore implements CheckpointStore {
     private final Map<NodeId, Long> lastEpochs = new HashMap<>();
     private final Map<NodeId, NodeRecord> records = new TreeMap<>();
     private final Map<NodeId, Checkpoint> checkpoints = new HashMap<>();
+    private final Map<NodeId, Long> revisions = new HashMap<>();
     private final Map<TableName, NodeId> claims = new TreeMap<>();
 
     public InMemoryCheckpointStore(InstantSource clock) {
@@ -85,6 +86,23 @@ public class InMemoryCheckpointStore implements CheckpointStore {
             throw new StoreException.Fenced(lease.node(), lease.epoch());
         }
         checkpoints.put(lease.node(), next);
+        revisions.remove(lease.node());
+    }
+
+    @Override
+    public synchronized Optional<Revision> revision(NodeId node) {
+        return checkpoint(node).map(checkpoint -> new Revision(revisions.getOrDefault(node, 0L), checkpoint));
+    }
+
+    /** Goes through {@link #save}, so that it meets the faults that a subclass adds there. */
+    @Override
+    public synchronized Revision revise(Lease lease, Revision from, Checkpoint next) {
+        if (from.number() != revisions.getOrDefault(lease.node(), 0L)) {
+            throw new StoreException.Fenced(lease.node(), lease.epoch());
+        }
+        save(lease, from.checkpoint().position(), next);
+        revisions.put(lease.node(), from.number() + 1);
+        return from.next(next);
     }
 
     @Override

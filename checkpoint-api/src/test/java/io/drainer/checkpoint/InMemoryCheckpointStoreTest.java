@@ -6,7 +6,7 @@ import java.time.Instant;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
-class InMemoryCheckpointStoreTest extends CheckpointStoreContract {
+class InMemoryCheckpointStoreTest extends OrderedStoreContract {
     private final AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
     private final CheckpointStore shared =
             new InMemoryCheckpointStore(() -> now.updateAndGet(time -> time.plusMillis(1)));

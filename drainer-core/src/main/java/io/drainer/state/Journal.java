@@ -8,6 +8,7 @@ import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.Revision;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
@@ -15,31 +16,36 @@ import io.drainer.state.ResumeState.ReplayWindow;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** One session's view of the checkpoint. Every save is conditional on our epoch and on the position that we last read or wrote. */
+/**
+ * A session's view of the checkpoint, and the one place where checkpoints are saved.
+ *
+ * <p>Saves form a chain: each is conditional on our epoch and on the {@link Revision} that the one before it left. A save
+ * that timed out may still be on its way when the next session begins. So a session begins with a save of its own, before
+ * it acts on what it has read. Either the late save came first and the session fails at once, or it can never succeed.
+ */
 public sealed class Journal permits TableJournal {
     final CheckpointStore store;
     final Lease lease;
 
+    private volatile Revision stored;
     /** As stored, but for changes that {@link #amend} has left to the next save. Handed between threads with the writes. */
     private volatile ResumeState state;
 
     Journal(CheckpointStore store, Lease lease) {
         this.store = store;
         this.lease = lease;
-        this.state = ResumeState.of(
-                lease.node(),
-                store.checkpoint(lease.node())
-                        .orElseThrow(() -> new DrainerException(
-                                ErrorCode.CHECKPOINT_UNUSABLE,
-                                "the checkpoint of node %s has vanished from %s"
-                                        .formatted(lease.node(), store.location()),
-                                "restore it, or state the position with 'drainer checkpoint set'")));
+        this.stored = store.revision(lease.node())
+                .orElseThrow(() -> new DrainerException(
+                        ErrorCode.CHECKPOINT_UNUSABLE,
+                        "the checkpoint of node %s has vanished from %s".formatted(lease.node(), store.location()),
+                        "restore it, or state the position with 'drainer checkpoint set'"));
+        this.state = ResumeState.of(lease.node(), stored.checkpoint());
     }
 
     /** Begins a session with a log, which commits by itself. {@link TableJournal} serves a downstream with tables. */
     public static Journal open(CheckpointStore store, Lease lease) {
         Journal journal = new Journal(store, lease);
-        journal.amend(journal.state.withStamp(null));
+        journal.store(journal.state.withStamp(null));
         return journal;
     }
 
@@ -55,11 +61,14 @@ public sealed class Journal permits TableJournal {
     @CanIgnoreReturnValue
     public static Optional<Checkpoint> rewrite(
             CheckpointStore store, Lease lease, Function<Optional<Checkpoint>, ResumeState> change) {
-        Optional<Checkpoint> old = store.checkpoint(lease.node());
-        store.save(
-                lease,
-                old.map(Checkpoint::position).orElse(null),
-                change.apply(old).toCheckpoint());
+        Optional<Revision> from = store.revision(lease.node());
+        Optional<Checkpoint> old = from.map(Revision::checkpoint);
+        ResumeState next = change.apply(old);
+        if (from.isPresent()) {
+            store.revise(lease, from.get(), next.toCheckpoint());
+        } else {
+            create(store, lease, next);
+        }
         return old;
     }
 
@@ -109,8 +118,9 @@ public sealed class Journal permits TableJournal {
 
     /** The state counts as stored only once {@code commit} has returned. */
     final void store(CheckpointWriter writer, ResumeState next, Runnable commit) {
-        writer.save(lease, state.progress().position(), next.toCheckpoint());
+        Revision saved = writer.revise(lease, stored, next.toCheckpoint());
         commit.run();
+        stored = saved;
         state = next;
     }
 }

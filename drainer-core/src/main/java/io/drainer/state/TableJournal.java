@@ -28,10 +28,7 @@ public final class TableJournal extends Journal {
             CheckpointStore store, Lease lease, MarkStore downstream, JournalConnection connection) {
         TableJournal journal = new TableJournal(store, lease, connection);
         ResumeState reconciled = Marker.of(lease.node(), store, downstream).reconcile(journal.state());
-        ResumeState actual = reconciled.stamp() == null ? journal.mark(reconciled) : reconciled;
-        if (!actual.equals(journal.state())) {
-            journal.store(actual);
-        }
+        journal.store(reconciled.stamp() == null ? journal.mark(reconciled) : reconciled);
         return journal;
     }
 

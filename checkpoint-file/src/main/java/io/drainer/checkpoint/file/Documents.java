@@ -66,6 +66,12 @@ final class Documents {
         }
     }
 
+    record PartsFile(Map<String, Checkpoint.Part> parts) {
+        PartsFile {
+            parts.values().forEach(part -> requireNonNull(part.value()));
+        }
+    }
+
     record ClaimsFile(String nodeId, List<TableName> tables) {
         ClaimsFile {
             tables.forEach(table -> checkArgument(table.schema() != null && table.table() != null));

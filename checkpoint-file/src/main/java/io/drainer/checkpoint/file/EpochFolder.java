@@ -10,13 +10,16 @@ import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.NodeState;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.Report;
+import io.drainer.checkpoint.Revision;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.TableName;
 import io.drainer.checkpoint.backend.Backends;
+import io.drainer.checkpoint.backend.StoredParts;
 import io.drainer.checkpoint.backend.StoredReport;
 import io.drainer.checkpoint.file.Documents.CheckpointFile;
 import io.drainer.checkpoint.file.Documents.ClaimsFile;
 import io.drainer.checkpoint.file.Documents.LeaseFile;
+import io.drainer.checkpoint.file.Documents.PartsFile;
 import io.drainer.checkpoint.file.Documents.Saved;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -27,6 +30,7 @@ import java.nio.file.attribute.FileAttribute;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -41,6 +45,7 @@ import org.jspecify.annotations.Nullable;
 record EpochFolder(Path path, long epoch, boolean removed) {
     private static final Pattern NAME = Pattern.compile("(epoch|removed)-([1-9][0-9]{0,17})");
     private static final String CHECKPOINT = "checkpoint.json";
+    private static final String PARTS = "parts-%s.json";
     private static final String CLAIMS = "claims.json";
     private static final String LEASE = "lease.json";
     private static final String DRAFT = "draft-";
@@ -70,6 +75,7 @@ record EpochFolder(Path path, long epoch, boolean removed) {
     /** Writes the files of a node that has no checkpoint and no claims. */
     void clear(NodeId node) throws IOException {
         save(node, null);
+        deletePartsBut("");
         saveClaims(node, Set.of());
     }
 
@@ -90,7 +96,27 @@ record EpochFolder(Path path, long epoch, boolean removed) {
         return next;
     }
 
-    Optional<Checkpoint> checkpoint(NodeId node) throws IOException {
+    Optional<Revision> revision(NodeId node) throws IOException {
+        Optional<Checkpoint> head = head(node);
+        while (head.flatMap(StoredParts::key).isPresent()) {
+            try {
+                Path file = partsFile(StoredParts.key(head.get()).orElseThrow());
+                return Optional.of(StoredParts.whole(
+                        head.get(), Documents.read(file, PartsFile.class).parts()));
+            } catch (NoSuchFileException e) {
+                // The owner may have saved other large parts meanwhile, and deleted these.
+                Optional<Checkpoint> newer = head(node);
+                if (newer.flatMap(StoredParts::key).equals(head.flatMap(StoredParts::key))) {
+                    throw e;
+                }
+                head = newer;
+            }
+        }
+        return head.map(whole -> StoredParts.whole(whole, Map.of()));
+    }
+
+    /** The checkpoint {@linkplain StoredParts without its large parts}. */
+    Optional<Checkpoint> head(NodeId node) throws IOException {
         Path file = path.resolve(CHECKPOINT);
         CheckpointFile content = Documents.read(file, CheckpointFile.class);
         if (!node.value().equals(content.nodeId())) {
@@ -98,9 +124,12 @@ record EpochFolder(Path path, long epoch, boolean removed) {
         }
         Saved saved = content.checkpoint();
         try {
-            return saved == null
-                    ? Optional.empty()
-                    : Optional.of(new Checkpoint(saved.upstreamId(), Position.parse(saved.position()), saved.parts()));
+            if (saved == null) {
+                return Optional.empty();
+            }
+            Checkpoint head = new Checkpoint(saved.upstreamId(), Position.parse(saved.position()), saved.parts());
+            var unused = StoredParts.number(head);
+            return Optional.of(head);
         } catch (IllegalArgumentException e) {
             throw Backends.damaged(file.toString(), String.valueOf(e.getMessage()), e);
         }
@@ -115,6 +144,43 @@ record EpochFolder(Path path, long epoch, boolean removed) {
 
     void save(NodeId node, @Nullable Checkpoint checkpoint) throws IOException {
         Disk.renameDurably(draft(CheckpointFile.of(node, checkpoint), true), path.resolve(CHECKPOINT));
+    }
+
+    /**
+     * Large parts that have changed go into a new file, named after the revision. It counts only once the checkpoint's own
+     * file names it, so a crash between the two leaves the old revision whole.
+     *
+     * @param head that of {@code from}, as it is stored
+     */
+    void revise(NodeId node, Checkpoint head, Revision from, Revision next) throws IOException {
+        Map<String, Checkpoint.Part> large = StoredParts.large(next);
+        if (large.equals(StoredParts.large(from))) {
+            save(node, StoredParts.head(next, StoredParts.key(head).orElse("")));
+            return;
+        }
+        String key = Long.toString(next.number());
+        if (!large.isEmpty()) {
+            Disk.renameDurably(draft(new PartsFile(large), true), partsFile(key));
+        }
+        save(node, StoredParts.head(next, key));
+        deletePartsBut(key);
+    }
+
+    /** A successor deletes those that are left if the epoch ends first, which must not make a save that was done fail. */
+    private void deletePartsBut(String key) throws IOException {
+        try {
+            for (Path file : Disk.list(path, PARTS.formatted("*"))) {
+                if (!file.equals(partsFile(key))) {
+                    Files.deleteIfExists(file);
+                }
+            }
+        } catch (NoSuchFileException ended) {
+            // The folder has its next name.
+        }
+    }
+
+    private Path partsFile(String key) {
+        return path.resolve(PARTS.formatted(key));
     }
 
     Set<TableName> claims() throws IOException {

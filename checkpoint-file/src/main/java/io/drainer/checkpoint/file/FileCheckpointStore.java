@@ -10,9 +10,11 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.Report;
+import io.drainer.checkpoint.Revision;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.TableName;
 import io.drainer.checkpoint.backend.Backends;
+import io.drainer.checkpoint.backend.StoredParts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -68,7 +70,12 @@ final class FileCheckpointStore implements CheckpointStore {
 
     @Override
     public Optional<Checkpoint> checkpoint(NodeId node) {
-        return call(() -> folderOf(node).visit(folder -> folder.checkpoint(node)));
+        return revision(node).map(Revision::checkpoint);
+    }
+
+    @Override
+    public Optional<Revision> revision(NodeId node) {
+        return call(() -> folderOf(node).visit(folder -> folder.revision(node)));
     }
 
     @Override
@@ -149,11 +156,23 @@ final class FileCheckpointStore implements CheckpointStore {
     @Override
     public void save(Lease lease, @Nullable Position from, Checkpoint next) {
         writeInTurn(lease, folder -> {
-            if (!folder.checkpoint(lease.node()).map(Checkpoint::position).equals(Optional.ofNullable(from))) {
+            if (!folder.head(lease.node()).map(Checkpoint::position).equals(Optional.ofNullable(from))) {
                 throw new StoreException.Fenced(lease.node(), lease.epoch());
             }
             folder.save(lease.node(), next);
         });
+    }
+
+    @Override
+    public Revision revise(Lease lease, Revision from, Checkpoint next) {
+        writeInTurn(lease, folder -> {
+            Checkpoint head = folder.head(lease.node())
+                    .filter(stored -> StoredParts.number(stored) == from.number())
+                    .filter(stored -> stored.position().equals(from.checkpoint().position()))
+                    .orElseThrow(() -> new StoreException.Fenced(lease.node(), lease.epoch()));
+            folder.revise(lease.node(), head, from, from.next(next));
+        });
+        return from.next(next);
     }
 
     @Override

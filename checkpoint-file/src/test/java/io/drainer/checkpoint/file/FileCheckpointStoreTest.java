@@ -8,14 +8,15 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CheckpointStore;
-import io.drainer.checkpoint.CheckpointStoreContract;
 import io.drainer.checkpoint.CheckpointStoreFactory;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.FixedStoreContext;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.NodeState;
+import io.drainer.checkpoint.OrderedStoreContract;
 import io.drainer.checkpoint.Report;
+import io.drainer.checkpoint.Revision;
 import io.drainer.checkpoint.StoreException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -33,7 +34,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class FileCheckpointStoreTest extends CheckpointStoreContract {
+class FileCheckpointStoreTest extends OrderedStoreContract {
     @TempDir
     Path temporary;
 
@@ -81,6 +82,38 @@ class FileCheckpointStoreTest extends CheckpointStoreContract {
 
         assertThat(Files.getPosixFilePermissions(folder(lease).resolve("lease.json")))
                 .isEqualTo(PosixFilePermissions.fromString("rw-------"));
+    }
+
+    private Revision reviseWithALargePart(Lease lease, String text) {
+        return store().revise(lease, store().revision(ORDERS).orElseThrow(), checkpointAt(5, Map.of("copy", text)));
+    }
+
+    @Test
+    void aLargePartIsWrittenOnlyWhenItChanges() throws IOException {
+        Lease lease = nodeWithCheckpoint();
+        Revision first = reviseWithALargePart(lease, LARGE);
+        Path parts = folder(lease).resolve("parts-1.json");
+        Files.setLastModifiedTime(parts, FileTime.fromMillis(0));
+
+        store().revise(lease, first, checkpointAt(6, Map.of("copy", LARGE, "ddl", "small")));
+
+        assertThat(Files.getLastModifiedTime(parts).toMillis()).isZero();
+        assertThat(Files.size(folder(lease).resolve("checkpoint.json"))).isLessThan(1000);
+        assertThat(Disk.list(folder(lease), "parts-*")).containsExactly(parts);
+
+        reviseWithALargePart(lease, LARGE + "more");
+        assertThat(Disk.list(folder(lease), "parts-*"))
+                .containsExactly(folder(lease).resolve("parts-3.json"));
+    }
+
+    @Test
+    void aCheckpointWithoutItsLargePartsIsDamaged() throws IOException {
+        Lease lease = nodeWithCheckpoint();
+        reviseWithALargePart(lease, LARGE);
+
+        Files.delete(folder(lease).resolve("parts-1.json"));
+
+        assertUnusable(() -> store().checkpoint(ORDERS), "parts-1.json is damaged");
     }
 
     @Test

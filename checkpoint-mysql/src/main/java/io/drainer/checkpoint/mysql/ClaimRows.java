@@ -96,7 +96,7 @@ final class ClaimRows {
     }
 
     private static void requireLease(Connection connection, Lease lease) throws SQLException {
-        if (Sql.list(connection, findLease(lease), row -> true).isEmpty()) {
+        if (!Sql.exists(connection, findLease(lease))) {
             throw new StoreException.Fenced(lease.node(), lease.epoch());
         }
     }

@@ -9,6 +9,7 @@ import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.NodeState;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.Report;
+import io.drainer.checkpoint.Revision;
 import io.drainer.checkpoint.StoreContext;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.TableName;
@@ -52,6 +53,11 @@ final class MySqlCheckpointStore implements CheckpointStore {
 
     @Override
     public Optional<Checkpoint> checkpoint(NodeId node) {
+        return revision(node).map(Revision::checkpoint);
+    }
+
+    @Override
+    public Optional<Revision> revision(NodeId node) {
         return sessions.call(connection -> checkpoints.read(connection, node));
     }
 
@@ -100,6 +106,9 @@ final class MySqlCheckpointStore implements CheckpointStore {
                     "INSERT IGNORE INTO " + Tables.NODES + " (node_id, format_version, epoch, updated_at)" + " VALUES ("
                             + id + ", " + Tables.FORMAT_VERSION + ", 0, UTC_TIMESTAMP(3))");
         }
+        if (!Sql.exists(connection, "SELECT 1 FROM " + Tables.PARTS + " WHERE node_id = " + id)) {
+            Sql.update(connection, "INSERT IGNORE INTO " + Tables.PARTS + " (node_id) VALUES (" + id + ")");
+        }
         if (rows.lease() == null) {
             Sql.update(
                     connection,
@@ -114,7 +123,8 @@ final class MySqlCheckpointStore implements CheckpointStore {
         return Sql.update(
                 connection,
                 "UPDATE " + Tables.NODES + " n STRAIGHT_JOIN " + Tables.LEASES + " l"
-                        + " ON l.node_id = n.node_id SET " + changes
+                        + " ON l.node_id = n.node_id LEFT JOIN " + Tables.PARTS + " p ON p.node_id = n.node_id SET "
+                        + changes
                         + " WHERE n.node_id = " + Sql.literal(node) + " AND n.epoch = " + nodeEpoch + " AND l.epoch = "
                         + leaseEpoch);
     }
@@ -147,6 +157,11 @@ final class MySqlCheckpointStore implements CheckpointStore {
     }
 
     @Override
+    public Revision revise(Lease lease, Revision from, Checkpoint next) {
+        return sessions.call(connection -> checkpoints.revise(connection, lease, from, next));
+    }
+
+    @Override
     public void claim(Lease lease, Set<TableName> tables) {
         sessions.run(connection -> ClaimRows.claim(connection, lease, tables));
     }
@@ -160,7 +175,7 @@ final class MySqlCheckpointStore implements CheckpointStore {
     @Override
     public void remove(Lease lease) {
         String changes = raiseEpoch(lease.epoch() + 1, "", new StoredReport(NodeRows.VACANT, null, null, null))
-                + ", n.upstream_id = NULL, n.`position` = NULL, n.parts = NULL, n.updated_at = UTC_TIMESTAMP(3)";
+                + ", n.upstream_id = NULL, n.`position` = NULL, n.parts = NULL, p.large_parts = NULL, n.updated_at = UTC_TIMESTAMP(3)";
         sessions.run(connection -> {
             ClaimRows.releaseAll(connection, lease);
             if (!updateBoth(connection, lease.node(), lease.epoch(), lease.epoch(), changes)) {
@@ -193,11 +208,23 @@ final class MySqlCheckpointStore implements CheckpointStore {
         if (!inDownstream) {
             return CheckpointStore.super.join(downstream);
         }
-        return (lease, from, next) -> {
-            try {
-                checkpoints.save(downstream, lease, from, next);
-            } catch (SQLException e) {
-                throw Failures.translate(location, e);
+        return new CheckpointWriter() {
+            @Override
+            public void save(Lease lease, @Nullable Position from, Checkpoint next) {
+                try {
+                    checkpoints.save(downstream, lease, from, next);
+                } catch (SQLException e) {
+                    throw Failures.translate(location, e);
+                }
+            }
+
+            @Override
+            public Revision revise(Lease lease, Revision from, Checkpoint next) {
+                try {
+                    return checkpoints.revise(downstream, lease, from, next);
+                } catch (SQLException e) {
+                    throw Failures.translate(location, e);
+                }
             }
         };
     }

@@ -59,6 +59,10 @@ final class Sql {
         }
     }
 
+    static boolean exists(Connection connection, String sql) throws SQLException {
+        return !list(connection, sql, row -> true).isEmpty();
+    }
+
     /** A table that does not exist has no rows. */
     static <T> List<T> list(Connection connection, String sql, RowReader<T> reader) throws SQLException {
         return listIfTableExists(connection, sql, reader).orElse(List.of());

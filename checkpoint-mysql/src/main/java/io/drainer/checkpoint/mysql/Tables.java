@@ -10,6 +10,7 @@ final class Tables {
     static final int FORMAT_VERSION = 1;
     static final String SCHEMA = "tidb_binlog";
     static final String NODES = SCHEMA + ".drainer_nodes";
+    static final String PARTS = SCHEMA + ".drainer_parts";
     static final String LEASES = SCHEMA + ".drainer_leases";
     static final String CLAIMS = SCHEMA + ".drainer_claims";
 
@@ -23,6 +24,10 @@ final class Tables {
             `position` LONGTEXT,
             parts LONGTEXT,
             updated_at DATETIME(3) NOT NULL
+            """,
+            PARTS, """
+            node_id VARCHAR(128) NOT NULL PRIMARY KEY,
+            large_parts LONGTEXT
             """,
             LEASES, """
             node_id VARCHAR(128) NOT NULL PRIMARY KEY,
@@ -67,7 +72,7 @@ final class Tables {
             return;
         }
         String findSchema = "SELECT 1 FROM information_schema.schemata WHERE schema_name = " + Sql.literal(SCHEMA);
-        if (Sql.list(connection, findSchema, row -> true).isEmpty()) {
+        if (!Sql.exists(connection, findSchema)) {
             Sql.update(connection, "CREATE DATABASE IF NOT EXISTS " + SCHEMA);
         }
         Sql.update(

@@ -11,13 +11,14 @@ import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.NodeState;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.Report;
+import io.drainer.checkpoint.Revision;
 import io.drainer.checkpoint.TableName;
+import io.drainer.checkpoint.backend.StoredParts;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.state.ResumeState;
 import java.sql.Connection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,6 +48,9 @@ final class MirroringStore implements CheckpointStore {
     /** For the nodes whose lease this process holds. */
     private final Map<NodeId, Optional<OldPlace>> places = new ConcurrentHashMap<>();
 
+    /** What the part said when the checkpoint was last read or written. */
+    private final Map<NodeId, Optional<OldPlace>> storedPlaces = new ConcurrentHashMap<>();
+
     private final Map<NodeId, Savepoint> lastCopies = new ConcurrentHashMap<>();
     private final Map<NodeId, TsMap.Pair> lastPairs = new ConcurrentHashMap<>();
 
@@ -73,51 +77,89 @@ final class MirroringStore implements CheckpointStore {
                 .flatMap(part -> OldPlace.ofPart(part.value()));
     }
 
-    /** A part that is damaged or newer stays in, so that the engine refuses it. */
     @Override
     public Optional<Checkpoint> checkpoint(NodeId node) {
-        return store.checkpoint(node)
-                .map(stored -> placeIn(stored).isEmpty()
-                        ? stored
-                        : new Checkpoint(
-                                stored.upstreamId(),
-                                stored.position(),
-                                Maps.filterKeys(stored.parts(), name -> !name.equals(PART))));
+        return store.checkpoint(node).map(MirroringStore::withoutPart);
+    }
+
+    @Override
+    public Optional<Revision> revision(NodeId node) {
+        return store.revision(node).map(stored -> {
+            storedPlaces.put(node, placeIn(stored.checkpoint()));
+            return new Revision(stored.number(), withoutPart(stored.checkpoint()));
+        });
     }
 
     @Override
     public void save(Lease lease, @Nullable Position from, Checkpoint next) {
-        Optional<OldPlace> place = places.computeIfAbsent(lease.node(), this::placeOf);
-        store.save(lease, from, withPart(next, place));
-        pairs.saved(lease.node(), next).ifPresent(pair -> lastPairs.put(lease.node(), pair));
-        place.ifPresent(at -> copy(lease.node(), at, next, false, null));
+        new Writer(store, null).save(lease, from, next);
+    }
+
+    @Override
+    public Revision revise(Lease lease, Revision from, Checkpoint next) {
+        return new Writer(store, null).revise(lease, from, next);
     }
 
     @Override
     public CheckpointWriter join(Connection downstream) {
-        CheckpointWriter writer = store.join(downstream);
-        return (lease, from, next) -> {
-            Optional<OldPlace> place = places.computeIfAbsent(lease.node(), this::placeOf);
+        return new Writer(store.join(downstream), downstream);
+    }
+
+    /** Adds the part to each checkpoint, and makes the copy. */
+    private final class Writer implements CheckpointWriter {
+        private final CheckpointWriter writer;
+        private final @Nullable Connection transaction;
+
+        Writer(CheckpointWriter writer, @Nullable Connection transaction) {
+            this.writer = writer;
+            this.transaction = transaction;
+        }
+
+        @Override
+        public void save(Lease lease, @Nullable Position from, Checkpoint next) {
+            Optional<OldPlace> place = places.computeIfAbsent(lease.node(), MirroringStore.this::placeOf);
             writer.save(lease, from, withPart(next, place));
-            pairs.saving(lease.node(), downstream, from, next).ifPresent(pair -> lastPairs.put(lease.node(), pair));
-            // A copy that cannot be rolled back with the rows may only say what has been committed before them.
+            saved(lease.node(), place, from, next);
+        }
+
+        @Override
+        public Revision revise(Lease lease, Revision from, Checkpoint next) {
+            Optional<OldPlace> before = storedPlaces.getOrDefault(lease.node(), Optional.empty());
+            Optional<OldPlace> place = places.getOrDefault(lease.node(), before);
+            Revision saved = writer.revise(
+                    lease, new Revision(from.number(), withPart(from.checkpoint(), before)), withPart(next, place));
+            saved(lease.node(), place, from.checkpoint().position(), next);
+            return new Revision(saved.number(), next);
+        }
+
+        private void saved(NodeId node, Optional<OldPlace> place, @Nullable Position from, Checkpoint next) {
+            storedPlaces.put(node, place);
+            (transaction == null ? pairs.saved(node, next) : pairs.saving(node, transaction, from, next))
+                    .ifPresent(pair -> lastPairs.put(node, pair));
             place.ifPresent(at -> {
-                if (old.canJoin(at)) {
-                    copy(lease.node(), at, next, false, downstream);
+                if (transaction == null || old.canJoin(at)) {
+                    copy(node, at, next, false, transaction);
                 } else if (from != null) {
-                    copy(lease.node(), at, new Checkpoint(next.upstreamId(), from, Map.of()), false, null);
+                    // A copy that cannot be rolled back with the rows may only say what was committed before them.
+                    copy(node, at, new Checkpoint(next.upstreamId(), from, Map.of()), false, null);
                 }
             });
-        };
+        }
     }
 
     private static Checkpoint withPart(Checkpoint checkpoint, Optional<OldPlace> place) {
-        if (place.isEmpty()) {
-            return checkpoint;
-        }
-        Map<String, Checkpoint.Part> parts = new HashMap<>(checkpoint.parts());
-        parts.put(PART, new Checkpoint.Part(VERSION, place.get().toPart()));
-        return new Checkpoint(checkpoint.upstreamId(), checkpoint.position(), parts);
+        return place.map(at -> StoredParts.with(checkpoint, Map.of(PART, new Checkpoint.Part(VERSION, at.toPart()))))
+                .orElse(checkpoint);
+    }
+
+    /** A part that is damaged or newer stays in, so that the engine refuses it. */
+    private static Checkpoint withoutPart(Checkpoint stored) {
+        return placeIn(stored).isEmpty()
+                ? stored
+                : new Checkpoint(
+                        stored.upstreamId(),
+                        stored.position(),
+                        Maps.filterKeys(stored.parts(), name -> !name.equals(PART)));
     }
 
     private void copy(

@@ -7,7 +7,6 @@ import com.google.common.collect.Iterables;
 import com.google.common.reflect.Reflection;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CheckpointStore;
-import io.drainer.checkpoint.CheckpointStoreContract;
 import io.drainer.checkpoint.CheckpointStoreFactory;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.CommitTimestamp;
@@ -16,7 +15,9 @@ import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.NodeState;
+import io.drainer.checkpoint.OrderedStoreContract;
 import io.drainer.checkpoint.Report;
+import io.drainer.checkpoint.Revision;
 import io.drainer.checkpoint.StoreContext;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.it.fixture.MySqlServer;
@@ -31,10 +32,12 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -44,7 +47,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class MySqlCheckpointStoreIT extends CheckpointStoreContract {
+class MySqlCheckpointStoreIT extends OrderedStoreContract {
     private static MySqlServer server;
 
     private interface Connector {
@@ -113,6 +116,15 @@ class MySqlCheckpointStoreIT extends CheckpointStoreContract {
 
     /** A store that stands still, just before each statement that starts so, while {@code meanwhile} runs. */
     private static CheckpointStore openPausingBefore(String start, Runnable meanwhile) {
+        return openWatched(sql -> {
+            if (sql.startsWith(start)) {
+                meanwhile.run();
+            }
+        });
+    }
+
+    /** A store that shows each statement before it sends it. */
+    private static CheckpointStore openWatched(Consumer<String> watcher) {
         return open(false, () -> {
             Connection connection = server.connect();
             return Reflection.newProxy(Connection.class, (proxy, method, arguments) -> {
@@ -121,9 +133,8 @@ class MySqlCheckpointStoreIT extends CheckpointStoreContract {
                     return result;
                 }
                 return Reflection.newProxy(Statement.class, (statement, call, values) -> {
-                    if (call.getName().equals("executeUpdate")
-                            && values[0].toString().startsWith(start)) {
-                        meanwhile.run();
+                    if (call.getName().startsWith("execute")) {
+                        watcher.accept(values[0].toString());
                     }
                     return invoke(result, call, values);
                 });
@@ -184,6 +195,64 @@ class MySqlCheckpointStoreIT extends CheckpointStoreContract {
             takeOver(node);
             assertFenced(() -> writer.save(lease, position(1), checkpointAt(3)));
         }
+    }
+
+    @Test
+    void aJoinedRevisionCommitsAndRollsBackWithItsLargeParts() throws SQLException {
+        Lease lease = nodeWithCheckpoint();
+        Revision first = store().revision(ORDERS).orElseThrow();
+        Checkpoint next = checkpointAt(5, Map.of("copy", LARGE));
+
+        try (Connection data = server.connect()) {
+            CheckpointWriter writer = store().join(data);
+            data.setAutoCommit(false);
+            writer.revise(lease, first, next);
+            data.rollback();
+            assertThat(store().revision(ORDERS)).contains(first);
+            Revision second = writer.revise(lease, first, next);
+            data.commit();
+
+            assertThat(store().revision(ORDERS)).contains(second);
+            assertFenced(() -> writer.revise(lease, first, checkpointAt(6)));
+        }
+    }
+
+    @Test
+    void eachRevisionIsOneStatementWithoutTheLargePartsThatStayAsTheyAre() {
+        Lease lease = nodeWithCheckpoint();
+        List<String> sent = new ArrayList<>();
+        try (CheckpointStore watched = openWatched(sql -> {
+            // The pool sets its sessions up whenever it likes.
+            if (!sql.startsWith("SET ")) {
+                sent.add(sql);
+            }
+        })) {
+            Revision first = watched.revise(
+                    lease, store().revision(ORDERS).orElseThrow(), checkpointAt(5, Map.of("copy", LARGE)));
+            watched.revise(lease, first, checkpointAt(6, Map.of("copy", LARGE, "ddl", "small")));
+        }
+
+        assertThat(sent).hasSize(2);
+        assertThat(sent.get(0)).hasSizeGreaterThan(LARGE.length());
+        assertThat(sent.get(1)).hasSizeLessThan(1000).doesNotContain("drainer_parts");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "UPDATE tidb_binlog.drainer_parts SET large_parts = REPLACE(large_parts, '50', '51')",
+                "DELETE FROM tidb_binlog.drainer_parts",
+                "DROP TABLE tidb_binlog.drainer_parts"
+            })
+    void aCheckpointWithoutItsOwnLargePartsIsUnusableButTheNodeCanBeRemoved(String loss) {
+        store().revise(nodeWithCheckpoint(), new Revision(0, checkpointAt(5)), checkpointAt(5, Map.of("copy", LARGE)));
+        server.execute(loss);
+
+        assertUnusable(() -> store().checkpoint(ORDERS), "drainer_parts is missing");
+
+        store().remove(takeOver(ORDERS));
+        assertThat(server.number("SELECT COUNT(large_parts) FROM tidb_binlog.drainer_parts"))
+                .isZero();
     }
 
     /** A call that waited would fail, since the transaction ends only after all of them. */

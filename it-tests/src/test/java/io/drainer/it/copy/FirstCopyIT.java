@@ -90,13 +90,14 @@ class FirstCopyIT {
 
     private String checkpointParts() {
         return downstream
-                        .column("SELECT 1 FROM information_schema.tables WHERE table_name = 'drainer_nodes'")
+                        .column("SELECT 1 FROM information_schema.tables WHERE table_name = 'drainer_parts'")
                         .isEmpty()
                 ? ""
                 : String.join(
                         "",
                         downstream.column(
-                                "SELECT IFNULL(parts, '') FROM tidb_binlog.drainer_nodes WHERE node_id = ?", database));
+                                "SELECT CONCAT_WS('', parts, large_parts) FROM tidb_binlog.drainer_nodes JOIN tidb_binlog.drainer_parts USING (node_id) WHERE node_id = ?",
+                                database));
     }
 
     @Test

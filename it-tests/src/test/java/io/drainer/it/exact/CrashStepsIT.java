@@ -119,8 +119,8 @@ final class CrashStepsIT extends LocalNodeTest {
 
     private static List<String> ddlSteps() {
         return List.of(
-                "before CheckpointStore.save",
-                "after CheckpointStore.save",
+                "before CheckpointStore.revise",
+                "after CheckpointStore.revise",
                 "before SchemaChange.run",
                 "after SchemaChange.run");
     }

@@ -2,6 +2,7 @@ package io.drainer.it.exact;
 
 import com.google.common.reflect.AbstractInvocationHandler;
 import com.google.common.reflect.Reflection;
+import io.drainer.checkpoint.Revision;
 import io.drainer.spi.SchemaChange;
 import io.drainer.spi.TableConnection;
 import java.lang.reflect.InvocationTargetException;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Crashes {
     private static final Set<Class<?>> WATCHED =
             Set.of(TableConnection.class, TableConnection.Write.class, SchemaChange.class);
-    private static final Set<String> WRITING = Set.of("save", "claim", "release", "run", "commit");
+    private static final Set<String> WRITING = Set.of("save", "revise", "claim", "release", "run", "commit");
 
     private final Predicate<String> crashesAt;
     private @Nullable Crash crash;
@@ -47,17 +48,26 @@ final class Crashes {
             @Override
             protected @Nullable Object handleInvocation(Object proxy, Method method, @Nullable Object[] arguments)
                     throws Throwable {
-                pass("before", type, method);
-                Object result;
-                try {
-                    result = method.invoke(target, arguments);
-                } catch (InvocationTargetException e) {
-                    throw e.getCause();
+                // Each session begins with a save that changes nothing. A crash there would hide the step after it.
+                if (crash == null
+                        && method.getName().equals("revise")
+                        && ((Revision) arguments[1]).checkpoint().equals(arguments[2])) {
+                    return Crashes.invoke(target, method, arguments);
                 }
+                pass("before", type, method);
+                Object result = Crashes.invoke(target, method, arguments);
                 pass("after", type, method);
                 return WATCHED.contains(method.getReturnType()) ? watch(method.getReturnType(), result) : result;
             }
         });
+    }
+
+    private static Object invoke(Object target, Method method, Object[] arguments) throws Throwable {
+        try {
+            return method.invoke(target, arguments);
+        } catch (InvocationTargetException e) {
+            throw e.getCause();
+        }
     }
 
     /** A dead process cleans nothing up, so once it has crashed, every write fails. */

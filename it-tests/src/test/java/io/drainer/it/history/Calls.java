@@ -47,7 +47,15 @@ final class Calls {
 
     /** Those that change nothing downstream. */
     private static final ImmutableSet<String> READS = ImmutableSet.of(
-            "node", "checkpoint", "claims", "lastMark", "requireWritable", "isTransactional", "prepare", "evidence");
+            "node",
+            "checkpoint",
+            "revision",
+            "claims",
+            "lastMark",
+            "requireWritable",
+            "isTransactional",
+            "prepare",
+            "evidence");
 
     private final Tally tally;
     private final Runnable freeze;
@@ -147,7 +155,7 @@ final class Calls {
     private static Step.Call kindOf(Method method) {
         return switch (method.getName()) {
             case "commit" -> Step.Call.COMMIT;
-            case "save" -> Step.Call.SAVE;
+            case "save", "revise" -> Step.Call.SAVE;
             case "run" -> method.getDeclaringClass() == SchemaChange.class ? Step.Call.DDL : Step.Call.ANY;
             default -> Step.Call.ANY;
         };

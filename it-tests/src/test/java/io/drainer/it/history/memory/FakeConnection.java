@@ -8,7 +8,11 @@ import com.google.common.base.Splitter;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointWriter;
+import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeId;
+import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.Revision;
+import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Row;
@@ -143,12 +147,23 @@ final class FakeConnection implements TableConnection {
 
     @Override
     public CheckpointWriter join(CheckpointStore store) {
-        return (lease, from, next) -> {
-            requireOpen();
-            // Saving what is there already tests the conditions now, as an UPDATE would, and shows nothing.
-            server.stored.save(
-                    lease, from, server.stored.checkpoint(lease.node()).orElseThrow());
-            uncommittedSave = () -> server.stored.save(lease, from, next);
+        return new CheckpointWriter() {
+            @Override
+            public void save(Lease lease, @Nullable Position from, Checkpoint next) {
+                throw new AssertionError("a commit names the revision that it follows");
+            }
+
+            @Override
+            public Revision revise(Lease lease, Revision from, Checkpoint next) {
+                requireOpen();
+                // The conditions are tested now, as an UPDATE would test them, but nothing shows before the commit.
+                if (server.stored.node(lease.node()).orElseThrow().epoch() != lease.epoch()
+                        || !server.stored.revision(lease.node()).orElseThrow().equals(from)) {
+                    throw new StoreException.Fenced(lease.node(), lease.epoch());
+                }
+                uncommittedSave = () -> server.stored.revise(lease, from, next);
+                return from.next(next);
+            }
         };
     }
 

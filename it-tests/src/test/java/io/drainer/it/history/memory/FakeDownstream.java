@@ -44,7 +44,7 @@ final class FakeDownstream extends FakeLink implements Downstream, TableSink {
                 getClass().getClassLoader(), new Class<?>[] {CheckpointStore.class}, (proxy, method, arguments) -> {
                     boolean locked = switch (method.getName()) {
                         case "acquire" -> isLocked((NodeId) arguments[0]);
-                        case "save" -> isLocked(((Lease) arguments[0]).node());
+                        case "save", "revise" -> isLocked(((Lease) arguments[0]).node());
                         default -> false;
                     };
                     if (method.getName().equals("joinsTransactions")) {
