@@ -27,7 +27,7 @@ import org.slf4j.LoggerFactory;
  * <pre>
  * the checkpoint was set by hand it is taken at its word
  * it has no stamp                it is new or an earlier release's, and counts unless a mark lies ahead of it
- * the stamps are equal           the checkpoint counts, with what commands have changed in it since
+ * the stamps are equal           the checkpoint counts, with what was saved in it alone: by commands, or inside a transaction
  * the stamps differ              one of the two has gone back, or a crash came between them: the mark counts
  * there is no mark               the downstream is older than the node's first write, and nothing tells its position
  * </pre>

@@ -49,9 +49,13 @@ public final class TableJournal extends Journal {
         }
     }
 
+    /**
+     * Inside a transaction the stamp stays as it is. A new mark would be rolled back with the rows, the stamps would then
+     * differ, and the older mark would count in place of all that the store has learnt since.
+     */
     @Override
     public void save(ResumeState next) {
-        store(mark(next));
+        store(connection.inTransaction() ? next : mark(next));
     }
 
     /**
