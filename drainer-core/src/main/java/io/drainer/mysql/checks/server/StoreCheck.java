@@ -15,7 +15,8 @@ import java.util.List;
  */
 public record StoreCheck(Endpoint endpoint) implements Check {
     static final TableName SCHEMA = new TableName("tidb_binlog", "");
-    static final ImmutableList<String> STORE = ImmutableList.of("drainer_nodes", "drainer_leases", "drainer_claims");
+    static final ImmutableList<String> STORE =
+            ImmutableList.of("drainer_nodes", "drainer_parts", "drainer_leases", "drainer_claims");
     /** What the downstream holds of a node whose store is elsewhere. */
     static final ImmutableList<String> MARKS = ImmutableList.of("drainer_marks");
 
