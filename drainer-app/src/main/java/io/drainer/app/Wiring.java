@@ -19,6 +19,7 @@ import io.drainer.engine.node.NodeFolder;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.file.FileSink;
 import io.drainer.kafka.sink.KafkaSink;
+import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.checks.server.StoreCheck;
 import io.drainer.mysql.ddl.MySqlDialect;
@@ -173,11 +174,9 @@ final class Wiring implements AutoCloseable {
     }
 
     private Optional<Copier> copier(Filter filter, Downstream sink) {
-        boolean keepsDefinitions =
-                configuration.partialColumns() || !configuration.filter().syncDdl();
+        CopyRules rules = new CopyRules(filter, configuration.partialColumns());
         return sink instanceof TableSink tables
-                ? upstream.tables()
-                        .map(reader -> new Copier(reader, filter, tables, keepsDefinitions, CopyThreads.REAL))
+                ? upstream.tables().map(reader -> new Copier(reader, rules, tables, CopyThreads.REAL))
                 : Optional.empty();
     }
 

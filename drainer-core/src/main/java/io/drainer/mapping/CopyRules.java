@@ -20,6 +20,11 @@ public record CopyRules(Filter filter, boolean partialColumns) {
         return partialColumns || !filter.takesCreation(source) || state.kept().contains(target);
     }
 
+    /** Whether the user manages all definitions downstream, so that a copy drops no table. */
+    public boolean keepsAll() {
+        return partialColumns || !filter.settings().syncDdl();
+    }
+
     /**
      * The source that a merged table is made like: one that takes the rows of all, such as the one whose ENUM has the most
      * members. There may be none, so the caller has to hold each source against the result.

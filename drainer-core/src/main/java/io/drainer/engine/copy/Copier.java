@@ -4,6 +4,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.TableMap;
 import io.drainer.model.error.DrainerException;
@@ -29,19 +30,20 @@ import java.util.stream.Stream;
 public final class Copier implements Recopier {
 
     private final TableReader reader;
+    private final CopyRules rules;
     private final Filter filter;
     private final TableSink sink;
-    private final boolean keepsDefinitions;
+
     private final CopyThreads threads;
     /** Falls with every connection that a server refuses, and outlasts the outage that this may cause. */
     private final AtomicInteger mostWorkers = new AtomicInteger(TableSink.COPY_SLOTS);
 
-    /** With {@code keepsDefinitions}, the user manages the downstream's definitions, so a table that is there is emptied and not replaced. */
-    public Copier(TableReader reader, Filter filter, TableSink sink, boolean keepsDefinitions, CopyThreads threads) {
+    public Copier(TableReader reader, CopyRules rules, TableSink sink, CopyThreads threads) {
         this.reader = reader;
-        this.filter = filter;
+        this.rules = rules;
+        this.filter = rules.filter();
         this.sink = sink;
-        this.keepsDefinitions = keepsDefinitions;
+
         this.threads = threads;
     }
 
@@ -118,7 +120,7 @@ public final class Copier implements Recopier {
     public List<String> lostByCopying(Set<TableName> tables, Set<TableName> claims, Set<String> changing) {
         try (UpstreamCatalog upstream = reader.catalog();
                 TargetCatalog downstream = sink.targets().catalog()) {
-            return new OwnParts(keepsDefinitions, map(upstream.tableNames()), sink::claimName, upstream, downstream)
+            return new OwnParts(rules.keepsAll(), map(upstream.tableNames()), sink::claimName, upstream, downstream)
                     .of(tables, claims, changing);
         }
     }
@@ -154,6 +156,6 @@ public final class Copier implements Recopier {
 
     @Override
     public CopyJob start(CopyHost host) {
-        return new CopyRun(new CopyContext(reader, filter, sink, keepsDefinitions, host), this, threads, mostWorkers);
+        return new CopyRun(new CopyContext(reader, rules, sink, host), this, threads, mostWorkers);
     }
 }

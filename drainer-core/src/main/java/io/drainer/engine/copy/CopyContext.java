@@ -1,6 +1,7 @@
 package io.drainer.engine.copy;
 
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.TableMap;
 import io.drainer.spi.TableSink;
@@ -9,9 +10,13 @@ import io.drainer.spi.copy.TableReader;
 import java.util.Collection;
 
 /** What all parts of one run of the copy work with. */
-record CopyContext(TableReader reader, Filter filter, TableSink sink, boolean keepsDefinitions, CopyHost host) {
+record CopyContext(TableReader reader, CopyRules rules, TableSink sink, CopyHost host) {
+    Filter filter() {
+        return rules.filter();
+    }
+
     TableMap map(Collection<TableName> upstreamNames) {
-        return filter.map(upstreamNames, sink::claimName);
+        return filter().map(upstreamNames, sink::claimName);
     }
 
     boolean lacksConnections(Throwable failure) {

@@ -60,7 +60,9 @@ final class CopyRound {
     private final Linkage links;
     private final List<TableName> brokenMerges = new ArrayList<>();
     private final Set<TableName> existing;
+    private final boolean logsNames;
     private final boolean implicitIndexes;
+
     private final int downstreamConnections;
 
     CopyRound(CopyContext copy, UpstreamCatalog upstream) {
@@ -68,6 +70,7 @@ final class CopyRound {
         this.filter = copy.filter();
         this.host = copy.host();
         this.upstream = upstream;
+        this.logsNames = upstream.logsColumnNames();
 
         Map<TableName, ListedTable> listed = Maps.uniqueIndex(upstream.tables(), ListedTable::name);
         this.map = copy.map(listed.keySet());
@@ -122,8 +125,7 @@ final class CopyRound {
     }
 
     Worker.Job job() {
-        return new Worker.Job(
-                host.progress(), map, existing, host.state().kept(), upstream.logsColumnNames(), implicitIndexes);
+        return new Worker.Job(host.progress(), host.state(), map, existing, logsNames, implicitIndexes);
     }
 
     /** How many workers the accounts' limits leave room for, beside the node's other connections. */
@@ -209,7 +211,7 @@ final class CopyRound {
                         unlisted, copy.map(upstream.tableNames()).targets()))
                 .map(reappeared -> {
                     Set<TableName> vanished = Sets.difference(unlisted, reappeared.value());
-                    if (!copy.keepsDefinitions()) {
+                    if (!copy.rules().keepsAll()) {
                         Sets.intersection(vanished, existing).forEach(copy::remove);
                     }
                     return Maps.toMap(vanished, name -> reappeared.position());

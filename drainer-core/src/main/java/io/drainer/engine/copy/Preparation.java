@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.TableMap;
 import io.drainer.model.Entry;
@@ -71,7 +72,7 @@ final class Preparation {
     private void add(TableName target, List<TableName> sources) {
         boolean mayCreate = !filter.apply(upstream.printed(sources.get(0))).isEmpty();
         boolean exists = job.existing().contains(target);
-        if (exists && (!mayCreate || copy.keepsDefinitions() || job.kept().contains(target))) {
+        if (exists && (!mayCreate || copy.rules().keeps(sources.get(0), target, job.state()))) {
             keep(target, sources);
         } else if (mayCreate) {
             clearing.addAll(exists ? copy.sink().targets().removal(target) : List.of());
@@ -85,15 +86,11 @@ final class Preparation {
         }
     }
 
-    /** The source whose definition fits all that are merged with it, such as the one whose ENUM has the most members. */
+    /** The source whose definition fits all that are merged with it. */
     private TableName model(TableName target, List<TableName> sources) {
-        TableName model = sources.get(0);
-        for (TableName source : sources) {
-            if (obstacle(source, madeLike(model, target), false).isPresent()
-                    && obstacle(model, madeLike(source, target), false).isEmpty()) {
-                model = source;
-            }
-        }
+        TableName model = CopyRules.model(
+                sources,
+                (rows, table) -> obstacle(rows, madeLike(table, target), false).isEmpty());
         TableDefinition merged = madeLike(model, target);
         for (TableName source : sources) {
             Optional<String> obstacle = obstacle(source, merged, false);

@@ -13,6 +13,7 @@ import io.drainer.model.error.OutageException;
 import io.drainer.spi.copy.ContentionException;
 import io.drainer.spi.copy.Snapshot;
 import io.drainer.spi.copy.Snapshots;
+import io.drainer.state.CopyState;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executor;
@@ -24,15 +25,15 @@ final class Worker implements AutoCloseable {
      * What a round has found out for all its workers.
      *
      * @param existing the tables and views that the downstream has
-     * @param kept see {@link io.drainer.state.CopyState#kept}
      * @param logsNames whether the upstream's stream names the columns of its rows
      * @param implicitIndexes see {@link io.drainer.spi.copy.TargetCatalog#hasImplicitIndexes}
      */
     record Job(
             Progress node,
+            CopyState state,
             TableMap map,
             Set<TableName> existing,
-            Set<TableName> kept,
+
             boolean logsNames,
             boolean implicitIndexes) {}
 

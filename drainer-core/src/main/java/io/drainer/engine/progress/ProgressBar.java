@@ -84,7 +84,7 @@ public final class ProgressBar implements AutoCloseable {
         }
     }
 
-    /** Stops reporting, and takes the bar off the screen. */
+    /** Stops reporting, and takes the bar off the terminal. */
     @Override
     public synchronized void close() {
         closed = true;

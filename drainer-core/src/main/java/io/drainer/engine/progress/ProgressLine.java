@@ -8,7 +8,7 @@ record ProgressLine(long done, long estimate, Duration elapsed, String note) {
     private static final int BAR_WIDTH = 16;
 
     /** A line that wraps cannot be redrawn, and Java cannot ask for a terminal's width. */
-    private static final int SCREEN_WIDTH = 79;
+    private static final int LINE_WIDTH = 79;
 
     String asLine(String label) {
         return "%s: %d%%, %s of about %s rows%s"
@@ -19,7 +19,7 @@ record ProgressLine(long done, long estimate, Duration elapsed, String note) {
         int filled = percent() * BAR_WIDTH / 100;
         String bar = "%s [%s%s] %d%%, %s rows%s"
                 .formatted(label, "#".repeat(filled), "-".repeat(BAR_WIDTH - filled), percent(), shorten(done), tail());
-        return bar.substring(0, Math.min(bar.length(), SCREEN_WIDTH));
+        return bar.substring(0, Math.min(bar.length(), LINE_WIDTH));
     }
 
     /** Never 100, since a job that still reports has not ended, whatever the estimate was. */
