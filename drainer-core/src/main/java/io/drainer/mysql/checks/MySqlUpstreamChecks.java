@@ -14,6 +14,7 @@ import io.drainer.mysql.checks.server.AccountLimitsCheck;
 import io.drainer.mysql.checks.server.ServerChecks;
 import io.drainer.mysql.checks.server.UpstreamPrivilegesCheck;
 import io.drainer.mysql.checks.shape.SeenShapes;
+import io.drainer.mysql.checks.shape.UpstreamTables;
 import io.drainer.mysql.checks.shape.UpstreamWitness;
 import io.drainer.mysql.checks.table.MergeTablesCheck;
 import io.drainer.mysql.server.Endpoint;
@@ -130,6 +131,7 @@ public final class MySqlUpstreamChecks implements UpstreamChecks {
 
     @Override
     public Optional<ShapeWitness> witness(UnaryOperator<TableName> claimName) {
-        return Optional.of(new UpstreamWitness(binlog, endpoint(), filter, claimName, () -> seenShapes));
+        return Optional.of(
+                new UpstreamWitness(new UpstreamTables(binlog, endpoint(), filter, claimName), () -> seenShapes));
     }
 }

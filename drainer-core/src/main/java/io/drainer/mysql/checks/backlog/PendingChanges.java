@@ -10,10 +10,11 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.statement.ColumnChanges;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Name;
+import io.drainer.model.table.CaseRule;
 import io.drainer.model.table.Shape;
 import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.server.catalog.Catalog;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -101,11 +102,12 @@ public final class PendingChanges {
     }
 
     /** The tables that are dropped or renamed, which the upstream may no longer list. */
-    public Stream<TableName> replaced() {
+    public List<TableName> replaced() {
         return replacements.values().stream()
                 .filter(replacement -> counts.test(replacement.transaction()))
                 .map(Replacement::name)
-                .filter(name -> !name.table().isEmpty());
+                .filter(name -> !name.table().isEmpty())
+                .toList();
     }
 
     /** Whether the source, which has this shape now, may have fitted the target before the statements. */
@@ -139,6 +141,6 @@ public final class PendingChanges {
     }
 
     private static TableName key(TableName name) {
-        return Catalog.fold(name, true);
+        return CaseRule.IGNORED.fold(name);
     }
 }

@@ -62,7 +62,7 @@ public final class DefinitionsCheck implements Check {
         capabilities = new Capabilities(downstream);
         tableRules = Suppliers.memoize(() -> new TableRules(upstream, downstream));
         viewRules = new ViewRules(sides, creations);
-        // TiDB's grammar is not MySQL's, and its PREPARE is no test of a definition.
+        // Only two releases of MySQL are compared in this way.
         grammarsDiffer = !downstream.has(Trait.DDL_JOBS)
                 && !downstream.session().flavour().equals(upstream.session().flavour());
     }

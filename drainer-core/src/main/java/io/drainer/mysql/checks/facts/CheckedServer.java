@@ -3,15 +3,17 @@ package io.drainer.mysql.checks.facts;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.base.Strings;
+import com.google.common.base.CharMatcher;
+import com.google.common.base.Splitter;
 import com.google.common.base.Suppliers;
-import com.google.common.collect.ImmutableMap;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.table.ForeignKey;
+import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Catalog;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,22 +22,20 @@ import java.util.stream.Stream;
 
 /** What the checks learn of one server, each fact read once, and the session in which to ask it more. For one thread. */
 public final class CheckedServer implements AutoCloseable {
-    private static final String VARIABLES = """
-            SHOW GLOBAL VARIABLES WHERE Variable_name IN ('automatic_sp_privileges', 'basedir', 'binlog_expire_logs_auto_purge',
-                'binlog_expire_logs_seconds', 'binlog_format', 'binlog_row_image', 'binlog_row_metadata',
-                'binlog_row_value_options', 'datadir', 'expire_logs_days', 'gtid_mode', 'hostname',
-                'log_bin', 'log_replica_updates', 'log_slave_updates',
-                'disabled_storage_engines', 'event_scheduler', 'innodb_default_row_format', 'innodb_file_per_table',
-                'innodb_page_size', 'innodb_read_only', 'log_bin_trust_function_creators', 'table_encryption_privilege_check',
-                'max_allowed_packet', 'partial_revokes', 'port', 'read_only', 'server_uuid', 'super_read_only')
-            """;
+    private static final List<String> VARIABLES =
+            Splitter.on(CharMatcher.whitespace()).omitEmptyStrings().splitToList("""
+            automatic_sp_privileges basedir binlog_expire_logs_auto_purge binlog_expire_logs_seconds binlog_format
+            binlog_row_image binlog_row_metadata binlog_row_value_options datadir disabled_storage_engines event_scheduler
+            expire_logs_days gtid_mode hostname innodb_default_row_format innodb_file_per_table innodb_page_size
+            innodb_read_only log_bin log_bin_trust_function_creators log_replica_updates log_slave_updates
+            max_allowed_packet partial_revokes port read_only server_uuid super_read_only table_encryption_privilege_check
+            """);
 
     private final String role;
     private final Session session;
     private final Catalog catalog;
     private final Map<String, String> variables;
-    private final Supplier<Grants> grants = Suppliers.memoize(
-            () -> Grants.read(session(), !isOn("partial_revokes"), catalog().ignoresCase()));
+    private final Supplier<Grants> grants = Suppliers.memoize(() -> Grants.read(session(), !isOn("partial_revokes")));
     private final Supplier<AccountLimits> limits = Suppliers.memoize(() -> AccountLimits.read(this));
     private final Supplier<List<String>> databases =
             Suppliers.memoize(() -> catalog().databases());
@@ -48,8 +48,7 @@ public final class CheckedServer implements AutoCloseable {
         this.role = role;
         this.session = session;
         this.catalog = new Catalog(session);
-        this.variables = ImmutableMap.copyOf(
-                session.list(VARIABLES, row -> Map.entry(row.getString(1), Strings.nullToEmpty(row.getString(2)))));
+        this.variables = catalog.globals(VARIABLES);
     }
 
     /** The role is what messages call the server, such as "upstream". */
@@ -93,7 +92,7 @@ public final class CheckedServer implements AutoCloseable {
 
     /** One of the global variables that are named above; empty if the server has none of that name. */
     public String variable(String name) {
-        checkArgument(VARIABLES.contains("'" + name + "'"), "%s was not read", name);
+        checkArgument(VARIABLES.contains(name), "%s was not read", name);
         return variables.getOrDefault(name, "");
     }
 
@@ -117,7 +116,7 @@ public final class CheckedServer implements AutoCloseable {
 
     /** One spelling for all names that this server takes for the same table. */
     public TableName fold(TableName name) {
-        return catalog.fold(name);
+        return session.fold(name);
     }
 
     public String fold(String database) {
@@ -130,6 +129,20 @@ public final class CheckedServer implements AutoCloseable {
 
     public AccountLimits limits() {
         return limits.get();
+    }
+
+    /** Those of these tables that exist, and of which the account may read all columns. */
+    public Map<TableName, TableDefinition> definitions(List<TableName> names) {
+        Map<TableName, TableDefinition> printed = catalog.tables(names);
+        Map<TableName, TableDefinition> readable = new HashMap<>();
+        for (TableName name : names) {
+            TableDefinition definition = printed.get(fold(name));
+            // With rights on some columns, a server shows only those.
+            if (definition != null && grants().has("SELECT", name)) {
+                readable.put(name, catalog.withExactMembers(definition));
+            }
+        }
+        return readable;
     }
 
     /** Those that the account can see. */

@@ -9,10 +9,10 @@ import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.table.CaseRule;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.mysql.server.catalog.Catalog;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -39,7 +39,7 @@ public final class Grants {
     private record PatternGrant(Pattern databases, Set<String> privileges) {}
 
     private final String account;
-    private final boolean ignoresCase;
+    private final CaseRule caseRule;
     private final Set<String> global = new HashSet<>();
     private final List<PatternGrant> byPattern = new ArrayList<>();
     private final Map<String, Set<String>> matchedByDatabase = new HashMap<>();
@@ -55,10 +55,10 @@ public final class Grants {
      * @param currentUser as CURRENT_USER() gives it
      * @param wildcards whether % and _ in the name of a database are wildcards, as they are without partial_revokes
      */
-    Grants(String currentUser, List<String> lines, boolean wildcards, boolean ignoresCase) {
+    Grants(String currentUser, List<String> lines, boolean wildcards, CaseRule caseRule) {
         int at = currentUser.lastIndexOf('@');
         this.account = SqlText.quote(currentUser.substring(0, at)) + "@" + SqlText.quote(currentUser.substring(at + 1));
-        this.ignoresCase = ignoresCase;
+        this.caseRule = caseRule;
         for (String line : lines) {
             hasRoles |= ROLE_LINE.matcher(line).lookingAt();
             Matcher parts = LINE.matcher(line);
@@ -69,18 +69,19 @@ public final class Grants {
         }
     }
 
-    static Grants read(Session session, boolean wildcards, boolean ignoresCase) {
+    static Grants read(Session session, boolean wildcards) {
         // A server with skip-grant-tables refuses the statement, and allows everything else.
         List<String> lines = ServerError.unless(ServerError.PREVENTED_BY_OPTION, () -> session.texts("SHOW GRANTS"))
                 .orElse(List.of("GRANT " + ALL + " ON *.* TO everyone"));
-        return new Grants(session.text("SELECT CURRENT_USER()"), lines, wildcards, ignoresCase);
+        return new Grants(session.text("SELECT CURRENT_USER()"), lines, wildcards, session.caseRule());
     }
 
     private void add(Matcher line, boolean wildcards) {
         Set<String> privileges =
                 ImmutableSet.copyOf(Splitter.on(',').trimResults().split(Ascii.toUpperCase(line.group(2))));
         boolean wholeDatabase = line.group(4).equals("*");
-        TableName name = fold(new TableName(unquote(line.group(3)), wholeDatabase ? "" : unquote(line.group(4))));
+        TableName name =
+                caseRule.fold(new TableName(unquote(line.group(3)), wholeDatabase ? "" : unquote(line.group(4))));
         if (line.group(1).equals("REVOKE")) {
             revoked.putAll(name, privileges);
         } else if (line.group(3).equals("*")) {
@@ -108,10 +109,6 @@ public final class Grants {
         return Pattern.compile(expression, Pattern.DOTALL);
     }
 
-    private TableName fold(TableName name) {
-        return Catalog.fold(name, ignoresCase);
-    }
-
     /** Quoted for a GRANT. */
     public String account() {
         return account;
@@ -133,7 +130,7 @@ public final class Grants {
 
     /** Those of the privileges that are lacking on a table; for an empty table name, on the whole database. */
     public List<String> lacking(List<String> privileges, TableName table) {
-        TableName name = fold(table);
+        TableName name = caseRule.fold(table);
         TableName database = new TableName(name.schema(), "");
         Set<String> granted = Sets.union(
                 Sets.union(byName.get(name), byName.get(database)),

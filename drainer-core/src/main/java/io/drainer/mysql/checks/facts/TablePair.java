@@ -5,12 +5,10 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.Tasks;
 import io.drainer.model.table.TableDefinition;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,36 +39,19 @@ public record TablePair(
     private static List<TablePair> read(
             List<Inventory.Member> members, @Nullable CheckedServer upstream, CheckedServer downstream) {
         // The two servers work at the same time.
-        CompletableFuture<Function<TableName, @Nullable TableDefinition>> reading = CompletableFuture.supplyAsync(() ->
-                upstream == null ? name -> null : read(upstream, Lists.transform(members, Inventory.Member::source)));
-        Function<TableName, @Nullable TableDefinition> targets;
+        CompletableFuture<Map<TableName, TableDefinition>> reading = CompletableFuture.supplyAsync(() ->
+                upstream == null ? Map.of() : upstream.definitions(Lists.transform(members, Inventory.Member::source)));
+        Map<TableName, TableDefinition> targets;
         try {
-            targets = read(downstream, Lists.transform(members, Inventory.Member::target));
+            targets = downstream.definitions(Lists.transform(members, Inventory.Member::target));
         } finally {
             // Later checks use the upstream's connection, even if this one fails.
-            reading.exceptionally(failure -> name -> null).join();
+            reading.exceptionally(failure -> Map.of()).join();
         }
-        Function<TableName, @Nullable TableDefinition> sources = Tasks.join(reading);
+        Map<TableName, TableDefinition> sources = Tasks.join(reading);
         return members.stream()
                 .map(member -> new TablePair(
-                        member.source(),
-                        member.target(),
-                        sources.apply(member.source()),
-                        targets.apply(member.target())))
+                        member.source(), member.target(), sources.get(member.source()), targets.get(member.target())))
                 .toList();
-    }
-
-    /** The definitions of these tables, as far as the account may read them. */
-    public static Function<TableName, @Nullable TableDefinition> read(CheckedServer server, List<TableName> names) {
-        Map<TableName, TableDefinition> definitions = server.catalog().tables(names);
-        Map<TableName, TableDefinition> readable = new HashMap<>();
-        for (TableName name : names) {
-            TableDefinition printed = definitions.get(server.fold(name));
-            // With rights on some columns, a server shows only those.
-            if (printed != null && server.grants().has("SELECT", name)) {
-                readable.put(name, server.catalog().withExactMembers(printed));
-            }
-        }
-        return readable::get;
     }
 }

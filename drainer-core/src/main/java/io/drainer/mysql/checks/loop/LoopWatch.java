@@ -15,16 +15,11 @@ import io.drainer.mysql.server.Trait;
 import io.drainer.spi.check.Verdict;
 import io.drainer.spi.check.Watch;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,26 +33,19 @@ public final class LoopWatch implements Watch {
     /** The pause between two looks begins with a second, since two nodes that start together are the likeliest loop. */
     private static final int LONGEST_PAUSE_SECONDS = 5;
 
-    /** The locks of a node whose machine has died must not hold up its successor for long. */
-    private static final String EXPIRY = "SET SESSION wait_timeout = 20";
-
     private static final String TABLE_STATEMENTS =
             "SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_create_table', 'Com_rename_table', 'Com_alter_table')";
     /** Where tables come all the time, listing them takes at most this part of it. */
     private static final int LISTING_SHARE = 20;
 
-    private final Endpoint source;
-    private final Endpoint target;
     private final Filter filter;
 
     private final Consumer<Verdict> onLoop;
     private final CountDownLatch closed = new CountDownLatch(1);
 
     // The rest belongs to the watch's thread.
-    private final Set<String> held = new HashSet<>();
-    private final Set<String> heldUpstream = new HashSet<>();
-    private @Nullable CheckedServer upstream;
-    private @Nullable CheckedServer downstream;
+    private final LockHolder upstream;
+    private final LockHolder downstream;
     private Inventory inventory = Inventory.NOTHING;
     private List<String> listedAt = List.of();
     private long nextListing = System.nanoTime();
@@ -66,8 +54,8 @@ public final class LoopWatch implements Watch {
     private Set<String> relayed = Set.of();
 
     private LoopWatch(Endpoint source, Endpoint target, Filter filter, Consumer<Verdict> onLoop) {
-        this.source = source;
-        this.target = target;
+        this.upstream = new LockHolder("upstream", source);
+        this.downstream = new LockHolder("downstream", target);
         this.filter = filter;
 
         this.onLoop = onLoop;
@@ -82,37 +70,31 @@ public final class LoopWatch implements Watch {
     }
 
     private void run() {
-        try {
+        try (upstream;
+                downstream) {
             // The first pause keeps this work out of the node's start, and out of a short run altogether.
             int pause = 1;
             while (!Uninterruptibles.awaitUninterruptibly(closed, Duration.ofSeconds(pause)) && step()) {
                 pause = Math.min(pause + 1, LONGEST_PAUSE_SECONDS);
             }
-        } finally {
-            Stream.of(upstream, downstream).filter(Objects::nonNull).forEach(CheckedServer::close);
         }
     }
 
     /** Returns whether to go on. Outages are for the receiver and the applier to report. */
     private boolean step() {
         try {
-            if (downstream == null) {
-                downstream = CheckedServer.connect("downstream", target);
-                downstream.session().attempt(EXPIRY);
-            }
+            CheckedServer written = downstream.server();
             // Without a binlog, the downstream is the end of every chain.
-            if (!downstream.has(Trait.BINLOG)
-                    || !downstream.isOn("log_bin")
-                    || !downstream.limits().leaveRoom()
-                    || !survey(downstream)) {
+            if (!written.has(Trait.BINLOG)
+                    || !written.isOn("log_bin")
+                    || !written.limits().leaveRoom()
+                    || !survey(written)) {
                 return false;
             }
-            announce(downstream, Sets.union(own, relayed), held);
+            downstream.hold(Sets.union(own, relayed));
         } catch (OutageException | DrainerException e) {
             LOG.debug("The watch for loops has lost the downstream", e);
-            Optional.ofNullable(downstream).ifPresent(CheckedServer::close);
-            downstream = null;
-            held.clear();
+            downstream.close();
         }
         return true;
     }
@@ -120,27 +102,23 @@ public final class LoopWatch implements Watch {
     /** With the upstream down, what was last seen still holds, since the node applies its relay log. */
     private boolean survey(CheckedServer written) {
         try {
-            if (upstream == null) {
-                upstream = CheckedServer.connect("upstream", source);
-                upstream.session().attempt(EXPIRY);
-                heldUpstream.clear();
-                listedAt = List.of();
-            }
-            if (!upstream.limits().leaveRoom()) {
+            CheckedServer read = upstream.server();
+            if (!read.limits().leaveRoom()) {
                 return false;
             }
-            listTables(upstream, written);
-            announce(upstream, sources, heldUpstream);
-            List<String> origins = FlowLocks.origins(upstream);
-            Verdict verdict = new LoopCheck(upstream, written, inventory, filter).byNodes(origins);
+            listTables(read, written);
+            upstream.hold(sources);
+            List<String> origins = FlowLocks.origins(read);
+            Verdict verdict = new LoopCheck(read, written, inventory, filter).byNodes(origins);
             if (verdict.failed()) {
                 onLoop.accept(verdict);
             }
-            relayed = relayedFrom(origins, upstream, written);
+            relayed = relayedFrom(origins, read, written);
         } catch (OutageException | DrainerException e) {
             LOG.debug("The watch for loops has lost the upstream", e);
-            Optional.ofNullable(upstream).ifPresent(CheckedServer::close);
-            upstream = null;
+            upstream.close();
+            // Another server may answer next.
+            listedAt = List.of();
         }
         return true;
     }
@@ -180,15 +158,6 @@ public final class LoopWatch implements Watch {
             }
         }
         return locks;
-    }
-
-    private static void announce(CheckedServer server, Set<String> wanted, Set<String> held) {
-        List<String> outdated = List.copyOf(Sets.difference(held, wanted));
-        FlowLocks.release(server, outdated);
-        outdated.forEach(held::remove);
-        held.addAll(FlowLocks.take(server, List.copyOf(Sets.difference(wanted, held))));
-        // Keeps the session from expiring, and notices if it has.
-        server.session().attempt("DO 0");
     }
 
     @Override

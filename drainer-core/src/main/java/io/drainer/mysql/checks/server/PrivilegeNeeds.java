@@ -30,23 +30,21 @@ final class PrivilegeNeeds {
 
     /** Notes a global privilege, without which the node would stop. */
     void requireGlobal(String privilege) {
-        if (!grants.hasGlobal(privilege)) {
-            blocking.add(privilege);
-            toGrant.put("*.*", privilege);
-        }
+        noteGlobal(privilege, blocking, "");
     }
 
     void requireGlobal(String privilege, String purpose) {
-        if (!grants.hasGlobal(privilege)) {
-            blocking.add(privilege + " (" + purpose + ")");
-            toGrant.put("*.*", privilege);
-        }
+        noteGlobal(privilege, blocking, " (" + purpose + ")");
     }
 
     /** As {@link #requireGlobal}, for one that only some work needs. */
     void wantGlobal(String privilege, String purpose) {
+        noteGlobal(privilege, limiting, " (" + purpose + ")");
+    }
+
+    private void noteGlobal(String privilege, Set<String> findings, String purpose) {
         if (!grants.hasGlobal(privilege)) {
-            limiting.add(privilege + " (" + purpose + ")");
+            findings.add(privilege + purpose);
             toGrant.put("*.*", privilege);
         }
     }

@@ -3,26 +3,21 @@ package io.drainer.mysql.checks.shape;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
+import io.drainer.model.table.CaseRule;
 import io.drainer.model.table.Shape;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.checks.backlog.PendingChanges;
 import io.drainer.mysql.checks.backlog.StatementSearch;
-import io.drainer.mysql.checks.facts.CheckedServer;
-import io.drainer.mysql.checks.facts.TablePair;
 import io.drainer.mysql.ddl.Statements;
-import io.drainer.mysql.server.Endpoint;
-import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.ShapeWitness.Answer;
 import io.drainer.spi.ShapeWitness.Question;
-import io.drainer.spi.Source;
 import io.drainer.state.Doubt;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,8 +30,8 @@ final class Inquiry {
     private static final List<Class<? extends Answer>> GRAVITY =
             List.of(Answer.Fits.class, Answer.Excused.class, Answer.Unproven.class, Answer.Differs.class);
 
+    private final UpstreamTables upstream;
     private final Filter filter;
-    private final UnaryOperator<TableName> claimName;
     private final Question question;
     private final StatementSearch log;
     private final PendingChanges pending;
@@ -44,14 +39,9 @@ final class Inquiry {
     private boolean sawMisfit;
 
     /** The changes are those that the search has found so far, and goes on to find. */
-    Inquiry(
-            Filter filter,
-            UnaryOperator<TableName> claimName,
-            Question question,
-            StatementSearch log,
-            PendingChanges changes) {
-        this.filter = filter;
-        this.claimName = claimName;
+    Inquiry(UpstreamTables upstream, Question question, StatementSearch log, PendingChanges changes) {
+        this.upstream = upstream;
+        this.filter = upstream.filter();
         this.question = question;
         this.log = log;
         this.pending = changes.after(question.rows());
@@ -63,7 +53,7 @@ final class Inquiry {
         return sawMisfit || !question.doubts().isEmpty();
     }
 
-    Answer answer(SeenShapes seen, Source binlog, Endpoint endpoint) {
+    Answer answer(SeenShapes seen) {
         Optional<List<TableName>> byHand = seen.match(question.target(), shape);
         if (byHand.isPresent() && question.doubts().isEmpty()) {
             // What the checks saw serves, so that all such tables share one search, or need none.
@@ -71,23 +61,13 @@ final class Inquiry {
                     ? gravest(byHand.get().stream().map(source -> alteredTooEarly(source, seen::include)))
                     : new Answer.Fits();
         }
-        List<TableName> sources = filter.hasRoutes()
-                ? binlog.tables().stream().filter(this::isSource).toList()
-                : List.of(question.target());
-        Function<TableName, @Nullable TableDefinition> definitions;
-        try (CheckedServer upstream = CheckedServer.connect("upstream", endpoint)) {
-            definitions = TablePair.read(upstream, sources);
-        }
+        List<TableName> sources = upstream.sourcesOf(question.target());
+        Map<TableName, TableDefinition> definitions = upstream.definitionsOf(sources);
         log.lookFurther();
         Stream<Answer> answers = sources.isEmpty()
                 ? Stream.of(new Answer.Excused(null))
-                : sources.stream().map(source -> compare(source, definitions.apply(source)));
+                : sources.stream().map(source -> compare(source, definitions.get(source)));
         return gravest(Stream.concat(answers, doubted(sources).map(source -> prove(source, sources, definitions))));
-    }
-
-    private boolean isSource(TableName table) {
-        return filter.takesRows(table)
-                && claimName.apply(filter.route(table)).equals(claimName.apply(question.target()));
     }
 
     private Answer compare(TableName source, @Nullable TableDefinition definition) {
@@ -134,23 +114,22 @@ final class Inquiry {
         }
         return sources.isEmpty()
                 ? Stream.of(question.target())
-                : Stream.concat(sources.stream(), pending.replaced().filter(this::isSource));
+                : Stream.concat(
+                        sources.stream(), upstream.sourcesAmong(pending.replaced(), question.target()).stream());
     }
 
     /** Whether the comparison with the present table holds for the rows. */
-    private Answer prove(
-            TableName source, List<TableName> sources, Function<TableName, @Nullable TableDefinition> definitions) {
+    private Answer prove(TableName source, List<TableName> sources, Map<TableName, TableDefinition> definitions) {
         if (pending.replaces(source) || disturbances(source).findAny().isPresent()) {
             return new Answer.Unproven("the upstream has changed %s again since".formatted(source));
         }
         // A statement may spell a name otherwise than the catalog does.
         List<TableName> listed = sources.stream()
-                .filter(table -> Catalog.fold(table, true).equals(Catalog.fold(source, true)))
+                .filter(table -> CaseRule.IGNORED.fold(table).equals(CaseRule.IGNORED.fold(source)))
                 .toList();
         // A merged table that was dropped before these rows has none among them.
-        boolean seen = listed.isEmpty()
-                ? filter.isMerged(source)
-                : listed.stream().allMatch(table -> definitions.apply(table) != null);
+        boolean seen =
+                listed.isEmpty() ? filter.isMerged(source) : listed.stream().allMatch(definitions::containsKey);
         return seen
                 ? new Answer.Fits()
                 : new Answer.Unproven(

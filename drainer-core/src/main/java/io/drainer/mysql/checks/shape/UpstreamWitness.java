@@ -1,20 +1,16 @@
 package io.drainer.mysql.checks.shape;
 
 import io.drainer.checkpoint.TableName;
-import io.drainer.mapping.Filter;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.table.Shape;
 import io.drainer.mysql.checks.backlog.PendingChanges;
 import io.drainer.mysql.checks.backlog.StatementSearch;
-import io.drainer.mysql.server.Endpoint;
 import io.drainer.spi.ShapeWitness;
-import io.drainer.spi.Source;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,10 +22,7 @@ public final class UpstreamWitness implements ShapeWitness {
     /** What was received is applied while the upstream is down, and must not wait for a timeout at every table. */
     private static final Duration REST = Duration.ofMinutes(1);
 
-    private final Source source;
-    private final Endpoint endpoint;
-    private final Filter filter;
-    private final UnaryOperator<TableName> claimName;
+    private final UpstreamTables upstream;
     private final Supplier<Optional<SeenShapes>> seen;
 
     private @Nullable StatementSearch log;
@@ -37,21 +30,13 @@ public final class UpstreamWitness implements ShapeWitness {
     private long restsUntil = System.nanoTime();
 
     /** No shapes are seen until the checks have been made, which an outage may put off. */
-    public UpstreamWitness(
-            Source source,
-            Endpoint endpoint,
-            Filter filter,
-            UnaryOperator<TableName> claimName,
-            Supplier<Optional<SeenShapes>> seen) {
-        this.source = source;
-        this.endpoint = endpoint;
-        this.filter = filter;
-        this.claimName = claimName;
+    public UpstreamWitness(UpstreamTables upstream, Supplier<Optional<SeenShapes>> seen) {
+        this.upstream = upstream;
         this.seen = seen;
     }
 
     private SeenShapes seenShapes() {
-        return seen.get().orElseGet(() -> new SeenShapes(filter, claimName));
+        return seen.get().orElseGet(() -> new SeenShapes(upstream.filter(), upstream.claimName()));
     }
 
     @Override
@@ -66,11 +51,11 @@ public final class UpstreamWitness implements ShapeWitness {
         }
         if (log == null || log.isBehind(question.applied().position())) {
             changes = new PendingChanges();
-            log = new StatementSearch(source, question.applied(), changes::add);
+            log = new StatementSearch(upstream.binlog(), question.applied(), changes::add);
         }
-        Inquiry inquiry = new Inquiry(filter, claimName, question, log, changes);
+        Inquiry inquiry = new Inquiry(upstream, question, log, changes);
         try {
-            return inquiry.answer(seenShapes(), source, endpoint);
+            return inquiry.answer(seenShapes());
         } catch (OutageException | DrainerException e) {
             if (!inquiry.hasSuspicion()) {
                 LOG.debug("Could not compare {} with the upstream", question.target(), e);

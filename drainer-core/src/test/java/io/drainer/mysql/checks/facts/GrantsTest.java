@@ -3,12 +3,13 @@ package io.drainer.mysql.checks.facts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.table.CaseRule;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class GrantsTest {
     private static Grants grants(boolean wildcards, String... lines) {
-        return new Grants("we@home@10.%", List.of(lines), wildcards, false);
+        return new Grants("we@home@10.%", List.of(lines), wildcards, CaseRule.SENSITIVE);
     }
 
     private static TableName table(String schema, String table) {

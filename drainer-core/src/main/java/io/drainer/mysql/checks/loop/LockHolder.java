@@ -1,0 +1,52 @@
+package io.drainer.mysql.checks.loop;
+
+import com.google.common.collect.Sets;
+import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.server.Endpoint;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The session in which a node holds its {@link FlowLocks} on one server. It is opened when it is needed. */
+final class LockHolder implements AutoCloseable {
+    /** The locks of a node whose machine has died must not hold up its successor for long. */
+    private static final String EXPIRY = "SET SESSION wait_timeout = 20";
+
+    private final String role;
+    private final Endpoint endpoint;
+    private final Set<String> held = new HashSet<>();
+    private @Nullable CheckedServer server;
+
+    LockHolder(String role, Endpoint endpoint) {
+        this.role = role;
+        this.endpoint = endpoint;
+    }
+
+    CheckedServer server() {
+        if (server == null) {
+            server = CheckedServer.connect(role, endpoint);
+            server.session().attempt(EXPIRY);
+        }
+        return server;
+    }
+
+    /** Takes these locks, and releases all others. */
+    void hold(Set<String> wanted) {
+        List<String> outdated = List.copyOf(Sets.difference(held, wanted));
+        FlowLocks.release(server(), outdated);
+        outdated.forEach(held::remove);
+        held.addAll(FlowLocks.take(server(), List.copyOf(Sets.difference(wanted, held))));
+        // Keeps the session from expiring, and notices if it has.
+        server().session().attempt("DO 0");
+    }
+
+    @Override
+    public void close() {
+        if (server != null) {
+            server.close();
+            server = null;
+        }
+        held.clear();
+    }
+}
