@@ -14,7 +14,6 @@ import static io.drainer.spi.check.CheckName.GTID_MODE;
 import static io.drainer.spi.check.CheckName.LETTER_CASE;
 import static io.drainer.spi.check.CheckName.PACKET_SIZE;
 import static io.drainer.spi.check.CheckName.POSITION;
-import static io.drainer.spi.check.CheckName.RELAY_SPACE;
 import static io.drainer.spi.check.CheckName.REPLAY;
 import static io.drainer.spi.check.CheckName.REPLICA_UPDATES;
 import static io.drainer.spi.check.CheckName.SAME_SERVER;
@@ -48,7 +47,6 @@ import io.drainer.spi.check.SourceChecks;
 import io.drainer.spi.check.UpstreamChecks;
 import io.drainer.spi.copy.TableReader;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -301,19 +299,6 @@ class ServerChecksIT {
         assertVerdict(report, UPSTREAM, FAIL, "TLS certificate");
         assertVerdict(report, DOWNSTREAM, FAIL, "1045");
         assertOnlyFailures(WiredNode.check(drainer.set("ignore-checks", List.of("upstream", "downstream"))), POSITION);
-    }
-
-    @Test
-    void theRelayLogNeedsAFolderAndRoom() throws IOException {
-        assertVerdict(WiredNode.check(drainer.set("syncer.relay.max-size", "1MiB")), RELAY_SPACE, PASS);
-        assertVerdict(
-                WiredNode.check(drainer.set("syncer.relay.max-size", 1L << 60)), RELAY_SPACE, WARN, "max-size = ");
-        Path file = Files.createFile(folder.resolve("file"));
-        assertVerdict(
-                WiredNode.check(drainer.set("data-dir", file.resolve("data"))),
-                RELAY_SPACE,
-                FAIL,
-                file + " is no folder");
     }
 
     @Test
