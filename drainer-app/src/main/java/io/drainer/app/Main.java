@@ -7,7 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.app.config.Configuration;
-import io.drainer.app.config.ConfigurationException;
+import io.drainer.app.toml.ConfigurationException;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.Faults;

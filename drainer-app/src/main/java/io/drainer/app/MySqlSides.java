@@ -1,8 +1,7 @@
 package io.drainer.app;
 
-import com.google.common.base.Ascii;
 import io.drainer.app.config.Configuration;
-import io.drainer.app.config.SourceConfig;
+import io.drainer.app.product.MySqlUpstreamFactory;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
 import java.io.PrintWriter;
 import java.util.Optional;
@@ -13,15 +12,13 @@ final class MySqlSides {
 
     /** The upstream; or empty, once the reason is printed, if either side is something else. */
     static Optional<MySqlSourceSettings> of(Configuration configuration, String command, PrintWriter err) {
-        if (configuration.downstreamType() != Configuration.DownstreamType.MYSQL) {
+        if (!configuration.downstream().type().equals("mysql")) {
             err.printf(
                     "%s: syncer.db-type: '%s' needs a MySQL downstream, and this one is \"%s\". Remedy: use it on a node with db-type = \"mysql\".%n",
-                    configuration.file(),
-                    command,
-                    Ascii.toLowerCase(configuration.downstreamType().name()));
+                    configuration.file(), command, configuration.downstream().type());
             return Optional.empty();
         }
-        if (configuration.upstream().orElseThrow() instanceof SourceConfig.MySql upstream) {
+        if (configuration.upstream().orElseThrow() instanceof MySqlUpstreamFactory upstream) {
             return Optional.of(upstream.settings());
         }
         err.printf(

@@ -35,6 +35,11 @@ final class NoUpstream implements Upstream {
         return new SourceChecks(source, Optional.empty(), true, Map.of());
     }
 
+    @Override
+    public boolean logsCascades() {
+        return false;
+    }
+
     private static final class Refusing implements Source {
 
         @Override

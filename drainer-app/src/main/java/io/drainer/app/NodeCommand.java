@@ -2,7 +2,6 @@ package io.drainer.app;
 
 import static java.util.Objects.requireNonNull;
 
-import io.drainer.app.config.Configuration;
 import io.drainer.app.http.ServedNode;
 import io.drainer.engine.node.Goal;
 import io.drainer.engine.node.Node;
@@ -36,16 +35,9 @@ abstract class NodeCommand extends Subcommand {
         NodeParts parts = wiring.node();
         Node node = new Node(parts, new Goal(until, standby, patience));
         var unused = signal.thenRun(node::requestStop);
-        Configuration configuration = wiring.configuration;
-        return configuration
+        return wiring.configuration
                 .listen()
-                .map(listen -> new ServedNode(
-                                node,
-                                parts,
-                                standby,
-                                listen,
-                                configuration.upstream().orElseThrow())
-                        .run())
+                .map(listen -> new ServedNode(node, parts, standby, listen, wiring.upstreamSide.service()).run())
                 .orElseGet(node::run);
     }
 

@@ -75,7 +75,7 @@ final class VerifyCommand extends Subcommand {
                 new NodeWatch(wiring.id, wiring.store, wiring.source),
                 new Filter(configuration.filter(), new MySqlDialect()),
                 upstream.endpoint(),
-                configuration.downstream(),
+                configuration.downstream().server().orElseThrow(),
                 configuration.partialColumns(),
                 ImmutableSet.copyOf(tables),
                 threads,

@@ -1,11 +1,11 @@
 package io.drainer.app;
 
 import com.google.common.base.Ticker;
+import io.drainer.app.config.CheckpointBackend;
 import io.drainer.app.config.Configuration;
 import io.drainer.app.config.DefaultNodeId;
 import io.drainer.app.config.HostName;
-import io.drainer.app.config.SinkConfig;
-import io.drainer.app.config.SourceConfig;
+import io.drainer.app.product.UpstreamSide;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.engine.apply.ApplySettings;
@@ -17,30 +17,16 @@ import io.drainer.engine.copy.Copier;
 import io.drainer.engine.copy.CopyThreads;
 import io.drainer.engine.node.NodeFolder;
 import io.drainer.engine.node.NodeParts;
-import io.drainer.file.FileSink;
-import io.drainer.kafka.sink.KafkaSink;
 import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
-import io.drainer.mysql.checks.server.StoreCheck;
 import io.drainer.mysql.ddl.MySqlDialect;
-import io.drainer.mysql.server.Session;
-import io.drainer.mysql.server.catalog.Catalog;
-import io.drainer.mysql.sink.MySqlSink;
-import io.drainer.mysql.sink.MySqlSinkSettings;
-import io.drainer.mysql.sink.rows.MySqlOrigin;
-import io.drainer.mysql.sink.rows.Origin;
 import io.drainer.spi.Downstream;
 import io.drainer.spi.Source;
 import io.drainer.spi.TableSink;
 import io.drainer.spi.Upstream;
-import io.drainer.spi.check.Check;
 import io.drainer.spi.check.CheckName;
-import io.drainer.tidb.TidbSourceSettings;
 import io.drainer.tidb.adopt.GoDrainer;
-import io.drainer.tidb.adopt.GoDrainerSettings;
-import java.time.Clock;
 import java.time.InstantSource;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 
@@ -54,7 +40,8 @@ final class Wiring implements AutoCloseable {
     final CheckpointStore store;
     final Upstream upstream;
     final Source source;
-    private final Filter filter;
+    final Filter filter;
+    final UpstreamSide upstreamSide;
 
     private final List<CheckpointStore> otherStores;
 
@@ -63,25 +50,24 @@ final class Wiring implements AutoCloseable {
         this.id = configuration.nodeId();
         this.goDrainer = new GoDrainer(
                 configuration.checkpoint().goDrainer(),
-                configuration.upstream().orElse(null) instanceof SourceConfig.Tidb tidb
-                        && tidb.settings().initialCommitTs() == TidbSourceSettings.NOW,
                 configuration.checkpoint().open());
         this.store = goDrainer.store();
         this.filter = new Filter(
                 configuration.filter(),
                 new MySqlDialect(),
                 !configuration.ignoredChecks().contains(CheckName.FOREIGN_KEYS));
-        this.upstream = configuration
+        this.upstreamSide = configuration
                 .upstream()
-                .map(configured -> configured.upstream(filter))
-                .orElseGet(NoUpstream::new);
+                .map(factory -> factory.create(filter))
+                .orElseGet(() -> new UpstreamSide(new NoUpstream()));
+        this.upstream = upstreamSide.upstream();
         this.source = upstream.changes();
-        this.otherStores =
-                configuration.checkpoint().openDefaultIfAnother().stream().toList();
+        this.otherStores = configuration.checkpoint().standard().map(CheckpointBackend::open).stream()
+                .toList();
     }
 
     NodeParts node() {
-        Downstream sink = sink();
+        Downstream sink = downstream();
         NodeFolder folder = new NodeFolder(configuration.dataDirectory(), id);
         Optional<Copier> copier = copier(filter, sink);
         return new NodeParts(
@@ -120,57 +106,16 @@ final class Wiring implements AutoCloseable {
                 configuration.dataDirectory(),
                 configuration.relayMaxBytes(),
                 folder::showsAnEarlierRun,
-                storeCheck());
+                configuration.checkpoint().check());
         return new Checklist(id, store, upstream, filter, sink, settings);
     }
 
-    /** The downstream's checks cover a MySQL store that has the downstream's server and account. */
-    private Optional<Check> storeCheck() {
-        GoDrainerSettings servers = configuration.checkpoint().goDrainer();
-        return servers.checkpointServer()
-                .filter(server -> configuration.checkpoint().type().equals("mysql")
-                        && !servers.downstream().equals(Optional.of(server)))
-                .map(StoreCheck::new);
+    Downstream downstream() {
+        return configuration.downstream().create(upstreamSide, filter, this::losesCascades);
     }
 
-    private Downstream sink() {
-        if (configuration.destination() instanceof SinkConfig.Folder folder) {
-            return new FileSink(folder.settings(), Clock.system(ZoneId.systemDefault()), this::losesCascades);
-        }
-        if (configuration.destination() instanceof SinkConfig.Kafka kafka) {
-            return new KafkaSink(
-                    kafka.settings(),
-                    () -> source.configuredStart().upstreamId(),
-                    ZoneId.systemDefault(),
-                    this::losesCascades);
-        }
-        return new MySqlSink(
-                new MySqlSinkSettings(
-                        configuration.downstream(),
-                        configuration.sessionVariables(),
-                        configuration.partialColumns(),
-                        origin()),
-                filter);
-    }
-
-    private Origin origin() {
-
-        return configuration.upstream().orElse(null) instanceof SourceConfig.MySql mySql
-                ? new MySqlOrigin(mySql.settings().endpoint(), filter::takesRows, filter::route)
-                : Origin.UNKNOWN;
-    }
-
-    /** A topic does not say whether the server behind it logs cascades, so it is taken not to. */
     private boolean losesCascades() {
-        if (configuration.ignoredChecks().contains(CheckName.FOREIGN_KEYS)) {
-            return false;
-        }
-        if (!(configuration.upstream().orElse(null) instanceof SourceConfig.MySql mySql)) {
-            return true;
-        }
-        try (Session upstream = Session.open("upstream", mySql.settings().endpoint())) {
-            return !new Catalog(upstream).logsCascades();
-        }
+        return !configuration.ignoredChecks().contains(CheckName.FOREIGN_KEYS) && !upstream.logsCascades();
     }
 
     private Optional<Copier> copier(Filter filter, Downstream sink) {

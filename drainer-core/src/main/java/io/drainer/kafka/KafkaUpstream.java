@@ -42,4 +42,10 @@ public final class KafkaUpstream implements Upstream {
     public Optional<TableReader> tables() {
         return Optional.empty();
     }
+
+    /** A topic does not say whether the server behind it does. */
+    @Override
+    public boolean logsCascades() {
+        return false;
+    }
 }

@@ -5,6 +5,8 @@ import io.drainer.mysql.binlog.MySqlSource;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
 import io.drainer.mysql.checks.MySqlUpstreamChecks;
 import io.drainer.mysql.copy.MySqlTableReader;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.Source;
 import io.drainer.spi.Upstream;
 import io.drainer.spi.check.UpstreamChecks;
@@ -41,5 +43,12 @@ public final class MySqlUpstream implements Upstream {
     @Override
     public UpstreamChecks checks() {
         return new MySqlUpstreamChecks(settings, source, filter);
+    }
+
+    @Override
+    public boolean logsCascades() {
+        try (Session session = Session.open("upstream", settings.endpoint())) {
+            return new Catalog(session).logsCascades();
+        }
     }
 }

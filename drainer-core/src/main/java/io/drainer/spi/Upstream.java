@@ -9,6 +9,9 @@ public interface Upstream {
     /** Always the same object, which its caller closes. */
     Source changes();
 
+    /** Whether the rows that its foreign keys change are known to be among its changes. May have to ask it. */
+    boolean logsCascades();
+
     /** New checks for one node, which may remember what they have seen. */
     UpstreamChecks checks();
 

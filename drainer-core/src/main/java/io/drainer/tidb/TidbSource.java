@@ -200,6 +200,11 @@ public final class TidbSource implements Source, AutoCloseable {
         return new Cistern(this::refreshPumps).bindService();
     }
 
+    /** Whether the configuration gives no initial-commit-ts. */
+    public boolean startsNow() {
+        return settings.initialCommitTs() == TidbSourceSettings.NOW;
+    }
+
     public boolean hasPump() {
         return !members().isEmpty();
     }

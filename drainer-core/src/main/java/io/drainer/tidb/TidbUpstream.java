@@ -44,4 +44,9 @@ public final class TidbUpstream implements Upstream {
     public Optional<TableReader> tables() {
         return Optional.empty();
     }
+
+    @Override
+    public boolean logsCascades() {
+        return true;
+    }
 }

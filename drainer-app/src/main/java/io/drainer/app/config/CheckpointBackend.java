@@ -1,35 +1,29 @@
 package io.drainer.app.config;
 
+import io.drainer.app.toml.ConfigurationException;
+import io.drainer.app.toml.Secrets;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointStoreFactory;
 import io.drainer.checkpoint.StoreContext;
+import io.drainer.mysql.checks.server.StoreCheck;
+import io.drainer.spi.check.Check;
 import io.drainer.tidb.adopt.GoDrainerSettings;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** The backend that {@code [syncer.to.checkpoint]} names, with its settings. */
-public final class CheckpointBackend {
-    private final Path file;
-    private final CheckpointStoreFactory factory;
-    private final StoreContext context;
-    private final Secrets secrets;
-    private final Optional<CheckpointBackend> standard;
-    private final GoDrainerSettings goDrainer;
-
-    CheckpointBackend(
-            Path file,
-            CheckpointStoreFactory factory,
-            StoreContext context,
-            Secrets secrets,
-            Optional<CheckpointBackend> standard,
-            GoDrainerSettings goDrainer) {
-        this.goDrainer = goDrainer;
-        this.standard = standard;
-        this.file = file;
-        this.factory = factory;
-        this.context = context;
-        this.secrets = secrets;
-    }
+/**
+ * The backend that {@code [syncer.to.checkpoint]} names, with its settings.
+ *
+ * @param standard the backend that a node has with no checkpoint settings, unless that is this one
+ * @param goDrainer where the Go drainer would have kept its checkpoint, given the same file
+ */
+public record CheckpointBackend(
+        Path file,
+        CheckpointStoreFactory factory,
+        StoreContext context,
+        Secrets secrets,
+        Optional<CheckpointBackend> standard,
+        GoDrainerSettings goDrainer) {
 
     /** The backend's own name, never an alias. */
     public String type() {
@@ -53,14 +47,13 @@ public final class CheckpointBackend {
         }
     }
 
-    /** The store that a node has with no checkpoint settings, unless that is this one. The caller closes it. */
-    public Optional<CheckpointStore> openDefaultIfAnother() {
-        return standard.map(CheckpointBackend::open);
-    }
-
-    /** Where the Go drainer would have kept its checkpoint, given the same file. */
-    public GoDrainerSettings goDrainer() {
-        return goDrainer;
+    /** For a MySQL store. The downstream's own checks cover one that has the downstream's server and account. */
+    public Optional<Check> check() {
+        return goDrainer
+                .checkpointServer()
+                .filter(server ->
+                        type().equals("mysql") && !goDrainer.downstream().equals(Optional.of(server)))
+                .map(StoreCheck::new);
     }
 
     private ConfigurationException failure(String fault, String remedy) {

@@ -4,6 +4,9 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
+import io.drainer.app.product.EndpointReader;
+import io.drainer.app.toml.Secrets;
+import io.drainer.app.toml.Section;
 import io.drainer.checkpoint.CheckpointStoreFactory;
 import io.drainer.checkpoint.StoreContext;
 import io.drainer.checkpoint.StoreContext.SqlServer;
@@ -34,13 +37,13 @@ final class CheckpointReader {
     private CheckpointReader() {}
 
     /** Runs after the other readers, so that the backend's messages are masked with all secrets. */
-    static Optional<CheckpointBackend> read(Section root, Section table, Path dataDirectory, SinkConfig destination) {
-        Endpoint downstream = destination instanceof SinkConfig.Sql sql ? sql.endpoint() : null;
+    static Optional<CheckpointBackend> read(
+            Section root, Section table, Path dataDirectory, @Nullable Endpoint downstream) {
         SortedMap<String, CheckpointStoreFactory> backends = Plugins.backends(root);
         Optional<CheckpointStoreFactory> chosen = factory(backends, table, downstream == null ? "file" : DEFAULT_TYPE);
         if (chosen.isEmpty()) {
             // Nobody can tell which of the other keys are right.
-            table.knownKeys().addAll(table.keys());
+            table.accept(table.keys());
             return Optional.empty();
         }
         CheckpointStoreFactory factory = chosen.get();
@@ -84,21 +87,21 @@ final class CheckpointReader {
             return EndpointReader.read(table);
         }
         if (downstream == null) {
-            table.knownKeys().addAll(SERVER_KEYS);
+            table.accept(SERVER_KEYS);
             table.problem("host", "is required, because the downstream is no SQL server", "add it, or remove type");
             return null;
         }
-        List<String> strays = Stream.of("port", "user", "password", "encrypted_password", "security")
+        List<String> others = Stream.of("port", "user", "password", "encrypted_password", "security")
                 .filter(table::isSet)
                 .toList();
         if (!root.has("source")) {
             // The Go drainer took such a file. Whether its checkpoint is then missed, the first start finds out.
-            strays.forEach(key ->
+            others.forEach(key ->
                     table.notice(key, "is ignored, because without host the checkpoint is kept in the downstream"));
-        } else if (!strays.isEmpty()) {
+        } else if (!others.isEmpty()) {
             table.problem(
                     "host",
-                    "is required with " + String.join(", ", strays),
+                    "is required with " + String.join(", ", others),
                     "add host, or remove those keys to keep the checkpoint in the downstream, with its account");
         }
         return downstream;

@@ -1,9 +1,14 @@
 package io.drainer.app.config;
 
+import io.drainer.app.http.ListenSettings;
+import io.drainer.app.product.DownstreamFactory;
+import io.drainer.app.product.MySqlUpstreamFactory;
+import io.drainer.app.product.UpstreamFactory;
+import io.drainer.app.toml.ConfigurationException;
+import io.drainer.app.toml.Secrets;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.mapping.FilterSettings;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
-import io.drainer.mysql.server.Endpoint;
 import io.drainer.spi.check.CheckName;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,7 +22,6 @@ import java.util.Set;
  * @param defaultNodeId present if the node was given no name
  * @param upstream empty after {@link #readWithoutUpstream}
  * @param partialColumns {@code sync-mode = 2}: the two sides' tables may have different columns
- * @param sessionVariables {@code [syncer.to.params]}; the names are plain identifiers, the values are as written
  * @param listen empty if the node opens no port, and after {@link #readWithoutUpstream}
  * @param notices sentences to log at start, about keys that were accepted and have no effect
  */
@@ -27,27 +31,18 @@ public record Configuration(
         Optional<DefaultNodeId> defaultNodeId,
         Path dataDirectory,
         Set<CheckName> ignoredChecks,
-        Optional<SourceConfig> upstream,
+        Optional<UpstreamFactory> upstream,
         FilterSettings filter,
-        SinkConfig destination,
-        DownstreamType downstreamType,
+        DownstreamFactory downstream,
         boolean safeMode,
         boolean partialColumns,
-        Map<String, String> sessionVariables,
+
         long relayMaxBytes,
         CheckpointBackend checkpoint,
         Optional<ListenSettings> listen,
         LogSettings log,
         List<String> notices,
         Secrets secrets) {
-
-    /** The value of {@code db-type}. */
-    public enum DownstreamType {
-        MYSQL,
-        TIDB,
-        FILE,
-        KAFKA
-    }
 
     /**
      * Reads the file, taking each value that is exactly <code>${NAME}</code> from the environment.
@@ -66,27 +61,8 @@ public record Configuration(
         return ConfigurationReader.read(file, environment, false);
     }
 
-    /**
-     * The downstream, for work that needs it to be a SQL server.
-     *
-     * @throws ConfigurationException if it is not
-     */
-    public Endpoint downstream() {
-        if (destination instanceof SinkConfig.Sql sql) {
-            return sql.endpoint();
-        }
-        throw new ConfigurationException(
-                file,
-                "syncer.db-type",
-                "this command needs a MySQL or TiDB downstream",
-                "use it on a node that has one");
-    }
-
     /** The upstream of a configuration that came from {@link #read}, where that is a MySQL server. */
     public MySqlSourceSettings source() {
-        if (upstream.orElse(null) instanceof SourceConfig.MySql mySql) {
-            return mySql.settings();
-        }
-        throw new IllegalStateException(file + " has no MySQL upstream, or was read without it");
+        return ((MySqlUpstreamFactory) upstream.orElseThrow()).settings();
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.primitives.Ints;
+import io.drainer.app.toml.Section;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;

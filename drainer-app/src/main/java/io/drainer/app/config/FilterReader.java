@@ -1,5 +1,6 @@
 package io.drainer.app.config;
 
+import io.drainer.app.toml.Section;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.FilterSettings;
 import io.drainer.mapping.FilterSettings.EventRule;

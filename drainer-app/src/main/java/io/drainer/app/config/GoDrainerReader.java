@@ -2,6 +2,7 @@ package io.drainer.app.config;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSet;
+import io.drainer.app.toml.Section;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.tidb.adopt.GoDrainerSettings;

@@ -1,5 +1,7 @@
 package io.drainer.app.config;
 
+import io.drainer.app.toml.Findings;
+import io.drainer.app.toml.Section;
 import java.util.List;
 
 /** The keys of TiDB Binlog's drainer.toml that set nothing here. Each is accepted with a notice or refused by name. */
@@ -9,23 +11,22 @@ final class LegacyKeys {
     static void read(Section root) {
         Section syncer = root.table("syncer");
         Section to = syncer.table("to");
-        ignore(
-                syncer,
+        syncer.ignore(
                 "one connection applies the changes in order, in batches that size themselves",
-                "worker-count",
-                "txn-batch",
-                "enable-dispatch",
-                "disable-dispatch",
-                "enable-detect",
-                "disable-detect");
-        ignore(syncer, "loopback control is not supported", "channel-id");
-        ignore(
-                syncer.table("relay"),
-                "the relay log is always on, under data-dir, and capped by max-size",
-                "log-dir",
-                "max-file-size");
-        ignore(to, "changes to one row are merged wherever that is safe", "merge");
-        ignore(to, "a statement may take as long as it needs", "read-timeout");
+                List.of(
+                        "worker-count",
+                        "txn-batch",
+                        "enable-dispatch",
+                        "disable-dispatch",
+                        "enable-detect",
+                        "disable-detect"));
+        syncer.ignore("loopback control is not supported", List.of("channel-id"));
+        syncer.table("relay")
+                .ignore(
+                        "the relay log is always on, under data-dir, and capped by max-size",
+                        List.of("log-dir", "max-file-size"));
+        to.ignore("changes to one row are merged wherever that is safe", List.of("merge"));
+        to.ignore("a statement may take as long as it needs", List.of("read-timeout"));
 
         if (syncer.flag("loopback-control").orElse(false)) {
             syncer.problem(
@@ -51,15 +52,6 @@ final class LegacyKeys {
                                 case "cache-binlog-count" -> "received changes wait in the relay log";
                                 default -> "the Go drainer ignored it too";
                             });
-        }
-    }
-
-    /** A key that another reader has asked for does set something in this file. */
-    private static void ignore(Section table, String reason, String... keys) {
-        for (String key : keys) {
-            if (!table.knownKeys().contains(key) && table.isSet(key)) {
-                table.notice(key, "is ignored, because " + reason);
-            }
         }
     }
 

@@ -5,6 +5,9 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.collect.ImmutableList;
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
+import io.drainer.app.http.ListenSettings;
+import io.drainer.app.product.EndpointReader;
+import io.drainer.app.toml.Section;
 import io.drainer.mysql.server.TlsSettings;
 import java.net.Inet4Address;
 import java.net.InetAddress;
@@ -16,7 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Reads the keys of the node's own port. With a MySQL upstream there is none unless {@code addr} is set. */
+/** Reads the keys of the node's own port. With a {@code [source]} there is none unless {@code addr} is set. */
 final class ListenReader {
     private static final int DEFAULT_PORT = 8249;
     private static final String ANY_ADDRESS = "0.0.0.0";
@@ -28,16 +31,18 @@ final class ListenReader {
     private ListenReader() {}
 
     /** Commands that do without the upstream never listen, and must work where the TLS files are missing. */
-    static Optional<ListenSettings> read(Section root, Optional<SourceConfig> upstream) {
+    static Optional<ListenSettings> read(Section root, boolean needed) {
         Section security = root.table("security");
-        root.knownKeys().addAll(KEYS);
-        security.knownKeys().addAll(SECURITY_KEYS);
-        if (upstream.isEmpty()) {
+        if (!needed) {
+            root.accept(KEYS);
+            security.accept(SECURITY_KEYS);
             return Optional.empty();
         }
-        if (upstream.get() instanceof SourceConfig.Tidb tidb) {
+        if (!root.has("source")) {
+            // Pumps must reach the port. It shares [security] with the calls to the cluster, whose reader has checked
+            // it.
             return Optional.of(
-                    settings(root, tidb.settings().tls(), tidb.settings().allowedCommonNames()));
+                    settings(root, EndpointReader.tlsPaths(security), Set.copyOf(security.texts("cert-allowed-cn"))));
         }
         if (!root.isSet("addr")) {
             refuseWithoutPort(root, security);
@@ -53,7 +58,7 @@ final class ListenReader {
     }
 
     private static void refuseWithoutPort(Section root, Section security) {
-        KEYS.stream().filter(root::isSet).forEach(key -> root.notice(key, "is ignored, because addr is not set"));
+        root.ignore("addr is not set", KEYS);
         // With a mere notice, a connection that the user believes to be verified would not be.
         SECURITY_KEYS.stream()
                 .filter(security::isSet)

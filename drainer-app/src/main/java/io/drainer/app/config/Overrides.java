@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
+import io.drainer.app.toml.Findings;
+import io.drainer.app.toml.TomlParser;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
@@ -24,8 +26,9 @@ public final class Overrides {
     private Overrides() {}
 
     static JsonNode parse(Findings reading) {
-        JsonNode tree =
-                reading.file().equals(NO_FILE) ? JsonNodeFactory.instance.objectNode() : TomlFile.parse(reading.file());
+        JsonNode tree = reading.file().equals(NO_FILE)
+                ? JsonNodeFactory.instance.objectNode()
+                : TomlParser.parse(reading.file());
         for (OldFlag flag : OldFlag.ALL) {
             reading.variable(flag.variable()).ifPresent(value -> apply(reading, tree, flag, value));
         }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Maps;
+import io.drainer.app.toml.Section;
 import io.drainer.checkpoint.CheckpointStoreFactory;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Sets;
+import io.drainer.app.toml.Section;
 import io.drainer.spi.check.CheckName;
 import java.util.Comparator;
 import java.util.EnumSet;

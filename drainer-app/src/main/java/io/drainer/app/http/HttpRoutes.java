@@ -9,6 +9,7 @@ import io.drainer.engine.node.Health;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -23,14 +24,14 @@ import org.slf4j.LoggerFactory;
  * Answers HTTP requests from what the process knows, without asking any server. {@code /commit_ts} and {@code /state}
  * keep the envelope of TiDB Binlog, where a refusal has HTTP status 200 and code 3.
  *
- * @param cluster null with a MySQL upstream
+ * @param cluster null unless the upstream is TiDB
  * @param stop must not wait for the node to end
  */
 record HttpRoutes(
         Metrics metrics,
         Supplier<Health> health,
         boolean standby,
-        @Nullable TidbService cluster,
+        @Nullable ClusterMember cluster,
         boolean remoteControl,
         Runnable stop,
         UnaryOperator<String> mask) {
@@ -137,12 +138,9 @@ record HttpRoutes(
         if (!action.equals("pause") && !action.equals("close")) {
             return refusal("invalid action " + action);
         }
-        if (cluster != null
-                && !(action.equals("pause")
-                        ? cluster.presence().pause()
-                        : cluster.presence().leave())) {
-            return refusal("this pump's state is %s, apply %s failed!"
-                    .formatted(cluster.presence().state(), action));
+        Optional<String> objection = cluster == null ? Optional.empty() : cluster.begin(action);
+        if (objection.isPresent()) {
+            return refusal(objection.get());
         }
         LOG.info("{} asked this node to {}.", client, action);
         stop.run();

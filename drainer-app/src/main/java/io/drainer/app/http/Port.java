@@ -1,7 +1,6 @@
 package io.drainer.app.http;
 
 import com.google.common.net.HostAndPort;
-import io.drainer.app.config.ListenSettings;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.Channel;

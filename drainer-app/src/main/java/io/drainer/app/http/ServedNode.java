@@ -1,7 +1,5 @@
 package io.drainer.app.http;
 
-import io.drainer.app.config.ListenSettings;
-import io.drainer.app.config.SourceConfig;
 import io.drainer.app.metrics.Metrics;
 import io.drainer.app.metrics.PumpTraffic;
 import io.drainer.app.metrics.Throughput;
@@ -12,12 +10,12 @@ import io.drainer.engine.node.Outcome;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Tasks;
-import io.drainer.tidb.TidbSource;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -37,22 +35,22 @@ public final class ServedNode {
     private final NodeParts parts;
     private final boolean standby;
     private final ListenSettings settings;
-    private final @Nullable TidbService cluster;
+    private final @Nullable ClusterMember cluster;
     private final HttpRoutes routes;
     private volatile boolean fenced;
     private int failedRetries;
 
-    public ServedNode(Node node, NodeParts parts, boolean standby, ListenSettings settings, SourceConfig upstream) {
+    public ServedNode(
+            Node node, NodeParts parts, boolean standby, ListenSettings settings, Optional<TidbService> service) {
         this.node = node;
         this.parts = parts;
         this.standby = standby;
         this.settings = settings;
-        this.cluster = parts.source() instanceof TidbSource source && upstream instanceof SourceConfig.Tidb tidb
-                ? new TidbService(
-                        source,
-                        source.announce(parts.id(), settings.advertised().toString(), this::commitTs),
-                        tidb.syncedAfter())
-                : null;
+        this.cluster = service.map(tidb -> new ClusterMember(
+                        tidb.source(),
+                        tidb.source().announce(parts.id(), settings.advertised().toString(), this::commitTs),
+                        tidb.syncedAfter()))
+                .orElse(null);
         Throughput throughput = new Throughput(parts.clock());
         node.observe(throughput);
         PumpTraffic traffic = new PumpTraffic(parts.clock());

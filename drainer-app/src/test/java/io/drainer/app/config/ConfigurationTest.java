@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import io.drainer.app.config.Configuration.DownstreamType;
-import io.drainer.app.config.ConfigurationException.Problem;
+import io.drainer.app.product.MySqlDownstreamFactory;
+import io.drainer.app.toml.ByteSize;
+import io.drainer.app.toml.ConfigurationException;
+import io.drainer.app.toml.ConfigurationException.Problem;
+import io.drainer.app.toml.Secrets;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.mapping.FilterSettings;
@@ -52,11 +55,12 @@ class ConfigurationTest {
         assertThat(read.source())
                 .isEqualTo(new MySqlSourceSettings(endpoint("up.invalid", 3306, "root", ""), new Start.Snapshot()));
         assertThat(read.filter()).isEqualTo(FilterSettings.EVERYTHING);
-        assertThat(read.downstream()).isEqualTo(endpoint("down.invalid", 3306, "root", ""));
-        assertThat(read.downstreamType()).isEqualTo(DownstreamType.MYSQL);
+        assertThat(read.downstream())
+                .isEqualTo(new MySqlDownstreamFactory(
+                        "mysql", endpoint("down.invalid", 3306, "root", ""), Map.of(), false));
         assertThat(read.safeMode()).isFalse();
         assertThat(read.partialColumns()).isFalse();
-        assertThat(read.sessionVariables()).isEmpty();
+
         assertThat(read.relayMaxBytes()).isEqualTo(10L << 30);
         assertThat(read.checkpoint().type()).isEqualTo("mysql");
         assertThat(read.log()).isEqualTo(new LogSettings(Level.INFO, null));
@@ -131,11 +135,15 @@ class ConfigurationTest {
                                 List.of(new EventRule(List.of("delete"), List.of("^DROP"))))),
                         true,
                         false));
-        assertThat(read.downstream()).isEqualTo(endpoint("down.invalid", 4000, "writer", "sécret pw"));
-        assertThat(read.downstreamType()).isEqualTo(DownstreamType.TIDB);
+        assertThat(read.downstream())
+                .isEqualTo(new MySqlDownstreamFactory(
+                        "tidb",
+                        endpoint("down.invalid", 4000, "writer", "sécret pw"),
+                        Map.of("lock_wait_timeout", "5"),
+                        true));
         assertThat(read.safeMode()).isTrue();
         assertThat(read.partialColumns()).isTrue();
-        assertThat(read.sessionVariables()).isEqualTo(Map.of("lock_wait_timeout", "5"));
+
         assertThat(read.relayMaxBytes()).isEqualTo(2_000_000_000L);
         assertThat(read.checkpoint().type()).isEqualTo("mysql");
         assertThat(read.notices()).singleElement().asString().contains("worker-count: is ignored");
@@ -148,7 +156,12 @@ class ConfigurationTest {
     void readsWindowsFiles(String charset) throws IOException {
         String text = Character.toString(0xFEFF) + (MINIMAL + "password = 'pä'\n").replace("\n", "\r\n");
         Path file = Files.write(folder.resolve("windows.toml"), text.getBytes(Charset.forName(charset)));
-        assertThat(Configuration.read(file, Map.of()).downstream().password().reveal())
+        assertThat(Configuration.read(file, Map.of())
+                        .downstream()
+                        .server()
+                        .orElseThrow()
+                        .password()
+                        .reveal())
                 .isEqualTo("pä");
     }
 
@@ -164,7 +177,12 @@ class ConfigurationTest {
 
     @Test
     void readsANumericPassword() throws IOException {
-        assertThat(read(MINIMAL + "password = 123456").downstream().password().reveal())
+        assertThat(read(MINIMAL + "password = 123456")
+                        .downstream()
+                        .server()
+                        .orElseThrow()
+                        .password()
+                        .reveal())
                 .isEqualTo("123456");
     }
 
@@ -229,6 +247,11 @@ class ConfigurationTest {
         assertThat(refusal(MINIMAL + line + "\n\n# more\nuser = 'u'\n").getMessage())
                 .contains("line 7:")
                 .doesNotContain("hunter2");
+    }
+
+    @Test
+    void namesTheFenceOfAFileCopiedFromMarkdown() {
+        assertThat(refusal("```toml\n" + MINIMAL + "```\n")).hasMessageContainingAll("line 1:", "remove the lines");
     }
 
     @Test

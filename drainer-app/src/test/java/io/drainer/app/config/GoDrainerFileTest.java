@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.drainer.app.toml.ConfigurationException;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Secret;
 import io.drainer.mysql.server.TlsSettings;

@@ -3,6 +3,10 @@ package io.drainer.app.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.drainer.app.product.FileFactory;
+import io.drainer.app.product.KafkaDownstreamFactory;
+import io.drainer.app.product.KafkaUpstreamFactory;
+import io.drainer.app.toml.ConfigurationException;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.file.FileSinkSettings;
 import io.drainer.kafka.KafkaSettings;
@@ -38,16 +42,16 @@ class OutputKeysTest {
     void theDefaultsAreThoseOfTidbBinlog() throws IOException {
         Configuration files =
                 read("[syncer]\ndb-type = \"pb\"\n[syncer.to]\nhost = \"old.invalid\"\nretention-time = 0");
-        assertThat(files.destination())
-                .isEqualTo(new SinkConfig.Folder(new FileSinkSettings(files.dataDirectory(), 512 << 20, null)));
+        assertThat(files.downstream())
+                .isEqualTo(new FileFactory(new FileSinkSettings(files.dataDirectory(), 512 << 20, null)));
         assertThat(files.checkpoint().type()).isEqualTo("file");
         assertThat(files.notices()).last().asString().contains("syncer.to.host", "is a folder");
-        assertThatThrownBy(files::downstream).hasMessageContaining("needs a MySQL or TiDB downstream");
+        assertThat(files.downstream().server()).isEmpty();
 
         Configuration kafka = read("[syncer]\ndb-type = \"kafka\"");
         KafkaSettings cluster = new KafkaSettings(List.of("env.invalid:1"), Map.of("client.id", "tidb_binlog"));
-        assertThat(kafka.destination())
-                .isEqualTo(new SinkConfig.Kafka(new KafkaSinkSettings(cluster, null, Format.BINLOG, 1 << 30)));
+        assertThat(kafka.downstream())
+                .isEqualTo(new KafkaDownstreamFactory(new KafkaSinkSettings(cluster, null, Format.BINLOG, 1 << 30)));
         assertThat(kafka.checkpoint().type()).isEqualTo("file");
     }
 
@@ -60,9 +64,8 @@ class OutputKeysTest {
                         dir = "/output"
                         retention-time = 7
                         max-file-size = "1MiB"
-                        """).destination())
-                .isEqualTo(
-                        new SinkConfig.Folder(new FileSinkSettings(Path.of("/output"), 1 << 20, Duration.ofDays(7))));
+                        """).downstream())
+                .isEqualTo(new FileFactory(new FileSinkSettings(Path.of("/output"), 1 << 20, Duration.ofDays(7))));
 
         Configuration chain = read("""
                 [source]
@@ -90,18 +93,18 @@ class OutputKeysTest {
                 "ssl.truststore.password", "t0p-s3cret",
                 "sasl.jaas.config", "Module required password=\"hunter2\";",
                 "linger.ms", "7");
-        assertThat(chain.destination())
-                .isEqualTo(new SinkConfig.Kafka(new KafkaSinkSettings(
+        assertThat(chain.downstream())
+                .isEqualTo(new KafkaDownstreamFactory(new KafkaSinkSettings(
                         new KafkaSettings(List.of("b.invalid:1", "c.invalid:2"), properties),
                         "out",
                         Format.RELAY,
                         100_000)));
         assertThat(chain.upstream())
-                .contains(new SourceConfig.Kafka(new KafkaSourceSettings(
+                .contains(new KafkaUpstreamFactory(new KafkaSourceSettings(
                         new KafkaSettings(List.of("a.invalid:1", "[::1]:2"), Map.of("client.id", "drainer")),
                         "in",
                         new KafkaSourceSettings.Start.At(new BinlogOffset("binlog.000002", 4)))));
-        assertThat(chain.secrets().mask("t0p-s3cret and hunter2") + chain.destination())
+        assertThat(chain.secrets().mask("t0p-s3cret and hunter2") + chain.downstream())
                 .doesNotContain("t0p-s3cret", "hunter2");
     }
 

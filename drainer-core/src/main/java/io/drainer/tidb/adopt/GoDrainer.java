@@ -50,13 +50,11 @@ public final class GoDrainer implements Predecessor {
     private final OldCheckpoints old;
     private final MirroringStore store;
     private final Search search;
-    private final boolean startsNow;
 
     private volatile Consumer<NodeId> takeOver = node -> {};
 
-    /** Contacts nothing. {@code startsNow} says that no initial-commit-ts is given. */
-    public GoDrainer(GoDrainerSettings settings, boolean startsNow, CheckpointStore store) {
-        this.startsNow = startsNow;
+    /** Contacts nothing.  */
+    public GoDrainer(GoDrainerSettings settings, CheckpointStore store) {
         this.settings = settings;
         this.old = new OldCheckpoints(settings);
         this.store = new MirroringStore(store, old, new SnapshotPairs(settings.downstream()));
@@ -77,6 +75,7 @@ public final class GoDrainer implements Predecessor {
             return Optional.empty();
         }
 
+        boolean startsNow = cluster.startsNow();
         // Beside a table, a file may be left from another use of data-dir. It beats "now", but not a given commit ts.
         List<OldPlace> places = Search.places(settings, cluster.clusterId(), startsNow);
         Found found = search.first(places).orElse(null);

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.net.HostAndPort;
-import io.drainer.app.config.ListenSettings;
 import io.drainer.it.fixture.Ports;
 import io.drainer.it.fixture.TestCertificates;
 import io.drainer.it.fixture.TestCertificates.Identity;

@@ -334,6 +334,11 @@ class ServerChecksIT {
     private CheckReport checkAsAnotherProduct(NodeParts node) {
         Upstream other = new Upstream() {
             @Override
+            public boolean logsCascades() {
+                return false;
+            }
+
+            @Override
             public Optional<TableReader> tables() {
                 return Optional.empty();
             }

@@ -45,7 +45,7 @@ final class InProcess {
                             new NodeWatch(configuration.nodeId(), store, new MySqlSource(configuration.source())),
                             new Filter(configuration.filter(), new MySqlDialect()),
                             configuration.source().endpoint(),
-                            configuration.downstream(),
+                            configuration.downstream().server().orElseThrow(),
                             configuration.partialColumns(),
                             Set.of(),
                             4,

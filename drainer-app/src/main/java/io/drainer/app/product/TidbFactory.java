@@ -1,23 +1,30 @@
-package io.drainer.app.config;
+package io.drainer.app.product;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.net.HostAndPort;
-import com.google.common.primitives.Longs;
+import io.drainer.app.http.TidbService;
+import io.drainer.app.toml.Section;
+import io.drainer.mapping.Filter;
 import io.drainer.mysql.ddl.SqlMode;
 import io.drainer.mysql.server.TlsSettings;
 import io.drainer.tidb.TidbSourceSettings;
+import io.drainer.tidb.TidbUpstream;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 
-/** Reads the keys of a TiDB upstream. They keep the places that TiDB Binlog gave them, so they have no table of their own. */
-final class TidbReader {
+/**
+ * The TiDB cluster at {@code pd-urls}. Its keys keep the places that TiDB Binlog gave them, so they have no table of their
+ * own.
+ *
+ * @param syncedAfter {@code synced-check-time}: how long only heartbeats must come before the node counts as synced
+ */
+public record TidbFactory(TidbSourceSettings settings, Duration syncedAfter) implements UpstreamFactory {
     private static final URI DEFAULT_PD = URI.create("http://127.0.0.1:2379");
     private static final Duration DEFAULT_SYNCED_AFTER = Duration.ofMinutes(5);
     private static final String ADDRESS = "([\\w.-]+|\\[[0-9A-Fa-f:.]+])";
@@ -26,19 +33,15 @@ final class TidbReader {
             "pd-urls", "tidb-status-addrs", "detect-interval", "initial-commit-ts", "compressor", "synced-check-time");
     private static final ImmutableList<String> SYNCER_KEYS =
             ImmutableList.of("load-schema-snapshot", "ignore-txn-commit-ts", "sql-mode");
-    private static final ImmutableList<String> SECURITY_KEYS =
-            ImmutableList.of("ssl-ca", "ssl-cert", "ssl-key", "cert-allowed-cn");
-
-    private TidbReader() {}
 
     /** Empty if the upstream is not needed, or a problem has been noted. */
-    static Optional<SourceConfig> read(Section root, boolean needed) {
+    static Optional<UpstreamFactory> read(Section root, boolean needed) {
         Section syncer = root.table("syncer");
         Section security = root.table("security");
         if (!needed) {
-            acceptUnread(root, KEYS);
-            acceptUnread(syncer, SYNCER_KEYS);
-            acceptUnread(security, SECURITY_KEYS);
+            root.accept(KEYS);
+            syncer.accept(SYNCER_KEYS);
+
             return Optional.empty();
         }
         TlsSettings tls = EndpointReader.tlsFiles(security);
@@ -52,45 +55,42 @@ final class TidbReader {
         }
         TidbSourceSettings settings = new TidbSourceSettings(
                 pdUrls(root, tls),
-                each(
-                        root,
-                        "tidb-status-addrs",
-                        TidbReader::statusAddress,
-                        "write addresses such as \"10.0.0.1:10080\""),
+                root.parseEach(
+                        "tidb-status-addrs", TidbFactory::statusAddress, "write addresses such as \"10.0.0.1:10080\""),
                 tls,
                 Set.copyOf(allowedNames),
                 root.parse(
                                 "initial-commit-ts",
-                                text -> number(text, TidbSourceSettings.NOW, Long.MAX_VALUE),
+                                Section.between(TidbSourceSettings.NOW, Long.MAX_VALUE),
                                 "write a commit ts, -1 for now, or 0 for the oldest that the Pumps have")
                         .orElse(TidbSourceSettings.NOW),
                 root.isSet("compressor")
                         && root.choice("compressor", Map.of("gzip", true)).orElse(false),
-                root.parse("detect-interval", text -> number(text, 1, 86_400), "write a number of seconds")
+                root.parse("detect-interval", Section.between(1, 86_400), "write a number of seconds")
                         .map(Duration::ofSeconds)
                         .orElse(TidbSourceSettings.DEFAULT_DETECT_INTERVAL),
                 TidbSourceSettings.DEFAULT_SILENCE_LIMIT,
-                Set.copyOf(each(
-                        syncer,
+                Set.copyOf(syncer.parseEach(
                         "ignore-txn-commit-ts",
-                        text -> number(text, 0, Long.MAX_VALUE),
+                        Section.between(0, Long.MAX_VALUE),
                         "write a list of commit timestamps")),
                 syncer.parse(
                                 "sql-mode",
-                                TidbReader::sqlModes,
+                                TidbFactory::sqlModes,
                                 "write the upstream's sql_mode, with commas between the names")
                         .orElse(List.of()));
         Duration syncedAfter = root.parse(
-                        "synced-check-time", text -> number(text, 0, Integer.MAX_VALUE), "write a number of minutes")
+                        "synced-check-time", Section.between(0, Integer.MAX_VALUE), "write a number of minutes")
                 .map(Duration::ofMinutes)
                 .orElse(DEFAULT_SYNCED_AFTER);
-        return Optional.of(new SourceConfig.Tidb(settings, syncedAfter));
+        return Optional.of(new TidbFactory(settings, syncedAfter));
     }
 
     /** For a file that has another upstream. */
     static void ignore(Section root) {
-        noteIgnored(root, KEYS);
-        noteIgnored(root.table("syncer"), SYNCER_KEYS);
+        String reason = "it is for a TiDB upstream";
+        root.ignore(reason, KEYS);
+        root.table("syncer").ignore(reason, SYNCER_KEYS);
     }
 
     private static List<URI> pdUrls(Section root, TlsSettings tls) {
@@ -104,7 +104,7 @@ final class TidbReader {
         if (root.commaSeparated("pd-urls").isEmpty()) {
             root.problem("pd-urls", "is empty", remedy);
         }
-        List<URI> urls = each(root, "pd-urls", TidbReader::pdUrl, remedy);
+        List<URI> urls = root.parseEach("pd-urls", TidbFactory::pdUrl, remedy);
         if (tls.ca() == null && urls.stream().anyMatch(url -> "https".equals(url.getScheme()))) {
             root.problem("pd-urls", "has an https URL, but there is no CA", "add ssl-ca under [security]");
         }
@@ -135,35 +135,11 @@ final class TidbReader {
         return modes;
     }
 
-    private static long number(String text, long least, long most) {
-        Long number = Longs.tryParse(text);
-        checkArgument(
-                number != null && number >= least && number <= most,
-                "is not a whole number from %s to %s",
-                least,
-                most);
-        return number;
-    }
-
-    private static <T> List<T> each(Section table, String key, Function<String, T> parser, String remedy) {
-        try {
-            return table.commaSeparated(key).stream()
-                    .map(String::strip)
-                    .map(parser)
-                    .toList();
-        } catch (IllegalArgumentException e) {
-            table.problem(key, String.valueOf(e.getMessage()), remedy);
-            return List.of();
-        }
-    }
-
-    private static void acceptUnread(Section table, List<String> keys) {
-        table.knownKeys().addAll(keys);
-    }
-
-    private static void noteIgnored(Section table, List<String> keys) {
-        keys.stream()
-                .filter(table::isSet)
-                .forEach(key -> table.notice(key, "is ignored, because it is for a TiDB upstream"));
+    @Override
+    public UpstreamSide create(Filter filter) {
+        TidbUpstream cluster =
+                new TidbUpstream(settings, table -> filter.ignoresRows(table) && filter.takesRows(table));
+        return new UpstreamSide(
+                cluster, Optional.empty(), Optional.of(new TidbService(cluster.changes(), syncedAfter)));
     }
 }

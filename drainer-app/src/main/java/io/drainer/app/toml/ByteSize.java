@@ -1,4 +1,4 @@
-package io.drainer.app.config;
+package io.drainer.app.toml;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
@@ -9,12 +9,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads sizes. KiB and a bare K are powers of 1024, as in MySQL's options; KB is a power of 1000. */
-final class ByteSize {
+public final class ByteSize {
     private static final Pattern TEXT = Pattern.compile("([0-9]{1,19}(?:\\.[0-9]{1,2})?)\\h*(?:([kmgt])(i?b|i)?|b)?");
 
     private ByteSize() {}
 
-    static long parse(String text) {
+    public static long parse(String text) {
         Matcher size = TEXT.matcher(Ascii.toLowerCase(text));
         checkArgument(size.matches(), "is not a size");
         int power = size.group(2) == null ? 0 : "kmgt".indexOf(size.group(2)) + 1;

@@ -1,4 +1,4 @@
-package io.drainer.app.config;
+package io.drainer.app.toml;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
@@ -8,8 +8,12 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.primitives.Longs;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,7 +30,7 @@ import java.util.regex.Pattern;
  * it reports. Every scalar is read through its text, so that {@code 3306}, {@code "3306"} and an environment variable
  * are the same.
  */
-final class Section {
+public final class Section {
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_][A-Za-z0-9_]*)}");
     private static final char UNDECODABLE = 0xFFFD;
 
@@ -44,32 +48,36 @@ final class Section {
         this.used = used;
     }
 
-    static Section root(Findings reading, JsonNode tree) {
+    public static Section root(Findings reading, JsonNode tree) {
         Section root = new Section(reading, "", tree, true);
         reading.opened(root);
         return root;
     }
 
-    Findings reading() {
+    public Findings reading() {
         return reading;
     }
 
     /** The dotted name; empty for the top level. A table in a list has its number: {@code syncer.ignore-table[1]}. */
-    String path() {
+    public String path() {
         return path;
     }
 
     /** Says that the command will not use these values, so the variables and files that they name may be missing. */
-    void markUnused() {
+    public void markUnused() {
         used = false;
     }
 
-    boolean isUsed() {
+    public boolean isUsed() {
         return used;
     }
 
+    public boolean isPresent() {
+        return !node.isMissingNode();
+    }
+
     /** The keys that the file has here. */
-    List<String> keys() {
+    public List<String> keys() {
         return ImmutableList.copyOf(node.fieldNames());
     }
 
@@ -78,35 +86,49 @@ final class Section {
         return known;
     }
 
-    boolean has(String key) {
+    /** Takes these keys for known, whatever their values are. */
+    public void accept(Collection<String> keys) {
+        known.addAll(keys);
+    }
+
+    /** Gives a notice for each of these keys that is set, unless a reader has asked for it, and so has a use for it. */
+    public void ignore(String reason, Collection<String> keys) {
+        for (String key : keys) {
+            if (!known.contains(key) && isSet(key)) {
+                notice(key, "is ignored, because " + reason);
+            }
+        }
+    }
+
+    public boolean has(String key) {
         return !get(key).isMissingNode();
     }
 
     /** Whether the key has a value other than "" or [], which generated files write for "not set". */
-    boolean isSet(String key) {
+    public boolean isSet(String key) {
         JsonNode value = get(key);
         return value.isValueNode() ? !value.asText().isEmpty() : !value.isEmpty();
     }
 
-    boolean isTable(String key) {
+    public boolean isTable(String key) {
         return get(key).isObject();
     }
 
-    void require(String key, String remedy) {
+    public void require(String key, String remedy) {
         if (!has(key)) {
             problem(key, "is required", remedy);
         }
     }
 
-    void problem(String key, String fault, String remedy) {
+    public void problem(String key, String fault, String remedy) {
         reading.problem(pathOf(key), fault, remedy);
     }
 
-    void notice(String key, String text) {
+    public void notice(String key, String text) {
         reading.notice(pathOf(key), text);
     }
 
-    Section table(String key) {
+    public Section table(String key) {
         JsonNode value = get(key);
         if (!value.isObject() && !value.isMissingNode()) {
             problem(key, "must be a table", "write [%s] on a line, and its keys below".formatted(pathOf(key)));
@@ -115,7 +137,7 @@ final class Section {
     }
 
     /** A list of tables. One that is written with single brackets counts as a list of one. */
-    List<Section> tables(String key) {
+    public List<Section> tables(String key) {
         List<Section> tables = new ArrayList<>();
         for (JsonNode element : elements(key)) {
             if (!element.isObject()) {
@@ -127,12 +149,12 @@ final class Section {
         return tables;
     }
 
-    Optional<String> text(String key) {
+    public Optional<String> text(String key) {
         return has(key) ? scalar(key, get(key)) : Optional.empty();
     }
 
     /** Text that is never shown. Unquoted it may only be an integer, because 1.10 would be read as 1.1. */
-    Optional<String> secret(String key) {
+    public Optional<String> secret(String key) {
         if (get(key).isFloatingPointNumber()) {
             problem(key, "must be text", "put it between quotes");
             return Optional.empty();
@@ -147,7 +169,7 @@ final class Section {
      *
      * @param parser refuses a value with an IllegalArgumentException whose message is the fault
      */
-    <T> Optional<T> parse(String key, Function<String, T> parser, String remedy) {
+    public <T> Optional<T> parse(String key, Function<String, T> parser, String remedy) {
         try {
             return text(key).map(String::strip).map(parser);
         } catch (IllegalArgumentException e) {
@@ -156,8 +178,31 @@ final class Section {
         }
     }
 
+    /** As {@link #parse}, for each of {@link #commaSeparated}. */
+    public <T> List<T> parseEach(String key, Function<String, T> parser, String remedy) {
+        try {
+            return commaSeparated(key).stream().map(String::strip).map(parser).toList();
+        } catch (IllegalArgumentException e) {
+            problem(key, String.valueOf(e.getMessage()), remedy);
+            return List.of();
+        }
+    }
+
+    /** The parser of whole numbers from {@code least} to {@code most}. */
+    public static Function<String, Long> between(long least, long most) {
+        return text -> {
+            Long number = Longs.tryParse(text);
+            checkArgument(
+                    number != null && number >= least && number <= most,
+                    "is not a whole number from %s to %s",
+                    least,
+                    most);
+            return number;
+        };
+    }
+
     /** One of the given lower-case words, in any case. */
-    <T> Optional<T> choice(String key, Map<String, T> choices) {
+    public <T> Optional<T> choice(String key, Map<String, T> choices) {
         return parse(
                 key,
                 word -> {
@@ -168,16 +213,25 @@ final class Section {
                 "write one of: " + String.join(", ", choices.keySet()));
     }
 
-    Optional<Boolean> flag(String key) {
+    public Optional<Boolean> flag(String key) {
         return choice(key, ImmutableMap.of("true", true, "false", false));
     }
 
     /** An absolute path. A literal "" means none. */
-    Optional<Path> file(String key) {
+    public Optional<Path> file(String key) {
         if (!isSet(key)) {
             return Optional.empty();
         }
         return parse(key, Section::absolute, "write a path that is absolute, or relative to the working directory");
+    }
+
+    /** As {@link #file}, for a folder that is made when it is needed. */
+    public Path folder(String key, Path otherwise) {
+        Path folder = file(key).orElse(otherwise);
+        if (Files.exists(folder) && !Files.isDirectory(folder)) {
+            problem(key, folder + " is not a folder", "name a folder, which need not exist yet");
+        }
+        return folder;
     }
 
     private static Path absolute(String text) {
@@ -186,11 +240,16 @@ final class Section {
         checkArgument(
                 text.chars().noneMatch(Character::isISOControl),
                 "holds a control character, which a backslash between double quotes can make");
-        return Path.of(text).toAbsolutePath();
+        try {
+            return Path.of(text).toAbsolutePath();
+        } catch (InvalidPathException e) {
+            throw new IllegalArgumentException(
+                    "has letters that this process's locale lacks, unless it runs with LC_ALL=C.UTF-8", e);
+        }
     }
 
     /** A list of texts. A lone text counts as a list of one, unless a comma makes that doubtful. */
-    List<String> texts(String key) {
+    public List<String> texts(String key) {
         List<String> texts = scalars(key);
         if (!get(key).isArray() && texts.stream().anyMatch(text -> text.contains(","))) {
             problem(key, "must be a list", "write it as [\"first\", \"second\"]");
@@ -200,14 +259,14 @@ final class Section {
     }
 
     /** A list of texts, or one text with commas between them. */
-    List<String> commaSeparated(String key) {
+    public List<String> commaSeparated(String key) {
         List<String> texts = scalars(key);
         return get(key).isArray()
                 ? texts
                 : Splitter.on(',').trimResults().omitEmptyStrings().splitToList(String.join(",", texts));
     }
 
-    List<String> scalars(String key) {
+    public List<String> scalars(String key) {
         return elements(key).stream()
                 .flatMap(element -> scalar(key, element).stream())
                 .toList();

@@ -1,4 +1,4 @@
-package io.drainer.app.config;
+package io.drainer.app.toml;
 
 import com.google.common.base.Ascii;
 import java.util.Collection;
@@ -41,7 +41,7 @@ public final class Secrets {
      *
      * @param names values that messages rightly show, such as users and hosts
      */
-    Secrets(Collection<String> secrets, Collection<String> names) {
+    public Secrets(Collection<String> secrets, Collection<String> names) {
         // Longest first, or masking one that is part of another would leave the rest of that one to read.
         patterns = secrets.stream()
                 .filter(secret -> !secret.isBlank())

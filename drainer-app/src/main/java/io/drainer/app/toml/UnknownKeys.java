@@ -1,4 +1,4 @@
-package io.drainer.app.config;
+package io.drainer.app.toml;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;

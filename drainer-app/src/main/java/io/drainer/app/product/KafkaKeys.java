@@ -1,13 +1,10 @@
-package io.drainer.app.config;
+package io.drainer.app.product;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.base.Ascii;
 import com.google.common.net.HostAndPort;
-import io.drainer.checkpoint.Position;
+import io.drainer.app.toml.Section;
 import io.drainer.kafka.KafkaSettings;
-import io.drainer.kafka.source.KafkaSourceSettings;
-import io.drainer.kafka.source.KafkaSourceSettings.Start;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,55 +12,16 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/** Reads the keys that name a Kafka cluster and a topic, which are the same for both sides, and a Kafka source. */
-final class KafkaReader {
+/** Reads the keys that name a Kafka cluster and a topic, which are the same for both sides. */
+final class KafkaKeys {
     private static final Pattern SECRET_PROPERTY = Pattern.compile(".*(password|secret|jaas\\.config|\\.key)");
     private static final Pattern SECRET_IN_JAAS = Pattern.compile("(?i)(?:password|secret)\\s*=\\s*[\"']?([^\"';]+)");
-    private static final String START_FORMS =
-            "write start = \"earliest\", \"latest\", or a position of the publishing node's upstream";
 
-    private KafkaReader() {}
-
-    static boolean isSource(Section root) {
-        Section source = root.table("source");
-        return source.has("type")
-                && source.text("type")
-                        .map(String::strip)
-                        .filter("kafka"::equalsIgnoreCase)
-                        .isPresent();
-    }
-
-    /** Empty if the upstream is not needed, or a problem has been noted. */
-    static Optional<SourceConfig> source(Section source, boolean needed) {
-        if (!needed) {
-            source.markUnused();
-        }
-        for (String key : List.of("kafka-addrs", "topic-name")) {
-            if (!source.isSet(key)) {
-                source.problem(key, "is required", "add it under [source], as the publishing node has it");
-            }
-        }
-        source.require("start", START_FORMS);
-        KafkaSettings cluster = cluster(source, List.of(), "drainer");
-        Optional<String> topic = topic(source);
-        Optional<Start> start = source.parse("start", KafkaReader::start, START_FORMS);
-        return needed && topic.isPresent() && start.isPresent()
-                ? Optional.of(new SourceConfig.Kafka(new KafkaSourceSettings(cluster, topic.get(), start.get())))
-                : Optional.empty();
-    }
-
-    private static Start start(String text) {
-        return switch (Ascii.toLowerCase(text)) {
-            case "latest" -> new Start.Latest();
-            case "earliest" -> new Start.Earliest();
-            case "snapshot" -> throw new IllegalArgumentException("\"snapshot\" needs a MySQL upstream");
-            default -> new Start.At(Position.parse(text));
-        };
-    }
+    private KafkaKeys() {}
 
     static KafkaSettings cluster(Section table, List<String> defaultAddresses, String defaultClientId) {
         List<String> addresses = table.isSet("kafka-addrs") ? table.commaSeparated("kafka-addrs") : defaultAddresses;
-        if (!addresses.stream().allMatch(KafkaReader::isAddress)) {
+        if (!addresses.stream().allMatch(KafkaKeys::isAddress)) {
             table.problem("kafka-addrs", "is not a list of brokers", "write \"host:port,host:port\"");
         }
         // With a mere notice, a connection that the user believes to be verified would not be.

@@ -1,6 +1,6 @@
-package io.drainer.app.config;
+package io.drainer.app.toml;
 
-import io.drainer.app.config.ConfigurationException.Problem;
+import io.drainer.app.toml.ConfigurationException.Problem;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** What one pass over a file collects. Readers note a problem and go on, so that the user sees all in one round. */
-final class Findings {
+public final class Findings {
     private final Path file;
     private final Map<String, String> environment;
     private final List<Section> tables = new ArrayList<>();
@@ -22,16 +22,16 @@ final class Findings {
     private final Set<String> names = new HashSet<>();
     private final Map<String, String> origins = new HashMap<>();
 
-    Findings(Path file, Map<String, String> environment) {
+    public Findings(Path file, Map<String, String> environment) {
         this.file = file;
         this.environment = environment;
     }
 
-    Path file() {
+    public Path file() {
         return file;
     }
 
-    Optional<String> variable(String name) {
+    public Optional<String> variable(String name) {
         return Optional.ofNullable(environment.get(name));
     }
 
@@ -40,37 +40,37 @@ final class Findings {
     }
 
     /** Notes that a key's value is not the file's, so that messages point to where it can be changed. */
-    void comesFrom(String key, String origin) {
+    public void comesFrom(String key, String origin) {
         origins.put(key, "%s (from %s)".formatted(key, origin));
     }
 
-    void problem(String place, String fault, String remedy) {
+    public void problem(String place, String fault, String remedy) {
         problems.add(new Problem(origins.getOrDefault(place, place), fault, remedy));
     }
 
-    void notice(String place, String text) {
+    public void notice(String place, String text) {
         notices.add("%s: %s: %s.".formatted(file, origins.getOrDefault(place, place), text));
     }
 
-    void secret(String value) {
+    public void secret(String value) {
         secrets.add(value);
     }
 
     /** Notes a value that messages must be able to show, even if a password is the same. */
-    void name(String value) {
+    public void name(String value) {
         names.add(value);
     }
 
-    List<String> notices() {
+    public List<String> notices() {
         return List.copyOf(notices);
     }
 
-    Secrets secrets() {
+    public Secrets secrets() {
         return new Secrets(secrets, names);
     }
 
     /** Ends the pass: a key that no reader has asked for is unknown, and any problem refuses the file. */
-    void finish() {
+    public void finish() {
         new UnknownKeys(tables).report();
         if (!problems.isEmpty()) {
             Secrets known = secrets();

@@ -1,4 +1,4 @@
-package io.drainer.app.config;
+package io.drainer.app.product;
 
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.google.common.net.HostAndPort;
-import io.drainer.app.config.ConfigurationException.Problem;
+import io.drainer.app.product.TidbFactory;
+import io.drainer.app.toml.ConfigurationException;
+import io.drainer.app.toml.ConfigurationException.Problem;
 import io.drainer.mysql.server.TlsSettings;
 import io.drainer.tidb.TidbSourceSettings;
 import java.io.IOException;
@@ -20,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class TidbReaderTest {
+class TidbKeysTest {
     @TempDir
     Path folder;
 
@@ -29,7 +31,7 @@ class TidbReaderTest {
         Configuration read = Configuration.read(write("compressor = ''"), Map.of());
 
         assertThat(read.upstream())
-                .contains(new SourceConfig.Tidb(
+                .contains(new TidbFactory(
                         new TidbSourceSettings(
                                 List.of(URI.create("http://127.0.0.1:2379")),
                                 List.of(),
@@ -60,7 +62,7 @@ class TidbReaderTest {
                 """);
 
         assertThat(Configuration.read(file, Map.of()).upstream())
-                .contains(new SourceConfig.Tidb(
+                .contains(new TidbFactory(
                         new TidbSourceSettings(
                                 List.of(URI.create("http://pd_1.invalid:2379"), URI.create("http://[::1]:2380/")),
                                 List.of(HostAndPort.fromParts("tidb.invalid", 10080)),

@@ -1,4 +1,4 @@
-package io.drainer.app.config;
+package io.drainer.app.toml;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
@@ -24,7 +24,7 @@ public final class ConfigurationException extends RuntimeException {
         this.problems = ImmutableList.copyOf(problems);
     }
 
-    ConfigurationException(Path file, String place, String fault, String remedy) {
+    public ConfigurationException(Path file, String place, String fault, String remedy) {
         this(file, List.of(new Problem(place, fault, remedy)));
     }
 

@@ -1,4 +1,4 @@
-package io.drainer.app.config;
+package io.drainer.app.toml;
 
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Turns a file into a tree. No error quotes the file, because the faulty line may hold a password. */
-final class TomlFile {
+public final class TomlParser {
     private static final String WRONG_FILE = "give the path of a drainer.toml with --config";
 
     /** MySQL prints a GTID set with a line break after each comma, which TOML allows only between triple quotes. */
@@ -23,9 +23,9 @@ final class TomlFile {
     /** The parser's words, up to the point where it may start to quote. */
     private static final Pattern REASON = Pattern.compile("[A-Za-z -]*");
 
-    private TomlFile() {}
+    private TomlParser() {}
 
-    static JsonNode parse(Path file) {
+    public static JsonNode parse(Path file) {
         String text = PASTED_GTID_SET.matcher(read(file)).replaceFirst("$1'''$3'''");
         try {
             return new TomlMapper().readTree(text);
@@ -77,6 +77,9 @@ final class TomlFile {
         }
         if (line.matches("(?s).*[\\x{2018}-\\x{201F}\\x{A0}\\x{200B}].*")) {
             return "replace curly quotes and no-break spaces with plain ones";
+        }
+        if (line.startsWith("```")) {
+            return "remove the lines that start with ```, which were copied with the text";
         }
         if (line.contains("\\")) {
             return "put a value that has backslashes between single quotes";

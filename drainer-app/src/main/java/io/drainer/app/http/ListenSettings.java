@@ -1,4 +1,4 @@
-package io.drainer.app.config;
+package io.drainer.app.http;
 
 import com.google.common.net.HostAndPort;
 import io.drainer.mysql.server.TlsSettings;

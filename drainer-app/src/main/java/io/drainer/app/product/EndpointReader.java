@@ -1,25 +1,25 @@
-package io.drainer.app.config;
+package io.drainer.app.product;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.net.InetAddresses;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.app.toml.Section;
 import io.drainer.model.error.DrainerException;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Secret;
 import io.drainer.mysql.server.Tls;
 import io.drainer.mysql.server.TlsSettings;
-import java.nio.file.Path;
 
 /** Reads the keys that name a SQL server. They are the same for the upstream, the downstream and the store. */
-final class EndpointReader {
+public final class EndpointReader {
     private static final int DEFAULT_PORT = 3306;
     private static final String DEFAULT_USER = "root";
 
     private EndpointReader() {}
 
     /** The caller says whether {@code host} may be absent. It is then empty here. */
-    static Endpoint read(Section table) {
+    public static Endpoint read(Section table) {
         String host = table.parse(
                         "host", EndpointReader::host, "write a name or an address alone; port has its own key")
                 .orElse("");
@@ -75,10 +75,16 @@ final class EndpointReader {
         return tlsFiles(security);
     }
 
-    static TlsSettings tlsFiles(Section security) {
-        Path ca = security.file("ssl-ca").orElse(null);
-        Path certificate = security.file("ssl-cert").orElse(null);
-        Path key = security.file("ssl-key").orElse(null);
+    /** The paths alone, for a table whose files another reader checks. */
+    public static TlsSettings tlsPaths(Section security) {
+        return new TlsSettings(
+                security.file("ssl-ca").orElse(null),
+                security.file("ssl-cert").orElse(null),
+                security.file("ssl-key").orElse(null));
+    }
+
+    public static TlsSettings tlsFiles(Section security) {
+        TlsSettings files = tlsPaths(security);
         if (security.isSet("ssl-cert") != security.isSet("ssl-key")) {
             security.problem(
                     security.isSet("ssl-cert") ? "ssl-key" : "ssl-cert",
@@ -86,15 +92,15 @@ final class EndpointReader {
                     "give both ssl-cert and ssl-key, or neither");
         }
         // Each file by itself, so that a problem names its key. Any certificate file can be read as a CA bundle.
-        if (security.isUsed() && ca != null) {
-            checkFiles(security, "ssl-ca", new TlsSettings(ca, null, null));
+        if (security.isUsed() && files.ca() != null) {
+            checkFiles(security, "ssl-ca", new TlsSettings(files.ca(), null, null));
         }
         if (security.isUsed()
-                && certificate != null
-                && checkFiles(security, "ssl-cert", new TlsSettings(certificate, null, null))) {
-            checkFiles(security, "ssl-key", new TlsSettings(null, certificate, key));
+                && files.certificate() != null
+                && checkFiles(security, "ssl-cert", new TlsSettings(files.certificate(), null, null))) {
+            checkFiles(security, "ssl-key", new TlsSettings(null, files.certificate(), files.key()));
         }
-        return new TlsSettings(ca, certificate, key);
+        return files;
     }
 
     @CanIgnoreReturnValue

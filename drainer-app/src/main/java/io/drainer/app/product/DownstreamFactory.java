@@ -1,0 +1,23 @@
+package io.drainer.app.product;
+
+import io.drainer.mapping.Filter;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.spi.Downstream;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/** What a configuration says of its downstream. */
+public interface DownstreamFactory {
+    /**
+     * Contacts nothing.
+     *
+     * @param losesCascades asks whether the upstream's foreign keys change rows without logging them
+     */
+    Downstream create(UpstreamSide from, Filter filter, BooleanSupplier losesCascades);
+
+    /** Its {@code db-type}, for messages. */
+    String type();
+
+    /** The SQL server that holds the checkpoint by default, if the downstream is one. */
+    Optional<Endpoint> server();
+}

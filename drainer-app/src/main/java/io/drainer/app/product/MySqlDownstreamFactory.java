@@ -1,0 +1,66 @@
+package io.drainer.app.product;
+
+import com.google.common.collect.ImmutableMap;
+import io.drainer.app.toml.Section;
+import io.drainer.mapping.Filter;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.sink.MySqlSink;
+import io.drainer.mysql.sink.MySqlSinkSettings;
+import io.drainer.mysql.sink.rows.MySqlOrigin;
+import io.drainer.mysql.sink.rows.Origin;
+import io.drainer.spi.Downstream;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/**
+ * The MySQL or TiDB server under {@code [syncer.to]}.
+ *
+ * @param type "mysql" or "tidb"
+ * @param sessionVariables {@code [syncer.to.params]}; the names are plain identifiers, the values are as written
+ */
+public record MySqlDownstreamFactory(
+        String type, Endpoint endpoint, Map<String, String> sessionVariables, boolean partialColumns)
+        implements DownstreamFactory {
+    static final DownstreamType MYSQL = named("mysql");
+    static final DownstreamType TIDB = named("tidb");
+
+    private static DownstreamType named(String type) {
+        return new DownstreamType(
+                "a SQL server",
+                true,
+                List.of("host", "port", "user", "password", "encrypted_password", "security", "params"),
+                (root, to, dataDirectory) -> read(to, type));
+    }
+
+    private static DownstreamFactory read(Section to, String type) {
+        to.require("host", "add host = \"...\" under [syncer.to]");
+        return new MySqlDownstreamFactory(
+                type, EndpointReader.read(to), sessionVariables(to.table("params")), Products.partialColumns(to));
+    }
+
+    private static Map<String, String> sessionVariables(Section params) {
+        ImmutableMap.Builder<String, String> variables = ImmutableMap.builder();
+        for (String name : params.keys()) {
+            params.text(name).ifPresent(value -> variables.put(name, value));
+            if (!name.matches("[A-Za-z_][A-Za-z0-9_]*")) {
+                params.problem(name, "is not the name of a session variable", "use letters, digits and underscores");
+            }
+        }
+        return variables.buildOrThrow();
+    }
+
+    @Override
+    public Downstream create(UpstreamSide from, Filter filter, BooleanSupplier losesCascades) {
+        Origin origin = from.server()
+                .<Origin>map(server -> new MySqlOrigin(server, filter::takesRows, filter::route))
+                .orElse(Origin.UNKNOWN);
+        return new MySqlSink(new MySqlSinkSettings(endpoint, sessionVariables, partialColumns, origin), filter);
+    }
+
+    @Override
+    public Optional<Endpoint> server() {
+        return Optional.of(endpoint);
+    }
+}
