@@ -18,6 +18,9 @@ public enum Trait {
     HIDDEN_MEMBERS,
     /** A JSON document keeps the SQL type of each scalar, such as DECIMAL or DATE. */
     JSON_INNER_TYPES,
+    /** Its parser descends from MySQL's, so a syntax error from PREPARE shows that it would refuse a definition. */
+    MYSQL_PARSER,
+
     /** {@code VALUES ROW(...)}. */
     ROW_CONSTRUCTORS,
     /** Its optimizer follows MySQL's hints on joins and indexes, and plans a statement on many keys as MySQL's does. */

@@ -62,8 +62,8 @@ public final class DefinitionsCheck implements Check {
         capabilities = new Capabilities(downstream);
         tableRules = Suppliers.memoize(() -> new TableRules(upstream, downstream));
         viewRules = new ViewRules(sides, creations);
-        // Only two releases of MySQL are compared in this way.
-        grammarsDiffer = !downstream.has(Trait.DDL_JOBS)
+
+        grammarsDiffer = downstream.has(Trait.MYSQL_PARSER)
                 && !downstream.session().flavour().equals(upstream.session().flavour());
     }
 
