@@ -7,6 +7,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
+import io.drainer.model.error.Tasks;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Inventory;
 import io.drainer.mysql.checks.facts.Inventory.Member;
@@ -35,7 +36,7 @@ public final class LoopWatch implements Watch {
 
     private static final String TABLE_STATEMENTS =
             "SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_create_table', 'Com_rename_table', 'Com_alter_table')";
-    /** Where tables come all the time, listing them takes at most this part of it. */
+    /** On a server whose tables change all the time, the watch spends at most a twentieth of its time on listing them. */
     private static final int LISTING_SHARE = 20;
 
     private final Filter filter;
@@ -49,8 +50,14 @@ public final class LoopWatch implements Watch {
     private Inventory inventory = Inventory.NOTHING;
     private List<String> listedAt = List.of();
     private long nextListing = System.nanoTime();
+
+    /** The downstream's locks that say where this node takes its rows from. */
     private Set<String> own = Set.of();
+
+    /** The upstream's locks that say which tables this node takes. */
     private Set<String> sources = Set.of();
+
+    /** The downstream's locks that say where other nodes have taken those rows from. */
     private Set<String> relayed = Set.of();
 
     private LoopWatch(Endpoint source, Endpoint target, Filter filter, Consumer<Verdict> onLoop) {
@@ -63,9 +70,7 @@ public final class LoopWatch implements Watch {
 
     public static LoopWatch start(Endpoint source, Endpoint target, Filter filter, Consumer<Verdict> onLoop) {
         LoopWatch watch = new LoopWatch(source, target, filter, onLoop);
-        Thread thread = new Thread(watch::run, "loop-watch");
-        thread.setDaemon(true);
-        thread.start();
+        Tasks.daemons("loop-watch").newThread(watch::run).start();
         return watch;
     }
 

@@ -46,6 +46,9 @@ public record AccountLimitsCheck(CheckedServer server, int needed, int hourlyWri
     @Override
     public Verdict judge() {
         AccountLimits limits = server.limits();
+        if (limits.leaveRoom()) {
+            return PASS;
+        }
 
         Map<String, Long> set = new TreeMap<>(limits.hourly());
         if (limits.connections() < AccountLimits.AMPLE_CONNECTIONS) {

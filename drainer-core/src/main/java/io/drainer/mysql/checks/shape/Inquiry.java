@@ -56,7 +56,9 @@ final class Inquiry {
     Answer answer(SeenShapes seen) {
         Optional<List<TableName>> byHand = seen.match(question.target(), shape);
         if (byHand.isPresent() && question.doubts().isEmpty()) {
-            // What the checks saw serves, so that all such tables share one search, or need none.
+            // The checks have seen the sources with this very shape, so the upstream need not be asked again. Only an
+            // ALTER
+            // that the user has made by hand can still lie between these rows and that shape.
             return seen.include(question.rows())
                     ? gravest(byHand.get().stream().map(source -> alteredTooEarly(source, seen::include)))
                     : new Answer.Fits();
@@ -87,7 +89,10 @@ final class Inquiry {
                 : new Answer.Differs(obstacle.get());
     }
 
-    /** For a source that was seen to be as the target is. Rows from before an ALTER that was made by hand would be misplaced. */
+    /**
+     * A source may look like its target only because the user has already repeated an ALTER by hand. Rows from before that
+     * ALTER would then be misplaced.
+     */
     private Answer alteredTooEarly(TableName source, Predicate<Position> seen) {
         if (!filter.mayLeaveOutAlters(source)) {
             return new Answer.Fits();
@@ -118,7 +123,7 @@ final class Inquiry {
                         sources.stream(), upstream.sourcesAmong(pending.replaced(), question.target()).stream());
     }
 
-    /** Whether the comparison with the present table holds for the rows. */
+    /** The source's present definition proves what the rows mean only if no DDL has rearranged its columns since. */
     private Answer prove(TableName source, List<TableName> sources, Map<TableName, TableDefinition> definitions) {
         if (pending.replaces(source) || disturbances(source).findAny().isPresent()) {
             return new Answer.Unproven("the upstream has changed %s again since".formatted(source));
