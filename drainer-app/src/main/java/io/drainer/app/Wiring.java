@@ -121,7 +121,8 @@ final class Wiring implements AutoCloseable {
     private Optional<Copier> copier(Filter filter, Downstream sink) {
         CopyRules rules = new CopyRules(filter, configuration.partialColumns());
         return sink instanceof TableSink tables
-                ? upstream.tables().map(reader -> new Copier(reader, rules, tables, CopyThreads.REAL))
+                ? upstream.tables()
+                        .map(reader -> new Copier(reader, rules, tables.targets(), tables::claimName, CopyThreads.REAL))
                 : Optional.empty();
     }
 

@@ -15,6 +15,7 @@ import io.drainer.model.table.ListedTable;
 import io.drainer.spi.TableSink;
 import io.drainer.spi.copy.CopyHost;
 import io.drainer.spi.copy.CopyJob;
+import io.drainer.spi.copy.CopyTargets;
 import io.drainer.spi.copy.Recopier;
 import io.drainer.spi.copy.TableReader;
 import io.drainer.spi.copy.TargetCatalog;
@@ -24,6 +25,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Loads the tables that the change stream alone cannot bring about, because they had rows before it. Creating one contacts nothing. */
@@ -32,17 +34,25 @@ public final class Copier implements Recopier {
     private final TableReader reader;
     private final CopyRules rules;
     private final Filter filter;
-    private final TableSink sink;
+    private final CopyTargets targets;
+    private final UnaryOperator<TableName> fold;
 
     private final CopyThreads threads;
     /** Falls with every connection that a server refuses, and outlasts the outage that this may cause. */
     private final AtomicInteger mostWorkers = new AtomicInteger(TableSink.COPY_SLOTS);
 
-    public Copier(TableReader reader, CopyRules rules, TableSink sink, CopyThreads threads) {
+    /** {@code fold} gives the {@linkplain io.drainer.spi.Downstream#claimName name that a target is claimed under}. */
+    public Copier(
+            TableReader reader,
+            CopyRules rules,
+            CopyTargets targets,
+            UnaryOperator<TableName> fold,
+            CopyThreads threads) {
         this.reader = reader;
         this.rules = rules;
         this.filter = rules.filter();
-        this.sink = sink;
+        this.targets = targets;
+        this.fold = fold;
 
         this.threads = threads;
     }
@@ -59,7 +69,7 @@ public final class Copier implements Recopier {
      */
     public CopyState adding(CopyState state, Set<TableName> tables, Set<TableName> claims) {
         try (UpstreamCatalog upstream = reader.catalog();
-                TargetCatalog downstream = sink.targets().catalog()) {
+                TargetCatalog downstream = targets.catalog()) {
             Set<String> growing = tables.stream().map(TableName::schema).collect(toImmutableSet());
             Set<String> known = claims.stream().map(TableName::schema).collect(toImmutableSet());
             Set<TableName> databases = Sets.filter(
@@ -75,7 +85,7 @@ public final class Copier implements Recopier {
         if (tables.isEmpty()) {
             return;
         }
-        try (TargetCatalog downstream = sink.targets().catalog()) {
+        try (TargetCatalog downstream = targets.catalog()) {
             List<TableName> filled = Sets.intersection(tables, tables(downstream, ListedTable::holdsRows)).stream()
                     .sorted()
                     .filter(downstream::hasRows)
@@ -96,7 +106,7 @@ public final class Copier implements Recopier {
         }
 
         try (UpstreamCatalog upstream = reader.catalog();
-                TargetCatalog downstream = sink.targets().catalog()) {
+                TargetCatalog downstream = targets.catalog()) {
             // By its own name too, since the upstream may have dropped it.
             Set<TableName> filtered = map(Stream.concat(tables.stream(), upstream.tableNames().stream())
                             .filter(filter::ignoresEvents)
@@ -119,8 +129,8 @@ public final class Copier implements Recopier {
     @Override
     public List<String> lostByCopying(Set<TableName> tables, Set<TableName> claims, Set<String> changing) {
         try (UpstreamCatalog upstream = reader.catalog();
-                TargetCatalog downstream = sink.targets().catalog()) {
-            return new OwnParts(rules.keepsAll(), map(upstream.tableNames()), sink::claimName, upstream, downstream)
+                TargetCatalog downstream = targets.catalog()) {
+            return new OwnParts(rules.keepsAll(), map(upstream.tableNames()), fold, upstream, downstream)
                     .of(tables, claims, changing);
         }
     }
@@ -144,18 +154,18 @@ public final class Copier implements Recopier {
     }
 
     private TableMap map(List<TableName> upstreamNames) {
-        return filter.map(upstreamNames, sink::claimName);
+        return filter.map(upstreamNames, fold);
     }
 
     private Set<TableName> tables(TargetCatalog downstream, Predicate<ListedTable> kind) {
         return downstream.tables().stream()
                 .filter(kind)
-                .map(table -> sink.claimName(table.name()))
+                .map(table -> fold.apply(table.name()))
                 .collect(toImmutableSet());
     }
 
     @Override
     public CopyJob start(CopyHost host) {
-        return new CopyRun(new CopyContext(reader, rules, sink, host), this, threads, mostWorkers);
+        return new CopyRun(new CopyContext(reader, rules, targets, fold, host), this, threads, mostWorkers);
     }
 }

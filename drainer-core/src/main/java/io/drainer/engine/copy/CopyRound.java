@@ -79,13 +79,12 @@ final class CopyRound {
                 source -> map.targetOf(source.name()));
         this.links =
                 new Linkage(Sets.union(host.claimed(), host.state().pending()).immutableCopy());
-        try (TargetCatalog downstream = copy.sink().targets().catalog()) {
-            existing =
-                    downstream.tableNames().stream().map(copy.sink()::claimName).collect(toImmutableSet());
+        try (TargetCatalog downstream = copy.targets().catalog()) {
+            existing = downstream.tableNames().stream().map(copy.fold()).collect(toImmutableSet());
             implicitIndexes = downstream.hasImplicitIndexes();
             downstreamConnections = downstream.connectionLimit();
             // The downstream's too: a key that has since been dropped upstream still acts in the part to be replayed.
-            links.add(downstream.foreignKeys(), copy.sink()::claimName);
+            links.add(downstream.foreignKeys(), copy.fold());
         }
         List<ForeignKey> keys = upstream.foreignKeys();
         links.add(keys, map::targetOf);
@@ -196,7 +195,7 @@ final class CopyRound {
     @CanIgnoreReturnValue
     private String changeCollation(String database, String from, String to) {
         if (!from.equals(to)) {
-            host.execute(copy.sink().targets().collating(database, to));
+            host.execute(copy.targets().collating(database, to));
         }
         return to;
     }

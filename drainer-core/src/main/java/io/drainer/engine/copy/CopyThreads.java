@@ -1,7 +1,7 @@
 package io.drainer.engine.copy;
 
 import com.google.common.base.Ticker;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.drainer.model.error.Tasks;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -15,10 +15,7 @@ import java.util.function.Supplier;
  */
 public record CopyThreads(Supplier<ExecutorService> executor, Ticker ticker, Duration longestWait) {
     public static final CopyThreads REAL = new CopyThreads(
-            () -> Executors.newCachedThreadPool(new ThreadFactoryBuilder()
-                    .setNameFormat("copy-%d")
-                    .setDaemon(true)
-                    .build()),
+            () -> Executors.newCachedThreadPool(Tasks.daemons("copy-%d")),
             Ticker.systemTicker(),
             Duration.ofMillis(200));
 }

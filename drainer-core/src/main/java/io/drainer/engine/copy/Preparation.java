@@ -75,7 +75,7 @@ final class Preparation {
         if (exists && (!mayCreate || copy.rules().keeps(sources.get(0), target, job.state()))) {
             keep(target, sources);
         } else if (mayCreate) {
-            clearing.addAll(exists ? copy.sink().targets().removal(target) : List.of());
+            clearing.addAll(exists ? copy.targets().removal(target) : List.of());
             create(target, sources.size() == 1 ? sources.get(0) : model(target, sources));
         } else {
             throw new DrainerException(
@@ -117,7 +117,7 @@ final class Preparation {
     }
 
     private void keep(TableName target, List<TableName> sources) {
-        try (TargetCatalog downstream = copy.sink().targets().catalog()) {
+        try (TargetCatalog downstream = copy.targets().catalog()) {
             TableDefinition kept = downstream
                     .definition(target)
                     .orElseThrow(() -> new DrainerException(

@@ -3,6 +3,7 @@ package io.drainer.engine.progress;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import com.google.common.base.Stopwatch;
+import io.drainer.model.error.Tasks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,11 +30,8 @@ public final class ProgressBar implements AutoCloseable {
     private final Stopwatch elapsed = Stopwatch.createStarted();
     private final LongAdder done = new LongAdder();
     private final LongAdder total = new LongAdder();
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> {
-        Thread thread = new Thread(task, "progress");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledExecutorService timer =
+            Executors.newSingleThreadScheduledExecutor(Tasks.daemons("progress"));
     private volatile String note = "";
     private boolean closed;
 
