@@ -1,5 +1,7 @@
 package io.drainer.mapping;
 
+import io.drainer.mapping.rules.FilterEvent;
+import io.drainer.mapping.rules.Rules;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
@@ -15,35 +17,30 @@ public final class FilterChange {
     private final Rules before;
     private final Rules after;
     private final Set<TableName> namesakes;
-    private final SetMultimap<TableName, TableName> oldSources;
-    private final SetMultimap<TableName, TableName> newSources;
+    private final TableMap oldMap;
+private final TableMap newMap;
 
-    FilterChange(
-            Rules before,
-            Rules after,
-            Set<TableName> namesakes,
-            Collection<TableName> upstreamTables,
-            UnaryOperator<TableName> claimName) {
-        this.before = before;
-        this.after = after;
-        this.namesakes = namesakes;
-        this.oldSources = sources(before, upstreamTables, claimName);
-        this.newSources = sources(after, upstreamTables, claimName);
-    }
+FilterChange(TableMap oldMap, TableMap newMap, Set<TableName> namesakes) {
+this.before = oldMap.filter().rules();
+this.after = newMap.filter().rules();
+this.namesakes = namesakes;
+this.oldMap = oldMap;
+this.newMap = newMap;
+}
 
-    /** Whether the target lacks rows that the new rules give it, or holds rows that they do not. */
+/** Whether the target lacks rows that the new rules give it, or holds rows that they do not. */
     public boolean outdates(TableName target) {
-        Set<TableName> sources = newSources.get(target);
+        Set<TableName> sources = sources(newMap, target);
         if (sources.isEmpty()) {
             return false;
         }
         // Of two tables that contest a name, only one has ever been let in.
         Set<TableName> admitted = Sets.filter(
-                oldSources.get(target),
+                sources(oldMap, target),
                 source -> !before.routes().isContested(source)
                         || before.isNamesake(source)
                                 == namesakes.contains(before.routes().route(source)));
-        return !(sources.equals(oldSources.get(target)) || sources.equals(admitted))
+        return !(sources.equals(sources(oldMap, target)) || sources.equals(admitted))
                 || sources.stream()
                         .anyMatch(source -> !after.events()
                                 .ignored(source)
@@ -52,12 +49,12 @@ public final class FilterChange {
 
     /** Whether none of the target's old sources remains, so that its definition is another table's too. */
     public boolean replacesSources(TableName target) {
-        return Collections.disjoint(oldSources.get(target), newSources.get(target));
+        return Collections.disjoint(sources(oldMap, target), sources(newMap, target));
     }
 
     /** Whether the target may hold rows that the upstream has removed, and an event filter has kept. */
     public boolean mayHoldKeptRows(TableName target) {
-        Set<TableName> sources = oldSources.get(target);
+        Set<TableName> sources = sources(oldMap, target);
         // A source that the upstream has dropped is no longer listed, so its own rules are not known.
         boolean mayHaveHadOthers = sources.isEmpty() || sources.stream().anyMatch(before.routes()::isMerged);
         return (mayHaveHadOthers && before.events().ignoresDrops())
@@ -67,22 +64,11 @@ public final class FilterChange {
     /** The upstream tables that go to another target than they did, if that was among these. */
     public Set<TableName> rerouted(Set<TableName> claims) {
         Set<TableName> rerouted = new TreeSet<>();
-        oldSources.forEach((target, source) -> {
-            if (claims.contains(target)
-                    && after.names().includes(source)
-                    && !newSources.containsEntry(target, source)) {
-                rerouted.add(source);
-            }
-        });
-        return rerouted;
-    }
+        for (TableName source : oldMap.sources()) {
+TableName target = oldMap.targetOf(source);
+if (claims.contains(target) && after.names().includes(source) && !newMap.targetOf(source).equals(target)) { rerouted.add(source); }
+}
+return rerouted; }
 
-    private static SetMultimap<TableName, TableName> sources(
-            Rules rules, Collection<TableName> upstreamTables, UnaryOperator<TableName> claimName) {
-        SetMultimap<TableName, TableName> sources = HashMultimap.create();
-        upstreamTables.stream()
-                .filter(rules.names()::includes)
-                .forEach(table -> sources.put(claimName.apply(rules.routes().route(table)), table));
-        return sources;
-    }
+private static Set<TableName> sources(TableMap map, TableName target) { return Set.copyOf(map.sourcesOf(target)); }
 }

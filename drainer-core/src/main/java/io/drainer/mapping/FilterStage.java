@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies a {@link Filter} to a change stream. */
 final class FilterStage implements EntryOutput {
-    private record Routed(Filter.Verdict verdict, TableLayout downstream) {}
+    private record Routed(SourceRules source, TableLayout downstream) {}
 
     private final Filter filter;
     private final Function<Entry.Sql, List<Entry.Sql>> statements;
@@ -62,15 +62,15 @@ final class FilterStage implements EntryOutput {
             budget.makeRoom(rows.table().columns().size());
             layouts.put(rows.table(), routed);
         }
-        Entry.Rows kept = routed.verdict().apply(rows, routed.downstream());
+        Entry.Rows kept = routed.source().apply(rows, routed.downstream());
         if (kept != null) {
             next.write(kept);
         }
     }
 
     private Routed route(TableLayout layout) {
-        Filter.Verdict verdict = filter.verdict(layout.name());
-        return new Routed(verdict, verdict.routed(layout));
+        SourceRules source = filter.rulesFor(layout.name());
+        return new Routed(source, source.routed(layout));
     }
 
     private List<Entry.Sql> filtered(Entry.Sql sql) {

@@ -5,6 +5,8 @@ import static io.drainer.mapping.Filters.name;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.drainer.mapping.ddl.Decision;
+import io.drainer.mapping.ddl.DownstreamState;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
@@ -55,7 +57,7 @@ class DeferredTest {
     private Decision apply(Filter filter, String text) {
         Decision decision = filter.decide(
                 (Entry.Sql) received(filter, text).get(0),
-                new Situation(placement, downstream, name -> name, name -> true, name -> false, canCopy, false));
+                new DownstreamState(placement, downstream, name -> name, name -> true, name -> false, canCopy, false));
         placement = Placement.of(decision.placement().toFields());
         return decision;
     }
@@ -108,7 +110,7 @@ class DeferredTest {
                 filter().doTable("shop.b"),
                 filter().doTable("shop.t").route("shop.t", "shop.a"))) {
             assertThat(later.build()
-                            .placement(placement, () -> List.of(name("shop.t")))
+                            .map(List.of(name("shop.t")), name -> name).placement(placement)
                             .leftovers())
                     .isEmpty();
         }
@@ -169,7 +171,7 @@ class DeferredTest {
     void aRenameToTheRoutedNamePassesThoughTheUpstreamWasListedAfterIt() {
         Filter filter = filter().route("shop.old", "shop.t").build();
         tables.add(name("shop.t"));
-        placement = filter.placement(Placement.UNKNOWN, () -> List.of(name("shop.t")));
+        placement = filter.map(List.of(name("shop.t")), name -> name).placement(Placement.UNKNOWN);
 
         assertThat(statements(filter, "RENAME TABLE old TO t")).isEmpty();
         assertThat(statements(filter, "TRUNCATE t")).containsExactly("TRUNCATE t");

@@ -128,12 +128,12 @@ class FilterTest {
                 .ignoreEvents("shop.c", "update")
                 .ignoreTable("shop.b")
                 .build()
-                .placement(Placement.UNKNOWN, () -> upstream);
+                .map(upstream, name -> name).placement(Placement.UNKNOWN);
 
         FilterChange change = filter().route("shop.[ab]", "shop.t")
                 .ignoreEvents("shop.d", "delete")
                 .build()
-                .changeSince(Placement.of(earlier.toFields()), upstream, name -> name)
+                .map(upstream, name -> name).changeSince(Placement.of(earlier.toFields()))
                 .orElseThrow();
 
         assertThat(List.of(name("shop.t"), name("shop.c"), name("shop.d")))
@@ -148,11 +148,11 @@ class FilterTest {
         Placement earlier = filter().route("shop.a", "shop.t")
                 .ignoreEvents("shop.a", "drop table")
                 .build()
-                .placement(Placement.UNKNOWN, () -> upstream);
+                .map(upstream, name -> name).placement(Placement.UNKNOWN);
 
         FilterChange change = filter().route("shop.b", "shop.t")
                 .build()
-                .changeSince(earlier, upstream, name -> name)
+                .map(upstream, name -> name).changeSince(earlier)
                 .orElseThrow();
 
         assertThat(change.mayHoldKeptRows(name("shop.t"))).isTrue();

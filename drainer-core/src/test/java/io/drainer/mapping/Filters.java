@@ -2,10 +2,11 @@ package io.drainer.mapping;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.checkpoint.TableName;
-import io.drainer.mapping.FilterSettings.EventRule;
-import io.drainer.mapping.FilterSettings.MigrateRule;
-import io.drainer.mapping.FilterSettings.TablePattern;
+import io.drainer.mapping.rules.FilterSettings.EventRule;
+import io.drainer.mapping.rules.FilterSettings.MigrateRule;
+import io.drainer.mapping.rules.FilterSettings.TablePattern;
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
 import io.drainer.model.Value;

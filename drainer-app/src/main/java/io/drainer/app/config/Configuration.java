@@ -7,7 +7,7 @@ import io.drainer.app.product.UpstreamFactory;
 import io.drainer.app.toml.ConfigurationException;
 import io.drainer.app.toml.Secrets;
 import io.drainer.checkpoint.NodeId;
-import io.drainer.mapping.FilterSettings;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
 import io.drainer.spi.check.CheckName;
 import java.nio.file.Path;

@@ -9,7 +9,7 @@ import io.drainer.app.toml.ByteSize;
 import io.drainer.app.toml.Findings;
 import io.drainer.app.toml.Section;
 import io.drainer.checkpoint.NodeId;
-import io.drainer.mapping.FilterSettings;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.spi.check.CheckName;
 import java.nio.file.Path;
 import java.util.Map;

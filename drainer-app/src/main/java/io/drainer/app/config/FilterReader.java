@@ -2,10 +2,10 @@ package io.drainer.app.config;
 
 import io.drainer.app.toml.Section;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.FilterSettings;
-import io.drainer.mapping.FilterSettings.EventRule;
-import io.drainer.mapping.FilterSettings.MigrateRule;
-import io.drainer.mapping.FilterSettings.TablePattern;
+import io.drainer.mapping.rules.FilterSettings;
+import io.drainer.mapping.rules.FilterSettings.EventRule;
+import io.drainer.mapping.rules.FilterSettings.MigrateRule;
+import io.drainer.mapping.rules.FilterSettings.TablePattern;
 import io.drainer.mysql.ddl.MySqlDialect;
 import java.util.ArrayList;
 import java.util.List;

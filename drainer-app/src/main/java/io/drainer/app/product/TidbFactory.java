@@ -138,7 +138,7 @@ public record TidbFactory(TidbSourceSettings settings, Duration syncedAfter) imp
     @Override
     public UpstreamSide create(Filter filter) {
         TidbUpstream cluster =
-                new TidbUpstream(settings, table -> filter.ignoresRows(table) && filter.takesRows(table));
+                new TidbUpstream(settings, table -> filter.rulesFor(table).ignoresRows() && filter.takesRows(table));
         return new UpstreamSide(
                 cluster, Optional.empty(), Optional.of(new TidbService(cluster.changes(), syncedAfter)));
     }

@@ -2,9 +2,9 @@ package io.drainer.engine.apply;
 
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
-import io.drainer.mapping.Decision;
-import io.drainer.mapping.Deferred;
-import io.drainer.mapping.Situation;
+import io.drainer.mapping.ddl.Decision;
+import io.drainer.mapping.ddl.Deferred;
+import io.drainer.mapping.ddl.DownstreamState;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
@@ -58,13 +58,13 @@ record DecidingDelivery(
         Set<TableName> toCopy = new HashSet<>();
         for (Entry.Sql statement : logged) {
             if (Deferred.is(statement)) {
-                Decision decision = parts.filter().decide(statement, situation(batch, placement));
+                Decision decision = parts.filter().decide(statement, downstreamState(batch, placement));
                 parts.copier().ifPresent(copier -> copier.requireReplaceable(decision.toCopy()));
                 dropLeftovers(decision.obsolete(), statement);
                 batch.statements.addAll(decision.statements());
                 toCopy.addAll(decision.toCopy());
                 shapes.doubt(
-                        decision.strayed(), statement, decision.statements().isEmpty());
+                        decision.diverging(), statement, decision.statements().isEmpty());
                 placement = decision.placement();
             } else {
                 batch.statements.add(statement);
@@ -83,9 +83,9 @@ record DecidingDelivery(
         return write;
     }
 
-    private Situation situation(Batch batch, Placement placement) {
+    private DownstreamState downstreamState(Batch batch, Placement placement) {
         ResumeState.DdlIntent intent = journal.state().intent();
-        return new Situation(
+        return new DownstreamState(
                 placement,
                 connection.tables(),
                 parts.sink()::claimName,

@@ -1,5 +1,6 @@
 package io.drainer.engine.check;
 
+import io.drainer.mapping.SourceRules;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.base.Joiner;
@@ -7,7 +8,7 @@ import com.google.common.collect.Ordering;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.FilterSettings;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.mapping.TableMap;
 import io.drainer.model.error.Phrases;
 import io.drainer.spi.Downstream;
@@ -91,7 +92,7 @@ record MappingChecks(Filter filter, CheckedUpstream upstream, Startup startup, D
         List<String> mixed = new ArrayList<>();
         for (TableName target : tables.targets()) {
             List<TableName> sources = tables.sourcesOf(target);
-            if (sources.size() > 1 && !sources.stream().allMatch(filter::isMerged)) {
+            if (sources.size() > 1 && !sources.stream().map(filter::rulesFor).allMatch(SourceRules::isMerged)) {
                 mixed.add("%s would both be written to %s"
                         .formatted(Joiner.on(" and ").join(sources), target));
             }

@@ -1,5 +1,6 @@
 package io.drainer.engine.copy;
 
+import io.drainer.mapping.SourceRules;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
@@ -112,7 +113,7 @@ final class Worker implements AutoCloseable {
 
     /** The snapshot stands for the whole target, so it must not lack a table that was created for it since the listing. */
     private void requireAllSources(Group group, Snapshot snapshot) {
-        if (group.upstreamNames().stream().anyMatch(copy.filter()::isMerged)) {
+        if (group.upstreamNames().stream().map(copy.filter()::rulesFor).anyMatch(SourceRules::isMerged)) {
             TableMap now = copy.map(snapshot.tableNames());
             Set<TableName> sources = group.targets().stream()
                     .flatMap(target -> now.sourcesOf(target).stream())

@@ -1,5 +1,9 @@
 package io.drainer.engine.node;
 
+import com.google.common.base.Suppliers;
+import java.util.function.Supplier;
+import io.drainer.mapping.TableMap;
+import java.util.List;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableSortedSet;
@@ -30,12 +34,16 @@ import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a node's tables in step with its filter: those that join it are copied, and those that leave it are released. */
+/**
+ * Keeps a node's tables in step with its filter: those that join it are copied, and those that leave it are released.
+ * One instance serves one start, and lists the upstream's tables at most once after the start position is known.
+ */
 public final class Scope {
     private static final Logger LOG = LoggerFactory.getLogger(Scope.class);
 
     private final NodeParts node;
     private final Filter filter;
+private final Supplier<TableMap> tables = Suppliers.memoize(this::listTables);
 
     public Scope(NodeParts node) {
         this.node = node;
@@ -44,15 +52,11 @@ public final class Scope {
 
     /** The names to claim for the upstream's tables that the filter matches now. */
     public Set<TableName> targetTables() {
-        if (node.sink() instanceof LogSink) {
-            return Set.of();
-        }
-        return node.source().tables().stream()
-                .filter(filter::includes)
-                .map(filter::route)
-                .map(node.sink()::claimName)
-                .collect(toImmutableSet());
-    }
+        return node.sink() instanceof LogSink ? Set.of() : tables.get().targets(); }
+
+private TableMap listTables() { return map(node.source().tables()); }
+
+private TableMap map(List<TableName> listed) { return filter.map(listed, node.sink()::claimName); }
 
     /** The state to begin with. Changes nothing. */
     ResumeState atFirstStart() {
@@ -61,7 +65,7 @@ public final class Scope {
             return placed(ResumeState.at(node.source().configuredStart()).withCopy(nothing));
         }
         // Listed on both sides of the position, so as to have every table that exists at it.
-        Set<TableName> before = targetTables();
+        Set<TableName> before = listTables().targets();
         Progress start = node.source().configuredStart();
         return placed(ResumeState.at(start).withCopy(adding(nothing, Sets.union(before, targetTables()), Set.of())));
     }
@@ -69,26 +73,26 @@ public final class Scope {
     /** The stored state under the present filter. Changes nothing, and needs the upstream only if the filter is another. */
     ResumeState resuming(ResumeState stored) {
         CopyState copy = stored.copy();
-        boolean vouchedFor = copy.filter() == null;
+        // After 'checkpoint set' or an adoption, the operator has said that the tables are complete.
+boolean takenAsComplete = copy.filter() == null;
         if (filter.digest().equals(copy.filter())
-                || (vouchedFor && !copy.isUnderWay() && claims().isEmpty())
+                || (takenAsComplete && !copy.isUnderWay() && claims().isEmpty())
                 || node.sink() instanceof LogSink) {
             return withKnownPlacement(stored.withCopy(copy.under(filter.digest(), name -> true)));
         }
         Set<TableName> targets = targetTables();
-        CopyState kept = copy.under(filter.digest(), stillOurs(targets));
+        CopyState kept = copy.under(filter.digest(), stillOurs());
         Set<TableName> claims = claims();
-        if (!vouchedFor
+        if (!takenAsComplete
                 && !claims.isEmpty()
-                && targets.isEmpty()
-                && node.source().tables().isEmpty()) {
+                && tables.get().listed().isEmpty()) {
             throw new DrainerException(
                     ErrorCode.CHECK_FAILED,
                     "the filter has changed, and %s lists no tables, so any that it adds would lack their earlier rows"
                             .formatted(node.source().location()),
                     "load any added tables as they were at the position that 'drainer checkpoint show' prints, and confirm with 'drainer checkpoint set POSITION'");
         }
-        if (vouchedFor) {
+        if (takenAsComplete) {
             return placed(stored.withCopy(kept));
         }
         CopyState refilled = refilling(
@@ -99,7 +103,7 @@ public final class Scope {
 
     /** Has those of the filled targets copied again whose sources are not what they were. */
     private CopyState refilling(CopyState state, Placement earlier, Set<TableName> filled, Set<TableName> claims) {
-        Optional<FilterChange> known = filter.changeSince(earlier, node.source().tables(), node.sink()::claimName);
+        Optional<FilterChange> known = tables.get().changeSince(earlier);
         if (known.isEmpty()) {
             if (filter.hasRoutes() && !filled.isEmpty()) {
                 throw new DrainerException(
@@ -147,9 +151,9 @@ public final class Scope {
     }
 
     private ResumeState placed(ResumeState state) {
-        return node.sink() instanceof TableSink
-                ? state.withPlacement(filter.placement(state.placement(), node.source()::tables))
-                : state;
+        if (node.sink() instanceof LogSink) { return state; }
+TableMap map = filter.hasRoutes() ? tables.get() : map(List.of());
+return state.withPlacement(map.placement(state.placement()));
     }
 
     /** A start must not depend on the upstream for this. It is made up for at the next. */
@@ -163,8 +167,7 @@ public final class Scope {
     }
 
     /** A table that the upstream has dropped since the checkpoint is no longer listed, but still has changes to come. */
-    private Predicate<TableName> stillOurs(Set<TableName> targets) {
-        if (targets.isEmpty() && node.source().tables().isEmpty()) {
+    private Predicate<TableName> stillOurs() { Set<TableName> targets = targetTables(); if (tables.get().listed().isEmpty()) {
             return name -> name.table().isEmpty() || filter.mayWrite(name);
         }
         Set<String> databases = targets.stream().map(TableName::schema).collect(toImmutableSet());
@@ -197,13 +200,12 @@ public final class Scope {
                 && node.sink() instanceof TableSink
                 && (stored.copy().filter() != null || !claims().isEmpty())) {
             node.source().requireContinues(start.receiveFrom());
-            Set<TableName> targets = targetTables();
-            Map<TableName, NodeId> taken = Claims.heldByOthers(node.store().claims(), node.id(), targets);
+            Map<TableName, NodeId> taken = Claims.heldByOthers(node.store().claims(), node.id(), targetTables());
             if (!taken.isEmpty()) {
                 throw Claims.overlap(node.id(), taken);
             }
             Set<TableName> leaving = ImmutableSortedSet.copyOf(
-                    Sets.filter(claims(), stillOurs(targets).negate()::test));
+                    Sets.filter(claims(), stillOurs().negate()::test));
             node.store().release(lease, leaving);
             if (!leaving.isEmpty()) {
                 LOG.info("Released the tables that have left the filter: {}.", leaving);

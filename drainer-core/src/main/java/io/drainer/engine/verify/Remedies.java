@@ -1,5 +1,6 @@
 package io.drainer.engine.verify;
 
+import io.drainer.mapping.SourceRules;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import java.util.List;
@@ -50,8 +51,8 @@ final class Remedies {
             return "change the keys that its merged tables have in common upstream, or route those tables apart"
                     + askAgain;
         }
-        boolean filtersRows = !damage.isView() && sources.stream().anyMatch(filter::ignoresRows);
-        if (damage.redefine() && !filter.creates(sources.get(0), damage.isView())) {
+        boolean filtersRows = !damage.isView() && sources.stream().map(filter::rulesFor).anyMatch(SourceRules::ignoresRows);
+        if (damage.redefine() && !filter.rulesFor(sources.get(0)).takesCreation(damage.isView())) {
             return "sync-ddl or an event filter leaves its definition to you, so give it the upstream's by hand"
                     + askAgain;
         }
@@ -63,7 +64,7 @@ final class Remedies {
             return "give its ENUM and SET columns the upstream's members downstream, in the upstream's order"
                     + askAgain;
         }
-        if (damage.hasRows() && sources.stream().anyMatch(filter::ignoresEvents)) {
+        if (damage.hasRows() && sources.stream().map(filter::rulesFor).anyMatch(SourceRules::ignoresEvents)) {
             return "a copy would lose any rows that its event filter has kept, so stop the node, save those, and empty"
                     + " the table downstream" + askAgain;
         }

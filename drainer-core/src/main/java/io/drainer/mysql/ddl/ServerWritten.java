@@ -1,5 +1,6 @@
 package io.drainer.mysql.ddl;
 
+import io.drainer.model.statement.Note;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -49,8 +50,7 @@ public final class ServerWritten {
     private static final Pattern PRINTED_TABLE =
             Pattern.compile("CREATE TABLE (?:IF NOT EXISTS )?(?:" + NAME + "|\\S++) \\((?:\n  \\S[^\n]*+)++\n\\)");
 
-    /** Marks a converted head, which a node that reads the statement from Kafka must not convert again. */
-    private static final String HEAD_CONVERTED = "@drainer_head_converted";
+    
 
     private ServerWritten() {}
 
@@ -85,13 +85,13 @@ public final class ServerWritten {
 
     /** Marks a statement whose bytes are all in the client's character set already. */
     public static Entry.Sql inClientsCharset(Entry.Sql sql) {
-        return sql.withSetting(HEAD_CONVERTED, "1");
+        return Note.HEAD_CONVERTED.on(sql, "1");
     }
 
     private static boolean agreesWithServer(Entry.Sql sql) {
         LexerMode dialect = LexerMode.of(sql);
         return (dialect.charset() == ClientCharset.UTF8 && dialect.backslashEscapes())
-                || sql.session().containsKey(HEAD_CONVERTED);
+                || Note.HEAD_CONVERTED.of(sql).isPresent();
     }
 
     /** A CREATE TABLE under the server's own settings, if the server can have written it. */

@@ -26,7 +26,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import com.google.common.collect.Maps;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
-import io.drainer.mapping.FilterSettings;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;

@@ -24,7 +24,7 @@ import io.drainer.engine.node.Predecessor;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.FilterSettings;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.mysql.binlog.MySqlSource;

@@ -14,7 +14,7 @@ import io.drainer.it.fixture.DrainerProcess;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.FilterSettings;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.mysql.sink.MySqlSink;

@@ -85,7 +85,7 @@ public final class Creations {
             boolean copied = startup.awaitsCopy(member.target());
             boolean replaced = kind == Kind.VIEW ? copied : sides.copyReplaces(member.source(), member.target());
             boolean absent = !present.contains(downstream.fold(member.target()));
-            if (filter.creates(member.source(), kind == Kind.VIEW)) {
+            if (filter.rulesFor(member.source()).takesCreation(kind == Kind.VIEW)) {
                 if (absent || replaced) {
                     candidates.add(new Creation(kind, member.source(), member.target(), copied));
                 }

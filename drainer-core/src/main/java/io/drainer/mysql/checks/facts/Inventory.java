@@ -6,7 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Ordering;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.FilterSettings;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.mapping.TableMap;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.ListedTable;

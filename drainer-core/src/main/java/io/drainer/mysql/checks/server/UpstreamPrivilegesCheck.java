@@ -6,7 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.FilterSettings;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Grants;
 import io.drainer.mysql.checks.facts.Inventory;

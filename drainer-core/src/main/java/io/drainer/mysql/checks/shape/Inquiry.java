@@ -94,13 +94,13 @@ final class Inquiry {
      * ALTER would then be misplaced.
      */
     private Answer alteredTooEarly(TableName source, Predicate<Position> seen) {
-        if (!filter.mayLeaveOutAlters(source)) {
+        if (!filter.rulesFor(source).mayLeaveOutAlters()) {
             return new Answer.Fits();
         }
         log.readAll();
         return disturbances(source)
                 .filter(alter -> seen.test(alter.transaction()))
-                .filter(alter -> filter.leavesOutAlter(source, alter.statement()))
+                .filter(alter -> filter.rulesFor(source).leavesOut(alter.statement()))
                 .findFirst()
                 .<Answer>map(alter ->
                         new Answer.Unproven("the table is already as %s leaves it, and these rows come before that"
@@ -134,7 +134,7 @@ final class Inquiry {
                 .toList();
         // A merged table that was dropped before these rows has none among them.
         boolean seen =
-                listed.isEmpty() ? filter.isMerged(source) : listed.stream().allMatch(definitions::containsKey);
+                listed.isEmpty() ? filter.rulesFor(source).isMerged() : listed.stream().allMatch(definitions::containsKey);
         return seen
                 ? new Answer.Fits()
                 : new Answer.Unproven(

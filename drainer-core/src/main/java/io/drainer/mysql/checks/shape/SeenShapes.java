@@ -36,7 +36,7 @@ public final class SeenShapes {
 
     public void add(TablePair pair) {
         TableName target = claimName.apply(pair.target());
-        boolean byHand = filter.mayLeaveOutAlters(pair.source());
+        boolean byHand = filter.rulesFor(pair.source()).mayLeaveOutAlters();
         if (byHand) {
             alteredByHand.put(target, pair.source());
         }

@@ -91,7 +91,7 @@ public final class TablesCheck implements Check {
             columns.misfit(from, to)
                     .or(() -> columns.obstacle(from, to))
                     .ifPresent(what -> differences.add(new Difference(target, what, () -> Answer.NONE)));
-        } else if (sides.filter().isMerged(table.source())) {
+        } else if (sides.filter().rulesFor(table.source()).isMerged()) {
             merges.computeIfAbsent(target, unused -> new LinkedHashMap<>()).putIfAbsent(Shape.of(from), table.source());
         }
     }

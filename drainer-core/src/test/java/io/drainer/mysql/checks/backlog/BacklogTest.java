@@ -9,7 +9,7 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.FilterSettings;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
 import io.drainer.model.Progress;

@@ -11,7 +11,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.history.Downstream;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.FilterSettings;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.Endpoint;

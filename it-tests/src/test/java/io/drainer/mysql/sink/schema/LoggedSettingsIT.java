@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Ascii;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.FilterSettings;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
 import io.drainer.model.error.OutageException;

@@ -1,5 +1,7 @@
-package io.drainer.mapping;
+package io.drainer.mapping.ddl;
 
+import io.drainer.mapping.rules.Routes;
+import io.drainer.mapping.rules.Rules;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class RoutedStatement {
     private final Rules rules;
     private final Routes routes;
-    private final ConstraintNames constraintNames;
+    
     private final TableLookup downstream;
     private final Entry.Sql sql;
     private final String database;
@@ -25,7 +27,7 @@ final class RoutedStatement {
     RoutedStatement(Rules rules, TableLookup downstream, Entry.Sql sql) {
         this.rules = rules;
         this.routes = rules.routes();
-        this.constraintNames = new ConstraintNames(rules);
+        
         this.downstream = downstream;
         this.sql = sql;
         this.database = routes.routeDatabase(sql.database());
@@ -42,17 +44,15 @@ final class RoutedStatement {
         }
     }
 
-    void parents(Name child, List<Name> parents) {
-        String implied = routes.route(child.value()).schema();
-        parents.forEach(parent -> rename(parent, implied, routes.route(parent.value())));
-    }
-
-    void clauses(Name table, TableClauses clauses) {
-        if (routes.isEmpty()) {
-            return;
-        }
+    /** The table, and the other tables and the constraints that its clauses name. */
+void tableAndClauses(Ddl.OfTable ddl) {
+if (routes.isEmpty()) { return; }
+Name table = ddl.table();
+TableClauses clauses = ddl.clauses();
+table(table);
+ddl.parents().forEach(parent -> rename(parent, routes.route(table.value()).schema(), routes.route(parent.value())));
         for (TableClauses.Label label : clauses.labels()) {
-            String name = constraintNames.routed(table.value(), label, downstream);
+            String name = routed(table.value(), label);
             if (!name.equals(label.name())) {
                 editor.rename(List.of(label.token()), name);
             }
@@ -60,7 +60,22 @@ final class RoutedStatement {
         clauses.mergeMembers().forEach(this::table);
     }
 
-    /** A routine or an event, which goes where its database goes. */
+    /**
+ * A table that was loaded from a dump may have kept the upstream's names. An index has a routed name only if the server
+ * made it for a foreign key, and named it after that.
+ */
+private String routed(TableName table, TableClauses.Label label) {
+String routed = routes.routeConstraint(table, label.name());
+TableName target = routes.route(table);
+boolean keepsName = routed.equals(label.name()) || switch (label.use()) {
+case NEW_CONSTRAINT -> false;
+case EXISTING_CONSTRAINT -> downstream.hasConstraint(target, label.name());
+case EXISTING_INDEX -> !downstream.hasIndex(target, routed);
+};
+return keepsName ? label.name() : routed;
+}
+
+/** A routine or an event, which goes where its database goes. */
     void program(@Nullable Name name) {
         if (name != null) {
             rename(name, database, programTarget(name.value()));

@@ -1,5 +1,7 @@
-package io.drainer.mapping;
+package io.drainer.mapping.ddl;
 
+import io.drainer.mapping.rules.Cascades;
+import io.drainer.mapping.rules.FilterEvent;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
@@ -8,17 +10,11 @@ import io.drainer.spi.Dialect;
 import org.jspecify.annotations.Nullable;
 
 /** The reasons why a logged statement stops the node, each with its remedy. */
-final class Refusals {
+record Refusals(Dialect dialect, Entry.Sql sql) {
     private static final String BY_HAND =
             "make the change on the downstream by hand if it is needed there, then pass over it with `drainer skip`";
 
-    private final Dialect dialect;
-    private final Entry.Sql sql;
-
-    Refusals(Dialect dialect, Entry.Sql sql) {
-        this.dialect = dialect;
-        this.sql = sql;
-    }
+    
 
     /** @param outside the table that it writes to, if that is outside the filter */
     DrainerException statementFormat(@Nullable TableName outside) {
@@ -86,15 +82,7 @@ final class Refusals {
     }
 
     DrainerException splitsCascade(TableName child, TableName parent) {
-        return splitCascade("the statement %s leaves".formatted(dialect.excerpt(sql)), child, parent);
-    }
-
-    static DrainerException splitCascade(String cause, TableName child, TableName parent) {
-        return new DrainerException(
-                ErrorCode.UNSUPPORTED_CHANGE,
-                "%s %s with a foreign key that cascades from %s, whose changes the filter treats otherwise; cascades are not logged, so the child would come to differ"
-                        .formatted(cause, child, parent),
-                "replicate both tables, with the same event filters, and start again; or accept that with ignore-checks = [\"foreign-keys\"]");
+        return Cascades.refusal("the statement %s leaves".formatted(dialect.excerpt(sql)), child, parent);
     }
 
     DrainerException losesKeptRows(TableName table, TableName working) {
@@ -104,7 +92,7 @@ final class Refusals {
                 "downstream, insert those rows into the working table and run the statement; then pass over it with `drainer skip`");
     }
 
-    DrainerException hiddenStrays(String database) {
+    DrainerException dropsUnknownTables(String database) {
         return refusal(
                 "drops tables of %s that a wildcard routes to another database, so their names are not known"
                         .formatted(database),

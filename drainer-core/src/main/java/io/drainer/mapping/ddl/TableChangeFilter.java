@@ -1,5 +1,10 @@
-package io.drainer.mapping;
+package io.drainer.mapping.ddl;
 
+import io.drainer.model.statement.Note;
+import io.drainer.mapping.rules.FilterEvent;
+import io.drainer.mapping.rules.NameRules;
+import io.drainer.mapping.rules.Routes;
+import io.drainer.mapping.rules.Rules;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
@@ -16,32 +21,7 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** Decides about statements that change existing tables, which can move rows across the filter or out of a merged table. */
-final class TableChangeFilter {
-    private final Rules rules;
-    private final NameRules names;
-    private final Routes routes;
-    private final Selection selection;
-    private final RoutedStatement routed;
-    private final Refusals refuse;
-    private final Occupancy occupancy;
-    private final CascadeGuard cascades;
-
-    TableChangeFilter(
-            Rules rules,
-            Selection selection,
-            RoutedStatement routed,
-            Refusals refuse,
-            Occupancy occupancy,
-            CascadeGuard cascades) {
-        this.rules = rules;
-        this.names = rules.names();
-        this.routes = rules.routes();
-        this.selection = selection;
-        this.routed = routed;
-        this.refuse = refuse;
-        this.occupancy = occupancy;
-        this.cascades = cascades;
-    }
+record TableChangeFilter(Rules rules, Selection selection, RoutedStatement routed, Refusals refuse, PlacementChange placement, CascadeGuard cascades) {
 
     List<Entry.Sql> changeTable(Ddl.ChangeTable change) {
         TableName table = change.table().value();
@@ -57,8 +37,8 @@ final class TableChangeFilter {
             exchange(partner.value(), table, kinds);
         }
         boolean taken = selection.takes(table, kinds);
-        if ((!taken || occupancy.isMerged(table)) && !change.clauses().columns().equals(ColumnChanges.NONE)) {
-            occupancy.strays(table);
+        if ((!taken || placement.isMerged(table)) && !change.clauses().columns().equals(ColumnChanges.NONE)) {
+            placement.diverges(table);
         }
         if (!taken) {
             if (newName != null) {
@@ -74,26 +54,24 @@ final class TableChangeFilter {
             move(table, newName.value(), event);
             cross(Map.of(newName.value(), table), Set.of(newName.value()), kinds);
         } else if (partner != null) {
-            if (!names.includes(partner.value())) {
+            if (!rules.names().includes(partner.value())) {
                 return List.of();
             }
-            occupancy.requireSole(table, event);
-            occupancy.requireSole(partner.value(), event);
+            placement.requireSole(table, event);
+            placement.requireSole(partner.value(), event);
         } else if (EnumSet.of(
                         FilterEvent.TRUNCATE_TABLE,
                         FilterEvent.DROP_TABLE_PARTITION,
                         FilterEvent.TRUNCATE_TABLE_PARTITION)
                 .contains(event)) {
-            occupancy.requireSole(table, event);
+            placement.requireSole(table, event);
         } else if (event == FilterEvent.ALTER_TABLE) {
-            occupancy.requireNoLossOfValues(change);
+            placement.requireNoLossOfValues(change);
         }
-        routed.table(change.table());
-        routed.table(newName);
-        routed.table(partner);
-        routed.clauses(change.table(), change.clauses());
-        routed.parents(change.table(), change.parents());
-        return List.of(OtherRows.noted(rules, change, routed.editor().result()));
+        routed.tableAndClauses(change);
+routed.table(newName);
+routed.table(partner);
+return change.clauses().inventsValues() && rules.givesOtherRows(table) ? List.of(Note.OTHER_ROWS.on(routed.editor().result(), "")) : routed.result();
     }
 
     /** A table is ours by the name that it has before the statement, whatever names it passes through. */
@@ -108,8 +86,8 @@ final class TableChangeFilter {
             if (ours) {
                 move(move.from().value(), move.to().value(), FilterEvent.RENAME_TABLE);
                 // A table may be renamed to the name that its route had given it.
-                if (!routes.route(move.from().value())
-                        .equals(routes.route(move.to().value()))) {
+                if (!rules.routes().route(move.from().value())
+                        .equals(rules.routes().route(move.to().value()))) {
                     kept.add(move);
                 }
             }
@@ -134,7 +112,7 @@ final class TableChangeFilter {
     /** One of the two directions in which an EXCHANGE PARTITION moves rows. */
     private void exchange(TableName from, TableName to, FilterEvent... kinds) {
         if (rules.lacksRows(from, to) && selection.takes(to, kinds)) {
-            occupancy.takesRowsOf(from, to);
+            placement.takesRowsOf(from, to);
         }
     }
 
@@ -142,11 +120,11 @@ final class TableChangeFilter {
         if (NameRules.isSystem(to.schema())) {
             throw refuse.entersSystemSchema(to);
         }
-        occupancy.mayHandOver(from, to);
-        occupancy.requireSole(from, event);
-        occupancy.departs(from);
-        occupancy.requireSole(to, event);
-        occupancy.arrives(to);
+        placement.mayHandOver(from, to);
+        placement.requireSole(from, event);
+        placement.departs(from);
+        placement.requireSole(to, event);
+        placement.arrives(to);
     }
 
     /**
@@ -158,24 +136,24 @@ final class TableChangeFilter {
     private void cross(Map<TableName, TableName> origins, Set<TableName> applied, FilterEvent... kinds) {
         origins.forEach((name, origin) -> {
             if (!applied.contains(name)) {
-                if (names.includes(origin)) {
-                    occupancy.mayHandOver(origin, name);
+                if (rules.names().includes(origin)) {
+                    placement.mayHandOver(origin, name);
                 }
-                occupancy.arrivesUnseen(name);
+                placement.arrivesUnseen(name);
             }
             if (rules.lacksRows(origin, name) && selection.takes(name, kinds)) {
-                occupancy.takesRowsOf(origin, name);
+                placement.takesRowsOf(origin, name);
                 if (!applied.contains(name)) {
-                    occupancy.enters(origin, name);
+                    placement.enters(origin, name);
                 }
             }
         });
-        occupancy.leftovers().rename(Maps.filterValues(origins, origin -> !names.includes(origin)));
-        Sets.difference(origins.keySet(), applied).forEach(occupancy::strays);
+        placement.renamedOut().rename(Maps.filterValues(origins, origin -> !rules.names().includes(origin)));
+        Sets.difference(origins.keySet(), applied).forEach(placement::diverges);
         Map<TableName, TableName> ours = Maps.filterKeys(origins, applied::contains);
-        ours.forEach((name, origin) -> occupancy.requireNoLossOfHistory(origin, name));
+        ours.forEach((name, origin) -> placement.requireNoLossOfHistory(origin, name));
         cascades.requireSameAfter(ours);
-        Maps.filterKeys(ours, name -> !names.includes(name)).forEach((name, origin) -> occupancy.leaves(origin, name));
+        Maps.filterKeys(ours, name -> !rules.names().includes(name)).forEach((name, origin) -> placement.leaves(origin, name));
     }
 
     private static FilterEvent event(Ddl.ChangeTable change) {

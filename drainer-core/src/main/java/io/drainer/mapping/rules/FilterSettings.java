@@ -1,4 +1,4 @@
-package io.drainer.mapping;
+package io.drainer.mapping.rules;
 
 import java.util.List;
 import java.util.regex.Pattern;

@@ -1,5 +1,7 @@
-package io.drainer.mapping;
+package io.drainer.mapping.rules;
 
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.drainer.checkpoint.TableName;
@@ -9,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Where tables go. A rule for some tables wins over one for a whole schema; among equals the first one wins. */
-final class Routes {
+public final class Routes {
     /** An empty part of the target keeps that part of the name. */
     private record Route(Selector source, String schema, String table) {
         TableName apply(TableName name) {
@@ -25,10 +27,10 @@ final class Routes {
     }
 
     private final List<Route> routes;
-    private final Shadows shadows;
+    private final WorkingTables workingTables;
 
-    Routes(FilterSettings settings, Shadows shadows) {
-        this.shadows = shadows;
+    Routes(FilterSettings settings, WorkingTables workingTables) {
+        this.workingTables = workingTables;
         List<Route> all = new ArrayList<>();
         for (FilterSettings.MigrateRule rule : settings.migrateRules()) {
             FilterSettings.TablePattern target = rule.target();
@@ -47,19 +49,19 @@ final class Routes {
         routes = List.copyOf(all);
     }
 
-    boolean isEmpty() {
+    public boolean isEmpty() {
         return routes.isEmpty();
     }
 
-    TableName route(TableName name) {
+    public TableName route(TableName name) {
         if (NameRules.isSystem(name.schema())) {
             return name;
         }
-        List<Shadow> readings = shadows.readings(name);
+        List<WorkingTables.Reading> readings = workingTables.readings(name);
         for (Route route : routes) {
-            for (Shadow shadow : readings) {
-                if (route.source().matches(shadow.base())) {
-                    return route.table().isEmpty() ? route.apply(name) : shadow.of(route.apply(shadow.base()));
+            for (WorkingTables.Reading reading : readings) {
+                if (route.source().matches(reading.base())) {
+                    return route.table().isEmpty() ? route.apply(name) : reading.of(route.apply(reading.base()));
                 }
             }
             if (route.source().matches(name)) {
@@ -69,7 +71,7 @@ final class Routes {
         return name;
     }
 
-    String routeDatabase(String schema) {
+    public String routeDatabase(String schema) {
         if (schema.isEmpty() || NameRules.isSystem(schema)) {
             return schema;
         }
@@ -81,7 +83,23 @@ final class Routes {
                 .orElse(schema);
     }
 
-    boolean mayLeadInto(String schema) {
+    /**
+ * The server names a foreign key {@code t_ibfk_1} and a CHECK {@code t_chk_1} after their table, and renames them with it.
+ * So where a route renames a table, every name of that form follows, whether the server chose it or a statement spells it.
+ */
+public String routeConstraint(TableName table, String name) {
+// pt-online-schema-change copies the real table's constraints to its working table, with underscores before them.
+for (TableName base : workingTables.withBases(table)) {
+Matcher parts = Pattern.compile("(?is)(_*)" + Pattern.quote(base.table()) + "(_(?:ibfk|chk)_.*)").matcher(name);
+if (parts.matches()) {
+String target = route(base).table();
+return target.equals(base.table()) ? name : parts.group(1) + target + parts.group(2);
+}
+}
+return name;
+}
+
+public boolean mayLeadInto(String schema) {
         return routes.stream()
                 .anyMatch(route -> route.schema().isEmpty()
                         ? route.source().schema().matches(schema)
@@ -89,8 +107,8 @@ final class Routes {
     }
 
     /** Whether the rules can send another table to the same target. */
-    boolean isMerged(TableName name) {
-        return shadows.withBases(name).stream()
+    public boolean isMerged(TableName name) {
+        return workingTables.withBases(name).stream()
                 .anyMatch(each -> routes.stream().anyMatch(route -> sendsAnother(route, each, route(each))));
     }
 
@@ -98,7 +116,7 @@ final class Routes {
      * Whether just two tables could go to this one's target: one by a route, and one that has that name itself. The rules
      * do not say that both exist, so this is no merge.
      */
-    boolean isContested(TableName name) {
+    public boolean isContested(TableName name) {
         TableName target = route(name);
         if (!target.equals(name)) {
             return route(target).equals(target) && !isMerged(name);
@@ -110,14 +128,14 @@ final class Routes {
                             && route.schema().equals(name.schema())
                             && !route.source().schema().matches(name.schema()));
         }
-        return shadows.withBases(name).stream()
+        return workingTables.withBases(name).stream()
                 .anyMatch(each -> routes.stream()
                         .map(route -> route.sourceOf(each))
                         .anyMatch(other -> !other.equals(each) && route(other).equals(each) && !isMerged(other)));
     }
 
     /** Whether the rules can send tables of another database to where this one goes. */
-    boolean isMergedDatabase(String schema) {
+    public boolean isMergedDatabase(String schema) {
         String target = routeDatabase(schema);
         return routes.stream()
                 .filter(route -> route.schema().equalsIgnoreCase(target))
@@ -126,8 +144,8 @@ final class Routes {
     }
 
     /** The tables of a database that go elsewhere than it does; empty if a wildcard hides their names. */
-    Optional<List<TableName>> strays(String schema) {
-        List<TableName> strays = new ArrayList<>();
+    public Optional<List<TableName>> routedApart(String schema) {
+        List<TableName> apart = new ArrayList<>();
         for (Route route : routes) {
             TableName name = new TableName(schema, route.source().table().text());
             if (!route.source().coversSchema()
@@ -136,10 +154,10 @@ final class Routes {
                 if (route.source().table().hasWildcard()) {
                     return Optional.empty();
                 }
-                strays.add(name);
+                apart.add(name);
             }
         }
-        return Optional.of(strays);
+        return Optional.of(apart);
     }
 
     private boolean sendsAnother(Route route, TableName name, TableName target) {
@@ -161,10 +179,10 @@ final class Routes {
 
     private static String targetPart(String name) {
         checkArgument(
-                name.length() <= Shadow.MAX_NAME_LENGTH,
+                name.length() <= WorkingTables.MAX_NAME_LENGTH,
                 "table-migrate-rule: the target %s is longer than %s characters",
                 name,
-                Shadow.MAX_NAME_LENGTH);
+                WorkingTables.MAX_NAME_LENGTH);
         return name.equals("*") ? "" : name;
     }
 }

@@ -1,4 +1,4 @@
-package io.drainer.mapping;
+package io.drainer.mapping.ddl;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.table.ForeignKey;
@@ -9,7 +9,7 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
- * What the applier knows when a {@linkplain Deferred deferred} statement is due.
+ * What the applier knows of the downstream when a {@linkplain Deferred deferred} statement is due.
  *
  * @param claimName the downstream's rule for letter case. The two predicates expect names in that form.
  * @param claimed whether the table is this node's
@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
  * @param canCopy whether the node is set up to copy tables
  * @param begun whether the statement may have run before a crash, in which case nothing was found against it then
  */
-public record Situation(
+public record DownstreamState(
         Placement placement,
         TableLookup tables,
         UnaryOperator<TableName> claimName,
@@ -26,7 +26,7 @@ public record Situation(
         boolean canCopy,
         boolean begun) {
     /** For a statement that is filtered on arrival, by the rules alone. */
-    static final Situation UNKNOWN = new Situation(
+    static final DownstreamState UNKNOWN = new DownstreamState(
             Placement.UNKNOWN, TableLookup.EMPTY, name -> name, name -> false, name -> false, false, false);
 
     boolean isKnown() {

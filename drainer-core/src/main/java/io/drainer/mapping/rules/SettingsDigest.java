@@ -1,12 +1,12 @@
-package io.drainer.mapping;
+package io.drainer.mapping.rules;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.hash.Hashing;
-import io.drainer.mapping.FilterSettings.EventRule;
-import io.drainer.mapping.FilterSettings.MigrateRule;
-import io.drainer.mapping.FilterSettings.TablePattern;
+import io.drainer.mapping.rules.FilterSettings.EventRule;
+import io.drainer.mapping.rules.FilterSettings.MigrateRule;
+import io.drainer.mapping.rules.FilterSettings.TablePattern;
 import java.util.List;
 import java.util.stream.Stream;
 

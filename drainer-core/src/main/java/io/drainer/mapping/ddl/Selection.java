@@ -1,5 +1,9 @@
-package io.drainer.mapping;
+package io.drainer.mapping.ddl;
 
+import io.drainer.mapping.rules.EventRules;
+import io.drainer.mapping.rules.FilterEvent;
+import io.drainer.mapping.rules.NameRules;
+import io.drainer.mapping.rules.Rules;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Name;
@@ -10,57 +14,46 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Whether one statement is wanted for an object: the name filters, the event filters and {@code sync-ddl} together. */
-final class Selection {
+record Selection(Rules rules, Entry.Sql sql) {
     private static final Logger LOG = LoggerFactory.getLogger(Selection.class);
 
-    private final NameRules names;
-    private final EventRules events;
-    private final boolean syncDdl;
-    private final Dialect dialect;
-    private final Entry.Sql sql;
-
-    Selection(Rules rules, Entry.Sql sql) {
-        this.names = rules.names();
-        this.events = rules.events();
-        this.syncDdl = rules.syncDdl();
-        this.dialect = rules.dialect();
-        this.sql = sql;
-    }
+    
 
     boolean takesDatabase(String database, FilterEvent kind) {
-        return names.includesDatabase(database) && !ignores(whole(database), kind);
+        return rules.names().includesDatabase(database) && !ignores(whole(database), kind);
     }
 
     /** A statement of unknown kind names nothing, so it is tested against its default database. */
     boolean ignoresUnknown() {
-        return events.ignoresText(whole(sql.database()), sql);
+        return rules.events().ignoresText(whole(sql.database()), sql);
     }
 
     /** A trigger or a view can carry any write into the filter, so only the user can say that this one is harmless. */
     boolean ignoresWrite(TableName table) {
-        boolean matched = events.ignoresText(table, sql) || events.ignoresText(whole(sql.database()), sql);
-        boolean ignoresRows = events.ignored(table).containsAll(FilterEvent.ROWS);
-        return names.includes(table) ? matched && ignoresRows : matched || ignoresRows;
+        boolean matched = rules.events().ignoresText(table, sql) || rules.events().ignoresText(whole(sql.database()), sql);
+        boolean ignoresRows = rules.events().ignored(table).containsAll(FilterEvent.ROWS);
+        return rules.names().includes(table) ? matched && ignoresRows : matched || ignoresRows;
     }
 
     boolean takes(TableName table, FilterEvent... kinds) {
-        return names.includes(table) && !ignores(table, kinds);
+        return rules.names().includes(table) && !ignores(table, kinds);
     }
 
     boolean takesProgram(Name name) {
         String database = name.value().schema();
-        return names.takesDatabaseWhole(database) && !ignores(whole(database), FilterEvent.OTHER_DDL);
+        return rules.names().takesDatabaseWhole(database) && !ignores(whole(database), FilterEvent.OTHER_DDL);
     }
 
     /** Whether the settings turn down this statement for an object that is ours. That is always logged. */
     boolean ignores(TableName name, FilterEvent... kinds) {
-        boolean ignored = !syncDdl
-                || !Collections.disjoint(events.ignored(name), List.of(kinds))
-                || events.ignoresText(name, sql);
+        boolean syncDdl = rules.settings().syncDdl();
+boolean ignored = !syncDdl
+                || !Collections.disjoint(rules.events().ignored(name), List.of(kinds))
+                || rules.events().ignoresText(name, sql);
         if (ignored) {
             LOG.info(
                     "Skipping {} for {}: {}",
-                    dialect.excerpt(sql),
+                    rules.dialect().excerpt(sql),
                     name.table().isEmpty() ? name.schema() : name,
                     syncDdl ? "an event filter ignores it" : "sync-ddl is false");
         }

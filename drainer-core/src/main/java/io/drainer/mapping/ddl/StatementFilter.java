@@ -1,5 +1,9 @@
-package io.drainer.mapping;
+package io.drainer.mapping.ddl;
 
+import io.drainer.mapping.rules.FilterEvent;
+import io.drainer.mapping.rules.NameRules;
+import io.drainer.mapping.rules.Routes;
+import io.drainer.mapping.rules.Rules;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
@@ -15,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Decides about one logged statement: whether it is this node's, which part of it is, and under which names. */
-final class StatementFilter {
+public final class StatementFilter {
     private static final Logger LOG = LoggerFactory.getLogger(StatementFilter.class);
     private static final List<Entry.Sql> NOTHING = List.of();
 
@@ -23,33 +27,43 @@ final class StatementFilter {
     private final NameRules names;
     private final Routes routes;
     private final Selection selection;
-    private final Entry.Sql sql;
+     private final Entry.Sql sql; private final Ddl ddl;
     private final RoutedStatement routed;
     private final Refusals refuse;
-    private final Occupancy occupancy;
+    private final PlacementChange placement;
     private final CascadeGuard cascades;
     private final TableChangeFilter changes;
 
     /** With {@code guardsCascades}, a foreign key whose cascades the downstream would not repeat is refused. */
-    StatementFilter(Rules rules, Entry.Sql logged, Situation now, boolean guardsCascades) {
+    private StatementFilter(Rules rules, Entry.Sql logged, DownstreamState now, boolean guardsCascades) {
         this.dialect = rules.dialect();
         this.names = rules.names();
         this.routes = rules.routes();
-        this.sql = dialect.corrected(logged);
+         this.sql = dialect.corrected(logged); this.ddl = dialect.read(sql);
         this.selection = new Selection(rules, sql);
         this.routed = new RoutedStatement(rules, now.tables(), sql);
         this.refuse = new Refusals(dialect, sql);
-        this.occupancy = new Occupancy(rules, sql, now);
+        this.placement = new PlacementChange(rules, sql, now);
         this.cascades = new CascadeGuard(rules, sql, now, guardsCascades);
-        this.changes = new TableChangeFilter(rules, selection, routed, refuse, occupancy, cascades);
+        this.changes = new TableChangeFilter(rules, selection, routed, refuse, placement, cascades);
     }
 
-    Decision decision() {
-        return occupancy.decision(result());
-    }
+    /** What to run downstream, by the rules alone: usually the statement itself or nothing. */
+public static List<Entry.Sql> apply(Rules rules, Entry.Sql logged) { return new StatementFilter(rules, logged, DownstreamState.UNKNOWN, false).result(); }
 
-    List<Entry.Sql> result() {
-        Ddl ddl = dialect.read(sql);
+/** The same, unless the answer depends on the downstream. The statement is then passed on as {@link Deferred}. */
+public static List<Entry.Sql> applyOrDefer(Rules rules, Entry.Sql logged, boolean hidesCascades) {
+StatementFilter filter = new StatementFilter(rules, logged, DownstreamState.UNKNOWN, false);
+return Deferred.isNeeded(filter.ddl, rules.names()) ? List.of(Deferred.of(logged, hidesCascades)) : filter.result();
+}
+
+/** For a deferred statement that is due. Changes nothing. */
+public static Decision decide(Rules rules, Entry.Sql deferred, DownstreamState now, boolean guardsCascades) {
+StatementFilter filter = new StatementFilter(rules, Deferred.original(deferred), now, guardsCascades && Deferred.hidesCascades(deferred));
+return filter.placement.decision(filter.result());
+}
+
+private List<Entry.Sql> result() {
         if (ddl instanceof Ddl.Database database) {
             return database(database);
         } else if (ddl instanceof Ddl.CreateTable create) {
@@ -90,7 +104,7 @@ final class StatementFilter {
         String name = database.name();
         FilterEvent event = FilterEvent.valueOf(database.verb() + "_DATABASE");
         if (database.verb() == Verb.DROP) {
-            dropLeftovers(table -> table.schema().equals(name), event);
+            dropRenamedOut(table -> table.schema().equals(name), event);
         }
         if (!selection.takesDatabase(name, event)) {
             return NOTHING;
@@ -101,18 +115,18 @@ final class StatementFilter {
         if (database.verb() != Verb.DROP) {
             return routed.result();
         }
-        List<TableName> strays = routes.strays(name).orElseThrow(() -> refuse.hiddenStrays(name)).stream()
+        List<TableName> apart = routes.routedApart(name).orElseThrow(() -> refuse.dropsUnknownTables(name)).stream()
                 .filter(names::includes)
                 .toList();
-        if (routes.isMergedDatabase(name) || strays.stream().anyMatch(occupancy::isMerged)) {
+        if (routes.isMergedDatabase(name) || apart.stream().anyMatch(placement::isMerged)) {
             throw refuse.merged(name, event);
         }
-        occupancy.requireNoNamesakesIn(name);
-        strays.forEach(occupancy::departs);
-        return strays.isEmpty()
+        placement.requireNoNamesakesIn(name);
+        apart.forEach(placement::departs);
+        return apart.isEmpty()
                 ? routed.result()
                 : List.of(
-                        routed.dropOf(ObjectType.TABLE, strays), routed.editor().result());
+                        routed.dropOf(ObjectType.TABLE, apart), routed.editor().result());
     }
 
     private List<Entry.Sql> createTable(Ddl.CreateTable create) {
@@ -121,30 +135,27 @@ final class StatementFilter {
         boolean likeASibling = create.like() != null
                 && names.includes(create.like().value())
                 && routes.route(create.like().value()).equals(routes.route(table));
-        if ((!taken || occupancy.isMerged(table)) && !likeASibling) {
-            occupancy.strays(table);
+        if ((!taken || placement.isMerged(table)) && !likeASibling) {
+            placement.diverges(table);
         }
         if (!taken) {
-            occupancy.arrivesUnseen(table);
+            placement.arrivesUnseen(table);
         }
-        if (!taken || (likeASibling && occupancy.isMerged(table))) {
+        if (!taken || (likeASibling && placement.isMerged(table))) {
             return NOTHING;
         }
         cascades.requireSoundKeys(create.table(), table, create.clauses());
-        occupancy.arrives(table);
+        placement.arrives(table);
         if (create.like() != null
                 && !names.includes(create.like().value())
-                && (occupancy.isTaken(table) ? create.conditional() : occupancy.copies(table))) {
+                && (placement.isTaken(table) ? create.conditional() : placement.copies(table))) {
             // The downstream has no such table, or one that has not followed its changes.
             return NOTHING;
         }
-        if (!create.conditional() && occupancy.isMerged(table)) {
+        if (!create.conditional() && placement.isMerged(table)) {
             routed.editor().makeConditional(create);
         }
-        routed.table(create.table());
-        routed.table(create.like());
-        routed.parents(create.table(), create.parents());
-        routed.clauses(create.table(), create.clauses());
+        routed.tableAndClauses(create); routed.table(create.like());
         String home = routes.routeDatabase(table.schema());
         return routes.route(table).schema().equals(home)
                 ? routed.result()
@@ -170,10 +181,10 @@ final class StatementFilter {
                 .filter(table -> selection.takes(table, event))
                 .toList();
         if (drop.type() == ObjectType.TABLE) {
-            kept.forEach(table -> occupancy.requireSole(table, event));
+            kept.forEach(table -> placement.requireSole(table, event));
         }
-        kept.forEach(occupancy::departs);
-        dropLeftovers(table -> drop.names().stream().map(Name::value).anyMatch(table::equals), event);
+        kept.forEach(placement::departs);
+        dropRenamedOut(table -> drop.names().stream().map(Name::value).anyMatch(table::equals), event);
         if (kept.size() < drop.names().size()) {
             return kept.isEmpty() ? NOTHING : List.of(routed.dropOf(drop.type(), kept));
         }
@@ -181,13 +192,13 @@ final class StatementFilter {
         return routed.result();
     }
 
-    private void dropLeftovers(Predicate<TableName> dropped, FilterEvent event) {
-        Leftovers leftovers = occupancy.leftovers();
-        for (TableName table : leftovers.upstreamNames()) {
+    private void dropRenamedOut(Predicate<TableName> dropped, FilterEvent event) {
+        RenamedOutTables renamedOut = placement.renamedOut();
+        for (TableName table : renamedOut.upstreamNames()) {
             if (dropped.test(table) && selection.ignores(table, event)) {
-                leftovers.forget(table);
+                renamedOut.forget(table);
             } else if (dropped.test(table)) {
-                leftovers.drop(table);
+                renamedOut.drop(table);
             }
         }
     }
@@ -198,7 +209,7 @@ final class StatementFilter {
                 define.type() == ObjectType.VIEW ? FilterEvent.CREATE_VIEW : FilterEvent.OTHER_DDL)) {
             return NOTHING;
         }
-        occupancy.arrives(define.name().value());
+        placement.arrives(define.name().value());
         routed.table(define.name());
         routed.body(define);
         return routed.result();

@@ -1,25 +1,28 @@
-package io.drainer.mapping;
+package io.drainer.mapping.ddl;
 
+import java.util.Optional;
+import io.drainer.model.statement.Note;
+
+import io.drainer.mapping.rules.NameRules;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
 import java.util.HashMap;
 import java.util.Map;
 
 /**
- * A statement that passes through the relay log as the upstream logged it, and is {@linkplain Filter#decide filtered} only
+ * A statement that passes through the relay log as the upstream logged it, and is {@linkplain StatementFilter#decide filtered} only
  * when it is due. Its fate depends on what earlier statements have left downstream, which only the applier knows.
  */
 public final class Deferred {
-    /** A user variable in form, like a {@link io.drainer.model.statement.Note}. Its value says whether the upstream hides cascades. */
-    private static final String MARK = "@drainer_deferred";
+    
 
     private Deferred() {}
 
     public static boolean is(Entry.Sql sql) {
-        return sql.session().containsKey(MARK);
+        return Note.DEFERRED.of(sql).isPresent();
     }
 
-    /** Whether the statement is about one of the node's tables, or could drop or rename a {@linkplain Leftovers leftover}. */
+    /** Whether the statement is about one of the node's tables, or could drop or rename one that was {@linkplain RenamedOutTables renamed out}. */
     static boolean isNeeded(Ddl ddl, NameRules names) {
         if (ddl instanceof Ddl.Database database) {
             return database.verb() == Ddl.Verb.DROP;
@@ -35,16 +38,13 @@ public final class Deferred {
     }
 
     static Entry.Sql of(Entry.Sql sql, boolean hidesCascades) {
-        return sql.withSetting(MARK, hidesCascades ? "1" : "0");
+        return Note.DEFERRED.on(sql, hidesCascades ? "1" : "0");
     }
 
     static boolean hidesCascades(Entry.Sql deferred) {
-        return "1".equals(deferred.session().get(MARK));
+        return Note.DEFERRED.of(deferred).equals(Optional.of("1"));
     }
 
     static Entry.Sql original(Entry.Sql deferred) {
-        Map<String, String> session = new HashMap<>(deferred.session());
-        session.remove(MARK);
-        return new Entry.Sql(deferred.text(), deferred.database(), session);
-    }
+        return Note.DEFERRED.removedFrom(deferred); }
 }

@@ -1,7 +1,9 @@
-package io.drainer.mapping;
+package io.drainer.mapping.ddl;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
+import io.drainer.mapping.rules.Cascades;
+import io.drainer.mapping.rules.Rules;
 import com.google.common.collect.Maps;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
@@ -13,7 +15,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Stops at a statement after which the check of foreign keys would fail, because the rules {@linkplain Cascades split} one. */
-record CascadeGuard(Rules rules, Entry.Sql sql, Situation now, boolean enabled) {
+record CascadeGuard(Rules rules, Entry.Sql sql, DownstreamState now, boolean enabled) {
     /**
      * For the keys that a statement adds.
      *
@@ -33,7 +35,9 @@ record CascadeGuard(Rules rules, Entry.Sql sql, Situation now, boolean enabled) 
         }
     }
 
-    /** For the keys that follow their parent through a rename, given each table's new name and its old one. */
+    
+
+/** For the keys that follow their parent through a rename, given each table's new name and its old one. */
     void requireSameAfter(Map<TableName, TableName> origins) {
         if (!enabled || now.begun()) {
             return;

@@ -1,4 +1,4 @@
-package io.drainer.mapping;
+package io.drainer.mapping.rules;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** What {@code ignore-event} can name. */
-enum FilterEvent {
+public enum FilterEvent {
     INSERT,
     UPDATE,
     DELETE,
@@ -31,7 +31,7 @@ enum FilterEvent {
     /** Routines, events and sequences, which only {@code all ddl} and {@code all} cover. */
     OTHER_DDL;
 
-    static final Set<FilterEvent> ROWS = Sets.immutableEnumSet(INSERT, UPDATE, DELETE);
+    public static final Set<FilterEvent> ROWS = Sets.immutableEnumSet(INSERT, UPDATE, DELETE);
 
     /** The ways in which an application removes old rows. */
     static final Set<FilterEvent> PURGES =
@@ -51,14 +51,14 @@ enum FilterEvent {
         return events;
     }
 
-    static FilterEvent of(RowChange change) {
+    public static FilterEvent of(RowChange change) {
         if (change instanceof RowChange.Insert) {
             return INSERT;
         }
         return change instanceof RowChange.Update ? UPDATE : DELETE;
     }
 
-    String label() {
+    public String label() {
         return Ascii.toLowerCase(name()).replace('_', ' ');
     }
 

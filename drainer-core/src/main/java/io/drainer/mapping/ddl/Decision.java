@@ -1,4 +1,4 @@
-package io.drainer.mapping;
+package io.drainer.mapping.ddl;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
@@ -9,9 +9,9 @@ import java.util.Set;
 /**
  * What to do downstream for a {@linkplain Deferred deferred} statement, in this order.
  *
- * @param obsolete leftovers to drop
+ * @param obsolete tables to drop, which had been renamed out of the filter
  * @param toCopy tables whose rows the stream cannot bring
- * @param strayed upstream tables whose columns the statement may set apart from their target's, because it is left out or
+ * @param diverging upstream tables whose columns the statement may set apart from their target's, because it is left out or
  *     the target is merged
  * @param placement as it is once the statements have run
  */
@@ -19,5 +19,5 @@ public record Decision(
         Set<TableName> obsolete,
         Set<TableName> toCopy,
         List<Entry.Sql> statements,
-        Set<TableName> strayed,
+        Set<TableName> diverging,
         Placement placement) {}

@@ -1,5 +1,8 @@
-package io.drainer.mapping;
+package io.drainer.mapping.ddl;
 
+import io.drainer.mapping.rules.FilterEvent;
+import io.drainer.mapping.rules.Routes;
+import io.drainer.mapping.rules.Rules;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
@@ -17,35 +20,35 @@ import java.util.Set;
  * <p>A route may lead into a name that an included table could have as well. The name then belongs to whichever of the two
  * has it downstream, and the other must not touch it.
  */
-final class Occupancy {
+final class PlacementChange {
     private final Rules rules;
     private final Routes routes;
     private final Entry.Sql sql;
     private final Refusals refuse;
-    private final Situation now;
+    private final DownstreamState now;
     private final Set<TableName> namesakes;
-    private final Leftovers leftovers;
+    private final RenamedOutTables renamedOut;
     private final Set<TableName> vacated = new HashSet<>();
     private final Set<TableName> toCopy = new HashSet<>();
-    private final Set<TableName> strayed = new HashSet<>();
+    private final Set<TableName> diverging = new HashSet<>();
 
-    Occupancy(Rules rules, Entry.Sql sql, Situation now) {
+    PlacementChange(Rules rules, Entry.Sql sql, DownstreamState now) {
         this.rules = rules;
         this.routes = rules.routes();
         this.sql = sql;
         this.refuse = new Refusals(rules.dialect(), sql);
         this.now = now;
         this.namesakes = new HashSet<>(now.placement().namesakes());
-        this.leftovers = new Leftovers(now.placement().leftovers());
+        this.renamedOut = new RenamedOutTables(now.placement().leftovers());
     }
 
     Decision decision(List<Entry.Sql> statements) {
         return new Decision(
-                leftovers.obsolete(),
+                renamedOut.obsolete(),
                 toCopy,
                 statements,
-                strayed,
-                new Placement(now.placement().rules(), namesakes, leftovers.remaining()));
+                diverging,
+                new Placement(now.placement().rules(), namesakes, renamedOut.remaining()));
     }
 
     /** Whether the table's target may hold the rows of another as well. */
@@ -80,7 +83,7 @@ final class Occupancy {
     void requireNoLossOfHistory(TableName origin, TableName name) {
         if (now.isKnown()
                 && rules.events().keepsHistory(name)
-                && rules.shadows().isWorkingTable(origin, name)
+                && rules.workingTables().isWorkingTable(origin, name)
                 && !isCopied(name)) {
             throw refuse.losesKeptRows(name, origin);
         }
@@ -98,7 +101,7 @@ final class Occupancy {
     /** A table is created under this name, or renamed to it. */
     void arrives(TableName table) {
         takesName(table);
-        leftovers.makeWayFor(routes.route(table));
+        renamedOut.makeWayFor(routes.route(table));
     }
 
     /** The same by a statement that is left out. The table's rows will come all the same. */
@@ -136,20 +139,20 @@ final class Occupancy {
     }
 
     /** The table gets other columns upstream, and its target may not get the same. A copy has settled that already. */
-    void strays(TableName table) {
+    void diverges(TableName table) {
         if (rules.names().includes(table) && !isCopied(table)) {
-            strayed.add(table);
+            diverging.add(table);
         }
     }
 
-    Leftovers leftovers() {
-        return leftovers;
+    RenamedOutTables renamedOut() {
+        return renamedOut;
     }
 
-    /** Whether the downstream has a table in this one's place, which is no leftover and does not make way. */
+    /** Whether the downstream has a table in this one's place, which was not renamed out of the filter and does not make way. */
     boolean isTaken(TableName table) {
         TableName target = routes.route(table);
-        return !vacated.contains(target) && !leftovers.occupy(target) && existed(target);
+        return !vacated.contains(target) && !renamedOut.occupy(target) && existed(target);
     }
 
     /** Has the table copied, with its definition, because the stream cannot bring it about. False if that cannot be done. */
@@ -175,8 +178,8 @@ final class Occupancy {
     /** A table gets an included name by a rename that does not run downstream, where a copy takes its place. */
     void enters(TableName origin, TableName name) {
         // Upstream, the foreign keys of its children have followed it.
-        now.keysTo(leftovers.targetOf(origin).orElse(routes.route(origin))).forEach(key -> toCopy.add(key.child()));
-        leftovers.drop(origin);
+        now.keysTo(renamedOut.targetOf(origin).orElse(routes.route(origin))).forEach(key -> toCopy.add(key.child()));
+        renamedOut.drop(origin);
         arrives(name);
         if (!isCopied(name) && isTaken(name)) {
             throw refuse.taken(routes.route(name));
@@ -186,7 +189,7 @@ final class Occupancy {
     /** A table is renamed out of the filter. Rows that an event filter has kept are nowhere else, so it is never dropped then. */
     void leaves(TableName origin, TableName name) {
         if (!rules.events().keepsRows(origin)) {
-            leftovers.add(name, routes.route(name));
+            renamedOut.add(name, routes.route(name));
         }
     }
 

@@ -1,61 +1,59 @@
-package io.drainer.mapping;
+package io.drainer.mapping.rules;
 
+import io.drainer.model.table.SystemSchemas;
+import com.google.common.collect.Sets;
 import com.google.common.base.Ascii;
 import io.drainer.checkpoint.TableName;
-import io.drainer.mapping.FilterSettings.TablePattern;
+import io.drainer.mapping.rules.FilterSettings.TablePattern;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** The do-rules and ignore-rules: which tables and databases are this node's. */
-final class NameRules {
-    private static final Set<String> SYSTEM_SCHEMAS =
-            Set.of("mysql", "sys", "information_schema", "performance_schema", "metrics_schema", "tidb_binlog");
+public final class NameRules {
+    /** The servers' own, and that of the checkpoints. The stored digest of the settings depends on this list. */
+private static final Set<String> SYSTEM_SCHEMAS = Sets.union(SystemSchemas.ALL, Set.of("tidb_binlog"));
 
-    private record TableRule(NamePattern schema, NamePattern table) {
-        boolean matches(TableName name) {
-            return schema.matches(name.schema()) && table.matches(name.table());
-        }
-    }
+    
 
-    private final Shadows shadows;
+    private final WorkingTables workingTables;
     private final List<NamePattern> doDatabases;
-    private final List<TableRule> doTables;
+    private final List<Selector> doTables;
     private final List<NamePattern> ignoreSchemas;
-    private final List<TableRule> ignoreTables;
+    private final List<Selector> ignoreTables;
 
-    NameRules(FilterSettings settings, Shadows shadows) {
-        this.shadows = shadows;
+    NameRules(FilterSettings settings, WorkingTables workingTables) {
+        this.workingTables = workingTables;
         doDatabases = schemaRules(settings.doDatabases(), "replicate-do-db");
         doTables = tableRules(settings.doTables(), "replicate-do-table");
         ignoreSchemas = schemaRules(settings.ignoreSchemas(), "ignore-schemas");
         ignoreTables = tableRules(settings.ignoreTables(), "ignore-table");
     }
 
-    static boolean isSystem(String schema) {
+    public static boolean isSystem(String schema) {
         return SYSTEM_SCHEMAS.contains(Ascii.toLowerCase(schema));
     }
 
-    boolean includes(TableName table) {
-        List<TableName> names = shadows.withBases(table);
+    public boolean includes(TableName table) {
+        List<TableName> names = workingTables.withBases(table);
         return !ignoresSchema(table.schema())
                 && !anyMatch(ignoreTables, names)
                 && (wantsAllOf(table.schema()) || anyMatch(doTables, names));
     }
 
-    boolean includesDatabase(String schema) {
+    public boolean includesDatabase(String schema) {
         return !ignoresSchema(schema)
                 && !anyMatch(ignoreTables, List.of(new TableName(schema, "")))
                 && (wantsAllOf(schema)
                         || doTables.stream().anyMatch(rule -> rule.schema().matches(schema)));
     }
 
-    boolean takesDatabaseWhole(String schema) {
+    public boolean takesDatabaseWhole(String schema) {
         return includesDatabase(schema) && wantsAllOf(schema);
     }
 
-    List<String> unmatchedDoRules(Collection<TableName> tables) {
+    public List<String> unmatchedDoRules(Collection<TableName> tables) {
         Stream<String> databases = doDatabases.stream()
                 .filter(rule -> tables.stream().noneMatch(table -> rule.matches(table.schema())))
                 .map(rule -> "replicate-do-db " + rule.text());
@@ -75,7 +73,7 @@ final class NameRules {
                 || doDatabases.stream().anyMatch(rule -> rule.matches(schema));
     }
 
-    private static boolean anyMatch(List<TableRule> rules, List<TableName> names) {
+    private static boolean anyMatch(List<Selector> rules, List<TableName> names) {
         return rules.stream().anyMatch(rule -> names.stream().anyMatch(rule::matches));
     }
 
@@ -83,9 +81,9 @@ final class NameRules {
         return patterns.stream().map(text -> NamePattern.ofFilter(text, key)).toList();
     }
 
-    private static List<TableRule> tableRules(List<TablePattern> patterns, String key) {
+    private static List<Selector> tableRules(List<TablePattern> patterns, String key) {
         return patterns.stream()
-                .map(each -> new TableRule(
+                .map(each -> new Selector(
                         NamePattern.ofFilter(each.schema(), key), NamePattern.ofFilter(each.table(), key)))
                 .toList();
     }

@@ -1,12 +1,13 @@
-package io.drainer.mapping;
+package io.drainer.mapping.rules;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.drainer.checkpoint.TableName;
 
-/** The {@code source} of a migrate rule. */
+/** The tables that one rule is about. */
 record Selector(NamePattern schema, NamePattern table) {
-    static Selector of(FilterSettings.TablePattern source, boolean caseSensitive) {
+    /** For the {@code source} of a migrate rule. */
+static Selector of(FilterSettings.TablePattern source, boolean caseSensitive) {
         checkArgument(!source.schema().isEmpty(), "table-migrate-rule: a source needs a schema; \"*\" matches all");
         return new Selector(
                 NamePattern.ofWildcard(source.schema(), caseSensitive),

@@ -1,4 +1,4 @@
-package io.drainer.mapping;
+package io.drainer.mapping.rules;
 
 import static java.util.stream.Collectors.joining;
 

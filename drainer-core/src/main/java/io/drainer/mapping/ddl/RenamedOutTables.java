@@ -1,4 +1,4 @@
-package io.drainer.mapping;
+package io.drainer.mapping.ddl;
 
 import io.drainer.checkpoint.TableName;
 import java.util.HashMap;
@@ -14,7 +14,7 @@ import java.util.Set;
  * obsolete when the upstream drops it, under whatever name it has there by then, or when another table needs its name. Left
  * in place, it would also hold on to the names of its constraints, and to the rows that its foreign keys refer to.
  */
-final class Leftovers {
+final class RenamedOutTables {
     /** Every commit writes them all. Beyond this number the oldest is forgotten, and stays downstream. */
     private static final int MOST = 200;
 
@@ -23,7 +23,7 @@ final class Leftovers {
 
     private final Set<TableName> obsolete = new HashSet<>();
 
-    Leftovers(Map<TableName, TableName> before) {
+    RenamedOutTables(Map<TableName, TableName> before) {
         targets = new LinkedHashMap<>(before);
     }
 
@@ -43,7 +43,7 @@ final class Leftovers {
         return Optional.ofNullable(targets.get(upstreamName));
     }
 
-    /** Whether what the downstream has under this name is a leftover, obsolete or not. */
+    /** Whether what the downstream has under this name is one of these tables, obsolete or not. */
     boolean occupy(TableName target) {
         return targets.containsValue(target) || obsolete.contains(target);
     }

@@ -1,8 +1,8 @@
-package io.drainer.mapping;
+package io.drainer.mapping.rules;
 
-import io.drainer.mapping.FilterSettings.EventRule;
-import io.drainer.mapping.FilterSettings.MigrateRule;
-import io.drainer.mapping.FilterSettings.TablePattern;
+import io.drainer.mapping.rules.FilterSettings.EventRule;
+import io.drainer.mapping.rules.FilterSettings.MigrateRule;
+import io.drainer.mapping.rules.FilterSettings.TablePattern;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -19,7 +19,7 @@ import java.util.zip.InflaterInputStream;
  * The rules that decide where rows go, as text for a checkpoint. Every commit writes it, so it is compressed, and it is
  * empty without migrate rules: each claimed table then simply holds the upstream's table of its name.
  */
-final class PackedSettings {
+public final class PackedSettings {
     private interface Writer<T> {
         void write(DataOutputStream out, T value) throws IOException;
     }
@@ -32,7 +32,7 @@ final class PackedSettings {
 
     private PackedSettings() {}
 
-    static String pack(FilterSettings settings) {
+    public static String pack(FilterSettings settings) {
         if (settings.migrateRules().isEmpty()) {
             return "";
         }
@@ -51,7 +51,7 @@ final class PackedSettings {
     }
 
     /** Without {@code ignore-sql} and {@code sync-ddl}. Throws an {@link IllegalArgumentException} if it is damaged. */
-    static FilterSettings unpack(String text) {
+    public static FilterSettings unpack(String text) {
         if (text.isEmpty()) {
             return FilterSettings.EVERYTHING;
         }

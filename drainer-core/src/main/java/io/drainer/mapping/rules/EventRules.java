@@ -1,4 +1,4 @@
-package io.drainer.mapping;
+package io.drainer.mapping.rules;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
@@ -14,16 +14,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The event filters. Every rule that matches a table counts. A database is tested with an empty table name. */
-final class EventRules {
+public final class EventRules {
     private record Rule(Selector source, Set<FilterEvent> events, List<Pattern> statements) {}
 
     private final List<Rule> rules = new ArrayList<>();
-    private final Shadows shadows;
+    private final WorkingTables workingTables;
     private final Dialect dialect;
 
-    EventRules(FilterSettings settings, Shadows shadows, Dialect dialect) {
+    EventRules(FilterSettings settings, WorkingTables workingTables, Dialect dialect) {
         this.dialect = dialect;
-        this.shadows = shadows;
+        this.workingTables = workingTables;
         for (FilterSettings.MigrateRule migrate : settings.migrateRules()) {
             Selector source = Selector.of(migrate.source(), settings.caseSensitive());
             for (FilterSettings.EventRule rule : migrate.eventRules()) {
@@ -39,22 +39,22 @@ final class EventRules {
         }
     }
 
-    Set<FilterEvent> ignored(TableName table) {
+    public Set<FilterEvent> ignored(TableName table) {
         return matching(table).flatMap(rule -> rule.events().stream()).collect(Sets.toImmutableEnumSet());
     }
 
     /** Whether the downstream table may hold rows that the upstream has removed. */
-    boolean keepsRows(TableName table) {
+    public boolean keepsRows(TableName table) {
         return ignoresAny(table, FilterEvent.REMOVALS);
     }
 
     /** Whether it gathers such rows in the course of ordinary work, and is not just guarded against accidents. */
-    boolean keepsHistory(TableName table) {
+    public boolean keepsHistory(TableName table) {
         return ignoresAny(table, FilterEvent.PURGES);
     }
 
     /** Whether any table may have outlived its source downstream. */
-    boolean ignoresDrops() {
+    public boolean ignoresDrops() {
         return rules.stream()
                 .map(Rule::events)
                 .anyMatch(events ->
@@ -66,18 +66,18 @@ final class EventRules {
         return !ignored.contains(FilterEvent.INSERT) && !Collections.disjoint(ignored, removals);
     }
 
-    boolean ignoresSomeText(TableName table) {
+    public boolean ignoresSomeText(TableName table) {
         return matching(table).anyMatch(rule -> !rule.statements().isEmpty());
     }
 
-    boolean ignoresText(TableName table, Entry.Sql sql) {
+    public boolean ignoresText(TableName table, Entry.Sql sql) {
         return matching(table)
                 .flatMap(rule -> rule.statements().stream())
                 .anyMatch(pattern -> pattern.matcher(dialect.text(sql)).find());
     }
 
     private Stream<Rule> matching(TableName table) {
-        List<TableName> names = shadows.withBases(table);
+        List<TableName> names = workingTables.withBases(table);
         return rules.stream().filter(rule -> names.stream().anyMatch(rule.source()::matches));
     }
 }
