@@ -68,7 +68,8 @@ final class RecopyCommand extends NodeCommand {
         return Claims.heldBy(node.store(), node.id()).stream()
                 .filter(table -> !table.table().isEmpty() && names.contains(table.schema() + ".*"))
                 .filter(table -> filter.includes(table) && filter.route(table).equals(table))
-                .filter(table -> !filter.rulesFor(table).isMerged() && !filter.rulesFor(table).ignoresEvents())
+                .filter(table -> !filter.rulesFor(table).isMerged()
+                        && !filter.rulesFor(table).ignoresEvents())
                 .collect(toImmutableSet());
     }
 

@@ -17,7 +17,9 @@ public record CopyRules(Filter filter, boolean partialColumns) {
      * @param target by the name that it is claimed under
      */
     public boolean keeps(TableName source, TableName target, CopyState state) {
-        return partialColumns || !filter.rulesFor(source).takesCreation(false) || state.kept().contains(target);
+        return partialColumns
+                || !filter.rulesFor(source).takesCreation(false)
+                || state.kept().contains(target);
     }
 
     /** Whether the user manages all definitions downstream, so that a copy drops no table. */

@@ -1,22 +1,22 @@
 package io.drainer.mapping;
 
-import io.drainer.mapping.ddl.StatementFilter;
-import io.drainer.mapping.ddl.DownstreamState;
 import io.drainer.checkpoint.TableName;
-import java.util.function.UnaryOperator;
 import io.drainer.mapping.ddl.Decision;
-import java.util.Optional;
+import io.drainer.mapping.ddl.DownstreamState;
+import io.drainer.mapping.ddl.StatementFilter;
+import io.drainer.mapping.rules.Cascades;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.mapping.rules.Rules;
+import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.spi.Dialect;
 import java.util.Collection;
-import io.drainer.model.Entry;
-import java.util.Map;
 import java.util.List;
-import io.drainer.mapping.rules.Cascades;
-import io.drainer.mapping.rules.FilterSettings;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 
 /** Decides what of the upstream is this node's, and under which names it goes downstream. Safe for any thread. */
 public final class Filter {
@@ -28,7 +28,9 @@ public final class Filter {
     private final Map<TableName, SourceRules> sources = new ConcurrentHashMap<>();
 
     /** Throws an {@link IllegalArgumentException}, with a message for the user, if a rule is not valid. */
-    public Filter(FilterSettings settings, Dialect dialect) { this(settings, dialect, true); }
+    public Filter(FilterSettings settings, Dialect dialect) {
+        this(settings, dialect, true);
+    }
 
     /** Without {@code guardsCascades}, a statement may add a foreign key that {@link #splitsCascade}. */
     public Filter(FilterSettings settings, Dialect dialect, boolean guardsCascades) {
@@ -37,69 +39,109 @@ public final class Filter {
         this.digest = rules.digest();
     }
 
-    Rules rules() { return rules; }
+    Rules rules() {
+        return rules;
+    }
 
-    public FilterSettings settings() { return rules.settings(); }
+    public FilterSettings settings() {
+        return rules.settings();
+    }
 
     /** The language of the statements that pass through. */
-    public Dialect dialect() { return rules.dialect(); }
+    public Dialect dialect() {
+        return rules.dialect();
+    }
 
     /** Equal for settings that mean the same, in any process. */
-    public String digest() { return digest; }
+    public String digest() {
+        return digest;
+    }
 
-    public boolean hasRoutes() { return !rules.routes().isEmpty(); }
+    public boolean hasRoutes() {
+        return !rules.routes().isEmpty();
+    }
 
     /**
      * Where these upstream tables go.
      *
      * @param fold the downstream's rule for letter case
      */
-    public TableMap map(Collection<TableName> upstreamTables, UnaryOperator<TableName> fold) { return new TableMap(this, upstreamTables, fold); }
+    public TableMap map(Collection<TableName> upstreamTables, UnaryOperator<TableName> fold) {
+        return new TableMap(this, upstreamTables, fold);
+    }
 
     public SourceRules rulesFor(TableName upstreamName) {
         SourceRules known = sources.get(upstreamName);
-        if (known != null) { return known; }
-        if (sources.size() >= CACHED_TABLES) { sources.clear(); }
+        if (known != null) {
+            return known;
+        }
+        if (sources.size() >= CACHED_TABLES) {
+            sources.clear();
+        }
         return sources.computeIfAbsent(upstreamName, table -> new SourceRules(rules, table));
     }
 
-    public boolean includes(TableName upstreamName) { return rulesFor(upstreamName).isIncluded(); }
+    public boolean includes(TableName upstreamName) {
+        return rulesFor(upstreamName).isIncluded();
+    }
 
     /** False if the table is left out, or an event filter ignores all of its rows. */
-    public boolean takesRows(TableName upstreamName) { return rulesFor(upstreamName).takesRows(); }
+    public boolean takesRows(TableName upstreamName) {
+        return rulesFor(upstreamName).takesRows();
+    }
 
-    public boolean ignoresEvents(TableName upstreamName) { return rulesFor(upstreamName).ignoresEvents(); }
+    public boolean ignoresEvents(TableName upstreamName) {
+        return rulesFor(upstreamName).ignoresEvents();
+    }
 
-public TableName route(TableName upstreamName) { return rulesFor(upstreamName).target(); }
+    public TableName route(TableName upstreamName) {
+        return rulesFor(upstreamName).target();
+    }
 
     /** False if no upstream table's changes can go to this downstream name. */
-    public boolean mayWrite(TableName downstreamName) { return includes(downstreamName) || rules.routes().mayLeadInto(downstreamName.schema()); }
+    public boolean mayWrite(TableName downstreamName) {
+        return includes(downstreamName) || rules.routes().mayLeadInto(downstreamName.schema());
+    }
 
     /** Whether any table of the database could be included. */
-    public boolean includesDatabase(String upstreamName) { return rules.names().includesDatabase(upstreamName); }
+    public boolean includesDatabase(String upstreamName) {
+        return rules.names().includesDatabase(upstreamName);
+    }
 
     /** Whether the database is selected as such, so that its routines and events come with it. */
-    public boolean takesDatabaseWhole(String upstreamName) { return rules.names().takesDatabaseWhole(upstreamName); }
+    public boolean takesDatabaseWhole(String upstreamName) {
+        return rules.names().takesDatabaseWhole(upstreamName);
+    }
 
     /** Where the database itself goes, with its routines and events. Single tables may go elsewhere. */
-    public String routeDatabase(String upstreamName) { return rules.routes().routeDatabase(upstreamName); }
+    public String routeDatabase(String upstreamName) {
+        return rules.routes().routeDatabase(upstreamName);
+    }
 
     /** The do-rules that match none of these upstream tables, each as its key and value. */
-    public List<String> unmatchedDoRules(Collection<TableName> upstreamTables) { return rules.names().unmatchedDoRules(upstreamTables); }
+    public List<String> unmatchedDoRules(Collection<TableName> upstreamTables) {
+        return rules.names().unmatchedDoRules(upstreamTables);
+    }
 
     /**
      * Whether the child of a key whose cascades are not logged would come to differ: it would miss those from a parent
      * outside the filter, or an event filter treats the changes of the two tables differently.
      */
-    public boolean splitsCascade(ForeignKey key) { return rules.cascades().areSplit(key.child(), key.parent(), key.onDelete(), key.onUpdate()); }
+    public boolean splitsCascade(ForeignKey key) {
+        return rules.cascades().areSplit(key.child(), key.parent(), key.onDelete(), key.onUpdate());
+    }
 
     /** Refuses to copy a key that {@link #splitsCascade}, unless the user accepts that. */
     public void requireSound(ForeignKey key) {
-        if (guardsCascades && splitsCascade(key)) { throw Cascades.refusal("the copy would leave", key.child(), key.parent()); }
+        if (guardsCascades && splitsCascade(key)) {
+            throw Cascades.refusal("the copy would leave", key.child(), key.parent());
+        }
     }
 
     /** A stage, for one thread, that passes on what is this node's under its downstream names. */
-    public EntryOutput wrap(EntryOutput next) { return new FilterStage(this, this::apply, next); }
+    public EntryOutput wrap(EntryOutput next) {
+        return new FilterStage(this, this::apply, next);
+    }
 
     /**
      * The same, but statements about tables are {@link Deferred} for the applier to {@link #decide}.
@@ -111,10 +153,14 @@ public TableName route(TableName upstreamName) { return rulesFor(upstreamName).t
     }
 
     /** Filters a statement that was deferred. Changes nothing. */
-    public Decision decide(Entry.Sql deferred, DownstreamState now) { return StatementFilter.decide(rules, deferred, now, guardsCascades); }
+    public Decision decide(Entry.Sql deferred, DownstreamState now) {
+        return StatementFilter.decide(rules, deferred, now, guardsCascades);
+    }
 
     /** What to run downstream for a logged statement, by the rules alone: usually itself or nothing. */
-    public List<Entry.Sql> apply(Entry.Sql sql) { return StatementFilter.apply(rules, sql); }
+    public List<Entry.Sql> apply(Entry.Sql sql) {
+        return StatementFilter.apply(rules, sql);
+    }
 
     /** The rows under their target's name, without the changes that an event filter ignores; empty if none is left. */
     public Optional<Entry.Rows> apply(Entry.Rows rows) {

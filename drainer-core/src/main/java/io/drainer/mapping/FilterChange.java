@@ -1,16 +1,12 @@
 package io.drainer.mapping;
 
-import io.drainer.mapping.rules.FilterEvent;
-import io.drainer.mapping.rules.Rules;
-import com.google.common.collect.HashMultimap;
-import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
-import java.util.Collection;
+import io.drainer.mapping.rules.FilterEvent;
+import io.drainer.mapping.rules.Rules;
 import java.util.Collections;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.UnaryOperator;
 
 /** What an edit of the rules means for the downstream tables that were filled under the old ones. */
 public final class FilterChange {
@@ -18,17 +14,17 @@ public final class FilterChange {
     private final Rules after;
     private final Set<TableName> namesakes;
     private final TableMap oldMap;
-private final TableMap newMap;
+    private final TableMap newMap;
 
-FilterChange(TableMap oldMap, TableMap newMap, Set<TableName> namesakes) {
-this.before = oldMap.filter().rules();
-this.after = newMap.filter().rules();
-this.namesakes = namesakes;
-this.oldMap = oldMap;
-this.newMap = newMap;
-}
+    FilterChange(TableMap oldMap, TableMap newMap, Set<TableName> namesakes) {
+        this.before = oldMap.filter().rules();
+        this.after = newMap.filter().rules();
+        this.namesakes = namesakes;
+        this.oldMap = oldMap;
+        this.newMap = newMap;
+    }
 
-/** Whether the target lacks rows that the new rules give it, or holds rows that they do not. */
+    /** Whether the target lacks rows that the new rules give it, or holds rows that they do not. */
     public boolean outdates(TableName target) {
         Set<TableName> sources = sources(newMap, target);
         if (sources.isEmpty()) {
@@ -65,10 +61,17 @@ this.newMap = newMap;
     public Set<TableName> rerouted(Set<TableName> claims) {
         Set<TableName> rerouted = new TreeSet<>();
         for (TableName source : oldMap.sources()) {
-TableName target = oldMap.targetOf(source);
-if (claims.contains(target) && after.names().includes(source) && !newMap.targetOf(source).equals(target)) { rerouted.add(source); }
-}
-return rerouted; }
+            TableName target = oldMap.targetOf(source);
+            if (claims.contains(target)
+                    && after.names().includes(source)
+                    && !newMap.targetOf(source).equals(target)) {
+                rerouted.add(source);
+            }
+        }
+        return rerouted;
+    }
 
-private static Set<TableName> sources(TableMap map, TableName target) { return Set.copyOf(map.sourcesOf(target)); }
+    private static Set<TableName> sources(TableMap map, TableName target) {
+        return Set.copyOf(map.sourcesOf(target));
+    }
 }

@@ -1,16 +1,17 @@
 package io.drainer.mapping;
 
+import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.rules.FilterEvent;
+import io.drainer.mapping.rules.Rules;
+import io.drainer.model.Entry;
 import io.drainer.model.RowChange;
 import io.drainer.model.TableLayout;
-import io.drainer.mapping.rules.FilterEvent;
-import io.drainer.model.Entry;
-import io.drainer.checkpoint.TableName;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.drainer.mapping.rules.Rules;
 import java.util.Set;
-import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+
 /** All that the rules say about one upstream table or view. */
 public final class SourceRules {
     private final Rules rules;
@@ -29,42 +30,69 @@ public final class SourceRules {
         this.ignoresRows = !Collections.disjoint(ignored, FilterEvent.ROWS);
     }
 
-    boolean isIncluded() { return included; }
+    boolean isIncluded() {
+        return included;
+    }
 
-    TableName target() { return target; }
+    TableName target() {
+        return target;
+    }
 
-    boolean takesRows() { return included && !ignored.containsAll(FilterEvent.ROWS); }
+    boolean takesRows() {
+        return included && !ignored.containsAll(FilterEvent.ROWS);
+    }
 
     /** Whether its CREATE reaches the downstream, so that a copy can define it there. */
     public boolean takesCreation(boolean view) {
-        return rules.settings().syncDdl() && !ignored.contains(view ? FilterEvent.CREATE_VIEW : FilterEvent.CREATE_TABLE);
+        return rules.settings().syncDdl()
+                && !ignored.contains(view ? FilterEvent.CREATE_VIEW : FilterEvent.CREATE_TABLE);
     }
 
     /** Whether the routes can send another table to its target. */
-    public boolean isMerged() { return rules.routes().isMerged(source); }
+    public boolean isMerged() {
+        return rules.routes().isMerged(source);
+    }
 
     /** Whether an event filter keeps some of its row changes from the downstream. */
-    public boolean ignoresRows() { return ignoresRows; }
+    public boolean ignoresRows() {
+        return ignoresRows;
+    }
 
     /** Whether an event filter keeps some kind of change to it from the downstream. */
-    public boolean ignoresEvents() { return !ignored.isEmpty(); }
+    public boolean ignoresEvents() {
+        return !ignored.isEmpty();
+    }
 
     /** Whether its columns can change upstream with no ALTER reaching the downstream. */
-    public boolean mayLeaveOutAlters() { return leavesOutAllAlters() || rules.events().ignoresSomeText(source); }
+    public boolean mayLeaveOutAlters() {
+        return leavesOutAllAlters() || rules.events().ignoresSomeText(source);
+    }
 
-    public boolean leavesOut(Entry.Sql alter) { return leavesOutAllAlters() || rules.events().ignoresText(source, alter); }
+    public boolean leavesOut(Entry.Sql alter) {
+        return leavesOutAllAlters() || rules.events().ignoresText(source, alter);
+    }
 
-    private boolean leavesOutAllAlters() { return !rules.settings().syncDdl() || ignored.contains(FilterEvent.ALTER_TABLE); }
+    private boolean leavesOutAllAlters() {
+        return !rules.settings().syncDdl() || ignored.contains(FilterEvent.ALTER_TABLE);
+    }
 
     /** The downstream name of one of its foreign keys or CHECKs. */
-    public String routeConstraint(String name) { return rules.routes().routeConstraint(source, name); }
+    public String routeConstraint(String name) {
+        return rules.routes().routeConstraint(source, name);
+    }
 
-    TableLayout routed(TableLayout layout) { return new TableLayout(target, layout.columns(), layout.keys()); }
+    TableLayout routed(TableLayout layout) {
+        return new TableLayout(target, layout.columns(), layout.keys());
+    }
 
     /** The changes that pass, under the {@link #routed} layout; null if there are none. */
     Entry.@Nullable Rows apply(Entry.Rows rows, TableLayout routed) {
-        if (!included) { return null; }
-        if (!ignoresRows) { return new Entry.Rows(routed, rows.cascades(), rows.changes()); }
+        if (!included) {
+            return null;
+        }
+        if (!ignoresRows) {
+            return new Entry.Rows(routed, rows.cascades(), rows.changes());
+        }
         List<RowChange> kept = new ArrayList<>(rows.changes());
         kept.removeIf(change -> ignored.contains(FilterEvent.of(change)));
         return kept.isEmpty() ? null : new Entry.Rows(routed, rows.cascades(), kept);

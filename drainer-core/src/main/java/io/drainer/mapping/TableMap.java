@@ -1,18 +1,18 @@
 package io.drainer.mapping;
 
-import com.google.common.collect.Maps;
-import io.drainer.state.Placement;
-import io.drainer.mapping.rules.PackedSettings;
-import java.util.Optional;
-import io.drainer.mapping.rules.Rules;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.rules.PackedSettings;
+import io.drainer.mapping.rules.Rules;
+import io.drainer.state.Placement;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
@@ -77,24 +77,31 @@ public final class TableMap {
     }
 
     /**
- * The placement of tables that have been filled under these rules. Without routes, it does not depend on the listing.
- *
- * @param earlier gives the tables that were renamed out of the filter; those that these rules take or write to are forgotten
- */
-public Placement placement(Placement earlier) {
-Rules rules = filter.rules();
-Set<TableName> written = sources.stream().map(filter::route).collect(toImmutableSet());
-return new Placement(PackedSettings.pack(rules.settings()), sources.stream().filter(rules::isNamesake).collect(toImmutableSet()),
-Maps.filterEntries(earlier.leftovers(), table -> !filter.includes(table.getKey()) && !filter.includes(table.getValue()) && !written.contains(table.getValue())));
-}
+     * The placement of tables that have been filled under these rules. Without routes, it does not depend on the listing.
+     *
+     * @param earlier gives the tables that were renamed out of the filter; those that these rules take or write to are forgotten
+     */
+    public Placement placement(Placement earlier) {
+        Rules rules = filter.rules();
+        Set<TableName> written = sources.stream().map(filter::route).collect(toImmutableSet());
+        return new Placement(
+                PackedSettings.pack(rules.settings()),
+                sources.stream().filter(rules::isNamesake).collect(toImmutableSet()),
+                Maps.filterEntries(
+                        earlier.leftovers(),
+                        table -> !filter.includes(table.getKey())
+                                && !filter.includes(table.getValue())
+                                && !written.contains(table.getValue())));
+    }
 
-/** Compares these rules with the earlier ones, if those are known. */
-public Optional<FilterChange> changeSince(Placement earlier) {
-return Optional.ofNullable(earlier.rules()).map(packed -> new Filter(PackedSettings.unpack(packed), filter.dialect()).map(listed, fold))
- .map(before -> new FilterChange(before, this, earlier.namesakes()));
-}
+    /** Compares these rules with the earlier ones, if those are known. */
+    public Optional<FilterChange> changeSince(Placement earlier) {
+        return Optional.ofNullable(earlier.rules())
+                .map(packed -> new Filter(PackedSettings.unpack(packed), filter.dialect()).map(listed, fold))
+                .map(before -> new FilterChange(before, this, earlier.namesakes()));
+    }
 
-/** The names, in the listed databases, under which a table would be a source of this target without being renamed. */
+    /** The names, in the listed databases, under which a table would be a source of this target without being renamed. */
     public List<TableName> possibleSourcesOf(TableName target) {
         return databases.stream()
                 .filter(database -> filter.routeDatabase(database).equalsIgnoreCase(target.schema()))

@@ -5,10 +5,10 @@ import static io.drainer.mapping.Filters.name;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.drainer.mapping.ddl.Decision;
-import io.drainer.mapping.ddl.DownstreamState;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.ddl.Decision;
+import io.drainer.mapping.ddl.DownstreamState;
 import io.drainer.model.Entry;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.mysql.ddl.MySqlDialect;
@@ -110,7 +110,8 @@ class DeferredTest {
                 filter().doTable("shop.b"),
                 filter().doTable("shop.t").route("shop.t", "shop.a"))) {
             assertThat(later.build()
-                            .map(List.of(name("shop.t")), name -> name).placement(placement)
+                            .map(List.of(name("shop.t")), name -> name)
+                            .placement(placement)
                             .leftovers())
                     .isEmpty();
         }

@@ -128,12 +128,14 @@ class FilterTest {
                 .ignoreEvents("shop.c", "update")
                 .ignoreTable("shop.b")
                 .build()
-                .map(upstream, name -> name).placement(Placement.UNKNOWN);
+                .map(upstream, name -> name)
+                .placement(Placement.UNKNOWN);
 
         FilterChange change = filter().route("shop.[ab]", "shop.t")
                 .ignoreEvents("shop.d", "delete")
                 .build()
-                .map(upstream, name -> name).changeSince(Placement.of(earlier.toFields()))
+                .map(upstream, name -> name)
+                .changeSince(Placement.of(earlier.toFields()))
                 .orElseThrow();
 
         assertThat(List.of(name("shop.t"), name("shop.c"), name("shop.d")))
@@ -148,11 +150,13 @@ class FilterTest {
         Placement earlier = filter().route("shop.a", "shop.t")
                 .ignoreEvents("shop.a", "drop table")
                 .build()
-                .map(upstream, name -> name).placement(Placement.UNKNOWN);
+                .map(upstream, name -> name)
+                .placement(Placement.UNKNOWN);
 
         FilterChange change = filter().route("shop.b", "shop.t")
                 .build()
-                .map(upstream, name -> name).changeSince(earlier)
+                .map(upstream, name -> name)
+                .changeSince(earlier)
                 .orElseThrow();
 
         assertThat(change.mayHoldKeptRows(name("shop.t"))).isTrue();

@@ -2,8 +2,8 @@ package io.drainer.mapping;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.mapping.rules.FilterSettings.EventRule;
 import io.drainer.mapping.rules.FilterSettings.MigrateRule;
 import io.drainer.mapping.rules.FilterSettings.TablePattern;

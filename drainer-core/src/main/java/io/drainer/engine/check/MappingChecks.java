@@ -1,6 +1,5 @@
 package io.drainer.engine.check;
 
-import io.drainer.mapping.SourceRules;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.base.Joiner;
@@ -8,8 +7,9 @@ import com.google.common.collect.Ordering;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.rules.FilterSettings;
+import io.drainer.mapping.SourceRules;
 import io.drainer.mapping.TableMap;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.model.error.Phrases;
 import io.drainer.spi.Downstream;
 import io.drainer.spi.LogSink;

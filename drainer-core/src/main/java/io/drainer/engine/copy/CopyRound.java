@@ -170,7 +170,8 @@ final class CopyRound {
             ListedTable source = sources.get(target).get(0);
             String home = source.name().schema();
             String routed = filter.route(source.name()).schema();
-            if (!routed.equals(filter.routeDatabase(home)) && filter.rulesFor(source.name()).takesCreation(source.isView())) {
+            if (!routed.equals(filter.routeDatabase(home))
+                    && filter.rulesFor(source.name()).takesCreation(source.isView())) {
                 models.putIfAbsent(routed, home);
             }
         }

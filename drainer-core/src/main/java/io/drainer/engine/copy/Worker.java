@@ -1,12 +1,12 @@
 package io.drainer.engine.copy;
 
-import io.drainer.mapping.SourceRules;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.engine.progress.ProgressBar;
+import io.drainer.mapping.SourceRules;
 import io.drainer.mapping.TableMap;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;

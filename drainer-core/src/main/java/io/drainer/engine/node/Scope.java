@@ -1,11 +1,8 @@
 package io.drainer.engine.node;
 
-import com.google.common.base.Suppliers;
-import java.util.function.Supplier;
-import io.drainer.mapping.TableMap;
-import java.util.List;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.Lease;
@@ -13,6 +10,7 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.FilterChange;
+import io.drainer.mapping.TableMap;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -26,11 +24,13 @@ import io.drainer.state.Journal;
 import io.drainer.state.Placement;
 import io.drainer.state.ResumeState;
 import io.drainer.state.StartPoint;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,7 +43,7 @@ public final class Scope {
 
     private final NodeParts node;
     private final Filter filter;
-private final Supplier<TableMap> tables = Suppliers.memoize(this::listTables);
+    private final Supplier<TableMap> tables = Suppliers.memoize(this::listTables);
 
     public Scope(NodeParts node) {
         this.node = node;
@@ -52,11 +52,16 @@ private final Supplier<TableMap> tables = Suppliers.memoize(this::listTables);
 
     /** The names to claim for the upstream's tables that the filter matches now. */
     public Set<TableName> targetTables() {
-        return node.sink() instanceof LogSink ? Set.of() : tables.get().targets(); }
+        return node.sink() instanceof LogSink ? Set.of() : tables.get().targets();
+    }
 
-private TableMap listTables() { return map(node.source().tables()); }
+    private TableMap listTables() {
+        return map(node.source().tables());
+    }
 
-private TableMap map(List<TableName> listed) { return filter.map(listed, node.sink()::claimName); }
+    private TableMap map(List<TableName> listed) {
+        return filter.map(listed, node.sink()::claimName);
+    }
 
     /** The state to begin with. Changes nothing. */
     ResumeState atFirstStart() {
@@ -74,7 +79,7 @@ private TableMap map(List<TableName> listed) { return filter.map(listed, node.si
     ResumeState resuming(ResumeState stored) {
         CopyState copy = stored.copy();
         // After 'checkpoint set' or an adoption, the operator has said that the tables are complete.
-boolean takenAsComplete = copy.filter() == null;
+        boolean takenAsComplete = copy.filter() == null;
         if (filter.digest().equals(copy.filter())
                 || (takenAsComplete && !copy.isUnderWay() && claims().isEmpty())
                 || node.sink() instanceof LogSink) {
@@ -83,9 +88,7 @@ boolean takenAsComplete = copy.filter() == null;
         Set<TableName> targets = targetTables();
         CopyState kept = copy.under(filter.digest(), stillOurs());
         Set<TableName> claims = claims();
-        if (!takenAsComplete
-                && !claims.isEmpty()
-                && tables.get().listed().isEmpty()) {
+        if (!takenAsComplete && !claims.isEmpty() && tables.get().listed().isEmpty()) {
             throw new DrainerException(
                     ErrorCode.CHECK_FAILED,
                     "the filter has changed, and %s lists no tables, so any that it adds would lack their earlier rows"
@@ -151,9 +154,11 @@ boolean takenAsComplete = copy.filter() == null;
     }
 
     private ResumeState placed(ResumeState state) {
-        if (node.sink() instanceof LogSink) { return state; }
-TableMap map = filter.hasRoutes() ? tables.get() : map(List.of());
-return state.withPlacement(map.placement(state.placement()));
+        if (node.sink() instanceof LogSink) {
+            return state;
+        }
+        TableMap map = filter.hasRoutes() ? tables.get() : map(List.of());
+        return state.withPlacement(map.placement(state.placement()));
     }
 
     /** A start must not depend on the upstream for this. It is made up for at the next. */
@@ -167,7 +172,9 @@ return state.withPlacement(map.placement(state.placement()));
     }
 
     /** A table that the upstream has dropped since the checkpoint is no longer listed, but still has changes to come. */
-    private Predicate<TableName> stillOurs() { Set<TableName> targets = targetTables(); if (tables.get().listed().isEmpty()) {
+    private Predicate<TableName> stillOurs() {
+        Set<TableName> targets = targetTables();
+        if (tables.get().listed().isEmpty()) {
             return name -> name.table().isEmpty() || filter.mayWrite(name);
         }
         Set<String> databases = targets.stream().map(TableName::schema).collect(toImmutableSet());
@@ -204,8 +211,8 @@ return state.withPlacement(map.placement(state.placement()));
             if (!taken.isEmpty()) {
                 throw Claims.overlap(node.id(), taken);
             }
-            Set<TableName> leaving = ImmutableSortedSet.copyOf(
-                    Sets.filter(claims(), stillOurs().negate()::test));
+            Set<TableName> leaving =
+                    ImmutableSortedSet.copyOf(Sets.filter(claims(), stillOurs().negate()::test));
             node.store().release(lease, leaving);
             if (!leaving.isEmpty()) {
                 LOG.info("Released the tables that have left the filter: {}.", leaving);

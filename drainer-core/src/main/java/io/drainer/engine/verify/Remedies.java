@@ -1,8 +1,8 @@
 package io.drainer.engine.verify;
 
-import io.drainer.mapping.SourceRules;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
+import io.drainer.mapping.SourceRules;
 import java.util.List;
 
 /**
@@ -51,7 +51,8 @@ final class Remedies {
             return "change the keys that its merged tables have in common upstream, or route those tables apart"
                     + askAgain;
         }
-        boolean filtersRows = !damage.isView() && sources.stream().map(filter::rulesFor).anyMatch(SourceRules::ignoresRows);
+        boolean filtersRows =
+                !damage.isView() && sources.stream().map(filter::rulesFor).anyMatch(SourceRules::ignoresRows);
         if (damage.redefine() && !filter.rulesFor(sources.get(0)).takesCreation(damage.isView())) {
             return "sync-ddl or an event filter leaves its definition to you, so give it the upstream's by hand"
                     + askAgain;

@@ -2,10 +2,10 @@ package io.drainer.mapping.ddl;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import io.drainer.mapping.rules.Cascades;
-import io.drainer.mapping.rules.Rules;
 import com.google.common.collect.Maps;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.rules.Cascades;
+import io.drainer.mapping.rules.Rules;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Name;
 import io.drainer.model.statement.TableClauses;
@@ -35,9 +35,7 @@ record CascadeGuard(Rules rules, Entry.Sql sql, DownstreamState now, boolean ena
         }
     }
 
-    
-
-/** For the keys that follow their parent through a rename, given each table's new name and its old one. */
+    /** For the keys that follow their parent through a rename, given each table's new name and its old one. */
     void requireSameAfter(Map<TableName, TableName> origins) {
         if (!enabled || now.begun()) {
             return;

@@ -1,20 +1,16 @@
 package io.drainer.mapping.ddl;
 
-import java.util.Optional;
-import io.drainer.model.statement.Note;
-
 import io.drainer.mapping.rules.NameRules;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
-import java.util.HashMap;
-import java.util.Map;
+import io.drainer.model.statement.Note;
+import java.util.Optional;
 
 /**
  * A statement that passes through the relay log as the upstream logged it, and is {@linkplain StatementFilter#decide filtered} only
  * when it is due. Its fate depends on what earlier statements have left downstream, which only the applier knows.
  */
 public final class Deferred {
-    
 
     private Deferred() {}
 
@@ -46,5 +42,6 @@ public final class Deferred {
     }
 
     static Entry.Sql original(Entry.Sql deferred) {
-        return Note.DEFERRED.removedFrom(deferred); }
+        return Note.DEFERRED.removedFrom(deferred);
+    }
 }

@@ -1,9 +1,9 @@
 package io.drainer.mapping.ddl;
 
+import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.rules.FilterEvent;
 import io.drainer.mapping.rules.Routes;
 import io.drainer.mapping.rules.Rules;
-import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.table.ColumnDefinition;

@@ -1,8 +1,8 @@
 package io.drainer.mapping.ddl;
 
+import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.rules.Cascades;
 import io.drainer.mapping.rules.FilterEvent;
-import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
 record Refusals(Dialect dialect, Entry.Sql sql) {
     private static final String BY_HAND =
             "make the change on the downstream by hand if it is needed there, then pass over it with `drainer skip`";
-
-    
 
     /** @param outside the table that it writes to, if that is outside the filter */
     DrainerException statementFormat(@Nullable TableName outside) {

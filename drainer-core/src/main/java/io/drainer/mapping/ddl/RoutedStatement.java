@@ -1,8 +1,8 @@
 package io.drainer.mapping.ddl;
 
+import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.rules.Routes;
 import io.drainer.mapping.rules.Rules;
-import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Mention;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class RoutedStatement {
     private final Rules rules;
     private final Routes routes;
-    
+
     private final TableLookup downstream;
     private final Entry.Sql sql;
     private final String database;
@@ -27,7 +27,7 @@ final class RoutedStatement {
     RoutedStatement(Rules rules, TableLookup downstream, Entry.Sql sql) {
         this.rules = rules;
         this.routes = rules.routes();
-        
+
         this.downstream = downstream;
         this.sql = sql;
         this.database = routes.routeDatabase(sql.database());
@@ -45,12 +45,15 @@ final class RoutedStatement {
     }
 
     /** The table, and the other tables and the constraints that its clauses name. */
-void tableAndClauses(Ddl.OfTable ddl) {
-if (routes.isEmpty()) { return; }
-Name table = ddl.table();
-TableClauses clauses = ddl.clauses();
-table(table);
-ddl.parents().forEach(parent -> rename(parent, routes.route(table.value()).schema(), routes.route(parent.value())));
+    void tableAndClauses(Ddl.OfTable ddl) {
+        if (routes.isEmpty()) {
+            return;
+        }
+        Name table = ddl.table();
+        TableClauses clauses = ddl.clauses();
+        table(table);
+        ddl.parents()
+                .forEach(parent -> rename(parent, routes.route(table.value()).schema(), routes.route(parent.value())));
         for (TableClauses.Label label : clauses.labels()) {
             String name = routed(table.value(), label);
             if (!name.equals(label.name())) {
@@ -61,21 +64,22 @@ ddl.parents().forEach(parent -> rename(parent, routes.route(table.value()).schem
     }
 
     /**
- * A table that was loaded from a dump may have kept the upstream's names. An index has a routed name only if the server
- * made it for a foreign key, and named it after that.
- */
-private String routed(TableName table, TableClauses.Label label) {
-String routed = routes.routeConstraint(table, label.name());
-TableName target = routes.route(table);
-boolean keepsName = routed.equals(label.name()) || switch (label.use()) {
-case NEW_CONSTRAINT -> false;
-case EXISTING_CONSTRAINT -> downstream.hasConstraint(target, label.name());
-case EXISTING_INDEX -> !downstream.hasIndex(target, routed);
-};
-return keepsName ? label.name() : routed;
-}
+     * A table that was loaded from a dump may have kept the upstream's names. An index has a routed name only if the server
+     * made it for a foreign key, and named it after that.
+     */
+    private String routed(TableName table, TableClauses.Label label) {
+        String routed = routes.routeConstraint(table, label.name());
+        TableName target = routes.route(table);
+        boolean keepsName = routed.equals(label.name())
+                || switch (label.use()) {
+                    case NEW_CONSTRAINT -> false;
+                    case EXISTING_CONSTRAINT -> downstream.hasConstraint(target, label.name());
+                    case EXISTING_INDEX -> !downstream.hasIndex(target, routed);
+                };
+        return keepsName ? label.name() : routed;
+    }
 
-/** A routine or an event, which goes where its database goes. */
+    /** A routine or an event, which goes where its database goes. */
     void program(@Nullable Name name) {
         if (name != null) {
             rename(name, database, programTarget(name.value()));

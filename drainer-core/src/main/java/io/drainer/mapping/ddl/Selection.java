@@ -1,13 +1,10 @@
 package io.drainer.mapping.ddl;
 
-import io.drainer.mapping.rules.EventRules;
-import io.drainer.mapping.rules.FilterEvent;
-import io.drainer.mapping.rules.NameRules;
-import io.drainer.mapping.rules.Rules;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.rules.FilterEvent;
+import io.drainer.mapping.rules.Rules;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Name;
-import io.drainer.spi.Dialect;
 import java.util.Collections;
 import java.util.List;
 import org.slf4j.Logger;
@@ -16,8 +13,6 @@ import org.slf4j.LoggerFactory;
 /** Whether one statement is wanted for an object: the name filters, the event filters and {@code sync-ddl} together. */
 record Selection(Rules rules, Entry.Sql sql) {
     private static final Logger LOG = LoggerFactory.getLogger(Selection.class);
-
-    
 
     boolean takesDatabase(String database, FilterEvent kind) {
         return rules.names().includesDatabase(database) && !ignores(whole(database), kind);
@@ -30,7 +25,8 @@ record Selection(Rules rules, Entry.Sql sql) {
 
     /** A trigger or a view can carry any write into the filter, so only the user can say that this one is harmless. */
     boolean ignoresWrite(TableName table) {
-        boolean matched = rules.events().ignoresText(table, sql) || rules.events().ignoresText(whole(sql.database()), sql);
+        boolean matched =
+                rules.events().ignoresText(table, sql) || rules.events().ignoresText(whole(sql.database()), sql);
         boolean ignoresRows = rules.events().ignored(table).containsAll(FilterEvent.ROWS);
         return rules.names().includes(table) ? matched && ignoresRows : matched || ignoresRows;
     }
@@ -47,7 +43,7 @@ record Selection(Rules rules, Entry.Sql sql) {
     /** Whether the settings turn down this statement for an object that is ours. That is always logged. */
     boolean ignores(TableName name, FilterEvent... kinds) {
         boolean syncDdl = rules.settings().syncDdl();
-boolean ignored = !syncDdl
+        boolean ignored = !syncDdl
                 || !Collections.disjoint(rules.events().ignored(name), List.of(kinds))
                 || rules.events().ignoresText(name, sql);
         if (ignored) {

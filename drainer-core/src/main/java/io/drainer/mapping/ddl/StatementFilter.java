@@ -1,10 +1,10 @@
 package io.drainer.mapping.ddl;
 
+import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.rules.FilterEvent;
 import io.drainer.mapping.rules.NameRules;
 import io.drainer.mapping.rules.Routes;
 import io.drainer.mapping.rules.Rules;
-import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Ddl.ObjectType;
@@ -27,7 +27,8 @@ public final class StatementFilter {
     private final NameRules names;
     private final Routes routes;
     private final Selection selection;
-     private final Entry.Sql sql; private final Ddl ddl;
+    private final Entry.Sql sql;
+    private final Ddl ddl;
     private final RoutedStatement routed;
     private final Refusals refuse;
     private final PlacementChange placement;
@@ -39,7 +40,8 @@ public final class StatementFilter {
         this.dialect = rules.dialect();
         this.names = rules.names();
         this.routes = rules.routes();
-         this.sql = dialect.corrected(logged); this.ddl = dialect.read(sql);
+        this.sql = dialect.corrected(logged);
+        this.ddl = dialect.read(sql);
         this.selection = new Selection(rules, sql);
         this.routed = new RoutedStatement(rules, now.tables(), sql);
         this.refuse = new Refusals(dialect, sql);
@@ -49,21 +51,26 @@ public final class StatementFilter {
     }
 
     /** What to run downstream, by the rules alone: usually the statement itself or nothing. */
-public static List<Entry.Sql> apply(Rules rules, Entry.Sql logged) { return new StatementFilter(rules, logged, DownstreamState.UNKNOWN, false).result(); }
+    public static List<Entry.Sql> apply(Rules rules, Entry.Sql logged) {
+        return new StatementFilter(rules, logged, DownstreamState.UNKNOWN, false).result();
+    }
 
-/** The same, unless the answer depends on the downstream. The statement is then passed on as {@link Deferred}. */
-public static List<Entry.Sql> applyOrDefer(Rules rules, Entry.Sql logged, boolean hidesCascades) {
-StatementFilter filter = new StatementFilter(rules, logged, DownstreamState.UNKNOWN, false);
-return Deferred.isNeeded(filter.ddl, rules.names()) ? List.of(Deferred.of(logged, hidesCascades)) : filter.result();
-}
+    /** The same, unless the answer depends on the downstream. The statement is then passed on as {@link Deferred}. */
+    public static List<Entry.Sql> applyOrDefer(Rules rules, Entry.Sql logged, boolean hidesCascades) {
+        StatementFilter filter = new StatementFilter(rules, logged, DownstreamState.UNKNOWN, false);
+        return Deferred.isNeeded(filter.ddl, rules.names())
+                ? List.of(Deferred.of(logged, hidesCascades))
+                : filter.result();
+    }
 
-/** For a deferred statement that is due. Changes nothing. */
-public static Decision decide(Rules rules, Entry.Sql deferred, DownstreamState now, boolean guardsCascades) {
-StatementFilter filter = new StatementFilter(rules, Deferred.original(deferred), now, guardsCascades && Deferred.hidesCascades(deferred));
-return filter.placement.decision(filter.result());
-}
+    /** For a deferred statement that is due. Changes nothing. */
+    public static Decision decide(Rules rules, Entry.Sql deferred, DownstreamState now, boolean guardsCascades) {
+        StatementFilter filter = new StatementFilter(
+                rules, Deferred.original(deferred), now, guardsCascades && Deferred.hidesCascades(deferred));
+        return filter.placement.decision(filter.result());
+    }
 
-private List<Entry.Sql> result() {
+    private List<Entry.Sql> result() {
         if (ddl instanceof Ddl.Database database) {
             return database(database);
         } else if (ddl instanceof Ddl.CreateTable create) {
@@ -155,7 +162,8 @@ private List<Entry.Sql> result() {
         if (!create.conditional() && placement.isMerged(table)) {
             routed.editor().makeConditional(create);
         }
-        routed.tableAndClauses(create); routed.table(create.like());
+        routed.tableAndClauses(create);
+        routed.table(create.like());
         String home = routes.routeDatabase(table.schema());
         return routes.route(table).schema().equals(home)
                 ? routed.result()

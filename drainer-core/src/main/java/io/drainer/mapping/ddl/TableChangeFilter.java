@@ -1,17 +1,16 @@
 package io.drainer.mapping.ddl;
 
-import io.drainer.model.statement.Note;
-import io.drainer.mapping.rules.FilterEvent;
-import io.drainer.mapping.rules.NameRules;
-import io.drainer.mapping.rules.Routes;
-import io.drainer.mapping.rules.Rules;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.rules.FilterEvent;
+import io.drainer.mapping.rules.NameRules;
+import io.drainer.mapping.rules.Rules;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.ColumnChanges;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Name;
+import io.drainer.model.statement.Note;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -21,7 +20,13 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** Decides about statements that change existing tables, which can move rows across the filter or out of a merged table. */
-record TableChangeFilter(Rules rules, Selection selection, RoutedStatement routed, Refusals refuse, PlacementChange placement, CascadeGuard cascades) {
+record TableChangeFilter(
+        Rules rules,
+        Selection selection,
+        RoutedStatement routed,
+        Refusals refuse,
+        PlacementChange placement,
+        CascadeGuard cascades) {
 
     List<Entry.Sql> changeTable(Ddl.ChangeTable change) {
         TableName table = change.table().value();
@@ -69,9 +74,11 @@ record TableChangeFilter(Rules rules, Selection selection, RoutedStatement route
             placement.requireNoLossOfValues(change);
         }
         routed.tableAndClauses(change);
-routed.table(newName);
-routed.table(partner);
-return change.clauses().inventsValues() && rules.givesOtherRows(table) ? List.of(Note.OTHER_ROWS.on(routed.editor().result(), "")) : routed.result();
+        routed.table(newName);
+        routed.table(partner);
+        return change.clauses().inventsValues() && rules.givesOtherRows(table)
+                ? List.of(Note.OTHER_ROWS.on(routed.editor().result(), ""))
+                : routed.result();
     }
 
     /** A table is ours by the name that it has before the statement, whatever names it passes through. */
@@ -86,7 +93,8 @@ return change.clauses().inventsValues() && rules.givesOtherRows(table) ? List.of
             if (ours) {
                 move(move.from().value(), move.to().value(), FilterEvent.RENAME_TABLE);
                 // A table may be renamed to the name that its route had given it.
-                if (!rules.routes().route(move.from().value())
+                if (!rules.routes()
+                        .route(move.from().value())
                         .equals(rules.routes().route(move.to().value()))) {
                     kept.add(move);
                 }
@@ -148,12 +156,15 @@ return change.clauses().inventsValues() && rules.givesOtherRows(table) ? List.of
                 }
             }
         });
-        placement.renamedOut().rename(Maps.filterValues(origins, origin -> !rules.names().includes(origin)));
+        placement
+                .renamedOut()
+                .rename(Maps.filterValues(origins, origin -> !rules.names().includes(origin)));
         Sets.difference(origins.keySet(), applied).forEach(placement::diverges);
         Map<TableName, TableName> ours = Maps.filterKeys(origins, applied::contains);
         ours.forEach((name, origin) -> placement.requireNoLossOfHistory(origin, name));
         cascades.requireSameAfter(ours);
-        Maps.filterKeys(ours, name -> !rules.names().includes(name)).forEach((name, origin) -> placement.leaves(origin, name));
+        Maps.filterKeys(ours, name -> !rules.names().includes(name))
+                .forEach((name, origin) -> placement.leaves(origin, name));
     }
 
     private static FilterEvent event(Ddl.ChangeTable change) {

@@ -1,8 +1,8 @@
 package io.drainer.mapping.rules;
 
-import io.drainer.model.error.ErrorCode;
-import io.drainer.model.error.DrainerException;
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
 import io.drainer.model.table.ForeignKey.Action;
 
 /**
@@ -10,9 +10,8 @@ import io.drainer.model.table.ForeignKey.Action;
  * there exactly when the change of its parent passes the filter, whatever the rules say about the child itself.
  */
 public record Cascades(NameRules names, EventRules events) {
-    
 
-/** Whether the child would miss changes that the rules give it, or get changes that they keep from it. */
+    /** Whether the child would miss changes that the rules give it, or get changes that they keep from it. */
     public boolean areSplit(TableName child, TableName parent, Action onDelete, Action onUpdate) {
         if (FilterEvent.ROWS.stream().noneMatch(event -> passes(child, event))) {
             return false;
@@ -37,7 +36,7 @@ public record Cascades(NameRules names, EventRules events) {
                 "replicate both tables, with the same event filters, and start again; or accept that with ignore-checks = [\"foreign-keys\"]");
     }
 
-private boolean passes(TableName table, FilterEvent event) {
+    private boolean passes(TableName table, FilterEvent event) {
         return names.includes(table) && !events.ignored(table).contains(event);
     }
 }

@@ -1,10 +1,10 @@
 package io.drainer.mapping.rules;
 
-import io.drainer.model.table.SystemSchemas;
-import com.google.common.collect.Sets;
 import com.google.common.base.Ascii;
+import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.rules.FilterSettings.TablePattern;
+import io.drainer.model.table.SystemSchemas;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -13,9 +13,7 @@ import java.util.stream.Stream;
 /** The do-rules and ignore-rules: which tables and databases are this node's. */
 public final class NameRules {
     /** The servers' own, and that of the checkpoints. The stored digest of the settings depends on this list. */
-private static final Set<String> SYSTEM_SCHEMAS = Sets.union(SystemSchemas.ALL, Set.of("tidb_binlog"));
-
-    
+    private static final Set<String> SYSTEM_SCHEMAS = Sets.union(SystemSchemas.ALL, Set.of("tidb_binlog"));
 
     private final WorkingTables workingTables;
     private final List<NamePattern> doDatabases;
@@ -83,8 +81,8 @@ private static final Set<String> SYSTEM_SCHEMAS = Sets.union(SystemSchemas.ALL, 
 
     private static List<Selector> tableRules(List<TablePattern> patterns, String key) {
         return patterns.stream()
-                .map(each -> new Selector(
-                        NamePattern.ofFilter(each.schema(), key), NamePattern.ofFilter(each.table(), key)))
+                .map(each ->
+                        new Selector(NamePattern.ofFilter(each.schema(), key), NamePattern.ofFilter(each.table(), key)))
                 .toList();
     }
 }

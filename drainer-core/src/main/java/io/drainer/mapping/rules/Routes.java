@@ -1,7 +1,5 @@
 package io.drainer.mapping.rules;
 
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.drainer.checkpoint.TableName;
@@ -9,6 +7,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Where tables go. A rule for some tables wins over one for a whole schema; among equals the first one wins. */
 public final class Routes {
@@ -84,22 +84,24 @@ public final class Routes {
     }
 
     /**
- * The server names a foreign key {@code t_ibfk_1} and a CHECK {@code t_chk_1} after their table, and renames them with it.
- * So where a route renames a table, every name of that form follows, whether the server chose it or a statement spells it.
- */
-public String routeConstraint(TableName table, String name) {
-// pt-online-schema-change copies the real table's constraints to its working table, with underscores before them.
-for (TableName base : workingTables.withBases(table)) {
-Matcher parts = Pattern.compile("(?is)(_*)" + Pattern.quote(base.table()) + "(_(?:ibfk|chk)_.*)").matcher(name);
-if (parts.matches()) {
-String target = route(base).table();
-return target.equals(base.table()) ? name : parts.group(1) + target + parts.group(2);
-}
-}
-return name;
-}
+     * The server names a foreign key {@code t_ibfk_1} and a CHECK {@code t_chk_1} after their table, and renames them with it.
+     * So where a route renames a table, every name of that form follows, whether the server chose it or a statement spells it.
+     */
+    public String routeConstraint(TableName table, String name) {
+        // pt-online-schema-change copies the real table's constraints to its working table, with underscores before
+        // them.
+        for (TableName base : workingTables.withBases(table)) {
+            Matcher parts = Pattern.compile("(?is)(_*)" + Pattern.quote(base.table()) + "(_(?:ibfk|chk)_.*)")
+                    .matcher(name);
+            if (parts.matches()) {
+                String target = route(base).table();
+                return target.equals(base.table()) ? name : parts.group(1) + target + parts.group(2);
+            }
+        }
+        return name;
+    }
 
-public boolean mayLeadInto(String schema) {
+    public boolean mayLeadInto(String schema) {
         return routes.stream()
                 .anyMatch(route -> route.schema().isEmpty()
                         ? route.source().schema().matches(schema)

@@ -1,10 +1,9 @@
 package io.drainer.mapping.rules;
 
-import java.util.Collections;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.spi.Dialect;
-import io.drainer.state.Placement;
+import java.util.Collections;
 import java.util.Set;
 
 /**
@@ -12,20 +11,28 @@ import java.util.Set;
  *
  * @param dialect that of the statements which they are applied to
  */
-public record Rules(FilterSettings settings, NameRules names, Routes routes, EventRules events, WorkingTables workingTables, Dialect dialect) {
+public record Rules(
+        FilterSettings settings,
+        NameRules names,
+        Routes routes,
+        EventRules events,
+        WorkingTables workingTables,
+        Dialect dialect) {
     public static Rules of(FilterSettings settings, Dialect dialect) {
         WorkingTables workingTables = new WorkingTables(settings);
-        return new Rules(settings, 
+        return new Rules(
+                settings,
                 new NameRules(settings, workingTables),
                 new Routes(settings, workingTables),
                 new EventRules(settings, workingTables, dialect),
                 workingTables,
-                dialect); }
+                dialect);
+    }
 
-
-
-/** Equal for settings that mean the same, in any process. */
-public String digest() { return SettingsDigest.of(settings); }
+    /** Equal for settings that mean the same, in any process. */
+    public String digest() {
+        return SettingsDigest.of(settings);
+    }
 
     public Cascades cascades() {
         return new Cascades(names, events);
@@ -41,13 +48,14 @@ public String digest() { return SettingsDigest.of(settings); }
     }
 
     /** Whether the table's target is written to, and may hold other rows than the table does. */
-public boolean givesOtherRows(TableName table) {
-Set<FilterEvent> ignored = events.ignored(table);
-return !ignored.containsAll(FilterEvent.ROWS) && ((routes.isMerged(table) && !routes.isContested(table))
- || !Collections.disjoint(ignored, Sets.union(FilterEvent.ROWS, FilterEvent.REMOVALS)));
-}
+    public boolean givesOtherRows(TableName table) {
+        Set<FilterEvent> ignored = events.ignored(table);
+        return !ignored.containsAll(FilterEvent.ROWS)
+                && ((routes.isMerged(table) && !routes.isContested(table))
+                        || !Collections.disjoint(ignored, Sets.union(FilterEvent.ROWS, FilterEvent.REMOVALS)));
+    }
 
-/** Whether the table keeps its own name, although a route could lead another table into that. */
+    /** Whether the table keeps its own name, although a route could lead another table into that. */
     public boolean isNamesake(TableName table) {
         return names.includes(table) && routes.route(table).equals(table) && routes.isContested(table);
     }

@@ -7,7 +7,7 @@ import io.drainer.checkpoint.TableName;
 /** The tables that one rule is about. */
 record Selector(NamePattern schema, NamePattern table) {
     /** For the {@code source} of a migrate rule. */
-static Selector of(FilterSettings.TablePattern source, boolean caseSensitive) {
+    static Selector of(FilterSettings.TablePattern source, boolean caseSensitive) {
         checkArgument(!source.schema().isEmpty(), "table-migrate-rule: a source needs a schema; \"*\" matches all");
         return new Selector(
                 NamePattern.ofWildcard(source.schema(), caseSensitive),

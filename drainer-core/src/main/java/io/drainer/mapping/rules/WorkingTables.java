@@ -2,8 +2,8 @@ package io.drainer.mapping.rules;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.drainer.checkpoint.TableName;
 import com.google.common.hash.Hashing;
+import io.drainer.checkpoint.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 public final class WorkingTables {
     static final int MAX_NAME_LENGTH = 64;
 
-private static final List<Pattern> FORMS = List.of(
+    private static final List<Pattern> FORMS = List.of(
             Pattern.compile("(_)(.+)(_\\d{14}_del)"),
             Pattern.compile("(_)(.+)(_(?:gho|ghc|ghk|del|new|old))"),
             // pt-online-schema-change adds underscores until the name is free.
@@ -31,24 +31,24 @@ private static final List<Pattern> FORMS = List.of(
             Pattern.compile("(_{2,})(.+)()"));
 
     /** A name read as that of a real table between a prefix and a suffix. */
-record Reading(String prefix, TableName base, String suffix) {
+    record Reading(String prefix, TableName base, String suffix) {
 
-    /** The same working table for another real table. */
-    public TableName of(TableName table) {
-        // A name that has lost its suffix gets one, or it could be that of a real table.
-        String suffix = this.suffix.isEmpty() ? "_new" : this.suffix;
-        String middle = table.table();
-        int room = MAX_NAME_LENGTH - prefix.length() - suffix.length();
-        if (middle.length() > room) {
-            String digest =
-                    Hashing.sha256().hashString(middle, UTF_8).toString().substring(0, 8);
-            middle = middle.substring(0, Math.max(0, room - digest.length())) + digest;
+        /** The same working table for another real table. */
+        public TableName of(TableName table) {
+            // A name that has lost its suffix gets one, or it could be that of a real table.
+            String suffix = this.suffix.isEmpty() ? "_new" : this.suffix;
+            String middle = table.table();
+            int room = MAX_NAME_LENGTH - prefix.length() - suffix.length();
+            if (middle.length() > room) {
+                String digest =
+                        Hashing.sha256().hashString(middle, UTF_8).toString().substring(0, 8);
+                middle = middle.substring(0, Math.max(0, room - digest.length())) + digest;
+            }
+            return new TableName(table.schema(), prefix + middle + suffix);
         }
-        return new TableName(table.schema(), prefix + middle + suffix);
     }
-}
 
-private final List<String> namesInRules;
+    private final List<String> namesInRules;
 
     WorkingTables(FilterSettings settings) {
         namesInRules = Stream.of(
@@ -97,8 +97,7 @@ private final List<String> namesInRules;
 
     /** gh-ost counts bytes. */
     private static boolean mayBeCut(TableName name) {
-        return name.table().length() == MAX_NAME_LENGTH
-                || name.table().getBytes(UTF_8).length == MAX_NAME_LENGTH;
+        return name.table().length() == MAX_NAME_LENGTH || name.table().getBytes(UTF_8).length == MAX_NAME_LENGTH;
     }
 
     private static boolean startsWith(String whole, String start) {

@@ -1,9 +1,9 @@
 package io.drainer.model.statement;
 
-import com.google.common.collect.Maps;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
+import com.google.common.collect.Maps;
 import io.drainer.model.Entry;
 import java.util.HexFormat;
 import java.util.Optional;
@@ -25,27 +25,34 @@ public enum Note {
     CASE_RULE,
     /** The upstream did not log it as atomic DDL. So it concerned a table outside InnoDB, or it found nothing to do. */
     NOT_ATOMIC,
-/** The statement has yet to be filtered. 1 if the upstream's foreign keys change rows without logging them, or else 0. */
-DEFERRED,
-/** The words that the server wrote are in the client's character set already, and must not be converted again. */
-HEAD_CONVERTED;
+    /** The statement has yet to be filtered. 1 if the upstream's foreign keys change rows without logging them, or else 0. */
+    DEFERRED,
+    /** The words that the server wrote are in the client's character set already, and must not be converted again. */
+    HEAD_CONVERTED;
 
-public Entry.Sql on(Entry.Sql sql, String value) {
-return sql.withSetting(variable(), isNumber() ? value : "x'" + HexFormat.of().formatHex(value.getBytes(UTF_8)) + "'");
-}
+    public Entry.Sql on(Entry.Sql sql, String value) {
+        return sql.withSetting(
+                variable(), isNumber() ? value : "x'" + HexFormat.of().formatHex(value.getBytes(UTF_8)) + "'");
+    }
 
-public Optional<String> of(Entry.Sql sql) {
-return Optional.ofNullable(sql.session().get(variable())).map(literal -> isNumber() ? literal : new String(HexFormat.of().parseHex(literal, 2, literal.length() - 1), UTF_8));
-}
+    public Optional<String> of(Entry.Sql sql) {
+        return Optional.ofNullable(sql.session().get(variable()))
+                .map(literal -> isNumber()
+                        ? literal
+                        : new String(HexFormat.of().parseHex(literal, 2, literal.length() - 1), UTF_8));
+    }
 
-public Entry.Sql removedFrom(Entry.Sql sql) {
-return new Entry.Sql(sql.text(), sql.database(), Maps.filterKeys(sql.session(), name -> !name.equals(variable())));
-}
+    public Entry.Sql removedFrom(Entry.Sql sql) {
+        return new Entry.Sql(
+                sql.text(), sql.database(), Maps.filterKeys(sql.session(), name -> !name.equals(variable())));
+    }
 
-/** The others are stored as hexadecimal strings. */
-private boolean isNumber() { return this == DEFERRED || this == HEAD_CONVERTED; }
+    /** The others are stored as hexadecimal strings. */
+    private boolean isNumber() {
+        return this == DEFERRED || this == HEAD_CONVERTED;
+    }
 
-private String variable() {
+    private String variable() {
         return "@drainer_" + Ascii.toLowerCase(name());
     }
 }

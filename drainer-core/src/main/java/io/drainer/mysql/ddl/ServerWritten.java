@@ -1,6 +1,5 @@
 package io.drainer.mysql.ddl;
 
-import io.drainer.model.statement.Note;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,6 +11,7 @@ import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Note;
 import io.drainer.model.statement.Token;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -49,8 +49,6 @@ public final class ServerWritten {
     /** How SHOW CREATE TABLE lays a definition out. */
     private static final Pattern PRINTED_TABLE =
             Pattern.compile("CREATE TABLE (?:IF NOT EXISTS )?(?:" + NAME + "|\\S++) \\((?:\n  \\S[^\n]*+)++\n\\)");
-
-    
 
     private ServerWritten() {}
 

@@ -21,16 +21,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Changes the letter case of the names in a statement from a server that ignores it, for a server that does not. That
  * concerns databases, tables, views and aliases. The names of columns, routines and events mean the same in any case.
- *
- * @param <E> what the rule can throw
  */
-public final class Spelling<E extends Exception> {
+public final class Spelling {
     /** How names are to be spelt. */
-    public interface Rule<E extends Exception> {
-        String database(String written) throws E;
+    public interface Rule {
+        String database(String written);
 
         /** The database is spelt rightly already. */
-        String table(TableName written) throws E;
+        String table(TableName written);
 
         /** For a name that the statement brings into being. */
         default String newTable(String written) {
@@ -38,7 +36,7 @@ public final class Spelling<E extends Exception> {
         }
     }
 
-    private static final Rule<RuntimeException> LOWER_CASE = new Rule<>() {
+    private static final Rule LOWER_CASE = new Rule() {
         @Override
         public String database(String written) {
             return lower(written);
@@ -56,13 +54,13 @@ public final class Spelling<E extends Exception> {
     };
 
     private final Entry.Sql sql;
-    private final Rule<E> rule;
+    private final Rule rule;
     private final List<Lexeme> words;
     private final Map<Token, String> spellings = new HashMap<>();
     /** The spelling of each table that may qualify a column, by its name in lower case. */
     private final Map<String, String> qualifiers = new HashMap<>();
 
-    private Spelling(Entry.Sql sql, Rule<E> rule) {
+    private Spelling(Entry.Sql sql, Rule rule) {
         this.sql = sql;
         this.rule = rule;
         this.words = Lexeme.of(sql);
@@ -74,14 +72,14 @@ public final class Spelling<E extends Exception> {
     }
 
     /** Respells all names but those in the body of a view, routine or event. */
-    public static <E extends Exception> Entry.Sql ofHead(Entry.Sql sql, Ddl ddl, Rule<E> rule) throws E {
-        Spelling<E> spelling = new Spelling<>(sql, rule);
+    public static Entry.Sql ofHead(Entry.Sql sql, Ddl ddl, Rule rule) {
+        Spelling spelling = new Spelling(sql, rule);
         spelling.head(ddl);
         return spelling.result(sql.database().isEmpty() ? "" : rule.database(sql.database()));
     }
 
-    public static <E extends Exception> Entry.Sql ofBody(Entry.Sql sql, Ddl.Define define, Rule<E> rule) throws E {
-        Spelling<E> spelling = new Spelling<>(sql, rule);
+    public static Entry.Sql ofBody(Entry.Sql sql, Ddl.Define define, Rule rule) {
+        Spelling spelling = new Spelling(sql, rule);
         spelling.body(define);
         return spelling.result(sql.database());
     }
@@ -93,7 +91,7 @@ public final class Spelling<E extends Exception> {
         return lower.toString();
     }
 
-    private void head(Ddl ddl) throws E {
+    private void head(Ddl ddl) {
         if (ddl instanceof Ddl.Database database && !database.spelling().isEmpty()) {
             spellings.put(database.spelling().get(0), rule.database(database.name()));
         } else if (ddl instanceof Ddl.CreateTable create) {
@@ -118,7 +116,7 @@ public final class Spelling<E extends Exception> {
         }
     }
 
-    private void aboutTable(Ddl.OfTable ddl, boolean isNew) throws E {
+    private void aboutTable(Ddl.OfTable ddl, boolean isNew) {
         for (Name other : Iterables.concat(ddl.parents(), ddl.clauses().mergeMembers())) {
             table(other, false);
         }
@@ -128,7 +126,7 @@ public final class Spelling<E extends Exception> {
         qualifiedColumns(0, Set.of());
     }
 
-    private void body(Ddl.Define define) throws E {
+    private void body(Ddl.Define define) {
         String home = define.type().isTableLike()
                 ? sql.database()
                 : define.name().value().schema();
@@ -171,7 +169,7 @@ public final class Spelling<E extends Exception> {
     }
 
     /** Spells the first parts of {@code table.column} and {@code database.table.column}, unless they are an alias as it stands. */
-    private void qualifiedColumns(int start, Set<String> aliases) throws E {
+    private void qualifiedColumns(int start, Set<String> aliases) {
         for (int at = 0; at < words.size(); at++) {
             Lexeme word = words.get(at);
             if (word.token().start() < start
@@ -192,7 +190,7 @@ public final class Spelling<E extends Exception> {
         return at < words.size() && words.get(at).is(keyword);
     }
 
-    private void object(Ddl.ObjectType type, @Nullable Name name) throws E {
+    private void object(Ddl.ObjectType type, @Nullable Name name) {
         if (type.isTableLike()) {
             table(name, false);
         } else if (name != null) {
@@ -200,7 +198,7 @@ public final class Spelling<E extends Exception> {
         }
     }
 
-    private void table(@Nullable Name name, boolean isNew) throws E {
+    private void table(@Nullable Name name, boolean isNew) {
         if (name != null) {
             TableName written = new TableName(database(name), name.value().table());
             spellings.put(name.last(), isNew ? rule.newTable(written.table()) : rule.table(written));
@@ -208,7 +206,7 @@ public final class Spelling<E extends Exception> {
     }
 
     @CanIgnoreReturnValue
-    private String database(Name name) throws E {
+    private String database(Name name) {
         String spelt = rule.database(name.value().schema());
         if (name.isQualified()) {
             spellings.put(name.tokens().get(0), spelt);
@@ -217,7 +215,7 @@ public final class Spelling<E extends Exception> {
     }
 
     private Entry.Sql result(String database) {
-        SqlEditor editor = new SqlEditor(new Entry.Sql(sql.text(), database, sql.session()));
+        SqlEditor editor = new SqlEditor(sql.in(database));
         for (Lexeme word : words) {
             String spelt = spellings.get(word.token());
             if (spelt != null && !spelt.equals(word.unquoted())) {

@@ -9,7 +9,6 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Note;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 
 /** Operations on a logged statement as a whole. */
 public final class Statements {
@@ -36,10 +35,6 @@ public final class Statements {
     /** Another statement under the same settings, but in UTF-8. */
     public static Entry.Sql withText(Entry.Sql sql, String text) {
         return new Entry.Sql(new Value.Bytes(text.getBytes(UTF_8)), sql.database(), inUtf8(sql));
-    }
-
-    public static Optional<String> defaultsFrom(Entry.Sql sql) {
-        return Note.DEFAULTS_FROM.of(sql);
     }
 
     /** TiDB ignores the letter case of names. Of MySQL it is known only if the statement has a note of it. */

@@ -8,7 +8,6 @@ import io.drainer.model.statement.Name;
 import io.drainer.model.statement.Token;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -38,14 +37,6 @@ public final class TableOptions {
             }
         }
         return editor.result();
-    }
-
-    public static Entry.Sql withAnyMethod(Entry.Sql sql, Name table) {
-        return withAnyMethod(sql, (Ddl.ChangeTable) DdlReader.read(sql));
-    }
-
-    public static Optional<Ddl.Option> engine(Entry.Sql sql, Name table) {
-        return Optional.ofNullable(new Declarations(sql).clauses().engine());
     }
 
     Cursor words() {

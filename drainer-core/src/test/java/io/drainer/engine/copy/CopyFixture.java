@@ -8,7 +8,7 @@ import com.google.common.util.concurrent.MoreExecutors;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.FilterSettings;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.ddl.MySqlDialect;

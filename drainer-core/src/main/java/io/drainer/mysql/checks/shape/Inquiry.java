@@ -133,8 +133,9 @@ final class Inquiry {
                 .filter(table -> CaseRule.IGNORED.fold(table).equals(CaseRule.IGNORED.fold(source)))
                 .toList();
         // A merged table that was dropped before these rows has none among them.
-        boolean seen =
-                listed.isEmpty() ? filter.rulesFor(source).isMerged() : listed.stream().allMatch(definitions::containsKey);
+        boolean seen = listed.isEmpty()
+                ? filter.rulesFor(source).isMerged()
+                : listed.stream().allMatch(definitions::containsKey);
         return seen
                 ? new Answer.Fits()
                 : new Answer.Unproven(

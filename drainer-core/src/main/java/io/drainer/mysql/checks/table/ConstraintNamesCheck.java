@@ -61,7 +61,8 @@ public record ConstraintNamesCheck(CheckedServer upstream, CheckedServer downstr
                 continue;
             }
             TableName target = downstream.fold(table.target());
-            Constraint routed = new Constraint(target, own.kind(), filter.rulesFor(own.table()).routeConstraint(own.name()));
+            Constraint routed = new Constraint(
+                    target, own.kind(), filter.rulesFor(own.table()).routeConstraint(own.name()));
             Set<TableName> others = new TreeSet<>(holders.get(routed.slot()));
             others.remove(target);
             holders.put(routed.slot(), target);

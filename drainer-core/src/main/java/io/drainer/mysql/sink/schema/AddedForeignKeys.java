@@ -8,12 +8,10 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Name;
 import io.drainer.model.statement.Note;
+import io.drainer.model.statement.TableClauses;
 import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.ddl.Declarations;
-import io.drainer.mysql.ddl.ForeignKeyClauses;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.Statements;
-import io.drainer.mysql.ddl.TableOptions;
 import io.drainer.mysql.server.SqlText;
 import java.util.List;
 
@@ -21,17 +19,18 @@ import java.util.List;
 record AddedForeignKeys(DdlSession downstream) {
     /** MySQL 9 takes a parent without columns to mean its primary key, and earlier versions refuse that. */
     Entry.Sql withParentColumns(Entry.Sql sql) {
-        Ddl ddl = DdlReader.read(sql);
-        if (ddl instanceof Ddl.CreateTable create) {
-            return withParentColumns(sql, create.table(), create.parents());
+        if (!(DdlReader.read(sql) instanceof Ddl.OfTable child)) {
+            return sql;
         }
-        return ddl instanceof Ddl.ChangeTable change ? withParentColumns(sql, change.table(), change.parents()) : sql;
-    }
-
-    private Entry.Sql withParentColumns(Entry.Sql sql, Name child, List<Name> parents) {
         SqlEditor editor = new SqlEditor(sql);
-        for (Name parent : ForeignKeyClauses.withoutColumns(sql, parents)) {
-            List<String> own = parent.value().equals(child.value()) ? new Declarations(sql).primaryKey() : List.of();
+        for (TableClauses.Reference reference : child.clauses().foreignKeys()) {
+            if (reference.listsColumns()) {
+                continue;
+            }
+            Name parent = reference.parent();
+            List<String> own = parent.value().equals(child.table().value())
+                    ? child.clauses().primaryKey()
+                    : List.of();
             List<String> key = own.isEmpty() ? downstream.table(parent.value()).primaryKey() : own;
             if (!key.isEmpty()) {
                 editor.insertAfter(
@@ -45,7 +44,7 @@ record AddedForeignKeys(DdlSession downstream) {
     void requireSameEffect(Entry.Sql sql, Ddl.ChangeTable change) {
         if (!change.parents().isEmpty()
                 && Note.NOT_ATOMIC.of(sql).isPresent()
-                && TableOptions.engine(sql, change.table()).isEmpty()
+                && change.clauses().engine() == null
                 && downstream.table(change.table().value()).isInnoDb()) {
             throw new DrainerException(
                     ErrorCode.UNSUPPORTED_CHANGE,

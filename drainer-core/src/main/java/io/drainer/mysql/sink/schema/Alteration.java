@@ -64,7 +64,7 @@ record Alteration(DdlSession downstream) {
                     : Optional.empty();
         }
         // No other method would get past a fault in the rows.
-        return Optional.of(TableOptions.withAnyMethod(sql, change.table()))
+        return Optional.of(TableOptions.withAnyMethod(sql, change))
                 .filter(relaxed -> !relaxed.equals(sql))
                 .filter(relaxed -> !refusal.isAboutRows());
     }

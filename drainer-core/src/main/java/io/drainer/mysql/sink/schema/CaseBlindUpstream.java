@@ -15,7 +15,7 @@ import java.util.Optional;
  * Spells names as the downstream has them, where only the upstream ignores their letter case. Routes have been applied by
  * now, and their targets may have capitals, so a name that exists as it is written stays.
  */
-final class CaseBlindUpstream implements Spelling.Rule<RuntimeException> {
+final class CaseBlindUpstream implements Spelling.Rule {
     private final DdlSession downstream;
     private final boolean storesLowerCase;
     private final Map<String, String> databases = new HashMap<>();

@@ -78,7 +78,7 @@ final class Databases {
      * what the source saw upstream is better than the default that somebody gave the downstream's database.
      */
     Optional<String> inheritedIn(String database) {
-        String home = Statements.defaultsFrom(sql).orElse(database);
+        String home = Note.DEFAULTS_FROM.of(sql).orElse(database);
         Optional<String> here = meet(database);
         Optional<String> known = meet(home);
         Optional<String> seen =

@@ -2,9 +2,9 @@ package io.drainer.mysql.sink.schema;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
+import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Note;
-import io.drainer.mysql.ddl.Declarations;
-import io.drainer.mysql.ddl.TableClause;
+import io.drainer.model.statement.TableClauses;
 import io.drainer.mysql.server.SqlText;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -14,12 +14,12 @@ final class ExistingRows {
     private ExistingRows() {}
 
     /** What the statement does that cannot be repeated on the rows that are there, as a predicate. */
-    static Optional<String> unrepeatable(DdlSession downstream, Entry.Sql sql, TableName table) {
-        Declarations declared = new Declarations(sql);
-        Optional<String> function = declared.unrepeatableDefault();
-        Optional<TableClause> counter = declared.counter();
-        if ((function.isEmpty() && counter.isEmpty())
-                || !downstream.table(table).exists()) {
+    static Optional<String> unrepeatable(DdlSession downstream, Entry.Sql sql, Ddl.ChangeTable change) {
+        TableName table = change.table().value();
+        Optional<String> function = Optional.ofNullable(change.clauses().unrepeatableDefault());
+        Optional<TableClauses.Counter> counter =
+                Optional.ofNullable(change.clauses().counter());
+        if (!change.clauses().inventsValues() || !downstream.table(table).exists()) {
             return Optional.empty();
         }
         if (function.isPresent() && downstream.catalog().hasRows(table)) {

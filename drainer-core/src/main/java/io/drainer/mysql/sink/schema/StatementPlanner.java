@@ -127,7 +127,7 @@ final class StatementPlanner {
         return new Plan(
                 names,
                 () -> databases.within(entered, step),
-                () -> ExistingRows.unrepeatable(downstream, sql, change.table().value()),
+                () -> ExistingRows.unrepeatable(downstream, sql, change),
                 () -> {});
     }
 
