@@ -21,18 +21,29 @@ public enum Engine {
     /** Logs inserts and keeps nothing. */
     BLACKHOLE;
 
-    /** By the name that information_schema gives. */
+    /** By any name that a statement or information_schema may give. */
     public static Engine named(String name) {
         return switch (name.toLowerCase(Locale.ROOT)) {
             case "innodb", "rocksdb", "tokudb", "ndbcluster" -> TRANSACTIONAL;
-            case "memory" -> MEMORY;
+            case "memory", "heap" -> MEMORY;
             case "csv" -> CSV;
             case "archive" -> ARCHIVE;
-            case "mrg_myisam" -> MERGE;
+            case "mrg_myisam", "merge" -> MERGE;
             case "federated" -> FEDERATED;
             case "blackhole" -> BLACKHOLE;
             default -> NON_TRANSACTIONAL;
         };
+    }
+
+    /** Whether the engine of this name comes with MySQL, and has neither transactions nor foreign keys. */
+    public static boolean isPlain(String name) {
+        Engine engine = named(name);
+        return engine == NON_TRANSACTIONAL ? name.equalsIgnoreCase("MyISAM") : engine != TRANSACTIONAL;
+    }
+
+    /** Whether a table that is altered to this engine has its rows afterwards, and after a restart. */
+    public boolean keepsRows() {
+        return holdsRows() && this != MEMORY;
     }
 
     /** Whether its tables have rows of their own. */

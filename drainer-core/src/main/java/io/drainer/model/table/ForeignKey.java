@@ -14,15 +14,7 @@ public record ForeignKey(
     public enum Action {
         NONE,
         CASCADE,
-        SET_NULL;
-
-        public static Action ofRule(String rule) {
-            return switch (rule) {
-                case "CASCADE" -> CASCADE;
-                case "SET NULL" -> SET_NULL;
-                default -> NONE;
-            };
-        }
+        SET_NULL
     }
 
     public boolean actsOnDelete() {

@@ -10,7 +10,11 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.binlog.event.Assembler;
 import io.drainer.mysql.binlog.event.Event;
+import io.drainer.mysql.binlog.event.UpstreamLookups;
 import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.catalog.BinlogState;
+import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.SourceStream;
 import java.util.List;
 import java.util.function.Predicate;
@@ -21,7 +25,7 @@ final class BinlogStream implements SourceStream {
     /** How much one poll takes in, so that its caller gets to publish and report during a backlog. */
     private static final int POLL_BYTES = 1 << 20;
 
-    private final BinlogServer upstream;
+    private final Session upstream;
     private final SideConnections lookups;
     private final Assembler assembler;
     private final Dump dump;
@@ -31,12 +35,13 @@ final class BinlogStream implements SourceStream {
     private volatile boolean closed;
 
     /** Takes the connection over. */
-    BinlogStream(BinlogServer upstream, Endpoint endpoint, Progress from, Predicate<TableName> wanted) {
+    BinlogStream(Session upstream, Endpoint endpoint, Progress from, Predicate<TableName> wanted) {
         this.upstream = upstream;
-        String uuid = upstream.uuid();
+        String uuid = new BinlogState(upstream).serverUuid();
         bind = uuid.equals(from.upstreamId()) ? null : new Entry.Bind(uuid);
-        hidesCascades = !upstream.logsCascades();
-        lookups = new SideConnections(endpoint, upstream.ddlGlobals());
+        Catalog catalog = new Catalog(upstream);
+        hidesCascades = !catalog.logsCascades();
+        lookups = new SideConnections(endpoint, catalog.globals(UpstreamLookups.GLOBALS));
         assembler = new Assembler(from, wanted, lookups);
         dump = Dump.start(upstream, from.position(), true);
     }

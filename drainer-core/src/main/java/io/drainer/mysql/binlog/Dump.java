@@ -7,7 +7,11 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.binlog.event.BinlogCursor;
 import io.drainer.mysql.binlog.event.Event;
-import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.SqlFailure;
+import io.drainer.mysql.server.catalog.BinlogState;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.SocketTimeoutException;
@@ -27,9 +31,6 @@ final class Dump {
     /** We stop reading while the relay log is full, and the server must not take that for a dead link too soon. */
     private static final Duration SERVER_PATIENCE = Duration.ofHours(1);
 
-    private static final int CANNOT_READ_BINLOG = 1236;
-    private static final int UNKNOWN_ERROR = 1105;
-
     private final String server;
     private final DumpChannel channel;
     private final BinlogCursor cursor;
@@ -46,16 +47,36 @@ final class Dump {
         skipTo = after instanceof BinlogOffset offset && offset.offset() > DumpRequest.MAX_OFFSET ? offset.offset() : 0;
     }
 
+    /** A session on a server whose binlog we can read. */
+    static Session connect(Endpoint endpoint) {
+        Session upstream = Session.open("upstream", endpoint);
+        try {
+            upstream.flavour().asUpstream().ifPresent(objection -> {
+                throw objection.about(upstream.name());
+            });
+            if (!new BinlogState(upstream).isOn()) {
+                throw new DrainerException(
+                        ErrorCode.CHECK_FAILED,
+                        upstream.name() + " writes no binlog",
+                        "remove skip-log-bin and disable-log-bin from its options, and restart it");
+            }
+            return upstream;
+        } catch (RuntimeException e) {
+            upstream.close();
+            throw e;
+        }
+    }
+
     /**
-     * Takes the connection over; nothing but closing it is possible afterwards.
+     * Takes the session over; nothing but aborting it is possible afterwards.
      *
      * @param follow whether to wait for new transactions at the end of the binlog
      */
-    static Dump start(BinlogServer upstream, Position after, boolean follow) {
+    static Dump start(Session upstream, Position after, boolean follow) {
         // A server ends an older dump of the same replica, so every dump is a replica of its own.
         UUID replica = UUID.randomUUID();
         int replicaId = (int) replica.getLeastSignificantBits() | 1 << 30;
-        if (replicaId == (int) upstream.serverId()) {
+        if (replicaId == (int) new BinlogState(upstream).serverId()) {
             replicaId ^= 1;
         }
         // Variables go by two names, before and since MySQL 8.0.26. NONE holds only until a file states its checksum.
@@ -118,7 +139,7 @@ final class Dump {
         } catch (IOException e) {
             throw outage(server, e);
         } catch (SQLException e) {
-            throw refusal(e);
+            throw refusal(new SqlFailure(e));
         }
     }
 
@@ -147,22 +168,22 @@ final class Dump {
     }
 
     /** The server has one code for nearly all that ends a dump, so only its words tell the cases apart. */
-    private RuntimeException refusal(SQLException failure) {
-        String words = SqlFailures.describe(failure);
-        if (failure.getErrorCode() == UNKNOWN_ERROR
+    private RuntimeException refusal(SqlFailure failure) {
+        String words = failure.describe();
+        if (failure.error() == ServerError.UNKNOWN_ERROR
                 || words.contains("same server_uuid")
                 || words.contains("memory allocation failed")) {
-            return new OutageException(server + " ended the binlog dump: " + words, failure);
+            return new OutageException(server + " ended the binlog dump: " + words, failure.cause());
         }
-        if (failure.getErrorCode() != CANNOT_READ_BINLOG) {
-            return SqlFailures.translate(server, failure);
+        if (failure.error() != ServerError.CANNOT_READ_BINLOG) {
+            return failure.toException(server);
         }
         if (words.contains("purged") || words.contains("Could not find first log file")) {
             return new DrainerException(
                     ErrorCode.POSITION_PURGED,
                     "%s has purged binlogs that this node needs (%s)".formatted(server, words),
                     PositionCheck.AFTER_A_PURGE,
-                    failure);
+                    failure.cause());
         }
         return new DrainerException(
                 ErrorCode.WRONG_UPSTREAM,
@@ -170,7 +191,7 @@ final class Dump {
                 GtidModes.remedy(words)
                         .orElse(
                                 "remove the cause that the server names, or choose another position with `drainer checkpoint set`"),
-                failure);
+                failure.cause());
     }
 
     /** Whether the server held back a transaction only because it was logged under another gtid_mode. */

@@ -8,24 +8,20 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.binlog.event.Event;
 import io.drainer.mysql.binlog.event.EventType;
 import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.catalog.BinlogState;
 import org.jspecify.annotations.Nullable;
 
 /** The part of the position check that has to look into the binlog. Each look uses up a connection. */
-final class HistoryCheck {
-    private final Endpoint endpoint;
-
-    HistoryCheck(Endpoint endpoint) {
-        this.endpoint = endpoint;
-    }
-
+record HistoryCheck(Endpoint endpoint) {
     /**
      * A server that was reset, and has grown past our position since, passes every test of sets and sizes. But its
      * transaction at our position committed at another time.
      */
     void requireSameTransaction(TransactionId last) {
-        BinlogServer upstream = BinlogServer.connect(endpoint);
+        Session upstream = Dump.connect(endpoint);
         try {
-            if (isPurged(upstream, last.position())
+            if (isPurged(new BinlogState(upstream), last.position())
                     || TransactionReader.find(upstream, last).isPresent()) {
                 return;
             }
@@ -46,7 +42,7 @@ final class HistoryCheck {
      * shows whether the server holds it back for its gtid_mode.
      */
     void requireBoundary(BinlogOffset position) {
-        BinlogServer upstream = BinlogServer.connect(endpoint);
+        Session upstream = Dump.connect(endpoint);
         try {
             Dump dump = Dump.start(upstream, position, false);
             Event event = dump.next();
@@ -67,10 +63,10 @@ final class HistoryCheck {
         throw noBoundary(upstream, position, null);
     }
 
-    private static boolean isPurged(BinlogServer upstream, Position position) {
+    private static boolean isPurged(BinlogState binlog, Position position) {
         return position instanceof BinlogOffset
-                ? !position.covers(upstream.files().get(0).start())
-                : upstream.purged().covers(position);
+                ? !position.covers(binlog.files().get(0).start())
+                : binlog.purged().covers(position);
     }
 
     /** Whether the server, or we, could make no sense of what lies at an offset. */
@@ -78,8 +74,7 @@ final class HistoryCheck {
         return fault.code() == ErrorCode.UNDECODABLE_EVENT || fault.code() == ErrorCode.WRONG_UPSTREAM;
     }
 
-    private static DrainerException anotherHistory(
-            BinlogServer upstream, TransactionId last, @Nullable Throwable cause) {
+    private static DrainerException anotherHistory(Session upstream, TransactionId last, @Nullable Throwable cause) {
         return new DrainerException(
                 ErrorCode.WRONG_UPSTREAM,
                 "%s has another history: its transaction at %s is not the one, committed at %s, that this node holds, so it was reset or restored"
@@ -89,8 +84,7 @@ final class HistoryCheck {
                 cause);
     }
 
-    private static DrainerException noBoundary(
-            BinlogServer upstream, BinlogOffset position, @Nullable Throwable cause) {
+    private static DrainerException noBoundary(Session upstream, BinlogOffset position, @Nullable Throwable cause) {
         return new DrainerException(
                 ErrorCode.WRONG_UPSTREAM,
                 "position %s is not at a transaction boundary in the binlog of %s".formatted(position, upstream.name()),

@@ -2,15 +2,18 @@ package io.drainer.mysql.binlog;
 
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.CommitTimestamp;
-import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Progress;
 import io.drainer.mysql.binlog.MySqlSourceSettings.Start;
 import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.catalog.BinlogState;
+import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -33,27 +36,29 @@ public final class MySqlSource implements Source {
 
     @Override
     public String id() {
-        try (BinlogServer upstream = BinlogServer.connect(endpoint)) {
-            return upstream.uuid();
-        }
+        return ask(BinlogState::serverUuid);
     }
 
     @Override
     public Progress configuredStart() {
-        try (BinlogServer upstream = BinlogServer.connect(endpoint)) {
-            return Progress.at(upstream.uuid(), resolveStart(upstream));
+        return ask(binlog -> Progress.at(binlog.serverUuid(), resolveStart(binlog)));
+    }
+
+    private <T> T ask(Function<BinlogState, T> question) {
+        try (Session upstream = Dump.connect(endpoint)) {
+            return question.apply(new BinlogState(upstream));
         }
     }
 
-    private Position resolveStart(BinlogServer upstream) {
+    private Position resolveStart(BinlogState binlog) {
         if (start instanceof Start.At at) {
             return at.position();
         }
-        boolean byGtid = upstream.gtidMode().equals("ON");
+        boolean byGtid = binlog.gtidMode().equals("ON");
         if (start instanceof Start.Earliest) {
-            return byGtid ? upstream.purged() : upstream.files().get(0).start();
+            return byGtid ? binlog.purged() : binlog.files().get(0).start();
         }
-        return byGtid ? upstream.executed() : upstream.end();
+        return byGtid ? binlog.executed() : binlog.end();
     }
 
     @Override
@@ -61,21 +66,19 @@ public final class MySqlSource implements Source {
         if (like instanceof CommitTimestamp) {
             throw PositionCheck.wrongKind(like);
         }
-        try (BinlogServer upstream = BinlogServer.connect(endpoint)) {
-            return like instanceof GtidSet ? upstream.executed() : upstream.end();
-        }
+        return ask(binlog -> binlog.endLike(like));
     }
 
     @Override
     public List<TableName> tables() {
-        try (BinlogServer upstream = BinlogServer.connect(endpoint)) {
-            return upstream.tables();
+        try (Session upstream = Dump.connect(endpoint)) {
+            return new Catalog(upstream).tableNames();
         }
     }
 
     @Override
     public void requireContinues(Progress from) {
-        try (BinlogServer upstream = BinlogServer.connect(endpoint)) {
+        try (Session upstream = Dump.connect(endpoint)) {
             PositionCheck.require(upstream, from);
         }
         HistoryCheck history = new HistoryCheck(endpoint);
@@ -89,7 +92,7 @@ public final class MySqlSource implements Source {
 
     @Override
     public SourceStream open(Progress from, Predicate<TableName> wanted) {
-        BinlogServer upstream = BinlogServer.connect(endpoint);
+        Session upstream = Dump.connect(endpoint);
         try {
             // Once more, on the connection that will stream: the address may lead to another server by now.
             PositionCheck.require(upstream, from);

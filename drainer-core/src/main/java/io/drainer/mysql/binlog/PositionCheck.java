@@ -6,7 +6,9 @@ import io.drainer.checkpoint.Position;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.mysql.binlog.BinlogServer.BinlogFile;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.catalog.BinlogState;
+import io.drainer.mysql.server.catalog.BinlogState.BinlogFile;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -24,15 +26,17 @@ final class PositionCheck {
             + " server with the full history, or reload the tables and name the position of that copy with"
             + " `drainer checkpoint set`";
 
-    private final BinlogServer upstream;
+    private final Session upstream;
+    private final BinlogState binlog;
     private final Progress from;
 
-    private PositionCheck(BinlogServer upstream, Progress from) {
+    private PositionCheck(Session upstream, Progress from) {
         this.upstream = upstream;
+        this.binlog = new BinlogState(upstream);
         this.from = from;
     }
 
-    static void require(BinlogServer upstream, Progress from) {
+    static void require(Session upstream, Progress from) {
         PositionCheck check = new PositionCheck(upstream, from);
         if (from.position() instanceof GtidSet held) {
             check.byGtid(held);
@@ -52,12 +56,12 @@ final class PositionCheck {
     }
 
     private void byGtid(GtidSet held) {
-        GtidSet executed = upstream.executed();
+        GtidSet executed = binlog.executed();
         GtidSet lacking = held.minus(executed);
         if (isAnotherServer() && lacking.equals(held) && !hasTransactionsOfOurUpstream(executed)) {
             throw anotherServer("and shares no transaction with it");
         }
-        String mode = upstream.gtidMode();
+        String mode = binlog.gtidMode();
         if (!mode.equals("ON")) {
             throw new DrainerException(
                     ErrorCode.WRONG_UPSTREAM,
@@ -70,7 +74,7 @@ final class PositionCheck {
                     "%s lacks transactions that this node already holds: %s".formatted(upstream.name(), lacking),
                     AFTER_A_LOSS);
         }
-        GtidSet purged = upstream.purged();
+        GtidSet purged = binlog.purged();
         GtidSet missing = purged.minus(held);
         if (!missing.isEmpty()) {
             throw purged("transactions that this node has not received: " + missing);
@@ -88,7 +92,7 @@ final class PositionCheck {
             throw anotherServer("and a file and offset (%s) mean nothing on another server, even on a promoted replica"
                     .formatted(position));
         }
-        List<BinlogFile> files = upstream.files();
+        List<BinlogFile> files = binlog.files();
         BinlogOffset oldest = files.get(0).start();
         BinlogFile newest = files.get(files.size() - 1);
         Optional<BinlogFile> file = files.stream()
@@ -134,14 +138,14 @@ final class PositionCheck {
     }
 
     private boolean isAnotherServer() {
-        return !from.upstreamId().isEmpty() && !from.upstreamId().equals(upstream.uuid());
+        return !from.upstreamId().isEmpty() && !from.upstreamId().equals(binlog.serverUuid());
     }
 
     private DrainerException anotherServer(String detail) {
         return new DrainerException(
                 ErrorCode.WRONG_UPSTREAM,
                 "%s is server %s, not server %s that this node's position belongs to, %s"
-                        .formatted(upstream.name(), upstream.uuid(), from.upstreamId(), detail),
+                        .formatted(upstream.name(), binlog.serverUuid(), from.upstreamId(), detail),
                 "point [source] at the right server, use another node-id, or bind this node to the new server with"
                         + " `drainer checkpoint set`");
     }

@@ -1,5 +1,7 @@
 package io.drainer.mysql.binlog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import io.drainer.checkpoint.Position;
@@ -11,6 +13,11 @@ import io.drainer.mysql.binlog.event.Event;
 import io.drainer.mysql.binlog.event.UpstreamLookups;
 import io.drainer.mysql.binlog.event.XidSearch;
 import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.catalog.BinlogState;
+import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.mysql.server.catalog.SessionZone;
+import io.drainer.mysql.server.catalog.TableFacts;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -22,9 +29,9 @@ import org.jspecify.annotations.Nullable;
 final class SideConnections implements UpstreamLookups {
     private final Endpoint endpoint;
     private final Supplier<Optional<String>> systemZoneName =
-            Suppliers.memoize(() -> ask(BinlogServer::systemZoneName));
+            Suppliers.memoize(() -> inSystemZone(SessionZone::identify));
     private final Map<String, String> globals;
-    private volatile @Nullable BinlogServer inUse;
+    private volatile @Nullable Session inUse;
     private volatile boolean aborted;
 
     SideConnections(Endpoint endpoint, Map<String, String> globals) {
@@ -34,7 +41,7 @@ final class SideConnections implements UpstreamLookups {
 
     @Override
     public String systemZoneAt(long seconds) {
-        return ask(upstream -> upstream.systemZoneAt(seconds));
+        return inSystemZone(upstream -> SessionZone.offsetAt(upstream, seconds));
     }
 
     @Override
@@ -48,24 +55,37 @@ final class SideConnections implements UpstreamLookups {
     }
 
     @Override
-    public Optional<PresentTable> table(TableName name) {
-        return ask(upstream -> upstream.table(name));
+    public Optional<TableFacts.Storage> table(TableName name) {
+        return ask(upstream -> new Catalog(upstream).facts(name).storage());
     }
 
     @Override
     public Optional<String> definition(TableName name) {
-        return ask(upstream -> upstream.definition(name));
+        return ask(upstream -> {
+            try {
+                return Optional.of(new String(new Catalog(upstream).showCreateTable(name), UTF_8));
+            } catch (DrainerException missingOrHidden) {
+                return Optional.empty();
+            }
+        });
     }
 
-    private <T> T ask(Function<BinlogServer, T> question) {
-        try (BinlogServer upstream = connect()) {
+    private <T> T inSystemZone(Function<Session, T> question) {
+        return ask(upstream -> {
+            upstream.execute("SET SESSION time_zone = 'SYSTEM'");
+            return question.apply(upstream);
+        });
+    }
+
+    private <T> T ask(Function<Session, T> question) {
+        try (Session upstream = connect()) {
             return question.apply(upstream);
         }
     }
 
     @Override
     public Optional<TransactionId> findPrepared(String xid, Position at) {
-        for (BinlogServer.BinlogFile file : Lists.reverse(ask(BinlogServer::files))) {
+        for (BinlogState.BinlogFile file : Lists.reverse(ask(upstream -> new BinlogState(upstream).files()))) {
             XidSearch search = new XidSearch(xid, at);
             readFile(file, search::accept);
             if (search.isMentioned()) {
@@ -75,8 +95,8 @@ final class SideConnections implements UpstreamLookups {
         return Optional.empty();
     }
 
-    private void readFile(BinlogServer.BinlogFile file, Consumer<Event> events) {
-        BinlogServer upstream = connect();
+    private void readFile(BinlogState.BinlogFile file, Consumer<Event> events) {
+        Session upstream = connect();
         try {
             Dump dump = Dump.start(upstream, file.start(), false);
             for (Event event = dump.next(); event != null && event.file().equals(file.name()); event = dump.next()) {
@@ -89,7 +109,7 @@ final class SideConnections implements UpstreamLookups {
 
     @Override
     public void fetchAgain(TransactionId transaction, Consumer<Event> events) {
-        BinlogServer upstream = connect();
+        Session upstream = connect();
         try {
             TransactionReader.find(upstream, transaction)
                     .orElseThrow(() -> new DrainerException(
@@ -106,14 +126,14 @@ final class SideConnections implements UpstreamLookups {
     /** Ends the lookup under way, from any thread, and fails those that follow. */
     void abort() {
         aborted = true;
-        BinlogServer upstream = inUse;
+        Session upstream = inUse;
         if (upstream != null) {
             upstream.abort();
         }
     }
 
-    private BinlogServer connect() {
-        BinlogServer upstream = BinlogServer.connect(endpoint);
+    private Session connect() {
+        Session upstream = Dump.connect(endpoint);
         inUse = upstream;
         if (aborted) {
             upstream.abort();

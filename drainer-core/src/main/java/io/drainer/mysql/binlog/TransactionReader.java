@@ -7,6 +7,8 @@ import io.drainer.model.error.OutageException;
 import io.drainer.mysql.binlog.event.Event;
 import io.drainer.mysql.binlog.event.EventType;
 import io.drainer.mysql.binlog.event.GtidEvent;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.catalog.BinlogState;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -23,7 +25,7 @@ final class TransactionReader {
     }
 
     /** Takes the connection over. Empty if the server has no transaction at that position, or another one. */
-    static Optional<TransactionReader> find(BinlogServer upstream, TransactionId id) {
+    static Optional<TransactionReader> find(Session upstream, TransactionId id) {
         Optional<TransactionReader> found = id.position() instanceof BinlogOffset end
                 ? byOffset(upstream, end, id.length())
                 : byGtid(upstream, (GtidSet) id.position());
@@ -32,13 +34,13 @@ final class TransactionReader {
                 || (reader.start.originalMicros() == 0 && id.position() instanceof GtidSet));
     }
 
-    private static Optional<TransactionReader> byOffset(BinlogServer upstream, BinlogOffset end, long length) {
+    private static Optional<TransactionReader> byOffset(Session upstream, BinlogOffset end, long length) {
         Dump dump = Dump.start(upstream, new BinlogOffset(end.file(), end.offset() - length), false);
         return next(dump).filter(reader -> reader.start.transactionLength() == length);
     }
 
-    private static Optional<TransactionReader> byGtid(BinlogServer upstream, GtidSet gtid) {
-        Dump dump = Dump.start(upstream, upstream.executed().minus(gtid), false);
+    private static Optional<TransactionReader> byGtid(Session upstream, GtidSet gtid) {
+        Dump dump = Dump.start(upstream, new BinlogState(upstream).executed().minus(gtid), false);
         // Others come first only if they are logged and their commit is still under way.
         Optional<TransactionReader> found = next(dump);
         while (found.isPresent() && !gtid.equals(found.get().start.gtid())) {

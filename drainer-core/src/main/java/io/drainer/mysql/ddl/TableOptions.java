@@ -1,6 +1,5 @@
 package io.drainer.mysql.ddl;
 
-import com.google.common.base.Ascii;
 import com.google.common.collect.Iterables;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
@@ -13,18 +12,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The options of a statement about a table that say how it is stored, or how it is to be changed. */
 public final class TableOptions {
-    /** The engines that come with MySQL and have neither transactions nor foreign keys. */
-    private static final Set<String> PLAIN_ENGINES =
-            Set.of("myisam", "memory", "heap", "csv", "archive", "blackhole", "federated", "merge", "mrg_myisam");
-
     private final TableClause options;
 
     TableOptions(List<TableClause> clauses) {
         this.options = clauses.get(clauses.size() - 1);
-    }
-
-    public static boolean isPlainEngine(String name) {
-        return PLAIN_ENGINES.contains(Ascii.toLowerCase(name));
     }
 
     /** The statement with ALGORITHM and LOCK left to the server; the same instance if it demands nothing of them. */

@@ -5,17 +5,14 @@ import com.google.common.base.Splitter;
 import com.google.common.primitives.Ints;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
+import io.drainer.model.table.Engine;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 
 /** Tells whether an ALTER TABLE can lose what rows hold, without the server refusing it. */
 final class ValueChanges {
-    private static final Set<String> ENGINES_THAT_LOSE_ROWS =
-            Set.of("blackhole", "federated", "merge", "mrg_myisam", "memory", "heap");
-
     private ValueChanges() {}
 
     /**
@@ -30,7 +27,7 @@ final class ValueChanges {
         Ddl.Option engine = alter.clauses().engine();
         return !new ColumnClauses(clauses).vacatedNames().isEmpty()
                 || alter.clauses().dropsForeignKey()
-                || (engine != null && ENGINES_THAT_LOSE_ROWS.contains(engine.value()))
+                || (engine != null && !Engine.named(engine.value()).keepsRows())
                 || (!strict && new TableOptions(clauses).has("CONVERT", "TO"))
                 || clauses.stream().anyMatch(clause -> switch (clause.kind()) {
                     case RENAME_COLUMN -> true;

@@ -7,14 +7,15 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.table.SystemSchemas;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A product and release of server, as the answers to what we need to know of it. Only {@link #of} reads a version
- * string. Two servers of equal flavour have the same grammar.
+ * A product and release of server, as the answers to what we need to know of it. No other class reads
+ * or compares versions. Two servers of equal flavour have the same grammar.
  *
  * @param product such as "MySQL", for messages
  * @param version what {@code SELECT VERSION()} gives, for messages
@@ -36,6 +37,11 @@ public record Flavour(
 
     private static final Set<Trait> OF_TIDB_ALONE =
             EnumSet.of(Trait.DDL_JOBS, Trait.CLUSTER, Trait.CASE_SENSITIVE_CATALOG);
+    private static final Map<Trait, Release> MYSQL_SINCE = Map.of(
+            Trait.HIDDEN_MEMBERS, new Release(8, 0, 0),
+            Trait.ROW_CONSTRUCTORS, new Release(8, 0, 19),
+            Trait.ATOMIC_CREATE_SELECT, new Release(8, 0, 21),
+            Trait.INLINE_REFERENCES, new Release(9, 0, 0));
     private static final String MASTER_STATUS = "SHOW MASTER STATUS";
     private static final String USE_ANOTHER = "use MySQL 8.0 or later, or TiDB 7.1 or later";
 
@@ -62,8 +68,9 @@ public record Flavour(
                     : Optional.empty();
         }
 
-        boolean isBefore(int otherMajor, int otherMinor, int otherPatch) {
-            return Arrays.compare(new int[] {major, minor, patch}, new int[] {otherMajor, otherMinor, otherPatch}) < 0;
+        boolean isBefore(Release other) {
+            return Arrays.compare(new int[] {major, minor, patch}, new int[] {other.major, other.minor, other.patch})
+                    < 0;
         }
 
         /** All of MySQL 8 prints the same conversions in a view. They went with some release of 9. */
@@ -81,21 +88,24 @@ public record Flavour(
         return version.contains("MariaDB") ? mariaDb(version, release) : mysql(version, release);
     }
 
+    /** The MySQL that a binlog names by one number: 80402 for 8.4.2, or 0 if it was too old to say. */
+    public static Flavour ofLogged(int version) {
+        return of(version / 10_000 + "." + version / 100 % 100 + "." + version % 100);
+    }
+
     public boolean has(Trait trait) {
         return traits.contains(trait);
     }
 
     private static Flavour mysql(String version, Release release) {
         Set<Trait> traits = Sets.complementOf(OF_TIDB_ALONE);
-        if (release.isBefore(8, 0, 19)) {
-            traits.remove(Trait.ROW_CONSTRUCTORS);
-        }
+        traits.removeIf(trait -> MYSQL_SINCE.containsKey(trait) && release.isBefore(MYSQL_SINCE.get(trait)));
         Optional<Objection> asUpstream = Optional.empty();
         Optional<Objection> asDownstream = Optional.empty();
-        if (release.isBefore(8, 0, 0)) {
-            traits.remove(Trait.HIDDEN_MEMBERS);
+        if (release.isBefore(new Release(8, 0, 0))) {
+
             asUpstream = unreadable("a MySQL older than 8.0", version, "upgrade it to MySQL 8.0 or later");
-            boolean tooOld = release.isBefore(5, 7, 0);
+            boolean tooOld = release.isBefore(new Release(5, 7, 0));
             String why = tooOld ? "is not supported" : "is untested, and may refuse a newer upstream's DDL";
             asDownstream =
                     Optional.of(new Objection("is MySQL %s, which %s".formatted(version, why), USE_ANOTHER, tooOld));
@@ -106,7 +116,7 @@ public record Flavour(
                 release.series(),
                 Sets.immutableEnumSet(traits),
                 SystemSchemas.OF_MYSQL,
-                release.isBefore(8, 2, 0) ? MASTER_STATUS : "SHOW BINARY LOG STATUS",
+                release.isBefore(new Release(8, 2, 0)) ? MASTER_STATUS : "SHOW BINARY LOG STATUS",
                 asUpstream,
                 asDownstream);
     }
@@ -140,7 +150,7 @@ public record Flavour(
                 MASTER_STATUS,
                 unreadable("TiDB", version, "remove [source] and set pd-urls to read a TiDB cluster"),
                 Release.in(version, TIDB_RELEASE)
-                        .filter(release -> release.isBefore(7, 1, 0))
+                        .filter(release -> release.isBefore(new Release(7, 1, 0)))
                         .map(old -> new Objection(
                                 "is %s, and the oldest TiDB that can be written to is 7.1".formatted(version),
                                 "upgrade the downstream cluster",

@@ -23,6 +23,10 @@ public enum Trait {
 
     /** {@code VALUES ROW(...)}. */
     ROW_CONSTRUCTORS,
+    /** CREATE TABLE ... SELECT is one atomic statement if the table is InnoDB. */
+    ATOMIC_CREATE_SELECT,
+    /** A REFERENCES clause on a column makes a foreign key, where other servers read it and ignore it. */
+    INLINE_REFERENCES,
     /** Its optimizer follows MySQL's hints on joins and indexes, and plans a statement on many keys as MySQL's does. */
     MYSQL_OPTIMIZER,
     /** It has all of MySQL's SQL modes and session variables that change what an expression gives. */

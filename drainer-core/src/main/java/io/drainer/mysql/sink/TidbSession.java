@@ -3,15 +3,12 @@ package io.drainer.mysql.sink;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
-import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.Session;
 import io.drainer.spi.SchemaChange;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -28,7 +25,7 @@ import java.util.function.Supplier;
  *       queue of jobs before it judges whether a statement has run.
  * </ul>
  */
-public final class TidbSession implements AutoCloseable {
+final class TidbSession implements AutoCloseable {
     /** How long the connection of a frozen process keeps the lock. */
     public static final int SILENCE_SECONDS = 20;
 
@@ -47,10 +44,6 @@ public final class TidbSession implements AutoCloseable {
     TidbSession(Session session) {
         this.session = session;
         var unused = pinger.scheduleWithFixedDelay(this::ping, 1, 1, TimeUnit.SECONDS);
-    }
-
-    public static Optional<DrainerException> objection(String version, String server) {
-        return Flavour.of(version).asDownstream().map(objection -> objection.about(server));
     }
 
     /** Not even {@code ignore-checks} lets us write to a TiDB that is too old, since its statements would do nothing. */

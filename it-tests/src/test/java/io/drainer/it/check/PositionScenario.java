@@ -18,7 +18,6 @@ import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.mysql.server.ServerVersion;
 import io.drainer.spi.check.Verdict;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -141,7 +140,7 @@ abstract class PositionScenario {
     }
 
     static void reset(MySqlServer server) {
-        boolean renamed = new ServerVersion(server.value("SELECT VERSION()")).isAtLeast(8, 2);
+        boolean renamed = server.isAtLeast(8, 2);
         server.execute(renamed ? "RESET BINARY LOGS AND GTIDS" : "RESET MASTER");
     }
 

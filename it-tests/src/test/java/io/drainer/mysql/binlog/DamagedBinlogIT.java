@@ -8,6 +8,7 @@ import com.sun.management.ThreadMXBean;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.model.Progress;
@@ -18,7 +19,7 @@ import io.drainer.mysql.binlog.event.Assembler;
 import io.drainer.mysql.binlog.event.BinlogCursor;
 import io.drainer.mysql.binlog.event.Event;
 import io.drainer.mysql.binlog.event.UpstreamLookups;
-import io.drainer.mysql.server.ServerVersion;
+import io.drainer.mysql.server.catalog.TableFacts;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
@@ -27,6 +28,8 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.zip.CRC32;
@@ -53,7 +56,7 @@ final class DamagedBinlogIT {
     static void recordEvents() throws IOException {
         MySqlServer server = SharedServers.upstream();
         String database = SharedServers.uniqueName("damaged");
-        boolean tags = new ServerVersion(server.value("SELECT VERSION()")).isAtLeast(8, 3);
+        boolean tags = server.isAtLeast(8, 3);
         String insert = """
                 INSERT INTO t VALUES (%d, -1.5, 2.5, b'101', 2024, '2024-02-29', '-01:02:03.45', NOW(6), NOW(3), 'c',
                     'v', 'b', 'x', 'p,q', JSON_OBJECT('a', 1, 'b', REPEAT('x', 60)), POINT(1, 2))
@@ -132,6 +135,31 @@ final class DamagedBinlogIT {
         Progress from = Progress.at("", GtidSet.EMPTY);
         BinlogCursor cursor = new BinlogCursor(false);
         Assembler assembler = new Assembler(from, table -> true, new UpstreamLookups() {
+            @Override
+            public Map<String, String> globals() {
+                return Map.of();
+            }
+
+            @Override
+            public Optional<String> systemZoneName() {
+                return Optional.empty();
+            }
+
+            @Override
+            public Optional<TableFacts.Storage> table(TableName name) {
+                return Optional.empty();
+            }
+
+            @Override
+            public Optional<String> definition(TableName name) {
+                return Optional.empty();
+            }
+
+            @Override
+            public Optional<TransactionId> findPrepared(String xid, Position at) {
+                return Optional.empty();
+            }
+
             @Override
             public String systemZoneAt(long seconds) {
                 return "+00:00";

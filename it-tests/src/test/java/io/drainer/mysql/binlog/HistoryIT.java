@@ -16,7 +16,6 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.binlog.MySqlSourceSettings.Start;
-import io.drainer.mysql.server.ServerVersion;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +51,7 @@ final class HistoryIT {
 
     @BeforeEach
     void forgetHistory() {
-        boolean renamed = new ServerVersion(server.value("SELECT VERSION()")).isAtLeast(8, 2);
+        boolean renamed = server.isAtLeast(8, 2);
         server.execute(renamed ? "RESET BINARY LOGS AND GTIDS" : "RESET MASTER");
     }
 
@@ -163,7 +162,7 @@ final class HistoryIT {
 
     @Test
     void aGtidMayHaveATagWhereTheServerKnowsTags() {
-        boolean tags = new ServerVersion(server.value("SELECT VERSION()")).isAtLeast(8, 3);
+        boolean tags = server.isAtLeast(8, 3);
         String gtid = "3e11fa47-71ca-11e1-9e33-c80aa9429562" + (tags ? ":a_tag" : "") + ":70000";
         write();
 

@@ -10,7 +10,6 @@ import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
-import io.drainer.mysql.server.ServerVersion;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -191,7 +190,7 @@ final class TransactionsIT {
     }
 
     private boolean isAtLeast(int major, int minor) {
-        return new ServerVersion(server.value("SELECT VERSION()")).isAtLeast(major, minor);
+        return server.isAtLeast(major, minor);
     }
 
     private static String insert(int id, int size) {

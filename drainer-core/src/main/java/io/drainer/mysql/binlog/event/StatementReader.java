@@ -6,13 +6,15 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Note;
-import io.drainer.mysql.binlog.event.UpstreamLookups.PresentTable;
+import io.drainer.model.table.Engine;
 import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.InlineReferences;
 import io.drainer.mysql.ddl.ServerWritten;
 import io.drainer.mysql.ddl.Spelling;
 import io.drainer.mysql.ddl.SqlEditor;
-import io.drainer.mysql.ddl.TableOptions;
+import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.server.Trait;
+import io.drainer.mysql.server.catalog.TableFacts;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,8 +29,6 @@ import java.util.function.Predicate;
  * <p>The upstream is ahead of the statement, so it is asked only where the binlog has no answer.
  */
 final class StatementReader {
-    private static final int ATOMIC_CREATE_SELECT_SINCE = 80021;
-    private static final int INLINE_REFERENCES_SINCE = 90000;
     private static final String INNODB = "InnoDB";
     private static final Map<String, String> STOCK_ARITHMETIC =
             Map.of("div_precision_increment", "4", "default_week_format", "0");
@@ -43,15 +43,15 @@ final class StatementReader {
         this.upstream = upstream;
     }
 
-    /** Consumes the event, which a server of this version logged: 80402 for 8.4.2, or 0 if that is too old to say. */
-    Entry.Sql read(QueryEvent event, int serverVersion) {
+    /** Consumes the event, which a server of this flavour logged. */
+    Entry.Sql read(QueryEvent event, Flavour writer) {
         Entry.Sql logged = event.toEntry(upstream);
         try {
             Entry.Sql sql = ServerWritten.corrected(logged, this::presentDefinition);
             Ddl ddl = DdlReader.read(sql);
             return ddl instanceof Ddl.Write || ddl instanceof Ddl.Irrelevant || ddl instanceof Ddl.Unknown
                     ? sql
-                    : complete(withCaseRule(sql, ddl), serverVersion);
+                    : complete(withCaseRule(sql, ddl), writer);
         } catch (DrainerException e) {
             if (e.code() != ErrorCode.UNDECODABLE_EVENT) {
                 throw e;
@@ -71,7 +71,7 @@ final class StatementReader {
         return rule == null ? sql : Note.CASE_RULE.on(rule.equals("1") ? Spelling.inLowerCase(sql, ddl) : sql, rule);
     }
 
-    private Entry.Sql complete(Entry.Sql sql, int serverVersion) {
+    private Entry.Sql complete(Entry.Sql sql, Flavour writer) {
         Ddl ddl = DdlReader.read(sql);
         if (ddl instanceof Ddl.Database database) {
             collations.remove(database.name());
@@ -79,17 +79,17 @@ final class StatementReader {
                 collations.put(database.name(), Optional.empty());
             }
         } else if (ddl instanceof Ddl.CreateTable create && create.like() == null) {
-            Entry.Sql explicit = withEngine(withCollation(withArithmetic(sql), create), create, serverVersion);
-            return withPlainReferences(explicit, create, serverVersion);
+            Entry.Sql explicit = withEngine(withCollation(withArithmetic(sql), create), create, writer);
+            return withPlainReferences(explicit, create, writer);
         } else if (ddl instanceof Ddl.ChangeTable change) {
             Entry.Sql explicit = withTrueEngine(withArithmetic(sql), change);
-            return withPlainReferences(explicit, change, serverVersion);
+            return withPlainReferences(explicit, change, writer);
         }
         return sql;
     }
 
-    private static Entry.Sql withPlainReferences(Entry.Sql sql, Ddl.OfTable ddl, int serverVersion) {
-        return ddl.parents().isEmpty() ? sql : InlineReferences.resolved(sql, serverVersion >= INLINE_REFERENCES_SINCE);
+    private static Entry.Sql withPlainReferences(Entry.Sql sql, Ddl.OfTable ddl, Flavour writer) {
+        return ddl.parents().isEmpty() ? sql : InlineReferences.resolved(sql, writer.has(Trait.INLINE_REFERENCES));
     }
 
     /**
@@ -126,7 +126,7 @@ final class StatementReader {
      * Only InnoDB makes DDL atomic, so the binlog shows whether the session's default engine was another. Which one hardly
      * matters to the rows: none has foreign keys.
      */
-    private Entry.Sql withEngine(Entry.Sql sql, Ddl.CreateTable create, int serverVersion) {
+    private Entry.Sql withEngine(Entry.Sql sql, Ddl.CreateTable create, Flavour writer) {
         if (create.clauses().engine() != null) {
             return withTrueEngine(sql, create);
         }
@@ -137,15 +137,15 @@ final class StatementReader {
             return sql;
         }
         Optional<String> other = upstream.table(create.table().value())
-                .map(PresentTable::engine)
+                .map(TableFacts.Storage::engine)
                 .filter(engine -> !engine.equals(INNODB))
                 .or(() -> Optional.ofNullable(upstream.globals().get("default_storage_engine")))
                 .filter(engine -> !engine.equals(INNODB));
         // IF NOT EXISTS is not atomic either where it finds the table.
-        boolean mayBeInnoDb = create.conditional() || serverVersion < ATOMIC_CREATE_SELECT_SINCE;
+        boolean mayBeInnoDb = create.conditional() || !writer.has(Trait.ATOMIC_CREATE_SELECT);
         String engine = other.orElse(mayBeInnoDb ? INNODB : "MyISAM");
         // The downstream may well lack an engine that does not come with MySQL.
-        return TableOptions.isPlainEngine(engine)
+        return Engine.isPlain(engine)
                 ? Note.IMPLIED_ENGINE.on(
                         new SqlEditor(sql)
                                 .insertAfter(create.columnsEnd(), "ENGINE=" + engine)
@@ -157,7 +157,7 @@ final class StatementReader {
     /** Unless the {@code sql_mode} forbids it, a server takes InnoDB for an engine that it has disabled. */
     private static Entry.Sql withTrueEngine(Entry.Sql sql, Ddl.OfTable ddl) {
         return Optional.ofNullable(ddl.clauses().engine())
-                .filter(engine -> TableOptions.isPlainEngine(engine.value()) && isAtomic(sql))
+                .filter(engine -> Engine.isPlain(engine.value()) && isAtomic(sql))
                 .map(engine -> new SqlEditor(sql)
                         .replace(List.of(engine.token()), INNODB)
                         .result())

@@ -3,6 +3,7 @@ package io.drainer.mysql.binlog.event;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.EntryOutput;
 import io.drainer.mysql.codec.MalformedBytesException;
+import io.drainer.mysql.server.Flavour;
 import java.util.function.Predicate;
 
 /** Writes out what lies between the start and the end of a transaction. */
@@ -57,7 +58,7 @@ final class TransactionBody {
         switch (query.kind()) {
             case SAVEPOINT -> savepoints.set(query.argument(), output);
             case ROLLBACK_TO -> savepoints.rollBackTo(query.argument(), output);
-            case OTHER -> output.write(statements.read(query, serverVersion));
+            case OTHER -> output.write(statements.read(query, Flavour.ofLogged(serverVersion)));
             case XA_START, XA_END -> {}
             case BEGIN, COMMIT, ROLLBACK, XA_COMMIT, XA_ROLLBACK ->
                 throw new MalformedBytesException(query.kind() + " is out of place");

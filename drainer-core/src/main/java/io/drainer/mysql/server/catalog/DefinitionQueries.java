@@ -209,8 +209,16 @@ final class DefinitionQueries {
                         row.getString(3),
                         session.fold(new TableName(row.getString(4), row.getString(5))),
                         columns.getOrDefault(List.of(row.getString(1), row.getString(2), row.getString(3)), Map.of()),
-                        ForeignKey.Action.ofRule(row.getString(6)),
-                        ForeignKey.Action.ofRule(row.getString(7))));
+                        action(row.getString(6)),
+                        action(row.getString(7))));
+    }
+
+    private static ForeignKey.Action action(String rule) {
+        return switch (rule) {
+            case "CASCADE" -> ForeignKey.Action.CASCADE;
+            case "SET NULL" -> ForeignKey.Action.SET_NULL;
+            default -> ForeignKey.Action.NONE;
+        };
     }
 
     /** By schema, table and name of the key. */

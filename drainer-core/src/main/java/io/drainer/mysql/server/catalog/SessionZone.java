@@ -56,6 +56,14 @@ public final class SessionZone {
         return Optional.of(UNKNOWN);
     }
 
+    /** The offset at a Unix time, such as {@code -03:30}. */
+    public static String offsetAt(Session session, long seconds) {
+        int offset = offsets(session, List.of(Instant.ofEpochSecond(seconds))).get(0);
+        return ZoneOffset.ofTotalSeconds((int) Math.round(offset / 60.0) * 60)
+                .getId()
+                .replace("Z", "+00:00");
+    }
+
     /** Whether the server's time zone tables hold the name. */
     public static boolean isKnown(Session session, String name) {
         return session.exists("SELECT 1 FROM DUAL WHERE CONVERT_TZ('2000-01-01', '+00:00', ?) IS NOT NULL", name);

@@ -3,14 +3,12 @@ package io.drainer.mysql.server.catalog;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Maps;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.DrainerException;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -20,6 +18,9 @@ public final class TableFacts {
     /** Counters that move with the rows, and may be recomputed at a restart. */
     private static final Pattern COUNTERS =
             Pattern.compile(" AUTO_INCREMENT=\\d+| /\\*T!\\[auto_rand_base] AUTO_RANDOM_BASE=\\d+ \\*/");
+
+    /** A table's engine and collation, and the default collation of its database. */
+    public record Storage(String engine, String collation, String databaseCollation) {}
 
     private final Session session;
     private final Catalog catalog;
@@ -55,6 +56,18 @@ public final class TableFacts {
         }
     }
 
+    /** Empty if there is no such base table, or the account may not see it. */
+    public Optional<Storage> storage() {
+        return session.first(
+                """
+                SELECT engine, table_collation, default_collation_name
+                FROM information_schema.tables JOIN information_schema.schemata ON schema_name = table_schema
+                WHERE table_schema = ? AND table_name = ? AND table_type = 'BASE TABLE' AND engine IS NOT NULL""",
+                row -> new Storage(row.getString(1), row.getString(2), row.getString(3)),
+                table.schema(),
+                table.table());
+    }
+
     public boolean isView() {
         return isListed("tables", "table_type = 'VIEW'");
     }
@@ -80,14 +93,19 @@ public final class TableFacts {
         return key.find() && definition.contains(" FOREIGN KEY " + key.group(1) + " ");
     }
 
-    /** The literal defaults of FLOAT columns, with all their digits. */
-    public Map<String, String> floatDefaults() {
-        return Maps.toMap(
-                select(
+    /**
+     * The clauses that an ALTER TABLE needs in order to keep the literal defaults of FLOAT columns. By itself it would round
+     * them to the six digits that the server prints.
+     */
+    public List<String> floatDefaultClauses() {
+        return select(
                         "column_name",
                         "columns",
-                        "data_type = 'float' AND column_default IS NOT NULL AND INSTR(extra, 'GENERATED') = 0"),
-                column -> ExactDefaults.ofFloat(session, table, column));
+                        "data_type = 'float' AND column_default IS NOT NULL AND INSTR(extra, 'GENERATED') = 0")
+                .stream()
+                .map(column -> "ALTER %s SET DEFAULT '%s'"
+                        .formatted(SqlText.quote(column), ExactDefaults.ofFloat(session, table, column)))
+                .toList();
     }
 
     /** In lower case. */

@@ -6,6 +6,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.drainer.model.Column;
 import io.drainer.model.ColumnType;
+import io.drainer.model.TableLayout;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.table.ColumnDefinition;
@@ -44,13 +45,14 @@ public final class ColumnMatcher {
     /** Throws what the first row with these columns would stop the node with. */
     public static void requireFit(
             List<Column> columns, TableDefinition table, Map<Integer, String> charsets, boolean partialColumns) {
-        var unused = new ColumnMatcher(table, charsets, partialColumns).match(columns);
+        var unused = new ColumnMatcher(table, charsets, partialColumns).match(new TableLayout(table.name(), columns));
     }
 
     /** The bound columns, by their places in the downstream's definition. */
-    NavigableMap<Integer, TargetColumn> match(List<Column> columns) {
+    NavigableMap<Integer, TargetColumn> match(TableLayout layout) {
+        List<Column> columns = layout.columns();
         int own = table.columns().size();
-        boolean named = !columns.isEmpty() && columns.get(0).name() != null;
+        boolean named = layout.isNamed();
         // Some servers log the hidden columns of functional indexes, after the others.
         boolean sameCount = columns.size() == own || columns.size() == own + table.hiddenColumns();
         if (!named && !sameCount && !partialColumns) {

@@ -131,7 +131,7 @@ final class Targets {
         return new Target(
                 layout.name(),
                 definition,
-                new ColumnMatcher(definition, charsets, partialColumns).match(layout.columns()),
+                new ColumnMatcher(definition, charsets, partialColumns).match(layout),
                 foreignKeys,
                 // With other columns downstream, the upstream's values say nothing about what these should be.
                 partialColumns ? Expressions.none(definition) : catalog.expressions(definition),

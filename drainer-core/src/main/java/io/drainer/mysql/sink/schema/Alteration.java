@@ -1,6 +1,7 @@
 package io.drainer.mysql.sink.schema;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
@@ -69,15 +70,10 @@ record Alteration(DdlSession downstream) {
                 .filter(relaxed -> !refusal.isAboutRows());
     }
 
-    /** By itself, a rebuild would round the defaults of FLOAT columns to the six digits that the server prints. */
     private void rebuild(TableName table) {
-        StringBuilder alter = new StringBuilder("ALTER TABLE " + SqlText.quote(table) + " FORCE");
-        downstream
-                .table(table)
-                .floatDefaults()
-                .forEach((column, value) ->
-                        alter.append(", ALTER %s SET DEFAULT '%s'".formatted(SqlText.quote(column), value)));
-        downstream.execute(alter.toString());
+        List<String> clauses = Lists.newArrayList("FORCE");
+        clauses.addAll(downstream.table(table).floatDefaultClauses());
+        downstream.execute("ALTER TABLE " + SqlText.quote(table) + " " + String.join(", ", clauses));
     }
 
     /** The index that a server makes for a foreign key gives way to a new one. Loaded from a dump, it is a declared index. */

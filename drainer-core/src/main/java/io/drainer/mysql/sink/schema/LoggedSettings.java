@@ -10,10 +10,10 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Note;
+import io.drainer.model.table.Engine;
 import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.SqlMode;
 import io.drainer.mysql.ddl.Statements;
-import io.drainer.mysql.ddl.TableOptions;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.SqlText;
@@ -187,7 +187,7 @@ record LoggedSettings(DdlSession downstream, Entry.Sql sql) {
 
     private static boolean hasPlainEngine(Ddl.CreateTable create) {
         Ddl.Option engine = create.clauses().engine();
-        return engine != null && TableOptions.isPlainEngine(engine.value());
+        return engine != null && Engine.isPlain(engine.value());
     }
 
     private void nameCollation(Map<String, String> wanted, String variable, String id) {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
 import io.drainer.model.Progress;
@@ -15,11 +16,14 @@ import io.drainer.model.RowChange;
 import io.drainer.model.TransactionId;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
+import io.drainer.mysql.server.catalog.TableFacts;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -273,6 +277,31 @@ final class AssemblerTest implements EntryOutput, UpstreamLookups {
     @Override
     public void rewind(long mark) {
         entries.subList((int) mark, entries.size()).clear();
+    }
+
+    @Override
+    public Map<String, String> globals() {
+        return Map.of();
+    }
+
+    @Override
+    public Optional<String> systemZoneName() {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<TableFacts.Storage> table(TableName name) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<String> definition(TableName name) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<TransactionId> findPrepared(String xid, Position at) {
+        return Optional.empty();
     }
 
     @Override

@@ -1,0 +1,62 @@
+package io.drainer.mysql.server.catalog;
+
+import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.GtidSet;
+import io.drainer.checkpoint.Position;
+import io.drainer.mysql.server.Session;
+import java.util.List;
+
+/** What a server says of its binlog. */
+public record BinlogState(Session session) {
+    /** A binlog file that the server still has. */
+    public record BinlogFile(String name, long size) {
+        public BinlogOffset start() {
+            return new BinlogOffset(name, BinlogOffset.FIRST_EVENT);
+        }
+    }
+
+    public boolean isOn() {
+        return global("log_bin").equals("1");
+    }
+
+    public String serverUuid() {
+        return global("server_uuid");
+    }
+
+    public long serverId() {
+        return Long.parseLong(global("server_id"));
+    }
+
+    public String gtidMode() {
+        return global("gtid_mode");
+    }
+
+    public GtidSet executed() {
+        return GtidSet.parse(global("gtid_executed"));
+    }
+
+    public GtidSet purged() {
+        return GtidSet.parse(global("gtid_purged"));
+    }
+
+    /** Oldest first. */
+    public List<BinlogFile> files() {
+        return session.list("SHOW BINARY LOGS", row -> new BinlogFile(row.getString(1), row.getLong(2)));
+    }
+
+    public BinlogOffset end() {
+        return session.list(
+                        session.flavour().binlogStatusQuery(),
+                        row -> new BinlogOffset(row.getString(1), row.getLong(2)))
+                .get(0);
+    }
+
+    /** The end, as a position of the same kind as another. */
+    public Position endLike(Position other) {
+        return other instanceof GtidSet ? executed() : end();
+    }
+
+    private String global(String name) {
+        return session.text("SELECT @@GLOBAL." + name);
+    }
+}
