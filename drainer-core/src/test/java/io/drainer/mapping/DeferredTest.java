@@ -80,11 +80,13 @@ class DeferredTest {
     }
 
     @Test
-void theMarkHasTheFormThatRelayLogsHold() {
-assertThat(((Entry.Sql) received(filter().build(), "DROP TABLE t").get(0)).session()).containsEntry("@drainer_deferred", "1");
-}
+    void theMarkHasTheFormThatRelayLogsHold() {
+        assertThat(((Entry.Sql) received(filter().build(), "DROP TABLE t").get(0)).session())
+                .containsEntry("@drainer_deferred", "1");
+    }
 
-@Test void aLeftoverIsDroppedUnderWhateverNameItHasUpstream() {
+    @Test
+    void aLeftoverIsDroppedUnderWhateverNameItHasUpstream() {
         Filter filter = filter().doTable("shop.t").build();
         apply(filter, "RENAME TABLE t TO `a.b`.`c%d e`");
         apply(filter, "RENAME TABLE `a.b`.`c%d e` TO spare, spare TO attic.t");

@@ -4,7 +4,6 @@ import io.drainer.mapping.rules.NameRules;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Note;
-import java.util.Optional;
 
 /**
  * A statement that passes through the relay log as the upstream logged it, and is {@linkplain StatementFilter#decide filtered} only
@@ -31,17 +30,5 @@ public final class Deferred {
         }
         return ddl instanceof Ddl.Rename
                 || (ddl instanceof Ddl.Drop drop && drop.type().isTableLike());
-    }
-
-    static Entry.Sql of(Entry.Sql sql, boolean hidesCascades) {
-        return Note.DEFERRED.on(sql, hidesCascades ? "1" : "0");
-    }
-
-    static boolean hidesCascades(Entry.Sql deferred) {
-        return Note.DEFERRED.of(deferred).equals(Optional.of("1"));
-    }
-
-    static Entry.Sql original(Entry.Sql deferred) {
-        return Note.DEFERRED.removedFrom(deferred);
     }
 }

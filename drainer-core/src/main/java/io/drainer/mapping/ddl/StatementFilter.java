@@ -59,14 +59,15 @@ public final class StatementFilter {
     public static List<Entry.Sql> applyOrDefer(Rules rules, Entry.Sql logged, boolean hidesCascades) {
         StatementFilter filter = new StatementFilter(rules, logged, DownstreamState.UNKNOWN, false);
         return Deferred.isNeeded(filter.ddl, rules.names())
-                ? List.of(Deferred.of(logged, hidesCascades))
+                ? List.of(Note.DEFERRED.on(logged, hidesCascades ? "1" : "0"))
                 : filter.result();
     }
 
     /** For a deferred statement that is due. Changes nothing. */
     public static Decision decide(Rules rules, Entry.Sql deferred, DownstreamState now, boolean guardsCascades) {
-        StatementFilter filter = new StatementFilter(
-                rules, Deferred.original(deferred), now, guardsCascades && Deferred.hidesCascades(deferred));
+        boolean hidesCascades = Note.DEFERRED.of(deferred).orElseThrow().equals("1");
+        StatementFilter filter =
+                new StatementFilter(rules, Note.DEFERRED.removedFrom(deferred), now, guardsCascades && hidesCascades);
         return filter.placement.decision(filter.result());
     }
 

@@ -34,7 +34,7 @@ public final class WorkingTables {
     record Reading(String prefix, TableName base, String suffix) {
 
         /** The same working table for another real table. */
-        public TableName of(TableName table) {
+        TableName of(TableName table) {
             // A name that has lost its suffix gets one, or it could be that of a real table.
             String suffix = this.suffix.isEmpty() ? "_new" : this.suffix;
             String middle = table.table();

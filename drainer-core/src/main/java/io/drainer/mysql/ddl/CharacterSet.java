@@ -1,33 +1,51 @@
 package io.drainer.mysql.ddl;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.primitives.Bytes;
 import com.mysql.cj.CharsetMapping;
 import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
-import org.jspecify.annotations.Nullable;
 
-/** The character set of a column or a statement, be it one that no client can use. */
+/** The character set of a column or a statement. */
 public final class CharacterSet {
     public static final int BINARY = 63;
+    static final int UTF8MB4 = 45;
 
     private final String name;
-    private final ClientCharset narrow;
-    private final @Nullable Charset wide;
+    private final Charset charset;
+    private final boolean wide;
 
     public CharacterSet(int collation) {
         // Collations that the driver does not know are later additions to utf8mb4.
         name = requireNonNullElse(CharsetMapping.getStaticMysqlCharsetNameForCollationIndex(collation), "utf8mb4");
-        narrow = ClientCharset.ofCollation(collation);
-        wide = switch (name) {
-            case "ucs2", "utf16" -> StandardCharsets.UTF_16BE;
-            case "utf16le" -> StandardCharsets.UTF_16LE;
-            case "utf32" -> Charset.forName("UTF-32BE");
-            default -> null;
+        String javaName = javaName(name);
+        charset = Charset.isSupported(javaName) ? Charset.forName(javaName) : US_ASCII;
+        wide = javaName.startsWith("UTF-") && !isUtf8();
+    }
+
+    private static String javaName(String name) {
+        return switch (name) {
+            case "utf8mb4", "utf8mb3", "utf8", "binary" -> "UTF-8";
+            case "latin1" -> "windows-1252";
+            case "ucs2", "utf16" -> "UTF-16BE";
+            case "utf16le" -> "UTF-16LE";
+            case "utf32" -> "UTF-32BE";
+            case "cp932" -> "windows-31j";
+            case "ujis" -> "EUC-JP";
+            case "eucjpms" -> "x-eucJP-Open";
+            case "euckr" -> "x-windows-949";
+            case "latin7" -> "ISO-8859-13";
+            case "koi8r" -> "KOI8-R";
+            case "koi8u" -> "KOI8-U";
+            case "macce" -> "x-MacCentralEurope";
+            // Java knows the others by MySQL's names, but for armscii8, dec8, geostd8, hp8, keybcs2 and swe7, which it
+            // lacks.
+            default -> name;
         };
     }
 
@@ -40,24 +58,82 @@ public final class CharacterSet {
         };
     }
 
+    /** Also for binary, in which a server takes the bytes of a name for UTF-8. */
+    boolean isUtf8() {
+        return charset.equals(UTF_8);
+    }
+
+    private boolean isLatin1() {
+        return name.equals("latin1");
+    }
+
     /** Whether Java is known to read every character as MySQL does. */
     public boolean isReadAsByMySql() {
-        return wide != null || narrow == ClientCharset.UTF8 || name.equals("latin1");
+        return wide || isUtf8() || isLatin1();
     }
 
     public byte[] toUtf8(byte[] text) throws CharacterCodingException {
-        return wide == null && narrow == ClientCharset.UTF8
-                ? text
-                : decode(text).getBytes(UTF_8);
+        return isUtf8() ? text : decode(text).getBytes(UTF_8);
     }
 
-    public String decode(byte[] text) throws CharacterCodingException {
-        if (wide == null) {
-            return narrow.decode(text);
+    public String decode(byte[] bytes) throws CharacterCodingException {
+        if (wide) {
+            // Java's decoder of UTF-32 would drop a byte order mark at the start, which is a character here.
+            byte[] guarded = Bytes.concat(" ".getBytes(charset), bytes);
+            return charset.newDecoder()
+                    .decode(ByteBuffer.wrap(guarded))
+                    .toString()
+                    .substring(1);
         }
-        // Java's decoder of UTF-32 would drop a byte order mark at the start, which is a character here.
-        byte[] guarded = Bytes.concat(" ".getBytes(wide), text);
-        return wide.newDecoder().decode(ByteBuffer.wrap(guarded)).toString().substring(1);
+        if (!isLatin1()) {
+            return charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+        }
+        // MySQL's latin1 maps the five bytes that Windows leaves undefined to themselves.
+        char[] letters = new String(bytes, charset).toCharArray();
+        for (int index = 0; index < letters.length; index++) {
+            if (letters[index] == '\uFFFD') {
+                letters[index] = (char) (bytes[index] & 0xFF);
+            }
+        }
+        return new String(letters);
+    }
+
+    /** For people and for patterns: bytes that mean nothing become replacement characters. */
+    String display(byte[] bytes, int length) {
+        return new String(bytes, 0, length, charset);
+    }
+
+    byte[] encode(String text) throws CharacterCodingException {
+        ByteBuffer encoded = charset.newEncoder().encode(CharBuffer.wrap(text));
+        byte[] bytes = new byte[encoded.remaining()];
+        encoded.get(bytes);
+        return bytes;
+    }
+
+    /** How many bytes to step over. In some Asian sets a second byte can look like a backslash or a backtick. */
+    int stride(byte[] text, int at) {
+        if (text[at] >= 0 || at + 1 == text.length) {
+            return 1;
+        }
+        int first = text[at] & 0xFF;
+        int second = text[at + 1] & 0xFF;
+        boolean low = second >= 0x40 && second <= 0x7E;
+        boolean pair = switch (name) {
+            case "gbk", "gb18030" -> within(first, 0x81, 0xFE) && (low || within(second, 0x80, 0xFE));
+            case "big5" -> within(first, 0xA1, 0xF9) && (low || within(second, 0xA1, 0xFE));
+            case "sjis", "cp932" ->
+                (within(first, 0x81, 0x9F) || within(first, 0xE0, 0xFC)) && (low || within(second, 0x80, 0xFC));
+            default -> false;
+        };
+        return pair ? 2 : 1;
+    }
+
+    boolean isSpace(byte value) {
+        return value == ' ' || within(value, '\t', '\r') || (value == (byte) 0xA0 && isLatin1());
+    }
+
+    private static boolean within(int value, int low, int high) {
+        return value >= low && value <= high;
     }
 
     @Override

@@ -63,7 +63,7 @@ final class ClauseReader {
             boolean isKey = KEY_WORDS.contains(in.keyword());
             // Nothing depends on a new column's name enough to refuse one that we cannot decode.
             String column = isKey ? null : in.lexeme(lastPart(in)).unquoted();
-            clauses.add(new TableClause(isKey ? Kind.ADD_KEY : Kind.ADD_COLUMN, column, null, true, in));
+            clauses.add(new TableClause(isKey ? Kind.ADD_KEY : Kind.ADD_COLUMN, column, null, true, in, in.rest()));
         }
     }
 
@@ -119,6 +119,6 @@ final class ClauseReader {
     }
 
     private void add(Kind kind, @Nullable String column, @Nullable String formerly, Cursor in) {
-        clauses.add(new TableClause(kind, column, formerly, false, in));
+        clauses.add(new TableClause(kind, column, formerly, false, in, in.rest()));
     }
 }

@@ -25,7 +25,7 @@ final class Cursor {
 
     private final Entry.Sql sql;
     private final byte[] text;
-    private final LexerMode dialect;
+    private final LexerMode mode;
     private final Supplier<Token> source;
     private final List<Token> ahead = new ArrayList<>();
     private Token previous = new Token(Token.Type.END, 0, 0);
@@ -34,14 +34,14 @@ final class Cursor {
     Cursor(Entry.Sql sql) {
         this.sql = sql;
         this.text = sql.text().bytes();
-        this.dialect = LexerMode.of(sql);
-        this.source = new Lexer(sql, dialect)::next;
+        this.mode = LexerMode.of(sql);
+        this.source = new Lexer(sql, mode)::next;
     }
 
     private Cursor(Cursor whole, List<Token> tokens) {
         this.sql = whole.sql;
         this.text = whole.text;
-        this.dialect = whole.dialect;
+        this.mode = whole.mode;
         Iterator<Token> each = tokens.iterator();
         int end = tokens.isEmpty() ? 0 : tokens.get(tokens.size() - 1).end();
         this.source = () -> each.hasNext() ? each.next() : new Token(Token.Type.END, end, end);
@@ -271,7 +271,7 @@ final class Cursor {
 
     /** A token as it is written. Unlike {@link #identifier}, this takes any token and any bytes. */
     Lexeme lexeme(Token token) {
-        return Lexeme.of(token, text, dialect.charset());
+        return Lexeme.of(token, text, mode.charset());
     }
 
     private String spelling(Token token) {
@@ -279,14 +279,14 @@ final class Cursor {
             throw unreadable("the name at byte %d is longer than %d bytes".formatted(token.start(), MAX_NAME_BYTES));
         }
         try {
-            String spelt = dialect.charset().decode(Arrays.copyOfRange(text, token.start(), token.end()));
+            String spelt = mode.charset().decode(Arrays.copyOfRange(text, token.start(), token.end()));
             if (token.type() == Token.Type.WORD || token.type() == Token.Type.PART) {
                 return spelt;
             }
             String quote = spelt.substring(0, 1);
             return spelt.substring(1, spelt.length() - 1).replace(quote + quote, quote);
         } catch (CharacterCodingException e) {
-            throw unreadable("the name at byte %d is not valid %s".formatted(token.start(), dialect.charset()));
+            throw unreadable("the name at byte %d is not valid %s".formatted(token.start(), mode.charset()));
         }
     }
 

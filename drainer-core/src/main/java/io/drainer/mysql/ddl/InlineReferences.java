@@ -26,12 +26,12 @@ public final class InlineReferences {
             var unused = keys.reference(clause, in);
             if (act) {
                 String key =
-                        (clause.isInList() ? ", " : ", ADD ") + "FOREIGN KEY (" + SqlText.quote(clause.column()) + ")";
+                        (clause.inList() ? ", " : ", ADD ") + "FOREIGN KEY (" + SqlText.quote(clause.column()) + ")";
                 editor.insertAfter(before, takePlace(in, editor) + key);
             } else {
                 int end = in.previous().end();
                 editor.replace(
-                        clause.words().rest().stream()
+                        clause.tokens().stream()
                                 .filter(token -> token.end() > before.end() && token.end() <= end)
                                 .toList(),
                         "");

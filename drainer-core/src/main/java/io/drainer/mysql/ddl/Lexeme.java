@@ -16,16 +16,16 @@ import java.util.List;
 public record Lexeme(Token token, String text) {
     /** All tokens of the statement, without its comments. */
     public static List<Lexeme> of(Entry.Sql sql) {
-        LexerMode dialect = LexerMode.of(sql);
-        Lexer lexer = new Lexer(sql, dialect);
+        LexerMode mode = LexerMode.of(sql);
+        Lexer lexer = new Lexer(sql, mode);
         List<Lexeme> all = new ArrayList<>();
         for (Token token = lexer.next(); token.type() != Token.Type.END; token = lexer.next()) {
-            all.add(of(token, sql.text().bytes(), dialect.charset()));
+            all.add(of(token, sql.text().bytes(), mode.charset()));
         }
         return all;
     }
 
-    static Lexeme of(Token token, byte[] statement, ClientCharset charset) {
+    static Lexeme of(Token token, byte[] statement, CharacterSet charset) {
         byte[] bytes = Arrays.copyOfRange(statement, token.start(), token.end());
         try {
             return new Lexeme(token, charset.decode(bytes));

@@ -14,14 +14,14 @@ final class Lexer {
 
     private final Entry.Sql sql;
     private final byte[] text;
-    private final LexerMode dialect;
+    private final LexerMode mode;
     private int at;
     private boolean inExecutableComment;
 
-    Lexer(Entry.Sql sql, LexerMode dialect) {
+    Lexer(Entry.Sql sql, LexerMode mode) {
         this.sql = sql;
         this.text = sql.text().bytes();
-        this.dialect = dialect;
+        this.mode = mode;
     }
 
     Token next() {
@@ -40,12 +40,12 @@ final class Lexer {
         if (first < 0) {
             return Token.Type.END;
         }
-        if (first == '`' || (first == '"' && dialect.ansiQuotes())) {
+        if (first == '`' || (first == '"' && mode.ansiQuotes())) {
             skipQuoted(first, false);
             return Token.Type.QUOTED_NAME;
         }
         if (first == '\'' || first == '"') {
-            skipQuoted(first, dialect.backslashEscapes());
+            skipQuoted(first, mode.backslashEscapes());
             return Token.Type.STRING;
         }
         if (!isWordByte(first)) {
@@ -53,8 +53,8 @@ final class Lexer {
             return Token.Type.SYMBOL;
         }
         boolean afterDot = at > 0 && text[at - 1] == '.';
-        while (isWordByte(byteAt(at)) && !dialect.charset().isSpace(text[at])) {
-            at += dialect.charset().stride(text, at);
+        while (isWordByte(byteAt(at)) && !mode.charset().isSpace(text[at])) {
+            at += mode.charset().stride(text, at);
         }
         return afterDot || (byteAt(at) == '.' && isWordByte(byteAt(at + 1))) ? Token.Type.PART : Token.Type.WORD;
     }
@@ -68,7 +68,7 @@ final class Lexer {
                 at++;
                 return;
             } else {
-                at += dialect.charset().stride(text, at);
+                at += mode.charset().stride(text, at);
             }
         }
         throw Statements.unreadable(sql, "a quotation does not end");
@@ -76,7 +76,7 @@ final class Lexer {
 
     private void skipBlanks() {
         while (at < text.length) {
-            if (dialect.charset().isSpace(text[at])) {
+            if (mode.charset().isSpace(text[at])) {
                 at++;
             } else if (text[at] == '#' || (sees("--") && (byteAt(at + 2) <= ' ' || byteAt(at + 2) == 0x7F))) {
                 while (at < text.length && text[at] != '\n') {
@@ -86,7 +86,7 @@ final class Lexer {
                 at += 3;
                 skipVersion();
                 inExecutableComment = true;
-            } else if (dialect.tidb() && sees("/*T!")) {
+            } else if (mode.tidb() && sees("/*T!")) {
                 at += 4;
                 if (sees("[")) {
                     skipPast("]");

@@ -1,5 +1,7 @@
 package io.drainer.mysql.ddl;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.primitives.Ints;
 import io.drainer.model.Entry;
 import java.util.List;
@@ -9,7 +11,7 @@ import java.util.List;
  *
  * @param tidb whether TiDB's own executable comments count; MySQL always logs a character set, and TiDB never does
  */
-record LexerMode(ClientCharset charset, boolean ansiQuotes, boolean backslashEscapes, boolean tidb) {
+record LexerMode(CharacterSet charset, boolean ansiQuotes, boolean backslashEscapes, boolean tidb) {
     static final String CHARACTER_SET = "character_set_client";
     static final String SQL_MODE = "sql_mode";
 
@@ -18,7 +20,7 @@ record LexerMode(ClientCharset charset, boolean ansiQuotes, boolean backslashEsc
         String characterSet = sql.session().get(CHARACTER_SET);
         Integer collation = characterSet == null ? null : Ints.tryParse(characterSet);
         return new LexerMode(
-                collation == null ? ClientCharset.UTF8 : ClientCharset.ofCollation(collation),
+                new CharacterSet(requireNonNullElse(collation, CharacterSet.UTF8MB4)),
                 modes.contains("ANSI_QUOTES") || modes.contains("ANSI"),
                 !modes.contains("NO_BACKSLASH_ESCAPES"),
                 characterSet == null);

@@ -87,8 +87,8 @@ public final class ServerWritten {
     }
 
     private static boolean agreesWithServer(Entry.Sql sql) {
-        LexerMode dialect = LexerMode.of(sql);
-        return (dialect.charset() == ClientCharset.UTF8 && dialect.backslashEscapes())
+        LexerMode mode = LexerMode.of(sql);
+        return (mode.charset().isUtf8() && mode.backslashEscapes())
                 || Note.HEAD_CONVERTED.of(sql).isPresent();
     }
 
@@ -99,26 +99,25 @@ public final class ServerWritten {
             return Optional.empty();
         }
         Map<String, String> session = Statements.inUtf8(sql);
-        if (LexerMode.of(sql).charset() != ClientCharset.UTF8) {
+        if (!LexerMode.of(sql).charset().isUtf8()) {
             // Strings pass through this character set, which may lack their letters.
             session.put("collation_connection", session.get(LexerMode.CHARACTER_SET));
         }
-        session.computeIfPresent(LexerMode.SQL_MODE, (name, mode) -> SqlMode.without(mode, "NO_BACKSLASH_ESCAPES"));
+        session.computeIfPresent(LexerMode.SQL_MODE, (name, modes) -> SqlMode.without(modes, "NO_BACKSLASH_ESCAPES"));
         return Optional.of(new Entry.Sql(sql.text(), sql.database(), session));
     }
 
     private static boolean isClients(Entry.Sql sql, Function<TableName, Optional<String>> present) {
         try {
-            LexerMode dialect = LexerMode.of(sql);
+            LexerMode mode = LexerMode.of(sql);
             // The strings and names that the two readings differ in, as the server would print the client's.
             List<String> telling = new ArrayList<>();
             for (Lexeme word : Lexeme.of(sql)) {
-                if (!dialect.backslashEscapes()
+                if (!mode.backslashEscapes()
                         && word.type() == Token.Type.STRING
                         && word.text().contains("\\")) {
                     telling.add(word.text().replace("\\", "\\\\"));
-                } else if (dialect.charset() != ClientCharset.UTF8
-                        && !CharMatcher.ascii().matchesAllOf(word.text())) {
+                } else if (!mode.charset().isUtf8() && !CharMatcher.ascii().matchesAllOf(word.text())) {
                     telling.add(word.unquoted());
                 }
             }

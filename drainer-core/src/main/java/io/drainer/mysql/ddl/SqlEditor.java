@@ -110,7 +110,7 @@ public final class SqlEditor implements Dialect.Rewrite {
     }
 
     private byte[] encode(String text) {
-        ClientCharset charset = LexerMode.of(sql).charset();
+        CharacterSet charset = LexerMode.of(sql).charset();
         try {
             return charset.encode(text);
         } catch (CharacterCodingException e) {

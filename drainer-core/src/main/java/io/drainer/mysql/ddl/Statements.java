@@ -13,7 +13,7 @@ import java.util.Map;
 /** Operations on a logged statement as a whole. */
 public final class Statements {
     private static final int EXCERPT_BYTES = 200;
-    private static final String UTF8MB4_GENERAL_CI = "45";
+    private static final String UTF8MB4_GENERAL_CI = String.valueOf(CharacterSet.UTF8MB4);
 
     private Statements() {}
 
@@ -62,7 +62,7 @@ public final class Statements {
 
     static Map<String, String> inUtf8(Entry.Sql sql) {
         Map<String, String> session = new HashMap<>(sql.session());
-        if (LexerMode.of(sql).charset() != ClientCharset.UTF8) {
+        if (!LexerMode.of(sql).charset().isUtf8()) {
             session.put(LexerMode.CHARACTER_SET, UTF8MB4_GENERAL_CI);
         }
         return session;

@@ -12,8 +12,21 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What CREATE TABLE or ALTER TABLE says about one column or one key, or about the table itself. */
-public final class TableClause {
+/**
+ * What CREATE TABLE or ALTER TABLE says about one column or one key, or about the table itself.
+ *
+ * @param column the one that it defines or alters, by its new name; null for a key and for the options
+ * @param formerly the name that the column had, if the clause redefines, renames or drops it
+ * @param inList whether it stands in parentheses, where ADD is left out
+ * @param tokens what follows the column's name, or the verb before a key
+ */
+public record TableClause(
+        Kind kind,
+        @Nullable String column,
+        @Nullable String formerly,
+        boolean inList,
+        Cursor statement,
+        List<Token> tokens) {
     private static final Pattern TIME = Pattern.compile(
             "(\\d{4})\\p{Punct}?(\\d\\d?)\\p{Punct}?(\\d\\d?)(?:[ T]?(\\d\\d?):?(\\d\\d?)(?::?(\\d\\d?)(?:\\.\\d*)?)?)?");
 
@@ -37,48 +50,12 @@ public final class TableClause {
         OPTIONS
     }
 
-    private final Kind kind;
-    private final @Nullable String column;
-    private final @Nullable String formerly;
-    private final boolean inList;
-    private final Cursor statement;
-    private final List<Token> tokens;
-
-    /** Takes the rest of {@code in} as its words. */
-    TableClause(Kind kind, @Nullable String column, @Nullable String formerly, boolean inList, Cursor in) {
-        this.kind = kind;
-        this.column = column;
-        this.formerly = formerly;
-        this.inList = inList;
-        this.statement = in;
-        this.tokens = in.rest();
-    }
-
     /** None for a statement that is not about one table. The options are the last. */
     public static List<TableClause> of(Entry.Sql sql) {
         return DdlReader.read(sql) instanceof Ddl.OfTable ddl ? ClauseReader.read(sql, ddl) : List.of();
     }
 
-    Kind kind() {
-        return kind;
-    }
-
-    /** The column that it defines or alters, by its new name; null for a key and for the options. */
-    public @Nullable String column() {
-        return column;
-    }
-
-    /** The name that the column had, if the clause redefines, renames or drops it. */
-    public @Nullable String formerly() {
-        return formerly;
-    }
-
-    /** Whether it stands in parentheses, where ADD is left out. */
-    boolean isInList() {
-        return inList;
-    }
-
-    /** A new cursor over what follows the column's name, or the verb before a key. */
+    /** A new cursor over its tokens. */
     Cursor words() {
         return statement.over(tokens);
     }
