@@ -78,6 +78,12 @@ final class Encoder {
         }
     }
 
+    /** Drops that many bytes from the start. */
+    void discard(int count) {
+        System.arraycopy(buffer, count, buffer, 0, length - count);
+        truncate(length - count);
+    }
+
     private void reserve(int more) {
         if (length + more > buffer.length) {
             buffer = Arrays.copyOf(buffer, Math.max(length + more + INITIAL_BYTES, length + length / 2));

@@ -50,10 +50,7 @@ public final class MessageReader {
             at += Integer.BYTES + length;
         }
         if (at > 0) {
-            byte[] rest = new byte[unread.length() - at];
-            bytes.get(at, rest);
-            unread.truncate(0);
-            unread.raw(rest);
+            unread.discard(at);
         }
     }
 

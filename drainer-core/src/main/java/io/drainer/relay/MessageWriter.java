@@ -48,10 +48,7 @@ public final class MessageWriter {
         for (; unsent.length() - sent > payloadBytes; sent += payloadBytes) {
             send(bytes.slice(sent, payloadBytes), null);
         }
-        byte[] rest = new byte[unsent.length() - sent];
-        bytes.get(sent, rest);
-        unsent.truncate(0);
-        unsent.raw(rest);
+        unsent.discard(sent);
     }
 
     /** Sends what is left, if anything is. The stream must stand between two units. */

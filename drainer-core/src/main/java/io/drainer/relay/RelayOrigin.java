@@ -2,7 +2,6 @@ package io.drainer.relay;
 
 import io.drainer.model.Progress;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -26,14 +25,9 @@ public final class RelayOrigin {
     private static Optional<Progress> firstStart(Path folder, String rules) {
         try {
             for (long number : SegmentFormat.list(folder)) {
-                Path file = SegmentFormat.file(folder, number);
-                try (SegmentReader reader = new SegmentReader(file, 0)) {
-                    SegmentFormat.Header header = SegmentFormat.readHeader(reader.next(Files.size(file)), file);
-                    if (header.rules().equals(rules)) {
-                        return Optional.of(header.start());
-                    }
-                } catch (RelayDamagedException e) {
-                    // The next segment may still continue the checkpoint.
+                Optional<Progress> start = SegmentFormat.startOf(folder, number, rules);
+                if (start.isPresent()) {
+                    return start;
                 }
             }
             return Optional.empty();

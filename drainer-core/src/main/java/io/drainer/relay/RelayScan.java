@@ -59,7 +59,11 @@ public final class RelayScan {
             // Until a node is bound to an upstream, nothing says that a log came from the right one.
             boolean more = !checkpoint.upstreamId().isEmpty();
             for (int index = 0; more && index < numbers.size(); index++) {
-                more = read(numbers.get(index), index + 1 < numbers.size() ? startOf(numbers.get(index + 1)) : null);
+                Progress nextStart = index + 1 < numbers.size()
+                        ? SegmentFormat.startOf(folder, numbers.get(index + 1), rules)
+                                .orElse(null)
+                        : null;
+                more = read(numbers.get(index), nextStart);
             }
             return this;
         } catch (IOException e) {
@@ -88,16 +92,6 @@ public final class RelayScan {
 
     long highestNumber() {
         return highestNumber;
-    }
-
-    private @Nullable Progress startOf(long number) throws IOException {
-        Path file = SegmentFormat.file(folder, number);
-        try (SegmentReader reader = new SegmentReader(file, 0)) {
-            SegmentFormat.Header header = SegmentFormat.readHeader(reader.next(Files.size(file)), file);
-            return header.rules().equals(rules) ? header.start() : null;
-        } catch (RelayDamagedException | NoSuchFileException e) {
-            return null;
-        }
     }
 
     /**
