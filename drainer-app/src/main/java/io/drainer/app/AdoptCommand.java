@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Enums;
+import io.drainer.engine.node.CheckpointEditor;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.tidb.adopt.Adoption;
 import io.drainer.tidb.adopt.DmCheckpoint;
@@ -53,9 +54,10 @@ final class AdoptCommand extends Subcommand {
                     "Give either --cluster-id N [--table NAME], or --dm-task TASK --dm-source SOURCE [--by gtid|offset].");
         }
         try (Wiring wiring = wireWithoutUpstream()) {
+            Adoption.Editor editor = new CheckpointEditor(wiring.node())::replace;
             Adoption adoption = clusterId != null
-                    ? wiring.goDrainer.adopt(wiring.node(), clusterId, schema, table)
-                    : fromDm(wiring);
+                    ? wiring.goDrainer.adopt(wiring.id, editor, clusterId, schema, table)
+                    : fromDm(wiring, editor);
             wiring.rememberDefaultId();
             out().println("adopted:      " + adoption.source());
             out().println("old position: " + CheckpointCommand.describe(adoption.old()));
@@ -67,7 +69,7 @@ final class AdoptCommand extends Subcommand {
         }
     }
 
-    private Adoption fromDm(Wiring wiring) {
+    private Adoption fromDm(Wiring wiring, Adoption.Editor editor) {
         Endpoint downstream = wiring.configuration
                 .checkpoint()
                 .goDrainer()
@@ -80,7 +82,7 @@ final class AdoptCommand extends Subcommand {
                         requireNonNullElse(schema, DmCheckpoint.DEFAULT_SCHEMA),
                         requireNonNull(task),
                         requireNonNull(source))
-                .adopt(wiring.node(), by);
+                .adopt(wiring.id, editor, by);
     }
 
     static final class ClusterId implements CommandLine.ITypeConverter<String> {

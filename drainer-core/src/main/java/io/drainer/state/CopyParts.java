@@ -13,7 +13,7 @@ import java.util.Set;
 /** The stored form of a {@link CopyState}: for each name, "pending" or its snapshot's position, after "kept " or "deferred " if it is that. */
 final class CopyParts {
     private static final String FILTER = "filter";
-    private static final String COPY = "copy";
+    static final String COPY = "copy";
     static final List<String> NAMES = List.of(FILTER, COPY);
 
     private static final String PENDING = "pending";

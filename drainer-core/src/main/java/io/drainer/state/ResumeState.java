@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +38,7 @@ public final class ResumeState {
             window -> window.map(ReplayWindow::toParts).orElse(Map.of()),
             ReplayWindow::of);
     private static final Component<Optional<DdlIntent>> INTENT =
-            Component.optional("ddl-intent", DdlIntent::toFields, DdlIntent::of);
+            Component.optional(DdlIntent.PART, DdlIntent::toFields, DdlIntent::of);
     private static final Component<Map<String, String>> DEFAULTS =
             Component.collection("database-defaults", defaults -> defaults, ImmutableSortedMap::copyOf);
     private static final Component<Optional<String>> LOG_OFFSET = Component.text("output-offset", "at");
@@ -88,6 +89,11 @@ public final class ResumeState {
         } catch (IllegalArgumentException | DateTimeException e) {
             throw CheckpointText.damaged(node, e);
         }
+    }
+
+    /** Whether the downstream holds just what the position covers, with no replay, DDL or copy under way. Decodes nothing. */
+    public static boolean isExact(Checkpoint checkpoint) {
+        return Stream.of(ReplayWindow.PART, DdlIntent.PART, CopyParts.COPY).noneMatch(checkpoint.parts()::containsKey);
     }
 
     private static boolean isKnown(String part) {
@@ -306,6 +312,8 @@ public final class ResumeState {
      */
     public record DdlIntent(
             Position transaction, int statement, @Nullable String evidence) {
+        private static final String PART = "ddl-intent";
+
         private Map<String, String> toFields() {
             Map<String, String> fields = new HashMap<>();
             fields.put("transaction", transaction.toString());

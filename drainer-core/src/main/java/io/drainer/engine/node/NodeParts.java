@@ -9,6 +9,7 @@ import io.drainer.engine.check.StartSteps;
 import io.drainer.engine.copy.Copier;
 import io.drainer.mapping.Filter;
 import io.drainer.spi.Downstream;
+import io.drainer.spi.Predecessor;
 import io.drainer.spi.Source;
 import io.drainer.spi.TableSink;
 import io.drainer.state.Marker;

@@ -143,7 +143,7 @@ public final class Pipeline implements AutoCloseable {
                     "the relay log of node %s was received under other filters or routes".formatted(node.id()),
                     "put those back and recover again; or use 'drainer run', which receives the changes anew");
         }
-        node.predecessor().requireBehind(node, stored.progress());
+        node.predecessor().requireBehind(node.id(), node.source(), stored.progress());
         node.predecessor().takeOver(lease);
         ResumeState actual = node.marker().reconcile(stored);
         return new Pipeline(

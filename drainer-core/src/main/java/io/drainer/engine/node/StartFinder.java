@@ -41,7 +41,8 @@ public final class StartFinder {
                         "%s has no checkpoint for it, but it has left its mark in %s, at %s"
                                 .formatted(node.store().location(), node.sink().location(), marked.get()));
             }
-            Optional<ResumeState> old = node.predecessor().adoptable(node);
+            Optional<ResumeState> old =
+                    node.predecessor().adoptable(node.id(), node.source(), new Scope(node)::targetTables);
             if (old.isPresent()) {
                 return new StartPoint(
                         Origin.LEGACY,
@@ -52,7 +53,7 @@ public final class StartFinder {
             ResumeState first = new Scope(node).atFirstStart();
             return new StartPoint(Origin.CONFIG, first, first.progress());
         }
-        node.predecessor().requireBehind(node, stored.get().progress());
+        node.predecessor().requireBehind(node.id(), node.source(), stored.get().progress());
         ResumeState actual = node.marker().reconcile(stored.get());
         // The node may have run on another machine since, and the upstream may have purged what lies between.
         ResumeState state =

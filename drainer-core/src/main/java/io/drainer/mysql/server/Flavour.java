@@ -36,7 +36,7 @@ public record Flavour(
             Pattern.compile("TiDB-v([0-9]{1,4})\\.([0-9]{1,3})(?:\\.([0-9]{1,3}))?");
 
     private static final Set<Trait> OF_TIDB_ALONE =
-            EnumSet.of(Trait.DDL_JOBS, Trait.CLUSTER, Trait.CASE_SENSITIVE_CATALOG);
+            EnumSet.of(Trait.DDL_JOBS, Trait.TIMESTAMP_READS, Trait.CLUSTER, Trait.CASE_SENSITIVE_CATALOG);
     private static final Map<Trait, Release> MYSQL_SINCE = Map.of(
             Trait.HIDDEN_MEMBERS, new Release(8, 0, 0),
             Trait.ROW_CONSTRUCTORS, new Release(8, 0, 19),

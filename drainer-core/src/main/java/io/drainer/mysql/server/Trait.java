@@ -35,6 +35,8 @@ public enum Trait {
     NAMES_LOCK_HOLDERS,
     /** DDL is a job of a cluster, which outlives the connection that started it. */
     DDL_JOBS,
+    /** A transaction has a timestamp, as of which the data can be read again later. */
+    TIMESTAMP_READS,
     /** Several servers may answer at one address, and each lists only its own connections in {@code processlist}. */
     CLUSTER,
     /** {@code information_schema} tells letter case apart in names, although the server ignores it. */

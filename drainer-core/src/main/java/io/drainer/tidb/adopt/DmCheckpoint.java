@@ -4,22 +4,18 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
 import com.google.common.primitives.Longs;
-import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.GtidSet;
+import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.node.CheckpointEditor;
-import io.drainer.engine.node.NodeParts;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.Endpoint;
-import io.drainer.mysql.server.Queries;
-import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.state.ResumeState;
-import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -84,22 +80,15 @@ public final class DmCheckpoint {
     public static DmCheckpoint read(Endpoint downstream, String schema, String task, String source) {
         TableName table = new TableName(schema, task + "_syncer_checkpoint");
         Map<String, DmCheckpoint> bySource = new TreeMap<>();
-        try (Connection connection = Connections.open(downstream)) {
+        try (Session session = Session.open("downstream", downstream)) {
             // All columns, because the exit-safe ones came only with DM 2.0.
-            Queries.list(
-                            connection,
-                            "SELECT * FROM %s WHERE is_global".formatted(SqlText.quote(table)),
-                            DmCheckpoint::columns)
+            String query = "SELECT * FROM %s WHERE is_global".formatted(SqlText.quote(table));
+            ServerError.unless(ServerError.MISSING_TABLE, () -> session.list(query, DmCheckpoint::columns))
+                    .orElseThrow(() -> new DrainerException(
+                            ErrorCode.CHECKPOINT_UNUSABLE,
+                            "%s has no table %s".formatted(session.name(), table),
+                            "give the task's name as --dm-task, and its meta-schema, if it has one, as --schema"))
                     .forEach(row -> bySource.put(row.getOrDefault("id", ""), of(table, row)));
-        } catch (SQLException e) {
-            if (MissingTable.causes(e)) {
-                throw new DrainerException(
-                        ErrorCode.CHECKPOINT_UNUSABLE,
-                        "the downstream %s has no table %s".formatted(downstream.address(), table),
-                        "give the task's name as --dm-task, and its meta-schema, if it has one, as --schema",
-                        e);
-            }
-            throw SqlFailures.translate("the downstream " + downstream.address(), e);
         }
         DmCheckpoint found = bySource.get(source);
         if (found == null) {
@@ -142,15 +131,11 @@ public final class DmCheckpoint {
      *
      * @param chosen null for the GTID set if the row has one
      */
-    public Adoption adopt(NodeParts node, @Nullable By chosen) {
+    public Adoption adopt(NodeId node, Adoption.Editor editor, @Nullable By chosen) {
         ResumeState state = toState(chosen);
-        Optional<Checkpoint> old = new CheckpointEditor(node).replace(own -> {
-            StoredProgress.requireNotUndone(node.id(), own, state);
-            return state;
-        });
         return new Adoption(
                 name,
-                old,
+                Adoption.store(node, editor, state, () -> {}),
                 state,
                 new ResumeState.ReplayWindow(null).equals(state.replay())
                         ? Optional.of(

@@ -1,37 +1,39 @@
 package io.drainer.tidb.adopt;
 
 import com.google.common.base.Joiner;
+import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.node.NodeParts;
-import io.drainer.engine.node.Scope;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.mysql.server.Connections;
+import io.drainer.model.table.ListedTable;
 import io.drainer.mysql.server.Endpoint;
-import io.drainer.mysql.server.Queries;
-import io.drainer.mysql.server.SqlFailures;
-import io.drainer.mysql.server.SqlText;
-import java.sql.Connection;
-import java.sql.SQLException;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.catalog.Catalog;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Guards a first start that found no old checkpoint: for tables with rows, one may merely have been missed. */
 final class FreshStart {
     private FreshStart() {}
 
-    static void requireSafe(NodeParts node, GoDrainerSettings settings, List<OldPlace> searched, boolean startsNow) {
+    static void requireSafe(
+            NodeId node,
+            Supplier<Set<TableName>> targets,
+            GoDrainerSettings settings,
+            List<OldLocation> searched,
+            boolean startsNow) {
         if (settings.downstream().isEmpty() || !(startsNow || settings.typeWithoutHost())) {
             return;
         }
-        Optional<TableName> filled = tableWithRows(settings.downstream().get(), node);
+        Optional<TableName> filled = tableWithRows(settings.downstream().get(), targets.get());
         if (filled.isEmpty()) {
             return;
         }
         String facts =
                 "node %s has no checkpoint, the Go drainer left none (looked for %s), and the downstream's %s has rows"
-                        .formatted(node.id(), Joiner.on(" and ").join(searched), filled.get());
+                        .formatted(node, Joiner.on(" and ").join(searched), filled.get());
         if (settings.typeWithoutHost()) {
             throw new DrainerException(
                     ErrorCode.CHECKPOINT_UNUSABLE,
@@ -46,22 +48,15 @@ final class FreshStart {
                         + " [syncer.to.checkpoint]");
     }
 
-    private static Optional<TableName> tableWithRows(Endpoint downstream, NodeParts node) {
-        Set<TableName> targets = new Scope(node).targetTables();
-        try (Connection connection = Connections.open(downstream)) {
-            for (TableName table : Queries.list(
-                    connection,
-                    "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE' ORDER BY 1, 2",
-                    row -> new TableName(row.getString(1), row.getString(2)))) {
-                if (targets.contains(node.sink().claimName(table))
-                        && Queries.text(connection, "SELECT 1 FROM %s LIMIT 1".formatted(SqlText.quote(table)))
-                                .isPresent()) {
-                    return Optional.of(table);
-                }
-            }
-            return Optional.empty();
-        } catch (SQLException e) {
-            throw SqlFailures.translate(node.sink().location(), e);
+    private static Optional<TableName> tableWithRows(Endpoint downstream, Set<TableName> targets) {
+        try (Session session = Session.open("downstream", downstream)) {
+            Catalog catalog = new Catalog(session);
+            return catalog.listTables(false).stream()
+                    .filter(table -> !table.isView())
+                    .map(ListedTable::name)
+                    .sorted()
+                    .filter(table -> targets.contains(session.fold(table)) && catalog.hasRows(table))
+                    .findFirst();
         }
     }
 }

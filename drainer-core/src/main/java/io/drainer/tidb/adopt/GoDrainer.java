@@ -7,20 +7,22 @@ import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
-import io.drainer.engine.node.CheckpointEditor;
-import io.drainer.engine.node.NodeParts;
-import io.drainer.engine.node.Predecessor;
+import io.drainer.checkpoint.TableName;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.spi.TableSink;
+import io.drainer.spi.Predecessor;
+import io.drainer.spi.Source;
 import io.drainer.state.ResumeState;
+import io.drainer.state.ResumeState.ReplayWindow;
 import io.drainer.tidb.TidbSource;
 import io.drainer.tidb.adopt.Search.Found;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,7 +55,7 @@ public final class GoDrainer implements Predecessor {
 
     private volatile Consumer<NodeId> takeOver = node -> {};
 
-    /** Contacts nothing.  */
+    /** Contacts nothing. */
     public GoDrainer(GoDrainerSettings settings, CheckpointStore store) {
         this.settings = settings;
         this.old = new OldCheckpoints(settings);
@@ -69,26 +71,26 @@ public final class GoDrainer implements Predecessor {
     }
 
     @Override
-    public Optional<ResumeState> adoptable(NodeParts node) {
+    public Optional<ResumeState> adoptable(NodeId node, Source source, Supplier<Set<TableName>> targets) {
         takeOver = unused -> {};
-        if (!(node.source() instanceof TidbSource cluster)) {
+        if (!(source instanceof TidbSource cluster)) {
             return Optional.empty();
         }
 
         boolean startsNow = cluster.startsNow();
         // Beside a table, a file may be left from another use of data-dir. It beats "now", but not a given commit ts.
-        List<OldPlace> places = Search.places(settings, cluster.clusterId(), startsNow);
+        List<OldLocation> places = Search.places(settings, cluster.clusterId(), startsNow);
         Found found = search.first(places).orElse(null);
         if (found == null) {
-            FreshStart.requireSafe(node, settings, places, startsNow);
+            FreshStart.requireSafe(node, targets, settings, places, startsNow);
             return Optional.empty();
         }
-        Optional<String> adopter = earlierAdopter(node.id(), found);
+        Optional<String> adopter = earlierAdopter(node, found);
         if (adopter.isPresent() && startsNow) {
             throw new DrainerException(
                     ErrorCode.CHECKPOINT_UNUSABLE,
                     "node %s has no checkpoint, and %s has been adopted already, by node %s"
-                            .formatted(node.id(), found.place(), adopter.get()),
+                            .formatted(node, found.place(), adopter.get()),
                     "for the same job, set node-id to \"%s\"; for a second one, give initial-commit-ts, or use 'drainer checkpoint adopt --cluster-id %s'"
                             .formatted(adopter.get(), found.place().clusterId()));
         }
@@ -99,13 +101,11 @@ public final class GoDrainer implements Predecessor {
         takeOver = id -> sign(id, found);
         // Only now that the Go drainer is known to be gone does the cluster's time bound what it has applied.
         return Optional.of(stateAt(
-                node,
                 found.place(),
                 found.value().position(),
                 found.value().isConsistent()
                         ? null
-                        : new ResumeState.ReplayWindow(
-                                cluster.head(found.value().position()))));
+                        : new ReplayWindow(cluster.head(found.value().position()))));
     }
 
     /** The node's own signature, with the position unmoved, is what a crash in the middle of an adoption leaves. */
@@ -118,20 +118,19 @@ public final class GoDrainer implements Predecessor {
     }
 
     @Override
-    public void requireBehind(NodeParts node, Progress checkpoint) {
+    public void requireBehind(NodeId node, Source source, Progress checkpoint) {
         takeOver = unused -> {};
         if (!(checkpoint.position() instanceof CommitTimestamp)) {
             return;
         }
-        Optional<OldPlace> adopted = store.placeOf(node.id());
+        Optional<OldLocation> adopted = store.placeOf(node);
         if (adopted.isPresent()) {
-            search.first(List.of(adopted.get())).ifPresent(found -> resumeKeeping(node.id(), found));
-        } else if (node.source() instanceof TidbSource
-                && !checkpoint.upstreamId().isEmpty()) {
+            search.first(List.of(adopted.get())).ifPresent(found -> resumeKeeping(node, found));
+        } else if (source instanceof TidbSource && !checkpoint.upstreamId().isEmpty()) {
             // Nothing marks a split node, and the keeper may have adopted again since the Go drainer was back.
             search.first(Search.places(settings, checkpoint.upstreamId(), false))
                     .ifPresent(found -> requireNotPassed(
-                            node.id(),
+                            node,
                             checkpoint.position(),
                             found.place(),
                             found.value().adoptedAt()));
@@ -164,7 +163,7 @@ public final class GoDrainer implements Predecessor {
         }
     }
 
-    private static void requireNotPassed(NodeId node, Position checkpoint, OldPlace place, Position reached) {
+    private static void requireNotPassed(NodeId node, Position checkpoint, OldLocation place, Position reached) {
         if (!checkpoint.covers(reached)) {
             throw new DrainerException(
                     ErrorCode.CHECKPOINT_UNUSABLE,
@@ -193,8 +192,9 @@ public final class GoDrainer implements Predecessor {
     }
 
     /** Adopts on the user's word, and with no help from the upstream. */
-    public Adoption adopt(NodeParts node, String clusterId, @Nullable String schema, @Nullable String table) {
-        List<OldPlace> places =
+    public Adoption adopt(
+            NodeId node, Adoption.Editor editor, String clusterId, @Nullable String schema, @Nullable String table) {
+        List<OldLocation> places =
                 Search.places(settings.lookingIn(schema, table), clusterId, schema == null && table == null);
         Found found = search.first(places)
                 .orElseThrow(() -> new DrainerException(
@@ -206,53 +206,42 @@ public final class GoDrainer implements Predecessor {
                                         ? "; to the Go drainer a type with no host meant 127.0.0.1:3306, not the downstream"
                                         : "")));
         Savepoint value = found.value();
-        Optional<Checkpoint> own = store.checkpoint(node.id());
-        if (value.isKeptBy(node.id()) && own.isPresent() && own.get().position().covers(value.position())) {
+        Optional<Checkpoint> own = store.checkpoint(node);
+        if (value.isKeptBy(node) && own.isPresent() && own.get().position().covers(value.position())) {
             return new Adoption(
                     found.place().toString(),
                     own,
-                    ResumeState.of(node.id(), own.get()),
+                    ResumeState.of(node, own.get()),
                     Optional.of("The node has adopted this before. Nothing was changed."));
         }
-        ResumeState.ReplayWindow open = new ResumeState.ReplayWindow(null);
-        Optional<NodeId> keeper = search.otherAdopter(node.id(), found).filter(value::isKeptBy);
+        ReplayWindow open = new ReplayWindow(null);
+        Optional<NodeId> keeper = search.otherAdopter(node, found).filter(value::isKeptBy);
         if (keeper.isPresent()) {
             // That node has moved the position on for its own tables. Ours may stand anywhere from where it began.
             boolean unmoved = value.isConsistent() && value.position().equals(value.adoptedAt());
-            return replace(
-                    node,
-                    found,
-                    stateAt(node, found.place(), value.adoptedAt(), unmoved ? null : open),
-                    id -> store.assign(id, Optional.empty()),
+            ResumeState state = stateAt(found.place(), value.adoptedAt(), unmoved ? null : open);
+            return new Adoption(
+                    found.place().toString(),
+                    Adoption.store(node, editor, state, () -> store.assign(node, Optional.empty())),
+                    state,
                     Optional.of("Node %s keeps the old checkpoint current, so this node starts where that one began."
                             .formatted(keeper.get())));
         }
         search.requireAtRest(found);
-        return replace(
-                node,
-                found,
-                stateAt(node, found.place(), value.position(), value.isConsistent() ? null : open),
-                id -> sign(id, found),
+        ResumeState state = stateAt(found.place(), value.position(), value.isConsistent() ? null : open);
+        return new Adoption(
+                found.place().toString(),
+                Adoption.store(node, editor, state, () -> sign(node, found)),
+                state,
                 value.keeper()
                         .map(
                                 "The position is the one that node %s reached, and holds only for that node's tables."
                                         ::formatted));
     }
 
-    private static Adoption replace(
-            NodeParts node, Found found, ResumeState state, Consumer<NodeId> asOwner, Optional<String> note) {
-        Optional<Checkpoint> before = new CheckpointEditor(node).replace(own -> {
-            StoredProgress.requireNotUndone(node.id(), own, state);
-            asOwner.accept(node.id());
-            return state;
-        });
-        return new Adoption(found.place().toString(), before, state, note);
-    }
-
     /** Files and topics are only appended to, so there is nothing to replay into. */
-    private static ResumeState stateAt(
-            NodeParts node, OldPlace place, Position position, ResumeState.@Nullable ReplayWindow window) {
+    private ResumeState stateAt(OldLocation place, Position position, @Nullable ReplayWindow window) {
         return ResumeState.at(Progress.at(place.clusterId(), position))
-                .withReplay(node.sink() instanceof TableSink ? window : null);
+                .withReplay(settings.downstream().isPresent() ? window : null);
     }
 }

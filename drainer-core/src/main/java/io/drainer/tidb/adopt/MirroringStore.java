@@ -45,14 +45,12 @@ final class MirroringStore implements CheckpointStore {
     private final OldCheckpoints old;
     private final SnapshotPairs pairs;
 
-    /** For the nodes whose lease this process holds. */
-    private final Map<NodeId, Optional<OldPlace>> places = new ConcurrentHashMap<>();
-
-    /** What the part said when the checkpoint was last read or written. */
-    private final Map<NodeId, Optional<OldPlace>> storedPlaces = new ConcurrentHashMap<>();
+    /** What each node's part said when its checkpoint was last read or written. */
+    private final Map<NodeId, Optional<OldLocation>> storedPlaces = new ConcurrentHashMap<>();
+    /** What it is to say from the next save on, for the nodes whose lease this process holds. */
+    private final Map<NodeId, Optional<OldLocation>> places = new ConcurrentHashMap<>();
 
     private final Map<NodeId, Savepoint> lastCopies = new ConcurrentHashMap<>();
-    private final Map<NodeId, TsMap.Pair> lastPairs = new ConcurrentHashMap<>();
 
     MirroringStore(CheckpointStore store, OldCheckpoints old, SnapshotPairs pairs) {
         this.pairs = pairs;
@@ -61,20 +59,20 @@ final class MirroringStore implements CheckpointStore {
     }
 
     /** The place that a node keeps current, by its stored checkpoint. */
-    Optional<OldPlace> placeOf(NodeId node) {
+    Optional<OldLocation> placeOf(NodeId node) {
         return store.checkpoint(node).flatMap(MirroringStore::placeIn);
     }
 
     /** Changes that, from the next save on. */
-    void assign(NodeId node, Optional<OldPlace> place) {
+    void assign(NodeId node, Optional<OldLocation> place) {
         places.put(node, place);
         lastCopies.remove(node);
     }
 
-    private static Optional<OldPlace> placeIn(Checkpoint checkpoint) {
+    private static Optional<OldLocation> placeIn(Checkpoint checkpoint) {
         return Optional.ofNullable(checkpoint.parts().get(PART))
                 .filter(part -> part.version() == VERSION)
-                .flatMap(part -> OldPlace.ofPart(part.value()));
+                .flatMap(part -> OldLocation.ofPart(part.value()));
     }
 
     @Override
@@ -117,25 +115,28 @@ final class MirroringStore implements CheckpointStore {
 
         @Override
         public void save(Lease lease, @Nullable Position from, Checkpoint next) {
-            Optional<OldPlace> place = places.computeIfAbsent(lease.node(), MirroringStore.this::placeOf);
+            Optional<OldLocation> place = places.computeIfAbsent(lease.node(), MirroringStore.this::placeOf);
             writer.save(lease, from, withPart(next, place));
             saved(lease.node(), place, from, next);
         }
 
         @Override
         public Revision revise(Lease lease, Revision from, Checkpoint next) {
-            Optional<OldPlace> before = storedPlaces.getOrDefault(lease.node(), Optional.empty());
-            Optional<OldPlace> place = places.getOrDefault(lease.node(), before);
+            Optional<OldLocation> before = storedPlaces.getOrDefault(lease.node(), Optional.empty());
+            Optional<OldLocation> place = places.getOrDefault(lease.node(), before);
             Revision saved = writer.revise(
                     lease, new Revision(from.number(), withPart(from.checkpoint(), before)), withPart(next, place));
             saved(lease.node(), place, from.checkpoint().position(), next);
             return new Revision(saved.number(), next);
         }
 
-        private void saved(NodeId node, Optional<OldPlace> place, @Nullable Position from, Checkpoint next) {
+        private void saved(NodeId node, Optional<OldLocation> place, @Nullable Position from, Checkpoint next) {
             storedPlaces.put(node, place);
-            (transaction == null ? pairs.saved(node, next) : pairs.saving(node, transaction, from, next))
-                    .ifPresent(pair -> lastPairs.put(node, pair));
+            if (transaction == null) {
+                pairs.saved(next);
+            } else {
+                pairs.saving(transaction, from, next);
+            }
             place.ifPresent(at -> {
                 if (transaction == null || old.canJoin(at)) {
                     copy(node, at, next, false, transaction);
@@ -147,7 +148,7 @@ final class MirroringStore implements CheckpointStore {
         }
     }
 
-    private static Checkpoint withPart(Checkpoint checkpoint, Optional<OldPlace> place) {
+    private static Checkpoint withPart(Checkpoint checkpoint, Optional<OldLocation> place) {
         return place.map(at -> StoredParts.with(checkpoint, Map.of(PART, new Checkpoint.Part(VERSION, at.toPart()))))
                 .orElse(checkpoint);
     }
@@ -163,7 +164,11 @@ final class MirroringStore implements CheckpointStore {
     }
 
     private void copy(
-            NodeId node, OldPlace place, Checkpoint checkpoint, boolean consistent, @Nullable Connection transaction) {
+            NodeId node,
+            OldLocation place,
+            Checkpoint checkpoint,
+            boolean consistent,
+            @Nullable Connection transaction) {
         // After 'checkpoint set', only the next run shows which cluster the position belongs to.
         if (!checkpoint.upstreamId().equals(place.clusterId())
                 || !(checkpoint.position() instanceof CommitTimestamp position)) {
@@ -176,7 +181,7 @@ final class MirroringStore implements CheckpointStore {
         if (last == null) {
             return;
         }
-        TsMap.Pair pair = place instanceof OldPlace.Row ? lastPairs.get(node) : null;
+        TsMap.Pair pair = place instanceof OldLocation.Row ? pairs.last().orElse(null) : null;
         Savepoint next =
                 (pair == null ? last : last.withTsMap(pair.primary(), pair.secondary())).at(position, consistent);
         if (!old.keep(place, node, next, transaction) && old.read(place).isPresent()) {
@@ -202,11 +207,8 @@ final class MirroringStore implements CheckpointStore {
     private void recordCleanStop(NodeId node) {
         try {
             Checkpoint checkpoint = checkpoint(node).orElseThrow();
-            ResumeState state = ResumeState.of(node, checkpoint);
-            pairs.saved(node, checkpoint).ifPresent(pair -> lastPairs.put(node, pair));
-            placeOf(node)
-                    .ifPresent(place ->
-                            copy(node, place, checkpoint, state.replay() == null && state.intent() == null, null));
+            pairs.saved(checkpoint);
+            placeOf(node).ifPresent(place -> copy(node, place, checkpoint, ResumeState.isExact(checkpoint), null));
         } catch (OutageException | DrainerException e) {
             LOG.warn("The Go drainer's checkpoint was not marked as consistent: {}", e.getMessage());
         }

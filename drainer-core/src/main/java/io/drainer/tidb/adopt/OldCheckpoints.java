@@ -1,18 +1,16 @@
 package io.drainer.tidb.adopt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
-import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.Endpoint;
-import io.drainer.mysql.server.Queries;
-import io.drainer.mysql.server.RawConnection;
-import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.SqlText;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -27,28 +25,26 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and rewrites the Go drainer's checkpoints. It never creates or deletes one. */
 final class OldCheckpoints implements AutoCloseable {
-    private final GoDrainerSettings settings;
-    private final Map<Endpoint, Connection> connections = new HashMap<>();
+    private static final String ROLE = "server of the Go drainer's table";
 
-    private interface Work<T> {
-        T run(Connection connection) throws SQLException;
-    }
+    private final GoDrainerSettings settings;
+    private final Map<Endpoint, Session> sessions = new HashMap<>();
 
     OldCheckpoints(GoDrainerSettings settings) {
         this.settings = settings;
     }
 
     /** Empty only if there is surely none. To the Go drainer, a commit ts of 0 is none too. */
-    Optional<Savepoint> read(OldPlace place) {
+    Optional<Savepoint> read(OldLocation place) {
         try {
-            Optional<Savepoint> found = place instanceof OldPlace.Row row
-                    ? onServer(row, Optional.<String>empty(), connection -> select(connection, row))
-                            .map(Savepoint::ofRow)
+            Optional<Savepoint> found = place instanceof OldLocation.Row row
+                    ? select(row).map(Savepoint::ofRow)
                     : readFile().map(Savepoint::ofFile);
             return found.filter(savepoint -> savepoint.position().value() > 0);
         } catch (IllegalArgumentException e) {
@@ -61,10 +57,10 @@ final class OldCheckpoints implements AutoCloseable {
     }
 
     /** Writes {@code next} if the place still holds {@code seen}, and returns whether it did. */
-    boolean swap(OldPlace place, Savepoint seen, Savepoint next) {
-        if (place instanceof OldPlace.Row row) {
+    boolean swap(OldLocation place, Savepoint seen, Savepoint next) {
+        if (place instanceof OldLocation.Row row) {
             String unchanged = "CAST(checkPoint AS BINARY) = " + literal(seen.text());
-            return onServer(row, false, connection -> update(connection, row, next, unchanged));
+            return execute(row, update(row, next, unchanged));
         }
         return writeFileIf(present -> present.text().equals(seen.text()), place, next);
     }
@@ -74,41 +70,31 @@ final class OldCheckpoints implements AutoCloseable {
      *
      * @param transaction an open one in the downstream, which the write joins if the row is there
      */
-    boolean keep(OldPlace place, NodeId node, Savepoint next, @Nullable Connection transaction) {
-        if (!(place instanceof OldPlace.Row row)) {
+    boolean keep(OldLocation place, NodeId node, Savepoint next, @Nullable Connection transaction) {
+        if (!(place instanceof OldLocation.Row row)) {
             return writeFileIf(present -> present.isKeptBy(node), place, next);
         }
         String ours = "LOCATE(%s, CAST(checkPoint AS BINARY)) > 0".formatted(literal(Savepoint.signature(node)));
-        Work<Boolean> write = connection -> update(connection, row, next, ours);
-        return transaction == null ? onServer(row, false, write) : run(row, transaction, false, write);
+        String update = update(row, next, ours);
+        return transaction == null ? execute(row, update) : execute(transaction, row, update);
     }
 
     /** The applying connection carries only ASCII unchanged. */
-    boolean canJoin(OldPlace place) {
-        return place instanceof OldPlace.Row row
+    boolean canJoin(OldLocation place) {
+        return place instanceof OldLocation.Row row
                 && (row.table().inDownstream() || settings.checkpointServer().equals(settings.downstream()))
                 && CharMatcher.ascii().matchesAllOf(row.table().name().toString());
     }
 
-    private static Optional<String> select(Connection connection, OldPlace.Row row) throws SQLException {
-        return Queries.text(
-                connection,
-                "SELECT IFNULL(checkPoint, '') FROM %s WHERE clusterID = %s"
-                        .formatted(SqlText.quote(row.table().name()), row.clusterId()));
+    private Optional<String> select(OldLocation.Row row) {
+        String query = "SELECT IFNULL(checkPoint, '') FROM %s WHERE clusterID = %s"
+                .formatted(SqlText.quote(row.table().name()), row.clusterId());
+        return onServer(row, session -> session.findText(query)).flatMap(found -> found);
     }
 
-    private static boolean update(Connection connection, OldPlace.Row row, Savepoint next, String condition)
-            throws SQLException {
-        try (Statement statement = connection.createStatement()) {
-            statement.setEscapeProcessing(false);
-            return statement.executeUpdate("UPDATE %s SET checkPoint = _utf8mb4 %s WHERE clusterID = %s AND %s"
-                            .formatted(
-                                    SqlText.quote(row.table().name()),
-                                    literal(next.toRow()),
-                                    row.clusterId(),
-                                    condition))
-                    > 0;
-        }
+    private static String update(OldLocation.Row row, Savepoint next, String condition) {
+        return "UPDATE %s SET checkPoint = _utf8mb4 %s WHERE clusterID = %s AND %s"
+                .formatted(SqlText.quote(row.table().name()), literal(next.toRow()), row.clusterId(), condition);
     }
 
     /** Means the same under every sql_mode. */
@@ -116,42 +102,38 @@ final class OldCheckpoints implements AutoCloseable {
         return "X'" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'";
     }
 
-    /** On a connection that is held between calls, because a node writes with every checkpoint. */
-    private synchronized <T> T onServer(OldPlace.Row row, T ifAbsent, Work<T> work) {
-        Endpoint server = settings.server(row.table()).orElse(null);
-        if (server == null) {
-            return ifAbsent;
-        }
-        try {
-            if (!connections.containsKey(server)) {
-                connections.put(server, Connections.open(server));
-            }
-            return run(row, requireNonNull(connections.get(server)), ifAbsent, work);
+    private boolean execute(OldLocation.Row row, String update) {
+        return onServer(row, session -> session.execute(update) > 0).orElse(false);
+    }
+
+    /** The store SPI hands over a bare connection. */
+    private boolean execute(Connection transaction, OldLocation.Row row, String update) {
+        try (Statement statement = transaction.createStatement()) {
+            statement.setEscapeProcessing(false);
+            return statement.executeUpdate(update) > 0;
         } catch (SQLException e) {
-            throw failure(row, e);
+            SqlFailure failure = new SqlFailure(e);
+            if (ServerError.MISSING_TABLE.contains(failure.error())) {
+                return false;
+            }
+            throw failure.toException("the %s %s"
+                    .formatted(ROLE, settings.server(row.table()).orElseThrow().address()));
+        }
+    }
+
+    /**
+     * Empty if there is no such server or table. The session is held between calls, because a node writes with every
+     * checkpoint.
+     */
+    private synchronized <T> Optional<T> onServer(OldLocation.Row row, Function<Session, T> work) {
+        try {
+            return settings.server(row.table())
+                    .map(server -> sessions.computeIfAbsent(server, unused -> Session.open(ROLE, server)))
+                    .flatMap(session -> ServerError.unless(ServerError.MISSING_TABLE, () -> work.apply(session)));
         } catch (RuntimeException e) {
             close();
             throw e;
         }
-    }
-
-    private <T> T run(OldPlace.Row row, Connection connection, T ifAbsent, Work<T> work) {
-        try {
-            return work.run(connection);
-        } catch (SQLException e) {
-            if (MissingTable.causes(e)) {
-                return ifAbsent;
-            }
-            throw failure(row, e);
-        }
-    }
-
-    private RuntimeException failure(OldPlace.Row row, SQLException cause) {
-        String address = settings.server(row.table()).orElseThrow().address();
-        return SqlFailures.translate(
-                "%s, with the Go drainer's table %s,"
-                        .formatted(address, row.table().name()),
-                cause);
     }
 
     private Optional<String> readFile() {
@@ -168,7 +150,7 @@ final class OldCheckpoints implements AutoCloseable {
         }
     }
 
-    private synchronized boolean writeFileIf(Predicate<Savepoint> condition, OldPlace place, Savepoint next) {
+    private synchronized boolean writeFileIf(Predicate<Savepoint> condition, OldLocation place, Savepoint next) {
         if (read(place).filter(condition).isEmpty()) {
             return false;
         }
@@ -189,7 +171,7 @@ final class OldCheckpoints implements AutoCloseable {
 
     @Override
     public synchronized void close() {
-        connections.values().forEach(RawConnection::abort);
-        connections.clear();
+        sessions.values().forEach(Session::abort);
+        sessions.clear();
     }
 }

@@ -20,7 +20,7 @@ final class Search {
     private static final Logger LOG = LoggerFactory.getLogger(Search.class);
     private static final Duration POLL = Duration.ofMillis(200);
 
-    record Found(OldPlace place, Savepoint value) {}
+    record Found(OldLocation place, Savepoint value) {}
 
     private final OldCheckpoints old;
     private final MirroringStore store;
@@ -36,17 +36,17 @@ final class Search {
     }
 
     /** The places where the Go drainer would have looked, and on request the file that it read only for other outputs. */
-    static List<OldPlace> places(GoDrainerSettings settings, String clusterId, boolean alsoFile) {
-        List<OldPlace> places = new ArrayList<>();
-        settings.tables().forEach(table -> places.add(new OldPlace.Row(table, clusterId)));
+    static List<OldLocation> places(GoDrainerSettings settings, String clusterId, boolean alsoFile) {
+        List<OldLocation> places = new ArrayList<>();
+        settings.tables().forEach(table -> places.add(new OldLocation.Row(table, clusterId)));
         if (alsoFile || places.isEmpty()) {
-            places.add(new OldPlace.File(clusterId));
+            places.add(new OldLocation.File(clusterId));
         }
         return places;
     }
 
-    Optional<Found> first(List<OldPlace> places) {
-        for (OldPlace place : places) {
+    Optional<Found> first(List<OldLocation> places) {
+        for (OldLocation place : places) {
             Optional<Found> found = read(place).map(value -> new Found(place, value));
             if (found.isPresent()) {
                 return found;
@@ -55,14 +55,14 @@ final class Search {
         return Optional.empty();
     }
 
-    private Optional<Savepoint> read(OldPlace place) {
+    private Optional<Savepoint> read(OldLocation place) {
         try {
             return old.read(place);
         } catch (DrainerException e) {
             // An account that keeps its checkpoints elsewhere has no rights on this table, even if there is none.
             if (e.code() == ErrorCode.ACCESS_DENIED
                     && !store.joinsTransactions()
-                    && place instanceof OldPlace.Row row
+                    && place instanceof OldLocation.Row row
                     && row.table().equals(new OldTable(true, OldTable.DEFAULT_NAME))) {
                 LOG.warn("Not looking for a checkpoint of the Go drainer, because {}.", e.problem());
                 return Optional.empty();
@@ -77,11 +77,11 @@ final class Search {
                 .map(NodeRecord::node)
                 .filter(node -> !node.equals(self))
                 .filter(node -> found.value().isKeptBy(node)
-                        || (found.place() instanceof OldPlace.Row && keeps(node, found.place())))
+                        || (found.place() instanceof OldLocation.Row && keeps(node, found.place())))
                 .findFirst();
     }
 
-    private boolean keeps(NodeId node, OldPlace place) {
+    private boolean keeps(NodeId node, OldLocation place) {
         try {
             return store.placeOf(node).equals(Optional.of(place));
         } catch (StoreException.Unusable damaged) {
@@ -107,7 +107,7 @@ final class Search {
         seenAtRest = found.value().text();
     }
 
-    static DrainerException stillAdvancing(OldPlace place) {
+    static DrainerException stillAdvancing(OldLocation place) {
         return new DrainerException(
                 ErrorCode.NODE_IN_USE,
                 "another process is still advancing " + place,

@@ -3,14 +3,14 @@ package io.drainer.tidb.adopt;
 import com.google.common.base.Ticker;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CommitTimestamp;
-import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
-import io.drainer.mysql.server.Connections;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.OutageException;
 import io.drainer.mysql.server.Endpoint;
-import io.drainer.mysql.server.Queries;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.Trait;
 import io.drainer.state.ResumeState;
 import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -25,6 +25,7 @@ final class SnapshotPairs {
 
     private final Optional<Endpoint> downstream;
 
+    private Optional<TsMap.Pair> last = Optional.empty();
     private boolean asked;
     private @Nullable TsMap map;
 
@@ -35,43 +36,43 @@ final class SnapshotPairs {
         this.downstream = downstream;
     }
 
+    /** The newest pair, which stays true for ever. */
+    synchronized Optional<TsMap.Pair> last() {
+        return last;
+    }
+
     /** After a save outside any transaction. */
-    synchronized Optional<TsMap.Pair> saved(NodeId node, Checkpoint checkpoint) {
-        exact = exactPosition(node, checkpoint);
-        return map == null || exact == null ? Optional.empty() : map.atRest(exact);
+    synchronized void saved(Checkpoint checkpoint) {
+        exact = exactPosition(checkpoint);
+        if (map != null && exact != null) {
+            last = map.atRest(exact).or(this::last);
+        }
     }
 
     /** After a save in an open transaction, whose snapshot is still the one of the position before. */
-    synchronized Optional<TsMap.Pair> saving(
-            NodeId node, Connection transaction, @Nullable Position from, Checkpoint next) {
+    synchronized void saving(Connection transaction, @Nullable Position from, Checkpoint next) {
         Position before = exact;
-        exact = exactPosition(node, next);
-        return map == null || before == null || !before.equals(from)
-                ? Optional.empty()
-                : map.before(transaction, before);
+        exact = exactPosition(next);
+        if (map != null && before != null && before.equals(from)) {
+            last = map.before(transaction, before).or(this::last);
+        }
     }
 
-    private @Nullable Position exactPosition(NodeId node, Checkpoint checkpoint) {
-        if (!(checkpoint.position() instanceof CommitTimestamp)
-                || checkpoint.upstreamId().isEmpty()
-                || !isTidb()) {
-            return null;
-        }
-        ResumeState state = ResumeState.of(node, checkpoint);
-        return state.replay() == null && state.intent() == null && !state.copy().isUnderWay()
-                ? checkpoint.position()
-                : null;
+    private @Nullable Position exactPosition(Checkpoint checkpoint) {
+        boolean isExact = checkpoint.position() instanceof CommitTimestamp
+                && !checkpoint.upstreamId().isEmpty()
+                && isTidb()
+                && ResumeState.isExact(checkpoint);
+        return isExact ? checkpoint.position() : null;
     }
 
     /** By the server's own word, as for the SQL that is sent to it. */
     private boolean isTidb() {
         if (!asked && downstream.isPresent()) {
-            try (Connection connection = Connections.open(downstream.get())) {
-                boolean tidb =
-                        Queries.text(connection, "SELECT VERSION()").orElse("").contains("TiDB");
-                map = tidb ? new TsMap(downstream.get(), Ticker.systemTicker()) : null;
+            try (Session session = Session.open("downstream", downstream.get())) {
+                map = session.has(Trait.TIMESTAMP_READS) ? new TsMap(downstream.get(), Ticker.systemTicker()) : null;
                 asked = true;
-            } catch (SQLException e) {
+            } catch (OutageException | DrainerException e) {
                 LOG.debug("Leaving the ts-map to the next save", e);
             }
         }

@@ -3,11 +3,13 @@ package io.drainer.tidb.adopt;
 import com.google.common.base.Ticker;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.Position;
-import io.drainer.mysql.server.Connections;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.OutageException;
 import io.drainer.mysql.server.Endpoint;
-import io.drainer.mysql.server.Queries;
-import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.SqlFailure;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -43,10 +45,9 @@ public final class TsMap {
     /** For a downstream that stands exactly at {@code position}, and is not written to until this returns. */
     public Optional<Pair> atRest(Position position) {
         return take(position, () -> {
-            try (Connection connection = Connections.open(downstream);
-                    Statement statement = connection.createStatement()) {
-                statement.execute("BEGIN");
-                return startOf(connection);
+            try (Session session = Session.open("downstream", downstream)) {
+                session.execute("BEGIN");
+                return startOf(session.jdbc());
             }
         });
     }
@@ -65,19 +66,22 @@ public final class TsMap {
             long secondary = reading.timestamp();
             LOG.info("ts-map: primary-ts {}, secondary-ts {}.", primary, secondary);
             return Optional.of(new Pair(primary.value(), secondary));
-        } catch (SQLException e) {
+        } catch (SQLException | OutageException | DrainerException e) {
             // The last pair stays true, so replication need not stop.
-            LOG.warn("The ts-map was not renewed: {}.", SqlFailures.describe(e));
+            LOG.warn(
+                    "The ts-map was not renewed: {}.",
+                    SqlFailure.of(e).map(SqlFailure::describe).orElse(e.getMessage()));
             return Optional.empty();
         }
     }
 
     private static long startOf(Connection transaction) throws SQLException {
-        long timestamp = Queries.list(transaction, "SELECT @@tidb_current_ts", row -> row.getLong(1))
-                .get(0);
-        if (timestamp == 0) {
-            throw new SQLException("the downstream shows no open transaction");
+        try (Statement statement = transaction.createStatement();
+                ResultSet row = statement.executeQuery("SELECT @@tidb_current_ts")) {
+            if (!row.next() || row.getLong(1) == 0) {
+                throw new SQLException("the downstream shows no open transaction");
+            }
+            return row.getLong(1);
         }
-        return timestamp;
     }
 }

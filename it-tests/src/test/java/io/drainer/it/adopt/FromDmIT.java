@@ -135,7 +135,7 @@ class FromDmIT extends ReplicationTest {
         WiredNode.with(
                 drainer,
                 node -> DmCheckpoint.read(downstream.endpoint(), "dm_meta", task, "mysql-01")
-                        .adopt(node, null));
+                        .adopt(node.id(), new CheckpointEditor(node)::replace, null));
         Position ddl = GtidSet.parse(upstream.gtidExecuted()).minus(GtidSet.parse(checkpoint.gtids()));
         assertThat(((Outcome.Stopped) WiredNode.run(drainer)).reason())
                 .hasMessageContainingAll("REPLAY_UNSAFE", "may have run", "Duplicate column", "drainer skip " + ddl);

@@ -11,11 +11,11 @@ import io.drainer.checkpoint.TableName;
 import java.util.Optional;
 
 /** Where a Go drainer kept its checkpoint for one cluster. */
-sealed interface OldPlace {
+sealed interface OldLocation {
     /** In unsigned decimal. */
     String clusterId();
 
-    record Row(OldTable table, String clusterId) implements OldPlace {
+    record Row(OldTable table, String clusterId) implements OldLocation {
         public Row {
             checkArgument(clusterId.matches("[0-9]{1,20}"), "'%s' is not a cluster id", clusterId);
         }
@@ -27,7 +27,7 @@ sealed interface OldPlace {
     }
 
     /** The file names no cluster, so it is taken for this one's. */
-    record File(String clusterId) implements OldPlace {
+    record File(String clusterId) implements OldLocation {
         @Override
         public String toString() {
             return "the savepoint file in data-dir";
@@ -46,7 +46,7 @@ sealed interface OldPlace {
     }
 
     /** Empty if the text is damaged. */
-    static Optional<OldPlace> ofPart(String json) {
+    static Optional<OldLocation> ofPart(String json) {
         try {
             JsonNode part = new ObjectMapper().readTree(json);
             String cluster = part.required("cluster").asText();
