@@ -1,9 +1,6 @@
 package io.drainer.app;
 
-import io.drainer.mapping.Filter;
-import io.drainer.mysql.binlog.MySqlSourceSettings;
-import io.drainer.mysql.cutover.CutoverScript;
-import io.drainer.mysql.ddl.MySqlDialect;
+import io.drainer.spi.Cutover;
 import java.util.Optional;
 import picocli.CommandLine.Command;
 
@@ -11,18 +8,16 @@ import picocli.CommandLine.Command;
         name = "cutover-sql",
         description =
                 "Prints, as a script for the mysql client, what replication leaves out: AUTO_INCREMENT counters, triggers, and the enabling of events.")
-final class CutoverSqlCommand extends Subcommand {
+final class CutoverSqlCommand extends ReplicaCommand {
     @Override
     public Integer call() {
         try (Wiring wiring = wire()) {
-            Optional<MySqlSourceSettings> upstream = MySqlSides.of(wiring.configuration, "cutover-sql", err());
-            if (upstream.isEmpty()) {
-                return ExitStatus.BAD_USAGE;
+            Optional<Cutover> cutover = wiring.upstream.cutover();
+            if (cutover.isEmpty() || wiring.downstream().replica().isEmpty()) {
+                return refuseSides(wiring, "cutover-sql");
             }
-            CutoverScript script = CutoverScript.read(
-                    upstream.get().endpoint(), new Filter(wiring.configuration.filter(), new MySqlDialect()));
-            // As bytes, because each trigger is in the character set that it was written in.
-            System.out.writeBytes(script.bytes());
+            Cutover.Script script = cutover.get().script();
+            System.out.writeBytes(script.text().bytes());
             if (System.out.checkError()) {
                 err().println("The script could not be written to stdout.");
                 return ExitStatus.STOPPED;

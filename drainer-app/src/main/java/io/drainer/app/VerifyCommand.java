@@ -8,10 +8,9 @@ import io.drainer.engine.verify.TableReport;
 import io.drainer.engine.verify.Verification;
 import io.drainer.engine.verify.Verifier;
 import io.drainer.engine.verify.lag.NodeWatch;
-import io.drainer.mapping.Filter;
 import io.drainer.model.error.Faults;
-import io.drainer.mysql.binlog.MySqlSourceSettings;
-import io.drainer.mysql.ddl.MySqlDialect;
+import io.drainer.spi.Replica;
+import io.drainer.spi.copy.TableReader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +32,7 @@ import picocli.CommandLine.Parameters;
             "2:bad flags or configuration",
             "3:no verdict: refused, or something could not be settled"
         })
-final class VerifyCommand extends Subcommand {
+final class VerifyCommand extends ReplicaCommand {
     private static final int MOST_THREADS = 64;
     private static final int CHUNK_ROWS = 10_000;
 
@@ -63,19 +62,22 @@ final class VerifyCommand extends Subcommand {
             throw badUsage("--wait cannot be negative");
         }
         try (Wiring wiring = wire()) {
-            Optional<MySqlSourceSettings> upstream = MySqlSides.of(wiring.configuration, "verify", err());
-            return upstream.isEmpty() ? ExitStatus.BAD_USAGE : verify(wiring, upstream.get());
+            Optional<TableReader> upstream = wiring.upstream.tables();
+            Optional<Replica> downstream = wiring.downstream().replica();
+            return upstream.isPresent() && downstream.isPresent()
+                    ? verify(wiring, upstream.get(), downstream.get())
+                    : refuseSides(wiring, "verify");
         }
     }
 
-    private int verify(Wiring wiring, MySqlSourceSettings upstream) {
+    private int verify(Wiring wiring, TableReader upstream, Replica downstream) {
         Configuration configuration = wiring.configuration;
         UnaryOperator<String> mask = configuration.secrets()::mask;
         Verification job = new Verification(
                 new NodeWatch(wiring.id, wiring.store, wiring.source),
-                new Filter(configuration.filter(), new MySqlDialect()),
-                upstream.endpoint(),
-                configuration.downstream().server().orElseThrow(),
+                wiring.filter,
+                upstream::verifySession,
+                downstream::verifySession,
                 configuration.partialColumns(),
                 ImmutableSet.copyOf(tables),
                 threads,

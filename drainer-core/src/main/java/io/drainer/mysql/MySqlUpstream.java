@@ -5,8 +5,10 @@ import io.drainer.mysql.binlog.MySqlSource;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
 import io.drainer.mysql.checks.MySqlUpstreamChecks;
 import io.drainer.mysql.copy.MySqlTableReader;
+import io.drainer.mysql.cutover.CutoverScript;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.spi.Cutover;
 import io.drainer.spi.Source;
 import io.drainer.spi.Upstream;
 import io.drainer.spi.check.UpstreamChecks;
@@ -50,5 +52,10 @@ public final class MySqlUpstream implements Upstream {
         try (Session session = Session.open("upstream", settings.endpoint())) {
             return new Catalog(session).logsCascades();
         }
+    }
+
+    @Override
+    public Optional<Cutover> cutover() {
+        return Optional.of(() -> CutoverScript.read(settings.endpoint(), filter));
     }
 }

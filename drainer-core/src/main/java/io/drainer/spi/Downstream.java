@@ -3,6 +3,7 @@ package io.drainer.spi;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.spi.check.DownstreamChecks;
+import java.util.Optional;
 
 /** Where a node writes: a server with tables, or a log that keeps the changes themselves. Creating one contacts nothing. */
 public sealed interface Downstream permits TableSink, LogSink {
@@ -19,4 +20,9 @@ public sealed interface Downstream permits TableSink, LogSink {
     DownstreamConnection connect(NodeId node);
 
     DownstreamChecks checks();
+
+    /** Empty for a log, and for a server of another kind than the upstream. */
+    default Optional<Replica> replica() {
+        return Optional.empty();
+    }
 }

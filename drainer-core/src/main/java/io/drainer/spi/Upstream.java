@@ -17,4 +17,9 @@ public interface Upstream {
 
     /** Empty if it has only changes to give, and no existing rows. */
     Optional<TableReader> tables();
+
+    /** Empty if no application can move from it to the downstream, or we do not know what that takes. */
+    default Optional<Cutover> cutover() {
+        return Optional.empty();
+    }
 }

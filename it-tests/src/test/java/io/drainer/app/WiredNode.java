@@ -11,9 +11,11 @@ import io.drainer.engine.node.Outcome;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.Polling;
 import io.drainer.model.error.DrainerException;
+import io.drainer.spi.Upstream;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
@@ -25,6 +27,13 @@ public final class WiredNode {
     public static <T> T with(Drainer drainer, Function<NodeParts, T> work) {
         try (Wiring wiring = wire(drainer)) {
             return work.apply(wiring.node());
+        }
+    }
+
+    /** The same, with all that its upstream offers. */
+    public static <T> T withSides(Drainer drainer, BiFunction<NodeParts, Upstream, T> work) {
+        try (Wiring wiring = wire(drainer)) {
+            return work.apply(wiring.node(), wiring.upstream);
         }
     }
 

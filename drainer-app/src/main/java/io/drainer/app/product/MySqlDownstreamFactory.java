@@ -56,7 +56,10 @@ public record MySqlDownstreamFactory(
         Origin origin = from.server()
                 .<Origin>map(server -> new MySqlOrigin(server, filter::takesRows, filter::route))
                 .orElse(Origin.UNKNOWN);
-        return new MySqlSink(new MySqlSinkSettings(endpoint, sessionVariables, partialColumns, origin), filter);
+        return new MySqlSink(
+                new MySqlSinkSettings(endpoint, sessionVariables, partialColumns, origin),
+                filter,
+                type.equals("mysql"));
     }
 
     @Override

@@ -27,6 +27,21 @@ public record TableReport(
         List<RowDifference> unsettled,
         List<String> doubts,
         String remedy) {
+    /** For a table of which nothing could be compared. */
+    static TableReport unsettled(TableName table, List<TableName> sources, String reason) {
+        return new TableReport(
+                table,
+                sources,
+                Result.UNSETTLED,
+                0,
+                false,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(reason),
+                Remedies.forUnsettled(table));
+    }
+
     /** From best to worst. */
     public enum Result {
         EQUAL,

@@ -1,17 +1,18 @@
 package io.drainer.engine.verify;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.drainer.checkpoint.StoreException;
+import io.drainer.checkpoint.TableName;
 import io.drainer.engine.progress.ProgressBar;
 import io.drainer.engine.verify.lag.NodeWatch;
 import io.drainer.engine.verify.lag.Patience;
-import io.drainer.engine.verify.lag.Unsettled;
 import io.drainer.engine.verify.rows.RowReport;
-import io.drainer.engine.verify.rows.Servers;
+import io.drainer.engine.verify.rows.SessionPair;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.error.Tasks;
+import io.drainer.spi.verify.Redefined;
+import io.drainer.spi.verify.Unsettled;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -34,24 +35,30 @@ import org.jspecify.annotations.Nullable;
 public final class Verifier {
     private final Verification job;
     private final ProgressBar progress;
-    private final AtomicReference<VerifiedTables> inventory;
-    private final Queue<VerifiedTables.Pair> waiting;
+    private final VerifiedTables atStart;
+
+    /** Any thread that lists the tables again shares the result. */
+    private final AtomicReference<VerifiedTables> newest;
+
+    private final Queue<TableName> waiting;
     private final int total;
     private final AtomicInteger finished = new AtomicInteger();
 
     /** Once a server refuses connections, the tables that are left do not each wait for it. */
     private volatile @Nullable String outage;
 
-    private Verifier(
-            Verification job, ProgressBar progress, VerifiedTables inventory, List<VerifiedTables.Pair> pairs) {
+    private Verifier(Verification job, ProgressBar progress) {
         this.job = job;
         this.progress = progress;
-        this.inventory = new AtomicReference<>(inventory);
-        waiting = pairs.stream()
-                .sorted(Comparator.comparingLong(VerifiedTables.Pair::estimate).reversed())
+        try (SessionPair sessions = job.connect()) {
+            atStart = new VerifiedTables(sessions, job.filter());
+        }
+        newest = new AtomicReference<>(atStart);
+        waiting = choose(atStart.targets(job.node().id(), job.node().store().claims())).stream()
+                .sorted(Comparator.comparingLong(atStart::estimate).reversed())
                 .collect(Collectors.toCollection(ConcurrentLinkedQueue::new));
-        total = pairs.size();
-        pairs.forEach(pair -> progress.expect(pair.estimate()));
+        total = waiting.size();
+        waiting.forEach(target -> progress.expect(atStart.estimate(target)));
     }
 
     /**
@@ -62,16 +69,7 @@ public final class Verifier {
     public static List<TableReport> run(Verification job, ProgressBar progress) {
         NodeWatch node = job.node();
         node.requireReplica();
-        VerifiedTables inventory;
-        try (Servers servers = new Servers(job.upstream(), job.downstream())) {
-            inventory = new VerifiedTables(servers, job.filter());
-        }
-        List<TableReport> reports = new Verifier(
-                        job,
-                        progress,
-                        inventory,
-                        choose(job, inventory.pairs(node.id(), node.store().claims())))
-                .compareAll();
+        List<TableReport> reports = new Verifier(job, progress).compareAll();
         if (reports.isEmpty()) {
             throw new DrainerException(
                     ErrorCode.CHECK_FAILED,
@@ -83,11 +81,11 @@ public final class Verifier {
         return reports;
     }
 
-    private static List<VerifiedTables.Pair> choose(Verification job, List<VerifiedTables.Pair> pairs) {
-        Set<VerifiedTables.Pair> chosen = new LinkedHashSet<>(job.only().isEmpty() ? pairs : List.of());
+    private Set<TableName> choose(Set<TableName> targets) {
+        Set<TableName> chosen = new LinkedHashSet<>(job.only().isEmpty() ? targets : Set.of());
         for (String name : job.only()) {
-            List<VerifiedTables.Pair> named = pairs.stream()
-                    .filter(pair -> Stream.concat(Stream.of(pair.target()), pair.sources().stream())
+            List<TableName> named = targets.stream()
+                    .filter(target -> Stream.concat(Stream.of(target), atStart.sources(target).stream())
                             .anyMatch(table -> table.toString().equals(name)))
                     .toList();
             if (named.isEmpty()) {
@@ -99,14 +97,11 @@ public final class Verifier {
             }
             chosen.addAll(named);
         }
-        return List.copyOf(chosen);
+        return chosen;
     }
 
     private List<TableReport> compareAll() {
-        ExecutorService threads = Executors.newCachedThreadPool(new ThreadFactoryBuilder()
-                .setNameFormat("verify-%d")
-                .setDaemon(true)
-                .build());
+        ExecutorService threads = Executors.newCachedThreadPool(Tasks.daemons("verify-%d"));
         try {
             List<CompletableFuture<List<TableReport>>> workers = Stream.generate(
                             () -> CompletableFuture.supplyAsync(() -> new Worker().work(), threads))
@@ -123,16 +118,17 @@ public final class Verifier {
         }
     }
 
+    /** Compares one table after another, on one pair of sessions. */
     private final class Worker {
-        private @Nullable Servers servers;
+        private @Nullable SessionPair sessions;
 
         List<TableReport> work() {
             List<TableReport> reports = new ArrayList<>();
             try {
-                for (VerifiedTables.Pair pair = waiting.poll(); pair != null; pair = waiting.poll()) {
-                    Optional<TableReport> report = compare(pair);
+                for (TableName target = waiting.poll(); target != null; target = waiting.poll()) {
+                    Optional<TableReport> report = report(target);
                     report.ifPresent(reports::add);
-                    progress.expect(report.map(TableReport::rows).orElse(0L) - pair.estimate());
+                    progress.expect(report.map(TableReport::rows).orElse(0L) - atStart.estimate(target));
                     progress.note("%d of %d tables".formatted(finished.incrementAndGet(), total));
                 }
                 return reports;
@@ -141,63 +137,52 @@ public final class Verifier {
             }
         }
 
-        private Optional<TableReport> compare(VerifiedTables.Pair pair) {
+        private Optional<TableReport> report(TableName target) {
+            try {
+                return compare(target);
+            } catch (Unsettled e) {
+                return Optional.of(TableReport.unsettled(target, atStart.sources(target), e.reason()));
+            } catch (DrainerException e) {
+                return Optional.of(TableReport.unsettled(target, atStart.sources(target), e.problem()));
+            }
+        }
+
+        /** Starts the table again after DDL or an outage. */
+        private Optional<TableReport> compare(TableName target) {
             Patience redefinitions = new Patience(job.node(), job.patience());
             Patience outages = new Patience(job.node(), Duration.ZERO);
-            for (String down = outage; ; down = outage) {
-                if (down != null) {
-                    return unsettled(pair, down);
-                }
+            while (outage == null) {
                 RowReport rows = new RowReport(progress::advance);
                 try {
-                    return new TableCheck(job, connect(), inventory, pair.target(), rows).run();
-                } catch (TableCheck.Redefined e) {
+                    if (sessions == null) {
+                        sessions = job.connect();
+                    }
+                    return new TableComparison(job, sessions, newest, target, rows).run();
+                } catch (Redefined e) {
                     progress.advance(-rows.rows());
                     if (!redefinitions.tryAgain()) {
-                        return unsettled(pair, "DDL changed it each time that it was being compared");
+                        throw new Unsettled("DDL changed it each time that it was being compared");
                     }
                 } catch (OutageException | StoreException.Unavailable e) {
                     progress.advance(-rows.rows());
-                    boolean couldConnect = servers != null;
+                    boolean couldConnect = sessions != null;
                     disconnect();
                     if (!outages.tryAgain()) {
-                        outage = couldConnect ? outage : e.getMessage();
-                        return unsettled(pair, String.valueOf(e.getMessage()));
+                        if (!couldConnect) {
+                            outage = e.getMessage();
+                        }
+                        throw new Unsettled(String.valueOf(e.getMessage()));
                     }
-                } catch (Unsettled e) {
-                    return unsettled(pair, String.valueOf(e.getMessage()));
-                } catch (DrainerException e) {
-                    return unsettled(pair, e.problem());
                 }
             }
-        }
-
-        private Servers connect() {
-            if (servers == null) {
-                servers = new Servers(job.upstream(), job.downstream());
-            }
-            return servers;
+            throw new Unsettled(outage);
         }
 
         private void disconnect() {
-            if (servers != null) {
-                servers.close();
-                servers = null;
+            if (sessions != null) {
+                sessions.close();
+                sessions = null;
             }
         }
-    }
-
-    private static Optional<TableReport> unsettled(VerifiedTables.Pair pair, String reason) {
-        return Optional.of(new TableReport(
-                pair.target(),
-                pair.sources(),
-                TableReport.Result.UNSETTLED,
-                0,
-                false,
-                List.of(),
-                List.of(),
-                List.of(),
-                List.of(reason),
-                Remedies.forUnsettled(pair.target())));
     }
 }

@@ -2,9 +2,11 @@ package io.drainer.mysql.copy;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.verify.MySqlVerifySession;
 import io.drainer.spi.copy.Snapshots;
 import io.drainer.spi.copy.TableReader;
 import io.drainer.spi.copy.UpstreamCatalog;
+import io.drainer.spi.verify.UpstreamVerifySession;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -33,6 +35,11 @@ public final class MySqlTableReader implements TableReader {
     @Override
     public Snapshots snapshots() {
         return new MySqlSnapshots(endpoint, busy);
+    }
+
+    @Override
+    public UpstreamVerifySession verifySession() {
+        return MySqlVerifySession.onUpstream(endpoint);
     }
 
     @Override

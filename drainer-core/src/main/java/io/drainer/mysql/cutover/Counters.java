@@ -1,15 +1,12 @@
 package io.drainer.mysql.cutover;
 
 import io.drainer.checkpoint.TableName;
-import io.drainer.mapping.Filter;
-import io.drainer.mysql.server.Queries;
+import io.drainer.mapping.TableMap;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import java.math.BigInteger;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /**
@@ -41,16 +38,12 @@ final class Counters {
     private Counters() {}
 
     /** Empty if no table has used a number. */
-    static String sql(Connection upstream, Filter filter, Iterable<TableName> tables) throws SQLException {
-        try (Statement statement = upstream.createStatement()) {
-            // Or the server would answer from statistics that are up to a day old.
-            statement.execute("SET SESSION information_schema_stats_expiry = 0");
-        }
+    static String sql(Session upstream, TableMap tables) {
+        // Or the server would answer from statistics that are up to a day old.
+        upstream.execute("SET SESSION information_schema_stats_expiry = 0");
         Map<TableName, BigInteger> next = new TreeMap<>();
-        for (TableName table : tables) {
-            if (filter.includes(table)) {
-                read(upstream, table).forEach(number -> next.merge(filter.route(table), number, BigInteger::max));
-            }
+        for (TableName source : tables.sources()) {
+            read(upstream, source).ifPresent(number -> next.merge(tables.targetOf(source), number, BigInteger::max));
         }
         StringBuilder sql = new StringBuilder();
         next.forEach((table, number) -> sql.append(RAISE.formatted(
@@ -62,9 +55,8 @@ final class Counters {
     }
 
     /** The counters of MERGE and FEDERATED tables are those of other tables. */
-    private static List<BigInteger> read(Connection upstream, TableName table) throws SQLException {
-        return Queries.list(
-                upstream,
+    private static Optional<BigInteger> read(Session upstream, TableName table) {
+        return upstream.first(
                 "SELECT auto_increment FROM information_schema.tables WHERE table_schema = ? AND table_name = ?"
                         + " AND engine NOT IN ('MRG_MYISAM', 'FEDERATED') AND auto_increment > 1",
                 row -> new BigInteger(row.getString(1)),

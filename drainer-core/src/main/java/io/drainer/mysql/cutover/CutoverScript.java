@@ -6,16 +6,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.primitives.Bytes;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
+import io.drainer.model.Entry;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
-import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.Endpoint;
-import io.drainer.mysql.server.Queries;
-import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.Purpose;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.spi.Cutover;
 import java.io.ByteArrayOutputStream;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,7 +37,7 @@ public final class CutoverScript {
                 collation_connection = @drainer_collation, sql_mode = @drainer_mode;
             """;
 
-    private final Connection upstream;
+    private final Session upstream;
     private final Filter filter;
     private final ByteArrayOutputStream script = new ByteArrayOutputStream();
     private final List<String> omissions = new ArrayList<>();
@@ -45,47 +45,37 @@ public final class CutoverScript {
     /** Each trigger that is written, by its downstream name, to tell a merged table's copy of it from a clash. */
     private final Map<TableName, Value.Bytes> written = new HashMap<>();
 
-    private CutoverScript(Connection upstream, Filter filter) {
+    private CutoverScript(Session upstream, Filter filter) {
         this.upstream = upstream;
         this.filter = filter;
     }
 
-    /** Reads the upstream as it is now. */
-    public static CutoverScript read(Endpoint upstream, Filter filter) {
+    public static Cutover.Script read(Endpoint upstream, Filter filter) {
         Privileges.require(upstream, filter);
-        try (Connection connection =
-                Connections.open(upstream, Map.of("characterEncoding", "UTF-8", "characterSetResults", "UTF-8"))) {
-            CutoverScript script = new CutoverScript(connection, filter);
-            script.append(PREAMBLE);
-            Set<TableName> tables = new TreeSet<>(Queries.list(
-                    connection,
-                    "SELECT table_schema, table_name FROM information_schema.tables",
-                    row -> new TableName(row.getString(1), row.getString(2))));
-            script.append(Counters.sql(connection, filter, tables));
-            script.addTriggers(tables);
-            script.addEvents();
-            script.append(POSTAMBLE);
-            return script;
-        } catch (SQLException e) {
-            throw SqlFailures.translate("the upstream " + upstream.address(), e);
+        try (Session session = Session.open("upstream", upstream, Purpose.TEXT)) {
+            return new CutoverScript(session, filter).write();
         }
     }
 
-    public byte[] bytes() {
-        return script.toByteArray();
+    private Cutover.Script write() {
+        Catalog catalog = new Catalog(upstream);
+        Set<TableName> tables = new TreeSet<>(catalog.tableNames());
+        append(PREAMBLE);
+        append(Counters.sql(upstream, filter.map(tables, name -> name)));
+        addTriggers(tables);
+        catalog.databases().stream().filter(filter::takesDatabaseWhole).forEach(this::addEvents);
+        append(POSTAMBLE);
+        return new Cutover.Script(new Value.Bytes(script.toByteArray()), List.copyOf(omissions));
     }
 
-    /** A sentence for each trigger that the script lacks. */
-    public List<String> omissions() {
-        return List.copyOf(omissions);
-    }
-
-    private void addTriggers(Set<TableName> tables) throws SQLException {
+    private void addTriggers(Set<TableName> tables) {
         for (Trigger trigger : Trigger.readAll(upstream)) {
+            if (!filter.includes(trigger.table())) {
+                continue;
+            }
+            Entry.Sql body = trigger.readBody(upstream);
             try {
-                if (filter.includes(trigger.table())) {
-                    add(trigger, RoutedBody.of(trigger, trigger.readBody(upstream), filter, tables));
-                }
+                add(trigger, RoutedBody.of(trigger, body, filter, tables));
             } catch (DrainerException e) {
                 omit(trigger, e.problem());
             }
@@ -148,19 +138,9 @@ public final class CutoverScript {
         comment(sentence);
     }
 
-    private void addEvents() throws SQLException {
-        for (String database : Queries.list(
-                upstream, "SELECT schema_name FROM information_schema.schemata ORDER BY 1", row -> row.getString(1))) {
-            if (filter.takesDatabaseWhole(database)) {
-                addEvents(database);
-            }
-        }
-    }
-
-    private void addEvents(String database) throws SQLException {
+    private void addEvents(String database) {
         record Event(String name, boolean enabled, Context context) {}
-        for (Event event : Queries.list(
-                upstream,
+        for (Event event : upstream.list(
                 "SELECT event_name, status, %s FROM information_schema.events WHERE event_schema = ? ORDER BY 1"
                         .formatted(Context.fields("event_schema")),
                 row -> new Event(row.getString(1), row.getString(2).equals("ENABLED"), Context.read(row)),

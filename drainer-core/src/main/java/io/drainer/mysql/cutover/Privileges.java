@@ -4,6 +4,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.model.table.ListedTable;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Grants;
 import io.drainer.mysql.server.Endpoint;
@@ -21,17 +22,14 @@ final class Privileges {
         try (CheckedServer server = CheckedServer.connect("upstream", upstream)) {
             Grants grants = server.grants();
             Set<String> lacking = new TreeSet<>();
-            for (TableName table : server.session()
-                    .list(
-                            "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE'",
-                            row -> new TableName(row.getString(1), row.getString(2)))) {
-                if (filter.includes(table) && !grants.has("TRIGGER", table)) {
+            for (ListedTable listed : server.catalog().listTables(false)) {
+                TableName table = listed.name();
+                if (!listed.isView() && filter.includes(table) && !grants.has("TRIGGER", table)) {
                     lacking.add(
                             "GRANT TRIGGER ON %s.* TO %s".formatted(SqlText.quote(table.schema()), grants.account()));
                 }
             }
-            List<String> databases = server.session()
-                    .list("SELECT schema_name FROM information_schema.schemata", row -> row.getString(1));
+            List<String> databases = server.catalog().databases();
             for (String database : databases) {
                 if (filter.takesDatabaseWhole(database) && !grants.has("EVENT", new TableName(database, ""))) {
                     lacking.add("GRANT EVENT ON %s.* TO %s".formatted(SqlText.quote(database), grants.account()));

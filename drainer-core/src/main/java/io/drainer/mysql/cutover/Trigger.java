@@ -5,12 +5,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
-import io.drainer.mysql.server.Queries;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -23,9 +19,8 @@ import java.util.regex.Pattern;
  */
 record Trigger(TableName table, String name, String firing, Context context) {
     /** Those of one table and kind are in the order in which they fire. */
-    static List<Trigger> readAll(Connection connection) throws SQLException {
-        return Queries.list(
-                connection,
+    static List<Trigger> readAll(Session upstream) {
+        return upstream.list(
                 """
                 SELECT event_object_schema, event_object_table, trigger_name, CONCAT(action_timing, ' ', event_manipulation),
                     %s
@@ -40,18 +35,13 @@ record Trigger(TableName table, String name, String firing, Context context) {
     /**
      * The body as its author sent it. The one in information_schema is for display: it has lost escapes and introducers.
      */
-    Entry.Sql readBody(Connection connection) throws SQLException {
-        byte[] text;
-        try (Statement statement = connection.createStatement()) {
-            statement.setEscapeProcessing(false);
-            statement.execute("SET character_set_results = binary");
-            try (ResultSet row = statement.executeQuery(
-                    "SHOW CREATE TRIGGER " + SqlText.quote(new TableName(table.schema(), name)))) {
-                checkState(row.next(), "%s has no definition", name);
-                text = row.getBytes(3);
-            }
-            statement.execute("SET character_set_results = utf8mb4");
-        }
+    Entry.Sql readBody(Session upstream) {
+        upstream.execute("SET character_set_results = binary");
+        byte[] text = upstream.list(
+                        "SHOW CREATE TRIGGER " + SqlText.quote(new TableName(table.schema(), name)),
+                        row -> row.getBytes(3))
+                .get(0);
+        upstream.execute("SET character_set_results = utf8mb4");
         // The server writes the head itself, with its names between backticks or, under ANSI_QUOTES, quotation marks.
         Matcher head = Pattern.compile("(?:`[^`]*+`|\"[^\"]*+\"|[^`\"])*? FOR EACH ROW ")
                 .matcher(new String(text, ISO_8859_1));

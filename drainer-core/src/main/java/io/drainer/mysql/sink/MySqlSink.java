@@ -10,6 +10,8 @@ import io.drainer.mysql.checks.MySqlDownstreamChecks;
 import io.drainer.mysql.copy.MySqlCopyTargets;
 import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.Session;
+import io.drainer.mysql.verify.MySqlVerifySession;
+import io.drainer.spi.Replica;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableSink;
 import io.drainer.spi.check.DownstreamChecks;
@@ -21,9 +23,16 @@ import java.util.function.Supplier;
 public final class MySqlSink implements TableSink {
     private final MySqlSinkSettings settings;
     private final Filter filter;
+    private final boolean isReplica;
     private final Supplier<Boolean> ignoresCase = Suppliers.memoize(this::askCaseRule);
 
     public MySqlSink(MySqlSinkSettings settings, Filter filter) {
+        this(settings, filter, true);
+    }
+
+    /** {@code isReplica} is false for a server that only speaks MySQL's protocol and most of its SQL. */
+    public MySqlSink(MySqlSinkSettings settings, Filter filter, boolean isReplica) {
+        this.isReplica = isReplica;
         this.settings = settings;
         this.filter = filter;
     }
@@ -54,6 +63,11 @@ public final class MySqlSink implements TableSink {
     @Override
     public CopyTargets targets() {
         return new MySqlCopyTargets(settings.endpoint());
+    }
+
+    @Override
+    public Optional<Replica> replica() {
+        return isReplica ? Optional.of(() -> MySqlVerifySession.onDownstream(settings.endpoint())) : Optional.empty();
     }
 
     @Override

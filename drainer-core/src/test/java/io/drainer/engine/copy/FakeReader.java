@@ -21,6 +21,7 @@ import io.drainer.spi.copy.Snapshot;
 import io.drainer.spi.copy.Snapshots;
 import io.drainer.spi.copy.TableReader;
 import io.drainer.spi.copy.UpstreamCatalog;
+import io.drainer.spi.verify.UpstreamVerifySession;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
@@ -113,6 +114,11 @@ final class FakeReader extends FakeServer implements TableReader, UpstreamCatalo
 
     @Override
     public void abort() {}
+
+    @Override
+    public UpstreamVerifySession verifySession() {
+        throw new AssertionError("a copy compares nothing");
+    }
 
     @Override
     public Snapshots snapshots() {

@@ -6,19 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.drainer.app.WiredNode;
-import io.drainer.app.config.Configuration;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.SqlScript;
-import io.drainer.mapping.Filter;
-import io.drainer.mysql.cutover.CutoverScript;
-import io.drainer.mysql.ddl.MySqlDialect;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Runs the script that {@code cutover-sql} prints. */
@@ -65,7 +60,7 @@ class CutoverSqlIT extends ReplicationTest {
         WiredNode.catchUp(drainer);
         List<List<String>> events = events(downstream, routed);
 
-        Path file = Files.write(folder.resolve("cutover.sql"), read().bytes());
+        Path file = Files.write(folder.resolve("cutover.sql"), read());
         SqlScript.read(file).run(downstream);
         SqlScript.read(file).run(downstream);
 
@@ -86,7 +81,7 @@ class CutoverSqlIT extends ReplicationTest {
 
         write("CREATE TRIGGER risky AFTER DELETE ON t FOR EACH ROW DELETE FROM audit WHERE audit.s = OLD.s");
         Drainer.Result result = drainer.run("cutover-sql").expectExit(1);
-        assertThat(result.stdout()).isEqualTo(new String(read().bytes(), UTF_8)).doesNotContain("TRIGGER `risky`");
+        assertThat(result.stdout()).isEqualTo(new String(read(), UTF_8)).doesNotContain("TRIGGER `risky`");
         assertThat(result.stderr()).contains("Trigger risky on " + database + ".t is left out");
     }
 
@@ -103,8 +98,7 @@ class CutoverSqlIT extends ReplicationTest {
         WiredNode.catchUp(drainer);
         tamper("ALTER TABLE ahead AUTO_INCREMENT = 50");
 
-        SqlScript.read(Files.write(folder.resolve("cutover.sql"), read().bytes()))
-                .run(downstream);
+        SqlScript.read(Files.write(folder.resolve("cutover.sql"), read())).run(downstream);
 
         tamper("INSERT INTO `it's` VALUES ()", "INSERT INTO ahead VALUES ()");
         assertThat(downstreamColumn("id", "`it's`")).containsExactly("18446744073709551001");
@@ -123,10 +117,11 @@ class CutoverSqlIT extends ReplicationTest {
     }
 
     /** In this JVM, because the fixture reads a process's output as UTF-8, and the script is not. */
-    private CutoverScript read() {
-        Configuration configuration = Configuration.read(drainer.writeConfig(), Map.of());
-        return CutoverScript.read(
-                configuration.source().endpoint(), new Filter(configuration.filter(), new MySqlDialect()));
+    private byte[] read() {
+        return WiredNode.withSides(
+                drainer,
+                (parts, source) ->
+                        source.cutover().orElseThrow().script().text().bytes());
     }
 
     private static List<List<String>> triggers(MySqlServer server, String database) {

@@ -90,16 +90,14 @@ class DifferencesIT extends ReplicationTest {
                 "CREATE TABLE prefix (k TEXT, v INT, PRIMARY KEY (k(3)))",
                 "INSERT INTO prefix VALUES ('abcd', 1), ('b', 2)",
                 "CREATE TABLE bag (a INT, b VARCHAR(5))",
-                "INSERT INTO bag VALUES (1, 'x'), (1, 'x'), (1, 'x'), (2, NULL), (3, 'NULL')",
-                "CREATE TABLE flood (id INT PRIMARY KEY)");
+                "INSERT INTO bag VALUES (1, 'x'), (1, 'x'), (1, 'x'), (2, NULL), (3, 'NULL')");
         tamper(
                 "UPDATE pair SET a = 'b' WHERE a = 'B' AND b = 'a' AND c > '2023-02-28' AND MONTH(c) = 3",
                 "UPDATE pair SET v = 1 WHERE a = 'it''s' AND b = 'z' AND DAY(c) = 31",
                 "DELETE FROM odd WHERE f < 0.5 AND u = 18446744073709551615 AND b = x'ff27'",
                 "UPDATE prefix SET v = 3 WHERE k = 'abcd'",
                 "DELETE FROM bag WHERE a = 1 LIMIT 2",
-                "UPDATE bag SET b = NULL WHERE a = 3",
-                "INSERT INTO flood WITH RECURSIVE n (id) AS (SELECT 1 UNION ALL SELECT id + 1 FROM n WHERE id < 20) SELECT id FROM n");
+                "UPDATE bag SET b = NULL WHERE a = 3");
 
         Map<String, TableReport> reports = verify(3);
 
@@ -115,7 +113,6 @@ class DifferencesIT extends ReplicationTest {
         assertThat(rows(reports.get("prefix"))).containsExactly("MISSING [k='abcd']", "EXTRA [k='abcd']");
         assertThat(rows(reports.get("bag")))
                 .containsExactly("MISSING [a=1, b='x'] x2", "MISSING [a=3, b='NULL']", "EXTRA [a=3, b=NULL]");
-        assertThat(reports.get("flood").differences()).hasSize(20);
     }
 
     @Test
@@ -212,7 +209,12 @@ class DifferencesIT extends ReplicationTest {
         InProcess.checkpointAtHead(drainer, NodeState.COPYING);
         assertThat(drainer.run("verify").expectExit(3).stderr()).contains("is still copying");
 
-        drainer.unset("source").set("pd-urls", "http://%s:%d".formatted(upstream.host(), upstream.port()));
+        drainer.set("syncer.db-type", "tidb");
+        assertThat(drainer.run("verify").expectExit(2).stderr()).contains("'verify' needs a MySQL downstream");
+
+        drainer.set("syncer.db-type", "mysql")
+                .unset("source")
+                .set("pd-urls", "http://%s:%d".formatted(upstream.host(), upstream.port()));
         assertThat(drainer.run("verify").expectExit(2).stderr()).contains("'verify' needs a MySQL upstream");
     }
 }

@@ -2,31 +2,30 @@ package io.drainer.it.verify;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Ticker;
 import com.google.common.collect.Maps;
+import io.drainer.app.WiredNode;
 import io.drainer.app.config.Configuration;
 import io.drainer.checkpoint.Checkpoint;
-import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeState;
-import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.Report;
+import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.progress.ProgressBar;
 import io.drainer.engine.verify.TableReport;
 import io.drainer.engine.verify.Verification;
 import io.drainer.engine.verify.Verifier;
 import io.drainer.engine.verify.lag.NodeWatch;
 import io.drainer.it.fixture.Drainer;
-import io.drainer.mapping.Filter;
-import io.drainer.mysql.binlog.MySqlSource;
-import io.drainer.mysql.ddl.MySqlDialect;
+import io.drainer.spi.Upstream;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Runs the comparison of {@code verify} in this JVM, with chunks and a memory limit that a test can reach. */
+/** Runs the comparison of {@code verify} in this JVM, with chunks that a test can fill. */
 final class InProcess {
     private InProcess() {}
 
@@ -37,34 +36,45 @@ final class InProcess {
     }
 
     static List<TableReport> verify(Drainer node, int chunkRows, long logBytes) {
-        Configuration configuration = Configuration.read(node.writeConfig(), Map.of());
-        try (CheckpointStore store = configuration.checkpoint().open();
-                ProgressBar progress = ProgressBar.start("Verifying", line -> {})) {
-            return Verifier.run(
-                    new Verification(
-                            new NodeWatch(configuration.nodeId(), store, new MySqlSource(configuration.source())),
-                            new Filter(configuration.filter(), new MySqlDialect()),
-                            configuration.source().endpoint(),
-                            configuration.downstream().server().orElseThrow(),
-                            configuration.partialColumns(),
-                            Set.of(),
-                            4,
-                            Duration.ofMinutes(1),
-                            chunkRows,
-                            logBytes),
-                    progress);
-        }
+        return WiredNode.withSides(node, (parts, upstream) -> {
+            try (ProgressBar progress = ProgressBar.start("Verifying", line -> {})) {
+                return Verifier.run(
+                        new Verification(
+                                watch(parts, upstream),
+                                parts.filter(),
+                                upstream.tables().orElseThrow()::verifySession,
+                                parts.sink().replica().orElseThrow()::verifySession,
+                                Configuration.read(node.writeConfig(), Map.of()).partialColumns(),
+                                Set.of(),
+                                4,
+                                Duration.ofMinutes(1),
+                                chunkRows,
+                                logBytes),
+                        progress);
+            }
+        });
+    }
+
+    /** A pause gives a node time to move on, which one that has stopped does not need. */
+    private static NodeWatch watch(NodeParts parts, Upstream upstream) {
+        boolean stopped = parts.store()
+                .node(parts.id())
+                .filter(node -> node.report().state().released())
+                .isPresent();
+        return stopped
+                ? new NodeWatch(parts.id(), parts.store(), upstream.changes(), Ticker.systemTicker(), pause -> {})
+                : new NodeWatch(parts.id(), parts.store(), upstream.changes());
     }
 
     /** Leaves the store as a node does that has applied everything, for a test that fills both sides itself. */
     static void checkpointAtHead(Drainer node, NodeState state) {
-        Configuration configuration = Configuration.read(node.writeConfig(), Map.of());
-        try (CheckpointStore store = configuration.checkpoint().open()) {
-            Lease lease = store.acquire(configuration.nodeId(), 0, "a test");
-            Position head = new MySqlSource(configuration.source()).head(GtidSet.EMPTY);
-            store.save(lease, null, new Checkpoint("", head, Map.of()));
-            store.renew(lease, Report.of(state));
-        }
+        WiredNode.withSides(node, (parts, upstream) -> {
+            Lease lease = parts.store().acquire(parts.id(), 0, "a test");
+            parts.store()
+                    .save(lease, null, new Checkpoint("", upstream.changes().head(GtidSet.EMPTY), Map.of()));
+            parts.store().renew(lease, Report.of(state));
+            return lease;
+        });
     }
 
     static void assertAllEqual(Collection<TableReport> reports) {

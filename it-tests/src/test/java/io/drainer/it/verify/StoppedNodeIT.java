@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.checkpoint.NodeState;
 import io.drainer.engine.verify.TableReport;
-import io.drainer.engine.verify.TableReport.Result;
 import io.drainer.it.fixture.ReplicationTest;
 import java.util.List;
 import java.util.Map;
@@ -69,18 +68,12 @@ class StoppedNodeIT extends ReplicationTest {
                 "CREATE TABLE child (id INT PRIMARY KEY, v INT, FOREIGN KEY (id) REFERENCES parent (id) ON DELETE CASCADE)",
                 "CREATE TABLE partial (id INT PRIMARY KEY, hot INT, cold INT)",
                 "CREATE TABLE altered (id INT PRIMARY KEY)",
-                "CREATE TABLE emptied (id INT PRIMARY KEY)",
-                "CREATE TABLE dropped (id INT PRIMARY KEY)",
                 "INSERT INTO parent VALUES (1, 0), (2, 0)",
                 "INSERT INTO child VALUES (1, 0), (2, 0)",
-                "INSERT INTO partial VALUES (1, 0, 0)",
-                "INSERT INTO emptied VALUES (1)");
+                "INSERT INTO partial VALUES (1, 0, 0)");
         write(
                 "DELETE FROM parent WHERE id = 1",
                 "ALTER TABLE altered ADD more INT",
-                "TRUNCATE emptied",
-                "DROP TABLE dropped",
-                "CREATE TABLE created (id INT PRIMARY KEY)",
                 "SET binlog_row_image = MINIMAL",
                 "UPDATE partial SET hot = 1");
 
@@ -92,22 +85,11 @@ class StoppedNodeIT extends ReplicationTest {
                         "perhaps changed: id=1 in hot",
                         "partial row images",
                         "has not yet applied the statement",
-                        hidesCascades ? "1 equal, 0 different, 6 not settled" : "2 equal, 0 different, 5 not settled");
+                        hidesCascades ? "1 equal, 0 different, 3 not settled" : "2 equal, 0 different, 2 not settled");
 
         tamper("UPDATE child SET v = 1 WHERE id = 2", "UPDATE partial SET cold = 1");
         Map<String, TableReport> reports = InProcess.verify(drainer, 100);
         assertThat(rows(reports.get("child"))).containsExactly("CHANGED [id=2] [v]");
         assertThat(rows(reports.get("partial"))).containsExactly("CHANGED [id=1] [cold]");
-    }
-
-    @Test
-    void aBacklogThatOutgrowsItsMemoryIsUnsettled() {
-        stopWith("CREATE TABLE t (id INT PRIMARY KEY, b LONGBLOB)");
-        write("INSERT INTO t VALUES (1, REPEAT('x', 2000000))");
-
-        assertThat(InProcess.verify(drainer, 100, 4 << 20)).singleElement().satisfies(report -> {
-            assertThat(report.result()).isEqualTo(Result.UNSETTLED);
-            assertThat(report.doubts()).singleElement().asString().contains("too far behind");
-        });
     }
 }

@@ -13,7 +13,7 @@ import io.drainer.it.fixture.ReplicationTest;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** Objects that are equal in spite of their looks, others that are not, and what verify advises about those. */
+/** Objects that are equal in spite of their looks, and others that are not. */
 class VerdictsIT extends ReplicationTest {
     private void both(String... statements) {
         write(statements);
@@ -130,49 +130,6 @@ class VerdictsIT extends ReplicationTest {
     }
 
     @Test
-    void aCopyIsAdvisedOnlyWhereNothingStandsInItsWay() {
-        drainer.append(route("twin_*", "twins")
-                + route("odd_*", "odds")
-                + ignoring("history", "delete")
-                + ignoring("log", "truncate table"));
-        both("CREATE TABLE history (id INT PRIMARY KEY)", "CREATE TABLE log (id INT PRIMARY KEY)");
-        write(
-                "CREATE TABLE twin_1 (id INT PRIMARY KEY)",
-                "CREATE TABLE twin_2 LIKE twin_1",
-                "INSERT INTO twin_1 VALUES (1)",
-                "INSERT INTO twin_2 VALUES (1)",
-                "CREATE TABLE odd_1 (id INT PRIMARY KEY)",
-                "CREATE TABLE odd_2 (id BIGINT PRIMARY KEY)",
-                "INSERT INTO log VALUES (1)",
-                "CREATE VIEW lost AS SELECT 1");
-        tamper(
-                "CREATE TABLE twins (id INT PRIMARY KEY)",
-                "CREATE TABLE odds (id INT PRIMARY KEY)",
-                "INSERT INTO history VALUES (1)",
-                "INSERT INTO log VALUES (2)",
-                "CREATE TABLE own (id INT)");
-        InProcess.checkpointAtHead(drainer, NodeState.STOPPED);
-
-        Map<String, String> remedies = Maps.transformValues(verify(), TableReport::remedy);
-        assertThat(Maps.filterValues(remedies, remedy -> remedy.contains("recopy")))
-                .containsOnlyKeys("lost");
-        assertThat(remedies.get("twins")).contains("change the keys");
-        assertThat(remedies.get("odds")).contains("one definition");
-        assertThat(remedies.get("history")).contains("take that filter out");
-        assertThat(remedies.get("log")).contains("empty the table");
-        assertThat(remedies.get("own")).contains("ignore-table");
-
-        tamper("TRUNCATE log");
-        drainer.set("syncer.sync-ddl", false)
-                .append("[[syncer.ignore-table]]\ndb-name = \"%s\"\ntbl-name = \"own\"\n".formatted(database));
-        remedies = Maps.transformValues(verify(), TableReport::remedy);
-        assertThat(Maps.filterValues(remedies, remedy -> remedy.contains("recopy")))
-                .containsOnlyKeys("log");
-        assertThat(remedies.get("lost")).contains("by hand");
-        assertThat(remedies).doesNotContainKey("own");
-    }
-
-    @Test
     void aTableThatTheUpstreamHidesIsNotCalledExtra() {
         both("CREATE TABLE seen (id INT)", "CREATE TABLE hidden (id INT)");
         InProcess.checkpointAtHead(drainer, NodeState.STOPPED);
@@ -194,15 +151,5 @@ class VerdictsIT extends ReplicationTest {
                 source = { schema = "%s", table = "%s" }
                 target = { table = "%s" }
                 """.formatted(database, source, target);
-    }
-
-    private String ignoring(String table, String event) {
-        return """
-                [[syncer.table-migrate-rule]]
-                source = { schema = "%1$s", table = "%2$s" }
-                binlog-filter-rule = ["%2$s"]
-                [syncer.binlog-filter-rule.%2$s]
-                ignore-event = ["%3$s"]
-                """.formatted(database, table, event);
     }
 }

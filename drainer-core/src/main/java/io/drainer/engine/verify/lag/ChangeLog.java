@@ -11,6 +11,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
+import io.drainer.spi.verify.Unsettled;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;

@@ -15,22 +15,17 @@ import io.drainer.model.RowChange;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Name;
+import io.drainer.model.table.CaseRule;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.ForeignKey;
-import io.drainer.model.table.TableDefinition;
-import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.server.Queries;
-import io.drainer.mysql.server.catalog.Catalog;
-import java.sql.Connection;
-import java.sql.SQLException;
+import io.drainer.model.table.SystemSchemas;
+import io.drainer.spi.verify.UpstreamVerifySession;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Knows which entries of the binlog can change one table: its own rows, cascades from its ancestors, and DDL. */
 public final class Influences {
@@ -43,30 +38,29 @@ public final class Influences {
 
     private final Filter filter;
     private final TableName target;
-    private final boolean ignoresCase;
+    private final CaseRule caseRule;
     private final Set<TableName> sources;
 
     /** In lower case. A parent counts, because its name is a part of the child's definition. */
     private final Set<TableName> namedInDefinition = new HashSet<>();
 
-    /** What is written through a MERGE table is logged under its name, and not under its member's. */
-    private final Set<TableName> merges;
+    /** Tables whose logged rows may be the sources' own, as those of a MERGE table are its members'. */
+    private final Set<TableName> writers;
 
     private final Set<TableName> cascadeOnDelete = new HashSet<>();
     private final SetMultimap<TableName, Integer> cascadeOnUpdate = HashMultimap.create();
 
-    public Influences(Connection connection, Catalog upstream, Filter filter, List<TableName> sources, TableName target)
-            throws SQLException {
+    public Influences(UpstreamVerifySession upstream, Filter filter, List<TableName> sources, TableName target) {
         this.filter = filter;
         this.target = lower(target);
-        this.ignoresCase = upstream.ignoresCase();
-        this.sources = sources.stream().map(upstream::fold).collect(toImmutableSet());
+        this.caseRule = upstream.caseRule();
+        this.sources = sources.stream().map(caseRule::fold).collect(toImmutableSet());
         ListMultimap<TableName, ForeignKey> byChild = Multimaps.index(upstream.foreignKeys(), ForeignKey::child);
         for (TableName source : this.sources) {
             namedInDefinition.add(lower(source));
             byChild.get(source).forEach(key -> namedInDefinition.add(lower(key.parent())));
         }
-        merges = mergesOver(connection, upstream, sources);
+        writers = upstream.tablesThatWriteInto(sources);
         Set<TableName> seen = new HashSet<>(this.sources);
         Deque<TableName> children = new ArrayDeque<>(seen);
         while (!children.isEmpty()) {
@@ -79,30 +73,13 @@ public final class Influences {
         }
     }
 
-    /** Listing a MERGE table's members takes opening it, so every one counts for every MyISAM table. */
-    private static Set<TableName> mergesOver(Connection connection, Catalog upstream, List<TableName> sources)
-            throws SQLException {
-        for (TableName source : sources) {
-            if (upstream.table(source)
-                    .filter(table -> table.engine().equals("MyISAM"))
-                    .isPresent()) {
-                return Set.copyOf(Queries.list(
-                        connection,
-                        "SELECT table_schema, table_name FROM information_schema.tables WHERE engine = 'MRG_MYISAM'",
-                        row -> upstream.fold(new TableName(row.getString(1), row.getString(2)))));
-            }
-        }
-        return Set.of();
-    }
-
-    private void watch(Catalog upstream, ForeignKey key) throws SQLException {
+    private void watch(UpstreamVerifySession upstream, ForeignKey key) {
         if (key.actsOnDelete()) {
             cascadeOnDelete.add(key.parent());
         }
         if (key.actsOnUpdate()) {
-            List<ColumnDefinition> columns =
-                    upstream.table(key.parent()).map(TableDefinition::columns).orElse(List.of());
-            for (String name : upstream.referencedColumns(key)) {
+            List<ColumnDefinition> columns = upstream.columns(key.parent());
+            for (String name : key.columns().values()) {
                 cascadeOnUpdate.put(
                         key.parent(),
                         Iterables.indexOf(columns, column -> column.name().equalsIgnoreCase(name)));
@@ -111,20 +88,20 @@ public final class Influences {
     }
 
     boolean wants(TableName table) {
-        TableName name = Catalog.fold(table, ignoresCase);
+        TableName name = caseRule.fold(table);
         return sources.contains(name)
-                || merges.contains(name)
+                || writers.contains(name)
                 || cascadeOnDelete.contains(name)
                 || cascadeOnUpdate.containsKey(name);
     }
 
     boolean owns(Entry.Rows rows) {
-        return sources.contains(Catalog.fold(rows.table().name(), ignoresCase));
+        return sources.contains(caseRule.fold(rows.table().name()));
     }
 
     Set<Cascade> cascades(Entry.Rows rows) {
-        TableName name = Catalog.fold(rows.table().name(), ignoresCase);
-        if (merges.contains(name)) {
+        TableName name = caseRule.fold(rows.table().name());
+        if (writers.contains(name)) {
             return EnumSet.allOf(Cascade.class);
         }
         Set<Cascade> found = EnumSet.noneOf(Cascade.class);
@@ -151,7 +128,7 @@ public final class Influences {
     boolean concerns(Entry.Sql sql) {
         Ddl ddl;
         try {
-            ddl = DdlReader.read(sql);
+            ddl = filter.dialect().read(sql);
         } catch (DrainerException unreadable) {
             return true;
         }
@@ -159,29 +136,17 @@ public final class Influences {
             return database.verb() == Ddl.Verb.DROP && filter.includesDatabase(database.name());
         }
         if (ddl instanceof Ddl.Write write) {
-            return write.table() == null || !write.table().schema().equals("mysql");
+            return write.table() == null
+                    || !SystemSchemas.ALL.contains(write.table().schema());
         }
         return ddl instanceof Ddl.Unknown
-                || tablesOf(ddl)
+                || ddl.changed().stream()
                         .map(Name::value)
                         .anyMatch(name -> namedInDefinition.contains(lower(name))
                                 || lower(filter.route(name)).equals(target));
     }
 
-    private static Stream<Name> tablesOf(Ddl ddl) {
-        if (ddl instanceof Ddl.CreateTable create) {
-            return Stream.of(create.table());
-        } else if (ddl instanceof Ddl.ChangeTable change) {
-            return Stream.of(change.table(), change.newName(), change.partner()).filter(Objects::nonNull);
-        } else if (ddl instanceof Ddl.Rename rename) {
-            return rename.moves().stream().flatMap(move -> Stream.of(move.from(), move.to()));
-        } else if (ddl instanceof Ddl.Drop drop) {
-            return drop.names().stream();
-        }
-        return ddl instanceof Ddl.Define define ? Stream.of(define.name()) : Stream.empty();
-    }
-
     private static TableName lower(TableName name) {
-        return Catalog.fold(name, true);
+        return CaseRule.IGNORED.fold(name);
     }
 }

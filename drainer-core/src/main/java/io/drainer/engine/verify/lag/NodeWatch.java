@@ -2,7 +2,8 @@ package io.drainer.engine.verify.lag;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.drainer.checkpoint.BinlogOffset;
+import com.google.common.base.Ticker;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeState;
@@ -12,9 +13,15 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.spi.Source;
 import io.drainer.state.ResumeState;
+import java.time.Duration;
+import java.util.function.Consumer;
 
-/** Reads where a node and its upstream stand. Safe for any thread. */
-public record NodeWatch(NodeId id, CheckpointStore store, Source source) {
+/** Reads where a node and its upstream stand, and gives them time to move on. Safe for any thread. */
+public record NodeWatch(NodeId id, CheckpointStore store, Source source, Ticker ticker, Consumer<Duration> pause) {
+    public NodeWatch(NodeId id, CheckpointStore store, Source source) {
+        this(id, store, source, Ticker.systemTicker(), Uninterruptibles::sleepUninterruptibly);
+    }
+
     /** Refuses a node whose downstream is not meant to be equal yet. */
     public void requireReplica() {
         // The state tells of a copy that is being planned, which the checkpoint does not show yet.
@@ -48,8 +55,8 @@ public record NodeWatch(NodeId id, CheckpointStore store, Source source) {
                 "let 'drainer run' finish the copy and catch up, and verify then");
     }
 
-    public boolean goesByOffset() {
-        return checkpoint().progress().position() instanceof BinlogOffset;
+    public Position position() {
+        return checkpoint().progress().position();
     }
 
     boolean isRunning() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.drainer.checkpoint.Position;
 import io.drainer.model.Progress;
+import io.drainer.spi.verify.Unsettled;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -1,25 +1,26 @@
 package io.drainer.engine.verify.rows;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.drainer.checkpoint.Position;
-import io.drainer.checkpoint.TableName;
 import io.drainer.engine.verify.lag.Window;
 import io.drainer.model.Row;
-import io.drainer.mysql.server.SqlText;
+import io.drainer.spi.verify.Checksum;
+import io.drainer.spi.verify.Label;
+import io.drainer.spi.verify.RowScanner;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
 
 /**
  * Names the rows that make a keyless table's checksums differ, in three scans within the same snapshots: checksums by
- * the first bits of the row hash, then the hashes in the buckets that differ, then the values of the guilty rows.
+ * the first bits of the row hash, then the hashes in the buckets that differ, then the values of the rows that differ.
  */
 final class BagDifferences {
     /** Leaves 14 bits, for 16,384 buckets. */
@@ -58,14 +59,11 @@ final class BagDifferences {
         }
     }
 
-    private final Layout layout;
-    private final Servers servers;
+    private final RowComparison table;
     private final Map<Long, Moved> moved = new HashMap<>();
 
-    BagDifferences(
-            Layout layout, Servers servers, List<WholeComparison.Delta> deltas, Window window, Position upstreamFrom) {
-        this.layout = layout;
-        this.servers = servers;
+    BagDifferences(RowComparison table, List<WholeComparison.Delta> deltas, Window window, Position upstreamFrom) {
+        this.table = table;
         for (WholeComparison.Delta delta : deltas) {
             Position at = delta.position();
             for (WholeComparison.Move move : delta.moves()) {
@@ -81,12 +79,13 @@ final class BagDifferences {
     }
 
     Named find() {
-        Servers.Both<Map<Long, Checksum>> sums = servers.both(this::bucketChecksums);
+        SessionPair.Both<Map<Long, Checksum>> sums =
+                read(scanner -> scanner.bucketChecksums(BUCKET_SHIFT), Checksum::plus);
         Map<Long, Checksum> gaps = new HashMap<>(sums.upstream());
         sums.downstream().forEach((bucket, sum) -> gaps.merge(bucket, Checksum.EMPTY.minus(sum), Checksum::plus));
         moved.forEach((hash, row) -> {
             long lag = row.upstream.least - row.downstream.least;
-            gaps.merge(hash >>> BUCKET_SHIFT, new Checksum(-lag, -lag * hash), Checksum::plus);
+            gaps.merge(hash >>> BUCKET_SHIFT, Checksum.of(-lag, hash), Checksum::plus);
         });
         gaps.values().removeIf(Checksum.EMPTY::equals);
 
@@ -106,27 +105,9 @@ final class BagDifferences {
                 !shown.isEmpty() && buckets.size() == gaps.size() && shown.size() == missing.size());
     }
 
-    private Map<Long, Checksum> bucketChecksums(Side side) {
-        Map<Long, Checksum> sums = new HashMap<>();
-        scan(
-                side,
-                "h >> " + BUCKET_SHIFT + " AS bucket, COUNT(*), SUM(h)",
-                "GROUP BY bucket",
-                row -> sums.merge(row.getLong(1), Checksum.read(row, 2), Checksum::plus));
-        return sums;
-    }
-
     /** For each row of the buckets, how many copies the downstream lacks beyond what lag explains; negative for extra ones. */
     private Map<Long, Long> missingCopies(Set<Long> buckets) {
-        Servers.Both<Map<Long, Long>> counts = servers.both(side -> {
-            Map<Long, Long> copies = new HashMap<>();
-            scan(
-                    side,
-                    "h, COUNT(*)",
-                    "WHERE h >> %s IN (%s) GROUP BY h".formatted(BUCKET_SHIFT, list(buckets)),
-                    row -> copies.merge(Long.parseUnsignedLong(row.getString(1)), row.getLong(2), Long::sum));
-            return copies;
-        });
+        SessionPair.Both<Map<Long, Long>> counts = read(scanner -> scanner.copiesIn(buckets, BUCKET_SHIFT), Long::sum);
         Map<Long, Long> missing = new HashMap<>(counts.upstream());
         counts.downstream().forEach((hash, copies) -> missing.merge(hash, -copies, Long::sum));
         moved.forEach((hash, row) -> {
@@ -143,26 +124,11 @@ final class BagDifferences {
     }
 
     private List<RowDifference> name(List<Long> hashes, Map<Long, Long> missing) {
-        Servers.Both<Map<Long, List<RowDifference.Label>>> found = servers.both(side -> {
-            Map<Long, List<RowDifference.Label>> labels = new HashMap<>();
-            for (TableName table : layout.tables(side)) {
-                servers.on(side)
-                        .forEach(
-                                "SELECT %1$s, %2$s FROM %3$s AS t WHERE %1$s IN (%4$s)"
-                                        .formatted(
-                                                layout.hashSql(side),
-                                                Labels.sql(layout.labels(), side),
-                                                SqlText.quote(table),
-                                                list(hashes)),
-                                row -> labels.put(
-                                        Long.parseUnsignedLong(row.getString(1)),
-                                        Labels.read(layout.labels(), row, 2)));
-            }
-            return labels;
-        });
+        SessionPair.Both<Map<Long, List<Label>>> found =
+                read(scanner -> scanner.labelsOf(hashes), (one, other) -> other);
         List<RowDifference> rows = new ArrayList<>();
         for (long hash : hashes) {
-            List<RowDifference.Label> key =
+            List<Label> key =
                     found.upstream().getOrDefault(hash, found.downstream().get(hash));
             Moved logged = moved.get(hash);
             long copies = missing.getOrDefault(hash, 0L);
@@ -170,7 +136,7 @@ final class BagDifferences {
             if (key != null || logged != null) {
                 rows.add(new RowDifference(
                         copies > 0 ? RowDifference.Kind.MISSING : RowDifference.Kind.EXTRA,
-                        key != null ? key : Labels.of(layout.labels(), requireNonNull(logged).image),
+                        key != null ? key : table.logged.labels(table.layout.labels(), requireNonNull(logged).image),
                         List.of(),
                         Math.abs(copies)));
             }
@@ -181,17 +147,14 @@ final class BagDifferences {
         return rows;
     }
 
-    private void scan(Side side, String fields, String clauses, VerifiedServer.RowConsumer consumer) {
-        for (TableName table : layout.tables(side)) {
-            servers.on(side)
-                    .forEach(
-                            "SELECT %s FROM (SELECT %s AS h FROM %s AS t) AS hashes %s"
-                                    .formatted(fields, layout.hashSql(side), SqlText.quote(table), clauses),
-                            consumer);
-        }
-    }
-
-    private static String list(Collection<Long> numbers) {
-        return numbers.stream().map(Long::toUnsignedString).collect(joining(", "));
+    /** Reads both sides at once, and merges the answers of the tables that routes merge. */
+    private <T> SessionPair.Both<Map<Long, T>> read(Function<RowScanner, Map<Long, T>> query, BinaryOperator<T> merge) {
+        return table.sessions.both(side -> {
+            Map<Long, T> merged = new HashMap<>();
+            for (RowScanner scanner : table.scanners(side)) {
+                query.apply(scanner).forEach((number, value) -> merged.merge(number, value, merge));
+            }
+            return merged;
+        });
     }
 }

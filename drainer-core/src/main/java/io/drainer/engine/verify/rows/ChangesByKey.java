@@ -5,23 +5,24 @@ import com.google.common.collect.MultimapBuilder;
 import io.drainer.checkpoint.Position;
 import io.drainer.engine.verify.lag.ChangeLog;
 import io.drainer.engine.verify.lag.Images;
-import io.drainer.engine.verify.lag.Unsettled;
 import io.drainer.model.Row;
+import io.drainer.spi.verify.LoggedRows;
+import io.drainer.spi.verify.Unsettled;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An index on a {@link ChangeLog}. Behind a stopped node the log only grows, and the index then grows with it. */
 final class ChangesByKey {
     private final Layout layout;
-    private final Servers servers;
+    private final LoggedRows loggedRows;
     private final ListMultimap<Long, RowHistory.Step> steps =
             MultimapBuilder.hashKeys().arrayListValues(1).build();
     private @Nullable Position first;
     private int indexed;
 
-    ChangesByKey(Layout layout, Servers servers) {
+    ChangesByKey(Layout layout, LoggedRows loggedRows) {
         this.layout = layout;
-        this.servers = servers;
+        this.loggedRows = loggedRows;
     }
 
     void update(List<ChangeLog.Transaction> transactions) {
@@ -65,7 +66,7 @@ final class ChangesByKey {
             if (!image.has(column.place())) {
                 throw new Unsettled("the binlog leaves out the key of a row that the node has yet to apply");
             }
-            return Layout.fingerprint(column.cell(image.get(column.place()), servers));
+            return Layout.fingerprint(loggedRows.cell(column, image.get(column.place())));
         });
     }
 }

@@ -1,46 +1,34 @@
 package io.drainer.engine.verify.rows;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterables;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
-import io.drainer.checkpoint.TableName;
-import io.drainer.engine.verify.lag.Unsettled;
-import io.drainer.model.ColumnType;
 import io.drainer.model.Row;
-import io.drainer.model.Value;
 import io.drainer.model.table.ColumnDefinition;
-import io.drainer.model.table.Engine;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.model.table.UniqueKey;
-import java.nio.ByteBuffer;
-import java.util.EnumSet;
-import java.util.HexFormat;
+import io.drainer.spi.verify.ComparedColumn;
+import io.drainer.spi.verify.Unsettled;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one table's rows are read on both sides.
+ * Which columns of a table are compared, and by which key. Where routes merge tables, they all have those columns.
  *
- * @param sources several where routes merge tables; they agree in the columns that are compared
  * @param width how many columns the upstream's table has
  * @param sameImages whether all sources have those columns in the same places, so that their logged rows can be read alike
  * @param key the columns of the upstream's key; empty if it has none, or the downstream lacks one of them
- * @param ordered whether both sides can read a range of the key from an index, and agree on what is in it
+ * @param ordered whether both sides have an index on the key, and agree on what lies in a range of it
  */
 record Layout(
-        List<TableName> sources,
-        TableName target,
         int width,
         boolean sameImages,
         List<ComparedColumn> columns,
@@ -86,8 +74,6 @@ record Layout(
                         .toList()
                 : List.of();
         return new Layout(
-                sources.stream().map(TableDefinition::name).toList(),
-                target.name(),
                 first.columns().size(),
                 sources.stream().allMatch(source -> source.columns().equals(first.columns())),
                 List.copyOf(columns.values()),
@@ -115,17 +101,10 @@ record Layout(
         List<Integer> places = key.stream()
                 .map(column -> target.columns().indexOf(column.downstream()))
                 .toList();
-        // MySQL uses no index for an inequality on an ENUM or a SET, nor in ARCHIVE, so every chunk would scan the
-        // table.
-        return Engine.named(target.engine()) != Engine.ARCHIVE
-                && !EnumSet.of(ColumnType.ENUM, ColumnType.SET)
-                        .contains(key.get(0).upstream().type())
-                && target.uniqueKeys().stream()
+        return target.uniqueKeys().stream()
                         .anyMatch(each -> each.columns().equals(places) && !each.prefixed() && !each.functional())
                 && key.stream()
-                        .allMatch(column -> column.upstream().type() != null
-                                && column.upstream().type() != ColumnType.GEOMETRY
-                                && !column.downstream().nullable()
+                        .allMatch(column -> !column.downstream().nullable()
                                 && column.upstream()
                                         .declaration()
                                         .equals(column.downstream().declaration())
@@ -134,44 +113,9 @@ record Layout(
                                         column.downstream().collation()));
     }
 
-    List<TableName> tables(Side side) {
-        return side.pick(sources, List.of(target));
-    }
-
     /** The columns that name a row. */
     List<ComparedColumn> labels() {
         return key.isEmpty() ? columns : key;
-    }
-
-    String cellsSql(Side side) {
-        return columns.stream().map(column -> column.cellSql(side)).collect(joining(", "));
-    }
-
-    /**
-     * The hash of a row: 64 bits of the SHA-256 of its cells in hexadecimal. Checksums add these up, and do not XOR them, because
-     * two equal rows would cancel out.
-     */
-    String hashSql(Side side) {
-        return columns.stream()
-                .map(column -> "IFNULL(HEX(%s), 'N')".formatted(column.cellSql(side)))
-                .collect(joining(", ", "CAST(CONV(LEFT(SHA2(CONCAT_WS(',', ", "), 256), 16), 16, 10) AS UNSIGNED)"));
-    }
-
-    /** What {@link #hashSql} gives for the row of this image. */
-    long hash(Row image, Servers servers) {
-        requireFits(image);
-        StringJoiner line = new StringJoiner(",");
-        for (ComparedColumn column : columns) {
-            Value value = image.get(column.place());
-            if (!ComparedColumn.isWhole(value)) {
-                throw new Unsettled("the binlog holds only parts of the rows that the node has yet to apply");
-            }
-            byte[] cell = column.cell(value, servers);
-            line.add(cell == null ? "N" : HexFormat.of().withUpperCase().formatHex(cell));
-        }
-        return ByteBuffer.wrap(
-                        Hashing.sha256().hashString(line.toString(), US_ASCII).asBytes())
-                .getLong();
     }
 
     /** Images may be wider than the table, by the hidden columns of functional indexes. */

@@ -3,17 +3,19 @@ package io.drainer.engine.verify.rows;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import com.google.common.collect.Sets;
-import io.drainer.checkpoint.TableName;
 import io.drainer.engine.verify.lag.Finding;
 import io.drainer.engine.verify.lag.Influences;
 import io.drainer.engine.verify.lag.Settler;
-import io.drainer.engine.verify.lag.Unsettled;
 import io.drainer.engine.verify.lag.Window;
-import io.drainer.mysql.server.SqlText;
+import io.drainer.spi.verify.Checksum;
+import io.drainer.spi.verify.KeyRange;
+import io.drainer.spi.verify.Label;
+import io.drainer.spi.verify.RowScanner;
+import io.drainer.spi.verify.Side;
+import io.drainer.spi.verify.Unsettled;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,51 +32,42 @@ final class RangeComparison {
 
     /** A row as read from one side. */
     @SuppressWarnings("ArrayRecordComponent") // compared by Arrays.equals, and never as a record
-    private record Stored(long[] cells, List<RowDifference.Label> key) {}
+    private record Stored(long[] cells, List<Label> key) {}
 
     /** A chunk has grown past what may be held, since its checksums were taken. */
     private static final class Outgrown extends RuntimeException {}
 
+    private final RowComparison table;
     private final Layout layout;
-    private final RowComparison.Tools tools;
-    private final Servers servers;
-    private final RowReport report;
     private final ChangesByKey changes;
     private final int chunkRows;
 
     /** More rows than this on one side, and a chunk is split. */
     private final int mostRows;
 
-    RangeComparison(Layout layout, RowComparison.Tools tools, RowReport report) {
-        this.layout = layout;
-        this.tools = tools;
-        this.servers = tools.servers();
-        this.report = report;
-        changes = new ChangesByKey(layout, servers);
-        chunkRows = Math.min(
-                tools.chunkRows(),
-                Math.max(
-                        FEWEST_ROWS,
-                        CELLS_PER_CHUNK
-                                / (layout.columns().size() + 8 * layout.key().size())));
+    RangeComparison(RowComparison table, int mostChunkRows) {
+        this.table = table;
+        layout = table.layout;
+        changes = new ChangesByKey(layout, table.logged);
+        int cellsPerRow = layout.columns().size() + 8 * layout.key().size();
+        chunkRows = Math.min(mostChunkRows, Math.max(FEWEST_ROWS, CELLS_PER_CHUNK / cellsPerRow));
         mostRows = 2 * chunkRows;
     }
 
     void run() {
         // Merged tables have their common order only downstream.
-        Side guide = layout.sources().size() == 1 ? Side.UPSTREAM : Side.DOWNSTREAM;
-        List<String> after = List.of();
-        while (!report.isFull()) {
-            KeyRange compared = compareStartOf(new KeyRange(layout.key(), after, List.of())
-                    .firstRows(servers.on(guide), layout.tables(guide).get(0), chunkRows));
+        Side guide = table.scanners(Side.UPSTREAM).size() == 1 ? Side.UPSTREAM : Side.DOWNSTREAM;
+        KeyRange rest = KeyRange.ALL;
+        while (!table.report.isFull()) {
+            KeyRange compared = compareStartOf(table.scanners(guide).get(0).firstRows(rest, chunkRows));
             if (compared.isLast()) {
-                report.finish();
+                table.report.finish();
                 return;
             }
-            if (compared.through().equals(after)) {
-                throw new Unsettled("its key cannot be read in order past " + String.join(", ", after));
+            if (compared.rest().equals(rest)) {
+                throw new Unsettled("its key cannot be read in order past " + String.join(", ", rest.after()));
             }
-            after = compared.through();
+            rest = compared.rest();
         }
     }
 
@@ -83,53 +76,33 @@ final class RangeComparison {
         KeyRange range = wanted;
         while (true) {
             KeyRange chunk = range;
-            Servers.Both<Map<TableName, Checksum>> sums = servers.both(side -> checksums(side, chunk));
-            Checksum upstream = total(sums.upstream());
-            Checksum downstream = total(sums.downstream());
+            SessionPair.Both<List<Checksum>> sums = table.read(scanner -> scanner.checksum(chunk, mostRows + 1));
+            Checksum upstream = RowComparison.total(sums.upstream());
+            Checksum downstream = RowComparison.total(sums.downstream());
             Side fuller = upstream.rows() >= downstream.rows() ? Side.UPSTREAM : Side.DOWNSTREAM;
             if (fuller.pick(upstream, downstream).rows() > mostRows) {
-                range = halve(chunk, fuller, fuller.pick(sums.upstream(), sums.downstream()));
+                range = halve(chunk, table.scanners(fuller), sums.on(fuller));
             } else if (upstream.equals(downstream) || settle(chunk)) {
-                report.count(upstream.rows());
+                table.report.count(upstream.rows());
                 return chunk;
             }
         }
     }
 
-    private KeyRange halve(KeyRange range, Side side, Map<TableName, Checksum> sums) {
-        var largest = Collections.max(
-                sums.entrySet(),
-                Comparator.comparingLong(entry -> entry.getValue().rows()));
-        KeyRange half = range.firstRows(
-                servers.on(side),
-                largest.getKey(),
-                Math.max(1, largest.getValue().rows() / 2));
-        if (half.equals(range) && largest.getValue().rows() == 1) {
+    /** Cuts the range in the middle of the table that has the most rows in it. */
+    private KeyRange halve(KeyRange range, List<RowScanner> scanners, List<Checksum> sums) {
+        Checksum largest = Collections.max(sums, Comparator.comparingLong(Checksum::rows));
+        KeyRange half = scanners.get(sums.indexOf(largest)).firstRows(range, Math.max(1, largest.rows() / 2));
+        if (half.equals(range) && largest.rows() == 1) {
             throw new Unsettled("more than %d tables that are merged into it hold the same key".formatted(mostRows));
         }
         return half;
     }
 
-    private Map<TableName, Checksum> checksums(Side side, KeyRange range) {
-        Map<TableName, Checksum> sums = new HashMap<>();
-        for (TableName table : layout.tables(side)) {
-            servers.on(side)
-                    .forEach(
-                            "SELECT COUNT(*), SUM(h) FROM (SELECT %s AS h FROM %s AS t WHERE %s LIMIT %s) AS chunk"
-                                    .formatted(layout.hashSql(side), SqlText.quote(table), range.sql(), mostRows + 1),
-                            row -> sums.put(table, Checksum.read(row, 1)));
-        }
-        return sums;
-    }
-
-    private static Checksum total(Map<TableName, Checksum> sums) {
-        return sums.values().stream().reduce(Checksum.EMPTY, Checksum::plus);
-    }
-
     /** Returns false if the chunk has to be split first. */
     private boolean settle(KeyRange chunk) {
         try {
-            tools.settler().settle(moment -> look(chunk, moment)).forEach(report::add);
+            table.settler.settle(moment -> look(chunk, moment)).forEach(table.report::add);
             return true;
         } catch (Outgrown e) {
             return false;
@@ -137,7 +110,7 @@ final class RangeComparison {
     }
 
     private Map<Long, Finding<RowDifference>> look(KeyRange chunk, Settler.Moment moment) {
-        Servers.Both<ListMultimap<Long, Stored>> rows = servers.both(side -> rows(side, chunk));
+        SessionPair.Both<ListMultimap<Long, Stored>> rows = table.sessions.both(side -> rows(side, chunk));
         List<Long> suspects = Sets.union(
                         rows.upstream().keySet(), rows.downstream().keySet())
                 .stream()
@@ -150,7 +123,7 @@ final class RangeComparison {
             return Map.of();
         }
         Window window = moment.window();
-        changes.update(tools.log().read(window));
+        changes.update(table.log.read(window));
         Map<Long, Finding<RowDifference>> findings = new LinkedHashMap<>();
         for (long key : suspects) {
             judge(
@@ -165,11 +138,10 @@ final class RangeComparison {
 
     private Optional<Finding<RowDifference>> judge(
             Window window, List<RowHistory.Step> steps, List<Stored> upstream, List<Stored> downstream) {
-        List<RowDifference.Label> key =
-                (upstream.isEmpty() ? downstream : upstream).get(0).key();
+        List<Label> key = (upstream.isEmpty() ? downstream : upstream).get(0).key();
         if (upstream.size() > 1) {
             // Merged tables that hold the same key: the downstream has room for one of the rows.
-            report.noteCollision();
+            table.report.noteCollision();
             return Optional.of(new Finding<>(
                     new RowDifference(RowDifference.Kind.MISSING, key, List.of(), upstream.size() - downstream.size()),
                     null));
@@ -178,12 +150,12 @@ final class RangeComparison {
         long[] actual = cells(downstream);
         RowHistory.Verdict verdict = steps.isEmpty()
                 ? RowHistory.plain(layout, expected, actual)
-                : new RowHistory(layout, servers, steps).judge(window, expected, actual);
+                : new RowHistory(layout, table.logged, steps).judge(window, expected, actual);
         if (verdict.kind() == null) {
             return Optional.empty();
         }
-        boolean cascade = tools.log().cascaded(Influences.Cascade.ON_UPDATE, window)
-                || (tools.log().cascaded(Influences.Cascade.ON_DELETE, window)
+        boolean cascade = table.log.cascaded(Influences.Cascade.ON_UPDATE, window)
+                || (table.log.cascaded(Influences.Cascade.ON_DELETE, window)
                         && !(steps.isEmpty() && differInValues(expected, actual)));
         return Optional.of(new Finding<>(
                 new RowDifference(verdict.kind(), key, verdict.columns(), 1),
@@ -204,29 +176,15 @@ final class RangeComparison {
     private ListMultimap<Long, Stored> rows(Side side, KeyRange range) {
         ListMultimap<Long, Stored> rows =
                 MultimapBuilder.linkedHashKeys().arrayListValues(1).build();
-        int width = layout.columns().size();
         int[] cellAtPlace = new int[layout.width()];
-        IntStream.range(0, width)
+        IntStream.range(0, layout.columns().size())
                 .forEach(cell -> cellAtPlace[layout.columns().get(cell).place()] = cell);
-        for (TableName table : layout.tables(side)) {
-            servers.on(side)
-                    .forEach(
-                            "SELECT %s, %s FROM %s AS t WHERE %s LIMIT %s"
-                                    .formatted(
-                                            layout.cellsSql(side),
-                                            Labels.sql(layout.key(), side),
-                                            SqlText.quote(table),
-                                            range.sql(),
-                                            2 * mostRows),
-                            row -> {
-                                long[] cells = new long[width];
-                                for (int column = 0; column < width; column++) {
-                                    cells[column] = Layout.fingerprint(row.getBytes(column + 1));
-                                }
-                                rows.put(
-                                        layout.keyOf(column -> cells[cellAtPlace[column.place()]]),
-                                        new Stored(cells, Labels.read(layout.key(), row, width + 1)));
-                            });
+        for (RowScanner scanner : table.scanners(side)) {
+            scanner.scan(range, 2 * mostRows, (row, key) -> {
+                long[] cells = new long[row.size()];
+                Arrays.setAll(cells, column -> Layout.fingerprint(row.get(column)));
+                rows.put(layout.keyOf(column -> cells[cellAtPlace[column.place()]]), new Stored(cells, key));
+            });
             if (rows.size() >= 2 * mostRows) {
                 throw new Outgrown();
             }

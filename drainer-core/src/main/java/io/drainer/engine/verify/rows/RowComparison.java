@@ -1,34 +1,93 @@
 package io.drainer.engine.verify.rows;
 
+import io.drainer.checkpoint.TableName;
 import io.drainer.engine.verify.lag.ChangeLog;
 import io.drainer.engine.verify.lag.Settler;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.spi.verify.Checksum;
+import io.drainer.spi.verify.ComparedColumn;
+import io.drainer.spi.verify.LoggedRows;
+import io.drainer.spi.verify.RowScanner;
+import io.drainer.spi.verify.Side;
+import io.drainer.spi.verify.Unsettled;
+import io.drainer.spi.verify.VerifySession;
+import java.util.Collection;
 import java.util.List;
+import java.util.function.Function;
 
-/** Compares the rows of one table, by the method that its key allows. */
+/** Compares the rows of one table, by the method that its key allows, and holds what both methods work with. */
 public final class RowComparison {
     static final String CASCADE_DOUBT =
             "a foreign key or a MERGE table may have changed its rows between the node's position and the upstream's, which the binlog does not show";
 
-    /** What a comparison works with. {@code chunkRows} is the most rows that a chunk is meant to have. */
-    public record Tools(Servers servers, Settler settler, ChangeLog log, int chunkRows) {}
+    final Layout layout;
+    final SessionPair sessions;
+    final LoggedRows logged;
+    final Settler settler;
+    final ChangeLog log;
+    final RowReport report;
 
-    private RowComparison() {}
+    private final TableDefinition target;
+    private final SessionPair.Both<List<RowScanner>> scanners;
 
     /**
-     * Compares the columns that both sides have, but for those that both compute when they are read.
+     * It covers the columns that both sides have, but for those that both compute when they are read.
+     *
+     * @throws Unsettled if the tables cannot be compared
+     */
+    public RowComparison(
+            SessionPair sessions,
+            Collection<TableName> sources,
+            TableName target,
+            Settler settler,
+            ChangeLog log,
+            RowReport report) {
+        List<TableDefinition> upstream =
+                sources.stream().map(sessions.upstream()::table).toList();
+        this.target = sessions.downstream().table(target);
+        this.layout = Layout.of(upstream, this.target);
+        this.sessions = sessions;
+        this.logged = sessions.upstream().loggedRows();
+        this.settler = settler;
+        this.log = log;
+        this.report = report;
+        this.scanners = new SessionPair.Both<>(
+                scanners(sessions.upstream(), upstream), scanners(sessions.downstream(), List.of(this.target)));
+    }
+
+    private List<RowScanner> scanners(VerifySession session, List<TableDefinition> tables) {
+        return tables.stream()
+                .map(table -> session.scanner(table.name(), layout.columns(), layout.key()))
+                .toList();
+    }
+
+    /**
+     * {@code chunkRows} is the most rows that a chunk is meant to have.
      *
      * @throws Unsettled if it cannot go on; the report then holds what was found before
      */
-    public static void run(List<TableDefinition> sources, TableDefinition target, Tools tools, RowReport report) {
-        Layout layout = Layout.of(sources, target);
+    public void run(int chunkRows) {
         if (layout.columns().stream().anyMatch(ComparedColumn::isRenumbered)) {
             report.noteOtherMembers();
         }
-        if (layout.ordered()) {
-            new RangeComparison(layout, tools, report).run();
+        if (layout.ordered() && scanners.downstream().get(0).readsRanges(target)) {
+            new RangeComparison(this, chunkRows).run();
         } else {
-            new WholeComparison(layout, tools, report).run();
+            new WholeComparison(this).run();
         }
+    }
+
+    /** One for each table, so several upstream where routes merge tables. */
+    List<RowScanner> scanners(Side side) {
+        return scanners.on(side);
+    }
+
+    /** Reads both sides at once, and the tables of one side in the order of their {@link #scanners}. */
+    <T> SessionPair.Both<List<T>> read(Function<RowScanner, T> query) {
+        return sessions.both(side -> scanners(side).stream().map(query).toList());
+    }
+
+    static Checksum total(List<Checksum> sums) {
+        return sums.stream().reduce(Checksum.EMPTY, Checksum::plus);
     }
 }

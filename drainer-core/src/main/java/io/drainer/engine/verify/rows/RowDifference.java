@@ -1,9 +1,7 @@
 package io.drainer.engine.verify.rows;
 
-import static java.util.Objects.requireNonNullElse;
-
+import io.drainer.spi.verify.Label;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A row that is not the same on the two sides.
@@ -18,25 +16,5 @@ public record RowDifference(Kind kind, List<Label> key, List<String> columns, lo
         MISSING,
         EXTRA,
         CHANGED
-    }
-
-    /** One column's value as text, which is cut short if it is long. Null is NULL. */
-    public record Label(String column, @Nullable String value, boolean quoted) {
-        @Override
-        public String toString() {
-            if (value == null || !quoted) {
-                return column + "=" + requireNonNullElse(value, "NULL");
-            }
-            // Control characters would act on the terminal.
-            StringBuilder text = new StringBuilder(column).append("='");
-            value.codePoints()
-                    .forEach(each -> text.append(
-                            Character.isISOControl(each)
-                                    ? "\\x%02x".formatted(each)
-                                    : each == '\'' || each == '\\'
-                                            ? "\\" + Character.toString(each)
-                                            : Character.toString(each)));
-            return text.append('\'').toString();
-        }
     }
 }

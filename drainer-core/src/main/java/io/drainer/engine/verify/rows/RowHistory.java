@@ -6,6 +6,7 @@ import io.drainer.engine.verify.lag.Images;
 import io.drainer.engine.verify.lag.Window;
 import io.drainer.model.Row;
 import io.drainer.model.Value;
+import io.drainer.spi.verify.LoggedRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -45,15 +46,15 @@ final class RowHistory {
     }
 
     private final Layout layout;
-    private final Servers servers;
+    private final LoggedRows loggedRows;
     private final List<Step> steps;
 
     /** Before each step, and after the last. An empty state is no row. */
     private final List<Version[]> states = new ArrayList<>();
 
-    RowHistory(Layout layout, Servers servers, List<Step> steps) {
+    RowHistory(Layout layout, LoggedRows loggedRows, List<Step> steps) {
         this.layout = layout;
-        this.servers = servers;
+        this.loggedRows = loggedRows;
         this.steps = steps;
         Version[] state = steps.get(0).images().before() == null ? new Version[0] : unknownRow();
         states.add(state);
@@ -69,7 +70,7 @@ final class RowHistory {
 
     private Version[] apply(Version[] state, @Nullable Row before, @Nullable Row after) {
         for (int column = 0; before != null && column < state.length; column++) {
-            if (!ComparedColumn.isWhole(state[column].logged)) {
+            if (!LoggedRows.isWhole(state[column].logged)) {
                 state[column].logged = before.get(layout.columns().get(column).place());
             }
         }
@@ -139,8 +140,8 @@ final class RowHistory {
     private boolean fits(Version[] state, long[] row) {
         return state.length == row.length
                 && IntStream.range(0, row.length)
-                        .allMatch(column -> !ComparedColumn.isWhole(state[column].logged)
-                                || fingerprint(state, column) == row[column]);
+                        .allMatch(column ->
+                                !LoggedRows.isWhole(state[column].logged) || fingerprint(state, column) == row[column]);
     }
 
     /** {@code anchor} is the state that the upstream's row was in. */
@@ -152,7 +153,7 @@ final class RowHistory {
         List<String> unknown = new ArrayList<>();
         for (int column = 0; column < expected.length; column++) {
             String name = layout.columns().get(column).name();
-            if (ComparedColumn.isWhole(expected[column].logged)) {
+            if (LoggedRows.isWhole(expected[column].logged)) {
                 if (fingerprint(expected, column) != downstream[column]) {
                     wrong.add(name);
                 }
@@ -176,7 +177,7 @@ final class RowHistory {
         Version version = state[column];
         if (version.fingerprint == null) {
             version.fingerprint =
-                    Layout.fingerprint(layout.columns().get(column).cell(version.logged, servers));
+                    Layout.fingerprint(loggedRows.cell(layout.columns().get(column), version.logged));
         }
         return version.fingerprint;
     }

@@ -1,17 +1,20 @@
 package io.drainer.engine.verify.rows;
 
 import io.drainer.checkpoint.Position;
-import io.drainer.checkpoint.TableName;
 import io.drainer.engine.verify.lag.ChangeLog;
 import io.drainer.engine.verify.lag.Finding;
 import io.drainer.engine.verify.lag.Images;
 import io.drainer.engine.verify.lag.Influences;
 import io.drainer.engine.verify.lag.Settler;
-import io.drainer.engine.verify.lag.Unsettled;
 import io.drainer.engine.verify.lag.Window;
 import io.drainer.model.Row;
 import io.drainer.model.RowChange;
-import io.drainer.mysql.server.SqlText;
+import io.drainer.spi.verify.Checksum;
+import io.drainer.spi.verify.ComparedColumn;
+import io.drainer.spi.verify.KeyRange;
+import io.drainer.spi.verify.LoggedRows;
+import io.drainer.spi.verify.RowScanner;
+import io.drainer.spi.verify.Unsettled;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -25,9 +28,8 @@ import org.jspecify.annotations.Nullable;
  * upstream must be that of the downstream plus the rows that the binlog adds between the two, less those that it removes.
  */
 final class WholeComparison {
+    private final RowComparison table;
     private final Layout layout;
-    private final RowComparison.Tools tools;
-    private final Servers servers;
     private final RowReport report;
     private long upstreamRows;
 
@@ -37,15 +39,14 @@ final class WholeComparison {
     /** What one transaction did to the bag. */
     record Delta(Position position, List<Move> moves) {}
 
-    WholeComparison(Layout layout, RowComparison.Tools tools, RowReport report) {
-        this.layout = layout;
-        this.tools = tools;
-        this.servers = tools.servers();
-        this.report = report;
+    WholeComparison(RowComparison table) {
+        this.table = table;
+        layout = table.layout;
+        report = table.report;
     }
 
     void run() {
-        List<Finding<BagDifferences.Named>> findings = tools.settler().settle(this::look);
+        List<Finding<BagDifferences.Named>> findings = table.settler.settle(this::look);
         report.count(upstreamRows);
         for (Finding<BagDifferences.Named> finding : findings) {
             if (finding.doubt() != null) {
@@ -59,32 +60,34 @@ final class WholeComparison {
         }
     }
 
-    private Map<TableName, Finding<BagDifferences.Named>> look(Settler.Moment moment) {
+    private Map<KeyRange, Finding<BagDifferences.Named>> look(Settler.Moment moment) {
         Position upstreamFrom = moment.confirms() ? moment.upstreamHead() : null;
-        return servers.inSnapshots(() -> {
+        return table.sessions.inSnapshots(() -> {
             // The window is as short as it can be. Without snapshots, it has to span the scan.
             Window early = layout.transactional() ? moment.window() : null;
-            Servers.Both<Checksum> sums = servers.both(this::checksum);
-            upstreamRows = sums.upstream().rows();
-            if (sums.upstream().equals(sums.downstream())) {
+            SessionPair.Both<List<Checksum>> sums = table.read(RowScanner::checksum);
+            Checksum upstream = RowComparison.total(sums.upstream());
+            Checksum gap = upstream.minus(RowComparison.total(sums.downstream()));
+            upstreamRows = upstream.rows();
+            if (gap.equals(Checksum.EMPTY)) {
                 return Map.of();
             }
             Window window = early != null ? early : moment.window();
             List<Delta> deltas = deltas(window);
-            if (explains(deltas, window, sums.upstream().minus(sums.downstream()))) {
+            if (explains(deltas, window, gap)) {
                 return Map.of();
             }
             String doubt = doubt(window);
             // Naming the rows takes further scans, so it waits for the look that decides.
             BagDifferences.Named named = doubt == null && upstreamFrom != null
-                    ? new BagDifferences(layout, servers, deltas, window, upstreamFrom).find()
+                    ? new BagDifferences(table, deltas, window, upstreamFrom).find()
                     : new BagDifferences.Named(List.of(), false);
-            return Map.of(layout.target(), new Finding<>(named, doubt));
+            return Map.of(KeyRange.ALL, new Finding<>(named, doubt));
         });
     }
 
     private @Nullable String doubt(Window window) {
-        if (Stream.of(Influences.Cascade.values()).anyMatch(kind -> tools.log().cascaded(kind, window))) {
+        if (Stream.of(Influences.Cascade.values()).anyMatch(kind -> table.log.cascaded(kind, window))) {
             return RowComparison.CASCADE_DOUBT;
         }
         return layout.transactional() || window.downstreamFrom().covers(window.downstreamTo())
@@ -92,21 +95,9 @@ final class WholeComparison {
                 : "its engine has no snapshots, and the node wrote during the scan";
     }
 
-    private Checksum checksum(Side side) {
-        List<Checksum> sums = new ArrayList<>();
-        for (TableName table : layout.tables(side)) {
-            servers.on(side)
-                    .forEach(
-                            "SELECT COUNT(*), SUM(%s) FROM %s AS t"
-                                    .formatted(layout.hashSql(side), SqlText.quote(table)),
-                            row -> sums.add(Checksum.read(row, 1)));
-        }
-        return sums.stream().reduce(Checksum.EMPTY, Checksum::plus);
-    }
-
     private List<Delta> deltas(Window window) {
         List<Delta> deltas = new ArrayList<>();
-        for (ChangeLog.Transaction transaction : tools.log().read(window)) {
+        for (ChangeLog.Transaction transaction : table.log.read(window)) {
             if (!window.end().covers(transaction.position())) {
                 break;
             }
@@ -115,15 +106,25 @@ final class WholeComparison {
                 Images images = Images.of(change);
                 Row after = images.completedAfter();
                 if (images.before() != null) {
-                    moves.add(new Move(layout.hash(images.before(), servers), -1, images.before()));
+                    moves.add(move(images.before(), -1));
                 }
                 if (after != null) {
-                    moves.add(new Move(layout.hash(after, servers), 1, after));
+                    moves.add(move(after, 1));
                 }
             }
             deltas.add(new Delta(transaction.position(), moves));
         }
         return deltas;
+    }
+
+    private Move move(Row image, int count) {
+        layout.requireFits(image);
+        for (ComparedColumn column : layout.columns()) {
+            if (!LoggedRows.isWhole(image.get(column.place()))) {
+                throw new Unsettled("the binlog holds only parts of the rows that the node has yet to apply");
+            }
+        }
+        return new Move(table.logged.hash(layout.columns(), image), count, image);
     }
 
     /** Whether the gap is what lies between a position that the downstream may have had and another in the window. */
@@ -133,7 +134,7 @@ final class WholeComparison {
         List<Checksum> downstream = new ArrayList<>(List.of(sum));
         for (Delta delta : deltas) {
             for (Move move : delta.moves()) {
-                sum = sum.plus(new Checksum(move.count(), move.count() * move.hash()));
+                sum = sum.plus(Checksum.of(move.count(), move.hash()));
             }
             upstream.add(sum);
             if (window.downstreamFrom().covers(delta.position())) {

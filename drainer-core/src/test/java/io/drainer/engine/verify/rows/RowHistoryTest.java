@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.TableName;
+import io.drainer.engine.verify.FakeTable;
 import io.drainer.engine.verify.lag.Images;
 import io.drainer.engine.verify.lag.Window;
 import io.drainer.model.ColumnType;
@@ -57,8 +58,8 @@ class RowHistoryTest {
                 new CommitTimestamp(1),
                 new CommitTimestamp(3),
                 new CommitTimestamp(5));
-        // The cells of integers are made without a server.
-        return new RowHistory(Layout.of(List.of(TABLE), TABLE), null, steps)
+
+        return new RowHistory(Layout.of(List.of(TABLE), TABLE), FakeTable.CELLS, steps)
                 .judge(window, stored(5, PRICE), stored(hits, price));
     }
 

@@ -1,16 +1,14 @@
-package io.drainer.engine.verify.lag;
+package io.drainer.mysql.verify;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.time.Duration;
+import io.drainer.spi.verify.Unsettled;
 import java.util.Iterator;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class PendingCommitsTest {
-    /** With no time to wait, it never asks for the node. */
-    private final Patience patience = new Patience(null, Duration.ZERO);
 
     @Test
     void aBusyUpstreamIsAwaitedUntilTheCommitsAlreadyLoggedHaveEnded() {
@@ -18,14 +16,14 @@ class PendingCommitsTest {
                         new PendingCommits(1, 7), new PendingCommits(1, 8), new PendingCommits(1, 9))
                 .iterator();
 
-        PendingCommits.await(status::next, patience);
+        PendingCommits.await(status::next, () -> true);
 
         assertThat(status).isExhausted();
     }
 
     @Test
     void aCommitThatStallsIsADoubtAndNoDifference() {
-        assertThatThrownBy(() -> PendingCommits.await(() -> new PendingCommits(1, 7), patience))
+        assertThatThrownBy(() -> PendingCommits.await(() -> new PendingCommits(1, 7), () -> false))
                 .isInstanceOf(Unsettled.class)
                 .hasMessageContaining("semi-synchronous");
     }

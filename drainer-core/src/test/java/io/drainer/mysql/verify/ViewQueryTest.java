@@ -1,4 +1,4 @@
-package io.drainer.engine.verify.definition;
+package io.drainer.mysql.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,8 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
+import io.drainer.model.table.CaseRule;
 import io.drainer.mysql.ddl.Lexeme;
-import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.spi.verify.Renaming;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -15,7 +16,8 @@ import org.junit.jupiter.api.Test;
 
 /** The texts are in the forms that MySQL 8.0, 8.4 and 9.6 print. */
 class ViewQueryTest {
-    private static final Renaming AS_IS = new Renaming(UnaryOperator.identity(), UnaryOperator.identity(), false);
+    private static final Renaming AS_IS =
+            new Renaming(UnaryOperator.identity(), UnaryOperator.identity(), CaseRule.SENSITIVE);
 
     @Test
     void versionsThatPrintOneQueryInTwoWaysAgree() {
@@ -53,7 +55,7 @@ class ViewQueryTest {
 
     @Test
     void whereASideIgnoresLetterCaseNamesDoAndStringsDoNot() {
-        Renaming folding = new Renaming(name -> Catalog.fold(name, true), name -> name.toLowerCase(Locale.ROOT), true);
+        Renaming folding = new Renaming(CaseRule.IGNORED::fold, CaseRule.IGNORED::fold, CaseRule.IGNORED);
         String view =
                 "with `Big` as (select `Sea`.`Cod`.`Id` AS `Id` from `Sea`.`Cod`) select `X`.`Id` AS `Id`,'%s' AS `s` from `Big` `X`";
 
@@ -70,7 +72,8 @@ class ViewQueryTest {
 
     @Test
     void routesChangeTablesAndFunctionsButNotWhatLooksLikeThem() {
-        Renaming routes = new Renaming(name -> new TableName("e", "new_" + name.table()), name -> "e", false);
+        Renaming routes =
+                new Renaming(name -> new TableName("e", "new_" + name.table()), name -> "e", CaseRule.SENSITIVE);
 
         assertThat(canonical(
                         "select `f`(`d`.`t`.`a`),trim('x' from `p`.`t`),'`d`.`t`' from (`d`.`t` join `d`.`u` `p`)",

@@ -3,21 +3,19 @@ package io.drainer.engine.verify;
 import static java.util.Objects.requireNonNull;
 
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.verify.definition.Definition;
 import io.drainer.engine.verify.lag.ChangeLog;
 import io.drainer.engine.verify.lag.Finding;
 import io.drainer.engine.verify.lag.Influences;
 import io.drainer.engine.verify.lag.Patience;
-import io.drainer.engine.verify.lag.PendingCommits;
 import io.drainer.engine.verify.lag.Settler;
-import io.drainer.engine.verify.lag.Unsettled;
 import io.drainer.engine.verify.rows.RowComparison;
 import io.drainer.engine.verify.rows.RowReport;
-import io.drainer.engine.verify.rows.Servers;
-import io.drainer.engine.verify.rows.VerifiedServer;
+import io.drainer.engine.verify.rows.SessionPair;
 import io.drainer.model.error.DrainerException;
-import io.drainer.model.table.TableDefinition;
-import java.sql.SQLException;
+import io.drainer.spi.verify.DefinitionText;
+import io.drainer.spi.verify.Redefined;
+import io.drainer.spi.verify.Side;
+import io.drainer.spi.verify.Unsettled;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -27,13 +25,11 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** One attempt at one table or view: its definitions, then its rows, under definitions that stay the same throughout. */
-final class TableCheck {
-    /** A definition has changed, so what was compared under the old one counts for nothing. */
-    static final class Redefined extends RuntimeException {}
+final class TableComparison {
 
     /** The definitions that exist, and how they differ. */
     private record Definitions(
-            Map<TableName, Definition> upstream, Optional<Definition> downstream, List<String> differences) {
+            Map<TableName, DefinitionText> upstream, Optional<DefinitionText> downstream, List<String> differences) {
         boolean agree() {
             return differences.isEmpty() && upstream.isEmpty() == downstream.isEmpty();
         }
@@ -43,27 +39,27 @@ final class TableCheck {
             return !upstream.isEmpty()
                     && downstream.isPresent()
                     && !downstream.get().isView()
-                    && upstream.values().stream().noneMatch(Definition::isView)
+                    && upstream.values().stream().noneMatch(DefinitionText::isView)
                     && (downstream.get().holdsRows()
-                            || upstream.values().stream().anyMatch(Definition::holdsRows));
+                            || upstream.values().stream().anyMatch(DefinitionText::holdsRows));
         }
     }
 
     private final Verification job;
-    private final Servers servers;
+    private final SessionPair sessions;
     private final TableName target;
     private final RowReport rows;
     private final AtomicReference<VerifiedTables> newest;
     private VerifiedTables inventory;
 
-    TableCheck(
+    TableComparison(
             Verification job,
-            Servers servers,
+            SessionPair sessions,
             AtomicReference<VerifiedTables> newest,
             TableName target,
             RowReport rows) {
         this.job = job;
-        this.servers = servers;
+        this.sessions = sessions;
         this.newest = newest;
         this.inventory = requireNonNull(newest.get());
         this.target = target;
@@ -104,8 +100,9 @@ final class TableCheck {
     }
 
     private Remedies.Damage damage(Definitions definitions) {
-        List<Definition> sources = List.copyOf(definitions.upstream().values());
-        boolean isTable = definitions.downstream().filter(Definition::holdsRows).isPresent();
+        List<DefinitionText> sources = List.copyOf(definitions.upstream().values());
+        boolean isTable =
+                definitions.downstream().filter(DefinitionText::holdsRows).isPresent();
         return new Remedies.Damage(
                 target,
                 List.copyOf(definitions.upstream().keySet()),
@@ -114,7 +111,7 @@ final class TableCheck {
                 !job.partialColumns() && Set.copyOf(sources).size() > 1,
                 rows.keysCollide(),
                 definitions.agree() && rows.membersDiffer(),
-                isTable && servers.downstream().hasRows(target));
+                isTable && sessions.downstream().hasRows(target));
     }
 
     private TableReport.Result result(Definitions definitions, boolean complete) {
@@ -135,7 +132,7 @@ final class TableCheck {
         }
         AtomicReference<Definitions> latest = new AtomicReference<>(first);
         List<Finding<Definitions>> findings = new Settler(job.node(), job.patience(), () -> {}).settle(moment -> {
-            if (first.upstream().isEmpty() || first.upstream().values().stream().anyMatch(Definition::isView)) {
+            if (first.upstream().isEmpty() || first.upstream().values().stream().anyMatch(DefinitionText::isView)) {
                 listAgain();
             }
             Definitions now = read();
@@ -144,6 +141,7 @@ final class TableCheck {
                 return Map.of();
             }
             try (ChangeLog log = openLog()) {
+                // This throws if the node has yet to apply DDL that could explain the difference.
                 var unused = log.read(moment.window());
             }
             return Map.of(target, new Finding<>(now, null));
@@ -157,103 +155,68 @@ final class TableCheck {
     }
 
     private Definitions read() {
-        boolean alike = inventory.sameSeries() && !job.partialColumns();
-        Optional<Definition> downstream = servers.downstream()
-                .call((connection, catalog) -> Definition.read(connection, target, inventory.downstreamNames(), alike));
-        Map<TableName, Definition> upstream = new TreeMap<>();
-        Set<String> differences = new LinkedHashSet<>();
+        boolean alike =
+                sessions.upstream().series().equals(sessions.downstream().series()) && !job.partialColumns();
+        Optional<DefinitionText> downstream =
+                sessions.downstream().definition(target, inventory.names(Side.DOWNSTREAM), alike);
+        Map<TableName, DefinitionText> upstream = new TreeMap<>();
         // The upstream does not list what our account may not see, but it refuses to say that it has no such table.
-        List<TableName> listed = inventory.pair(target).sources();
-        for (TableName source : listed.isEmpty() ? inventory.possibleSources(target) : listed) {
-            servers.upstream()
-                    .call((connection, catalog) ->
-                            Definition.read(connection, source, inventory.upstreamNames(), alike))
+        List<TableName> listed = inventory.sources(target);
+        for (TableName source : listed.isEmpty() ? inventory.unlistedSources(target) : listed) {
+            sessions.upstream()
+                    .definition(source, inventory.names(Side.UPSTREAM), alike)
                     .ifPresent(definition -> upstream.put(source, definition));
         }
-        for (Definition source : upstream.values()) {
+        Set<String> differences = new LinkedHashSet<>();
+        for (DefinitionText source : upstream.values()) {
             if (downstream.isPresent()
                     && (!job.partialColumns()
                             || source.isView()
                             || downstream.get().isView())) {
-                differences.addAll(source.differencesFrom(downstream.get()));
+                source.differencesFrom(downstream.get())
+                        .forEach(line -> differences.add(sessions.upstream().withoutPasswords(line)));
             }
         }
         return new Definitions(upstream, downstream, List.copyOf(differences));
     }
 
     private void compareRows(Definitions definitions) {
-        Runnable requireUnchanged = () -> {
-            if (!read().equals(definitions)) {
-                throw new Redefined();
-            }
-        };
+        Settler settler = new Settler(job.node(), job.patience(), () -> {
+            requireUnchanged(definitions);
+            sessions.upstream()
+                    .awaitLoggedCommits(job.node().position(), new Patience(job.node(), job.patience())::tryAgain);
+        });
         try (ChangeLog log = openLog()) {
-            RowComparison.run(
-                    definitions.upstream().keySet().stream()
-                            .map(source -> table(servers.upstream(), source))
-                            .toList(),
-                    table(servers.downstream(), target),
-                    new RowComparison.Tools(
-                            servers,
-                            new Settler(job.node(), job.patience(), () -> {
-                                requireUnchanged.run();
-                                awaitCommits();
-                            }),
-                            log,
-                            job.chunkRows()),
-                    rows);
+            new RowComparison(sessions, definitions.upstream().keySet(), target, settler, log, rows)
+                    .run(job.chunkRows());
         } catch (Unsettled e) {
-            rows.giveUp(String.valueOf(e.getMessage()));
+            rows.giveUp(e.reason());
         } catch (DrainerException e) {
-            if (e.getCause() instanceof SQLException failure && lostToDdl(failure)) {
-                throw new Redefined();
-            }
             rows.giveUp(e.problem());
         }
         if (rows.differs() && !definitions.upstream().keySet().equals(Set.of(target))) {
             // The rows may be those of one more table that routes merge into this one.
             listAgain();
         }
-        requireUnchanged.run();
+        requireUnchanged(definitions);
     }
 
-    private void awaitCommits() {
-        if (job.node().goesByOffset()) {
-            PendingCommits.await(
-                    () -> servers.upstream().call((connection, catalog) -> PendingCommits.read(connection)),
-                    new Patience(job.node(), job.patience()));
+    private void requireUnchanged(Definitions definitions) {
+        if (!read().equals(definitions)) {
+            throw new Redefined();
         }
     }
 
     /** Tables may have come and gone since they were listed. */
     private void listAgain() {
-        inventory = new VerifiedTables(servers, job.filter());
+        inventory = new VerifiedTables(sessions, job.filter());
         newest.set(inventory);
-    }
-
-    /** Errors that DDL gives a query under way, even if it leaves the definition as it was. */
-    private static boolean lostToDdl(SQLException failure) {
-        return switch (failure.getErrorCode()) {
-            case 1049, 1054, 1146, 1412 -> true; // no such database, column or table; rebuilt since the snapshot
-            default -> false;
-        };
-    }
-
-    private static TableDefinition table(VerifiedServer server, TableName name) {
-        return server.call((connection, catalog) ->
-                catalog.withExactMembers(catalog.table(name).orElseThrow(Redefined::new)));
     }
 
     private ChangeLog openLog() {
         return new ChangeLog(
                 job.node().source(),
-                () -> servers.upstream()
-                        .call((connection, catalog) -> new Influences(
-                                connection,
-                                catalog,
-                                job.filter(),
-                                inventory.pair(target).sources(),
-                                target)),
+                () -> new Influences(sessions.upstream(), job.filter(), inventory.sources(target), target),
                 job.logBytes() / job.threads());
     }
 }

@@ -1,9 +1,9 @@
-package io.drainer.engine.verify.lag;
+package io.drainer.mysql.verify;
 
-import io.drainer.mysql.server.Queries;
-import java.sql.Connection;
-import java.sql.SQLException;
+import io.drainer.mysql.server.Session;
+import io.drainer.spi.verify.Unsettled;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -13,17 +13,15 @@ import java.util.function.Supplier;
  * @param waiting how many sessions wait now
  * @param ended how many waits have ended
  */
-public record PendingCommits(long waiting, long ended) {
+record PendingCommits(long waiting, long ended) {
     /** One group of commits waits for the replica, and one more can be in the binlog behind it. */
     private static final int MOST_GROUPS = 2;
 
-    public static PendingCommits read(Connection connection) throws SQLException {
+    static PendingCommits read(Session session) {
         long waiting = 0;
         long ended = 0;
-        for (Map.Entry<String, String> status : Queries.list(
-                connection,
-                "SHOW GLOBAL STATUS LIKE 'Rpl_semi_sync_%'",
-                row -> Map.entry(row.getString(1), row.getString(2)))) {
+        for (Map.Entry<String, String> status : session.list(
+                "SHOW GLOBAL STATUS LIKE 'Rpl_semi_sync_%'", row -> Map.entry(row.getString(1), row.getString(2)))) {
             if (status.getKey().endsWith("_wait_sessions")) {
                 waiting += Long.parseLong(status.getValue());
             } else if (status.getKey().matches(".*_(yes|no)_tx")) {
@@ -38,12 +36,12 @@ public record PendingCommits(long waiting, long ended) {
      *
      * @throws Unsettled if that takes too long
      */
-    public static void await(Supplier<PendingCommits> upstream, Patience patience) {
+    static void await(Supplier<PendingCommits> upstream, BooleanSupplier tryAgain) {
         PendingCommits first = upstream.get();
         for (PendingCommits now = first;
                 now.waiting > 0 && now.ended - first.ended < MOST_GROUPS;
                 now = upstream.get()) {
-            if (!patience.tryAgain()) {
+            if (!tryAgain.getAsBoolean()) {
                 throw new Unsettled("a commit upstream is still waiting for a semi-synchronous replica");
             }
         }

@@ -1,4 +1,4 @@
-package io.drainer.engine.verify.rows;
+package io.drainer.mysql.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -9,6 +9,9 @@ import io.drainer.model.ColumnType;
 import io.drainer.model.Row;
 import io.drainer.model.Value;
 import io.drainer.model.table.ColumnDefinition;
+import io.drainer.spi.verify.ComparedColumn;
+import io.drainer.spi.verify.Label;
+import io.drainer.spi.verify.Side;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -18,7 +21,7 @@ import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The values by which a person finds a row. They are only shown: nothing is compared by them. */
+/** Puts the values of a row into words. */
 final class Labels {
     private static final int MOST_CHARACTERS = 200;
 
@@ -26,24 +29,25 @@ final class Labels {
 
     static String sql(List<ComparedColumn> columns, Side side) {
         return columns.stream()
-                .map(column -> sql(side.pick(column.upstream(), column.downstream()), column.reference()))
+                .map(column -> sql(column.on(side), Cells.reference(column)))
                 .collect(joining(", "));
     }
 
     private static String sql(ColumnDefinition column, String value) {
-        String text = column.type() == ColumnType.BIT
-                ? "CAST(%s AS UNSIGNED)".formatted(value)
-                : column.type() == ColumnType.FLOAT
-                        ? value + " + 0E0"
-                        : isBinary(column)
-                                ? "CONCAT('0x', HEX(LEFT(%s, %s)))".formatted(value, MOST_CHARACTERS)
-                                : value;
+        String text = value;
+        if (column.type() == ColumnType.BIT) {
+            text = "CAST(%s AS UNSIGNED)".formatted(value);
+        } else if (column.type() == ColumnType.FLOAT) {
+            text = value + " + 0E0";
+        } else if (isBinary(column)) {
+            text = "CONCAT('0x', HEX(LEFT(%s, %s)))".formatted(value, MOST_CHARACTERS);
+        }
         return "CONVERT(LEFT(%s, %s) USING utf8mb4)".formatted(text, MOST_CHARACTERS);
     }
 
     /** Reads what {@link #sql(List, Side)} selected, from column number {@code first} on. */
-    static List<RowDifference.Label> read(List<ComparedColumn> columns, ResultSet row, int first) throws SQLException {
-        List<RowDifference.Label> labels = new ArrayList<>(columns.size());
+    static List<Label> read(List<ComparedColumn> columns, ResultSet row, int first) throws SQLException {
+        List<Label> labels = new ArrayList<>(columns.size());
         for (ComparedColumn column : columns) {
             labels.add(label(column, row.getString(first + labels.size())));
         }
@@ -51,8 +55,8 @@ final class Labels {
     }
 
     /** For a row that only the binlog still has. Columns that only a server could put into words are left out. */
-    static List<RowDifference.Label> of(List<ComparedColumn> columns, Row image) {
-        List<RowDifference.Label> labels = new ArrayList<>();
+    static List<Label> of(List<ComparedColumn> columns, Row image) {
+        List<Label> labels = new ArrayList<>();
         for (ComparedColumn column : columns) {
             Value value = image.get(column.place());
             if (value instanceof Value.Bytes data) {
@@ -67,19 +71,19 @@ final class Labels {
             } else if (value instanceof Value.Real real) {
                 labels.add(label(column, Double.toString(real.value())));
             } else if (!(value instanceof Value.Json)) {
-                labels.add(label(column, value == Value.NULL ? null : column.digits(value)));
+                labels.add(label(column, value == Value.NULL ? null : MySqlLoggedRows.digits(column, value)));
             }
         }
         return labels;
     }
 
-    private static RowDifference.Label label(ComparedColumn column, @Nullable String value) {
+    private static Label label(ComparedColumn column, @Nullable String value) {
         boolean quoted = switch (requireNonNullElse(column.upstream().type(), ColumnType.BLOB)) {
             case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, YEAR, BIT, DECIMAL, FLOAT, DOUBLE -> false;
             case DATE, TIME, DATETIME, TIMESTAMP, ENUM, SET, JSON -> true;
             case CHAR, VARCHAR, BLOB, GEOMETRY -> !isBinary(column.upstream());
         };
-        return new RowDifference.Label(column.name(), value, quoted);
+        return new Label(column.name(), value, quoted);
     }
 
     private static boolean isBinary(ColumnDefinition column) {

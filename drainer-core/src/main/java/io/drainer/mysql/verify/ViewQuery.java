@@ -1,4 +1,4 @@
-package io.drainer.engine.verify.definition;
+package io.drainer.mysql.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,8 +8,10 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
 import io.drainer.model.statement.Token;
+import io.drainer.model.table.CaseRule;
 import io.drainer.mysql.ddl.Lexeme;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.spi.verify.Renaming;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -44,7 +46,7 @@ final class ViewQuery {
         enclosing = new int[query.size()];
         Deque<Integer> open = new ArrayDeque<>(List.of(-1));
         for (int at = 0; at < query.size(); at++) {
-            result[at] = isName(at) ? SqlText.quote(names.fold(name(at))) : spelling(at);
+            result[at] = isName(at) ? SqlText.quote(names.aliases().fold(name(at))) : spelling(at);
             enclosing[at] = open.element();
             if (is(at, "(")) {
                 open.push(at);
@@ -67,11 +69,12 @@ final class ViewQuery {
 
     /** For a line of a table's definition, which keeps its names and its spaces. */
     static String unifyExpressions(String line, boolean alike) {
-        Entry.Sql sql = new Entry.Sql(new Value.Bytes(line.getBytes(UTF_8)), "", Map.of());
-        List<Lexeme> lexemes = Lexeme.of(sql);
-        ViewQuery expressions = new ViewQuery(lexemes, "", new Renaming(name -> name, name -> name, false));
+        byte[] text = line.getBytes(UTF_8);
+        List<Lexeme> lexemes = lex(text);
+        ViewQuery expressions =
+                new ViewQuery(lexemes, "", new Renaming(name -> name, name -> name, CaseRule.SENSITIVE));
         expressions.unifyVersions(alike);
-        byte[] text = sql.text().bytes();
+
         StringBuilder unified = new StringBuilder();
         int copied = 0;
         for (int at = 0; at < lexemes.size(); at++) {
@@ -83,6 +86,10 @@ final class ViewQuery {
             copied = token.end();
         }
         return unified + new String(text, copied, text.length - copied, UTF_8);
+    }
+
+    static List<Lexeme> lex(byte[] utf8) {
+        return Lexeme.of(new Entry.Sql(new Value.Bytes(utf8), "", Map.of()));
     }
 
     private void unifyVersions(boolean alike) {
@@ -114,23 +121,29 @@ final class ViewQuery {
                 columns.add(at);
             } else if (is(next, "(") && !followsSpace(next)) {
                 String database = names.database().apply(parts == 1 ? home : name(at));
-                replace(at, next, SqlText.quote(new TableName(database, names.fold(name(next - 1)))));
+                replace(
+                        at,
+                        next,
+                        SqlText.quote(new TableName(database, names.aliases().fold(name(next - 1)))));
             } else if (parts == 2 && beginsTable(at)) {
                 TableName table = names.table().apply(new TableName(name(at), name(at + 2)));
                 // A table that a route renames keeps its old name as an alias, so every table is given its alias here.
-                String alias = names.fold(name(isName(next) ? next : at + 2));
+                String alias = names.aliases().fold(name(isName(next) ? next : at + 2));
                 replace(
                         at,
                         isName(next) ? next + 1 : next,
                         SqlText.quote(table)
-                                + (alias.equals(names.fold(table.table())) ? "" : " " + SqlText.quote(alias)));
+                                + (alias.equals(names.aliases().fold(table.table()))
+                                        ? ""
+                                        : " " + SqlText.quote(alias)));
                 databasesOf.put(alias, table.schema());
             }
         }
         for (int at : columns) {
             // The server prints a column's database or not, according to whether its table has an alias.
             TableName table = new TableName(name(at), name(at + 2));
-            boolean needed = databasesOf.get(names.fold(table.table())).size() > 1;
+            boolean needed =
+                    databasesOf.get(names.aliases().fold(table.table())).size() > 1;
             replace(
                     at,
                     at + 2,

@@ -1,0 +1,71 @@
+package io.drainer.engine.verify.rows;
+
+import io.drainer.model.error.Tasks;
+import io.drainer.spi.verify.Side;
+import io.drainer.spi.verify.UpstreamVerifySession;
+import io.drainer.spi.verify.VerifySession;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** One thread's sessions on the two sides. */
+public final class SessionPair implements AutoCloseable {
+    record Both<T>(T upstream, T downstream) {
+        T on(Side side) {
+            return side.pick(upstream, downstream);
+        }
+    }
+
+    private final UpstreamVerifySession upstream;
+    private final VerifySession downstream;
+    private final ExecutorService second = Executors.newSingleThreadExecutor(Tasks.daemons("verify-downstream"));
+
+    public SessionPair(Supplier<UpstreamVerifySession> openUpstream, Supplier<VerifySession> openDownstream) {
+        upstream = openUpstream.get();
+        try {
+            downstream = openDownstream.get();
+        } catch (RuntimeException e) {
+            upstream.close();
+            throw e;
+        }
+    }
+
+    public UpstreamVerifySession upstream() {
+        return upstream;
+    }
+
+    public VerifySession downstream() {
+        return downstream;
+    }
+
+    /** Does the same on both sides at once. Neither is still at work when this ends, even by a failure. */
+    <T> Both<T> both(Function<Side, T> work) {
+        CompletableFuture<T> other = CompletableFuture.supplyAsync(() -> work.apply(Side.DOWNSTREAM), second);
+        try {
+            return new Both<>(work.apply(Side.UPSTREAM), Tasks.join(other));
+        } finally {
+            other.handle((result, failure) -> true).join();
+        }
+    }
+
+    /** Lets all scans of the work see each side as it is now. */
+    <T> T inSnapshots(Supplier<T> work) {
+        try {
+            downstream.beginSnapshot();
+            upstream.beginSnapshot();
+            return work.get();
+        } finally {
+            downstream.endSnapshot();
+            upstream.endSnapshot();
+        }
+    }
+
+    @Override
+    public void close() {
+        second.shutdownNow();
+        upstream.close();
+        downstream.close();
+    }
+}

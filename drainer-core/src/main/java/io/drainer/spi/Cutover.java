@@ -1,0 +1,18 @@
+package io.drainer.spi;
+
+import io.drainer.model.Value;
+import java.util.List;
+
+/** What the downstream needs before it can take the upstream's place, and no stream of changes brings. */
+public interface Cutover {
+    /**
+     * Statements for an operator to run on the downstream.
+     *
+     * @param text bytes, because each statement is in the character set that it was written in
+     * @param omissions a sentence for each object that the script lacks
+     */
+    record Script(Value.Bytes text, List<String> omissions) {}
+
+    /** Reads the upstream as it is now. */
+    Script script();
+}

@@ -1,0 +1,27 @@
+package io.drainer.spi.verify;
+
+import io.drainer.model.ColumnType;
+import io.drainer.model.table.ColumnDefinition;
+
+/**
+ * A column that both sides have. Its values are compared as <em>cells</em>: a few bytes that are equal just when the values
+ * are, however each side stores them. The cell of NULL is null.
+ *
+ * @param place in the upstream's table, and so in its row images
+ */
+public record ComparedColumn(int place, ColumnDefinition upstream, ColumnDefinition downstream) {
+    public String name() {
+        return upstream.name();
+    }
+
+    public ColumnDefinition on(Side side) {
+        return side.pick(upstream, downstream);
+    }
+
+    /** Whether it is an ENUM or a SET in which a number can stand for another member downstream, or for none. */
+    public boolean isRenumbered() {
+        return upstream.type() == downstream.type()
+                && (upstream.type() == ColumnType.ENUM || upstream.type() == ColumnType.SET)
+                && !downstream.keepsMembersOf(upstream);
+    }
+}

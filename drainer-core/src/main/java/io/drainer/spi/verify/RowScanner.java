@@ -1,0 +1,45 @@
+package io.drainer.spi.verify;
+
+import io.drainer.model.table.TableDefinition;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the rows of one table on one side, as cells and as hashes of those. A hash depends on nothing but the row's cells,
+ * so equal rows have the same one on both sides and in {@link LoggedRows}. Outside a snapshot of its session, each call sees
+ * the table as it is then.
+ *
+ * <p>Every read throws {@link Redefined} if DDL gets in its way, and {@link Unsettled} if a value cannot be read whole.
+ */
+public interface RowScanner {
+    /** Takes the cells of one row, in the order of the columns, and the labels of its key. */
+    interface Rows {
+        void accept(List<byte @Nullable []> cells, List<Label> key);
+    }
+
+    /** Whether the key, given a unique index on it, lets a range be read without scanning the table. */
+    boolean readsRanges(TableDefinition table);
+
+    /** The range up to the row with that number in it, or all of it if it holds fewer. */
+    KeyRange firstRows(KeyRange range, long rows);
+
+    /** That of the rows in the range, or of any {@code limit} of them if there are more. */
+    Checksum checksum(KeyRange range, int limit);
+
+    void scan(KeyRange range, int limit, Rows consumer);
+
+    /** That of the whole table, which needs no key. */
+    Checksum checksum();
+
+    /** The checksum of each bucket that has rows. A row's bucket is its hash without the last {@code shift} bits. */
+    Map<Long, Checksum> bucketChecksums(int shift);
+
+    /** For each hash in those buckets, how many rows have it. */
+    Map<Long, Long> copiesIn(Set<Long> buckets, int shift);
+
+    /** For each of these hashes, the labels of a row that has it: those of its key, or without one of all its columns. */
+    Map<Long, List<Label>> labelsOf(Collection<Long> hashes);
+}
