@@ -1,6 +1,6 @@
 package io.drainer.app.metrics;
 
-import io.drainer.engine.apply.Applier;
+import io.drainer.engine.apply.ApplyListener;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.model.RowChange;
@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Counts what the applier commits. Rows that are rolled back and written again count once. */
-public final class Throughput implements Applier.Listener {
+public final class Throughput implements ApplyListener {
     record Counts(long inserts, long updates, long deletes, long ddl, long saves) {}
 
     final Histogram batchSeconds = durations();
@@ -56,7 +56,7 @@ public final class Throughput implements Applier.Listener {
     }
 
     @Override
-    public synchronized void finished(Applier.Stage stage, long stageNanos) {
+    public synchronized void finished(ApplyListener.Stage stage, long stageNanos) {
         switch (stage) {
             case DDL -> count(new Counts(0, 0, 0, 1, 0));
             case WRITE -> {

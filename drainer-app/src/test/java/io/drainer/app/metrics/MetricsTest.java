@@ -8,7 +8,7 @@ import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeState;
 import io.drainer.checkpoint.Report;
-import io.drainer.engine.apply.Applier;
+import io.drainer.engine.apply.ApplyListener;
 import io.drainer.engine.node.Health;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
@@ -68,9 +68,9 @@ class MetricsTest {
         throughput.applied(before);
         throughput.wrote(batch);
         throughput.applied(before);
-        throughput.finished(Applier.Stage.WRITE, 300_000);
+        throughput.finished(ApplyListener.Stage.WRITE, 300_000);
         throughput.wrote(batch);
-        throughput.finished(Applier.Stage.COMMIT, 100_000);
+        throughput.finished(ApplyListener.Stage.COMMIT, 100_000);
         throughput.applied(Progress.at("1", CHECKPOINT));
 
         assertThat(scrape().lines())

@@ -1,36 +1,32 @@
 package io.drainer.engine.apply;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.drainer.checkpoint.CheckpointStore;
-import io.drainer.checkpoint.Lease;
-import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
-import io.drainer.checkpoint.StoreException;
-import io.drainer.checkpoint.backend.Backends;
 import io.drainer.mapping.Filter;
-import io.drainer.model.Entry;
-import io.drainer.model.Progress;
-import io.drainer.model.error.OutageException;
 import io.drainer.relay.RelayDamagedException;
 import io.drainer.relay.RelayLog;
 import io.drainer.spi.Downstream;
 import io.drainer.spi.DownstreamConnection;
+import io.drainer.spi.LogConnection;
+import io.drainer.spi.Ownership;
+import io.drainer.spi.ShapeWitness;
+import io.drainer.spi.TableConnection;
+import io.drainer.spi.TableSession;
+import io.drainer.spi.TableSink;
 import io.drainer.spi.copy.Recopier;
 import io.drainer.state.ResumeState;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Applies the relay log to the sink, one {@link #step} at a time.
+ * Applies the relay log to the downstream, one {@link #step} at a time.
  *
  * <p>There is one way to recover, from a crash, a lost connection, a commit of unknown outcome or a failed batch alike:
  * drop the connection, take a new one, read the checkpoint, and go on from what it says.
@@ -38,84 +34,32 @@ import org.slf4j.LoggerFactory;
 public final class Applier implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
 
-    /** Told of progress, on either of the applier's threads. */
-    public interface Listener {
-        /** The downstream has taken these rows, which may not be committed yet. */
-        void wrote(List<Entry.Rows> rows);
-
-        /** Both sides answer, although no rows of the stream are written. */
-        default void working() {}
-
-        /** The checkpoint stands here. */
-        void applied(Progress progress);
-
-        /** A stage has succeeded, and took this long. */
-        default void finished(Stage stage, long nanos) {}
-    }
-
-    /** What the downstream is asked to do. */
-    public enum Stage {
-        DDL,
-        WRITE,
-        COMMIT
-    }
+    /**
+     * What an applier asks of the upstream, which may be down.
+     *
+     * @param head see {@link io.drainer.spi.Source#head}; asked only to bound the replay after an adoption
+     * @param recopier empty if tables cannot be copied from there
+     */
+    public record UpstreamView(UnaryOperator<Position> head, ShapeWitness witness, Optional<Recopier> recopier) {}
 
     /**
      * What an applier works with.
      *
-     * @param owner this process, as it named itself to the store
-     * @param upstreamHead see {@link io.drainer.spi.Source#head}; asked only to bound the replay after an adoption
      * @param writer runs a batch while the next is built
      */
     public record Parts(
-            Lease lease,
-            String owner,
-            CheckpointStore store,
+            Ownership ownership,
             Downstream sink,
-            Optional<Recopier> copier,
+            UpstreamView upstream,
             Filter filter,
-            KnownShapes shapes,
             RelayLog relay,
             ApplySettings settings,
-            UnaryOperator<Position> upstreamHead,
             Executor writer,
             InstantSource clock,
-            Listener listener) {
-        /**
-         * Connects, if we own the node. That is checked before, because connecting ends the connection of whoever owns it now;
-         * and after, because only then can no successor take over without ending ours.
-         */
-        <C extends DownstreamConnection> C asOwner(Supplier<C> connect) {
-            requireOwner();
-            C connection = connect.get();
-            try {
-                requireOwner();
-                return connection;
-            } catch (RuntimeException e) {
-                connection.close();
-                throw e;
-            }
-        }
-
-        void timed(Stage stage, Runnable work) {
-            long start = System.nanoTime();
-            work.run();
-            listener.finished(stage, System.nanoTime() - start);
-        }
-
-        /** By name too, since a store that was restored gives its epochs out a second time. */
-        void requireOwner() {
-            if (store.node(lease.node())
-                    .filter(record -> record.epoch() == lease.epoch())
-                    .filter(record ->
-                            record.owner().equals(owner) || record.owner().equals(Backends.UNKNOWN_OWNER))
-                    .isEmpty()) {
-                throw new StoreException.Fenced(lease.node(), lease.epoch());
-            }
-        }
-    }
+            ApplyListener listener) {}
 
     private final Parts parts;
+    private final KnownShapes shapes;
     private FailureSearch search = new FailureSearch();
     private volatile @Nullable ApplySession session;
     private boolean relayDamaged;
@@ -123,16 +67,26 @@ public final class Applier implements AutoCloseable {
 
     public Applier(Parts parts, ResumeState start) {
         this.parts = parts;
+        this.shapes = new KnownShapes(parts.upstream().witness(), parts.sink()::claimName);
         this.wasCopying = start.copy().isUnderWay();
     }
 
     /**
-     * Does one batch's worth of work. After an outage it may be called again.
+     * Does one batch's worth of work, unless it has to {@linkplain #waitingForCopy wait for a copy}. After an outage it
+     * may be called again.
      *
      * @return false if everything whole in the relay log has been applied
      */
     public boolean step() {
         return guarded(ApplySession::step);
+    }
+
+    /**
+     * The applier's session, if it stands still because tables are pending. It goes on once they have been copied through
+     * that session. Whoever meets a failure there must {@link #close} the applier, whose next step connects anew.
+     */
+    public Optional<TableSession> waitingForCopy() {
+        return Optional.ofNullable(session).flatMap(ApplySession::waitingForCopy);
     }
 
     /** Sees the batch in hand through to its commit, if there is one, and stores the position. */
@@ -148,6 +102,14 @@ public final class Applier implements AutoCloseable {
         }
     }
 
+    /** Waits until there is more to apply, or for at most the timeout. It fails as a step does if the downstream has gone. */
+    public void awaitWork(Duration timeout) {
+        guarded(open -> {
+            open.awaitWork(timeout);
+            return false;
+        });
+    }
+
     @CanIgnoreReturnValue
     private boolean guarded(Predicate<ApplySession> work) {
         try {
@@ -159,27 +121,26 @@ public final class Applier implements AutoCloseable {
         } catch (RelayDamagedException e) {
             close();
             LOG.debug("Repairing the relay log", e);
+            search = new FailureSearch();
             relayDamaged = true;
-        } catch (StoreException.Fenced e) {
-            close();
-            parts.requireOwner();
-            // The epoch is ours, so the position has moved: a save that seemed lost has arrived after all.
-            throw new OutageException("the checkpoint changed while it was being saved", e);
         } catch (RuntimeException e) {
             close();
-            throw e;
+            throw parts.ownership().explain(e);
         }
         return true;
     }
 
     private ApplySession connect() {
-        NodeId node = parts.lease().node();
-        DownstreamConnection connection = parts.asOwner(() -> parts.sink().connect(node));
+        DownstreamConnection connection = parts.ownership().connect(parts.sink()::connect);
         try {
+            Delivery delivery = connection instanceof TableConnection tables
+                    ? new TableDelivery(
+                            parts, new TableSession(parts.ownership(), (TableSink) parts.sink(), tables), shapes)
+                    : new LogDelivery(parts, (LogConnection) connection);
             if (relayDamaged) {
-                search = new FailureSearch();
+                parts.relay().repair(delivery.committer().journal().state().progress());
             }
-            ApplySession open = new ApplySession(parts, connection, search, relayDamaged);
+            ApplySession open = new ApplySession(parts, connection, delivery, search);
             relayDamaged = false;
             session = open;
             return open;
@@ -193,14 +154,6 @@ public final class Applier implements AutoCloseable {
     public boolean isCopying() {
         ApplySession open = session;
         return open != null ? open.isCopying() : wasCopying;
-    }
-
-    /** Waits until there is more to apply, or for at most the timeout. It fails as a step does if the downstream has gone. */
-    public void awaitWork(Duration timeout) {
-        guarded(open -> {
-            open.awaitWork(timeout);
-            return false;
-        });
     }
 
     /** Makes the step in progress fail with an outage. May be called from any thread. */

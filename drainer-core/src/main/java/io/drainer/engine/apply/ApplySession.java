@@ -3,99 +3,55 @@ package io.drainer.engine.apply;
 import static java.util.Objects.requireNonNull;
 
 import io.drainer.checkpoint.Position;
-import io.drainer.checkpoint.StoreException;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.relay.Place;
 import io.drainer.relay.RelayReader;
 import io.drainer.spi.DownstreamConnection;
-import io.drainer.spi.LogConnection;
-import io.drainer.spi.TableConnection;
-import io.drainer.spi.TableSink;
+import io.drainer.spi.TableSession;
 import io.drainer.spi.WriteMode;
-import io.drainer.spi.copy.CopyJob;
-import io.drainer.state.Claims;
 import io.drainer.state.Journal;
-import io.drainer.state.ResumeState;
-import io.drainer.state.TableJournal;
+import io.drainer.state.ResumeState.ReplayWindow;
 import java.time.Duration;
-import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Applies the relay log through one connection, until anything fails. While one batch runs on the writer, the calling
- * thread builds the next.
- */
+/** Applies the relay log through one connection, until anything fails. */
 final class ApplySession implements Batcher.Rules, AutoCloseable {
-    /** A position that only moved over other nodes' transactions is worth a write this often. */
-    private static final Duration QUIET_SAVE_INTERVAL = Duration.ofMillis(200);
-
-    /** How often an idle session makes sure that the downstream is still there, and has not gone back in time. */
-    private static final Duration PROBE_INTERVAL = Duration.ofSeconds(5);
-
     private final Applier.Parts parts;
     private final DownstreamConnection connection;
+    private final Delivery delivery;
     private final FailureSearch search;
+    private final Committer committer;
     private final Journal journal;
-    private final Claims claims;
     private final RelayReader reader;
     private final Batcher batcher;
-    private @Nullable DdlRunner ddl;
-    private final WriteSlot writes;
-    private final Delivery delivery;
-    private @Nullable CopyJob copying;
-
-    /** The window that this session found. Those that it opens itself are closed again before they matter. */
-    private ResumeState.@Nullable ReplayWindow replay;
-
-    /** A batch without content, whose position is not stored yet. */
-    private @Nullable Batch unsaved;
-
-    private Instant nextQuietSave = Instant.MIN;
-    /** When a probe or a save, which proves as much, last succeeded. */
-    private volatile long lastContact = System.nanoTime();
+    /**
+     * The changes that an earlier session, or an older tool, may have applied already. The journal also has a window
+     * while this session writes a table that cannot roll back, but nothing is replayed for that.
+     */
+    private @Nullable ReplayWindow replay;
 
     private Place batchStart;
     private boolean insideTransaction;
+    /** Null unless the session stands still for a copy. */
+    private @Nullable TableSession lentToCopy;
 
-    /** With {@code repairsRelay}, the relay log is first cut back to what is sound. */
-    ApplySession(Applier.Parts parts, DownstreamConnection connection, FailureSearch search, boolean repairsRelay) {
-
+    ApplySession(Applier.Parts parts, DownstreamConnection connection, Delivery delivery, FailureSearch search) {
         this.parts = parts;
         this.connection = connection;
+        this.delivery = delivery;
         this.search = search;
-
-        this.claims = new Claims(parts.store(), parts.lease());
-
-        this.writes = new WriteSlot(parts.writer());
-        if (connection instanceof TableConnection tables) {
-            TableJournal journal = TableJournal.open(parts.store(), parts.lease(), (TableSink) parts.sink(), tables);
-            this.journal = journal;
-            ddl = new DdlRunner(parts, tables, journal, claims);
-            ShapeGuard shapes = new ShapeGuard(parts, tables, journal, writes);
-            this.delivery = new DecidingDelivery(
-                    new TableDelivery(parts, tables, journal, claims, ddl, shapes, writes),
-                    parts,
-                    tables,
-                    journal,
-                    claims,
-                    ddl,
-                    shapes,
-                    writes);
-        } else {
-            this.journal = Journal.open(parts.store(), parts.lease());
-            this.delivery = LogDelivery.resume((LogConnection) connection, journal, writes);
-        }
+        this.committer = delivery.committer();
+        this.journal = committer.journal();
         // A log may have moved the checkpoint on, and a mark may have moved it back.
         Progress start = journal.state().progress();
-        if (repairsRelay) {
-            parts.relay().repair(start);
-        }
         this.replay = journal.state().replay();
         this.reader = parts.relay().read(start);
         this.batchStart = reader.place();
-        this.batcher = new Batcher(reader, parts.settings().limits(), this);
+        this.batcher =
+                new Batcher(reader, parts.settings().limits(), parts.filter().dialect(), this);
         parts.listener().applied(start);
     }
 
@@ -106,14 +62,14 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
 
     @Override
     public void classify(Batch unit) {
-        delivery.screen(unit);
+        delivery.classify(unit);
         unit.mode = modeOf(unit.transactionStart());
     }
 
     private WriteMode modeOf(Position transaction) {
         if (replay != null && replay.through() == null) {
             // Something was received, so the upstream has been reached, and the window can get its end.
-            journal.openWindowThrough(parts.upstreamHead().apply(transaction));
+            journal.openWindowThrough(parts.upstream().head().apply(transaction));
             replay = journal.state().replay();
         }
         if (replay != null
@@ -126,123 +82,71 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
 
     /** Starts the next batch, and returns false if there is none and all earlier ones are committed. */
     boolean step() {
-        if (!insideTransaction && !journal.state().copy().pending().isEmpty()) {
-            copy();
+        if (!insideTransaction && hasPendingTables()) {
+            standStill();
             return true;
+        }
+        if (lentToCopy != null) {
+            lentToCopy.connection().forgetDefinitions();
+            lentToCopy = null;
         }
         Batch batch = batcher.next(search.maxUnits(batchStart));
         if (batch == null) {
-            boolean wasRunning = writes.isBusy();
-            writes.await();
-            saveQuietPositionIfDue();
+            boolean wasRunning = committer.isBusy();
+            committer.await();
+            committer.saveIfDue();
             return wasRunning;
         }
         batchStart = batch.place;
         insideTransaction = !batch.commits;
         if (delivery.passOver(batch)) {
-            unsaved = batch;
-            saveQuietPositionIfDue();
+            committer.saveSoon(batch);
             return true;
         }
-        unsaved = null;
         try {
-            delivery.prepare(batch, search.oneByOne(batch))
-                    .ifPresentOrElse(write -> writes.launch(() -> run(batch, write)), () -> savePosition(batch));
+            delivery.deliver(batch, search.oneByOne(batch));
         } catch (DrainerException e) {
-            writes.await(); // a failure of the batch before this one comes first
+            committer.await(); // a failure of the batch before this one comes first
             throw new FailureSearch.BatchFailure(batch, e);
         }
         return true;
     }
 
-    /** The stream waits meanwhile, so that it never passes the position of a snapshot that is not recorded yet. */
-    private void copy() {
-        writes.await();
-        if (copying == null) {
-            copying = parts.copier()
-                    .orElseThrow(() -> new DrainerException(
-                            ErrorCode.CHECKPOINT_UNUSABLE,
-                            "tables are still to be copied, which takes the MySQL upstream and downstream that the copy began with",
-                            "use 'drainer run' with those"))
-                    .start(new CopySite(parts, journal, claims, requireNonNull(ddl)));
+    /** The stream must not pass the position of a snapshot that is not recorded yet. */
+    private void standStill() {
+        committer.await();
+        if (!(delivery instanceof TableDelivery tables)
+                || parts.upstream().recopier().isEmpty()) {
+            throw new DrainerException(
+                    ErrorCode.CHECKPOINT_UNUSABLE,
+                    "tables are still to be copied, which takes the MySQL upstream and downstream that the copy began with",
+                    "use 'drainer run' with those");
         }
-        copying.step();
-        if (copying.hasBegun()) {
-            parts.listener().working();
-        }
-        if (journal.state().copy().pending().isEmpty()) {
-            copying.close();
-            copying = null;
-            ((TableConnection) connection).forgetDefinitions();
-        }
+        lentToCopy = tables.session();
+    }
+
+    Optional<TableSession> waitingForCopy() {
+        return hasPendingTables() ? Optional.ofNullable(lentToCopy) : Optional.empty();
+    }
+
+    private boolean hasPendingTables() {
+        return !journal.state().copy().pending().isEmpty();
     }
 
     boolean isCopying() {
         return journal.state().copy().isUnderWay();
     }
 
-    /** On the writer. */
-    private void run(Batch batch, Runnable write) {
-        try {
-            parts.timed(Applier.Stage.WRITE, write);
-            parts.listener().wrote(batch.rows);
-            if (batch.commits) {
-                parts.timed(Applier.Stage.COMMIT, () -> delivery.commit(batch.end));
-                published(batch);
-            }
-        } catch (DrainerException e) {
-            throw new FailureSearch.BatchFailure(batch, e);
-        } catch (StoreException.Unusable e) {
-            // The checkpoint's row may be what takes the transaction over the downstream's size limit.
-            throw new FailureSearch.BatchFailure(
-                    batch,
-                    new DrainerException(
-                            ErrorCode.CHECKPOINT_UNUSABLE,
-                            String.valueOf(e.getMessage()),
-                            "mend the checkpoint store",
-                            e));
-        }
-    }
-
-    private void saveQuietPositionIfDue() {
-        Instant now = parts.clock().instant();
-        if (unsaved != null
-                && (!now.isBefore(nextQuietSave)
-                        || now.plus(QUIET_SAVE_INTERVAL).isBefore(nextQuietSave))) {
-            nextQuietSave = now.plus(QUIET_SAVE_INTERVAL);
-            finish();
-        }
-    }
-
-    private void savePosition(Batch batch) {
-        delivery.savePosition(batch.end);
-        published(batch);
-    }
-
-    private void published(Batch batch) {
-        lastContact = System.nanoTime();
-        parts.relay().release(batch.end, batch.place);
-        parts.listener().applied(batch.end);
-    }
-
     boolean insideTransaction() {
         return insideTransaction;
     }
 
-    /** Waits for the running batch, and stores the position. */
     void finish() {
-        writes.await();
-        if (unsaved != null) {
-            savePosition(unsaved);
-            unsaved = null;
-        }
+        committer.finish();
     }
 
     void awaitWork(Duration timeout) {
-        if (System.nanoTime() - lastContact >= PROBE_INTERVAL.toNanos()) {
-            journal.requireCurrent();
-            lastContact = System.nanoTime();
-        }
+        committer.probeIfDue();
         reader.await(timeout);
     }
 
@@ -254,11 +158,8 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
     @Override
     public void close() {
         abort();
-        if (copying != null) {
-            copying.close();
-        }
         // The writer must be done with the checkpoint before a new session reads it.
-        writes.drain();
+        committer.drain();
         reader.close();
     }
 }

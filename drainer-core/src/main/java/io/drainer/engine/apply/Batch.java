@@ -1,23 +1,38 @@
 package io.drainer.engine.apply;
 
+import com.google.common.base.Suppliers;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
+import io.drainer.model.statement.Ddl;
 import io.drainer.relay.Place;
+import io.drainer.spi.Dialect;
 import io.drainer.spi.WriteMode;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Consecutive whole units of the relay log, or one slice of a transaction that is too large to hold at once. */
 final class Batch {
+    /** A statement with its meaning, which is read once, when it is first needed. */
+    record Statement(Entry.Sql sql, Supplier<Ddl> reading) {
+        Statement(Entry.Sql sql, Dialect dialect) {
+            this(sql, Suppliers.memoize(() -> dialect.read(sql)));
+        }
+
+        Ddl ddl() {
+            return reading.get();
+        }
+    }
+
     /** All of it, in order, for a downstream that is a log. */
     final List<Entry> entries = new ArrayList<>();
 
-    final List<Entry.Sql> statements = new ArrayList<>(0);
+    final List<Statement> statements = new ArrayList<>(0);
     final List<Entry.Rows> rows = new ArrayList<>();
 
     /** Names to be copied anew, because DDL on them was passed over. */

@@ -5,6 +5,7 @@ import io.drainer.checkpoint.Position;
 import io.drainer.model.Entry;
 import io.drainer.model.TableLayout;
 import io.drainer.relay.RelayReader;
+import io.drainer.spi.Dialect;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ final class Batcher {
 
     private final RelayReader reader;
     private final BatchLimits limits;
+    private final Dialect dialect;
     private final Rules rules;
 
     /** Read already, but not fit to join the batch before it. */
@@ -34,9 +36,10 @@ final class Batcher {
     /** Those that have been counted for the batch being read. */
     private final Set<TableLayout> layouts = Sets.newIdentityHashSet();
 
-    Batcher(RelayReader reader, BatchLimits limits, Rules rules) {
+    Batcher(RelayReader reader, BatchLimits limits, Dialect dialect, Rules rules) {
         this.reader = reader;
         this.limits = limits;
+        this.dialect = dialect;
         this.rules = rules;
     }
 
@@ -83,7 +86,7 @@ final class Batcher {
                 unit.rowCount += rows.changes().size();
                 columns += layouts.add(rows.table()) ? rows.table().columns().size() : 0;
             } else if (entry instanceof Entry.Sql statement) {
-                unit.statements.add(statement);
+                unit.statements.add(new Batch.Statement(statement, dialect));
             }
             unit.bytes = reader.bytesRead() - startBytes + columns * BYTES_PER_COLUMN;
             unit.commits = entry.endsUnit();

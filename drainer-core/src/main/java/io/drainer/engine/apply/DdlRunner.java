@@ -1,32 +1,27 @@
 package io.drainer.engine.apply;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.common.collect.Sets;
-import io.drainer.checkpoint.CheckpointStore;
-import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.statement.Note;
-import io.drainer.mysql.ddl.Lexeme;
 import io.drainer.spi.SchemaChange;
-import io.drainer.spi.TableConnection;
+import io.drainer.spi.TableSession;
 import io.drainer.spi.WriteMode;
 import io.drainer.spi.copy.Recopier;
 import io.drainer.state.Claims;
 import io.drainer.state.Journal;
 import io.drainer.state.ResumeState;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,27 +38,23 @@ import org.slf4j.LoggerFactory;
  * A statement outlives a dead client, but the sink's connection is granted only once it has ended, so the evidence is
  * never taken too early.
  */
-final class DdlRunner implements SchemaChange.Context {
+final class DdlRunner {
     private static final Logger LOG = LoggerFactory.getLogger(DdlRunner.class);
     private static final String BY_HAND =
             "make the change on the downstream by hand, with the values that the upstream's rows got, and pass over it with `drainer skip`";
 
-    private final NodeId node;
-    private final CheckpointStore store;
-    private final Optional<Recopier> copier;
-    private final TableConnection connection;
+    private final TableSession session;
     private final Journal journal;
     private final Claims claims;
-    private final Predicate<TableName> mayWrite;
+    private final Filter filter;
+    private final Optional<Recopier> recopier;
 
-    DdlRunner(Applier.Parts parts, TableConnection connection, Journal journal, Claims claims) {
-        this.mayWrite = parts.filter()::mayWrite;
-        this.node = parts.lease().node();
-        this.store = parts.store();
-        this.copier = parts.copier();
-        this.connection = connection;
-        this.journal = journal;
-        this.claims = claims;
+    DdlRunner(TableSession session, Filter filter, Optional<Recopier> recopier) {
+        this.session = session;
+        this.journal = session.journal();
+        this.claims = session.ownClaims();
+        this.filter = filter;
+        this.recopier = recopier;
     }
 
     void run(Batch batch) {
@@ -78,22 +69,23 @@ final class DdlRunner implements SchemaChange.Context {
         }
         int first = left == null ? 0 : left.statement();
         for (int index = first; index < batch.statements.size(); index++) {
-            Entry.Sql statement = batch.statements.get(index);
-            SchemaChange change = connection.plan(statement, this);
+            Entry.Sql statement = batch.statements.get(index).sql();
+            SchemaChange change = session.connection().plan(statement, session);
             claims.requireNotOthers(change.referenced());
             claims.require(change.written());
             int number = index;
             String evidence = left != null && index == first ? left.evidence() : null;
             Runnable step = () -> runOnce(statement, change, transaction, number, evidence);
-            // Our own windows hold no DDL, so this one was adopted.
+            // The replay windows that a node opens itself hold no DDL, so this one comes from an older tool.
             if (batch.mode == WriteMode.REPLAY && evidence == null) {
-                DoubtfulDdl.attempt(statement, transaction, step);
+                DoubtfulDdl.attempt(
+                        batch.statements.get(index).ddl(), filter.dialect().excerpt(statement), transaction, step);
             } else {
                 step.run();
             }
-            // A table that was renamed out of the filter goes stale. With its claim, a wider filter would take it for
-            // current.
-            claims.release(Sets.union(change.finish(), Sets.filter(change.written(), mayWrite.negate()::test))
+            // A table that was renamed out of the filter goes stale. If it stayed claimed, a wider filter would take it
+            // for current.
+            claims.release(Sets.union(change.finish(), Sets.filter(change.written(), table -> !filter.mayWrite(table)))
                     .immutableCopy());
             journal.amend(journal.state()
                     .withDatabaseDefaults(change.databaseDefaults())
@@ -105,15 +97,6 @@ final class DdlRunner implements SchemaChange.Context {
         }
     }
 
-    /** Runs a statement that is no part of the stream, and needs no intent because its caller can start over. */
-    void runRepeatable(Entry.Sql statement) {
-        SchemaChange change = connection.plan(statement, this);
-        claims.require(change.written());
-        change.run();
-        claims.release(change.finish());
-        journal.amend(journal.state().withDatabaseDefaults(change.databaseDefaults()));
-    }
-
     /** The intent stores this, because once the statement has run, the reason can no longer be seen. */
     private void copyAfterwards(Entry.Sql statement, Set<TableName> tables, String reason) {
         if (Note.OTHER_ROWS.of(statement).isPresent()) {
@@ -122,12 +105,10 @@ final class DdlRunner implements SchemaChange.Context {
                     reason + ", and a route or an event filter may have given the table other rows than the upstream's",
                     BY_HAND);
         }
-        if (copier.isEmpty()) {
-            throw new DrainerException(
-                    ErrorCode.UNSUPPORTED_CHANGE, reason + ", and this node cannot copy from its upstream", BY_HAND);
-        }
-        Set<String> named = Lexeme.of(statement).stream().map(Lexeme::unquoted).collect(toImmutableSet());
-        List<String> lost = copier.get().lostByCopying(tables, claims.held(), named);
+        Recopier copier = recopier.orElseThrow(() -> new DrainerException(
+                ErrorCode.UNSUPPORTED_CHANGE, reason + ", and this node cannot copy from its upstream", BY_HAND));
+        List<String> lost =
+                copier.lostByCopying(tables, claims.held(), filter.dialect().words(statement));
         if (!lost.isEmpty()) {
             throw new DrainerException(
                     ErrorCode.UNSUPPORTED_CHANGE,
@@ -135,7 +116,7 @@ final class DdlRunner implements SchemaChange.Context {
                             .formatted(reason, Phrases.list(lost)),
                     "save that, drop it downstream, and start again; or " + BY_HAND);
         }
-        copier.get().requireReplaceable(tables);
+        copier.requireReplaceable(tables);
         LOG.warn("Copying {} again: {}.", Phrases.list(tables), reason);
         journal.amend(journal.state().withCopy(journal.state().copy().restarting(tables)));
     }
@@ -162,25 +143,5 @@ final class DdlRunner implements SchemaChange.Context {
             }
             throw failure;
         }
-    }
-
-    @Override
-    public NodeId node() {
-        return node;
-    }
-
-    @Override
-    public Map<TableName, NodeId> claims() {
-        return store.claims();
-    }
-
-    @Override
-    public boolean tryClaim(TableName name) {
-        return claims.tryClaim(name);
-    }
-
-    @Override
-    public Map<String, String> databaseDefaults() {
-        return journal.state().databaseDefaults();
     }
 }

@@ -1,11 +1,9 @@
 package io.drainer.engine.apply;
 
 import io.drainer.checkpoint.Position;
-import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.ddl.Statements;
+import io.drainer.model.statement.Ddl;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,13 +18,12 @@ final class DoubtfulDdl {
     private DoubtfulDdl() {}
 
     /** Calls {@code run} if that is safe whether or not the statement has run before. */
-    static void attempt(Entry.Sql statement, Position transaction, Runnable run) {
-        String doubt = "the tool that this node took over from may have run %s already"
-                .formatted(Statements.excerpt(statement));
+    static void attempt(Ddl statement, String excerpt, Position transaction, Runnable run) {
+        String doubt = "the tool that this node took over from may have run %s already".formatted(excerpt);
         String remedy =
                 "look at the downstream, run the statement there by hand if it has not run, and pass over it with 'drainer skip %s'"
                         .formatted(transaction);
-        Optional<String> harm = DdlReader.read(statement).harmOfSecondRun();
+        Optional<String> harm = statement.harmOfSecondRun();
         if (harm.isPresent()) {
             throw new DrainerException(
                     ErrorCode.REPLAY_UNSAFE,

@@ -8,7 +8,7 @@ import io.drainer.spi.ShapeWitness;
 import java.util.function.UnaryOperator;
 
 /** The shape that each downstream table should have at the applier's position. It outlives the applier's connections. */
-public final class KnownShapes {
+final class KnownShapes {
     /** One that is forgotten costs a question to the witness. */
     private static final int MAX_TABLES = 100_000;
 
@@ -17,7 +17,7 @@ public final class KnownShapes {
     private final Cache<TableName, Long> sinceStart =
             CacheBuilder.newBuilder().maximumSize(MAX_TABLES).build();
 
-    public KnownShapes(ShapeWitness witness, UnaryOperator<TableName> fold) {
+    KnownShapes(ShapeWitness witness, UnaryOperator<TableName> fold) {
         this.witness = witness;
         this.fold = fold;
     }

@@ -4,29 +4,31 @@ import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.spi.LogConnection;
 import io.drainer.state.Journal;
-import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Appends batches to a downstream that keeps the stream itself. To it, DDL is one more entry. */
 final class LogDelivery implements Delivery {
     private final LogConnection log;
-    private final Journal journal;
-    private final WriteSlot writes;
-
-    private LogDelivery(LogConnection log, Journal journal, WriteSlot writes) {
-        this.log = log;
-        this.journal = journal;
-        this.writes = writes;
-    }
+    private final Committer committer;
 
     /** Brings the log and its checkpoint into agreement, before anything is written. */
-    static LogDelivery resume(LogConnection log, Journal journal, WriteSlot writes) {
+    LogDelivery(Applier.Parts parts, LogConnection log) {
+        Journal journal =
+                Journal.open(parts.ownership().store(), parts.ownership().lease());
         journal.save(log.resume(journal.state()));
-        return new LogDelivery(log, journal, writes);
+        Consumer<Progress> commit = end -> journal.save(journal.state().advancedTo(end, log.commitThrough(end)));
+        this.log = log;
+        this.committer = new Committer(parts, journal, commit, commit);
     }
 
     @Override
-    public void screen(Batch unit) {
-        unit.statements.clear(); // they need no batch of their own
+    public Committer committer() {
+        return committer;
+    }
+
+    @Override
+    public void classify(Batch unit) {
+        unit.statements.clear(); // they stay among the entries, and need no batch of their own
     }
 
     @Override
@@ -34,24 +36,13 @@ final class LogDelivery implements Delivery {
         if (!batch.isEmpty() || batch.entries.stream().anyMatch(Entry.Sql.class::isInstance)) {
             return false;
         }
-
-        writes.await();
+        committer.await();
         log.append(batch.entries);
         return true;
     }
 
     @Override
-    public Optional<Runnable> prepare(Batch batch, boolean oneByOne) {
-        return Optional.of(() -> log.append(batch.entries));
-    }
-
-    @Override
-    public void commit(Progress end) {
-        journal.save(journal.state().advancedTo(end, log.commitThrough(end)));
-    }
-
-    @Override
-    public void savePosition(Progress end) {
-        commit(end);
+    public void deliver(Batch batch, boolean oneByOne) {
+        committer.launch(batch, () -> log.append(batch.entries));
     }
 }

@@ -7,7 +7,6 @@ import com.google.common.collect.Sets;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
-import io.drainer.model.Entry;
 import io.drainer.model.TableLayout;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -15,11 +14,11 @@ import io.drainer.model.statement.ColumnChanges;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.table.Shape;
 import io.drainer.model.table.TableDefinition;
-import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.spi.ShapeWitness;
 import io.drainer.spi.ShapeWitness.Answer;
 import io.drainer.spi.ShapeWitness.Question;
 import io.drainer.spi.TableConnection;
+import io.drainer.spi.TableSession;
 import io.drainer.state.Doubt;
 import io.drainer.state.Journal;
 import io.drainer.state.ResumeState;
@@ -48,7 +47,7 @@ final class ShapeGuard {
     private final UnaryOperator<TableName> fold;
     private final TableConnection connection;
     private final Journal journal;
-    private final WriteSlot writes;
+    private final Committer committer;
     private final Map<TableName, Excuse> excuses = new HashMap<>();
 
     /** The merged tables that the next statement alters for one of their sources. */
@@ -56,13 +55,13 @@ final class ShapeGuard {
 
     private @Nullable Position rows;
 
-    ShapeGuard(Applier.Parts parts, TableConnection connection, Journal journal, WriteSlot writes) {
-        this.known = parts.shapes();
-        this.filter = parts.filter();
-        this.fold = parts.sink()::claimName;
-        this.connection = connection;
-        this.journal = journal;
-        this.writes = writes;
+    ShapeGuard(TableSession session, Filter filter, KnownShapes known, Committer committer) {
+        this.known = known;
+        this.filter = filter;
+        this.fold = session::fold;
+        this.connection = session.connection();
+        this.journal = session.journal();
+        this.committer = committer;
         connection.beforeBinding(this::admit);
     }
 
@@ -71,7 +70,7 @@ final class ShapeGuard {
         rows = end;
         // By position, since the statement that an excuse rests on may have been skipped.
         if (excuses.values().removeIf(excuse -> excuse.until != null && end.covers(excuse.until))) {
-            writes.await();
+            committer.await();
             connection.forgetDefinitions();
         }
     }
@@ -83,7 +82,7 @@ final class ShapeGuard {
         if (doubts.isEmpty() && (layout.isNamed() || known.expects(target, shape) || isExcused(target, shape))) {
             return;
         }
-        writes.await();
+        committer.await();
         if (!layout.isNamed()) {
             Answer answer = known.witness()
                     .ask(new Question(target, table, journal.state().progress(), requireNonNull(rows), doubts));
@@ -121,16 +120,16 @@ final class ShapeGuard {
      * A statement that is due may set these sources apart from their targets. The doubt is stored with the statement's intent
      * or its position, so that no crash loses it.
      */
-    void doubt(Set<TableName> strayed, Entry.Sql logged, boolean leftOut) {
+    void doubt(Set<TableName> sources, Batch.Statement logged, boolean leftOut) {
         beforeAlter.clear();
-        if (strayed.isEmpty()) {
+        if (sources.isEmpty()) {
             return;
         }
-        Ddl ddl = DdlReader.read(logged);
+        Ddl ddl = logged.ddl();
         Shape declared =
                 ddl instanceof Ddl.CreateTable create ? create.clauses().declared() : Shape.NONE;
         boolean altersTarget = !leftOut && ddl instanceof Ddl.ChangeTable;
-        for (TableName source : strayed) {
+        for (TableName source : sources) {
             TableName target = filter.route(source);
             known.expect(target, declared);
             excuses.remove(fold.apply(target));
@@ -146,12 +145,12 @@ final class ShapeGuard {
     }
 
     /** Runs statements that the downstream gets as the upstream did, and carries what is known of its tables across them. */
-    void follow(List<Entry.Sql> statements, Runnable run) {
+    void follow(List<Batch.Statement> statements, Runnable run) {
         // Each table whose shape comes from another's, or from its own before the statement.
         Map<TableName, TableName> origins = new HashMap<>();
         Set<TableName> replaced = new HashSet<>();
-        for (Entry.Sql statement : statements) {
-            Ddl ddl = DdlReader.read(statement);
+        for (Batch.Statement statement : statements) {
+            Ddl ddl = statement.ddl();
             origins.putAll(ddl.renames());
             replaced.addAll(ddl.renames().keySet());
             replaced.addAll(ddl.renames().values());

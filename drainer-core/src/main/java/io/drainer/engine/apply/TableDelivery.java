@@ -9,19 +9,21 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
-import io.drainer.model.Progress;
 import io.drainer.model.TableLayout;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Phrases;
 import io.drainer.spi.TableConnection;
-import io.drainer.state.Claims;
+import io.drainer.spi.TableSession;
+import io.drainer.spi.copy.Recopier;
 import io.drainer.state.CopyState;
+import io.drainer.state.ResumeState;
 import io.drainer.state.TableJournal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,33 +31,37 @@ import org.slf4j.LoggerFactory;
 final class TableDelivery implements Delivery {
     private static final Logger LOG = LoggerFactory.getLogger(TableDelivery.class);
 
-    private final Applier.Parts parts;
+    private final TableSession session;
     private final TableConnection connection;
     private final TableJournal journal;
-    private final Claims claims;
+    private final Optional<Recopier> recopier;
+    private final ApplyListener listener;
+    private final Committer committer;
     private final DdlRunner ddl;
     private final ShapeGuard shapes;
-    private final WriteSlot writes;
+    private final DeferredDdl deferred;
+    private final NonTransactionalWrites nonTransactional;
 
-    private final LastingWrites lastingWrites;
-
-    TableDelivery(
-            Applier.Parts parts,
-            TableConnection connection,
-            TableJournal journal,
-            Claims claims,
-            DdlRunner ddl,
-            ShapeGuard shapes,
-            WriteSlot writes) {
-        this.parts = parts;
-        this.connection = connection;
-        this.journal = journal;
-        this.claims = claims;
-        this.ddl = ddl;
-        this.shapes = shapes;
-        this.writes = writes;
-        this.lastingWrites = new LastingWrites(journal, parts.sink()::claimName, connection);
-        journal.state().progress().time().ifPresent(time -> refill(connection.emptiedSince(time, claims.held())));
+    TableDelivery(Applier.Parts parts, TableSession session, KnownShapes known) {
+        this.session = session;
+        this.connection = session.connection();
+        this.journal = session.journal();
+        this.recopier = parts.upstream().recopier();
+        this.listener = parts.listener();
+        this.committer = new Committer(
+                parts,
+                journal,
+                journal::commit,
+                end -> journal.save(journal.state().advancedTo(end)));
+        this.ddl = new DdlRunner(session, parts.filter(), recopier);
+        this.shapes = new ShapeGuard(session, parts.filter(), known, committer);
+        this.deferred = new DeferredDdl(session, parts.filter(), recopier, shapes);
+        this.nonTransactional = new NonTransactionalWrites(session);
+        journal.state()
+                .progress()
+                .time()
+                .ifPresent(time ->
+                        refill(connection.emptiedSince(time, session.ownClaims().held())));
     }
 
     /** The stream would go on adding rows to such tables, and never miss the earlier ones. */
@@ -63,7 +69,7 @@ final class TableDelivery implements Delivery {
         if (emptied.isEmpty()) {
             return;
         }
-        if (parts.copier().isEmpty()) {
+        if (recopier.isEmpty()) {
             throw new DrainerException(
                     ErrorCode.ROW_MISSING,
                     "a restart of the downstream has emptied the MEMORY tables %s, and there is no upstream to copy them from"
@@ -74,18 +80,37 @@ final class TableDelivery implements Delivery {
         journal.save(journal.state().withCopy(journal.state().copy().restarting(emptied)));
     }
 
+    TableSession session() {
+        return session;
+    }
+
     @Override
-    public void screen(Batch unit) {
+    public Committer committer() {
+        return committer;
+    }
+
+    /** A unit with deferred DDL is left until it is due, since only then is it known which statements it has. */
+    @Override
+    public void classify(Batch unit) {
+        if (!DeferredDdl.isIn(unit)) {
+            leaveOutWhatIsThere(unit);
+        }
+    }
+
+    private void leaveOutWhatIsThere(Batch unit) {
         CopyState copy = journal.state().copy();
         if (copy.isUnderWay()) {
-            new CopyScreen(copy, parts.sink()::claimName, claims::holds, unit.transaction()).screen(unit);
+            new CopiedChanges(copy, session::fold, session.ownClaims()::holds, unit.transaction()).removeFrom(unit);
         }
-        lastingWrites.screen(unit);
+        nonTransactional.removeWritten(unit);
         for (Entry.Rows rows : unit.rows) {
             // The table of a CREATE TABLE ... SELECT does not exist yet, and is transactional.
-            unit.transactional &= !unit.statements.isEmpty()
-                    || connection.isTransactional(rows.table().name());
+            unit.transactional &= !unit.statements.isEmpty() || isTransactional(rows);
         }
+    }
+
+    private boolean isTransactional(Entry.Rows rows) {
+        return connection.isTransactional(rows.table().name());
     }
 
     @Override
@@ -94,31 +119,45 @@ final class TableDelivery implements Delivery {
     }
 
     @Override
-    public Optional<Runnable> prepare(Batch batch, boolean oneByOne) {
+    public void deliver(Batch batch, boolean oneByOne) {
+        Optional<Runnable> write;
+        if (DeferredDdl.isIn(batch)) {
+            committer.await();
+            UnaryOperator<ResumeState> outcome = deferred.decide(batch);
+            leaveOutWhatIsThere(batch);
+            write = batch.isEmpty() ? Optional.empty() : prepare(batch, oneByOne);
+            // Only now, or an intent would store it, and a crash would lead to another decision.
+            journal.amend(outcome.apply(journal.state()));
+        } else {
+            write = prepare(batch, oneByOne);
+        }
+        write.ifPresentOrElse(rows -> committer.launch(batch, rows), () -> committer.saveNow(batch));
+    }
+
+    /** Runs the batch's DDL, and builds the write of its rows. Empty if nothing is left but to store the position. */
+    private Optional<Runnable> prepare(Batch batch, boolean oneByOne) {
         if (!batch.restarts.isEmpty()) {
-            writes.await();
+            committer.await();
             restartCopies(batch.restarts);
         }
         if (!batch.statements.isEmpty()) {
-            writes.await();
-            parts.timed(Applier.Stage.DDL, () -> shapes.follow(batch.statements, () -> ddl.run(batch)));
+            committer.await();
+            ApplyListener.Stage.DDL.time(listener, () -> shapes.follow(batch.statements, () -> ddl.run(batch)));
             if (batch.rows.isEmpty() && batch.commits) {
                 return Optional.empty();
             }
         }
-        claims.require(targets(batch));
+        session.ownClaims().require(targets(batch));
         shapes.standAt(batch.end.position());
         if (batch.transactional) {
             return Optional.of(prepare(batch, batch.rows, oneByOne)::run);
         }
         // With enforce_gtid_consistency, the server refuses such rows after others. No foreign key links the two kinds.
-        Map<Boolean, List<Entry.Rows>> byKind = batch.rows.stream()
-                .collect(partitioningBy(
-                        rows -> connection.isTransactional(rows.table().name())));
+        Map<Boolean, List<Entry.Rows>> byKind = batch.rows.stream().collect(partitioningBy(this::isTransactional));
         List<Entry.Rows> lasting = requireNonNull(byKind.get(false));
         TableConnection.Write write = prepare(
                 batch, ImmutableList.copyOf(Iterables.concat(lasting, requireNonNull(byKind.get(true)))), oneByOne);
-        return Optional.of(() -> lastingWrites.run(batch, lasting, write));
+        return Optional.of(() -> nonTransactional.run(batch, lasting, write));
     }
 
     private TableConnection.Write prepare(Batch batch, List<Entry.Rows> rows, boolean oneByOne) {
@@ -129,9 +168,9 @@ final class TableDelivery implements Delivery {
 
     private void restartCopies(Set<TableName> tables) {
         CopyState copy = journal.state().copy();
-        parts.copier()
-                .ifPresent(copier -> copier.requireReplaceable(Sets.difference(
-                        tables, Sets.union(copy.pending(), copy.ahead().keySet()))));
+        Set<TableName> complete =
+                Sets.difference(tables, Sets.union(copy.pending(), copy.ahead().keySet()));
+        recopier.ifPresent(copier -> copier.requireReplaceable(complete));
         journal.amend(journal.state().withCopy(copy.restarting(tables)));
     }
 
@@ -141,19 +180,6 @@ final class TableDelivery implements Delivery {
         for (Entry.Rows rows : batch.rows) {
             layouts.add(rows.table());
         }
-        return layouts.stream()
-                .map(TableLayout::name)
-                .map(parts.sink()::claimName)
-                .collect(toImmutableSet());
-    }
-
-    @Override
-    public void commit(Progress end) {
-        journal.commit(end);
-    }
-
-    @Override
-    public void savePosition(Progress end) {
-        journal.save(journal.state().advancedTo(end));
+        return layouts.stream().map(TableLayout::name).map(session::fold).collect(toImmutableSet());
     }
 }

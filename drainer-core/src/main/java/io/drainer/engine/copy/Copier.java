@@ -164,7 +164,7 @@ public final class Copier implements Recopier {
                 .collect(toImmutableSet());
     }
 
-    @Override
+    /** Starts on the pending names. */
     public CopyJob start(CopyHost host) {
         return new CopyRun(new CopyContext(reader, rules, targets, fold, host), this, threads, mostWorkers);
     }

@@ -1,6 +1,6 @@
 package io.drainer.engine.node;
 
-import io.drainer.engine.apply.Applier;
+import io.drainer.engine.apply.ApplyListener;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,7 +31,7 @@ public final class Node {
     }
 
     /** The observer hears all that the applier does from now on, on the applier's threads. */
-    public void observe(Applier.Listener observer) {
+    public void observe(ApplyListener observer) {
         vitals.observe(observer);
     }
 

@@ -4,12 +4,13 @@ import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.engine.apply.Applier;
-import io.drainer.engine.apply.KnownShapes;
+import io.drainer.engine.apply.ApplyListener;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.relay.RelayLog;
+import io.drainer.spi.Ownership;
 import io.drainer.spi.ShapeWitness;
 import io.drainer.spi.copy.Recopier;
 import io.drainer.state.Claims;
@@ -23,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A node that holds its lease and knows its start: the relay log, with the receiver on one side and the applier on the
+ * A node that holds its lease and knows its start: the relay log, with the receiver on one side and the copy and the applier on the
  * other. It has no threads of its own. {@link Node} steps both halves on theirs, and a simulation in any order it likes.
  */
 public final class Pipeline implements AutoCloseable {
@@ -36,6 +37,7 @@ public final class Pipeline implements AutoCloseable {
     private final RelayLog relay;
     private final Receiver receiver;
     private final Applier applier;
+    private final DownstreamJobs jobs;
     private final StartPoint start;
 
     /** The upstream's end when it was first reached. Null until then, and so while its checks are still to be made. */
@@ -49,7 +51,7 @@ public final class Pipeline implements AutoCloseable {
             StartPoint start,
             ShapeWitness witness,
             Executor writer,
-            Applier.Listener listener) {
+            ApplyListener listener) {
         this.node = node;
         this.lease = lease;
         this.nextChecks = node.ticker().read();
@@ -61,34 +63,34 @@ public final class Pipeline implements AutoCloseable {
                 start.state().progress());
         this.start = start;
         this.receiver = new Receiver(node, relay, start.state().skips());
+        Ownership ownership = new Ownership(node.store(), lease, node.owner());
+        Applier.UpstreamView upstream = new Applier.UpstreamView(
+                like -> node.source().head(like), witness, node.copier().map(Recopier.class::cast));
         this.applier = new Applier(
                 new Applier.Parts(
-                        lease,
-                        node.owner(),
-                        node.store(),
+                        ownership,
                         node.sink(),
-                        node.copier().map(Recopier.class::cast),
+                        upstream,
                         node.filter(),
-                        new KnownShapes(witness, node.sink()::claimName),
                         relay,
                         node.apply(),
-                        node.source()::head,
                         writer,
                         node.clock(),
                         listener),
                 start.state());
+        this.jobs = new DownstreamJobs(ownership, applier, node.copier());
     }
 
     /**
      * Finds the start and checks it. A node that has run before does not need the upstream for this: its checks are then
      * left to the first connection. After an outage this may be called again.
      */
-    public static Pipeline start(NodeParts node, Lease lease, Executor writer, Applier.Listener listener) {
+    public static Pipeline start(NodeParts node, Lease lease, Executor writer, ApplyListener listener) {
         return start(node, lease, writer, listener, () -> {});
     }
 
     /** {@code freeRelay} is run once nothing is left that an outage could fail, and before the relay log is opened. */
-    static Pipeline start(NodeParts node, Lease lease, Executor writer, Applier.Listener listener, Runnable freeRelay) {
+    static Pipeline start(NodeParts node, Lease lease, Executor writer, ApplyListener listener, Runnable freeRelay) {
         StartPoint start = StartFinder.find(node);
         LOG.info(
                 "Node {} starts in epoch {} after {} (from {}).",
@@ -129,7 +131,7 @@ public final class Pipeline implements AutoCloseable {
     }
 
     /** For applying the relay log alone. Never contacts the upstream. */
-    public static Pipeline recover(NodeParts node, Lease lease, Executor writer, Applier.Listener listener) {
+    public static Pipeline recover(NodeParts node, Lease lease, Executor writer, ApplyListener listener) {
         ResumeState stored = StartFinder.stored(node)
                 .orElseThrow(() -> new DrainerException(
                         ErrorCode.CHECKPOINT_UNUSABLE,
@@ -202,6 +204,10 @@ public final class Pipeline implements AutoCloseable {
         return start;
     }
 
+    public DownstreamJobs jobs() {
+        return jobs;
+    }
+
     public Applier applier() {
         return applier;
     }
@@ -218,7 +224,7 @@ public final class Pipeline implements AutoCloseable {
     @Override
     public void close() {
         receiver.close();
-        applier.close();
+        jobs.close();
         relay.close();
     }
 }

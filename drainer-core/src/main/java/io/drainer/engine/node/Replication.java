@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.drainer.checkpoint.StoreException;
-import io.drainer.engine.apply.Applier;
 import io.drainer.model.error.OutageException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -79,9 +78,9 @@ final class Replication {
     }
 
     private void apply() {
-        try (Applier applier = pipeline.applier()) {
-            while (!stop.isRaised() && !applyOnce(applier)) {}
-            applier.finish();
+        try (DownstreamJobs jobs = pipeline.jobs()) {
+            while (!stop.isRaised() && !applyOnce(jobs)) {}
+            pipeline.applier().finish();
         } catch (OutageException | StoreException.Unavailable e) {
             LOG.warn("The batch in hand was not finished, and is left to the next start: {}.", e.getMessage());
         } catch (RuntimeException | Error e) {
@@ -91,23 +90,25 @@ final class Replication {
     }
 
     /** Returns whether the applier's work is over. */
-    private boolean applyOnce(Applier applier) {
+    private boolean applyOnce(DownstreamJobs jobs) {
         try {
             boolean lastRound = receiver == null || receiver.fault() != null;
-            boolean busy = applier.step();
+            DownstreamJobs.Result result = jobs.step();
+            if (result != DownstreamJobs.Result.BUSY) {
+                vitals.downstream.ended();
+            }
             if (until == Goal.Until.CAUGHT_UP && pipeline.isCaughtUp(requireNonNull(vitals.applied()))) {
                 finished = true;
                 return true;
             }
-            if (!busy) {
-                vitals.downstream.ended();
+            if (result == DownstreamJobs.Result.IDLE) {
                 if (lastRound) {
                     // A position that has only moved over other nodes' transactions may be waiting to be stored.
-                    applier.finish();
+                    pipeline.applier().finish();
                     finished = receiver == null;
                     return true;
                 }
-                applier.awaitWork(IDLE_WAIT);
+                pipeline.applier().awaitWork(IDLE_WAIT);
             }
         } catch (RuntimeException e) {
             stop.await(vitals.downstream.failed(e));

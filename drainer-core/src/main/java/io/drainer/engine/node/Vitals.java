@@ -8,7 +8,7 @@ import com.google.common.collect.ImmutableMap;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeState;
 import io.drainer.checkpoint.Report;
-import io.drainer.engine.apply.Applier;
+import io.drainer.engine.apply.ApplyListener;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
@@ -24,14 +24,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How a running node is doing. Written by the receiver and the applier, and read by whoever reports. */
-final class Vitals implements Applier.Listener {
+final class Vitals implements ApplyListener {
     final Outage startup;
     final Outage upstream;
     final Outage downstream;
 
     private final Lag lag;
     private final LongAdder rows = new LongAdder();
-    private final List<Applier.Listener> observers = new CopyOnWriteArrayList<>();
+    private final List<ApplyListener> observers = new CopyOnWriteArrayList<>();
 
     private volatile long epoch;
     private volatile BooleanSupplier copying = () -> false;
@@ -46,7 +46,7 @@ final class Vitals implements Applier.Listener {
         this.downstream = new Outage(ticker, giveUpAfter);
     }
 
-    void observe(Applier.Listener observer) {
+    void observe(ApplyListener observer) {
         observers.add(observer);
     }
 
@@ -88,16 +88,11 @@ final class Vitals implements Applier.Listener {
     }
 
     @Override
-    public void finished(Applier.Stage stage, long nanos) {
-        if (stage != Applier.Stage.WRITE) {
+    public void finished(ApplyListener.Stage stage, long nanos) {
+        if (stage != ApplyListener.Stage.WRITE) {
             downstream.ended();
         }
         observers.forEach(observer -> observer.finished(stage, nanos));
-    }
-
-    @Override
-    public void working() {
-        downstream.ended();
     }
 
     @Override

@@ -20,7 +20,4 @@ public interface Recopier {
      * @param changing names that a statement is about to drop or change in these tables, so that the upstream may lack them
      */
     List<String> lostByCopying(Set<TableName> tables, Set<TableName> claims, Set<String> changing);
-
-    /** Starts on the pending names. */
-    CopyJob start(CopyHost host);
 }

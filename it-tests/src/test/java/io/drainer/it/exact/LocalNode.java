@@ -14,7 +14,7 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreContext;
-import io.drainer.engine.apply.Applier;
+import io.drainer.engine.apply.ApplyListener;
 import io.drainer.engine.apply.ApplySettings;
 import io.drainer.engine.apply.BatchLimits;
 import io.drainer.engine.node.NodeFolder;
@@ -24,8 +24,6 @@ import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.rules.FilterSettings;
-import io.drainer.model.Entry;
-import io.drainer.model.Progress;
 import io.drainer.mysql.binlog.MySqlSource;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
 import io.drainer.mysql.ddl.MySqlDialect;
@@ -129,8 +127,8 @@ final class LocalNode implements AutoCloseable {
         Lease lease = store.acquire(id, store.node(id).map(NodeRecord::epoch).orElse(0L), "a test");
         Position head = GtidSet.parse(upstream.gtidExecuted());
         try (NodeFolder own = new NodeFolder(folder.resolve("data-" + folders), id);
-                Pipeline pipeline =
-                        Pipeline.start(parts(own, new Crashes(crashesAt)), lease, Runnable::run, new Deaf())) {
+                Pipeline pipeline = Pipeline.start(
+                        parts(own, new Crashes(crashesAt)), lease, Runnable::run, new ApplyListener() {})) {
             while (!pipeline.relay().end().position().covers(head)) {
                 var unused = pipeline.receive();
             }
@@ -169,14 +167,6 @@ final class LocalNode implements AutoCloseable {
                 InstantSource.system(),
                 Ticker.systemTicker(),
                 UnaryOperator.identity());
-    }
-
-    private static final class Deaf implements Applier.Listener {
-        @Override
-        public void wrote(List<Entry.Rows> rows) {}
-
-        @Override
-        public void applied(Progress progress) {}
     }
 
     /** Leaves the shared store as it found it. */

@@ -7,17 +7,16 @@ import io.drainer.checkpoint.NodeState;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.Report;
 import io.drainer.checkpoint.StoreException;
-import io.drainer.engine.apply.Applier;
+import io.drainer.engine.apply.ApplyListener;
 import io.drainer.engine.apply.ApplySettings;
 import io.drainer.engine.apply.BatchLimits;
+import io.drainer.engine.node.DownstreamJobs;
 import io.drainer.engine.node.NodeFolder;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Pipeline;
 import io.drainer.engine.node.Receiver;
 import io.drainer.engine.node.Takeover;
 import io.drainer.mapping.Filter;
-import io.drainer.model.Entry;
-import io.drainer.model.Progress;
 import io.drainer.spi.Predecessor;
 import io.drainer.spi.Source;
 import io.drainer.spi.TableSink;
@@ -29,13 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One process of a node: the product's own classes, stepped by hand where {@link Node} would use threads. */
 final class NodeProcess {
-    private static final Applier.Listener NOBODY = new Applier.Listener() {
-        @Override
-        public void wrote(List<Entry.Rows> rows) {}
-
-        @Override
-        public void applied(Progress progress) {}
-    };
+    private static final ApplyListener NOBODY = new ApplyListener() {};
 
     final Machine machine;
     final Calls calls;
@@ -103,7 +96,7 @@ final class NodeProcess {
 
     /** Returns false once the relay log is applied. */
     boolean apply() {
-        return pipeline.applier().step();
+        return pipeline.jobs().step() != DownstreamJobs.Result.IDLE;
     }
 
     /** Ends in good order, so that a successor need not wait. */

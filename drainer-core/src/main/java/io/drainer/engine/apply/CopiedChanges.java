@@ -8,7 +8,6 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Name;
-import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.state.CopyState;
 import java.util.Arrays;
 import java.util.List;
@@ -23,10 +22,10 @@ import org.jspecify.annotations.Nullable;
  * Keeps from the downstream what its copied tables hold already. For rows that is a matter of positions. A statement is
  * passed over if any table that it names is ahead of it; the others that it would have changed are then copied anew.
  */
-final class CopyScreen {
+final class CopiedChanges {
     /** Whether to run a statement, and the names to copy again either way. */
-    record Verdict(boolean runs, Set<TableName> restarts) {
-        static final Verdict RUN = new Verdict(true, Set.of());
+    record Fate(boolean runs, Set<TableName> restarts) {
+        static final Fate RUN = new Fate(true, Set.of());
     }
 
     private final CopyState state;
@@ -34,7 +33,7 @@ final class CopyScreen {
     private final Predicate<TableName> claimed;
     private final Position transaction;
 
-    CopyScreen(CopyState state, UnaryOperator<TableName> fold, Predicate<TableName> claimed, Position transaction) {
+    CopiedChanges(CopyState state, UnaryOperator<TableName> fold, Predicate<TableName> claimed, Position transaction) {
         this.claimed = claimed;
         this.state = state;
         this.fold = fold;
@@ -42,11 +41,11 @@ final class CopyScreen {
     }
 
     /** Takes out of a unit what must not be applied, and notes its restarts. */
-    void screen(Batch unit) {
+    void removeFrom(Batch unit) {
         unit.statements.removeIf(statement -> {
-            Verdict verdict = judge(DdlReader.read(statement));
-            unit.restarts.addAll(verdict.restarts());
-            return !verdict.runs();
+            Fate fate = judge(statement.ddl());
+            unit.restarts.addAll(fate.restarts());
+            return !fate.runs();
         });
         unit.rows.removeIf(rows -> {
             TableName table = fold.apply(rows.table().name());
@@ -59,27 +58,22 @@ final class CopyScreen {
         });
     }
 
-    private Verdict judge(Ddl ddl) {
+    private Fate judge(Ddl ddl) {
         if (ddl instanceof Ddl.Database database) {
             return database.verb() == Ddl.Verb.DROP
                     ? dropDatabase(database.name())
-                    : new Verdict(!holds(home(database.name())), Set.of());
+                    : new Fate(!holds(home(database.name())), Set.of());
         } else if (ddl instanceof Ddl.CreateTable create) {
             Set<TableName> read = Sets.union(names(create.like()), Set.of(home(create.table())));
             return change(names(create.table()), read, names(create.parents()));
         } else if (ddl instanceof Ddl.ChangeTable change
                 && change.change() == Ddl.Change.TRUNCATE
                 && holds(fold.apply(change.table().value()))) {
-            return new Verdict(false, Set.of());
+            return new Fate(false, Set.of());
         } else if (ddl instanceof Ddl.ChangeTable change) {
-            return change(names(change.table(), change.newName(), change.partner()), Set.of(), names(change.parents()));
-        } else if (ddl instanceof Ddl.Rename rename) {
-            return change(
-                    names(rename.moves().stream()
-                            .flatMap(move -> Stream.of(move.from(), move.to()))
-                            .toList()),
-                    Set.of(),
-                    Set.of());
+            return change(names(ddl.changed()), Set.of(), names(change.parents()));
+        } else if (ddl instanceof Ddl.Rename) {
+            return change(names(ddl.changed()), Set.of(), Set.of());
         } else if (ddl instanceof Ddl.Drop drop) {
             return drop.type().isTableLike()
                     ? change(names(drop.names()), Set.of(), Set.of())
@@ -87,12 +81,12 @@ final class CopyScreen {
         } else if (ddl instanceof Ddl.Define define) {
             return define(define);
         }
-        return Verdict.RUN;
+        return Fate.RUN;
     }
 
-    private Verdict change(Set<TableName> written, Set<TableName> read, Set<TableName> parents) {
+    private Fate change(Set<TableName> written, Set<TableName> read, Set<TableName> parents) {
         if (Stream.of(written, read, parents).flatMap(Set::stream).noneMatch(name -> holds(name) || wasMissed(name))) {
-            return Verdict.RUN;
+            return Fate.RUN;
         }
         // Between two snapshots, a cascade through the new foreign key would be lost.
         boolean apart = !parents.isEmpty()
@@ -102,31 +96,31 @@ final class CopyScreen {
                                 .count()
                         > 1;
         // A definition that was kept is the user's, and lacks whatever the statement changed.
-        return new Verdict(
+        return new Fate(
                 false,
                 Sets.filter(
                         written, table -> apart || !holds(table) || state.kept().contains(table)));
     }
 
-    private Verdict define(Ddl.Define define) {
+    private Fate define(Ddl.Define define) {
         if (define.type().isTableLike()) {
             // A view may read any table, and call any function.
             return change(names(define.name()), state.ahead().keySet(), Set.of());
         }
         if (define.newName() != null && (holds(home(define.name())) || holds(home(define.newName())))) {
-            return new Verdict(false, ImmutableSet.of(home(define.name()), home(define.newName())));
+            return new Fate(false, ImmutableSet.of(home(define.name()), home(define.newName())));
         }
-        return new Verdict(!holds(home(define.name())), Set.of());
+        return new Fate(!holds(home(define.name())), Set.of());
     }
 
     /** A copy adds routines and events but removes none. So a DROP runs, and the copy brings back what it should not have taken. */
-    private Verdict removal(Name program) {
-        return new Verdict(true, Sets.filter(Set.of(home(program)), this::holds));
+    private Fate removal(Name program) {
+        return new Fate(true, Sets.filter(Set.of(home(program)), this::holds));
     }
 
-    private Verdict dropDatabase(String name) {
+    private Fate dropDatabase(String name) {
         String schema = home(name).schema();
-        return new Verdict(
+        return new Fate(
                 true, Sets.filter(state.ahead().keySet(), each -> each.schema().equals(schema) && holds(each)));
     }
 

@@ -9,6 +9,7 @@ import io.drainer.model.RowChange;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.spi.TableConnection;
+import io.drainer.spi.TableSession;
 import io.drainer.spi.WriteMode;
 import io.drainer.state.ResumeState;
 import io.drainer.state.TableJournal;
@@ -25,22 +26,22 @@ import java.util.function.UnaryOperator;
  * a replay overwrites, and so would pass over the very row that has stopped the node. So whenever a write ends at a known
  * row, the checkpoint counts the changes that each table has taken. The next attempt leaves those out, and is exact.
  */
-final class LastingWrites {
+final class NonTransactionalWrites {
     private final TableJournal journal;
     private final UnaryOperator<TableName> fold;
-    private final TableConnection.Write probe;
+    private final TableConnection.Write emptyWrite;
 
     /** The changes that earlier sessions have written, and this one has not read again yet. */
     private final Map<TableName, Integer> toPass = new HashMap<>();
 
-    LastingWrites(TableJournal journal, UnaryOperator<TableName> fold, TableConnection connection) {
-        this.journal = journal;
-        this.fold = fold;
-        this.probe = connection.prepare(List.of(), WriteMode.EXACT, false);
+    NonTransactionalWrites(TableSession session) {
+        this.journal = session.journal();
+        this.fold = session::fold;
+        this.emptyWrite = session.connection().prepare(List.of(), WriteMode.EXACT, false);
     }
 
     /** Takes the changes out of a unit that its tables hold already. */
-    void screen(Batch unit) {
+    void removeWritten(Batch unit) {
         if (!unit.continues) {
             toPass.clear();
             toPass.putAll(writtenOf(unit));
@@ -74,7 +75,7 @@ final class LastingWrites {
             journal.renewMark();
         }
         // An empty write first, so that a connection which died while idle leaves no rows in doubt.
-        probe.run();
+        emptyWrite.run();
         Map<TableName, Integer> earlier = writtenOf(unit);
         journal.openWindowThrough(unit.end.position());
         try {
