@@ -3,6 +3,7 @@ package io.drainer.it;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.util.concurrent.MoreExecutors;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.TcpProxy;
 import io.drainer.it.fixture.TestCertificates;
@@ -11,17 +12,17 @@ import io.drainer.it.fixture.TestCertificates.KeyForm;
 import io.drainer.model.error.DrainerException;
 import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.Queries;
-import io.drainer.mysql.server.RawConnection;
 import io.drainer.mysql.server.Secret;
-import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.TlsSettings;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -79,11 +80,12 @@ class TlsIT {
     @Timeout(value = 2, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void aSilentLinkCanBeDropped() throws Exception {
         try (TcpProxy link = TcpProxy.to(server)) {
-            Connection connection = Connections.open(link.endpoint(), Map.of("socketTimeout", "3600000"));
+            Session session = Session.open("server", link.endpoint());
+            session.jdbc().setNetworkTimeout(MoreExecutors.directExecutor(), 3_600_000);
             link.blackhole();
 
-            RawConnection.abort(connection);
-            assertThat(connection.isClosed()).isTrue();
+            session.abort();
+            assertThat(session.isClosed()).isTrue();
         }
     }
 
@@ -149,7 +151,7 @@ class TlsIT {
         // Empties the server's password cache, so that the password itself is sent.
         server.execute("FLUSH PRIVILEGES");
         Endpoint endpoint = new Endpoint(server.host(), server.port(), "jürgen", new Secret("pä密码"), TlsSettings.NONE);
-        try (RawConnection raw = RawConnection.open(endpoint);
+        try (Session raw = Session.open("server", endpoint, Purpose.BYTES);
                 Connection plain = Connections.open(endpoint)) {
             assertThat(raw.list(SqlText.of("SELECT CURRENT_USER()"), row -> row.getString(1)))
                     .containsExactly("jürgen@%");
@@ -161,7 +163,7 @@ class TlsIT {
         assertThatThrownBy(() -> cipher(endpoint))
                 .isInstanceOfSatisfying(
                         SQLException.class,
-                        failure -> assertThat(SqlFailures.translate("it", failure))
+                        failure -> assertThat(new SqlFailure(failure).toException("it"))
                                 .isInstanceOf(DrainerException.class)
                                 .hasMessageContainingAll("ACCESS_DENIED", reason));
     }

@@ -6,8 +6,7 @@ import io.drainer.mapping.Filter;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.sink.MySqlSink;
 import io.drainer.mysql.sink.MySqlSinkSettings;
-import io.drainer.mysql.sink.rows.MySqlOrigin;
-import io.drainer.mysql.sink.rows.Origin;
+import io.drainer.mysql.sink.rows.RowOrigin;
 import io.drainer.spi.Downstream;
 import java.util.List;
 import java.util.Map;
@@ -53,9 +52,8 @@ public record MySqlDownstreamFactory(
 
     @Override
     public Downstream create(UpstreamSide from, Filter filter, BooleanSupplier losesCascades) {
-        Origin origin = from.server()
-                .<Origin>map(server -> new MySqlOrigin(server, filter::takesRows, filter::route))
-                .orElse(Origin.UNKNOWN);
+        Optional<RowOrigin> origin =
+                from.server().map(server -> new RowOrigin(server, filter::takesRows, filter::route));
         return new MySqlSink(
                 new MySqlSinkSettings(endpoint, sessionVariables, partialColumns, origin),
                 filter,

@@ -13,16 +13,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /** Reads one past transaction through a dump that never waits for new ones. */
-final class TransactionReader {
-    private final Dump dump;
-    private final GtidEvent start;
-    private final long bodyLength;
-
-    private TransactionReader(Dump dump, GtidEvent start, long bodyLength) {
-        this.dump = dump;
-        this.start = start;
-        this.bodyLength = bodyLength;
-    }
+record TransactionReader(Dump dump, GtidEvent start, long bodyLength) {
 
     /** Takes the connection over. Empty if the server has no transaction at that position, or another one. */
     static Optional<TransactionReader> find(Session upstream, TransactionId id) {

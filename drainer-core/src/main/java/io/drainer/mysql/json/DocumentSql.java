@@ -9,24 +9,9 @@ import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 
 /** Writes one document: as text where that is exact, and with JSON_OBJECT and JSON_ARRAY down to where it is not. */
-final class DocumentSql {
-    private final SqlText sql;
-    private final Survey survey;
-    private final OpaqueSql opaqueSql;
-    private final Consumer<byte[]> utf8;
-
-    private DocumentSql(SqlText sql, Survey survey, OpaqueSql opaqueSql, Consumer<byte[]> utf8) {
-        this.utf8 = utf8;
-        this.sql = sql;
-        this.survey = survey;
-        this.opaqueSql = opaqueSql;
-    }
+record DocumentSql(SqlText sql, Survey survey, OpaqueSql opaqueSql, Consumer<byte[]> utf8) {
 
     /** Returns how many temporary tables the expression needs. */
-    static int append(SqlText sql, Value.Json json) {
-        return append(sql, json, text -> sql.append("_utf8mb4").appendQuoted(text));
-    }
-
     static int append(SqlText sql, Value.Json json, Consumer<byte[]> utf8) {
         JsonValue root = BinaryJson.read(json.document().bytes());
         Survey survey = Survey.of(root);

@@ -25,7 +25,7 @@ public final class JsonSql {
     /** Returns how many temporary tables the expression needs, which is none for most documents. */
     @CanIgnoreReturnValue
     public static int append(SqlText sql, Value.Json json) {
-        return DocumentSql.append(sql, json);
+        return append(sql, json, text -> sql.append("_utf8mb4").appendQuoted(text));
     }
 
     /** The same, but {@code utf8} appends each string, so that a long one need not stand in the statement itself. */

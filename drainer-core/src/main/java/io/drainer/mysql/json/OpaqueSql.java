@@ -6,7 +6,7 @@ import io.drainer.mysql.server.SqlText;
 import java.math.BigInteger;
 
 /** Writes the values that a document holds under an SQL type, as expressions of that very type. */
-final class OpaqueSql {
+record OpaqueSql(SqlText sql, TypedColumns columns) {
     static final int TIMESTAMP = 7;
     static final int DATE = 10;
     static final int TIME = 11;
@@ -22,14 +22,6 @@ final class OpaqueSql {
     private static final int WIDE_TEXT = 253;
 
     private static final int BINARY = 254;
-
-    private final SqlText sql;
-    private final TypedColumns columns;
-
-    OpaqueSql(SqlText sql, TypedColumns columns) {
-        this.sql = sql;
-        this.columns = columns;
-    }
 
     static boolean needsColumn(int fieldType) {
         return switch (fieldType) {

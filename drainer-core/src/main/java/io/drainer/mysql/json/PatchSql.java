@@ -129,7 +129,7 @@ final class PatchSql {
             for (Edit edit : call.edits()) {
                 edit.path().appendTo(sql.append(','));
                 if (edit.value() != null) {
-                    temporaryTables += DocumentSql.append(sql.append(','), edit.value());
+                    temporaryTables += JsonSql.append(sql.append(','), edit.value());
                 }
             }
             sql.append(')');

@@ -16,12 +16,6 @@ import java.util.Base64;
 
 /** A document as a server prints it. Values of SQL types become numbers and strings, so their types are lost. */
 public final class PrintedJson {
-    private static final int TIMESTAMP = 7;
-    private static final int DATE = 10;
-    private static final int TIME = 11;
-    private static final int DATETIME = 12;
-    private static final int DECIMAL = 246;
-
     private final StringBuilder text = new StringBuilder();
 
     private PrintedJson() {}
@@ -68,10 +62,11 @@ public final class PrintedJson {
 
     private void printOpaque(int fieldType, byte[] bytes) {
         switch (fieldType) {
-            case DECIMAL -> text.append(new BigDecimal(PackedDecimal.literal(bytes)).toPlainString());
-            case DATE -> quote(PackedTemporal.of(bytes).date());
-            case DATETIME, TIMESTAMP -> quote(PackedTemporal.of(bytes).dateTime());
-            case TIME -> {
+            case OpaqueSql.DECIMAL -> text.append(new BigDecimal(PackedDecimal.literal(bytes)).toPlainString());
+            case OpaqueSql.DATE -> quote(PackedTemporal.of(bytes).date());
+            case OpaqueSql.DATETIME, OpaqueSql.TIMESTAMP ->
+                quote(PackedTemporal.of(bytes).dateTime());
+            case OpaqueSql.TIME -> {
                 PackedTemporal time = PackedTemporal.of(bytes);
                 quote(time.time(time.hours()));
             }

@@ -367,7 +367,11 @@ public final class Session implements AutoCloseable {
     }
 
     public boolean isClosed() {
-        return watched(connection::isClosed);
+        try {
+            return connection.isClosed();
+        } catch (SQLException e) {
+            return true;
+        }
     }
 
     /**

@@ -1,8 +1,9 @@
 package io.drainer.mysql.sink;
 
 import io.drainer.mysql.server.Endpoint;
-import io.drainer.mysql.sink.rows.Origin;
+import io.drainer.mysql.sink.rows.RowOrigin;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * The {@code [syncer.to]} table of the configuration.
@@ -11,8 +12,4 @@ import java.util.Map;
  * @param partialColumns see {@link Dialect#partialColumns}
  */
 public record MySqlSinkSettings(
-        Endpoint endpoint, Map<String, String> sessionVariables, boolean partialColumns, Origin origin) {
-    public MySqlSinkSettings(Endpoint endpoint, Map<String, String> sessionVariables, boolean partialColumns) {
-        this(endpoint, sessionVariables, partialColumns, Origin.UNKNOWN);
-    }
-}
+        Endpoint endpoint, Map<String, String> sessionVariables, boolean partialColumns, Optional<RowOrigin> origin) {}

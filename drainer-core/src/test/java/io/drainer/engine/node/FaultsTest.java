@@ -9,7 +9,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Faults;
 import io.drainer.model.error.OutageException;
-import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.SqlFailure;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CompletionException;
@@ -24,7 +24,7 @@ class FaultsTest {
         for (Throwable failure : List.of(
                 exhausted,
                 new CompletionException(exhausted),
-                SqlFailures.translate("the downstream", fromTheDriver),
+                new SqlFailure(fromTheDriver).toException("the downstream"),
                 new StoreException.Unusable("the store cannot be used", fromTheDriver))) {
             DrainerException reason = Faults.explain(failure);
 

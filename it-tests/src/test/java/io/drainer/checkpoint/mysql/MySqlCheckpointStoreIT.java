@@ -23,8 +23,9 @@ import io.drainer.checkpoint.StoreException;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.Endpoint;
-import io.drainer.mysql.server.RawConnection;
+import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.Secret;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.TlsSettings;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -181,7 +182,7 @@ class MySqlCheckpointStoreIT extends OrderedStoreContract {
         NodeId node = new NodeId("it's 表");
         Lease lease = takeOver(node);
         Checkpoint next = new Checkpoint(AWKWARD, position(1), Map.of("ddl", new Checkpoint.Part(1, AWKWARD)));
-        try (RawConnection data = RawConnection.open(server.endpoint())) {
+        try (Session data = Session.open("store", server.endpoint(), Purpose.BYTES)) {
             CheckpointWriter writer = store().join(data.jdbc());
             data.execute("BEGIN");
             writer.save(lease, null, next);
@@ -259,7 +260,7 @@ class MySqlCheckpointStoreIT extends OrderedStoreContract {
     @Test
     void onlyATakeoverWaitsForAnUncommittedSave() throws SQLException {
         Lease lease = nodeWithCheckpoint();
-        try (RawConnection data = RawConnection.open(server.endpoint())) {
+        try (Session data = Session.open("store", server.endpoint(), Purpose.BYTES)) {
             data.execute("SET SESSION transaction_isolation = 'REPEATABLE-READ'; BEGIN");
             store().join(data.jdbc()).save(lease, position(5), checkpointAt(6));
 

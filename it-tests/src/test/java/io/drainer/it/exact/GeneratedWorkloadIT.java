@@ -39,7 +39,7 @@ final class GeneratedWorkloadIT {
     void bothSidesEndEqual(@ForAll("seeds") int seed) throws SQLException, IOException {
         String database = SharedServers.uniqueName("generated");
         try (LocalNode node = new LocalNode(upstream, downstream, database);
-                Session session = new Session(upstream)) {
+                ClientSession session = new ClientSession(upstream)) {
             try {
                 run(new Dice(seed), database, session, node);
             } catch (RuntimeException | AssertionError e) {
@@ -53,7 +53,7 @@ final class GeneratedWorkloadIT {
         downstream.execute("DROP DATABASE IF EXISTS " + database);
     }
 
-    private void run(Dice dice, String database, Session session, LocalNode node) {
+    private void run(Dice dice, String database, ClientSession session, LocalNode node) {
         session.attempt("CREATE DATABASE " + database + dice.pick("", " CHARACTER SET utf8mb4", " COLLATE latin1_bin"));
         session.attempt("USE " + database);
         session.attempt("SET sql_mode = 'ALLOW_INVALID_DATES'");

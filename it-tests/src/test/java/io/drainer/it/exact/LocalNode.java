@@ -29,7 +29,7 @@ import io.drainer.mysql.binlog.MySqlSourceSettings;
 import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.mysql.sink.MySqlSink;
 import io.drainer.mysql.sink.MySqlSinkSettings;
-import io.drainer.mysql.sink.rows.MySqlOrigin;
+import io.drainer.mysql.sink.rows.RowOrigin;
 import io.drainer.spi.Downstream;
 import io.drainer.spi.Predecessor;
 import io.drainer.spi.TableSink;
@@ -158,7 +158,8 @@ final class LocalNode implements AutoCloseable {
                                         downstream.endpoint(),
                                         Map.of(),
                                         false,
-                                        new MySqlOrigin(upstream.endpoint(), filter::takesRows, filter::route)),
+                                        Optional.of(
+                                                new RowOrigin(upstream.endpoint(), filter::takesRows, filter::route))),
                                 filter)),
                 Optional.empty(),
                 from -> {},

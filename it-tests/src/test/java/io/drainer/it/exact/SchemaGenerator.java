@@ -16,11 +16,11 @@ final class SchemaGenerator {
     private static final List<String> ACTIONS = List.of("CASCADE", "CASCADE", "SET NULL", "RESTRICT", "NO ACTION");
 
     private final Dice dice;
-    private final Session session;
+    private final ClientSession session;
     private final List<Table> tables = new ArrayList<>();
     private int names;
 
-    SchemaGenerator(Dice dice, Session session) {
+    SchemaGenerator(Dice dice, ClientSession session) {
         this.dice = dice;
         this.session = session;
     }

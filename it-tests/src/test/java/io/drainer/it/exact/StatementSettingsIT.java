@@ -11,12 +11,10 @@ import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.it.fixture.SqlScript;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.SessionZone;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.zone.ZoneOffsetTransition;
@@ -91,16 +89,15 @@ final class StatementSettingsIT extends LocalNodeTest {
     }
 
     @Test
-    void aZoneIsRecognisedByItsOffsets() throws SQLException {
-        try (Connection connection = upstream.connect();
-                Statement statement = connection.createStatement()) {
-            statement.execute("SET time_zone = '+05:30'");
-            assertThat(SessionZone.identify(connection)).isEmpty();
+    void aZoneIsRecognisedByItsOffsets() {
+        try (Session session = Session.open("upstream", upstream.endpoint())) {
+            session.execute("SET time_zone = '+05:30'");
+            assertThat(SessionZone.identify(session)).isEmpty();
 
-            statement.execute("SET time_zone = '" + UPSTREAMS_ZONE + "'");
-            assertThat(SessionZone.identify(connection)).contains(UPSTREAMS_ZONE);
+            session.execute("SET time_zone = '" + UPSTREAMS_ZONE + "'");
+            assertThat(SessionZone.identify(session)).contains(UPSTREAMS_ZONE);
             assertThat(SessionZone.follows(
-                            connection, ZoneId.of("America/Goose_Bay").getRules()))
+                            session, ZoneId.of("America/Goose_Bay").getRules()))
                     .isFalse();
         }
     }

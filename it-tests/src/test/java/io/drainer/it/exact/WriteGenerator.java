@@ -10,10 +10,10 @@ import java.util.stream.IntStream;
 /** Runs transactions of every kind, under all that a session can switch on. */
 final class WriteGenerator {
     private final Dice dice;
-    private final Session session;
+    private final ClientSession session;
     private final List<Table> tables;
 
-    WriteGenerator(Dice dice, Session session, List<Table> tables) {
+    WriteGenerator(Dice dice, ClientSession session, List<Table> tables) {
         this.dice = dice;
         this.session = session;
         this.tables = tables;

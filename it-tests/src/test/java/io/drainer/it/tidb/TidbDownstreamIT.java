@@ -26,6 +26,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -48,7 +49,7 @@ class TidbDownstreamIT {
                 "CREATE TABLE " + database + ".jobs (job_id INT, table_name TEXT, state TEXT)");
         tidb = new TidbFront(server, database + ".jobs");
         sink = new MySqlSink(
-                new MySqlSinkSettings(tidb.endpoint(), Map.of("tidb_txn_mode", "optimistic"), false),
+                new MySqlSinkSettings(tidb.endpoint(), Map.of("tidb_txn_mode", "optimistic"), false, Optional.empty()),
                 new Filter(FilterSettings.EVERYTHING, new MySqlDialect()));
     }
 

@@ -1,5 +1,6 @@
 package io.drainer.mysql.binlog;
 
+import static java.io.InputStream.nullInputStream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -171,7 +172,7 @@ final class DamagedBinlogIT {
             }
         });
         Collected output = new Collected(from);
-        events.forEach(event -> assembler.accept(cursor.next(event), output));
+        events.forEach(event -> assembler.accept(cursor.next(event, nullInputStream()), output));
         return output;
     }
 

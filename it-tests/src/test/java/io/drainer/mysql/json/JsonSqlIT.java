@@ -10,9 +10,9 @@ import io.drainer.it.fixture.SharedServers;
 import io.drainer.model.Value;
 import io.drainer.model.Value.JsonPatch;
 import io.drainer.model.Value.JsonPatch.Action;
+import io.drainer.model.error.DrainerException;
 import io.drainer.mysql.server.SqlText;
 import java.math.BigDecimal;
-import java.sql.SQLException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -36,7 +36,7 @@ class JsonSqlIT {
     private JsonTable downstream;
 
     @BeforeEach
-    void createTables() throws SQLException {
+    void createTables() {
         upstream = new JsonTable(SharedServers.upstream());
         downstream = new JsonTable(SharedServers.downstream());
     }
@@ -48,7 +48,7 @@ class JsonSqlIT {
     }
 
     @Test
-    void rebuildsEveryKindOfScalarByteForByte() throws SQLException {
+    void rebuildsEveryKindOfScalarByteForByte() {
         Stream<String> integers = IntStream.of(0, 15, 16, 31, 32, 63)
                 .mapToObj(bit -> "(1 << " + bit + ")")
                 .flatMap(edge -> Stream.of(edge, "(" + edge + " - 1)"))
@@ -67,7 +67,7 @@ class JsonSqlIT {
     }
 
     @Test
-    void rebuildsTheTypesThatOnlyAColumnHas() throws SQLException {
+    void rebuildsTheTypesThatOnlyAColumnHas() {
         upstream.execute("""
                 CREATE TABLE c (ts TIMESTAMP(6), b1 BIT(1), b64 BIT(64), bin BINARY(4), tb TINYBLOB, b BLOB,
                   mb MEDIUMBLOB, lb LONGBLOB, y YEAR, f FLOAT, e ENUM('x'), g GEOMETRY);
@@ -83,7 +83,7 @@ class JsonSqlIT {
     }
 
     @Test
-    void rebuildsThousandsOfColumnValuesWithAFewTemporaryTables() throws SQLException {
+    void rebuildsThousandsOfColumnValuesWithAFewTemporaryTables() {
         upstream.execute("""
                 CREATE TABLE c (ts TIMESTAMP, id BINARY(16), flag BIT(1), body BLOB);
                 INSERT INTO c WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
@@ -96,7 +96,7 @@ class JsonSqlIT {
     }
 
     @Test
-    void rebuildsEveryBitOfADouble() throws SQLException {
+    void rebuildsEveryBitOfADouble() {
         Random random = new Random(1);
         Stream<Double> anyBits =
                 random.longs(5000).mapToObj(Double::longBitsToDouble).filter(Double::isFinite);
@@ -112,7 +112,7 @@ class JsonSqlIT {
     }
 
     @Test
-    void rebuildsAwkwardKeysAndTheDeepestNesting() throws SQLException {
+    void rebuildsAwkwardKeysAndTheDeepestNesting() {
         String keys = "'', 1, 'q\"''\\\\', 2, 'nul\\0', 3, 'é😀', 4, 'z', 5, 'Z', 6, 'a.b[0]', 7, 'é', 8, 'zz', 9";
         upstream.execute(
                 "INSERT INTO t (j) VALUES (JSON_OBJECT(%1$s)), (JSON_OBJECT(%1$s, _ascii x'FF', 0, REPEAT('k', 65535), x'01'))"
@@ -126,7 +126,7 @@ class JsonSqlIT {
 
     /** The stored precision can differ, as it counts leading zeros. No SQL can set it, or read it. */
     @Test
-    void rebuildsTheValueAndScaleOfADecimal() throws SQLException {
+    void rebuildsTheValueAndScaleOfADecimal() {
         List<String> decimals = Lists.newArrayList(
                 "0.", "0.00", "5.", "1/3", "-0.0 * 1", "MOD(-1.0, 1)", "CAST(1.5 AS DECIMAL(65, 30))");
         String digits = "9000000012".repeat(9);
@@ -147,13 +147,13 @@ class JsonSqlIT {
         try {
             downstream.insert(List.of(json("0f0b08000000fb6e340000")));
             assertThat(downstream.texts()).containsExactly("\"838:59:59.000000\"");
-        } catch (SQLException e) {
+        } catch (DrainerException e) {
             assertThat(e.getMessage()).contains("cannot put a TIME of 838 hours into JSON");
         }
     }
 
     @Test
-    void readsDocumentsWithGapsFromUpdatesInPlace() throws SQLException {
+    void readsDocumentsWithGapsFromUpdatesInPlace() {
         upstream.execute("""
                 INSERT INTO t (j) VALUES ('{"a": "a long text", "b": 1, "c": ["x", "y", 1.5], "dd": "end"}');
                 UPDATE t SET j = JSON_SET(j, '$.a', 's', '$.b', 'fits');
@@ -164,7 +164,7 @@ class JsonSqlIT {
     }
 
     @Test
-    void repeatsPartialUpdates() throws SQLException {
+    void repeatsPartialUpdates() {
         String manyEdits = IntStream.range(0, 1500)
                 .mapToObj(index -> "'$.n', %1$d, '$.k%1$d', %1$d.5".formatted(index))
                 .collect(joining(", ", "JSON_SET(j, ", ")"));
@@ -192,7 +192,7 @@ class JsonSqlIT {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 500})
-    void anInsertIntoAnArrayMovesTheCellsAfterItInEachRow(int detours) throws SQLException {
+    void anInsertIntoAnArrayMovesTheCellsAfterItInEachRow(int detours) {
         downstream.execute("INSERT INTO t (j) VALUES ('[1, 2]'), ('[3]')");
         List<JsonPatch.Edit> edits = Lists.newArrayList(new JsonPatch.Edit(Action.INSERT, "$[1]", SEVEN));
         for (int detour = 0; detour < detours; detour++) {
@@ -213,7 +213,7 @@ class JsonSqlIT {
             '{"a": 1}'    | INSERT  | $.a[0]
             '{}'          | INSERT  | $.a.b
             """)
-    void anEditThatDoesNotFitFailsTheStatement(String document, Action action, String path) throws SQLException {
+    void anEditThatDoesNotFitFailsTheStatement(String document, Action action, String path) {
         downstream.execute("INSERT INTO t (j) VALUES (" + document + ")");
         JsonPatch patch =
                 new JsonPatch(List.of(new JsonPatch.Edit(action, path, action == Action.REMOVE ? null : SEVEN)));
@@ -222,7 +222,7 @@ class JsonSqlIT {
     }
 
     /** Alone, in an array, and beside a value that forces the whole to be an expression. */
-    private void insertInEveryPlace(List<String> values) throws SQLException {
+    private void insertInEveryPlace(List<String> values) {
         upstream.execute(values.stream()
                 .map(
                         "(JSON_EXTRACT(JSON_ARRAY(%1$s), '$[0]')), (JSON_ARRAY(%1$s)), (JSON_OBJECT('v', %1$s, 'w', x'01'))"
@@ -230,7 +230,7 @@ class JsonSqlIT {
                 .collect(joining(",", "INSERT INTO t (j) VALUES ", "")));
     }
 
-    private void assertRebuiltByteForByte() throws SQLException {
+    private void assertRebuiltByteForByte() {
         List<Value> originals = upstream.logged();
         assertThat(originals).isNotEmpty();
         downstream.insert(originals);

@@ -13,10 +13,10 @@ import io.drainer.model.RowChange;
 import io.drainer.model.Value;
 import io.drainer.mysql.binlog.MySqlSource;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
-import io.drainer.mysql.server.RawConnection;
+import io.drainer.mysql.server.Purpose;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.spi.SourceStream;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -24,13 +24,14 @@ import java.util.List;
 final class JsonTable implements AutoCloseable {
     private final MySqlServer server;
     private final TableName name = new TableName(SharedServers.uniqueName("json"), "t");
-    private final RawConnection connection;
+    private final Session connection;
     private final MySqlSource source;
     private final Progress start;
 
-    JsonTable(MySqlServer server) throws SQLException {
+    JsonTable(MySqlServer server) {
         this.server = server;
-        connection = RawConnection.open(server.endpoint());
+        connection = Session.open("server", server.endpoint(), Purpose.BYTES);
+        connection.watch(null);
         execute("""
                 SET sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES', time_zone = '+00:00';
                 CREATE DATABASE %1$s CHARACTER SET utf8mb4; USE %1$s;
@@ -39,11 +40,11 @@ final class JsonTable implements AutoCloseable {
         start = source.configuredStart();
     }
 
-    void execute(String sql) throws SQLException {
+    void execute(String sql) {
         connection.execute(sql);
     }
 
-    void insert(List<Value> documents) throws SQLException {
+    void insert(List<Value> documents) {
         SqlText sql = SqlText.of("INSERT INTO t (j) VALUES ");
         for (int index = 0; index < documents.size(); index++) {
             JsonSql.append(sql.append(index == 0 ? "(" : ",("), (Value.Json) documents.get(index));
@@ -53,7 +54,7 @@ final class JsonTable implements AutoCloseable {
     }
 
     /** Edits every row. */
-    void patch(Value.JsonPatch patch) throws SQLException {
+    void patch(Value.JsonPatch patch) {
         SqlText sql = SqlText.of("UPDATE t SET j = ");
         JsonSql.appendPatch(sql, "`j`", patch);
         connection.execute(sql);

@@ -34,11 +34,6 @@ public final class BinlogCursor {
         this.contiguous = contiguous;
     }
 
-    /** Takes over the bytes of the next event. */
-    public Event next(byte[] bytes) {
-        return next(bytes, InputStream.nullInputStream());
-    }
-
     /**
      * Takes over the next event, or its {@linkplain Event#lengthOfHead head}.
      *

@@ -26,21 +26,11 @@ import org.slf4j.LoggerFactory;
  * schema history, because DDL is applied in order, so that the downstream's definition is the one at our position. The
  * types are checked, because where that fails to hold, values would land in the wrong columns.
  */
-public final class ColumnMatcher {
+public record ColumnMatcher(TableDefinition table, Map<Integer, String> charsets, boolean partialColumns) {
     private static final Logger LOG = LoggerFactory.getLogger(ColumnMatcher.class);
     private static final int BINARY_COLLATION = 63;
-    private static final ImmutableList<ColumnType> INTEGERS_BY_WIDTH = ImmutableList.of(
+    static final ImmutableList<ColumnType> INTEGERS_BY_WIDTH = ImmutableList.of(
             ColumnType.TINYINT, ColumnType.SMALLINT, ColumnType.MEDIUMINT, ColumnType.INT, ColumnType.BIGINT);
-
-    private final TableDefinition table;
-    private final Map<Integer, String> charsets;
-    private final boolean partialColumns;
-
-    ColumnMatcher(TableDefinition table, Map<Integer, String> charsets, boolean partialColumns) {
-        this.table = table;
-        this.charsets = charsets;
-        this.partialColumns = partialColumns;
-    }
 
     /** Throws what the first row with these columns would stop the node with. */
     public static void requireFit(

@@ -175,7 +175,7 @@ final class GroupWriter {
         for (WriteStep step : steps) {
             List<TargetColumn> columns = columnsToSet(table, step);
             if (!table.findsInBulk(step.before())
-                    || !holdsAll(step.after(), columns)
+                    || !Target.holdsAll(step.after(), columns)
                     || single.needsOwnStatement(table, step.after())) {
                 single.update(table, columns, step);
             } else {
@@ -227,15 +227,6 @@ final class GroupWriter {
     private static boolean isChanged(TargetColumn column, WriteStep step) {
         Value value = step.after().get(column.place);
         return value != Value.ABSENT && !value.equals(step.before().get(column.place));
-    }
-
-    private static boolean holdsAll(Row row, List<TargetColumn> columns) {
-        for (TargetColumn column : columns) {
-            if (!row.has(column.place)) {
-                return false;
-            }
-        }
-        return true;
     }
 
     /** Writes whole rows whatever is there. A partial image cannot make a row, so it stays an update. */

@@ -19,12 +19,11 @@ import java.util.stream.Stream;
  * server walks such a range once, where a list or a join makes it look up each row. The count still proves every row,
  * because a range of n keys cannot match n rows unless it matches each.
  */
-final class RangeStatements {
+record RangeStatements(Script script) {
     /** A shorter range saves less than its own statement costs. */
     private static final int MIN_ROWS = 32;
 
-    private static final Set<ColumnType> INTEGERS = Sets.immutableEnumSet(
-            ColumnType.TINYINT, ColumnType.SMALLINT, ColumnType.MEDIUMINT, ColumnType.INT, ColumnType.BIGINT);
+    private static final Set<ColumnType> INTEGERS = Sets.immutableEnumSet(ColumnMatcher.INTEGERS_BY_WIDTH);
 
     /** ELT gives text, which an ENUM, a SET, a BIT or a YEAR would take for something other than the number. */
     private static final Set<ColumnType> EXACT_AS_TEXT = Sets.union(
@@ -38,12 +37,6 @@ final class RangeStatements {
                             ColumnType.VARCHAR,
                             ColumnType.BLOB))
             .immutableCopy();
-
-    private final Script script;
-
-    RangeStatements(Script script) {
-        this.script = script;
-    }
 
     /** Deletes the rows that form ranges, and returns the others. */
     List<WriteStep> delete(Target table, List<WriteStep> steps, int countPerRow) {

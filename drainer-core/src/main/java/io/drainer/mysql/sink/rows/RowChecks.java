@@ -17,15 +17,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Queries that tell of rows what the count of a statement does not. */
-final class RowChecks {
+record RowChecks(Script script) {
     /** Well below what the server's parser and range optimizer take. */
     private static final int MAX_ROWS = 100;
-
-    private final Script script;
-
-    RowChecks(Script script) {
-        this.script = script;
-    }
 
     /** Requires that the rows are there, before a cascade may take them or set their references to NULL. */
     void requirePresent(Target table, List<WriteStep> steps) {

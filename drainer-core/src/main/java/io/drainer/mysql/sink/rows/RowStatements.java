@@ -14,14 +14,7 @@ import org.jspecify.annotations.Nullable;
  * Statements on one row, for whatever cannot share one. They still share a round trip, unless the row is sent alone anyway:
  * then it gets a second chance as a {@link ProvedWrite}.
  */
-final class RowStatements {
-    private final Script script;
-    private final RowChecks checks;
-
-    RowStatements(Script script, RowChecks checks) {
-        this.script = script;
-        this.checks = checks;
-    }
+record RowStatements(Script script, RowChecks checks) {
 
     /** Whether the row must be read back, or holds a value that no statement of several rows can write. */
     boolean needsOwnStatement(Target table, Row row) {

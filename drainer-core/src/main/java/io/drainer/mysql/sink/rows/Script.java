@@ -276,8 +276,8 @@ public final class Script {
                 ErrorCode.ROW_DUPLICATE,
                 "downstream, " + describe(expected) + " " + how,
                 requireNonNull(expected.table()).computed.hasUniqueIndex()
-                        ? "delete the stray row; or, if there is none, drop the unique key on a computed value downstream; then start again"
-                        : "delete the stray row, or set safe-mode = true to overwrite; then start again");
+                        ? "delete the extra row; or, if there is none, drop the unique key on a computed value downstream; then start again"
+                        : "delete the extra row, or set safe-mode = true to overwrite; then start again");
     }
 
     private static String describe(Expectation expected) {

@@ -12,6 +12,7 @@ import io.drainer.spi.WriteMode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 
 /** Builds the SQL for batches of rows, against the downstream's own table definitions. For one thread. */
@@ -23,7 +24,7 @@ public final class ScriptBuilder {
     private Exposure exposure = new Exposure();
 
     /** {@code params} are the session variables that the user has set, with their values as SQL literals. */
-    public ScriptBuilder(Catalog catalog, RowDialect dialect, Origin origin, Map<String, String> params) {
+    public ScriptBuilder(Catalog catalog, RowDialect dialect, Optional<RowOrigin> origin, Map<String, String> params) {
         this.catalog = catalog;
         this.targets = new Targets(catalog, origin, new UsualSettings(origin, dialect, params));
         this.dialect = dialect;

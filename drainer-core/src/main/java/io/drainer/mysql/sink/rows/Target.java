@@ -113,12 +113,16 @@ final class Target {
 
     /** Whether the row can be found by its key. A partial image may hold another key than the downstream's first. */
     boolean hasIdentity(Row row) {
-        for (TargetColumn column : identity) {
+        return !identity.isEmpty() && holdsAll(row, identity);
+    }
+
+    static boolean holdsAll(Row row, List<TargetColumn> columns) {
+        for (TargetColumn column : columns) {
             if (!row.has(column.place)) {
                 return false;
             }
         }
-        return !identity.isEmpty();
+        return true;
     }
 
     /** Whether a statement on many rows can find this one. */

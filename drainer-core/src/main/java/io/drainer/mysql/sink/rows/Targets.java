@@ -26,7 +26,7 @@ final class Targets {
     private static final int MAX_READ_SINGLY = 200;
 
     private final Catalog catalog;
-    private final Origin origin;
+    private final Optional<RowOrigin> origin;
     private final UsualSettings usual;
     private final boolean partialColumns;
     private final Map<Integer, String> charsets;
@@ -46,7 +46,7 @@ final class Targets {
     private final ColumnBudget budget = new ColumnBudget(this::evict);
     private int columnsReadAhead;
 
-    Targets(Catalog catalog, Origin origin, UsualSettings usual) {
+    Targets(Catalog catalog, Optional<RowOrigin> origin, UsualSettings usual) {
         this.catalog = catalog;
         this.origin = origin;
         this.usual = usual;
@@ -113,9 +113,9 @@ final class Targets {
                                 "the downstream has no table %s, or this account may not see it"
                                         .formatted(layout.name()),
                                 "load the table as it was at this position, or leave it out with ignore-table; then start again"));
-        if (definition.storage() == Engine.FEDERATED && origin.keepsRowsOf(layout.name())) {
-            String upstream =
-                    origin.equals(Origin.UNKNOWN) ? "cannot be asked whether its own is too" : "has one that is not";
+        if (definition.storage() == Engine.FEDERATED
+                && origin.map(upstream -> upstream.keepsRowsOf(layout.name())).orElse(true)) {
+            String upstream = origin.isEmpty() ? "cannot be asked whether its own is too" : "has one that is not";
             throw new DrainerException(
                     ErrorCode.TABLE_MISMATCH,
                     "the downstream table %s is FEDERATED, so its rows would go to a third server, and the upstream %s"

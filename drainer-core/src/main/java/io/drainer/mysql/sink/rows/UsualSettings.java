@@ -33,14 +33,14 @@ final class UsualSettings {
             WriterSettings.DIVISION_DIGITS, "4",
             WriterSettings.CIPHER, "'aes-128-ecb'");
 
-    private final Origin origin;
+    private final Optional<RowOrigin> origin;
     private final RowDialect dialect;
     private final Map<String, String> params;
     private final Supplier<Optional<ZoneRules>> zoneRules = Suppliers.memoize(this::askZoneRules);
     private @Nullable Map<String, String> known;
 
     /** The values of {@code params} are SQL literals. */
-    UsualSettings(Origin origin, RowDialect dialect, Map<String, String> params) {
+    UsualSettings(Optional<RowOrigin> origin, RowDialect dialect, Map<String, String> params) {
         this.dialect = dialect;
         this.origin = origin;
         this.params = params;
@@ -62,7 +62,7 @@ final class UsualSettings {
     private Optional<ZoneRules> askZoneRules() {
         try {
             boolean stated = params.entrySet().stream().anyMatch(param -> isOffset(param.getKey(), param.getValue()));
-            return stated ? Optional.empty() : origin.zoneRules();
+            return stated ? Optional.empty() : origin.flatMap(RowOrigin::zoneRules);
         } catch (OutageException e) {
             LOG.debug("Computing generated columns without the upstream's zone", e);
             return Optional.empty();
@@ -95,7 +95,7 @@ final class UsualSettings {
         if (known == null) {
             Map<String, String> settings = new HashMap<>();
             try {
-                settings.putAll(origin.settings());
+                origin.map(RowOrigin::settings).ifPresent(settings::putAll);
             } catch (OutageException e) {
                 LOG.debug("Computing generated columns without the upstream's settings", e);
             }

@@ -1,5 +1,6 @@
 package io.drainer.mysql.binlog.event;
 
+import static java.io.InputStream.nullInputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -168,7 +169,7 @@ final class AssemblerTest implements EntryOutput, UpstreamLookups {
         List<Boolean> idle = new ArrayList<>();
 
         for (int reached : List.of(5000, 9000, 9000)) {
-            cursor.next(stamp(event(HEARTBEAT, new byte[1]), reached));
+            cursor.next(stamp(event(HEARTBEAT, new byte[1]), reached), nullInputStream());
             idle.add(cursor.isIdle());
         }
 
@@ -191,7 +192,7 @@ final class AssemblerTest implements EntryOutput, UpstreamLookups {
 
     private void send(byte[] event) {
         offset += event.length;
-        assembler.accept(cursor.next(stamp(event, offset)), this);
+        assembler.accept(cursor.next(stamp(event, offset), nullInputStream()), this);
     }
 
     private static void assertUndecodable(Runnable action, String words) {

@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** A new database on a real server, written by the real sink, with the real store in the default tables. */
@@ -70,7 +71,7 @@ public final class MySqlDownstream extends ProxiedServer implements Downstream {
     @Override
     public TableSink newSink() {
         return new MySqlSink(
-                new MySqlSinkSettings(proxy.endpoint(), Map.of(), false),
+                new MySqlSinkSettings(proxy.endpoint(), Map.of(), false, Optional.empty()),
                 new Filter(FilterSettings.EVERYTHING, new MySqlDialect()));
     }
 

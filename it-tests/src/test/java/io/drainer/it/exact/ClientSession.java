@@ -2,7 +2,7 @@ package io.drainer.it.exact;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.it.fixture.MySqlServer;
-import io.drainer.mysql.server.SqlFailures;
+import io.drainer.mysql.server.SqlFailure;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -10,13 +10,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** One upstream connection that tries generated statements. Those that the server refuses are simply left out. */
-final class Session implements AutoCloseable {
+final class ClientSession implements AutoCloseable {
     private static final int SYNTAX_ERROR = 1064;
 
     private final Connection connection;
     private final List<String> accepted = new ArrayList<>();
 
-    Session(MySqlServer server) throws SQLException {
+    ClientSession(MySqlServer server) throws SQLException {
         connection = server.connect();
     }
 
@@ -29,7 +29,7 @@ final class Session implements AutoCloseable {
             accepted.add(sql);
             return true;
         } catch (SQLException e) {
-            if (SqlFailures.isOutage(e) || e.getErrorCode() == SYNTAX_ERROR) {
+            if (new SqlFailure(e).isOutage() || e.getErrorCode() == SYNTAX_ERROR) {
                 throw new IllegalStateException("The upstream failed on " + sql, e);
             }
             // On a table that cannot roll back, it may have had an effect.

@@ -13,15 +13,15 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
- * Asks a MySQL upstream, over a new connection each time.
+ * Asks a MySQL upstream what its log leaves out about its rows. Only tables that compute values, and FEDERATED ones, ever
+ * make us ask. Each method opens a session of its own, and throws an outage while the upstream is down.
  *
  * @param takesRows whether the filter passes on an upstream table's rows
  * @param route the downstream name of an upstream table
  */
-public record MySqlOrigin(Endpoint upstream, Predicate<TableName> takesRows, UnaryOperator<TableName> route)
-        implements Origin {
-    @Override
-    public Map<String, String> settings() {
+public record RowOrigin(Endpoint upstream, Predicate<TableName> takesRows, UnaryOperator<TableName> route) {
+    /** The global values of the variables that expressions read, as SQL literals. The zone is given as an offset. */
+    Map<String, String> settings() {
         return ask(
                         "SELECT QUOTE(@@global.lc_time_names), @@global.default_week_format, @@global.div_precision_increment,"
                                 + " QUOTE(@@global.block_encryption_mode), TIMESTAMPDIFF(MINUTE, UTC_TIMESTAMP(),"
@@ -35,8 +35,8 @@ public record MySqlOrigin(Endpoint upstream, Predicate<TableName> takesRows, Una
                 .get(0);
     }
 
-    @Override
-    public Optional<ZoneRules> zoneRules() {
+    /** Those of the global zone, if its offset ever changes and it is one that we know. */
+    Optional<ZoneRules> zoneRules() {
         try (Session session = Session.open("upstream", upstream)) {
             session.execute("SET SESSION time_zone = @@GLOBAL.time_zone");
             return SessionZone.identify(session)
@@ -45,8 +45,8 @@ public record MySqlOrigin(Endpoint upstream, Predicate<TableName> takesRows, Una
         }
     }
 
-    @Override
-    public boolean keepsRowsOf(TableName target) {
+    /** False if every upstream table that goes to this downstream one is FEDERATED, or there is none any more. */
+    boolean keepsRowsOf(TableName target) {
         // Routes cannot be followed backwards, so this takes all tables.
         return ask(
                         "SELECT table_schema, table_name FROM information_schema.tables WHERE engine <> 'FEDERATED'",
