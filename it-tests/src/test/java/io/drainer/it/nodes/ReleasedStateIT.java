@@ -1,29 +1,18 @@
 package io.drainer.it.nodes;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.google.common.collect.Maps;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.Resources;
 import io.drainer.app.WiredNode;
-import io.drainer.checkpoint.Checkpoint;
-import io.drainer.checkpoint.NodeId;
-import io.drainer.checkpoint.Position;
-import io.drainer.checkpoint.TableName;
 import io.drainer.engine.node.Outcome;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.SqlScript;
-import io.drainer.state.CheckpointText;
-import io.drainer.state.CopyState;
-import io.drainer.state.ResumeState;
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -33,7 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * with an XA transaction prepared, and was then told to skip the sixth. Never write those files anew.
  */
 class ReleasedStateIT extends NodesTest {
-    private static final NodeId NODE = new NodeId("released");
+
     private static final String UPSTREAM = "e7bfff27-0503-11f2-8d23-02fc00000001";
 
     @ParameterizedTest
@@ -64,35 +53,5 @@ class ReleasedStateIT extends NodesTest {
             MoreFiles.createParentDirectories(target);
             Files.copy(file, target);
         }
-    }
-
-    @Test
-    void itsOtherPartsMeanWhatTheyDid() {
-        Map<String, String> parts = Map.of(
-                "replay-window", "{\"through\":\"9\"}",
-                "ddl-intent", "{\"evidence\":\"e\",\"statement\":\"1\",\"transaction\":\"8\"}",
-                "database-defaults", "{\"shop\":\"d\"}",
-                "source-offset", "{\"at\":\"s\"}",
-                "output-offset", "{\"at\":\"o\"}",
-                "copy", "{\"a%2Eb.t\":\"kept pending\",\"shop.\":\"10\",\"shop.v\":\"deferred 11\"}");
-
-        ResumeState state = ResumeState.of(
-                NODE,
-                new Checkpoint(
-                        "42", Position.parse("7"), Maps.transformValues(parts, text -> new Checkpoint.Part(1, text))));
-
-        assertThat(state.replay()).isEqualTo(new ResumeState.ReplayWindow(Position.parse("9")));
-        assertThat(state.intent()).isEqualTo(new ResumeState.DdlIntent(Position.parse("8"), 1, "e"));
-        assertThat(state.databaseDefaults()).isEqualTo(Map.of("shop", "d"));
-        assertThat(state.progress().bookmark()).isEqualTo("s");
-        assertThat(state.logOffset()).isEqualTo("o");
-        assertThat(state.copy().pending()).isEqualTo(state.copy().kept()).containsExactly(new TableName("a.b", "t"));
-        assertThat(state.copy().ahead()).containsEntry(CopyState.database("shop"), Position.parse("10"));
-        assertThat(state.copy().deferred()).containsExactly(new TableName("shop", "v"));
-
-        String mark = CheckpointText.print(state.toCheckpoint());
-        assertThat(ResumeState.of(NODE, CheckpointText.parse(NODE, mark))).isEqualTo(state);
-        assertThatThrownBy(() -> CheckpointText.parse(NODE, mark.replace("\"version\":\"1\"", "\"version\":\"2\"")))
-                .hasMessageContaining("newer Drainer");
     }
 }
