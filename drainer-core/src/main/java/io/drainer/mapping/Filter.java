@@ -90,10 +90,6 @@ public final class Filter {
         return rulesFor(upstreamName).takesRows();
     }
 
-    public boolean ignoresEvents(TableName upstreamName) {
-        return rulesFor(upstreamName).ignoresEvents();
-    }
-
     public TableName route(TableName upstreamName) {
         return rulesFor(upstreamName).target();
     }

@@ -88,7 +88,7 @@ public final class TableMap {
                 PackedSettings.pack(rules.settings()),
                 sources.stream().filter(rules::isNamesake).collect(toImmutableSet()),
                 Maps.filterEntries(
-                        earlier.leftovers(),
+                        earlier.renamedOut(),
                         table -> !filter.includes(table.getKey())
                                 && !filter.includes(table.getValue())
                                 && !written.contains(table.getValue())));

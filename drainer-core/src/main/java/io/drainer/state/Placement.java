@@ -21,10 +21,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rules the rules that the tables were filled under, packed; null if not known
  * @param namesakes tables that are replicated under their own name, although a route could lead another table into it
- * @param leftovers tables that were renamed out of the filter: each one's present upstream name, with its downstream name,
+ * @param renamedOut tables that were renamed out of the filter: each one's present upstream name, with its downstream name,
  *     the oldest first
  */
-public record Placement(@Nullable String rules, Set<TableName> namesakes, Map<TableName, TableName> leftovers) {
+public record Placement(@Nullable String rules, Set<TableName> namesakes, Map<TableName, TableName> renamedOut) {
     public static final Placement UNKNOWN = new Placement(null, Set.of(), Map.of());
 
     private static final String RULES = "rules";
@@ -33,12 +33,12 @@ public record Placement(@Nullable String rules, Set<TableName> namesakes, Map<Ta
 
     public Placement {
         namesakes = ImmutableSortedSet.copyOf(namesakes);
-        leftovers = ImmutableMap.copyOf(leftovers);
+        renamedOut = ImmutableMap.copyOf(renamedOut);
     }
 
-    /** Once these leftovers have been dropped downstream. */
+    /** Once these renamed tables have been dropped downstream. */
     public Placement without(Collection<TableName> downstreamNames) {
-        return new Placement(rules, namesakes, Maps.filterValues(leftovers, name -> !downstreamNames.contains(name)));
+        return new Placement(rules, namesakes, Maps.filterValues(renamedOut, name -> !downstreamNames.contains(name)));
     }
 
     /** The stored form. It is empty for {@link #UNKNOWN}. */
@@ -48,7 +48,7 @@ public record Placement(@Nullable String rules, Set<TableName> namesakes, Map<Ta
             fields.put(RULES, rules);
         }
         namesakes.forEach(name -> fields.put(NAMESAKE + print(name), ""));
-        leftovers.forEach((upstream, downstream) ->
+        renamedOut.forEach((upstream, downstream) ->
                 fields.put("%s%06d %s".formatted(LEFTOVER, fields.size(), print(upstream)), print(downstream)));
         return fields;
     }
@@ -56,14 +56,14 @@ public record Placement(@Nullable String rules, Set<TableName> namesakes, Map<Ta
     /** Throws an {@link IllegalArgumentException} if the fields are damaged. */
     public static Placement of(Map<String, String> fields) {
         Set<TableName> namesakes = new HashSet<>();
-        Map<TableName, TableName> leftovers = new LinkedHashMap<>();
+        Map<TableName, TableName> renamedOut = new LinkedHashMap<>();
         new TreeMap<>(fields).forEach((key, value) -> {
             if (key.startsWith(NAMESAKE)) {
                 namesakes.add(parse(key.substring(NAMESAKE.length())));
             } else if (key.startsWith(LEFTOVER)) {
-                leftovers.put(parse(key.substring(key.indexOf(' ', LEFTOVER.length()) + 1)), parse(value));
+                renamedOut.put(parse(key.substring(key.indexOf(' ', LEFTOVER.length()) + 1)), parse(value));
             }
         });
-        return new Placement(fields.get(RULES), namesakes, leftovers);
+        return new Placement(fields.get(RULES), namesakes, renamedOut);
     }
 }

@@ -93,7 +93,7 @@ class DeferredTest {
 
         assertThat(apply(filter, "DROP TABLE spare, `a.b`.`c%d e`").obsolete()).isEmpty();
         assertThat(apply(filter, "DROP DATABASE attic").obsolete()).containsExactly(new TableName("a.b", "c%d e"));
-        assertThat(placement.leftovers()).isEmpty();
+        assertThat(placement.renamedOut()).isEmpty();
     }
 
     @ParameterizedTest
@@ -103,7 +103,7 @@ class DeferredTest {
         apply(filter, "RENAME TABLE t TO old");
 
         assertThat(apply(filter, "DROP TABLE old").obsolete()).isEmpty();
-        assertThat(placement.leftovers()).isEmpty();
+        assertThat(placement.renamedOut()).isEmpty();
     }
 
     @Test
@@ -118,7 +118,7 @@ class DeferredTest {
             assertThat(later.build()
                             .map(List.of(name("shop.t")), name -> name)
                             .placement(placement)
-                            .leftovers())
+                            .renamedOut())
                     .isEmpty();
         }
     }
@@ -130,7 +130,7 @@ class DeferredTest {
             apply(filter, "RENAME TABLE t TO t_" + day);
         }
 
-        assertThat(placement.leftovers()).hasSize(200).containsKeys(name("shop.t_1"), name("shop.t_200"));
+        assertThat(placement.renamedOut()).hasSize(200).containsKeys(name("shop.t_1"), name("shop.t_200"));
     }
 
     @ParameterizedTest

@@ -109,7 +109,7 @@ public final class Copier implements Recopier {
                 TargetCatalog downstream = targets.catalog()) {
             // By its own name too, since the upstream may have dropped it.
             Set<TableName> filtered = map(Stream.concat(tables.stream(), upstream.tableNames().stream())
-                            .filter(filter::ignoresEvents)
+                            .filter(source -> filter.rulesFor(source).ignoresEvents())
                             .toList())
                     .targets();
             for (TableName table : Sets.intersection(

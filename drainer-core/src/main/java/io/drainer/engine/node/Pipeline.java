@@ -91,14 +91,14 @@ public final class Pipeline implements AutoCloseable {
 
     /** {@code freeRelay} is run once nothing is left that an outage could fail, and before the relay log is opened. */
     static Pipeline start(NodeParts node, Lease lease, Executor writer, ApplyListener listener, Runnable freeRelay) {
-        StartPoint start = StartFinder.find(node);
+        Scope scope = new Scope(node);
+        StartPoint start = StartFinder.find(node, scope);
         LOG.info(
                 "Node {} starts in epoch {} after {} (from {}).",
                 node.id(),
                 lease.epoch(),
                 start.receiveFrom().position(),
                 start.origin().phrase());
-        Scope scope = new Scope(node);
         scope.requireRoomForCopy(start);
         Position head = null;
         try {
@@ -114,7 +114,7 @@ public final class Pipeline implements AutoCloseable {
             scope.adopt(lease, ResumeState.of(node.id(), stored), start);
         });
         if (head != null) {
-            claimTables(node, lease);
+            claimTables(node, lease, scope);
         }
         if (start.origin() != StartPoint.Origin.RELAY && start.origin() != StartPoint.Origin.CHECKPOINT) {
             node.predecessor().takeOver(lease);
@@ -164,8 +164,8 @@ public final class Pipeline implements AutoCloseable {
         return node.source().head(start.receiveFrom().position());
     }
 
-    private static void claimTables(NodeParts node, Lease lease) {
-        new Claims(node.store(), lease).require(new Scope(node).targetTables());
+    private static void claimTables(NodeParts node, Lease lease, Scope scope) {
+        new Claims(node.store(), lease).require(scope.targetTables());
     }
 
     /** One {@linkplain Receiver#step step of the receiver}, after the checks that were deferred, if any. */
@@ -183,7 +183,7 @@ public final class Pipeline implements AutoCloseable {
         try {
             StartPoint now = new StartPoint(start.origin(), start.state(), from);
             node.prechecks().require(now);
-            claimTables(node, lease);
+            claimTables(node, lease, new Scope(node));
             headAtStart = node.source().head(from.position());
         } catch (OutageException | StoreException.Unavailable e) {
             LOG.debug("The checks have to wait", e);

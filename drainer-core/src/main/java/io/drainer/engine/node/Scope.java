@@ -2,7 +2,6 @@ package io.drainer.engine.node;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.Lease;
@@ -30,7 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,25 +37,28 @@ import org.slf4j.LoggerFactory;
  * Keeps a node's tables in step with its filter: those that join it are copied, and those that leave it are released.
  * One instance serves one start, and lists the upstream's tables at most once after the start position is known.
  */
-public final class Scope {
+final class Scope {
     private static final Logger LOG = LoggerFactory.getLogger(Scope.class);
 
     private final NodeParts node;
     private final Filter filter;
-    private final Supplier<TableMap> tables = Suppliers.memoize(this::listTables);
+    private @Nullable TableMap listing;
 
-    public Scope(NodeParts node) {
+    Scope(NodeParts node) {
         this.node = node;
         this.filter = node.filter();
     }
 
     /** The names to claim for the upstream's tables that the filter matches now. */
-    public Set<TableName> targetTables() {
-        return node.sink() instanceof LogSink ? Set.of() : tables.get().targets();
+    Set<TableName> targetTables() {
+        return node.sink() instanceof LogSink ? Set.of() : tables().targets();
     }
 
-    private TableMap listTables() {
-        return map(node.source().tables());
+    private TableMap tables() {
+        if (listing == null) {
+            listing = map(node.source().tables());
+        }
+        return listing;
     }
 
     private TableMap map(List<TableName> listed) {
@@ -67,12 +69,18 @@ public final class Scope {
     ResumeState atFirstStart() {
         CopyState nothing = CopyState.NONE.under(filter.digest(), name -> true);
         if (!node.copiesAtFirstStart()) {
-            return placed(ResumeState.at(node.source().configuredStart()).withCopy(nothing));
+            return placed(ResumeState.at(configuredStart()).withCopy(nothing));
         }
         // Listed on both sides of the position, so as to have every table that exists at it.
-        Set<TableName> before = listTables().targets();
-        Progress start = node.source().configuredStart();
+        Set<TableName> before = targetTables();
+        Progress start = configuredStart();
         return placed(ResumeState.at(start).withCopy(adding(nothing, Sets.union(before, targetTables()), Set.of())));
+    }
+
+    /** A listing from before this position may lack tables that exist at it, so it is not used again. */
+    private Progress configuredStart() {
+        listing = null;
+        return node.source().configuredStart();
     }
 
     /** The stored state under the present filter. Changes nothing, and needs the upstream only if the filter is another. */
@@ -88,7 +96,7 @@ public final class Scope {
         Set<TableName> targets = targetTables();
         CopyState kept = copy.under(filter.digest(), stillOurs());
         Set<TableName> claims = claims();
-        if (!takenAsComplete && !claims.isEmpty() && tables.get().listed().isEmpty()) {
+        if (!takenAsComplete && !claims.isEmpty() && tables().listed().isEmpty()) {
             throw new DrainerException(
                     ErrorCode.CHECK_FAILED,
                     "the filter has changed, and %s lists no tables, so any that it adds would lack their earlier rows"
@@ -106,7 +114,7 @@ public final class Scope {
 
     /** Has those of the filled targets copied again whose sources are not what they were. */
     private CopyState refilling(CopyState state, Placement earlier, Set<TableName> filled, Set<TableName> claims) {
-        Optional<FilterChange> known = tables.get().changeSince(earlier);
+        Optional<FilterChange> known = tables().changeSince(earlier);
         if (known.isEmpty()) {
             if (filter.hasRoutes() && !filled.isEmpty()) {
                 throw new DrainerException(
@@ -157,7 +165,7 @@ public final class Scope {
         if (node.sink() instanceof LogSink) {
             return state;
         }
-        TableMap map = filter.hasRoutes() ? tables.get() : map(List.of());
+        TableMap map = filter.hasRoutes() ? tables() : map(List.of());
         return state.withPlacement(map.placement(state.placement()));
     }
 
@@ -174,7 +182,7 @@ public final class Scope {
     /** A table that the upstream has dropped since the checkpoint is no longer listed, but still has changes to come. */
     private Predicate<TableName> stillOurs() {
         Set<TableName> targets = targetTables();
-        if (tables.get().listed().isEmpty()) {
+        if (tables().listed().isEmpty()) {
             return name -> name.table().isEmpty() || filter.mayWrite(name);
         }
         Set<String> databases = targets.stream().map(TableName::schema).collect(toImmutableSet());
@@ -185,7 +193,7 @@ public final class Scope {
     }
 
     /** Refuses if the copy that is due would overwrite rows. Changes nothing. */
-    public void requireRoomForCopy(StartPoint start) {
+    void requireRoomForCopy(StartPoint start) {
         Map<TableName, NodeId> claims = node.store().claims();
         // Another node's table is left to the check of claims, which can name the node.
         node.copier()

@@ -22,6 +22,10 @@ public final class StartFinder {
 
     /** Changes nothing. Contacts the upstream only for a first start or a changed filter. */
     public static StartPoint find(NodeParts node) {
+        return find(node, new Scope(node));
+    }
+
+    static StartPoint find(NodeParts node, Scope scope) {
         Optional<ResumeState> stored = stored(node);
         Optional<LogSink> log = node.sink() instanceof LogSink sink ? Optional.of(sink) : Optional.empty();
         if (stored.isEmpty()) {
@@ -34,23 +38,20 @@ public final class StartFinder {
             if (marked.isPresent()) {
                 if (stored(node).isPresent()) {
                     // Another process has made the node's first start since we looked.
-                    return find(node);
+                    return find(node, scope);
                 }
                 throw notAFirstStart(
                         node,
                         "%s has no checkpoint for it, but it has left its mark in %s, at %s"
                                 .formatted(node.store().location(), node.sink().location(), marked.get()));
             }
-            Optional<ResumeState> old =
-                    node.predecessor().adoptable(node.id(), node.source(), new Scope(node)::targetTables);
+            Optional<ResumeState> old = node.predecessor().adoptable(node.id(), node.source(), scope::targetTables);
             if (old.isPresent()) {
                 return new StartPoint(
-                        Origin.LEGACY,
-                        new Scope(node).resuming(old.get()),
-                        old.get().progress());
+                        Origin.LEGACY, scope.resuming(old.get()), old.get().progress());
             }
             log.ifPresent(LogSink::requireUnwritten);
-            ResumeState first = new Scope(node).atFirstStart();
+            ResumeState first = scope.atFirstStart();
             return new StartPoint(Origin.CONFIG, first, first.progress());
         }
         node.predecessor().requireBehind(node.id(), node.source(), stored.get().progress());
@@ -62,7 +63,7 @@ public final class StartFinder {
         Progress end =
                 RelayScan.of(relay, node.filter().digest(), state.progress()).end();
         return new StartPoint(
-                end.equals(state.progress()) ? Origin.CHECKPOINT : Origin.RELAY, new Scope(node).resuming(state), end);
+                end.equals(state.progress()) ? Origin.CHECKPOINT : Origin.RELAY, scope.resuming(state), end);
     }
 
     /** The node's checkpoint. Empty only if the store is sure that there is none, and nothing shows that the node has run. */

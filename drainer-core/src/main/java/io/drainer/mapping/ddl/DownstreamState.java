@@ -38,7 +38,7 @@ public record DownstreamState(
         return tables.foreignKeys().stream()
                 .filter(key -> key.parent().equals(claimName.apply(parent)) && claimed.test(key.child()))
                 .filter(key ->
-                        placement.leftovers().values().stream().map(claimName).noneMatch(key.child()::equals))
+                        placement.renamedOut().values().stream().map(claimName).noneMatch(key.child()::equals))
                 .toList();
     }
 }

@@ -39,7 +39,7 @@ final class PlacementChange {
         this.refuse = new Refusals(rules.dialect(), sql);
         this.now = now;
         this.namesakes = new HashSet<>(now.placement().namesakes());
-        this.renamedOut = new RenamedOutTables(now.placement().leftovers());
+        this.renamedOut = new RenamedOutTables(now.placement().renamedOut());
     }
 
     Decision decision(List<Entry.Sql> statements) {
