@@ -1,5 +1,6 @@
 package io.drainer.app.config;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -163,6 +164,17 @@ class ConfigurationTest {
                         .password()
                         .reveal())
                 .isEqualTo("pä");
+    }
+
+    @Test
+    void toleratesLatin1InACommentButNotInAValue() throws IOException {
+        Path file = Files.writeString(folder.resolve("latin1.toml"), "# für München\n" + MINIMAL, ISO_8859_1);
+        assertThat(Configuration.read(file, Map.of()).nodeId())
+                .isEqualTo(read(MINIMAL).nodeId());
+
+        Files.writeString(file, MINIMAL + "password = 'pä'\n", ISO_8859_1);
+        assertThatThrownBy(() -> Configuration.read(file, Map.of()))
+                .hasMessageContaining("password: holds bytes that are not UTF-8");
     }
 
     @ParameterizedTest

@@ -1,17 +1,20 @@
 package io.drainer.model.disk;
 
-import static java.util.Objects.requireNonNullElse;
-import static org.apache.commons.io.ByteOrderMark.UTF_16BE;
-import static org.apache.commons.io.ByteOrderMark.UTF_16LE;
-import static org.apache.commons.io.ByteOrderMark.UTF_8;
-
+import com.fasterxml.jackson.core.ErrorReportConfiguration;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
+import com.fasterxml.jackson.core.io.ContentReference;
+import com.fasterxml.jackson.core.io.IOContext;
+import com.fasterxml.jackson.core.json.ByteSourceJsonBootstrapper;
+import com.fasterxml.jackson.core.util.BufferRecycler;
+import com.google.common.io.CharStreams;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.function.BiFunction;
-import org.apache.commons.io.input.BOMInputStream;
 
 /** Reads the small text files that people write, such as a configuration or a certificate. */
 public final class TextFiles {
@@ -20,22 +23,19 @@ public final class TextFiles {
     private TextFiles() {}
 
     /**
-     * The file is UTF-8 unless its byte order mark says UTF-16. Bytes that cannot be decoded become U+FFFD, so that
+     * The file may be UTF-8 or UTF-16, with or without a byte order mark. Bytes that cannot be decoded become U+FFFD, so that
      * they do no harm in a comment.
      *
      * @param wrongFile the remedy for a path that leads to no such file
      * @param refusal makes the caller's exception from a fault and its remedy
      */
     public static String read(Path file, String wrongFile, BiFunction<String, String, RuntimeException> refusal) {
-        try (BOMInputStream input = BOMInputStream.builder()
-                .setInputStream(Files.newInputStream(file))
-                .setByteOrderMarks(UTF_8, UTF_16LE, UTF_16BE)
-                .get()) {
+        try (InputStream input = Files.newInputStream(file)) {
             byte[] content = input.readNBytes(MAX_BYTES + 1);
             if (content.length > MAX_BYTES) {
                 throw refusal.apply("is larger than " + (MAX_BYTES >> 20) + " MiB", wrongFile);
             }
-            return new String(content, requireNonNullElse(input.getBOMCharsetName(), "UTF-8"));
+            return decode(content);
         } catch (NoSuchFileException e) {
             throw refusal.apply("does not exist", wrongFile);
         } catch (AccessDeniedException e) {
@@ -43,5 +43,19 @@ public final class TextFiles {
         } catch (IOException e) {
             throw refusal.apply("cannot be read: " + e.getMessage(), wrongFile);
         }
+    }
+
+    /** Jackson's reader of encodings serves any text that starts in ASCII. Commons IO's would add 30 ms to every start. */
+    private static String decode(byte[] content) throws IOException {
+        IOContext context = new IOContext(
+                StreamReadConstraints.defaults(),
+                StreamWriteConstraints.defaults(),
+                ErrorReportConfiguration.defaults(),
+                new BufferRecycler(),
+                ContentReference.unknown(),
+                false);
+        ByteSourceJsonBootstrapper source = new ByteSourceJsonBootstrapper(context, content, 0, content.length);
+        source.detectEncoding();
+        return CharStreams.toString(source.constructReader());
     }
 }
