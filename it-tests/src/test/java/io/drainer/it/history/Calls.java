@@ -10,10 +10,16 @@ import io.drainer.spi.SchemaChange;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
 import io.drainer.spi.TableConnection;
+import io.drainer.spi.copy.CopyTargets;
+import io.drainer.spi.copy.Snapshot;
+import io.drainer.spi.copy.Snapshots;
+import io.drainer.spi.copy.TargetCatalog;
+import io.drainer.spi.copy.UpstreamCatalog;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +34,11 @@ final class Calls {
 
     private static final ImmutableSet<Class<?>> WATCHED_RESULTS = ImmutableSet.of(
             SourceStream.class,
+            UpstreamCatalog.class,
+            Snapshots.class,
+            Snapshot.class,
+            CopyTargets.class,
+            TargetCatalog.class,
             TableConnection.class,
             TableConnection.Write.class,
             SchemaChange.class,
@@ -36,6 +47,11 @@ final class Calls {
     private static final ImmutableSet<String> LOCAL = ImmutableSet.of(
             "location",
             "close",
+            "abort",
+            "targets",
+            "removal",
+            "copiesAtFirstStart",
+            "lacksConnections",
             "join",
             "joinsTransactions",
             "inTransaction",
@@ -57,11 +73,16 @@ final class Calls {
             "prepare",
             "evidence");
 
+    private record Delayed(Object target, Method method, List<Object> arguments) {}
+
     private final Tally tally;
     private final Runnable freeze;
     private final List<AutoCloseable> connections = new ArrayList<>();
     private Step.@Nullable Trap trap;
     private int toSkip;
+    private @Nullable Runnable interlude;
+    private int callsToInterlude;
+    private @Nullable Delayed delayed;
     private boolean crashed;
     private boolean mayHaveWritten;
     private @Nullable Throwable failureOfFreeze;
@@ -81,6 +102,12 @@ final class Calls {
     void set(Step.@Nullable Trap next) {
         trap = next;
         toSkip = next == null ? 0 : next.skip();
+    }
+
+    /** Has something else happen inside the call of the copy that follows {@code skip} others. */
+    void interleave(int skip, @Nullable Runnable next) {
+        interlude = next;
+        callsToInterlude = skip;
     }
 
     /** What went wrong in the test during a freeze is kept from the product, which might handle it. */
@@ -110,9 +137,20 @@ final class Calls {
         }
         mayHaveWritten |=
                 !(target instanceof Source || target instanceof SourceStream || READS.contains(method.getName()));
+        if (interlude != null && kindOf(method) == Step.Call.COPY && callsToInterlude-- == 0) {
+            tally.count(Tally.Event.WRITE_INSIDE_A_CALL_OF_THE_COPY);
+            interlude.run();
+        }
         Step.Mishap mishap = spring(method);
         if (mishap == null) {
-            return forward(target, method, arguments);
+            Object result = forward(target, method, arguments);
+            if (delayed != null && kindOf(delayed.method()) == kindOf(method)) {
+                deliver(delayed);
+            }
+            return result;
+        }
+        if (mishap == Step.Mishap.ARRIVES_LATE) {
+            delayed = new Delayed(target, method, Arrays.asList(arguments));
         }
         if (mishap == Step.Mishap.FREEZE) {
             tally.count(Tally.Event.FREEZE_INSIDE_A_CALL);
@@ -143,6 +181,17 @@ final class Calls {
                 : new OutageException(message, null);
     }
 
+    private void deliver(Delayed call) throws Throwable {
+        delayed = null;
+        tally.count(Tally.Event.SAVE_ARRIVED_LATE);
+        try {
+            forward(call.target(), call.method(), call.arguments().toArray());
+        } catch (StoreException | OutageException refused) {
+            return;
+        }
+        throw new AssertionError("ORDERED SAVES: a late save has overwritten a newer one");
+    }
+
     private Step.@Nullable Mishap spring(Method method) {
         if (trap == null || (trap.call() != Step.Call.ANY && trap.call() != kindOf(method)) || toSkip-- > 0) {
             return null;
@@ -157,7 +206,10 @@ final class Calls {
             case "commit" -> Step.Call.COMMIT;
             case "save", "revise" -> Step.Call.SAVE;
             case "run" -> method.getDeclaringClass() == SchemaChange.class ? Step.Call.DDL : Step.Call.ANY;
-            default -> Step.Call.ANY;
+            default ->
+                method.getDeclaringClass().getPackage().equals(Snapshot.class.getPackage())
+                        ? Step.Call.COPY
+                        : Step.Call.ANY;
         };
     }
 

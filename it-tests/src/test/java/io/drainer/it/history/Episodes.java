@@ -1,5 +1,7 @@
 package io.drainer.it.history;
 
+import com.google.common.collect.ImmutableList;
+import java.util.EnumSet;
 import java.util.List;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -13,7 +15,8 @@ final class Episodes {
     private static final Arbitrary<Integer> TABLES = below(2 * History.MOST_NODES);
     private static final Arbitrary<Step.Write> WRITES = Combinators.combine(TABLES, below(6), below(9))
             .as((table, key, rows) -> new Step.Write(table, key, rows + 1));
-    private static final Arbitrary<Step.Mishap> MISHAPS = Arbitraries.of(Step.Mishap.class);
+    private static final Arbitrary<Step.Mishap> MISHAPS =
+            Arbitraries.of(EnumSet.complementOf(EnumSet.of(Step.Mishap.ARRIVES_LATE)));
 
     private Episodes() {}
 
@@ -46,6 +49,40 @@ final class Episodes {
                         .as((machine, steps) -> List.of(new Step.FillDisk(machine, steps + 2))),
                 harmed(Arbitraries.just(Step.Harm.LOSE_FOLDER)),
                 harmed(Arbitraries.of(Step.Harm.LOSE_SEGMENT, Step.Harm.FLIP_BYTE, Step.Harm.TEAR_TAIL)));
+    }
+
+    /** What the upstream holds before any node starts. */
+    static Arbitrary<List<Step>> content() {
+        return WRITES.<Step>map(write -> write).list().ofMinSize(1).ofMaxSize(4);
+    }
+
+    /** Episodes that leave a copy under way, or meet it there. */
+    static List<Arbitrary<List<Step>>> kindsForACopy() {
+        Arbitrary<List<Step>> changes = Arbitraries.<Step>oneOf(WRITES, TABLES.map(Step.DropTable::new))
+                .list()
+                .ofMinSize(1)
+                .ofMaxSize(3);
+        Arbitrary<List<Step>> meanwhile = Combinators.combine(NODES, below(40), changes, below(6))
+                .as((node, skip, steps, applies) ->
+                        List.of(new Step.Meanwhile(node, skip, steps), new Step.Work(node, 2, applies)));
+        Arbitrary<Step> ends = Arbitraries.oneOf(
+                NODES.map(Step.Kill::new),
+                Combinators.combine(NODES, MACHINES).as(Step.Replace::new),
+                Arbitraries.of(Step.Side.class).map(Step.Cut::new));
+        return List.of(
+                meanwhile,
+                meanwhile,
+                Combinators.combine(NODES, below(4), changes, ends)
+                        .as((node, applies, steps, end) -> ImmutableList.<Step>builder()
+                                .add(new Step.Work(node, 2, applies))
+                                .addAll(steps)
+                                .add(end)
+                                .build()),
+                trapped(Step.Call.COPY, 40, MISHAPS),
+                // The saves of a copy all have one position, so that cannot be what orders them.
+                trapped(Step.Call.SAVE, 4, Arbitraries.just(Step.Mishap.ARRIVES_LATE)),
+                trapped(Step.Call.COMMIT, 4, MISHAPS),
+                trapped(Step.Call.DDL, 4, MISHAPS));
     }
 
     /** A write's first table is one of the node's with the same number. */

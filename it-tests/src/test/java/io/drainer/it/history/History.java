@@ -2,6 +2,7 @@ package io.drainer.it.history;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.ImmutableList;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -22,8 +23,9 @@ public record History(Setup setup, List<Step> steps) {
      *
      * @param overlap whether the last node also wants a table of the first
      * @param joined whether the store can join the downstream's transactions
+     * @param copies whether the nodes begin with a copy
      */
-    public record Setup(int nodes, boolean overlap, boolean joined, int batchRows, int relayBytes) {
+    public record Setup(int nodes, boolean overlap, boolean joined, boolean copies, int batchRows, int relayBytes) {
         int tables() {
             return 2 * nodes;
         }
@@ -35,10 +37,28 @@ public record History(Setup setup, List<Step> steps) {
 
     /** Any mix of up to that many episodes. */
     public static Arbitrary<History> upTo(int episodes) {
-        return of(Arbitraries.oneOf(Episodes.kinds())
+        return of(
+                false,
+                Arbitraries.oneOf(Episodes.kinds())
+                        .list()
+                        .ofMaxSize(episodes)
+                        .withSizeDistribution(RandomDistribution.uniform()));
+    }
+
+    /** The same for nodes that find rows upstream, and copy them first. Half of the episodes aim at the copy. */
+    public static Arbitrary<History> withFirstCopy(int episodes) {
+        Arbitrary<List<List<Step>>> later = Arbitraries.oneOf(
+                        Arbitraries.oneOf(Episodes.kinds()), Arbitraries.oneOf(Episodes.kindsForACopy()))
                 .list()
                 .ofMaxSize(episodes)
-                .withSizeDistribution(RandomDistribution.uniform()));
+                .withSizeDistribution(RandomDistribution.uniform());
+        return of(
+                true,
+                Combinators.combine(Episodes.content(), later)
+                        .as((content, rest) -> ImmutableList.<List<Step>>builder()
+                                .add(content)
+                                .addAll(rest)
+                                .build()));
     }
 
     /** Nearly every kind of episode once, in any order: for servers that leave time for only a few histories. */
@@ -48,24 +68,26 @@ public record History(Setup setup, List<Step> steps) {
                 .map(kind ->
                         Arbitraries.frequencyOf(Tuple.of(1, Arbitraries.just(List.<Step>of())), Tuple.of(19, kind)))
                 .toList();
-        return of(Combinators.combine(
-                        Combinators.combine(optional).as(List::copyOf),
-                        Arbitraries.longs().withDistribution(RandomDistribution.uniform()))
-                .as((episodes, order) -> {
-                    List<List<Step>> shuffled = new ArrayList<>(episodes);
-                    Collections.shuffle(shuffled, new Random(order));
-                    return shuffled;
-                }));
+        return of(
+                false,
+                Combinators.combine(
+                                Combinators.combine(optional).as(List::copyOf),
+                                Arbitraries.longs().withDistribution(RandomDistribution.uniform()))
+                        .as((episodes, order) -> {
+                            List<List<Step>> shuffled = new ArrayList<>(episodes);
+                            Collections.shuffle(shuffled, new Random(order));
+                            return shuffled;
+                        }));
     }
 
-    private static Arbitrary<History> of(Arbitrary<List<List<Step>>> episodes) {
+    private static Arbitrary<History> of(boolean copies, Arbitrary<List<List<Step>>> episodes) {
         Arbitrary<Setup> setups = Combinators.combine(
                         Arbitraries.of(2, 3, 4, MOST_NODES),
                         Arbitraries.of(false, false, true),
                         Arbitraries.of(true, true, false),
                         Arbitraries.of(100, 5, 2),
                         Arbitraries.of(1 << 20, 1500, 400))
-                .as(Setup::new);
+                .as((nodes, overlap, joined, rows, bytes) -> new Setup(nodes, overlap, joined, copies, rows, bytes));
         return Combinators.combine(setups, episodes)
                 .as((setup, each) ->
                         new History(setup, each.stream().flatMap(List::stream).toList()));

@@ -72,11 +72,16 @@ final class Job {
         newest().calls.set(trap);
     }
 
+    void interleave(int skip, Runnable upstreamSteps) {
+        newest().calls.interleave(skip, upstreamSteps);
+    }
+
     void replace(Machine next) {
         boolean wasOwned = processes.stream().anyMatch(this::isOwner);
         NodeProcess standby = launch(next);
         if (start(standby, true) && wasOwned) {
             stage.tally.count(Tally.Event.TAKEOVER_FROM_A_LIVE_OWNER);
+            countIfCopying(Tally.Event.TAKEOVER_DURING_COPY);
         }
     }
 
@@ -122,14 +127,18 @@ final class Job {
 
     /** Lets the replaced processes do their worst, and disarms the one that is to finish. */
     void calmDown() {
-        processes.forEach(process -> process.calls.set(null));
+        for (NodeProcess process : processes) {
+            process.calls.set(null);
+            process.calls.interleave(0, null);
+        }
         workOfReplaced(2, 3);
         stoppedByOverlap = false;
     }
 
     boolean isDone() {
         return stoppedByOverlap
-                || stage.promises.position(id).filter(stage.timeline::isEnd).isPresent();
+                || (stage.promises.position(id).filter(stage.timeline::isEnd).isPresent()
+                        && !stage.promises.copy(id).isUnderWay());
     }
 
     private NodeProcess newest() {
@@ -228,6 +237,7 @@ final class Job {
         }
         process.calls.rethrowFailureOfFreeze();
         if (process.calls.hasCrashed()) {
+            countIfCopying(Tally.Event.KILL_DURING_COPY);
             process.kill();
         }
         if (process.calls.mayHaveWritten()) {
@@ -238,7 +248,14 @@ final class Job {
         return succeeded && !process.hasEnded();
     }
 
+    private void countIfCopying(Tally.Event event) {
+        if (!stage.promises.copy(id).pending().isEmpty()) {
+            stage.tally.count(event);
+        }
+    }
+
     private void countOutage() {
+        countIfCopying(Tally.Event.OUTAGE_DURING_COPY);
         if (stage.isDown(Step.Side.UPSTREAM) != stage.isDown(Step.Side.DOWNSTREAM)) {
             stage.tally.count(
                     stage.isDown(Step.Side.UPSTREAM)
@@ -251,6 +268,9 @@ final class Job {
         if (stop.code() == ErrorCode.TABLE_CLAIMED && stage.isContested(id)) {
             stage.tally.count(Tally.Event.OVERLAP_STOPPED);
             stoppedByOverlap = isOwner(process);
+        } else if (stop.code() == ErrorCode.TABLE_NOT_EMPTY && !isOwner(process)) {
+            // It was frozen in its first start, and finds the rows of its successor before it finds itself replaced.
+            stage.tally.count(Tally.Event.REPLACED_OWNER_FENCED);
         } else if (stop.code() != ErrorCode.RELAY_UNUSABLE || !process.machine.isFull()) {
             throw new AssertionError("NO NEEDLESS STOP: %s stopped with %s".formatted(id, stop.getMessage()), stop);
         }

@@ -1,5 +1,6 @@
 package io.drainer.it.history;
 
+import com.google.common.util.concurrent.MoreExecutors;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeId;
@@ -11,15 +12,20 @@ import io.drainer.engine.apply.ApplyListener;
 import io.drainer.engine.apply.ApplySettings;
 import io.drainer.engine.apply.BatchLimits;
 import io.drainer.engine.node.DownstreamJobs;
+import io.drainer.engine.copy.Copier;
+import io.drainer.engine.copy.CopyThreads;
 import io.drainer.engine.node.NodeFolder;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Pipeline;
 import io.drainer.engine.node.Receiver;
 import io.drainer.engine.node.Takeover;
+import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
 import io.drainer.spi.Predecessor;
 import io.drainer.spi.Source;
 import io.drainer.spi.TableSink;
+import io.drainer.spi.copy.TableReader;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -41,6 +47,15 @@ final class NodeProcess {
     NodeProcess(NodeId id, Filter filter, Stage stage, Machine machine, Consumer<NodeProcess> freeze) {
         this.machine = machine;
         this.calls = new Calls(stage.tally, () -> freeze.accept(this));
+        TableSink sink = calls.watch(TableSink.class, stage.downstream.newSink());
+        Optional<Copier> copier = stage.upstream
+                .tableReader()
+                .map(reader -> new Copier(
+                        calls.watch(TableReader.class, reader),
+                        new CopyRules(filter, false),
+                        sink.targets(),
+                        sink::claimName,
+                        new CopyThreads(MoreExecutors::newDirectExecutorService, stage.ticker, Duration.ZERO)));
         this.parts = new NodeParts(
                 id,
                 stage.newOwner(),
@@ -51,8 +66,8 @@ final class NodeProcess {
                 Predecessor.NONE,
                 calls.watch(Source.class, stage.upstream.newSource()),
                 filter,
-                calls.watch(TableSink.class, stage.downstream.newSink()),
-                Optional.empty(),
+                sink,
+                copier,
                 start -> {},
                 new ApplySettings(new BatchLimits(stage.setup.batchRows(), 1 << 20), false),
                 stage.setup.relayBytes(),

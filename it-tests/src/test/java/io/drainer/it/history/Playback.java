@@ -63,6 +63,9 @@ final class Playback implements AutoCloseable {
             job(recover.node()).recover();
         } else if (step instanceof Step.Trap trap) {
             job(trap.node()).set(trap);
+        } else if (step instanceof Step.Meanwhile meanwhile) {
+            job(meanwhile.node())
+                    .interleave(meanwhile.skip(), () -> meanwhile.steps().forEach(this::play));
         } else if (step instanceof Step.HarmRelay harm) {
             job(harm.node()).harmRelay(harm.harm(), harm.where());
         } else if (step instanceof Step.Cut cut) {

@@ -2,6 +2,7 @@ package io.drainer.it.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.Checkpoint;
@@ -11,6 +12,7 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
+import io.drainer.state.CopyState;
 import io.drainer.state.ResumeState;
 import java.util.List;
 import java.util.Map;
@@ -60,6 +62,17 @@ final class Promises {
         return Optional.ofNullable(last.nodes().get(node).checkpoint()).map(Checkpoint::position);
     }
 
+    CopyState copy(NodeId node) {
+        return copyIn(node, last);
+    }
+
+    private static CopyState copyIn(NodeId node, View view) {
+        Checkpoint checkpoint = view.nodes().get(node).checkpoint();
+        return checkpoint == null
+                ? CopyState.NONE
+                : ResumeState.of(node, checkpoint).copy();
+    }
+
     /**
      * Blames all that has changed since the last check on one process.
      *
@@ -74,7 +87,22 @@ final class Promises {
             requireOthersUntouched(actor, now);
             requireCheckpointNotBack(actor, now);
             wanted.keySet().forEach(node -> requireTablesAtCheckpoint(node, now));
+            countCopying(actor, now);
             last = now;
+        }
+    }
+
+    private void countCopying(NodeId actor, View now) {
+        CopyState before = copy(actor);
+        CopyState after = copyIn(actor, now);
+        if (after.ahead().keySet().stream().anyMatch(now.tables()::containsKey)) {
+            tally.count(Tally.Event.TABLE_AHEAD_OF_THE_STREAM);
+        }
+        if (after.pending().stream().anyMatch(now.tables()::containsKey)) {
+            tally.count(Tally.Event.TABLE_LEFT_UNFINISHED);
+        }
+        if (before.isUnderWay() && !before.pending().containsAll(after.pending())) {
+            tally.count(Tally.Event.TABLE_JOINED_A_RUNNING_COPY);
         }
     }
 
@@ -134,12 +162,17 @@ final class Promises {
     private void requireTablesAtCheckpoint(NodeId node, View now) {
         Checkpoint checkpoint = now.nodes().get(node).checkpoint();
         int applied = checkpoint == null ? 0 : timeline.transactionsIn(checkpoint.position());
-        for (TableName table : wanted.get(node)) {
+        CopyState copy = copyIn(node, now);
+        // Nothing is promised of a table that is still to be copied, and one that has been stands at its snapshot.
+        for (TableName table :
+                Iterables.filter(wanted.get(node), name -> !copy.pending().contains(name))) {
+            Position snapshot = copy.ahead().get(table);
             NodeId holder = now.claims().get(table);
             // A table that another node holds must be one that this node has not come to yet.
             Map<Integer, Long> rows =
                     holder == null || holder.equals(node) ? now.tables().get(table) : null;
-            Map<Integer, Long> expected = timeline.rowsAfter(applied, table);
+            Map<Integer, Long> expected =
+                    timeline.rowsAfter(snapshot == null ? applied : timeline.transactionsIn(snapshot), table);
             require(
                     Objects.equals(rows, expected)
                             || (checkpoint != null && isInDoubt(ResumeState.of(node, checkpoint), table, rows)),

@@ -1,5 +1,7 @@
 package io.drainer.it.history;
 
+import java.util.List;
+
 /** One thing that happens in a history. Nodes and tables are numbers, taken modulo how many there are. */
 sealed interface Step {
     /** An upstream transaction over several tables, after the creation of those that do not exist. */
@@ -24,6 +26,9 @@ sealed interface Step {
     /** A mishap awaits the node's process, at the call of that kind which follows {@code skip} others. */
     record Trap(int node, Call call, int skip, Mishap mishap) implements Step {}
 
+    /** The upstream takes these steps inside a call of the node's copy: the one that follows {@code skip} others. */
+    record Meanwhile(int node, int skip, List<Step> steps) implements Step {}
+
     record Outage(Side side, int steps) implements Step {}
 
     record Cut(Side side) implements Step {}
@@ -43,7 +48,9 @@ sealed interface Step {
         ANY,
         COMMIT,
         SAVE,
-        DDL
+        DDL,
+        /** To what a copy reads on either side. */
+        COPY
     }
 
     enum Mishap {
@@ -54,7 +61,9 @@ sealed interface Step {
         CRASH_BEFORE,
         CRASH_AFTER,
         /** The process stands still before the call, while a standby takes over and the history goes on. */
-        FREEZE
+        FREEZE,
+        /** The call fails, and still arrives, after the next of its kind. */
+        ARRIVES_LATE
     }
 
     enum Harm {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.base.Ascii;
 import com.google.common.collect.EnumMultiset;
 import com.google.common.collect.Multiset;
+import java.util.EnumSet;
 import java.util.stream.Stream;
 
 /** Counts what really happened, as opposed to what was planned, so that an idle generator shows. */
@@ -32,7 +33,15 @@ public final class Tally {
         RELAY_FOLDER_LOST,
         RELAY_SEGMENT_HARMED,
         RELAY_STALE,
-        DISK_FILLED
+        DISK_FILLED,
+        TABLE_AHEAD_OF_THE_STREAM,
+        TABLE_LEFT_UNFINISHED,
+        TABLE_JOINED_A_RUNNING_COPY,
+        WRITE_INSIDE_A_CALL_OF_THE_COPY,
+        KILL_DURING_COPY,
+        OUTAGE_DURING_COPY,
+        TAKEOVER_DURING_COPY,
+        SAVE_ARRIVED_LATE
     }
 
     private final Multiset<Event> counts = EnumMultiset.create(Event.class);
@@ -41,8 +50,12 @@ public final class Tally {
         counts.add(event);
     }
 
-    /** Prints the counts, and fails if anything never happened. */
+    /** Prints the counts, and fails if anything never happened that needs no copy. */
     public void reportAndRequireAll(String title) {
+        report(title, EnumSet.range(Event.HISTORY, Event.DISK_FILLED).toArray(Event[]::new));
+    }
+
+    public void reportAndRequireAllWithCopies(String title) {
         report(title, Event.values());
     }
 

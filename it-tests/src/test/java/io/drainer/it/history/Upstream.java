@@ -3,7 +3,9 @@ package io.drainer.it.history;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.spi.Source;
+import io.drainer.spi.copy.TableReader;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +25,11 @@ public interface Upstream extends Link {
 
     /** A source for a new process. Its configured start lies before the first write. */
     Source newSource();
+
+    /** Present if nodes are to begin with a copy. The configured start is then the end of what is written. */
+    default Optional<TableReader> tableReader() {
+        return Optional.empty();
+    }
 
     Position createTable(TableName table);
 

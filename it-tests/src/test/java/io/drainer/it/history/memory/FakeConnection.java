@@ -205,21 +205,24 @@ final class FakeConnection implements TableConnection {
         assertThat(uncommitted).as("what DDL would commit").isEmpty();
         List<String> words = Splitter.on(CharMatcher.anyOf(" ."))
                 .splitToList(new String(statement.text().bytes(), UTF_8).replace("`", ""));
-        return new CreateOrDrop(words.get(0).equals("CREATE"), new TableName(words.get(2), words.get(3)));
+        return new CreateOrDrop(
+                words.get(0).equals("CREATE"),
+                words.get(1).equals("TABLE") ? Set.of(new TableName(words.get(2), words.get(3))) : Set.of());
     }
 
+    /** A statement about a database has no tables. */
     private final class CreateOrDrop implements SchemaChange {
         private final boolean creates;
-        private final TableName table;
+        private final Set<TableName> tables;
 
-        CreateOrDrop(boolean creates, TableName table) {
+        CreateOrDrop(boolean creates, Set<TableName> tables) {
             this.creates = creates;
-            this.table = table;
+            this.tables = tables;
         }
 
         @Override
         public Set<TableName> written() {
-            return Set.of(table);
+            return tables;
         }
 
         @Override
@@ -230,21 +233,25 @@ final class FakeConnection implements TableConnection {
         @Override
         public String evidence() {
             requireOpen();
-            return String.valueOf(server.tables.containsKey(table));
+            return String.valueOf(server.tables.keySet().containsAll(tables));
         }
 
         @Override
         public void run() {
             requireOpen();
-            refuseUnless(
-                    creates ? server.tables.putIfAbsent(table, Map.of()) == null : server.tables.remove(table) != null,
-                    ErrorCode.SERVER_REJECTED,
-                    "the DDL on " + table);
+            for (TableName table : tables) {
+                refuseUnless(
+                        creates
+                                ? server.tables.putIfAbsent(table, Map.of()) == null
+                                : server.tables.remove(table) != null,
+                        ErrorCode.SERVER_REJECTED,
+                        "the DDL on " + table);
+            }
         }
 
         @Override
         public Set<TableName> finish() {
-            return creates ? Set.of() : Set.of(table);
+            return creates ? Set.of() : tables;
         }
 
         @Override

@@ -1,5 +1,7 @@
 package io.drainer.it.history.memory;
 
+import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.Table;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.InMemoryCheckpointStore;
@@ -23,8 +25,10 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
-/** Tables and a checkpoint store in memory. A node has one connection at a time, as the sink's contract asks. */
+/** Tables and a checkpoint store in memory. A node has one connection at a time, and one in each slot of a copy, as the sink's contract asks. */
 final class FakeDownstream extends FakeLink implements Downstream, TableSink {
+    static final String DATABASE = "db";
+
     final Map<TableName, Map<Integer, Long>> tables = new HashMap<>();
 
     record Mark(String stamp, Checkpoint checkpoint) {}
@@ -32,6 +36,7 @@ final class FakeDownstream extends FakeLink implements Downstream, TableSink {
     final Map<NodeId, Mark> marks = new HashMap<>();
     final CheckpointStore stored = new InMemoryCheckpointStore(InstantSource.fixed(Instant.EPOCH));
     private final Map<NodeId, FakeConnection> connections = new HashMap<>();
+    private final Table<NodeId, Integer, FakeConnection> slots = HashBasedTable.create();
     private final CheckpointStore reached;
 
     FakeDownstream(boolean joined) {
@@ -67,7 +72,7 @@ final class FakeDownstream extends FakeLink implements Downstream, TableSink {
 
     @Override
     public String database() {
-        return "db";
+        return DATABASE;
     }
 
     @Override
@@ -110,17 +115,20 @@ final class FakeDownstream extends FakeLink implements Downstream, TableSink {
     public TableConnection connect(NodeId node) {
         FakeConnection connection = new FakeConnection(this, node, dial());
         Optional.ofNullable(connections.put(node, connection)).ifPresent(FakeConnection::close);
+        slots.row(node).values().forEach(FakeConnection::close);
         return connection;
     }
 
     @Override
     public TableConnection connectForCopy(NodeId node, int slot) {
-        throw new AssertionError("no history copies");
+        FakeConnection connection = new FakeConnection(this, node, dial());
+        Optional.ofNullable(slots.put(node, slot, connection)).ifPresent(FakeConnection::close);
+        return connection;
     }
 
     @Override
     public CopyTargets targets() {
-        throw new AssertionError("the simulated node has no copier");
+        return new FakeCopyTargets(this);
     }
 
     @Override

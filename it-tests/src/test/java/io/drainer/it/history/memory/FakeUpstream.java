@@ -21,11 +21,12 @@ import io.drainer.model.Value;
 import io.drainer.model.error.OutageException;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
+import io.drainer.spi.copy.TableReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -40,8 +41,20 @@ final class FakeUpstream extends FakeLink implements Upstream, Source {
     private record Event(Position position, Consumer<FakeStream> action) {}
 
     private final List<Event> log = new ArrayList<>();
-    private final Set<TableName> tables = new TreeSet<>();
+    /** The rows of a table are replaced and never changed, so that a snapshot can keep them. */
+    final Map<TableName, Map<Integer, Long>> tables = new TreeMap<>();
+
+    private final boolean copied;
     private long timestamp = 1;
+
+    FakeUpstream(boolean copied) {
+        this.copied = copied;
+    }
+
+    @Override
+    public Optional<TableReader> tableReader() {
+        return copied ? Optional.of(new FakeTableReader(this)) : Optional.empty();
+    }
 
     @Override
     public Source newSource() {
@@ -50,7 +63,7 @@ final class FakeUpstream extends FakeLink implements Upstream, Source {
 
     @Override
     public Position createTable(TableName table) {
-        tables.add(table);
+        tables.put(table, Map.of());
         return statement("CREATE TABLE " + table + " " + COLUMNS);
     }
 
@@ -69,7 +82,7 @@ final class FakeUpstream extends FakeLink implements Upstream, Source {
     @Override
     public Position commit(List<Change> changes) {
         begin();
-        changes.forEach(change -> log(rows(change)));
+        changes.forEach(this::apply);
         if (timestamp % 3 == 0) {
             log.add(new Event(new CommitTimestamp(timestamp), stream -> stream.savepoint = stream.output.mark()));
             changes.forEach(change -> log(rows(new Change(change.table(), -1, null, -1L))));
@@ -78,16 +91,27 @@ final class FakeUpstream extends FakeLink implements Upstream, Source {
         return end();
     }
 
+    private void apply(Change change) {
+        Map<Integer, Long> rows = new TreeMap<>(tables.get(change.table()));
+        rows.compute(change.id(), (id, before) -> change.after());
+        tables.put(change.table(), rows);
+        log(rows(change));
+    }
+
     private static Entry rows(Change change) {
         RowChange row = change.before() == null
                 ? new RowChange.Insert(row(change.id(), change.after()))
                 : change.after() == null
                         ? new RowChange.Delete(row(change.id(), change.before()))
                         : new RowChange.Update(row(change.id(), change.before()), row(change.id(), change.after()));
-        return new Entry.Rows(new TableLayout(change.table(), LAYOUT), false, List.of(row));
+        return rows(change.table(), List.of(row));
     }
 
-    private static Row row(int id, long value) {
+    static Entry.Rows rows(TableName table, List<RowChange> changes) {
+        return new Entry.Rows(new TableLayout(table, LAYOUT), false, changes);
+    }
+
+    static Row row(int id, long value) {
         return new Row(new Value.Signed(id), new Value.Signed(value));
     }
 
@@ -115,7 +139,7 @@ final class FakeUpstream extends FakeLink implements Upstream, Source {
     @Override
     public Progress configuredStart() {
         dial();
-        return Progress.at(ID, START);
+        return Progress.at(ID, copied ? head(START) : START);
     }
 
     @Override
@@ -127,7 +151,7 @@ final class FakeUpstream extends FakeLink implements Upstream, Source {
     @Override
     public List<TableName> tables() {
         dial();
-        return List.copyOf(tables);
+        return List.copyOf(tables.keySet());
     }
 
     @Override

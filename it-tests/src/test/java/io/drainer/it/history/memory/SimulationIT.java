@@ -2,20 +2,29 @@ package io.drainer.it.history.memory;
 
 import io.drainer.it.history.History;
 import io.drainer.it.history.HistorySuite;
+import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 
-/** The product's takeover, pipeline, applier and relay log, between servers that exist only in memory. */
+/** The product's takeover, pipeline, copy, applier and relay log, between servers that exist only in memory. */
 class SimulationIT extends HistorySuite {
     @Property(tries = 2000, seed = "1")
     void everyHistoryKeepsThePromises(@ForAll("histories") History history) {
-        history.play(new FakeUpstream(), new FakeDownstream(history.setup().joined()), tally);
+        history.play(
+                new FakeUpstream(history.setup().copies()),
+                new FakeDownstream(history.setup().joined()),
+                tally);
     }
 
     @Provide
     Arbitrary<History> histories() {
-        return History.upTo(12);
+        return Arbitraries.oneOf(History.upTo(12), History.withFirstCopy(10));
+    }
+
+    @Override
+    protected void requireCoverage(String title) {
+        tally.reportAndRequireAllWithCopies(title);
     }
 }
