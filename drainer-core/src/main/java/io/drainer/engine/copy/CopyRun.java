@@ -4,6 +4,7 @@ import com.google.common.base.Stopwatch;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.OutageException;
@@ -12,6 +13,7 @@ import io.drainer.spi.copy.ContentionException;
 import io.drainer.spi.copy.CopyHost;
 import io.drainer.spi.copy.CopyJob;
 import io.drainer.spi.copy.UpstreamCatalog;
+import io.drainer.state.Claims;
 import io.github.resilience4j.core.IntervalFunction;
 import java.time.Duration;
 import java.util.HashMap;
@@ -96,11 +98,7 @@ final class CopyRun implements CopyJob {
     }
 
     private void beginRound() {
-        Set<TableName> unclaimed = Sets.filter(
-                Sets.difference(host.state().pending(), host.claimed()),
-                name -> !name.table().isEmpty());
-        copier.requireEmpty(unclaimed);
-        host.claim(ImmutableSet.copyOf(unclaimed));
+        claimPendingTables();
         CopyRound next = new CopyRound(copy, upstream);
         if (rounds >= ROUNDS_OF_A_ROTATION) {
             next.requireSoundMergeTables();
@@ -120,6 +118,23 @@ final class CopyRun implements CopyJob {
         }
         workers.beginRound(groups, next.affordableWorkers());
         round = next;
+    }
+
+    /** A claim would make the rows that a table has the node's own, so it comes last. */
+    private void claimPendingTables() {
+        Set<TableName> unclaimed = ImmutableSet.copyOf(Sets.filter(
+                Sets.difference(host.state().pending(), host.claimed()),
+                name -> !name.table().isEmpty()));
+        if (unclaimed.isEmpty()) {
+            return;
+        }
+        // The refusal of a table with rows advises emptying it, which must not be said of another node's.
+        Map<TableName, NodeId> taken = Claims.heldByOthers(host.claims(), host.node(), unclaimed);
+        if (!taken.isEmpty()) {
+            throw Claims.overlap(host.node(), taken);
+        }
+        copier.requireEmpty(unclaimed);
+        host.claim(unclaimed);
     }
 
     private void work(CopyRound current) {

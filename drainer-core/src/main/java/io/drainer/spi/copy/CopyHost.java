@@ -1,10 +1,12 @@
 package io.drainer.spi.copy;
 
+import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.spi.TableConnection;
 import io.drainer.state.CopyState;
+import java.util.Map;
 import java.util.Set;
 
 /** The node's checkpoint, claims and connection, as a copy uses them. For the thread that steps it, unless said otherwise. */
@@ -15,7 +17,12 @@ public interface CopyHost {
 
     void save(CopyState next);
 
-    /** The node's claims. */
+    NodeId node();
+
+    /** The claims of all nodes, read afresh. */
+    Map<TableName, NodeId> claims();
+
+    /** The node's own. */
     Set<TableName> claimed();
 
     void claim(Set<TableName> tables);

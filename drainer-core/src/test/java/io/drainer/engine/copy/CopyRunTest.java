@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.drainer.checkpoint.CommitTimestamp;
+import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
@@ -63,6 +64,16 @@ class CopyRunTest extends CopyFixture {
         assertRefused(ErrorCode.TABLE_NOT_EMPTY, this::copy, "shop.t", "checkpoint set");
         assertThat(downstream.statements).isEmpty();
         assertThat(downstream.claims).isEmpty();
+    }
+
+    @Test
+    void namesTheNodeThatHoldsATableAndDoesNotAdviseEmptyingIt() {
+        upstream.table("t").rows(1);
+        downstream.table("t").rows(1);
+        downstream.othersClaims.put(name("t"), new NodeId("other"));
+        add("t");
+
+        assertRefused(ErrorCode.TABLE_CLAIMED, this::copy, "shop.t is claimed by node other");
     }
 
     @Test

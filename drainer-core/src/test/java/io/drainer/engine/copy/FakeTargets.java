@@ -7,6 +7,7 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import com.google.common.reflect.Reflection;
 import io.drainer.checkpoint.CommitTimestamp;
+import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
@@ -21,8 +22,10 @@ import io.drainer.spi.copy.CopyTargets;
 import io.drainer.spi.copy.TargetCatalog;
 import io.drainer.state.CopyState;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -34,6 +37,7 @@ final class FakeTargets extends FakeServer implements CopyTargets, TargetCatalog
     final List<String> statements = new CopyOnWriteArrayList<>();
 
     final Set<TableName> claims = new HashSet<>();
+    final Map<TableName, NodeId> othersClaims = new HashMap<>();
     /** A batch with one of these values is refused, unless its rows are sent one by one. */
     final Set<Long> onlyAlone = new HashSet<>();
 
@@ -103,6 +107,16 @@ final class FakeTargets extends FakeServer implements CopyTargets, TargetCatalog
     @Override
     public void save(CopyState next) {
         state = next;
+    }
+
+    @Override
+    public NodeId node() {
+        return new NodeId("ours");
+    }
+
+    @Override
+    public Map<TableName, NodeId> claims() {
+        return othersClaims;
     }
 
     @Override
