@@ -14,7 +14,6 @@ import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.ListedTable;
 import io.drainer.spi.TableSink;
 import io.drainer.spi.copy.CopyHost;
-import io.drainer.spi.copy.CopyJob;
 import io.drainer.spi.copy.CopyTargets;
 import io.drainer.spi.copy.Recopier;
 import io.drainer.spi.copy.TableReader;
@@ -165,7 +164,7 @@ public final class Copier implements Recopier {
     }
 
     /** Starts on the pending names. */
-    public CopyJob start(CopyHost host) {
+    public CopyRun start(CopyHost host) {
         return new CopyRun(new CopyContext(reader, rules, targets, fold, host), this, threads, mostWorkers);
     }
 }

@@ -11,7 +11,6 @@ import io.drainer.model.error.OutageException;
 import io.drainer.model.error.Phrases;
 import io.drainer.spi.copy.ContentionException;
 import io.drainer.spi.copy.CopyHost;
-import io.drainer.spi.copy.CopyJob;
 import io.drainer.spi.copy.UpstreamCatalog;
 import io.drainer.state.Claims;
 import io.github.resilience4j.core.IntervalFunction;
@@ -26,7 +25,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Works through the pending names, {@link CopyRound} after round, and records in the checkpoint what is finished. */
-final class CopyRun implements CopyJob {
+public final class CopyRun implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CopyRun.class);
 
     private static final Duration PROBE_INTERVAL = Duration.ofMillis(500);
@@ -66,7 +65,7 @@ final class CopyRun implements CopyJob {
         this.sinceRound = Stopwatch.createStarted(threads.ticker());
     }
 
-    @Override
+    /** Works for a moment, and records what has been finished. It must not be called once nothing is pending. */
     public void step() {
         try {
             if (round != null) {
@@ -92,7 +91,7 @@ final class CopyRun implements CopyJob {
         }
     }
 
-    @Override
+    /** Whether anything has been copied, or tried in earnest. Until then an outage must not count as over. */
     public boolean hasBegun() {
         return host.state().pending().isEmpty() || workers.hasBegun();
     }

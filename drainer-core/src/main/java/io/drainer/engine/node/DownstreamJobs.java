@@ -2,9 +2,9 @@ package io.drainer.engine.node;
 
 import io.drainer.engine.apply.Applier;
 import io.drainer.engine.copy.Copier;
+import io.drainer.engine.copy.CopyRun;
 import io.drainer.spi.Ownership;
 import io.drainer.spi.TableSession;
-import io.drainer.spi.copy.CopyJob;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +26,7 @@ public final class DownstreamJobs implements AutoCloseable {
     private final Ownership ownership;
     private final Applier applier;
     private final Optional<Copier> copier;
-    private @Nullable CopyJob copy;
+    private @Nullable CopyRun copy;
 
     DownstreamJobs(Ownership ownership, Applier applier, Optional<Copier> copier) {
         this.ownership = ownership;

@@ -13,7 +13,6 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.spi.copy.ContentionException;
-import io.drainer.spi.copy.CopyJob;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,7 +78,7 @@ abstract class CopyFixture {
     }
 
     void copy() {
-        try (CopyJob run = copier().start(downstream)) {
+        try (CopyRun run = copier().start(downstream)) {
             for (int step = 0; !downstream.state.pending().isEmpty(); step++) {
                 assertThat(step).as("steps of the copy").isLessThan(MOST_STEPS);
                 step(run);
@@ -87,7 +86,7 @@ abstract class CopyFixture {
         }
     }
 
-    void step(CopyJob run) {
+    void step(CopyRun run) {
         elapsed = elapsed.plusMillis(250);
         run.step();
     }

@@ -14,7 +14,6 @@ import io.drainer.checkpoint.Position;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.table.ForeignKey;
-import io.drainer.spi.copy.CopyJob;
 import io.drainer.spi.copy.UpstreamCatalog;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -236,7 +235,7 @@ class CopyRunTest extends CopyFixture {
         add("t");
 
         List<Boolean> gaveWay = new ArrayList<>();
-        try (CopyJob run = copier().start(downstream)) {
+        try (CopyRun run = copier().start(downstream)) {
             while (!downstream.state.pending().isEmpty()) {
                 step(run);
                 if (scanning.tryAcquire()) {
@@ -250,7 +249,7 @@ class CopyRunTest extends CopyFixture {
         assertThat(downstream.rowsOf("t")).containsExactly(1L);
     }
 
-    private boolean givesWayAtTheNextProbe(CopyJob run) {
+    private boolean givesWayAtTheNextProbe(CopyRun run) {
         upstream.dropped = false;
         upstream.awaited = true;
         step(run);
