@@ -6,30 +6,48 @@ import io.drainer.model.table.TableDefinition;
 import java.util.List;
 import java.util.Optional;
 
-/** Asks a downstream what it holds now. The defaults are those of one that holds nothing. */
+/** Asks a downstream what it holds now. */
 public interface TableLookup {
-    TableLookup EMPTY = new TableLookup() {};
+    TableLookup EMPTY = new Empty();
 
     /** Whether there is a table or a view of this name. */
-    default boolean exists(TableName table) {
-        return false;
-    }
+    boolean exists(TableName table);
 
-    default Optional<TableDefinition> definitionOf(TableName table) {
-        return Optional.empty();
-    }
+    Optional<TableDefinition> definitionOf(TableName table);
 
     /** Whether the table has a foreign key or a CHECK of this name. */
-    default boolean hasConstraint(TableName table, String name) {
-        return false;
-    }
+    boolean hasConstraint(TableName table, String name);
 
-    default boolean hasIndex(TableName table, String name) {
-        return false;
-    }
+    boolean hasIndex(TableName table, String name);
 
     /** With the names that the tables are {@linkplain Downstream#claimName claimed} under. */
-    default List<ForeignKey> foreignKeys() {
-        return List.of();
+    List<ForeignKey> foreignKeys();
+
+    /** A downstream that holds nothing. */
+    class Empty implements TableLookup {
+        @Override
+        public boolean exists(TableName table) {
+            return false;
+        }
+
+        @Override
+        public Optional<TableDefinition> definitionOf(TableName table) {
+            return Optional.empty();
+        }
+
+        @Override
+        public boolean hasConstraint(TableName table, String name) {
+            return false;
+        }
+
+        @Override
+        public boolean hasIndex(TableName table, String name) {
+            return false;
+        }
+
+        @Override
+        public List<ForeignKey> foreignKeys() {
+            return List.of();
+        }
     }
 }

@@ -31,7 +31,7 @@ class DeferredTest {
 
     private final Set<TableName> tables = new HashSet<>();
     private final List<ForeignKey> keys = new ArrayList<>();
-    private final TableLookup downstream = new TableLookup() {
+    private final TableLookup downstream = new TableLookup.Empty() {
         @Override
         public boolean exists(TableName table) {
             return tables.contains(table);
