@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.GtidSets;
+import io.drainer.it.fixture.Queries;
 import io.drainer.it.fixture.SharedServers;
-import io.drainer.mysql.server.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.util.concurrent.MoreExecutors;
 import io.drainer.it.fixture.MySqlServer;
+import io.drainer.it.fixture.Queries;
 import io.drainer.it.fixture.TcpProxy;
 import io.drainer.it.fixture.TestCertificates;
 import io.drainer.it.fixture.TestCertificates.Identity;
@@ -13,7 +14,6 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Purpose;
-import io.drainer.mysql.server.Queries;
 import io.drainer.mysql.server.Secret;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlFailure;

@@ -1,13 +1,12 @@
 package io.drainer.mysql.copy;
 
 import io.drainer.checkpoint.BinlogOffset;
-import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.server.Session;
-import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.mysql.server.catalog.BinlogState;
 
 /** The position that a copy reads at. */
 final class BinlogEnd {
@@ -15,9 +14,7 @@ final class BinlogEnd {
 
     /** The end of the binlog, in the form of the node's position. */
     static Position read(Session upstream, Progress node) {
-        Catalog catalog = new Catalog(upstream);
-        return continuing(
-                upstream, node, node.position() instanceof GtidSet ? catalog.executedGtids() : catalog.binlogEnd());
+        return continuing(upstream, node, new BinlogState(upstream).endLike(node.position()));
     }
 
     /** Refuses a position of this server that is behind the node: a copy from there would miss changes. */
@@ -25,7 +22,7 @@ final class BinlogEnd {
         if (!end.covers(node.position())
                 || (end instanceof BinlogOffset
                         && !node.upstreamId().isEmpty()
-                        && !node.upstreamId().equals(new Catalog(upstream).uuid()))) {
+                        && !node.upstreamId().equals(new BinlogState(upstream).serverUuid()))) {
             throw new DrainerException(
                     ErrorCode.WRONG_UPSTREAM,
                     "%s stands at %s, which does not continue the node's position %s, so no table can be copied from it"

@@ -12,6 +12,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Note;
 import io.drainer.model.statement.Token;
+import io.drainer.model.table.CaseRule;
 import io.drainer.mysql.ddl.ServerWritten;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.server.ServerError;
@@ -19,6 +20,7 @@ import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.server.catalog.PrintedTable;
+import io.drainer.mysql.server.catalog.SchemaObjects;
 import io.drainer.mysql.server.catalog.SessionZone;
 import io.drainer.spi.copy.ContentionException;
 import io.drainer.spi.copy.UpstreamCatalog.Database;
@@ -102,12 +104,10 @@ final class Definitions {
     }
 
     private List<Program> programs(String database) {
-        String query = """
-                SELECT routine_type, routine_name FROM information_schema.routines WHERE routine_schema = ?
-                UNION ALL SELECT 'EVENT', event_name FROM information_schema.events WHERE event_schema = ? ORDER BY 1, 2""";
-        return upstream.list(query, row -> Map.entry(row.getString(1), row.getString(2)), database, database).stream()
-                .map(program -> program(program.getKey(), new TableName(database, program.getValue())))
-                .toList();
+        return new SchemaObjects(upstream)
+                .programs(database).stream()
+                        .map(program -> program(program.type().name(), program.name()))
+                        .toList();
     }
 
     private Program program(String type, TableName name) {
@@ -142,7 +142,7 @@ final class Definitions {
 
     /** Where the upstream ignores letter case, a body may spell a table's name otherwise than the table does. */
     private Entry.Sql withCaseRule(Entry.Sql program) {
-        return upstream.ignoresCase()
+        return upstream.caseRule() == CaseRule.IGNORED
                 ? Note.CASE_RULE.on(program, upstream.text("SELECT @@lower_case_table_names"))
                 : program;
     }

@@ -14,6 +14,7 @@ import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.catalog.BinlogState;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.copy.ContentionException;
 import io.drainer.spi.copy.Snapshot;
@@ -54,7 +55,8 @@ final class MySqlSnapshots implements Snapshots {
 
     private final Endpoint endpoint;
     private final Session reader;
-    private final Catalog catalog;
+
+    private final BinlogState binlog;
     private final String uuid;
     private final Map<String, Integer> collations;
     private final Set<TableName> busy;
@@ -70,11 +72,13 @@ final class MySqlSnapshots implements Snapshots {
         this.endpoint = endpoint;
         this.busy = busy;
         this.reader = Session.open("upstream", endpoint, Purpose.COPY);
-        this.catalog = new Catalog(reader);
+
+        this.binlog = new BinlogState(reader);
         try {
-            this.uuid = catalog.uuid();
-            this.collations = catalog.charsets().entrySet().stream()
-                    .collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey, Math::min));
+            this.uuid = binlog.serverUuid();
+            this.collations = new Catalog(reader)
+                    .charsets().entrySet().stream()
+                            .collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey, Math::min));
             addLocker();
         } catch (RuntimeException e) {
             close();
@@ -125,7 +129,7 @@ final class MySqlSnapshots implements Snapshots {
         List<TableName> watched = tables.subList(held.size(), tables.size());
 
         // A table without rows needs no lock, but DDL on it must be seen.
-        watchStart = held.size() < group.size() ? catalog.binlogEnd() : null;
+        watchStart = held.size() < group.size() ? binlog.end() : null;
         watched.forEach(table -> lock(helper(), table));
         for (int index = 0; index < held.size(); index++) {
             lock(lockers.get(index), held.get(index));
@@ -133,7 +137,7 @@ final class MySqlSnapshots implements Snapshots {
         reader.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
         Position position = BinlogEnd.read(reader, node);
         touch(reader, names(any -> true));
-        BinlogOffset end = watchStart == null ? null : catalog.binlogEnd();
+        BinlogOffset end = watchStart == null ? null : binlog.end();
         if (unversioned.isEmpty()) {
             unlock();
         }
@@ -196,7 +200,7 @@ final class MySqlSnapshots implements Snapshots {
     private void addLocker() {
         Session locker = Session.open("upstream", endpoint, Purpose.COPY);
         lockers.add(locker);
-        if (!new Catalog(locker).uuid().equals(uuid)) {
+        if (!new BinlogState(locker).serverUuid().equals(uuid)) {
             throw new OutageException("two connections to " + endpoint.address() + " led to different servers", null);
         }
     }
@@ -244,7 +248,7 @@ final class MySqlSnapshots implements Snapshots {
             // Without transactions a row shows before it is logged, so a write that is under way has to end first.
             watched.forEach(table -> lock(helper(), table));
             unlock();
-            requireUnwritten(watched, LoggedChanges.between(reader, requireNonNull(watchStart), catalog.binlogEnd()));
+            requireUnwritten(watched, LoggedChanges.between(reader, requireNonNull(watchStart), binlog.end()));
         }
     }
 

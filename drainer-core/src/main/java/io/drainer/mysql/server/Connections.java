@@ -1,33 +1,33 @@
 package io.drainer.mysql.server;
 
+import com.google.common.util.concurrent.MoreExecutors;
+import com.mysql.cj.NativeSession;
+import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.NonRegisteringDriver;
+import com.mysql.cj.protocol.a.NativeProtocol;
+import java.io.IOException;
+import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Opens JDBC connections, each with the same {@link SessionVariables}. */
+/** All that depends on the driver: logging in, and reaching or dropping the socket under a connection. */
 public final class Connections {
+    private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
+
     private Connections() {}
 
-    /** A connection for short queries: one that is silent for 30 seconds counts as dead. */
+    /** A bare connection with the settings of a {@link Session} for short queries. Only a checkpoint store needs one. */
     public static Connection open(Endpoint endpoint) throws SQLException {
-        return open(endpoint, Map.of());
-    }
-
-    /** By the server's greeting, so it contacts nothing. */
-    public static boolean isTidb(Connection connection) throws SQLException {
-        return connection.getMetaData().getDatabaseProductVersion().contains("TiDB");
-    }
-
-    /** A connection with further driver properties. */
-    public static Connection open(Endpoint endpoint, Map<String, String> overrides) throws SQLException {
-        Connection connection = logIn(endpoint, overrides);
+        Connection connection = logIn(endpoint, Map.of());
         try {
-            var unused = SessionVariables.set(connection);
+            SessionVariables.set(connection);
             return connection;
         } catch (SQLException e) {
-            RawConnection.abort(connection);
+            drop(connection);
             throw e;
         }
     }
@@ -55,6 +55,25 @@ public final class Connections {
             return new NonRegisteringDriver().connect("jdbc:mysql:///", properties);
         } catch (SQLException e) {
             throw SqlFailure.exposeTlsRefusal(e);
+        }
+    }
+
+    static Socket socketOf(Connection connection) throws IOException {
+        NativeSession session = (NativeSession) ((JdbcConnection) connection).getSession();
+        NativeProtocol protocol = session == null ? null : session.getProtocol();
+        Socket socket = protocol == null ? null : protocol.getSocketConnection().getMysqlSocket();
+        if (socket == null) {
+            throw new IOException("the connection is closed");
+        }
+        return socket;
+    }
+
+    /** Closes the socket at once, from any thread. */
+    static void drop(Connection connection) {
+        try {
+            connection.abort(MoreExecutors.directExecutor());
+        } catch (SQLException e) {
+            LOG.debug("Could not drop a connection", e);
         }
     }
 }

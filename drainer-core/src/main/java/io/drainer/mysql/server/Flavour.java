@@ -103,7 +103,6 @@ public record Flavour(
         Optional<Objection> asUpstream = Optional.empty();
         Optional<Objection> asDownstream = Optional.empty();
         if (release.isBefore(new Release(8, 0, 0))) {
-
             asUpstream = unreadable("a MySQL older than 8.0", version, "upgrade it to MySQL 8.0 or later");
             boolean tooOld = release.isBefore(new Release(5, 7, 0));
             String why = tooOld ? "is not supported" : "is untested, and may refuse a newer upstream's DDL";

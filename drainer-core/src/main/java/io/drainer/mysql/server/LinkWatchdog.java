@@ -1,16 +1,15 @@
 package io.drainer.mysql.server;
 
+import com.google.common.util.concurrent.MoreExecutors;
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,73 +18,84 @@ import org.slf4j.LoggerFactory;
  * Tells a dead link from a slow statement. No timeout can, since DDL may take hours. So while we wait for an answer,
  * this asks the server, over a new connection, whether it is working for us, and drops our connection if it is not.
  */
-public final class LinkWatchdog implements AutoCloseable {
+final class LinkWatchdog implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LinkWatchdog.class);
     private static final Duration INTERVAL = Duration.ofSeconds(5);
     private static final int STRIKES = 3;
 
+    /** A statement and the reading of its answer. */
+    interface Exchange<T> {
+        T run() throws SQLException;
+    }
+
     private final Endpoint endpoint;
-    private final LongSupplier pendingCall;
-    private final Runnable drop;
+    private final Connection watched;
     private final String connectionId;
     private final @Nullable String lock;
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
             new ThreadFactoryBuilder().setNameFormat("watchdog").setDaemon(true).build());
 
+    private long calls;
+
+    /** The number of the call that is waiting for the server, or 0. The timer's thread reads it. */
+    private volatile long pendingCall;
+
     private long lastSeen;
     private int strikes;
 
-    public LinkWatchdog(Endpoint endpoint, RawConnection watched, String connectionId, String lock) {
-        this(endpoint, watched::pendingCall, watched::close, connectionId, lock);
-    }
-
-    /**
-     * @param pendingCall gives the number of the call that is waiting for the server, or 0
-     * @param lock a named lock that the connection holds
-     */
+    /** @param lock a named lock that the connection holds */
     @SuppressWarnings("FutureReturnValueIgnored") // ended by close
-    public LinkWatchdog(
-            Endpoint endpoint, LongSupplier pendingCall, Runnable drop, String connectionId, @Nullable String lock) {
-        this.lock = lock;
+    LinkWatchdog(Endpoint endpoint, Connection watched, String connectionId, @Nullable String lock) {
         this.endpoint = endpoint;
-        this.pendingCall = pendingCall;
-        this.drop = drop;
+        this.watched = watched;
         this.connectionId = connectionId;
+        this.lock = lock;
         timer.scheduleWithFixedDelay(this::inspect, INTERVAL.toMillis(), INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
     }
 
+    /** Waits without a timeout. That comes back afterwards, for a checkpoint store that uses the same connection. */
+    <T> T await(Exchange<T> exchange) throws SQLException {
+        int timeout = watched.getNetworkTimeout();
+        watched.setNetworkTimeout(MoreExecutors.directExecutor(), 0);
+        long outerCall = pendingCall;
+        pendingCall = ++calls;
+        try {
+            return exchange.run();
+        } finally {
+            pendingCall = outerCall;
+            if (!watched.isClosed()) {
+                watched.setNetworkTimeout(MoreExecutors.directExecutor(), timeout);
+            }
+        }
+    }
+
     private void inspect() {
-        long call = pendingCall.getAsLong();
+        long call = pendingCall;
         strikes = call != 0 && call == lastSeen && !serverIsWorking() ? strikes + 1 : 0;
         lastSeen = call;
-        if (strikes >= STRIKES && pendingCall.getAsLong() == call) {
+        if (strikes >= STRIKES && pendingCall == call) {
             LOG.warn(
                     "The server {} neither answers nor works on our statement. Dropping the connection.",
                     endpoint.address());
-            drop.run();
+            Connections.drop(watched);
         }
     }
 
     private boolean serverIsWorking() {
-        try (Connection probe =
-                Connections.open(endpoint, Map.of("socketTimeout", Long.toString(INTERVAL.toMillis())))) {
-            // Behind a load balancer the probe may reach another TiDB server than ours.
-            boolean isTidb = Connections.isTidb(probe);
-            String view = isTidb ? "cluster_processlist" : "processlist";
+        try (Session probe = Session.open("server", endpoint, Purpose.PROBE)) {
             // After a failover or a restart, our id may be another connection's. That one does not hold our lock.
             if (lock != null
-                    && !isTidb
-                    && !Queries.text(probe, "SELECT IS_USED_LOCK(?)", lock).equals(Optional.of(connectionId))) {
+                    && probe.has(Trait.NAMES_LOCK_HOLDERS)
+                    && !probe.findText("SELECT IS_USED_LOCK(?)", lock).equals(Optional.of(connectionId))) {
                 return false;
             }
-            return Queries.text(
-                            probe,
-                            "SELECT id FROM information_schema." + view + " WHERE id = " + new BigInteger(connectionId)
-                                    + " AND (command <> 'Sleep' OR state LIKE 'Receiving%')")
-                    .isPresent();
-        } catch (SQLException e) {
+            // Behind a load balancer the probe may reach another server of a cluster than ours.
+            String view = probe.has(Trait.CLUSTER) ? "cluster_processlist" : "processlist";
+            return probe.exists("SELECT id FROM information_schema." + view + " WHERE id = "
+                    + new BigInteger(connectionId) + " AND (command <> 'Sleep' OR state LIKE 'Receiving%')");
+        } catch (RuntimeException e) {
             // A server that refuses us, say for too many connections, is alive.
-            return e.getErrorCode() != 0;
+            return SqlFailure.orThrow(e).isAnswer();
         }
     }
 

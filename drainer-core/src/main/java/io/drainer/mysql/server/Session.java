@@ -2,11 +2,7 @@ package io.drainer.mysql.server;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import com.google.common.util.concurrent.MoreExecutors;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import com.mysql.cj.NativeSession;
-import com.mysql.cj.jdbc.JdbcConnection;
-import com.mysql.cj.protocol.a.NativeProtocol;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.table.CaseRule;
@@ -24,18 +20,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * A connection to a MySQL or TiDB server, which has set all that it relies on. It is for one thread, but for
- * {@link #abort}.
+ * A connection to a MySQL or TiDB server, which has set all that it relies on. It is for one thread,
+ * although another may {@link #abort} it.
  *
  * <p>Every failure comes as an outage or a fault that names the server. A caller that expects a certain answer tells it
  * by {@link ServerError#of} or {@link ServerError#unless}.
  */
 public final class Session implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
     /** Turns the current row into a value. */
     public interface RowReader<T> {
@@ -56,8 +49,6 @@ public final class Session implements AutoCloseable {
     private final Connection connection;
     private final SessionVariables.ServerFacts facts;
     private volatile @Nullable LinkWatchdog watchdog;
-    private long calls;
-    private volatile long pendingCall;
 
     private Session(String name, Endpoint endpoint, Purpose purpose, Connection connection) throws SQLException {
         this.name = name;
@@ -68,26 +59,6 @@ public final class Session implements AutoCloseable {
         if (!purpose.assignments.isEmpty()) {
             execute("SET " + purpose.assignments);
         }
-    }
-
-    private Session(Connection connection) throws SQLException {
-        this.name = "";
-        this.endpoint = new Endpoint("", 0, "", new Secret(""), TlsSettings.NONE);
-        this.purpose = Purpose.QUERIES;
-        this.connection = connection;
-        this.facts = new SessionVariables.ServerFacts(
-                Flavour.of(connection.getMetaData().getDatabaseProductVersion()),
-                !Queries.text(connection, "SELECT @@lower_case_table_names").equals(Optional.of("0")));
-    }
-
-    /** For callers that hold a connection and no session. They get its SQLExceptions unchanged. */
-    public static Session borrowing(Connection connection) throws SQLException {
-        return new Session(connection);
-    }
-
-    @SuppressWarnings("unchecked")
-    private static <E extends Exception> void rethrow(Exception failure) throws E {
-        throw (E) failure;
     }
 
     /** A session for short queries. {@code role} is what messages call the server, such as "upstream". */
@@ -102,7 +73,7 @@ public final class Session implements AutoCloseable {
             try {
                 return new Session(name, endpoint, purpose, connection);
             } catch (SQLException | RuntimeException e) {
-                drop(connection);
+                Connections.drop(connection);
                 throw e;
             }
         } catch (SQLException e) {
@@ -127,18 +98,13 @@ public final class Session implements AutoCloseable {
         return flavour().has(trait);
     }
 
-    /** Whether the server ignores letter case in the names of databases and tables. */
-    public boolean ignoresCase() {
-        return facts.ignoresCase();
-    }
-
     /** One spelling for all names that this server takes for the same table. Any thread may call it. */
     public TableName fold(TableName name) {
         return caseRule().fold(name);
     }
 
     public CaseRule caseRule() {
-        return CaseRule.of(ignoresCase());
+        return facts.caseRule();
     }
 
     /**
@@ -147,7 +113,7 @@ public final class Session implements AutoCloseable {
      * @param lock a named lock that this session holds, if it has one
      */
     public void watch(@Nullable String lock) {
-        watchdog = new LinkWatchdog(endpoint, () -> pendingCall, this::abort, text("SELECT CONNECTION_ID()"), lock);
+        watchdog = new LinkWatchdog(endpoint, connection, text("SELECT CONNECTION_ID()"), lock);
     }
 
     /** Runs a query, with a parameter for each question mark. */
@@ -322,32 +288,11 @@ public final class Session implements AutoCloseable {
         });
     }
 
-    private interface Work<T> {
-        T run() throws SQLException;
-    }
-
-    private <T> T watched(Work<T> work) {
+    private <T> T watched(LinkWatchdog.Exchange<T> exchange) {
+        LinkWatchdog watching = watchdog;
         try {
-            if (watchdog == null) {
-                return work.run();
-            }
-            // The timeout comes back afterwards, for those who use the connection behind the watchdog's back.
-            int timeout = connection.getNetworkTimeout();
-            connection.setNetworkTimeout(MoreExecutors.directExecutor(), 0);
-            long outerCall = pendingCall;
-            pendingCall = ++calls;
-            try {
-                return work.run();
-            } finally {
-                pendingCall = outerCall;
-                if (!connection.isClosed()) {
-                    connection.setNetworkTimeout(MoreExecutors.directExecutor(), timeout);
-                }
-            }
+            return watching == null ? exchange.run() : watching.await(exchange);
         } catch (SQLException e) {
-            if (name.isEmpty()) {
-                Session.<RuntimeException>rethrow(e);
-            }
             throw purpose.toException(new SqlFailure(e), name);
         }
     }
@@ -380,18 +325,12 @@ public final class Session implements AutoCloseable {
      * whatever the address resolves to next.
      */
     public Socket socket() throws IOException {
-        NativeSession session = (NativeSession) ((JdbcConnection) connection).getSession();
-        NativeProtocol protocol = session == null ? null : session.getProtocol();
-        Socket socket = protocol == null ? null : protocol.getSocketConnection().getMysqlSocket();
-        if (socket == null) {
-            throw new IOException("the connection is closed");
-        }
-        return socket;
+        return Connections.socketOf(connection);
     }
 
     /** Drops the connection at once, from any thread. The server rolls back what is open. */
     public void abort() {
-        drop(connection);
+        Connections.drop(connection);
         stopWatching();
     }
 
@@ -402,7 +341,7 @@ public final class Session implements AutoCloseable {
         try {
             connection.close();
         } catch (SQLException e) {
-            drop(connection);
+            Connections.drop(connection);
         }
     }
 
@@ -410,14 +349,6 @@ public final class Session implements AutoCloseable {
         LinkWatchdog watching = watchdog;
         if (watching != null) {
             watching.close();
-        }
-    }
-
-    static void drop(Connection connection) {
-        try {
-            connection.abort(MoreExecutors.directExecutor());
-        } catch (SQLException e) {
-            LOG.debug("Could not drop a connection", e);
         }
     }
 }

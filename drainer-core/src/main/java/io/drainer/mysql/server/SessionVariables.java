@@ -7,6 +7,8 @@ import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
 import com.google.common.primitives.UnsignedLong;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.model.table.CaseRule;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -88,13 +90,14 @@ final class SessionVariables {
                     "')"));
 
     /** What the server says of itself in the same answer as of its variables. */
-    record ServerFacts(Flavour flavour, boolean ignoresCase) {}
+    record ServerFacts(Flavour flavour, CaseRule caseRule) {}
 
     private SessionVariables() {}
 
     /**
      * Asking first leaves out the variables that this server lacks, whatever its flavour.
      */
+    @CanIgnoreReturnValue
     static ServerFacts set(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             Map<String, String> inherited = new LinkedHashMap<>();
@@ -105,7 +108,7 @@ final class SessionVariables {
             }
             ServerFacts facts = new ServerFacts(
                     Flavour.of(Strings.nullToEmpty(inherited.remove("version"))),
-                    !"0".equals(inherited.remove("lower_case_table_names")));
+                    CaseRule.of(!"0".equals(inherited.remove("lower_case_table_names"))));
             String assignments = inherited.entrySet().stream()
                     .map(variable -> correction(variable.getKey(), variable.getValue()))
                     .filter(Objects::nonNull)

@@ -24,7 +24,7 @@ public final class MySqlSink implements TableSink {
     private final MySqlSinkSettings settings;
     private final Filter filter;
     private final boolean isReplica;
-    private final Supplier<Boolean> ignoresCase = Suppliers.memoize(this::askCaseRule);
+    private final Supplier<CaseRule> caseRule = Suppliers.memoize(this::askCaseRule);
 
     public MySqlSink(MySqlSinkSettings settings, Filter filter) {
         this(settings, filter, true);
@@ -44,12 +44,12 @@ public final class MySqlSink implements TableSink {
 
     @Override
     public TableName claimName(TableName table) {
-        return CaseRule.of(ignoresCase.get()).fold(table);
+        return caseRule.get().fold(table);
     }
 
-    private boolean askCaseRule() {
+    private CaseRule askCaseRule() {
         try (Session session = open(Purpose.QUERIES)) {
-            return session.ignoresCase();
+            return session.caseRule();
         }
     }
 

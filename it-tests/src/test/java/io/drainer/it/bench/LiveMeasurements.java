@@ -3,7 +3,7 @@ package io.drainer.it.bench;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.drainer.mysql.server.Queries;
+import io.drainer.it.fixture.Queries;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;

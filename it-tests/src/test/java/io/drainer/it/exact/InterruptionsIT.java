@@ -3,9 +3,9 @@ package io.drainer.it.exact;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.it.fixture.DrainerProcess;
+import io.drainer.it.fixture.Queries;
 import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.TcpProxy;
-import io.drainer.mysql.server.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

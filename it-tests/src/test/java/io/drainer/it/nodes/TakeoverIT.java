@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.DrainerProcess;
+import io.drainer.it.fixture.Queries;
 import io.drainer.it.fixture.Transfers;
-import io.drainer.mysql.server.Queries;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

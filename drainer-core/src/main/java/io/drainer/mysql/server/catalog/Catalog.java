@@ -6,20 +6,15 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
-import io.drainer.checkpoint.BinlogOffset;
-import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
-import io.drainer.model.table.CaseRule;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -43,22 +38,9 @@ public final class Catalog {
         this.definitions = new DefinitionQueries(session);
     }
 
-    /** For callers that hold a connection and no session. */
-    public Catalog(Connection connection) throws SQLException {
-        this(Session.borrowing(connection));
-    }
-
-    public boolean ignoresCase() {
-        return session.ignoresCase();
-    }
-
     /** See {@link Session#fold}. */
     public TableName fold(TableName name) {
         return session.fold(name);
-    }
-
-    public static TableName fold(TableName name, boolean ignoresCase) {
-        return CaseRule.of(ignoresCase).fold(name);
     }
 
     /** The databases that the account can see, in the order of their names. */
@@ -128,10 +110,6 @@ public final class Catalog {
     /** All foreign keys that the account can see, with folded table names. */
     public List<ForeignKey> foreignKeys() {
         return definitions.foreignKeys();
-    }
-
-    public List<String> referencedColumns(ForeignKey key) {
-        return List.copyOf(key.columns().values());
     }
 
     public PrintedTable printed(TableName table) {
@@ -245,20 +223,5 @@ public final class Catalog {
                 ? Integer.parseInt(session.text("SELECT @@SESSION.max_user_connections"))
                 : 0;
         return limit == 0 ? Integer.MAX_VALUE : limit;
-    }
-
-    public String uuid() {
-        return session.text("SELECT @@GLOBAL.server_uuid");
-    }
-
-    public GtidSet executedGtids() {
-        return GtidSet.parse(session.text("SELECT @@GLOBAL.gtid_executed"));
-    }
-
-    public BinlogOffset binlogEnd() {
-        return session.list(
-                        session.flavour().binlogStatusQuery(),
-                        row -> new BinlogOffset(row.getString(1), row.getLong(2)))
-                .get(0);
     }
 }

@@ -3,8 +3,6 @@ package io.drainer.mysql.server.catalog;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
-import java.sql.Connection;
-import java.sql.SQLException;
 
 /** Literal defaults as they are. The server prints six digits of a FLOAT, and a question mark for a character that utf8mb3 lacks. */
 public final class ExactDefaults {
@@ -22,15 +20,5 @@ public final class ExactDefaults {
     private static String query(String expression, TableName table, String column) {
         return "SELECT %s FROM (SELECT t.%s AS c FROM (SELECT 1) one LEFT JOIN %s t ON FALSE LIMIT 1) stored_row"
                 .formatted(expression, SqlText.quote(column), SqlText.quote(table));
-    }
-
-    // For callers that hold a connection and no session.
-
-    public static String ofFloat(Connection connection, TableName table, String column) throws SQLException {
-        return ofFloat(Session.borrowing(connection), table, column);
-    }
-
-    public static String inHex(Connection connection, TableName table, String column) throws SQLException {
-        return inHex(Session.borrowing(connection), table, column);
     }
 }

@@ -10,8 +10,6 @@ import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.Iterator;
@@ -84,21 +82,5 @@ public final class ExactMembers {
                     "leave the table out with ignore-table");
         }
         return members;
-    }
-
-    // For callers that hold a connection and no session.
-
-    public static TableDefinition in(Connection connection, TableDefinition table) throws SQLException {
-        return in(Session.borrowing(connection), table);
-    }
-
-    public static String declaration(Connection connection, TableName table, String column, String printed)
-            throws SQLException {
-        return declaration(Session.borrowing(connection), table, column, printed);
-    }
-
-    public static List<Member> read(Connection connection, TableName table, String column, String printed)
-            throws SQLException {
-        return read(Session.borrowing(connection), table, column, printed);
     }
 }

@@ -6,8 +6,6 @@ import com.google.common.base.Splitter;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.drainer.mysql.server.Session;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -97,15 +95,5 @@ public final class SessionZone {
                 .splitToStream(session.text(query))
                 .map(Integer::valueOf)
                 .toList();
-    }
-
-    // For callers that hold a connection and no session.
-
-    public static Optional<String> identify(Connection connection) throws SQLException {
-        return identify(Session.borrowing(connection));
-    }
-
-    public static boolean follows(Connection connection, ZoneRules rules) throws SQLException {
-        return follows(Session.borrowing(connection), rules);
     }
 }

@@ -1,9 +1,10 @@
 package io.drainer.it.history.mysql;
 
 import io.drainer.it.fixture.MySqlServer;
+import io.drainer.it.fixture.Queries;
 import io.drainer.it.fixture.TcpProxy;
 import io.drainer.it.history.Link;
-import io.drainer.mysql.server.Queries;
+import io.drainer.mysql.server.Session;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -31,7 +32,7 @@ abstract class ProxiedServer implements Link, AutoCloseable {
         }
     }
 
-    final <T> List<T> query(String sql, Queries.RowReader<T> reader) {
+    final <T> List<T> query(String sql, Session.RowReader<T> reader) {
         try {
             return Queries.list(connection, sql, reader);
         } catch (SQLException e) {
