@@ -71,9 +71,8 @@ final class AdoptCommand extends Subcommand {
 
     private Adoption fromDm(Wiring wiring, Adoption.Editor editor) {
         Endpoint downstream = wiring.configuration
-                .checkpoint()
-                .goDrainer()
                 .downstream()
+                .server()
                 .orElseThrow(
                         () -> badUsage(
                                 "DM keeps its checkpoint in a SQL downstream, and this node has none. Use 'drainer checkpoint set'."));

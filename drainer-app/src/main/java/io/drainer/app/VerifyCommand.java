@@ -74,7 +74,7 @@ final class VerifyCommand extends ReplicaCommand {
         Configuration configuration = wiring.configuration;
         UnaryOperator<String> mask = configuration.secrets()::mask;
         Verification job = new Verification(
-                new NodeWatch(wiring.id, wiring.store, wiring.source),
+                new NodeWatch(wiring.id, wiring.store, wiring.upstream.changes()),
                 wiring.filter,
                 upstream::verifySession,
                 downstream::verifySession,

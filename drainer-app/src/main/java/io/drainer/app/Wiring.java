@@ -14,15 +14,12 @@ import io.drainer.engine.check.CheckReport;
 import io.drainer.engine.check.CheckSettings;
 import io.drainer.engine.check.Checklist;
 import io.drainer.engine.copy.Copier;
-import io.drainer.engine.copy.CopyThreads;
 import io.drainer.engine.node.NodeFolder;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.spi.Downstream;
-import io.drainer.spi.Source;
-import io.drainer.spi.TableSink;
 import io.drainer.spi.Upstream;
 import io.drainer.spi.check.CheckName;
 import io.drainer.tidb.adopt.GoDrainer;
@@ -39,7 +36,7 @@ final class Wiring implements AutoCloseable {
     final GoDrainer goDrainer;
     final CheckpointStore store;
     final Upstream upstream;
-    final Source source;
+
     final Filter filter;
     final UpstreamSide upstreamSide;
 
@@ -61,7 +58,7 @@ final class Wiring implements AutoCloseable {
                 .map(factory -> factory.create(filter))
                 .orElseGet(() -> new UpstreamSide(new NoUpstream()));
         this.upstream = upstreamSide.upstream();
-        this.source = upstream.changes();
+
         this.otherStores = configuration.checkpoint().standard().map(CheckpointBackend::open).stream()
                 .toList();
     }
@@ -69,7 +66,7 @@ final class Wiring implements AutoCloseable {
     NodeParts node() {
         Downstream sink = downstream();
         NodeFolder folder = new NodeFolder(configuration.dataDirectory(), id);
-        Optional<Copier> copier = copier(filter, sink);
+        Optional<Copier> copier = Copier.between(upstream, sink, new CopyRules(filter, configuration.partialColumns()));
         return new NodeParts(
                 id,
                 owner(),
@@ -78,7 +75,7 @@ final class Wiring implements AutoCloseable {
                 store,
                 otherStores,
                 goDrainer,
-                source,
+                upstream.changes(),
                 filter,
                 sink,
                 copier,
@@ -118,14 +115,6 @@ final class Wiring implements AutoCloseable {
         return !configuration.ignoredChecks().contains(CheckName.FOREIGN_KEYS) && !upstream.logsCascades();
     }
 
-    private Optional<Copier> copier(Filter filter, Downstream sink) {
-        CopyRules rules = new CopyRules(filter, configuration.partialColumns());
-        return sink instanceof TableSink tables
-                ? upstream.tables()
-                        .map(reader -> new Copier(reader, rules, tables.targets(), tables::claimName, CopyThreads.REAL))
-                : Optional.empty();
-    }
-
     private static String owner() {
         return "%s pid %d".formatted(HostName.get(), ProcessHandle.current().pid());
     }
@@ -137,7 +126,7 @@ final class Wiring implements AutoCloseable {
 
     @Override
     public void close() {
-        source.close();
+        upstream.changes().close();
         store.close();
         otherStores.forEach(CheckpointStore::close);
     }

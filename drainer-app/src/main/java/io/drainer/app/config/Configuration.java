@@ -2,13 +2,11 @@ package io.drainer.app.config;
 
 import io.drainer.app.http.ListenSettings;
 import io.drainer.app.product.DownstreamFactory;
-import io.drainer.app.product.MySqlUpstreamFactory;
 import io.drainer.app.product.UpstreamFactory;
 import io.drainer.app.toml.ConfigurationException;
 import io.drainer.app.toml.Secrets;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.mapping.rules.FilterSettings;
-import io.drainer.mysql.binlog.MySqlSourceSettings;
 import io.drainer.spi.check.CheckName;
 import java.nio.file.Path;
 import java.util.List;
@@ -59,10 +57,5 @@ public record Configuration(
      */
     public static Configuration readWithoutUpstream(Path file, Map<String, String> environment) {
         return ConfigurationReader.read(file, environment, false);
-    }
-
-    /** The upstream of a configuration that came from {@link #read}, where that is a MySQL server. */
-    public MySqlSourceSettings source() {
-        return ((MySqlUpstreamFactory) upstream.orElseThrow()).settings();
     }
 }

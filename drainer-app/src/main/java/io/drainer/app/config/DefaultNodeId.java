@@ -24,19 +24,9 @@ import org.slf4j.LoggerFactory;
  * <p>Several drainers may share that folder. Each has a file {@code node-id.PORT}, with its id and the path of its
  * configuration, and is known again by its port or else by that path.
  */
-public final class DefaultNodeId {
+public record DefaultNodeId(NodeId id, Path memo, Path configuration) {
     private static final String PREFIX = "node-id.";
     private static final int DEFAULT_PORT = 8249;
-
-    private final NodeId id;
-    private final Path record;
-    private final Path configuration;
-
-    private DefaultNodeId(NodeId id, Path record, Path configuration) {
-        this.id = id;
-        this.record = record;
-        this.configuration = configuration;
-    }
 
     /** Empty if the file names the node, or has to because its upstream is a MySQL server. Writes nothing. */
     static Optional<DefaultNodeId> read(Section root, Path dataDirectory) {
@@ -50,13 +40,13 @@ public final class DefaultNodeId {
         Path configuration = root.reading().file().toAbsolutePath().normalize();
         Path byPort = dataDirectory.resolve(PREFIX + port);
         try {
-            Path record = Files.exists(byPort)
+            Path memo = Files.exists(byPort)
                     ? byPort
-                    : recordOf(configuration, dataDirectory).orElse(byPort);
-            String id = Files.exists(record)
-                    ? Files.readString(record).lines().findFirst().orElse("")
+                    : memoOf(configuration, dataDirectory).orElse(byPort);
+            String id = Files.exists(memo)
+                    ? Files.readString(memo).lines().findFirst().orElse("")
                     : HostName.get() + ":" + port;
-            return Optional.of(new DefaultNodeId(new NodeId(id), record, configuration));
+            return Optional.of(new DefaultNodeId(new NodeId(id), memo, configuration));
         } catch (IOException | IllegalArgumentException e) {
             root.problem(
                     "node-id",
@@ -67,7 +57,7 @@ public final class DefaultNodeId {
         }
     }
 
-    private static Optional<Path> recordOf(Path configuration, Path dataDirectory) throws IOException {
+    private static Optional<Path> memoOf(Path configuration, Path dataDirectory) throws IOException {
         if (!Files.isDirectory(dataDirectory)) {
             return Optional.empty();
         }
@@ -80,30 +70,25 @@ public final class DefaultNodeId {
         return Optional.empty();
     }
 
-    public NodeId id() {
-        return id;
-    }
-
     /** For commands that give the node a checkpoint. */
     public void remember() {
         LoggerFactory.getLogger(DefaultNodeId.class)
                 .warn(
                         "node-id is not set, so this node is {}, which {} remembers. The checkpoint is stored under that name: add node-id = \"{}\" to the configuration.",
                         id,
-                        record,
+                        memo,
                         id);
-        if (Files.exists(record)) {
+        if (Files.exists(memo)) {
             return;
         }
         try {
-            Path draft =
-                    Files.createTempFile(Files.createDirectories(requireNonNull(record.getParent())), "draft-", "");
+            Path draft = Files.createTempFile(Files.createDirectories(requireNonNull(memo.getParent())), "draft-", "");
             Files.write(
                     draft,
                     List.of(id.value(), configuration.toString()),
                     StandardOpenOption.WRITE,
                     StandardOpenOption.SYNC);
-            Files.move(draft, record, StandardCopyOption.ATOMIC_MOVE);
+            Files.move(draft, memo, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
             throw new DrainerException(
                     ErrorCode.RELAY_UNUSABLE,

@@ -33,31 +33,23 @@ final class Exposition {
 
     void histogram(String name, String help, Histogram histogram) {
         head(name, "histogram", help);
-        buckets(name, "", histogram.read());
+        histogram.writeTo(this, name, "");
     }
 
     void histogram(String name, String help, String label, Map<String, Histogram> histograms) {
         head(name, "histogram", help);
-        histograms.forEach((key, histogram) -> buckets(name, label(label, key), histogram.read()));
-    }
-
-    private void buckets(String name, String labels, Histogram.Reading reading) {
-        String prefix = labels.isEmpty() ? "" : labels + ",";
-        reading.atMost().forEach((bound, count) -> sample(name + "_bucket", prefix + label("le", plain(bound)), count));
-        sample(name + "_bucket", prefix + label("le", "+Inf"), reading.count());
-        sample(name + "_sum", labels, reading.sum());
-        sample(name + "_count", labels, reading.count());
+        histograms.forEach((key, histogram) -> histogram.writeTo(this, name, label(label, key)));
     }
 
     private void head(String name, String type, String help) {
         text.append("# HELP " + name + " " + help + "\n# TYPE " + name + " " + type + "\n");
     }
 
-    private void sample(String name, String labels, Number value) {
+    void sample(String name, String labels, Number value) {
         text.append(name + (labels.isEmpty() ? "" : "{" + labels + "}") + " " + plain(value) + "\n");
     }
 
-    private static String plain(Number number) {
+    static String plain(Number number) {
         return new BigDecimal(number.toString()).stripTrailingZeros().toPlainString();
     }
 

@@ -1,12 +1,7 @@
 package io.drainer.app.metrics;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
-
 /** Counts observations in buckets that double in width. */
 final class Histogram {
-    /** The map gives, for each bound, how many observations did not exceed it. */
-    record Reading(Map<Double, Long> atMost, long count, double sum) {}
 
     private final double firstBound;
     private final long[] atMost;
@@ -26,12 +21,14 @@ final class Histogram {
         sum += value;
     }
 
-    synchronized Reading read() {
-        Map<Double, Long> buckets = new LinkedHashMap<>();
+    synchronized void writeTo(Exposition out, String name, String labels) {
+        String prefix = labels.isEmpty() ? "" : labels + ",";
         for (int bucket = 0; bucket < atMost.length; bucket++) {
-            buckets.put(bound(bucket), atMost[bucket]);
+            out.sample(name + "_bucket", prefix + "le=\"" + Exposition.plain(bound(bucket)) + "\"", atMost[bucket]);
         }
-        return new Reading(buckets, count, sum);
+        out.sample(name + "_bucket", prefix + "le=\"+Inf\"", count);
+        out.sample(name + "_sum", labels, sum);
+        out.sample(name + "_count", labels, count);
     }
 
     private double bound(int bucket) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.drainer.app.product.MySqlDownstreamFactory;
+import io.drainer.app.product.MySqlUpstreamFactory;
 import io.drainer.app.toml.ByteSize;
 import io.drainer.app.toml.ConfigurationException;
 import io.drainer.app.toml.ConfigurationException.Problem;
@@ -53,7 +54,7 @@ class ConfigurationTest {
         Configuration read = read(MINIMAL);
         assertThat(read.dataDirectory()).isEqualTo(Path.of("data.drainer").toAbsolutePath());
         assertThat(read.ignoredChecks()).isEmpty();
-        assertThat(read.source())
+        assertThat(source(read))
                 .isEqualTo(new MySqlSourceSettings(endpoint("up.invalid", 3306, "root", ""), new Start.Snapshot()));
         assertThat(read.filter()).isEqualTo(FilterSettings.EVERYTHING);
         assertThat(read.downstream())
@@ -122,8 +123,8 @@ class ConfigurationTest {
         assertThat(read.ignoredChecks()).containsExactly(CheckName.TRIGGERS, CheckName.KEYS);
         assertThat(read.log())
                 .isEqualTo(new LogSettings(Level.WARN, Path.of("drainer.log").toAbsolutePath()));
-        assertThat(read.source().endpoint()).isEqualTo(endpoint("::1", 3307, "reader", "hunter2!"));
-        assertThat(read.source().start()).isEqualTo(new Start.At(new BinlogOffset("binlog.000012", 4)));
+        assertThat(source(read).endpoint()).isEqualTo(endpoint("::1", 3307, "reader", "hunter2!"));
+        assertThat(source(read).start()).isEqualTo(new Start.At(new BinlogOffset("binlog.000012", 4)));
         assertThat(read.filter())
                 .isEqualTo(new FilterSettings(
                         List.of("shop"),
@@ -181,8 +182,7 @@ class ConfigurationTest {
     @ValueSource(strings = {"\"", "'", "\"\"\"", "'''"})
     void readsAPastedGtidSet(String quote) throws IOException {
         String set = "3E11FA47-71CA-11E1-9E33-C80AA9429562:1-23,\n4e11fa47-71ca-11e1-9e33-c80aa9429562:7";
-        assertThat(read(MINIMAL.replace("[source]", "[source]\nstart = " + quote + set + quote))
-                        .source()
+        assertThat(source(read(MINIMAL.replace("[source]", "[source]\nstart = " + quote + set + quote)))
                         .start())
                 .isEqualTo(new Start.At(GtidSet.parse(set)));
     }
@@ -297,6 +297,10 @@ class ConfigurationTest {
 
     private Path write(String text) throws IOException {
         return Files.writeString(folder.resolve("drainer.toml"), text);
+    }
+
+    private static MySqlSourceSettings source(Configuration read) {
+        return ((MySqlUpstreamFactory) read.upstream().orElseThrow()).settings();
     }
 
     private static Endpoint endpoint(String host, int port, String user, String password) {

@@ -12,7 +12,9 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.ListedTable;
+import io.drainer.spi.Downstream;
 import io.drainer.spi.TableSink;
+import io.drainer.spi.Upstream;
 import io.drainer.spi.copy.CopyHost;
 import io.drainer.spi.copy.CopyTargets;
 import io.drainer.spi.copy.Recopier;
@@ -21,6 +23,7 @@ import io.drainer.spi.copy.TargetCatalog;
 import io.drainer.spi.copy.UpstreamCatalog;
 import io.drainer.state.CopyState;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
@@ -54,6 +57,14 @@ public final class Copier implements Recopier {
         this.fold = fold;
 
         this.threads = threads;
+    }
+
+    /** Empty unless the one side has tables to read, and the other tables to fill. */
+    public static Optional<Copier> between(Upstream upstream, Downstream downstream, CopyRules rules) {
+        return downstream instanceof TableSink sink
+                ? upstream.tables()
+                        .map(reader -> new Copier(reader, rules, sink.targets(), sink::claimName, CopyThreads.REAL))
+                : Optional.empty();
     }
 
     @Override

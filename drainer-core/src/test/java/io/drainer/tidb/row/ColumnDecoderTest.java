@@ -1,7 +1,7 @@
 package io.drainer.tidb.row;
 
-import static io.drainer.tidb.row.Datums.column;
-import static io.drainer.tidb.row.Datums.hex;
+import static io.drainer.tidb.row.SampleDatums.column;
+import static io.drainer.tidb.row.SampleDatums.hex;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -85,8 +85,8 @@ class ColumnDecoderTest {
 
     @Test
     void jsonIsRefusedPastMySqlsDepth() {
-        assertThat(new DatumReader(Datums.nestedArrays(100)).json()).hasSize(1296);
-        assertThatThrownBy(() -> new DatumReader(Datums.nestedArrays(100_000)).json())
+        assertThat(new DatumReader(SampleDatums.nestedArrays(100)).json()).hasSize(1296);
+        assertThatThrownBy(() -> new DatumReader(SampleDatums.nestedArrays(100_000)).json())
                 .isInstanceOf(DrainerException.class)
                 .hasMessageContaining("more than 100 levels");
     }

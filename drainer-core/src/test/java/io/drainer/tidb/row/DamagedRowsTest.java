@@ -1,7 +1,7 @@
 package io.drainer.tidb.row;
 
-import static io.drainer.tidb.row.Datums.column;
-import static io.drainer.tidb.row.Datums.hex;
+import static io.drainer.tidb.row.SampleDatums.column;
+import static io.drainer.tidb.row.SampleDatums.hex;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;

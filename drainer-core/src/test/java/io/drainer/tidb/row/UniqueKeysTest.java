@@ -1,6 +1,6 @@
 package io.drainer.tidb.row;
 
-import static io.drainer.tidb.row.Datums.column;
+import static io.drainer.tidb.row.SampleDatums.column;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

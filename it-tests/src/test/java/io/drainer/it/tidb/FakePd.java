@@ -27,7 +27,7 @@ import org.tikv.shade.io.grpc.stub.StreamObserver;
 public final class FakePd {
     private static final int LOGICAL_BITS = 18;
 
-    private final List<Port> members = new ArrayList<>();
+    private final List<FakePort> members = new ArrayList<>();
     private final String scheme;
     private final NavigableMap<String, String> etcd = new ConcurrentSkipListMap<>();
     private volatile long clusterId;
@@ -40,7 +40,8 @@ public final class FakePd {
         this.clusterId = clusterId;
         this.scheme = certificates == null ? "http://" : "https://";
         for (int member = 0; member < size; member++) {
-            members.add(new Port(certificates, request -> Port.Reply.NOT_FOUND, new Member(member), new Etcd()));
+            members.add(
+                    new FakePort(certificates, request -> FakePort.Reply.NOT_FOUND, new Member(member), new Etcd()));
         }
     }
 
@@ -71,7 +72,7 @@ public final class FakePd {
     public void crash(int member) {
         members.get(member).setUp(false);
         if (member == leader) {
-            leader = Iterables.indexOf(members, Port::isUp);
+            leader = Iterables.indexOf(members, FakePort::isUp);
         }
     }
 
@@ -108,7 +109,7 @@ public final class FakePd {
     }
 
     void close() {
-        members.forEach(Port::close);
+        members.forEach(FakePort::close);
     }
 
     private Pdpb.ResponseHeader header() {

@@ -34,7 +34,7 @@ public final class FakePump {
     private final FakePd pd;
     private final @Nullable Certificates certificates;
     private final PumpLog log;
-    private final Port port;
+    private final FakePort port;
     private volatile boolean writable;
     private volatile boolean offline;
     private volatile boolean compressed;
@@ -46,7 +46,7 @@ public final class FakePump {
         this.certificates = certificates;
         this.log = new PumpLog(pd.clusterId());
         BindableService service = () -> ServerInterceptors.intercept(log, new CompressionMirror());
-        this.port = new Port(certificates, this::metrics, service);
+        this.port = new FakePort(certificates, this::metrics, service);
     }
 
     public String nodeId() {
@@ -219,11 +219,11 @@ public final class FakePump {
         }
     }
 
-    private Port.Reply metrics(URI request) {
+    private FakePort.Reply metrics(URI request) {
         if (!request.getPath().equals("/metrics")) {
-            return Port.Reply.NOT_FOUND;
+            return FakePort.Reply.NOT_FOUND;
         }
-        return new Port.Reply(200, String.format(Locale.ROOT, """
+        return new FakePort.Reply(200, String.format(Locale.ROOT, """
                 # TYPE binlog_pump_storage_done_gc_ts gauge
                 binlog_pump_storage_done_gc_ts 0
                 # TYPE binlog_pump_storage_gc_ts gauge

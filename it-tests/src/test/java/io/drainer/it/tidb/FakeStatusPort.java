@@ -28,7 +28,7 @@ public final class FakeStatusPort {
     }
 
     private final Paging paging;
-    private final Port port;
+    private final FakePort port;
     private final NavigableMap<Long, String> history = new TreeMap<>();
     private final Map<Long, String> withheld = new HashMap<>();
     private final Map<String, String> currentTables = new ConcurrentHashMap<>();
@@ -37,7 +37,7 @@ public final class FakeStatusPort {
 
     FakeStatusPort(Paging paging, FakePd pd, @Nullable Certificates certificates) {
         this.paging = paging;
-        this.port = new Port(certificates, this::answer);
+        this.port = new FakePort(certificates, this::answer);
         ObjectNode server = JsonCodec.object()
                 .put("version", "5.7.25-TiDB")
                 .put("ddl_id", "tidb-0")
@@ -90,7 +90,7 @@ public final class FakeStatusPort {
         port.close();
     }
 
-    private Port.Reply answer(URI request) {
+    private FakePort.Reply answer(URI request) {
         requests.incrementAndGet();
         if (request.getPath().equals("/ddl/history")) {
             return history(
@@ -101,17 +101,17 @@ public final class FakeStatusPort {
         if (request.getPath().startsWith("/db-table/")) {
             String table = currentTables.get(request.getPath());
             return table == null
-                    ? new Port.Reply(400, "[schema:1146]Table does not exist.")
-                    : new Port.Reply(200, table);
+                    ? new FakePort.Reply(400, "[schema:1146]Table does not exist.")
+                    : new FakePort.Reply(200, table);
         }
-        return Port.Reply.NOT_FOUND;
+        return FakePort.Reply.NOT_FOUND;
     }
 
-    private synchronized Port.Reply history(Map<String, String> query) {
+    private synchronized FakePort.Reply history(Map<String, String> query) {
         boolean limited = query.containsKey("limit");
         int limit = limited ? Integer.parseInt(query.get("limit")) : paging == Paging.CAPPED ? CAP : Integer.MAX_VALUE;
         if (paging == Paging.CAPPED && limit > CAP) {
-            return new Port.Reply(400, "ddl history limit must be greater than 0 and less than or equal to 2048");
+            return new FakePort.Reply(400, "ddl history limit must be greater than 0 and less than or equal to 2048");
         }
         long start = paging != Paging.NONE && query.containsKey("start_job_id")
                 ? Long.parseLong(query.get("start_job_id"))
@@ -120,6 +120,6 @@ public final class FakeStatusPort {
                 .limit(limit)
                 .toList();
         boolean rising = paging == Paging.NONE || (paging == Paging.BACKWARDS && !limited);
-        return new Port.Reply(200, "[" + String.join(",", rising ? Lists.reverse(falling) : falling) + "]");
+        return new FakePort.Reply(200, "[" + String.join(",", rising ? Lists.reverse(falling) : falling) + "]");
     }
 }

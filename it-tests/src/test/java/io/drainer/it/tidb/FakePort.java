@@ -40,7 +40,7 @@ import org.tikv.shade.io.grpc.netty.NettyServerBuilder;
  * One port that serves gRPC and HTTP/1.1, as a Pump's does, inside mutual TLS if there are certificates. While its server
  * is down it stays bound and resets every connection, so that no other process can take the number.
  */
-final class Port implements AutoCloseable {
+final class FakePort implements AutoCloseable {
     private static final String HTTP2_PREFACE = "PRI ";
 
     record Reply(int status, String body) {
@@ -56,7 +56,7 @@ final class Port implements AutoCloseable {
     private final Set<Socket> connections = new HashSet<>();
     private boolean up = true;
 
-    Port(@Nullable Certificates certificates, Function<URI, Reply> http, BindableService... services) {
+    FakePort(@Nullable Certificates certificates, Function<URI, Reply> http, BindableService... services) {
         this.http = http;
         this.tls = certificates == null ? null : certificates.serverContext();
         NettyServerBuilder builder =
@@ -98,7 +98,7 @@ final class Port implements AutoCloseable {
     }
 
     synchronized void dropConnections() {
-        connections.forEach(Port::closeQuietly);
+        connections.forEach(FakePort::closeQuietly);
         connections.clear();
     }
 

@@ -9,8 +9,8 @@ import java.util.HexFormat;
 import java.util.List;
 
 /** Spells datums and tables for tests. */
-final class Datums {
-    private Datums() {}
+final class SampleDatums {
+    private SampleDatums() {}
 
     static byte[] hex(String digits) {
         return HexFormat.of().parseHex(digits.replace(" ", ""));
