@@ -1,33 +1,19 @@
 package io.drainer.engine.verify;
 
 import io.drainer.checkpoint.TableName;
+import io.drainer.engine.verify.rows.RowReport;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.SourceRules;
+import io.drainer.spi.verify.DefinitionText;
+import io.drainer.spi.verify.VerifySession;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Says what to do about a table that is not equal. A copy is advised only where it would make the table equal. Where
  * something stands in its way, the advice is to remove that and to ask again.
  */
 final class Remedies {
-    /**
-     * What is known of a table that differs or is missing.
-     *
-     * @param redefine whether the downstream's definition is missing or has to change
-     * @param sourcesDisagree whether merged tables differ from each other in their definitions
-     * @param keysCollide whether merged tables hold the same key
-     * @param otherMembers whether an ENUM or SET numbers its members otherwise downstream
-     * @param hasRows whether the downstream has it as a table with rows
-     */
-    record Damage(
-            TableName target,
-            List<TableName> sources,
-            boolean isView,
-            boolean redefine,
-            boolean sourcesDisagree,
-            boolean keysCollide,
-            boolean otherMembers,
-            boolean hasRows) {}
 
     private Remedies() {}
 
@@ -41,35 +27,40 @@ final class Remedies {
                 : "drop it downstream, or move it to a database that the node does not write to";
     }
 
-    static String forDamage(Damage damage, Filter filter) {
-        List<TableName> sources = damage.sources();
-        String askAgain = "; then: drainer verify " + shellWord(damage.target());
-        if (damage.sourcesDisagree()) {
+    /** For a table that differs or is missing. */
+    static String forDamage(
+            Verification job, TableName target, DefinitionPair definitions, RowReport rows, VerifySession downstream) {
+        List<SourceRules> rules =
+                definitions.sources().stream().map(job.filter()::rulesFor).toList();
+        List<DefinitionText> sources = List.copyOf(definitions.upstream().values());
+        boolean isView = sources.get(0).isView();
+        String askAgain = "; then: drainer verify " + shellWord(target);
+        if (!job.partialColumns() && Set.copyOf(sources).size() > 1) {
             return "give the tables that are merged into it one definition upstream, or route them apart" + askAgain;
         }
-        if (damage.keysCollide()) {
+        if (rows.keysCollide()) {
             return "change the keys that its merged tables have in common upstream, or route those tables apart"
                     + askAgain;
         }
-        boolean filtersRows =
-                !damage.isView() && sources.stream().map(filter::rulesFor).anyMatch(SourceRules::ignoresRows);
-        if (damage.redefine() && !filter.rulesFor(sources.get(0)).takesCreation(damage.isView())) {
+        if (!definitions.agree() && !rules.get(0).takesCreation(isView)) {
             return "sync-ddl or an event filter leaves its definition to you, so give it the upstream's by hand"
                     + askAgain;
         }
-        if (filtersRows) {
+        if (!isView && rules.stream().anyMatch(SourceRules::ignoresRows)) {
             return "its event filter leaves changes out, so it is meant to differ, and you can name the other tables to"
                     + " verify just those. To make it equal, take that filter out of the configuration" + askAgain;
         }
-        if (damage.otherMembers()) {
+        if (definitions.agree() && rows.membersDiffer()) {
             return "give its ENUM and SET columns the upstream's members downstream, in the upstream's order"
                     + askAgain;
         }
-        if (damage.hasRows() && sources.stream().map(filter::rulesFor).anyMatch(SourceRules::ignoresEvents)) {
+        if (rules.stream().anyMatch(SourceRules::ignoresEvents)
+                && definitions.downstream().filter(DefinitionText::holdsRows).isPresent()
+                && downstream.hasRows(target)) {
             return "a copy would lose any rows that its event filter has kept, so stop the node, save those, and empty"
                     + " the table downstream" + askAgain;
         }
-        return "stop the node, then: drainer recopy " + shellWord(damage.target());
+        return "stop the node, then: drainer recopy " + shellWord(target);
     }
 
     private static String shellWord(TableName table) {

@@ -27,24 +27,6 @@ import java.util.concurrent.atomic.AtomicReference;
 /** One attempt at one table or view: its definitions, then its rows, under definitions that stay the same throughout. */
 final class TableComparison {
 
-    /** The definitions that exist, and how they differ. */
-    private record Definitions(
-            Map<TableName, DefinitionText> upstream, Optional<DefinitionText> downstream, List<String> differences) {
-        boolean agree() {
-            return differences.isEmpty() && upstream.isEmpty() == downstream.isEmpty();
-        }
-
-        /** The rows that MERGE and FEDERATED tables show are compared in the tables that hold them. */
-        boolean areTables() {
-            return !upstream.isEmpty()
-                    && downstream.isPresent()
-                    && !downstream.get().isView()
-                    && upstream.values().stream().noneMatch(DefinitionText::isView)
-                    && (downstream.get().holdsRows()
-                            || upstream.values().stream().anyMatch(DefinitionText::holdsRows));
-        }
-    }
-
     private final Verification job;
     private final SessionPair sessions;
     private final TableName target;
@@ -72,18 +54,18 @@ final class TableComparison {
      * @throws Unsettled if the definitions are
      */
     Optional<TableReport> run() {
-        Definitions definitions = settleDefinitions();
+        DefinitionPair definitions = settleDefinitions();
         if (definitions.upstream().isEmpty() && definitions.downstream().isEmpty()) {
             return Optional.empty();
         }
-        if (definitions.areTables()) {
+        if (definitions.haveRowsToCompare()) {
             compareRows(definitions);
         }
-        boolean complete = !definitions.areTables() || rows.complete();
+        boolean complete = !definitions.haveRowsToCompare() || rows.complete();
         TableReport.Result result = result(definitions, complete);
         return Optional.of(new TableReport(
                 target,
-                List.copyOf(definitions.upstream().keySet()),
+                definitions.sources(),
                 result,
                 rows.rows(),
                 complete,
@@ -95,26 +77,11 @@ final class TableComparison {
                     case EQUAL -> "";
                     case UNSETTLED -> Remedies.forUnsettled(target);
                     case EXTRA -> Remedies.forExtra(target, job.filter());
-                    case DIFFERS, MISSING -> Remedies.forDamage(damage(definitions), job.filter());
+                    case DIFFERS, MISSING -> Remedies.forDamage(job, target, definitions, rows, sessions.downstream());
                 }));
     }
 
-    private Remedies.Damage damage(Definitions definitions) {
-        List<DefinitionText> sources = List.copyOf(definitions.upstream().values());
-        boolean isTable =
-                definitions.downstream().filter(DefinitionText::holdsRows).isPresent();
-        return new Remedies.Damage(
-                target,
-                List.copyOf(definitions.upstream().keySet()),
-                sources.get(0).isView(),
-                !definitions.agree(),
-                !job.partialColumns() && Set.copyOf(sources).size() > 1,
-                rows.keysCollide(),
-                definitions.agree() && rows.membersDiffer(),
-                isTable && sessions.downstream().hasRows(target));
-    }
-
-    private TableReport.Result result(Definitions definitions, boolean complete) {
+    private TableReport.Result result(DefinitionPair definitions, boolean complete) {
         if (definitions.downstream().isEmpty()) {
             return TableReport.Result.MISSING;
         } else if (definitions.upstream().isEmpty()) {
@@ -125,17 +92,17 @@ final class TableComparison {
         return complete && rows.doubts().isEmpty() ? TableReport.Result.EQUAL : TableReport.Result.UNSETTLED;
     }
 
-    private Definitions settleDefinitions() {
-        Definitions first = read();
+    private DefinitionPair settleDefinitions() {
+        DefinitionPair first = read();
         if (first.agree()) {
             return first;
         }
-        AtomicReference<Definitions> latest = new AtomicReference<>(first);
-        List<Finding<Definitions>> findings = new Settler(job.node(), job.patience(), () -> {}).settle(moment -> {
+        AtomicReference<DefinitionPair> latest = new AtomicReference<>(first);
+        List<Finding<DefinitionPair>> findings = new Settler(job.node(), job.patience(), () -> {}).settle(moment -> {
             if (first.upstream().isEmpty() || first.upstream().values().stream().anyMatch(DefinitionText::isView)) {
                 listAgain();
             }
-            Definitions now = read();
+            DefinitionPair now = read();
             latest.set(now);
             if (now.agree()) {
                 return Map.of();
@@ -146,15 +113,11 @@ final class TableComparison {
             }
             return Map.of(target, new Finding<>(now, null));
         });
-        for (Finding<Definitions> finding : findings) {
-            if (finding.doubt() != null) {
-                throw new Unsettled(finding.doubt());
-            }
-        }
+        findings.forEach(Finding::requireCertain);
         return requireNonNull(latest.get());
     }
 
-    private Definitions read() {
+    private DefinitionPair read() {
         boolean alike =
                 sessions.upstream().series().equals(sessions.downstream().series()) && !job.partialColumns();
         Optional<DefinitionText> downstream =
@@ -177,31 +140,30 @@ final class TableComparison {
                         .forEach(line -> differences.add(sessions.upstream().withoutPasswords(line)));
             }
         }
-        return new Definitions(upstream, downstream, List.copyOf(differences));
+        return new DefinitionPair(upstream, downstream, List.copyOf(differences));
     }
 
-    private void compareRows(Definitions definitions) {
+    private void compareRows(DefinitionPair definitions) {
         Settler settler = new Settler(job.node(), job.patience(), () -> {
             requireUnchanged(definitions);
             sessions.upstream()
                     .awaitLoggedCommits(job.node().position(), new Patience(job.node(), job.patience())::tryAgain);
         });
         try (ChangeLog log = openLog()) {
-            new RowComparison(sessions, definitions.upstream().keySet(), target, settler, log, rows)
-                    .run(job.chunkRows());
+            new RowComparison(sessions, definitions.sources(), target, settler, log, rows).run(job.chunkRows());
         } catch (Unsettled e) {
             rows.giveUp(e.reason());
         } catch (DrainerException e) {
             rows.giveUp(e.problem());
         }
-        if (rows.differs() && !definitions.upstream().keySet().equals(Set.of(target))) {
+        if (rows.differs() && !definitions.sources().equals(List.of(target))) {
             // The rows may be those of one more table that routes merge into this one.
             listAgain();
         }
         requireUnchanged(definitions);
     }
 
-    private void requireUnchanged(Definitions definitions) {
+    private void requireUnchanged(DefinitionPair definitions) {
         if (!read().equals(definitions)) {
             throw new Redefined();
         }

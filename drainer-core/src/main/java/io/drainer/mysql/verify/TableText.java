@@ -36,7 +36,6 @@ import java.util.regex.Pattern;
 
 /** Reads SHOW CREATE TABLE, without what differs between two equal tables. */
 final class TableText {
-
     /** The server prints a column's collation or not, according to how it was declared. */
     private static final Pattern COLUMN = Pattern.compile(
             "(" + PrintedTable.NAME

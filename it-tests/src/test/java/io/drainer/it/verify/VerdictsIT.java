@@ -130,6 +130,23 @@ class VerdictsIT extends ReplicationTest {
     }
 
     @Test
+    void literalsThatAreNotUtf8AreToldApart() {
+        String table =
+                "SET @sql = CONCAT('CREATE TABLE t (c CHAR(1) CHARSET latin1, CHECK (c <> ''', _latin1 x'%s', '''))')";
+        write("SET NAMES latin1", table.formatted("E9"), "PREPARE ddl FROM @sql", "EXECUTE ddl");
+        drainer.startAt("snapshot");
+        WiredNode.catchUp(drainer);
+        assertAllEqual(verify().values());
+
+        tamper("DROP TABLE t", "SET NAMES latin1", table.formatted("E8"), "PREPARE ddl FROM @sql", "EXECUTE ddl");
+
+        assertThat(verify().get("t").definition())
+                .containsExactly(
+                        "only upstream: CONSTRAINT `_chk_1` CHECK ((`c` <> _latin1'\\xE9'))",
+                        "only downstream: CONSTRAINT `_chk_1` CHECK ((`c` <> _latin1'\\xE8'))");
+    }
+
+    @Test
     void aTableThatTheUpstreamHidesIsNotCalledExtra() {
         both("CREATE TABLE seen (id INT)", "CREATE TABLE hidden (id INT)");
         InProcess.checkpointAtHead(drainer, NodeState.STOPPED);

@@ -1,5 +1,6 @@
 package io.drainer.engine.verify.lag;
 
+import io.drainer.spi.verify.Unsettled;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,5 +11,12 @@ import org.jspecify.annotations.Nullable;
 public record Finding<T>(T what, @Nullable String doubt) {
     public boolean certain() {
         return doubt == null;
+    }
+
+    /** Throws {@link Unsettled} if it is in doubt. */
+    public void requireCertain() {
+        if (doubt != null) {
+            throw new Unsettled(doubt);
+        }
     }
 }

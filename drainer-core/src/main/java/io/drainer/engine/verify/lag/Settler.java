@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,23 +24,13 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 public final class Settler {
-    /** One reading of both sides. Returns what differs, each under a key that is the same at every look. */
-    public interface Look<K, T> {
-        Map<K, Finding<T>> take(Moment moment);
-    }
-
-    /** The time of one look. */
-    public final class Moment {
-        private final Progress floor;
-        private final Position from;
-        private final boolean confirms;
-
-        private Moment(Progress floor, Position from, boolean confirms) {
-            this.floor = floor;
-            this.from = from;
-            this.confirms = confirms;
-        }
-
+    /**
+     * The time of one look.
+     *
+     * @param from where the node stood when it began
+     * @param confirms whether the look before this one was certain of something
+     */
+    public record Moment(NodeWatch node, Progress floor, Position from, boolean confirms) {
         /** To be called once the snapshots of both sides have been taken. */
         public Window window() {
             return node.window(floor, from);
@@ -47,11 +38,6 @@ public final class Settler {
 
         public Position upstreamHead() {
             return node.source().head(from);
-        }
-
-        /** Whether the look before this one was certain of something. */
-        public boolean confirms() {
-            return confirms;
         }
     }
 
@@ -69,9 +55,10 @@ public final class Settler {
     /**
      * Returns what differs, and what is still in doubt.
      *
+     * @param look reads both sides once, and returns what differs, each under a key that is the same at every look
      * @throws Unsettled if the last look did
      */
-    public <K, T> List<Finding<T>> settle(Look<K, T> look) {
+    public <K, T> List<Finding<T>> settle(Function<Moment, Map<K, Finding<T>>> look) {
         Patience patience = new Patience(node, wait);
         List<Finding<T>> settled = new ArrayList<>();
         Map<K, Finding<T>> open = null;
@@ -82,7 +69,7 @@ public final class Settler {
                     earlier != null && open != null && open.values().stream().anyMatch(Finding::certain);
             try {
                 Map<K, Finding<T>> found =
-                        look.take(new Moment(requireNonNullElse(earlier, now), now.position(), confirms));
+                        look.apply(new Moment(node, requireNonNullElse(earlier, now), now.position(), confirms));
                 open = narrow(open, found, confirms, settled);
                 earlier = now;
             } catch (Unsettled e) {

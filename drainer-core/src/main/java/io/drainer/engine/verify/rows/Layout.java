@@ -46,11 +46,7 @@ record Layout(
         Map<Integer, ComparedColumn> columns = new TreeMap<>();
         for (ColumnDefinition column : target.columns()) {
             int place = placeOf(column, first);
-            if (sources.stream()
-                            .map(source -> namesake(column, source))
-                            .distinct()
-                            .count()
-                    > 1) {
+            if (!sources.stream().allMatch(source -> namesake(column, source).equals(namesake(column, first)))) {
                 throw new Unsettled(
                         "the tables that are merged into it differ from each other in the column " + column.name());
             }
@@ -101,16 +97,15 @@ record Layout(
         List<Integer> places = key.stream()
                 .map(column -> target.columns().indexOf(column.downstream()))
                 .toList();
-        return target.uniqueKeys().stream()
-                        .anyMatch(each -> each.columns().equals(places) && !each.prefixed() && !each.functional())
-                && key.stream()
-                        .allMatch(column -> !column.downstream().nullable()
-                                && column.upstream()
-                                        .declaration()
-                                        .equals(column.downstream().declaration())
-                                && Objects.equals(
-                                        column.upstream().collation(),
-                                        column.downstream().collation()));
+        boolean indexed = target.uniqueKeys().stream()
+                .anyMatch(each -> each.columns().equals(places) && !each.prefixed() && !each.functional());
+        return indexed && key.stream().allMatch(column -> sortsAlike(column.upstream(), column.downstream()));
+    }
+
+    private static boolean sortsAlike(ColumnDefinition upstream, ColumnDefinition downstream) {
+        return !downstream.nullable()
+                && upstream.declaration().equals(downstream.declaration())
+                && Objects.equals(upstream.collation(), downstream.collation());
     }
 
     /** The columns that name a row. */

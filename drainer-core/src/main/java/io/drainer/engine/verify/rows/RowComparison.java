@@ -11,7 +11,6 @@ import io.drainer.spi.verify.RowScanner;
 import io.drainer.spi.verify.Side;
 import io.drainer.spi.verify.Unsettled;
 import io.drainer.spi.verify.VerifySession;
-import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
 
@@ -37,7 +36,7 @@ public final class RowComparison {
      */
     public RowComparison(
             SessionPair sessions,
-            Collection<TableName> sources,
+            List<TableName> sources,
             TableName target,
             Settler settler,
             ChangeLog log,

@@ -49,9 +49,7 @@ final class WholeComparison {
         List<Finding<BagDifferences.Named>> findings = table.settler.settle(this::look);
         report.count(upstreamRows);
         for (Finding<BagDifferences.Named> finding : findings) {
-            if (finding.doubt() != null) {
-                throw new Unsettled(finding.doubt());
-            }
+            finding.requireCertain();
             report.differsSomewhere();
             finding.what().rows().forEach(row -> report.add(new Finding<>(row, null)));
         }
