@@ -21,8 +21,6 @@ import java.util.regex.Pattern;
  * literals, and with a question mark for what utf8mb3 lacks.
  */
 public final class Views {
-    /** The error that SHOW CREATE VIEW then gives. */
-    public static final int NOT_SHOWN = 1235;
 
     private static final Pattern QUOTED = Pattern.compile(PrintedTable.NAME + "|" + PrintedTable.STRING);
     private static final Pattern ALIAS_OR_PARENTHESIS = Pattern.compile(" AS (`_*`)|[()]");

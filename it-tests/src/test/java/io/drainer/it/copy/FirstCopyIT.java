@@ -6,6 +6,7 @@ import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.drainer.app.WiredNode;
 import io.drainer.checkpoint.Position;
+import io.drainer.engine.node.Outcome;
 import io.drainer.it.fixture.Comparison;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.DrainerProcess;
@@ -107,7 +108,7 @@ class FirstCopyIT {
         List<String> databases =
                 cases.stream().flatMap(script -> script.databases().stream()).toList();
 
-        drainer.replicate(databases.toArray(String[]::new)).catchUp();
+        WiredNode.catchUp(drainer.replicate(databases.toArray(String[]::new)));
 
         assertThat(Comparison.differences(upstream, downstream, databases)).isEmpty();
     }
@@ -129,7 +130,7 @@ class FirstCopyIT {
                 CompletableFuture.runAsync(() -> churn(running), task -> new Thread(task).start());
         try (Transfers unused = new Transfers(upstream, database, 1)) {
 
-            drainer.catchUp();
+            WiredNode.catchUp(drainer);
         } finally {
             running.set(false);
         }
@@ -216,7 +217,7 @@ class FirstCopyIT {
                 "DROP PROCEDURE p",
                 "CREATE PROCEDURE p() SELECT 2");
 
-        drainer.catchUp();
+        WiredNode.catchUp(drainer);
 
         assertThat(downstream.value("SHOW TABLE STATUS FROM " + database + " WHERE Comment = 'first copy'"))
                 .isEqualTo("done");
@@ -385,7 +386,11 @@ class FirstCopyIT {
         write("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)");
         downstream.execute("CREATE DATABASE " + database, "CREATE TABLE " + database + ".t AS SELECT 7 AS id");
 
-        assertThat(drainer.run("run").expectExit(3).stderr()).contains(database + ".t", "checkpoint set");
+        assertThat(WiredNode.run(drainer))
+                .isInstanceOfSatisfying(
+                        Outcome.Refused.class,
+                        refused -> assertThat(refused.reason())
+                                .hasMessageContainingAll(database + ".t", "checkpoint set"));
 
         assertThat(downstream.column("SELECT id FROM " + database + ".t")).containsExactly("7");
         assertThat(checkpointParts()).isEmpty();
@@ -405,7 +410,7 @@ class FirstCopyIT {
                 """.formatted(database));
         setGtidMode(false);
         try {
-            drainer.catchUp();
+            WiredNode.catchUp(drainer);
             write("INSERT INTO shard_2 VALUES (3)");
             WiredNode.catchUp(drainer);
             assertThat(drainer.run("checkpoint", "show").stdout())

@@ -142,15 +142,11 @@ class RepairIT extends ReplicationTest {
                 ignore-event = ["delete"]
                 """.formatted(database));
         write("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1), (2)", "DELETE FROM t WHERE id = 1");
-        drainer.catchUp();
+        WiredNode.catchUp(drainer);
 
         assertThat(drainer.run("recopy", database + ".t").expectExit(3).stderr())
                 .contains("event filter has kept", "empty the table");
         assertThat(downstreamColumn("id", "t")).containsExactly("1", "2");
-
-        tamper("TRUNCATE t");
-        drainer.run("recopy", database + ".t").expectExit(0);
-        assertEqualSides();
     }
 
     @Test

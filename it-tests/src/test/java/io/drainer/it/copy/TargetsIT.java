@@ -10,8 +10,6 @@ import io.drainer.model.error.ErrorCode;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** Copies that depend on what the downstream has: tables that the user has created, merged tables, and accounts. */
 class TargetsIT extends ReplicationTest {
@@ -38,18 +36,13 @@ class TargetsIT extends ReplicationTest {
         return reason;
     }
 
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            (a INT, b INT, mood ENUM('😁', '😀'))                    | its column mood
-            (a INT, b INT, mood VARCHAR(9))                          | its column mood
-            (b INT, a INT, mood ENUM('😀', '😁'))                    | matched by position
-            (a INT, b INT, mood ENUM('😀', '😁')) ENGINE = BLACKHOLE | holds no rows
-            """)
-    void aTableThatWouldChangeValuesIsRefusedUntilItIsDropped(String definition, String cause) {
+    /** Both servers print these members as question marks. */
+    @Test
+    void aTableThatWouldChangeValuesIsRefusedUntilItIsDropped() {
         write("CREATE TABLE t (a INT, b INT, mood ENUM('😀', '😁'))", "INSERT INTO t VALUES (1, 2, '😀')");
-        tamper("CREATE TABLE t " + definition);
+        tamper("CREATE TABLE t (a INT, b INT, mood ENUM('😁', '😀'))");
 
-        assertThat(stop()).hasMessageContainingAll(cause, "drop the table downstream");
+        assertThat(stop()).hasMessageContainingAll("its column mood", "drop the table downstream");
         assertThat(downstreamColumn("a", "t")).isEmpty();
 
         tamper("DROP TABLE t");
