@@ -10,7 +10,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
-/** The stored form of a {@link CopyState}: for each name, "pending" or its snapshot's position, after "kept " or "deferred " if it is that. */
+/**
+ * The stored form of a {@link CopyState}. Each table has "pending" or the position of its snapshot, with "kept " or
+ * "deferred " in front where that applies.
+ */
 final class CopyParts {
     private static final String FILTER = "filter";
     static final String COPY = "copy";

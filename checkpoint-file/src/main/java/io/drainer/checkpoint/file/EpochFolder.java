@@ -166,7 +166,7 @@ record EpochFolder(Path path, long epoch, boolean removed) {
         deletePartsBut(key);
     }
 
-    /** A successor deletes those that are left if the epoch ends first, which must not make a save that was done fail. */
+    /** If the epoch ends meanwhile, the save before this has still been done, and a later one deletes the files. */
     private void deletePartsBut(String key) throws IOException {
         try {
             for (Path file : Disk.list(path, PARTS.formatted("*"))) {

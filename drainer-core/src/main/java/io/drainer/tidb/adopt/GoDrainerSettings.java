@@ -24,7 +24,7 @@ public record GoDrainerSettings(
         Path savepointFile,
         boolean typeWithoutHost) {
     /** With another schema or table in place of the configured one. */
-    public GoDrainerSettings lookingIn(@Nullable String schema, @Nullable String table) {
+    GoDrainerSettings lookingIn(@Nullable String schema, @Nullable String table) {
         List<OldTable> others = tables.stream()
                 .map(old -> new OldTable(
                         old.inDownstream(),
