@@ -18,6 +18,7 @@ import io.drainer.checkpoint.Revision;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.backend.Backends;
 import io.drainer.checkpoint.backend.StoredParts;
+import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -91,7 +92,11 @@ final class CheckpointRows {
     }
 
     private static String toJson(Map<String, Checkpoint.Part> parts) {
-        return Sql.literal(parts.isEmpty() ? "{}" : JSON.valueToTree(parts).toString());
+        try {
+            return Sql.literal(JSON.writeValueAsString(parts));
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /**
