@@ -1,6 +1,7 @@
 package io.drainer.tidb.adopt;
 
 import com.google.common.base.Joiner;
+import com.google.common.base.Ticker;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CommitTimestamp;
@@ -59,7 +60,8 @@ public final class GoDrainer implements Predecessor {
     public GoDrainer(GoDrainerSettings settings, CheckpointStore store) {
         this.settings = settings;
         this.old = new OldCheckpoints(settings);
-        this.store = new MirroringStore(store, old, new SnapshotPairs(settings.downstream()));
+        this.store = new MirroringStore(
+                store, old, settings.downstream().map(server -> new TsMap(server, Ticker.systemTicker())));
         // The property is for tests.
         this.search = new Search(
                 old, this.store, Duration.ofMillis(Long.getLong("drainer.adopt.watch.millis", WATCH.toMillis())));

@@ -43,7 +43,7 @@ final class MirroringStore implements CheckpointStore {
 
     private final CheckpointStore store;
     private final OldCheckpoints old;
-    private final SnapshotPairs pairs;
+    private final Optional<TsMap> tsMap;
 
     /** What each node's part said when its checkpoint was last read or written. */
     private final Map<NodeId, Optional<OldLocation>> storedPlaces = new ConcurrentHashMap<>();
@@ -52,8 +52,8 @@ final class MirroringStore implements CheckpointStore {
 
     private final Map<NodeId, Savepoint> lastCopies = new ConcurrentHashMap<>();
 
-    MirroringStore(CheckpointStore store, OldCheckpoints old, SnapshotPairs pairs) {
-        this.pairs = pairs;
+    MirroringStore(CheckpointStore store, OldCheckpoints old, Optional<TsMap> tsMap) {
+        this.tsMap = tsMap;
         this.store = store;
         this.old = old;
     }
@@ -132,11 +132,7 @@ final class MirroringStore implements CheckpointStore {
 
         private void saved(NodeId node, Optional<OldLocation> place, @Nullable Position from, Checkpoint next) {
             storedPlaces.put(node, place);
-            if (transaction == null) {
-                pairs.saved(next);
-            } else {
-                pairs.saving(transaction, from, next);
-            }
+            tsMap.ifPresent(map -> map.saved(from, next, transaction));
             place.ifPresent(at -> {
                 if (transaction == null || old.canJoin(at)) {
                     copy(node, at, next, false, transaction);
@@ -181,7 +177,8 @@ final class MirroringStore implements CheckpointStore {
         if (last == null) {
             return;
         }
-        TsMap.Pair pair = place instanceof OldLocation.Row ? pairs.last().orElse(null) : null;
+        TsMap.Pair pair =
+                place instanceof OldLocation.Row ? tsMap.flatMap(TsMap::last).orElse(null) : null;
         Savepoint next =
                 (pair == null ? last : last.withTsMap(pair.primary(), pair.secondary())).at(position, consistent);
         if (!old.keep(place, node, next, transaction) && old.read(place).isPresent()) {
@@ -207,7 +204,7 @@ final class MirroringStore implements CheckpointStore {
     private void recordCleanStop(NodeId node) {
         try {
             Checkpoint checkpoint = checkpoint(node).orElseThrow();
-            pairs.saved(checkpoint);
+            tsMap.ifPresent(map -> map.saved(null, checkpoint, null));
             placeOf(node).ifPresent(place -> copy(node, place, checkpoint, ResumeState.isExact(checkpoint), null));
         } catch (OutageException | DrainerException e) {
             LOG.warn("The Go drainer's checkpoint was not marked as consistent: {}", e.getMessage());

@@ -1,6 +1,8 @@
 package io.drainer.tidb.adopt;
 
 import com.google.common.base.Ticker;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.error.DrainerException;
@@ -8,18 +10,22 @@ import io.drainer.model.error.OutageException;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlFailure;
+import io.drainer.mysql.server.Trait;
+import io.drainer.state.ResumeState;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Pairs an upstream commit ts with a timestamp of a downstream TiDB at which the two held the same rows, so that
- * sync-diff-inspector can compare snapshots while both are being written. Takes and logs at most one pair a minute.
+ * sync-diff-inspector can compare snapshots while both are being written. It takes and logs at most one pair a minute,
+ * at a save with no replay, DDL or copy under way.
  */
 public final class TsMap {
     private static final Logger LOG = LoggerFactory.getLogger(TsMap.class);
@@ -35,6 +41,12 @@ public final class TsMap {
     private final Endpoint downstream;
     private final Ticker ticker;
     private long dueAt;
+    /** Null until the downstream has been asked. */
+    private @Nullable Boolean hasTimestamps;
+    /** The position of the last save, if the downstream held exactly that. */
+    private @Nullable Position exact;
+
+    private @Nullable Pair last;
 
     public TsMap(Endpoint downstream, Ticker ticker) {
         this.downstream = downstream;
@@ -42,7 +54,44 @@ public final class TsMap {
         this.dueAt = ticker.read();
     }
 
+    /** The newest pair. Each stays true for ever. */
+    synchronized Optional<Pair> last() {
+        return Optional.ofNullable(last);
+    }
+
+    /** After a save, in an open transaction or outside any. */
+    synchronized void saved(@Nullable Position from, Checkpoint next, @Nullable Connection transaction) {
+        Position before = exact;
+        exact = isExact(next) ? next.position() : null;
+        if (transaction == null && exact != null) {
+            atRest(exact);
+        } else if (transaction != null && before != null && before.equals(from)) {
+            // The transaction's snapshot is still that of the position before.
+            take(before, () -> startOf(transaction));
+        }
+    }
+
+    private boolean isExact(Checkpoint checkpoint) {
+        return checkpoint.position() instanceof CommitTimestamp
+                && !checkpoint.upstreamId().isEmpty()
+                && hasTimestamps()
+                && ResumeState.isExact(checkpoint);
+    }
+
+    private boolean hasTimestamps() {
+        if (hasTimestamps == null) {
+            try (Session session = Session.open("downstream", downstream)) {
+                hasTimestamps = session.has(Trait.TIMESTAMP_READS);
+            } catch (OutageException | DrainerException e) {
+                LOG.debug("Leaving the ts-map to the next save", e);
+                return false;
+            }
+        }
+        return hasTimestamps;
+    }
+
     /** For a downstream that stands exactly at {@code position}, and is not written to until this returns. */
+    @CanIgnoreReturnValue
     public Optional<Pair> atRest(Position position) {
         return take(position, () -> {
             try (Session session = Session.open("downstream", downstream)) {
@@ -52,20 +101,16 @@ public final class TsMap {
         });
     }
 
-    /** For an open transaction that began when the downstream stood exactly at {@code position}. */
-    public Optional<Pair> before(Connection transaction, Position position) {
-        return take(position, () -> startOf(transaction));
-    }
-
+    @CanIgnoreReturnValue
     private synchronized Optional<Pair> take(Position position, Reading reading) {
         if (!(position instanceof CommitTimestamp primary) || ticker.read() - dueAt < 0) {
             return Optional.empty();
         }
         dueAt = ticker.read() + INTERVAL.toNanos();
         try {
-            long secondary = reading.timestamp();
-            LOG.info("ts-map: primary-ts {}, secondary-ts {}.", primary, secondary);
-            return Optional.of(new Pair(primary.value(), secondary));
+            last = new Pair(primary.value(), reading.timestamp());
+            LOG.info("ts-map: primary-ts {}, secondary-ts {}.", primary, last.secondary());
+            return last();
         } catch (SQLException | OutageException | DrainerException e) {
             // The last pair stays true, so replication need not stop.
             LOG.warn(
