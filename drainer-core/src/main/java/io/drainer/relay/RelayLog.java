@@ -54,7 +54,7 @@ public final class RelayLog implements AutoCloseable {
     private boolean hasLeftovers;
 
     private Progress applied;
-    private Place appliedPlace;
+    private RelayOffset appliedPlace;
     private @Nullable RelayAppender appender;
     private Optional<String> damage = Optional.empty();
 
@@ -70,7 +70,7 @@ public final class RelayLog implements AutoCloseable {
         this.maxBytes = maxBytes;
         this.end = checkpoint;
         this.applied = checkpoint;
-        this.appliedPlace = new Place(0, 0);
+        this.appliedPlace = new RelayOffset(0, 0);
         files.restrict();
         repair(checkpoint);
     }
@@ -89,7 +89,7 @@ public final class RelayLog implements AutoCloseable {
         end = scan.end();
         current = Math.max(current, scan.highestNumber()) + 1;
         applied = checkpoint;
-        appliedPlace = requireNonNullElse(scan.start(), new Place(current, 0));
+        appliedPlace = requireNonNullElse(scan.start(), new RelayOffset(current, 0));
         hasLeftovers = true;
         // The leftovers may be what fills the disk, and only the next write removes them.
         unwrittenBytes = 0;
@@ -211,13 +211,13 @@ public final class RelayLog implements AutoCloseable {
     }
 
     /** Where a reader that stands at {@code place} may read up to: in its own segment, or else in the next. */
-    synchronized Optional<Place> limitAfter(Place place) {
+    synchronized Optional<RelayOffset> limitAfter(RelayOffset place) {
         Long length = segments.get(place.segment());
         if (length != null && length > place.offset()) {
-            return Optional.of(new Place(place.segment(), length));
+            return Optional.of(new RelayOffset(place.segment(), length));
         }
         return Optional.ofNullable(segments.higherEntry(place.segment()))
-                .map(next -> new Place(next.getKey(), next.getValue()));
+                .map(next -> new RelayOffset(next.getKey(), next.getValue()));
     }
 
     /** Whether the segment will get no more units. */
@@ -225,17 +225,17 @@ public final class RelayLog implements AutoCloseable {
         return segment < current;
     }
 
-    private boolean hasUnitsAfter(Place place) {
+    private boolean hasUnitsAfter(RelayOffset place) {
         return limitAfter(place).isPresent();
     }
 
     /** The checkpoint has reached this boundary, so the segments before it can go. */
-    public synchronized void release(Progress checkpoint, Place place) {
+    public synchronized void release(Progress checkpoint, RelayOffset place) {
         applied = checkpoint;
         appliedPlace = place;
         while (!segments.isEmpty()) {
             Map.Entry<Long, Long> first = segments.firstEntry();
-            if (first.getKey() >= current || new Place(first.getKey(), first.getValue()).compareTo(place) > 0) {
+            if (first.getKey() >= current || new RelayOffset(first.getKey(), first.getValue()).compareTo(place) > 0) {
                 break;
             }
             segments.remove(first.getKey());
@@ -249,7 +249,7 @@ public final class RelayLog implements AutoCloseable {
         await(this::hasRoom, timeout);
     }
 
-    void awaitUnitsAfter(Place place, Duration timeout) {
+    void awaitUnitsAfter(RelayOffset place, Duration timeout) {
         await(() -> hasUnitsAfter(place), timeout);
     }
 

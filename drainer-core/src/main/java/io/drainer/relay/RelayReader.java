@@ -24,7 +24,7 @@ public final class RelayReader implements AutoCloseable {
     private long bytesRead;
     private Progress progress;
 
-    RelayReader(RelayLog log, Path folder, Place place, Progress progress) {
+    RelayReader(RelayLog log, Path folder, RelayOffset place, Progress progress) {
         this.log = log;
         this.folder = folder;
         this.segment = place.segment();
@@ -78,7 +78,7 @@ public final class RelayReader implements AutoCloseable {
     }
 
     private boolean extendLimit() {
-        Optional<Place> next = log.limitAfter(place());
+        Optional<RelayOffset> next = log.limitAfter(place());
         if (next.isEmpty()) {
             if (log.isComplete(segment)) {
                 // The space of a deleted file comes back only once it is closed, and the receiver may be waiting for
@@ -111,8 +111,8 @@ public final class RelayReader implements AutoCloseable {
         return progress;
     }
 
-    public Place place() {
-        return new Place(segment, offset);
+    public RelayOffset place() {
+        return new RelayOffset(segment, offset);
     }
 
     /** The size of all entries read so far, as a measure of the memory that they take. */

@@ -26,7 +26,7 @@ public final class RelayScan {
     private final NavigableMap<Long, Long> segments = new TreeMap<>();
 
     private Progress end;
-    private @Nullable Place start;
+    private @Nullable RelayOffset start;
     /** Why changes were lost in the segments read so far. It is void if a later one carries on from there. */
     private @Nullable String damage;
 
@@ -50,6 +50,26 @@ public final class RelayScan {
                     .formatted(folder);
         }
         return scan;
+    }
+
+    /**
+     * The boundary from which the most of a folder can be kept, for a node that cannot read its checkpoint.
+     *
+     * @param applied an earlier checkpoint. The log may have been trimmed past it since.
+     */
+    public static Progress origin(Path folder, String rules, Progress applied) {
+        try {
+            for (long number : SegmentFormat.list(folder)) {
+                Progress first = SegmentFormat.startOf(folder, number, rules).orElse(null);
+                if (first != null) {
+                    // A log that ends before that checkpoint is left over from a time before the node ran elsewhere.
+                    return of(folder, rules, first).end.position().covers(applied.position()) ? first : applied;
+                }
+            }
+            return applied;
+        } catch (IOException e) {
+            throw SegmentReader.unreadable(folder, e);
+        }
     }
 
     private RelayScan run() {
@@ -82,7 +102,7 @@ public final class RelayScan {
     }
 
     @Nullable
-    Place start() {
+    RelayOffset start() {
         return start;
     }
 
@@ -119,7 +139,7 @@ public final class RelayScan {
                 return false;
             }
             damage = null;
-            readUnits(reader, new Place(number, size), header.start(), nextStart);
+            readUnits(reader, new RelayOffset(number, size), header.start(), nextStart);
         } catch (RelayDamagedException e) {
             if (damage == null && !e.isTornTail()) {
                 damage = e.getMessage();
@@ -133,11 +153,11 @@ public final class RelayScan {
                 && !checkpoint.position().covers(progress.position());
     }
 
-    private void readUnits(SegmentReader reader, Place limit, Progress first, @Nullable Progress nextStart) {
+    private void readUnits(SegmentReader reader, RelayOffset limit, Progress first, @Nullable Progress nextStart) {
         EntryCodec codec = new EntryCodec();
         Progress progress = first;
         if (start == null && first.equals(checkpoint)) {
-            start = new Place(limit.segment(), reader.offset());
+            start = new RelayOffset(limit.segment(), reader.offset());
         }
         boolean handedOver = first.equals(nextStart);
         while (!handedOver && reader.offset() < limit.offset()) {
@@ -154,7 +174,7 @@ public final class RelayScan {
 
     private void passUnit(Progress progress, long number, long offset) {
         if (start == null && progress.equals(checkpoint)) {
-            start = new Place(number, offset);
+            start = new RelayOffset(number, offset);
         }
         if (start != null) {
             end = progress;

@@ -6,7 +6,7 @@ import io.drainer.checkpoint.Position;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.relay.Place;
+import io.drainer.relay.RelayOffset;
 import io.drainer.relay.RelayReader;
 import io.drainer.spi.DownstreamConnection;
 import io.drainer.spi.TableSession;
@@ -33,7 +33,7 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
      */
     private @Nullable ReplayWindow replay;
 
-    private Place batchStart;
+    private RelayOffset batchStart;
     private boolean insideTransaction;
     /** Null unless the session stands still for a copy. */
     private @Nullable TableSession lentToCopy;

@@ -7,7 +7,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.model.statement.Ddl;
-import io.drainer.relay.Place;
+import io.drainer.relay.RelayOffset;
 import io.drainer.spi.Dialect;
 import io.drainer.spi.WriteMode;
 import java.util.ArrayList;
@@ -44,7 +44,7 @@ final class Batch {
     /** With the batch folded in. A boundary only if the batch {@link #commits}. */
     Progress end;
 
-    Place place;
+    RelayOffset place;
     /** False for a slice that more of its transaction follows. */
     boolean commits;
     /** True for a slice that is not the first of its transaction. */
@@ -53,7 +53,7 @@ final class Batch {
     WriteMode mode = WriteMode.EXACT;
     boolean transactional = true;
 
-    Batch(Progress start, Place place) {
+    Batch(Progress start, RelayOffset place) {
         this.end = start;
         this.place = place;
     }

@@ -1,7 +1,7 @@
 package io.drainer.engine.apply;
 
 import io.drainer.model.error.DrainerException;
-import io.drainer.relay.Place;
+import io.drainer.relay.RelayOffset;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -28,12 +28,12 @@ final class FailureSearch {
         }
     }
 
-    private final Set<Place> rowByRow = new HashSet<>();
+    private final Set<RelayOffset> rowByRow = new HashSet<>();
     private int maxUnits = Integer.MAX_VALUE;
-    private @Nullable Place suspectsEnd;
+    private @Nullable RelayOffset suspectsEnd;
 
     /** How many units the next batch, which starts at {@code place}, may hold. */
-    int maxUnits(Place place) {
+    int maxUnits(RelayOffset place) {
         if (suspectsEnd != null && place.compareTo(suspectsEnd) >= 0) {
             suspectsEnd = null;
             maxUnits = Integer.MAX_VALUE;

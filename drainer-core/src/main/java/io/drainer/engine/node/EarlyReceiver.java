@@ -4,7 +4,7 @@ import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.relay.RelayLog;
-import io.drainer.relay.RelayOrigin;
+import io.drainer.relay.RelayScan;
 import io.drainer.state.Skips;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -61,7 +61,7 @@ final class EarlyReceiver {
         LOG.info("Node {} cannot start yet, and fills its relay log meanwhile.", node.id());
         note.downstreamId().ifPresent(node.prechecks()::assumeDownstreamId);
         String rules = node.filter().digest();
-        Progress origin = RelayOrigin.find(folder, rules, applied);
+        Progress origin = RelayScan.origin(folder, rules, applied);
         RelayLog relay = new RelayLog(folder, rules, node.relayMaxBytes(), origin);
         Receiver receiver = new Receiver(node, relay, Skips.NONE);
         vitals.watch(relay);
