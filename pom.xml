@@ -145,7 +145,7 @@
       </dependency>
       <dependency>
         <groupId>io.github.resilience4j</groupId>
-        <artifactId>resilience4j-retry</artifactId>
+        <artifactId>resilience4j-core</artifactId>
         <version>2.4.0</version>
       </dependency>
       <dependency>

@@ -57,7 +57,7 @@
     </dependency>
     <dependency>
       <groupId>io.github.resilience4j</groupId>
-      <artifactId>resilience4j-retry</artifactId>
+      <artifactId>resilience4j-core</artifactId>
     </dependency>
     <dependency>
       <groupId>org.bouncycastle</groupId>

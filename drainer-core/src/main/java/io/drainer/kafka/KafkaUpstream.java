@@ -12,22 +12,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /** A topic that another node fills, as the side that a node reads. */
-public final class KafkaUpstream implements Upstream {
-    private final KafkaSourceSettings settings;
-    private final KafkaSource source;
-
-    public KafkaUpstream(KafkaSourceSettings settings) {
-        this.settings = settings;
-        this.source = new KafkaSource(settings);
-    }
-
-    public KafkaSourceSettings settings() {
-        return settings;
-    }
+public record KafkaUpstream(KafkaSourceSettings settings) implements Upstream {
 
     @Override
     public Source changes() {
-        return source;
+        return new KafkaSource(settings);
     }
 
     @Override
@@ -35,7 +24,7 @@ public final class KafkaUpstream implements Upstream {
         Optional<Position> named = settings.start() instanceof KafkaSourceSettings.Start.At at
                 ? Optional.of(at.position())
                 : Optional.empty();
-        return new SourceChecks(source, named, false, Map.of());
+        return new SourceChecks(changes(), named, false, Map.of());
     }
 
     @Override

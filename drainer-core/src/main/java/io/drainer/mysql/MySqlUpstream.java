@@ -9,27 +9,13 @@ import io.drainer.mysql.cutover.CutoverScript;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.Cutover;
-import io.drainer.spi.Source;
 import io.drainer.spi.Upstream;
 import io.drainer.spi.check.UpstreamChecks;
 import io.drainer.spi.copy.TableReader;
 import java.util.Optional;
 
 /** A MySQL server as the side that a node reads. */
-public final class MySqlUpstream implements Upstream {
-    private final MySqlSourceSettings settings;
-    private final MySqlSource source;
-    private final Filter filter;
-
-    public MySqlUpstream(MySqlSourceSettings settings, Filter filter) {
-        this.settings = settings;
-        this.source = new MySqlSource(settings);
-        this.filter = filter;
-    }
-
-    public MySqlSourceSettings settings() {
-        return settings;
-    }
+public record MySqlUpstream(MySqlSourceSettings settings, Filter filter) implements Upstream {
 
     @Override
     public Optional<TableReader> tables() {
@@ -38,13 +24,13 @@ public final class MySqlUpstream implements Upstream {
     }
 
     @Override
-    public Source changes() {
-        return source;
+    public MySqlSource changes() {
+        return new MySqlSource(settings);
     }
 
     @Override
     public UpstreamChecks checks() {
-        return new MySqlUpstreamChecks(settings, source, filter);
+        return new MySqlUpstreamChecks(settings, changes(), filter);
     }
 
     @Override

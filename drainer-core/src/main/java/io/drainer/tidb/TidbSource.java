@@ -17,7 +17,6 @@ import io.drainer.spi.SourceStream;
 import io.drainer.tidb.cluster.Channels;
 import io.drainer.tidb.cluster.Http;
 import io.drainer.tidb.cluster.PlacementDriver;
-import io.drainer.tidb.cluster.Registration;
 import io.drainer.tidb.cluster.Registry;
 import io.drainer.tidb.cluster.StatusPort;
 import io.drainer.tidb.cluster.TidbServers;
@@ -61,10 +60,6 @@ public final class TidbSource implements Source, AutoCloseable {
     private volatile @Nullable Merge merge;
     private volatile @Nullable TidbStream stream;
 
-    public TidbSource(TidbSourceSettings settings) {
-        this(settings, table -> false);
-    }
-
     /** @param filteredByKind the tables of which an event filter takes some kinds of row change and leaves others */
     public TidbSource(TidbSourceSettings settings, Predicate<TableName> filteredByKind) {
         Http http = new Http(settings.tls());
@@ -85,24 +80,20 @@ public final class TidbSource implements Source, AutoCloseable {
         return settings.pdUrls().stream().map(URI::toString).collect(joining(","));
     }
 
-    /** In unsigned decimal. */
-    public String clusterId() {
+    /** The cluster id, in unsigned decimal. */
+    @Override
+    public String id() {
         return Long.toUnsignedString(pd.clusterId());
     }
 
     @Override
-    public String id() {
-        return clusterId();
-    }
-
-    @Override
     public Progress configuredStart() {
-        String clusterId = clusterId();
+        String clusterId = id();
         long start = settings.initialCommitTs();
         if (start == TidbSourceSettings.NOW) {
             start = pd.timestamp();
         } else if (start == TidbSourceSettings.OLDEST) {
-            start = retention.oldest(members());
+            start = retention.oldest(registry.members());
         }
         return Progress.at(clusterId, new CommitTimestamp(start));
     }
@@ -122,7 +113,7 @@ public final class TidbSource implements Source, AutoCloseable {
 
     @Override
     public void requireContinues(Progress from) {
-        String clusterId = clusterId();
+        String clusterId = id();
         if (!from.upstreamId().isEmpty() && !from.upstreamId().equals(clusterId)) {
             throw wrongUpstream("belongs to cluster %s, but PD at %s is of cluster %s"
                     .formatted(from.upstreamId(), location(), clusterId));
@@ -134,7 +125,7 @@ public final class TidbSource implements Source, AutoCloseable {
         }
         losses.requireNoneMissed(StreamMemory.of(from));
         losses.requireNoPumpLeft(registry.pumps(), position);
-        members().forEach(pump -> retention.requireHolds(pump, position));
+        registry.members().forEach(pump -> retention.requireHolds(pump, position));
     }
 
     @Override
@@ -205,13 +196,8 @@ public final class TidbSource implements Source, AutoCloseable {
         return settings.initialCommitTs() == TidbSourceSettings.NOW;
     }
 
-    public boolean hasPump() {
-        return !members().isEmpty();
-    }
-
-    /** The TiDB servers that say that they write no binlogs. */
-    public List<String> serversWithoutBinlog() {
-        return registry.serversWithoutBinlog();
+    Registry registry() {
+        return registry;
     }
 
     /** The last commit ts received from each Pump of the latest stream, by node id; empty before the first stream. */
@@ -233,12 +219,6 @@ public final class TidbSource implements Source, AutoCloseable {
         }
         Optional.ofNullable(presence).ifPresent(Presence::close);
         pd.close();
-    }
-
-    private List<Registration> members() {
-        return registry.pumps().stream()
-                .filter(pump -> pump.state() != Registration.State.OFFLINE)
-                .toList();
     }
 
     private static long commitTs(Progress from) {

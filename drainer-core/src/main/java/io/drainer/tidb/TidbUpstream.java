@@ -23,10 +23,6 @@ public final class TidbUpstream implements Upstream {
         this.source = new TidbSource(settings, filteredByKind);
     }
 
-    public TidbSourceSettings settings() {
-        return settings;
-    }
-
     @Override
     public TidbSource changes() {
         return source;
@@ -37,7 +33,7 @@ public final class TidbUpstream implements Upstream {
         Optional<Position> named = settings.initialCommitTs() > TidbSourceSettings.OLDEST
                 ? Optional.of(new CommitTimestamp(settings.initialCommitTs()))
                 : Optional.empty();
-        return new SourceChecks(source, named, true, Map.of(CheckName.BINLOG, new ClusterBinlogCheck(settings)));
+        return new SourceChecks(source, named, true, Map.of(CheckName.BINLOG, new ClusterBinlogCheck(source)));
     }
 
     @Override

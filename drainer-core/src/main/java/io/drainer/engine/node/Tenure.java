@@ -1,13 +1,13 @@
 package io.drainer.engine.node;
 
 import com.google.common.collect.ImmutableSet;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Faults;
+import io.drainer.model.error.Tasks;
 import io.drainer.spi.check.Watch;
 import java.time.Duration;
 import java.util.Optional;
@@ -79,10 +79,7 @@ final class Tenure {
     private Optional<Outcome> hold(Lease lease) {
         vitals.acquired(lease);
         LeaseKeeper keeper = new LeaseKeeper(parts, lease, vitals, this::lose);
-        ExecutorService writer = Executors.newSingleThreadExecutor(new ThreadFactoryBuilder()
-                .setNameFormat("writer")
-                .setDaemon(true)
-                .build());
+        ExecutorService writer = Executors.newSingleThreadExecutor(Tasks.daemons("writer"));
         Outcome outcome = own(lease, writer);
         writer.shutdown();
         early.stop();

@@ -1,7 +1,7 @@
 package io.drainer.mysql.server;
 
 import com.google.common.util.concurrent.MoreExecutors;
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
+import io.drainer.model.error.Tasks;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -32,8 +32,8 @@ final class LinkWatchdog implements AutoCloseable {
     private final Connection watched;
     private final String connectionId;
     private final @Nullable String lock;
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(
-            new ThreadFactoryBuilder().setNameFormat("watchdog").setDaemon(true).build());
+    private final ScheduledExecutorService timer =
+            Executors.newSingleThreadScheduledExecutor(Tasks.daemons("watchdog"));
 
     private long calls;
 

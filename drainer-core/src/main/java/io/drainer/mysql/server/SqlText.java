@@ -112,11 +112,6 @@ public final class SqlText {
         return length;
     }
 
-    /** Drops everything after the first {@code newLength} bytes. */
-    public void truncate(int newLength) {
-        length = newLength;
-    }
-
     /** One character for each byte, which is how a {@link Session} hands bytes to the driver. */
     String asLatin1() {
         return new String(buffer, 0, length, ISO_8859_1);

@@ -2,8 +2,8 @@ package io.drainer.mysql.sink;
 
 import static java.util.stream.Collectors.toSet;
 
-import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import io.drainer.model.error.OutageException;
+import io.drainer.model.error.Tasks;
 import io.drainer.mysql.server.Session;
 import io.drainer.spi.SchemaChange;
 import java.util.List;
@@ -35,10 +35,7 @@ final class TidbSession implements AutoCloseable {
 
     private final Session session;
     private final ScheduledExecutorService pinger =
-            Executors.newSingleThreadScheduledExecutor(new ThreadFactoryBuilder()
-                    .setNameFormat("tidb-ping")
-                    .setDaemon(true)
-                    .build());
+            Executors.newSingleThreadScheduledExecutor(Tasks.daemons("tidb-ping"));
     private boolean earlierJobsAreOver;
 
     TidbSession(Session session) {

@@ -35,6 +35,13 @@ public final class Registry {
         return list(PUMPS).stream().map(Registry::pump).toList();
     }
 
+    /** The Pumps that have not gone offline. */
+    public List<Registration> members() {
+        return pumps().stream()
+                .filter(pump -> pump.state() != Registration.State.OFFLINE)
+                .toList();
+    }
+
     /** The checkpoints of the drainers that a closing Pump waits for. */
     public List<Long> awaitedCheckpoints() {
         return list(DRAINERS).stream()

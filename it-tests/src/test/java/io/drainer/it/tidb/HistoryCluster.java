@@ -35,7 +35,8 @@ final class HistoryCluster implements Upstream, AutoCloseable {
     public Source newSource() {
         // Little patience, because a needless outage is only one more fault to get over.
         TidbSource source = new TidbSource(
-                SourceReader.settings(cluster, start, Duration.ofHours(1), Duration.ofMillis(400), Set.of()));
+                SourceReader.settings(cluster, start, Duration.ofHours(1), Duration.ofMillis(400), Set.of()),
+                table -> false);
         sources.add(source);
         return source;
     }

@@ -32,7 +32,7 @@ final class SourceReader implements EntryOutput, AutoCloseable {
     private SourceStream stream;
 
     SourceReader(TidbSourceSettings settings) {
-        this(new TidbSource(settings));
+        this(new TidbSource(settings, table -> false));
     }
 
     SourceReader(TidbSource source) {

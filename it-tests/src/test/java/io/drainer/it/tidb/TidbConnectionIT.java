@@ -28,7 +28,8 @@ class TidbConnectionIT {
     @Test
     void followsTheLeaderOfPd() {
         try (FakeCluster cluster = FakeCluster.builder().pdMembers(3).start();
-                TidbSource source = new TidbSource(SourceReader.settings(cluster, TidbSourceSettings.NOW))) {
+                TidbSource source =
+                        new TidbSource(SourceReader.settings(cluster, TidbSourceSettings.NOW), table -> false)) {
             Progress start = source.configuredStart();
             assertThat(start.upstreamId()).isEqualTo("17000000000000000001");
 
@@ -48,9 +49,7 @@ class TidbConnectionIT {
                     .hasMessageContaining("PD at");
             cluster.pd().restart();
             cluster.pd().setBootstrapped(false);
-            assertThatThrownBy(source::clusterId)
-                    .isInstanceOf(OutageException.class)
-                    .hasMessageContaining("not bootstrapped");
+            assertThatThrownBy(source::id).isInstanceOf(OutageException.class).hasMessageContaining("not bootstrapped");
             cluster.pd().setBootstrapped(true);
             source.requireContinues(start);
         }
@@ -114,11 +113,13 @@ class TidbConnectionIT {
         TlsSettings tls = new TlsSettings(certificates.ca(), certificates.certificate(), certificates.key());
         try (FakeCluster cluster = FakeCluster.builder().tls(certificates).start();
                 SourceReader reader = new SourceReader(secure(cluster, tls, Certificates.SERVER_NAME));
-                TidbSource otherName = new TidbSource(secure(cluster, tls, "someone-else"));
-                TidbSource otherCa = new TidbSource(secure(
-                        cluster,
-                        new TlsSettings(tls.certificate(), tls.certificate(), tls.key()),
-                        Certificates.SERVER_NAME))) {
+                TidbSource otherName = new TidbSource(secure(cluster, tls, "someone-else"), table -> false);
+                TidbSource otherCa = new TidbSource(
+                        secure(
+                                cluster,
+                                new TlsSettings(tls.certificate(), tls.certificate(), tls.key()),
+                                Certificates.SERVER_NAME),
+                        table -> false)) {
             cluster.ddl().createDatabase("d");
             FakeTable table = cluster.ddl().createTable("d", "t", "id int");
             reader.open();
@@ -126,10 +127,10 @@ class TidbConnectionIT {
 
             assertThat(reader.lines()).containsExactly("d.t +1");
             assertThat(cluster.pump(0).wasAskedForGzip()).isTrue();
-            assertThatThrownBy(otherName::clusterId)
+            assertThatThrownBy(otherName::id)
                     .hasMessageStartingWith("ACCESS_DENIED")
                     .hasMessageContaining("CN=cluster");
-            assertThatThrownBy(otherCa::clusterId).hasMessageStartingWith("ACCESS_DENIED");
+            assertThatThrownBy(otherCa::id).hasMessageStartingWith("ACCESS_DENIED");
         }
     }
 

@@ -228,7 +228,7 @@ class TidbPumpsIT {
 
     @Test
     void theCheckFailsForAServerThatSkipsBinlogsAndWithNoPump() {
-        ClusterBinlogCheck check = new ClusterBinlogCheck(SourceReader.settings(cluster, TidbSourceSettings.NOW));
+        ClusterBinlogCheck check = new ClusterBinlogCheck(reader.source);
         assertThat(check.judge().failed()).isFalse();
 
         cluster.pd()
