@@ -38,7 +38,6 @@ public final class Copier implements Recopier {
     private final Filter filter;
     private final CopyTargets targets;
     private final UnaryOperator<TableName> fold;
-
     private final CopyThreads threads;
     /** Falls with every connection that a server refuses, and outlasts the outage that this may cause. */
     private final AtomicInteger mostWorkers = new AtomicInteger(TableSink.COPY_SLOTS);
@@ -55,7 +54,6 @@ public final class Copier implements Recopier {
         this.filter = rules.filter();
         this.targets = targets;
         this.fold = fold;
-
         this.threads = threads;
     }
 

@@ -45,14 +45,15 @@ import org.slf4j.LoggerFactory;
  */
 final class CopyRound {
     private static final Logger LOG = LoggerFactory.getLogger(CopyRound.class);
+    /** What the rest of the node may have open on each side. */
     private static final int OTHER_UPSTREAM_CONNECTIONS = 4;
+
     private static final int OTHER_DOWNSTREAM_CONNECTIONS = 7;
 
     private final CopyContext copy;
     private final Filter filter;
     private final CopyHost host;
     private final UpstreamCatalog upstream;
-
     private final TableMap map;
     /** The node's upstream tables, by their targets. Routes may give one target several. */
     private final ListMultimap<TableName, ListedTable> sources;

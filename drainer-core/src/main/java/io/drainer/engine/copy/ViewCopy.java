@@ -23,7 +23,6 @@ final class ViewCopy {
     private final CopyContext copy;
     private final CopyHost host;
     private final UpstreamCatalog upstream;
-
     private final Map<TableName, TableName> sources;
     private final Map<TableName, DefinitionSnapshot<List<Entry.Sql>>> readings = new HashMap<>();
     private final Map<TableName, DrainerException> failures = new TreeMap<>();
@@ -33,7 +32,6 @@ final class ViewCopy {
         this.copy = copy;
         this.host = copy.host();
         this.upstream = upstream;
-
         this.sources = sources;
     }
 

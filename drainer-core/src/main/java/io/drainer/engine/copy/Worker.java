@@ -64,7 +64,8 @@ final class Worker implements AutoCloseable {
     /** Returns the position that the group's targets now stand at. After a {@link ContentionException} they are unfinished. */
     Position copy(Job job, Group group) {
         rows = 0;
-        if (gaveWay) { // Perhaps too late to matter to the last group, but the connections are gone.
+        if (gaveWay) {
+            // It may have given way just after it had read the last group, which has cost it its connections.
             disconnect();
             gaveWay = false;
         }

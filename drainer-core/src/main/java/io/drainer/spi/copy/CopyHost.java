@@ -22,7 +22,7 @@ public interface CopyHost {
     /** The claims of all nodes, read afresh. */
     Map<TableName, NodeId> claims();
 
-    /** The node's own. */
+    /** Those that this node holds. */
     Set<TableName> claimed();
 
     void claim(Set<TableName> tables);
