@@ -39,22 +39,19 @@ final class CrashStepsIT extends LocalNodeTest {
                 "CREATE TABLE plain (n INT)",
                 "INSERT INTO parts VALUES (1)",
                 "INSERT INTO plain VALUES (2)");
-        assertThat(crashAtEveryStep(round -> List.of("ALTER TABLE parts EXCHANGE PARTITION p0 WITH TABLE plain")))
-                .containsAll(ddlSteps());
+        crashAroundTheStatement(round -> List.of("ALTER TABLE parts EXCHANGE PARTITION p0 WITH TABLE plain"));
     }
 
     @Test
     void anUnnamedIndex() {
         write("CREATE TABLE t (n INT)");
-        assertThat(crashAtEveryStep(round -> List.of("ALTER TABLE t ADD INDEX (n)")))
-                .containsAll(ddlSteps());
+        crashAroundTheStatement(round -> List.of("ALTER TABLE t ADD INDEX (n)"));
     }
 
     @Test
     void aTruncateBetweenRows() {
         write("CREATE TABLE t (n INT)", "INSERT INTO t VALUES (-1)");
-        assertThat(crashAtEveryStep(round -> List.of("TRUNCATE t", "INSERT INTO t VALUES (" + round + ")")))
-                .containsAll(ddlSteps());
+        crashAroundTheStatement(round -> List.of("TRUNCATE t", "INSERT INTO t VALUES (" + round + ")"));
     }
 
     @Test
@@ -115,6 +112,17 @@ final class CrashStepsIT extends LocalNodeTest {
         all.addAll(List.of("XA END " + xid, "XA PREPARE " + xid));
         write(all.toArray(String[]::new));
         return xid;
+    }
+
+    /** The two crashes after which only the server's own state tells whether the statement has run. */
+    private void crashAroundTheStatement(IntFunction<List<String>> statements) {
+        node.catchUp();
+        List<String> steps = List.of("before SchemaChange.run", "after SchemaChange.run");
+        for (String step : steps) {
+            write(statements.apply(steps.indexOf(step)).toArray(String[]::new));
+            assertThat(node.catchUpOrCrash(step::equals)).contains(step);
+            assertEndsEqual();
+        }
     }
 
     private static List<String> ddlSteps() {

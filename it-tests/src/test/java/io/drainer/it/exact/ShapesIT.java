@@ -200,7 +200,7 @@ class ShapesIT extends ReplicationTest {
     }
 
     @Test
-    void aConditionalCreateDoesNotVouchForATableThatWasThere() {
+    void aConditionalCreateProvesNothingOfATableThatWasThere() {
         tamper("CREATE TABLE t " + SWAPPED);
         try (WiredNode.Running node = WiredNode.start(drainer)) {
             write("CREATE TABLE other (id INT PRIMARY KEY)");

@@ -255,7 +255,7 @@ class OutagesIT extends NodesTest {
     }
 
     @Test
-    void recoverDoesNotVouchForADownstreamThatMayBeAhead() {
+    void recoverFailsForADownstreamThatMayBeAhead() {
         WiredNode.catchUp(drainer);
         WiredNode.with(
                 drainer,

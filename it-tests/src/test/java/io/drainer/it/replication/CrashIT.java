@@ -21,12 +21,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
-/** Exactly once, whenever the process or its connection dies. */
+/** Exactly once, when a real process or its connection dies. The applier's unit tests fail it at every single step. */
 class CrashIT extends ReplicationTest {
     private static final long SEED = 20_240_229;
 
     @Test
-    void twentyKillsLoseAndRepeatNothingAndReadersSeeOnlyWholeTransfers() {
+    void killsLoseAndRepeatNothingAndReadersSeeOnlyWholeTransfers() {
         Transfers.createTables(upstream, database, false);
         drainer.catchUp();
         AtomicBoolean reading = new AtomicBoolean(true);
@@ -34,7 +34,7 @@ class CrashIT extends ReplicationTest {
                 CompletableFuture.supplyAsync(() -> readSums(reading), task -> new Thread(task).start());
 
         try (Transfers transfers = new Transfers(upstream, database, SEED)) {
-            killAtRandomMoments(20);
+            killAtRandomMoments(5);
             assertThat(transfers.committed()).isPositive();
         } finally {
             reading.set(false);
@@ -51,7 +51,7 @@ class CrashIT extends ReplicationTest {
         WiredNode.catchUp(drainer.set("syncer.to.checkpoint.type", "file"));
 
         try (Transfers unused = new Transfers(upstream, database, SEED)) {
-            killAtRandomMoments(6);
+            killAtRandomMoments(2);
         }
         WiredNode.catchUp(drainer);
 

@@ -54,7 +54,7 @@ class StopsIT extends ReplicationTest {
     }
 
     @Test
-    void aStrayRowIsSeenEvenIfTheUpstreamDeletesItsOwnAtOnce() {
+    void anExtraRowIsSeenEvenIfTheUpstreamDeletesItsOwnAtOnce() {
         tamper("INSERT INTO t VALUES (20, 7)");
         writeBetweenOthers("BEGIN", "INSERT INTO t VALUES (20, 0)", "DELETE FROM t WHERE id = 20", "COMMIT");
 
