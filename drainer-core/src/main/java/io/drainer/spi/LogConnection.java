@@ -6,8 +6,7 @@ import io.drainer.state.ResumeState;
 import java.util.List;
 
 /**
- * The way into a {@link LogSink}. It gets whole entries, with
- * the boundaries of transactions, and DDL is one more entry.
+ * The way into a {@link LogSink}. It gets whole entries, with the boundaries of transactions, and DDL is one more entry.
  *
  * <p>A log is exactly-once by its own means, on any checkpoint store. It commits first, and the checkpoint then records
  * its offset. After a crash between the two, {@link #resume} either cuts the log back or moves the checkpoint on.

@@ -36,25 +36,19 @@ public interface SchemaChange {
     String evidence();
 
     /** Whether the statement has run since it gave this evidence. */
-    default boolean hasRunSince(String evidence) {
-        return !evidence.equals(evidence());
-    }
+    boolean hasRunSince(String evidence);
 
     /**
      * Why the statement would give the rows that are there other values than it did upstream, as a clause. Its tables then
      * have to be copied again. It may be asked only while the statement has not run.
      */
-    default Optional<String> whyUnrepeatable() {
-        return Optional.empty();
-    }
+    Optional<String> whyUnrepeatable();
 
     /** Runs the statement, however long it takes. A fault means that it has not run; an outage leaves that open. */
     void run();
 
     /** After an outage in {@link #run}: whether the downstream turned the statement away, as when a lock was not granted. */
-    default boolean wasTurnedAway() {
-        return false;
-    }
+    boolean wasTurnedAway();
 
     /** Once it has run, now or before a crash: cleans up, and returns the names that the node no longer needs to claim. */
     Set<TableName> finish();

@@ -4,6 +4,7 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Progress;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
@@ -15,8 +16,8 @@ public interface Source {
     String location();
 
     /** The id of the upstream that is there now, as in {@link Progress}; empty if only the stream tells. */
-    default String id() {
-        return "";
+    default Optional<String> id() {
+        return Optional.empty();
     }
 
     /** Resolves the configured start. It counts only for a node that has no checkpoint. */

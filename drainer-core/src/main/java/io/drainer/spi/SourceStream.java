@@ -20,10 +20,8 @@ public interface SourceStream extends AutoCloseable {
         return List.of(new Entry.Advance(transaction));
     }
 
-    /** Whether foreign keys change rows upstream that the stream does not hold. */
-    default boolean hidesCascades() {
-        return false;
-    }
+    /** Whether the upstream's foreign keys are known to change rows that the stream does not hold. */
+    boolean hidesCascades();
 
     /** May be called from another thread, and then ends a {@link #poll} at once, with an outage. */
     @Override

@@ -82,13 +82,17 @@ public final class TidbSource implements Source, AutoCloseable {
 
     /** The cluster id, in unsigned decimal. */
     @Override
-    public String id() {
+    public Optional<String> id() {
+        return Optional.of(clusterId());
+    }
+
+    public String clusterId() {
         return Long.toUnsignedString(pd.clusterId());
     }
 
     @Override
     public Progress configuredStart() {
-        String clusterId = id();
+        String clusterId = clusterId();
         long start = settings.initialCommitTs();
         if (start == TidbSourceSettings.NOW) {
             start = pd.timestamp();
@@ -113,7 +117,7 @@ public final class TidbSource implements Source, AutoCloseable {
 
     @Override
     public void requireContinues(Progress from) {
-        String clusterId = id();
+        String clusterId = clusterId();
         if (!from.upstreamId().isEmpty() && !from.upstreamId().equals(clusterId)) {
             throw wrongUpstream("belongs to cluster %s, but PD at %s is of cluster %s"
                     .formatted(from.upstreamId(), location(), clusterId));

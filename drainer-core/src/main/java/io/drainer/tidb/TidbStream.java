@@ -70,6 +70,11 @@ final class TidbStream implements SourceStream {
     }
 
     @Override
+    public boolean hidesCascades() {
+        return false;
+    }
+
+    @Override
     public void close() {
         merge.close();
         calls.close();

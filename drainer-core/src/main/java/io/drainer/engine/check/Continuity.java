@@ -46,8 +46,8 @@ final class Continuity {
         if (bound.isEmpty() || start.origin() == StartPoint.Origin.CONFIG) {
             return Verdict.pass("the node is not bound to an upstream yet, and its next run binds it to this one");
         }
-        String present = source.id();
-        if (present.isEmpty() || present.equals(bound)) {
+        String present = source.id().orElse(bound);
+        if (present.equals(bound)) {
             return Verdict.pass("the node is bound to the upstream " + bound);
         }
         String other = "the upstream is %s, not %s that the node is bound to".formatted(present, bound);

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One side's present outage, if it has one: backs off, keeps the log quiet, and knows when to give up. */
+/** One side's present outage, if it has one: it backs off, keeps the log quiet, and knows when to give up. */
 final class Outage {
     private static final Logger LOG = LoggerFactory.getLogger(Outage.class);
     private static final IntervalFunction PAUSES =

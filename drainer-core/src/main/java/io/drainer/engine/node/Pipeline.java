@@ -24,8 +24,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A node that holds its lease and knows its start: the relay log, with the receiver on one side and the copy and the applier on the
- * other. It has no threads of its own. {@link Node} steps both halves on theirs, and a simulation in any order it likes.
+ * A node that holds its lease and knows its start: the relay log, with the receiver on one side, and the copy and the
+ * applier on the other. It has no threads of its own. {@link Node} steps each side on a thread, and a simulation steps
+ * them in any order that it likes.
  */
 public final class Pipeline implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
@@ -84,13 +85,11 @@ public final class Pipeline implements AutoCloseable {
     /**
      * Finds the start and checks it. A node that has run before does not need the upstream for this: its checks are then
      * left to the first connection. After an outage this may be called again.
+     *
+     * @param freeRelay is run once nothing is left that an outage could fail, and before the relay log is opened
      */
-    public static Pipeline start(NodeParts node, Lease lease, Executor writer, ApplyListener listener) {
-        return start(node, lease, writer, listener, () -> {});
-    }
-
-    /** {@code freeRelay} is run once nothing is left that an outage could fail, and before the relay log is opened. */
-    static Pipeline start(NodeParts node, Lease lease, Executor writer, ApplyListener listener, Runnable freeRelay) {
+    public static Pipeline start(
+            NodeParts node, Lease lease, Executor writer, ApplyListener listener, Runnable freeRelay) {
         Scope scope = new Scope(node);
         StartPoint start = StartFinder.find(node, scope);
         LOG.info(

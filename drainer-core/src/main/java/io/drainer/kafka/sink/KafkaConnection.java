@@ -16,7 +16,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.jspecify.annotations.Nullable;
@@ -48,13 +47,8 @@ final class KafkaConnection implements LogConnection {
 
     /** Fences the topic's last writer, unless that is its rightful one: another node, or this process's successor. */
     void take(String topic) {
-        Receipt.read(cluster, topic, false).ifPresent(last -> requireOurs(last, topic));
+        Receipt.read(cluster, topic, false).ifPresent(last -> sink.requireOurs(last, node, topic));
         transactions = new Transactions(cluster, topic, sink.settings());
-    }
-
-    private void requireOurs(Receipt last, String topic) {
-        last.requireOf(node, sink.settings().format(), topic);
-        sink.requireNotReplaced(last);
     }
 
     @Override
@@ -73,7 +67,7 @@ final class KafkaConnection implements LogConnection {
         String topicId = existing.orElseGet(() -> create(topic));
 
         Optional<Receipt> receipt = Receipt.read(cluster, topic, true);
-        receipt.ifPresent(last -> requireOurs(last, topic));
+        receipt.ifPresent(last -> sink.requireOurs(last, node, topic));
         offset = cluster.endOffset(topic);
         known.ifPresent(end -> requireAccountedFor(topic, end, receipt));
         Progress start = receipt.filter(last -> last.overtakes(stored))
@@ -87,7 +81,7 @@ final class KafkaConnection implements LogConnection {
                 .mapToLong(TopicOffset::lastCommitTs)
                 .max()
                 .orElse(0);
-        output = new Output(topic, topicId, messages(topic, start, lastCommitTs));
+        output = new Output(topic, topicId, sink.messages(start, lastCommitTs, requireNonNull(transactions)::send));
         String end = commitThrough(start);
         sink.own(topic);
         return stored.advancedTo(start, end);
@@ -128,15 +122,6 @@ final class KafkaConnection implements LogConnection {
         throw new OutageException("the new topic " + topic + " is not ready yet", null);
     }
 
-    private Messages messages(String topic, Progress start, long lastCommitTs) {
-        int maxBytes = sink.settings().maxMessageBytes();
-        Consumer<byte[]> send = message -> requireNonNull(transactions).send(topic, message);
-        return switch (sink.settings().format()) {
-            case BINLOG -> new BinlogMessages(sink.zone(), sink::losesCascades, lastCommitTs, maxBytes, send);
-            case RELAY -> new RelayMessages(start, maxBytes, send);
-        };
-    }
-
     @Override
     public void append(List<Entry> entries) {
         entries.forEach(requireNonNull(output).messages()::write);
@@ -155,7 +140,7 @@ final class KafkaConnection implements LogConnection {
         offset = sent.orElse(offset);
         TopicOffset place =
                 new TopicOffset(open.topicId(), offset, open.messages().lastCommitTs());
-        producer.commit(open.topic(), sink.receipt(node, place, end));
+        producer.commit(sink.receipt(node, place, end));
         return place.toString();
     }
 

@@ -17,6 +17,7 @@ import java.time.ZoneId;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -120,15 +121,17 @@ public final class KafkaSink implements LogSink {
     }
 
     /**
-     * The brokers refuse a producer whose transaction timed out just as one that was replaced, so either is an outage at
-     * first. The last receipt shows which it was, even where the two processes share no checkpoint store.
+     * Refuses a topic whose last receipt is another node's, or that of this process's successor. The brokers refuse a
+     * producer whose transaction timed out just as one that was replaced, so either is an outage at first. The receipt
+     * shows which it was, even where the two processes share no checkpoint store.
      */
-    void requireNotReplaced(Receipt last) {
+    void requireOurs(Receipt last, NodeId node, String topic) {
+        last.requireOf(node, settings.format(), topic);
         if (ownedTopic != null && !last.process().equals(process)) {
             throw new DrainerException(
                     ErrorCode.FENCED,
                     "another process of node %s has taken topic %s over, so this one writes no more"
-                            .formatted(last.node(), ownedTopic),
+                            .formatted(node, ownedTopic),
                     "leave it running; if it is another job, give it another node-id and topic");
         }
     }
@@ -150,12 +153,11 @@ public final class KafkaSink implements LogSink {
         return settings;
     }
 
-    boolean losesCascades() {
-        return losesCascades.getAsBoolean();
-    }
-
-    ZoneId zone() {
-        return zone;
+    Messages messages(Progress start, long lastCommitTs, Consumer<byte[]> send) {
+        return switch (settings.format()) {
+            case BINLOG -> new BinlogMessages(zone, losesCascades, lastCommitTs, settings.maxMessageBytes(), send);
+            case RELAY -> new RelayMessages(start, settings.maxMessageBytes(), send);
+        };
     }
 
     @Override

@@ -25,6 +25,7 @@ final class Transactions implements AutoCloseable {
     private static final long BUFFER_BYTES = 32 << 20;
 
     private final KafkaCluster cluster;
+    private final String topic;
     private final Producer<byte[], byte[]> producer;
 
     /** Later messages fail only because of it. */
@@ -35,6 +36,7 @@ final class Transactions implements AutoCloseable {
 
     Transactions(KafkaCluster cluster, String topic, KafkaSinkSettings settings) {
         this.cluster = cluster;
+        this.topic = topic;
         this.producer = cluster.call(() -> new KafkaProducer<>(
                 cluster.clientProperties(properties(topic, settings)),
                 new ByteArraySerializer(),
@@ -68,7 +70,7 @@ final class Transactions implements AutoCloseable {
                 .buildOrThrow();
     }
 
-    void send(String topic, byte[] message) {
+    void send(byte[] message) {
         begin();
         lastSent = cluster.call(() -> producer.send(
                 new ProducerRecord<>(topic, 0, null, message),
@@ -95,7 +97,7 @@ final class Transactions implements AutoCloseable {
     }
 
     @SuppressWarnings("removal") // its replacement needs a consumer, and this group has none
-    void commit(String topic, Receipt receipt) {
+    void commit(Receipt receipt) {
         begin();
         cluster.run(() -> {
             producer.sendOffsetsToTransaction(

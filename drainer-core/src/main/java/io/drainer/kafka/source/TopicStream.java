@@ -49,6 +49,11 @@ final class TopicStream implements SourceStream {
     }
 
     @Override
+    public boolean hidesCascades() {
+        return false;
+    }
+
+    @Override
     public void close() {
         partition.interrupt();
 

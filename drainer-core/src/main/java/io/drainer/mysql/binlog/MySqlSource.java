@@ -13,6 +13,7 @@ import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -35,8 +36,8 @@ public final class MySqlSource implements Source {
     }
 
     @Override
-    public String id() {
-        return ask(BinlogState::serverUuid);
+    public Optional<String> id() {
+        return Optional.of(ask(BinlogState::serverUuid));
     }
 
     @Override

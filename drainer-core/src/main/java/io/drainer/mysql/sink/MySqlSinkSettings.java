@@ -9,7 +9,7 @@ import java.util.Optional;
  * The {@code [syncer.to]} table of the configuration.
  *
  * @param sessionVariables the user's {@code params}, as written; those that exactness needs override them
- * @param partialColumns see {@link Dialect#partialColumns}
+ * @param partialColumns see {@link io.drainer.mysql.sink.rows.RowDialect#partialColumns}
  */
 public record MySqlSinkSettings(
         Endpoint endpoint, Map<String, String> sessionVariables, boolean partialColumns, Optional<RowOrigin> origin) {}

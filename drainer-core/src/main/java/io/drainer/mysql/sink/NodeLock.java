@@ -16,26 +16,16 @@ import java.util.stream.IntStream;
  * The server-side lock that a node's applying connection holds. An epoch alone is not enough: a frozen owner's open
  * transaction would block its successor, and DDL runs on after its client has died. The server frees this lock only
  * when both have ended.
+ *
+ * @param subordinate the locks whose holders have to end too
  */
-final class NodeLock {
-    private final NodeId node;
-    private final String own;
-
-    /** The locks whose holders have to end too. */
-    private final List<String> subordinate;
-
-    private NodeLock(NodeId node, String own, List<String> subordinate) {
-        this.node = node;
-        this.own = own;
-        this.subordinate = subordinate;
-    }
-
+record NodeLock(NodeId node, String name, List<String> subordinate) {
     static NodeLock applying(NodeId node) {
         return new NodeLock(
                 node,
                 "drainer.node." + node.digest(),
                 IntStream.range(0, TableSink.COPY_SLOTS)
-                        .mapToObj(slot -> copying(node, slot).own)
+                        .mapToObj(slot -> copying(node, slot).name)
                         .toList());
     }
 
@@ -43,21 +33,13 @@ final class NodeLock {
         return new NodeLock(node, "drainer.copy" + slot + "." + node.digest(), List.of());
     }
 
-    NodeId node() {
-        return node;
-    }
-
-    String name() {
-        return own;
-    }
-
     /** Ends the holders, if there are any, and takes the lock. Throws an outage if a holder takes a while to end. */
     void take(Session session) {
-        take(session, own);
-        for (String name : subordinate) {
-            if (holderOf(session, name).isPresent()) {
-                take(session, name);
-                session.execute("SELECT RELEASE_LOCK(?)", name);
+        take(session, name);
+        for (String other : subordinate) {
+            if (holderOf(session, other).isPresent()) {
+                take(session, other);
+                session.execute("SELECT RELEASE_LOCK(?)", other);
             }
         }
     }

@@ -81,7 +81,7 @@ public final class GoDrainer implements Predecessor {
 
         boolean startsNow = cluster.startsNow();
         // Beside a table, a file may be left from another use of data-dir. It beats "now", but not a given commit ts.
-        List<OldLocation> places = Search.places(settings, cluster.id(), startsNow);
+        List<OldLocation> places = Search.places(settings, cluster.clusterId(), startsNow);
         Found found = search.first(places).orElse(null);
         if (found == null) {
             FreshStart.requireSafe(node, targets, settings, places, startsNow);

@@ -183,6 +183,11 @@ class ReceiverTest {
                 }
 
                 @Override
+                public boolean hidesCascades() {
+                    return false;
+                }
+
+                @Override
                 public void close() {
                     onDisconnect.run();
                 }

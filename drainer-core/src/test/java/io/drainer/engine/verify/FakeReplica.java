@@ -198,6 +198,11 @@ final class FakeReplica implements Source {
             }
 
             @Override
+            public boolean hidesCascades() {
+                return false;
+            }
+
+            @Override
             public void close() {}
         };
     }

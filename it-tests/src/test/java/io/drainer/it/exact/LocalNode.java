@@ -128,7 +128,7 @@ final class LocalNode implements AutoCloseable {
         Position head = GtidSet.parse(upstream.gtidExecuted());
         try (NodeFolder own = new NodeFolder(folder.resolve("data-" + folders), id);
                 Pipeline pipeline = Pipeline.start(
-                        parts(own, new Crashes(crashesAt)), lease, Runnable::run, new ApplyListener() {})) {
+                        parts(own, new Crashes(crashesAt)), lease, Runnable::run, new ApplyListener() {}, () -> {})) {
             while (!pipeline.relay().end().position().covers(head)) {
                 var unused = pipeline.receive();
             }

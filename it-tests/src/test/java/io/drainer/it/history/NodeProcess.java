@@ -96,7 +96,7 @@ final class NodeProcess {
             lease = takeover.attempt().orElse(null);
         } else {
             pipeline = withUpstream
-                    ? Pipeline.start(parts, lease, Runnable::run, NOBODY)
+                    ? Pipeline.start(parts, lease, Runnable::run, NOBODY, () -> {})
                     : Pipeline.recover(parts, lease, Runnable::run, NOBODY);
         }
     }

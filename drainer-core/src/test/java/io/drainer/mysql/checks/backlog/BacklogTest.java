@@ -63,6 +63,11 @@ class BacklogTest {
             }
 
             @Override
+            public boolean hidesCascades() {
+                return false;
+            }
+
+            @Override
             public void close() {}
         };
     }

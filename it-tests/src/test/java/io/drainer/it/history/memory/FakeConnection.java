@@ -31,6 +31,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
@@ -247,6 +248,21 @@ final class FakeConnection implements TableConnection {
                         ErrorCode.SERVER_REJECTED,
                         "the DDL on " + table);
             }
+        }
+
+        @Override
+        public boolean hasRunSince(String evidence) {
+            return !evidence.equals(evidence());
+        }
+
+        @Override
+        public Optional<String> whyUnrepeatable() {
+            return Optional.empty();
+        }
+
+        @Override
+        public boolean wasTurnedAway() {
+            return false;
         }
 
         @Override

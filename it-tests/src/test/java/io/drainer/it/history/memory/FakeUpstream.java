@@ -192,6 +192,11 @@ final class FakeUpstream extends FakeLink implements Upstream, Source {
         }
 
         @Override
+        public boolean hidesCascades() {
+            return false;
+        }
+
+        @Override
         public void close() {
             closed = true;
         }
