@@ -85,10 +85,7 @@ public sealed class MySqlVerifySession implements VerifySession permits MySqlUps
 
     @Override
     public Optional<DefinitionText> definition(TableName name, Renaming names, boolean alike) {
-        boolean isView = session.exists(
-                "SELECT 1 FROM information_schema.tables WHERE table_schema = ? AND table_name = ? AND table_type = 'VIEW'",
-                name.schema(),
-                name.table());
+        boolean isView = catalog.facts(name).isView();
         return unlessRedefined(() -> ServerError.unless(
                 ServerError.MISSING_TABLE,
                 () -> isView
