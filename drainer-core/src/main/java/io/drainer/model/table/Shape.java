@@ -17,7 +17,7 @@ import java.util.Set;
  * mean something else.
  */
 public record Shape(List<Slot> slots) {
-    /** Unlike that of any table. */
+    /** No table has this shape, so it differs from every shape that is seen. */
     public static final Shape NONE = new Shape(List.of());
 
     /**

@@ -35,8 +35,10 @@ public record Flavour(
     private static final Pattern TIDB_RELEASE =
             Pattern.compile("TiDB-v([0-9]{1,4})\\.([0-9]{1,3})(?:\\.([0-9]{1,3}))?");
 
+    /** MySQL has every other trait, but those of {@link #MYSQL_SINCE} only from a certain release. */
     private static final Set<Trait> OF_TIDB_ALONE =
             EnumSet.of(Trait.DDL_JOBS, Trait.TIMESTAMP_READS, Trait.CLUSTER, Trait.CASE_SENSITIVE_CATALOG);
+
     private static final Map<Trait, Release> MYSQL_SINCE = Map.of(
             Trait.HIDDEN_MEMBERS, new Release(8, 0, 0),
             Trait.ROW_CONSTRUCTORS, new Release(8, 0, 19),

@@ -20,7 +20,7 @@ public enum Purpose {
     /** The downstream of a copy: several statements at a time, and queries that may be silent for ten minutes. */
     COPY_TARGET(Driver.PATIENT, ""),
 
-    /** The same for the upstream of a copy: no wait for a lock lasts long, and values come as the stored bytes. */
+    /** The upstream of a copy, which is as patient. No wait for a lock lasts long, and values come as the stored bytes. */
     COPY(Driver.PATIENT, "lock_wait_timeout = 1, sql_mode = '', character_set_results = NULL, wait_timeout = 2147483"),
 
     /** Read-only. Whatever is stored can be named in a query, and no query queues long for a lock. */

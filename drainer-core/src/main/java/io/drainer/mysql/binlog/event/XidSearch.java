@@ -54,7 +54,7 @@ public final class XidSearch {
         }
     }
 
-    /** If not, an earlier file has the answer. */
+    /** Whether this file names the XID. If it does not, an earlier file has the answer. */
     public boolean isMentioned() {
         return mentioned;
     }

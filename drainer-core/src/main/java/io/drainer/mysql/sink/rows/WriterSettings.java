@@ -160,7 +160,7 @@ final class WriterSettings {
         }));
     }
 
-    /** More such rows are likely to follow. */
+    /** A row has needed other settings than the session's own. More are likely to follow, so the next are sent alone. */
     void ownSettingsFailed() {
         doubtfulRows.set(DOUBTFUL_ROWS);
     }

@@ -92,7 +92,7 @@ final class CaseTwins {
         return Note.CASE_RULE.of(sql).isPresent();
     }
 
-    /** Just before the statement runs. */
+    /** Stops the node if the statement would act on a twin. It is called just before the statement runs. */
     void requireNoTwin() {
         for (TableName name : isTrusted() ? subjects() : List.<TableName>of()) {
             TableName known = spellings.of(name).orElse(name);
@@ -133,7 +133,7 @@ final class CaseTwins {
         return name.table().isEmpty() ? name.schema() : name.toString();
     }
 
-    /** Once the statement has run, and has left nothing under the {@code released} names. */
+    /** Notes the new spellings once the statement has run, and forgets the {@code released} names, which it has vacated. */
     void record(Set<TableName> released) {
         List<TableName> spelt = subjects();
         if (ddl instanceof Ddl.Rename rename) {
