@@ -7,14 +7,12 @@ import io.drainer.mapping.Filter;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Mention;
 import io.drainer.model.statement.Name;
 import io.drainer.mysql.ddl.BodyReader;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.SqlText;
-import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -31,19 +29,10 @@ final class RoutedBody {
     static byte[] of(Trigger trigger, Entry.Sql body, Filter filter, Set<TableName> tables) {
         String home = trigger.table().schema();
         String newHome = filter.route(trigger.table()).schema();
-        // A body is read alike in all kinds of stored program.
-        Ddl.Define program = new Ddl.Define(
-                Ddl.Verb.CREATE,
-                Ddl.ObjectType.PROCEDURE,
-                new Name(trigger.table(), List.of()),
-                null,
-                List.of(),
-                null,
-                null,
-                0);
+
         SqlEditor editor = new SqlEditor(body);
         Multiset<String> renamed = HashMultiset.create();
-        for (Mention mention : BodyReader.mentions(body, program)) {
+        for (Mention mention : BodyReader.mentions(body)) {
             Name name = mention.name();
             TableName source = name.isQualified()
                     ? name.value()

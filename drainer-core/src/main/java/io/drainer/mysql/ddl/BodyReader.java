@@ -56,6 +56,11 @@ public final class BodyReader {
         return new BodyReader(new Cursor(sql)).read(definition.bodyStart());
     }
 
+    /** For a body without its head, as a catalog holds that of a trigger. */
+    public static List<Mention> mentions(Entry.Sql body) {
+        return new BodyReader(new Cursor(body)).read(0);
+    }
+
     private List<Mention> read(int start) {
         while (!in.atEnd() && in.peek(0).start() < start) {
             in.next();

@@ -12,6 +12,7 @@ import io.drainer.model.statement.Token;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
@@ -271,7 +272,12 @@ final class Cursor {
 
     /** A token as it is written. Unlike {@link #identifier}, this takes any token and any bytes. */
     Lexeme lexeme(Token token) {
-        return Lexeme.of(token, text, mode.charset());
+        byte[] bytes = Arrays.copyOfRange(text, token.start(), token.end());
+        try {
+            return new Lexeme(token, mode.charset().decode(bytes));
+        } catch (CharacterCodingException e) {
+            return new Lexeme(token, (char) bytes[0] + HexFormat.of().formatHex(bytes) + (char) bytes[0]);
+        }
     }
 
     private String spelling(Token token) {
@@ -279,12 +285,8 @@ final class Cursor {
             throw unreadable("the name at byte %d is longer than %d bytes".formatted(token.start(), MAX_NAME_BYTES));
         }
         try {
-            String spelt = mode.charset().decode(Arrays.copyOfRange(text, token.start(), token.end()));
-            if (token.type() == Token.Type.WORD || token.type() == Token.Type.PART) {
-                return spelt;
-            }
-            String quote = spelt.substring(0, 1);
-            return spelt.substring(1, spelt.length() - 1).replace(quote + quote, quote);
+            return new Lexeme(token, mode.charset().decode(Arrays.copyOfRange(text, token.start(), token.end())))
+                    .unquoted();
         } catch (CharacterCodingException e) {
             throw unreadable("the name at byte %d is not valid %s".formatted(token.start(), mode.charset()));
         }

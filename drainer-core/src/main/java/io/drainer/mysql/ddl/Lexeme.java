@@ -2,10 +2,7 @@ package io.drainer.mysql.ddl;
 
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Token;
-import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
 
 /**
@@ -16,22 +13,12 @@ import java.util.List;
 public record Lexeme(Token token, String text) {
     /** All tokens of the statement, without its comments. */
     public static List<Lexeme> of(Entry.Sql sql) {
-        LexerMode mode = LexerMode.of(sql);
-        Lexer lexer = new Lexer(sql, mode);
+        Cursor in = new Cursor(sql);
         List<Lexeme> all = new ArrayList<>();
-        for (Token token = lexer.next(); token.type() != Token.Type.END; token = lexer.next()) {
-            all.add(of(token, sql.text().bytes(), mode.charset()));
+        while (!in.atEnd()) {
+            all.add(in.lexeme(in.next()));
         }
         return all;
-    }
-
-    static Lexeme of(Token token, byte[] statement, CharacterSet charset) {
-        byte[] bytes = Arrays.copyOfRange(statement, token.start(), token.end());
-        try {
-            return new Lexeme(token, charset.decode(bytes));
-        } catch (CharacterCodingException e) {
-            return new Lexeme(token, (char) bytes[0] + HexFormat.of().formatHex(bytes) + (char) bytes[0]);
-        }
     }
 
     public Token.Type type() {
