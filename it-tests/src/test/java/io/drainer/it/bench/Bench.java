@@ -36,10 +36,12 @@ import picocli.CommandLine.Parameters;
         usageHelpWidth = 100)
 public final class Bench implements Callable<Integer> {
     private static final List<String> MEASUREMENTS =
-            List.of("round-trip", "tidb", "copy", "delay", "idle", "huge", "backlog", "tables");
+            List.of("round-trip", "class-archive", "tidb", "copy", "delay", "idle", "huge", "backlog", "tables");
     private static final List<String> CONTENDERS = List.of(Replica.NAME, DrainerRun.NAME, SqlFile.NAME);
     private static final List<String> OVER_DISTANT_LINK = List.of("mixed", "orders");
     private static final String DISTANT = "drainer, 10 ms";
+    private static final List<String> SHORT_RUNS = List.of("hot", "large");
+    private static final String NO_ARCHIVE = "no archive";
     private static final String SMALL_HEAP = "-Xmx256m";
 
     @Parameters(
@@ -47,7 +49,7 @@ public final class Bench implements Callable<Integer> {
             showDefaultValue = CommandLine.Help.Visibility.NEVER,
             description = {
                 "Workloads: mixed, inserts, hot, large, orders.",
-                "Measurements: round-trip, tidb, copy, delay, idle, huge, backlog, tables.",
+                "Measurements: round-trip, class-archive, tidb, copy, delay, idle, huge, backlog, tables.",
                 "Default: all of them."
             })
     private List<String> chosen = new ArrayList<>();
@@ -143,15 +145,19 @@ public final class Bench implements Callable<Integer> {
     private void compare(Workload workload) throws Exception {
         boolean compared = chosen.contains(workload.name());
         boolean distant = chosen.contains("round-trip") && OVER_DISTANT_LINK.contains(workload.name());
+        boolean noArchive = chosen.contains("class-archive") && SHORT_RUNS.contains(workload.name());
         boolean tidb = chosen.contains("tidb") && workload.name().equals("mixed");
         Replica replica = new Replica(arena, workers);
         DrainerRun drainer = new DrainerRun(arena, javaOptions);
         List<Contender> field = Stream.of(replica, drainer, new SqlFile(new DrainerRun(arena, "")))
-                .filter(each ->
-                        (compared && contenders.contains(each.name())) || ((distant || tidb) && each.equals(drainer)))
+                .filter(each -> (compared && contenders.contains(each.name()))
+                        || ((distant || noArchive || tidb) && each.equals(drainer)))
                 .collect(toCollection(ArrayList::new));
         if (distant) {
             field.add(drainer.over(DISTANT, Duration.ofMillis(10)));
+        }
+        if (noArchive) {
+            field.add(drainer.withoutClassArchive(NO_ARCHIVE));
         }
         if (tidb) {
             field.add(new TidbRun(drainer, workloads.mixedTableRows()));
@@ -166,6 +172,10 @@ public final class Bench implements Callable<Integer> {
             results.add(
                     workload.title() + ", with 10 ms of round trip to the downstream",
                     share(race, DISTANT, "the rate without"));
+        }
+        if (race != null && noArchive) {
+            results.add(
+                    workload.title() + ", without the archive of classes", share(race, NO_ARCHIVE, "the rate with it"));
         }
         if (race != null && tidb) {
             results.add(

@@ -12,12 +12,19 @@ record DrainerRun(String name, Arena arena, String javaOptions, Duration roundTr
         implements Contender {
     static final String NAME = "drainer";
 
+    /** The launcher takes an empty name for no archive. */
+    private static final Path NO_CLASS_CACHE = Path.of("");
+
     DrainerRun(Arena arena, String javaOptions) {
         this(NAME, arena, javaOptions, Duration.ZERO, arena.classCache("mysql"));
     }
 
     DrainerRun over(String name, Duration roundTrip) {
         return new DrainerRun(name, arena, javaOptions, roundTrip, classCache);
+    }
+
+    DrainerRun withoutClassArchive(String name) {
+        return new DrainerRun(name, arena, javaOptions, roundTrip, NO_CLASS_CACHE);
     }
 
     /** An installation for another kind of upstream has other classes in its archive. */
@@ -32,7 +39,7 @@ record DrainerRun(String name, Arena arena, String javaOptions, Duration roundTr
 
     /** Takes the launcher through its first two starts, after which it has its archive of classes. */
     void archiveClasses(Workload workload, Drainer node) throws IOException, InterruptedException {
-        if (ClassCache.hasArchive(classCache)) {
+        if (classCache.equals(NO_CLASS_CACHE) || ClassCache.hasArchive(classCache)) {
             return;
         }
         arena.reset(workload);
