@@ -9,7 +9,6 @@ import io.drainer.app.product.UpstreamSide;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.engine.apply.ApplySettings;
-import io.drainer.engine.apply.BatchLimits;
 import io.drainer.engine.check.CheckReport;
 import io.drainer.engine.check.CheckSettings;
 import io.drainer.engine.check.Checklist;
@@ -82,8 +81,7 @@ final class Wiring implements AutoCloseable {
                 checklist(sink, folder, copier),
                 // The property is for tests, which need batches to end anywhere.
                 new ApplySettings(
-                        BatchLimits.forHeap(Integer.getInteger("drainer.batch.rows", DEFAULT_BATCH_ROWS)),
-                        configuration.safeMode()),
+                        Integer.getInteger("drainer.batch.rows", DEFAULT_BATCH_ROWS), configuration.safeMode()),
                 configuration.relayMaxBytes(),
                 InstantSource.system(),
                 Ticker.systemTicker(),

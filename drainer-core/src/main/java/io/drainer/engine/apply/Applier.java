@@ -35,22 +35,18 @@ public final class Applier implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Applier.class);
 
     /**
-     * What an applier asks of the upstream, which may be down.
-     *
-     * @param head see {@link io.drainer.spi.Source#head}; asked only to bound the replay after an adoption
-     * @param recopier empty if tables cannot be copied from there
-     */
-    public record UpstreamView(UnaryOperator<Position> head, ShapeWitness witness, Optional<Recopier> recopier) {}
-
-    /**
      * What an applier works with.
      *
+     * @param upstreamHead see {@link io.drainer.spi.Source#head}; asked only to bound the replay after an adoption
+     * @param recopier empty if tables cannot be copied from the upstream
      * @param writer runs a batch while the next is built
      */
     public record Parts(
             Ownership ownership,
             Downstream sink,
-            UpstreamView upstream,
+            UnaryOperator<Position> upstreamHead,
+            ShapeWitness witness,
+            Optional<Recopier> recopier,
             Filter filter,
             RelayLog relay,
             ApplySettings settings,
@@ -59,7 +55,7 @@ public final class Applier implements AutoCloseable {
             ApplyListener listener) {}
 
     private final Parts parts;
-    private final KnownShapes shapes;
+    private final ShapeGuard.Memory shapes = new ShapeGuard.Memory();
     private FailureSearch search = new FailureSearch();
     private volatile @Nullable ApplySession session;
     private boolean relayDamaged;
@@ -67,7 +63,6 @@ public final class Applier implements AutoCloseable {
 
     public Applier(Parts parts, ResumeState start) {
         this.parts = parts;
-        this.shapes = new KnownShapes(parts.upstream().witness(), parts.sink()::claimName);
         this.wasCopying = start.copy().isUnderWay();
     }
 

@@ -1,8 +1,5 @@
 package io.drainer.engine.apply;
 
-import static java.util.Objects.requireNonNull;
-
-import io.drainer.checkpoint.Position;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -10,15 +7,13 @@ import io.drainer.relay.RelayOffset;
 import io.drainer.relay.RelayReader;
 import io.drainer.spi.DownstreamConnection;
 import io.drainer.spi.TableSession;
-import io.drainer.spi.WriteMode;
 import io.drainer.state.Journal;
-import io.drainer.state.ResumeState.ReplayWindow;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Applies the relay log through one connection, until anything fails. */
-final class ApplySession implements Batcher.Rules, AutoCloseable {
+final class ApplySession implements AutoCloseable {
     private final Applier.Parts parts;
     private final DownstreamConnection connection;
     private final Delivery delivery;
@@ -27,12 +22,6 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
     private final Journal journal;
     private final RelayReader reader;
     private final Batcher batcher;
-    /**
-     * The changes that an earlier session, or an older tool, may have applied already. The journal also has a window
-     * while this session writes a table that cannot roll back, but nothing is replayed for that.
-     */
-    private @Nullable ReplayWindow replay;
-
     private RelayOffset batchStart;
     private boolean insideTransaction;
     /** Null unless the session stands still for a copy. */
@@ -47,37 +36,11 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
         this.journal = committer.journal();
         // A log may have moved the checkpoint on, and a mark may have moved it back.
         Progress start = journal.state().progress();
-        this.replay = journal.state().replay();
+
         this.reader = parts.relay().read(start);
         this.batchStart = reader.place();
-        this.batcher =
-                new Batcher(reader, parts.settings().limits(), parts.filter().dialect(), this);
+        this.batcher = new Batcher(parts, reader, delivery);
         parts.listener().applied(start);
-    }
-
-    @Override
-    public boolean skips(Position transaction) {
-        return journal.state().skips().passOver(transaction);
-    }
-
-    @Override
-    public void classify(Batch unit) {
-        delivery.classify(unit);
-        unit.mode = modeOf(unit.transactionStart());
-    }
-
-    private WriteMode modeOf(Position transaction) {
-        if (replay != null && replay.through() == null) {
-            // Something was received, so the upstream has been reached, and the window can get its end.
-            journal.openWindowThrough(parts.upstream().head().apply(transaction));
-            replay = journal.state().replay();
-        }
-        if (replay != null
-                && replay.written() == null
-                && requireNonNull(replay.through()).covers(transaction)) {
-            return WriteMode.REPLAY;
-        }
-        return parts.settings().safeMode() ? WriteMode.OVERWRITE : WriteMode.EXACT;
     }
 
     /** Starts the next batch, and returns false if there is none and all earlier ones are committed. */
@@ -115,8 +78,7 @@ final class ApplySession implements Batcher.Rules, AutoCloseable {
     /** The stream must not pass the position of a snapshot that is not recorded yet. */
     private void standStill() {
         committer.await();
-        if (!(delivery instanceof TableDelivery tables)
-                || parts.upstream().recopier().isEmpty()) {
+        if (!(delivery instanceof TableDelivery tables) || parts.recopier().isEmpty()) {
             throw new DrainerException(
                     ErrorCode.CHECKPOINT_UNUSABLE,
                     "tables are still to be copied, which takes the MySQL upstream and downstream that the copy began with",

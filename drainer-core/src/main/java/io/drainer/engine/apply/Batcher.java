@@ -1,32 +1,33 @@
 package io.drainer.engine.apply;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.Entry;
 import io.drainer.model.TableLayout;
 import io.drainer.relay.RelayReader;
-import io.drainer.spi.Dialect;
+import io.drainer.spi.WriteMode;
+import io.drainer.state.Journal;
+import io.drainer.state.ResumeState.ReplayWindow;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts the relay log into batches of whatever is waiting, so that an idle node commits at once and a busy one in bulk. */
 final class Batcher {
-    /** What the session knows of each unit. */
-    interface Rules {
-        /** Whether the transaction's content is to be left out. Asked once, at its start. */
-        boolean skips(Position transaction);
-
-        /** Takes out what must not be applied, and says how to write the rest. */
-        void classify(Batch unit);
-    }
-
     /** A batch keeps the definitions of its tables in memory, and so each of their columns counts as much as this. */
     private static final int BYTES_PER_COLUMN = 64;
 
+    private final Applier.Parts parts;
     private final RelayReader reader;
-    private final BatchLimits limits;
-    private final Dialect dialect;
-    private final Rules rules;
+    private final Delivery delivery;
+    private final Journal journal;
+
+    /**
+     * The changes that an earlier session, or an older tool, may have applied already. The journal also has a window
+     * while this session writes a table that cannot roll back, but nothing is replayed for that.
+     */
+    private @Nullable ReplayWindow replay;
 
     /** Read already, but not fit to join the batch before it. */
     private @Nullable Batch heldBack;
@@ -36,11 +37,12 @@ final class Batcher {
     /** Those that have been counted for the batch being read. */
     private final Set<TableLayout> layouts = Sets.newIdentityHashSet();
 
-    Batcher(RelayReader reader, BatchLimits limits, Dialect dialect, Rules rules) {
+    Batcher(Applier.Parts parts, RelayReader reader, Delivery delivery) {
+        this.parts = parts;
         this.reader = reader;
-        this.limits = limits;
-        this.dialect = dialect;
-        this.rules = rules;
+        this.delivery = delivery;
+        this.journal = delivery.committer().journal();
+        this.replay = journal.state().replay();
     }
 
     /** Null if nothing is waiting. */
@@ -52,7 +54,7 @@ final class Batcher {
         if (batch == null || batch.runsAlone()) {
             return batch;
         }
-        while (batch.units < maxUnits && !limits.reachedBy(batch.rowCount, batch.bytes)) {
+        while (batch.units < maxUnits && !isFull(batch)) {
             Batch unit = readUnit();
             if (unit == null || unit.runsAlone() || unit.mode != batch.mode) {
                 heldBack = unit;
@@ -70,13 +72,13 @@ final class Batcher {
         Batch unit = new Batch(reader.progress(), reader.place());
         unit.continues = insideTransaction;
         boolean skipping = false;
-        while (!unit.commits && (unit.rowCount == 0 || !limits.reachedBy(unit.rowCount, unit.bytes))) {
+        while (!unit.commits && (unit.rowCount == 0 || !isFull(unit))) {
             Entry entry = reader.next();
             if (entry == null) {
                 return null;
             }
             if (entry instanceof Entry.Begin begin) {
-                skipping = rules.skips(begin.id().position());
+                skipping = journal.state().skips().passOver(begin.id().position());
             } else if (skipping && (entry instanceof Entry.Rows || entry instanceof Entry.Sql)) {
                 continue;
             }
@@ -86,7 +88,8 @@ final class Batcher {
                 unit.rowCount += rows.changes().size();
                 columns += layouts.add(rows.table()) ? rows.table().columns().size() : 0;
             } else if (entry instanceof Entry.Sql statement) {
-                unit.statements.add(new Batch.Statement(statement, dialect));
+                unit.statements.add(
+                        new Batch.Statement(statement, parts.filter().dialect()));
             }
             unit.bytes = reader.bytesRead() - startBytes + columns * BYTES_PER_COLUMN;
             unit.commits = entry.endsUnit();
@@ -94,7 +97,27 @@ final class Batcher {
         insideTransaction = !unit.commits;
         unit.end = reader.progress();
         unit.place = reader.place();
-        rules.classify(unit);
+        delivery.classify(unit);
+        unit.mode = modeOf(unit.transactionStart());
         return unit;
+    }
+
+    private boolean isFull(Batch batch) {
+        return batch.rowCount >= parts.settings().batchRows()
+                || batch.bytes >= parts.settings().batchBytes();
+    }
+
+    private WriteMode modeOf(Position transaction) {
+        if (replay != null && replay.through() == null) {
+            // Something was received, so the upstream has been reached, and the window can get its end.
+            journal.openWindowThrough(parts.upstreamHead().apply(transaction));
+            replay = journal.state().replay();
+        }
+        if (replay != null
+                && replay.written() == null
+                && requireNonNull(replay.through()).covers(transaction)) {
+            return WriteMode.REPLAY;
+        }
+        return parts.settings().safeMode() ? WriteMode.OVERWRITE : WriteMode.EXACT;
     }
 }

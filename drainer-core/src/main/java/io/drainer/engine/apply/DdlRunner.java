@@ -18,7 +18,7 @@ import io.drainer.spi.WriteMode;
 import io.drainer.spi.copy.Recopier;
 import io.drainer.state.Claims;
 import io.drainer.state.Journal;
-import io.drainer.state.ResumeState;
+import io.drainer.state.ResumeState.DdlIntent;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -38,28 +38,14 @@ import org.slf4j.LoggerFactory;
  * A statement outlives a dead client, but the sink's connection is granted only once it has ended, so the evidence is
  * never taken too early.
  */
-final class DdlRunner {
+record DdlRunner(TableSession session, Journal journal, Filter filter, Optional<Recopier> recopier) {
     private static final Logger LOG = LoggerFactory.getLogger(DdlRunner.class);
     private static final String BY_HAND =
             "make the change on the downstream by hand, with the values that the upstream's rows got, and pass over it with `drainer skip`";
 
-    private final TableSession session;
-    private final Journal journal;
-    private final Claims claims;
-    private final Filter filter;
-    private final Optional<Recopier> recopier;
-
-    DdlRunner(TableSession session, Filter filter, Optional<Recopier> recopier) {
-        this.session = session;
-        this.journal = session.journal();
-        this.claims = session.ownClaims();
-        this.filter = filter;
-        this.recopier = recopier;
-    }
-
     void run(Batch batch) {
         Position transaction = batch.transaction();
-        ResumeState.DdlIntent left = journal.state().intent();
+        DdlIntent left = journal.state().intent();
         if (left != null && !left.transaction().equals(transaction)) {
             throw new DrainerException(
                     ErrorCode.UNSUPPORTED_CHANGE,
@@ -67,21 +53,19 @@ final class DdlRunner {
                             .formatted(left.transaction()),
                     "see whether it ran downstream, and state the position with 'drainer checkpoint set'");
         }
+        Claims claims = session.ownClaims();
         int first = left == null ? 0 : left.statement();
         for (int index = first; index < batch.statements.size(); index++) {
-            Entry.Sql statement = batch.statements.get(index).sql();
-            SchemaChange change = session.connection().plan(statement, session);
+            Batch.Statement statement = batch.statements.get(index);
+            SchemaChange change = session.connection().plan(statement.sql(), session);
             claims.requireNotOthers(change.referenced());
             claims.require(change.written());
-            int number = index;
-            String evidence = left != null && index == first ? left.evidence() : null;
-            Runnable step = () -> runOnce(statement, change, transaction, number, evidence);
+            DdlIntent intent = left != null && index == first ? left : new DdlIntent(transaction, index, null);
             // The replay windows that a node opens itself hold no DDL, so this one comes from an older tool.
-            if (batch.mode == WriteMode.REPLAY && evidence == null) {
-                DoubtfulDdl.attempt(
-                        batch.statements.get(index).ddl(), filter.dialect().excerpt(statement), transaction, step);
+            if (batch.mode == WriteMode.REPLAY && intent.evidence() == null) {
+                runDoubtful(statement, change, intent);
             } else {
-                step.run();
+                runOnce(statement.sql(), change, intent);
             }
             // A table that was renamed out of the filter goes stale. If it stayed claimed, a wider filter would take it
             // for current.
@@ -89,7 +73,7 @@ final class DdlRunner {
                     .immutableCopy());
             journal.amend(journal.state()
                     .withDatabaseDefaults(change.databaseDefaults())
-                    .withIntent(new ResumeState.DdlIntent(transaction, index + 1, null)));
+                    .withIntent(new DdlIntent(transaction, index + 1, null)));
         }
         if (!batch.rows.isEmpty()) {
             // The rows of a CREATE TABLE ... SELECT are a second step, which can fail by itself.
@@ -107,8 +91,8 @@ final class DdlRunner {
         }
         Recopier copier = recopier.orElseThrow(() -> new DrainerException(
                 ErrorCode.UNSUPPORTED_CHANGE, reason + ", and this node cannot copy from its upstream", BY_HAND));
-        List<String> lost =
-                copier.lostByCopying(tables, claims.held(), filter.dialect().words(statement));
+        List<String> lost = copier.lostByCopying(
+                tables, session.ownClaims().held(), filter.dialect().words(statement));
         if (!lost.isEmpty()) {
             throw new DrainerException(
                     ErrorCode.UNSUPPORTED_CHANGE,
@@ -121,27 +105,54 @@ final class DdlRunner {
         journal.amend(journal.state().withCopy(journal.state().copy().restarting(tables)));
     }
 
-    private void runOnce(
-            Entry.Sql statement,
-            SchemaChange change,
-            Position transaction,
-            int index,
-            @Nullable String evidenceBeforeCrash) {
-        if (evidenceBeforeCrash != null && change.hasRunSince(evidenceBeforeCrash)) {
-            LOG.info("The DDL at {} had run before the interruption.", transaction);
+    /**
+     * The older tool may have run the statement just before it ended, and left no intent to decide by. Most statements
+     * then fail or change nothing, so they are tried. The others are left to a person.
+     */
+    private void runDoubtful(Batch.Statement statement, SchemaChange change, DdlIntent intent) {
+        String doubt = "the tool that this node took over from may have run %s already"
+                .formatted(filter.dialect().excerpt(statement.sql()));
+        String remedy =
+                "look at the downstream, run the statement there by hand if it has not run, and pass over it with 'drainer skip %s'"
+                        .formatted(intent.transaction());
+        Optional<String> harm = statement.ddl().harmOfSecondRun();
+        if (harm.isPresent()) {
+            throw new DrainerException(
+                    ErrorCode.REPLAY_UNSAFE,
+                    "%s, and a second run could %s".formatted(doubt, harm.get()),
+                    remedy + "; if it had run, check its tables with 'drainer verify' afterwards");
+        }
+        LOG.warn("At {}, {}. Trying it, since a second run would fail or do no harm.", intent.transaction(), doubt);
+        try {
+            runOnce(statement.sql(), change, intent);
+        } catch (DrainerException e) {
+            if (e.code() != ErrorCode.SERVER_REJECTED) {
+                throw e;
+            }
+            throw new DrainerException(ErrorCode.REPLAY_UNSAFE, doubt + ": " + e.problem(), remedy, e);
+        }
+    }
+
+    /** The intent has evidence only if a crash has left it behind. */
+    private void runOnce(Entry.Sql statement, SchemaChange change, DdlIntent intent) {
+        if (intent.evidence() != null && change.hasRunSince(intent.evidence())) {
+            LOG.info("The DDL at {} had run before the interruption.", intent.transaction());
             return;
         }
         change.whyUnrepeatable().ifPresent(reason -> copyAfterwards(statement, change.written(), reason));
-        String evidence = requireNonNullElseGet(evidenceBeforeCrash, change::evidence);
-        journal.save(journal.state().withIntent(new ResumeState.DdlIntent(transaction, index, evidence)));
+        save(intent, requireNonNullElseGet(intent.evidence(), change::evidence));
         try {
             change.run();
         } catch (DrainerException | OutageException failure) {
             if (failure instanceof DrainerException || change.wasTurnedAway()) {
                 // It did not run. Left in place, the evidence would take a change by hand for the statement itself.
-                journal.save(journal.state().withIntent(new ResumeState.DdlIntent(transaction, index, null)));
+                save(intent, null);
             }
             throw failure;
         }
+    }
+
+    private void save(DdlIntent intent, @Nullable String evidence) {
+        journal.save(journal.state().withIntent(new DdlIntent(intent.transaction(), intent.statement(), evidence)));
     }
 }

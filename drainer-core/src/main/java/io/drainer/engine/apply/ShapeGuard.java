@@ -2,6 +2,8 @@ package io.drainer.engine.apply;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.Position;
@@ -42,7 +44,17 @@ final class ShapeGuard {
     /** A shape that is let pass for now. */
     private record Excuse(long digest, @Nullable Position until) {}
 
-    private final KnownShapes known;
+    /** The shape that each downstream table should have at the applier's position. It outlives the applier's connections. */
+    static final class Memory {
+        /** One that is forgotten costs a question to the witness. */
+        private static final int MAX_TABLES = 100_000;
+
+        private final Cache<TableName, Long> digests =
+                CacheBuilder.newBuilder().maximumSize(MAX_TABLES).build();
+    }
+
+    private final Memory known;
+    private final ShapeWitness witness;
     private final Filter filter;
     private final UnaryOperator<TableName> fold;
     private final TableConnection connection;
@@ -55,9 +67,10 @@ final class ShapeGuard {
 
     private @Nullable Position rows;
 
-    ShapeGuard(TableSession session, Filter filter, KnownShapes known, Committer committer) {
+    ShapeGuard(Applier.Parts parts, TableSession session, Memory known, Committer committer) {
         this.known = known;
-        this.filter = filter;
+        this.witness = parts.witness();
+        this.filter = parts.filter();
         this.fold = session::fold;
         this.connection = session.connection();
         this.journal = session.journal();
@@ -79,13 +92,13 @@ final class ShapeGuard {
         TableName target = layout.name();
         Shape shape = Shape.of(table);
         Set<Doubt> doubts = doubtsAbout(target);
-        if (doubts.isEmpty() && (layout.isNamed() || known.expects(target, shape) || isExcused(target, shape))) {
+        if (doubts.isEmpty() && (layout.isNamed() || expects(target, shape) || isExcused(target, shape))) {
             return;
         }
         committer.await();
         if (!layout.isNamed()) {
-            Answer answer = known.witness()
-                    .ask(new Question(target, table, journal.state().progress(), requireNonNull(rows), doubts));
+            Answer answer =
+                    witness.ask(new Question(target, table, journal.state().progress(), requireNonNull(rows), doubts));
             accept(answer, target, shape);
         }
         lift(target);
@@ -94,7 +107,7 @@ final class ShapeGuard {
     private void accept(Answer answer, TableName target, Shape shape) {
         String mend = "give it the columns and members that the upstream's table had at this position";
         if (answer instanceof Answer.Fits) {
-            known.expect(target, shape);
+            expect(target, shape);
         } else if (answer instanceof Answer.Excused excused) {
             excuses.put(fold.apply(target), new Excuse(shape.digest(), excused.until()));
         } else if (answer instanceof Answer.Differs differs) {
@@ -131,7 +144,7 @@ final class ShapeGuard {
         boolean altersTarget = !leftOut && ddl instanceof Ddl.ChangeTable;
         for (TableName source : sources) {
             TableName target = filter.route(source);
-            known.expect(target, declared);
+            expect(target, declared);
             excuses.remove(fold.apply(target));
             // A table that is not there yet gets its shape from the statement, or is compared once it has been made.
             shapeOf(target).filter(shape -> shape.digest() != declared.digest()).ifPresent(shape -> {
@@ -157,7 +170,7 @@ final class ShapeGuard {
             if (ddl instanceof Ddl.Drop drop && drop.type() == Ddl.ObjectType.TABLE) {
                 drop.names().forEach(name -> replaced.add(name.value()));
             } else if (ddl instanceof Ddl.CreateTable create && create.like() == null) {
-                known.expect(create.table().value(), create.clauses().declared());
+                expect(create.table().value(), create.clauses().declared());
             } else if (ddl instanceof Ddl.CreateTable create && create.like() != null && !create.conditional()) {
                 origins.put(create.table().value(), create.like().value());
             } else if (ddl instanceof Ddl.ChangeTable change
@@ -182,12 +195,21 @@ final class ShapeGuard {
         });
         beforeAlter.clear();
         Sets.union(replaced, origins.keySet()).forEach(table -> excuses.remove(fold.apply(table)));
-        sound.forEach(table -> shapeOf(table).ifPresent(shape -> known.expect(table, shape)));
+        sound.forEach(table -> shapeOf(table).ifPresent(shape -> expect(table, shape)));
+    }
+
+    private void expect(TableName table, Shape shape) {
+        known.digests.put(fold.apply(table), shape.digest());
+    }
+
+    private boolean expects(TableName table, Shape shape) {
+        Long digest = known.digests.getIfPresent(fold.apply(table));
+        return digest != null ? digest == shape.digest() : witness.sawAtStart(fold.apply(table), shape);
     }
 
     private boolean isSound(TableName table) {
         return doubtsAbout(table).isEmpty()
-                && shapeOf(table).filter(shape -> known.expects(table, shape)).isPresent();
+                && shapeOf(table).filter(shape -> expects(table, shape)).isPresent();
     }
 
     private boolean isExcused(TableName table, Shape shape) {

@@ -1,8 +1,6 @@
 package io.drainer.engine.apply;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.partitioningBy;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
@@ -19,8 +17,9 @@ import io.drainer.spi.copy.Recopier;
 import io.drainer.state.CopyState;
 import io.drainer.state.ResumeState;
 import io.drainer.state.TableJournal;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -42,26 +41,24 @@ final class TableDelivery implements Delivery {
     private final DeferredDdl deferred;
     private final NonTransactionalWrites nonTransactional;
 
-    TableDelivery(Applier.Parts parts, TableSession session, KnownShapes known) {
+    TableDelivery(Applier.Parts parts, TableSession session, ShapeGuard.Memory known) {
         this.session = session;
         this.connection = session.connection();
         this.journal = session.journal();
-        this.recopier = parts.upstream().recopier();
+        this.recopier = parts.recopier();
         this.listener = parts.listener();
         this.committer = new Committer(
                 parts,
                 journal,
                 journal::commit,
                 end -> journal.save(journal.state().advancedTo(end)));
-        this.ddl = new DdlRunner(session, parts.filter(), recopier);
-        this.shapes = new ShapeGuard(session, parts.filter(), known, committer);
+        this.ddl = new DdlRunner(session, journal, parts.filter(), recopier);
+        this.shapes = new ShapeGuard(parts, session, known, committer);
         this.deferred = new DeferredDdl(session, parts.filter(), recopier, shapes);
         this.nonTransactional = new NonTransactionalWrites(session);
-        journal.state()
-                .progress()
-                .time()
-                .ifPresent(time ->
-                        refill(connection.emptiedSince(time, session.ownClaims().held())));
+        Optional<Instant> applied = journal.state().progress().time();
+        applied.ifPresent(
+                time -> refill(connection.emptiedSince(time, session.ownClaims().held())));
     }
 
     /** The stream would go on adding rows to such tables, and never miss the earlier ones. */
@@ -100,7 +97,7 @@ final class TableDelivery implements Delivery {
     private void leaveOutWhatIsThere(Batch unit) {
         CopyState copy = journal.state().copy();
         if (copy.isUnderWay()) {
-            new CopiedChanges(copy, session::fold, session.ownClaims()::holds, unit.transaction()).removeFrom(unit);
+            new CopiedChanges(copy, session, unit).remove();
         }
         nonTransactional.removeWritten(unit);
         for (Entry.Rows rows : unit.rows) {
@@ -153,10 +150,10 @@ final class TableDelivery implements Delivery {
             return Optional.of(prepare(batch, batch.rows, oneByOne)::run);
         }
         // With enforce_gtid_consistency, the server refuses such rows after others. No foreign key links the two kinds.
-        Map<Boolean, List<Entry.Rows>> byKind = batch.rows.stream().collect(partitioningBy(this::isTransactional));
-        List<Entry.Rows> lasting = requireNonNull(byKind.get(false));
-        TableConnection.Write write = prepare(
-                batch, ImmutableList.copyOf(Iterables.concat(lasting, requireNonNull(byKind.get(true)))), oneByOne);
+        List<Entry.Rows> lasting = new ArrayList<>();
+        List<Entry.Rows> others = new ArrayList<>();
+        batch.rows.forEach(rows -> (isTransactional(rows) ? others : lasting).add(rows));
+        TableConnection.Write write = prepare(batch, ImmutableList.copyOf(Iterables.concat(lasting, others)), oneByOne);
         return Optional.of(() -> nonTransactional.run(batch, lasting, write));
     }
 

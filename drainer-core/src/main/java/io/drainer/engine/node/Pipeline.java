@@ -65,13 +65,13 @@ public final class Pipeline implements AutoCloseable {
         this.start = start;
         this.receiver = new Receiver(node, relay, start.state().skips());
         Ownership ownership = new Ownership(node.store(), lease, node.owner());
-        Applier.UpstreamView upstream = new Applier.UpstreamView(
-                like -> node.source().head(like), witness, node.copier().map(Recopier.class::cast));
         this.applier = new Applier(
                 new Applier.Parts(
                         ownership,
                         node.sink(),
-                        upstream,
+                        node.source()::head,
+                        witness,
+                        node.copier().map(Recopier.class::cast),
                         node.filter(),
                         relay,
                         node.apply(),

@@ -16,7 +16,6 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreContext;
 import io.drainer.engine.apply.ApplyListener;
 import io.drainer.engine.apply.ApplySettings;
-import io.drainer.engine.apply.BatchLimits;
 import io.drainer.engine.node.NodeFolder;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Pipeline;
@@ -163,7 +162,7 @@ final class LocalNode implements AutoCloseable {
                                 filter)),
                 Optional.empty(),
                 from -> {},
-                new ApplySettings(BatchLimits.forHeap(batchRows), safeMode),
+                new ApplySettings(batchRows, safeMode),
                 1L << 30,
                 InstantSource.system(),
                 Ticker.systemTicker(),

@@ -10,7 +10,6 @@ import io.drainer.checkpoint.Report;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.engine.apply.ApplyListener;
 import io.drainer.engine.apply.ApplySettings;
-import io.drainer.engine.apply.BatchLimits;
 import io.drainer.engine.copy.Copier;
 import io.drainer.engine.copy.CopyThreads;
 import io.drainer.engine.node.DownstreamJobs;
@@ -69,7 +68,7 @@ final class NodeProcess {
                 sink,
                 copier,
                 start -> {},
-                new ApplySettings(new BatchLimits(stage.setup.batchRows(), 1 << 20), false),
+                new ApplySettings(stage.setup.batchRows(), 1 << 20, false),
                 stage.setup.relayBytes(),
                 stage::now,
                 stage.ticker,
