@@ -1,18 +1,15 @@
 package io.drainer.engine.check;
 
-import com.google.common.collect.Maps;
-import com.google.common.collect.Sets;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
-import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.model.error.Phrases;
 import io.drainer.spi.Downstream;
 import io.drainer.spi.ShapeWitness;
 import io.drainer.spi.Source;
 import io.drainer.spi.Upstream;
+import io.drainer.spi.check.Check;
 import io.drainer.spi.check.CheckName;
 import io.drainer.spi.check.CheckedUpstream;
 import io.drainer.spi.check.DownstreamChecks;
@@ -23,7 +20,7 @@ import io.drainer.spi.check.Watch;
 import io.drainer.state.StartPoint;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +64,7 @@ public final class Checklist implements Prechecks {
 
     /** Makes every check. A server that is down fails those that ask for it. */
     public CheckReport report(StartSteps steps) {
-        try (Round round = Round.ofReport(settings.waived())) {
+        try (Round round = new Round(settings.waived(), false)) {
             StartPoint start =
                     round.obtain(CheckName.POSITION, steps::findStart).orElse(null);
             if (start != null) {
@@ -81,23 +78,15 @@ public final class Checklist implements Prechecks {
 
     /** A run needs none of these, since its own first steps fail where they would. */
     private void checkStart(Round round, StartSteps steps, StartPoint start) {
-        Continuity continuity = new Continuity(source, start);
-        round.obtain(CheckName.POSITION, continuity::position).ifPresent(position -> {
+        StartChecks checks = new StartChecks(source, start);
+        round.obtain(CheckName.POSITION, checks::position).ifPresent(position -> {
             round.judge(CheckName.POSITION, () -> position);
-            round.judge(CheckName.IDENTITY, continuity::identity);
+            round.judge(CheckName.IDENTITY, () -> checks.identity(position));
         });
-        round.judge(
-                CheckName.CHECKPOINT_STORE,
-                settings.storeCheck()
-                        .orElse(() -> Verdict.pass("the checkpoint store %s can be read".formatted(store.location()))));
-        Set<TableName> pending = start.state().copy().pending();
-        if (!pending.isEmpty()) {
-            round.judge(CheckName.FIRST_COPY, () -> {
-                steps.requireRoomForCopy(start);
-                int tables =
-                        Sets.filter(pending, name -> !name.table().isEmpty()).size();
-                return Verdict.pass(Phrases.count(tables, "table") + " will be copied, and no row is in the way");
-            });
+        Check readable = () -> Verdict.pass("the checkpoint store %s can be read".formatted(store.location()));
+        round.judge(CheckName.CHECKPOINT_STORE, settings.storeCheck().orElse(readable));
+        if (!start.state().copy().pending().isEmpty()) {
+            round.judge(CheckName.FIRST_COPY, () -> checks.firstCopy(steps));
         }
     }
 
@@ -123,7 +112,8 @@ public final class Checklist implements Prechecks {
     private Optional<String> checkTheRest(Round round, Startup startup, Optional<CheckedUpstream> upstream) {
         StartPoint start = startup.start();
         if (start != null) {
-            round.judge(CheckName.CONFIGURED_START, new ConfiguredStartCheck(upstreamChecks.namedStart(), start));
+            StartChecks checks = new StartChecks(source, start);
+            round.judge(CheckName.CONFIGURED_START, () -> checks.configuredStart(upstreamChecks.namedStart()));
         }
         round.judge(CheckName.RELAY_SPACE, new RelaySpaceCheck(settings.dataDirectory(), settings.relayMaxBytes()));
         return downstreamChecks.check(round, startup, upstream);
@@ -141,7 +131,7 @@ public final class Checklist implements Prechecks {
 
     private void require(StartPoint start, BiFunction<Round, Startup, Optional<CheckedUpstream>> upstream) {
         Startup startup = startup(start, true);
-        try (Round round = Round.ofRun(settings.waived())) {
+        try (Round round = new Round(settings.waived(), true)) {
             downstreamId = checkTheRest(round, startup, upstream.apply(round, startup));
             round.verdicts().forEach((name, verdict) -> {
                 if (verdict.level() == Verdict.Level.WARN) {
@@ -156,8 +146,8 @@ public final class Checklist implements Prechecks {
 
     @Override
     public void requireStill(boolean reconnected) {
-        try (Round round = Round.ofRun(settings.waived())) {
-            upstreamChecks.recheck().ifPresent(recheck -> recheck.check(round, reconnected));
+        try (Round round = new Round(settings.waived(), true)) {
+            upstreamChecks.recheck(round, reconnected);
             round.requireNoFailure();
         }
     }
@@ -188,23 +178,17 @@ public final class Checklist implements Prechecks {
         if (settings.waived().contains(CheckName.TABLES)) {
             return ShapeWitness.TRUSTING;
         }
-        if (!mayContactUpstream) {
-            return ShapeWitness.absent("only 'drainer run' asks the upstream");
-        }
-        return upstreamChecks
-                .witness(downstream::claimName)
-                .orElse(ShapeWitness.absent("this source has no definitions to ask for"));
+        return mayContactUpstream
+                ? upstreamChecks.witness(downstream::claimName)
+                : ShapeWitness.absent("only 'drainer run' asks the upstream");
     }
 
     @Override
     public DrainerException withOthers(StartSteps steps, DrainerException refusal) {
         // A run waits for a server that is down, and another identity always fails the position check too.
-        return Refusal.extend(
-                refusal,
-                Maps.filterEntries(
-                        report(steps).verdicts(),
-                        each -> each.getValue().failed()
-                                && each.getValue().code() != ErrorCode.GAVE_UP
-                                && each.getKey() != CheckName.IDENTITY));
+        Map<CheckName, Verdict> failures = new TreeMap<>(report(steps).verdicts());
+        failures.values().removeIf(verdict -> !verdict.failed() || verdict.code() == ErrorCode.GAVE_UP);
+        failures.remove(CheckName.IDENTITY);
+        return Refusal.extend(refusal, failures);
     }
 }

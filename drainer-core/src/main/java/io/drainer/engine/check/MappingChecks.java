@@ -71,20 +71,15 @@ record MappingChecks(Filter filter, CheckedUpstream upstream, Startup startup, D
         if (tables.sources().isEmpty() && databases.stream().noneMatch(filter::takesDatabaseWhole)) {
             return filter.unmatchedDoRules(existing);
         }
-        FilterSettings plainRules = new FilterSettings(
-                filter.settings().doDatabases().stream()
-                        .filter(FilterSettings::isPlainName)
-                        .toList(),
-                filter.settings().doTables().stream()
-                        .filter(rule ->
-                                FilterSettings.isPlainName(rule.schema()) && FilterSettings.isPlainName(rule.table()))
-                        .toList(),
-                List.of(),
-                List.of(),
-                List.of(),
-                false,
-                true);
-        return new Filter(plainRules, filter.dialect()).unmatchedDoRules(existing);
+        List<String> plainDatabases = filter.settings().doDatabases().stream()
+                .filter(FilterSettings::isPlainName)
+                .toList();
+        List<FilterSettings.TablePattern> plainTables = filter.settings().doTables().stream()
+                .filter(rule -> FilterSettings.isPlainName(rule.schema()) && FilterSettings.isPlainName(rule.table()))
+                .toList();
+        FilterSettings plain =
+                new FilterSettings(plainDatabases, plainTables, List.of(), List.of(), List.of(), false, true);
+        return new Filter(plain, filter.dialect()).unmatchedDoRules(existing);
     }
 
     /** A route into a name that an included table has as well mixes the two, although the rules show no merge. */

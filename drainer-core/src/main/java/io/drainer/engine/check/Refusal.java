@@ -4,25 +4,17 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.spi.check.CheckName;
 import io.drainer.spi.check.Verdict;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.List;
+import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 
 /** Words failed checks as the one error that a run ends with. */
 final class Refusal {
     private Refusal() {}
 
     static DrainerException of(Map<CheckName, Verdict> failures) {
-        List<String> lines = new ArrayList<>();
-        Set<String> said = new HashSet<>();
-        failures.forEach((name, verdict) -> {
-            // One cause, such as a refused login, can fail several checks.
-            if (said.add(verdict.message())) {
-                lines.add(line(name, verdict));
-            }
-        });
+        // One cause, such as a refused login, can fail several checks.
+        Map<String, String> lines = new LinkedHashMap<>();
+        failures.forEach((name, verdict) -> lines.putIfAbsent(verdict.message(), line(name, verdict)));
         Map.Entry<CheckName, Verdict> first = failures.entrySet().iterator().next();
         if (lines.size() == 1) {
             Verdict only = first.getValue();
@@ -31,7 +23,8 @@ final class Refusal {
         }
         return new DrainerException(
                 ErrorCode.CHECK_FAILED,
-                "these checks failed:\n" + String.join("", lines) + "That is %d in all".formatted(lines.size()),
+                "these checks failed:\n" + String.join("", lines.values())
+                        + "That is %d in all".formatted(lines.size()),
                 "apply the fixes, and see with 'drainer check' that they pass");
     }
 

@@ -23,23 +23,14 @@ import java.util.function.Supplier;
 /** The verdicts of one round, as they come in. */
 final class Round implements CheckRound, AutoCloseable {
     private final Set<CheckName> waived;
-    private final boolean throwsOutages;
+    private final boolean forRun;
     private final Map<CheckName, Verdict> found = new EnumMap<>(CheckName.class);
     private final List<Runnable> closing = new ArrayList<>();
 
-    private Round(Set<CheckName> waived, boolean throwsOutages) {
+    /** For a run, an outage ends the round, so that the node can wait it out. Otherwise it fails the check that met it. */
+    Round(Set<CheckName> waived, boolean forRun) {
         this.waived = waived;
-        this.throwsOutages = throwsOutages;
-    }
-
-    /** An outage ends this round, so that the node can wait it out. */
-    static Round ofRun(Set<CheckName> waived) {
-        return new Round(waived, true);
-    }
-
-    /** An outage fails the check that met it, and this round goes on. */
-    static Round ofReport(Set<CheckName> waived) {
-        return new Round(waived, false);
+        this.forRun = forRun;
     }
 
     @Override
@@ -52,15 +43,11 @@ final class Round implements CheckRound, AutoCloseable {
         try {
             return Optional.of(fact.get());
         } catch (OutageException | StoreException.Unavailable e) {
-            if (throwsOutages) {
+            if (forRun) {
                 throw e;
             }
-            record(
-                    name,
-                    Verdict.fail(
-                            ErrorCode.GAVE_UP,
-                            String.valueOf(e.getMessage()),
-                            "start it, or correct its address in the configuration; 'drainer run' waits for it"));
+            String fix = "start it, or correct its address in the configuration; 'drainer run' waits for it";
+            record(name, Verdict.fail(ErrorCode.GAVE_UP, String.valueOf(e.getMessage()), fix));
         } catch (DrainerException | StoreException.Unusable e) {
             record(name, Verdict.fail(Faults.explain(e)));
         }
@@ -78,8 +65,8 @@ final class Round implements CheckRound, AutoCloseable {
 
     /** In the order of a report, with the waivers applied. */
     Map<CheckName, Verdict> verdicts() {
-        Map<CheckName, Verdict> verdicts = new EnumMap<>(CheckName.class);
-        found.forEach((name, verdict) -> verdicts.put(name, waives(name) ? verdict.waived() : verdict));
+        Map<CheckName, Verdict> verdicts = new EnumMap<>(found);
+        verdicts.replaceAll((name, verdict) -> waives(name) ? verdict.waived() : verdict);
         return verdicts;
     }
 

@@ -1,16 +1,31 @@
 package io.drainer.mysql.checks;
 
 import io.drainer.mapping.Filter;
+import io.drainer.mysql.checks.MySqlUpstreamChecks.Checked;
 import io.drainer.mysql.checks.backlog.Backlog;
+import io.drainer.mysql.checks.definition.DefinitionsCheck;
 import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.facts.Creations;
 import io.drainer.mysql.checks.facts.Inventory;
 import io.drainer.mysql.checks.facts.Sides;
+import io.drainer.mysql.checks.facts.TableOutline;
+import io.drainer.mysql.checks.facts.TablePair;
 import io.drainer.mysql.checks.loop.LoopCheck;
 import io.drainer.mysql.checks.loop.LoopWatch;
-import io.drainer.mysql.checks.server.AccountLimitsCheck;
+import io.drainer.mysql.checks.server.AccountLimits;
+import io.drainer.mysql.checks.server.DownstreamPrivilegesCheck;
 import io.drainer.mysql.checks.server.ServerChecks;
+import io.drainer.mysql.checks.shape.SeenShapes;
+import io.drainer.mysql.checks.table.ConstraintNamesCheck;
+import io.drainer.mysql.checks.table.EnginesCheck;
+import io.drainer.mysql.checks.table.EventsCheck;
+import io.drainer.mysql.checks.table.ForeignKeysCheck;
+import io.drainer.mysql.checks.table.KeyChecks;
+import io.drainer.mysql.checks.table.TablesCheck;
+import io.drainer.mysql.checks.table.TriggersCheck;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.server.Trait;
 import io.drainer.spi.check.CheckName;
 import io.drainer.spi.check.CheckRound;
 import io.drainer.spi.check.CheckedUpstream;
@@ -20,12 +35,14 @@ import io.drainer.spi.check.Startup;
 import io.drainer.spi.check.UpstreamChecks;
 import io.drainer.spi.check.Verdict;
 import io.drainer.spi.check.Watch;
+import io.drainer.state.StartPoint;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * The checks of a MySQL or TiDB downstream. With a MySQL upstream, they include those that need both servers.
+ * Says which checks a MySQL or TiDB downstream gets. With a MySQL upstream, they include those that need both servers.
  *
  * @param sessionVariables those that the user sets for the node's writes
  * @param partialColumns whether a downstream table may have other columns than its source
@@ -46,26 +63,29 @@ public record MySqlDownstreamChecks(
             return Optional.empty();
         }
         round.closeAtEnd(server::close);
-        Optional<CheckedMySql> mysql =
-                upstream.filter(CheckedMySql.class::isInstance).map(CheckedMySql.class::cast);
-        Inventory inventory = mysql.map(CheckedMySql::inventory)
-                .or(() -> upstream.map(other -> Inventory.of(other.tables(), filter)))
-                .orElseGet(() -> claimedTables(round, startup));
-        Sides sides = new Sides(
-                mysql.map(CheckedMySql::server).orElse(null), server, filter, inventory, startup, partialColumns);
-        checkServer(round, sides);
-        try (Backlog backlog = new Backlog(mysql.map(CheckedMySql::binlog), filter, startup)) {
-            new TableChecks(round, sides, mysql, backlog).check(upstream.isPresent());
+        Optional<Checked> mysql = upstream.filter(Checked.class::isInstance).map(Checked.class::cast);
+        Inventory inventory = mysql.map(Checked::inventory)
+                .or(() -> upstream.map(other -> Inventory.ofNames(other.tables(), filter)))
+                // Without a start the store may be what is wrong, and the position check says so.
+                .or(() -> startup.start() == null
+                        ? Optional.empty()
+                        : round.obtain(CheckName.CLAIMS, () -> Inventory.ofClaims(startup.claims(), filter)))
+                .orElse(Inventory.NOTHING);
+        try (Backlog backlog = new Backlog(mysql.map(Checked::binlog), filter, startup)) {
+            CheckedServer source = mysql.map(Checked::server).orElse(null);
+            Sides sides = new Sides(source, server, filter, inventory, startup, backlog, partialColumns);
+            checkServer(round, sides);
+            TablesCheck fit = new TablesCheck(sides);
+            Optional<List<TableOutline>> tables = round.obtain(CheckName.TABLES, () -> readTables(sides, fit, mysql));
+            checkCreations(round, sides, tables.orElse(List.of()));
+            // Without an upstream the tables are only known from the node's claims, which outlive a table that is
+            // dropped.
+            if (tables.isPresent() && upstream.isPresent()) {
+                round.judge(CheckName.TABLES, fit);
+            }
+            tables.ifPresent(outlines -> checkOutlines(round, sides, outlines));
         }
         return Optional.of(server.variable("server_uuid")).filter(id -> !id.isEmpty());
-    }
-
-    private Inventory claimedTables(CheckRound round, Startup startup) {
-        // Without a start the store may be what is wrong, and the position check says so.
-        return startup.start() == null
-                ? Inventory.NOTHING
-                : round.obtain(CheckName.CLAIMS, () -> Inventory.ofClaims(startup.claims(), filter))
-                        .orElse(Inventory.NOTHING);
     }
 
     private void checkServer(CheckRound round, Sides sides) {
@@ -75,7 +95,8 @@ public record MySqlDownstreamChecks(
         round.judge(
                 CheckName.DOWNSTREAM_VERSION,
                 () -> ServerChecks.version(server.name(), flavour, flavour.asDownstream()));
-        round.judge(CheckName.ACCOUNT_LIMITS, AccountLimitsCheck.ofDownstream(server, sides.startup()));
+        boolean holdsStore = sides.startup().store().joinsTransactions();
+        round.judge(CheckName.ACCOUNT_LIMITS, () -> AccountLimits.of(server).judge(sides.startup(), holdsStore));
         round.judge(CheckName.READ_ONLY_SCHEMAS, () -> ServerChecks.readOnlyDatabases(sides));
         round.judge(CheckName.LETTER_CASE, () -> ServerChecks.letterCase(sides));
         CheckedServer upstream = sides.upstream();
@@ -85,6 +106,50 @@ public record MySqlDownstreamChecks(
             if (logsWrites()) {
                 round.judge(CheckName.LOOP, new LoopCheck(upstream, server, sides.inventory(), filter));
             }
+        }
+    }
+
+    /** All checks of tables share this one reading of the definitions, and so do the applier's questions later. */
+    private List<TableOutline> readTables(Sides sides, TablesCheck fit, Optional<Checked> upstream) {
+        SeenShapes shapes = new SeenShapes(filter, sides.startup().claimName());
+        List<TableOutline> tables = TablePair.readEach(sides, pair -> {
+            fit.compare(pair);
+            shapes.add(pair);
+        });
+        StartPoint start = sides.startup().start();
+        if (upstream.isPresent() && start != null && sides.startup().forRun()) {
+            shapes.finish(upstream.get().binlog(), start.state().progress().position());
+            upstream.get().onShapes().accept(shapes);
+        }
+        return tables;
+    }
+
+    private void checkCreations(CheckRound round, Sides sides, List<TableOutline> tables) {
+        Startup startup = sides.startup();
+        Creations creations = sides.upstream() != null && (startup.copies() || startup.looksAhead())
+                ? round.obtain(CheckName.DEFINITIONS, () -> new Creations(sides))
+                        .orElse(null)
+                : null;
+        if (creations != null) {
+            round.judge(CheckName.DEFINITIONS, new DefinitionsCheck(sides, creations, tables));
+            if (filter.hasRoutes()) {
+                round.judge(CheckName.CONSTRAINT_NAMES, new ConstraintNamesCheck(sides, creations));
+            }
+        }
+        round.judge(CheckName.DOWNSTREAM_PRIVILEGES, new DownstreamPrivilegesCheck(sides, creations));
+    }
+
+    private static void checkOutlines(CheckRound round, Sides sides, List<TableOutline> tables) {
+        if (sides.downstream().has(Trait.STORED_PROGRAMS)) {
+            round.judge(CheckName.TRIGGERS, new TriggersCheck(sides, tables));
+            round.judge(CheckName.EVENTS, new EventsCheck(sides, tables));
+        }
+        KeyChecks keys = new KeyChecks(sides, tables);
+        round.judge(CheckName.KEYS, keys::keys);
+        round.judge(CheckName.REPLAY, keys::replay);
+        round.judge(CheckName.ENGINES, new EnginesCheck(sides, tables));
+        if (sides.upstream() != null) {
+            round.judge(CheckName.FOREIGN_KEYS, new ForeignKeysCheck(sides, tables));
         }
     }
 

@@ -1,22 +1,21 @@
 package io.drainer.mysql.checks;
 
+import com.google.common.collect.Lists;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
+import io.drainer.model.table.ListedTable;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
 import io.drainer.mysql.checks.binlog.BinlogChecks;
-import io.drainer.mysql.checks.binlog.BinlogFilterCheck;
-import io.drainer.mysql.checks.binlog.GtidModeCheck;
+import io.drainer.mysql.checks.binlog.OmissionChecks;
 import io.drainer.mysql.checks.binlog.RetentionCheck;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Inventory;
-import io.drainer.mysql.checks.server.AccountLimitsCheck;
+import io.drainer.mysql.checks.server.AccountLimits;
 import io.drainer.mysql.checks.server.ServerChecks;
 import io.drainer.mysql.checks.server.UpstreamPrivilegesCheck;
 import io.drainer.mysql.checks.shape.SeenShapes;
-import io.drainer.mysql.checks.shape.UpstreamTables;
 import io.drainer.mysql.checks.shape.UpstreamWitness;
-import io.drainer.mysql.checks.table.MergeTablesCheck;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Flavour;
 import io.drainer.spi.ShapeWitness;
@@ -28,23 +27,43 @@ import io.drainer.spi.check.RowFormat;
 import io.drainer.spi.check.Startup;
 import io.drainer.spi.check.UpstreamChecks;
 import io.drainer.spi.check.Verdict;
+import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** The checks of a MySQL upstream. A round holds one session on it, which the downstream's checks go on to use. */
 public final class MySqlUpstreamChecks implements UpstreamChecks {
+    /**
+     * The upstream in one round of checks, with its session still open.
+     *
+     * @param onShapes takes the shapes that the checks of a run have seen, for the applier's questions
+     */
+    record Checked(CheckedServer server, Inventory inventory, Source binlog, Consumer<SeenShapes> onShapes)
+            implements CheckedUpstream {
+        @Override
+        public List<TableName> tables() {
+            return Lists.transform(inventory.listed(), ListedTable::name);
+        }
+
+        @Override
+        public List<String> databases() {
+            return server.databases();
+        }
+    }
+
     private final MySqlSourceSettings settings;
     private final Source binlog;
     private final Filter filter;
 
     private volatile boolean mayBecomeReplica;
-    private volatile Optional<SeenShapes> seenShapes = Optional.empty();
+    private volatile SeenShapes seenShapes;
 
     public MySqlUpstreamChecks(MySqlSourceSettings settings, Source binlog, Filter filter) {
         this.settings = settings;
         this.binlog = binlog;
         this.filter = filter;
+        seenShapes = new SeenShapes(filter, UnaryOperator.identity());
     }
 
     Endpoint endpoint() {
@@ -70,56 +89,49 @@ public final class MySqlUpstreamChecks implements UpstreamChecks {
         round.judge(
                 CheckName.UPSTREAM_PRIVILEGES,
                 new UpstreamPrivilegesCheck(server, inventory, filter, startup, needed != RowFormat.AS_LOGGED));
-        round.judge(CheckName.ACCOUNT_LIMITS, AccountLimitsCheck.ofUpstream(server, startup));
-        round.judge(CheckName.MERGE_TABLES, new MergeTablesCheck(server, inventory, filter));
-        checkBinlog(round, server, startup, needed);
-        if (server.isOn("log_bin")) {
-            checkOmissions(round, server, () -> inventory, startup.isFirst());
+        round.judge(CheckName.ACCOUNT_LIMITS, () -> AccountLimits.of(server).judge(startup, false));
+        BinlogChecks logging = new BinlogChecks(server);
+        round.judge(CheckName.BINLOG, logging::enabled);
+        round.judge(CheckName.BINLOG_FORMAT, logging::format);
+        round.judge(CheckName.BINLOG_ROW_IMAGE, () -> logging.rowImage(needed));
+        round.judge(CheckName.GTID_MODE, () -> logging.gtidMode(startup.start()));
+        round.judge(CheckName.BINLOG_RETENTION, new RetentionCheck(server));
+        OmissionChecks omissions = new OmissionChecks(server, filter, () -> inventory);
+        round.judge(CheckName.MERGE_TABLES, omissions::mergeTables);
+        if (needed == RowFormat.SELF_CONTAINED) {
+            round.judge(CheckName.BINLOG_ROW_METADATA, logging::rowMetadata);
+            round.judge(CheckName.FOREIGN_KEYS, omissions::cascades);
         }
-        return listed.map(tables -> new CheckedMySql(server, tables, binlog, seen -> seenShapes = Optional.of(seen)));
+        if (server.isOn("log_bin")) {
+            checkOptions(round, omissions, startup.isFirst());
+        }
+        return listed.map(tables -> new Checked(server, tables, binlog, seen -> seenShapes = seen));
     }
 
     private CheckedServer connect() {
         return CheckedServer.connect("upstream", endpoint());
     }
 
-    private void checkBinlog(CheckRound round, CheckedServer server, Startup startup, RowFormat needed) {
-        BinlogChecks checks = new BinlogChecks(server);
-        round.judge(CheckName.BINLOG, checks::enabled);
-        round.judge(CheckName.BINLOG_FORMAT, checks::format);
-        round.judge(CheckName.BINLOG_ROW_IMAGE, () -> checks.rowImage(needed));
-        round.judge(CheckName.GTID_MODE, new GtidModeCheck(server, startup.start()));
-        round.judge(CheckName.BINLOG_RETENTION, new RetentionCheck(server));
-        if (needed == RowFormat.SELF_CONTAINED) {
-            round.judge(CheckName.BINLOG_ROW_METADATA, checks::rowMetadata);
-            round.judge(CheckName.FOREIGN_KEYS, () -> checks.cascades(filter));
-        }
-    }
-
-    /** What the upstream leaves out of its binlog leaves no gap for the stream to show. */
-    private void checkOmissions(
-            CheckRound round, CheckedServer server, Supplier<Inventory> inventory, boolean firstStart) {
-        round.judge(CheckName.BINLOG_FILTER, new BinlogFilterCheck(server, inventory, firstStart));
+    private void checkOptions(CheckRound round, OmissionChecks omissions, boolean firstStart) {
+        round.judge(CheckName.BINLOG_FILTER, () -> omissions.binlogFilter(firstStart));
         round.judge(CheckName.REPLICA_UPDATES, () -> {
-            Verdict verdict = new BinlogChecks(server).replicaUpdates();
+            Verdict verdict = omissions.replicaUpdates();
             mayBecomeReplica = verdict.level() != Verdict.Level.PASS && !round.waives(CheckName.REPLICA_UPDATES);
             return verdict;
         });
     }
 
     /**
-     * The options behind such omissions change only with a restart or a failover, which the node notices as a reconnect. But
+     * Those options change only with a restart or a failover, which the node notices as a reconnect. But
      * without log_replica_updates, a server may become a replica at any time.
      */
     @Override
-    public Optional<Recheck> recheck() {
-        return Optional.of((round, reconnected) -> {
-            if (reconnected || mayBecomeReplica) {
-                try (CheckedServer server = connect()) {
-                    checkOmissions(round, server, () -> Inventory.of(server, filter), false);
-                }
+    public void recheck(CheckRound round, boolean reconnected) {
+        if (reconnected || mayBecomeReplica) {
+            try (CheckedServer server = connect()) {
+                checkOptions(round, new OmissionChecks(server, filter, () -> Inventory.of(server, filter)), false);
             }
-        });
+        }
     }
 
     @Override
@@ -130,8 +142,7 @@ public final class MySqlUpstreamChecks implements UpstreamChecks {
     }
 
     @Override
-    public Optional<ShapeWitness> witness(UnaryOperator<TableName> claimName) {
-        return Optional.of(
-                new UpstreamWitness(new UpstreamTables(binlog, endpoint(), filter, claimName), () -> seenShapes));
+    public ShapeWitness witness(UnaryOperator<TableName> claimName) {
+        return new UpstreamWitness(binlog, endpoint(), filter, claimName, () -> seenShapes);
     }
 }

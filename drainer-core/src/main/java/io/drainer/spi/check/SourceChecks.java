@@ -29,13 +29,12 @@ public record SourceChecks(
         return listsTables ? Optional.of(tables::orElseThrow) : Optional.empty();
     }
 
+    /** None of these checks has to be repeated. */
     @Override
-    public Optional<Recheck> recheck() {
-        return Optional.empty();
-    }
+    public void recheck(CheckRound round, boolean reconnected) {}
 
     @Override
-    public Optional<ShapeWitness> witness(UnaryOperator<TableName> claimName) {
-        return Optional.empty();
+    public ShapeWitness witness(UnaryOperator<TableName> claimName) {
+        return ShapeWitness.absent("this source has no definitions to ask for");
     }
 }

@@ -63,6 +63,11 @@ public record Startup(
         return !pending.isEmpty() && pending.contains(claimName.apply(target));
     }
 
+    /** Whether the node may meet tables that no earlier run has checked. */
+    public boolean meetsNewTables() {
+        return isFirst() || changesFilter();
+    }
+
     public Set<TableName> claims() {
         return Claims.heldBy(store, node);
     }
@@ -85,7 +90,7 @@ public record Startup(
      */
     public Verdict unproven(String message, String fix) {
         // An adopted checkpoint, or one that was set by hand, comes before the first run.
-        boolean begins = isFirst() || changesFilter() || (!ranHere && claims().isEmpty());
+        boolean begins = meetsNewTables() || (!ranHere && claims().isEmpty());
         return begins ? Verdict.fail(message, fix) : Verdict.warn(message, fix);
     }
 }

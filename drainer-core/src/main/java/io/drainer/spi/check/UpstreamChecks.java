@@ -8,11 +8,6 @@ import java.util.function.UnaryOperator;
 
 /** The checks of one node's upstream. None of them writes or creates anything. */
 public interface UpstreamChecks {
-    /** Repeats the checks that an upstream can come to fail without leaving a gap in its stream. */
-    interface Recheck {
-        /** Called whenever the receiver connects again, and otherwise about once a second. */
-        void check(CheckRound round, boolean reconnected);
-    }
 
     /** Makes the checks. Returns nothing if the upstream cannot be used, or if its tables show only in its stream. */
     Optional<CheckedUpstream> check(CheckRound round, Startup startup, RowFormat needed);
@@ -20,12 +15,16 @@ public interface UpstreamChecks {
     /** The position that the configuration names as the start. A start such as "latest" names none. */
     Optional<Position> namedStart();
 
-    Optional<Recheck> recheck();
+    /**
+     * Repeats those of the checks that the upstream can come to fail without leaving a gap in its stream. Called whenever
+     * the receiver connects again, and otherwise about once a second.
+     */
+    void recheck(CheckRound round, boolean reconnected);
 
     /**
-     * A new witness, if this upstream can be asked for the definitions of its tables.
+     * A new witness. It is {@linkplain ShapeWitness#absent absent} if this upstream cannot be asked for definitions.
      *
      * @param claimName gives one spelling to all names that the downstream takes for one table
      */
-    Optional<ShapeWitness> witness(UnaryOperator<TableName> claimName);
+    ShapeWitness witness(UnaryOperator<TableName> claimName);
 }

@@ -12,6 +12,7 @@ import io.drainer.mapping.Filter;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.statement.Ddl;
+import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.Shape;
 import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.spi.Source;
@@ -69,7 +70,7 @@ public final class Backlog implements AutoCloseable {
     // Of the statements as the downstream will get them.
     private final PendingChanges routed = new PendingChanges();
     private final List<Ddl> statements = new ArrayList<>();
-    private final Set<TableName> withImpliedEngine = new HashSet<>();
+
     private boolean sawRefusal;
 
     /** Without a binlog or a start, every answer is that it is unknown. No other kind of log is cheap to search. */
@@ -97,13 +98,7 @@ public final class Backlog implements AutoCloseable {
     private void addRouted(Position transaction, Entry.Sql statement) {
         routed.add(transaction, statement);
         if (!sawRefusal) {
-            Ddl ddl = DdlReader.read(statement);
-            statements.add(ddl);
-            if (ddl instanceof Ddl.CreateTable create
-                    && create.parents().isEmpty()
-                    && create.clauses().engine() == null) {
-                withImpliedEngine.add(create.table().value());
-            }
+            statements.add(DdlReader.read(statement));
         }
     }
 
@@ -138,11 +133,6 @@ public final class Backlog implements AutoCloseable {
     public List<Ddl> statements() {
         var unused = answer(() -> sawRefusal, true);
         return List.copyOf(statements);
-    }
-
-    /** Whether one of the {@link #statements} creates the table, and leaves the choice of its engine to the server. */
-    public boolean createsWithAnyEngine(TableName target) {
-        return answer(() -> withImpliedEngine.contains(target), true) == Answer.PENDING;
     }
 
     /** To be called before questions about definitions that were read after the first question. */

@@ -1,7 +1,8 @@
 package io.drainer.mysql.checks.backlog;
 
 import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimap;
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
@@ -18,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** What some statements do to tables, by the names that those statements use. */
@@ -34,26 +34,18 @@ public final class PendingChanges {
     private record Replacement(Position transaction, TableName name) {}
 
     // The keys are in lower case, since a server may take any spelling for one table.
-    private final ListMultimap<TableName, Alter> alters;
-    private final ListMultimap<TableName, Replacement> replacements;
-    private final Predicate<Position> counts;
+    private final Multimap<TableName, Alter> alters;
+    private final Multimap<TableName, Replacement> replacements;
 
     public PendingChanges() {
-        this(ArrayListMultimap.create(), ArrayListMultimap.create(), transaction -> true);
+        alters = ArrayListMultimap.create();
+        replacements = ArrayListMultimap.create();
     }
 
-    private PendingChanges(
-            ListMultimap<TableName, Alter> alters,
-            ListMultimap<TableName, Replacement> replacements,
-            Predicate<Position> counts) {
-        this.alters = alters;
-        this.replacements = replacements;
-        this.counts = counts;
-    }
-
-    /** A live view of the statements that follow a position. */
-    public PendingChanges after(Position position) {
-        return new PendingChanges(alters, replacements, transaction -> !position.covers(transaction));
+    /** A live view of those of the statements that follow a position. */
+    public PendingChanges(PendingChanges all, Position after) {
+        alters = Multimaps.filterValues(all.alters, alter -> !after.covers(alter.transaction()));
+        replacements = Multimaps.filterValues(all.replacements, each -> !after.covers(each.transaction()));
     }
 
     public void add(Position transaction, Entry.Sql statement) {
@@ -79,7 +71,7 @@ public final class PendingChanges {
     }
 
     public Stream<Alter> altersOf(TableName table) {
-        return alters.get(key(table)).stream().filter(alter -> counts.test(alter.transaction()));
+        return alters.get(key(table)).stream();
     }
 
     public boolean replaces(TableName table) {
@@ -89,8 +81,7 @@ public final class PendingChanges {
     private Stream<Position> replacementsOf(TableName table) {
         return Stream.of(table, new TableName(table.schema(), ""))
                 .flatMap(name -> replacements.get(key(name)).stream())
-                .map(Replacement::transaction)
-                .filter(counts);
+                .map(Replacement::transaction);
     }
 
     /** The first ALTER of the table's columns, or else the first statement that replaces it. */
@@ -104,7 +95,6 @@ public final class PendingChanges {
     /** The tables that are dropped or renamed, which the upstream may no longer list. */
     public List<TableName> replaced() {
         return replacements.values().stream()
-                .filter(replacement -> counts.test(replacement.transaction()))
                 .map(Replacement::name)
                 .filter(name -> !name.table().isEmpty())
                 .toList();

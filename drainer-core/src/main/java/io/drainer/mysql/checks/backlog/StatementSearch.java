@@ -71,18 +71,14 @@ public final class StatementSearch implements AutoCloseable {
 
     void readOn() {
         if (reading == null) {
-            reading = new Reading(source.open(searched, table -> false));
+            reading = new Reading();
         }
         reading.stream.poll(reading);
     }
 
     private final class Reading implements EntryOutput {
-        private final SourceStream stream;
+        private final SourceStream stream = source.open(searched, table -> false);
         private Progress read = searched;
-
-        Reading(SourceStream stream) {
-            this.stream = stream;
-        }
 
         @Override
         public void write(Entry entry) {

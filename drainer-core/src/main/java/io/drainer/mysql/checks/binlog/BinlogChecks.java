@@ -1,15 +1,16 @@
 package io.drainer.mysql.checks.binlog;
 
-import io.drainer.mapping.Filter;
-import io.drainer.model.error.Phrases;
+import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.GtidSet;
+import io.drainer.checkpoint.Position;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Fixes;
-import io.drainer.mysql.checks.facts.ReplicaChannel;
-import io.drainer.spi.check.CheckName;
 import io.drainer.spi.check.RowFormat;
 import io.drainer.spi.check.Verdict;
+import io.drainer.state.StartPoint;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Whether the upstream's settings have it log all that a node needs. */
 public record BinlogChecks(CheckedServer upstream) {
@@ -49,54 +50,57 @@ public record BinlogChecks(CheckedServer upstream) {
         String partial = String.join(" and ", settings);
         String fix = Fixes.sql(
                 List.of("SET PERSIST binlog_row_image = FULL", "SET PERSIST binlog_row_value_options = ''"), RECONNECT);
+        String risk = "partial rows are applied, but one that is in doubt after a crash cannot be replayed";
         return needed == RowFormat.SELF_CONTAINED
                 ? Verdict.fail(partial + ", and this downstream needs whole rows", fix)
-                : Verdict.warn(
-                        partial
-                                + "; partial rows are applied, but one that is in doubt after a crash cannot be replayed",
-                        fix);
+                : Verdict.warn(partial + "; " + risk, fix);
     }
 
     /** For a downstream that has no definitions from which to take the names of columns. */
     public Verdict rowMetadata() {
         String metadata = upstream.variable("binlog_row_metadata");
+        String fix =
+                Fixes.sql("SET PERSIST binlog_row_metadata = FULL", "on the upstream; then start at a later position");
         return metadata.equals("FULL")
                 ? Verdict.pass("binlog_row_metadata is FULL")
                 : Verdict.fail(
                         "binlog_row_metadata is %s, so rows come without the column names that this downstream needs"
                                 .formatted(metadata),
-                        Fixes.sql(
-                                "SET PERSIST binlog_row_metadata = FULL",
-                                "on the upstream; then start at a later position"));
+                        fix);
     }
 
-    /** What a cascade does to a child table is not in the binlog, and TiDB Binlog's formats cannot ask a reader to repeat it. */
-    public Verdict cascades(Filter filter) {
-        List<String> cascading = upstream.foreignKeys().stream()
-                .filter(key -> filter.includes(key.child()) && upstream.cascadesUnlogged(key))
-                .map(key -> "%s from %s to %s".formatted(key.name(), key.child(), key.parent()))
-                .sorted()
-                .toList();
-        return cascading.isEmpty()
-                ? Verdict.pass("no foreign key changes rows without logging them")
-                : Verdict.fail(
-                        "rows that a cascade changes are not logged, and would be missing from the output: "
-                                + Phrases.list(cascading, "; "),
-                        "publish with kafka-format = \"relay\"; or, if the readers have the same foreign keys, set "
-                                + CheckName.FOREIGN_KEYS.waiver());
-    }
-
-    /** Without log_replica_updates, a replica's binlog lacks all that it gets from its own source. */
-    public Verdict replicaUpdates() {
-        if (upstream.isOn("log_replica_updates") || upstream.isOn("log_slave_updates")) {
-            return Verdict.pass("log_replica_updates is ON");
+    /** In the permissive modes a transaction may have no GTID, so only ON can be followed by one. */
+    public Verdict gtidMode(@Nullable StartPoint start) {
+        String mode = upstream.variable("gtid_mode");
+        Position position = start == null ? null : start.receiveFrom().position();
+        if (mode.equals("ON")) {
+            return position instanceof BinlogOffset
+                    ? Verdict.pass(
+                            "gtid_mode is ON, but this node follows a file and offset, which a failover makes void")
+                    : Verdict.pass("gtid_mode is ON");
         }
-        String fix = "add log_replica_updates = ON under [mysqld] in the upstream's options, and restart it";
-        return ReplicaChannel.of(upstream).isEmpty()
-                ? Verdict.warn(
-                        "log_replica_updates is OFF, so the node will stop if the upstream becomes a replica", fix)
-                : Verdict.fail(
-                        "the upstream is a replica with log_replica_updates OFF, so its source's changes never reach its binlog",
-                        fix + "; or point [source] at its source");
+        String order = "each step on the upstream and all of its replicas before the next";
+        if (position instanceof GtidSet) {
+            return Verdict.fail(
+                    "gtid_mode is %s, and this node follows a GTID set, which needs ON".formatted(mode),
+                    Fixes.sql(gtidSteps(mode, "ON"), order));
+        }
+        // Under ON the server no longer sends what it logged without GTIDs, so the last step must wait for the node.
+        String lastStep = "let 'drainer run --until-caught-up' finish, and only then run SET PERSIST gtid_mode = ON";
+        return Verdict.warn(
+                "gtid_mode is %s, so the node follows a file and offset, and cannot move to a promoted replica"
+                        .formatted(mode),
+                mode.equals("ON_PERMISSIVE")
+                        ? lastStep + " on the upstream"
+                        : Fixes.sql(gtidSteps(mode, "ON_PERMISSIVE"), order + "; then " + lastStep));
+    }
+
+    /** The mode moves one step at a time. */
+    private static List<String> gtidSteps(String from, String to) {
+        List<String> modes = List.of("OFF", "OFF_PERMISSIVE", "ON_PERMISSIVE", "ON");
+        List<String> steps = new ArrayList<>(List.of("SET PERSIST enforce_gtid_consistency = ON"));
+        modes.subList(modes.indexOf(from) + 1, modes.indexOf(to) + 1)
+                .forEach(step -> steps.add("SET PERSIST gtid_mode = " + step));
+        return steps;
     }
 }

@@ -11,7 +11,6 @@ import io.drainer.mysql.checks.facts.Fixes;
 import io.drainer.spi.check.Check;
 import io.drainer.spi.check.Verdict;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -20,8 +19,7 @@ public record RetentionCheck(CheckedServer upstream) implements Check {
     private static final Duration ENOUGH = Duration.ofDays(1);
     private static final Duration ADVISED = Duration.ofDays(7);
     private static final String RDS_SETTING = "binlog retention hours";
-    private static final String RDS_FIX = Fixes.sql(
-            "CALL mysql.rds_set_configuration('%s', %d)".formatted(RDS_SETTING, ADVISED.toHours()), "on the upstream");
+    private static final String RDS = "RDS's '" + RDS_SETTING + "'";
 
     @Override
     public Verdict judge() {
@@ -30,37 +28,28 @@ public record RetentionCheck(CheckedServer upstream) implements Check {
                 .or(() -> rdsHours("CALL mysql.rds_show_configuration()"));
         if (rdsHours.isPresent()) {
             Integer hours = Ints.tryParse(rdsHours.get());
+            String call = "CALL mysql.rds_set_configuration('%s', %d)".formatted(RDS_SETTING, ADVISED.toHours());
             return hours == null
-                    ? Verdict.warn(
-                            "RDS's '%s' is not set, so binlogs are purged within minutes".formatted(RDS_SETTING),
-                            RDS_FIX)
-                    : judge(Duration.ofHours(hours), "RDS's '%s'".formatted(RDS_SETTING), RDS_FIX);
+                    ? warn(RDS + " is not set, so binlogs are purged within minutes", call)
+                    : judge(Duration.ofHours(hours), RDS, call);
         }
         if (upstream.variable("basedir").startsWith("/rdsdbbin/")) {
-            return Verdict.warn(
-                    "the account may not read RDS's '%s', without which binlogs are purged within minutes"
-                            .formatted(RDS_SETTING),
-                    Fixes.sql(
-                            "GRANT SELECT ON mysql.rds_configuration TO "
-                                    + upstream.grants().account(),
-                            "on the upstream"));
+            return warn(
+                    "the account may not read %s, without which binlogs are purged within minutes".formatted(RDS),
+                    upstream.grants().granting("SELECT", "mysql.rds_configuration"));
         }
         long seconds = number("binlog_expire_logs_seconds");
         Duration kept = seconds > 0 ? Duration.ofSeconds(seconds) : Duration.ofDays(number("expire_logs_days"));
         if (kept.isZero() || upstream.variable("binlog_expire_logs_auto_purge").equals("OFF")) {
             return Verdict.pass("binlogs do not expire");
         }
-        return judge(
-                kept,
-                seconds > 0 ? "binlog_expire_logs_seconds" : "expire_logs_days",
-                Fixes.sql("SET PERSIST binlog_expire_logs_seconds = " + ADVISED.toSeconds(), "on the upstream"));
+        String setting = seconds > 0 ? "binlog_expire_logs_seconds" : "expire_logs_days";
+        return judge(kept, setting, "SET PERSIST binlog_expire_logs_seconds = " + ADVISED.toSeconds());
     }
 
     private Optional<String> rdsHours(String sql) {
         return upstream
-                .session()
-                .tryList(sql, row -> Map.entry(row.getString(1), Strings.nullToEmpty(row.getString(2))))
-                .orElse(List.of())
+                .listOrNone(sql, row -> Map.entry(row.getString(1), Strings.nullToEmpty(row.getString(2))))
                 .stream()
                 .filter(setting -> setting.getKey().equals(RDS_SETTING))
                 .map(Map.Entry::getValue)
@@ -71,12 +60,16 @@ public record RetentionCheck(CheckedServer upstream) implements Check {
         return requireNonNullElse(Longs.tryParse(upstream.variable(variable)), 0L);
     }
 
-    private static Verdict judge(Duration kept, String setting, String fix) {
+    private static Verdict judge(Duration kept, String setting, String statement) {
         String time =
                 kept.toHours() > 0 ? Phrases.count(kept.toHours(), "hour") : Phrases.count(kept.toSeconds(), "second");
         String message = "binlogs are kept for %s, by %s".formatted(time, setting);
         return kept.compareTo(ENOUGH) >= 0
                 ? Verdict.pass(message)
-                : Verdict.warn(message + "; after a longer stop the tables have to be reloaded", fix);
+                : warn(message + "; after a longer stop the tables have to be reloaded", statement);
+    }
+
+    private static Verdict warn(String message, String statement) {
+        return Verdict.warn(message, Fixes.sql(statement, "on the upstream"));
     }
 }

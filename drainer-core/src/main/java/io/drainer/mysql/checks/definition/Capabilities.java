@@ -6,31 +6,51 @@ import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Grants;
 import io.drainer.mysql.ddl.TableFeatures.Feature;
 import io.drainer.mysql.server.ServerError;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Whether the downstream has what a definition names. It is asked about each thing once. */
+/** Asks the downstream whether it understands a definition, and has what that names. It is asked about each thing once. */
 final class Capabilities {
-
     private final CheckedServer downstream;
+    private final Session session;
     private final Map<Map.Entry<Feature, String>, Optional<Obstacle>> known = new HashMap<>();
 
     Capabilities(CheckedServer downstream) {
         this.downstream = downstream;
+        this.session = downstream.session();
+    }
+
+    /** Has the server parse a definition without running it, for the types and reserved words in which versions differ. */
+    Optional<Obstacle> againstGrammar(String definition, String sqlMode) {
+        String ownMode = session.text("SELECT @@SESSION.sql_mode");
+        // The parser wants a default database. This one is always there, and nothing can be created in it.
+        session.attempt("USE information_schema");
+        session.attempt("SET @definition = ?", definition);
+        session.attempt("SET SESSION sql_mode = ?", sqlMode);
+        Optional<SqlFailure> failure = session.attempt("PREPARE parsed FROM @definition");
+        session.attempt("SET SESSION sql_mode = '" + ownMode + "'");
+        String server = session.flavour().product() + " " + session.flavour().version();
+        return failure.filter(refusal -> refusal.error() == ServerError.SYNTAX_ERROR)
+                .map(refusal -> refusal.describe().replaceFirst(".*? near ", "near "))
+                .map(
+                        place -> Obstacle.of(
+                                "is not valid in the downstream's %s, %s".formatted(server, place),
+                                "give such an object a definition upstream that both versions take, or leave it out of the filter"));
     }
 
     List<Obstacle> lacking(SetMultimap<Feature, String> features) {
-        return features.entries().stream()
-                .flatMap(each -> known
-                        .computeIfAbsent(
-                                Map.entry(each.getKey(), each.getValue()),
-                                unused -> ask(each.getKey(), each.getValue()))
-                        .stream())
-                .toList();
+        List<Obstacle> obstacles = new ArrayList<>();
+        features.forEach(
+                (feature, value) -> known.computeIfAbsent(Map.entry(feature, value), unused -> ask(feature, value))
+                        .ifPresent(obstacles::add));
+        return obstacles;
     }
 
     private Optional<Obstacle> ask(Feature feature, String value) {
@@ -82,10 +102,8 @@ final class Capabilities {
     }
 
     private Optional<Obstacle> engine(String name) {
-        if (Splitter.on(',')
-                .trimResults()
-                .splitToStream(downstream.variable("disabled_storage_engines"))
-                .anyMatch(name::equalsIgnoreCase)) {
+        String disabled = downstream.variable("disabled_storage_engines");
+        if (Splitter.on(',').trimResults().splitToStream(disabled).anyMatch(name::equalsIgnoreCase)) {
             return Optional.of(Obstacle.needsAnotherDefinition(
                     "needs the engine %s, which is among the downstream's disabled_storage_engines".formatted(name)));
         }
@@ -99,18 +117,14 @@ final class Capabilities {
 
     /** By using it, since servers list some under other names, and TiDB may take more than it lists. */
     private Optional<Obstacle> text(String thing, String expression) {
-        return downstream
-                .session()
-                .attempt("SELECT " + expression)
+        return session.attempt("SELECT " + expression)
                 .filter(error -> error.error() == ServerError.NO_SUCH_CHARSET_OR_COLLATION)
                 .map(error -> Obstacle.needsAnotherDefinition(lacks(thing)));
     }
 
     /** A server that is too old to have the view is given the benefit of the doubt. */
     private Optional<Obstacle> unlessListed(String viewAndColumn, String value, Obstacle obstacle) {
-        return downstream
-                .session()
-                .tryList("SELECT 1 FROM information_schema." + viewAndColumn + " = ?", row -> true, value)
+        return session.tryList("SELECT 1 FROM information_schema." + viewAndColumn + " = ?", row -> true, value)
                 .filter(List::isEmpty)
                 .map(none -> obstacle);
     }
@@ -122,7 +136,7 @@ final class Capabilities {
                 && !grants.hasGlobal("SUPER")) {
             return Optional.of(Obstacle.mendedBySql(
                     "is encrypted, and the downstream has table_encryption_privilege_check on",
-                    "GRANT TABLE_ENCRYPTION_ADMIN ON *.* TO " + grants.account()));
+                    grants.granting("TABLE_ENCRYPTION_ADMIN", "*.*")));
         }
         Obstacle none = Obstacle.needsAnotherDefinition("is encrypted, and the downstream has no keyring");
         if (unlessListed("plugins WHERE plugin_status = 'ACTIVE' AND plugin_type", "KEYRING", none)
@@ -130,17 +144,12 @@ final class Capabilities {
             return Optional.empty();
         }
         String status = "performance_schema.keyring_component_status";
-        Optional<List<String>> component = downstream
-                .session()
-                .tryList(
-                        "SELECT status_value FROM " + status + " WHERE status_key = 'Component_status'",
-                        row -> row.getString(1));
+        Optional<List<String>> component = session.tryList(
+                "SELECT status_value FROM " + status + " WHERE status_key = 'Component_status'",
+                row -> row.getString(1));
         if (component.isEmpty()) {
-            return Optional.of(new Obstacle(
-                    "is encrypted, and the account may not see whether the downstream has a keyring",
-                    "GRANT SELECT ON %s TO %s".formatted(status, grants.account()),
-                    true,
-                    false));
+            String problem = "is encrypted, and the account may not see whether the downstream has a keyring";
+            return Optional.of(new Obstacle(problem, grants.granting("SELECT", status), true, false));
         }
         return component.get().contains("Active") ? Optional.empty() : Optional.of(none);
     }

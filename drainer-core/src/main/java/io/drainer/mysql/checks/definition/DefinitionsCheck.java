@@ -2,7 +2,6 @@ package io.drainer.mysql.checks.definition;
 
 import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
@@ -23,6 +22,7 @@ import io.drainer.mysql.checks.facts.TableOutline;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.ddl.TableFeatures;
 import io.drainer.mysql.ddl.TableFeatures.Feature;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
 import io.drainer.spi.check.Check;
@@ -62,7 +62,6 @@ public final class DefinitionsCheck implements Check {
         capabilities = new Capabilities(downstream);
         tableRules = Suppliers.memoize(() -> new TableRules(upstream, downstream));
         viewRules = new ViewRules(sides, creations);
-
         grammarsDiffer = downstream.has(Trait.MYSQL_PARSER)
                 && !downstream.session().flavour().equals(upstream.session().flavour());
     }
@@ -127,16 +126,14 @@ public final class DefinitionsCheck implements Check {
         }
         List<Obstacle> obstacles = new ArrayList<>(
                 switch (creation.kind()) {
-                    case DATABASE -> againstDatabase(printed);
-                    case TABLE -> againstTable(creation, printed);
+                    case DATABASE -> againstDatabase(TableFeatures.of(printed.text()));
+                    case TABLE -> againstTable(creation, TableFeatures.of(printed.text()));
                     case VIEW -> viewRules.against(creation, routed.get(0));
                     case FUNCTION -> againstFunction(creation.source());
                     case PROCEDURE, EVENT -> List.of();
                 });
         if (grammarsDiffer) {
-            new Grammar(downstream.session())
-                    .against(printed.text(), printed.sqlMode())
-                    .ifPresent(obstacles::add);
+            capabilities.againstGrammar(printed.text(), printed.sqlMode()).ifPresent(obstacles::add);
         }
         return obstacles;
     }
@@ -155,35 +152,28 @@ public final class DefinitionsCheck implements Check {
         if (!downstream.grants().hasGlobal("SUPER")) {
             return List.of(NEEDS_SUPER);
         }
-        return upstream.session()
-                .list(
-                        """
+        String query = """
                 SELECT 1 FROM information_schema.routines WHERE routine_schema = ? AND routine_name = ? AND routine_type = 'FUNCTION'
-                AND is_deterministic = 'NO' AND sql_data_access IN ('CONTAINS SQL', 'MODIFIES SQL DATA')""",
-                        row -> Obstacle.mendedBySql("is not DETERMINISTIC, and " + DISTRUST, TRUST),
-                        function.schema(),
-                        function.table());
+                AND is_deterministic = 'NO' AND sql_data_access IN ('CONTAINS SQL', 'MODIFIES SQL DATA')""";
+        return upstream.session().exists(query, function.schema(), function.table())
+                ? List.of(Obstacle.mendedBySql("is not DETERMINISTIC, and " + DISTRUST, TRUST))
+                : List.of();
     }
 
-    private List<Obstacle> againstDatabase(Printed database) {
-        return capabilities.lacking(
-                Multimaps.filterKeys(TableFeatures.of(database.text()), feature -> feature != Feature.ENCRYPTION));
+    private List<Obstacle> againstDatabase(SetMultimap<Feature, String> features) {
+        return capabilities.lacking(Multimaps.filterKeys(features, feature -> feature != Feature.ENCRYPTION));
     }
 
-    private List<Obstacle> againstTable(Creation creation, Printed table) {
-        TableName name = creation.source();
-        SetMultimap<Feature, String> features = TableFeatures.of(table.text());
-        if (!capabilities
-                        .lacking(Multimaps.filterKeys(features, Feature.ENGINE::equals))
-                        .isEmpty()
-                && creations.takesAnyEngine(creation)) {
+    private List<Obstacle> againstTable(Creation table, SetMultimap<Feature, String> features) {
+        List<Obstacle> ofEngine = capabilities.lacking(Multimaps.filterKeys(features, Feature.ENGINE::equals));
+        if (!ofEngine.isEmpty() && creations.takesAnyEngine(table)) {
             features.replaceValues(Feature.ENGINE, List.of("innodb"));
         }
-        TableOutline outline = outlines.get(name);
-        return ImmutableList.<Obstacle>builder()
-                .addAll(capabilities.lacking(features))
-                .addAll(tableRules.get().against(name, features, outline == null ? 0 : outline.leastRowBytes()))
-                .build();
+        TableOutline outline = outlines.get(table.source());
+        List<Obstacle> obstacles = new ArrayList<>(capabilities.lacking(features));
+        obstacles.addAll(
+                tableRules.get().against(table.source(), features, outline == null ? 0 : outline.leastRowBytes()));
+        return obstacles;
     }
 
     /** Empty if it has just been dropped, or if the account may not see it, which the check of privileges reports. */
@@ -195,14 +185,11 @@ public final class DefinitionsCheck implements Check {
         String name =
                 kind == Kind.DATABASE ? SqlText.quote(creation.source().schema()) : SqlText.quote(creation.source());
         boolean hasOwnMode = kind == Kind.FUNCTION || kind == Kind.PROCEDURE || kind == Kind.EVENT;
-        return upstream.session()
-                .tryList(
-                        "SHOW CREATE " + kind + " " + name,
-                        row -> new Printed(
-                                Strings.nullToEmpty(row.getString("Create " + kind)),
-                                hasOwnMode ? row.getString("sql_mode") : ""))
-                .map(rows -> rows.get(0))
-                .filter(printed -> !printed.text().isEmpty());
+        Session.RowReader<Printed> reader = row -> new Printed(
+                Strings.nullToEmpty(row.getString("Create " + kind)), hasOwnMode ? row.getString("sql_mode") : "");
+        return upstream.listOrNone("SHOW CREATE " + kind + " " + name, reader).stream()
+                .filter(printed -> !printed.text().isEmpty())
+                .findAny();
     }
 
     private Optional<Printed> printView(TableName view) {

@@ -6,11 +6,9 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.InnoDbPages;
 import io.drainer.mysql.ddl.TableFeatures.Feature;
-import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.Trait;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** The downstream's settings that make it refuse a table which the upstream has taken. */
 final class TableRules {
@@ -41,10 +39,13 @@ final class TableRules {
 
     /** Whether a switch is on for the node's DDL, which turns it off where the account may. */
     private boolean staysOn(String name) {
-        Session session = downstream.session();
-        return session.tryList("SELECT @@SESSION." + name, row -> row.getBoolean(1))
-                        .equals(Optional.of(List.of(true)))
-                && session.attempt("SET SESSION " + name + " = OFF").isPresent();
+        return downstream
+                        .listOrNone("SELECT @@SESSION." + name, row -> row.getBoolean(1))
+                        .contains(true)
+                && downstream
+                        .session()
+                        .attempt("SET SESSION " + name + " = OFF")
+                        .isPresent();
     }
 
     List<Obstacle> against(TableName table, SetMultimap<Feature, String> features, int leastRowBytes) {
@@ -65,19 +66,18 @@ final class TableRules {
     private Obstacle bySetting(String problem, String variable) {
         return Obstacle.mendedBySql(
                 "%s, and the account may not turn the downstream's %s off".formatted(problem, variable),
-                "GRANT SESSION_VARIABLES_ADMIN ON *.* TO " + downstream.grants().account());
+                downstream.grants().granting("SESSION_VARIABLES_ADMIN", "*.*"));
     }
 
     private void addPageLimits(
             TableName table, SetMultimap<Feature, String> features, int leastRowBytes, List<Obstacle> obstacles) {
         String pageSize = "the downstream's innodb_page_size of " + pages.size();
-        if (leastRowBytes > pages.maxRowBytes() && (smallerPages || strict)) {
-            obstacles.add(
-                    smallerPages
-                            ? Obstacle.of(
-                                    "has rows too long for " + pageSize,
-                                    "initialize the downstream with the upstream's innodb_page_size")
-                            : bySetting("has rows that may be too long for a page", "innodb_strict_mode"));
+        if (leastRowBytes > pages.maxRowBytes() && smallerPages) {
+            obstacles.add(Obstacle.of(
+                    "has rows too long for " + pageSize,
+                    "initialize the downstream with the upstream's innodb_page_size"));
+        } else if (leastRowBytes > pages.maxRowBytes() && strict) {
+            obstacles.add(bySetting("has rows that may be too long for a page", "innodb_strict_mode"));
         }
         if (features.containsEntry(Feature.ROW_FORMAT, "compressed")) {
             if (pages.size() > LARGEST_COMPRESSIBLE_PAGE
@@ -110,9 +110,7 @@ final class TableRules {
     }
 
     private List<KeyPart> keyParts(TableName table) {
-        return upstream.session()
-                .list(
-                        """
+        String query = """
                 SELECT s.index_name, CASE WHEN s.sub_part IS NOT NULL THEN s.sub_part * IFNULL(cs.maxlen, 1)
                     WHEN c.data_type IN ('char', 'varchar', 'binary', 'varbinary') THEN c.character_octet_length
                     WHEN c.data_type = 'bigint' THEN 8 WHEN c.data_type IN ('int', 'datetime', 'timestamp') THEN 4 ELSE 1 END
@@ -120,11 +118,8 @@ final class TableRules {
                 JOIN information_schema.columns c ON c.table_schema = ? AND c.table_name = ? AND c.column_name = s.column_name
                 LEFT JOIN information_schema.character_sets cs ON cs.character_set_name = c.character_set_name
                 WHERE s.table_schema = ? AND s.table_name = ? AND s.index_type = 'BTREE'
-                """,
-                        row -> new KeyPart(row.getString(1), row.getLong(2)),
-                        table.schema(),
-                        table.table(),
-                        table.schema(),
-                        table.table());
+                """;
+        Object[] parameters = {table.schema(), table.table(), table.schema(), table.table()};
+        return upstream.session().list(query, row -> new KeyPart(row.getString(1), row.getLong(2)), parameters);
     }
 }

@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A view can be created only over tables and functions that are there, and that the account may use. */
 final class ViewRules {
-
     private static final String LEAVE_OUT = "leave such a view out with [[syncer.ignore-table]]";
     private static final String SUPPLY = LEAVE_OUT + ", or add what it needs to the filter";
 
@@ -42,9 +41,7 @@ final class ViewRules {
         this.upstream = sides.requireUpstream();
         this.downstream = sides.downstream();
         this.filter = sides.filter();
-        targets = sides.inventory().members().stream()
-                .map(member -> downstream.fold(member.target()))
-                .collect(toImmutableSet());
+        targets = sides.foldedTargets(member -> true);
         newFunctions = creations.candidates().stream()
                 .filter(creation -> creation.kind() == Creations.Kind.FUNCTION)
                 .map(function -> foldFunction(function.target()))
@@ -88,14 +85,9 @@ final class ViewRules {
     }
 
     private boolean isBroken(TableName view) {
-        return upstream
-                .session()
-                .texts(
-                        "SELECT table_comment FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
-                        view.schema(),
-                        view.table())
-                .stream()
-                .anyMatch(comment -> comment.contains("references invalid"));
+        String query = "SELECT table_comment FROM information_schema.tables WHERE table_schema = ? AND table_name = ?";
+        Optional<String> comment = upstream.session().findText(query, view.schema(), view.table());
+        return comment.orElse("").contains("references invalid");
     }
 
     /** In the backlog, a view may read a table that is created before it and dropped later. */
@@ -114,10 +106,7 @@ final class ViewRules {
         if (error == ServerError.ROUTINE_DENIED && !(created && downstream.isOn("automatic_sp_privileges"))) {
             return Optional.of(Obstacle.mendedBySql(
                     "calls %s, which the account may not do downstream".formatted(function),
-                    "GRANT EXECUTE ON %s.* TO %s"
-                            .formatted(
-                                    SqlText.quote(function.schema()),
-                                    downstream.grants().account())));
+                    downstream.grants().grantingIn("EXECUTE", function.schema())));
         }
         return error == ServerError.NO_SUCH_ROUTINE && !created
                 ? Optional.of(Obstacle.of(
@@ -128,13 +117,11 @@ final class ViewRules {
     /** By their downstream names. The text does not tell a stored function without a database from a built-in one. */
     private List<TableName> listedFunctions(TableName view) {
         return upstream
-                .session()
-                .tryList(
+                .listOrNone(
                         "SELECT specific_schema, specific_name FROM information_schema.view_routine_usage WHERE table_schema = ? AND table_name = ?",
                         row -> new TableName(filter.routeDatabase(row.getString(1)), row.getString(2)),
                         view.schema(),
                         view.table())
-                .orElse(List.of())
                 .stream()
                 // The catalog has a name in the bytes of the client that made the view.
                 .filter(name -> CharMatcher.anyOf("?\uFFFD").matchesNoneOf(name.toString()))

@@ -1,6 +1,7 @@
 package io.drainer.mysql.checks.facts;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.CharMatcher;
@@ -11,11 +12,13 @@ import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Catalog;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -35,20 +38,20 @@ public final class CheckedServer implements AutoCloseable {
     private final Session session;
     private final Catalog catalog;
     private final Map<String, String> variables;
-    private final Supplier<Grants> grants = Suppliers.memoize(() -> Grants.read(session(), !isOn("partial_revokes")));
-    private final Supplier<AccountLimits> limits = Suppliers.memoize(() -> AccountLimits.read(this));
-    private final Supplier<List<String>> databases =
-            Suppliers.memoize(() -> catalog().databases());
-    private final Supplier<List<ForeignKey>> foreignKeys =
-            Suppliers.memoize(() -> catalog().foreignKeys());
-    private final Supplier<Boolean> logsCascades =
-            Suppliers.memoize(() -> catalog().logsCascades());
+    private final Supplier<Grants> grants;
+    private final Supplier<List<String>> databases;
+    private final Supplier<List<ForeignKey>> foreignKeys;
+    private final Supplier<Boolean> logsCascades;
 
     private CheckedServer(String role, Session session) {
         this.role = role;
         this.session = session;
-        this.catalog = new Catalog(session);
-        this.variables = catalog.globals(VARIABLES);
+        catalog = new Catalog(session);
+        variables = catalog.globals(VARIABLES);
+        grants = Suppliers.memoize(() -> Grants.read(session, !isOn("partial_revokes")));
+        databases = Suppliers.memoize(catalog::databases);
+        foreignKeys = Suppliers.memoize(catalog::foreignKeys);
+        logsCascades = Suppliers.memoize(catalog::logsCascades);
     }
 
     /** The role is what messages call the server, such as "upstream". */
@@ -70,8 +73,9 @@ public final class CheckedServer implements AutoCloseable {
         return catalog;
     }
 
-    public String role() {
-        return role;
+    /** Such as "on the upstream", for the note of a fix. */
+    public String where() {
+        return "on the " + role;
     }
 
     /** Such as "the upstream 10.0.0.5:3306". */
@@ -108,10 +112,28 @@ public final class CheckedServer implements AutoCloseable {
 
     /** Those that have the option READ ONLY. */
     public Set<String> readOnlyDatabases() {
-        return Set.copyOf(session.tryList(
-                        "SELECT schema_name FROM information_schema.schemata_extensions WHERE options LIKE '%READ ONLY=1%'",
-                        row -> row.getString(1))
-                .orElse(List.of()));
+        String query =
+                "SELECT schema_name FROM information_schema.schemata_extensions WHERE options LIKE '%READ ONLY=1%'";
+        return Set.copyOf(listOrNone(query, row -> row.getString(1)));
+    }
+
+    /** The rows of a query, or none if the server refuses it. */
+    public <T> List<T> listOrNone(String sql, Session.RowReader<T> reader, Object... parameters) {
+        return session.tryList(sql, reader, parameters).orElse(List.of());
+    }
+
+    /** The folded names in information_schema.tables, by a condition as for {@link Session#listIn}. */
+    public Set<TableName> tablesWhere(String condition, Stream<String> values) {
+        return Set.copyOf(session.listIn(
+                "SELECT table_schema, table_name FROM information_schema.tables WHERE " + condition,
+                values.collect(toImmutableSet()),
+                row -> fold(new TableName(row.getString(1), row.getString(2)))));
+    }
+
+    /** What SHOW CREATE TABLE prints. Empty if the table is gone, or hidden from the account. */
+    public Optional<String> printTable(TableName table) {
+        return listOrNone("SHOW CREATE TABLE " + SqlText.quote(table), row -> row.getString(2)).stream()
+                .findAny();
     }
 
     /** One spelling for all names that this server takes for the same table. */
@@ -125,10 +147,6 @@ public final class CheckedServer implements AutoCloseable {
 
     public Grants grants() {
         return grants.get();
-    }
-
-    public AccountLimits limits() {
-        return limits.get();
     }
 
     /** Those of these tables that exist, and of which the account may read all columns. */

@@ -1,13 +1,12 @@
 package io.drainer.mysql.checks.facts;
 
 import com.google.common.collect.Iterables;
-import io.drainer.mysql.server.SqlText;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Function;
 
 /** The fixes that checks share. */
 public final class Fixes {
-
     private static final int MAX_STATEMENTS = 100;
 
     private Fixes() {}
@@ -24,13 +23,8 @@ public final class Fixes {
         return String.join("; ", Iterables.limit(statements, MAX_STATEMENTS)) + "; -- " + note + more;
     }
 
-    /** Grants a privilege on whole databases of the downstream. */
-    public static String grants(String privilege, Collection<String> databases, String account) {
-        return sql(
-                databases.stream()
-                        .map(database ->
-                                "GRANT %s ON %s.* TO %s".formatted(privilege, SqlText.quote(database), account))
-                        .toList(),
-                "on the downstream");
+    /** One statement for each of the things. */
+    public static <T> String forEach(Collection<T> things, Function<T, String> statement, String note) {
+        return sql(things.stream().map(statement).toList(), note);
     }
 }

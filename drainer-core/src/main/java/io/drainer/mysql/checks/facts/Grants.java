@@ -27,7 +27,6 @@ import java.util.regex.Pattern;
  * active roles, which the views of information_schema leave out.
  */
 public final class Grants {
-
     private static final String ALL = "ALL PRIVILEGES";
     private static final String NAME = "(`(?:[^`]++|``)++`|\"(?:[^\"]++|\"\")++\"|[^\\s.`\"]++)";
     private static final Pattern ON_COLUMNS =
@@ -112,6 +111,15 @@ public final class Grants {
     /** Quoted for a GRANT. */
     public String account() {
         return account;
+    }
+
+    /** The statement that gives the account privileges on an object, which is written as SQL has it. */
+    public String granting(String privileges, String on) {
+        return "GRANT %s ON %s TO %s".formatted(privileges, on, account);
+    }
+
+    public String grantingIn(String privileges, String database) {
+        return granting(privileges, SqlText.quote(database) + ".*");
     }
 
     /** Whether roles are granted to it. They count only if they are active at login. */

@@ -1,79 +1,61 @@
 package io.drainer.mysql.checks.facts;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-
 import com.google.common.collect.Lists;
-import com.google.common.collect.Ordering;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.TableMap;
 import io.drainer.mapping.rules.FilterSettings;
-import io.drainer.model.table.Engine;
 import io.drainer.model.table.ListedTable;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 
 /**
  * The tables that a node replicates, as far as they are known.
  *
- * @param upstreamTables all that the upstream shows, whether the filter takes them or not
- * @param views those of them that are known to be views
- * @param merges those of them that are MERGE tables
- * @param unseenDatabases those that replicate-do-db names, and in which the upstream shows no table
+ * @param listed all that the upstream shows, whether the filter takes them or not
+ * @param databases the upstream's that the node takes anything from, or that replicate-do-db names and that show no table
  */
-public record Inventory(
-        List<TableName> upstreamTables,
-        Set<TableName> views,
-        Set<TableName> merges,
-        List<Member> members,
-        Set<String> unseenDatabases) {
-    public static final Inventory NOTHING = new Inventory(List.of(), Set.of(), Set.of(), List.of(), Set.of());
+public record Inventory(List<ListedTable> listed, List<Member> members, Set<String> databases) {
+    public static final Inventory NOTHING = new Inventory(List.of(), List.of(), Set.of());
 
     /**
-     * A table or view under its two names.
+     * A table or view under its two names. The target keeps its spelling, since one check is about those that the
+     * downstream would take for one.
      *
      * @param takesRows false if it is known that no row is ever written to it
      */
-    public record Member(TableName source, TableName target, boolean takesRows) {}
-
-    /** Of an upstream whose views cannot be told from its tables. */
-    public static Inventory of(List<TableName> tables, Filter filter) {
-        return of(tables, Set.of(), Set.of(), filter);
-    }
+    public record Member(TableName source, TableName target, boolean isView, boolean takesRows) {}
 
     public static Inventory of(CheckedServer upstream, Filter filter) {
-        List<ListedTable> tables = upstream.catalog().listTables(false);
+        return of(upstream.catalog().listTables(false), filter);
+    }
+
+    /** Of an upstream whose views cannot be told from its tables. */
+    public static Inventory ofNames(List<TableName> tables, Filter filter) {
         return of(
-                Lists.transform(tables, ListedTable::name),
-                namesWhere(tables, ListedTable::isView),
-                namesWhere(tables, table -> Engine.named(table.engine()) == Engine.MERGE),
-                filter);
+                tables.stream().map(name -> new ListedTable(name, false, "", 0)).toList(), filter);
     }
 
-    private static Set<TableName> namesWhere(List<ListedTable> tables, Predicate<ListedTable> test) {
-        return tables.stream().filter(test).map(ListedTable::name).collect(toImmutableSet());
-    }
-
-    private static Inventory of(List<TableName> tables, Set<TableName> views, Set<TableName> merges, Filter filter) {
-        // The targets keep their spelling, since one check is about those that the downstream would take for one.
-        TableMap map = filter.map(Ordering.natural().sortedCopy(tables), UnaryOperator.identity());
+    private static Inventory of(List<ListedTable> listed, Filter filter) {
+        List<Member> members = new ArrayList<>();
         Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        tables.forEach(table -> seen.add(table.schema()));
-        return new Inventory(
-                map.listed(),
-                views,
-                merges,
-                map.sources().stream()
-                        .map(source -> new Member(
-                                source, map.targetOf(source), !views.contains(source) && filter.takesRows(source)))
-                        .toList(),
-                filter.settings().doDatabases().stream()
-                        .filter(name -> FilterSettings.isPlainName(name) && !seen.contains(name))
-                        .filter(filter::includesDatabase)
-                        .collect(toImmutableSet()));
+        for (ListedTable table : listed) {
+            TableName name = table.name();
+            seen.add(name.schema());
+            if (filter.includes(name)) {
+                boolean takesRows = !table.isView() && filter.takesRows(name);
+                members.add(new Member(name, filter.route(name), table.isView(), takesRows));
+            }
+        }
+        members.sort(Comparator.comparing(Member::source));
+        Set<String> databases = databasesOf(members);
+        filter.settings().doDatabases().stream()
+                .filter(name -> FilterSettings.isPlainName(name) && !seen.contains(name))
+                .filter(filter::includesDatabase)
+                .forEach(databases::add);
+        return new Inventory(listed, members, databases);
     }
 
     /** Without an upstream to ask: the tables that the node has claimed, of which only the downstream names are known. */
@@ -84,16 +66,13 @@ public record Inventory(
                         || !filter.settings().migrateRules().isEmpty())
                 .filter(table -> !table.table().isEmpty())
                 .sorted()
-                .map(table -> new Member(table, table, true))
+                .map(table -> new Member(table, table, false, true))
                 .toList();
-        return new Inventory(List.of(), Set.of(), Set.of(), members, Set.of());
+        return new Inventory(List.of(), members, databasesOf(members));
     }
 
-    /** The upstream's databases that the node takes anything from. */
-    public Set<String> databases() {
-        Set<String> databases = new TreeSet<>(unseenDatabases);
-        members.forEach(member -> databases.add(member.source().schema()));
-        return databases;
+    private static Set<String> databasesOf(List<Member> members) {
+        return new TreeSet<>(Lists.transform(members, member -> member.source().schema()));
     }
 
     /** The members that rows may be written to. */

@@ -1,12 +1,16 @@
 package io.drainer.mysql.checks.facts;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
+import io.drainer.mysql.checks.backlog.Backlog;
 import io.drainer.spi.check.Startup;
 import io.drainer.state.StartPoint;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,23 +25,35 @@ public record Sides(
         Filter filter,
         Inventory inventory,
         Startup startup,
+        Backlog backlog,
         boolean partialColumns) {
     /** For the checks that are made only with both servers. */
     public CheckedServer requireUpstream() {
         return requireNonNull(upstream);
     }
 
+    public boolean syncsDdl() {
+        return filter.settings().syncDdl();
+    }
+
+    /** The targets of some members, as the downstream folds them. */
+    public Set<TableName> foldedTargets(Predicate<Inventory.Member> wanted) {
+        return inventory.members().stream()
+                .filter(wanted)
+                .map(member -> downstream.fold(member.target()))
+                .collect(toImmutableSet());
+    }
+
     /** Whether a copy is due that drops the table which it finds downstream, and creates the upstream's in its place. */
     public boolean copyReplaces(TableName source, TableName target) {
         StartPoint start = startup.start();
         // With no start to be found, only a first copy counts as due, and that keeps all tables.
-        return start != null
-                && startup.awaitsCopy(target)
-                && !new CopyRules(filter, partialColumns)
-                        .keeps(
-                                source,
-                                startup.claimName().apply(target),
-                                start.state().copy());
+        if (start == null || !startup.awaitsCopy(target)) {
+            return false;
+        }
+        TableName claimed = startup.claimName().apply(target);
+        return !new CopyRules(filter, partialColumns)
+                .keeps(source, claimed, start.state().copy());
     }
 
     /** Whether the binlog names the columns of its rows. Otherwise they are matched by position. */

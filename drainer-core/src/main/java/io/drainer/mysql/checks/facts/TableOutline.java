@@ -52,6 +52,11 @@ public record TableOutline(
         return downstreamEngine != null;
     }
 
+    /** Whether the upstream shows the table, with such an engine. */
+    public boolean isStoredUpstream(Predicate<Engine> wanted) {
+        return upstreamEngine != null && wanted.test(Engine.named(upstreamEngine));
+    }
+
     /** The targets that have a trait, in order. */
     public static Set<TableName> targetsWhere(List<TableOutline> tables, Predicate<TableOutline> trait) {
         return tables.stream().filter(trait).map(TableOutline::target).sorted().collect(toImmutableSet());

@@ -26,32 +26,29 @@ public record TablePair(
 
     /** Shows the visitor every pair, and keeps only its outline: all definitions together may not fit into the heap. */
     public static List<TableOutline> readEach(Sides sides, Consumer<TablePair> visitor) {
+        CheckedServer upstream = sides.upstream();
         List<TableOutline> outlines = new ArrayList<>();
         for (List<Inventory.Member> members : Lists.partition(sides.inventory().written(), TABLES_AT_ONCE)) {
-            for (TablePair pair : read(members, sides.upstream(), sides.downstream())) {
+            // The two servers work at the same time.
+            CompletableFuture<Map<TableName, TableDefinition>> reading =
+                    CompletableFuture.supplyAsync(() -> upstream == null
+                            ? Map.of()
+                            : upstream.definitions(Lists.transform(members, Inventory.Member::source)));
+            Map<TableName, TableDefinition> targets;
+            try {
+                targets = sides.downstream().definitions(Lists.transform(members, Inventory.Member::target));
+            } finally {
+                // Later checks use the upstream's connection, even if this one fails.
+                reading.exceptionally(failure -> Map.of()).join();
+            }
+            Map<TableName, TableDefinition> sources = Tasks.join(reading);
+            for (Inventory.Member member : members) {
+                TablePair pair = new TablePair(
+                        member.source(), member.target(), sources.get(member.source()), targets.get(member.target()));
                 visitor.accept(pair);
                 outlines.add(TableOutline.of(pair));
             }
         }
         return outlines;
-    }
-
-    private static List<TablePair> read(
-            List<Inventory.Member> members, @Nullable CheckedServer upstream, CheckedServer downstream) {
-        // The two servers work at the same time.
-        CompletableFuture<Map<TableName, TableDefinition>> reading = CompletableFuture.supplyAsync(() ->
-                upstream == null ? Map.of() : upstream.definitions(Lists.transform(members, Inventory.Member::source)));
-        Map<TableName, TableDefinition> targets;
-        try {
-            targets = downstream.definitions(Lists.transform(members, Inventory.Member::target));
-        } finally {
-            // Later checks use the upstream's connection, even if this one fails.
-            reading.exceptionally(failure -> Map.of()).join();
-        }
-        Map<TableName, TableDefinition> sources = Tasks.join(reading);
-        return members.stream()
-                .map(member -> new TablePair(
-                        member.source(), member.target(), sources.get(member.source()), targets.get(member.target())))
-                .toList();
     }
 }

@@ -90,12 +90,12 @@ final class FlowLocks {
         List<T> passed = new ArrayList<>();
         for (List<T> part : Lists.partition(things, LOCKS_PER_QUERY)) {
             String query = part.stream().map(lock).map(test::formatted).collect(joining(", ", "SELECT CONCAT(", ")"));
-            String answers =
-                    server.session().list(query, row -> row.getString(1)).get(0);
-            IntStream.range(0, part.size())
-                    .filter(place -> answers.charAt(place) == '1')
-                    .mapToObj(part::get)
-                    .forEach(passed::add);
+            String answers = server.session().text(query);
+            for (int place = 0; place < part.size(); place++) {
+                if (answers.charAt(place) == '1') {
+                    passed.add(part.get(place));
+                }
+            }
         }
         return passed;
     }

@@ -2,6 +2,7 @@ package io.drainer.mysql.checks.loop;
 
 import com.google.common.collect.Sets;
 import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.server.AccountLimits;
 import io.drainer.mysql.server.Endpoint;
 import java.util.HashSet;
 import java.util.List;
@@ -17,6 +18,7 @@ final class LockHolder implements AutoCloseable {
     private final Endpoint endpoint;
     private final Set<String> held = new HashSet<>();
     private @Nullable CheckedServer server;
+    private boolean leavesRoom;
 
     LockHolder(String role, Endpoint endpoint) {
         this.role = role;
@@ -27,8 +29,14 @@ final class LockHolder implements AutoCloseable {
         if (server == null) {
             server = CheckedServer.connect(role, endpoint);
             server.session().attempt(EXPIRY);
+            leavesRoom = AccountLimits.of(server).leaveRoom();
         }
         return server;
+    }
+
+    /** Whether the account of the open session can spare it. */
+    boolean leavesRoom() {
+        return leavesRoom;
     }
 
     /** Takes these locks, and releases all others. */

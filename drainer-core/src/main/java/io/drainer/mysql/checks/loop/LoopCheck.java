@@ -12,7 +12,6 @@ import io.drainer.spi.check.Verdict;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
 /** A node's writes are logged like any others. If they find their way back to its upstream, it applies them again, for ever. */
@@ -21,7 +20,24 @@ public record LoopCheck(CheckedServer upstream, CheckedServer downstream, Invent
     @Override
     public Verdict judge() {
         Verdict byNodes = byNodes(FlowLocks.origins(upstream));
-        return byNodes.failed() ? byNodes : byReplication().orElse(byNodes);
+        List<Member> returning = inventory.written().stream()
+                .filter(member -> filter.takesRows(member.target()))
+                .toList();
+        if (byNodes.failed() || returning.isEmpty() || !upstreamIsReplicaOfDownstream()) {
+            return byNodes;
+        }
+        return Verdict.fail(
+                "%s is a replica of %s, so what the node writes to %s would come back to it in a loop"
+                        .formatted(upstream.name(), downstream.name(), sources(returning)),
+                Fixes.sql(
+                        "STOP REPLICA",
+                        "on the upstream, if the node is to take its place; then start the node at a later position"));
+    }
+
+    private boolean upstreamIsReplicaOfDownstream() {
+        String uuid = downstream.variable("server_uuid");
+        return ReplicaChannel.of(upstream).stream()
+                .anyMatch(channel -> channel.sourceUuid().equals(uuid) && channel.running() && !channel.filtered());
     }
 
     /** Judges by the {@linkplain FlowLocks#origins origins} of the upstream's rows. */
@@ -46,25 +62,6 @@ public record LoopCheck(CheckedServer upstream, CheckedServer downstream, Invent
                         "running nodes bring rows from %s to %s of %s, and this node would close the loop, in which each change is applied again and again"
                                 .formatted(downstream.name(), sources(looping), upstream.name()),
                         "stop the node that writes those tables for good, and start this one at a position after its last write; or leave those tables out of the filter");
-    }
-
-    private Optional<Verdict> byReplication() {
-        String uuid = downstream.variable("server_uuid");
-        List<Member> returning = inventory.written().stream()
-                .filter(member -> filter.takesRows(member.target()))
-                .toList();
-        if (returning.isEmpty()
-                || ReplicaChannel.of(upstream).stream()
-                        .noneMatch(channel ->
-                                channel.sourceUuid().equals(uuid) && channel.running() && !channel.filtered())) {
-            return Optional.empty();
-        }
-        return Optional.of(Verdict.fail(
-                "%s is a replica of %s, so what the node writes to %s would come back to it in a loop"
-                        .formatted(upstream.name(), downstream.name(), sources(returning)),
-                Fixes.sql(
-                        "STOP REPLICA",
-                        "on the upstream, if the node is to take its place; then start the node at a later position")));
     }
 
     private static String sources(Collection<Member> members) {

@@ -40,7 +40,6 @@ public final class LoopWatch implements Watch {
     private static final int LISTING_SHARE = 20;
 
     private final Filter filter;
-
     private final Consumer<Verdict> onLoop;
     private final CountDownLatch closed = new CountDownLatch(1);
 
@@ -64,7 +63,6 @@ public final class LoopWatch implements Watch {
         this.upstream = new LockHolder("upstream", source);
         this.downstream = new LockHolder("downstream", target);
         this.filter = filter;
-
         this.onLoop = onLoop;
     }
 
@@ -92,7 +90,7 @@ public final class LoopWatch implements Watch {
             // Without a binlog, the downstream is the end of every chain.
             if (!written.has(Trait.BINLOG)
                     || !written.isOn("log_bin")
-                    || !written.limits().leaveRoom()
+                    || !downstream.leavesRoom()
                     || !survey(written)) {
                 return false;
             }
@@ -108,7 +106,7 @@ public final class LoopWatch implements Watch {
     private boolean survey(CheckedServer written) {
         try {
             CheckedServer read = upstream.server();
-            if (!read.limits().leaveRoom()) {
+            if (!upstream.leavesRoom()) {
                 return false;
             }
             listTables(read, written);

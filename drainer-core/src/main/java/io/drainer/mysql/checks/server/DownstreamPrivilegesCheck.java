@@ -1,12 +1,13 @@
 package io.drainer.mysql.checks.server;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.LinkedListMultimap;
-import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
+import io.drainer.model.table.ForeignKey;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Creations;
 import io.drainer.mysql.checks.facts.Inventory;
@@ -15,7 +16,8 @@ import io.drainer.mysql.server.Trait;
 import io.drainer.spi.check.Check;
 import io.drainer.spi.check.Verdict;
 import java.util.List;
-import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record DownstreamPrivilegesCheck(
         Sides sides, @Nullable Creations creations) implements Check {
-    private static final ImmutableList<String> ROWS = ImmutableList.of("SELECT", "INSERT", "UPDATE", "DELETE");
     private static final ImmutableList<String> TABLE_DDL =
             ImmutableList.of("CREATE", "ALTER", "DROP", "INDEX", "REFERENCES", "CREATE VIEW", "SHOW VIEW");
     private static final ImmutableList<String> PROGRAM_DDL =
@@ -35,23 +36,22 @@ public record DownstreamPrivilegesCheck(
     @Override
     public Verdict judge() {
         Filter filter = sides.filter();
-        Inventory inventory = sides.inventory();
         CheckedServer downstream = sides.downstream();
         PrivilegeNeeds needs = new PrivilegeNeeds(downstream);
-        inventory.written().forEach(member -> needs.require(ROWS, member.target()));
+        sides.inventory().written().forEach(member -> needs.require(PrivilegeNeeds.ROWS, member.target()));
         if (creations != null) {
             requireFor(creations, needs);
         }
-        for (Inventory.Member member : inventory.members()) {
+        for (Inventory.Member member : sides.inventory().members()) {
             if (sides.startup().awaitsCopy(member.target())) {
                 // A copy begins by emptying or dropping what it finds.
                 needs.require(List.of("DROP"), member.target());
             }
             wantDdl(needs, TABLE_DDL, member.target());
         }
-        for (String database : Sets.filter(inventory.databases(), filter::takesDatabaseWhole)) {
+        for (String database : Sets.filter(sides.inventory().databases(), filter::takesDatabaseWhole)) {
             TableName target = new TableName(filter.routeDatabase(database), "");
-            needs.want(ROWS, target, "for new tables");
+            needs.want(PrivilegeNeeds.ROWS, target, "for new tables");
             wantDdl(needs, TABLE_DDL, target);
             if (downstream.has(Trait.STORED_PROGRAMS)) {
                 wantDdl(needs, PROGRAM_DDL, target);
@@ -64,48 +64,46 @@ public record DownstreamPrivilegesCheck(
         }
         StoreCheck.requirePrivileges(
                 downstream, sides.startup().store().joinsTransactions() ? StoreCheck.STORE : StoreCheck.MARKS, needs);
-        if (sides.filter().settings().syncDdl()) {
-            needs.want(
-                    List.of("SELECT", "INSERT", "CREATE", "ALTER", "DROP"),
-                    StoreCheck.SCHEMA,
-                    "for a RENAME that swaps tables");
+        if (sides.syncsDdl()) {
+            List<String> privileges = List.of("SELECT", "INSERT", "CREATE", "ALTER", "DROP");
+            needs.want(privileges, StoreCheck.SCHEMA, "for a RENAME that swaps tables");
         }
         return needs.verdict();
     }
 
     private void wantDdl(PrivilegeNeeds needs, List<String> privileges, TableName on) {
-        if (sides.filter().settings().syncDdl()) {
+        if (sides.syncsDdl()) {
             needs.want(privileges, on, "for DDL");
         }
     }
 
     private void requireFor(Creations all, PrivilegeNeeds needs) {
+        CheckedServer upstream = sides.requireUpstream();
+        Supplier<Multimap<TableName, ForeignKey>> keys =
+                Suppliers.memoize(() -> Multimaps.index(upstream.foreignKeys(), ForeignKey::child));
         for (Creations.Creation creation : all.candidates()) {
-            privilegesFor(creation, all).forEach((on, privileges) -> {
+            BiConsumer<TableName, List<String>> need = (on, privileges) -> {
                 if (!sides.downstream().grants().lacking(privileges, on).isEmpty() && all.isComing(creation)) {
                     needs.require(privileges, on);
                 }
-            });
-        }
-    }
-
-    private static Map<TableName, List<String>> privilegesFor(Creations.Creation creation, Creations all) {
-        // A routine may have a table's name, but not its grants.
-        TableName database = new TableName(creation.target().schema(), "");
-        return switch (creation.kind()) {
-            case DATABASE -> Map.of(database, List.of("CREATE"));
-            case TABLE -> {
-                ListMultimap<TableName, String> needed = LinkedListMultimap.create();
-                needed.putAll(creation.target(), creation.copied() ? List.of("CREATE", "ALTER") : List.of("CREATE"));
-                all.parentsOf(creation).stream().distinct().forEach(parent -> needed.put(parent, "REFERENCES"));
-                yield Multimaps.asMap(needed);
+            };
+            // A routine may have a table's name, but not its grants.
+            TableName database = new TableName(creation.target().schema(), "");
+            switch (creation.kind()) {
+                case DATABASE -> need.accept(database, List.of("CREATE"));
+                case TABLE -> {
+                    need.accept(creation.target(), creation.copied() ? List.of("CREATE", "ALTER") : List.of("CREATE"));
+                    for (ForeignKey key : keys.get().get(upstream.fold(creation.source()))) {
+                        need.accept(sides.filter().route(key.parent()), List.of("REFERENCES"));
+                    }
+                }
+                case VIEW -> need.accept(creation.target(), List.of("CREATE VIEW", "SHOW VIEW", "SELECT"));
+                case FUNCTION, PROCEDURE ->
+                    need.accept(
+                            database,
+                            creation.copied() ? List.of("CREATE ROUTINE", "ALTER ROUTINE") : List.of("CREATE ROUTINE"));
+                case EVENT -> need.accept(database, List.of("EVENT"));
             }
-            case VIEW -> Map.of(creation.target(), List.of("CREATE VIEW", "SHOW VIEW", "SELECT"));
-            case FUNCTION, PROCEDURE ->
-                Map.of(
-                        database,
-                        creation.copied() ? List.of("CREATE ROUTINE", "ALTER ROUTINE") : List.of("CREATE ROUTINE"));
-            case EVENT -> Map.of(database, List.of("EVENT"));
-        };
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.drainer.mysql.checks.server;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
@@ -15,41 +16,25 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Collects what an account lacks, and the grants that mend it. */
+/** Collects what an account lacks, and the grants that mend it. A name with an empty table stands for a database. */
 final class PrivilegeNeeds {
+    /** What a global privilege is held on. */
+    static final TableName SERVER = new TableName("", "");
+
+    static final ImmutableList<String> ROWS = ImmutableList.of("SELECT", "INSERT", "UPDATE", "DELETE");
+
+    private final CheckedServer server;
     private final Grants grants;
-    private final String role;
     private final Set<String> blocking = new LinkedHashSet<>();
     private final Set<String> limiting = new LinkedHashSet<>();
     private final SetMultimap<String, String> toGrant = LinkedHashMultimap.create();
 
     PrivilegeNeeds(CheckedServer server) {
+        this.server = server;
         this.grants = server.grants();
-        this.role = server.role();
     }
 
-    /** Notes a global privilege, without which the node would stop. */
-    void requireGlobal(String privilege) {
-        noteGlobal(privilege, blocking, "");
-    }
-
-    void requireGlobal(String privilege, String purpose) {
-        noteGlobal(privilege, blocking, " (" + purpose + ")");
-    }
-
-    /** As {@link #requireGlobal}, for one that only some work needs. */
-    void wantGlobal(String privilege, String purpose) {
-        noteGlobal(privilege, limiting, " (" + purpose + ")");
-    }
-
-    private void noteGlobal(String privilege, Set<String> findings, String purpose) {
-        if (!grants.hasGlobal(privilege)) {
-            findings.add(privilege + purpose);
-            toGrant.put("*.*", privilege);
-        }
-    }
-
-    /** Notes privileges on a table, or for an empty name on a database, without which the node would stop. */
+    /** Notes privileges without which the node would stop. */
     void require(List<String> privileges, TableName on) {
         note(privileges, on, blocking, "");
     }
@@ -58,24 +43,26 @@ final class PrivilegeNeeds {
         note(privileges, on, blocking, " (" + purpose + ")");
     }
 
-    /** As {@link #require}, for those that only some work needs. */
+    /** Notes privileges that only some work needs. */
     void want(List<String> privileges, TableName on, String purpose) {
-        if (!toGrant.get(databaseOf(on)).containsAll(privileges)) {
+        if (!toGrant.get(levelOf(on)).containsAll(privileges)) {
             note(privileges, on, limiting, " (" + purpose + ")");
         }
     }
 
     private void note(List<String> privileges, TableName on, Set<String> findings, String purpose) {
-        List<String> lacking = grants.lacking(privileges, on);
+        List<String> lacking = on.equals(SERVER)
+                ? privileges.stream().filter(each -> !grants.hasGlobal(each)).toList()
+                : grants.lacking(privileges, on);
         if (!lacking.isEmpty()) {
-            findings.add("%s in %s%s".formatted(String.join(", ", lacking), on.schema(), purpose));
-            toGrant.putAll(databaseOf(on), privileges);
+            findings.add(String.join(", ", lacking) + (on.equals(SERVER) ? "" : " in " + on.schema()) + purpose);
+            toGrant.putAll(levelOf(on), privileges);
         }
     }
 
     /** Fixes grant by database, as most accounts are granted, which takes one statement for any number of tables. */
-    private static String databaseOf(TableName table) {
-        return SqlText.quote(table.schema()) + ".*";
+    private static String levelOf(TableName name) {
+        return name.equals(SERVER) ? "*.*" : SqlText.quote(name.schema()) + ".*";
     }
 
     boolean wantsAny() {
@@ -86,17 +73,12 @@ final class PrivilegeNeeds {
         if (toGrant.isEmpty()) {
             return Verdict.pass(grants.account() + " has the privileges that it needs");
         }
-        String message = "%s lacks %s"
-                .formatted(grants.account(), Phrases.list(List.copyOf(Sets.union(blocking, limiting)), "; "));
-        String fix = Fixes.sql(
-                toGrant.asMap().entrySet().stream()
-                        .map(each -> "GRANT %s ON %s TO %s"
-                                .formatted(String.join(", ", each.getValue()), each.getKey(), grants.account()))
-                        .toList(),
-                "on the " + role
-                        + (grants.hasRoles()
-                                ? "; or, if its roles have them, SET DEFAULT ROLE ALL TO " + grants.account()
-                                : ""));
+        String message = grants.account() + " lacks " + Phrases.list(Sets.union(blocking, limiting), "; ");
+        String byRoles = "; or, if its roles have them, SET DEFAULT ROLE ALL TO " + grants.account();
+        String fix = Fixes.forEach(
+                toGrant.keySet(),
+                level -> grants.granting(String.join(", ", toGrant.get(level)), level),
+                server.where() + (grants.hasRoles() ? byRoles : ""));
         return blocking.isEmpty() ? Verdict.warn(message, fix) : Verdict.fail(ErrorCode.ACCESS_DENIED, message, fix);
     }
 }

@@ -1,7 +1,6 @@
 package io.drainer.mysql.checks.server;
 
 import com.google.common.base.Joiner;
-import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
@@ -15,6 +14,7 @@ import io.drainer.mysql.checks.facts.Fixes;
 import io.drainer.mysql.checks.facts.Inventory;
 import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
 import io.drainer.spi.check.Verdict;
@@ -29,14 +29,12 @@ public final class ServerChecks {
 
     /** Says how the server is connected. */
     public static Verdict connection(CheckedServer server) {
-        boolean encrypted =
-                server.session().list("SHOW SESSION STATUS LIKE 'Ssl_cipher'", row -> row.getString(2)).stream()
-                        .anyMatch(cipher -> !Strings.isNullOrEmpty(cipher));
-        String tls = server.session().endpoint().tls().ca() != null
-                ? "over verified TLS"
-                : encrypted
-                        ? "over TLS that is not verified, for want of ssl-ca"
-                        : "without TLS, which it does not offer";
+        Session session = server.session();
+        Optional<String> cipher = session.first("SHOW SESSION STATUS LIKE 'Ssl_cipher'", row -> row.getString(2));
+        String unverified = cipher.orElse("").isEmpty()
+                ? "without TLS, which it does not offer"
+                : "over TLS that is not verified, for want of ssl-ca";
+        String tls = session.endpoint().tls().ca() != null ? "over verified TLS" : unverified;
         return Verdict.pass("connected to %s %s".formatted(server.name(), tls));
     }
 
@@ -96,15 +94,14 @@ public final class ServerChecks {
                 blocked.add(member.target().schema());
             }
         }
-        if (blocked.isEmpty()) {
-            return Verdict.pass("no database that the node writes is read-only");
-        }
-        List<String> statements = blocked.stream()
-                .map(name -> "ALTER DATABASE %s READ ONLY = 0".formatted(SqlText.quote(name)))
-                .toList();
-        return Verdict.warn(
-                "the node would wait, since these databases are READ ONLY downstream: " + Phrases.list(blocked),
-                Fixes.sql(statements, "on the downstream"));
+        return blocked.isEmpty()
+                ? Verdict.pass("no database that the node writes is read-only")
+                : Verdict.warn(
+                        "the node would wait, since these databases are READ ONLY downstream: " + Phrases.list(blocked),
+                        Fixes.forEach(
+                                blocked,
+                                name -> "ALTER DATABASE %s READ ONLY = 0".formatted(SqlText.quote(name)),
+                                "on the downstream"));
     }
 
     /** The upstream's max_allowed_packet bounds its values, and the downstream's bounds those that can be written to it. */

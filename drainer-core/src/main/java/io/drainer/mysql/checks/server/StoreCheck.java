@@ -22,19 +22,15 @@ public record StoreCheck(Endpoint endpoint) implements Check {
 
     @Override
     public Verdict judge() {
-
         try (CheckedServer server = CheckedServer.connect("checkpoint store's server", endpoint)) {
             if (server.isReadOnly()) {
                 return Verdict.fail(
-                        server.name() + " is read-only",
-                        Fixes.sql("SET GLOBAL read_only = OFF", "on the " + server.role()));
+                        server.name() + " is read-only", Fixes.sql("SET GLOBAL read_only = OFF", server.where()));
             }
             if (server.readOnlyDatabases().contains(SCHEMA.schema())) {
                 return Verdict.fail(
                         "%s is READ ONLY on %s".formatted(SCHEMA.schema(), server.name()),
-                        Fixes.sql(
-                                "ALTER DATABASE %s READ ONLY = 0".formatted(SCHEMA.schema()),
-                                "on the " + server.role()));
+                        Fixes.sql("ALTER DATABASE %s READ ONLY = 0".formatted(SCHEMA.schema()), server.where()));
             }
             PrivilegeNeeds needs = new PrivilegeNeeds(server);
             requirePrivileges(server, STORE, needs);
@@ -45,10 +41,8 @@ public record StoreCheck(Endpoint endpoint) implements Check {
     static void requirePrivileges(CheckedServer server, List<String> tables, PrivilegeNeeds needs) {
         List<String> present = server.session()
                 .texts("SELECT table_name FROM information_schema.tables WHERE table_schema = ?", SCHEMA.schema());
-
         if (present.containsAll(tables)) {
-            tables.forEach(table -> needs.require(
-                    List.of("SELECT", "INSERT", "UPDATE", "DELETE"), new TableName(SCHEMA.schema(), table)));
+            tables.forEach(table -> needs.require(PrivilegeNeeds.ROWS, new TableName(SCHEMA.schema(), table)));
         } else {
             needs.require(List.of("SELECT", "INSERT", "UPDATE", "DELETE", "CREATE"), SCHEMA);
         }

@@ -1,8 +1,6 @@
 package io.drainer.mysql.checks.server;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
@@ -17,8 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /**
  * Reading the binlog takes two global privileges and none on tables. But a server hides the databases, tables, routines and
@@ -29,15 +27,14 @@ import java.util.stream.Stream;
 public record UpstreamPrivilegesCheck(
         CheckedServer upstream, Inventory inventory, Filter filter, Startup startup, boolean needsDefinitions)
         implements Check {
-    private static final ImmutableList<String> COPY = ImmutableList.of("SELECT", "LOCK TABLES", "SHOW VIEW");
 
     @Override
     public Verdict judge() {
         Grants grants = upstream.grants();
         PrivilegeNeeds needs = new PrivilegeNeeds(upstream);
-        needs.requireGlobal("REPLICATION SLAVE");
+        needs.require(List.of("REPLICATION SLAVE"), PrivilegeNeeds.SERVER);
         if (!grants.hasGlobal("SUPER")) {
-            needs.requireGlobal("REPLICATION CLIENT");
+            needs.require(List.of("REPLICATION CLIENT"), PrivilegeNeeds.SERVER);
         }
         if (!needsDefinitions) {
             return needs.verdict();
@@ -45,39 +42,41 @@ public record UpstreamPrivilegesCheck(
         if (!namesItsDatabases() && !grants.hasGlobal("SELECT") && !grants.hasGlobal("SHOW DATABASES")) {
             String purpose = "to find all databases that the filter takes";
             if (startup.isFirstCopy() || startup.changesFilter()) {
-                needs.requireGlobal("SHOW DATABASES", purpose);
+                needs.require(List.of("SHOW DATABASES"), PrivilegeNeeds.SERVER, purpose);
             } else {
-                needs.wantGlobal("SHOW DATABASES", purpose);
+                needs.want(List.of("SHOW DATABASES"), PrivilegeNeeds.SERVER, purpose);
             }
         }
-        List<TableName> read = new ArrayList<>(Lists.transform(inventory.members(), Inventory.Member::source));
-        searchedDatabases().forEach(name -> read.add(new TableName(name, "")));
-        Supplier<Boolean> meetsNewTables = Suppliers.memoize(() -> startup.isFirst() || startup.changesFilter());
-        for (TableName name : read) {
-            TableName target = name.table().isEmpty()
-                    ? new TableName(filter.routeDatabase(name.schema()), "")
-                    : filter.route(name);
+        Supplier<Boolean> meetsNewTables = Suppliers.memoize(startup::meetsNewTables);
+        BiConsumer<TableName, TableName> read = (source, target) -> {
             if (startup.awaitsCopy(target)) {
-                needs.require(COPY, name);
-                if (name.table().isEmpty()
-                        && filter.takesDatabaseWhole(name.schema())
-                        && filter.settings().syncDdl()) {
-                    requirePrograms(needs, name);
-                }
-            } else if (!grants.has("SELECT", name) && meetsNewTables.get()) {
-                needs.require(List.of("SELECT"), name, "to check its tables");
+                needs.require(List.of("SELECT", "LOCK TABLES", "SHOW VIEW"), source);
+            } else if (!grants.has("SELECT", source) && meetsNewTables.get()) {
+                needs.require(List.of("SELECT"), source, "to check its tables");
             } else {
-                needs.want(List.of("SELECT"), name, "to check and verify its tables");
+                needs.want(List.of("SELECT"), source, "to check and verify its tables");
+            }
+        };
+        inventory.members().forEach(member -> read.accept(member.source(), member.target()));
+        for (String name : searchedDatabases()) {
+            TableName source = new TableName(name, "");
+            TableName target = new TableName(filter.routeDatabase(name), "");
+            read.accept(source, target);
+            if (startup.awaitsCopy(target)
+                    && filter.takesDatabaseWhole(name)
+                    && filter.settings().syncDdl()) {
+                needs.require(List.of("EVENT"), source, "to copy its events");
+                if (!grants.hasGlobal("SELECT")) {
+                    needs.require(List.of("SHOW_ROUTINE"), PrivilegeNeeds.SERVER, "to copy routines");
+                }
             }
         }
         return needs.verdict();
     }
 
     private boolean namesItsDatabases() {
-        List<String> rules = Stream.concat(
-                        filter.settings().doDatabases().stream(),
-                        filter.settings().doTables().stream().map(FilterSettings.TablePattern::schema))
-                .toList();
+        List<String> rules = new ArrayList<>(filter.settings().doDatabases());
+        filter.settings().doTables().forEach(rule -> rules.add(rule.schema()));
         return !rules.isEmpty() && rules.stream().allMatch(FilterSettings::isPlainName);
     }
 
@@ -95,12 +94,5 @@ public record UpstreamPrivilegesCheck(
                 databases,
                 name -> filter.takesDatabaseWhole(name)
                         || (filter.includesDatabase(name) && (anyDatabase || patterned.contains(name))));
-    }
-
-    private void requirePrograms(PrivilegeNeeds needs, TableName database) {
-        needs.require(List.of("EVENT"), database, "to copy its events");
-        if (!upstream.grants().hasGlobal("SELECT")) {
-            needs.requireGlobal("SHOW_ROUTINE", "to copy routines");
-        }
     }
 }

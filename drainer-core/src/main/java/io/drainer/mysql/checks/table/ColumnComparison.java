@@ -9,7 +9,6 @@ import io.drainer.model.Column;
 import io.drainer.model.ColumnType;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.table.ColumnDefinition;
-import io.drainer.model.table.Shape;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.sink.rows.ColumnMatcher;
@@ -34,12 +33,7 @@ final class ColumnComparison {
         this.partialColumns = sides.partialColumns();
     }
 
-    /** What would misplace a value with no error, as a clause that names the table. */
-    Optional<String> misfit(TableDefinition upstream, TableDefinition downstream) {
-        return Shape.obstacle(upstream, downstream, byName);
-    }
-
-    /** What would stop the node, likewise. */
+    /** What would stop the node, as a clause that names the table. */
     Optional<String> obstacle(TableDefinition upstream, TableDefinition downstream) {
         if (upstream.columns().equals(downstream.columns())) {
             return Optional.empty();

@@ -6,11 +6,11 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.SetMultimap;
 import io.drainer.checkpoint.TableName;
-import io.drainer.mapping.Filter;
 import io.drainer.model.error.Phrases;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Creations;
 import io.drainer.mysql.checks.facts.Creations.Creation;
+import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.server.Trait;
 import io.drainer.spi.check.Check;
 import io.drainer.spi.check.Verdict;
@@ -22,8 +22,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** The names of foreign keys and CHECKs are unique within a database, and routes can bring together those that were apart. */
-public record ConstraintNamesCheck(CheckedServer upstream, CheckedServer downstream, Filter filter, Creations creations)
-        implements Check {
+public record ConstraintNamesCheck(Sides sides, Creations creations) implements Check {
     private static final int MAX_NAME_LENGTH = 64;
 
     /** Foreign keys and CHECKs have a name space each, in which letter case does not count. */
@@ -37,7 +36,7 @@ public record ConstraintNamesCheck(CheckedServer upstream, CheckedServer downstr
 
     @Override
     public Verdict judge() {
-        Set<String> unfit = downstream.has(Trait.INNODB_FOREIGN_KEYS) ? unfit() : Set.of();
+        Set<String> unfit = sides.downstream().has(Trait.INNODB_FOREIGN_KEYS) ? unfit(sides.downstream()) : Set.of();
         return unfit.isEmpty()
                 ? Verdict.pass("the downstream can take the names of the routed constraints")
                 : Verdict.fail(
@@ -45,7 +44,7 @@ public record ConstraintNamesCheck(CheckedServer upstream, CheckedServer downstr
                         "route the table to another database or name; or drop the other table, if nothing uses it; or create this one downstream yourself, empty, with another name for the constraint");
     }
 
-    private Set<String> unfit() {
+    private Set<String> unfit(CheckedServer downstream) {
         Map<TableName, Creation> tables = creations.candidates().stream()
                 .filter(each -> each.kind() == Creations.Kind.TABLE)
                 .collect(toImmutableMap(Creation::source, each -> each));
@@ -55,14 +54,14 @@ public record ConstraintNamesCheck(CheckedServer upstream, CheckedServer downstr
             holders.put(present.slot(), downstream.fold(present.table()));
         }
         Set<String> unfit = new TreeSet<>();
-        for (Constraint own : constraints(upstream, tables.keySet().stream())) {
+        for (Constraint own : constraints(sides.requireUpstream(), tables.keySet().stream())) {
             Creation table = tables.get(own.table());
             if (table == null) {
                 continue;
             }
             TableName target = downstream.fold(table.target());
             Constraint routed = new Constraint(
-                    target, own.kind(), filter.rulesFor(own.table()).routeConstraint(own.name()));
+                    target, own.kind(), sides.filter().rulesFor(own.table()).routeConstraint(own.name()));
             Set<TableName> others = new TreeSet<>(holders.get(routed.slot()));
             others.remove(target);
             holders.put(routed.slot(), target);

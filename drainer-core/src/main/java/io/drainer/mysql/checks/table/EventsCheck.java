@@ -8,7 +8,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.Phrases;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Fixes;
-import io.drainer.mysql.checks.facts.Inventory;
+import io.drainer.mysql.checks.facts.Grants;
 import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.checks.facts.TableOutline;
 import io.drainer.mysql.ddl.BodyWrites;
@@ -32,6 +32,11 @@ import org.jspecify.annotations.Nullable;
  * loading a dump, changes the rows a second time. An event that only reads the node's tables does no harm.
  */
 public final class EventsCheck implements Check {
+    private static final String ROUTINES =
+            "SELECT routine_schema, routine_name, routine_type, routine_definition, sql_mode FROM information_schema.routines WHERE routine_schema <> 'sys'";
+    private static final String ENABLED_EVENTS =
+            "SELECT event_schema, event_name, 'EVENT', event_definition, sql_mode FROM information_schema.events WHERE status = 'ENABLED'";
+
     private record Program(
             TableName name, String type, @Nullable String body, String sqlMode) {}
 
@@ -52,14 +57,8 @@ public final class EventsCheck implements Check {
         this.downstream = sides.downstream();
         this.tables = tables;
         this.startup = sides.startup();
-        Inventory inventory = sides.inventory();
-        targets = inventory.members().stream()
-                .filter(member -> member.takesRows() || inventory.views().contains(member.source()))
-                .map(member -> downstream.fold(member.target()))
-                .collect(toImmutableSet());
-        routines = Suppliers.memoize(
-                () -> programs(
-                        "SELECT routine_schema, routine_name, routine_type, routine_definition, sql_mode FROM information_schema.routines WHERE routine_schema <> 'sys'"));
+        targets = sides.foldedTargets(member -> member.takesRows() || member.isView());
+        routines = Suppliers.memoize(() -> programs(ROUTINES));
     }
 
     @Override
@@ -67,8 +66,7 @@ public final class EventsCheck implements Check {
         Map<TableName, String> writing = new TreeMap<>();
         Set<TableName> unreadable = new TreeSet<>();
         Set<String> databases = targets.stream().map(TableName::schema).collect(toImmutableSet());
-        for (Program event : programs(
-                "SELECT event_schema, event_name, 'EVENT', event_definition, sql_mode FROM information_schema.events WHERE status = 'ENABLED'")) {
+        for (Program event : programs(ENABLED_EVENTS)) {
             Effect effect = new Effect();
             follow(event, effect);
             if (!effect.written.isEmpty()) {
@@ -89,9 +87,8 @@ public final class EventsCheck implements Check {
             String message =
                     "enabled events downstream run statements that cannot be seen, and may change replicated rows%s: %s"
                             .formatted(when, Phrases.list(unreadable));
-            String fix = disabling(unreadable)
-                    + "; the bodies of routines show after GRANT SHOW_ROUTINE ON *.* TO "
-                    + downstream.grants().account();
+            String fix = disabling(unreadable) + "; the bodies of routines show after "
+                    + downstream.grants().granting("SHOW_ROUTINE", "*.*");
             return scheduled ? startup.unproven(message, fix) : Verdict.warn(message, fix);
         }
         return scheduled ? judgeSight() : Verdict.pass("event_scheduler is off downstream");
@@ -107,11 +104,13 @@ public final class EventsCheck implements Check {
                     .filter(targets::contains)
                     .forEach(effect.written::add);
             effect.partlyUnknown |= writes.dynamic();
-            writes.functions()
-                    .forEach(name -> routine("FUNCTION", name).ifPresent(function -> follow(function, effect)));
-            writes.procedures()
-                    .forEach(name -> follow(
-                            routine("PROCEDURE", name).orElse(new Program(name, "PROCEDURE", null, "")), effect));
+            for (TableName name : writes.functions()) {
+                routine("FUNCTION", name).ifPresent(function -> follow(function, effect));
+            }
+            for (TableName name : writes.procedures()) {
+                routine("PROCEDURE", name)
+                        .ifPresentOrElse(each -> follow(each, effect), () -> effect.partlyUnknown = true);
+            }
         }
     }
 
@@ -124,40 +123,32 @@ public final class EventsCheck implements Check {
     }
 
     private List<Program> programs(String query) {
-        return downstream
-                .session()
-                .list(
-                        query,
-                        row -> new Program(
-                                new TableName(row.getString(1), row.getString(2)),
-                                row.getString(3),
-                                row.getString(4),
-                                row.getString(5)));
+        return downstream.session().list(query, row -> {
+            TableName name = new TableName(row.getString(1), row.getString(2));
+            return new Program(name, row.getString(3), row.getString(4), row.getString(5));
+        });
     }
 
     private static String disabling(Set<TableName> events) {
-        return Fixes.sql(
-                events.stream()
-                        .map(event -> "ALTER EVENT %s DISABLE".formatted(SqlText.quote(event)))
-                        .toList(),
+        return Fixes.forEach(
+                events,
+                event -> "ALTER EVENT %s DISABLE".formatted(SqlText.quote(event)),
                 "on the downstream; or, if they are meant to run, set " + CheckName.EVENTS.waiver());
     }
 
     /** A dump brings its events along, enabled. */
     private Verdict judgeSight() {
-        Set<TableName> exposed = TableOutline.targetsWhere(
-                tables,
-                table -> table.seenDownstream()
-                        && !downstream
-                                .grants()
-                                .has("EVENT", new TableName(table.target().schema(), "")));
-        if (exposed.isEmpty()) {
+        Grants grants = downstream.grants();
+        Set<String> blind = TableOutline.targetsWhere(tables, TableOutline::seenDownstream).stream()
+                .map(TableName::schema)
+                .filter(database -> !grants.has("EVENT", new TableName(database, "")))
+                .collect(toImmutableSet());
+        if (blind.isEmpty()) {
             return Verdict.pass("no enabled event downstream writes a replicated table");
         }
-        Set<String> blind = exposed.stream().map(TableName::schema).collect(toImmutableSet());
         String message = "without the EVENT privilege, events in %s cannot be seen; one may change replicated rows"
                 .formatted(Phrases.list(blind));
-        String fix = Fixes.grants("EVENT", blind, downstream.grants().account());
+        String fix = Fixes.forEach(blind, database -> grants.grantingIn("EVENT", database), "on the downstream");
         return startup.unproven(message, fix);
     }
 }

@@ -1,22 +1,21 @@
 package io.drainer.mysql.checks.table;
 
-import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multimap;
 import com.google.common.collect.Multimaps;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.table.ForeignKey;
-import io.drainer.mysql.checks.backlog.Backlog;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.checks.facts.TableOutline;
 import io.drainer.spi.check.Check;
 import io.drainer.spi.check.Verdict;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 
 /**
  * What a cascade does to a child table is not in the binlog. The downstream has to repeat it, which takes the parent's
@@ -24,66 +23,40 @@ import java.util.Map;
  * A cascade that only the downstream has does the opposite.
  */
 public final class ForeignKeysCheck implements Check {
+    private static final String FIX =
+            "replicate both tables with one node and the same event filters, and give the downstream the upstream's foreign keys";
+
     private final Sides sides;
     private final CheckedServer upstream;
     private final CheckedServer downstream;
     private final Filter filter;
     private final List<TableOutline> tables;
-    private final Backlog backlog;
 
-    public ForeignKeysCheck(Sides sides, List<TableOutline> tables, Backlog backlog) {
+    private final Set<String> lost = new TreeSet<>();
+    private final Set<String> doubtful = new TreeSet<>();
+    private final Set<String> crossing = new TreeSet<>();
+
+    public ForeignKeysCheck(Sides sides, List<TableOutline> tables) {
         this.sides = sides;
         this.upstream = sides.requireUpstream();
         this.downstream = sides.downstream();
         this.filter = sides.filter();
         this.tables = tables;
-        this.backlog = backlog;
     }
 
     @Override
     public Verdict judge() {
-        Map<TableName, TableOutline> bySource = Maps.uniqueIndex(tables, table -> upstream.fold(table.source()));
-        ListMultimap<TableName, ForeignKey> downstreamKeys =
-                Multimaps.index(downstream.foreignKeys(), ForeignKey::child);
         // The keys may be newer than all that an earlier question has had searched.
-        backlog.lookFurther();
-        List<String> lost = new ArrayList<>();
-        List<String> doubtful = new ArrayList<>();
-        List<String> crossing = new ArrayList<>();
-        for (ForeignKey key : upstream.foreignKeys()) {
-            TableOutline child = bySource.get(key.child());
-            String name = "%s from %s to %s".formatted(key.name(), key.child(), key.parent());
-            boolean cascades = upstream.cascadesUnlogged(key);
-            if (cascades && filter.splitsCascade(key)) {
-                lost.add(name
-                        + (filter.includes(key.parent())
-                                ? " cascades between tables whose event filters differ"
-                                : " cascades from outside the filter"));
-            } else if (filter.includes(key.child()) != filter.includes(key.parent())) {
-                crossing.add(name + " crosses the filter");
-            } else if (child != null && cascades && !isRepeated(key, child, downstreamKeys)) {
-                switch (backlog.onForeignKey(child.target(), filter.route(key.parent()), key.columns())) {
-                    case PENDING -> {}
-                    case NONE -> lost.add(name + " cascades only upstream, or in another way downstream");
-                    case UNKNOWN -> doubtful.add(name + " cascades only upstream, unless DDL for it is still to come");
-                }
-            }
-        }
-        findDownstreamCascades(lost, doubtful);
-        Collections.sort(lost);
-        Collections.sort(doubtful);
-        String fix =
-                "replicate both tables with one node and the same event filters, and give the downstream the upstream's foreign keys";
+        sides.backlog().lookFurther();
+        examineUpstream(Multimaps.index(downstream.foreignKeys(), ForeignKey::child));
+        examineDownstream(Multimaps.index(upstream.foreignKeys(), ForeignKey::child));
         if (!lost.isEmpty()) {
-            return Verdict.fail(
-                    "rows that a cascade changes are not logged, so the two sides would come to differ: "
-                            + Phrases.list(lost, "; "),
-                    fix);
+            String problem = "rows that a cascade changes are not logged, so the two sides would come to differ: ";
+            return Verdict.fail(problem + Phrases.list(lost, "; "), FIX);
         }
         if (!doubtful.isEmpty()) {
-            return Verdict.warn("child rows may come to differ: " + Phrases.list(doubtful, "; "), fix);
+            return Verdict.warn("child rows may come to differ: " + Phrases.list(doubtful, "; "), FIX);
         }
-        Collections.sort(crossing);
         return crossing.isEmpty()
                 ? Verdict.pass("no foreign key crosses the filter, and the downstream repeats every cascade")
                 : Verdict.warn(
@@ -92,25 +65,49 @@ public final class ForeignKeysCheck implements Check {
                         "replicate both tables with one node");
     }
 
-    private void findDownstreamCascades(List<String> lost, List<String> doubtful) {
-        ListMultimap<TableName, TableOutline> byTarget =
-                Multimaps.index(tables, table -> downstream.fold(table.target()));
-        ListMultimap<TableName, ForeignKey> upstreamKeys = Multimaps.index(upstream.foreignKeys(), ForeignKey::child);
+    private void examineUpstream(Multimap<TableName, ForeignKey> downstreamKeys) {
+        Map<TableName, TableOutline> bySource = Maps.uniqueIndex(tables, table -> upstream.fold(table.source()));
+        for (ForeignKey key : upstream.foreignKeys()) {
+            TableOutline child = bySource.get(key.child());
+            String name = describe(key);
+            boolean cascades = upstream.cascadesUnlogged(key);
+            if (cascades && filter.splitsCascade(key)) {
+                String how = filter.includes(key.parent())
+                        ? "between tables whose event filters differ"
+                        : "from outside the filter";
+                lost.add(name + " cascades " + how);
+            } else if (filter.includes(key.child()) != filter.includes(key.parent())) {
+                crossing.add(name + " crosses the filter");
+            } else if (child != null && cascades) {
+                boolean repeated = downstreamKeys.get(downstream.fold(child.target())).stream()
+                        .anyMatch(other -> actAlike(key, other));
+                if (repeated || isToBeCreated(child)) {
+                    continue;
+                }
+                switch (sides.backlog().onForeignKey(child.target(), filter.route(key.parent()), key.columns())) {
+                    case PENDING -> {}
+                    case NONE -> lost.add(name + " cascades only upstream, or in another way downstream");
+                    case UNKNOWN -> doubtful.add(name + " cascades only upstream, unless DDL for it is still to come");
+                }
+            }
+        }
+    }
+
+    private void examineDownstream(Multimap<TableName, ForeignKey> upstreamKeys) {
+        Multimap<TableName, TableOutline> byTarget = Multimaps.index(tables, table -> downstream.fold(table.target()));
         for (ForeignKey key : downstream.foreignKeys()) {
             // Where the upstream logs its cascades, rows are applied with the downstream's keys switched off.
             if (!upstream.cascadesUnlogged(key) || !byTarget.containsKey(key.parent())) {
                 continue;
             }
-            String finding =
-                    "%s from %s to %s cascades only downstream".formatted(key.name(), key.child(), key.parent());
+            String finding = describe(key) + " cascades only downstream";
             for (TableOutline child : byTarget.get(key.child())) {
                 boolean mirrored = upstreamKeys.get(upstream.fold(child.source())).stream()
-                        .anyMatch(own -> own.actsLike(key)
-                                && downstream.fold(filter.route(own.parent())).equals(key.parent()));
+                        .anyMatch(other -> actAlike(other, key));
                 if (mirrored || isToBeCreated(child)) {
                     continue;
                 }
-                switch (backlog.onForeignKey(key.child(), key.parent(), key.columns())) {
+                switch (sides.backlog().onForeignKey(key.child(), key.parent(), key.columns())) {
                     case PENDING -> {}
                     case NONE -> (child.seenUpstream() ? lost : doubtful).add(finding);
                     case UNKNOWN -> doubtful.add(finding + ", unless DDL for it is still to come");
@@ -119,15 +116,17 @@ public final class ForeignKeysCheck implements Check {
         }
     }
 
+    private boolean actAlike(ForeignKey ofUpstream, ForeignKey ofDownstream) {
+        TableName parent = downstream.fold(filter.route(ofUpstream.parent()));
+        return parent.equals(ofDownstream.parent()) && ofUpstream.actsLike(ofDownstream);
+    }
+
     /** It then gets the upstream's keys. */
     private boolean isToBeCreated(TableOutline table) {
         return !table.seenDownstream() || sides.copyReplaces(table.source(), table.target());
     }
 
-    private boolean isRepeated(ForeignKey key, TableOutline child, ListMultimap<TableName, ForeignKey> downstreamKeys) {
-        TableName parent = downstream.fold(filter.route(key.parent()));
-        return isToBeCreated(child)
-                || downstreamKeys.get(downstream.fold(child.target())).stream()
-                        .anyMatch(own -> own.parent().equals(parent) && own.actsLike(key));
+    private static String describe(ForeignKey key) {
+        return "%s from %s to %s".formatted(key.name(), key.child(), key.parent());
     }
 }

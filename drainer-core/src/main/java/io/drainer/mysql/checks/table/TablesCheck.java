@@ -1,11 +1,10 @@
 package io.drainer.mysql.checks.table;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-
-import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Sets;
+import com.google.common.collect.Table;
+import com.google.common.collect.TreeBasedTable;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.CopyRules;
 import io.drainer.model.error.ErrorCode;
@@ -20,13 +19,11 @@ import io.drainer.mysql.checks.facts.TablePair;
 import io.drainer.spi.check.Check;
 import io.drainer.spi.check.Verdict;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Supplier;
 
 /**
@@ -54,11 +51,11 @@ public final class TablesCheck implements Check {
     /** For each merged table that a copy will create, the different shapes of its sources, each with the first that has it. */
     private final Map<TableName, Map<Shape, TableName>> merges = new HashMap<>();
 
-    public TablesCheck(Sides sides, Backlog backlog) {
+    public TablesCheck(Sides sides) {
         this.sides = sides;
         this.downstream = sides.downstream();
         this.columns = new ColumnComparison(sides);
-        this.backlog = backlog;
+        this.backlog = sides.backlog();
     }
 
     /** To be called for every table before the verdict. Keeps nothing of a pair that fits. */
@@ -88,7 +85,7 @@ public final class TablesCheck implements Check {
         TableName target = table.target();
         TableDefinition to = table.downstream();
         if (to != null && !sides.copyReplaces(table.source(), target)) {
-            columns.misfit(from, to)
+            Shape.obstacle(from, to, sides.logsNames())
                     .or(() -> columns.obstacle(from, to))
                     .ifPresent(what -> differences.add(new Difference(target, what, () -> Answer.NONE)));
         } else if (sides.filter().rulesFor(table.source()).isMerged()) {
@@ -108,7 +105,7 @@ public final class TablesCheck implements Check {
 
     private void compareForStream(TablePair table, TableDefinition from, TableDefinition to) {
         TableName target = table.target();
-        columns.misfit(from, to).ifPresent(what -> {
+        Shape.obstacle(from, to, sides.logsNames()).ifPresent(what -> {
             // No row would show this difference, so it takes DDL on the very columns to account for it.
             TableName source = table.source();
             Shape now = Shape.of(from);
@@ -130,25 +127,25 @@ public final class TablesCheck implements Check {
     @Override
     public Verdict judge() {
         merges.forEach(this::compareMerged);
-        Set<TableName> views = views();
+        Set<TableName> views = downstream.tablesWhere(
+                "table_type <> 'BASE TABLE' AND table_schema",
+                undefined.stream().map(TableName::schema));
         undefined.stream()
                 .filter(target -> !views.contains(downstream.fold(target)))
                 .forEach(target -> differences.add(missing(target)));
-        Map<Answer, Map<TableName, String>> found = new EnumMap<>(Answer.class);
+        Table<Answer, TableName, String> found = TreeBasedTable.create();
         for (Difference difference : differences) {
-            found.computeIfAbsent(difference.excuse().get(), unused -> new TreeMap<>())
-                    .putIfAbsent(difference.target(), difference.what());
+            found.row(difference.excuse().get()).putIfAbsent(difference.target(), difference.what());
         }
-        Map<TableName, String> certain = found.get(Answer.NONE);
-        if (certain != null) {
-            return Verdict.fail(ErrorCode.TABLE_MISMATCH, Phrases.list(certain.values(), "; "), FIX);
-        }
-        Map<TableName, String> doubtful = found.get(Answer.UNKNOWN);
-        if (doubtful != null) {
-            return Verdict.warn(
-                    Phrases.list(doubtful.values(), "; ")
-                            + "; the node will stop unless DDL that is still to come mends that",
+        if (found.containsRow(Answer.NONE)) {
+            return Verdict.fail(
+                    ErrorCode.TABLE_MISMATCH,
+                    Phrases.list(found.row(Answer.NONE).values(), "; "),
                     FIX);
+        }
+        if (found.containsRow(Answer.UNKNOWN)) {
+            String doubtful = Phrases.list(found.row(Answer.UNKNOWN).values(), "; ");
+            return Verdict.warn(doubtful + "; the node will stop unless DDL that is still to come mends that", FIX);
         }
         Set<TableName> hidden = Sets.filter(sources.keySet(), target -> !isVisible(target));
         if (!hidden.isEmpty()) {
@@ -156,29 +153,18 @@ public final class TablesCheck implements Check {
                     "the downstream account may not see " + Phrases.list(hidden),
                     "grant what downstream-privileges lists");
         }
-        Map<TableName, String> pending = found.get(Answer.PENDING);
-        if (pending == null) {
+        if (!found.containsRow(Answer.PENDING)) {
             return Verdict.pass("no downstream table is missing or incompatible");
         }
-        return sides.filter().settings().syncDdl()
-                ? Verdict.pass(
-                        "DDL is still to be applied to " + Phrases.list(pending.keySet()) + "; the other tables fit")
+        String pending = Phrases.list(found.row(Answer.PENDING).keySet());
+        return sides.syncsDdl()
+                ? Verdict.pass("DDL is still to be applied to " + pending + "; the other tables fit")
                 : Verdict.warn(
-                        "sync-ddl is false, and after the node's position the upstream has changed "
-                                + Phrases.list(pending.keySet()),
+                        "sync-ddl is false, and after the node's position the upstream has changed " + pending,
                         "make the same change downstream when the node stops at it");
     }
 
     private boolean isVisible(TableName target) {
         return downstream.grants().has("SELECT", target);
-    }
-
-    private Set<TableName> views() {
-        return ImmutableSet.copyOf(downstream
-                .session()
-                .listIn(
-                        "SELECT table_schema, table_name FROM information_schema.tables WHERE table_type <> 'BASE TABLE' AND table_schema",
-                        undefined.stream().map(TableName::schema).collect(toImmutableSet()),
-                        row -> downstream.fold(new TableName(row.getString(1), row.getString(2)))));
     }
 }

@@ -102,7 +102,7 @@ class BacklogTest {
         assertThat(statementsSent).isEqualTo(1);
         assertThat(backlog.onEngine(CHILD)).isEqualTo(Backlog.Answer.PENDING);
         assertThat(backlog.onEngine(PARENT)).isEqualTo(Backlog.Answer.NONE);
-        assertThat(backlog.createsWithAnyEngine(PARENT)).isTrue();
+
         assertThat(backlog.statements()).hasSize(3);
         assertThat(dumps).isEqualTo(1);
     }
