@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableList;
 import io.drainer.checkpoint.StoreException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryIteratorException;
@@ -28,10 +28,7 @@ final class Disk {
     static void create(Path file, byte[] content, boolean durable, FileAttribute<?>... rights) throws IOException {
         try (FileChannel channel =
                 FileChannel.open(file, Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE), rights)) {
-            ByteBuffer buffer = ByteBuffer.wrap(content);
-            while (buffer.hasRemaining()) {
-                channel.write(buffer);
-            }
+            Channels.newOutputStream(channel).write(content);
             if (durable) {
                 channel.force(true);
             }
@@ -65,13 +62,9 @@ final class Disk {
         if (parent != null && !Files.isDirectory(folder)) {
             createFolders(parent);
             Files.createDirectories(folder);
-            sync(parent);
-        }
-    }
-
-    static void sync(Path folder) throws IOException {
-        try (FileChannel channel = FileChannel.open(folder)) {
-            channel.force(true);
+            try (FileChannel names = FileChannel.open(parent)) {
+                names.force(true);
+            }
         }
     }
 

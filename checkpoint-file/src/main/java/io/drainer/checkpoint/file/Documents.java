@@ -11,11 +11,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.ImmutableList;
 import io.drainer.checkpoint.Checkpoint;
-import io.drainer.checkpoint.Lease;
-import io.drainer.checkpoint.NodeId;
-import io.drainer.checkpoint.Report;
 import io.drainer.checkpoint.TableName;
 import io.drainer.checkpoint.backend.Backends;
 import io.drainer.checkpoint.backend.StoredReport;
@@ -25,7 +21,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The contents of a node's files: JSON objects of a {@code formatVersion} and the fields of a record below. */
@@ -45,24 +40,17 @@ final class Documents {
                     DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES);
 
     /** Exists from the node's first moment, so that a missing file is damage and never means "no checkpoint". */
-    record CheckpointFile(String nodeId, @Nullable Saved checkpoint) {
-        static CheckpointFile of(NodeId node, @Nullable Checkpoint checkpoint) {
-            return new CheckpointFile(
-                    node.value(),
-                    checkpoint == null
-                            ? null
-                            : new Saved(
-                                    checkpoint.upstreamId(),
-                                    checkpoint.position().toString(),
-                                    checkpoint.parts()));
-        }
-    }
+    record CheckpointFile(String nodeId, @Nullable Saved checkpoint) {}
 
     record Saved(String upstreamId, String position, Map<String, Checkpoint.Part> parts) {
         Saved {
             requireNonNull(upstreamId);
             requireNonNull(position);
             parts.values().forEach(part -> requireNonNull(part.value()));
+        }
+
+        static Saved of(Checkpoint head) {
+            return new Saved(head.upstreamId(), head.position().toString(), head.parts());
         }
     }
 
@@ -76,21 +64,12 @@ final class Documents {
         ClaimsFile {
             tables.forEach(table -> checkArgument(table.schema() != null && table.table() != null));
         }
-
-        static ClaimsFile of(NodeId node, Set<TableName> tables) {
-            return new ClaimsFile(node.value(), ImmutableList.sortedCopyOf(tables));
-        }
     }
 
     record LeaseFile(String nodeId, long epoch, String owner, long renewedAtMillis, StoredReport report) {
         LeaseFile {
             requireNonNull(owner);
             requireNonNull(report.state());
-        }
-
-        static LeaseFile of(Lease lease, String owner, Report report) {
-            return new LeaseFile(
-                    lease.node().value(), lease.epoch(), owner, System.currentTimeMillis(), StoredReport.of(report));
         }
     }
 

@@ -2,9 +2,9 @@ package io.drainer.checkpoint.file;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import io.drainer.checkpoint.Checkpoint;
-import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.NodeState;
@@ -83,7 +83,7 @@ record EpochFolder(Path path, long epoch, boolean removed) {
     EpochFolder advance(NodeId node, String owner) throws IOException {
         EpochFolder next = of(requireNonNull(path.getParent()), epoch + 1);
         // Drafted first, so that the folder is recently modified while it still holds the old lease.
-        Path lease = draft(LeaseFile.of(new Lease(node, next.epoch), owner, Report.of(NodeState.RUNNING)), true);
+        Path lease = draft(next.lease(node, owner, Report.of(NodeState.RUNNING)), true);
         Disk.renameDurably(path, next.path);
         Path ownDraft = next.path.resolve(lease.getFileName());
         // The kernel may have resolved the old path for a rename that it has yet to do. Without its source, that fails.
@@ -97,22 +97,21 @@ record EpochFolder(Path path, long epoch, boolean removed) {
     }
 
     Optional<Revision> revision(NodeId node) throws IOException {
-        Optional<Checkpoint> head = head(node);
-        while (head.flatMap(StoredParts::key).isPresent()) {
+        while (true) {
+            Optional<Checkpoint> head = head(node);
+            Optional<String> key = head.flatMap(StoredParts::key);
             try {
-                Path file = partsFile(StoredParts.key(head.get()).orElseThrow());
-                return Optional.of(StoredParts.whole(
-                        head.get(), Documents.read(file, PartsFile.class).parts()));
+                Map<String, Checkpoint.Part> large = key.isEmpty()
+                        ? Map.of()
+                        : Documents.read(partsFile(key.get()), PartsFile.class).parts();
+                return head.map(found -> StoredParts.whole(found, large));
             } catch (NoSuchFileException e) {
                 // The owner may have saved other large parts meanwhile, and deleted these.
-                Optional<Checkpoint> newer = head(node);
-                if (newer.flatMap(StoredParts::key).equals(head.flatMap(StoredParts::key))) {
+                if (head(node).flatMap(StoredParts::key).equals(key)) {
                     throw e;
                 }
-                head = newer;
             }
         }
-        return head.map(whole -> StoredParts.whole(whole, Map.of()));
     }
 
     /** The checkpoint {@linkplain StoredParts without its large parts}. */
@@ -123,10 +122,10 @@ record EpochFolder(Path path, long epoch, boolean removed) {
             throw Backends.damaged(file.toString(), "it belongs to node " + content.nodeId(), null);
         }
         Saved saved = content.checkpoint();
+        if (saved == null) {
+            return Optional.empty();
+        }
         try {
-            if (saved == null) {
-                return Optional.empty();
-            }
             Checkpoint head = new Checkpoint(saved.upstreamId(), Position.parse(saved.position()), saved.parts());
             var unused = StoredParts.number(head);
             return Optional.of(head);
@@ -143,7 +142,8 @@ record EpochFolder(Path path, long epoch, boolean removed) {
     }
 
     void save(NodeId node, @Nullable Checkpoint checkpoint) throws IOException {
-        Disk.renameDurably(draft(CheckpointFile.of(node, checkpoint), true), path.resolve(CHECKPOINT));
+        Saved saved = checkpoint == null ? null : Saved.of(checkpoint);
+        Disk.renameDurably(draft(new CheckpointFile(node.value(), saved), true), path.resolve(CHECKPOINT));
     }
 
     /**
@@ -188,14 +188,18 @@ record EpochFolder(Path path, long epoch, boolean removed) {
     }
 
     void saveClaims(NodeId node, Set<TableName> tables) throws IOException {
-        commitClaims(draft(ClaimsFile.of(node, tables), true));
+        commitClaims(draftClaims(node, tables));
     }
 
     /** Shows other nodes the claims that this one is about to commit. */
     Path announceClaims(NodeId node, Set<TableName> tables) throws IOException {
         Path wanted = path.resolve(WANTED + UUID.randomUUID());
-        Disk.rename(draft(ClaimsFile.of(node, tables), true), wanted);
+        Disk.rename(draftClaims(node, tables), wanted);
         return wanted;
+    }
+
+    private Path draftClaims(NodeId node, Set<TableName> tables) throws IOException {
+        return draft(new ClaimsFile(node.value(), ImmutableList.sortedCopyOf(tables)), true);
     }
 
     void commitClaims(Path file) throws IOException {
@@ -230,24 +234,23 @@ record EpochFolder(Path path, long epoch, boolean removed) {
                 Instant renewedAt = Instant.ofEpochMilli(lease.renewedAtMillis());
                 return new NodeRecord(node, epoch, lease.owner(), lease.report().toReport(), renewedAt, Instant.now());
             }
-            return recordWithoutLease(node);
         } catch (NoSuchFileException | AccessDeniedException | StoreException.Unusable e) {
-            return recordWithoutLease(node);
+            // A power loss tore the lease, it holds another user's error, or the epoch's owner has yet to write it.
         }
-    }
-
-    /** A power loss tore the lease, it holds another user's error, or the epoch's owner has yet to write it. */
-    private NodeRecord recordWithoutLease(NodeId node) throws IOException {
         Instant touched = Files.getLastModifiedTime(path).toInstant();
         return new NodeRecord(node, epoch, Backends.UNKNOWN_OWNER, StoredReport.unreadable(), touched, Instant.now());
     }
 
     /** Not synced, so that a busy disk does not make the owner look dead. */
     void renew(NodeId node, String owner, Report report) throws IOException {
-        LeaseFile lease = LeaseFile.of(new Lease(node, epoch), owner, report);
+        LeaseFile lease = lease(node, owner, report);
         // An error can quote rows.
         Path draft = report.error() == null ? draft(lease, false) : draft(lease, false, Disk.ownerOnly(path));
         Disk.rename(draft, path.resolve(LEASE));
+    }
+
+    private LeaseFile lease(NodeId node, String owner, Report report) {
+        return new LeaseFile(node.value(), epoch, owner, System.currentTimeMillis(), StoredReport.of(report));
     }
 
     /** Whose files these are, by the first that tells. A folder's name cannot be turned back into every id. */

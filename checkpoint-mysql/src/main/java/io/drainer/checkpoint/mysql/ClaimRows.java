@@ -21,10 +21,8 @@ import java.util.TreeMap;
  * whose shared lock keeps the lease from ending meanwhile. It asks the table of leases, because the node's own row is
  * locked for as long as a data transaction lasts.
  */
-final class ClaimRows {
+record ClaimRows(Connection connection, Lease lease) {
     private static final int ATTEMPTS = 20;
-
-    private ClaimRows() {}
 
     static Map<TableName, NodeId> readAll(Connection connection) throws SQLException {
         return read(connection, "TRUE");
@@ -47,13 +45,13 @@ final class ClaimRows {
         }
     }
 
-    static void claim(Connection connection, Lease lease, Set<TableName> tables) throws SQLException {
+    void claim(Set<TableName> tables) throws SQLException {
         for (int attempt = 1; ; attempt++) {
             Map<TableName, NodeId> claims = read(connection, among(tables));
-            requireLease(connection, lease);
+            Sql.requireMatch(Sql.exists(connection, findLease()), lease);
             Backends.requireUnclaimed(lease.node(), tables, claims);
             try {
-                insert(connection, lease, Sets.difference(tables, claims.keySet()));
+                insert(Sets.difference(tables, claims.keySet()));
                 return;
             } catch (SQLException e) {
                 if (e.getErrorCode() == Sql.NULL_NOT_ALLOWED) {
@@ -67,45 +65,33 @@ final class ClaimRows {
         }
     }
 
-    private static void insert(Connection connection, Lease lease, Set<TableName> tables) throws SQLException {
+    private void insert(Set<TableName> tables) throws SQLException {
         if (tables.isEmpty()) {
             return;
         }
         StringJoiner rows = new StringJoiner(", ");
         // In key order, so that rivals queue up and do not deadlock. One guarded row fails the whole statement.
         for (TableName table : ImmutableSortedSet.copyOf(tables)) {
-            String holder = rows.length() == 0 ? nodeOf(lease) : Sql.literal(lease.node());
+            String holder = rows.length() == 0 ? "(" + findLease() + ")" : Sql.literal(lease.node());
             rows.add("(" + Sql.literal(table.schema()) + ", " + Sql.literal(table.table()) + ", " + holder + ")");
         }
         Sql.update(connection, "INSERT INTO " + Tables.CLAIMS + " (schema_name, table_name, node_id) VALUES " + rows);
     }
 
-    static void release(Connection connection, Lease lease, Set<TableName> tables) throws SQLException {
-        delete(connection, lease, among(tables));
+    void release(Set<TableName> tables) throws SQLException {
+        delete(among(tables));
     }
 
-    static void releaseAll(Connection connection, Lease lease) throws SQLException {
-        delete(connection, lease, "TRUE");
+    void releaseAll() throws SQLException {
+        delete("TRUE");
     }
 
-    private static void delete(Connection connection, Lease lease, String condition) throws SQLException {
-        String delete = "DELETE FROM %s WHERE node_id = %s AND (%s)".formatted(Tables.CLAIMS, nodeOf(lease), condition);
-        if (!Sql.update(connection, delete)) {
-            requireLease(connection, lease);
-        }
+    private void delete(String condition) throws SQLException {
+        String delete = "DELETE FROM %s WHERE node_id = (%s) AND (%s)".formatted(Tables.CLAIMS, findLease(), condition);
+        Sql.requireMatch(Sql.update(connection, delete) || Sql.exists(connection, findLease()), lease);
     }
 
-    private static void requireLease(Connection connection, Lease lease) throws SQLException {
-        if (!Sql.exists(connection, findLease(lease))) {
-            throw new StoreException.Fenced(lease.node(), lease.epoch());
-        }
-    }
-
-    private static String nodeOf(Lease lease) {
-        return "(" + findLease(lease) + ")";
-    }
-
-    private static String findLease(Lease lease) {
+    private String findLease() {
         return "SELECT node_id FROM " + Tables.LEASES + " WHERE " + Sql.heldBy(lease);
     }
 

@@ -11,7 +11,6 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.Report;
 import io.drainer.checkpoint.Revision;
 import io.drainer.checkpoint.StoreContext;
-import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.TableName;
 import io.drainer.checkpoint.backend.StoredReport;
 import java.sql.Connection;
@@ -37,13 +36,13 @@ final class MySqlCheckpointStore implements CheckpointStore {
     private final boolean inDownstream;
     private final String location;
     private final Sessions sessions;
-    private final CheckpointRows checkpoints;
+    private final CheckpointWriter checkpoints;
 
     MySqlCheckpointStore(StoreContext.SqlServer server) {
         this.inDownstream = server.isDownstream();
         this.location = server.address() + "/" + Tables.SCHEMA;
         this.sessions = new Sessions(server, location);
-        this.checkpoints = new CheckpointRows(location);
+        this.checkpoints = new CheckpointRows(this::update);
     }
 
     @Override
@@ -58,7 +57,7 @@ final class MySqlCheckpointStore implements CheckpointStore {
 
     @Override
     public Optional<Revision> revision(NodeId node) {
-        return sessions.call(connection -> checkpoints.read(connection, node));
+        return sessions.call(connection -> CheckpointRows.read(connection, node, location));
     }
 
     @Override
@@ -83,16 +82,13 @@ final class MySqlCheckpointStore implements CheckpointStore {
         return sessions.call(connection -> {
             NodeRows rows = NodeRows.read(connection, node);
             rows.requireUsable(location);
-            if (rows.toRecord().map(NodeRecord::epoch).orElse(0L) != seenEpoch) {
-                throw new StoreException.Fenced(node, seenEpoch);
-            }
+            Lease seen = new Lease(node, seenEpoch);
+            Sql.requireMatch(rows.toRecord().map(NodeRecord::epoch).orElse(0L) == seenEpoch, seen);
             Tables.createAbsent(connection);
             insertAbsent(connection, rows);
             long epoch = Math.max(rows.nodeEpoch(), rows.leaseEpoch()) + 1;
             String changes = raiseEpoch(epoch, owner, StoredReport.of(Report.of(NodeState.RUNNING)));
-            if (!updateBoth(connection, node, rows.nodeEpoch(), rows.leaseEpoch(), changes)) {
-                throw new StoreException.Fenced(node, seenEpoch);
-            }
+            Sql.requireMatch(updateBoth(connection, node, rows.nodeEpoch(), rows.leaseEpoch(), changes), seen);
             return new Lease(node, epoch);
         });
     }
@@ -144,31 +140,33 @@ final class MySqlCheckpointStore implements CheckpointStore {
 
     @Override
     public void renew(Lease lease, Report report) {
-        String update = "UPDATE " + Tables.LEASES + " l SET " + publish(StoredReport.of(report)) + " WHERE "
-                + Sql.heldBy(lease);
-        if (!sessions.call(connection -> Sql.update(connection, update))) {
-            throw new StoreException.Fenced(lease.node(), lease.epoch());
-        }
+        String changes = publish(StoredReport.of(report));
+        Sql.requireMatch(
+                update("UPDATE " + Tables.LEASES + " l SET " + changes + " WHERE " + Sql.heldBy(lease)), lease);
+    }
+
+    private boolean update(String statement) {
+        return sessions.call(connection -> Sql.update(connection, statement));
     }
 
     @Override
     public void save(Lease lease, @Nullable Position from, Checkpoint next) {
-        sessions.run(connection -> checkpoints.save(connection, lease, from, next));
+        checkpoints.save(lease, from, next);
     }
 
     @Override
     public Revision revise(Lease lease, Revision from, Checkpoint next) {
-        return sessions.call(connection -> checkpoints.revise(connection, lease, from, next));
+        return checkpoints.revise(lease, from, next);
     }
 
     @Override
     public void claim(Lease lease, Set<TableName> tables) {
-        sessions.run(connection -> ClaimRows.claim(connection, lease, tables));
+        sessions.run(connection -> new ClaimRows(connection, lease).claim(tables));
     }
 
     @Override
     public void release(Lease lease, Set<TableName> tables) {
-        sessions.run(connection -> ClaimRows.release(connection, lease, tables));
+        sessions.run(connection -> new ClaimRows(connection, lease).release(tables));
     }
 
     /** Claims go first. A crash in between leaves a node that can be removed again, or run and claim anew. */
@@ -177,10 +175,8 @@ final class MySqlCheckpointStore implements CheckpointStore {
         String changes = raiseEpoch(lease.epoch() + 1, "", new StoredReport(NodeRows.VACANT, null, null, null))
                 + ", n.upstream_id = NULL, n.`position` = NULL, n.parts = NULL, p.large_parts = NULL, n.updated_at = UTC_TIMESTAMP(3)";
         sessions.run(connection -> {
-            ClaimRows.releaseAll(connection, lease);
-            if (!updateBoth(connection, lease.node(), lease.epoch(), lease.epoch(), changes)) {
-                throw new StoreException.Fenced(lease.node(), lease.epoch());
-            }
+            new ClaimRows(connection, lease).releaseAll();
+            Sql.requireMatch(updateBoth(connection, lease.node(), lease.epoch(), lease.epoch(), changes), lease);
         });
     }
 
@@ -208,25 +204,13 @@ final class MySqlCheckpointStore implements CheckpointStore {
         if (!inDownstream) {
             return CheckpointStore.super.join(downstream);
         }
-        return new CheckpointWriter() {
-            @Override
-            public void save(Lease lease, @Nullable Position from, Checkpoint next) {
-                try {
-                    checkpoints.save(downstream, lease, from, next);
-                } catch (SQLException e) {
-                    throw Failures.translate(location, e);
-                }
+        return new CheckpointRows(statement -> {
+            try {
+                return Sql.update(downstream, statement);
+            } catch (SQLException e) {
+                throw Failures.translate(location, e);
             }
-
-            @Override
-            public Revision revise(Lease lease, Revision from, Checkpoint next) {
-                try {
-                    return checkpoints.revise(downstream, lease, from, next);
-                } catch (SQLException e) {
-                    throw Failures.translate(location, e);
-                }
-            }
-        };
+        });
     }
 
     @Override

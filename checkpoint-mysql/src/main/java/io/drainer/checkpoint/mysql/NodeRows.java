@@ -29,7 +29,11 @@ record NodeRows(NodeId id, @Nullable NodeRow node, @Nullable LeaseRow lease) {
 
     record NodeRow(int formatVersion, long epoch, boolean hasCheckpoint, Instant updatedAt, Instant readAt) {}
 
-    record LeaseRow(long epoch, String owner, StoredReport report, Instant renewedAt, Instant readAt) {}
+    record LeaseRow(long epoch, String owner, StoredReport report, Instant renewedAt, Instant readAt) {
+        boolean isHeld() {
+            return !report.state().equals(VACANT);
+        }
+    }
 
     static NodeRows read(Connection connection, NodeId id) throws SQLException {
         List<NodeRows> found = read(connection, " WHERE node_id = " + Sql.literal(id));
@@ -119,7 +123,7 @@ record NodeRows(NodeId id, @Nullable NodeRow node, @Nullable LeaseRow lease) {
     }
 
     Optional<NodeRecord> toRecord() {
-        if (lease != null && !isVacant(lease)) {
+        if (lease != null && lease.isHeld()) {
             return Optional.of(new NodeRecord(
                     id, lease.epoch(), lease.owner(), lease.report().toReport(), lease.renewedAt(), lease.readAt()));
         }
@@ -140,16 +144,12 @@ record NodeRows(NodeId id, @Nullable NodeRow node, @Nullable LeaseRow lease) {
     void requireUsable(String location) {
         if (node != null) {
             Backends.requireKnownFormat(describe(id, location), node.formatVersion(), Tables.FORMAT_VERSION);
-        } else if (lease != null && !isVacant(lease)) {
+        } else if (lease != null && lease.isHeld()) {
             throw new StoreException.Unusable(
                     ("%s is missing, although the node has run; restore its row in %s, or delete its rows in %s and %s"
                                     + " too if it is to start anew")
                             .formatted(describe(id, location), Tables.NODES, Tables.LEASES, Tables.CLAIMS),
                     null);
         }
-    }
-
-    private static boolean isVacant(LeaseRow lease) {
-        return lease.report().state().equals(VACANT);
     }
 }

@@ -1,21 +1,36 @@
 package io.drainer.checkpoint.mysql;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import com.zaxxer.hikari.HikariDataSource;
 import io.drainer.checkpoint.StoreContext;
 import io.drainer.checkpoint.backend.Backends;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Semaphore;
 
-/** Runs work on a small pool of autocommit connections, which starts at the first use. */
+/**
+ * Runs work on a few autocommit connections, which it keeps between calls. The caller's own thread logs in, so it learns
+ * at once why that fails, and when it works again. A pool that logs in in the background tells of neither in time.
+ */
 final class Sessions implements AutoCloseable {
-    private static final int POOL_SIZE = 4;
+    // Strict mode makes a claim without a lease fail. Short lock waits turn a locked server into a prompt outage.
+    private static final String SETTINGS = """
+            SET SESSION autocommit = 1, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',
+                lock_wait_timeout = 2, innodb_lock_wait_timeout = 2, sql_select_limit = 18446744073709551615,
+                sql_big_selects = 1, sql_safe_updates = 0, max_execution_time = 0, completion_type = 'NO_CHAIN',
+                transaction_read_only = 0
+            """;
+
+    private static final int MOST_CONNECTIONS = 4;
     private static final int COLLISION_ATTEMPTS = 10;
-    private static final Duration POLL = Duration.ofMillis(250);
-    private static final Duration VALIDATION_TIMEOUT = Duration.ofSeconds(3);
-    private static final Duration BORROW_TIMEOUT = Duration.ofSeconds(15);
+    private static final int PING_SECONDS = 3;
+    private static final Duration PING_AFTER = Duration.ofMillis(500);
+    private static final Duration TURN_TIMEOUT = Duration.ofSeconds(15);
 
     /** May be run again after one of its statements was rolled back. */
     interface Work<T> {
@@ -26,20 +41,17 @@ final class Sessions implements AutoCloseable {
         void run(Connection connection) throws SQLException;
     }
 
+    private record Idle(Connection connection, Stopwatch unused) {}
+
+    private final StoreContext.SqlServer server;
     private final String location;
-    private final SessionSource source;
-    private final HikariDataSource pool = new HikariDataSource();
+    private final Semaphore turns = new Semaphore(MOST_CONNECTIONS);
+    private final Deque<Idle> idle = new ConcurrentLinkedDeque<>();
+    private volatile boolean closed;
 
     Sessions(StoreContext.SqlServer server, String location) {
+        this.server = server;
         this.location = location;
-        this.source = new SessionSource(server);
-        pool.setDataSource(source);
-        pool.setPoolName("checkpoint-store");
-        pool.setMaximumPoolSize(POOL_SIZE);
-        pool.setMinimumIdle(0);
-        pool.setInitializationFailTimeout(-1);
-        pool.setConnectionTimeout(POLL.toMillis());
-        pool.setValidationTimeout(VALIDATION_TIMEOUT.toMillis());
     }
 
     void run(Action action) {
@@ -52,11 +64,12 @@ final class Sessions implements AutoCloseable {
     @CanIgnoreReturnValue
     <T> T call(Work<T> work) {
         for (int attempt = 1; ; attempt++) {
-            try (Connection connection = borrow()) {
-                return work.run(connection);
+            try {
+                return callOnce(work);
             } catch (SQLException e) {
                 if (!Failures.isCollision(e) || attempt == COLLISION_ATTEMPTS) {
-                    discardConnections();
+                    // The others are probably dead too, or lead to a former primary that is now read-only.
+                    closeIdle();
                     throw Failures.translate(location, e);
                 }
             }
@@ -64,37 +77,65 @@ final class Sessions implements AutoCloseable {
         }
     }
 
-    /**
-     * The pool meets a failed login with ever longer pauses, and tells nobody until its timeout. So wait for it in short
-     * steps, and while logins fail, connect directly: that gives the real cause at once, and notices a recovery at once.
-     */
-    private Connection borrow() throws SQLException {
-        long deadline = System.nanoTime() + BORROW_TIMEOUT.toNanos();
-        while (!source.isFailing()) {
+    private <T> T callOnce(Work<T> work) throws SQLException {
+        if (closed || !Uninterruptibles.tryAcquireUninterruptibly(turns, TURN_TIMEOUT)) {
+            throw new SQLTransientConnectionException(
+                    closed ? "it has been closed" : "no connection within " + TURN_TIMEOUT.toSeconds() + " s");
+        }
+        try {
+            Connection connection = borrow();
             try {
-                return pool.getConnection();
-            } catch (SQLTransientConnectionException timeout) {
-                if (System.nanoTime() - deadline > 0) {
-                    throw new SQLTransientConnectionException(
-                            "no connection within " + BORROW_TIMEOUT.toSeconds() + " s");
-                }
-            } catch (SQLException e) {
-                // The thread was interrupted, or the store closed. Neither says anything against the server.
-                throw new SQLTransientConnectionException(e.getMessage(), e);
+                return work.run(connection);
+            } finally {
+                idle.push(new Idle(connection, Stopwatch.createStarted()));
+            }
+        } finally {
+            turns.release();
+            if (closed) {
+                closeIdle();
             }
         }
-        return source.getConnection();
     }
 
-    /** The others are probably dead too, or lead to a former primary that is now read-only. */
-    private void discardConnections() {
-        if (pool.isRunning()) {
-            pool.getHikariPoolMXBean().softEvictConnections();
+    private Connection borrow() throws SQLException {
+        Idle last = idle.poll();
+        if (last != null) {
+            if (last.unused().elapsed().compareTo(PING_AFTER) < 0
+                    || last.connection().isValid(PING_SECONDS)) {
+                return last.connection();
+            }
+            closeQuietly(last.connection());
+            closeIdle();
+        }
+        Connection connection = server.connect();
+        try {
+            Sql.update(connection, SETTINGS);
+            // At lower levels a subquery locks nothing, and the lease could end while a claim is written under it.
+            connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
+            return connection;
+        } catch (SQLException e) {
+            closeQuietly(connection);
+            throw e;
+        }
+    }
+
+    private void closeIdle() {
+        for (Idle next = idle.poll(); next != null; next = idle.poll()) {
+            closeQuietly(next.connection());
+        }
+    }
+
+    private static void closeQuietly(Connection connection) {
+        try {
+            connection.close();
+        } catch (SQLException dead) {
+            // It holds no transaction, so nothing is lost with it.
         }
     }
 
     @Override
     public void close() {
-        pool.close();
+        closed = true;
+        closeIdle();
     }
 }

@@ -6,6 +6,7 @@ import com.google.common.base.CharMatcher;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeId;
+import io.drainer.checkpoint.StoreException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -48,6 +49,13 @@ final class Sql {
     /** The condition for the row of a lease's node, as long as that lease lasts. */
     static String heldBy(Lease lease) {
         return "node_id = " + literal(lease.node()) + " AND epoch = " + lease.epoch();
+    }
+
+    /** For a statement that is conditional on the lease. */
+    static void requireMatch(boolean matched, Lease lease) {
+        if (!matched) {
+            throw new StoreException.Fenced(lease.node(), lease.epoch());
+        }
     }
 
     /** Returns whether the statement matched any row. */

@@ -223,7 +223,7 @@ class MySqlCheckpointStoreIT extends OrderedStoreContract {
         Lease lease = nodeWithCheckpoint();
         List<String> sent = new ArrayList<>();
         try (CheckpointStore watched = openWatched(sql -> {
-            // The pool sets its sessions up whenever it likes.
+            // A new connection sets its session up first.
             if (!sql.startsWith("SET ")) {
                 sent.add(sql);
             }
@@ -435,5 +435,27 @@ class MySqlCheckpointStoreIT extends OrderedStoreContract {
         }
         store().save(lease, position(5), checkpointAt(6));
         assertThat(process(1).checkpoint(ORDERS)).contains(checkpointAt(6));
+    }
+
+    @Test
+    void aConnectionIsKeptBetweenCallsAndNeverOutlivesAFailureOrTheStore() throws SQLException {
+        Lease lease = nodeWithCheckpoint();
+        List<Connection> opened = new ArrayList<>();
+        try (CheckpointStore counted = open(false, () -> {
+            opened.add(server.connect());
+            return Iterables.getLast(opened);
+        })) {
+            counted.renew(lease, Report.of(NodeState.RUNNING));
+            assertFenced(() -> counted.save(lease, position(4), checkpointAt(6)));
+            assertThat(opened).hasSize(1);
+
+            server.execute("RENAME TABLE tidb_binlog.drainer_leases TO tidb_binlog.gone");
+            assertUnusable(() -> counted.renew(lease, Report.of(NodeState.RUNNING)), "error 1146");
+            assertThat(opened.get(0).isClosed()).isTrue();
+
+            assertThat(counted.checkpoint(ORDERS)).contains(checkpointAt(5));
+        }
+        assertThat(opened).hasSize(2);
+        assertThat(opened.get(1).isClosed()).isTrue();
     }
 }
