@@ -1,6 +1,6 @@
 package io.drainer.model;
 
-/** A column's type, as far as a change stream tells it. */
+/** A column's type, as far as a change stream tells it. The relay log stores the ordinal, so a new type goes last. */
 public enum ColumnType {
     TINYINT,
     SMALLINT,

@@ -1,9 +1,12 @@
 package io.drainer.relay;
 
+import static io.drainer.relay.RelayDamagedException.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Reads what {@link Encoder} wrote. No length is trusted beyond the bytes that are left. */
 final class Decoder {
@@ -22,10 +25,12 @@ final class Decoder {
     }
 
     int tag() {
-        if (at == end) {
-            throw new RelayDamagedException("a record ends early");
-        }
+        require(at < end, "a record ends early");
         return buffer[at++] & 0xFF;
+    }
+
+    boolean flag() {
+        return tag() != 0;
     }
 
     long number() {
@@ -48,9 +53,7 @@ final class Decoder {
     /** How many items follow, each of at least one byte. */
     int count() {
         long count = number();
-        if (count < 0 || count > end - at) {
-            throw new RelayDamagedException("a length exceeds its record");
-        }
+        require(count >= 0 && count <= end - at, "a length exceeds its record");
         return (int) count;
     }
 
@@ -64,6 +67,15 @@ final class Decoder {
         int length = count();
         at += length;
         return new String(buffer, at - length, length, UTF_8);
+    }
+
+    <T> List<T> list(Supplier<T> item) {
+        int count = count();
+        List<T> items = new ArrayList<>(count);
+        while (items.size() < count) {
+            items.add(item.get());
+        }
+        return items;
     }
 
     /** The member of {@code choices} that the next tag stands for. */

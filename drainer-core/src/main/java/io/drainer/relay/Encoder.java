@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.function.Consumer;
 
 /** A growing buffer of the relay format's primitives. */
 final class Encoder {
@@ -16,6 +18,10 @@ final class Encoder {
     void tag(int value) {
         reserve(1);
         buffer[length++] = (byte) value;
+    }
+
+    void flag(boolean value) {
+        tag(value ? 1 : 0);
     }
 
     /** Base 128, low group first; the value is taken as unsigned. */
@@ -42,6 +48,11 @@ final class Encoder {
         bytes(value.getBytes(UTF_8));
     }
 
+    <T> void list(Collection<T> items, Consumer<T> item) {
+        number(items.size());
+        items.forEach(item);
+    }
+
     void raw(byte[] value) {
         reserve(value.length);
         System.arraycopy(value, 0, buffer, length, value.length);
@@ -61,10 +72,6 @@ final class Encoder {
     /** The content, valid until the next write. */
     ByteBuffer view() {
         return ByteBuffer.wrap(buffer, 0, length);
-    }
-
-    int checksum(int start, int count) {
-        return SegmentFormat.checksum(buffer, start, count);
     }
 
     byte[] toArray() {

@@ -1,14 +1,13 @@
 package io.drainer.relay;
 
+import static io.drainer.relay.RelayDamagedException.require;
+
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
-import io.drainer.model.RowChange;
 import io.drainer.model.TableLayout;
 import io.drainer.model.Value;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -31,11 +30,8 @@ final class EntryCodec {
         if (entry instanceof Entry.Rows rows) {
             out.tag(ROWS);
             layouts.write(out, rows.table());
-            out.tag(rows.cascades() ? 1 : 0);
-            out.number(rows.changes().size());
-            for (RowChange change : rows.changes()) {
-                RowCodec.write(out, change);
-            }
+            out.flag(rows.cascades());
+            out.list(rows.changes(), change -> RowCodec.write(out, change));
         } else if (entry instanceof Entry.Begin begin) {
             out.tag(BEGIN);
             PositionCodec.writeId(out, begin.id());
@@ -92,9 +88,9 @@ final class EntryCodec {
 
     /** {@link Progress#after}, for an entry that has been read back and may not fit. */
     static Progress fold(Progress progress, Entry entry) {
-        if (entry instanceof Entry.Prepared && progress.last() == null) {
-            throw new RelayDamagedException("an XA prepare stands outside any transaction");
-        }
+        require(
+                !(entry instanceof Entry.Prepared) || progress.last() != null,
+                "an XA prepare stands outside any transaction");
         try {
             return progress.after(entry);
         } catch (IllegalArgumentException e) {
@@ -118,13 +114,8 @@ final class EntryCodec {
     }
 
     private static Entry readRows(Decoder in, TableLayout layout) {
-        boolean cascades = in.tag() != 0;
-        int count = in.count();
-        List<RowChange> changes = new ArrayList<>(count);
-        for (int index = 0; index < count; index++) {
-            changes.add(RowCodec.read(in, layout.columns().size()));
-        }
-        return new Entry.Rows(layout, cascades, changes);
+        int columns = layout.columns().size();
+        return new Entry.Rows(layout, in.flag(), in.list(() -> RowCodec.read(in, columns)));
     }
 
     private static Entry readSql(Decoder in) {

@@ -1,5 +1,7 @@
 package io.drainer.relay;
 
+import static io.drainer.relay.RelayDamagedException.require;
+
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableList;
 import io.drainer.checkpoint.TableName;
@@ -8,41 +10,17 @@ import io.drainer.model.ColumnBudget;
 import io.drainer.model.ColumnType;
 import io.drainer.model.TableLayout;
 import io.drainer.model.Value;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * Table layouts in the relay format. Every record of rows carries its layout, so that it needs no other record; the
  * caches make the repetition cheap, and give the applier one instance for each layout. For one thread.
  */
 final class LayoutCodec {
-    /** The order is part of the format. */
-    private static final ImmutableList<ColumnType> TYPES = ImmutableList.of(
-            ColumnType.TINYINT,
-            ColumnType.SMALLINT,
-            ColumnType.MEDIUMINT,
-            ColumnType.INT,
-            ColumnType.BIGINT,
-            ColumnType.FLOAT,
-            ColumnType.DOUBLE,
-            ColumnType.DECIMAL,
-            ColumnType.BIT,
-            ColumnType.YEAR,
-            ColumnType.DATE,
-            ColumnType.TIME,
-            ColumnType.DATETIME,
-            ColumnType.TIMESTAMP,
-            ColumnType.CHAR,
-            ColumnType.VARCHAR,
-            ColumnType.BLOB,
-            ColumnType.ENUM,
-            ColumnType.SET,
-            ColumnType.JSON,
-            ColumnType.GEOMETRY);
+    private static final ImmutableList<ColumnType> TYPES = ImmutableList.copyOf(ColumnType.values());
 
     private final IdentityHashMap<TableLayout, byte[]> encoded = new IdentityHashMap<>();
     private final Map<Value.Bytes, TableLayout> decoded = new HashMap<>();
@@ -74,28 +52,24 @@ final class LayoutCodec {
         Encoder out = new Encoder();
         out.text(layout.name().schema());
         out.text(layout.name().table());
-        out.number(layout.columns().size());
-        for (Column column : layout.columns()) {
+        out.list(layout.columns(), column -> {
             out.text(Strings.nullToEmpty(column.name()));
             out.tag(TYPES.indexOf(column.type()));
-            out.tag(column.unsigned() ? 1 : 0);
+            out.flag(column.unsigned());
             out.number(column.size());
             out.number(column.scale());
             out.number(column.collation());
-        }
-        out.number(layout.keys().size());
-        for (TableLayout.Key key : layout.keys()) {
+        });
+        out.list(layout.keys(), key -> {
             out.text(key.name());
-            out.number(key.columns().size());
-            key.columns().forEach(out::number);
-        }
+            out.list(key.columns(), place -> out.number(place));
+        });
         // Members come last, and only where there are any, so a reader that does not know them still reads the rest.
         for (int place = 0; place < layout.columns().size(); place++) {
             List<String> members = layout.columns().get(place).members();
             if (!members.isEmpty()) {
                 out.number(place);
-                out.number(members.size());
-                members.forEach(out::text);
+                out.list(members, out::text);
             }
         }
         return out.toArray();
@@ -104,29 +78,14 @@ final class LayoutCodec {
     private static TableLayout decode(Value.Bytes blob) {
         Decoder in = new Decoder(blob.bytes(), 0, blob.bytes().length);
         TableName name = new TableName(in.text(), in.text());
-        List<Column> columns = new ArrayList<>();
-        for (int left = in.count(); left > 0; left--) {
-            columns.add(new Column(
-                    Strings.emptyToNull(in.text()),
-                    in.choice(TYPES),
-                    in.tag() != 0,
-                    in.number(),
-                    (int) in.number(),
-                    (int) in.number()));
-        }
-        List<TableLayout.Key> keys = new ArrayList<>();
-        for (int left = in.count(); left > 0; left--) {
-            keys.add(new TableLayout.Key(
-                    in.text(),
-                    Stream.generate(() -> (int) in.number()).limit(in.count()).toList()));
-        }
+        List<Column> columns = in.list(() -> new Column(
+                Strings.emptyToNull(in.text()), in.choice(TYPES), in.flag(), in.number(), (int) in.number(), (int)
+                        in.number()));
+        List<TableLayout.Key> keys = in.list(() -> new TableLayout.Key(in.text(), in.list(() -> (int) in.number())));
         while (in.hasMore()) {
             long place = in.number();
-            if (place < 0 || place >= columns.size()) {
-                throw new RelayDamagedException("a layout has members for a column that it lacks");
-            }
-            List<String> members = Stream.generate(in::text).limit(in.count()).toList();
-            columns.set((int) place, columns.get((int) place).withMembers(members));
+            require(place >= 0 && place < columns.size(), "a layout has members for a column that it lacks");
+            columns.set((int) place, columns.get((int) place).withMembers(in.list(in::text)));
         }
         return new TableLayout(name, columns, keys);
     }

@@ -42,7 +42,7 @@ public record Message(
             Decoder in = new Decoder(bytes, MAGIC.length, bytes.length - MAGIC.length);
             requireVersion(in.number());
             long piece = in.number();
-            boolean last = in.tag() != 0;
+            boolean last = in.flag();
             Progress from = piece == 0 ? PositionCodec.readProgress(in) : null;
             Progress end = last ? PositionCodec.readProgress(in) : null;
             int length = in.count();
@@ -57,7 +57,7 @@ public record Message(
         out.raw(MAGIC);
         out.number(VERSION);
         out.number(piece);
-        out.tag(end == null ? 0 : 1);
+        out.flag(end != null);
         if (from != null) {
             PositionCodec.writeProgress(out, from);
         }

@@ -1,5 +1,7 @@
 package io.drainer.relay;
 
+import static io.drainer.relay.RelayDamagedException.require;
+
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import java.nio.ByteBuffer;
@@ -51,12 +53,6 @@ public final class MessageReader {
         }
         if (at > 0) {
             unread.discard(at);
-        }
-    }
-
-    private static void require(boolean condition, String fault) {
-        if (!condition) {
-            throw new RelayDamagedException(fault);
         }
     }
 }

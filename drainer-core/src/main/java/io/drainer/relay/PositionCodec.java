@@ -23,31 +23,26 @@ final class PositionCodec {
     private PositionCodec() {}
 
     static void writePosition(Encoder out, Position position) {
-        if (position instanceof BinlogOffset offset) {
+        // Every transaction carries one GTID, so that case is spared the printing and parsing.
+        GtidSet.Member only =
+                position instanceof GtidSet gtids ? gtids.onlyMember().orElse(null) : null;
+        if (only != null) {
+            out.tag(ONE_GTID);
+            out.number(only.origin().server().getMostSignificantBits());
+            out.number(only.origin().server().getLeastSignificantBits());
+            out.text(only.origin().tag());
+            out.number(only.number());
+        } else if (position instanceof BinlogOffset offset) {
             out.tag(OFFSET);
             out.text(offset.file());
             out.number(offset.offset());
         } else if (position instanceof CommitTimestamp timestamp) {
             out.tag(TIMESTAMP);
             out.number(timestamp.value());
-        } else if (!(position instanceof GtidSet gtids && writeIfSingle(out, gtids))) {
+        } else {
             out.tag(TEXT);
             out.text(position.toString());
         }
-    }
-
-    /** Every transaction carries one GTID, so that case is spared the printing and parsing. */
-    private static boolean writeIfSingle(Encoder out, GtidSet gtids) {
-        GtidSet.Member only = gtids.onlyMember().orElse(null);
-        if (only == null) {
-            return false;
-        }
-        out.tag(ONE_GTID);
-        out.number(only.origin().server().getMostSignificantBits());
-        out.number(only.origin().server().getLeastSignificantBits());
-        out.text(only.origin().tag());
-        out.number(only.number());
-        return true;
     }
 
     static Position readPosition(Decoder in) {
@@ -85,7 +80,7 @@ final class PositionCodec {
     static void writeProgress(Encoder out, Progress progress) {
         out.text(progress.upstreamId());
         writePosition(out, progress.position());
-        out.tag(progress.last() == null ? 0 : 1);
+        out.flag(progress.last() != null);
         if (progress.last() != null) {
             writeId(out, progress.last());
         }
@@ -100,7 +95,7 @@ final class PositionCodec {
     static Progress readProgress(Decoder in) {
         String upstreamId = in.text();
         Position position = readPosition(in);
-        TransactionId last = in.tag() == 0 ? null : readId(in);
+        TransactionId last = in.flag() ? readId(in) : null;
         Map<String, TransactionId> prepared = new HashMap<>();
         for (int left = in.count(); left > 0; left--) {
             prepared.put(in.text(), readId(in));

@@ -87,7 +87,7 @@ public final class RelayAppender implements EntryOutput {
         ByteBuffer bytes = buffer.view();
         bytes.putInt(frame, length)
                 .putInt(frame + 4, SegmentFormat.guard(length, fileBytes + frame))
-                .putInt(frame + 8, buffer.checksum(payload, length));
+                .putInt(frame + 8, SegmentFormat.checksum(bytes.array(), bytes.arrayOffset() + payload, length));
     }
 
     @Override
@@ -151,7 +151,7 @@ public final class RelayAppender implements EntryOutput {
             if (mark() / SPACE_CHECK_BYTES > fileBytes / SPACE_CHECK_BYTES) {
                 // Opening comes first, because it deletes what an earlier process left.
                 var unused = open();
-                log.requireSpace(buffer.length());
+                log.files.requireSpace(buffer.length());
             }
             while (bytes.position() < buffer.length()) {
                 // In slices, because the JDK copies each write through a native buffer of the same size.

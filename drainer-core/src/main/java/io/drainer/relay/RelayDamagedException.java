@@ -18,6 +18,12 @@ public final class RelayDamagedException extends RuntimeException {
         this.tornTail = false;
     }
 
+    static void require(boolean sound, String damage) {
+        if (!sound) {
+            throw new RelayDamagedException(damage);
+        }
+    }
+
     /** Whether the file merely ends inside a record, as it does after a crash. */
     boolean isTornTail() {
         return tornTail;

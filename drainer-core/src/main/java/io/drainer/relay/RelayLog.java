@@ -31,8 +31,8 @@ public final class RelayLog implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RelayLog.class);
     private static final long MAX_SEGMENT_BYTES = 32L << 20;
 
+    final SegmentFiles files;
     private final Path folder;
-    private final SegmentFiles files;
     private final String rules;
     private final long maxBytes;
 
@@ -85,11 +85,11 @@ public final class RelayLog implements AutoCloseable {
                 why,
                 scan.end().position()));
         segments.clear();
-        segments.putAll(scan.segments());
+        segments.putAll(scan.segments);
         end = scan.end();
-        current = Math.max(current, scan.highestNumber()) + 1;
+        current = Math.max(current, scan.highestNumber) + 1;
         applied = checkpoint;
-        appliedPlace = requireNonNullElse(scan.start(), new RelayOffset(current, 0));
+        appliedPlace = requireNonNullElse(scan.start, new RelayOffset(current, 0));
         hasLeftovers = true;
         // The leftovers may be what fills the disk, and only the next write removes them.
         unwrittenBytes = 0;
@@ -122,7 +122,7 @@ public final class RelayLog implements AutoCloseable {
         if (unwrittenBytes > 0) {
             try {
                 // Spares the upstream from sending, again and again, what has no place to go.
-                requireSpace(unwrittenBytes);
+                files.requireSpace(unwrittenBytes);
             } catch (IOException e) {
                 throw files.unwritable(e);
             }
@@ -166,10 +166,6 @@ public final class RelayLog implements AutoCloseable {
             hasLeftovers = false;
         }
         return files.create(number);
-    }
-
-    void requireSpace(long bytes) throws IOException {
-        files.requireSpace(bytes);
     }
 
     /** The appender could not extend its segment to {@code fileBytes}. */

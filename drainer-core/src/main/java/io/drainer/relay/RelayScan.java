@@ -22,16 +22,20 @@ public final class RelayScan {
     private final Path folder;
     private final String rules;
     private final Progress checkpoint;
+
     /** The usable segments, each with the length of its whole units. None is without a unit. */
-    private final NavigableMap<Long, Long> segments = new TreeMap<>();
+    final NavigableMap<Long, Long> segments = new TreeMap<>();
+    /** Where the checkpoint lies in the log, if it does. */
+    @Nullable
+    RelayOffset start;
+    /** Of all segments, the unusable ones too. */
+    long highestNumber;
 
     private Progress end;
-    private @Nullable RelayOffset start;
     /** Why changes were lost in the segments read so far. It is void if a later one carries on from there. */
     private @Nullable String damage;
 
     private @Nullable String otherRules;
-    private long highestNumber;
 
     private RelayScan(Path folder, String rules, Progress checkpoint) {
         this.folder = folder;
@@ -60,7 +64,7 @@ public final class RelayScan {
     public static Progress origin(Path folder, String rules, Progress applied) {
         try {
             for (long number : SegmentFormat.list(folder)) {
-                Progress first = SegmentFormat.startOf(folder, number, rules).orElse(null);
+                Progress first = startOf(folder, number, rules);
                 if (first != null) {
                     // A log that ends before that checkpoint is left over from a time before the node ran elsewhere.
                     return of(folder, rules, first).end.position().covers(applied.position()) ? first : applied;
@@ -72,6 +76,17 @@ public final class RelayScan {
         }
     }
 
+    /** Where a segment begins, if it is there, has a sound header, and was written under those rules. */
+    private static @Nullable Progress startOf(Path folder, long number, String rules) throws IOException {
+        Path file = SegmentFormat.file(folder, number);
+        try (SegmentReader reader = new SegmentReader(file, 0)) {
+            SegmentFormat.Header header = SegmentFormat.readHeader(reader.next(Files.size(file)), file);
+            return header.rules().equals(rules) ? header.start() : null;
+        } catch (RelayDamagedException | NoSuchFileException e) {
+            return null;
+        }
+    }
+
     private RelayScan run() {
         try {
             List<Long> numbers = SegmentFormat.list(folder);
@@ -79,10 +94,7 @@ public final class RelayScan {
             // Until a node is bound to an upstream, nothing says that a log came from the right one.
             boolean more = !checkpoint.upstreamId().isEmpty();
             for (int index = 0; more && index < numbers.size(); index++) {
-                Progress nextStart = index + 1 < numbers.size()
-                        ? SegmentFormat.startOf(folder, numbers.get(index + 1), rules)
-                                .orElse(null)
-                        : null;
+                Progress nextStart = index + 1 < numbers.size() ? startOf(folder, numbers.get(index + 1), rules) : null;
                 more = read(numbers.get(index), nextStart);
             }
             return this;
@@ -99,19 +111,6 @@ public final class RelayScan {
     /** Why changes that were received after {@link #end} cannot be used. The torn tail that a crash leaves does not count. */
     public Optional<String> damage() {
         return Optional.ofNullable(damage);
-    }
-
-    @Nullable
-    RelayOffset start() {
-        return start;
-    }
-
-    NavigableMap<Long, Long> segments() {
-        return segments;
-    }
-
-    long highestNumber() {
-        return highestNumber;
     }
 
     /**

@@ -6,8 +6,8 @@ import com.google.common.collect.ImmutableList;
 import io.drainer.model.Row;
 import io.drainer.model.RowChange;
 import io.drainer.model.Value;
-import java.util.ArrayList;
-import java.util.List;
+import io.drainer.model.Value.JsonPatch.Action;
+import io.drainer.model.Value.JsonPatch.Edit;
 import org.jspecify.annotations.Nullable;
 
 /** Row changes in the relay format. */
@@ -31,8 +31,7 @@ final class RowCodec {
     private static final int JSON_PATCH = 10;
 
     /** The order is part of the format. */
-    private static final ImmutableList<Value.JsonPatch.Action> ACTIONS = ImmutableList.of(
-            Value.JsonPatch.Action.REPLACE, Value.JsonPatch.Action.INSERT, Value.JsonPatch.Action.REMOVE);
+    private static final ImmutableList<Action> ACTIONS = ImmutableList.of(Action.REPLACE, Action.INSERT, Action.REMOVE);
 
     private RowCodec() {}
 
@@ -104,7 +103,7 @@ final class RowCodec {
             out.bytes(json.document().bytes());
         } else if (value instanceof Value.JsonPatch patch) {
             out.tag(JSON_PATCH);
-            writePatch(out, patch);
+            out.list(patch.edits(), edit -> writeEdit(out, edit));
         } else {
             out.tag((Value.Marker) value == Value.Marker.NULL ? NULL : ABSENT);
         }
@@ -121,30 +120,22 @@ final class RowCodec {
             case TEMPORAL -> new Value.Temporal(in.text());
             case BYTES -> new Value.Bytes(in.bytes());
             case JSON -> readJson(in);
-            case JSON_PATCH -> readPatch(in);
+            case JSON_PATCH -> new Value.JsonPatch(in.list(() -> readEdit(in)));
             default -> throw Decoder.unknown(tag);
         };
     }
 
-    private static void writePatch(Encoder out, Value.JsonPatch patch) {
-        out.number(patch.edits().size());
-        for (Value.JsonPatch.Edit edit : patch.edits()) {
-            out.tag(ACTIONS.indexOf(edit.action()));
-            out.text(edit.path());
-            if (edit.action() != Value.JsonPatch.Action.REMOVE) {
-                out.bytes(requireNonNull(edit.value()).document().bytes());
-            }
+    private static void writeEdit(Encoder out, Edit edit) {
+        out.tag(ACTIONS.indexOf(edit.action()));
+        out.text(edit.path());
+        if (edit.action() != Action.REMOVE) {
+            out.bytes(requireNonNull(edit.value()).document().bytes());
         }
     }
 
-    private static Value readPatch(Decoder in) {
-        List<Value.JsonPatch.Edit> edits = new ArrayList<>();
-        for (int left = in.count(); left > 0; left--) {
-            Value.JsonPatch.Action action = in.choice(ACTIONS);
-            edits.add(new Value.JsonPatch.Edit(
-                    action, in.text(), action == Value.JsonPatch.Action.REMOVE ? null : readJson(in)));
-        }
-        return new Value.JsonPatch(edits);
+    private static Edit readEdit(Decoder in) {
+        Action action = in.choice(ACTIONS);
+        return new Edit(action, in.text(), action == Action.REMOVE ? null : readJson(in));
     }
 
     private static Value.Json readJson(Decoder in) {

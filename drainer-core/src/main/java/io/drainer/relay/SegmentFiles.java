@@ -1,5 +1,6 @@
 package io.drainer.relay;
 
+import io.drainer.model.disk.FileCalls;
 import io.drainer.model.disk.PrivateFiles;
 import io.drainer.model.error.OutageException;
 import java.io.IOException;
@@ -33,8 +34,8 @@ final class SegmentFiles {
         FileChannel channel = PrivateFiles.open(
                 SegmentFormat.file(folder, number), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
         // Or a power loss could take the file's name, however well its content was synced.
-        try (FileChannel names = FileChannel.open(folder)) {
-            names.force(true);
+        try {
+            FileCalls.syncFolder(folder);
         } catch (IOException e) {
             LOG.trace("This file system does not sync folders", e);
         }

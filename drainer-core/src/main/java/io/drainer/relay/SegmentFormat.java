@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -71,17 +70,6 @@ final class SegmentFormat {
         out.number(VERSION);
         out.text(header.rules());
         PositionCodec.writeProgress(out, header.start());
-    }
-
-    /** Where a segment begins, if it is there, has a sound header, and was written under those rules. */
-    static Optional<Progress> startOf(Path folder, long number, String rules) throws IOException {
-        Path file = file(folder, number);
-        try (SegmentReader reader = new SegmentReader(file, 0)) {
-            Header header = readHeader(reader.next(Files.size(file)), file);
-            return header.rules().equals(rules) ? Optional.of(header.start()) : Optional.empty();
-        } catch (RelayDamagedException | NoSuchFileException e) {
-            return Optional.empty();
-        }
     }
 
     static Header readHeader(Decoder in, Path file) {

@@ -14,6 +14,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.Lists;
 import com.google.common.primitives.Bytes;
 import com.sun.management.ThreadMXBean;
+import io.drainer.model.ColumnType;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
@@ -94,6 +95,13 @@ class RelayFormatTest {
                                     + "00000001a050abaa678c474d05" // commit
                             );
         }
+    }
+
+    @Test
+    void theTypesOfColumnsKeepTheirNumbers() {
+        assertThat(Arrays.toString(ColumnType.values()))
+                .startsWith(
+                        "[TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL, BIT, YEAR, DATE, TIME, DATETIME, TIMESTAMP, CHAR, VARCHAR, BLOB, ENUM, SET, JSON, GEOMETRY");
     }
 
     @Test
