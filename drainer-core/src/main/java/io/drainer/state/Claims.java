@@ -21,12 +21,12 @@ import java.util.TreeMap;
 public final class Claims {
     private final CheckpointStore store;
     private final Lease lease;
-    private final Set<TableName> held = new HashSet<>();
+    private final Set<TableName> held;
 
     public Claims(CheckpointStore store, Lease lease) {
         this.store = store;
         this.lease = lease;
-        held.addAll(heldBy(store, lease.node()));
+        this.held = new HashSet<>(heldBy(store, lease.node()));
     }
 
     public boolean holds(TableName table) {

@@ -1,7 +1,6 @@
 package io.drainer.state;
 
-import static com.google.common.collect.ImmutableMap.toImmutableMap;
-import static io.drainer.state.CheckpointText.field;
+import static io.drainer.state.Fields.field;
 
 import java.util.List;
 import java.util.Map;
@@ -11,24 +10,14 @@ import java.util.function.Function;
 /**
  * One component of a {@link ResumeState}, with its stored form. That is one or two parts of a checkpoint, each a flat
  * map of strings. A part that has nothing to say is left out.
+ *
+ * @param names those of the parts, as they are stored and as the manual lists them
+ * @param decode is given all parts, and throws an {@link IllegalArgumentException} if its own are damaged
  */
-final class Component<T> {
-    /** Those of the parts, as they are stored and as the manual lists them. */
-    final List<String> names;
-
-    final Function<T, Map<String, Map<String, String>>> encode;
-    /** It is given all parts, and throws an {@link IllegalArgumentException} if its own are damaged. */
-    final Function<Map<String, Map<String, String>>, T> decode;
-
-    Component(
-            List<String> names,
-            Function<T, Map<String, Map<String, String>>> encode,
-            Function<Map<String, Map<String, String>>, T> decode) {
-        this.names = names;
-        this.encode = encode;
-        this.decode = decode;
-    }
-
+record Component<T>(
+        List<String> names,
+        Function<T, Map<String, Map<String, String>>> encode,
+        Function<Map<String, Map<String, String>>, T> decode) {
     /** A collection in one part, which is left out while it has no fields. */
     static <T> Component<T> collection(
             String name, Function<T, Map<String, String>> toFields, Function<Map<String, String>, T> fromFields) {
@@ -51,11 +40,5 @@ final class Component<T> {
 
     static Component<Optional<String>> text(String name, String key) {
         return optional(name, text -> Map.of(key, text), fields -> field(fields, key));
-    }
-
-    /** Converts a map to fields, or back. */
-    static <K, V, L, W> Map<L, W> convert(Map<K, V> map, Function<K, L> key, Function<V, W> value) {
-        return map.entrySet().stream()
-                .collect(toImmutableMap(entry -> key.apply(entry.getKey()), entry -> value.apply(entry.getValue())));
     }
 }

@@ -7,7 +7,10 @@ import com.google.common.collect.Sets;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +40,14 @@ public record CopyState(
         Set<TableName> kept,
         Set<TableName> deferred) {
     public static final CopyState NONE = new CopyState(null, Set.of(), Map.of(), Set.of(), Set.of());
+
+    static final String PART = "copy";
+    private static final String FILTER_PART = "filter";
+    static final List<String> PARTS = List.of(FILTER_PART, PART);
+
+    private static final String PENDING = "pending";
+    private static final String KEPT = "kept ";
+    private static final String DEFERRED = "deferred ";
 
     public CopyState {
         Set<TableName> waiting = ImmutableSortedSet.copyOf(pending);
@@ -111,5 +122,44 @@ public record CopyState(
         Map<TableName, Position> left = Maps.filterValues(ahead, snapshot -> !position.covers(snapshot));
         return new CopyState(
                 filter, Sets.union(pending, Sets.difference(deferred, left.keySet())), left, kept, deferred);
+    }
+
+    /** Each table has "pending" or the position of its snapshot, with "kept " or "deferred " in front where that applies. */
+    Map<String, Map<String, String>> toParts() {
+        Map<String, Map<String, String>> parts = new HashMap<>();
+        if (filter != null) {
+            parts.put(FILTER_PART, Map.of("digest", filter));
+        }
+        for (TableName name : Sets.union(pending, ahead.keySet())) {
+            String prefix = kept.contains(name) ? KEPT : deferred.contains(name) ? DEFERRED : "";
+            parts.computeIfAbsent(PART, unused -> new HashMap<>())
+                    .put(Fields.printName(name), prefix + Objects.toString(ahead.get(name), PENDING));
+        }
+        return parts;
+    }
+
+    static CopyState of(Map<String, Map<String, String>> parts) {
+        Set<TableName> pending = new HashSet<>();
+        Set<TableName> kept = new HashSet<>();
+        Set<TableName> deferred = new HashSet<>();
+        Map<TableName, Position> ahead = new HashMap<>();
+        parts.getOrDefault(PART, Map.of()).forEach((key, value) -> {
+            TableName name = Fields.parseName(key);
+            String stage = value;
+            if (value.startsWith(KEPT)) {
+                kept.add(name);
+                stage = value.substring(KEPT.length());
+            } else if (value.startsWith(DEFERRED)) {
+                deferred.add(name);
+                stage = value.substring(DEFERRED.length());
+            }
+            if (stage.equals(PENDING)) {
+                pending.add(name);
+            } else {
+                ahead.put(name, Position.parse(stage));
+            }
+        });
+        Map<String, String> filter = parts.get(FILTER_PART);
+        return new CopyState(filter == null ? null : Fields.field(filter, "digest"), pending, ahead, kept, deferred);
     }
 }

@@ -1,10 +1,12 @@
 package io.drainer.state;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.drainer.state.Fields.parseName;
+import static io.drainer.state.Fields.printName;
 
 import io.drainer.checkpoint.TableName;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -22,17 +24,15 @@ public record Doubt(TableName target, @Nullable TableName source) {
         doubts.stream()
                 .sorted(Comparator.comparing(Doubt::toString))
                 .forEach(doubt -> fields.put(
-                        fields.size() + " " + StoredNames.print(doubt.target),
-                        doubt.source == null ? "" : StoredNames.print(doubt.source)));
+                        fields.size() + " " + printName(doubt.target),
+                        doubt.source == null ? "" : printName(doubt.source)));
         return fields;
     }
 
     static Set<Doubt> of(Map<String, String> fields) {
-        return fields.entrySet().stream()
-                .map(field -> new Doubt(
-                        StoredNames.parse(
-                                field.getKey().substring(field.getKey().indexOf(' ') + 1)),
-                        field.getValue().isEmpty() ? null : StoredNames.parse(field.getValue())))
-                .collect(toImmutableSet());
+        Set<Doubt> doubts = new HashSet<>();
+        fields.forEach((key, source) -> doubts.add(new Doubt(
+                parseName(key.substring(key.indexOf(' ') + 1)), source.isEmpty() ? null : parseName(source))));
+        return Set.copyOf(doubts);
     }
 }

@@ -1,7 +1,7 @@
 package io.drainer.state;
 
-import static io.drainer.state.StoredNames.parse;
-import static io.drainer.state.StoredNames.print;
+import static io.drainer.state.Fields.parseName;
+import static io.drainer.state.Fields.printName;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSortedSet;
@@ -47,9 +47,9 @@ public record Placement(@Nullable String rules, Set<TableName> namesakes, Map<Ta
         if (rules != null) {
             fields.put(RULES, rules);
         }
-        namesakes.forEach(name -> fields.put(NAMESAKE + print(name), ""));
+        namesakes.forEach(name -> fields.put(NAMESAKE + printName(name), ""));
         renamedOut.forEach((upstream, downstream) ->
-                fields.put("%s%06d %s".formatted(LEFTOVER, fields.size(), print(upstream)), print(downstream)));
+                fields.put("%s%06d %s".formatted(LEFTOVER, fields.size(), printName(upstream)), printName(downstream)));
         return fields;
     }
 
@@ -59,9 +59,9 @@ public record Placement(@Nullable String rules, Set<TableName> namesakes, Map<Ta
         Map<TableName, TableName> renamedOut = new LinkedHashMap<>();
         new TreeMap<>(fields).forEach((key, value) -> {
             if (key.startsWith(NAMESAKE)) {
-                namesakes.add(parse(key.substring(NAMESAKE.length())));
+                namesakes.add(parseName(key.substring(NAMESAKE.length())));
             } else if (key.startsWith(LEFTOVER)) {
-                renamedOut.put(parse(key.substring(key.indexOf(' ', LEFTOVER.length()) + 1)), parse(value));
+                renamedOut.put(parseName(key.substring(key.indexOf(' ', LEFTOVER.length()) + 1)), parseName(value));
             }
         });
         return new Placement(fields.get(RULES), namesakes, renamedOut);

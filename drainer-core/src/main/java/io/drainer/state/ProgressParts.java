@@ -1,7 +1,7 @@
 package io.drainer.state;
 
 import static com.google.common.base.Preconditions.checkArgument;
-import static io.drainer.state.CheckpointText.field;
+import static io.drainer.state.Fields.field;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableSet;

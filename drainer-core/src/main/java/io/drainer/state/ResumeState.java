@@ -1,6 +1,6 @@
 package io.drainer.state;
 
-import static io.drainer.state.CheckpointText.field;
+import static io.drainer.state.Fields.field;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
@@ -43,7 +43,7 @@ public final class ResumeState {
             Component.collection("database-defaults", defaults -> defaults, ImmutableSortedMap::copyOf);
     private static final Component<Optional<String>> LOG_OFFSET = Component.text("output-offset", "at");
     private static final Component<CopyState> COPY =
-            new Component<>(CopyParts.NAMES, CopyParts::encode, CopyParts::decode);
+            new Component<>(CopyState.PARTS, CopyState::toParts, CopyState::of);
     private static final Component<Skips> SKIPS = Component.collection("skipped", Skips::toFields, Skips::of);
     private static final Component<Optional<String>> STAMP = Component.text("mark", "stamp");
     private static final Component<Placement> PLACEMENT =
@@ -53,11 +53,12 @@ public final class ResumeState {
             ImmutableList.of(REPLAY, INTENT, DEFAULTS, LOG_OFFSET, COPY, SKIPS, STAMP, PLACEMENT, DOUBTS);
 
     private final Progress progress;
-    private final Map<Component<?>, Object> values;
+    /** By the names of their components. */
+    private final Map<List<String>, Object> values;
     /** The stored form of the values. */
     private final Map<String, Checkpoint.Part> parts;
 
-    private ResumeState(Progress progress, Map<Component<?>, Object> values, Map<String, Checkpoint.Part> parts) {
+    private ResumeState(Progress progress, Map<List<String>, Object> values, Map<String, Checkpoint.Part> parts) {
         this.progress = progress;
         this.values = values;
         this.parts = parts;
@@ -84,7 +85,7 @@ public final class ResumeState {
         });
         try {
             Map<String, Map<String, String>> fields =
-                    Maps.transformValues(checkpoint.parts(), part -> CheckpointText.fromJson(part.value()));
+                    Maps.transformValues(checkpoint.parts(), part -> Fields.fromJson(part.value()));
             return decode(ProgressParts.decode(checkpoint.upstreamId(), checkpoint.position(), fields), fields);
         } catch (IllegalArgumentException | DateTimeException e) {
             throw CheckpointText.damaged(node, e);
@@ -93,11 +94,12 @@ public final class ResumeState {
 
     /** Whether the downstream holds just what the position covers, with no replay, DDL or copy under way. Decodes nothing. */
     public static boolean isExact(Checkpoint checkpoint) {
-        return Stream.of(ReplayWindow.PART, DdlIntent.PART, CopyParts.COPY).noneMatch(checkpoint.parts()::containsKey);
+        return Stream.of(ReplayWindow.PART, DdlIntent.PART, CopyState.PART).noneMatch(checkpoint.parts()::containsKey);
     }
 
     private static boolean isKnown(String part) {
-        return ProgressParts.NAMES.contains(part) || ALL.stream().anyMatch(known -> known.names.contains(part));
+        return ProgressParts.NAMES.contains(part)
+                || ALL.stream().anyMatch(known -> known.names().contains(part));
     }
 
     private static ResumeState decode(Progress progress, Map<String, Map<String, String>> fields) {
@@ -184,8 +186,7 @@ public final class ResumeState {
     }
 
     public ResumeState withCopy(CopyState next) {
-        ResumeState changed = with(COPY, next);
-        return doubts().isEmpty() ? changed : changed.withDoubts(doubts());
+        return next.equals(copy()) ? this : with(COPY, next).withDoubts(doubts());
     }
 
     public Skips skips() {
@@ -227,28 +228,27 @@ public final class ResumeState {
 
     @SuppressWarnings("unchecked") // Only with() puts values in, each under a component of its type.
     private <T> T get(Component<T> component) {
-        return (T) requireNonNull(values.get(component));
+        return (T) requireNonNull(values.get(component.names()));
     }
 
     private <T> ResumeState withDecoded(Component<T> component, Map<String, Map<String, String>> fields) {
-        return with(component, component.decode.apply(fields));
+        return with(component, component.decode().apply(fields));
     }
 
     private <T> ResumeState with(Component<T> component, T value) {
-        if (values.get(component) == value) {
+        if (values.get(component.names()) == value) {
             return this;
         }
-        Map<Component<?>, Object> nextValues = new HashMap<>(values);
-        nextValues.put(component, value);
+        Map<List<String>, Object> nextValues = new HashMap<>(values);
+        nextValues.put(component.names(), value);
         Map<String, Checkpoint.Part> nextParts = new HashMap<>(parts);
-        component.names.forEach(nextParts::remove);
-        put(nextParts, component.encode.apply(value));
+        component.names().forEach(nextParts::remove);
+        put(nextParts, component.encode().apply(value));
         return new ResumeState(progress, nextValues, nextParts);
     }
 
     private static void put(Map<String, Checkpoint.Part> parts, Map<String, Map<String, String>> encoded) {
-        encoded.forEach(
-                (name, fields) -> parts.put(name, new Checkpoint.Part(PART_VERSION, CheckpointText.toJson(fields))));
+        encoded.forEach((name, fields) -> parts.put(name, new Checkpoint.Part(PART_VERSION, Fields.toJson(fields))));
     }
 
     @Override
@@ -290,7 +290,7 @@ public final class ResumeState {
                     through == null ? Map.of() : Map.of(atomic ? "commit" : "through", through.toString());
             return written == null
                     ? Map.of(PART, end)
-                    : Map.of(PART, end, WRITTEN_PART, Component.convert(written, StoredNames::print, String::valueOf));
+                    : Map.of(PART, end, WRITTEN_PART, Fields.convert(written, Fields::printName, String::valueOf));
         }
 
         private static Optional<ReplayWindow> of(Map<String, Map<String, String>> parts) {
@@ -300,7 +300,7 @@ public final class ResumeState {
                 return new ReplayWindow(
                         end.isEmpty() ? null : Position.parse(field(end, atomic ? "commit" : "through")),
                         atomic,
-                        written == null ? null : Component.convert(written, StoredNames::parse, Integer::valueOf));
+                        written == null ? null : Fields.convert(written, Fields::parseName, Integer::valueOf));
             });
         }
     }

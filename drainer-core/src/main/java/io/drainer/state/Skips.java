@@ -28,11 +28,11 @@ public record Skips(Map<Position, Instant> asked) {
     }
 
     static Skips of(Map<String, String> fields) {
-        return new Skips(Component.convert(fields, Position::parse, Instant::parse));
+        return new Skips(Fields.convert(fields, Position::parse, Instant::parse));
     }
 
     Map<String, String> toFields() {
-        return Component.convert(asked, Position::toString, Instant::toString);
+        return Fields.convert(asked, Position::toString, Instant::toString);
     }
 
     /** Whether to pass over the transaction, which is then logged. */

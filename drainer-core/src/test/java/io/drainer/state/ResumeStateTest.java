@@ -101,6 +101,15 @@ class ResumeStateTest {
     }
 
     @Test
+    void movingOnEncodesNoDoubtsAnew() {
+        assertThat(state.advancedTo(Progress.at("42", at(8)))
+                        .toCheckpoint()
+                        .parts()
+                        .get("unproven"))
+                .isSameAs(state.toCheckpoint().parts().get("unproven"));
+    }
+
+    @Test
     void aCopyEndsTheDoubtsAboutItsTable() {
         assertThat(state.withCopy(state.copy().restarting(Set.of(CARTS))).doubts())
                 .isEmpty();
