@@ -16,6 +16,7 @@ import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.state.ResumeState;
+import io.drainer.state.ResumeState.ReplayWindow;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * <p>DM writes rows first and its checkpoint later. When it pauses or stops, it adds an exit-safe position: how far its
  * rows may have got. After a crash there is none, and nothing short of the upstream's end bounds them.
  */
-public final class DmCheckpoint {
+public record DmCheckpoint(String name, Location applied, Location exitSafe) {
     public static final String DEFAULT_SCHEMA = "dm_meta";
 
     /** DM's name for the file binlog.000003 in the second folder of its relay log is binlog|000002.000003. */
@@ -55,8 +56,7 @@ public final class DmCheckpoint {
             if (file.isEmpty()) {
                 return Optional.empty();
             }
-            Position position = Position.parse(RELAY_SUFFIX.matcher(file).replaceFirst("") + ":" + offset);
-            return Optional.of(position);
+            return Optional.of(Position.parse(RELAY_SUFFIX.matcher(file).replaceFirst("") + ":" + offset));
         }
 
         /** DM begins a new folder for each server that its source has led to. */
@@ -66,20 +66,10 @@ public final class DmCheckpoint {
         }
     }
 
-    private final String name;
-    private final Location applied;
-    private final Location exitSafe;
-
-    DmCheckpoint(String name, Location applied, Location exitSafe) {
-        this.name = name;
-        this.applied = applied;
-        this.exitSafe = exitSafe;
-    }
-
     /** Reads the row from the downstream, where DM keeps it. */
     public static DmCheckpoint read(Endpoint downstream, String schema, String task, String source) {
         TableName table = new TableName(schema, task + "_syncer_checkpoint");
-        Map<String, DmCheckpoint> bySource = new TreeMap<>();
+        Map<String, Map<String, String>> bySource = new TreeMap<>();
         try (Session session = Session.open("downstream", downstream)) {
             // All columns, because the exit-safe ones came only with DM 2.0.
             String query = "SELECT * FROM %s WHERE is_global".formatted(SqlText.quote(table));
@@ -88,10 +78,10 @@ public final class DmCheckpoint {
                             ErrorCode.CHECKPOINT_UNUSABLE,
                             "%s has no table %s".formatted(session.name(), table),
                             "give the task's name as --dm-task, and its meta-schema, if it has one, as --schema"))
-                    .forEach(row -> bySource.put(row.getOrDefault("id", ""), of(table, row)));
+                    .forEach(row -> bySource.put(row.getOrDefault("id", ""), row));
         }
-        DmCheckpoint found = bySource.get(source);
-        if (found == null) {
+        Map<String, String> row = bySource.get(source);
+        if (row == null) {
             throw new DrainerException(
                     ErrorCode.CHECKPOINT_UNUSABLE,
                     "%s has no global row for the source '%s'".formatted(table, source),
@@ -99,7 +89,10 @@ public final class DmCheckpoint {
                             ? "let DM finish its full copy and reach the Sync unit, then stop the task"
                             : "give one of these as --dm-source: " + String.join(", ", bySource.keySet()));
         }
-        return found;
+        return new DmCheckpoint(
+                "the row of source '%s' in %s".formatted(source, table),
+                location(row, ""),
+                location(row, "exit_safe_"));
     }
 
     private static Map<String, String> columns(ResultSet row) throws SQLException {
@@ -110,13 +103,6 @@ public final class DmCheckpoint {
                     Strings.nullToEmpty(row.getString(index)).strip());
         }
         return columns;
-    }
-
-    private static DmCheckpoint of(TableName table, Map<String, String> row) {
-        return new DmCheckpoint(
-                "the row of source '%s' in %s".formatted(row.get("id"), table),
-                location(row, ""),
-                location(row, "exit_safe_"));
     }
 
     private static Location location(Map<String, String> row, String prefix) {
@@ -133,14 +119,11 @@ public final class DmCheckpoint {
      */
     public Adoption adopt(NodeId node, Adoption.Editor editor, @Nullable By chosen) {
         ResumeState state = toState(chosen);
-        return new Adoption(
-                name,
-                Adoption.store(node, editor, state, () -> {}),
-                state,
-                new ResumeState.ReplayWindow(null).equals(state.replay())
-                        ? Optional.of(
-                                "DM has recorded no stop, so it crashed or still runs. Make sure that the task is stopped.")
-                        : Optional.empty());
+        Optional<String> note = new ReplayWindow(null).equals(state.replay())
+                ? Optional.of(
+                        "DM has recorded no stop, so it crashed or still runs. Make sure that the task is stopped.")
+                : Optional.empty();
+        return new Adoption(name, Adoption.store(node, editor, state, () -> {}), state, note);
     }
 
     ResumeState toState(@Nullable By chosen) {
@@ -178,12 +161,12 @@ public final class DmCheckpoint {
         return By.GTID;
     }
 
-    private ResumeState.@Nullable ReplayWindow window(By kind, Position position) {
+    private @Nullable ReplayWindow window(By kind, Position position) {
         boolean sameServer = kind == By.GTID || exitSafe.relayFolder().equals(applied.relayFolder());
         // One that lies behind the checkpoint is left over from an earlier stop, and says nothing of the last.
         Position through = exitSafe.by(kind)
                 .filter(end -> sameServer && end.covers(position))
                 .orElse(null);
-        return position.equals(through) ? null : new ResumeState.ReplayWindow(through);
+        return position.equals(through) ? null : new ReplayWindow(through);
     }
 }

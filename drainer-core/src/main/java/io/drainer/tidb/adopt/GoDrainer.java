@@ -18,7 +18,6 @@ import io.drainer.state.ResumeState;
 import io.drainer.state.ResumeState.ReplayWindow;
 import io.drainer.tidb.TidbSource;
 import io.drainer.tidb.adopt.Search.Found;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -33,7 +32,7 @@ import org.slf4j.LoggerFactory;
  *
  * <pre>
  * the node has       the old checkpoint is              result
- * no checkpoint      absent                             the configured start, if {@link FreshStart} allows it
+ * no checkpoint      absent                             the configured start, if {@link Search} allows it
  *                    the Go drainer's                   adopted, once it is at rest
  *                    adopted before                     initial-commit-ts, or else refused
  * a checkpoint       absent, or kept by a node          the checkpoint, unless that node adopted it further on
@@ -45,9 +44,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class GoDrainer implements Predecessor {
     private static final Logger LOG = LoggerFactory.getLogger(GoDrainer.class);
-
-    /** A running Go drainer saves with each heartbeat of its Pumps, and those come at least every six seconds. */
-    private static final Duration WATCH = Duration.ofSeconds(7);
 
     private final GoDrainerSettings settings;
     private final OldCheckpoints old;
@@ -62,9 +58,7 @@ public final class GoDrainer implements Predecessor {
         this.old = new OldCheckpoints(settings);
         this.store = new MirroringStore(
                 store, old, settings.downstream().map(server -> new TsMap(server, Ticker.systemTicker())));
-        // The property is for tests.
-        this.search = new Search(
-                old, this.store, Duration.ofMillis(Long.getLong("drainer.adopt.watch.millis", WATCH.toMillis())));
+        this.search = new Search(settings, old, this.store);
     }
 
     /** The store to use in place of the given one, which it closes. It keeps an adopted checkpoint current. */
@@ -81,10 +75,10 @@ public final class GoDrainer implements Predecessor {
 
         boolean startsNow = cluster.startsNow();
         // Beside a table, a file may be left from another use of data-dir. It beats "now", but not a given commit ts.
-        List<OldLocation> places = Search.places(settings, cluster.clusterId(), startsNow);
+        List<OldLocation> places = settings.places(cluster.clusterId(), startsNow);
         Found found = search.first(places).orElse(null);
         if (found == null) {
-            FreshStart.requireSafe(node, targets, settings, places, startsNow);
+            search.requireNoneMissed(node, targets, places, startsNow);
             return Optional.empty();
         }
         Optional<String> adopter = earlierAdopter(node, found);
@@ -102,12 +96,9 @@ public final class GoDrainer implements Predecessor {
         search.requireAtRest(found);
         takeOver = id -> sign(id, found);
         // Only now that the Go drainer is known to be gone does the cluster's time bound what it has applied.
-        return Optional.of(stateAt(
-                found.place(),
-                found.value().position(),
-                found.value().isConsistent()
-                        ? null
-                        : new ReplayWindow(cluster.head(found.value().position()))));
+        Position position = found.value().position();
+        ReplayWindow window = found.value().isConsistent() ? null : new ReplayWindow(cluster.head(position));
+        return Optional.of(stateAt(found.place(), position, window));
     }
 
     /** The node's own signature, with the position unmoved, is what a crash in the middle of an adoption leaves. */
@@ -130,7 +121,7 @@ public final class GoDrainer implements Predecessor {
             search.first(List.of(adopted.get())).ifPresent(found -> resumeKeeping(node, found));
         } else if (source instanceof TidbSource && !checkpoint.upstreamId().isEmpty()) {
             // Nothing marks a split node, and the keeper may have adopted again since the Go drainer was back.
-            search.first(Search.places(settings, checkpoint.upstreamId(), false))
+            search.first(settings.places(checkpoint.upstreamId(), false))
                     .ifPresent(found -> requireNotPassed(
                             node,
                             checkpoint.position(),
@@ -196,8 +187,7 @@ public final class GoDrainer implements Predecessor {
     /** Adopts on the user's word, and with no help from the upstream. */
     public Adoption adopt(
             NodeId node, Adoption.Editor editor, String clusterId, @Nullable String schema, @Nullable String table) {
-        List<OldLocation> places =
-                Search.places(settings.lookingIn(schema, table), clusterId, schema == null && table == null);
+        List<OldLocation> places = settings.lookingIn(schema, table).places(clusterId, schema == null && table == null);
         Found found = search.first(places)
                 .orElseThrow(() -> new DrainerException(
                         ErrorCode.CHECKPOINT_UNUSABLE,

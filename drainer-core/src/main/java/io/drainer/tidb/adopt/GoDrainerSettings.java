@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mysql.server.Endpoint;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,16 @@ public record GoDrainerSettings(
                 .distinct()
                 .toList();
         return new GoDrainerSettings(downstream, checkpointServer, others, savepointFile, typeWithoutHost);
+    }
+
+    /** Where the Go drainer would have looked, and on request the file that it read only for other outputs. */
+    List<OldLocation> places(String clusterId, boolean alsoFile) {
+        List<OldLocation> places = new ArrayList<>();
+        tables.forEach(table -> places.add(new OldLocation.Row(table, clusterId)));
+        if (alsoFile || places.isEmpty()) {
+            places.add(new OldLocation.File(clusterId));
+        }
+        return places;
     }
 
     Optional<Endpoint> server(OldTable table) {

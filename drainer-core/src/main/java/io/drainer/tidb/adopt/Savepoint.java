@@ -22,8 +22,11 @@ import java.util.regex.Pattern;
  * The Go drainer's checkpoint: the JSON of its row, or the TOML of its file. Keys that mean nothing here are carried
  * along. The node that keeps it current adds two, which the Go drainer ignores when it reads and drops when it writes.
  * So their absence shows that another process has written.
+ *
+ * @param text exactly as it was read
+ * @param fields never changed
  */
-final class Savepoint {
+record Savepoint(String text, ObjectNode fields) {
     private static final String COMMIT_TS = "commitTS";
     private static final String CONSISTENT = "consistent";
     /** What {@code consistent} was for a few days: 0 after a clean exit, and 1 while running. */
@@ -40,16 +43,11 @@ final class Savepoint {
 
     private static final Pattern SETTING = Pattern.compile("\\s*([\\w-]+)\\s*=\\s*(\".*\"|[^#]*?)\\s*(?:#.*)?");
 
-    private final String text;
-    private final ObjectNode fields;
-
-    private Savepoint(String text, ObjectNode fields) {
+    Savepoint {
         JsonNode commitTs = fields.path(COMMIT_TS);
         checkArgument(
                 commitTs.isIntegralNumber() && commitTs.canConvertToLong() && commitTs.longValue() >= 0,
                 "it has no valid commitTS");
-        this.text = text;
-        this.fields = fields;
     }
 
     /** Throws an {@link IllegalArgumentException} if the text is damaged. */
@@ -77,11 +75,6 @@ final class Savepoint {
         } catch (JsonProcessingException e) {
             throw new IllegalArgumentException("it cannot be parsed at " + Ascii.truncate(json, 80, "..."), e);
         }
-    }
-
-    /** Exactly as it was read. */
-    String text() {
-        return text;
     }
 
     CommitTimestamp position() {

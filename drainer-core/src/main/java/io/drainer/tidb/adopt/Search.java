@@ -1,16 +1,23 @@
 package io.drainer.tidb.adopt;
 
+import com.google.common.base.Joiner;
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.StoreException;
+import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.model.table.ListedTable;
+import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.catalog.Catalog;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,36 +27,29 @@ final class Search {
     private static final Logger LOG = LoggerFactory.getLogger(Search.class);
     private static final Duration POLL = Duration.ofMillis(200);
 
+    /** A running Go drainer saves with each heartbeat of its Pumps, and those come at least every six seconds. */
+    private static final long WATCH_MILLIS = 7000;
+
     record Found(OldLocation place, Savepoint value) {}
 
+    private final GoDrainerSettings settings;
     private final OldCheckpoints old;
     private final MirroringStore store;
-    private final Duration watch;
 
     /** What has been watched already, so that a start that is tried again after an outage does not wait again. */
     private volatile @Nullable String seenAtRest;
 
-    Search(OldCheckpoints old, MirroringStore store, Duration watch) {
+    Search(GoDrainerSettings settings, OldCheckpoints old, MirroringStore store) {
+        this.settings = settings;
         this.old = old;
         this.store = store;
-        this.watch = watch;
-    }
-
-    /** The places where the Go drainer would have looked, and on request the file that it read only for other outputs. */
-    static List<OldLocation> places(GoDrainerSettings settings, String clusterId, boolean alsoFile) {
-        List<OldLocation> places = new ArrayList<>();
-        settings.tables().forEach(table -> places.add(new OldLocation.Row(table, clusterId)));
-        if (alsoFile || places.isEmpty()) {
-            places.add(new OldLocation.File(clusterId));
-        }
-        return places;
     }
 
     Optional<Found> first(List<OldLocation> places) {
         for (OldLocation place : places) {
-            Optional<Found> found = read(place).map(value -> new Found(place, value));
-            if (found.isPresent()) {
-                return found;
+            Optional<Savepoint> value = read(place);
+            if (value.isPresent()) {
+                return Optional.of(new Found(place, value.get()));
             }
         }
         return Optional.empty();
@@ -68,6 +68,45 @@ final class Search {
                 return Optional.empty();
             }
             throw e;
+        }
+    }
+
+    /** Guards a first start that found no old checkpoint: for tables with rows, one may merely have been missed. */
+    void requireNoneMissed(
+            NodeId node, Supplier<Set<TableName>> targets, List<OldLocation> searched, boolean startsNow) {
+        if (settings.downstream().isEmpty() || !(startsNow || settings.typeWithoutHost())) {
+            return;
+        }
+        Optional<TableName> filled = tableWithRows(settings.downstream().get(), targets.get());
+        if (filled.isEmpty()) {
+            return;
+        }
+        String facts =
+                "node %s has no checkpoint, the Go drainer left none (looked for %s), and the downstream's %s has rows"
+                        .formatted(node, Joiner.on(" and ").join(searched), filled.get());
+        if (settings.typeWithoutHost()) {
+            throw new DrainerException(
+                    ErrorCode.CHECKPOINT_UNUSABLE,
+                    facts
+                            + "; [syncer.to.checkpoint] has a type and no host, which to the Go drainer meant 127.0.0.1:3306, not the downstream",
+                    "add the host, port and user of the server that has the old checkpoint; or, if there is none, remove type and give initial-commit-ts");
+        }
+        throw new DrainerException(
+                ErrorCode.CHECKPOINT_UNUSABLE,
+                facts + ", so a start from now could leave a gap",
+                "give the commit ts that the tables stand at as initial-commit-ts; or name the old checkpoint's host, schema and table under"
+                        + " [syncer.to.checkpoint]");
+    }
+
+    private static Optional<TableName> tableWithRows(Endpoint downstream, Set<TableName> targets) {
+        try (Session session = Session.open("downstream", downstream)) {
+            Catalog catalog = new Catalog(session);
+            return catalog.listTables(false).stream()
+                    .filter(table -> !table.isView())
+                    .map(ListedTable::name)
+                    .sorted()
+                    .filter(table -> targets.contains(session.fold(table)) && catalog.hasRows(table))
+                    .findFirst();
         }
     }
 
@@ -94,6 +133,8 @@ final class Search {
         if (found.value().isConsistent() || found.value().text().equals(seenAtRest)) {
             return;
         }
+        // The property is for tests.
+        Duration watch = Duration.ofMillis(Long.getLong("drainer.adopt.watch.millis", WATCH_MILLIS));
         LOG.info("Watching {} for {} s, since it records no clean exit.", found.place(), watch.toSeconds());
         Stopwatch watched = Stopwatch.createStarted();
         do {

@@ -1,7 +1,6 @@
 package io.drainer.tidb.adopt;
 
 import com.google.common.base.Ticker;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.Position;
@@ -55,7 +54,7 @@ public final class TsMap {
     }
 
     /** The newest pair. Each stays true for ever. */
-    synchronized Optional<Pair> last() {
+    public synchronized Optional<Pair> last() {
         return Optional.ofNullable(last);
     }
 
@@ -91,9 +90,8 @@ public final class TsMap {
     }
 
     /** For a downstream that stands exactly at {@code position}, and is not written to until this returns. */
-    @CanIgnoreReturnValue
-    public Optional<Pair> atRest(Position position) {
-        return take(position, () -> {
+    public void atRest(Position position) {
+        take(position, () -> {
             try (Session session = Session.open("downstream", downstream)) {
                 session.execute("BEGIN");
                 return startOf(session.jdbc());
@@ -101,22 +99,20 @@ public final class TsMap {
         });
     }
 
-    @CanIgnoreReturnValue
-    private synchronized Optional<Pair> take(Position position, Reading reading) {
+    private synchronized void take(Position position, Reading reading) {
         if (!(position instanceof CommitTimestamp primary) || ticker.read() - dueAt < 0) {
-            return Optional.empty();
+            return;
         }
         dueAt = ticker.read() + INTERVAL.toNanos();
         try {
             last = new Pair(primary.value(), reading.timestamp());
             LOG.info("ts-map: primary-ts {}, secondary-ts {}.", primary, last.secondary());
-            return last();
+
         } catch (SQLException | OutageException | DrainerException e) {
             // The last pair stays true, so replication need not stop.
             LOG.warn(
                     "The ts-map was not renewed: {}.",
                     SqlFailure.of(e).map(SqlFailure::describe).orElse(e.getMessage()));
-            return Optional.empty();
         }
     }
 

@@ -154,11 +154,15 @@ class TidbDownstreamIT {
         };
         TsMap map = new TsMap(tidb.endpoint(), ticker);
 
-        assertThat(map.atRest(new CommitTimestamp(1))).contains(new TsMap.Pair(1, TidbFront.TIMESTAMP));
-        assertThat(map.atRest(new CommitTimestamp(2))).isEmpty();
+        map.atRest(new CommitTimestamp(1));
+        map.atRest(new CommitTimestamp(2));
+        assertThat(map.last()).contains(new TsMap.Pair(1, TidbFront.TIMESTAMP));
         nanos.set(Duration.ofMinutes(1).toNanos());
-        assertThat(map.atRest(new CommitTimestamp(3))).contains(new TsMap.Pair(3, TidbFront.TIMESTAMP));
-        assertThat(new TsMap(server.endpoint(), ticker).atRest(new CommitTimestamp(1)))
-                .isEmpty();
+        map.atRest(new CommitTimestamp(3));
+        assertThat(map.last()).contains(new TsMap.Pair(3, TidbFront.TIMESTAMP));
+
+        TsMap ofMySql = new TsMap(server.endpoint(), ticker);
+        ofMySql.atRest(new CommitTimestamp(1));
+        assertThat(ofMySql.last()).isEmpty();
     }
 }
