@@ -168,6 +168,16 @@ public final class Session implements AutoCloseable {
         return rows.isEmpty() ? Optional.empty() : Optional.ofNullable(rows.get(0));
     }
 
+    /** The row of a query that always has one. */
+    public <T> T one(String sql, RowReader<T> reader, Object... parameters) {
+        return list(sql, reader, parameters).get(0);
+    }
+
+    /** The first two columns of all rows, as a database and a name in it. */
+    public List<TableName> names(String sql, Object... parameters) {
+        return list(sql, row -> new TableName(row.getString(1), row.getString(2)), parameters);
+    }
+
     /** The first column of all rows. */
     public List<String> texts(String sql, Object... parameters) {
         return list(sql, row -> row.getString(1), parameters);
