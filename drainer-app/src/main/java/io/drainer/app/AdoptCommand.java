@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Enums;
-import io.drainer.engine.node.CheckpointEditor;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.tidb.adopt.Adoption;
 import io.drainer.tidb.adopt.DmCheckpoint;
@@ -54,7 +53,7 @@ final class AdoptCommand extends Subcommand {
                     "Give either --cluster-id N [--table NAME], or --dm-task TASK --dm-source SOURCE [--by gtid|offset].");
         }
         try (Wiring wiring = wireWithoutUpstream()) {
-            Adoption.Editor editor = new CheckpointEditor(wiring.node())::replace;
+            Adoption.Editor editor = wiring.editor()::replace;
             Adoption adoption = clusterId != null
                     ? wiring.goDrainer.adopt(wiring.id, editor, clusterId, schema, table)
                     : fromDm(wiring, editor);

@@ -20,10 +20,9 @@ final class CheckCommand extends Subcommand {
     @Override
     public Integer call() {
         try (Wiring wiring = wire()) {
-            wiring.configuration.notices().forEach(LoggerFactory.getLogger(CheckCommand.class)::info);
+            wiring.configuration.findings().notices().forEach(LoggerFactory.getLogger(CheckCommand.class)::info);
             CheckReport report = wiring.check();
-            UnaryOperator<String> mask = wiring.configuration.secrets()::mask;
-            out().println(json ? json(report, mask) : text(report, mask));
+            out().println(json ? json(report, wiring.mask) : text(report, wiring.mask));
             return report.ok() ? ExitStatus.DONE : ExitStatus.REFUSED;
         }
     }

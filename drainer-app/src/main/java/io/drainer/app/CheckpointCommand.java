@@ -44,7 +44,7 @@ final class CheckpointCommand {
             try (Wiring wiring = wireWithoutUpstream()) {
                 Checkpoint checkpoint = wiring.store
                         .checkpoint(wiring.id)
-                        .map(new CheckpointEditor(wiring.node())::asMarked)
+                        .map(wiring.editor()::asMarked)
                         .orElseThrow(() -> unknownNode(wiring));
                 ResumeState state = ResumeState.of(wiring.id, checkpoint);
                 NodeStatus node = NodeStatus.readAll(wiring.store).stream()
@@ -106,7 +106,7 @@ final class CheckpointCommand {
         @Override
         public Integer call() {
             try (Wiring wiring = wireWithoutUpstream()) {
-                CheckpointEditor editor = new CheckpointEditor(wiring.node());
+                CheckpointEditor editor = wiring.editor();
                 Optional<Checkpoint> old = editor.set(requireNonNull(position));
                 wiring.rememberDefaultId();
                 out().println("old position: " + describe(old));
@@ -142,7 +142,7 @@ final class CheckpointCommand {
                                 .formatted(wiring.id, name));
                     }
                 }
-                Set<TableName> released = new CheckpointEditor(wiring.node())
+                Set<TableName> released = wiring.editor()
                         .release(table -> names.isEmpty() || names.stream().anyMatch(name -> matches(name, table)));
                 released.forEach(table -> out().println("released: "
                         + (table.table().isEmpty() ? "the routines of " + table.schema() : table)));
@@ -163,7 +163,7 @@ final class CheckpointCommand {
         @Override
         public Integer call() {
             try (Wiring wiring = wireWithoutUpstream()) {
-                out().println("old position: " + describe(new CheckpointEditor(wiring.node()).remove()));
+                out().println("old position: " + describe(wiring.editor().remove()));
                 out().println("removed: " + wiring.id);
                 return ExitStatus.DONE;
             }

@@ -1,22 +1,19 @@
 package io.drainer.app;
 
 import io.drainer.spi.Cutover;
-import java.util.Optional;
 import picocli.CommandLine.Command;
 
 @Command(
         name = "cutover-sql",
         description =
                 "Prints, as a script for the mysql client, what replication leaves out: AUTO_INCREMENT counters, triggers, and the enabling of events.")
-final class CutoverSqlCommand extends ReplicaCommand {
+final class CutoverSqlCommand extends Subcommand {
     @Override
     public Integer call() {
         try (Wiring wiring = wire()) {
-            Optional<Cutover> cutover = wiring.upstream.cutover();
-            if (cutover.isEmpty() || wiring.downstream().replica().isEmpty()) {
-                return refuseSides(wiring, "cutover-sql");
-            }
-            Cutover.Script script = cutover.get().script();
+            var unused = wiring.replica("cutover-sql");
+            Cutover cutover = wiring.upstream.cutover().orElseThrow(() -> wiring.needsMySqlUpstream("cutover-sql"));
+            Cutover.Script script = cutover.script();
             System.out.writeBytes(script.text().bytes());
             if (System.out.checkError()) {
                 err().println("The script could not be written to stdout.");

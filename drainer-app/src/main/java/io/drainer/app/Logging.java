@@ -15,7 +15,6 @@ import ch.qos.logback.core.OutputStreamAppender;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import com.google.common.base.Strings;
-import io.drainer.app.config.LogSettings;
 import io.drainer.model.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,12 +39,8 @@ public final class Logging extends ContextAwareBase implements Configurator {
         return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
     }
 
-    static void apply(LogSettings settings, UnaryOperator<String> mask) {
-        install(
-                (LoggerContext) LoggerFactory.getILoggerFactory(),
-                Level.convertAnSLF4JLevel(settings.level()),
-                settings.file(),
-                mask);
+    static void apply(org.slf4j.event.Level level, @Nullable Path file, UnaryOperator<String> mask) {
+        install((LoggerContext) LoggerFactory.getILoggerFactory(), Level.convertAnSLF4JLevel(level), file, mask);
     }
 
     private static void install(LoggerContext context, Level level, @Nullable Path file, UnaryOperator<String> mask) {

@@ -118,8 +118,8 @@ public final class Main {
         Configuration configuration = withUpstream
                 ? Configuration.read(file, environment)
                 : Configuration.readWithoutUpstream(file, environment);
-        mask = configuration.secrets()::mask;
-        Logging.apply(configuration.log(), mask);
+        mask = configuration.findings().secrets()::mask;
+        Logging.apply(configuration.logLevel(), configuration.logFile().orElse(null), mask);
         return new Wiring(configuration);
     }
 

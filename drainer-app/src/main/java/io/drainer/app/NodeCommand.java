@@ -54,8 +54,8 @@ abstract class NodeCommand extends Subcommand {
         }
         DrainerException reason = requireNonNull(outcome.failure());
         log.error(reason.getMessage());
-        if (wiring.configuration.log().file() != null) {
-            err().println(wiring.configuration.secrets().mask(String.valueOf(reason.getMessage())));
+        if (wiring.configuration.logFile().isPresent()) {
+            err().println(wiring.mask.apply(String.valueOf(reason.getMessage())));
         }
         return outcome instanceof Outcome.Refused ? ExitStatus.REFUSED : ExitStatus.STOPPED;
     }

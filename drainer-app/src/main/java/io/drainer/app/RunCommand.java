@@ -20,7 +20,7 @@ final class RunCommand extends NodeCommand {
     public Integer call() {
         CompletableFuture<Void> signal = Termination.intercept();
         try (Wiring wiring = wire()) {
-            wiring.configuration.notices().forEach(LoggerFactory.getLogger(RunCommand.class)::info);
+            wiring.configuration.findings().notices().forEach(LoggerFactory.getLogger(RunCommand.class)::info);
             wiring.rememberDefaultId();
             return conclude(
                     wiring,

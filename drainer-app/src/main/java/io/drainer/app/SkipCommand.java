@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
-import io.drainer.engine.node.CheckpointEditor;
 import io.drainer.state.ResumeState;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -25,7 +24,7 @@ final class SkipCommand extends Subcommand {
                     .formatted(transaction));
         }
         try (Wiring wiring = wireWithoutUpstream()) {
-            ResumeState old = new CheckpointEditor(wiring.node()).skip(transaction);
+            ResumeState old = wiring.editor().skip(transaction);
             out().println("position: " + old.progress().position());
             out().println("to skip:  " + transaction);
             return ExitStatus.DONE;

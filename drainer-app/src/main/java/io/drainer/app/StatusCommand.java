@@ -41,7 +41,7 @@ final class StatusCommand extends Subcommand {
             try {
                 out().println((redraw ? CLEAR_TERMINAL : "") + render(wiring.store));
             } catch (StoreException.Unavailable e) {
-                err().println(wiring.configuration.secrets().mask(String.valueOf(e.getMessage())));
+                err().println(wiring.mask.apply(String.valueOf(e.getMessage())));
             }
             signal.copy().completeOnTimeout(null, 1, TimeUnit.SECONDS).join();
         }

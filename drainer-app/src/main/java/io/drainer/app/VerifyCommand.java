@@ -1,7 +1,6 @@
 package io.drainer.app;
 
 import com.google.common.collect.ImmutableSet;
-import io.drainer.app.config.Configuration;
 import io.drainer.engine.progress.ProgressBar;
 import io.drainer.engine.verify.NodeVerdict;
 import io.drainer.engine.verify.TableReport;
@@ -14,8 +13,6 @@ import io.drainer.spi.copy.TableReader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.UnaryOperator;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -32,7 +29,7 @@ import picocli.CommandLine.Parameters;
             "2:bad flags or configuration",
             "3:no verdict: refused, or something could not be settled"
         })
-final class VerifyCommand extends ReplicaCommand {
+final class VerifyCommand extends Subcommand {
     private static final int MOST_THREADS = 64;
     private static final int CHUNK_ROWS = 10_000;
 
@@ -62,23 +59,20 @@ final class VerifyCommand extends ReplicaCommand {
             throw badUsage("--wait cannot be negative");
         }
         try (Wiring wiring = wire()) {
-            Optional<TableReader> upstream = wiring.upstream.tables();
-            Optional<Replica> downstream = wiring.downstream().replica();
-            return upstream.isPresent() && downstream.isPresent()
-                    ? verify(wiring, upstream.get(), downstream.get())
-                    : refuseSides(wiring, "verify");
+            Replica downstream = wiring.replica("verify");
+            TableReader upstream = wiring.upstream.tables().orElseThrow(() -> wiring.needsMySqlUpstream("verify"));
+            return verify(wiring, upstream, downstream);
         }
     }
 
     private int verify(Wiring wiring, TableReader upstream, Replica downstream) {
-        Configuration configuration = wiring.configuration;
-        UnaryOperator<String> mask = configuration.secrets()::mask;
+
         Verification job = new Verification(
                 new NodeWatch(wiring.id, wiring.store, wiring.upstream.changes()),
                 wiring.filter,
                 upstream::verifySession,
                 downstream::verifySession,
-                configuration.partialColumns(),
+                wiring.configuration.partialColumns(),
                 ImmutableSet.copyOf(tables),
                 threads,
                 Duration.ofSeconds(waitSeconds),
@@ -89,14 +83,14 @@ final class VerifyCommand extends ReplicaCommand {
             reports = Verifier.run(job, progress);
         } catch (RuntimeException | OutOfMemoryError e) {
             // Not left to Main, whose status for an outage is the one that here means a difference.
-            String error = mask.apply(String.valueOf(Faults.explain(e).getMessage()));
+            String error = wiring.mask.apply(String.valueOf(Faults.explain(e).getMessage()));
             err().println(error);
             if (json) {
                 out().println(VerifyJson.refusal(wiring.id, error));
             }
             return ExitStatus.REFUSED;
         }
-        out().println(json ? VerifyJson.of(wiring.id, reports, mask) : VerifyText.of(reports, mask));
+        out().println(json ? VerifyJson.of(wiring.id, reports, wiring.mask) : VerifyText.of(reports, wiring.mask));
         return switch (NodeVerdict.of(reports)) {
             case EQUAL -> ExitStatus.DONE;
             case DIFFERS -> ExitStatus.STOPPED;

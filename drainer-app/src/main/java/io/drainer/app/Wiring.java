@@ -5,7 +5,8 @@ import io.drainer.app.config.CheckpointBackend;
 import io.drainer.app.config.Configuration;
 import io.drainer.app.config.DefaultNodeId;
 import io.drainer.app.config.HostName;
-import io.drainer.app.product.UpstreamSide;
+import io.drainer.app.product.UpstreamFactory.UpstreamSide;
+import io.drainer.app.toml.ConfigurationException;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.engine.apply.ApplySettings;
@@ -13,18 +14,21 @@ import io.drainer.engine.check.CheckReport;
 import io.drainer.engine.check.CheckSettings;
 import io.drainer.engine.check.Checklist;
 import io.drainer.engine.copy.Copier;
+import io.drainer.engine.node.CheckpointEditor;
 import io.drainer.engine.node.NodeFolder;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
-import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.spi.Downstream;
+import io.drainer.spi.Replica;
 import io.drainer.spi.Upstream;
 import io.drainer.spi.check.CheckName;
 import io.drainer.tidb.adopt.GoDrainer;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /** The parts of a node, built from its configuration. Building them contacts nothing. */
 final class Wiring implements AutoCloseable {
@@ -34,32 +38,24 @@ final class Wiring implements AutoCloseable {
     final NodeId id;
     final GoDrainer goDrainer;
     final CheckpointStore store;
-    final Upstream upstream;
-
     final Filter filter;
     final UpstreamSide upstreamSide;
+    final Upstream upstream;
+    final UnaryOperator<String> mask;
 
     private final List<CheckpointStore> otherStores;
 
     Wiring(Configuration configuration) {
+        CheckpointBackend backend = configuration.checkpoint();
         this.configuration = configuration;
         this.id = configuration.nodeId();
-        this.goDrainer = new GoDrainer(
-                configuration.checkpoint().goDrainer(),
-                configuration.checkpoint().open());
+        this.goDrainer = new GoDrainer(backend.goDrainer(), backend.open());
         this.store = goDrainer.store();
-        this.filter = new Filter(
-                configuration.filter(),
-                new MySqlDialect(),
-                !configuration.ignoredChecks().contains(CheckName.FOREIGN_KEYS));
-        this.upstreamSide = configuration
-                .upstream()
-                .map(factory -> factory.create(filter))
-                .orElseGet(() -> new UpstreamSide(new NoUpstream()));
+        this.filter = configuration.filter();
+        this.upstreamSide = configuration.upstream().create(filter);
         this.upstream = upstreamSide.upstream();
-
-        this.otherStores = configuration.checkpoint().standard().map(CheckpointBackend::open).stream()
-                .toList();
+        this.mask = configuration.findings().secrets()::mask;
+        this.otherStores = backend.standard().stream().map(Supplier::get).toList();
     }
 
     NodeParts node() {
@@ -85,7 +81,11 @@ final class Wiring implements AutoCloseable {
                 configuration.relayMaxBytes(),
                 InstantSource.system(),
                 Ticker.systemTicker(),
-                configuration.secrets()::mask);
+                mask);
+    }
+
+    CheckpointEditor editor() {
+        return new CheckpointEditor(node());
     }
 
     /** Makes every check, and changes nothing. */
@@ -107,6 +107,23 @@ final class Wiring implements AutoCloseable {
 
     Downstream downstream() {
         return configuration.downstream().create(upstreamSide, filter, this::losesCascades);
+    }
+
+    /** The downstream of a command that is for two MySQL servers. */
+    Replica replica(String command) {
+        String fault = "'%s' needs a MySQL downstream, and this one is \"%s\""
+                .formatted(command, configuration.downstreamType());
+        String remedy = "use it on a node with db-type = \"mysql\"";
+        return downstream()
+                .replica()
+                .orElseThrow(() -> configuration.findings().refusal("syncer.db-type", fault, remedy));
+    }
+
+    ConfigurationException needsMySqlUpstream(String command) {
+        String fault = "'%s' needs a MySQL upstream, and this node has none".formatted(command);
+        return configuration
+                .findings()
+                .refusal("source", fault, "use it on a node with type = \"mysql\" under [source]");
     }
 
     private boolean losesCascades() {

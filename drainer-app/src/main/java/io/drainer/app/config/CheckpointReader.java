@@ -5,8 +5,8 @@ import static com.google.common.base.Preconditions.checkArgument;
 import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import io.drainer.app.product.EndpointReader;
-import io.drainer.app.toml.Secrets;
 import io.drainer.app.toml.Section;
+import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointStoreFactory;
 import io.drainer.checkpoint.StoreContext;
 import io.drainer.checkpoint.StoreContext.SqlServer;
@@ -20,10 +20,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,50 +36,39 @@ final class CheckpointReader {
 
     private CheckpointReader() {}
 
-    /** Runs after the other readers, so that the backend's messages are masked with all secrets. */
-    static Optional<CheckpointBackend> read(
-            Section root, Section table, Path dataDirectory, @Nullable Endpoint downstream) {
-        SortedMap<String, CheckpointStoreFactory> backends = Plugins.backends(root);
-        Optional<CheckpointStoreFactory> chosen = factory(backends, table, downstream == null ? "file" : DEFAULT_TYPE);
-        if (chosen.isEmpty()) {
+    static Optional<CheckpointBackend> read(Section root, Path dataDirectory, @Nullable Endpoint downstream) {
+        Section table = root.table("syncer").table("to").table("checkpoint");
+        Map<String, CheckpointStoreFactory> backends = Plugins.backends(root);
+        CheckpointStoreFactory factory = factory(backends, table, downstream == null ? "file" : DEFAULT_TYPE);
+        if (factory == null) {
             // Nobody can tell which of the other keys are right.
             table.accept(table.keys());
             return Optional.empty();
         }
-        CheckpointStoreFactory factory = chosen.get();
         Endpoint server = factory.keys().containsAll(SERVER_KEYS) ? server(root, table, downstream) : downstream;
         boolean isDownstream = server != null
                 && downstream != null
-                && server.host().equalsIgnoreCase(downstream.host())
-                && server.port() == downstream.port()
+                && server.address().equalsIgnoreCase(downstream.address())
                 && server.user().equals(downstream.user());
         StoreContext context = new Context(settings(table, factory), dataDirectory, new Server(server, isDownstream));
-        GoDrainerSettings goDrainer = GoDrainerReader.read(table, dataDirectory, downstream, server);
-        Path file = table.reading().file();
-        Secrets secrets = table.reading().secrets();
-        Optional<CheckpointBackend> standard = Optional.ofNullable(backends.get(DEFAULT_TYPE))
+        Optional<Supplier<CheckpointStore>> standard = Optional.ofNullable(backends.get(DEFAULT_TYPE))
                 .filter(mysql -> downstream != null && (!mysql.equals(factory) || !isDownstream))
-                .map(mysql -> new CheckpointBackend(
-                        file,
-                        mysql,
-                        new Context(Map.of(), dataDirectory, new Server(downstream, true)),
-                        secrets,
-                        Optional.empty(),
-                        goDrainer));
-        return Optional.of(new CheckpointBackend(file, factory, context, secrets, standard, goDrainer));
+                .map(mysql -> () -> mysql.open(new Context(Map.of(), dataDirectory, new Server(downstream, true))));
+        GoDrainerSettings goDrainer = GoDrainerReader.read(table, dataDirectory, downstream, server);
+        return Optional.of(new CheckpointBackend(factory, context, standard, goDrainer, root.findings()));
     }
 
-    private static Optional<CheckpointStoreFactory> factory(
+    private static @Nullable CheckpointStoreFactory factory(
             Map<String, CheckpointStoreFactory> backends, Section table, String defaultType) {
         Function<String, CheckpointStoreFactory> byName = name -> {
-            String type = Ascii.toLowerCase(name);
-            CheckpointStoreFactory factory = backends.get(type.equals("tidb") ? DEFAULT_TYPE : type);
+            CheckpointStoreFactory factory =
+                    backends.get(name.equalsIgnoreCase("tidb") ? DEFAULT_TYPE : Ascii.toLowerCase(name));
             checkArgument(factory != null, "no checkpoint backend is named \"%s\"", Ascii.truncate(name, 40, "..."));
             return factory;
         };
         String remedy = "write one of: %s; or put the backend's jar into plugin-dir"
                 .formatted(String.join(", ", backends.keySet()));
-        return table.isSet("type") ? table.parse("type", byName, remedy) : Optional.of(byName.apply(defaultType));
+        return table.isSet("type") ? table.parse("type", byName, remedy).orElse(null) : byName.apply(defaultType);
     }
 
     private static @Nullable Endpoint server(Section root, Section table, @Nullable Endpoint downstream) {

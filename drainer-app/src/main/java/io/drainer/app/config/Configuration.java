@@ -4,43 +4,42 @@ import io.drainer.app.http.ListenSettings;
 import io.drainer.app.product.DownstreamFactory;
 import io.drainer.app.product.UpstreamFactory;
 import io.drainer.app.toml.ConfigurationException;
-import io.drainer.app.toml.Secrets;
+import io.drainer.app.toml.Findings;
 import io.drainer.checkpoint.NodeId;
-import io.drainer.mapping.rules.FilterSettings;
+import io.drainer.mapping.Filter;
 import io.drainer.spi.check.CheckName;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.slf4j.event.Level;
 
 /**
  * A configuration file, read and checked. Paths from the file are absolute here.
  *
  * @param defaultNodeId present if the node was given no name
- * @param upstream empty after {@link #readWithoutUpstream}
+ * @param downstreamType the word of {@code db-type}, for messages
  * @param partialColumns {@code sync-mode = 2}: the two sides' tables may have different columns
  * @param listen empty if the node opens no port, and after {@link #readWithoutUpstream}
- * @param notices sentences to log at start, about keys that were accepted and have no effect
+ * @param logFile empty for standard error
  */
 public record Configuration(
-        Path file,
         NodeId nodeId,
         Optional<DefaultNodeId> defaultNodeId,
         Path dataDirectory,
         Set<CheckName> ignoredChecks,
-        Optional<UpstreamFactory> upstream,
-        FilterSettings filter,
+        UpstreamFactory upstream,
+        Filter filter,
         DownstreamFactory downstream,
+        String downstreamType,
         boolean safeMode,
         boolean partialColumns,
-
         long relayMaxBytes,
         CheckpointBackend checkpoint,
         Optional<ListenSettings> listen,
-        LogSettings log,
-        List<String> notices,
-        Secrets secrets) {
+        Level logLevel,
+        Optional<Path> logFile,
+        Findings findings) {
 
     /**
      * Reads the file, taking each value that is exactly <code>${NAME}</code> from the environment.

@@ -1,17 +1,22 @@
 package io.drainer.app.config;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import io.drainer.app.http.ListenSettings;
 import io.drainer.app.product.DownstreamFactory;
 import io.drainer.app.product.Products;
 import io.drainer.app.product.UpstreamFactory;
-import io.drainer.app.toml.ByteSize;
 import io.drainer.app.toml.Findings;
 import io.drainer.app.toml.Section;
+import io.drainer.app.toml.Typos;
 import io.drainer.checkpoint.NodeId;
-import io.drainer.mapping.rules.FilterSettings;
+import io.drainer.mapping.Filter;
 import io.drainer.spi.check.CheckName;
 import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -33,68 +38,83 @@ final class ConfigurationReader {
     private ConfigurationReader() {}
 
     static Configuration read(Path file, Map<String, String> environment, boolean needsUpstream) {
-        Findings reading = new Findings(file, environment);
-        Section root = Section.root(reading, Overrides.parse(reading));
+        Findings findings = new Findings(file, environment);
+        Section root = Section.root(findings, Overrides.parse(findings));
         Path dataDirectory = root.folder("data-dir", DEFAULT_DATA_DIRECTORY.toAbsolutePath());
         Optional<DefaultNodeId> defaultNodeId = DefaultNodeId.read(root, dataDirectory);
         Optional<NodeId> nodeId = defaultNodeId.map(DefaultNodeId::id).or(() -> nodeId(root));
-        Set<CheckName> ignoredChecks = WaiverReader.read(root);
-        LogSettings log = new LogSettings(
-                root.choice("log-level", LOG_LEVELS).orElse(Level.INFO),
-                root.file("log-file").orElse(null));
-
-        Optional<UpstreamFactory> upstream = Products.upstream(root, needsUpstream);
+        Set<CheckName> ignoredChecks = ignoredChecks(root);
+        Level logLevel = root.choice("log-level", LOG_LEVELS).orElse(Level.INFO);
+        Optional<Path> logFile = root.file("log-file");
+        UpstreamFactory upstream = Products.upstream(root, needsUpstream);
         Optional<ListenSettings> listen = ListenReader.read(root, needsUpstream);
 
         Section syncer = root.table("syncer");
-
         boolean safeMode = syncer.flag("safe-mode").orElse(false);
-        FilterSettings filter = FilterReader.read(syncer);
-        long relayMaxBytes = syncer.table("relay")
-                .parse(
-                        "max-size",
-                        ByteSize::parse,
-                        "write a size such as \"10GiB\" or \"500 MB\", or a number of bytes")
-                .orElse(DEFAULT_RELAY_BYTES);
-
-        Section to = syncer.table("to");
+        Optional<Filter> filter = FilterReader.read(syncer, !ignoredChecks.contains(CheckName.FOREIGN_KEYS));
+        long relayMaxBytes = syncer.table("relay").size("max-size").orElse(DEFAULT_RELAY_BYTES);
         DownstreamFactory downstream = Products.downstream(root, dataDirectory);
-        boolean partialColumns = Products.partialColumns(to);
-        Optional<CheckpointBackend> checkpoint = CheckpointReader.read(
-                root, to.table("checkpoint"), dataDirectory, downstream.server().orElse(null));
+        boolean partialColumns = Products.partialColumns(syncer.table("to"));
+        Optional<CheckpointBackend> checkpoint =
+                CheckpointReader.read(root, dataDirectory, downstream.server().orElse(null));
 
-        LegacyKeys.read(root);
-        reading.finish();
+        LegacyKeys.read(syncer);
+        findings.finish();
         return new Configuration(
-                file,
                 nodeId.orElseThrow(),
                 defaultNodeId,
                 dataDirectory,
                 ignoredChecks,
                 upstream,
-                filter,
+                filter.orElseThrow(),
                 downstream,
+                syncer.text("db-type").orElse("mysql"),
                 safeMode,
                 partialColumns,
                 relayMaxBytes,
                 checkpoint.orElseThrow(),
                 listen,
-                log,
-                reading.notices(),
-                reading.secrets());
+                logLevel,
+                logFile,
+                findings);
     }
 
     private static Optional<NodeId> nodeId(Section root) {
         String remedy = "name this job above the first [table] line, as in node-id = \"orders\"";
         root.require("node-id", remedy);
         // Not stripped: the id is the checkpoint's key, so it is taken exactly or refused.
-        try {
-            Optional<NodeId> nodeId = root.text("node-id").map(NodeId::new);
-            nodeId.ifPresent(id -> root.reading().name(id.value()));
-            return nodeId;
-        } catch (IllegalArgumentException e) {
-            root.problem("node-id", String.valueOf(e.getMessage()), remedy);
-            return Optional.empty();
+        Optional<String> written = root.text("node-id");
+        written.ifPresent(root.findings().secrets()::show);
+        return written.flatMap(id -> root.attempt("node-id", () -> new NodeId(id), remedy));
+    }
+
+    /** A name that waives nothing is refused, since its user would think that it did. */
+    private static Set<CheckName> ignoredChecks(Section root) {
+        String key = "ignore-checks";
+        Map<String, CheckName> checks = Maps.uniqueIndex(List.of(CheckName.values()), CheckName::toString);
+        Set<CheckName> waived = EnumSet.noneOf(CheckName.class);
+        for (String written : root.commaSeparated(key)) {
+            String name = Ascii.truncate(written.strip(), 80, "...");
+            CheckName meant =
+                    Typos.meant(name, checks.keySet()).map(checks::get).orElse(null);
+            if (meant != null && !meant.waivable()) {
+                root.problem(
+                        key,
+                        "\"%s\" cannot be waived, since that check prevents a loss of data".formatted(name),
+                        "remove it, and apply the fix that 'drainer check' gives");
+            } else if (checks.containsKey(name)) {
+                waived.add(checks.get(name));
+            } else {
+                String remedy = meant == null
+                        ? "write any of: "
+                                + String.join(
+                                        ", ",
+                                        Maps.filterValues(checks, CheckName::waivable)
+                                                .keySet())
+                        : "write \"%s\", if that is what you meant".formatted(meant);
+                root.problem(key, "\"%s\" is not a check".formatted(name), remedy);
+            }
         }
+        return Sets.immutableEnumSet(waived);
     }
 }

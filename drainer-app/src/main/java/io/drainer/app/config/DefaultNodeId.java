@@ -1,6 +1,7 @@
 package io.drainer.app.config;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.primitives.Ints;
@@ -26,23 +27,18 @@ import org.slf4j.LoggerFactory;
  */
 public record DefaultNodeId(NodeId id, Path memo, Path configuration) {
     private static final String PREFIX = "node-id.";
-    private static final int DEFAULT_PORT = 8249;
 
     /** Empty if the file names the node, or has to because its upstream is a MySQL server. Writes nothing. */
     static Optional<DefaultNodeId> read(Section root, Path dataDirectory) {
         if (root.has("source") || root.isSet("node-id")) {
             return Optional.empty();
         }
-        int port = root.text("addr")
-                .map(address -> Ints.tryParse(
-                        address.substring(address.lastIndexOf(':') + 1).strip()))
-                .orElse(DEFAULT_PORT);
-        Path configuration = root.reading().file().toAbsolutePath().normalize();
-        Path byPort = dataDirectory.resolve(PREFIX + port);
+        String address = root.text("addr").orElse("");
+        int port = requireNonNullElse(
+                Ints.tryParse(address.substring(address.lastIndexOf(':') + 1).strip()), ListenReader.DEFAULT_PORT);
+        Path configuration = root.findings().file().toAbsolutePath().normalize();
         try {
-            Path memo = Files.exists(byPort)
-                    ? byPort
-                    : memoOf(configuration, dataDirectory).orElse(byPort);
+            Path memo = memo(dataDirectory, port, configuration);
             String id = Files.exists(memo)
                     ? Files.readString(memo).lines().findFirst().orElse("")
                     : HostName.get() + ":" + port;
@@ -57,37 +53,30 @@ public record DefaultNodeId(NodeId id, Path memo, Path configuration) {
         }
     }
 
-    private static Optional<Path> memoOf(Path configuration, Path dataDirectory) throws IOException {
-        if (!Files.isDirectory(dataDirectory)) {
-            return Optional.empty();
-        }
-        for (Path file : MoreFiles.listFiles(dataDirectory)) {
-            if (file.getFileName().toString().startsWith(PREFIX)
-                    && Files.readAllLines(file).contains(configuration.toString())) {
-                return Optional.of(file);
+    private static Path memo(Path dataDirectory, int port, Path configuration) throws IOException {
+        Path byPort = dataDirectory.resolve(PREFIX + port);
+        if (Files.isDirectory(dataDirectory) && !Files.exists(byPort)) {
+            for (Path file : MoreFiles.listFiles(dataDirectory)) {
+                if (file.getFileName().toString().startsWith(PREFIX)
+                        && Files.readAllLines(file).contains(configuration.toString())) {
+                    return file;
+                }
             }
         }
-        return Optional.empty();
+        return byPort;
     }
 
     /** For commands that give the node a checkpoint. */
     public void remember() {
-        LoggerFactory.getLogger(DefaultNodeId.class)
-                .warn(
-                        "node-id is not set, so this node is {}, which {} remembers. The checkpoint is stored under that name: add node-id = \"{}\" to the configuration.",
-                        id,
-                        memo,
-                        id);
+        String warning =
+                "node-id is not set, so this node is {}, which {} remembers. The checkpoint is stored under that name: add node-id = \"{}\" to the configuration.";
+        LoggerFactory.getLogger(DefaultNodeId.class).warn(warning, id, memo, id);
         if (Files.exists(memo)) {
             return;
         }
         try {
             Path draft = Files.createTempFile(Files.createDirectories(requireNonNull(memo.getParent())), "draft-", "");
-            Files.write(
-                    draft,
-                    List.of(id.value(), configuration.toString()),
-                    StandardOpenOption.WRITE,
-                    StandardOpenOption.SYNC);
+            Files.write(draft, List.of(id.value(), configuration.toString()), StandardOpenOption.SYNC);
             Files.move(draft, memo, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
             throw new DrainerException(

@@ -1,17 +1,21 @@
 package io.drainer.app.config;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.app.toml.Section;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.mapping.rules.FilterSettings.EventRule;
 import io.drainer.mapping.rules.FilterSettings.MigrateRule;
 import io.drainer.mapping.rules.FilterSettings.TablePattern;
+import io.drainer.mapping.rules.NamePattern;
 import io.drainer.mysql.ddl.MySqlDialect;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -22,59 +26,49 @@ final class FilterReader {
 
     private FilterReader() {}
 
-    static FilterSettings read(Section syncer) {
+    /** Empty if a problem has been noted. A filter stops at its first bad rule, so each is also tried as it is read. */
+    static Optional<Filter> read(Section syncer, boolean guardsCascades) {
         Map<String, EventRule> eventRules = eventRules(syncer.table("binlog-filter-rule"));
+        List<MigrateRule> migrateRules = syncer.tables("table-migrate-rule").stream()
+                .map(rule -> migrateRule(rule, eventRules))
+                .toList();
         FilterSettings settings = new FilterSettings(
-                syncer.texts("replicate-do-db"),
+                names(syncer, "replicate-do-db", syncer::texts),
                 tablePatterns(syncer, "replicate-do-table"),
-                syncer.commaSeparated("ignore-schemas"),
+                names(syncer, "ignore-schemas", syncer::commaSeparated),
                 tablePatterns(syncer, "ignore-table"),
-                syncer.tables("table-migrate-rule").stream()
-                        .map(rule -> migrateRule(rule, eventRules))
-                        .toList(),
+                migrateRules,
                 syncer.flag("case-sensitive").orElse(false),
                 syncer.flag("sync-ddl").orElse(true));
-        settings.doDatabases().forEach(syncer.reading()::name);
-        validate(syncer, settings);
-        return settings;
+        settings.doDatabases().forEach(syncer.findings().secrets()::show);
+        for (MigrateRule rule : migrateRules) {
+            FilterSettings alone = new FilterSettings(
+                    List.of(), List.of(), List.of(), List.of(), List.of(rule), settings.caseSensitive(), true);
+            compile(syncer, () -> new Filter(alone, new MySqlDialect()));
+        }
+        return compile(syncer, () -> new Filter(settings, new MySqlDialect(), guardsCascades));
     }
 
-    /** A filter stops at its first bad rule, so each rule is tried alone. Together they may still conflict. */
-    private static void validate(Section syncer, FilterSettings all) {
-        List<String> noNames = List.of();
-        List<TablePattern> noTables = List.of();
-        List<FilterSettings> trials = new ArrayList<>();
-        all.doDatabases().forEach(name -> trials.add(nameRules(List.of(name), noTables, noNames, noTables)));
-        all.doTables().forEach(table -> trials.add(nameRules(noNames, List.of(table), noNames, noTables)));
-        all.ignoreSchemas().forEach(name -> trials.add(nameRules(noNames, noTables, List.of(name), noTables)));
-        all.ignoreTables().forEach(table -> trials.add(nameRules(noNames, noTables, noNames, List.of(table))));
-        for (MigrateRule rule : all.migrateRules()) {
-            trials.add(
-                    new FilterSettings(noNames, noTables, noNames, noTables, List.of(rule), all.caseSensitive(), true));
-        }
-        trials.add(all);
-        for (FilterSettings trial : trials) {
-            try {
-                var unused = new Filter(trial, new MySqlDialect());
-            } catch (IllegalArgumentException e) {
-                Matcher parts = FILTER_MESSAGE.matcher(String.valueOf(e.getMessage()));
-                if (parts.matches()) {
-                    syncer.problem(parts.group(1), parts.group(2), parts.group(3));
-                } else {
-                    syncer.reading()
-                            .problem(
-                                    syncer.path(), String.valueOf(e.getMessage()), "see docs/filters.md for the rules");
-                }
+    @CanIgnoreReturnValue
+    private static <T> Optional<T> compile(Section syncer, Supplier<T> rules) {
+        try {
+            return Optional.of(rules.get());
+        } catch (IllegalArgumentException e) {
+            String message = String.valueOf(e.getMessage());
+            Matcher parts = FILTER_MESSAGE.matcher(message);
+            if (parts.matches()) {
+                syncer.problem(parts.group(1), parts.group(2), parts.group(3));
+            } else {
+                syncer.findings().problem(syncer.path(), message, "see docs/filters.md for the rules");
             }
+            return Optional.empty();
         }
     }
 
-    private static FilterSettings nameRules(
-            List<String> doDatabases,
-            List<TablePattern> doTables,
-            List<String> ignoreSchemas,
-            List<TablePattern> ignoreTables) {
-        return new FilterSettings(doDatabases, doTables, ignoreSchemas, ignoreTables, List.of(), false, true);
+    private static List<String> names(Section syncer, String key, Function<String, List<String>> getter) {
+        List<String> names = getter.apply(key);
+        names.forEach(name -> compile(syncer, () -> NamePattern.ofFilter(name, key)));
+        return names;
     }
 
     private static List<TablePattern> tablePatterns(Section syncer, String key) {
@@ -82,9 +76,10 @@ final class FilterReader {
         for (Section entry : syncer.tables(key)) {
             entry.require("db-name", "give both db-name and tbl-name");
             entry.require("tbl-name", "give both db-name and tbl-name; \"~.*\" matches every table");
-            Optional<String> table = entry.text("tbl-name");
-            entry.text("db-name")
-                    .ifPresent(schema -> table.ifPresent(name -> patterns.add(new TablePattern(schema, name))));
+            TablePattern pattern = pattern(entry, "db-name", "tbl-name");
+            compile(syncer, () -> NamePattern.ofFilter(pattern.schema(), key));
+            compile(syncer, () -> NamePattern.ofFilter(pattern.table(), key));
+            patterns.add(pattern);
         }
         return List.copyOf(patterns);
     }
@@ -113,12 +108,12 @@ final class FilterReader {
         }
         Section source = rule.table("source");
         source.require("schema", "write it as { schema = \"shop\", table = \"orders\" }; the table is optional");
-        return new MigrateRule(
-                names(source), rule.has("target") ? names(rule.table("target")) : null, List.copyOf(eventRules));
+        TablePattern target = rule.has("target") ? pattern(rule.table("target"), "schema", "table") : null;
+        return new MigrateRule(pattern(source, "schema", "table"), target, List.copyOf(eventRules));
     }
 
-    private static TablePattern names(Section side) {
+    private static TablePattern pattern(Section entry, String schemaKey, String tableKey) {
         return new TablePattern(
-                side.text("schema").orElse(""), side.text("table").orElse(""));
+                entry.text(schemaKey).orElse(""), entry.text(tableKey).orElse(""));
     }
 }

@@ -1,6 +1,5 @@
 package io.drainer.app.config;
 
-import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSet;
 import io.drainer.app.toml.Section;
 import io.drainer.checkpoint.TableName;
@@ -13,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads {@code [syncer.to.checkpoint]} a second time, as the Go drainer did, to find the checkpoint that it left. */
 final class GoDrainerReader {
-    private static final ImmutableSet<String> SQL_TYPES = ImmutableSet.of("mysql", "tidb");
 
     private GoDrainerReader() {}
 
@@ -21,7 +19,7 @@ final class GoDrainerReader {
     static GoDrainerSettings read(
             Section checkpoint, Path dataDirectory, @Nullable Endpoint downstream, @Nullable Endpoint server) {
         boolean sqlOutput = downstream != null;
-        boolean sqlType = word(checkpoint, "type").filter(SQL_TYPES::contains).isPresent();
+        boolean sqlType = checkpoint.text("type").orElse("").strip().matches("(?i)mysql|tidb");
         boolean hasHost = checkpoint.isSet("host") && server != null && !server.equals(downstream);
         String schema = name(checkpoint, "schema").orElse(OldTable.DEFAULT_NAME.schema());
         String table = name(checkpoint, "table").orElse(OldTable.DEFAULT_NAME.table());
@@ -40,10 +38,6 @@ final class GoDrainerReader {
                 tables.build().asList(),
                 dataDirectory.resolve("savepoint"),
                 sqlType && !checkpoint.isSet("host"));
-    }
-
-    private static Optional<String> word(Section table, String key) {
-        return table.text(key).map(String::strip).map(Ascii::toLowerCase);
     }
 
     /** The Go drainer put names into SQL as they stood, so users quoted those that needed it. */

@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * @param isSwitch true or false, and never followed by its value as a word of its own
  */
 public record OldFlag(String name, @Nullable String key, boolean isSwitch) {
-    public static final String VARIABLE_PREFIX = "BINLOG_SERVER_";
 
     public static final ImmutableList<OldFlag> ALL = ImmutableList.of(
             value("node-id", "node-id"),
@@ -54,7 +53,16 @@ public record OldFlag(String name, @Nullable String key, boolean isSwitch) {
     }
 
     public String variable() {
-        return VARIABLE_PREFIX + Ascii.toUpperCase(name).replace('-', '_');
+        return "BINLOG_SERVER_" + Ascii.toUpperCase(name).replace('-', '_');
+    }
+
+    /** For a flag that has no key. */
+    String whyIgnored() {
+        return switch (name) {
+            case "metrics-addr", "metrics-interval" -> "metrics are not pushed; let Prometheus scrape /metrics on addr";
+            case "cache-binlog-count" -> "received changes wait in the relay log";
+            default -> "the Go drainer ignored it too";
+        };
     }
 
     @Override

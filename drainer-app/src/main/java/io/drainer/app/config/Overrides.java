@@ -25,46 +25,44 @@ public final class Overrides {
 
     private Overrides() {}
 
-    static JsonNode parse(Findings reading) {
-        JsonNode tree = reading.file().equals(NO_FILE)
-                ? JsonNodeFactory.instance.objectNode()
-                : TomlParser.parse(reading.file());
+    static JsonNode parse(Findings findings) {
+        JsonNode tree =
+                findings.file().equals(NO_FILE) ? JsonNodeFactory.instance.objectNode() : TomlParser.parse(findings);
         for (OldFlag flag : OldFlag.ALL) {
-            reading.variable(flag.variable()).ifPresent(value -> apply(reading, tree, flag, value));
+            findings.variable(flag.variable()).ifPresent(value -> apply(findings, tree, flag, value));
         }
         // A file with [source] was never the Go drainer's, and must not be redirected by a variable meant for a client.
         if (!tree.has("source")
                 && Set.of("mysql", "tidb").contains(tree.at("/syncer/db-type").asText("mysql"))) {
-            fillDownstream(reading, tree);
+            fillDownstream(findings, tree);
         }
         return tree;
     }
 
-    private static void apply(Findings reading, JsonNode tree, OldFlag flag, String value) {
-        if (flag.key() == null) {
-            LegacyKeys.ignoreFlag(reading, flag, value);
-            return;
+    private static void apply(Findings findings, JsonNode tree, OldFlag flag, String value) {
+        if (flag.key() != null) {
+            put(tree, flag.key(), flag.isSwitch() ? SWITCH_WORDS.getOrDefault(Ascii.toLowerCase(value), value) : value);
+            findings.comesFrom(flag.key(), flag.toString());
+        } else if (!value.isEmpty()) {
+            // Deployment scripts pass these flags empty, which needs no notice.
+            findings.notice(flag.toString(), "is ignored, because " + flag.whyIgnored());
         }
-        put(tree, flag.key(), flag.isSwitch() ? SWITCH_WORDS.getOrDefault(Ascii.toLowerCase(value), value) : value);
-        reading.comesFrom(flag.key(), flag.toString());
     }
 
-    private static void fillDownstream(Findings reading, JsonNode tree) {
+    private static void fillDownstream(Findings findings, JsonNode tree) {
         DOWNSTREAM_VARIABLES.forEach((name, variable) -> {
             String key = "syncer.to." + name;
-            JsonNode present = tree.at("/syncer/to/" + name);
-            if (!present.isMissingNode()
-                    && !present.toString().equals("\"\"")
-                    && !(name.equals("port") && present.toString().equals("0"))) {
+            String written = tree.at("/syncer/to/" + name).toString();
+            if (!(written.isEmpty() || written.equals("\"\"") || (name.equals("port") && written.equals("0")))) {
                 return;
             }
-            Optional<String> value = reading.variable(variable).filter(text -> !text.isEmpty());
+            Optional<String> value = findings.variable(variable).filter(text -> !text.isEmpty());
             if (value.isPresent()) {
                 put(tree, key, value.get());
-                reading.comesFrom(key, variable);
+                findings.comesFrom(key, variable);
             } else if (name.equals("host")) {
                 put(tree, key, "localhost");
-                reading.notice(key, "is not set, so the downstream is localhost");
+                findings.notice(key, "is not set, so the downstream is localhost");
             } else if (name.equals("port")) {
                 put(tree, key, "3306");
             }

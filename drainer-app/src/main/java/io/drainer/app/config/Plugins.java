@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Maps;
+import com.google.common.io.MoreFiles;
 import io.drainer.app.toml.Section;
 import io.drainer.checkpoint.CheckpointStoreFactory;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -21,12 +21,10 @@ import java.util.Objects;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
-import java.util.stream.Stream;
 
 /** Finds the checkpoint backends in our own jar and in those of {@code plugin-dir}. */
 final class Plugins {
@@ -43,8 +41,8 @@ final class Plugins {
         this.root = root;
     }
 
-    /** The backends by lower-case name. */
-    static SortedMap<String, CheckpointStoreFactory> backends(Section root) {
+    /** The backends by lower-case name, in its order. */
+    static Map<String, CheckpointStoreFactory> backends(Section root) {
         Plugins plugins = new Plugins(root);
         return plugins.load(plugins.classLoader(plugins.jars()));
     }
@@ -58,11 +56,12 @@ final class Plugins {
             }
             return List.of();
         }
-        try (Stream<Path> files = Files.list(directory)) {
-            return files.filter(file -> file.getFileName().toString().matches("(?i)[^.].*\\.jar"))
+        try {
+            return MoreFiles.listFiles(directory).stream()
+                    .filter(file -> file.getFileName().toString().matches("(?i)[^.].*\\.jar"))
                     .sorted()
                     .toList();
-        } catch (IOException | UncheckedIOException e) {
+        } catch (IOException e) {
             root.problem(KEY, directory + " cannot be listed", "let this user read it");
             return List.of();
         }
@@ -105,8 +104,8 @@ final class Plugins {
         }
     }
 
-    private SortedMap<String, CheckpointStoreFactory> load(ClassLoader loader) {
-        SortedMap<String, CheckpointStoreFactory> backends = new TreeMap<>();
+    private Map<String, CheckpointStoreFactory> load(ClassLoader loader) {
+        Map<String, CheckpointStoreFactory> backends = new TreeMap<>();
         try {
             for (CheckpointStoreFactory factory : ServiceLoader.load(CheckpointStoreFactory.class, loader)) {
                 CheckpointStoreFactory other = backends.putIfAbsent(Ascii.toLowerCase(factory.name()), factory);

@@ -1,5 +1,6 @@
 package io.drainer.app.product;
 
+import io.drainer.app.product.UpstreamFactory.UpstreamSide;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.spi.Downstream;
@@ -15,9 +16,8 @@ public interface DownstreamFactory {
      */
     Downstream create(UpstreamSide from, Filter filter, BooleanSupplier losesCascades);
 
-    /** Its {@code db-type}, for messages. */
-    String type();
-
     /** The SQL server that holds the checkpoint by default, if the downstream is one. */
-    Optional<Endpoint> server();
+    default Optional<Endpoint> server() {
+        return Optional.empty();
+    }
 }

@@ -3,10 +3,10 @@ package io.drainer.app.product;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.io.BaseEncoding;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.security.GeneralSecurityException;
-import java.util.Base64;
 import java.util.HexFormat;
 import javax.crypto.Cipher;
 import javax.crypto.spec.IvParameterSpec;
@@ -27,7 +27,8 @@ final class EncryptedPassword {
     static String decrypt(String encoded, String key) {
         checkArgument(
                 key.matches("|(\\p{XDigit}{16}){2,4}"), "%s is not 32, 48 or 64 hexadecimal digits", KEY_VARIABLE);
-        byte[] message = decode(encoded);
+        byte[] message =
+                BaseEncoding.base64().canDecode(encoded) ? BaseEncoding.base64().decode(encoded) : new byte[0];
         checkArgument(message.length > VECTOR_BYTES && message[VECTOR_BYTES] == '@', "is not an encrypted password");
         try {
             Cipher cipher = Cipher.getInstance("AES/CFB/NoPadding");
@@ -42,14 +43,6 @@ final class EncryptedPassword {
             throw new IllegalArgumentException("was encrypted with another key", e);
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("this Java runtime lacks AES-CFB", e);
-        }
-    }
-
-    private static byte[] decode(String encoded) {
-        try {
-            return Base64.getDecoder().decode(encoded);
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("is not an encrypted password", e);
         }
     }
 }

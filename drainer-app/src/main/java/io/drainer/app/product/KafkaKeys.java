@@ -2,7 +2,8 @@ package io.drainer.app.product;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.net.HostAndPort;
+import io.drainer.app.toml.Parsers;
+import io.drainer.app.toml.Secrets;
 import io.drainer.app.toml.Section;
 import io.drainer.kafka.KafkaSettings;
 import java.util.HashMap;
@@ -19,34 +20,26 @@ final class KafkaKeys {
 
     private KafkaKeys() {}
 
-    static KafkaSettings cluster(Section table, List<String> defaultAddresses, String defaultClientId) {
-        List<String> addresses = table.isSet("kafka-addrs") ? table.commaSeparated("kafka-addrs") : defaultAddresses;
-        if (!addresses.stream().allMatch(KafkaKeys::isAddress)) {
-            table.problem("kafka-addrs", "is not a list of brokers", "write \"host:port,host:port\"");
+    /** The default addresses have commas between them. */
+    static KafkaSettings cluster(Section table, String defaultAddresses, String defaultClientId) {
+        List<String> addresses = table.isSet("kafka-addrs")
+                ? table.commaSeparated("kafka-addrs")
+                : Section.COMMAS.splitToList(defaultAddresses);
+        for (String address : addresses) {
+            table.attempt(
+                    "kafka-addrs", () -> Parsers.address(address), "write the brokers as \"host:port,host:port\"");
         }
         // With a mere notice, a connection that the user believes to be verified would not be.
-        if (table.isSet("security")) {
-            table.problem(
-                    "security",
-                    "is for a SQL server",
-                    "set security.protocol and the ssl.* properties under [%s.kafka-properties]"
-                            .formatted(table.path()));
-        }
+        table.refuse(
+                "security",
+                "is for a SQL server",
+                "set security.protocol and the ssl.* properties under [%s.kafka-properties]".formatted(table.path()));
         Map<String, String> properties = new HashMap<>();
         properties.put(
                 "client.id",
                 table.text("kafka-client-id").filter(id -> !id.isEmpty()).orElse(defaultClientId));
         addProperties(table.table("kafka-properties"), "", properties);
         return new KafkaSettings(addresses, properties);
-    }
-
-    private static boolean isAddress(String text) {
-        try {
-            HostAndPort address = HostAndPort.fromString(text);
-            return address.hasPort() && address.getHost().matches("[\\w.:-]+");
-        } catch (IllegalArgumentException e) {
-            return false;
-        }
     }
 
     /** A name with dots is a path of tables to TOML, unless it is quoted. Both are taken. */
@@ -58,13 +51,10 @@ final class KafkaKeys {
             } else if (table.has(key) && KafkaSettings.RESERVED.contains(name)) {
                 table.problem(key, "is set by Drainer", "remove it");
             } else if (SECRET_PROPERTY.matcher(name).matches()) {
-                table.secret(key).ifPresent(value -> {
-                    properties.put(name, value);
-                    SECRET_IN_JAAS
-                            .matcher(value)
-                            .results()
-                            .forEach(inner -> table.reading().secret(inner.group(1)));
-                });
+                String value = table.secret(key).orElse("");
+                properties.put(name, value);
+                Secrets secrets = table.findings().secrets();
+                SECRET_IN_JAAS.matcher(value).results().forEach(inner -> secrets.hide(inner.group(1)));
             } else {
                 properties.put(name, String.join(",", table.scalars(key)));
             }
@@ -76,8 +66,6 @@ final class KafkaKeys {
             checkArgument(name.matches("[A-Za-z0-9._-]{1,249}") && !name.matches("\\.\\.?"), "is not a topic's name");
             return name;
         };
-        return table.isSet("topic-name")
-                ? table.parse("topic-name", checked, "use up to 249 letters, digits, dots, dashes and underscores")
-                : Optional.empty();
+        return table.parseIfSet("topic-name", checked, "use up to 249 letters, digits, dots, dashes and underscores");
     }
 }

@@ -1,33 +1,31 @@
 package io.drainer.app.product;
 
 import com.google.common.base.Ascii;
+import io.drainer.app.product.UpstreamFactory.UpstreamSide;
 import io.drainer.app.toml.Section;
 import io.drainer.checkpoint.Position;
-import io.drainer.kafka.KafkaSettings;
 import io.drainer.kafka.KafkaUpstream;
 import io.drainer.kafka.source.KafkaSourceSettings;
 import io.drainer.kafka.source.KafkaSourceSettings.Start;
 import io.drainer.mapping.Filter;
 import java.util.List;
-import java.util.Optional;
 
 /** The topic under {@code [source]}, which another node fills. */
 public record KafkaUpstreamFactory(KafkaSourceSettings settings) implements UpstreamFactory {
     private static final String START_FORMS =
             "write start = \"earliest\", \"latest\", or a position of the publishing node's upstream";
 
-    static Optional<UpstreamFactory> read(Section source) {
+    static UpstreamFactory read(Section source) {
         for (String key : List.of("kafka-addrs", "topic-name")) {
             if (!source.isSet(key)) {
                 source.problem(key, "is required", "add it under [source], as the publishing node has it");
             }
         }
         source.require("start", START_FORMS);
-        KafkaSettings cluster = KafkaKeys.cluster(source, List.of(), "drainer");
-        Optional<String> topic = KafkaKeys.topic(source);
-        Optional<Start> start = source.parse("start", KafkaUpstreamFactory::start, START_FORMS);
-        return topic.flatMap(
-                name -> start.map(from -> new KafkaUpstreamFactory(new KafkaSourceSettings(cluster, name, from))));
+        return new KafkaUpstreamFactory(new KafkaSourceSettings(
+                KafkaKeys.cluster(source, "", "drainer"),
+                KafkaKeys.topic(source).orElse(""),
+                source.parse("start", KafkaUpstreamFactory::start, START_FORMS).orElseGet(Start.Latest::new)));
     }
 
     private static Start start(String text) {

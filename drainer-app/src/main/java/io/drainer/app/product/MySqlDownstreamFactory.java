@@ -1,6 +1,8 @@
 package io.drainer.app.product;
 
 import com.google.common.collect.ImmutableMap;
+import io.drainer.app.product.Products.DownstreamType;
+import io.drainer.app.product.UpstreamFactory.UpstreamSide;
 import io.drainer.app.toml.Section;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.server.Endpoint;
@@ -16,27 +18,22 @@ import java.util.function.BooleanSupplier;
 /**
  * The MySQL or TiDB server under {@code [syncer.to]}.
  *
- * @param type "mysql" or "tidb"
+ * @param isMySql false for TiDB
  * @param sessionVariables {@code [syncer.to.params]}; the names are plain identifiers, the values are as written
  */
 public record MySqlDownstreamFactory(
-        String type, Endpoint endpoint, Map<String, String> sessionVariables, boolean partialColumns)
+        boolean isMySql, Endpoint endpoint, Map<String, String> sessionVariables, boolean partialColumns)
         implements DownstreamFactory {
-    static final DownstreamType MYSQL = named("mysql");
-    static final DownstreamType TIDB = named("tidb");
+    private static final List<String> KEYS =
+            List.of("host", "port", "user", "password", "encrypted_password", "security", "params");
 
-    private static DownstreamType named(String type) {
-        return new DownstreamType(
-                "a SQL server",
-                true,
-                List.of("host", "port", "user", "password", "encrypted_password", "security", "params"),
-                (root, to, dataDirectory) -> read(to, type));
-    }
+    static final DownstreamType MYSQL = new DownstreamType("a SQL server", KEYS, (root, to, data) -> read(to, true));
+    static final DownstreamType TIDB = new DownstreamType("a SQL server", KEYS, (root, to, data) -> read(to, false));
 
-    private static DownstreamFactory read(Section to, String type) {
+    private static DownstreamFactory read(Section to, boolean isMySql) {
         to.require("host", "add host = \"...\" under [syncer.to]");
         return new MySqlDownstreamFactory(
-                type, EndpointReader.read(to), sessionVariables(to.table("params")), Products.partialColumns(to));
+                isMySql, EndpointReader.read(to), sessionVariables(to.table("params")), Products.partialColumns(to));
     }
 
     private static Map<String, String> sessionVariables(Section params) {
@@ -55,9 +52,7 @@ public record MySqlDownstreamFactory(
         Optional<RowOrigin> origin =
                 from.server().map(server -> new RowOrigin(server, filter::takesRows, filter::route));
         return new MySqlSink(
-                new MySqlSinkSettings(endpoint, sessionVariables, partialColumns, origin),
-                filter,
-                type.equals("mysql"));
+                new MySqlSinkSettings(endpoint, sessionVariables, partialColumns, origin), filter, isMySql);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.drainer.app.product;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Ascii;
+import io.drainer.app.product.UpstreamFactory.UpstreamSide;
 import io.drainer.app.toml.Section;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.GtidSet;
@@ -19,18 +20,18 @@ public record MySqlUpstreamFactory(MySqlSourceSettings settings) implements Upst
     private static final String START_FORMS = "write start = \"snapshot\", \"latest\", \"earliest\", a GTID set such as"
             + " \"3e11fa47-71ca-11e1-9e33-c80aa9429562:1-23\", or a file and offset such as \"binlog.000012:4\"";
 
-    static Optional<UpstreamFactory> read(Section source) {
+    static UpstreamFactory read(Section source) {
         if (source.isPresent()) {
             source.require("host", "add host = \"...\" under [source]");
         }
         Endpoint endpoint = EndpointReader.read(source);
-        Optional<Start> start = source.parse("start", MySqlUpstreamFactory::start, START_FORMS);
-        if (start.equals(Optional.of(new Start.At(GtidSet.EMPTY)))) {
+        Start start =
+                source.parse("start", MySqlUpstreamFactory::start, START_FORMS).orElseGet(Start.Snapshot::new);
+        if (start.equals(new Start.At(GtidSet.EMPTY))) {
             source.notice(
                     "start", "is the empty GTID set, so a first start begins at the upstream's first transaction");
         }
-        return Optional.of(
-                new MySqlUpstreamFactory(new MySqlSourceSettings(endpoint, start.orElseGet(Start.Snapshot::new))));
+        return new MySqlUpstreamFactory(new MySqlSourceSettings(endpoint, start));
     }
 
     private static Start start(String text) {

@@ -3,18 +3,31 @@ package io.drainer.app.product;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
+import io.drainer.app.product.UpstreamFactory.UpstreamSide;
 import io.drainer.app.toml.Section;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 
 /** The products, by the names that a configuration has for them. A new one is a line here for each side that it can be. */
 public final class Products {
+    /**
+     * A kind of downstream.
+     *
+     * @param noun completes "the downstream is"
+     * @param keys its own under {@code [syncer.to]}. With another kind of downstream they get a notice.
+     */
+    record DownstreamType(String noun, List<String> keys, Reader reader) {}
+
+    interface Reader {
+        DownstreamFactory read(Section root, Section to, Path dataDirectory);
+    }
+
     private static final String DEFAULT = "mysql";
 
-    /** By {@code source.type}. A reader gives nothing only if it has noted a problem, or its table is unused. */
-    private static final ImmutableMap<String, Function<Section, Optional<UpstreamFactory>>> UPSTREAMS = ImmutableMap.of(
+    /** By {@code source.type}. A reader that has noted a problem returns something all the same, which is never used. */
+    private static final ImmutableMap<String, Function<Section, UpstreamFactory>> UPSTREAMS = ImmutableMap.of(
             "mysql", MySqlUpstreamFactory::read,
             "kafka", KafkaUpstreamFactory::read);
 
@@ -28,30 +41,32 @@ public final class Products {
 
     private Products() {}
 
-    /** Empty if the upstream is not needed, or a problem has been noted. */
-    public static Optional<UpstreamFactory> upstream(Section root, boolean needed) {
+    public static UpstreamFactory upstream(Section root, boolean needed) {
         Section source = root.table("source");
         if (!needed) {
             source.markUnused();
         }
         // Read even if absent, so that a key of [source] that stands elsewhere is told where it belongs.
-        Optional<UpstreamFactory> named = choose(source, "type", UPSTREAMS).apply(source);
+        UpstreamFactory factory = choose(source, "type", UPSTREAMS).apply(source);
         // The Go drainer's files have no [source], since it knew one kind of upstream.
-        if (!root.has("source")) {
-            return TidbFactory.read(root, needed);
+        if (root.has("source")) {
+            TidbFactory.ignore(root);
+        } else if (needed) {
+            factory = TidbFactory.read(root);
+        } else {
+            TidbFactory.accept(root);
         }
-        TidbFactory.ignore(root);
-        return needed ? named : Optional.empty();
+        return needed ? factory : filter -> new UpstreamSide(new NoUpstream());
     }
 
     public static DownstreamFactory downstream(Section root, Path dataDirectory) {
         Section syncer = root.table("syncer");
         Section to = syncer.table("to");
         DownstreamType type = choose(syncer, "db-type", DOWNSTREAMS);
-        if (!type.takesCopy()) {
+        DownstreamFactory factory = type.reader().read(root, to, dataDirectory);
+        if (factory.server().isEmpty() && root.has("source")) {
             refuseFirstCopy(root.table("source"));
         }
-        DownstreamFactory factory = type.reader().read(root, to, dataDirectory);
         DOWNSTREAMS.values().forEach(other -> to.ignore("the downstream is " + type.noun(), other.keys()));
         return factory;
     }
@@ -66,13 +81,9 @@ public final class Products {
     }
 
     private static void refuseFirstCopy(Section source) {
-
         String remedy = "write start = \"latest\", \"earliest\" or a position; files and Kafka get changes only";
-        if (source.isPresent() && !source.has("start")) {
-            source.problem("start", "is required", remedy);
-        } else if (source.text("start")
-                .filter(start -> start.strip().equalsIgnoreCase("snapshot"))
-                .isPresent()) {
+        source.require("start", remedy);
+        if (source.text("start").orElse("").strip().equalsIgnoreCase("snapshot")) {
             source.problem("start", "\"snapshot\" needs a MySQL or TiDB downstream", remedy);
         }
     }

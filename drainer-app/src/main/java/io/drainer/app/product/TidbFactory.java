@@ -2,9 +2,10 @@ package io.drainer.app.product;
 
 import static com.google.common.base.Preconditions.checkArgument;
 
-import com.google.common.collect.ImmutableList;
 import com.google.common.net.HostAndPort;
 import io.drainer.app.http.TidbService;
+import io.drainer.app.product.UpstreamFactory.UpstreamSide;
+import io.drainer.app.toml.Parsers;
 import io.drainer.app.toml.Section;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.ddl.SqlMode;
@@ -12,6 +13,7 @@ import io.drainer.mysql.server.TlsSettings;
 import io.drainer.tidb.TidbSourceSettings;
 import io.drainer.tidb.TidbUpstream;
 import java.net.URI;
+import java.net.URL;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -27,26 +29,19 @@ import java.util.Set;
 public record TidbFactory(TidbSourceSettings settings, Duration syncedAfter) implements UpstreamFactory {
     private static final URI DEFAULT_PD = URI.create("http://127.0.0.1:2379");
     private static final Duration DEFAULT_SYNCED_AFTER = Duration.ofMinutes(5);
-    private static final String ADDRESS = "([\\w.-]+|\\[[0-9A-Fa-f:.]+])";
+    private static final String START_FORMS = "write a commit ts, -1 for now, or 0 for the oldest that the Pumps have";
+    private static final String SQL_MODE_FORM = "write the upstream's sql_mode, with commas between the names";
+    private static final String URL = "https?://([\\w.-]+|\\[[0-9A-Fa-f:.]+])(:[0-9]+)?/?";
 
-    private static final ImmutableList<String> KEYS = ImmutableList.of(
+    private static final List<String> KEYS = List.of(
             "pd-urls", "tidb-status-addrs", "detect-interval", "initial-commit-ts", "compressor", "synced-check-time");
-    private static final ImmutableList<String> SYNCER_KEYS =
-            ImmutableList.of("load-schema-snapshot", "ignore-txn-commit-ts", "sql-mode");
+    private static final List<String> SYNCER_KEYS = List.of("load-schema-snapshot", "ignore-txn-commit-ts", "sql-mode");
 
-    /** Empty if the upstream is not needed, or a problem has been noted. */
-    static Optional<UpstreamFactory> read(Section root, boolean needed) {
+    static UpstreamFactory read(Section root) {
         Section syncer = root.table("syncer");
         Section security = root.table("security");
-        if (!needed) {
-            root.accept(KEYS);
-            syncer.accept(SYNCER_KEYS);
-
-            return Optional.empty();
-        }
         TlsSettings tls = EndpointReader.tlsFiles(security);
-        List<String> allowedNames = security.texts("cert-allowed-cn");
-        if (tls.ca() == null && (tls.certificate() != null || !allowedNames.isEmpty())) {
+        if (tls.ca() == null && tls.certificate() != null) {
             security.problem(
                     "ssl-ca", "is required, because without it no connection uses TLS", "name the cluster's CA");
         }
@@ -55,35 +50,30 @@ public record TidbFactory(TidbSourceSettings settings, Duration syncedAfter) imp
         }
         TidbSourceSettings settings = new TidbSourceSettings(
                 pdUrls(root, tls),
-                root.parseEach(
-                        "tidb-status-addrs", TidbFactory::statusAddress, "write addresses such as \"10.0.0.1:10080\""),
+                root.parseEach("tidb-status-addrs", Parsers::address, "write addresses such as \"10.0.0.1:10080\""),
                 tls,
-                Set.copyOf(allowedNames),
-                root.parse(
-                                "initial-commit-ts",
-                                Section.between(TidbSourceSettings.NOW, Long.MAX_VALUE),
-                                "write a commit ts, -1 for now, or 0 for the oldest that the Pumps have")
+                Set.copyOf(security.texts("cert-allowed-cn")),
+                root.number("initial-commit-ts", TidbSourceSettings.NOW, Long.MAX_VALUE, START_FORMS)
                         .orElse(TidbSourceSettings.NOW),
                 root.isSet("compressor")
                         && root.choice("compressor", Map.of("gzip", true)).orElse(false),
-                root.parse("detect-interval", Section.between(1, 86_400), "write a number of seconds")
+                root.number("detect-interval", 1, 86_400, "write a number of seconds")
                         .map(Duration::ofSeconds)
                         .orElse(TidbSourceSettings.DEFAULT_DETECT_INTERVAL),
                 TidbSourceSettings.DEFAULT_SILENCE_LIMIT,
                 Set.copyOf(syncer.parseEach(
                         "ignore-txn-commit-ts",
-                        Section.between(0, Long.MAX_VALUE),
+                        Parsers.between(0, Long.MAX_VALUE),
                         "write a list of commit timestamps")),
-                syncer.parse(
-                                "sql-mode",
-                                TidbFactory::sqlModes,
-                                "write the upstream's sql_mode, with commas between the names")
-                        .orElse(List.of()));
-        Duration syncedAfter = root.parse(
-                        "synced-check-time", Section.between(0, Integer.MAX_VALUE), "write a number of minutes")
-                .map(Duration::ofMinutes)
-                .orElse(DEFAULT_SYNCED_AFTER);
-        return Optional.of(new TidbFactory(settings, syncedAfter));
+                syncer.parse("sql-mode", TidbFactory::sqlModes, SQL_MODE_FORM).orElse(List.of()));
+        Optional<Long> minutes = root.number("synced-check-time", 0, Integer.MAX_VALUE, "write a number of minutes");
+        return new TidbFactory(settings, minutes.map(Duration::ofMinutes).orElse(DEFAULT_SYNCED_AFTER));
+    }
+
+    /** For a command that needs no upstream. */
+    static void accept(Section root) {
+        root.accept(KEYS);
+        root.table("syncer").accept(SYNCER_KEYS);
     }
 
     /** For a file that has another upstream. */
@@ -113,16 +103,10 @@ public record TidbFactory(TidbSourceSettings settings, Duration syncedAfter) imp
 
     private static URI pdUrl(String text) {
         // Not quoted in the message: it may hold a password.
-        checkArgument(
-                text.matches("https?://" + ADDRESS + "(:[0-9]+)?/?"), "has an entry that is not the URL of a server");
+        checkArgument(text.matches(URL), "has an entry that is not the URL of a server");
         URI url = URI.create(text);
         checkArgument(HostAndPort.fromString(url.getAuthority()).getPortOrDefault(1) > 0, "has the port 0");
         return url;
-    }
-
-    private static HostAndPort statusAddress(String text) {
-        checkArgument(text.matches(ADDRESS + ":[1-9][0-9]*"), "has an entry that is not a host and a port");
-        return HostAndPort.fromString(text);
     }
 
     private static List<String> sqlModes(String text) {

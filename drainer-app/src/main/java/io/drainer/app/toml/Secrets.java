@@ -1,10 +1,10 @@
 package io.drainer.app.toml;
 
 import com.google.common.base.Ascii;
-import java.util.Collection;
 import java.util.Comparator;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 
 /**
@@ -34,23 +34,24 @@ public final class Secrets {
             "target",
             "upstream");
 
-    private final List<Pattern> patterns;
+    // Longest first, or masking one that is part of another would leave the rest of that one to read.
+    private final Set<String> secrets =
+            new TreeSet<>(Comparator.comparingInt(String::length).reversed().thenComparing(Comparator.naturalOrder()));
+    private final Set<String> names = new HashSet<>();
 
-    /**
-     * Prepares to mask the secrets.
-     *
-     * @param names values that messages rightly show, such as users and hosts
-     */
-    public Secrets(Collection<String> secrets, Collection<String> names) {
-        // Longest first, or masking one that is part of another would leave the rest of that one to read.
-        patterns = secrets.stream()
-                .filter(secret -> !secret.isBlank())
-                .sorted(Comparator.comparingInt(String::length).reversed())
-                .map(secret -> Pattern.compile(expression(secret, names)))
-                .toList();
+    /** Secrets are added while the configuration is read, before any other thread masks. */
+    public void hide(String secret) {
+        if (!secret.isBlank()) {
+            secrets.add(secret);
+        }
     }
 
-    private static String expression(String secret, Collection<String> names) {
+    /** Notes a value that messages must be able to show, such as a user or a host, even if a password is the same. */
+    public void show(String name) {
+        names.add(name);
+    }
+
+    private String expression(String secret) {
         String literal = Pattern.quote(secret);
         if (secret.length() < MIN_DISTINCT_LENGTH
                 || COMMON_WORDS.contains(Ascii.toLowerCase(secret))
@@ -65,14 +66,9 @@ public final class Secrets {
     /** The text with asterisks in place of each secret. */
     public String mask(String text) {
         String masked = text;
-        for (Pattern pattern : patterns) {
-            masked = pattern.matcher(masked).replaceAll(MASK);
+        for (String secret : secrets) {
+            masked = masked.contains(secret) ? masked.replaceAll(expression(secret), MASK) : masked;
         }
         return masked;
-    }
-
-    @Override
-    public String toString() {
-        return MASK;
     }
 }

@@ -8,9 +8,8 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Splitter;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
-import com.google.common.primitives.Longs;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,8 +20,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * One table of the file, possibly an absent one. Asking for a key is what makes it a known key, so readers ask for all
@@ -31,31 +32,32 @@ import java.util.regex.Pattern;
  * are the same.
  */
 public final class Section {
+    public static final Splitter COMMAS = Splitter.on(',').trimResults().omitEmptyStrings();
+
     private static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_][A-Za-z0-9_]*)}");
     private static final char UNDECODABLE = 0xFFFD;
 
-    private final Findings reading;
+    private final Findings findings;
     private final String path;
     private final JsonNode node;
     private final Set<String> known = new LinkedHashSet<>();
     private final Map<String, Section> children = new HashMap<>();
     private boolean used;
 
-    private Section(Findings reading, String path, JsonNode node, boolean used) {
-        this.reading = reading;
+    private Section(Findings findings, String path, JsonNode node, boolean used) {
+        this.findings = findings;
         this.path = path;
-        this.node = node;
+        this.node = node.isObject() ? node : MissingNode.getInstance();
         this.used = used;
+        findings.opened(this);
     }
 
-    public static Section root(Findings reading, JsonNode tree) {
-        Section root = new Section(reading, "", tree, true);
-        reading.opened(root);
-        return root;
+    public static Section root(Findings findings, JsonNode tree) {
+        return new Section(findings, "", tree, true);
     }
 
-    public Findings reading() {
-        return reading;
+    public Findings findings() {
+        return findings;
     }
 
     /** The dotted name; empty for the top level. A table in a list has its number: {@code syncer.ignore-table[1]}. */
@@ -100,6 +102,10 @@ public final class Section {
         }
     }
 
+    public void ignore(String reason, String... keys) {
+        ignore(reason, List.of(keys));
+    }
+
     public boolean has(String key) {
         return !get(key).isMissingNode();
     }
@@ -120,12 +126,19 @@ public final class Section {
         }
     }
 
+    /** For a key whose user would be misled by a mere notice. */
+    public void refuse(String key, String fault, String remedy) {
+        if (isSet(key)) {
+            problem(key, fault, remedy);
+        }
+    }
+
     public void problem(String key, String fault, String remedy) {
-        reading.problem(pathOf(key), fault, remedy);
+        findings.problem(pathOf(key), fault, remedy);
     }
 
     public void notice(String key, String text) {
-        reading.notice(pathOf(key), text);
+        findings.notice(pathOf(key), text);
     }
 
     public Section table(String key) {
@@ -133,7 +146,7 @@ public final class Section {
         if (!value.isObject() && !value.isMissingNode()) {
             problem(key, "must be a table", "write [%s] on a line, and its keys below".formatted(pathOf(key)));
         }
-        return children.computeIfAbsent(key, unused -> child(pathOf(key), value));
+        return children.computeIfAbsent(key, unused -> new Section(findings, pathOf(key), value, used));
     }
 
     /** A list of tables. One that is written with single brackets counts as a list of one. */
@@ -144,7 +157,7 @@ public final class Section {
                 problem(key, "must be a list of tables", "start each with a line [[%s]]".formatted(pathOf(key)));
                 return List.of();
             }
-            tables.add(child("%s[%d]".formatted(pathOf(key), tables.size() + 1), element));
+            tables.add(new Section(findings, "%s[%d]".formatted(pathOf(key), tables.size() + 1), element, used));
         }
         return tables;
     }
@@ -160,7 +173,7 @@ public final class Section {
             return Optional.empty();
         }
         Optional<String> value = text(key);
-        value.ifPresent(reading::secret);
+        value.ifPresent(findings.secrets()::hide);
         return value;
     }
 
@@ -170,47 +183,47 @@ public final class Section {
      * @param parser refuses a value with an IllegalArgumentException whose message is the fault
      */
     public <T> Optional<T> parse(String key, Function<String, T> parser, String remedy) {
+        return text(key).flatMap(text -> attempt(key, () -> parser.apply(text.strip()), remedy));
+    }
+
+    /** As {@link #parse}, where a literal "" means none. */
+    public <T> Optional<T> parseIfSet(String key, Function<String, T> parser, String remedy) {
+        return isSet(key) ? parse(key, parser, remedy) : Optional.empty();
+    }
+
+    /** As {@link #parse}, for each of {@link #commaSeparated}. */
+    public <T> List<T> parseEach(String key, Function<String, T> parser, String remedy) {
+        Stream<T> values = commaSeparated(key).stream().map(String::strip).map(parser);
+        return attempt(key, values::toList, remedy).orElse(List.of());
+    }
+
+    /** Reports an IllegalArgumentException of the conversion as the key's fault. */
+    @CanIgnoreReturnValue
+    public <T> Optional<T> attempt(String key, Supplier<T> conversion, String remedy) {
         try {
-            return text(key).map(String::strip).map(parser);
+            return Optional.of(conversion.get());
         } catch (IllegalArgumentException e) {
             problem(key, String.valueOf(e.getMessage()), remedy);
             return Optional.empty();
         }
     }
 
-    /** As {@link #parse}, for each of {@link #commaSeparated}. */
-    public <T> List<T> parseEach(String key, Function<String, T> parser, String remedy) {
-        try {
-            return commaSeparated(key).stream().map(String::strip).map(parser).toList();
-        } catch (IllegalArgumentException e) {
-            problem(key, String.valueOf(e.getMessage()), remedy);
-            return List.of();
-        }
-    }
-
-    /** The parser of whole numbers from {@code least} to {@code most}. */
-    public static Function<String, Long> between(long least, long most) {
-        return text -> {
-            Long number = Longs.tryParse(text);
-            checkArgument(
-                    number != null && number >= least && number <= most,
-                    "is not a whole number from %s to %s",
-                    least,
-                    most);
-            return number;
-        };
-    }
-
     /** One of the given lower-case words, in any case. */
     public <T> Optional<T> choice(String key, Map<String, T> choices) {
-        return parse(
-                key,
-                word -> {
-                    T choice = choices.get(Ascii.toLowerCase(word));
-                    checkArgument(choice != null, "\"%s\" is not supported", Ascii.truncate(word, 40, "..."));
-                    return choice;
-                },
-                "write one of: " + String.join(", ", choices.keySet()));
+        Function<String, T> parser = word -> {
+            T choice = choices.get(Ascii.toLowerCase(word));
+            checkArgument(choice != null, "\"%s\" is not supported", Ascii.truncate(word, 40, "..."));
+            return choice;
+        };
+        return parse(key, parser, "write one of: " + String.join(", ", choices.keySet()));
+    }
+
+    public Optional<Long> number(String key, long least, long most, String remedy) {
+        return parse(key, Parsers.between(least, most), remedy);
+    }
+
+    public Optional<Long> size(String key) {
+        return parse(key, Parsers::size, "write a size such as \"64MiB\" or \"10 GB\", or a number of bytes");
     }
 
     public Optional<Boolean> flag(String key) {
@@ -219,10 +232,8 @@ public final class Section {
 
     /** An absolute path. A literal "" means none. */
     public Optional<Path> file(String key) {
-        if (!isSet(key)) {
-            return Optional.empty();
-        }
-        return parse(key, Section::absolute, "write a path that is absolute, or relative to the working directory");
+        return parseIfSet(
+                key, Parsers::absolutePath, "write a path that is absolute, or relative to the working directory");
     }
 
     /** As {@link #file}, for a folder that is made when it is needed. */
@@ -232,20 +243,6 @@ public final class Section {
             problem(key, folder + " is not a folder", "name a folder, which need not exist yet");
         }
         return folder;
-    }
-
-    private static Path absolute(String text) {
-        checkArgument(!text.isEmpty(), "is empty");
-        checkArgument(!text.startsWith("~"), "starts with ~, which only a shell expands");
-        checkArgument(
-                text.chars().noneMatch(Character::isISOControl),
-                "holds a control character, which a backslash between double quotes can make");
-        try {
-            return Path.of(text).toAbsolutePath();
-        } catch (InvalidPathException e) {
-            throw new IllegalArgumentException(
-                    "has letters that this process's locale lacks, unless it runs with LC_ALL=C.UTF-8", e);
-        }
     }
 
     /** A list of texts. A lone text counts as a list of one, unless a comma makes that doubtful. */
@@ -261,9 +258,7 @@ public final class Section {
     /** A list of texts, or one text with commas between them. */
     public List<String> commaSeparated(String key) {
         List<String> texts = scalars(key);
-        return get(key).isArray()
-                ? texts
-                : Splitter.on(',').trimResults().omitEmptyStrings().splitToList(String.join(",", texts));
+        return get(key).isArray() ? texts : COMMAS.splitToList(String.join(",", texts));
     }
 
     public List<String> scalars(String key) {
@@ -298,7 +293,7 @@ public final class Section {
     }
 
     private Optional<String> variable(String key, String name) {
-        Optional<String> value = reading.variable(name);
+        Optional<String> value = findings.variable(name);
         if (value.isEmpty() && used) {
             problem(key, "the environment variable " + name + " is not set", "export it, or write the value here");
         } else if (value.isPresent() && value.get().indexOf(UNDECODABLE) >= 0) {
@@ -311,12 +306,6 @@ public final class Section {
     private JsonNode get(String key) {
         known.add(key);
         return node.path(key);
-    }
-
-    private Section child(String childPath, JsonNode value) {
-        Section child = new Section(reading, childPath, value.isObject() ? value : MissingNode.getInstance(), used);
-        reading.opened(child);
-        return child;
     }
 
     private String pathOf(String key) {

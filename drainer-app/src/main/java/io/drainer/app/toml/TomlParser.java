@@ -7,7 +7,6 @@ import com.fasterxml.jackson.dataformat.toml.TomlMapper;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import io.drainer.model.disk.TextFiles;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,37 +24,37 @@ public final class TomlParser {
 
     private TomlParser() {}
 
-    public static JsonNode parse(Path file) {
-        String text = PASTED_GTID_SET.matcher(read(file)).replaceFirst("$1'''$3'''");
+    public static JsonNode parse(Findings findings) {
+        String text = PASTED_GTID_SET.matcher(read(findings)).replaceFirst("$1'''$3'''");
         try {
             return new TomlMapper().readTree(text);
         } catch (JsonProcessingException e) {
-            throw syntaxError(file, text, e);
+            throw syntaxError(findings, text, e);
         }
     }
 
     /** Bytes that are not UTF-8 become U+FFFD. That is harmless in a comment, and {@link Section} refuses it in a value. */
-    private static String read(Path file) {
-        String text = TextFiles.read(
-                file, WRONG_FILE, (fault, remedy) -> new ConfigurationException(file, "", fault, remedy));
+    private static String read(Findings findings) {
+        String text =
+                TextFiles.read(findings.file(), WRONG_FILE, (fault, remedy) -> findings.refusal("", fault, remedy));
         if (text.indexOf('\0') >= 0) {
-            throw new ConfigurationException(file, "", "is not UTF-8 text", "save it as UTF-8");
+            throw findings.refusal("", "is not UTF-8 text", "save it as UTF-8");
         }
         // A file that was converted twice has a second byte order mark, or two carriage returns in each line.
         return text.replaceFirst("^\\x{FEFF}+", "").replaceAll("\r+\n|\r", "\n");
     }
 
-    private static ConfigurationException syntaxError(Path file, String text, JsonProcessingException failure) {
+    private static ConfigurationException syntaxError(Findings findings, String text, JsonProcessingException failure) {
         Matcher words = REASON.matcher(Strings.nullToEmpty(failure.getOriginalMessage()));
         String reason = words.lookingAt() ? Ascii.toLowerCase(words.group().strip()) : "";
         String fault = "is not valid TOML (" + reason + ")";
         JsonLocation location = failure.getLocation();
         if (location == null || location.getLineNr() < 1) {
-            return new ConfigurationException(file, "", fault, WRONG_FILE);
+            return findings.refusal("", fault, WRONG_FILE);
         }
         List<String> lines = text.lines().limit(location.getLineNr()).toList();
         int number = reason.equals("duplicate key") ? lineOfDuplicate(lines) : lines.size();
-        return new ConfigurationException(file, "line " + number, fault, remedy(reason, lines.get(number - 1)));
+        return findings.refusal("line " + number, fault, remedy(reason, lines.get(number - 1)));
     }
 
     /** The parser notices a duplicate only at the next token, which may be on a later line. */

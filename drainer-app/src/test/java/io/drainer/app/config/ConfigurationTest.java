@@ -2,14 +2,15 @@ package io.drainer.app.config;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
+import com.google.common.base.Splitter;
 import io.drainer.app.product.MySqlDownstreamFactory;
 import io.drainer.app.product.MySqlUpstreamFactory;
-import io.drainer.app.toml.ByteSize;
 import io.drainer.app.toml.ConfigurationException;
-import io.drainer.app.toml.ConfigurationException.Problem;
+import io.drainer.app.toml.Parsers;
 import io.drainer.app.toml.Secrets;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.GtidSet;
@@ -56,17 +57,18 @@ class ConfigurationTest {
         assertThat(read.ignoredChecks()).isEmpty();
         assertThat(source(read))
                 .isEqualTo(new MySqlSourceSettings(endpoint("up.invalid", 3306, "root", ""), new Start.Snapshot()));
-        assertThat(read.filter()).isEqualTo(FilterSettings.EVERYTHING);
+        assertThat(read.filter().settings()).isEqualTo(FilterSettings.EVERYTHING);
         assertThat(read.downstream())
-                .isEqualTo(new MySqlDownstreamFactory(
-                        "mysql", endpoint("down.invalid", 3306, "root", ""), Map.of(), false));
+                .isEqualTo(
+                        new MySqlDownstreamFactory(true, endpoint("down.invalid", 3306, "root", ""), Map.of(), false));
         assertThat(read.safeMode()).isFalse();
         assertThat(read.partialColumns()).isFalse();
 
         assertThat(read.relayMaxBytes()).isEqualTo(10L << 30);
         assertThat(read.checkpoint().type()).isEqualTo("mysql");
-        assertThat(read.log()).isEqualTo(new LogSettings(Level.INFO, null));
-        assertThat(read.notices()).isEmpty();
+        assertThat(read.logLevel()).isEqualTo(Level.INFO);
+        assertThat(read.logFile()).isEmpty();
+        assertThat(read.findings().notices()).isEmpty();
     }
 
     @Test
@@ -121,11 +123,11 @@ class ConfigurationTest {
         assertThat(read.nodeId().value()).isEqualTo("6782769820199954307");
         assertThat(read.dataDirectory()).isEqualTo(Path.of("state").toAbsolutePath());
         assertThat(read.ignoredChecks()).containsExactly(CheckName.TRIGGERS, CheckName.KEYS);
-        assertThat(read.log())
-                .isEqualTo(new LogSettings(Level.WARN, Path.of("drainer.log").toAbsolutePath()));
+        assertThat(read.logLevel()).isEqualTo(Level.WARN);
+        assertThat(read.logFile()).contains(Path.of("drainer.log").toAbsolutePath());
         assertThat(source(read).endpoint()).isEqualTo(endpoint("::1", 3307, "reader", "hunter2!"));
         assertThat(source(read).start()).isEqualTo(new Start.At(new BinlogOffset("binlog.000012", 4)));
-        assertThat(read.filter())
+        assertThat(read.filter().settings())
                 .isEqualTo(new FilterSettings(
                         List.of("shop"),
                         List.of(new TablePattern("a", "~^t")),
@@ -139,7 +141,7 @@ class ConfigurationTest {
                         false));
         assertThat(read.downstream())
                 .isEqualTo(new MySqlDownstreamFactory(
-                        "tidb",
+                        false,
                         endpoint("down.invalid", 4000, "writer", "sécret pw"),
                         Map.of("lock_wait_timeout", "5"),
                         true));
@@ -148,9 +150,9 @@ class ConfigurationTest {
 
         assertThat(read.relayMaxBytes()).isEqualTo(2_000_000_000L);
         assertThat(read.checkpoint().type()).isEqualTo("mysql");
-        assertThat(read.notices()).singleElement().asString().contains("worker-count: is ignored");
+        assertThat(read.findings().notices()).singleElement().asString().contains("worker-count: is ignored");
         assertThat(read.toString()).doesNotContain("hunter2", "sécret");
-        assertThat(read.secrets().mask("a hunter2! b sécret pw")).isEqualTo("a *** b ***");
+        assertThat(read.findings().secrets().mask("a hunter2! b sécret pw")).isEqualTo("a *** b ***");
     }
 
     @ParameterizedTest
@@ -201,7 +203,7 @@ class ConfigurationTest {
     @ParameterizedTest
     @CsvSource({"10GiB,10737418240", "10 GB,10000000000", "1.5m,1572864", "4096,4096"})
     void readsSizes(String text, long bytes) {
-        assertThat(ByteSize.parse(text)).isEqualTo(bytes);
+        assertThat(Parsers.size(text)).isEqualTo(bytes);
     }
 
     @Test
@@ -224,7 +226,7 @@ class ConfigurationTest {
                 security.ssl-ca = "absent.pem"
                 checkpoint.user = "other"
                 """);
-        assertThat(refusal.problems().stream().map(Problem::place))
+        assertThat(places(refusal))
                 .containsExactlyInAnyOrder(
                         "node-id",
                         "node_id",
@@ -275,16 +277,26 @@ class ConfigurationTest {
     @Test
     void needsNoUpstreamVariablesOrFilesToReadWithoutIt() throws IOException {
         Path file = write(MINIMAL.replace("\"up.invalid\"", "'${HOST}'\nsecurity.ssl-ca = 'absent.pem'"));
-        assertThat(Configuration.readWithoutUpstream(file, Map.of()).upstream()).isEmpty();
+        assertThatCode(() -> Configuration.readWithoutUpstream(file, Map.of())).doesNotThrowAnyException();
         assertThatThrownBy(() -> Configuration.read(file, Map.of())).hasMessageContainingAll("HOST", "absent.pem");
     }
 
     @Test
     void masksAWeakPasswordOnlyWhereItIsOne() {
-        Secrets secrets = new Secrets(List.of("", "1", "replicator", "password"), List.of("replicator"));
+        Secrets secrets = new Secrets();
+        List.of("", "1", "replicator", "password").forEach(secrets::hide);
+        secrets.show("replicator");
         String denial = "error 1045: user 'replicator'@'10.0.0.1' (using password: YES)";
         assertThat(secrets.mask(denial)).isEqualTo(denial);
         assertThat(secrets.mask("//u:replicator@h?password=1")).isEqualTo("//u:***@h?password=***");
+    }
+
+    /** The key that each line of the message names, after the file. */
+    static List<String> places(Throwable refusal) {
+        return refusal.getMessage()
+                .lines()
+                .map(line -> Splitter.on(": ").splitToList(line).get(1))
+                .toList();
     }
 
     private ConfigurationException refusal(String text) {
@@ -300,7 +312,7 @@ class ConfigurationTest {
     }
 
     private static MySqlSourceSettings source(Configuration read) {
-        return ((MySqlUpstreamFactory) read.upstream().orElseThrow()).settings();
+        return ((MySqlUpstreamFactory) read.upstream()).settings();
     }
 
     private static Endpoint endpoint(String host, int port, String user, String password) {

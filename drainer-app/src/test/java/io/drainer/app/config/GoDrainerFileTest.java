@@ -94,7 +94,7 @@ class GoDrainerFileTest {
 
     @Test
     void acceptsEveryKeyAndNamesThoseWithNoEffect() throws IOException {
-        assertThat(String.join("\n", read(EVERY_KEY, Map.of()).notices()))
+        assertThat(String.join("\n", read(EVERY_KEY, Map.of()).findings().notices()))
                 .contains(
                         "worker-count",
                         "txn-batch",
@@ -149,11 +149,11 @@ class GoDrainerFileTest {
 
         assertThat(read.nodeId()).hasToString("1");
         assertThat(read.safeMode()).isTrue();
-        assertThat(read.filter().syncDdl()).isFalse();
-        assertThat(read.log().level()).isEqualTo(org.slf4j.event.Level.WARN);
+        assertThat(read.filter().settings().syncDdl()).isFalse();
+        assertThat(read.logLevel()).isEqualTo(org.slf4j.event.Level.WARN);
         assertThat(read.checkpoint().goDrainer().downstream())
                 .contains(new Endpoint("down.invalid", 4000, "u", new Secret("p"), TlsSettings.NONE));
-        assertThat(read.notices()).anyMatch(notice -> notice.contains("-metrics-addr"));
+        assertThat(read.findings().notices()).anyMatch(notice -> notice.contains("-metrics-addr"));
     }
 
     @Test

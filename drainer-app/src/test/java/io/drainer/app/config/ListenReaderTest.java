@@ -68,6 +68,6 @@ class ListenReaderTest {
         Configuration example = Configuration.read(
                 Path.of("src/dist/conf", name + ".toml"), Map.of("SOURCE_PASSWORD", "one", "TARGET_PASSWORD", "two"));
         assertThat(example.listen()).isPresent();
-        assertThat(example.notices()).isEmpty();
+        assertThat(example.findings().notices()).isEmpty();
     }
 }

@@ -45,7 +45,7 @@ class OutputKeysTest {
         assertThat(files.downstream())
                 .isEqualTo(new FileFactory(new FileSinkSettings(files.dataDirectory(), 512 << 20, null)));
         assertThat(files.checkpoint().type()).isEqualTo("file");
-        assertThat(files.notices()).last().asString().contains("syncer.to.host", "is a folder");
+        assertThat(files.findings().notices()).last().asString().contains("syncer.to.host", "is a folder");
         assertThat(files.downstream().server()).isEmpty();
 
         Configuration kafka = read("[syncer]\ndb-type = \"kafka\"");
@@ -100,11 +100,11 @@ class OutputKeysTest {
                         Format.RELAY,
                         100_000)));
         assertThat(chain.upstream())
-                .contains(new KafkaUpstreamFactory(new KafkaSourceSettings(
+                .isEqualTo(new KafkaUpstreamFactory(new KafkaSourceSettings(
                         new KafkaSettings(List.of("a.invalid:1", "[::1]:2"), Map.of("client.id", "drainer")),
                         "in",
                         new KafkaSourceSettings.Start.At(new BinlogOffset("binlog.000002", 4)))));
-        assertThat(chain.secrets().mask("t0p-s3cret and hunter2") + chain.downstream())
+        assertThat(chain.findings().secrets().mask("t0p-s3cret and hunter2") + chain.downstream())
                 .doesNotContain("t0p-s3cret", "hunter2");
     }
 
@@ -153,8 +153,6 @@ class OutputKeysTest {
         assertThatThrownBy(() -> read(toml))
                 .isInstanceOfSatisfying(
                         ConfigurationException.class,
-                        failure -> assertThat(failure.problems())
-                                .extracting(ConfigurationException.Problem::place)
-                                .containsExactlyInAnyOrder(places));
+                        failure -> assertThat(ConfigurationTest.places(failure)).containsExactlyInAnyOrder(places));
     }
 }

@@ -1,12 +1,12 @@
 package io.drainer.app.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import com.google.common.net.HostAndPort;
 import io.drainer.app.product.TidbFactory;
 import io.drainer.app.toml.ConfigurationException;
-import io.drainer.app.toml.ConfigurationException.Problem;
 import io.drainer.mysql.server.TlsSettings;
 import io.drainer.tidb.TidbSourceSettings;
 import java.io.IOException;
@@ -31,7 +31,7 @@ class TidbKeysTest {
         Configuration read = Configuration.read(write("compressor = ''"), Map.of());
 
         assertThat(read.upstream())
-                .contains(new TidbFactory(
+                .isEqualTo(new TidbFactory(
                         new TidbSourceSettings(
                                 List.of(URI.create("http://127.0.0.1:2379")),
                                 List.of(),
@@ -44,7 +44,7 @@ class TidbKeysTest {
                                 Set.of(),
                                 List.of()),
                         Duration.ofMinutes(5)));
-        assertThat(read.notices()).anyMatch(notice -> notice.contains("there is no [source]"));
+        assertThat(read.findings().notices()).anyMatch(notice -> notice.contains("there is no [source]"));
     }
 
     @Test
@@ -62,7 +62,7 @@ class TidbKeysTest {
                 """);
 
         assertThat(Configuration.read(file, Map.of()).upstream())
-                .contains(new TidbFactory(
+                .isEqualTo(new TidbFactory(
                         new TidbSourceSettings(
                                 List.of(URI.create("http://pd_1.invalid:2379"), URI.create("http://[::1]:2380/")),
                                 List.of(HostAndPort.fromParts("tidb.invalid", 10080)),
@@ -99,9 +99,9 @@ class TidbKeysTest {
 
         ConfigurationException refusal =
                 catchThrowableOfType(ConfigurationException.class, () -> Configuration.read(file, Map.of()));
-        assertThat(refusal.problems()).extracting(Problem::place).containsExactly(place);
+        assertThat(ConfigurationTest.places(refusal)).containsExactly(place);
         assertThat(refusal).hasMessageNotContaining("hunter2");
-        assertThat(Configuration.readWithoutUpstream(file, Map.of()).upstream()).isEmpty();
+        assertThatCode(() -> Configuration.readWithoutUpstream(file, Map.of())).doesNotThrowAnyException();
     }
 
     private Path write(String keys) throws IOException {

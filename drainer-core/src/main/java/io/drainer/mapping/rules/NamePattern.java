@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
 /** A name as a rule gives it. */
-final class NamePattern {
+public final class NamePattern {
     private static final int ANY_CASE = Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE;
 
     private final String text;
@@ -19,7 +19,7 @@ final class NamePattern {
     }
 
     /** For name filters: {@code ~x} is found anywhere in a name, and any other text must match all of it. */
-    static NamePattern ofFilter(String text, String key) {
+    public static NamePattern ofFilter(String text, String key) {
         if (text.startsWith("~")) {
             return new NamePattern(text, regex(text.substring(1), key).asPredicate());
         }

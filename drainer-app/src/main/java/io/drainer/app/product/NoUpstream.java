@@ -1,4 +1,4 @@
-package io.drainer.app;
+package io.drainer.app.product;
 
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;

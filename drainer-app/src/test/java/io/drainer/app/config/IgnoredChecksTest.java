@@ -12,7 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class WaiverReaderTest {
+class IgnoredChecksTest {
     @TempDir
     Path folder;
 
@@ -34,7 +34,7 @@ class WaiverReaderTest {
         assertThatThrownBy(() -> Configuration.read(file, Map.of()))
                 .isInstanceOfSatisfying(
                         ConfigurationException.class,
-                        failure -> assertThat(failure.problems()).hasSize(1))
+                        failure -> assertThat(ConfigurationTest.places(failure)).hasSize(1))
                 .hasMessageContainingAll("ignore-checks", name, advice);
     }
 }
