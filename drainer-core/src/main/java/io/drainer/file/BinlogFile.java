@@ -1,6 +1,7 @@
 package io.drainer.file;
 
 import com.google.common.io.MoreFiles;
+import io.drainer.model.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -34,9 +35,9 @@ record BinlogFile(long index, Path path) {
     private static final Pattern NAME = Pattern.compile("binlog-([0-9]{16})(-[0-9]+){0,2}");
     private static final DateTimeFormatter CREATED = DateTimeFormatter.ofPattern("uuuuMMddHHmmss", Locale.ROOT);
 
-    static BinlogFile named(Path folder, long index, Clock clock) {
+    static FileChannel create(Path folder, long index, Clock clock) throws IOException {
         String name = String.format(Locale.ROOT, "binlog-%016d-%s", index, CREATED.format(LocalDateTime.now(clock)));
-        return new BinlogFile(index, folder.resolve(name));
+        return PrivateFiles.open(folder.resolve(name), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
     }
 
     /** The files of a folder, oldest first. */
@@ -54,6 +55,10 @@ record BinlogFile(long index, Path path) {
 
     static Optional<BinlogFile> find(Path folder, long index) throws IOException {
         return list(folder).stream().filter(file -> file.index() == index).findFirst();
+    }
+
+    FileChannel append() throws IOException {
+        return FileChannel.open(path, StandardOpenOption.APPEND);
     }
 
     void cutTo(long bytes) throws IOException {

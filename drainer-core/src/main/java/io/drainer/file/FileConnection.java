@@ -9,9 +9,7 @@ import io.drainer.mysql.export.Translator;
 import io.drainer.spi.LogConnection;
 import io.drainer.state.ResumeState;
 import java.io.IOException;
-import java.time.Clock;
 import java.util.List;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,11 +18,9 @@ import org.slf4j.LoggerFactory;
 final class FileConnection implements LogConnection {
     private static final Logger LOG = LoggerFactory.getLogger(FileConnection.class);
 
-    private record Output(RecordWriter records, FileFormat format, Translator translator) {}
+    private record Output(RecordWriter records, PendingRows rows, Translator translator) {}
 
-    private final FileSinkSettings settings;
-    private final Clock clock;
-    private final BooleanSupplier losesCascades;
+    private final FileSink sink;
     private final FolderLock lock;
     private final FileRetention retention;
 
@@ -33,54 +29,50 @@ final class FileConnection implements LogConnection {
     /** The end of the commit before the one in hand, which the checkpoint has therefore reached. */
     private @Nullable FileOffset saved;
 
-    FileConnection(FileSinkSettings settings, Clock clock, BooleanSupplier losesCascades, FolderLock lock) {
-        this.settings = settings;
-        this.clock = clock;
-        this.losesCascades = losesCascades;
+    FileConnection(FileSink sink, FolderLock lock) {
+        this.sink = sink;
         this.lock = lock;
-        this.retention = new FileRetention(settings, clock);
+        this.retention = new FileRetention(sink.settings(), sink.clock());
     }
 
     @Override
     public ResumeState resume(ResumeState stored) {
-        try {
-            FileOffset end = stored.logOffset() == null
-                    ? Recovery.afterAllFiles(settings.folder(), lock.folderId())
-                    : Recovery.cutBackTo(stored.logOffset(), settings.folder(), lock.folderId());
-            BinlogFile.list(settings.folder()).forEach(file -> PrivateFiles.restrict(file.path()));
-            RecordWriter records = new RecordWriter(settings, clock, end);
-            FileFormat format = new FileFormat(records, new PendingRows(settings.folder()));
-            output = new Output(
-                    records, format, new Translator(format, clock.getZone(), losesCascades, end.lastCommitTs()));
-            saved = end;
-            retention.enforceIfDue(end);
-            return stored.advancedTo(stored.progress(), end.toString());
-        } catch (IOException e) {
-            throw FileSink.failure(settings.folder(), e);
-        }
+        FileOffset end = sink.onDisk(() -> open(stored.logOffset()));
+        saved = end;
+        retention.enforceIfDue(end);
+        return stored.advancedTo(stored.progress(), end.toString());
+    }
+
+    private FileOffset open(@Nullable String offset) throws IOException {
+        FileOffset end = offset == null
+                ? FileOffset.afterAllFiles(sink.folder(), lock.folderId())
+                : FileOffset.find(offset, sink.folder(), lock.folderId());
+        end.removeWhatFollows(sink.folder());
+        BinlogFile.list(sink.folder()).forEach(file -> PrivateFiles.restrict(file.path()));
+        RecordWriter records = new RecordWriter(sink, end);
+        PendingRows rows = new PendingRows(sink.folder());
+        FileFormat format = new FileFormat(records, rows);
+        output = new Output(
+                records,
+                rows,
+                new Translator(format, sink.clock().getZone(), sink.losesCascades(), end.lastCommitTs()));
+        return end;
     }
 
     @Override
     public void append(List<Entry> entries) {
-        try {
-            for (Entry entry : entries) {
-                requireNonNull(output).translator().write(entry);
-            }
-        } catch (IOException e) {
-            throw FileSink.failure(settings.folder(), e);
-        }
+        sink.onDisk(() -> {
+            requireNonNull(output).translator().write(entries);
+            return true;
+        });
     }
 
     @Override
     public String commitThrough(Progress end) {
         Output open = requireNonNull(output);
-        try {
-            retention.enforceIfDue(requireNonNull(saved));
-            saved = open.records().commit(open.translator().lastCommitTs());
-            return saved.toString();
-        } catch (IOException e) {
-            throw FileSink.failure(settings.folder(), e);
-        }
+        retention.enforceIfDue(requireNonNull(saved));
+        saved = sink.onDisk(() -> open.records().commit(open.translator().lastCommitTs()));
+        return saved.toString();
     }
 
     @Override
@@ -89,10 +81,10 @@ final class FileConnection implements LogConnection {
         try (FolderLock releasedLast = lock) {
             if (open != null) {
                 open.records().close();
-                open.format().close();
+                open.rows().close();
             }
         } catch (IOException e) {
-            LOG.warn("Could not tidy {}, which is left to the next start: {}", settings.folder(), e.toString());
+            LOG.warn("Could not tidy {}, which is left to the next start: {}", sink.folder(), e.toString());
         }
     }
 }

@@ -14,19 +14,10 @@ import io.drainer.mysql.export.OutputStatement;
 import io.drainer.mysql.export.OutputTable;
 import io.drainer.mysql.export.Translator;
 import io.drainer.mysql.server.SqlText;
-import java.io.Closeable;
 import java.io.IOException;
 
 /** Writes the payloads that reparo reads. */
-final class FileFormat implements Translator.Format, Closeable {
-    private final RecordWriter records;
-    private final PendingRows rows;
-
-    FileFormat(RecordWriter records, PendingRows rows) {
-        this.records = records;
-        this.rows = rows;
-    }
-
+record FileFormat(RecordWriter records, PendingRows rows) implements Translator.Format {
     @Override
     public void writeStatement(long commitTs, OutputStatement statement) throws IOException {
         String use = statement.createsDatabase() ? "" : "use " + SqlText.quote(statement.schema()) + "; ";
@@ -93,10 +84,5 @@ final class FileFormat implements Translator.Format, Closeable {
             head.writeTo(out);
             rows.drainTo(out);
         });
-    }
-
-    @Override
-    public void close() throws IOException {
-        rows.close();
     }
 }

@@ -1,5 +1,6 @@
 package io.drainer.file;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -10,6 +11,7 @@ import io.drainer.spi.LogSink;
 import io.drainer.spi.check.DownstreamChecks;
 import io.drainer.spi.check.LogChecks;
 import io.drainer.spi.check.RowFormat;
+import io.drainer.spi.check.Verdict;
 import io.drainer.state.ResumeState;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -20,33 +22,32 @@ import java.time.Clock;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
-/** A folder of binlog files, which belongs to one node. */
-public final class FileSink implements LogSink {
-    private final FileSinkSettings settings;
-    private final Clock clock;
-    private final BooleanSupplier losesCascades;
+/**
+ * A folder of binlog files, which belongs to one node.
+ *
+ * @param clock file names and TIMESTAMP values are in its zone
+ * @param losesCascades see {@link Translator}
+ */
+public record FileSink(FileSinkSettings settings, Clock clock, BooleanSupplier losesCascades) implements LogSink {
+    /** Work on the folder. */
+    interface DiskWork<T> {
+        T run() throws IOException;
+    }
 
-    /** File names and TIMESTAMP values are in the clock's zone. For {@code losesCascades} see {@link Translator}. */
-    public FileSink(FileSinkSettings settings, Clock clock, BooleanSupplier losesCascades) {
-        this.settings = settings;
-        this.clock = clock;
-        this.losesCascades = losesCascades;
+    Path folder() {
+        return settings.folder();
     }
 
     @Override
     public String location() {
-        return settings.folder().toString();
+        return folder().toString();
     }
 
     /** Holds no position, but refuses another node's folder before a first start has stored anything. */
     @Override
     public Optional<ResumeState> committed(NodeId node) {
-        try {
-            FolderLock.requireAvailableTo(settings.folder(), node);
-            return Optional.empty();
-        } catch (IOException e) {
-            throw failure(settings.folder(), e);
-        }
+        onDisk(() -> FolderLock.idIfAvailable(folder(), node));
+        return Optional.empty();
     }
 
     /** Whatever lies beyond the checkpoint is cut off, and so was never committed. */
@@ -57,45 +58,55 @@ public final class FileSink implements LogSink {
 
     @Override
     public void requireUnwritten() {
-        try {
-            if (Files.isDirectory(settings.folder())
-                    && !BinlogFile.list(settings.folder()).isEmpty()) {
-                throw new DrainerException(
-                        ErrorCode.CHECKPOINT_UNUSABLE,
-                        "%s holds output, and no checkpoint says up to where, so the configured start could leave a gap or repeat changes"
-                                .formatted(settings.folder()),
-                        "state the position of its last record with 'drainer checkpoint set'; or choose an empty dir");
-            }
-        } catch (IOException e) {
-            throw failure(settings.folder(), e);
+        if (Files.isDirectory(folder())
+                && !onDisk(() -> BinlogFile.list(folder())).isEmpty()) {
+            throw new DrainerException(
+                    ErrorCode.CHECKPOINT_UNUSABLE,
+                    "%s holds output, and no checkpoint says up to where, so the configured start could leave a gap or repeat changes"
+                            .formatted(folder()),
+                    "state the position of its last record with 'drainer checkpoint set'; or choose an empty dir");
         }
     }
 
     @Override
     public LogConnection connect(NodeId node) {
-        try {
-            return new FileConnection(settings, clock, losesCascades, FolderLock.take(settings.folder(), node));
-        } catch (IOException e) {
-            throw failure(settings.folder(), e);
-        }
+        return new FileConnection(this, onDisk(() -> FolderLock.take(folder(), node)));
     }
 
-    static RuntimeException failure(Path folder, IOException cause) {
-        if (cause instanceof AccessDeniedException || cause instanceof FileAlreadyExistsException) {
-            return new DrainerException(
+    /** Runs the work, and sorts its failure into a fault or an outage. */
+    @CanIgnoreReturnValue
+    <T> T onDisk(DiskWork<T> work) {
+        try {
+            return work.run();
+        } catch (AccessDeniedException | FileAlreadyExistsException e) {
+            throw new DrainerException(
                     ErrorCode.ACCESS_DENIED,
-                    "the output folder %s cannot be used: %s".formatted(folder, cause),
+                    "the output folder %s cannot be used: %s".formatted(folder(), e),
                     "make dir under [syncer.to] a folder that this user can write",
-                    cause);
+                    e);
+        } catch (IOException e) {
+            throw new OutageException(
+                    "the output in %s cannot be written (%s); free some disk space, or mend the folder"
+                            .formatted(folder(), e),
+                    e);
         }
-        return new OutageException(
-                "the output in %s cannot be written (%s); free some disk space, or mend the folder"
-                        .formatted(folder, cause),
-                cause);
     }
 
     @Override
     public DownstreamChecks checks() {
-        return new LogChecks(RowFormat.SELF_CONTAINED, new FolderCheck(settings.folder()));
+        return new LogChecks(RowFormat.SELF_CONTAINED, this::checkFolder);
+    }
+
+    /** Whether the folder can be written, or else created. */
+    private Verdict checkFolder() {
+        Path existing = folder();
+        while (!Files.exists(existing) && existing.getParent() != null) {
+            existing = existing.getParent();
+        }
+        return Files.isDirectory(existing) && Files.isWritable(existing)
+                ? Verdict.pass("the output folder " + folder() + " can be written")
+                : Verdict.fail(
+                        "the output needs " + existing + " to be a folder that this user can write",
+                        "make it so, or set another dir under [syncer.to]");
     }
 }

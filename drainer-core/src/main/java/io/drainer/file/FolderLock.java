@@ -1,5 +1,10 @@
 package io.drainer.file;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.SYNC;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import io.drainer.checkpoint.NodeId;
 import io.drainer.model.disk.FileCalls;
 import io.drainer.model.error.DrainerException;
@@ -10,7 +15,6 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -21,28 +25,20 @@ import java.util.UUID;
  *
  * <p>Nothing can keep a process from writing to a file that it has open, so a successor waits until the holder is gone.
  */
-final class FolderLock implements Closeable {
+record FolderLock(FileChannel channel, String folderId) implements Closeable {
     // reparo passes over names that end like these. They are two files, because to read one is to lose its lock.
     static final String OWNER = "drainer-owner.lock";
     private static final String LOCK = "drainer.lock";
 
-    private final FileChannel channel;
-    private final String folderId;
-
-    private FolderLock(FileChannel channel, String folderId) {
-        this.channel = channel;
-        this.folderId = folderId;
-    }
-
     static FolderLock take(Path folder, NodeId node) throws IOException {
-        requireAvailableTo(folder, node);
+        var unused = idIfAvailable(folder, node);
         Path file = Files.createDirectories(folder).resolve(LOCK);
-        FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        FileChannel channel = FileChannel.open(file, CREATE, WRITE);
         try {
             if (!FileCalls.tryLock(channel)) {
                 throw new OutageException("another process still holds " + file + "; end it if it is frozen", null);
             }
-            Optional<String> known = folderId(folder, node);
+            Optional<String> known = idIfAvailable(folder, node);
             return new FolderLock(channel, known.isPresent() ? known.get() : adopt(folder, node));
         } catch (IOException | RuntimeException e) {
             channel.close();
@@ -50,12 +46,8 @@ final class FolderLock implements Closeable {
         }
     }
 
-    static void requireAvailableTo(Path folder, NodeId node) throws IOException {
-        var unused = folderId(folder, node);
-    }
-
-    /** Empty if the folder has no owner yet. */
-    private static Optional<String> folderId(Path folder, NodeId node) throws IOException {
+    /** Refuses another node's folder. Empty if it has no owner yet. */
+    static Optional<String> idIfAvailable(Path folder, NodeId node) throws IOException {
         Path file = folder.resolve(OWNER);
         List<String> lines = Files.exists(file) ? Files.readAllLines(file) : List.of();
         if (lines.size() < 2) {
@@ -73,18 +65,9 @@ final class FolderLock implements Closeable {
 
     private static String adopt(Path folder, NodeId node) throws IOException {
         String id = UUID.randomUUID().toString();
-        Files.writeString(
-                folder.resolve(OWNER),
-                node + "\n" + id + "\n",
-                StandardOpenOption.CREATE,
-                StandardOpenOption.TRUNCATE_EXISTING,
-                StandardOpenOption.SYNC);
+        Files.writeString(folder.resolve(OWNER), node + "\n" + id + "\n", CREATE, TRUNCATE_EXISTING, SYNC);
         FileCalls.syncFolder(folder);
         return id;
-    }
-
-    String folderId() {
-        return folderId;
     }
 
     @Override

@@ -10,12 +10,11 @@ import com.google.common.base.Ascii;
 import com.google.common.base.Utf8;
 import com.google.common.collect.Lists;
 import com.google.protobuf.ByteString;
-import com.google.protobuf.InvalidProtocolBufferException;
 import io.drainer.file.wire.FileRecords;
+import io.drainer.file.wire.FileRecords.Binlog;
 import io.drainer.model.Value;
 import java.io.IOException;
 import java.io.Writer;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
@@ -37,21 +36,13 @@ public final class JsonDump {
 
     /** Prints every record up to the first that cannot be read, of which it prints nothing. */
     public static void print(Path file, Writer out) throws IOException {
-        try (RecordReader records = new RecordReader(file)) {
-            long offset = 0;
-            for (ByteBuffer payload = records.next(); payload != null; payload = records.next()) {
+        try {
+            RecordReader.forEach(file, record -> {
+                RecordReader.forEachEvent(record, JsonDump::requireReadable);
                 try (JsonGenerator json = JSON.createGenerator(out)) {
-                    FileRecord record = FileRecord.read(payload);
-                    record.forEachEvent(JsonDump::requireReadable);
                     printRecord(record, json);
-                } catch (InvalidProtocolBufferException e) {
-                    throw new IOException(
-                            "the record at byte %d is not in the format of the file output (%s)"
-                                    .formatted(offset, e.getMessage()),
-                            e);
                 }
-                offset = records.offset();
-            }
+            });
         } finally {
             out.flush();
         }
@@ -66,18 +57,18 @@ public final class JsonDump {
         }
     }
 
-    private static void printRecord(FileRecord record, JsonGenerator json) throws IOException {
+    private static void printRecord(Binlog record, JsonGenerator json) throws IOException {
         json.writeStartObject();
         // A string, because most readers of JSON would round the number.
-        json.writeStringField("commitTs", Long.toString(record.commitTs()));
-        json.writeStringField("type", record.ddlQuery() == null ? "dml" : "ddl");
-        if (record.ddlQuery() == null) {
+        json.writeStringField("commitTs", Long.toString(record.getCommitTs()));
+        json.writeStringField("type", Ascii.toLowerCase(record.getType().name()));
+        if (record.getType() == Binlog.Type.DML) {
             json.writeArrayFieldStart("events");
-            record.forEachEvent(event -> printEvent(event, json));
+            RecordReader.forEachEvent(record, event -> printEvent(event, json));
             json.writeEndArray();
         } else {
             json.writeFieldName("sql");
-            printBytes(record.ddlQuery().toByteArray(), false, json);
+            printBytes(record.getDdlQuery().toByteArray(), false, json);
         }
         json.writeEndObject();
         json.writeRaw('\n');

@@ -1,7 +1,6 @@
 package io.drainer.file;
 
 import io.drainer.model.disk.FileCalls;
-import io.drainer.model.disk.PrivateFiles;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
@@ -12,8 +11,6 @@ import java.nio.ByteOrder;
 import java.nio.channels.Channels;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
-import java.nio.file.StandardOpenOption;
-import java.time.Clock;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +26,7 @@ final class RecordWriter implements Closeable {
 
     private record OpenFile(FileChannel channel, OutputStream buffered) {}
 
-    private final FileSinkSettings settings;
-    private final Clock clock;
+    private final FileSink sink;
 
     /** Null until there is a record for it, so that no file is ever empty. */
     private @Nullable OpenFile file;
@@ -40,9 +36,8 @@ final class RecordWriter implements Closeable {
     private FileOffset committed;
     private boolean closed;
 
-    RecordWriter(FileSinkSettings settings, Clock clock, FileOffset end) {
-        this.settings = settings;
-        this.clock = clock;
+    RecordWriter(FileSink sink, FileOffset end) {
+        this.sink = sink;
         this.index = end.index();
         this.bytes = end.bytes();
         this.committed = end;
@@ -61,7 +56,7 @@ final class RecordWriter implements Closeable {
         out.write(
                 littleEndian(BinlogFile.TAIL_BYTES).putInt((int) crc.getValue()).array());
         bytes += BinlogFile.HEAD_BYTES + length + BinlogFile.TAIL_BYTES;
-        if (bytes >= settings.fileBytes()) {
+        if (bytes >= sink.settings().fileBytes()) {
             sync();
             open.channel().close();
             file = null;
@@ -76,19 +71,14 @@ final class RecordWriter implements Closeable {
 
     private OpenFile open() throws IOException {
         FileChannel channel = bytes == 0
-                ? PrivateFiles.open(
-                        BinlogFile.named(settings.folder(), index, clock).path(),
-                        StandardOpenOption.CREATE_NEW,
-                        StandardOpenOption.WRITE)
-                : FileChannel.open(
-                        BinlogFile.find(settings.folder(), index)
-                                .orElseThrow(() -> new FileNotFoundException("file number " + index))
-                                .path(),
-                        StandardOpenOption.APPEND);
+                ? BinlogFile.create(sink.folder(), index, sink.clock())
+                : BinlogFile.find(sink.folder(), index)
+                        .orElseThrow(() -> new FileNotFoundException("file number " + index))
+                        .append();
         OpenFile open =
                 new OpenFile(channel, new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES));
         file = open;
-        FileCalls.syncFolder(settings.folder());
+        FileCalls.syncFolder(sink.folder());
         return open;
     }
 
@@ -123,7 +113,7 @@ final class RecordWriter implements Closeable {
             if (file != null) {
                 file.channel().close();
             }
-            Recovery.cutBackTo(committed.index(), committed.bytes(), settings.folder());
+            committed.removeWhatFollows(sink.folder());
         }
     }
 }

@@ -12,6 +12,7 @@ import io.drainer.mysql.export.OutputTable;
 import io.drainer.mysql.export.Translator;
 import java.io.IOException;
 import java.time.ZoneId;
+import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.function.BooleanSupplier;
@@ -45,16 +46,16 @@ final class BinlogMessages implements Messages, Translator.Format {
     }
 
     @Override
-    public void write(Entry entry) {
+    public void write(List<Entry> entries) {
         try {
-            translator.write(entry);
+            translator.write(entries);
         } catch (IOException e) {
             throw new AssertionError("messages are built in memory", e);
         }
     }
 
     @Override
-    public long lastCommitTs() {
+    public long flush() {
         return translator.lastCommitTs();
     }
 

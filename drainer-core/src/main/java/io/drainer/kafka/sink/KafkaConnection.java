@@ -15,7 +15,6 @@ import io.drainer.state.ResumeState;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +28,7 @@ import org.slf4j.LoggerFactory;
 final class KafkaConnection implements LogConnection {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaConnection.class);
 
-    private record Output(String topic, String topicId, Messages messages) {}
+    private record Output(String topicId, Messages messages) {}
 
     private final KafkaSink sink;
     private final NodeId node;
@@ -48,7 +47,7 @@ final class KafkaConnection implements LogConnection {
     /** Fences the topic's last writer, unless that is its rightful one: another node, or this process's successor. */
     void take(String topic) {
         Receipt.read(cluster, topic, false).ifPresent(last -> sink.requireOurs(last, node, topic));
-        transactions = new Transactions(cluster, topic, sink.settings());
+        transactions = new Transactions(cluster, topic, sink.settings);
     }
 
     @Override
@@ -81,7 +80,7 @@ final class KafkaConnection implements LogConnection {
                 .mapToLong(TopicOffset::lastCommitTs)
                 .max()
                 .orElse(0);
-        output = new Output(topic, topicId, sink.messages(start, lastCommitTs, requireNonNull(transactions)::send));
+        output = new Output(topicId, sink.messages(start, lastCommitTs, requireNonNull(transactions)::send));
         String end = commitThrough(start);
         sink.own(topic);
         return stored.advancedTo(start, end);
@@ -124,22 +123,16 @@ final class KafkaConnection implements LogConnection {
 
     @Override
     public void append(List<Entry> entries) {
-        entries.forEach(requireNonNull(output).messages()::write);
+        requireNonNull(output).messages().write(entries);
     }
 
     @Override
     public String commitThrough(Progress end) {
         Output open = requireNonNull(output);
         Transactions producer = requireNonNull(transactions);
-        open.messages().flush();
-        OptionalLong sent = producer.awaitSent();
-        if (sent.isPresent() && sent.getAsLong() <= offset) {
-            // The next connection finds out why.
-            throw new OutageException("the offsets of topic " + open.topic() + " have gone back", null);
-        }
-        offset = sent.orElse(offset);
-        TopicOffset place =
-                new TopicOffset(open.topicId(), offset, open.messages().lastCommitTs());
+        long lastCommitTs = open.messages().flush();
+        offset = producer.awaitSentAfter(offset);
+        TopicOffset place = new TopicOffset(open.topicId(), offset, lastCommitTs);
         producer.commit(sink.receipt(node, place, end));
         return place.toString();
     }

@@ -6,12 +6,14 @@ import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
+import io.drainer.model.error.Phrases;
 import io.drainer.mysql.export.Translator;
 import io.drainer.spi.LogConnection;
 import io.drainer.spi.LogSink;
 import io.drainer.spi.check.DownstreamChecks;
 import io.drainer.spi.check.LogChecks;
 import io.drainer.spi.check.RowFormat;
+import io.drainer.spi.check.Verdict;
 import io.drainer.state.ResumeState;
 import java.time.ZoneId;
 import java.util.Optional;
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * left open, and the brokers refuse that one's writes from then on. The receipt says which node may be that process.
  */
 public final class KafkaSink implements LogSink {
-    private final KafkaSinkSettings settings;
+    final KafkaSinkSettings settings;
     private final Supplier<String> upstreamId;
     private final ZoneId zone;
     private final BooleanSupplier losesCascades;
@@ -149,14 +151,10 @@ public final class KafkaSink implements LogSink {
         return new Receipt(node, process, settings.format(), end, progress);
     }
 
-    KafkaSinkSettings settings() {
-        return settings;
-    }
-
     Messages messages(Progress start, long lastCommitTs, Consumer<byte[]> send) {
         return switch (settings.format()) {
             case BINLOG -> new BinlogMessages(zone, losesCascades, lastCommitTs, settings.maxMessageBytes(), send);
-            case RELAY -> new RelayMessages(start, settings.maxMessageBytes(), send);
+            case RELAY -> new Messages.Relay(start, settings.maxMessageBytes(), send);
         };
     }
 
@@ -164,6 +162,16 @@ public final class KafkaSink implements LogSink {
     public DownstreamChecks checks() {
         RowFormat rows =
                 settings.format() == KafkaSinkSettings.Format.BINLOG ? RowFormat.SELF_CONTAINED : RowFormat.AS_LOGGED;
-        return new LogChecks(rows, new BrokersCheck(settings.cluster()));
+        return new LogChecks(rows, this::checkBrokers);
+    }
+
+    /** Whether Kafka can be reached, and lets this client in. */
+    private Verdict checkBrokers() {
+        try (KafkaCluster cluster = new KafkaCluster(settings.cluster())) {
+            int brokers =
+                    cluster.await(cluster.admin().describeCluster().nodes()).size();
+            return Verdict.pass(
+                    "connected to Kafka at %s, which has %s".formatted(location(), Phrases.count(brokers, "broker")));
+        }
     }
 }

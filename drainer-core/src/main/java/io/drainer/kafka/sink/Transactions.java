@@ -3,9 +3,9 @@ package io.drainer.kafka.sink;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Ints;
 import io.drainer.kafka.KafkaCluster;
+import io.drainer.model.error.OutageException;
 import java.time.Duration;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
@@ -84,16 +84,19 @@ final class Transactions implements AutoCloseable {
         }
     }
 
-    /** Waits for what was sent, and returns the offset after it. Empty if this transaction has no message. */
-    OptionalLong awaitSent() {
+    /** Waits for what was sent, and returns the offset after it: {@code before} if this transaction has no message. */
+    long awaitSentAfter(long before) {
         cluster.run(producer::flush);
         Exception failure = firstFailure.get();
         if (failure != null) {
             throw cluster.explain(failure);
         }
-        return lastSent == null
-                ? OptionalLong.empty()
-                : OptionalLong.of(cluster.await(lastSent).offset() + 1);
+        long end = lastSent == null ? before : cluster.await(lastSent).offset() + 1;
+        if (lastSent != null && end <= before) {
+            // The next connection finds out why.
+            throw new OutageException("the offsets of topic " + topic + " have gone back", null);
+        }
+        return end;
     }
 
     @SuppressWarnings("removal") // its replacement needs a consumer, and this group has none

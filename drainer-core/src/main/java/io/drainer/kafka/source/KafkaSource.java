@@ -13,13 +13,7 @@ import java.util.function.Predicate;
  * A topic in the relay format. A node that reads it has the positions and the upstream id of the node that fills it.
  * The offset is a bookmark beside the position, and is searched for where there is none, as after {@code checkpoint set}.
  */
-public final class KafkaSource implements Source {
-    private final KafkaSourceSettings settings;
-
-    public KafkaSource(KafkaSourceSettings settings) {
-        this.settings = settings;
-    }
-
+public record KafkaSource(KafkaSourceSettings settings) implements Source {
     @Override
     public String location() {
         return "topic %s at %s".formatted(settings.topic(), settings.cluster());
@@ -27,16 +21,12 @@ public final class KafkaSource implements Source {
 
     @Override
     public Progress configuredStart() {
-        try (TopicSearch search = new TopicSearch(settings)) {
-            return search.resolve(settings.start());
-        }
+        return TopicSearch.ask(settings, search -> search.resolve(settings.start()));
     }
 
     @Override
     public Position head(Position like) {
-        try (TopicSearch search = new TopicSearch(settings)) {
-            return search.head().orElse(like);
-        }
+        return TopicSearch.ask(settings, TopicSearch::head).orElse(like);
     }
 
     /** A topic has no list of tables, so each is claimed before its first write. Like any source, it must be there. */
@@ -50,18 +40,12 @@ public final class KafkaSource implements Source {
 
     @Override
     public void requireContinues(Progress from) {
-        var unused = locate(from);
+        var unused = TopicSearch.ask(settings, search -> search.locate(from));
     }
 
     @Override
     public SourceStream open(Progress from, Predicate<TableName> wanted) {
-        TopicPlace place = locate(from);
+        TopicPlace place = TopicSearch.ask(settings, search -> search.locate(from));
         return new TopicStream(settings, place, new Unpacker(settings.topic(), place, from, wanted));
-    }
-
-    private TopicPlace locate(Progress from) {
-        try (TopicSearch search = new TopicSearch(settings)) {
-            return search.locate(from);
-        }
     }
 }

@@ -35,17 +35,12 @@ final class Partition implements AutoCloseable {
     Partition(KafkaSourceSettings settings, Duration fetchWait) {
         this.cluster = new KafkaCluster(settings.cluster());
         this.partition = new TopicPartition(settings.topic(), 0);
-        Map<String, Object> properties = cluster.clientProperties(Map.of(
-                "isolation.level",
-                "read_committed",
-                "auto.offset.reset",
-                "none",
-                "allow.auto.create.topics",
-                false,
-                "max.partition.fetch.bytes",
-                2 << 20,
-                "fetch.max.wait.ms",
-                (int) fetchWait.toMillis()));
+        Map<String, Object> properties = cluster.clientProperties(Map.ofEntries(
+                Map.entry("isolation.level", "read_committed"),
+                Map.entry("auto.offset.reset", "none"),
+                Map.entry("allow.auto.create.topics", false),
+                Map.entry("max.partition.fetch.bytes", 2 << 20),
+                Map.entry("fetch.max.wait.ms", (int) fetchWait.toMillis())));
         try {
             this.consumer = cluster.call(
                     () -> new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer()));

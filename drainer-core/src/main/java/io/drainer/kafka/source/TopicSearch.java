@@ -10,16 +10,15 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Finds places in a topic, and decides whether it continues a position. */
-final class TopicSearch implements AutoCloseable {
-    private final String topic;
-
-    private final Partition partition;
-
-    TopicSearch(KafkaSourceSettings settings) {
-        topic = settings.topic();
-        partition = new Partition(settings, Duration.ofMillis(10));
+record TopicSearch(String topic, Partition partition) {
+    /** Connects for one question. */
+    static <T> T ask(KafkaSourceSettings settings, Function<TopicSearch, T> question) {
+        try (Partition partition = new Partition(settings, Duration.ofMillis(10))) {
+            return question.apply(new TopicSearch(settings.topic(), partition));
+        }
     }
 
     Progress resolve(KafkaSourceSettings.Start start) {
@@ -147,10 +146,5 @@ final class TopicSearch implements AutoCloseable {
                 problem,
                 "if the upstream still has these changes, point [source] at it until this node has caught up;"
                         + " otherwise load the tables again, and raise the topic's retention");
-    }
-
-    @Override
-    public void close() {
-        partition.close();
     }
 }

@@ -13,9 +13,7 @@ import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.Statements;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A DDL statement as the formats describe it.
@@ -49,19 +47,14 @@ public record OutputStatement(String schema, String table, Value.Bytes text, boo
 
     /** The names that resolve in the default database, with the statement's object first. */
     private static List<Name> names(Ddl ddl) {
-        Stream<@Nullable Name> names = Stream.empty();
-        if (ddl instanceof Ddl.CreateTable create) {
-            names = Stream.of(create.table(), create.like());
-        } else if (ddl instanceof Ddl.ChangeTable change) {
-            names = Stream.of(change.table(), change.newName(), change.partner());
-        } else if (ddl instanceof Ddl.Rename rename) {
-            names = rename.moves().stream().flatMap(move -> Stream.of(move.to(), move.from()));
-        } else if (ddl instanceof Ddl.Drop drop) {
-            return drop.names();
-        } else if (ddl instanceof Ddl.Define define) {
-            return List.of(define.name());
+        if (ddl instanceof Ddl.Rename rename) {
+            return rename.moves().stream()
+                    .flatMap(move -> Stream.of(move.to(), move.from()))
+                    .toList();
         }
-        return names.filter(Objects::nonNull).toList();
+        return ddl instanceof Ddl.CreateTable create && create.like() != null
+                ? List.of(create.table(), create.like())
+                : ddl.changed();
     }
 
     private static Value.Bytes inUtf8(Entry.Sql sql) {

@@ -18,6 +18,7 @@ import io.drainer.mysql.ddl.Statements;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -76,7 +77,13 @@ public final class Translator {
         return lastCommitTs;
     }
 
-    public void write(Entry entry) throws IOException {
+    public void write(List<Entry> entries) throws IOException {
+        for (Entry entry : entries) {
+            write(entry);
+        }
+    }
+
+    private void write(Entry entry) throws IOException {
         if (entry instanceof Entry.Begin begin) {
             transaction = begin.id();
         } else if (entry instanceof Entry.Sql sql) {
