@@ -63,13 +63,22 @@ public final class SourceRules {
         return !ignored.isEmpty();
     }
 
+    /** Whether an ignore-sql rule applies to it. */
+    public boolean ignoresSomeText() {
+        return rules.events().ignoresSomeText(source);
+    }
+
+    public boolean ignoresText(Entry.Sql statement) {
+        return rules.events().ignoresText(source, statement);
+    }
+
     /** Whether its columns can change upstream with no ALTER reaching the downstream. */
     public boolean mayLeaveOutAlters() {
-        return leavesOutAllAlters() || rules.events().ignoresSomeText(source);
+        return leavesOutAllAlters() || ignoresSomeText();
     }
 
     public boolean leavesOut(Entry.Sql alter) {
-        return leavesOutAllAlters() || rules.events().ignoresText(source, alter);
+        return leavesOutAllAlters() || ignoresText(alter);
     }
 
     private boolean leavesOutAllAlters() {

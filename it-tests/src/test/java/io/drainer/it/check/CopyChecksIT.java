@@ -237,6 +237,36 @@ class CopyChecksIT extends ReplicationTest {
                 WiredNode.check(drainer.unset("syncer.to.sync-mode").set("syncer.sync-ddl", false)),
                 CheckName.ENGINES,
                 CheckName.FOREIGN_KEYS);
+        drainer.unset("syncer.sync-ddl");
+        ignoreSql("CREATE TABLE .plain.");
+        assertOnlyFailures(check(), CheckName.ENGINES);
+    }
+
+    @Test
+    void aTableWhoseCreateIsIgnoredMustBeThereForTheCopy() {
+        write(
+                "CREATE TABLE made (id INT PRIMARY KEY)",
+                "CREATE TABLE own (id INT PRIMARY KEY)",
+                "INSERT INTO own VALUES (1)");
+        ignoreSql("CREATE TABLE .own.");
+
+        Verdict verdict = assertVerdict(check(), DEFINITIONS, FAIL, "finds no " + database + ".own");
+        assertThat(verdict.message()).doesNotContain("made");
+
+        downstream.execute("CREATE DATABASE " + database);
+        tamper("CREATE TABLE own (id INT PRIMARY KEY)");
+        WiredNode.catchUp(drainer);
+        assertThat(downstreamColumn("id", "own")).containsExactly("1");
+    }
+
+    private void ignoreSql(String pattern) {
+        drainer.append("""
+                [[syncer.table-migrate-rule]]
+                source = { schema = "%s" }
+                binlog-filter-rule = ["text"]
+                [syncer.binlog-filter-rule.text]
+                ignore-sql = ["%s"]
+                """.formatted(database, pattern));
     }
 
     @Test

@@ -76,7 +76,8 @@ public final class Creations {
             TableName target = member.target();
             boolean copied = startup.awaitsCopy(target);
             boolean absent = !present.contains(downstream.fold(target));
-            if (filter.rulesFor(source).takesCreation(member.isView())) {
+            boolean ignored = copied && !member.isView() && sides.ignoresCreate(source);
+            if (filter.rulesFor(source).takesCreation(member.isView()) && !ignored) {
                 if (absent || (member.isView() ? copied : sides.copyReplaces(source, target))) {
                     candidates.add(new Creation(member.isView() ? Kind.VIEW : Kind.TABLE, source, target, copied));
                 }

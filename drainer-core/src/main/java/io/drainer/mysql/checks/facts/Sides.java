@@ -7,6 +7,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.checks.backlog.Backlog;
+import io.drainer.mysql.ddl.Statements;
 import io.drainer.spi.check.Startup;
 import io.drainer.state.StartPoint;
 import java.util.Set;
@@ -53,7 +54,18 @@ public record Sides(
         }
         TableName claimed = startup.claimName().apply(target);
         return !new CopyRules(filter, partialColumns)
-                .keeps(source, claimed, start.state().copy());
+                        .keeps(source, claimed, start.state().copy())
+                && !ignoresCreate(source);
+    }
+
+    /** Whether an ignore-sql rule matches the CREATE TABLE that a copy would run, so that it needs the table to be there. */
+    boolean ignoresCreate(TableName source) {
+        if (upstream == null || !filter.rulesFor(source).ignoresSomeText()) {
+            return false;
+        }
+        return upstream.printTable(source)
+                .filter(text -> filter.rulesFor(source).ignoresText(Statements.printed(text, source.schema(), "")))
+                .isPresent();
     }
 
     /** Whether the binlog names the columns of its rows. Otherwise they are matched by position. */
