@@ -9,7 +9,7 @@ import io.drainer.engine.verify.Verifier;
 import io.drainer.engine.verify.lag.NodeWatch;
 import io.drainer.model.error.Faults;
 import io.drainer.spi.Replica;
-import io.drainer.spi.copy.TableReader;
+import io.drainer.spi.TableReader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

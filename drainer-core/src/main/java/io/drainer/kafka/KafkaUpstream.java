@@ -4,10 +4,10 @@ import io.drainer.checkpoint.Position;
 import io.drainer.kafka.source.KafkaSource;
 import io.drainer.kafka.source.KafkaSourceSettings;
 import io.drainer.spi.Source;
+import io.drainer.spi.TableReader;
 import io.drainer.spi.Upstream;
 import io.drainer.spi.check.SourceChecks;
 import io.drainer.spi.check.UpstreamChecks;
-import io.drainer.spi.copy.TableReader;
 import java.util.Map;
 import java.util.Optional;
 

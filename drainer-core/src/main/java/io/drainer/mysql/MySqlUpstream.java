@@ -9,9 +9,9 @@ import io.drainer.mysql.cutover.CutoverScript;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.Cutover;
+import io.drainer.spi.TableReader;
 import io.drainer.spi.Upstream;
 import io.drainer.spi.check.UpstreamChecks;
-import io.drainer.spi.copy.TableReader;
 import java.util.Optional;
 
 /** A MySQL server as the side that a node reads. */

@@ -4,18 +4,16 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
-import io.drainer.spi.copy.CopyHost;
 import io.drainer.state.Claims;
 import io.drainer.state.CopyState;
 import io.drainer.state.TableJournal;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * A node's connection to a downstream with tables, with the checkpoint and the claims as they were read behind it. The
  * applier and the copy take turns at it, on one thread. It is spent when its connection is.
  */
-public final class TableSession implements SchemaChange.Context, CopyHost {
+public final class TableSession implements SchemaChange.Context {
     private final Ownership ownership;
     private final TableSink sink;
     private final TableConnection connection;
@@ -49,7 +47,6 @@ public final class TableSession implements SchemaChange.Context, CopyHost {
     }
 
     /** Runs a statement that is no part of the stream, and needs no intent because its caller can start over. */
-    @Override
     public void execute(Entry.Sql statement) {
         SchemaChange change = connection.plan(statement, this);
         claims.require(change.written());
@@ -59,39 +56,26 @@ public final class TableSession implements SchemaChange.Context, CopyHost {
     }
 
     /** A further connection for a copy, fenced as this session's own is. For any thread. */
-    @Override
     public TableConnection connect(int slot) {
         return ownership.connect(node -> sink.connectForCopy(node, slot));
     }
 
-    @Override
+    /** Runs DDL on a claimed table through such a connection. For any thread. */
     public void execute(TableConnection further, Entry.Sql statement) {
         further.plan(statement, this).run();
     }
 
-    @Override
     public Progress progress() {
         return journal.state().progress();
     }
 
-    @Override
-    public CopyState state() {
+    /** For any thread, as is {@link #progress}. */
+    public CopyState copyState() {
         return journal.state().copy();
     }
 
-    @Override
     public void save(CopyState next) {
         journal.save(journal.state().withCopy(next.advancedTo(progress().position())));
-    }
-
-    @Override
-    public Set<TableName> claimed() {
-        return claims.held();
-    }
-
-    @Override
-    public void claim(Set<TableName> tables) {
-        claims.require(tables);
     }
 
     @Override

@@ -1,7 +1,7 @@
 package io.drainer.spi;
 
 import io.drainer.checkpoint.NodeId;
-import io.drainer.spi.copy.CopyTargets;
+import io.drainer.spi.copy.TargetCatalog;
 import io.drainer.state.MarkStore;
 
 /** A downstream with tables, to which a node applies changes and into which it copies. */
@@ -15,5 +15,6 @@ public non-sealed interface TableSink extends Downstream, MarkStore {
     /** Opens a further connection, for a copy. It ends the one before it in its slot, and is ended by the next {@link #connect}. */
     TableConnection connectForCopy(NodeId node, int slot);
 
-    CopyTargets targets();
+    /** Opens a connection through which a copy looks at the tables that are there. */
+    TargetCatalog catalog();
 }

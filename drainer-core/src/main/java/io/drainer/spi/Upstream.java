@@ -1,7 +1,6 @@
 package io.drainer.spi;
 
 import io.drainer.spi.check.UpstreamChecks;
-import io.drainer.spi.copy.TableReader;
 import java.util.Optional;
 
 /** All that the engine can ask of the side that it reads. Creating one contacts nothing. */

@@ -13,55 +13,49 @@ import io.drainer.model.error.Phrases;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.ListedTable;
 import io.drainer.spi.Downstream;
+import io.drainer.spi.TableReader;
+import io.drainer.spi.TableSession;
 import io.drainer.spi.TableSink;
 import io.drainer.spi.Upstream;
-import io.drainer.spi.copy.CopyHost;
-import io.drainer.spi.copy.CopyTargets;
+import io.drainer.spi.copy.CopyCatalog.Part;
 import io.drainer.spi.copy.Recopier;
-import io.drainer.spi.copy.TableReader;
 import io.drainer.spi.copy.TargetCatalog;
 import io.drainer.spi.copy.UpstreamCatalog;
 import io.drainer.state.CopyState;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Loads the tables that the change stream alone cannot bring about, because they had rows before it. Creating one contacts nothing. */
 public final class Copier implements Recopier {
 
-    private final TableReader reader;
-    private final CopyRules rules;
-    private final Filter filter;
-    private final CopyTargets targets;
-    private final UnaryOperator<TableName> fold;
-    private final CopyThreads threads;
-    /** Falls with every connection that a server refuses, and outlasts the outage that this may cause. */
-    private final AtomicInteger mostWorkers = new AtomicInteger(TableSink.COPY_SLOTS);
+    final TableReader reader;
+    final CopyRules rules;
+    final Filter filter;
+    final TableSink sink;
+    final CopyThreads threads;
 
-    /** {@code fold} gives the {@linkplain io.drainer.spi.Downstream#claimName name that a target is claimed under}. */
-    public Copier(
-            TableReader reader,
-            CopyRules rules,
-            CopyTargets targets,
-            UnaryOperator<TableName> fold,
-            CopyThreads threads) {
+    /** Falls with every connection that a server refuses, and outlasts the outage that this may cause. */
+    final AtomicInteger mostWorkers = new AtomicInteger(TableSink.COPY_SLOTS);
+
+    public Copier(TableReader reader, CopyRules rules, TableSink sink, CopyThreads threads) {
         this.reader = reader;
         this.rules = rules;
         this.filter = rules.filter();
-        this.targets = targets;
-        this.fold = fold;
+        this.sink = sink;
         this.threads = threads;
     }
 
     /** Empty unless the one side has tables to read, and the other tables to fill. */
     public static Optional<Copier> between(Upstream upstream, Downstream downstream, CopyRules rules) {
         return downstream instanceof TableSink sink
-                ? upstream.tables()
-                        .map(reader -> new Copier(reader, rules, sink.targets(), sink::claimName, CopyThreads.REAL))
+                ? upstream.tables().map(reader -> new Copier(reader, rules, sink, CopyThreads.REAL))
                 : Optional.empty();
     }
 
@@ -77,7 +71,7 @@ public final class Copier implements Recopier {
      */
     public CopyState adding(CopyState state, Set<TableName> tables, Set<TableName> claims) {
         try (UpstreamCatalog upstream = reader.catalog();
-                TargetCatalog downstream = targets.catalog()) {
+                TargetCatalog downstream = sink.catalog()) {
             Set<String> growing = tables.stream().map(TableName::schema).collect(toImmutableSet());
             Set<String> known = claims.stream().map(TableName::schema).collect(toImmutableSet());
             Set<TableName> databases = Sets.filter(
@@ -93,7 +87,7 @@ public final class Copier implements Recopier {
         if (tables.isEmpty()) {
             return;
         }
-        try (TargetCatalog downstream = targets.catalog()) {
+        try (TargetCatalog downstream = sink.catalog()) {
             List<TableName> filled = Sets.intersection(tables, tables(downstream, ListedTable::holdsRows)).stream()
                     .sorted()
                     .filter(downstream::hasRows)
@@ -114,7 +108,7 @@ public final class Copier implements Recopier {
         }
 
         try (UpstreamCatalog upstream = reader.catalog();
-                TargetCatalog downstream = targets.catalog()) {
+                TargetCatalog downstream = sink.catalog()) {
             // By its own name too, since the upstream may have dropped it.
             Set<TableName> filtered = map(Stream.concat(tables.stream(), upstream.tableNames().stream())
                             .filter(source -> filter.rulesFor(source).ignoresEvents())
@@ -137,9 +131,28 @@ public final class Copier implements Recopier {
     @Override
     public List<String> lostByCopying(Set<TableName> tables, Set<TableName> claims, Set<String> changing) {
         try (UpstreamCatalog upstream = reader.catalog();
-                TargetCatalog downstream = targets.catalog()) {
-            return new OwnParts(rules.keepsAll(), map(upstream.tableNames()), fold, upstream, downstream)
-                    .of(tables, claims, changing);
+                TargetCatalog downstream = sink.catalog()) {
+            TableMap map = map(upstream.tableNames());
+            Linkage links = new Linkage(claims);
+            links.add(downstream.foreignKeys(), sink::claimName);
+            links.add(upstream.foreignKeys(), map::targetOf);
+            Set<TableName> copied = Sets.union(tables, links.draggedAlongBy(tables));
+            List<String> lost = new ArrayList<>();
+            // A table that the upstream no longer has gives nothing to compare with.
+            for (TableName target : new TreeSet<>(Sets.intersection(copied, map.targets()))) {
+                // A table that is only emptied loses nothing but values.
+                for (Part kind : rules.keepsAll() ? List.of(Part.COLUMN) : List.of(Part.values())) {
+                    Set<String> own = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+                    own.addAll(downstream.parts(target, kind));
+                    map.sourcesOf(target)
+                            .forEach(source -> upstream.parts(source, kind).forEach(own::remove));
+                    if (tables.contains(target)) {
+                        changing.forEach(own::remove);
+                    }
+                    own.forEach(name -> lost.add("the %s %s of %s".formatted(kind.words, name, target)));
+                }
+            }
+            return lost;
         }
     }
 
@@ -150,7 +163,7 @@ public final class Copier implements Recopier {
         }
         try (UpstreamCatalog upstream = reader.catalog()) {
             return map(Stream.concat(
-                                    upstream.tables().stream()
+                                    upstream.listTables(false).stream()
                                             .filter(ListedTable::isView)
                                             .map(ListedTable::name),
                                     upstream.foreignKeys().stream()
@@ -161,19 +174,19 @@ public final class Copier implements Recopier {
         }
     }
 
-    private TableMap map(List<TableName> upstreamNames) {
-        return filter.map(upstreamNames, fold);
+    TableMap map(Collection<TableName> upstreamNames) {
+        return filter.map(upstreamNames, sink::claimName);
     }
 
     private Set<TableName> tables(TargetCatalog downstream, Predicate<ListedTable> kind) {
-        return downstream.tables().stream()
+        return downstream.listTables(false).stream()
                 .filter(kind)
-                .map(table -> fold.apply(table.name()))
+                .map(table -> sink.claimName(table.name()))
                 .collect(toImmutableSet());
     }
 
     /** Starts on the pending names. */
-    public CopyRun start(CopyHost host) {
-        return new CopyRun(new CopyContext(reader, rules, targets, fold, host), this, threads, mostWorkers);
+    public CopyRun start(TableSession session) {
+        return new CopyRun(this, session);
     }
 }

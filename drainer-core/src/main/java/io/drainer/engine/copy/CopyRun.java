@@ -1,6 +1,7 @@
 package io.drainer.engine.copy;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.base.Ticker;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -9,8 +10,8 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.error.Phrases;
-import io.drainer.spi.copy.ContentionException;
-import io.drainer.spi.copy.CopyHost;
+import io.drainer.spi.ContentionException;
+import io.drainer.spi.TableSession;
 import io.drainer.spi.copy.UpstreamCatalog;
 import io.drainer.state.Claims;
 import io.github.resilience4j.core.IntervalFunction;
@@ -19,7 +20,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,10 +38,8 @@ public final class CopyRun implements AutoCloseable {
     /** A save has to look at every name. So the more there are, the longer finished tables gather for one. */
     private static final int NAMES_SAVED_PER_MILLISECOND = 5;
 
-    private final CopyContext copy;
-    private final CopyHost host;
     private final Copier copier;
-    private final Duration longestWait;
+    private final TableSession session;
     private final UpstreamCatalog upstream;
     private final WorkerPool workers;
     private final Map<TableName, Position> unsaved = new HashMap<>();
@@ -52,17 +50,16 @@ public final class CopyRun implements AutoCloseable {
     private @Nullable CopyRound round;
     private int rounds;
 
-    CopyRun(CopyContext copy, Copier copier, CopyThreads threads, AtomicInteger mostWorkers) {
-        this.copy = copy;
-        this.host = copy.host();
+    CopyRun(Copier copier, TableSession session) {
         this.copier = copier;
-        this.longestWait = threads.longestWait();
-        this.upstream = copy.reader().catalog();
-        this.workers = new WorkerPool(copy, threads.executor().get(), mostWorkers);
-        this.sinceStart = Stopwatch.createStarted(threads.ticker());
-        this.sinceSave = Stopwatch.createStarted(threads.ticker());
-        this.sinceProbe = Stopwatch.createStarted(threads.ticker());
-        this.sinceRound = Stopwatch.createStarted(threads.ticker());
+        this.session = session;
+        this.upstream = copier.reader.catalog();
+        this.workers = new WorkerPool(copier);
+        Ticker ticker = copier.threads.ticker();
+        this.sinceStart = Stopwatch.createStarted(ticker);
+        this.sinceSave = Stopwatch.createStarted(ticker);
+        this.sinceProbe = Stopwatch.createStarted(ticker);
+        this.sinceRound = Stopwatch.createStarted(ticker);
     }
 
     /** Works for a moment, and records what has been finished. It must not be called once nothing is pending. */
@@ -73,17 +70,17 @@ public final class CopyRun implements AutoCloseable {
             } else if (rounds == 0 || sinceRound.elapsed().toMillis() >= PAUSES_BETWEEN_ROUNDS.apply(rounds)) {
                 beginRound();
             } else {
-                Uninterruptibles.sleepUninterruptibly(longestWait);
+                Uninterruptibles.sleepUninterruptibly(copier.threads.longestWait());
             }
         } catch (ContentionException e) {
             throw new OutageException("the copy is held up: " + e.getMessage(), e);
         } catch (RuntimeException e) {
-            if (copy.lacksConnections(e)) {
+            if (copier.reader.lacksConnections(e)) {
                 workers.useFewerWorkers();
             }
             throw e;
         }
-        if (host.state().pending().isEmpty() && workers.copiedTables() > 0) {
+        if (session.copyState().pending().isEmpty() && workers.copiedTables() > 0) {
             LOG.info(
                     "Copied {} in {} s.",
                     Phrases.count(workers.copiedTables(), "table"),
@@ -93,27 +90,26 @@ public final class CopyRun implements AutoCloseable {
 
     /** Whether anything has been copied, or tried in earnest. Until then an outage must not count as over. */
     public boolean hasBegun() {
-        return host.state().pending().isEmpty() || workers.hasBegun();
+        return session.copyState().pending().isEmpty() || workers.hasBegun();
     }
 
     private void beginRound() {
         claimPendingTables();
-        CopyRound next = new CopyRound(copy, upstream);
+        CopyRound next = new CopyRound(copier, session, upstream);
         if (rounds >= ROUNDS_OF_A_ROTATION) {
             next.requireSoundMergeTables();
         }
-        next.includeLinkedTables(copier);
-        unsaved.putAll(next.copyDatabases());
-        unsaved.putAll(next.dropVanished());
+        next.includeLinkedTables();
+        DefinitionCopy definitions = new DefinitionCopy(next);
+        unsaved.putAll(definitions.copyDatabases());
+        unsaved.putAll(definitions.dropVanished());
         List<Group> groups = next.groups();
         if (!groups.isEmpty()) {
+            int tables =
+                    groups.stream().mapToInt(group -> group.targets().size()).sum();
             LOG.info(
                     "Copying {}. The downstream is not consistent until that ends and the stream has caught up with it.",
-                    Phrases.count(
-                            groups.stream()
-                                    .mapToInt(group -> group.targets().size())
-                                    .sum(),
-                            "table"));
+                    Phrases.count(tables, "table"));
         }
         workers.beginRound(groups, next.affordableWorkers());
         round = next;
@@ -122,27 +118,34 @@ public final class CopyRun implements AutoCloseable {
     /** A claim would make the rows that a table has the node's own, so it comes last. */
     private void claimPendingTables() {
         Set<TableName> unclaimed = ImmutableSet.copyOf(Sets.filter(
-                Sets.difference(host.state().pending(), host.claimed()),
+                Sets.difference(
+                        session.copyState().pending(), session.ownClaims().held()),
                 name -> !name.table().isEmpty()));
         if (unclaimed.isEmpty()) {
             return;
         }
         // The refusal of a table with rows advises emptying it, which must not be said of another node's.
-        Map<TableName, NodeId> taken = Claims.heldByOthers(host.claims(), host.node(), unclaimed);
+        Map<TableName, NodeId> taken = Claims.heldByOthers(session.claims(), session.node(), unclaimed);
         if (!taken.isEmpty()) {
-            throw Claims.overlap(host.node(), taken);
+            throw Claims.overlap(session.node(), taken);
         }
         copier.requireEmpty(unclaimed);
-        host.claim(unclaimed);
+        session.ownClaims().require(unclaimed);
     }
 
     private void work(CopyRound current) {
-        if (!workers.dispatch(current.job())) {
+        if (!workers.dispatch(current)) {
             endRound(current);
             return;
         }
-        workers.awaitAttempt(longestWait).ifPresent(this::record);
-        int names = host.state().pending().size() + host.state().ahead().size();
+        try {
+            unsaved.putAll(workers.collect());
+        } catch (RuntimeException e) {
+            save(); // What has been finished need not be copied again.
+            throw e;
+        }
+        int names = session.copyState().pending().size()
+                + session.copyState().ahead().size();
         if (sinceSave.elapsed().toMillis() >= names / NAMES_SAVED_PER_MILLISECOND) {
             save();
         }
@@ -152,19 +155,10 @@ public final class CopyRun implements AutoCloseable {
         }
     }
 
-    private void record(WorkerPool.Attempt attempt) {
-        try {
-            unsaved.putAll(workers.conclude(attempt));
-        } catch (RuntimeException e) {
-            save(); // What has been finished need not be copied again.
-            throw e;
-        }
-    }
-
     private void endRound(CopyRound finished) {
         save();
         if (!workers.wasContended()) {
-            finished.copyViews();
+            new DefinitionCopy(finished).copyViews();
         }
         round = null;
         rounds++;
@@ -173,7 +167,7 @@ public final class CopyRun implements AutoCloseable {
 
     private void save() {
         if (!unsaved.isEmpty()) {
-            host.save(host.state().copied(unsaved));
+            session.save(session.copyState().copied(unsaved));
             unsaved.clear();
             sinceSave.reset().start();
         }

@@ -6,12 +6,14 @@ import com.google.common.graph.Graphs;
 import com.google.common.graph.MutableGraph;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.table.ForeignKey;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** Which of a node's tables are joined by foreign keys, on either side, or as a MERGE table and its members. */
 final class Linkage {
@@ -44,9 +46,19 @@ final class Linkage {
         }
     }
 
-    /** With the table itself. */
-    Set<TableName> linkedTo(TableName table) {
-        return graph.nodes().contains(table) ? Graphs.reachableNodes(graph, table) : Set.of(table);
+    /** The sets of linked tables that have one of these in them. A table without links is a set of its own. */
+    List<Set<TableName>> groupsOf(Set<TableName> members) {
+        List<Set<TableName>> groups = new ArrayList<>();
+        Set<TableName> placed = new HashSet<>();
+        for (TableName table : members) {
+            if (!placed.contains(table)) {
+                Set<TableName> linked =
+                        graph.nodes().contains(table) ? Graphs.reachableNodes(graph, table) : Set.of(table);
+                placed.addAll(linked);
+                groups.add(linked);
+            }
+        }
+        return groups;
     }
 
     /**
@@ -54,17 +66,9 @@ final class Linkage {
      * only if all tables within their reach stand at one position.
      */
     Set<TableName> draggedAlongBy(Set<TableName> copied) {
-        Set<TableName> seen = new HashSet<>();
-        Set<TableName> dragged = new TreeSet<>();
-        for (TableName table : cascading) {
-            if (!seen.contains(table)) {
-                Set<TableName> linked = linkedTo(table);
-                seen.addAll(linked);
-                if (!Collections.disjoint(copied, linked)) {
-                    dragged.addAll(Sets.difference(linked, copied));
-                }
-            }
-        }
-        return dragged;
+        return groupsOf(cascading).stream()
+                .filter(linked -> !Collections.disjoint(copied, linked))
+                .flatMap(linked -> Sets.difference(linked, copied).stream())
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 }

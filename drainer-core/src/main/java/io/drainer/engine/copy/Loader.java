@@ -5,30 +5,30 @@ import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.Tasks;
 import io.drainer.spi.TableConnection;
+import io.drainer.spi.TableSession;
 import io.drainer.spi.WriteMode;
-import io.drainer.spi.copy.CopyHost;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
 /** Writes and commits a copy's batches through one slot downstream. The caller reads the next batch meanwhile. */
 final class Loader implements AutoCloseable {
-    private final CopyHost host;
+    private final TableSession session;
     private final int slot;
     private final Executor writer;
     private volatile TableConnection connection;
     private CompletableFuture<Void> writing = CompletableFuture.completedFuture(null);
     private List<Entry.Rows> inFlight = List.of();
 
-    Loader(CopyHost host, int slot, Executor writer) {
-        this.host = host;
+    Loader(TableSession session, int slot, Executor writer) {
+        this.session = session;
         this.slot = slot;
         this.writer = writer;
-        this.connection = host.connect(slot);
+        this.connection = session.connect(slot);
     }
 
     void execute(Entry.Sql statement) {
-        host.execute(connection, statement);
+        session.execute(connection, statement);
     }
 
     void write(List<Entry.Rows> batch) {
@@ -58,7 +58,7 @@ final class Loader implements AutoCloseable {
             throw refusal;
         }
         connection.close();
-        connection = host.connect(slot);
+        connection = session.connect(slot);
         commit(connection.prepare(inFlight, WriteMode.EXACT, true));
     }
 

@@ -1,5 +1,6 @@
 package io.drainer.engine.copy;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
@@ -7,6 +8,7 @@ import com.google.common.collect.Lists;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
+import io.drainer.mapping.SourceRules;
 import io.drainer.mapping.TableMap;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
@@ -15,6 +17,7 @@ import io.drainer.model.table.Engine;
 import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.Shape;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.spi.ContentionException;
 import io.drainer.spi.copy.Snapshot;
 import io.drainer.spi.copy.TargetCatalog;
 import java.util.ArrayList;
@@ -22,25 +25,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Leaves every target of a group empty, with a definition that all its sources' rows mean the same in. */
 final class Preparation {
-    private final CopyContext copy;
+    private final CopyRound round;
     private final Filter filter;
-    private final TableMap map;
-    private final Worker.Job job;
     private final Snapshot upstream;
     private final Map<TableName, TableDefinition> targets = new HashMap<>();
     private final List<Entry.Sql> clearing = new ArrayList<>();
     private final List<Entry.Sql> creating = new ArrayList<>();
 
     /** Changes nothing, so a refusal leaves all targets as they were. */
-    Preparation(CopyContext copy, Worker.Job job, Group group, Snapshot upstream) {
-        this.copy = copy;
-        this.filter = copy.filter();
-        this.map = job.map();
-        this.job = job;
+    Preparation(CopyRound round, Group group, Snapshot upstream) {
+        this.round = round;
+        this.filter = round.copier.filter;
         this.upstream = upstream;
+        requireAllSources(group);
         group.upstreamNames().forEach(this::requireMembers);
         for (TableName target : group.targets()) {
             add(target, Lists.transform(group.sources().get(target), ListedTable::name));
@@ -57,11 +58,23 @@ final class Preparation {
         return requireNonNull(targets.get(target));
     }
 
+    /** The snapshot stands for the whole target, so it must not lack a table that was created for it since the listing. */
+    private void requireAllSources(Group group) {
+        if (group.upstreamNames().stream().map(filter::rulesFor).anyMatch(SourceRules::isMerged)) {
+            TableMap now = round.copier.map(upstream.tableNames());
+            Set<TableName> sources = group.targets().stream()
+                    .flatMap(target -> now.sourcesOf(target).stream())
+                    .collect(toImmutableSet());
+            if (!sources.equals(Set.copyOf(group.upstreamNames()))) {
+                throw new ContentionException("another table is now routed to it");
+            }
+        }
+    }
+
     private void requireMembers(TableName source) {
         for (TableName member : upstream.members(source)) {
-            if (!filter.includes(member) && !job.existing().contains(map.targetOf(member))) {
-                throw new DrainerException(
-                        ErrorCode.TABLE_MISMATCH,
+            if (!filter.includes(member) && !round.existing.contains(round.map.targetOf(member))) {
+                throw mismatch(
                         "the MERGE table %s shows the rows of %s, which is outside the filter and missing downstream"
                                 .formatted(source, member),
                         "take the member into the filter, or leave the MERGE table out with ignore-table; then start again");
@@ -71,15 +84,14 @@ final class Preparation {
 
     private void add(TableName target, List<TableName> sources) {
         boolean mayCreate = !filter.apply(upstream.printed(sources.get(0))).isEmpty();
-        boolean exists = job.existing().contains(target);
-        if (exists && (!mayCreate || copy.rules().keeps(sources.get(0), target, job.state()))) {
+        boolean exists = round.existing.contains(target);
+        if (exists && (!mayCreate || round.copier.rules.keeps(sources.get(0), target, round.session.copyState()))) {
             keep(target, sources);
         } else if (mayCreate) {
-            clearing.addAll(exists ? copy.targets().removal(target) : List.of());
+            clearing.addAll(exists ? round.copier.reader.removal(target) : List.of());
             create(target, sources.size() == 1 ? sources.get(0) : model(target, sources));
         } else {
-            throw new DrainerException(
-                    ErrorCode.TABLE_MISMATCH,
+            throw mismatch(
                     "the downstream has no table %s to copy into, and the filter keeps CREATE TABLE from it"
                             .formatted(target),
                     "create the table there, with no rows, and start again");
@@ -95,8 +107,7 @@ final class Preparation {
         for (TableName source : sources) {
             Optional<String> obstacle = obstacle(source, merged, false);
             if (obstacle.isPresent()) {
-                throw new DrainerException(
-                        ErrorCode.TABLE_MISMATCH,
+                throw mismatch(
                         "%s cannot be merged into a table like %s: %s".formatted(source, model, obstacle.get()),
                         "give the two one definition upstream, or route them to different tables; then start again");
             }
@@ -111,30 +122,28 @@ final class Preparation {
 
     private void create(TableName target, TableName source) {
         targets.put(target, upstream.definition(source));
-        Snapshot.Creation creation = upstream.creation(source, target, spelling(source), job.implicitIndexes());
+        Snapshot.Creation creation = upstream.creation(source, target, spelling(source), round.implicitIndexes);
         creating.addAll(filter.apply(creation.create()));
         creating.addAll(creation.alterations());
     }
 
     private void keep(TableName target, List<TableName> sources) {
-        try (TargetCatalog downstream = copy.targets().catalog()) {
+        try (TargetCatalog downstream = round.copier.sink.catalog()) {
             TableDefinition kept = downstream
-                    .definition(target)
-                    .orElseThrow(() -> new DrainerException(
-                            ErrorCode.TABLE_MISMATCH,
+                    .table(target)
+                    .orElseThrow(() -> mismatch(
                             "%s is no table downstream".formatted(target),
                             "put an empty table in its place, and start again"));
             targets.put(target, kept);
-            TableDefinition comparable = downstream.comparable(kept);
+            TableDefinition comparable = downstream.withExactMembers(kept);
             for (TableName source : sources) {
-                obstacle(source, comparable, true)
-                        .or(() -> otherMembers(source, target, downstream))
-                        .ifPresent(obstacle -> {
-                            throw new DrainerException(
-                                    ErrorCode.TABLE_MISMATCH,
-                                    obstacle,
-                                    "drop the table downstream, or give it the upstream's definition; then start again");
-                        });
+                Optional<String> obstacle =
+                        obstacle(source, comparable, true).or(() -> otherMembers(source, target, downstream));
+                if (obstacle.isPresent()) {
+                    throw mismatch(
+                            obstacle.get(),
+                            "drop the table downstream, or give it the upstream's definition; then start again");
+                }
             }
             clearing.addAll(downstream.emptying(kept, spelling(sources.get(0))));
         }
@@ -144,7 +153,7 @@ final class Preparation {
         if (upstream.definition(source).storage() != Engine.MERGE) {
             return Optional.empty();
         }
-        List<TableName> wanted = Lists.transform(upstream.members(source), map::targetOf);
+        List<TableName> wanted = Lists.transform(upstream.members(source), round.map::targetOf);
         // One that cannot be opened yet may be waiting for members that this copy creates.
         return downstream
                 .members(target)
@@ -166,11 +175,15 @@ final class Preparation {
             return Optional.of("%s is %s upstream and would be %s downstream, and a %s table holds no rows of its own"
                     .formatted(source, definition.engine(), target.engine(), from.holdsRows() ? to : from));
         }
-        return Shape.obstacle(upstream.comparable(source), target, job.logsNames());
+        return Shape.obstacle(upstream.comparable(source), target, round.logsColumnNames);
     }
 
     /** The target, not folded: a downstream that ignores letter case notes the spelling of a statement as the upstream's. */
     private TableName spelling(TableName source) {
         return filter.route(source);
+    }
+
+    private static DrainerException mismatch(String problem, String remedy) {
+        return new DrainerException(ErrorCode.TABLE_MISMATCH, problem, remedy);
     }
 }

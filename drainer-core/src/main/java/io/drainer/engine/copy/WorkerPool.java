@@ -11,15 +11,14 @@ import io.drainer.engine.progress.ProgressBar;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.error.Tasks;
+import io.drainer.spi.ContentionException;
 import io.drainer.spi.TableSink;
-import io.drainer.spi.copy.ContentionException;
 import io.drainer.spi.copy.UpstreamCatalog;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -39,9 +38,9 @@ final class WorkerPool implements AutoCloseable {
     private static final int MOST_TIMES_GIVING_WAY = 3;
 
     /** One worker's try at one group. With {@code alone}, no other worker could take the group over. */
-    record Attempt(Worker worker, Group group, boolean alone, CompletableFuture<Position> position) {}
+    private record Attempt(Worker worker, Group group, boolean alone, CompletableFuture<Position> position) {}
 
-    private final CopyContext copy;
+    private final Copier copier;
     private final AtomicInteger mostWorkers;
     private final ExecutorService threads;
     private final ProgressBar bar = ProgressBar.start("Copying", LOG::info);
@@ -54,12 +53,12 @@ final class WorkerPool implements AutoCloseable {
     private boolean contended;
     private int copiedTables;
 
-    WorkerPool(CopyContext copy, ExecutorService threads, AtomicInteger mostWorkers) {
-        this.copy = copy;
-        this.mostWorkers = mostWorkers;
-        this.threads = threads;
+    WorkerPool(Copier copier) {
+        this.copier = copier;
+        this.mostWorkers = copier.mostWorkers;
+        this.threads = copier.threads.executor().get();
         this.workers = IntStream.range(0, TableSink.COPY_SLOTS)
-                .mapToObj(slot -> new Worker(copy, slot, threads, bar))
+                .mapToObj(slot -> new Worker(slot, threads, bar))
                 .toList();
         this.idle = new ArrayDeque<>(workers);
     }
@@ -72,31 +71,30 @@ final class WorkerPool implements AutoCloseable {
     }
 
     /** Starts as many waiting groups as it may, and returns false if the round has no work left. */
-    boolean dispatch(Worker.Job job) {
+    boolean dispatch(CopyRound round) {
         while (!waiting.isEmpty() && workers.size() - idle.size() < mostWorkers.get()) {
             Worker worker = idle.pop();
             Group group = waiting.pop();
-            Attempt attempt = new Attempt(
-                    worker,
-                    group,
-                    mostWorkers.get() == 1,
-                    CompletableFuture.supplyAsync(() -> worker.copy(job, group), threads));
-            var unused = attempt.position().whenComplete((position, failure) -> ended.add(attempt));
+            CompletableFuture<Position> copying =
+                    CompletableFuture.supplyAsync(() -> worker.copy(round, group), threads);
+            Attempt attempt = new Attempt(worker, group, mostWorkers.get() == 1, copying);
+            var unused = copying.whenComplete((position, failure) -> ended.add(attempt));
         }
         return idle.size() < workers.size();
     }
 
-    Optional<Attempt> awaitAttempt(Duration timeout) {
+    /** Waits briefly for an attempt to end. Returns the targets that it has finished, or throws what ends the copy. */
+    Map<TableName, Position> collect() {
         try {
-            return Optional.ofNullable(ended.poll(timeout.toMillis(), TimeUnit.MILLISECONDS));
+            Attempt attempt = ended.poll(copier.threads.longestWait().toMillis(), TimeUnit.MILLISECONDS);
+            return attempt == null ? Map.of() : conclude(attempt);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new OutageException("the copy was interrupted", e);
         }
     }
 
-    /** Returns the targets that an attempt has finished, with their position, or throws what ends the copy. */
-    Map<TableName, Position> conclude(Attempt attempt) {
+    private Map<TableName, Position> conclude(Attempt attempt) {
         Group group = attempt.group();
         Map<TableName, Position> copied = Map.of();
         try {
@@ -110,7 +108,7 @@ final class WorkerPool implements AutoCloseable {
             bar.expect(-group.rows());
             contended = true;
         } catch (OutageException | StoreException.Unavailable e) {
-            if (attempt.alone() || !copy.lacksConnections(e)) {
+            if (attempt.alone() || !copier.reader.lacksConnections(e)) {
                 throw e;
             }
             LOG.debug("Copying with fewer workers", e);

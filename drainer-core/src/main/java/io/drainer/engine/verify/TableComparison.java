@@ -12,8 +12,8 @@ import io.drainer.engine.verify.rows.RowComparison;
 import io.drainer.engine.verify.rows.RowReport;
 import io.drainer.engine.verify.rows.SessionPair;
 import io.drainer.model.error.DrainerException;
+import io.drainer.spi.ContentionException;
 import io.drainer.spi.verify.DefinitionText;
-import io.drainer.spi.verify.Redefined;
 import io.drainer.spi.verify.Side;
 import io.drainer.spi.verify.Unsettled;
 import java.util.LinkedHashSet;
@@ -165,7 +165,7 @@ final class TableComparison {
 
     private void requireUnchanged(DefinitionPair definitions) {
         if (!read().equals(definitions)) {
-            throw new Redefined();
+            throw new ContentionException("DDL has changed it");
         }
     }
 

@@ -3,7 +3,6 @@ package io.drainer.engine.verify;
 import io.drainer.engine.verify.lag.NodeWatch;
 import io.drainer.engine.verify.rows.SessionPair;
 import io.drainer.mapping.Filter;
-import io.drainer.spi.verify.UpstreamVerifySession;
 import io.drainer.spi.verify.VerifySession;
 import java.time.Duration;
 import java.util.Set;
@@ -22,7 +21,7 @@ import java.util.function.Supplier;
 public record Verification(
         NodeWatch node,
         Filter filter,
-        Supplier<UpstreamVerifySession> upstream,
+        Supplier<VerifySession> upstream,
         Supplier<VerifySession> downstream,
         boolean partialColumns,
         Set<String> only,

@@ -2,7 +2,6 @@ package io.drainer.engine.verify;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
-import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
@@ -15,6 +14,7 @@ import io.drainer.spi.verify.Side;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** The tables and views of the two sides at one moment, and which of them are this node's. */
@@ -22,16 +22,16 @@ final class VerifiedTables {
     private final CaseRule upstreamCase;
     private final CaseRule downstreamCase;
     private final Set<TableName> downstream;
-    private final Map<TableName, Long> estimates;
+    private final Map<TableName, Long> estimates = new TreeMap<>();
     private final TableMap map;
 
     VerifiedTables(SessionPair sessions, Filter filter) {
         upstreamCase = sessions.upstream().caseRule();
         downstreamCase = sessions.downstream().caseRule();
-        downstream = sessions.downstream().tables().keySet().stream()
+        downstream = sessions.downstream().tableNames().stream()
                 .map(downstreamCase::fold)
                 .collect(toImmutableSet());
-        estimates = ImmutableSortedMap.copyOf(sessions.upstream().tables());
+        sessions.upstream().listTables(true).forEach(table -> estimates.put(table.name(), table.rows()));
         map = filter.map(estimates.keySet(), downstreamCase::fold);
     }
 

@@ -11,7 +11,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.error.Tasks;
-import io.drainer.spi.verify.Redefined;
+import io.drainer.spi.ContentionException;
 import io.drainer.spi.verify.Unsettled;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -158,7 +158,7 @@ public final class Verifier {
                         sessions = job.connect();
                     }
                     return new TableComparison(job, sessions, newest, target, rows).run();
-                } catch (Redefined e) {
+                } catch (ContentionException e) {
                     progress.advance(-rows.rows());
                     if (!redefinitions.tryAgain()) {
                         throw new Unsettled("DDL changed it each time that it was being compared");

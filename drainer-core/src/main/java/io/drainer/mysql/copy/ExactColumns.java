@@ -1,6 +1,5 @@
 package io.drainer.mysql.copy;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.CharMatcher;
@@ -15,7 +14,6 @@ import io.drainer.mysql.server.catalog.ExactDefaults;
 import io.drainer.mysql.server.catalog.ExactMembers;
 import io.drainer.mysql.server.catalog.PrintedTable;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Predicate;
@@ -27,22 +25,11 @@ import java.util.regex.Pattern;
  * for a character that utf8mb3 lacks, one spelling for a character that has two codes, and nothing for a dropped default.
  * Queries give the true values, with no privilege but SELECT and from a table with no rows too.
  */
-final class ExactColumns {
+record ExactColumns(Session server, TableName name, TableDefinition definition) {
 
     private static final Pattern MEMBER = Pattern.compile("x?" + PrintedTable.STRING);
-    private static final Pattern DEFAULT_TEXT = Pattern.compile(" DEFAULT ('_*')");
     private static final Pattern TWO_CODES_FOR_ONE_CHARACTER =
             Pattern.compile("(?:CHARSET=|CHARACTER SET )(?:big5|cp932|eucjpms|sjis|ujis)");
-
-    private final Session server;
-    private final TableName name;
-    private final TableDefinition definition;
-
-    ExactColumns(Session server, TableName name, TableDefinition definition) {
-        this.server = server;
-        this.name = name;
-        this.definition = definition;
-    }
 
     /** The table with true members and defaults. */
     PrintedTable corrected(PrintedTable printed) {
@@ -53,26 +40,11 @@ final class ExactColumns {
         List<String> items = new ArrayList<>(printed.items());
         for (int place = 0; place < definition.columns().size(); place++) {
             ColumnDefinition column = definition.columns().get(place);
-            String item = withTrueDefault(column, items.get(place), doubtful);
-            items.set(
-                    place,
-                    hasMembers(column) && doubtful.test(column.declaration()) ? withTrueMembers(column, item) : item);
+            String item = ExactDefaults.in(server, name, column.name(), items.get(place), doubtful);
+            boolean hasMembers = column.type() == ColumnType.ENUM || column.type() == ColumnType.SET;
+            items.set(place, hasMembers && doubtful.test(column.declaration()) ? withTrueMembers(column, item) : item);
         }
         return printed.withItems(items);
-    }
-
-    private String withTrueDefault(ColumnDefinition column, String item, Predicate<String> doubtful) {
-        Matcher literal = DEFAULT_TEXT.matcher(PrintedTable.masked(item));
-        if (!literal.find()) {
-            return item;
-        }
-        String value = item.substring(literal.start(1), literal.end(1));
-        if (column.type() == ColumnType.FLOAT) {
-            value = "'" + ExactDefaults.ofFloat(server, name, column.name()) + "'";
-        } else if (doubtful.test(value)) {
-            value = spelt(ExactDefaults.inHex(server, name, column.name()), value);
-        }
-        return item.substring(0, literal.start(1)) + value + item.substring(literal.end(1));
     }
 
     private String withTrueMembers(ColumnDefinition column, String item) {
@@ -83,19 +55,9 @@ final class ExactColumns {
                 .iterator();
         return item.substring(0, start)
                 + MEMBER.matcher(item.substring(start, end))
-                        .replaceAll(printed ->
-                                Matcher.quoteReplacement(spelt(members.next().hex(), printed.group())))
+                        .replaceAll(printed -> Matcher.quoteReplacement(
+                                ExactDefaults.literal(members.next().hex(), printed.group())))
                 + item.substring(end);
-    }
-
-    /** A hexadecimal literal is taken as it is into the column's character set. */
-    private static String spelt(String hex, String printed) {
-        String plain = "'" + new String(HexFormat.of().parseHex(hex), ISO_8859_1) + "'";
-        return plain.equals(printed) ? printed : "x'" + hex + "'";
-    }
-
-    private static boolean hasMembers(ColumnDefinition column) {
-        return column.type() == ColumnType.ENUM || column.type() == ColumnType.SET;
     }
 
     /** The clauses of an ALTER TABLE that drop the defaults which CREATE TABLE gives to all columns that may be NULL. */
@@ -126,20 +88,5 @@ final class ExactColumns {
                         ", ", "SELECT ", " FROM (SELECT 1) one LEFT JOIN " + SqlText.quote(name) + " t ON FALSE"));
         return ServerError.unless(ServerError.NO_DEFAULT, () -> server.exists(query))
                 .isPresent();
-    }
-
-    /** The clauses that an ALTER TABLE needs in order not to round the FLOAT defaults of this {@link #corrected} table. */
-    List<String> floatDefaults(PrintedTable corrected) {
-        List<String> clauses = new ArrayList<>();
-        for (int place = 0; place < definition.columns().size(); place++) {
-            ColumnDefinition column = definition.columns().get(place);
-            String item = corrected.items().get(place);
-            Matcher literal = DEFAULT_TEXT.matcher(PrintedTable.masked(item));
-            if (column.type() == ColumnType.FLOAT && literal.find()) {
-                clauses.add("ALTER %s SET DEFAULT %s"
-                        .formatted(SqlText.quote(column.name()), item.substring(literal.start(1), literal.end(1))));
-            }
-        }
-        return clauses;
     }
 }

@@ -1,9 +1,7 @@
 package io.drainer.mysql.copy;
 
-import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.DrainerException;
@@ -21,7 +19,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -51,6 +48,9 @@ final class ImplicitIndexes {
         }
     }
 
+    /** An index as it is printed, and the one foreign key that it serves. */
+    private record Index(String name, String columns, Constraint key) {}
+
     /** A table to create, and the numbers of the spare foreign keys to drop from it. */
     record Rewritten(PrintedTable table, List<Integer> spares) {}
 
@@ -75,16 +75,16 @@ final class ImplicitIndexes {
 
     /** {@code upstream} must be outside any transaction. */
     Rewritten rewrite(Session upstream) {
-        Map<String, Constraint> candidates = candidates();
-        if (!candidates.isEmpty()) {
-            declared(upstream, List.copyOf(candidates.keySet())).forEach(candidates::remove);
+        Map<String, Index> implicit = candidates();
+        if (!implicit.isEmpty()) {
+            declared(upstream, implicit).forEach(implicit::remove);
         }
-        return rewrite(candidates);
+        return rewrite(implicit);
     }
 
-    /** The indexes that look as the server would have made them, each with its foreign key. */
-    private Map<String, Constraint> candidates() {
-        Map<String, Constraint> candidates = new LinkedHashMap<>();
+    /** The indexes that look as the server would have made them, by their items. */
+    private Map<String, Index> candidates() {
+        Map<String, Index> candidates = new LinkedHashMap<>();
         for (String item : printed.items()) {
             Matcher index = INDEX.matcher(item);
             if (index.matches()) {
@@ -93,7 +93,7 @@ final class ImplicitIndexes {
                         .toList();
                 if (served.size() == 1
                         && (served.get(0).number() > 0 || served.get(0).name().equals(index.group(1)))) {
-                    candidates.put(item, served.get(0));
+                    candidates.put(item, new Index(index.group(1), index.group(2), served.get(0)));
                 }
             }
         }
@@ -104,13 +104,12 @@ final class ImplicitIndexes {
      * No catalog tells the two kinds apart, but a temporary twin does: it loses the implicit ones when it gets the same
      * indexes again. The twin is neither logged nor seen by others. Without it all count as declared, which loses none.
      */
-    private List<String> declared(Session upstream, List<String> indexes) {
+    private List<String> declared(Session upstream, Map<String, Index> indexes) {
         TableName twin = new TableName(name.schema(), "#drainer_twin");
-        String again = IntStream.range(0, indexes.size())
-                .mapToObj(number -> "ADD KEY `#again_%d` %s"
-                        .formatted(
-                                number, new String(part(indexes.get(number), 2).getBytes(ISO_8859_1), UTF_8)))
-                .collect(joining(", "));
+        List<String> clauses = new ArrayList<>();
+        indexes.values()
+                .forEach(index -> clauses.add("ADD KEY `#again_%d` %s".formatted(clauses.size(), index.columns())));
+        String again = new String(String.join(", ", clauses).getBytes(ISO_8859_1), UTF_8);
         try {
             upstream.execute("CREATE TEMPORARY TABLE %s LIKE %s".formatted(SqlText.quote(twin), SqlText.quote(name)));
             try {
@@ -121,19 +120,19 @@ final class ImplicitIndexes {
             }
         } catch (DrainerException refused) {
             LOG.debug("The indexes of {} count as declared: {}", name, refused.problem());
-            return indexes;
+            return List.copyOf(indexes.keySet());
         }
     }
 
-    private Rewritten rewrite(Map<String, Constraint> implicit) {
+    private Rewritten rewrite(Map<String, Index> implicit) {
         Map<Constraint, String> indexNames = new HashMap<>();
-        implicit.forEach((index, key) -> indexNames.put(key, part(index, 1)));
+        implicit.values().forEach(index -> indexNames.put(index.key(), index.name()));
         List<String> items = new ArrayList<>();
         List<Integer> spares = new ArrayList<>();
         Set<String> moved = new HashSet<>();
         int next = 1;
         for (String item : printed.items()) {
-            Constraint key = implicit.get(item);
+            Constraint key = implicit.containsKey(item) ? implicit.get(item).key() : null;
             if (key == null) {
                 if (!moved.contains(item)) {
                     items.add(item);
@@ -157,11 +156,5 @@ final class ImplicitIndexes {
 
     private Optional<Constraint> numbered(int number) {
         return constraints.stream().filter(key -> key.number() == number).findFirst();
-    }
-
-    private static String part(String index, int group) {
-        Matcher parts = INDEX.matcher(index);
-        checkState(parts.matches());
-        return parts.group(group);
     }
 }

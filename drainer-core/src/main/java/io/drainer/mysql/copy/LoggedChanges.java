@@ -8,7 +8,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.spi.copy.ContentionException;
+import io.drainer.spi.ContentionException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashSet;

@@ -6,8 +6,6 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Name;
-import io.drainer.model.table.ForeignKey;
-import io.drainer.model.table.ListedTable;
 import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
@@ -16,16 +14,15 @@ import io.drainer.spi.copy.CopyCatalog;
 import java.util.List;
 import java.util.Optional;
 
-/** The questions that a copy asks on both sides. */
-abstract class MySqlCopyCatalog implements CopyCatalog {
+/** A catalog with a session of its own, and what a copy asks of it on both sides. */
+abstract class MySqlCopyCatalog extends Catalog implements CopyCatalog {
     private static final String OF_TABLE = " WHERE table_schema = ? AND table_name = ?";
 
     final Session server;
-    final Catalog catalog;
 
     MySqlCopyCatalog(Session server) {
+        super(server);
         this.server = server;
-        this.catalog = new Catalog(server);
     }
 
     /** The failure may be that of the checkpoint store, so all its causes count. */
@@ -41,24 +38,9 @@ abstract class MySqlCopyCatalog implements CopyCatalog {
     }
 
     @Override
-    public List<ListedTable> tables() {
-        return catalog.listTables(true);
-    }
-
-    @Override
-    public List<TableName> tableNames() {
-        return catalog.tableNames();
-    }
-
-    @Override
-    public List<ForeignKey> foreignKeys() {
-        return catalog.foreignKeys();
-    }
-
-    @Override
     public Optional<List<TableName>> members(TableName merge) {
         return ServerError.unless(
-                ServerError.BROKEN_MERGE_TABLE, () -> members(Definitions.table(merge, catalog.printed(merge))));
+                ServerError.BROKEN_MERGE_TABLE, () -> members(PrintedSql.table(merge, printed(merge))));
     }
 
     @Override
@@ -72,11 +54,6 @@ abstract class MySqlCopyCatalog implements CopyCatalog {
                 "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = ? AND event_object_table = ?";
         };
         return server.texts(query, table.schema(), table.table());
-    }
-
-    @Override
-    public int connectionLimit() {
-        return catalog.connectionLimit();
     }
 
     @Override

@@ -12,11 +12,9 @@ import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableDefinition;
-import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.server.catalog.PrintedTable;
-import io.drainer.spi.copy.ContentionException;
+import io.drainer.spi.ContentionException;
 import io.drainer.spi.copy.Snapshot;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,18 +25,16 @@ import java.util.function.Consumer;
 /** Reads through the connection of a snapshot that {@link MySqlSnapshots} has begun. Definitions hold still, so each is read once. */
 final class MySqlSnapshot implements Snapshot {
     private final MySqlSnapshots connections;
-    private final Session reader;
-    private final Catalog catalog;
+    private final MySqlCopyCatalog catalog;
     private final Map<TableName, ListedTable> listed;
     private final Position position;
     private final Map<TableName, TableDefinition> definitions = new HashMap<>();
     private final Map<TableName, TableDefinition> comparable = new HashMap<>();
     private final Map<TableName, PrintedTable> texts = new HashMap<>();
 
-    MySqlSnapshot(MySqlSnapshots connections, List<ListedTable> tables, Position position) {
+    MySqlSnapshot(MySqlSnapshots connections, MySqlCopyCatalog catalog, List<ListedTable> tables, Position position) {
         this.connections = connections;
-        this.reader = connections.reader();
-        this.catalog = new Catalog(reader);
+        this.catalog = catalog;
         this.listed = Maps.uniqueIndex(tables, ListedTable::name);
         this.position = position;
     }
@@ -88,7 +84,7 @@ final class MySqlSnapshot implements Snapshot {
 
     @Override
     public Entry.Sql printed(TableName table) {
-        return Definitions.table(table, text(table));
+        return PrintedSql.table(table, text(table));
     }
 
     private PrintedTable text(TableName table) {
@@ -102,14 +98,14 @@ final class MySqlSnapshot implements Snapshot {
             // A query for more would go to the other server, and the engine takes no ALTER.
             return new Creation(printed(table), List.of());
         }
-        ExactColumns columns = new ExactColumns(reader, table, definition(table));
+        ExactColumns columns = new ExactColumns(catalog.server, table, definition(table));
         PrintedTable exact = columns.corrected(text(table));
         if (engine == Engine.ARCHIVE) {
             // It would refuse every row, as below that number.
             exact = exact.withoutNextNumber();
         }
         List<String> clauses = new ArrayList<>(columns.droppedDefaults(exact));
-        List<String> floats = columns.floatDefaults(exact);
+
         if (implicitIndexes) {
             ImplicitIndexes.Rewritten rewritten = new ImplicitIndexes(table, exact).rewrite(connections.helper());
             exact = rewritten.table();
@@ -117,18 +113,18 @@ final class MySqlSnapshot implements Snapshot {
                 clauses.add("DROP FOREIGN KEY " + SqlText.quote(target.table() + "_ibfk_" + number));
             }
         }
-        Entry.Sql create = Definitions.table(table, exact);
+        Entry.Sql create = PrintedSql.table(table, exact);
         if (clauses.isEmpty()) {
             return new Creation(create, List.of());
         }
-        clauses.addAll(floats);
+        clauses.addAll(catalog.facts(table).floatDefaultClauses());
         String alter = "ALTER TABLE %s %s".formatted(SqlText.quote(spelling), String.join(", ", clauses));
-        return new Creation(create, List.of(Definitions.statement(alter)));
+        return new Creation(create, List.of(PrintedSql.statement(alter)));
     }
 
     @Override
     public void scan(TableName table, TableDefinition target, Consumer<Entry.Rows> batches) {
-        new TableScan(table, definition(table), target, connections.collations()).read(reader, batches);
+        new TableScan(table, definition(table), target, catalog.charsets()).read(catalog.server, batches);
     }
 
     @Override

@@ -2,7 +2,6 @@ package io.drainer.mysql.copy;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.ImmutableList;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
@@ -15,17 +14,15 @@ import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.BinlogState;
-import io.drainer.mysql.server.catalog.Catalog;
-import io.drainer.spi.copy.ContentionException;
+import io.drainer.spi.ContentionException;
 import io.drainer.spi.copy.Snapshot;
 import io.drainer.spi.copy.Snapshots;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,11 +51,11 @@ final class MySqlSnapshots implements Snapshots {
     private static final int USUAL_LOCKING_CONNECTIONS = 16;
 
     private final Endpoint endpoint;
+    private final MySqlUpstreamCatalog catalog;
     private final Session reader;
 
     private final BinlogState binlog;
     private final String uuid;
-    private final Map<String, Integer> collations;
     private final Set<TableName> busy;
     private final List<Session> lockers = new CopyOnWriteArrayList<>();
 
@@ -71,14 +68,13 @@ final class MySqlSnapshots implements Snapshots {
     MySqlSnapshots(Endpoint endpoint, Set<TableName> busy) {
         this.endpoint = endpoint;
         this.busy = busy;
-        this.reader = Session.open("upstream", endpoint, Purpose.COPY);
+        this.catalog = new MySqlUpstreamCatalog(endpoint);
+        this.reader = catalog.server;
 
         this.binlog = new BinlogState(reader);
         try {
             this.uuid = binlog.serverUuid();
-            this.collations = new Catalog(reader)
-                    .charsets().entrySet().stream()
-                            .collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey, Math::min));
+
             addLocker();
         } catch (RuntimeException e) {
             close();
@@ -86,24 +82,15 @@ final class MySqlSnapshots implements Snapshots {
         }
     }
 
-    Session reader() {
-        return reader;
-    }
-
     /** A connection outside the snapshot. It holds no lock while InnoDB tables are read. */
     Session helper() {
         return lockers.get(0);
     }
 
-    /** The id of some collation for each character set. */
-    Map<String, Integer> collations() {
-        return collations;
-    }
-
     @Override
     public Snapshot begin(List<ListedTable> tables, Progress node) {
         group = tables;
-        return new MySqlSnapshot(this, tables, start(node));
+        return new MySqlSnapshot(this, catalog, tables, start(node));
     }
 
     private Position start(Progress node) {
@@ -120,10 +107,8 @@ final class MySqlSnapshots implements Snapshots {
 
     private Position beginUnderLocks(Progress node) {
         List<TableName> unversioned = busyFirst(names(MySqlSnapshots::needsLockWhileRead));
-        List<TableName> tables = ImmutableList.<TableName>builder()
-                .addAll(unversioned)
-                .addAll(busyFirst(names(MySqlSnapshots::hasSnapshots)))
-                .build();
+        List<TableName> tables = new ArrayList<>(unversioned);
+        tables.addAll(busyFirst(names(MySqlSnapshots::hasSnapshots)));
         addLockersFor(unversioned);
         List<TableName> held = tables.subList(0, Math.min(tables.size(), lockers.size()));
         List<TableName> watched = tables.subList(held.size(), tables.size());
@@ -135,7 +120,7 @@ final class MySqlSnapshots implements Snapshots {
             lock(lockers.get(index), held.get(index));
         }
         reader.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
-        Position position = BinlogEnd.read(reader, node);
+        Position position = catalog.position(node);
         touch(reader, names(any -> true));
         BinlogOffset end = watchStart == null ? null : binlog.end();
         if (unversioned.isEmpty()) {
@@ -156,7 +141,7 @@ final class MySqlSnapshots implements Snapshots {
     private Position beginInQuietMoment(List<TableName> tables, Progress node) {
         helper().execute("START TRANSACTION READ ONLY");
         touch(helper(), tables);
-        Position position = BinlogEnd.continuing(reader, node, QuietMoment.startSnapshot(reader, node.position()));
+        Position position = catalog.continuing(node, QuietMoment.startSnapshot(reader, node.position()));
         touch(reader, tables);
         helper().execute("ROLLBACK");
         return position;

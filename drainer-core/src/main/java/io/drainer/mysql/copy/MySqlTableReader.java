@@ -1,12 +1,16 @@
 package io.drainer.mysql.copy;
 
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
 import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.verify.MySqlVerifySession;
+import io.drainer.spi.TableReader;
 import io.drainer.spi.copy.Snapshots;
-import io.drainer.spi.copy.TableReader;
 import io.drainer.spi.copy.UpstreamCatalog;
-import io.drainer.spi.verify.UpstreamVerifySession;
+import io.drainer.spi.verify.Side;
+import io.drainer.spi.verify.VerifySession;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -38,8 +42,18 @@ public final class MySqlTableReader implements TableReader {
     }
 
     @Override
-    public UpstreamVerifySession verifySession() {
-        return MySqlVerifySession.onUpstream(endpoint);
+    public VerifySession verifySession() {
+        return MySqlVerifySession.open(Side.UPSTREAM, endpoint);
+    }
+
+    @Override
+    public List<Entry.Sql> removal(TableName name) {
+        return PrintedSql.removal(name);
+    }
+
+    @Override
+    public Entry.Sql collating(String database, String collation) {
+        return PrintedSql.statement("ALTER DATABASE %s COLLATE `%s`".formatted(SqlText.quote(database), collation));
     }
 
     @Override

@@ -13,27 +13,11 @@ import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.PrintedTable;
 import io.drainer.spi.copy.TargetCatalog;
 import java.util.List;
-import java.util.Optional;
 
 /** Reads the tables that a copy finds in MySQL or TiDB. */
-final class MySqlTargetCatalog extends MySqlCopyCatalog implements TargetCatalog {
-    MySqlTargetCatalog(Endpoint endpoint) {
+public final class MySqlTargetCatalog extends MySqlCopyCatalog implements TargetCatalog {
+    public MySqlTargetCatalog(Endpoint endpoint) {
         super(Session.open("downstream", endpoint, Purpose.COPY_TARGET));
-    }
-
-    @Override
-    public boolean hasRows(TableName table) {
-        return catalog.hasRows(table);
-    }
-
-    @Override
-    public Optional<TableDefinition> definition(TableName table) {
-        return catalog.table(table);
-    }
-
-    @Override
-    public TableDefinition comparable(TableDefinition table) {
-        return catalog.withExactMembers(table);
     }
 
     @Override
@@ -43,21 +27,21 @@ final class MySqlTargetCatalog extends MySqlCopyCatalog implements TargetCatalog
         }
         // TRUNCATE would empty the tables whose rows a MERGE or FEDERATED table shows.
         return table.storage().holdsRows()
-                ? List.of(Definitions.statement("TRUNCATE TABLE " + SqlText.quote(spelling)))
+                ? List.of(PrintedSql.statement("TRUNCATE TABLE " + SqlText.quote(spelling)))
                 : List.of();
     }
 
     /** An ARCHIVE table cannot be truncated, so it is made anew as it is. */
     private List<Entry.Sql> remaking(TableDefinition table, TableName spelling) {
         server.execute("SET character_set_results = NULL");
-        PrintedTable printed = catalog.printed(table.name());
+        PrintedTable printed = printed(table.name());
         if (!printed.hasNextNumber() && !hasRows(table.name())) {
             return List.of();
         }
         PrintedTable exact = new ExactColumns(server, table.name(), table).corrected(printed);
         return ImmutableList.<Entry.Sql>builder()
-                .addAll(Definitions.removal(table.name()))
-                .add(Definitions.table(spelling, exact.withoutNextNumber().named(spelling)))
+                .addAll(PrintedSql.removal(table.name()))
+                .add(PrintedSql.table(spelling, exact.withoutNextNumber().named(spelling)))
                 .build();
     }
 

@@ -1,58 +1,192 @@
 package io.drainer.mysql.copy;
 
+import static com.google.common.base.Preconditions.checkState;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Suppliers;
+import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.statement.Note;
+import io.drainer.model.statement.Token;
+import io.drainer.model.table.CaseRule;
+import io.drainer.mysql.ddl.ServerWritten;
+import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Purpose;
+import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
-import io.drainer.spi.copy.ContentionException;
+import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.catalog.BinlogState;
+import io.drainer.mysql.server.catalog.Collation;
+import io.drainer.mysql.server.catalog.PrintedTable;
+import io.drainer.mysql.server.catalog.SchemaObject;
+import io.drainer.mysql.server.catalog.SchemaObjects;
+import io.drainer.mysql.server.catalog.SessionZone;
+import io.drainer.spi.ContentionException;
 import io.drainer.spi.copy.UpstreamCatalog;
+import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** Reads a MySQL upstream outside any snapshot. */
+/** Reads a MySQL upstream's position, and its definitions as statements like those that its binlog holds. */
 final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCatalog {
-    private final Definitions definitions;
+    private static final Pattern EVENT_HEAD =
+            Pattern.compile("(?:" + PrintedTable.NAME + "|" + PrintedTable.STRING + "|(?! DO )[^`'])*+");
+
+    /** {@code clauses} are those of a CREATE DATABASE. */
+    private record Defaults(String clauses, String collation) {}
+
+    private final Supplier<Map<String, String>> systemZone = Suppliers.memoize(this::readSystemZone);
+    private final Supplier<String> caseSetting = Suppliers.memoize(() -> global("lower_case_table_names"));
 
     MySqlUpstreamCatalog(Endpoint endpoint) {
         super(Session.open("upstream", endpoint, Purpose.COPY));
-        this.definitions = new Definitions(server, catalog);
     }
 
     @Override
     public Position position(Progress node) {
-        return BinlogEnd.read(server, node);
+        return continuing(node, new BinlogState(server).endLike(node.position()));
     }
 
-    @Override
-    public List<String> databases() {
-        return catalog.databases();
+    /** Refuses a position of this server that is behind the node: a copy from there would miss changes. */
+    Position continuing(Progress node, Position end) {
+        if (!end.covers(node.position())
+                || (end instanceof BinlogOffset
+                        && !node.upstreamId().isEmpty()
+                        && !node.upstreamId().equals(new BinlogState(server).serverUuid()))) {
+            throw new DrainerException(
+                    ErrorCode.WRONG_UPSTREAM,
+                    "%s stands at %s, which does not continue the node's position %s, so no table can be copied from it"
+                            .formatted(server.name(), end, node.position()),
+                    "point [source] at the server that the node follows, or let this one catch up");
+        }
+        return end;
     }
 
     @Override
     public Database database(String name, boolean withPrograms) {
-        return definitions.database(name, withPrograms);
+        Defaults defaults = defaults(name);
+        List<SchemaObject> programs = withPrograms ? new SchemaObjects(server).programs(name) : List.of();
+        return new Database(
+                name,
+                PrintedSql.statement("CREATE DATABASE " + SqlText.quote(name) + defaults.clauses()),
+                defaults.collation(),
+                programs.stream()
+                        .map(each -> program(each.type().name(), each.name()))
+                        .toList());
     }
 
     @Override
     public Entry.Sql databaseLike(String name, String model) {
-        return definitions.databaseLike(name, model);
+        return PrintedSql.statement("CREATE DATABASE IF NOT EXISTS " + SqlText.quote(name)
+                + defaults(model).clauses());
+    }
+
+    private Defaults defaults(String database) {
+        String printed = show("DATABASE " + SqlText.quote(database), row -> row.getString(2));
+        String encryption = printed.contains(" DEFAULT ENCRYPTION='Y' */") ? " ENCRYPTION 'Y'" : "";
+        return existing(
+                "SELECT default_character_set_name, default_collation_name FROM information_schema.schemata WHERE schema_name = ?",
+                row -> new Defaults(
+                        " " + Collation.clause(row.getString(1), row.getString(2)) + encryption, row.getString(2)),
+                database);
+    }
+
+    private Program program(String type, TableName name) {
+        return show(type + " " + SqlText.quote(name), row -> {
+            // A body is kept in the character set of the client that wrote it.
+            Map<String, String> session = new HashMap<>(
+                    clientSettings(row.getString("character_set_client"), row.getString("collation_connection")));
+            session.put("sql_mode", "'" + row.getString("sql_mode") + "'");
+            if (type.equals("EVENT")) {
+                String zone = row.getString("time_zone");
+                session.putAll(zone.equals("SYSTEM") ? systemZone.get() : Map.of("time_zone", "'" + zone + "'"));
+                // By today's clock, an event whose time has passed would be dropped as soon as it is created.
+                session.put("timestamp", creationTime(name));
+            } else if (type.equals("FUNCTION")) {
+                // The type that it returns is printed without its collation if that is utf8mb4_0900_ai_ci.
+                session.put("default_collation_for_utf8mb4", "255");
+            }
+            byte[] text = row.getBytes("Create " + type);
+            if (text == null) {
+                throw new DrainerException(
+                        ErrorCode.ACCESS_DENIED,
+                        "the upstream does not show this account the definition of " + name,
+                        "GRANT SHOW_ROUTINE ON *.* to it");
+            }
+            Entry.Sql printed = PrintedSql.definition(name, text, session);
+            if (server.caseRule() == CaseRule.IGNORED) {
+                // The body may spell a table's name otherwise than the table does.
+                printed = Note.CASE_RULE.on(printed, caseSetting.get());
+            }
+            return new Program(
+                    PrintedSql.statement("DROP %s IF EXISTS %s".formatted(type, SqlText.quote(name))),
+                    type.equals("EVENT") ? withClientsHead(printed) : printed,
+                    row.getString("Database Collation"));
+        });
+    }
+
+    private String creationTime(TableName event) {
+        return existing(
+                "SELECT UNIX_TIMESTAMP(created) FROM information_schema.events WHERE event_schema = ? AND event_name = ?",
+                row -> row.getString(1),
+                event.schema(),
+                event.table());
+    }
+
+    /** The server writes an event in UTF-8 up to its body, which stays in the character set of the client. */
+    private static Entry.Sql withClientsHead(Entry.Sql event) {
+        Matcher head = EVENT_HEAD.matcher(new String(event.text().bytes(), ISO_8859_1));
+        checkState(head.lookingAt());
+        return new SqlEditor(event)
+                .replace(
+                        List.of(new Token(Token.Type.WORD, 0, head.end())),
+                        new String(event.text().bytes(), 0, head.end(), UTF_8))
+                .result();
+    }
+
+    /** Downstream, SYSTEM would mean that machine's zone. */
+    private Map<String, String> readSystemZone() {
+        server.execute("SET SESSION time_zone = 'SYSTEM'");
+        int seconds = Integer.parseInt(server.text("SELECT TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW())"));
+        Optional<String> name = SessionZone.identify(server);
+        server.execute("SET SESSION time_zone = '+00:00'");
+        String offset = "'" + ZoneOffset.ofTotalSeconds(seconds).getId().replace("Z", "+00:00") + "'";
+        return name.map(zone -> Map.of("time_zone", offset, SessionZone.VARIABLE, "'" + zone + "'"))
+                .orElse(Map.of("time_zone", offset));
     }
 
     @Override
     public Entry.Sql view(TableName name) {
-        return definitions.view(name);
+        return ServerError.unless(ServerError.NOT_SUPPORTED, () -> showCreateView(name))
+                .map(shown -> PrintedSql.definition(name, shown.text().bytes(), shown.session()))
+                .map(ServerWritten::inClientsCharset)
+                .orElseGet(() -> Views.fromCatalog(this, name));
     }
 
-    @Override
-    public boolean logsCascades() {
-        return catalog.logsCascades();
+    private <T> T show(String object, Session.RowReader<T> reader) {
+        return existing("SHOW CREATE " + object, reader);
+    }
+
+    /** The first row of an answer that has one for as long as its subject exists. */
+    <T> T existing(String query, Session.RowReader<T> reader, Object... parameters) {
+        return server.first(query, reader, parameters).orElseThrow(() -> new ContentionException("it was dropped"));
     }
 
     @Override
     public boolean logsColumnNames() {
-        return catalog.global("binlog_row_metadata").equals("FULL");
+        return global("binlog_row_metadata").equals("FULL");
     }
 
     /**

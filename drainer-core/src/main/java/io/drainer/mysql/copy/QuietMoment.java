@@ -9,7 +9,7 @@ import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
 import io.drainer.mysql.server.Session;
-import io.drainer.spi.copy.ContentionException;
+import io.drainer.spi.ContentionException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Maps;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Column;
 import io.drainer.model.ColumnType;
@@ -22,6 +23,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -43,8 +45,8 @@ final class TableScan {
     private List<RowChange> batch = new ArrayList<>();
     private long bytes;
 
-    /** {@code collations} has the id of some collation for each character set. */
-    TableScan(TableName name, TableDefinition definition, TableDefinition target, Map<String, Integer> collations) {
+    /** {@code charsets} has the character set of each collation, by its id. */
+    TableScan(TableName name, TableDefinition definition, TableDefinition target, Map<Integer, String> charsets) {
         this.name = name;
         this.columns = definition.columns();
         this.leftOut = new boolean[columns.size()];
@@ -55,16 +57,20 @@ final class TableScan {
                             .anyMatch(other -> other.virtual() && other.name().equalsIgnoreCase(column.name()));
         }
         this.layout = new TableLayout(
-                name,
-                columns.stream().map(column -> describe(column, collations)).toList());
+                name, columns.stream().map(column -> describe(column, charsets)).toList());
     }
 
-    private static Column describe(ColumnDefinition column, Map<String, Integer> collations) {
+    private static Column describe(ColumnDefinition column, Map<Integer, String> charsets) {
         ColumnType type = requireNonNull(column.type());
         boolean string = type == ColumnType.CHAR || type == ColumnType.VARCHAR || type == ColumnType.BLOB;
+        // Any collation of the character set will do, and the one with the lowest id is known to the most servers.
+        Set<Integer> fitting = Maps.filterValues(charsets, charset -> charset.equals(column.charset()))
+                .keySet();
         int collation = !string
                 ? 0
-                : column.charset() == null ? BINARY_COLLATION : collations.getOrDefault(column.charset(), 0);
+                : column.charset() == null
+                        ? BINARY_COLLATION
+                        : fitting.stream().min(Integer::compare).orElse(0);
         return new Column(column.name(), type, column.unsigned(), column.size(), column.scale(), collation);
     }
 

@@ -1,16 +1,21 @@
 package io.drainer.mysql.copy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.catalog.Collation;
 import io.drainer.mysql.server.catalog.PrintedTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,9 +30,6 @@ public final class Views {
     private static final Pattern QUOTED = Pattern.compile(PrintedTable.NAME + "|" + PrintedTable.STRING);
     private static final Pattern ALIAS_OR_PARENTHESIS = Pattern.compile(" AS (`_*`)|[()]");
 
-    /** A view's statement, and the collation of the connection that made it. */
-    record Listed(String create, String collation) {}
-
     private Views() {}
 
     /** Whether nothing can have been lost from this query of information_schema.views: its only strings are JSON paths. */
@@ -40,20 +42,26 @@ public final class Views {
                                 quoted -> quoted.startsWith("`") || (quoted.startsWith("'$") && !quoted.contains("?")));
     }
 
-    static Listed fromCatalog(Session upstream, TableName view) {
-        List<String> columns = upstream.list(
+    static Entry.Sql fromCatalog(MySqlUpstreamCatalog upstream, TableName view) {
+        List<String> columns = upstream.server.list(
                 "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ? ORDER BY ordinal_position",
                 row -> SqlText.quote(row.getString(1)),
                 view.schema(),
                 view.table());
-        return Definitions.existing(upstream.first(
+        Session.RowReader<Entry.Sql> reader = row -> {
+            Collation collation =
+                    upstream.collation(row.getString("collation_connection")).orElseThrow();
+            byte[] text = creation(view, columns, row).getBytes(UTF_8);
+            return PrintedSql.definition(view, text, Map.of("collation_connection", Integer.toString(collation.id())));
+        };
+        return upstream.existing(
                 "SELECT * FROM information_schema.views WHERE table_schema = ? AND table_name = ?",
-                row -> listed(view, columns, row),
+                reader,
                 view.schema(),
-                view.table()));
+                view.table());
     }
 
-    private static Listed listed(TableName view, List<String> columns, ResultSet row) throws SQLException {
+    private static String creation(TableName view, List<String> columns, ResultSet row) throws SQLException {
         String query = row.getString("view_definition");
         if (!isExact(query)) {
             throw new DrainerException(
@@ -61,22 +69,18 @@ public final class Views {
                     "the upstream does not show this account the exact definition of the view " + view,
                     "GRANT EXECUTE to it on the functions of the views that this one reads; or leave the view out with ignore-table");
         }
-        String definer = row.getString("definer");
-        int at = definer.lastIndexOf('@');
+
         String check = row.getString("check_option");
-        return new Listed(
-                "CREATE DEFINER=%s@%s SQL SECURITY %s VIEW %s%s AS %s%s"
-                        .formatted(
-                                SqlText.quote(definer.substring(0, at)),
-                                SqlText.quote(definer.substring(at + 1)),
-                                row.getString("security_type"),
-                                SqlText.quote(view),
-                                Collections.indexOfSubList(aliases(query), columns) == 0
-                                        ? ""
-                                        : " (" + String.join(",", columns) + ")",
-                                query,
-                                check.equals("NONE") ? "" : " WITH " + check + " CHECK OPTION"),
-                row.getString("collation_connection"));
+        return "CREATE DEFINER=%s SQL SECURITY %s VIEW %s%s AS %s%s"
+                .formatted(
+                        SqlText.quoteAccount(row.getString("definer")),
+                        row.getString("security_type"),
+                        SqlText.quote(view),
+                        Collections.indexOfSubList(aliases(query), columns) == 0
+                                ? ""
+                                : " (" + String.join(",", columns) + ")",
+                        query,
+                        check.equals("NONE") ? "" : " WITH " + check + " CHECK OPTION");
     }
 
     /** The names after AS, outside any parentheses. They are the view's columns, unless it has a list of its own. */

@@ -1,7 +1,7 @@
 package io.drainer.mysql.server;
 
 import com.google.common.collect.ImmutableMap;
-import io.drainer.spi.copy.ContentionException;
+import io.drainer.spi.ContentionException;
 
 /** What a {@link Session} is for, and what it sets for that on top of the {@link SessionVariables}. */
 public enum Purpose {
@@ -23,11 +23,11 @@ public enum Purpose {
     /** The upstream of a copy, which is as patient. No wait for a lock lasts long, and values come as the stored bytes. */
     COPY(Driver.PATIENT, "lock_wait_timeout = 1, sql_mode = '', character_set_results = NULL, wait_timeout = 2147483"),
 
-    /** Read-only. Whatever is stored can be named in a query, and no query queues long for a lock. */
+    /** Read-only, and sends bytes as {@link #BYTES} does. Whatever is stored can be named in a query, and none queues long for a lock. */
     VERIFY(
-            ImmutableMap.of("characterEncoding", "UTF-8"),
-            "sql_mode = 'ALLOW_INVALID_DATES', transaction_read_only = ON, lock_wait_timeout = 10,"
-                    + " net_write_timeout = 600, wait_timeout = 86400"),
+            ImmutableMap.of("characterEncoding", "ISO-8859-1", "maxAllowedPacket", Driver.LARGEST_PACKET),
+            "NAMES utf8mb4, character_set_results = NULL, sql_mode = 'ALLOW_INVALID_DATES', transaction_read_only = ON,"
+                    + " lock_wait_timeout = 10, net_write_timeout = 600, wait_timeout = 86400"),
 
     /**
      * Sends {@link SqlText} byte for byte, several statements at a time. The driver is told that statements are
@@ -56,17 +56,22 @@ public enum Purpose {
     final ImmutableMap<String, String> driverProperties;
 
     /** What follows SET, or nothing. */
-    public final String assignments;
+    final String assignments;
 
     Purpose(ImmutableMap<String, String> driverProperties, String assignments) {
         this.driverProperties = driverProperties;
         this.assignments = assignments;
     }
 
-    /** A copy tries again where others would report an outage or a fault. */
+    boolean sendsBytes() {
+        return this == BYTES || this == VERIFY;
+    }
+
+    /** A copy or a comparison tries again where others would report an outage or a fault. */
     RuntimeException toException(SqlFailure failure, String server) {
-        return (this == COPY || this == COPY_TARGET) && ServerError.CONTENDED.contains(failure.error())
-                ? new ContentionException(failure.describe(), failure.cause())
-                : failure.toException(server);
+        boolean contended = this == VERIFY
+                ? ServerError.LOST_TO_DDL.contains(failure.error())
+                : (this == COPY || this == COPY_TARGET) && ServerError.CONTENDED.contains(failure.error());
+        return contended ? new ContentionException(failure.describe(), failure.cause()) : failure.toException(server);
     }
 }

@@ -106,6 +106,10 @@ public enum ServerError {
     /** A lock was not granted, so the statement did nothing. */
     public static final Set<ServerError> LOCKED = Set.of(LOCK_WAIT_TIMEOUT, DEADLOCK);
 
+    /** What DDL does to a query under way, even if it leaves the definition as it was. */
+    static final Set<ServerError> LOST_TO_DDL =
+            Set.of(NO_SUCH_DATABASE, NO_SUCH_TABLE, NO_SUCH_COLUMN, TABLE_DEFINITION_CHANGED);
+
     /** A table or a routine is in use, or has changed or gone since it was listed. */
     static final Set<ServerError> CONTENDED = Set.of(
             NO_SUCH_DATABASE,

@@ -118,7 +118,7 @@ public final class Session implements AutoCloseable {
 
     /** Runs a query, with a parameter for each question mark. */
     public <T> List<T> list(String sql, RowReader<T> reader, Object... parameters) {
-        if (purpose == Purpose.BYTES) {
+        if (purpose.sendsBytes()) {
             return list(SqlText.bind(sql, parameters), reader);
         }
         return parameters.length == 0
@@ -126,7 +126,7 @@ public final class Session implements AutoCloseable {
                 : callPrepared(sql, parameters, statement -> readAll(statement.executeQuery(), reader));
     }
 
-    /** Runs a query on a session for {@link Purpose#BYTES}. */
+    /** Runs a query on a session that {@linkplain Purpose#BYTES sends bytes}. */
     public <T> List<T> list(SqlText sql, RowReader<T> reader) {
         return call(statement -> readAll(statement.executeQuery(bytesOf(sql)), reader));
     }
@@ -206,7 +206,7 @@ public final class Session implements AutoCloseable {
     public List<SqlFailure> stream(String sql, RowConsumer consumer) {
         return call(statement -> {
             statement.setFetchSize(Integer.MIN_VALUE); // the driver's sign to stream
-            ResultSet row = statement.executeQuery(purpose == Purpose.BYTES ? bytesOf(SqlText.of(sql)) : sql);
+            ResultSet row = statement.executeQuery(purpose.sendsBytes() ? bytesOf(SqlText.of(sql)) : sql);
             try {
                 while (row.next()) {
                     consumer.accept(row);
@@ -227,7 +227,7 @@ public final class Session implements AutoCloseable {
     /** Runs a statement, with a parameter for each question mark. Returns how many rows it matched. */
     @CanIgnoreReturnValue
     public long execute(String sql, Object... parameters) {
-        if (purpose == Purpose.BYTES) {
+        if (purpose.sendsBytes()) {
             return execute(SqlText.bind(sql, parameters))[0];
         }
         return parameters.length == 0
@@ -236,7 +236,7 @@ public final class Session implements AutoCloseable {
     }
 
     /**
-     * Runs statements on a session for {@link Purpose#BYTES}. Returns how many rows each matched, or -1 for one that gave
+     * Runs statements on a session that {@linkplain Purpose#BYTES sends bytes}. Returns how many rows each matched, or -1 for one that gave
      * a result set.
      */
     @CanIgnoreReturnValue
@@ -256,7 +256,7 @@ public final class Session implements AutoCloseable {
     }
 
     private String bytesOf(SqlText sql) {
-        checkState(purpose == Purpose.BYTES, "this session would send the bytes as characters");
+        checkState(purpose.sendsBytes(), "this session would send the bytes as characters");
         return sql.asLatin1();
     }
 

@@ -8,7 +8,7 @@ import com.mysql.cj.exceptions.UnableToConnectException;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
-import io.drainer.spi.copy.ContentionException;
+import io.drainer.spi.ContentionException;
 import java.io.IOException;
 import java.security.cert.CertificateException;
 import java.sql.SQLException;

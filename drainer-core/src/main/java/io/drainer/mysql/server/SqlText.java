@@ -46,6 +46,12 @@ public final class SqlText {
         return quote(table.schema()) + "." + quote(table.table());
     }
 
+    /** An account as the server shows it, such as {@code app@%}. A user's name may hold an at sign, and a host's may not. */
+    public static String quoteAccount(String account) {
+        int at = account.lastIndexOf('@');
+        return quote(account.substring(0, at)) + "@" + quote(account.substring(at + 1));
+    }
+
     /** Appends SQL as it stands, in UTF-8. */
     @CanIgnoreReturnValue
     public SqlText append(String sql) {

@@ -7,7 +7,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.model.table.CaseRule;
 import io.drainer.mysql.checks.MySqlDownstreamChecks;
-import io.drainer.mysql.copy.MySqlCopyTargets;
+import io.drainer.mysql.copy.MySqlTargetCatalog;
 import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.verify.MySqlVerifySession;
@@ -15,7 +15,8 @@ import io.drainer.spi.Replica;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableSink;
 import io.drainer.spi.check.DownstreamChecks;
-import io.drainer.spi.copy.CopyTargets;
+import io.drainer.spi.copy.TargetCatalog;
+import io.drainer.spi.verify.Side;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -61,13 +62,15 @@ public final class MySqlSink implements TableSink {
     }
 
     @Override
-    public CopyTargets targets() {
-        return new MySqlCopyTargets(settings.endpoint());
+    public TargetCatalog catalog() {
+        return new MySqlTargetCatalog(settings.endpoint());
     }
 
     @Override
     public Optional<Replica> replica() {
-        return isReplica ? Optional.of(() -> MySqlVerifySession.onDownstream(settings.endpoint())) : Optional.empty();
+        return isReplica
+                ? Optional.of(() -> MySqlVerifySession.open(Side.DOWNSTREAM, settings.endpoint()))
+                : Optional.empty();
     }
 
     @Override

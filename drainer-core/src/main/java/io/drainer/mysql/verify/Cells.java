@@ -1,27 +1,39 @@
 package io.drainer.mysql.verify;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.hash.Hashing;
+import com.google.common.primitives.Longs;
 import io.drainer.model.ColumnType;
+import io.drainer.model.Row;
+import io.drainer.model.Value;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.mysql.json.JsonDigest;
+import io.drainer.mysql.json.JsonSql;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.spi.verify.ComparedColumn;
 import io.drainer.spi.verify.Side;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The cells and hashes of stored rows, in SQL on a table with the alias {@code t}. {@link MySqlLoggedRows} makes the same ones
- * of logged rows, so the two classes change together.
+ * Cells and hashes. Those of stored rows are made in SQL, on a table with the alias {@code t}. Those of logged rows must come
+ * out the same, and are made in Java, but for those that only a server can make.
  *
  * <p>A cell is at most 64 bytes: digits for numbers and times, the bits of a float, a string's own bytes or their SHA-256,
  * and for JSON a hash of the text and of the type of every member.
  */
 final class Cells {
     /** The length of a SHA-256 in hexadecimal. Only shorter strings stand for themselves, so the two cannot be confused. */
-    static final int HASHED_FROM = 64;
+    private static final int HASHED_FROM = 64;
 
     private Cells() {}
 
@@ -34,6 +46,17 @@ final class Cells {
         return columns.stream()
                 .map(column -> "IFNULL(HEX(%s), 'N')".formatted(sql(column, side, reference(column))))
                 .collect(joining(", ", "CAST(CONV(LEFT(SHA2(CONCAT_WS(',', ", "), 256), 16), 16, 10) AS UNSIGNED)"));
+    }
+
+    /** The same hash of a logged row. */
+    static long hash(Session upstream, List<ComparedColumn> columns, Row image) {
+        StringJoiner line = new StringJoiner(",");
+        for (ComparedColumn column : columns) {
+            byte[] cell = logged(upstream, column, image.get(column.place()));
+            line.add(cell == null ? "N" : HexFormat.of().withUpperCase().formatHex(cell));
+        }
+        return Longs.fromByteArray(
+                Hashing.sha256().hashString(line.toString(), US_ASCII).asBytes());
     }
 
     static String sql(ComparedColumn column, Side side, String value) {
@@ -59,15 +82,64 @@ final class Cells {
         return "CAST(%s AS BINARY)".formatted(cell);
     }
 
+    /** The same cell of a logged value. */
+    static byte @Nullable [] logged(Session upstream, ComparedColumn column, Value value) {
+        if (value instanceof Value.Real real) {
+            return Longs.toByteArray(Long.reverseBytes(Double.doubleToRawLongBits(real.value())));
+        }
+        if (value instanceof Value.Json json) {
+            return calculate(upstream, column, query -> JsonSql.append(query, json));
+        }
+        if (value instanceof Value.Bytes data) {
+            return isConverted(column)
+                    ? calculate(
+                            upstream,
+                            column,
+                            query -> query.append("_" + column.upstream().charset())
+                                    .appendQuoted(data.bytes()))
+                    : cellOfString(column.upstream(), data.bytes());
+        }
+        return value == Value.NULL ? null : digits(column, value).getBytes(US_ASCII);
+    }
+
+    private static byte[] calculate(Session upstream, ComparedColumn column, Consumer<SqlText> literal) {
+        SqlText query = SqlText.of("SELECT %s FROM (SELECT ".formatted(sql(column, Side.UPSTREAM, "t.v")));
+        literal.accept(query);
+        return upstream.list(query.append(" AS v) AS t"), row -> row.getBytes(1))
+                .get(0);
+    }
+
+    private static byte[] cellOfString(ColumnDefinition column, byte[] logged) {
+        // The binlog leaves out the zeros that pad a BINARY.
+        byte[] stored = column.type() == ColumnType.CHAR && column.charset() == null
+                ? Arrays.copyOf(logged, (int) column.size())
+                : logged;
+        return stored.length < HASHED_FROM
+                ? stored
+                : Hashing.sha256().hashBytes(stored).toString().getBytes(US_ASCII);
+    }
+
+    /** A logged integer, decimal or time as the server prints it. */
+    static String digits(ComparedColumn column, Value value) {
+        if (value instanceof Value.Signed signed) {
+            return Long.toString(signed.value());
+        }
+        if (value instanceof Value.Unsigned unsigned) {
+            return Long.toUnsignedString(unsigned.bits());
+        }
+        return (value instanceof Value.Decimal decimal ? decimal.text() : ((Value.Temporal) value).text())
+                + padding(column, Side.UPSTREAM);
+    }
+
     /** The zeros that give this side as many fraction digits as the other. */
-    static String padding(ComparedColumn column, Side side) {
+    private static String padding(ComparedColumn column, Side side) {
         int own = column.on(side).scale();
         int missing = Math.max(column.upstream().scale(), column.downstream().scale()) - own;
         return (missing > 0 && own == 0 ? "." : "") + "0".repeat(missing);
     }
 
     /** Whether the sides hold the text in different character sets, so that it is compared as Unicode. */
-    static boolean isConverted(ComparedColumn column) {
+    private static boolean isConverted(ComparedColumn column) {
         String upstream = column.upstream().charset();
         String downstream = column.downstream().charset();
         return upstream != null && downstream != null && !upstream.equals(downstream);

@@ -71,7 +71,7 @@ final class Labels {
             } else if (value instanceof Value.Real real) {
                 labels.add(label(column, Double.toString(real.value())));
             } else if (!(value instanceof Value.Json)) {
-                labels.add(label(column, value == Value.NULL ? null : MySqlLoggedRows.digits(column, value)));
+                labels.add(label(column, value == Value.NULL ? null : Cells.digits(column, value)));
             }
         }
         return labels;

@@ -6,16 +6,21 @@ import static java.util.stream.Collectors.joining;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.ColumnType;
+import io.drainer.model.Row;
+import io.drainer.model.Value;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.spi.KeyRange;
 import io.drainer.spi.verify.Checksum;
 import io.drainer.spi.verify.ComparedColumn;
-import io.drainer.spi.verify.KeyRange;
 import io.drainer.spi.verify.Label;
 import io.drainer.spi.verify.RowScanner;
 import io.drainer.spi.verify.Side;
+import io.drainer.spi.verify.Unsettled;
 import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -32,24 +37,25 @@ import org.jspecify.annotations.Nullable;
 
 /** The queries on one table. The server hashes the rows, so that as a rule only a count and a sum cross the network. */
 final class MySqlRowScanner implements RowScanner {
-    private final MySqlVerifySession session;
+    private final Session session;
     private final Side side;
     private final String table;
     private final List<ComparedColumn> columns;
     private final List<ComparedColumn> key;
+
+    /** The columns that name a row. */
+    private final List<ComparedColumn> naming;
+
     private final String hash;
 
     MySqlRowScanner(
-            MySqlVerifySession session,
-            Side side,
-            TableName table,
-            List<ComparedColumn> columns,
-            List<ComparedColumn> key) {
+            Session session, Side side, TableName table, List<ComparedColumn> columns, List<ComparedColumn> key) {
         this.session = session;
         this.side = side;
         this.table = SqlText.quote(table) + " AS t";
         this.columns = columns;
         this.key = key;
+        this.naming = key.isEmpty() ? columns : key;
         this.hash = Cells.hashSql(columns, side);
     }
 
@@ -68,7 +74,7 @@ final class MySqlRowScanner implements RowScanner {
     public KeyRange firstRows(KeyRange range, long rows) {
         List<String> bound = new ArrayList<>();
         // The literals are made outside, so that they are not made for each row that is passed over.
-        session.stream(
+        stream(
                 "SELECT %1$s FROM (SELECT %2$s FROM %3$s WHERE %4$s ORDER BY %2$s LIMIT %5$s, 1) AS t"
                         .formatted(
                                 list(key, MySqlRowScanner::literalSql),
@@ -93,7 +99,7 @@ final class MySqlRowScanner implements RowScanner {
     @Override
     public void scan(KeyRange range, int limit, Rows consumer) {
         String cellsSql = list(columns, column -> Cells.sql(column, side, Cells.reference(column)));
-        session.stream(
+        stream(
                 "SELECT %s, %s FROM %s WHERE %s LIMIT %s"
                         .formatted(cellsSql, Labels.sql(key, side), table, condition(range), limit),
                 row -> {
@@ -127,11 +133,26 @@ final class MySqlRowScanner implements RowScanner {
 
     @Override
     public Map<Long, List<Label>> labelsOf(Collection<Long> hashes) {
-        List<ComparedColumn> naming = key.isEmpty() ? columns : key;
+
         return byNumber(
                 "SELECT %1$s, %2$s FROM %3$s WHERE %1$s IN (%4$s)"
                         .formatted(hash, Labels.sql(naming, side), table, list(hashes, Long::toUnsignedString)),
                 row -> Labels.read(naming, row, 2));
+    }
+
+    @Override
+    public byte @Nullable [] loggedCell(ComparedColumn column, Value value) {
+        return Cells.logged(session, column, value);
+    }
+
+    @Override
+    public long loggedHash(Row image) {
+        return Cells.hash(session, columns, image);
+    }
+
+    @Override
+    public List<Label> loggedLabels(Row image) {
+        return Labels.of(naming, image);
     }
 
     private String allHashes() {
@@ -141,14 +162,23 @@ final class MySqlRowScanner implements RowScanner {
     /** The rows of a query by their first column, an unsigned number. */
     private <T> Map<Long, T> byNumber(String sql, Session.RowReader<T> reader) {
         Map<Long, T> rows = new HashMap<>();
-        session.stream(sql, row -> rows.put(Long.parseUnsignedLong(row.getString(1)), reader.read(row)));
+        stream(sql, row -> rows.put(Long.parseUnsignedLong(row.getString(1)), reader.read(row)));
         return rows;
     }
 
     private Checksum queryChecksum(String sql) {
         List<Checksum> rows = new ArrayList<>();
-        session.stream(sql, row -> rows.add(readChecksum(row, 1)));
+        stream(sql, row -> rows.add(readChecksum(row, 1)));
         return rows.get(0);
+    }
+
+    private void stream(String sql, Session.RowConsumer consumer) {
+        // An expression that outgrows a packet becomes NULL, and would be equal to any other that did.
+        for (SqlFailure warning : session.stream(sql, consumer)) {
+            if (warning.error() == ServerError.RESULT_TRUNCATED) {
+                throw new Unsettled("%s cannot read a value whole: %s".formatted(session.name(), warning.message()));
+            }
+        }
     }
 
     /** Reads {@code COUNT(*), SUM(hash)}, from column number {@code first} on. */

@@ -20,8 +20,8 @@ import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.server.catalog.ExactDefaults;
 import io.drainer.mysql.server.catalog.ExactMembers;
 import io.drainer.mysql.server.catalog.PrintedTable;
+import io.drainer.spi.ContentionException;
 import io.drainer.spi.verify.DefinitionText;
-import io.drainer.spi.verify.Redefined;
 import io.drainer.spi.verify.Renaming;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -35,7 +35,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads SHOW CREATE TABLE, without what differs between two equal tables. */
-final class TableText {
+record TableText(Session session, TableName table, Renaming names, boolean alike) {
     /** The server prints a column's collation or not, according to how it was declared. */
     private static final Pattern COLUMN = Pattern.compile(
             "(" + PrintedTable.NAME
@@ -59,32 +59,20 @@ final class TableText {
 
     private static final Pattern PRINTED_BY_VERSION = Pattern.compile("convert\\(|utf8(?!mb)");
 
-    private static final Pattern LITERAL_DEFAULT = Pattern.compile("[^']*? DEFAULT ('(?:[^'\\\\]|\\\\.|'')*+')");
-
-    private final Session session;
-    private final TableName table;
-    private final boolean alike;
-
-    private TableText(Session session, TableName table, boolean alike) {
-        this.session = session;
-        this.table = table;
-        this.alike = alike;
-    }
-
-    static DefinitionText read(Session session, TableName table, Renaming names, boolean alike) {
+    DefinitionText read() {
         return ServerError.unless(ServerError.BROKEN_MERGE_TABLE, () -> new Catalog(session).showCreateTable(table))
-                .map(text -> new TableText(session, table, alike).read(renamed(text, table, names)))
+                .map(text -> read(renamed(text)))
                 .orElse(new DefinitionText(
                         false, false, List.of(), Set.of("ENGINE=MRG_MyISAM with a member that cannot be opened")));
     }
 
     /** With the downstream's full names for the parents of foreign keys, and for the members of a MERGE table. */
-    private static PrintedTable renamed(byte[] text, TableName table, Renaming names) {
+    private PrintedTable renamed(byte[] text) {
         Entry.Sql sql = new Entry.Sql(new Value.Bytes(text), table.schema(), Map.of());
         SqlEditor editor = new SqlEditor(sql);
-        // Anything else is a view that has just replaced the table.
+
         if (!(DdlReader.read(sql) instanceof Ddl.CreateTable create)) {
-            throw new Redefined();
+            throw new ContentionException("a view has replaced it");
         }
         for (Name name : Iterables.concat(create.parents(), create.clauses().mergeMembers())) {
             editor.rename(name, names.table().apply(name.value()));
@@ -122,24 +110,13 @@ final class TableText {
     private String column(String quotedName, String printedType, String attributes, Map<String, String> collations) {
         String name = quotedName.substring(1, quotedName.length() - 1).replace("``", "`");
         String type = ExactMembers.declaration(session, table, name, printedType);
-        return quotedName + " "
+        String line = quotedName + " "
                 + (attributes.startsWith(" unsigned zerofill")
                         ? type
                         : IDLE_WIDTH.matcher(type).replaceFirst("$1"))
                 + collations.getOrDefault(name, "")
-                + withExactDefault(name, type, attributes);
-    }
-
-    private String withExactDefault(String column, String type, String attributes) {
-        Matcher literal = LITERAL_DEFAULT.matcher(attributes);
-        boolean isFloat = type.startsWith("float");
-        if (!literal.lookingAt() || !(isFloat || literal.group(1).contains("?"))) {
-            return attributes;
-        }
-        String exact = isFloat
-                ? "'" + ExactDefaults.ofFloat(session, table, column) + "'"
-                : "x'" + ExactDefaults.inHex(session, table, column) + "'";
-        return attributes.substring(0, literal.start(1)) + exact + attributes.substring(literal.end(1));
+                + attributes;
+        return ExactDefaults.in(session, table, name, line, value -> value.contains("?"));
     }
 
     /** A piece of a {@link PrintedTable} as characters, with its expressions as every version would print them. */

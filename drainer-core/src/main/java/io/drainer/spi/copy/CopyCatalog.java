@@ -1,28 +1,26 @@
 package io.drainer.spi.copy;
 
 import io.drainer.checkpoint.TableName;
-import io.drainer.model.table.ForeignKey;
-import io.drainer.model.table.ListedTable;
+import io.drainer.spi.TableCatalog;
 import java.util.List;
 import java.util.Optional;
 
-/** What a copy asks of either side, through one connection. */
-public interface CopyCatalog extends AutoCloseable {
+/** What else a copy asks of either side. */
+public interface CopyCatalog extends TableCatalog {
     /** The things that a table can have on one side alone. */
     enum Part {
-        COLUMN,
-        INDEX,
-        PARTITIONING,
-        TRIGGER
+        COLUMN("column"),
+        INDEX("index"),
+        PARTITIONING("partitioning by"),
+        TRIGGER("trigger");
+
+        /** What stands before the part's name in a message. */
+        public final String words;
+
+        Part(String words) {
+            this.words = words;
+        }
     }
-
-    /** Those outside the system schemas. */
-    List<ListedTable> tables();
-
-    /** Without the statistics of {@link #tables}, which can take long. */
-    List<TableName> tableNames();
-
-    List<ForeignKey> foreignKeys();
 
     /** Empty if the server cannot open this MERGE table, because a member is missing or differs from it. */
     Optional<List<TableName>> members(TableName merge);
@@ -32,7 +30,4 @@ public interface CopyCatalog extends AutoCloseable {
 
     /** How many connections the account may have at once. */
     int connectionLimit();
-
-    @Override
-    void close();
 }

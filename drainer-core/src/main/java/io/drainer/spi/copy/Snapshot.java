@@ -4,6 +4,8 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.spi.ContentionException;
+import io.drainer.spi.TableCatalog;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -26,7 +28,7 @@ public interface Snapshot {
     /** Refuses a table whose values cannot be read. */
     TableDefinition definition(TableName table);
 
-    /** The definition with the true members of each ENUM and SET, so that it can be compared with another. */
+    /** The same {@linkplain TableCatalog#withExactMembers with exact members}. */
     TableDefinition comparable(TableName table);
 
     /** Empty unless it is a MERGE table. */

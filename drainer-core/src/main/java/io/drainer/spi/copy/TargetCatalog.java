@@ -4,17 +4,9 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.table.TableDefinition;
 import java.util.List;
-import java.util.Optional;
 
 /** Reads the tables that a copy finds downstream. */
 public interface TargetCatalog extends CopyCatalog {
-    boolean hasRows(TableName table);
-
-    /** Empty for a view. */
-    Optional<TableDefinition> definition(TableName table);
-
-    /** As {@link Snapshot#comparable}. */
-    TableDefinition comparable(TableDefinition table);
 
     /**
      * Statements that leave the table as it is defined, with no rows.

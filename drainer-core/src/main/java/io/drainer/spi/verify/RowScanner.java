@@ -1,6 +1,10 @@
 package io.drainer.spi.verify;
 
+import io.drainer.model.Row;
+import io.drainer.model.Value;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.spi.ContentionException;
+import io.drainer.spi.KeyRange;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -9,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the rows of one table on one side, as cells and as hashes of those. A hash depends on nothing but the row's cells,
- * so equal rows have the same one on both sides and in {@link LoggedRows}. Outside a snapshot of its session, each call sees
- * the table as it is then.
+ * so equal rows have the same one on both sides and in the upstream's log. Outside a snapshot of its session, each call
+ * sees the table as it is then.
  *
- * <p>Every read throws {@link Redefined} if DDL gets in its way, and {@link Unsettled} if a value cannot be read whole.
+ * <p>Every read throws {@link ContentionException} if DDL gets in its way, and {@link Unsettled} if a value cannot be read whole.
  */
 public interface RowScanner {
     /** Takes the cells of one row, in the order of the columns, and the labels of its key. */
@@ -42,4 +46,12 @@ public interface RowScanner {
 
     /** For each of these hashes, the labels of a row that has it: those of its key, or without one of all its columns. */
     Map<Long, List<Label>> labelsOf(Collection<Long> hashes);
+
+    /** The cell of a value in the upstream's log. It must be the whole value, as must those of the two images below. */
+    byte @Nullable [] loggedCell(ComparedColumn column, Value value);
+
+    long loggedHash(Row image);
+
+    /** May leave out columns that only a server could put into words. */
+    List<Label> loggedLabels(Row image);
 }

@@ -1,29 +1,29 @@
 package io.drainer.spi.verify;
 
+import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.table.CaseRule;
-import io.drainer.model.table.TableDefinition;
+import io.drainer.spi.ContentionException;
+import io.drainer.spi.TableCatalog;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /**
- * A connection to one side, for one thread at a time. It writes nothing, and locks no row. So the position at which it reads
- * is not known exactly, and the caller bounds it from outside.
+ * A connection to one side of a comparison. It writes nothing, and locks no row. So the position at which it reads is not
+ * known exactly, and the caller bounds it from outside. Both sides are of one product, so one kind of session serves them.
  *
  * <p>Its methods throw {@link OutageException} if the side is down, {@link DrainerException} if it refuses, and
- * {@link Redefined} if DDL gets in their way.
+ * {@link ContentionException} if DDL gets in their way.
  */
-public interface VerifySession extends AutoCloseable {
+public interface VerifySession extends TableCatalog {
     CaseRule caseRule();
 
     /** Equal for two sides that print the same expression in the same way. */
     String series();
-
-    /** The tables and views outside the system schemas, each with about how many rows it has upstream, and 0 downstream. */
-    Map<TableName, Long> tables();
 
     /**
      * Empty if there is no such table or view. An account that may not see the name is refused, whether or not it exists.
@@ -36,11 +36,6 @@ public interface VerifySession extends AutoCloseable {
     /** A text that quotes a {@link #definition}, without the passwords in that. */
     String withoutPasswords(String text);
 
-    /** The columns and keys of a table that has just been seen to exist. */
-    TableDefinition table(TableName name);
-
-    boolean hasRows(TableName table);
-
     /** Contacts nothing. {@code key} is a part of the columns, and empty for a table that has none. */
     RowScanner scanner(TableName table, List<ComparedColumn> columns, List<ComparedColumn> key);
 
@@ -49,6 +44,14 @@ public interface VerifySession extends AutoCloseable {
 
     void endSnapshot();
 
-    @Override
-    void close();
+    /** The other tables, by folded names, under which a change to the rows of one of these may be logged. */
+    Set<TableName> tablesThatWriteInto(List<TableName> tables);
+
+    /**
+     * Returns once sessions see all that a position of this kind would cover now. A commit can be in the log before that.
+     *
+     * @param tryAgain pauses and returns true, or returns false once the time is up
+     * @throws Unsettled if the time is up
+     */
+    void awaitLoggedCommits(Position like, BooleanSupplier tryAgain);
 }

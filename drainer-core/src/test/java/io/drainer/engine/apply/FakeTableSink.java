@@ -7,7 +7,7 @@ import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableSink;
 import io.drainer.spi.WriteMode;
 import io.drainer.spi.check.DownstreamChecks;
-import io.drainer.spi.copy.CopyTargets;
+import io.drainer.spi.copy.TargetCatalog;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -89,7 +89,7 @@ final class FakeTableSink implements TableSink {
     }
 
     @Override
-    public CopyTargets targets() {
+    public TargetCatalog catalog() {
         throw new AssertionError("the applier does not copy");
     }
 

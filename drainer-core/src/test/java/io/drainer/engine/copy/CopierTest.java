@@ -57,11 +57,11 @@ class CopierTest extends CopyFixture {
         upstream.table("child");
         upstream.foreignKey("child", "parent", ForeignKey.Action.CASCADE);
         downstream.table("child").rows(1);
-        downstream.claim(names("child"));
+        session.ownClaims().require(names("child"));
         restart("parent");
 
         assertRefused(ErrorCode.TABLE_NOT_EMPTY, this::copy, "shop.child");
-        assertThat(downstream.state.pending()).isEqualTo(names("parent"));
+        assertThat(session.copyState().pending()).isEqualTo(names("parent"));
     }
 
     @Test

@@ -5,21 +5,32 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.MoreExecutors;
+import io.drainer.checkpoint.CheckpointStore;
+import io.drainer.checkpoint.CommitTimestamp;
+import io.drainer.checkpoint.InMemoryCheckpointStore;
+import io.drainer.checkpoint.Lease;
+import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.rules.FilterSettings;
+import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.ddl.MySqlDialect;
-import io.drainer.spi.copy.ContentionException;
+import io.drainer.spi.ContentionException;
+import io.drainer.spi.Ownership;
+import io.drainer.spi.TableSession;
+import io.drainer.state.Journal;
+import io.drainer.state.ResumeState;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 
 /** A copier between two fakes, with no threads, and a clock that moves a quarter of a second with every step. */
 abstract class CopyFixture {
@@ -31,7 +42,15 @@ abstract class CopyFixture {
     final List<String> ignoredSchemas = new ArrayList<>();
     boolean partialColumns;
     Supplier<ExecutorService> executor = MoreExecutors::newDirectExecutorService;
+    final CheckpointStore store = new InMemoryCheckpointStore(InstantSource.fixed(Instant.EPOCH));
+    final TableSession session;
     private Duration elapsed = Duration.ZERO;
+
+    CopyFixture() {
+        Lease lease = store.acquire(new NodeId("ours"), 0, "a test");
+        Journal.create(store, lease, ResumeState.at(Progress.at("fake", new CommitTimestamp(1))));
+        session = new TableSession(new Ownership(store, lease, "a test"), downstream, downstream.connect(lease.node()));
+    }
 
     Copier copier() {
         Ticker ticker = new Ticker() {
@@ -47,7 +66,6 @@ abstract class CopyFixture {
                 upstream,
                 new CopyRules(filter, partialColumns),
                 downstream,
-                UnaryOperator.identity(),
                 new CopyThreads(executor, ticker, Duration.ZERO));
     }
 
@@ -68,18 +86,18 @@ abstract class CopyFixture {
 
     /** Makes these targets pending as a first start does, so that a table which is there already is kept. */
     void add(String... targets) {
-        downstream.state = copier().adding(downstream.state, FakeServer.names(targets), Set.of());
+        session.save(copier().adding(session.copyState(), FakeServer.names(targets), Set.of()));
     }
 
     /** Makes these targets pending as a repair does: they are the node's, and their definitions are replaced. */
     void restart(String... targets) {
-        downstream.claim(FakeServer.names(targets));
-        downstream.state = downstream.state.restarting(FakeServer.names(targets));
+        session.ownClaims().require(FakeServer.names(targets));
+        session.save(session.copyState().restarting(FakeServer.names(targets)));
     }
 
     void copy() {
-        try (CopyRun run = copier().start(downstream)) {
-            for (int step = 0; !downstream.state.pending().isEmpty(); step++) {
+        try (CopyRun run = copier().start(session)) {
+            for (int step = 0; !session.copyState().pending().isEmpty(); step++) {
                 assertThat(step).as("steps of the copy").isLessThan(MOST_STEPS);
                 step(run);
             }

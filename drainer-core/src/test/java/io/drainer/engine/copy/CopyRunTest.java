@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class CopyRunTest extends CopyFixture {
     private Position snapshotOf(String table) {
-        return downstream.state.ahead().get(name(table));
+        return session.copyState().ahead().get(name(table));
     }
 
     @Test
@@ -51,7 +51,7 @@ class CopyRunTest extends CopyFixture {
         assertThat(downstream.rowsOf("many")).containsExactly(1L, 2L, 3L, 4L, 5L);
         assertThat(snapshotOf("many")).isEqualTo(new CommitTimestamp(2));
         assertThat(snapshotOf("few")).isEqualTo(new CommitTimestamp(3));
-        assertThat(downstream.claims).isEqualTo(names("all", "few", "many"));
+        assertThat(session.ownClaims().held()).isEqualTo(names("all", "few", "many"));
     }
 
     @Test
@@ -62,14 +62,14 @@ class CopyRunTest extends CopyFixture {
 
         assertRefused(ErrorCode.TABLE_NOT_EMPTY, this::copy, "shop.t", "checkpoint set");
         assertThat(downstream.statements).isEmpty();
-        assertThat(downstream.claims).isEmpty();
+        assertThat(session.ownClaims().held()).isEmpty();
     }
 
     @Test
     void namesTheNodeThatHoldsATableAndDoesNotAdviseEmptyingIt() {
         upstream.table("t").rows(1);
         downstream.table("t").rows(1);
-        downstream.othersClaims.put(name("t"), new NodeId("other"));
+        store.claim(store.acquire(new NodeId("other"), 0, "another process"), names("t"));
         add("t");
 
         assertRefused(ErrorCode.TABLE_CLAIMED, this::copy, "shop.t is claimed by node other");
@@ -98,7 +98,7 @@ class CopyRunTest extends CopyFixture {
         upstream.foreignKey("child", "parent", ForeignKey.Action.CASCADE);
         downstream.foreignKey("former", "parent", ForeignKey.Action.SET_NULL);
         upstream.foreignKey("plain", "other", ForeignKey.Action.NONE);
-        downstream.claim(upstream.tables.keySet());
+        session.ownClaims().require(upstream.tables.keySet());
         restart("child", "plain");
 
         copy();
@@ -116,7 +116,7 @@ class CopyRunTest extends CopyFixture {
         copy();
 
         assertThat(snapshotOf("t")).isEqualTo(new CommitTimestamp(4));
-        assertThat(downstream.state.deferred()).isEmpty();
+        assertThat(session.copyState().deferred()).isEmpty();
     }
 
     @Test
@@ -144,7 +144,7 @@ class CopyRunTest extends CopyFixture {
         add("first", "second");
 
         assertThatThrownBy(this::copy).isInstanceOf(OutageException.class);
-        assertThat(downstream.state.pending()).isEqualTo(names("second"));
+        assertThat(session.copyState().pending()).isEqualTo(names("second"));
         copy();
 
         assertThat(upstream.taken).containsExactly(names("first"), names("second"), names("second"));
@@ -170,7 +170,7 @@ class CopyRunTest extends CopyFixture {
         add("t");
 
         assertRefused(ErrorCode.SERVER_REJECTED, this::copy, "a row was refused, while copying shop.t");
-        assertThat(downstream.state.pending()).contains(name("t"));
+        assertThat(session.copyState().pending()).contains(name("t"));
     }
 
     @ParameterizedTest
@@ -235,8 +235,8 @@ class CopyRunTest extends CopyFixture {
         add("t");
 
         List<Boolean> gaveWay = new ArrayList<>();
-        try (CopyRun run = copier().start(downstream)) {
-            while (!downstream.state.pending().isEmpty()) {
+        try (CopyRun run = copier().start(session)) {
+            while (!session.copyState().pending().isEmpty()) {
                 step(run);
                 if (scanning.tryAcquire()) {
                     gaveWay.add(givesWayAtTheNextProbe(run));
@@ -287,7 +287,7 @@ class CopyRunTest extends CopyFixture {
         copy();
 
         assertThat(downstream.tables).containsOnlyKeys(names("t", "a", "b", "c"));
-        assertThat(downstream.state.deferred()).isEmpty();
+        assertThat(session.copyState().deferred()).isEmpty();
     }
 
     @Test
@@ -296,10 +296,10 @@ class CopyRunTest extends CopyFixture {
         add("v");
 
         copy();
-        assertThat(downstream.state.deferred()).isEqualTo(names("v"));
-        downstream.state = downstream.state.advancedTo(snapshotOf("v"));
+        assertThat(session.copyState().deferred()).isEqualTo(names("v"));
+        session.save(session.copyState().advancedTo(snapshotOf("v")));
 
         assertRefused(ErrorCode.SERVER_REJECTED, this::copy, "the view shop.v cannot be copied", "ignore-table");
-        assertThat(downstream.state.pending()).isEqualTo(names("v"));
+        assertThat(session.copyState().pending()).isEqualTo(names("v"));
     }
 }

@@ -17,11 +17,11 @@ import io.drainer.model.Value;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.spi.TableReader;
 import io.drainer.spi.copy.Snapshot;
 import io.drainer.spi.copy.Snapshots;
-import io.drainer.spi.copy.TableReader;
 import io.drainer.spi.copy.UpstreamCatalog;
-import io.drainer.spi.verify.UpstreamVerifySession;
+import io.drainer.spi.verify.VerifySession;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
@@ -64,6 +64,16 @@ final class FakeReader extends FakeServer implements TableReader, UpstreamCatalo
     @Override
     public UpstreamCatalog catalog() {
         return this;
+    }
+
+    @Override
+    public List<Entry.Sql> removal(TableName name) {
+        return List.of(sql("DROP TABLE " + name));
+    }
+
+    @Override
+    public Entry.Sql collating(String database, String collation) {
+        return sql("ALTER DATABASE %s COLLATE %s".formatted(database, collation));
     }
 
     @Override
@@ -116,7 +126,7 @@ final class FakeReader extends FakeServer implements TableReader, UpstreamCatalo
     public void abort() {}
 
     @Override
-    public UpstreamVerifySession verifySession() {
+    public VerifySession verifySession() {
         throw new AssertionError("a copy compares nothing");
     }
 

@@ -106,7 +106,7 @@ class FakeServer implements CopyCatalog {
     }
 
     @Override
-    public List<ListedTable> tables() {
+    public List<ListedTable> listTables(boolean withRows) {
         return tables.values().stream()
                 .map(table -> new ListedTable(table.name, table.engine.isEmpty(), table.engine, table.rows.size()))
                 .toList();
@@ -115,6 +115,23 @@ class FakeServer implements CopyCatalog {
     @Override
     public List<TableName> tableNames() {
         return List.copyOf(tables.keySet());
+    }
+
+    @Override
+    public boolean hasRows(TableName table) {
+        return !tables.get(table).rows.isEmpty();
+    }
+
+    @Override
+    public Optional<TableDefinition> table(TableName table) {
+        return Optional.of(tables.get(table))
+                .filter(found -> !found.engine.isEmpty())
+                .map(Table::definition);
+    }
+
+    @Override
+    public TableDefinition withExactMembers(TableDefinition table) {
+        return table;
     }
 
     @Override

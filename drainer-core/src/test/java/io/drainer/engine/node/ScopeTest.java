@@ -14,9 +14,8 @@ import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.model.Progress;
 import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.spi.Source;
+import io.drainer.spi.TableReader;
 import io.drainer.spi.TableSink;
-import io.drainer.spi.copy.CopyTargets;
-import io.drainer.spi.copy.TableReader;
 import io.drainer.spi.copy.TargetCatalog;
 import io.drainer.spi.copy.UpstreamCatalog;
 import io.drainer.state.CopyState;
@@ -24,7 +23,6 @@ import io.drainer.state.ResumeState;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
 class ScopeTest {
@@ -79,7 +77,10 @@ class ScopeTest {
             listings++;
             return upstream;
         });
-        TableSink sink = Reflection.newProxy(TableSink.class, (proxy, method, arguments) -> arguments[0]);
+        TargetCatalog empty = answering(TargetCatalog.class, Map.of("listTables", List.of()));
+        TableSink sink = Reflection.newProxy(
+                TableSink.class,
+                (proxy, method, arguments) -> method.getName().equals("catalog") ? empty : arguments[0]);
         Copier copier = new Copier(
                 answering(
                         TableReader.class,
@@ -89,10 +90,7 @@ class ScopeTest {
                                 "catalog",
                                 answering(UpstreamCatalog.class, Map.of("databases", List.of())))),
                 new CopyRules(filter, false),
-                answering(
-                        CopyTargets.class,
-                        Map.of("catalog", answering(TargetCatalog.class, Map.of("tables", List.of())))),
-                UnaryOperator.identity(),
+                sink,
                 null);
         CheckpointStore store = answering(CheckpointStore.class, Map.of("claims", Map.of(ORDERS, id)));
         return new Scope(new NodeParts(

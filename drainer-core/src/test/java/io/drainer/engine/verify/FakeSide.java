@@ -1,21 +1,20 @@
 package io.drainer.engine.verify;
 
-import com.google.common.collect.Maps;
+import com.google.common.collect.Lists;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Row;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.table.CaseRule;
-import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.ForeignKey;
+import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.spi.verify.ComparedColumn;
 import io.drainer.spi.verify.DefinitionText;
-import io.drainer.spi.verify.LoggedRows;
 import io.drainer.spi.verify.Renaming;
 import io.drainer.spi.verify.RowScanner;
-import io.drainer.spi.verify.UpstreamVerifySession;
+import io.drainer.spi.verify.VerifySession;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +25,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 
 /** A server with one database, {@code shop}. It is its own session, on either side. */
-final class FakeSide implements UpstreamVerifySession {
+final class FakeSide implements VerifySession {
     final Map<TableName, FakeTable> tables = new TreeMap<>();
     final List<ForeignKey> foreignKeys = new ArrayList<>();
     final AtomicInteger openSessions = new AtomicInteger();
@@ -67,8 +66,19 @@ final class FakeSide implements UpstreamVerifySession {
     }
 
     @Override
-    public Map<TableName, Long> tables() {
-        return Maps.transformValues(tables, table -> (long) table.rows.size());
+    public List<TableName> tableNames() {
+        return List.copyOf(tables.keySet());
+    }
+
+    @Override
+    public List<ListedTable> listTables(boolean withRows) {
+        return Lists.transform(
+                tableNames(),
+                name -> new ListedTable(
+                        name,
+                        false,
+                        tables.get(name).engine,
+                        tables.get(name).rows.size()));
     }
 
     @Override
@@ -83,8 +93,13 @@ final class FakeSide implements UpstreamVerifySession {
     }
 
     @Override
-    public TableDefinition table(TableName name) {
-        return tables.get(name).definition(name);
+    public Optional<TableDefinition> table(TableName name) {
+        return Optional.ofNullable(tables.get(name)).map(table -> table.definition(name));
+    }
+
+    @Override
+    public TableDefinition withExactMembers(TableDefinition table) {
+        return table;
     }
 
     @Override
@@ -104,18 +119,8 @@ final class FakeSide implements UpstreamVerifySession {
     public void endSnapshot() {}
 
     @Override
-    public LoggedRows loggedRows() {
-        return FakeTable.CELLS;
-    }
-
-    @Override
     public List<ForeignKey> foreignKeys() {
         return foreignKeys;
-    }
-
-    @Override
-    public List<ColumnDefinition> columns(TableName table) {
-        return table(table).columns();
     }
 
     @Override

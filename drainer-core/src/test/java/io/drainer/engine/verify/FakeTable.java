@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.hash.Hashing;
 import io.drainer.checkpoint.TableName;
-import io.drainer.engine.verify.lag.Images;
 import io.drainer.model.ColumnType;
 import io.drainer.model.Row;
 import io.drainer.model.RowChange;
@@ -13,11 +12,10 @@ import io.drainer.model.Value;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.model.table.UniqueKey;
+import io.drainer.spi.KeyRange;
 import io.drainer.spi.verify.Checksum;
 import io.drainer.spi.verify.ComparedColumn;
-import io.drainer.spi.verify.KeyRange;
 import io.drainer.spi.verify.Label;
-import io.drainer.spi.verify.LoggedRows;
 import io.drainer.spi.verify.RowScanner;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -35,24 +33,6 @@ import java.util.stream.Stream;
 public final class FakeTable implements RowScanner {
     static final List<String> COLUMNS = List.of("id", "a", "b");
 
-    /** A cell is a number's digits, on both sides and in the log. */
-    public static final LoggedRows CELLS = new LoggedRows() {
-        @Override
-        public byte[] cell(ComparedColumn column, Value value) {
-            return cellOf(value);
-        }
-
-        @Override
-        public long hash(List<ComparedColumn> columns, Row image) {
-            return hashOf(image);
-        }
-
-        @Override
-        public List<Label> labels(List<ComparedColumn> columns, Row image) {
-            return labelsOf(image, columns.size());
-        }
-    };
-
     final boolean keyed;
     final List<Row> rows = new ArrayList<>();
     final Set<String> options = new HashSet<>();
@@ -64,7 +44,7 @@ public final class FakeTable implements RowScanner {
     /** The most rows that one scan has sent, or 0 if checksums were enough. */
     int largestScan;
 
-    FakeTable(boolean keyed, Row... rows) {
+    public FakeTable(boolean keyed, Row... rows) {
         this.keyed = keyed;
         Collections.addAll(this.rows, rows);
     }
@@ -98,14 +78,14 @@ public final class FakeTable implements RowScanner {
     }
 
     void apply(RowChange change) {
-        Images images = Images.of(change);
-        if (images.before() != null) {
-            assertThat(rows.remove(images.before()))
-                    .as("%s is there", images.before())
+
+        if (change.before() != null) {
+            assertThat(rows.remove(change.before()))
+                    .as("%s is there", change.before())
                     .isTrue();
         }
-        if (images.after() != null) {
-            rows.add(images.after());
+        if (change.after() != null) {
+            rows.add(change.after());
         }
     }
 
@@ -164,6 +144,22 @@ public final class FakeTable implements RowScanner {
                 .distinct()
                 .filter(row -> hashes.contains(hashOf(row)))
                 .collect(Collectors.toMap(FakeTable::hashOf, row -> labelsOf(row, keyed ? 1 : COLUMNS.size())));
+    }
+
+    /** A cell is a number's digits, on both sides and in the log. */
+    @Override
+    public byte[] loggedCell(ComparedColumn column, Value value) {
+        return cellOf(value);
+    }
+
+    @Override
+    public long loggedHash(Row image) {
+        return hashOf(image);
+    }
+
+    @Override
+    public List<Label> loggedLabels(Row image) {
+        return labelsOf(image, keyed ? 1 : COLUMNS.size());
     }
 
     private Stream<Row> in(KeyRange range) {

@@ -10,7 +10,7 @@ import io.drainer.checkpoint.NodeState;
 import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.model.Row;
 import io.drainer.model.error.OutageException;
-import io.drainer.spi.verify.Redefined;
+import io.drainer.spi.ContentionException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -70,7 +70,7 @@ class VerifierVerdictsTest {
         assertThat(replica.verify().get("t").definition()).containsExactly("only downstream: COMMENT='x'");
 
         altered.beforeChecksum = () -> {
-            throw new Redefined();
+            throw new ContentionException("it was altered");
         };
         assertThat(replica.verify().get("t").doubts())
                 .containsExactly("DDL changed it each time that it was being compared");

@@ -9,8 +9,8 @@ import io.drainer.model.error.OutageException;
 import io.drainer.spi.SchemaChange;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
+import io.drainer.spi.TableCatalog;
 import io.drainer.spi.TableConnection;
-import io.drainer.spi.copy.CopyTargets;
 import io.drainer.spi.copy.Snapshot;
 import io.drainer.spi.copy.Snapshots;
 import io.drainer.spi.copy.TargetCatalog;
@@ -37,7 +37,6 @@ final class Calls {
             UpstreamCatalog.class,
             Snapshots.class,
             Snapshot.class,
-            CopyTargets.class,
             TargetCatalog.class,
             TableConnection.class,
             TableConnection.Write.class,
@@ -48,7 +47,6 @@ final class Calls {
             "location",
             "close",
             "abort",
-            "targets",
             "removal",
             "copiesAtFirstStart",
             "lacksConnections",
@@ -206,8 +204,10 @@ final class Calls {
             case "commit" -> Step.Call.COMMIT;
             case "save", "revise" -> Step.Call.SAVE;
             case "run" -> method.getDeclaringClass() == SchemaChange.class ? Step.Call.DDL : Step.Call.ANY;
+            case "catalog", "snapshots" -> Step.Call.COPY;
             default ->
-                method.getDeclaringClass().getPackage().equals(Snapshot.class.getPackage())
+                method.getDeclaringClass() == TableCatalog.class
+                                || method.getDeclaringClass().getPackage().equals(Snapshot.class.getPackage())
                         ? Step.Call.COPY
                         : Step.Call.ANY;
         };

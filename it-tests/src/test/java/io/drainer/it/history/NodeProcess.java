@@ -13,6 +13,7 @@ import io.drainer.engine.apply.ApplySettings;
 import io.drainer.engine.copy.Copier;
 import io.drainer.engine.copy.CopyThreads;
 import io.drainer.engine.node.DownstreamJobs;
+import io.drainer.engine.node.Node;
 import io.drainer.engine.node.NodeFolder;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Pipeline;
@@ -22,8 +23,8 @@ import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
 import io.drainer.spi.Predecessor;
 import io.drainer.spi.Source;
+import io.drainer.spi.TableReader;
 import io.drainer.spi.TableSink;
-import io.drainer.spi.copy.TableReader;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -52,8 +53,7 @@ final class NodeProcess {
                 .map(reader -> new Copier(
                         calls.watch(TableReader.class, reader),
                         new CopyRules(filter, false),
-                        sink.targets(),
-                        sink::claimName,
+                        sink,
                         new CopyThreads(MoreExecutors::newDirectExecutorService, stage.ticker, Duration.ZERO)));
         this.parts = new NodeParts(
                 id,

@@ -3,7 +3,7 @@ package io.drainer.it.history;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.spi.Source;
-import io.drainer.spi.copy.TableReader;
+import io.drainer.spi.TableReader;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -109,7 +109,7 @@ public final class ChangeLog implements AutoCloseable {
         private Position reached;
         private Position current;
         private List<RowChange> changes = new ArrayList<>();
-        private long bytesAtBegin;
+        private long openBytes;
 
         Follower(Progress from, Influences table) {
             this.table = table;
@@ -121,9 +121,7 @@ public final class ChangeLog implements AutoCloseable {
 
         void readThrough(Position newFloor, Position end) {
             floor = newFloor;
-            // A poll can stop inside a transaction, whose rows so far still count.
-            bytesAtBegin = bytes;
-            changes.forEach(change -> bytes += sizeOf(change));
+
             // One heartbeat may be an old one. Several, with no progress, say that the end is in no binlog.
             int heartbeats = 0;
             while (!reached.covers(end)) {
@@ -140,7 +138,7 @@ public final class ChangeLog implements AutoCloseable {
         public void write(Entry entry) {
             if (entry instanceof Entry.Begin begin) {
                 current = begin.id().position();
-                bytesAtBegin = bytes;
+                openBytes = 0;
             } else if (entry instanceof Entry.Advance advance) {
                 reached = reached.plus(advance.position());
             } else if (entry instanceof Entry.Commit) {
@@ -152,7 +150,6 @@ public final class ChangeLog implements AutoCloseable {
                 // Older images are of another table, or have other columns.
                 transactions.clear();
                 bytes = 0;
-                bytesAtBegin = 0;
             }
         }
 
@@ -160,9 +157,9 @@ public final class ChangeLog implements AutoCloseable {
             table.cascades(rows).forEach(kind -> lastCascades.put(kind, current));
             if (table.owns(rows)) {
                 changes.addAll(rows.changes());
-                rows.changes().forEach(change -> bytes += sizeOf(change));
+                rows.changes().forEach(change -> openBytes += sizeOf(change.before()) + sizeOf(change.after()));
             }
-            if (bytes > maxBytes) {
+            if (bytes + openBytes > maxBytes) {
                 throw new Unsettled(
                         "the node is too far behind: the changes that it has yet to apply here need more than %d MiB of the heap"
                                 .formatted(maxBytes >> 20));
@@ -171,9 +168,8 @@ public final class ChangeLog implements AutoCloseable {
 
         private void commit() {
             if (!changes.isEmpty() && !floor.covers(current)) {
-                transactions.add(new Transaction(current, List.copyOf(changes), bytes - bytesAtBegin));
-            } else {
-                bytes = bytesAtBegin;
+                transactions.add(new Transaction(current, List.copyOf(changes), openBytes));
+                bytes += openBytes;
             }
             changes = new ArrayList<>();
             reached = reached.plus(current);
@@ -190,11 +186,10 @@ public final class ChangeLog implements AutoCloseable {
         }
     }
 
-    private static long sizeOf(RowChange change) {
-        return Images.of(change).stream().mapToLong(ChangeLog::sizeOf).sum();
-    }
-
-    private static long sizeOf(Row image) {
+    private static long sizeOf(@Nullable Row image) {
+        if (image == null) {
+            return 0;
+        }
         long size = VALUE_OVERHEAD * (image.size() + 3L);
         for (int place = 0; place < image.size(); place++) {
             size += payloadOf(image.get(place));

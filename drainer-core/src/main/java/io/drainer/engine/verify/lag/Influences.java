@@ -19,7 +19,8 @@ import io.drainer.model.table.CaseRule;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.SystemSchemas;
-import io.drainer.spi.verify.UpstreamVerifySession;
+import io.drainer.model.table.TableDefinition;
+import io.drainer.spi.verify.VerifySession;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.EnumSet;
@@ -50,7 +51,7 @@ public final class Influences {
     private final Set<TableName> cascadeOnDelete = new HashSet<>();
     private final SetMultimap<TableName, Integer> cascadeOnUpdate = HashMultimap.create();
 
-    public Influences(UpstreamVerifySession upstream, Filter filter, List<TableName> sources, TableName target) {
+    public Influences(VerifySession upstream, Filter filter, List<TableName> sources, TableName target) {
         this.filter = filter;
         this.target = lower(target);
         this.caseRule = upstream.caseRule();
@@ -73,12 +74,13 @@ public final class Influences {
         }
     }
 
-    private void watch(UpstreamVerifySession upstream, ForeignKey key) {
+    private void watch(VerifySession upstream, ForeignKey key) {
         if (key.actsOnDelete()) {
             cascadeOnDelete.add(key.parent());
         }
         if (key.actsOnUpdate()) {
-            List<ColumnDefinition> columns = upstream.columns(key.parent());
+            List<ColumnDefinition> columns =
+                    upstream.table(key.parent()).map(TableDefinition::columns).orElse(List.of());
             for (String name : key.columns().values()) {
                 cascadeOnUpdate.put(
                         key.parent(),

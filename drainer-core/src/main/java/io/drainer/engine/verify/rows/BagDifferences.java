@@ -136,7 +136,7 @@ final class BagDifferences {
             if (key != null || logged != null) {
                 rows.add(new RowDifference(
                         copies > 0 ? RowDifference.Kind.MISSING : RowDifference.Kind.EXTRA,
-                        key != null ? key : table.logged.labels(table.layout.labels(), requireNonNull(logged).image),
+                        key != null ? key : table.logged.loggedLabels(requireNonNull(logged).image),
                         List.of(),
                         Math.abs(copies)));
             }

@@ -4,9 +4,9 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.MultimapBuilder;
 import io.drainer.checkpoint.Position;
 import io.drainer.engine.verify.lag.ChangeLog;
-import io.drainer.engine.verify.lag.Images;
 import io.drainer.model.Row;
-import io.drainer.spi.verify.LoggedRows;
+import io.drainer.model.RowChange;
+import io.drainer.spi.verify.RowScanner;
 import io.drainer.spi.verify.Unsettled;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,15 +14,15 @@ import org.jspecify.annotations.Nullable;
 /** An index on a {@link ChangeLog}. Behind a stopped node the log only grows, and the index then grows with it. */
 final class ChangesByKey {
     private final Layout layout;
-    private final LoggedRows loggedRows;
+    private final RowScanner upstream;
     private final ListMultimap<Long, RowHistory.Step> steps =
             MultimapBuilder.hashKeys().arrayListValues(1).build();
     private @Nullable Position first;
     private int indexed;
 
-    ChangesByKey(Layout layout, LoggedRows loggedRows) {
+    ChangesByKey(Layout layout, RowScanner upstream) {
         this.layout = layout;
-        this.loggedRows = loggedRows;
+        this.upstream = upstream;
     }
 
     void update(List<ChangeLog.Transaction> transactions) {
@@ -34,7 +34,7 @@ final class ChangesByKey {
         // Unset until the end, so that a failure halfway leaves nothing to build on.
         first = null;
         for (ChangeLog.Transaction transaction : transactions.subList(indexed, transactions.size())) {
-            transaction.changes().forEach(change -> add(transaction.position(), Images.of(change)));
+            transaction.changes().forEach(change -> add(transaction.position(), change));
         }
         indexed = transactions.size();
         first = start;
@@ -44,19 +44,21 @@ final class ChangesByKey {
         return steps.get(key);
     }
 
-    private void add(Position transaction, Images images) {
-        Row after = images.completedAfter();
-        Long oldKey = images.before() == null ? null : keyOf(images.before());
+    /** An update of the key is the end of one row and the start of another. */
+    private void add(Position transaction, RowChange change) {
+        Row before = change.before();
+        Row after = Layout.completedAfter(change);
+        Long oldKey = before == null ? null : keyOf(before);
         Long newKey = after == null ? null : keyOf(after);
         if (oldKey != null && oldKey.equals(newKey)) {
-            steps.put(oldKey, new RowHistory.Step(transaction, images));
+            steps.put(oldKey, new RowHistory.Step(transaction, before, change.after()));
             return;
         }
         if (oldKey != null) {
-            steps.put(oldKey, new RowHistory.Step(transaction, new Images(images.before(), null)));
+            steps.put(oldKey, new RowHistory.Step(transaction, before, null));
         }
         if (newKey != null) {
-            steps.put(newKey, new RowHistory.Step(transaction, new Images(null, after)));
+            steps.put(newKey, new RowHistory.Step(transaction, null, after));
         }
     }
 
@@ -66,7 +68,7 @@ final class ChangesByKey {
             if (!image.has(column.place())) {
                 throw new Unsettled("the binlog leaves out the key of a row that the node has yet to apply");
             }
-            return Layout.fingerprint(loggedRows.cell(column, image.get(column.place())));
+            return Layout.fingerprint(upstream.loggedCell(column, image.get(column.place())));
         });
     }
 }

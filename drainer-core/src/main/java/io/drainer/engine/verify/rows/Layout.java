@@ -6,11 +6,14 @@ import com.google.common.collect.Iterables;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import io.drainer.model.Row;
+import io.drainer.model.RowChange;
+import io.drainer.model.Value;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.model.table.UniqueKey;
 import io.drainer.spi.verify.ComparedColumn;
 import io.drainer.spi.verify.Unsettled;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -108,11 +111,6 @@ record Layout(
                 && Objects.equals(upstream.collation(), downstream.collation());
     }
 
-    /** The columns that name a row. */
-    List<ComparedColumn> labels() {
-        return key.isEmpty() ? columns : key;
-    }
-
     /** Images may be wider than the table, by the hidden columns of functional indexes. */
     void requireFits(Row image) {
         if (!sameImages) {
@@ -122,6 +120,21 @@ record Layout(
         if (image.size() < width) {
             throw new Unsettled("its rows in the binlog have other columns than it has now");
         }
+    }
+
+    /** Whether a logged value tells the whole of what was stored. */
+    static boolean isWhole(Value value) {
+        return value != Value.ABSENT && !(value instanceof Value.JsonPatch);
+    }
+
+    /** The row after a change, with what the image before it tells of the columns that were not written. */
+    static @Nullable Row completedAfter(RowChange change) {
+        if (!(change instanceof RowChange.Update update)) {
+            return change.after();
+        }
+        Value[] values = new Value[update.after().size()];
+        Arrays.setAll(values, place -> (update.after().has(place) ? update.after() : update.before()).get(place));
+        return new Row(values);
     }
 
     /** A cell in 64 bits, which is how rows are held in memory. */

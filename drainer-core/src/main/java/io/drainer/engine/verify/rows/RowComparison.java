@@ -4,9 +4,9 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.engine.verify.lag.ChangeLog;
 import io.drainer.engine.verify.lag.Settler;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.spi.ContentionException;
 import io.drainer.spi.verify.Checksum;
 import io.drainer.spi.verify.ComparedColumn;
-import io.drainer.spi.verify.LoggedRows;
 import io.drainer.spi.verify.RowScanner;
 import io.drainer.spi.verify.Side;
 import io.drainer.spi.verify.Unsettled;
@@ -21,10 +21,13 @@ public final class RowComparison {
 
     final Layout layout;
     final SessionPair sessions;
-    final LoggedRows logged;
+
     final Settler settler;
     final ChangeLog log;
     final RowReport report;
+
+    /** Reads the upstream's log for all the tables that are merged. */
+    final RowScanner logged;
 
     private final TableDefinition target;
     private final SessionPair.Both<List<RowScanner>> scanners;
@@ -41,17 +44,25 @@ public final class RowComparison {
             Settler settler,
             ChangeLog log,
             RowReport report) {
-        List<TableDefinition> upstream =
-                sources.stream().map(sessions.upstream()::table).toList();
-        this.target = sessions.downstream().table(target);
+        List<TableDefinition> upstream = sources.stream()
+                .map(source -> table(sessions.upstream(), source))
+                .toList();
+        this.target = table(sessions.downstream(), target);
         this.layout = Layout.of(upstream, this.target);
         this.sessions = sessions;
-        this.logged = sessions.upstream().loggedRows();
+
         this.settler = settler;
         this.log = log;
         this.report = report;
         this.scanners = new SessionPair.Both<>(
                 scanners(sessions.upstream(), upstream), scanners(sessions.downstream(), List.of(this.target)));
+        this.logged = scanners.upstream().get(0);
+    }
+
+    private static TableDefinition table(VerifySession side, TableName name) {
+        return side.table(name)
+                .map(side::withExactMembers)
+                .orElseThrow(() -> new ContentionException("it was dropped"));
     }
 
     private List<RowScanner> scanners(VerifySession session, List<TableDefinition> tables) {

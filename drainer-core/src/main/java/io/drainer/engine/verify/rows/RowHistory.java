@@ -2,11 +2,10 @@ package io.drainer.engine.verify.rows;
 
 import com.google.common.collect.Lists;
 import io.drainer.checkpoint.Position;
-import io.drainer.engine.verify.lag.Images;
 import io.drainer.engine.verify.lag.Window;
 import io.drainer.model.Row;
 import io.drainer.model.Value;
-import io.drainer.spi.verify.LoggedRows;
+import io.drainer.spi.verify.RowScanner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -18,8 +17,11 @@ import org.jspecify.annotations.Nullable;
  * downstream must hold the state that belongs to its position, which is what the upstream itself logged of that row.
  */
 final class RowHistory {
-    /** One change of the row. */
-    record Step(Position transaction, Images images) {}
+    /** One change of the row. A null image is no row. */
+    record Step(
+            Position transaction,
+            @Nullable Row before,
+            @Nullable Row after) {}
 
     /** One value of one column. States share it for as long as nothing writes the column, even if no image shows it. */
     private static final class Version {
@@ -46,20 +48,20 @@ final class RowHistory {
     }
 
     private final Layout layout;
-    private final LoggedRows loggedRows;
+    private final RowScanner scanner;
     private final List<Step> steps;
 
     /** Before each step, and after the last. An empty state is no row. */
     private final List<Version[]> states = new ArrayList<>();
 
-    RowHistory(Layout layout, LoggedRows loggedRows, List<Step> steps) {
+    RowHistory(Layout layout, RowScanner scanner, List<Step> steps) {
         this.layout = layout;
-        this.loggedRows = loggedRows;
+        this.scanner = scanner;
         this.steps = steps;
-        Version[] state = steps.get(0).images().before() == null ? new Version[0] : unknownRow();
+        Version[] state = steps.get(0).before() == null ? new Version[0] : unknownRow();
         states.add(state);
         for (Step step : steps) {
-            state = apply(state, step.images().before(), step.images().after());
+            state = apply(state, step.before(), step.after());
             states.add(state);
         }
     }
@@ -70,7 +72,7 @@ final class RowHistory {
 
     private Version[] apply(Version[] state, @Nullable Row before, @Nullable Row after) {
         for (int column = 0; before != null && column < state.length; column++) {
-            if (!LoggedRows.isWhole(state[column].logged)) {
+            if (!Layout.isWhole(state[column].logged)) {
                 state[column].logged = before.get(layout.columns().get(column).place());
             }
         }
@@ -141,7 +143,7 @@ final class RowHistory {
         return state.length == row.length
                 && IntStream.range(0, row.length)
                         .allMatch(column ->
-                                !LoggedRows.isWhole(state[column].logged) || fingerprint(state, column) == row[column]);
+                                !Layout.isWhole(state[column].logged) || fingerprint(state, column) == row[column]);
     }
 
     /** {@code anchor} is the state that the upstream's row was in. */
@@ -153,7 +155,7 @@ final class RowHistory {
         List<String> unknown = new ArrayList<>();
         for (int column = 0; column < expected.length; column++) {
             String name = layout.columns().get(column).name();
-            if (LoggedRows.isWhole(expected[column].logged)) {
+            if (Layout.isWhole(expected[column].logged)) {
                 if (fingerprint(expected, column) != downstream[column]) {
                     wrong.add(name);
                 }
@@ -177,7 +179,7 @@ final class RowHistory {
         Version version = state[column];
         if (version.fingerprint == null) {
             version.fingerprint =
-                    Layout.fingerprint(loggedRows.cell(layout.columns().get(column), version.logged));
+                    Layout.fingerprint(scanner.loggedCell(layout.columns().get(column), version.logged));
         }
         return version.fingerprint;
     }

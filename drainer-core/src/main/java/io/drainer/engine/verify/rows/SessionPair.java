@@ -2,7 +2,6 @@ package io.drainer.engine.verify.rows;
 
 import io.drainer.model.error.Tasks;
 import io.drainer.spi.verify.Side;
-import io.drainer.spi.verify.UpstreamVerifySession;
 import io.drainer.spi.verify.VerifySession;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -18,11 +17,11 @@ public final class SessionPair implements AutoCloseable {
         }
     }
 
-    private final UpstreamVerifySession upstream;
+    private final VerifySession upstream;
     private final VerifySession downstream;
     private final ExecutorService second = Executors.newSingleThreadExecutor(Tasks.daemons("verify-downstream"));
 
-    public SessionPair(Supplier<UpstreamVerifySession> openUpstream, Supplier<VerifySession> openDownstream) {
+    public SessionPair(Supplier<VerifySession> openUpstream, Supplier<VerifySession> openDownstream) {
         upstream = openUpstream.get();
         try {
             downstream = openDownstream.get();
@@ -32,7 +31,7 @@ public final class SessionPair implements AutoCloseable {
         }
     }
 
-    public UpstreamVerifySession upstream() {
+    public VerifySession upstream() {
         return upstream;
     }
 

@@ -3,16 +3,14 @@ package io.drainer.engine.verify.rows;
 import io.drainer.checkpoint.Position;
 import io.drainer.engine.verify.lag.ChangeLog;
 import io.drainer.engine.verify.lag.Finding;
-import io.drainer.engine.verify.lag.Images;
 import io.drainer.engine.verify.lag.Influences;
 import io.drainer.engine.verify.lag.Settler;
 import io.drainer.engine.verify.lag.Window;
 import io.drainer.model.Row;
 import io.drainer.model.RowChange;
+import io.drainer.spi.KeyRange;
 import io.drainer.spi.verify.Checksum;
 import io.drainer.spi.verify.ComparedColumn;
-import io.drainer.spi.verify.KeyRange;
-import io.drainer.spi.verify.LoggedRows;
 import io.drainer.spi.verify.RowScanner;
 import io.drainer.spi.verify.Unsettled;
 import java.util.ArrayList;
@@ -101,10 +99,9 @@ final class WholeComparison {
             }
             List<Move> moves = new ArrayList<>();
             for (RowChange change : transaction.changes()) {
-                Images images = Images.of(change);
-                Row after = images.completedAfter();
-                if (images.before() != null) {
-                    moves.add(move(images.before(), -1));
+                Row after = Layout.completedAfter(change);
+                if (change.before() != null) {
+                    moves.add(move(change.before(), -1));
                 }
                 if (after != null) {
                     moves.add(move(after, 1));
@@ -118,11 +115,11 @@ final class WholeComparison {
     private Move move(Row image, int count) {
         layout.requireFits(image);
         for (ComparedColumn column : layout.columns()) {
-            if (!LoggedRows.isWhole(image.get(column.place()))) {
+            if (!Layout.isWhole(image.get(column.place()))) {
                 throw new Unsettled("the binlog holds only parts of the rows that the node has yet to apply");
             }
         }
-        return new Move(table.logged.hash(layout.columns(), image), count, image);
+        return new Move(table.logged.loggedHash(image), count, image);
     }
 
     /** Whether the gap is what lies between a position that the downstream may have had and another in the window. */

@@ -68,7 +68,7 @@ public final class Grants {
         }
     }
 
-    static Grants read(Session session, boolean wildcards) {
+    public static Grants read(Session session, boolean wildcards) {
         // A server with skip-grant-tables refuses the statement, and allows everything else.
         List<String> lines = ServerError.unless(ServerError.PREVENTED_BY_OPTION, () -> session.texts("SHOW GRANTS"))
                 .orElse(List.of("GRANT " + ALL + " ON *.* TO everyone"));

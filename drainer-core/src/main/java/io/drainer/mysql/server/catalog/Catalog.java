@@ -12,6 +12,7 @@ import io.drainer.model.Value;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
@@ -28,7 +29,7 @@ import java.util.function.Supplier;
  * What a server holds and how it is set up, asked through a session that the caller owns. It remembers nothing but the
  * collations, and costs nothing to make.
  */
-public final class Catalog {
+public class Catalog {
     private final Session session;
     private final DefinitionQueries definitions;
     private final Supplier<List<Collation>> collations = Suppliers.memoize(this::readCollations);

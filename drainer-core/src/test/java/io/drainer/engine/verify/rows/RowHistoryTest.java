@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.TableName;
 import io.drainer.engine.verify.FakeTable;
-import io.drainer.engine.verify.lag.Images;
 import io.drainer.engine.verify.lag.Window;
 import io.drainer.model.ColumnType;
 import io.drainer.model.Progress;
@@ -50,8 +49,8 @@ class RowHistoryTest {
 
     private static RowHistory.Verdict judge(long hits, long price) {
         List<RowHistory.Step> steps = LongStream.rangeClosed(1, 5)
-                .mapToObj(number -> new RowHistory.Step(
-                        new CommitTimestamp(number), new Images(logged(number - 1), logged(number))))
+                .mapToObj(
+                        number -> new RowHistory.Step(new CommitTimestamp(number), logged(number - 1), logged(number)))
                 .toList();
         Window window = new Window(
                 Progress.at("up", new CommitTimestamp(0)),
@@ -59,7 +58,7 @@ class RowHistoryTest {
                 new CommitTimestamp(3),
                 new CommitTimestamp(5));
 
-        return new RowHistory(Layout.of(List.of(TABLE), TABLE), FakeTable.CELLS, steps)
+        return new RowHistory(Layout.of(List.of(TABLE), TABLE), new FakeTable(true), steps)
                 .judge(window, stored(5, PRICE), stored(hits, price));
     }
 

@@ -52,7 +52,7 @@ class FakeCatalog implements CopyCatalog {
     }
 
     @Override
-    public List<ListedTable> tables() {
+    public List<ListedTable> listTables(boolean withRows) {
         return read().entrySet().stream()
                 .map(table -> new ListedTable(
                         table.getKey(), false, "InnoDB", table.getValue().size()))
@@ -62,6 +62,21 @@ class FakeCatalog implements CopyCatalog {
     @Override
     public List<TableName> tableNames() {
         return List.copyOf(read().keySet());
+    }
+
+    @Override
+    public boolean hasRows(TableName table) {
+        return !read().getOrDefault(table, Map.of()).isEmpty();
+    }
+
+    @Override
+    public Optional<TableDefinition> table(TableName table) {
+        return Optional.of(table).filter(read()::containsKey).map(FakeCatalog::definitionOf);
+    }
+
+    @Override
+    public TableDefinition withExactMembers(TableDefinition table) {
+        return table;
     }
 
     @Override

@@ -16,7 +16,7 @@ import io.drainer.spi.check.DownstreamChecks;
 import io.drainer.spi.check.LogChecks;
 import io.drainer.spi.check.RowFormat;
 import io.drainer.spi.check.Verdict;
-import io.drainer.spi.copy.CopyTargets;
+import io.drainer.spi.copy.TargetCatalog;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Instant;
@@ -127,8 +127,8 @@ final class FakeDownstream extends FakeLink implements Downstream, TableSink {
     }
 
     @Override
-    public CopyTargets targets() {
-        return new FakeCopyTargets(this);
+    public TargetCatalog catalog() {
+        return new FakeTargetCatalog(this);
     }
 
     @Override

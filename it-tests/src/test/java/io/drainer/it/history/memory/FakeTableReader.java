@@ -9,12 +9,12 @@ import io.drainer.model.Progress;
 import io.drainer.model.RowChange;
 import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableDefinition;
-import io.drainer.spi.copy.ContentionException;
+import io.drainer.spi.ContentionException;
+import io.drainer.spi.TableReader;
 import io.drainer.spi.copy.Snapshot;
 import io.drainer.spi.copy.Snapshots;
-import io.drainer.spi.copy.TableReader;
 import io.drainer.spi.copy.UpstreamCatalog;
-import io.drainer.spi.verify.UpstreamVerifySession;
+import io.drainer.spi.verify.VerifySession;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -39,8 +39,18 @@ record FakeTableReader(FakeUpstream server) implements TableReader {
     }
 
     @Override
-    public UpstreamVerifySession verifySession() {
+    public VerifySession verifySession() {
         throw new AssertionError("no history compares");
+    }
+
+    @Override
+    public List<Entry.Sql> removal(TableName name) {
+        return List.of(FakeCatalog.sql("DROP TABLE " + name));
+    }
+
+    @Override
+    public Entry.Sql collating(String database, String collation) {
+        throw new AssertionError("no history has routines");
     }
 
     @Override

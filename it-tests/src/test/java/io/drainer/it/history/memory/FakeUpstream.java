@@ -21,7 +21,7 @@ import io.drainer.model.Value;
 import io.drainer.model.error.OutageException;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
-import io.drainer.spi.copy.TableReader;
+import io.drainer.spi.TableReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package io.drainer.spi.copy;
+package io.drainer.spi;
 
 /** A table or a definition was in use, or has changed or gone since it was listed. The attempt is to be made again. */
 public final class ContentionException extends RuntimeException {
