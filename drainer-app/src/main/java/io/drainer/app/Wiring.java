@@ -17,6 +17,7 @@ import io.drainer.engine.copy.Copier;
 import io.drainer.engine.node.CheckpointEditor;
 import io.drainer.engine.node.NodeFolder;
 import io.drainer.engine.node.NodeParts;
+import io.drainer.engine.node.StartFinder;
 import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
 import io.drainer.spi.Downstream;
@@ -91,7 +92,7 @@ final class Wiring implements AutoCloseable {
     /** Makes every check, and changes nothing. */
     CheckReport check() {
         NodeParts node = node();
-        return checklist(node.sink(), node.folder(), node.copier()).report(node);
+        return checklist(node.sink(), node.folder(), node.copier()).report(new StartFinder(node));
     }
 
     private Checklist checklist(Downstream sink, NodeFolder folder, Optional<Copier> copier) {

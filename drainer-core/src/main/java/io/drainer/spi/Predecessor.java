@@ -12,19 +12,6 @@ import java.util.function.Supplier;
 
 /** An older tool whose position a node can take over. It knows nothing of leases, so it has to be looked out for. */
 public interface Predecessor {
-    /** For a node that succeeds no other tool. */
-    Predecessor NONE = new Predecessor() {
-        @Override
-        public Optional<ResumeState> adoptable(NodeId node, Source source, Supplier<Set<TableName>> targets) {
-            return Optional.empty();
-        }
-
-        @Override
-        public void requireBehind(NodeId node, Source source, Progress checkpoint) {}
-
-        @Override
-        public void takeOver(Lease lease) {}
-    };
 
     /**
      * The start of a node that has no checkpoint, or nothing if the configured start counts. Changes nothing.

@@ -99,12 +99,11 @@ public final class CheckpointEditor {
                         .formatted(node.id(), node.store().location()),
                 "see the known nodes with 'drainer status'");
         // Tried first, because taking the node-id clears the error that it stopped with.
-        ResumeState before = actual.apply(StartFinder.stored(node).orElseThrow(unknown));
+        ResumeState before = actual.apply(new StartFinder(node).stored().orElseThrow(unknown));
         var unused = change.apply(before);
-        asOwner(
-                true,
-                lease -> save(
-                        lease, old -> change.apply(actual.apply(ResumeState.of(node.id(), old.orElseThrow(unknown))))));
+        Function<Optional<Checkpoint>, ResumeState> amended =
+                old -> change.apply(actual.apply(ResumeState.of(node.id(), old.orElseThrow(unknown))));
+        asOwner(true, lease -> save(lease, amended));
         return before;
     }
 
@@ -140,7 +139,7 @@ public final class CheckpointEditor {
 
     /** Forgets the node, in the store, the downstream and data-dir, and returns its last checkpoint if that could be read. */
     public Optional<Checkpoint> remove() {
-        Lease lease = take(new Takeover(node, false));
+        Lease lease = take(new Takeover(node, false, false));
         Optional<Checkpoint> old;
         try {
             old = node.store().checkpoint(node.id()).map(this::asMarked);
@@ -178,14 +177,14 @@ public final class CheckpointEditor {
 
     @CanIgnoreReturnValue
     private <T> T asOwner(boolean keepsReceived, Function<Lease, T> change) {
-        Takeover takeover = new Takeover(node, false);
+        Takeover takeover = new Takeover(node, false, false);
         Lease lease = take(takeover);
         Position received = takeover.receivedBefore();
         try {
             T result = change.apply(lease);
             if (!keepsReceived) {
                 received = null;
-                node.folder().deleteProgress();
+                NodeFolder.delete(node.folder().progressFile());
             }
             return result;
         } finally {

@@ -23,12 +23,10 @@ final class EarlyReceiver {
     /** A receiver that takes longer to end is fenced by the renaming of the relay folder, as a frozen owner is. */
     private static final Duration LONGEST_STOP = Duration.ofSeconds(5);
 
-    private record Running(RelayLog relay, ReceiverThread thread) {}
-
     private final NodeParts node;
     private final Vitals vitals;
     private final ProgressNote note;
-    private @Nullable Running running;
+    private @Nullable ReceiverThread running;
     private boolean impossible;
 
     EarlyReceiver(NodeParts node, Vitals vitals, ProgressNote note) {
@@ -65,14 +63,12 @@ final class EarlyReceiver {
         RelayLog relay = new RelayLog(folder, rules, node.relayMaxBytes(), origin);
         Receiver receiver = new Receiver(node, relay, Skips.NONE);
         vitals.watch(relay);
-        running = new Running(relay, new ReceiverThread(relay, receiver::step, receiver::close, vitals));
+        running = new ReceiverThread(receiver, receiver::step, vitals);
     }
 
     void stop() {
         if (running != null) {
-            running.thread().stop();
-            running.thread().awaitEnd(LONGEST_STOP);
-            running.relay().close();
+            running.close(LONGEST_STOP);
             running = null;
             note.renew(vitals);
             vitals.watch(null);

@@ -30,7 +30,7 @@ public final class Node {
         Optional.ofNullable(tenure).ifPresent(Tenure::requestStop);
     }
 
-    /** The observer hears all that the applier does from now on, on the applier's threads. */
+    /** The one observer hears all that the applier does from now on, on the applier's threads. */
     public void observe(ApplyListener observer) {
         vitals.observe(observer);
     }

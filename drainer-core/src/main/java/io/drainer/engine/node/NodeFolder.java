@@ -64,26 +64,13 @@ public final class NodeFolder implements AutoCloseable {
         }
     }
 
-    Optional<String> readProgress() {
-        return read(own.resolve("progress"));
-    }
-
-    void writeProgress(String text) {
-        replace(own.resolve("progress"), text, false);
-    }
-
-    void deleteProgress() {
-        delete(own.resolve("progress"));
+    Path progressFile() {
+        return own.resolve("progress");
     }
 
     /** See {@link OwnerLock#provesDead}. */
     public boolean provesDead(NodeRecord record) {
         return ownerLock.provesDead(record);
-    }
-
-    /** It need not exist. */
-    Path newestRelay() {
-        return relays.newestFor(Long.MAX_VALUE);
     }
 
     /**
@@ -109,7 +96,7 @@ public final class NodeFolder implements AutoCloseable {
         delete(own);
     }
 
-    private static Optional<String> read(Path file) {
+    static Optional<String> read(Path file) {
         try {
             return Files.exists(file) ? Optional.of(Files.readString(file)) : Optional.empty();
         } catch (IOException e) {
@@ -117,7 +104,7 @@ public final class NodeFolder implements AutoCloseable {
         }
     }
 
-    private void replace(Path file, String text, boolean durable) {
+    void replace(Path file, String text, boolean durable) {
         Path draft = file.resolveSibling(file.getFileName() + ".new");
         try {
             PrivateFiles.restrict(Files.createDirectories(own));

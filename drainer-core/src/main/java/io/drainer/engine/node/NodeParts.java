@@ -5,7 +5,6 @@ import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.engine.apply.ApplySettings;
 import io.drainer.engine.check.Prechecks;
-import io.drainer.engine.check.StartSteps;
 import io.drainer.engine.copy.Copier;
 import io.drainer.mapping.Filter;
 import io.drainer.spi.Downstream;
@@ -13,7 +12,6 @@ import io.drainer.spi.Predecessor;
 import io.drainer.spi.Source;
 import io.drainer.spi.TableSink;
 import io.drainer.state.Marker;
-import io.drainer.state.StartPoint;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
@@ -45,21 +43,7 @@ public record NodeParts(
         long relayMaxBytes,
         InstantSource clock,
         Ticker ticker,
-        UnaryOperator<String> mask)
-        implements StartSteps {
-    @Override
-    public StartPoint findStart() {
-        return StartFinder.find(this);
-    }
-
-    @Override
-    public void requireRoomForCopy(StartPoint start) {
-        new Scope(this).requireRoomForCopy(start);
-    }
-
-    public boolean copiesAtFirstStart() {
-        return copier.filter(Copier::copiesAtFirstStart).isPresent();
-    }
+        UnaryOperator<String> mask) {
 
     Marker marker() {
         return Marker.of(id, store, sink instanceof TableSink tables ? tables : null);

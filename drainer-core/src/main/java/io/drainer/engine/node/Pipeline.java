@@ -17,6 +17,7 @@ import io.drainer.state.Claims;
 import io.drainer.state.Journal;
 import io.drainer.state.ResumeState;
 import io.drainer.state.StartPoint;
+import io.drainer.state.StartPoint.Origin;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -65,20 +66,19 @@ public final class Pipeline implements AutoCloseable {
         this.start = start;
         this.receiver = new Receiver(node, relay, start.state().skips());
         Ownership ownership = new Ownership(node.store(), lease, node.owner());
-        this.applier = new Applier(
-                new Applier.Parts(
-                        ownership,
-                        node.sink(),
-                        node.source()::head,
-                        witness,
-                        node.copier().map(Recopier.class::cast),
-                        node.filter(),
-                        relay,
-                        node.apply(),
-                        writer,
-                        node.clock(),
-                        listener),
-                start.state());
+        Applier.Parts parts = new Applier.Parts(
+                ownership,
+                node.sink(),
+                node.source()::head,
+                witness,
+                node.copier().map(Recopier.class::cast),
+                node.filter(),
+                relay,
+                node.apply(),
+                writer,
+                node.clock(),
+                listener);
+        this.applier = new Applier(parts, start.state());
         this.jobs = new DownstreamJobs(ownership, applier, node.copier());
     }
 
@@ -90,32 +90,35 @@ public final class Pipeline implements AutoCloseable {
      */
     public static Pipeline start(
             NodeParts node, Lease lease, Executor writer, ApplyListener listener, Runnable freeRelay) {
-        Scope scope = new Scope(node);
-        StartPoint start = StartFinder.find(node, scope);
+        StartFinder finder = new StartFinder(node);
+        StartPoint start = finder.findStart();
         LOG.info(
                 "Node {} starts in epoch {} after {} (from {}).",
                 node.id(),
                 lease.epoch(),
                 start.receiveFrom().position(),
                 start.origin().phrase());
-        scope.requireRoomForCopy(start);
+        finder.requireRoomForCopy(start);
         Position head = null;
         try {
-            head = examine(node, start);
+            // The position check, which no setting can waive, and the others.
+            node.source().requireContinues(start.receiveFrom());
+            node.prechecks().require(start);
+            head = node.source().head(start.receiveFrom().position());
         } catch (OutageException e) {
-            if (start.origin() == StartPoint.Origin.CONFIG || start.origin() == StartPoint.Origin.LEGACY) {
+            if (start.origin() == Origin.CONFIG || start.origin() == Origin.LEGACY) {
                 throw e;
             }
             node.prechecks().requireWithoutUpstream(start);
         }
         node.store().checkpoint(node.id()).ifPresent(stored -> {
             node.predecessor().takeOver(lease);
-            scope.adopt(lease, ResumeState.of(node.id(), stored), start);
+            finder.scope.adopt(lease, ResumeState.of(node.id(), stored), start);
         });
         if (head != null) {
-            claimTables(node, lease, scope);
+            new Claims(node.store(), lease).require(finder.scope.targetTables());
         }
-        if (start.origin() != StartPoint.Origin.RELAY && start.origin() != StartPoint.Origin.CHECKPOINT) {
+        if (start.origin() != Origin.RELAY && start.origin() != Origin.CHECKPOINT) {
             node.predecessor().takeOver(lease);
             // Before anything is received, or a crash would move a start such as "latest".
             Journal.create(node.store(), lease, start.state());
@@ -131,7 +134,8 @@ public final class Pipeline implements AutoCloseable {
 
     /** For applying the relay log alone. Never contacts the upstream. */
     public static Pipeline recover(NodeParts node, Lease lease, Executor writer, ApplyListener listener) {
-        ResumeState stored = StartFinder.stored(node)
+        ResumeState stored = new StartFinder(node)
+                .stored()
                 .orElseThrow(() -> new DrainerException(
                         ErrorCode.CHECKPOINT_UNUSABLE,
                         "node %s has no checkpoint in %s, so there is nothing to recover"
@@ -147,24 +151,8 @@ public final class Pipeline implements AutoCloseable {
         node.predecessor().requireBehind(node.id(), node.source(), stored.progress());
         node.predecessor().takeOver(lease);
         ResumeState actual = node.marker().reconcile(stored);
-        return new Pipeline(
-                node,
-                lease,
-                new StartPoint(StartPoint.Origin.CHECKPOINT, actual, actual.progress()),
-                node.prechecks().witness(false),
-                writer,
-                listener);
-    }
-
-    /** The position check, which no setting can waive, and the others. Changes nothing, and returns the upstream's end. */
-    private static Position examine(NodeParts node, StartPoint start) {
-        node.source().requireContinues(start.receiveFrom());
-        node.prechecks().require(start);
-        return node.source().head(start.receiveFrom().position());
-    }
-
-    private static void claimTables(NodeParts node, Lease lease, Scope scope) {
-        new Claims(node.store(), lease).require(scope.targetTables());
+        StartPoint start = new StartPoint(Origin.CHECKPOINT, actual, actual.progress());
+        return new Pipeline(node, lease, start, node.prechecks().witness(false), writer, listener);
     }
 
     /** One {@linkplain Receiver#step step of the receiver}, after the checks that were deferred, if any. */
@@ -180,9 +168,8 @@ public final class Pipeline implements AutoCloseable {
         Progress from = relay.end();
         node.source().requireContinues(from);
         try {
-            StartPoint now = new StartPoint(start.origin(), start.state(), from);
-            node.prechecks().require(now);
-            claimTables(node, lease, new Scope(node));
+            node.prechecks().require(new StartPoint(start.origin(), start.state(), from));
+            new Claims(node.store(), lease).require(new Scope(node).targetTables());
             headAtStart = node.source().head(from.position());
         } catch (OutageException | StoreException.Unavailable e) {
             LOG.debug("The checks have to wait", e);
@@ -215,9 +202,8 @@ public final class Pipeline implements AutoCloseable {
         return relay;
     }
 
-    /** Makes a receiver's step in progress fail. May be called from any thread. */
-    void disconnectUpstream() {
-        receiver.close();
+    ReceiverThread startReceiving(Vitals vitals) {
+        return new ReceiverThread(receiver, this::receive, vitals);
     }
 
     @Override

@@ -37,7 +37,7 @@ final class ProgressNote {
     /** To be called once no other process can write the note. */
     void read() {
         try {
-            written = node.folder().readProgress().orElse("");
+            written = NodeFolder.read(node.folder().progressFile()).orElse("");
             List<String> lines = Splitter.on('\n').splitToList(written);
             if (lines.size() > 3) {
                 applied = ResumeState.of(node.id(), CheckpointText.parse(node.id(), lines.get(0)))
@@ -89,7 +89,7 @@ final class ProgressNote {
                 + downstreamId + "\n";
         try {
             if (!text.equals(written)) {
-                node.folder().writeProgress(text);
+                node.folder().replace(node.folder().progressFile(), text, false);
                 written = text;
             }
         } catch (DrainerException e) {

@@ -31,8 +31,8 @@ public final class Receiver implements AutoCloseable {
 
     private record Link(SourceStream stream, RelayAppender appender, EntryOutput output) {}
 
+    final RelayLog relay;
     private final NodeParts node;
-    private final RelayLog relay;
     private final Skips skips;
     private volatile @Nullable Link link;
     private @Nullable Progress justChecked;

@@ -16,19 +16,20 @@ final class ReceiverThread {
     private static final Logger LOG = LoggerFactory.getLogger(ReceiverThread.class);
     private static final Duration IDLE_WAIT = Duration.ofMillis(200);
 
-    private final RelayLog relay;
+    private final Receiver receiver;
     private final Supplier<Receiver.Result> step;
-    private final Runnable disconnect;
+
     private final Vitals vitals;
     private final Signal stop = new Signal();
     private final Thread thread = new Thread(this::receive, "receiver");
 
     private volatile @Nullable DrainerException fault;
 
-    ReceiverThread(RelayLog relay, Supplier<Receiver.Result> step, Runnable disconnect, Vitals vitals) {
-        this.relay = relay;
+    /** {@code step} steps the receiver, and may do more besides. */
+    ReceiverThread(Receiver receiver, Supplier<Receiver.Result> step, Vitals vitals) {
+        this.receiver = receiver;
         this.step = step;
-        this.disconnect = disconnect;
+
         this.vitals = vitals;
         thread.setDaemon(true);
         thread.start();
@@ -50,11 +51,12 @@ final class ReceiverThread {
                 fault = reason;
             }
         } finally {
-            disconnect.run();
+            receiver.close();
         }
     }
 
     private void receiveOnce() {
+        RelayLog relay = receiver.relay;
         try {
             Progress before = relay.end();
             switch (step.get()) {
@@ -87,10 +89,13 @@ final class ReceiverThread {
     /** Has it stop, and does not wait for that. */
     void stop() {
         stop.raise();
-        disconnect.run();
+        receiver.close();
     }
 
-    void awaitEnd(Duration timeout) {
-        Uninterruptibles.joinUninterruptibly(thread, timeout);
+    /** Has it stop, waits for that, and closes its relay log. */
+    void close(Duration longestWait) {
+        stop();
+        Uninterruptibles.joinUninterruptibly(thread, longestWait);
+        receiver.relay.close();
     }
 }

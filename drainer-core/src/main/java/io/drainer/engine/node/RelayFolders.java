@@ -39,6 +39,11 @@ final class RelayFolders {
         }
     }
 
+    /** It need not exist. */
+    Path newest() {
+        return newestFor(Long.MAX_VALUE);
+    }
+
     /** The newest folder that belongs to no successor of this epoch. It need not exist. */
     Path newestFor(long epoch) {
         long limit = Math.max(epoch, knownEpoch);

@@ -7,6 +7,7 @@ import com.google.common.collect.Sets;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
+import io.drainer.engine.copy.Copier;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.FilterChange;
 import io.drainer.mapping.TableMap;
@@ -68,7 +69,7 @@ final class Scope {
     /** The state to begin with. Changes nothing. */
     ResumeState atFirstStart() {
         CopyState nothing = CopyState.NONE.under(filter.digest(), name -> true);
-        if (!node.copiesAtFirstStart()) {
+        if (node.copier().filter(Copier::copiesAtFirstStart).isEmpty()) {
             return placed(ResumeState.at(configuredStart()).withCopy(nothing));
         }
         // Listed on both sides of the position, so as to have every table that exists at it.
@@ -126,11 +127,9 @@ final class Scope {
         }
         FilterChange change = known.get();
         Set<TableName> outdated = ImmutableSortedSet.copyOf(Sets.filter(filled, change::outdates));
-        Set<TableName> dependents = Sets.intersection(
-                node.copier()
-                        .map(copier -> copier.dependents(change.rerouted(claims)))
-                        .orElse(Set.of()),
-                filled);
+        Set<TableName> dependents = node.copier().isEmpty()
+                ? Set.of()
+                : Sets.intersection(node.copier().get().dependents(change.rerouted(claims)), filled);
         Set<TableName> again = ImmutableSortedSet.copyOf(Sets.union(outdated, dependents));
         if (again.isEmpty()) {
             return state;
@@ -195,14 +194,14 @@ final class Scope {
     /** Refuses if the copy that is due would overwrite rows. Changes nothing. */
     void requireRoomForCopy(StartPoint start) {
         Map<TableName, NodeId> claims = node.store().claims();
+        boolean isFirstStart = start.origin() == StartPoint.Origin.CONFIG;
         // Another node's table is left to the check of claims, which can name the node.
-        node.copier()
-                .ifPresent(copier -> copier.requireEmpty(Sets.filter(
-                        start.state().copy().pending(),
-                        name -> !name.table().isEmpty()
-                                && (!claims.containsKey(name)
-                                        || (start.origin() == StartPoint.Origin.CONFIG
-                                                && node.id().equals(claims.get(name)))))));
+        Set<TableName> tables = Sets.filter(
+                start.state().copy().pending(),
+                name -> !name.table().isEmpty()
+                        && (!claims.containsKey(name)
+                                || (isFirstStart && node.id().equals(claims.get(name)))));
+        node.copier().ifPresent(copier -> copier.requireEmpty(tables));
     }
 
     /** Stores a change of the filter. That comes before the claims, which would make the added tables look complete. */

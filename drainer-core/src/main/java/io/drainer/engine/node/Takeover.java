@@ -40,13 +40,12 @@ public final class Takeover {
     private long announcedEpoch;
     private @Nullable Position receivedBefore;
 
-    /** A standby waits for a live owner to go; anyone else is refused. */
-    public Takeover(NodeParts node, boolean standby) {
-        this(node, standby, false);
-    }
-
-    /** With {@code needsRelay}, it refuses to succeed an owner whose relay log is elsewhere, and of unknown length. */
-    Takeover(NodeParts node, boolean standby, boolean needsRelay) {
+    /**
+     * A standby waits for a live owner to go; anyone else is refused.
+     *
+     * @param needsRelay refuses to succeed an owner whose relay log is elsewhere, and of unknown length
+     */
+    public Takeover(NodeParts node, boolean standby, boolean needsRelay) {
         this.node = node;
         this.standby = standby;
         this.needsRelay = needsRelay;

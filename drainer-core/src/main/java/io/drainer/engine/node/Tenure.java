@@ -137,7 +137,8 @@ final class Tenure {
         Outcome done = new Outcome.Done(vitals.applied());
         return receives()
                 ? done
-                : Shortfall.of(pipeline, parts.folder().newestRelay(), note.received())
+                : replication
+                        .shortfall(parts.folder().relays.newest(), note.received())
                         .map(this::stoppedBy)
                         .orElse(done);
     }
@@ -187,7 +188,7 @@ final class Tenure {
             return new Outcome.Stopped(reason, null);
         }
         boolean standsAlone = !receives() || reason.code() == ErrorCode.NODE_IN_USE;
-        return new Outcome.Refused(standsAlone ? reason : parts.prechecks().withOthers(parts, reason));
+        return new Outcome.Refused(standsAlone ? reason : parts.prechecks().withOthers(new StartFinder(parts), reason));
     }
 
     /** A store refuses a lease after a takeover, and just so after its own restore. Only a takeover raises the epoch. */
@@ -203,13 +204,12 @@ final class Tenure {
             return Optional.of(stopped);
         }
         if (record.isEmpty()) {
-            return Optional.of(
-                    stoppedBy(
-                            new DrainerException(
-                                    ErrorCode.CHECKPOINT_UNUSABLE,
-                                    "%s no longer knows node %s: it was restored to a time before the node's first start, or the node was removed"
-                                            .formatted(parts.store().location(), parts.id()),
-                                    "state the position that the downstream is at with 'drainer checkpoint set'; or, to start afresh, use 'drainer checkpoint remove'")));
+            DrainerException forgotten = new DrainerException(
+                    ErrorCode.CHECKPOINT_UNUSABLE,
+                    "%s no longer knows node %s: it was restored to a time before the node's first start, or the node was removed"
+                            .formatted(parts.store().location(), parts.id()),
+                    "state the position that the downstream is at with 'drainer checkpoint set'; or, to start afresh, use 'drainer checkpoint remove'");
+            return Optional.of(stoppedBy(forgotten));
         }
         if (record.get().epoch() >= lease.epoch()) {
             return Optional.of(stopped);

@@ -7,6 +7,7 @@ import com.google.common.base.Ticker;
 import com.google.common.collect.ImmutableMap;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeState;
+import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.Report;
 import io.drainer.engine.apply.ApplyListener;
 import io.drainer.model.Entry;
@@ -16,8 +17,8 @@ import io.drainer.relay.RelayLog;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -31,7 +32,7 @@ final class Vitals implements ApplyListener {
 
     private final Lag lag;
     private final LongAdder rows = new LongAdder();
-    private final List<ApplyListener> observers = new CopyOnWriteArrayList<>();
+    private volatile ApplyListener observer = new ApplyListener() {};
 
     private volatile long epoch;
     private volatile BooleanSupplier copying = () -> false;
@@ -47,7 +48,7 @@ final class Vitals implements ApplyListener {
     }
 
     void observe(ApplyListener observer) {
-        observers.add(observer);
+        this.observer = observer;
     }
 
     void copyingWhile(BooleanSupplier condition) {
@@ -84,7 +85,7 @@ final class Vitals implements ApplyListener {
         for (Entry.Rows each : written) {
             rows.add(each.changes().size());
         }
-        observers.forEach(observer -> observer.wrote(written));
+        observer.wrote(written);
     }
 
     @Override
@@ -92,14 +93,14 @@ final class Vitals implements ApplyListener {
         if (stage != ApplyListener.Stage.WRITE) {
             downstream.ended();
         }
-        observers.forEach(observer -> observer.finished(stage, nanos));
+        observer.finished(stage, nanos);
     }
 
     @Override
     public void applied(Progress progress) {
         applied = progress;
         lag.applied(progress);
-        observers.forEach(observer -> observer.applied(progress));
+        observer.applied(progress);
     }
 
     @Nullable
@@ -144,18 +145,11 @@ final class Vitals implements ApplyListener {
     Health health() {
         RelayLog open = relay;
         Progress checkpoint = applied;
-        return new Health(
-                epoch,
-                report(),
-                checkpoint == null ? null : checkpoint.position(),
-                lag.completeUpTo(),
-                open == null ? 0 : open.size(),
-                ImmutableMap.of(
-                        "start",
-                        startup.failures(),
-                        "upstream",
-                        upstream.failures(),
-                        "downstream",
-                        downstream.failures()));
+        Position position = checkpoint == null ? null : checkpoint.position();
+        Map<String, Long> failures = ImmutableMap.of(
+                "start", startup.failures(),
+                "upstream", upstream.failures(),
+                "downstream", downstream.failures());
+        return new Health(epoch, report(), position, lag.completeUpTo(), open == null ? 0 : open.size(), failures);
     }
 }

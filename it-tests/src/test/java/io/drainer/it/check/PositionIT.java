@@ -95,7 +95,8 @@ class PositionIT extends PositionScenario {
                                     .store()
                                     .checkpoint(running.parts().id())
                                     .isPresent()
-                            && StartFinder.find(running.parts())
+                            && new StartFinder(running.parts())
+                                    .findStart()
                                     .receiveFrom()
                                     .position()
                                     .covers(head));

@@ -36,6 +36,7 @@ import io.drainer.engine.check.Checklist;
 import io.drainer.engine.node.CheckpointEditor;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Outcome;
+import io.drainer.engine.node.StartFinder;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
@@ -354,7 +355,8 @@ class ServerChecksIT {
             }
         };
         CheckSettings settings = new CheckSettings(Set.of(), false, folder, 0, () -> false, Optional.empty());
-        return new Checklist(node.id(), node.store(), other, node.filter(), node.sink(), settings).report(node);
+        return new Checklist(node.id(), node.store(), other, node.filter(), node.sink(), settings)
+                .report(new StartFinder(node));
     }
 
     /** Through the jar, and on a downstream that no node has run on. */

@@ -20,6 +20,7 @@ import io.drainer.engine.node.NodeFolder;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Pipeline;
 import io.drainer.it.fixture.MySqlServer;
+import io.drainer.it.fixture.NoPredecessor;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.rules.FilterSettings;
@@ -30,7 +31,6 @@ import io.drainer.mysql.sink.MySqlSink;
 import io.drainer.mysql.sink.MySqlSinkSettings;
 import io.drainer.mysql.sink.rows.RowOrigin;
 import io.drainer.spi.Downstream;
-import io.drainer.spi.Predecessor;
 import io.drainer.spi.TableSink;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -147,7 +147,7 @@ final class LocalNode implements AutoCloseable {
                 "mysql",
                 crashes.watch(CheckpointStore.class, store),
                 List.of(),
-                Predecessor.NONE,
+                new NoPredecessor(),
                 new MySqlSource(new MySqlSourceSettings(upstream.endpoint(), new MySqlSourceSettings.Start.At(start))),
                 filter,
                 crashes.watch(

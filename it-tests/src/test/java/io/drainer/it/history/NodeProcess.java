@@ -19,9 +19,9 @@ import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Pipeline;
 import io.drainer.engine.node.Receiver;
 import io.drainer.engine.node.Takeover;
+import io.drainer.it.fixture.NoPredecessor;
 import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
-import io.drainer.spi.Predecessor;
 import io.drainer.spi.Source;
 import io.drainer.spi.TableReader;
 import io.drainer.spi.TableSink;
@@ -62,7 +62,7 @@ final class NodeProcess {
                 "test",
                 calls.watch(CheckpointStore.class, stage.downstream.store()),
                 List.of(),
-                Predecessor.NONE,
+                new NoPredecessor(),
                 calls.watch(Source.class, stage.upstream.newSource()),
                 filter,
                 sink,
@@ -73,7 +73,7 @@ final class NodeProcess {
                 stage::now,
                 stage.ticker,
                 UnaryOperator.identity());
-        this.takeover = new Takeover(parts, true);
+        this.takeover = new Takeover(parts, true, false);
     }
 
     @Nullable
