@@ -24,13 +24,19 @@ public final class StoredParts {
 
     private static final String LARGE = "large-parts";
     private static final int VERSION = 1;
-    /** In characters. It belongs to the format: a store tells by it which parts the save before has kept elsewhere. */
-    private static final int LONGEST_SMALL = 1000;
+    /**
+     * By how many characters a small part may be longer than the position. One that holds a position may change with every
+     * commit, so a long GTID set must not make it large. This belongs to the format: a store tells by it which parts the
+     * save before has kept elsewhere.
+     */
+    private static final int SMALL_EXCESS = 1000;
 
     private StoredParts() {}
 
     public static Map<String, Part> large(Checkpoint whole) {
-        return ImmutableSortedMap.copyOf(Maps.filterValues(whole.parts(), StoredParts::isLarge));
+        int longestSmall = whole.position().toString().length() + SMALL_EXCESS;
+        return ImmutableSortedMap.copyOf(
+                Maps.filterValues(whole.parts(), part -> part.value().length() > longestSmall));
     }
 
     /** The parts that are kept outside the head. A plain save keeps none there. */
@@ -38,14 +44,10 @@ public final class StoredParts {
         return stored.number() == 0 ? Map.of() : large(stored.checkpoint());
     }
 
-    private static boolean isLarge(Part part) {
-        return part.value().length() > LONGEST_SMALL;
-    }
-
     /** With the key in place of the large parts, if there are any. */
     public static Checkpoint head(Checkpoint whole, String key) {
         Map<String, Part> small = new HashMap<>(whole.parts());
-        if (small.values().removeIf(StoredParts::isLarge)) {
+        if (small.keySet().removeAll(large(whole).keySet())) {
             small.put(LARGE, new Part(VERSION, key));
         }
         return withParts(whole, small);
