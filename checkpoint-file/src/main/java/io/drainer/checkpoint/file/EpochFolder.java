@@ -81,6 +81,12 @@ record EpochFolder(Path path, long epoch, boolean removed) {
 
     /** Begins the next epoch. Of several callers, the file system lets one rename. */
     EpochFolder advance(NodeId node, String owner) throws IOException {
+        if (removed) {
+            clear(node);
+        } else if (Files.exists(path.resolve(CHECKPOINT))) {
+            // A later release's node must not be taken over. A damaged one may be, or it could never be removed.
+            Documents.requireKnownFormat(path.resolve(CHECKPOINT));
+        }
         EpochFolder next = of(requireNonNull(path.getParent()), epoch + 1);
         // Drafted first, so that the folder is recently modified while it still holds the old lease.
         Path lease = draft(next.lease(node, owner, Report.of(NodeState.RUNNING)), true);
@@ -131,13 +137,6 @@ record EpochFolder(Path path, long epoch, boolean removed) {
             return Optional.of(head);
         } catch (IllegalArgumentException e) {
             throw Backends.damaged(file.toString(), String.valueOf(e.getMessage()), e);
-        }
-    }
-
-    /** A later release's node must not be taken over. A damaged one may be, or it could never be removed. */
-    void requireKnownFormat() throws IOException {
-        if (Files.exists(path.resolve(CHECKPOINT))) {
-            Documents.requireKnownFormat(path.resolve(CHECKPOINT));
         }
     }
 

@@ -27,7 +27,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,9 +54,6 @@ final class FileCheckpointStore implements CheckpointStore {
     private final Path root;
     private final Path nodes;
 
-    /** Puts in order the writes that threads make under one lease, since they read what they replace. */
-    private final Map<Lease, Object> turns = new ConcurrentHashMap<>();
-
     FileCheckpointStore(Path root) {
         this.root = root;
         this.nodes = root.resolve("nodes");
@@ -75,12 +71,12 @@ final class FileCheckpointStore implements CheckpointStore {
 
     @Override
     public Optional<Revision> revision(NodeId node) {
-        return call(() -> folderOf(node).visit(folder -> folder.revision(node)));
+        return call(() -> folderOf(node).visit(folder -> folder.revision(node))).flatMap(found -> found);
     }
 
     @Override
     public Optional<NodeRecord> node(NodeId node) {
-        return call(() -> folderOf(node).visit(folder -> Optional.of(folder.record(node))));
+        return call(() -> folderOf(node).visit(folder -> folder.record(node)));
     }
 
     @Override
@@ -88,7 +84,7 @@ final class FileCheckpointStore implements CheckpointStore {
         return call(() -> {
             List<NodeRecord> records = new ArrayList<>();
             for (NodeFiles each : NodeFiles.listIn(nodes)) {
-                each.visit(folder -> Optional.of(folder.record(folder.node()))).ifPresent(records::add);
+                each.visit(folder -> folder.record(folder.node())).ifPresent(records::add);
             }
             return ImmutableList.sortedCopyOf(Comparator.comparing(NodeRecord::node), records);
         });
@@ -109,7 +105,7 @@ final class FileCheckpointStore implements CheckpointStore {
                             folder.cancelAnnouncements(contested);
                         }
                         NodeId holder = folder.node();
-                        return Optional.of(Maps.toMap(folder.claims(), table -> holder));
+                        return Maps.toMap(folder.claims(), table -> holder);
                     })
                     .ifPresent(claims::putAll);
         }
@@ -135,11 +131,6 @@ final class FileCheckpointStore implements CheckpointStore {
             throw new StoreException.Fenced(node, seenEpoch);
         }
         try {
-            if (folder.removed()) {
-                folder.clear(node);
-            } else {
-                folder.requireKnownFormat();
-            }
             return new Lease(node, folder.advance(node, owner).epoch());
         } catch (NoSuchFileException e) {
             throw new StoreException.Fenced(node, seenEpoch);
@@ -245,10 +236,9 @@ final class FileCheckpointStore implements CheckpointStore {
         return new NodeFiles(nodes.resolve(node.fileName()));
     }
 
-    private void writeInTurn(Lease lease, Write write) {
-        synchronized (turns.computeIfAbsent(lease, unused -> new Object())) {
-            write(lease, write);
-        }
+    /** For writes that read what they replace. A renewal takes no turn, so that a slow sync does not hold it up. */
+    private synchronized void writeInTurn(Lease lease, Write write) {
+        write(lease, write);
     }
 
     private void write(Lease lease, Write write) {

@@ -21,7 +21,7 @@ record NodeFiles(Path path) {
     private static final String UNFINISHED = ".new-";
 
     interface Visit<T> {
-        Optional<T> apply(EpochFolder folder) throws IOException;
+        T apply(EpochFolder folder) throws IOException;
     }
 
     static List<NodeFiles> listIn(Path nodes) throws IOException {
@@ -68,7 +68,7 @@ record NodeFiles(Path path) {
                 return Optional.empty();
             }
             try {
-                return visit.apply(current.get());
+                return Optional.of(visit.apply(current.get()));
             } catch (NoSuchFileException e) {
                 if (!current.get().hasEnded()) {
                     throw missing(e);
