@@ -18,11 +18,10 @@ import io.drainer.mysql.checks.server.ServerChecks;
 import io.drainer.mysql.checks.shape.SeenShapes;
 import io.drainer.mysql.checks.table.ConstraintNamesCheck;
 import io.drainer.mysql.checks.table.EnginesCheck;
-import io.drainer.mysql.checks.table.EventsCheck;
 import io.drainer.mysql.checks.table.ForeignKeysCheck;
 import io.drainer.mysql.checks.table.KeyChecks;
+import io.drainer.mysql.checks.table.OtherWriterChecks;
 import io.drainer.mysql.checks.table.TablesCheck;
-import io.drainer.mysql.checks.table.TriggersCheck;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.Trait;
@@ -141,8 +140,9 @@ public record MySqlDownstreamChecks(
 
     private static void checkOutlines(CheckRound round, Sides sides, List<TableOutline> tables) {
         if (sides.downstream().has(Trait.STORED_PROGRAMS)) {
-            round.judge(CheckName.TRIGGERS, new TriggersCheck(sides, tables));
-            round.judge(CheckName.EVENTS, new EventsCheck(sides, tables));
+            OtherWriterChecks writers = new OtherWriterChecks(sides, tables);
+            round.judge(CheckName.TRIGGERS, writers::triggers);
+            round.judge(CheckName.EVENTS, writers::events);
         }
         KeyChecks keys = new KeyChecks(sides, tables);
         round.judge(CheckName.KEYS, keys::keys);

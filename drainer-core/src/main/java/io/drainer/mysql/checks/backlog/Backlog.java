@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
-import com.google.common.base.Stopwatch;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
@@ -58,7 +57,6 @@ public final class Backlog implements AutoCloseable {
 
     private final Filter filter;
     private final Duration budget;
-    private final Stopwatch spent = Stopwatch.createUnstarted();
 
     /** Null if there is no log to read, or it has failed. */
     private @Nullable StatementSearch search;
@@ -88,23 +86,21 @@ public final class Backlog implements AutoCloseable {
                 .forEach(words::add);
         logged.add(transaction, statement);
         try {
-            filter.apply(statement).forEach(each -> addRouted(transaction, each));
+            for (Entry.Sql applied : filter.apply(statement)) {
+                routed.add(transaction, applied);
+                if (!sawRefusal) {
+                    statements.add(DdlReader.read(applied));
+                }
+            }
         } catch (DrainerException refused) {
             // The node stops there, so such a statement mends nothing.
             sawRefusal = true;
         }
     }
 
-    private void addRouted(Position transaction, Entry.Sql statement) {
-        routed.add(transaction, statement);
-        if (!sawRefusal) {
-            statements.add(DdlReader.read(statement));
-        }
-    }
-
     /** Whether a statement holds the name of any of these tables as a word, which errs on the side of letting a node start. */
     public Answer onAny(Collection<TableName> sources) {
-        return answer(() -> sources.stream().anyMatch(this::isNamed), true);
+        return answer(() -> sources.stream().anyMatch(this::isNamed), budget);
     }
 
     private boolean isNamed(TableName table) {
@@ -116,22 +112,22 @@ public final class Backlog implements AutoCloseable {
 
     /** Whether the source, which has this shape now, may have fitted the target at the node's position. */
     public Answer onShape(TableName source, Shape now, Shape target, boolean byName) {
-        return answer(() -> logged.excusesShape(source, now, target, byName), true);
+        return answer(() -> logged.excusesShape(source, now, target, byName), budget);
     }
 
     /** Only a statement counts that reaches the downstream, here and for a foreign key. */
     public Answer onEngine(TableName target) {
-        return answer(() -> routed.changesEngine(target), false);
+        return answer(() -> routed.changesEngine(target), StatementSearch.FOREVER);
     }
 
     /** The tables go by their downstream names, and the columns are as in {@link ForeignKey#columns}. */
     public Answer onForeignKey(TableName child, TableName parent, Map<String, String> columns) {
-        return answer(() -> routed.changesForeignKey(child, parent, columns), false);
+        return answer(() -> routed.changesForeignKey(child, parent, columns), StatementSearch.FOREVER);
     }
 
     /** The statements as the downstream will get them, up to one that the filter refuses, and as far as the budget lasts. */
     public List<Ddl> statements() {
-        var unused = answer(() -> sawRefusal, true);
+        var unused = answer(() -> sawRefusal, budget);
         return List.copyOf(statements);
     }
 
@@ -144,16 +140,10 @@ public final class Backlog implements AutoCloseable {
         }
     }
 
-    private Answer answer(BooleanSupplier condition, boolean withinBudget) {
+    private Answer answer(BooleanSupplier condition, Duration limit) {
         try {
-            while (search != null && !condition.getAsBoolean()) {
-                if (search.isAtEnd()) {
-                    return Answer.NONE;
-                }
-                if (withinBudget && spent.elapsed().compareTo(budget) > 0) {
-                    return Answer.UNKNOWN;
-                }
-                readOn(search);
+            if (search != null) {
+                return search.answer(condition, limit);
             }
         } catch (DrainerException e) {
             // The position check, or the run itself, reports it. What came before it still counts.
@@ -162,20 +152,6 @@ public final class Backlog implements AutoCloseable {
             search = null;
         }
         return condition.getAsBoolean() ? Answer.PENDING : Answer.UNKNOWN;
-    }
-
-    /** The wait for a dump to begin is not counted, since it says nothing of how long the backlog is. */
-    private void readOn(StatementSearch from) {
-        if (!from.isOpen()) {
-            from.readOn();
-            return;
-        }
-        spent.start();
-        try {
-            from.readOn();
-        } finally {
-            spent.stop();
-        }
     }
 
     @Override

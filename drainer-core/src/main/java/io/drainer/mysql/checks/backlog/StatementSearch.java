@@ -2,12 +2,15 @@ package io.drainer.mysql.checks.backlog;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Stopwatch;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
 import io.drainer.model.Progress;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -17,12 +20,15 @@ import org.jspecify.annotations.Nullable;
  * It may be asked again after it was closed, and then reads on.
  */
 public final class StatementSearch implements AutoCloseable {
+    static final Duration FOREVER = ChronoUnit.FOREVER.getDuration();
+
     private final Source source;
     private final BiConsumer<Position, Entry.Sql> listener;
 
     /** The last boundary that was read. */
     private Progress searched;
 
+    private Duration spent = Duration.ZERO;
     private @Nullable Position head;
     private @Nullable Reading reading;
 
@@ -45,35 +51,36 @@ public final class StatementSearch implements AutoCloseable {
 
     /** Reads on until the condition holds or the search ends. */
     public boolean finds(BooleanSupplier condition) {
-        while (!condition.getAsBoolean()) {
-            if (isAtEnd()) {
-                return false;
-            }
-            readOn();
-        }
-        return true;
+        return answer(condition, FOREVER) == Backlog.Answer.PENDING;
     }
 
     public void readAll() {
         var unused = finds(() -> false);
     }
 
-    boolean isAtEnd() {
-        if (head == null) {
-            head = source.head(searched.position());
+    /** Gives up once all questions together have spent the budget on reading. */
+    Backlog.Answer answer(BooleanSupplier condition, Duration budget) {
+        while (!condition.getAsBoolean()) {
+            if (head == null) {
+                head = source.head(searched.position());
+            }
+            if (searched.position().covers(head)) {
+                return Backlog.Answer.NONE;
+            }
+            if (spent.compareTo(budget) > 0) {
+                return Backlog.Answer.UNKNOWN;
+            }
+            if (reading == null) {
+                // The wait for a dump to begin is not counted, since it says nothing of how long the backlog is.
+                reading = new Reading();
+                reading.stream.poll(reading);
+            } else {
+                Stopwatch poll = Stopwatch.createStarted();
+                reading.stream.poll(reading);
+                spent = spent.plus(poll.elapsed());
+            }
         }
-        return searched.position().covers(head);
-    }
-
-    boolean isOpen() {
-        return reading != null;
-    }
-
-    void readOn() {
-        if (reading == null) {
-            reading = new Reading();
-        }
-        reading.stream.poll(reading);
+        return Backlog.Answer.PENDING;
     }
 
     private final class Reading implements EntryOutput {

@@ -37,12 +37,11 @@ final class Capabilities {
         Optional<SqlFailure> failure = session.attempt("PREPARE parsed FROM @definition");
         session.attempt("SET SESSION sql_mode = '" + ownMode + "'");
         String server = session.flavour().product() + " " + session.flavour().version();
+        String advice =
+                "give such an object a definition upstream that both versions take, or leave it out of the filter";
         return failure.filter(refusal -> refusal.error() == ServerError.SYNTAX_ERROR)
                 .map(refusal -> refusal.describe().replaceFirst(".*? near ", "near "))
-                .map(
-                        place -> Obstacle.of(
-                                "is not valid in the downstream's %s, %s".formatted(server, place),
-                                "give such an object a definition upstream that both versions take, or leave it out of the filter"));
+                .map(place -> Obstacle.of("is not valid in the downstream's %s, %s".formatted(server, place), advice));
     }
 
     List<Obstacle> lacking(SetMultimap<Feature, String> features) {
@@ -66,26 +65,16 @@ final class Capabilities {
                         "the collation " + value,
                         "CONVERT('' USING %s) COLLATE `%s`".formatted(value.replaceFirst("_.*", ""), value));
             case SRID ->
-                unlessListed(
-                        "st_spatial_reference_systems WHERE srs_id",
-                        value,
-                        Obstacle.of(
-                                lacks("the spatial reference system " + value),
-                                "run CREATE SPATIAL REFERENCE SYSTEM downstream, with what information_schema.st_spatial_reference_systems shows upstream"));
-            case TABLESPACE ->
-                value.startsWith("innodb_")
-                        ? Optional.empty()
-                        : unlessListed(
-                                "tablespaces_extensions WHERE tablespace_name",
-                                value,
-                                Obstacle.mendedBySql(
-                                        lacks("the tablespace " + value), "CREATE TABLESPACE " + SqlText.quote(value)));
+                unlisted("st_spatial_reference_systems WHERE srs_id", value)
+                        .map(
+                                srid -> Obstacle.of(
+                                        lacks("the spatial reference system " + srid),
+                                        "run CREATE SPATIAL REFERENCE SYSTEM downstream, with what information_schema.st_spatial_reference_systems shows upstream"));
+            case TABLESPACE -> value.startsWith("innodb_") ? Optional.empty() : tablespace(value);
             case PARSER ->
-                unlessListed(
-                        "plugins WHERE plugin_status = 'ACTIVE' AND plugin_name",
-                        value,
-                        Obstacle.of(
-                                lacks("the full-text parser " + value),
+                unlisted("plugins WHERE plugin_status = 'ACTIVE' AND plugin_name", value)
+                        .map(name -> Obstacle.of(
+                                lacks("the full-text parser " + name),
                                 "install and enable the parser's plugin downstream"));
             case ENCRYPTION -> value.equals("y") ? keyring() : Optional.empty();
             case DIRECTORY ->
@@ -107,12 +96,16 @@ final class Capabilities {
             return Optional.of(Obstacle.needsAnotherDefinition(
                     "needs the engine %s, which is among the downstream's disabled_storage_engines".formatted(name)));
         }
-        return unlessListed(
-                "engines WHERE support IN ('YES', 'DEFAULT') AND engine",
-                name,
-                Obstacle.of(
-                        lacks("the engine " + name),
-                        "enable the engine in the downstream's options and restart it, or leave its tables out with [[syncer.ignore-table]]"));
+        String advice =
+                "enable the engine in the downstream's options and restart it, or leave its tables out with [[syncer.ignore-table]]";
+        return unlisted("engines WHERE support IN ('YES', 'DEFAULT') AND engine", name)
+                .map(engine -> Obstacle.of(lacks("the engine " + engine), advice));
+    }
+
+    private Optional<Obstacle> tablespace(String name) {
+        String create = "CREATE TABLESPACE " + SqlText.quote(name);
+        return unlisted("tablespaces_extensions WHERE tablespace_name", name)
+                .map(tablespace -> Obstacle.mendedBySql(lacks("the tablespace " + tablespace), create));
     }
 
     /** By using it, since servers list some under other names, and TiDB may take more than it lists. */
@@ -122,11 +115,11 @@ final class Capabilities {
                 .map(error -> Obstacle.needsAnotherDefinition(lacks(thing)));
     }
 
-    /** A server that is too old to have the view is given the benefit of the doubt. */
-    private Optional<Obstacle> unlessListed(String viewAndColumn, String value, Obstacle obstacle) {
+    /** The value, if the view lacks it. A server that is too old to have the view is given the benefit of the doubt. */
+    private Optional<String> unlisted(String viewAndColumn, String value) {
         return session.tryList("SELECT 1 FROM information_schema." + viewAndColumn + " = ?", row -> true, value)
                 .filter(List::isEmpty)
-                .map(none -> obstacle);
+                .map(none -> value);
     }
 
     private Optional<Obstacle> keyring() {
@@ -138,8 +131,7 @@ final class Capabilities {
                     "is encrypted, and the downstream has table_encryption_privilege_check on",
                     grants.granting("TABLE_ENCRYPTION_ADMIN", "*.*")));
         }
-        Obstacle none = Obstacle.needsAnotherDefinition("is encrypted, and the downstream has no keyring");
-        if (unlessListed("plugins WHERE plugin_status = 'ACTIVE' AND plugin_type", "KEYRING", none)
+        if (unlisted("plugins WHERE plugin_status = 'ACTIVE' AND plugin_type", "KEYRING")
                 .isEmpty()) {
             return Optional.empty();
         }
@@ -151,6 +143,8 @@ final class Capabilities {
             String problem = "is encrypted, and the account may not see whether the downstream has a keyring";
             return Optional.of(new Obstacle(problem, grants.granting("SELECT", status), true, false));
         }
-        return component.get().contains("Active") ? Optional.empty() : Optional.of(none);
+        return component.get().contains("Active")
+                ? Optional.empty()
+                : Optional.of(Obstacle.needsAnotherDefinition("is encrypted, and the downstream has no keyring"));
     }
 }

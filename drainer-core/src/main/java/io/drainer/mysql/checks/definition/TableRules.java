@@ -6,6 +6,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.InnoDbPages;
 import io.drainer.mysql.ddl.TableFeatures.Feature;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.Trait;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,13 +40,10 @@ final class TableRules {
 
     /** Whether a switch is on for the node's DDL, which turns it off where the account may. */
     private boolean staysOn(String name) {
-        return downstream
-                        .listOrNone("SELECT @@SESSION." + name, row -> row.getBoolean(1))
-                        .contains(true)
-                && downstream
-                        .session()
-                        .attempt("SET SESSION " + name + " = OFF")
-                        .isPresent();
+        Session session = downstream.session();
+        List<Boolean> value = downstream.listOrNone("SELECT @@SESSION." + name, row -> row.getBoolean(1));
+        return value.contains(true)
+                && session.attempt("SET SESSION " + name + " = OFF").isPresent();
     }
 
     List<Obstacle> against(TableName table, SetMultimap<Feature, String> features, int leastRowBytes) {

@@ -77,16 +77,8 @@ final class FlowLocks {
         return where(server, "IS_USED_LOCK('%s') IS NOT NULL", things, lock);
     }
 
-    /** Returns those that were taken. Another node may hold the rest, and says the same by them. */
-    static List<String> take(CheckedServer server, List<String> locks) {
-        return where(server, "GET_LOCK('%s', 0) <=> 1", locks, lock -> lock);
-    }
-
-    static void release(CheckedServer server, List<String> locks) {
-        var unused = where(server, "RELEASE_LOCK('%s') <=> 1", locks, lock -> lock);
-    }
-
-    private static <T> List<T> where(CheckedServer server, String test, List<T> things, Function<T, String> lock) {
+    /** The things for whose lock the test gives 1. The test is an expression with a %s for the name of the lock. */
+    static <T> List<T> where(CheckedServer server, String test, List<T> things, Function<T, String> lock) {
         List<T> passed = new ArrayList<>();
         for (List<T> part : Lists.partition(things, LOCKS_PER_QUERY)) {
             String query = part.stream().map(lock).map(test::formatted).collect(joining(", ", "SELECT CONCAT(", ")"));

@@ -39,12 +39,13 @@ final class LockHolder implements AutoCloseable {
         return leavesRoom;
     }
 
-    /** Takes these locks, and releases all others. */
+    /** Takes these locks, and releases all others. Another node may hold some of them, and then says the same by those. */
     void hold(Set<String> wanted) {
         List<String> outdated = List.copyOf(Sets.difference(held, wanted));
-        FlowLocks.release(server(), outdated);
+        var unused = FlowLocks.where(server(), "RELEASE_LOCK('%s') <=> 1", outdated, lock -> lock);
         outdated.forEach(held::remove);
-        held.addAll(FlowLocks.take(server(), List.copyOf(Sets.difference(wanted, held))));
+        List<String> missing = List.copyOf(Sets.difference(wanted, held));
+        held.addAll(FlowLocks.where(server(), "GET_LOCK('%s', 0) <=> 1", missing, lock -> lock));
         // Keeps the session from expiring, and notices if it has.
         server().session().attempt("DO 0");
     }

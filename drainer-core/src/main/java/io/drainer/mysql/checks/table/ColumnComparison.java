@@ -2,7 +2,6 @@ package io.drainer.mysql.checks.table;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
 import io.drainer.model.Column;
@@ -12,64 +11,50 @@ import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.sink.rows.ColumnMatcher;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Supplier;
 
-/** Whether a downstream table takes the rows of an upstream table as that is defined now. */
-final class ColumnComparison {
+/** Whether a downstream table takes the rows of an upstream table as that is defined now, by the sink's own rules. */
+record ColumnComparison(Sides sides) {
     private static final int BINARY_COLLATION = 63;
     private static final ImmutableSet<ColumnType> STRINGS =
             Sets.immutableEnumSet(ColumnType.CHAR, ColumnType.VARCHAR, ColumnType.BLOB);
-
-    private final Supplier<Map<Integer, String>> charsets;
-    private final boolean byName;
-    private final boolean partialColumns;
-
-    /** Compares as the sink will match. */
-    ColumnComparison(Sides sides) {
-        this.charsets = Suppliers.memoize(() -> sides.downstream().catalog().charsets());
-        this.byName = sides.logsNames();
-        this.partialColumns = sides.partialColumns();
-    }
 
     /** What would stop the node, as a clause that names the table. */
     Optional<String> obstacle(TableDefinition upstream, TableDefinition downstream) {
         if (upstream.columns().equals(downstream.columns())) {
             return Optional.empty();
         }
-        return upstream.columns().stream()
-                .filter(column -> column.charset() != null && !charsets.get().containsValue(column.charset()))
-                .findFirst()
-                .map(column -> "the downstream lacks the character set %s, which %s has in %s"
-                        .formatted(column.charset(), upstream.name(), column.name()))
-                .or(() -> refusedByTheSink(upstream, downstream));
-    }
-
-    private Optional<String> refusedByTheSink(TableDefinition upstream, TableDefinition downstream) {
+        Map<Integer, String> charsets = sides.downstream().catalog().charsets();
+        for (ColumnDefinition column : upstream.columns()) {
+            if (column.charset() != null && !charsets.containsValue(column.charset())) {
+                return Optional.of("the downstream lacks the character set %s, which %s has in %s"
+                        .formatted(column.charset(), upstream.name(), column.name()));
+            }
+        }
         if (upstream.columns().stream().anyMatch(column -> column.type() == null)) {
             return Optional.empty();
         }
+        List<Column> logged = upstream.columns().stream()
+                .map(column -> asLogged(column, charsets))
+                .toList();
         try {
-            ColumnMatcher.requireFit(
-                    upstream.columns().stream().map(this::asLogged).toList(),
-                    downstream,
-                    charsets.get(),
-                    partialColumns);
+            ColumnMatcher.requireFit(logged, downstream, charsets, sides.partialColumns());
             return Optional.empty();
         } catch (DrainerException e) {
             return Optional.of(e.problem());
         }
     }
 
-    private Column asLogged(ColumnDefinition column) {
+    private Column asLogged(ColumnDefinition column, Map<Integer, String> charsets) {
         ColumnType type = requireNonNull(column.type());
-        int collation = charsets.get().entrySet().stream()
+        int collation = charsets.entrySet().stream()
                 .filter(known -> known.getValue().equals(column.charset()))
                 .map(Map.Entry::getKey)
                 .findFirst()
                 .orElse(STRINGS.contains(type) ? BINARY_COLLATION : 0);
-        return new Column(
-                byName ? column.name() : null, type, column.unsigned(), column.size(), column.scale(), collation);
+        String name = sides.logsNames() ? column.name() : null;
+        return new Column(name, type, column.unsigned(), column.size(), column.scale(), collation);
     }
 }

@@ -11,7 +11,6 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.table.Shape;
 import io.drainer.model.table.TableDefinition;
-import io.drainer.mysql.checks.backlog.Backlog;
 import io.drainer.mysql.checks.backlog.Backlog.Answer;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Sides;
@@ -41,7 +40,6 @@ public final class TablesCheck implements Check {
     private final Sides sides;
     private final CheckedServer downstream;
     private final ColumnComparison columns;
-    private final Backlog backlog;
     private final ListMultimap<TableName, TableName> sources = LinkedListMultimap.create();
     private final List<Difference> differences = new ArrayList<>();
 
@@ -55,7 +53,6 @@ public final class TablesCheck implements Check {
         this.sides = sides;
         this.downstream = sides.downstream();
         this.columns = new ColumnComparison(sides);
-        this.backlog = sides.backlog();
     }
 
     /** To be called for every table before the verdict. Keeps nothing of a pair that fits. */
@@ -110,7 +107,8 @@ public final class TablesCheck implements Check {
             TableName source = table.source();
             Shape now = Shape.of(from);
             Shape shape = Shape.of(to);
-            differences.add(new Difference(target, what, () -> backlog.onShape(source, now, shape, sides.logsNames())));
+            differences.add(
+                    new Difference(target, what, () -> sides.backlog().onShape(source, now, shape, sides.logsNames())));
         });
         columns.obstacle(from, to).ifPresent(what -> differences.add(mendable(target, what)));
     }
@@ -121,7 +119,7 @@ public final class TablesCheck implements Check {
 
     /** DDL on any of the tables that are merged into one changes it. */
     private Difference mendable(TableName target, String what) {
-        return new Difference(target, what, () -> backlog.onAny(sources.get(target)));
+        return new Difference(target, what, () -> sides.backlog().onAny(sources.get(target)));
     }
 
     @Override
