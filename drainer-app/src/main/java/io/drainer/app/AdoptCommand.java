@@ -3,11 +3,10 @@ package io.drainer.app;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.base.Ascii;
-import com.google.common.base.Enums;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.tidb.adopt.Adoption;
 import io.drainer.tidb.adopt.DmCheckpoint;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -31,7 +30,6 @@ final class AdoptCommand extends Subcommand {
     @Option(
             names = "--by",
             paramLabel = "gtid|offset",
-            converter = ByName.class,
             description = "Which of DM's positions to go on from. Default: the GTID set, if there is one.")
     private DmCheckpoint.@Nullable By by;
 
@@ -69,17 +67,13 @@ final class AdoptCommand extends Subcommand {
     }
 
     private Adoption fromDm(Wiring wiring, Adoption.Editor editor) {
-        Endpoint downstream = wiring.configuration
-                .downstream()
-                .server()
-                .orElseThrow(
-                        () -> badUsage(
-                                "DM keeps its checkpoint in a SQL downstream, and this node has none. Use 'drainer checkpoint set'."));
-        return DmCheckpoint.read(
-                        downstream,
-                        requireNonNullElse(schema, DmCheckpoint.DEFAULT_SCHEMA),
-                        requireNonNull(task),
-                        requireNonNull(source))
+        Optional<Endpoint> downstream = wiring.configuration.downstream().server();
+        if (downstream.isEmpty()) {
+            throw badUsage(
+                    "DM keeps its checkpoint in a SQL downstream, and this node has none. Use 'drainer checkpoint set'.");
+        }
+        String metaSchema = requireNonNullElse(schema, DmCheckpoint.DEFAULT_SCHEMA);
+        return DmCheckpoint.read(downstream.get(), metaSchema, requireNonNull(task), requireNonNull(source))
                 .adopt(wiring.id, editor, by);
     }
 
@@ -91,15 +85,6 @@ final class AdoptCommand extends Subcommand {
             } catch (NumberFormatException e) {
                 throw new CommandLine.TypeConversionException("a cluster id is a decimal number of at most 64 bits");
             }
-        }
-    }
-
-    static final class ByName implements CommandLine.ITypeConverter<DmCheckpoint.By> {
-        @Override
-        public DmCheckpoint.By convert(String text) {
-            return Enums.getIfPresent(DmCheckpoint.By.class, Ascii.toUpperCase(text))
-                    .toJavaUtil()
-                    .orElseThrow(() -> new CommandLine.TypeConversionException("write gtid or offset"));
         }
     }
 }

@@ -3,19 +3,20 @@ package io.drainer.app;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Strings;
 import io.drainer.checkpoint.Checkpoint;
+import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.engine.node.CheckpointEditor;
+import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.state.Claims;
 import io.drainer.state.ResumeState;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -42,51 +43,43 @@ final class CheckpointCommand {
         @Override
         public Integer call() {
             try (Wiring wiring = wireWithoutUpstream()) {
-                Checkpoint checkpoint = wiring.store
-                        .checkpoint(wiring.id)
-                        .map(wiring.editor()::asMarked)
-                        .orElseThrow(() -> unknownNode(wiring));
-                ResumeState state = ResumeState.of(wiring.id, checkpoint);
-                NodeStatus node = NodeStatus.readAll(wiring.store).stream()
-                        .filter(each -> each.node().equals(wiring.id))
-                        .findFirst()
-                        .map(stored -> new NodeStatus(stored.record(), state, stored.tables(), stored.error()))
-                        .orElseThrow(() -> unknownNode(wiring));
+                Checkpoint checkpoint = wiring.store.checkpoint(wiring.id).orElseThrow(() -> unknownNode(wiring));
+                ResumeState state = ResumeState.of(wiring.id, wiring.editor().asMarked(checkpoint));
+                NodeStatus stored = NodeStatus.read(wiring.store, wiring.id).orElseThrow(() -> unknownNode(wiring));
+                NodeStatus node = new NodeStatus(stored.record(), state, stored.tables(), stored.error());
                 if (json) {
-                    ObjectNode object = JsonNodeFactory.instance.objectNode();
-                    node.writeTo(object);
-                    out().println(object);
-                    return ExitStatus.DONE;
+                    out().println(node.toJson());
+                } else {
+                    print(node, state, wiring.store.location());
                 }
-                line("node", wiring.id);
-                line("store", wiring.store.location());
-                line(
-                        "state",
-                        "%s, epoch %d, %s"
-                                .formatted(
-                                        node.state(),
-                                        node.record().epoch(),
-                                        node.record().owner()));
-                line("upstream", checkpoint.upstreamId().isEmpty() ? "bound at the next run" : checkpoint.upstreamId());
-                line("position", checkpoint.position());
-                state.progress().time().ifPresent(time -> line("time", StatusTable.TIME.format(time)));
-                if (state.replay() != null) {
-                    line("in doubt", describe(state.replay()));
-                }
-                if (state.intent() != null) {
-                    line("ddl", "unfinished at " + state.intent().transaction());
-                }
-                state.progress().prepared().forEach((xid, id) -> line("xa", xid + " prepared at " + id.position()));
-                state.skips()
-                        .asked()
-                        .forEach((transaction, time) -> line(
-                                checkpoint.position().covers(transaction) ? "skipped" : "to skip",
-                                transaction + ", as asked at " + StatusTable.TIME.format(time)));
-                state.copy().pending().forEach(table -> line("to copy", table));
-                state.copy().ahead().forEach((table, snapshot) -> line("copied", table + " as of " + snapshot));
-                node.tables().forEach(table -> line("table", table));
                 return ExitStatus.DONE;
             }
+        }
+
+        private void print(NodeStatus node, ResumeState state, String store) {
+            NodeRecord record = node.record();
+            Progress progress = state.progress();
+            line("node", record.node());
+            line("store", store);
+            line("state", "%s, epoch %d, %s".formatted(node.state(), record.epoch(), record.owner()));
+            line("upstream", progress.upstreamId().isEmpty() ? "bound at the next run" : progress.upstreamId());
+            line("position", progress.position());
+            progress.time().ifPresent(time -> line("time", StatusTable.TIME.format(time)));
+            if (state.replay() != null) {
+                line("in doubt", describe(state.replay()));
+            }
+            if (state.intent() != null) {
+                line("ddl", "unfinished at " + state.intent().transaction());
+            }
+            progress.prepared().forEach((xid, id) -> line("xa", xid + " prepared at " + id.position()));
+            state.skips()
+                    .asked()
+                    .forEach((transaction, time) -> line(
+                            progress.position().covers(transaction) ? "skipped" : "to skip",
+                            transaction + ", as asked at " + StatusTable.TIME.format(time)));
+            state.copy().pending().forEach(table -> line("to copy", table));
+            state.copy().ahead().forEach((table, snapshot) -> line("copied", table + " as of " + snapshot));
+            node.tables().forEach(table -> line("table", table));
         }
 
         private void line(String label, Object value) {
@@ -111,12 +104,12 @@ final class CheckpointCommand {
                 wiring.rememberDefaultId();
                 out().println("old position: " + describe(old));
                 out().println("new position: " + position);
-                old.flatMap(editor::readable)
-                        .ifPresent(state -> state.progress()
-                                .prepared()
-                                .forEach((xid, id) -> out().println(
-                                                "forgotten:    XA transaction %s, prepared at %s. Its commit will need that binlog."
-                                                        .formatted(xid, id.position()))));
+                Optional<Progress> before = old.flatMap(editor::readable).map(ResumeState::progress);
+                before.map(Progress::prepared)
+                        .orElse(Map.of())
+                        .forEach((xid, id) -> out().printf(
+                                        "forgotten:    XA transaction %s, prepared at %s. Its commit will need that binlog.%n",
+                                        xid, id.position()));
                 return ExitStatus.DONE;
             }
         }

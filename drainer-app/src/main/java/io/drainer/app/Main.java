@@ -8,12 +8,14 @@ import com.google.common.collect.Iterables;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.app.config.Configuration;
 import io.drainer.app.toml.ConfigurationException;
+import io.drainer.app.toml.Parsers;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.Faults;
 import io.drainer.mysql.server.WarmUp;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -58,6 +60,9 @@ import picocli.CommandLine.ScopeType;
             "143:interrupted by SIGTERM before the goal (130 for SIGINT)"
         })
 public final class Main {
+    private static final Function<String, Duration> SECONDS =
+            Parsers.between(0, Integer.MAX_VALUE).andThen(Duration::ofSeconds);
+
     @Option(
             names = "--config",
             paramLabel = "FILE",
@@ -74,7 +79,9 @@ public final class Main {
         Main main = new Main();
         CommandLine commandLine = new CommandLine(main)
                 .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Position.class, converter(Position::parse))
+                .registerConverter(Duration.class, converter(SECONDS))
                 .setOut(new PrintWriter(System.out, true, UTF_8))
                 .setErr(new PrintWriter(System.err, true, UTF_8))
                 .setExecutionExceptionHandler((failure, command, parsed) -> main.report(failure, command));

@@ -22,16 +22,11 @@ abstract class NodeCommand extends Subcommand {
             names = "--give-up-after",
             paramLabel = "SECONDS",
             description = "Exit 1 once a server has been down this long. Default: 30, but never for a plain run.")
-    private @Nullable Integer giveUpSeconds;
+    private @Nullable Duration giveUpAfter;
 
     /** Runs the node until its goal is reached, it fails, or a signal stops it. */
     final Outcome runNode(Wiring wiring, Goal.Until until, boolean standby, CompletableFuture<Void> signal) {
-        if (giveUpSeconds != null && giveUpSeconds < 0) {
-            throw badUsage("--give-up-after cannot be negative");
-        }
-        Duration patience = giveUpSeconds != null
-                ? Duration.ofSeconds(giveUpSeconds)
-                : until == Goal.Until.STOPPED ? null : Duration.ofSeconds(30);
+        Duration patience = giveUpAfter != null || until == Goal.Until.STOPPED ? giveUpAfter : Duration.ofSeconds(30);
         NodeParts parts = wiring.node();
         Node node = new Node(parts, new Goal(until, standby, patience));
         var unused = signal.thenRun(node::requestStop);

@@ -1,8 +1,11 @@
 package io.drainer.app;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Strings;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
@@ -16,11 +19,8 @@ import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.state.ResumeState;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -37,14 +37,17 @@ record NodeStatus(
         List<TableName> tables,
         @Nullable String error) {
     static List<NodeStatus> readAll(CheckpointStore store) {
-        Map<NodeId, List<TableName>> tables = new HashMap<>();
+        ListMultimap<NodeId, TableName> tables = ArrayListMultimap.create();
         // A claim with an empty table name is the right to a database's routines, and no table.
         new TreeMap<>(Maps.filterKeys(store.claims(), name -> !name.table().isEmpty()))
-                .forEach((table, node) -> tables.computeIfAbsent(node, unused -> new ArrayList<>())
-                        .add(table));
+                .forEach((table, node) -> tables.put(node, table));
         return store.nodes().stream()
-                .map(record -> read(store, record, tables.getOrDefault(record.node(), List.of())))
+                .map(record -> read(store, record, tables.get(record.node())))
                 .toList();
+    }
+
+    static Optional<NodeStatus> read(CheckpointStore store, NodeId id) {
+        return readAll(store).stream().filter(each -> each.node().equals(id)).findFirst();
     }
 
     private static NodeStatus read(CheckpointStore store, NodeRecord record, List<TableName> tables) {
@@ -94,9 +97,8 @@ record NodeStatus(
     /** The end of the relay log as last reported, if some of it is still to be applied. */
     Optional<Position> receivedBeyondCheckpoint() {
         return Optional.ofNullable(record.report().received())
-                .filter(received -> progress()
-                        .filter(applied -> !applied.position().covers(received))
-                        .isPresent());
+                .filter(received ->
+                        checkpoint != null && !checkpoint.progress().position().covers(received));
     }
 
     /** Known only while someone measures it. */
@@ -104,25 +106,25 @@ record NodeStatus(
         return Optional.ofNullable(record.lost() ? null : record.report().lag()).map(lag -> lag.toMillis() / 1000.0);
     }
 
-    void writeTo(ObjectNode json) {
-        json.put("nodeId", node().value());
-        json.put("state", state());
-        json.put(
-                "upstreamId",
-                progress().map(Progress::upstreamId).map(Strings::emptyToNull).orElse(null));
-        json.put(
-                "position",
-                progress().map(progress -> progress.position().toString()).orElse(null));
-        json.put(
-                "positionTime",
-                progress().flatMap(Progress::time).map(Instant::toString).orElse(null));
-        json.put("received", Objects.toString(record.report().received(), null));
-        json.put("epoch", record.epoch());
-        json.put("owner", record.owner());
-        json.put("lagSeconds", lagSeconds().orElse(null));
-        ArrayNode names = json.putArray("tables");
-        tables.forEach(table -> names.add(table.toString()));
-        json.put("copyUnfinished", isCopyUnfinished());
-        json.put("error", error);
+    ObjectNode toJson() {
+        Progress progress = progress().orElse(null);
+        return JsonNodeFactory.instance
+                .objectNode()
+                .put("nodeId", node().value())
+                .put("state", state())
+                .put("upstreamId", progress == null ? null : Strings.emptyToNull(progress.upstreamId()))
+                .put("position", progress == null ? null : progress.position().toString())
+                .put(
+                        "positionTime",
+                        progress == null
+                                ? null
+                                : progress.time().map(Instant::toString).orElse(null))
+                .put("received", Objects.toString(record.report().received(), null))
+                .put("epoch", record.epoch())
+                .put("owner", record.owner())
+                .put("lagSeconds", lagSeconds().orElse(null))
+                .putPOJO("tables", Lists.transform(tables, TableName::toString))
+                .put("copyUnfinished", isCopyUnfinished())
+                .put("error", error);
     }
 }

@@ -23,9 +23,8 @@ final class RecoverCommand extends NodeCommand {
             } else if (outcome instanceof Outcome.Refused refused
                     && refused.reason().code() == ErrorCode.NODE_IN_USE) {
                 // The owner applies its relay log itself, so say how far it has got.
-                out().println(StatusTable.of(NodeStatus.readAll(wiring.store).stream()
-                        .filter(node -> node.node().equals(wiring.id))
-                        .toList()));
+                out().println(StatusTable.of(
+                        NodeStatus.read(wiring.store, wiring.id).stream().toList()));
             }
             return conclude(wiring, outcome);
         }

@@ -1,8 +1,8 @@
 package io.drainer.app;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Lists;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.StoreException;
 import java.util.List;
@@ -53,8 +53,8 @@ final class StatusCommand extends Subcommand {
             return nodes.isEmpty() ? "No node has run on " + store.location() + "." : StatusTable.of(nodes);
         }
         ObjectNode root = JsonNodeFactory.instance.objectNode();
-        ArrayNode list = root.putArray("nodes");
-        nodes.forEach(node -> node.writeTo(list.addObject()));
+        root.putArray("nodes").addAll(Lists.transform(nodes, NodeStatus::toJson));
+
         return root.toString();
     }
 }

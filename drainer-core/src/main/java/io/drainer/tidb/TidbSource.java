@@ -11,6 +11,7 @@ import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.OutageException;
 import io.drainer.model.table.SystemSchemas;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
@@ -33,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.Executors;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -191,8 +193,8 @@ public final class TidbSource implements Source, AutoCloseable {
     }
 
     /** The gRPC service through which a starting Pump calls {@link #refreshPumps}. It blocks, so it needs an executor. */
-    public ServerServiceDefinition cistern() {
-        return new Cistern(this::refreshPumps).bindService();
+    public ServerServiceDefinition cistern(BooleanSupplier standingBy) {
+        return new Cistern(this::refreshPumps, standingBy).bindService();
     }
 
     /** Whether the configuration gives no initial-commit-ts. */

@@ -3,7 +3,6 @@ package io.drainer.app;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CommitTimestamp;
@@ -51,8 +50,7 @@ class StatusTableIT {
                         .parts(),
                 Report.of(NodeState.STOPPED));
         List<NodeStatus> nodes = NodeStatus.readAll(store);
-        ObjectNode json = JsonNodeFactory.instance.objectNode();
-        nodes.get(0).writeTo(json);
+        ObjectNode json = nodes.get(0).toJson();
 
         assertThat(StatusTable.of(nodes))
                 .endsWith("not yet consistent: a copy is under way, and goes on at the next run");

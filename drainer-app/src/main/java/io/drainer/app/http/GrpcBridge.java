@@ -1,12 +1,7 @@
 package io.drainer.app.http;
 
-import io.grpc.Metadata;
 import io.grpc.Server;
-import io.grpc.ServerCall;
-import io.grpc.ServerCallHandler;
-import io.grpc.ServerInterceptor;
 import io.grpc.ServerServiceDefinition;
-import io.grpc.Status;
 import io.grpc.netty.NettyServerBuilder;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
@@ -26,7 +21,6 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.UUID;
-import java.util.function.BooleanSupplier;
 
 /** A gRPC server cannot share a socket, so this one listens inside the process, and is passed each connection's bytes. */
 final class GrpcBridge implements AutoCloseable {
@@ -35,25 +29,13 @@ final class GrpcBridge implements AutoCloseable {
     private final LocalAddress address = new LocalAddress(UUID.randomUUID().toString());
     private final Server server;
 
-    /** A standby refuses calls: its answer to a Pump would be taken for the owner's. */
-    GrpcBridge(ServerServiceDefinition service, BooleanSupplier standingBy) {
+    GrpcBridge(ServerServiceDefinition service) {
         server = NettyServerBuilder.forAddress(address)
                 .channelType(LocalServerChannel.class)
                 .bossEventLoopGroup(thread)
                 .workerEventLoopGroup(thread)
                 .maxConcurrentCallsPerConnection(4)
                 .addService(service)
-                .intercept(new ServerInterceptor() {
-                    @Override
-                    public <Q, R> ServerCall.Listener<Q> interceptCall(
-                            ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-                        if (!standingBy.getAsBoolean()) {
-                            return next.startCall(call, headers);
-                        }
-                        call.close(Status.UNAVAILABLE.withDescription("this drainer is a standby"), new Metadata());
-                        return new ServerCall.Listener<>() {};
-                    }
-                })
                 .build();
         try {
             server.start();

@@ -2,6 +2,7 @@ package io.drainer.app.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Strings;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFutureListener;
@@ -9,7 +10,6 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpRequest;
-import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpResponseStatus;
@@ -22,6 +22,24 @@ import java.util.function.Function;
 
 /** Answers one HTTP/1 request, and closes the connection. */
 final class HttpExchange extends SimpleChannelInboundHandler<FullHttpRequest> {
+    /**
+     * What a client asks for.
+     *
+     * @param path decoded, and without the query
+     * @param certified whether the client has shown a certificate that our CA issued
+     */
+    record Request(String method, String path, InetAddress client, boolean certified) {}
+
+    record Reply(int status, String contentType, String body) {
+        static Reply text(int status, String line) {
+            return new Reply(status, "text/plain; charset=utf-8", line + "\n");
+        }
+
+        static Reply json(int status, JsonNode body) {
+            return new Reply(status, "application/json", body + "\n");
+        }
+    }
+
     private final Function<Request, Reply> routes;
     private final boolean certified;
     private boolean answered;
@@ -38,7 +56,7 @@ final class HttpExchange extends SimpleChannelInboundHandler<FullHttpRequest> {
         }
         answered = true;
         Reply reply = answer(request, ((InetSocketAddress) context.channel().remoteAddress()).getAddress());
-        FullHttpResponse response = new DefaultFullHttpResponse(
+        var response = new DefaultFullHttpResponse(
                 HttpVersion.HTTP_1_1,
                 HttpResponseStatus.valueOf(reply.status()),
                 Unpooled.copiedBuffer(reply.body(), UTF_8));

@@ -2,16 +2,18 @@ package io.drainer.app.http;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.drainer.app.http.HttpExchange.Reply;
+import io.drainer.app.http.HttpExchange.Request;
+import io.drainer.app.http.TidbService.Member;
 import io.drainer.app.metrics.Metrics;
 import io.drainer.app.metrics.Phase;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.engine.node.Health;
+import io.drainer.tidb.Presence;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
@@ -31,12 +33,13 @@ record HttpRoutes(
         Metrics metrics,
         Supplier<Health> health,
         boolean standby,
-        @Nullable ClusterMember cluster,
+        @Nullable Member cluster,
         boolean remoteControl,
         Runnable stop,
         UnaryOperator<String> mask) {
     private static final Logger LOG = LoggerFactory.getLogger(HttpRoutes.class);
     private static final Pattern STATE = Pattern.compile("/state/(.+)/([^/]+)");
+    private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
     private static final int DONE = 200;
     private static final int REFUSED = 3;
 
@@ -47,65 +50,48 @@ record HttpRoutes(
                     ? changeState(request, state.group(1), state.group(2))
                     : Reply.text(405, "Use PUT.");
         }
+        if (!request.method().equals("GET") && !request.method().equals("HEAD")) {
+            return Reply.text(405, "Use GET, or PUT for /state/NODE/ACTION.");
+        }
+        if (request.path().equals("/healthz")) {
+            return Reply.text(200, "ok");
+        }
+        Health now = health.get();
+        Phase phase = Phase.of(now, standby);
+        String error =
+                now.report().error() == null ? null : mask.apply(now.report().error());
         return switch (request.path()) {
-            case "/healthz" -> get(request, () -> Reply.text(200, "ok"));
-            case "/readyz" -> get(request, this::readiness);
-            case "/metrics" -> get(request, this::scrape);
-            case "/status" -> get(request, this::status);
-            case "/commit_ts" -> get(request, this::commitTs);
+            case "/readyz" ->
+                Reply.text(phase == Phase.RUNNING ? 200 : 503, phase + (error == null ? "" : ": " + error));
+            case "/metrics" -> new Reply(200, PROMETHEUS_TEXT, metrics.scrape(now, phase, pumps()));
+            case "/status" -> Reply.json(200, status(now, phase).put("error", error));
+            case "/commit_ts" -> commitTsReply(commitTs(now));
             default -> Reply.text(404, "Try /metrics, /status, /healthz or /readyz.");
         };
     }
 
-    private static Reply get(Request request, Supplier<Reply> route) {
-        return Set.of("GET", "HEAD").contains(request.method()) ? route.get() : Reply.text(405, "Use GET.");
-    }
-
-    private Reply readiness() {
-        Health now = health.get();
-        Phase phase = Phase.of(now, standby);
-        String error = error(now);
-        return Reply.text(phase == Phase.RUNNING ? 200 : 503, phase + (error == null ? "" : ": " + error));
-    }
-
-    private Reply scrape() {
-        Health now = health.get();
-        return new Reply(
-                200, "text/plain; version=0.0.4; charset=utf-8", metrics.scrape(now, Phase.of(now, standby), pumps()));
-    }
-
-    private Reply status() {
-        Health now = health.get();
+    private ObjectNode status(Health now, Phase phase) {
         Duration lag = now.report().lag();
         ObjectNode status = JsonNodeFactory.instance.objectNode();
         if (cluster != null) {
             Map<String, Long> pumps = pumps();
-            if (pumps.isEmpty()) {
-                status.putNull("PumpPos");
-            } else {
-                pumps.forEach(status.putObject("PumpPos")::put);
-            }
             // Quiet is not enough: a node that is stuck applies nothing either.
-            Duration quiet = metrics.throughput().quietFor();
-            boolean current = Phase.of(now, standby) == Phase.RUNNING
+            boolean current = phase == Phase.RUNNING
                     && Objects.equals(now.checkpoint(), now.report().received());
-            status.put("Synced", current && quiet.compareTo(cluster.syncedAfter()) >= 0)
+            status.putPOJO("PumpPos", pumps.isEmpty() ? null : pumps)
+                    .put("Synced", current && metrics.throughput().quietFor().compareTo(cluster.syncedAfter()) >= 0)
                     .put("LastTS", commitTs(now).orElse(0))
                     .put("TsMap", "");
         }
-        return Reply.json(
-                200,
-                status.put("nodeId", metrics.node().value())
-                        .put("state", Phase.of(now, standby).toString())
-                        .put("position", Objects.toString(now.checkpoint(), null))
-                        .put("received", Objects.toString(now.report().received(), null))
-                        .put("epoch", now.epoch())
-                        .put("lagSeconds", lag == null ? null : Double.valueOf(lag.toMillis() / 1e3))
-                        .put("error", error(now)));
+        return status.put("nodeId", metrics.node().value())
+                .put("state", phase.toString())
+                .put("position", Objects.toString(now.checkpoint(), null))
+                .put("received", Objects.toString(now.report().received(), null))
+                .put("epoch", now.epoch())
+                .put("lagSeconds", lag == null ? null : Double.valueOf(lag.toMillis() / 1e3));
     }
 
-    private Reply commitTs() {
-        OptionalLong commitTs = commitTs(health.get());
+    private Reply commitTsReply(OptionalLong commitTs) {
         if (commitTs.isEmpty()) {
             return refusal(
                     cluster == null
@@ -138,9 +124,9 @@ record HttpRoutes(
         if (!action.equals("pause") && !action.equals("close")) {
             return refusal("invalid action " + action);
         }
-        Optional<String> objection = cluster == null ? Optional.empty() : cluster.begin(action);
-        if (objection.isPresent()) {
-            return refusal(objection.get());
+        Presence presence = cluster == null ? null : cluster.presence();
+        if (presence != null && !(action.equals("pause") ? presence.pause() : presence.leave())) {
+            return refusal("this pump's state is %s, apply %s failed!".formatted(presence.state(), action));
         }
         LOG.info("{} asked this node to {}.", client, action);
         stop.run();
@@ -149,10 +135,6 @@ record HttpRoutes(
 
     private Map<String, Long> pumps() {
         return cluster == null ? Map.of() : cluster.source().pumpPositions();
-    }
-
-    private @Nullable String error(Health now) {
-        return now.report().error() == null ? null : mask.apply(now.report().error());
     }
 
     private static Reply refusal(String message) {

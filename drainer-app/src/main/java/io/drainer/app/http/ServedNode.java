@@ -1,8 +1,10 @@
 package io.drainer.app.http;
 
+import io.drainer.app.http.TidbService.Member;
 import io.drainer.app.metrics.Metrics;
 import io.drainer.app.metrics.PumpTraffic;
 import io.drainer.app.metrics.Throughput;
+import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.engine.node.Node;
 import io.drainer.engine.node.NodeParts;
@@ -35,7 +37,7 @@ public final class ServedNode {
     private final NodeParts parts;
     private final boolean standby;
     private final ListenSettings settings;
-    private final @Nullable ClusterMember cluster;
+    private final @Nullable Member cluster;
     private final HttpRoutes routes;
     private volatile boolean fenced;
     private int failedRetries;
@@ -46,7 +48,7 @@ public final class ServedNode {
         this.parts = parts;
         this.standby = standby;
         this.settings = settings;
-        this.cluster = service.map(tidb -> new ClusterMember(
+        this.cluster = service.map(tidb -> new Member(
                         tidb.source(),
                         tidb.source().announce(parts.id(), settings.advertised().toString(), this::commitTs),
                         tidb.syncedAfter()))
@@ -79,7 +81,7 @@ public final class ServedNode {
     public Outcome run() {
         ScheduledExecutorService retries = Executors.newSingleThreadScheduledExecutor(Tasks.daemons("listen"));
         try (GrpcBridge grpc =
-                        cluster == null ? null : new GrpcBridge(cluster.source().cistern(), this::isStandingBy);
+                        cluster == null ? null : new GrpcBridge(cluster.source().cistern(this::isStandingBy));
                 Port port = new Port(settings, routes::answer, grpc)) {
             try {
                 listen(port);
@@ -131,11 +133,10 @@ public final class ServedNode {
     /** Then the takeover decides: it refuses this process, or replaces an owner that hangs and still holds the port. */
     private boolean mayHaveLiveOwner() {
         try {
-            return parts.store()
-                    .node(parts.id())
-                    .filter(record -> !record.report().state().released()
-                            && !parts.folder().provesDead(record))
-                    .isPresent();
+            NodeRecord record = parts.store().node(parts.id()).orElse(null);
+            return record != null
+                    && !record.report().state().released()
+                    && !parts.folder().provesDead(record);
         } catch (StoreException | DrainerException unknown) {
             return false;
         }

@@ -16,7 +16,7 @@ final class Exposition {
         }
     }
 
-    void gauge(String name, String help, String label, Map<String, ? extends Number> values) {
+    void gauge(String name, String help, String label, Map<?, ? extends Number> values) {
         head(name, "gauge", help);
         values.forEach((key, value) -> sample(name, label(label, key), value));
     }
@@ -26,7 +26,7 @@ final class Exposition {
         sample(name, "", value);
     }
 
-    void counter(String name, String help, String label, Map<String, ? extends Number> values) {
+    void counter(String name, String help, String label, Map<?, ? extends Number> values) {
         head(name, "counter", help);
         values.forEach((key, value) -> sample(name, label(label, key), value));
     }
@@ -53,8 +53,10 @@ final class Exposition {
         return new BigDecimal(number.toString()).stripTrailingZeros().toPlainString();
     }
 
-    private static String label(String name, String value) {
-        return name + "=\"" + value.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n") + "\"";
+    private static String label(String name, Object value) {
+        String escaped =
+                value.toString().replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
+        return name + "=\"" + escaped + "\"";
     }
 
     @Override

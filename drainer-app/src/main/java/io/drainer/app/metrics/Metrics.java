@@ -1,7 +1,5 @@
 package io.drainer.app.metrics;
 
-import static com.google.common.collect.ImmutableMap.toImmutableMap;
-
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import io.drainer.checkpoint.CommitTimestamp;
@@ -10,8 +8,8 @@ import io.drainer.engine.node.Health;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** Every metric, by name. docs/monitoring.md lists them, and a test holds the two together. */
 public record Metrics(NodeId node, long relayMaxBytes, Throughput throughput, PumpTraffic traffic) {
@@ -28,25 +26,18 @@ public record Metrics(NodeId node, long relayMaxBytes, Throughput throughput, Pu
     }
 
     private void own(Exposition out, Health health, Phase phase) {
-        Throughput.Counts counts = throughput.committed();
+
         Duration lag = health.report().lag();
+        Double lagSeconds = lag == null ? null : lag.toMillis() / 1e3;
         out.gauge("drainer_info", "Names the node.", "node_id", Map.of(node.value(), 1));
-        out.gauge(
-                "drainer_state",
-                "1 for what the process is doing, and 0 for the rest.",
-                "state",
-                Stream.of(Phase.values()).collect(toImmutableMap(Phase::toString, each -> each == phase ? 1 : 0)));
+        Map<Phase, Integer> phases = Maps.toMap(List.of(Phase.values()), each -> each == phase ? 1 : 0);
+        out.gauge("drainer_state", "1 for what the process is doing, and 0 for the rest.", "state", phases);
         out.gauge("drainer_epoch", "The epoch in which this process took the node-id, or 0.", health.epoch());
-        out.gauge(
-                "drainer_lag_seconds",
-                "How old the downstream's content may be.",
-                lag == null ? null : lag.toMillis() / 1e3);
-        out.counter(
-                "drainer_rows_total",
-                "Row changes committed.",
-                "type",
-                ImmutableMap.of("insert", counts.inserts(), "update", counts.updates(), "delete", counts.deletes()));
-        out.counter("drainer_ddl_total", "DDL transactions applied.", counts.ddl());
+        out.gauge("drainer_lag_seconds", "How old the downstream's content may be.", lagSeconds);
+        Map<String, Number> rows = ImmutableMap.of(
+                "insert", throughput.inserts, "update", throughput.updates, "delete", throughput.deletes);
+        out.counter("drainer_rows_total", "Row changes committed.", "type", rows);
+        out.counter("drainer_ddl_total", "DDL transactions applied.", throughput.ddl);
         out.histogram("drainer_batch_seconds", "The time to write and commit one batch.", throughput.batchSeconds);
         out.gauge("drainer_relay_bytes", "The size of the relay log.", health.relayBytes());
         out.gauge("drainer_relay_max_bytes", "The size at which the receiver waits.", relayMaxBytes);
@@ -54,35 +45,22 @@ public record Metrics(NodeId node, long relayMaxBytes, Throughput throughput, Pu
     }
 
     private void ofTidbBinlog(Exposition out, Health health, Map<String, Long> pumps) {
-        Throughput.Counts counts = throughput.committed();
+
         Instant checkpoint =
                 health.checkpoint() instanceof CommitTimestamp timestamp ? timestamp.time() : health.completeUpTo();
-        out.gauge(
-                OLD + "checkpoint_tso",
-                "The checkpoint's time, in Unix milliseconds.",
-                checkpoint == null ? null : checkpoint.toEpochMilli());
-        out.gauge(
-                OLD + "pump_position",
-                "The time of each Pump's last binlog, in Unix milliseconds.",
-                "nodeID",
-                Maps.transformValues(
-                        pumps, commitTs -> new CommitTimestamp(commitTs).time().toEpochMilli()));
-        out.counter(
-                OLD + "event",
-                "Row changes, DDL and checkpoints committed.",
-                "type",
-                ImmutableMap.of(
-                        "Insert",
-                        counts.inserts(),
-                        "Update",
-                        counts.updates(),
-                        "Delete",
-                        counts.deletes(),
-                        "DDL",
-                        counts.ddl(),
-                        "savepoint",
-                        counts.saves()));
-        out.counter(OLD + "ddl_jobs_total", "DDL transactions applied.", counts.ddl());
+        Long checkpointMillis = checkpoint == null ? null : checkpoint.toEpochMilli();
+        out.gauge(OLD + "checkpoint_tso", "The checkpoint's time, in Unix milliseconds.", checkpointMillis);
+        Map<String, Long> times =
+                Maps.transformValues(pumps, ts -> new CommitTimestamp(ts).time().toEpochMilli());
+        out.gauge(OLD + "pump_position", "The time of each Pump's last binlog, in Unix milliseconds.", "nodeID", times);
+        Map<String, Number> events = ImmutableMap.of(
+                "Insert", throughput.inserts,
+                "Update", throughput.updates,
+                "Delete", throughput.deletes,
+                "DDL", throughput.ddl,
+                "savepoint", throughput.saves);
+        out.counter(OLD + "event", "Row changes, DDL and checkpoints committed.", "type", events);
+        out.counter(OLD + "ddl_jobs_total", "DDL transactions applied.", throughput.ddl);
         out.counter(OLD + "error_count", "Attempts that met an outage.", "type", health.failures());
         out.histogram(
                 OLD + "checkpoint_delay_seconds",
@@ -99,7 +77,7 @@ public record Metrics(NodeId node, long relayMaxBytes, Throughput throughput, Pu
 
     private void ofPumps(Exposition out) {
         out.gauge(OLD + "queue_size", "The binlogs of each Pump that wait for the merge.", "name", traffic.queues);
-        out.counter(OLD + "disorder_binlog_count", "Binlogs that came after a later one.", traffic.disorders.sum());
+        out.counter(OLD + "disorder_binlog_count", "Binlogs that came after a later one.", traffic.disorders);
         out.histogram(
                 OLD + "binlog_reach_duration_time",
                 "The seconds from a binlog's commit to its arrival.",
@@ -110,15 +88,11 @@ public record Metrics(NodeId node, long relayMaxBytes, Throughput throughput, Pu
 
     private static void ofProcess(Exposition out) {
         Runtime runtime = Runtime.getRuntime();
-        out.gauge(
-                "drainer_heap_bytes",
-                "The heap in use, garbage included.",
-                runtime.totalMemory() - runtime.freeMemory());
+        long used = runtime.totalMemory() - runtime.freeMemory();
+        out.gauge("drainer_heap_bytes", "The heap in use, garbage included.", used);
         out.gauge("drainer_heap_max_bytes", "The most that the heap may take.", runtime.maxMemory());
-        out.gauge(
-                "process_start_time_seconds",
-                "When the process began, in Unix seconds.",
-                ManagementFactory.getRuntimeMXBean().getStartTime() / 1e3);
+        long started = ManagementFactory.getRuntimeMXBean().getStartTime();
+        out.gauge("process_start_time_seconds", "When the process began, in Unix seconds.", started / 1e3);
         ProcessHandle.current()
                 .info()
                 .totalCpuDuration()

@@ -8,26 +8,30 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** Counts what the applier commits. Rows that are rolled back and written again count once. */
 public final class Throughput implements ApplyListener {
-    record Counts(long inserts, long updates, long deletes, long ddl, long saves) {}
-
+    final LongAdder inserts = new LongAdder();
+    final LongAdder updates = new LongAdder();
+    final LongAdder deletes = new LongAdder();
+    final LongAdder ddl = new LongAdder();
+    final LongAdder saves = new LongAdder();
     final Histogram batchSeconds = durations();
     final Histogram writeSeconds = durations();
     final Histogram commitSeconds = durations();
     final Histogram checkpointAges = new Histogram(0.01, 22);
 
     private final InstantSource clock;
-    private Counts committed = new Counts(0, 0, 0, 0, 0);
+
     private Instant lastChange;
     private @Nullable Progress checkpoint;
 
     // Of the open transaction.
-    private long inserts;
-    private long updates;
-    private long deletes;
+    private long openInserts;
+    private long openUpdates;
+    private long openDeletes;
     private long nanos;
 
     public Throughput(InstantSource clock) {
@@ -45,11 +49,11 @@ public final class Throughput implements ApplyListener {
         for (Entry.Rows rows : written) {
             for (RowChange change : rows.changes()) {
                 if (change instanceof RowChange.Insert) {
-                    inserts++;
+                    openInserts++;
                 } else if (change instanceof RowChange.Update) {
-                    updates++;
+                    openUpdates++;
                 } else {
-                    deletes++;
+                    openDeletes++;
                 }
             }
         }
@@ -58,7 +62,7 @@ public final class Throughput implements ApplyListener {
     @Override
     public synchronized void finished(ApplyListener.Stage stage, long stageNanos) {
         switch (stage) {
-            case DDL -> count(new Counts(0, 0, 0, 1, 0));
+            case DDL -> count(ddl, 1);
             case WRITE -> {
                 writeSeconds.observe(stageNanos / 1e9);
                 nanos += stageNanos;
@@ -66,7 +70,9 @@ public final class Throughput implements ApplyListener {
             case COMMIT -> {
                 commitSeconds.observe(stageNanos / 1e9);
                 batchSeconds.observe((nanos + stageNanos) / 1e9);
-                count(new Counts(inserts, updates, deletes, 0, 0));
+                count(inserts, openInserts);
+                count(updates, openUpdates);
+                count(deletes, openDeletes);
             }
         }
     }
@@ -74,32 +80,22 @@ public final class Throughput implements ApplyListener {
     @Override
     public synchronized void applied(Progress progress) {
         // After a commit, or after a new connection, which means that the open transaction was rolled back.
-        inserts = updates = deletes = nanos = 0;
+        openInserts = openUpdates = openDeletes = nanos = 0;
         if (checkpoint != null && !checkpoint.equals(progress)) {
-            count(new Counts(0, 0, 0, 0, 1));
-            if (!progress.time().equals(checkpoint.time())) {
-                progress.time()
-                        .ifPresent(time ->
-                                checkpointAges.observe(Math.max(0, clock.millis() - time.toEpochMilli()) / 1e3));
+            saves.increment();
+            Instant time = progress.time().orElse(null);
+            if (time != null && !progress.time().equals(checkpoint.time())) {
+                checkpointAges.observe(Math.max(0, clock.millis() - time.toEpochMilli()) / 1e3);
             }
         }
         checkpoint = progress;
     }
 
-    private void count(Counts more) {
-        if (more.inserts() + more.updates() + more.deletes() + more.ddl() > 0) {
+    private void count(LongAdder counter, long changes) {
+        if (changes > 0) {
+            counter.add(changes);
             lastChange = clock.instant();
         }
-        committed = new Counts(
-                committed.inserts() + more.inserts(),
-                committed.updates() + more.updates(),
-                committed.deletes() + more.deletes(),
-                committed.ddl() + more.ddl(),
-                committed.saves() + more.saves());
-    }
-
-    synchronized Counts committed() {
-        return committed;
     }
 
     /** How long it is since rows or DDL were last applied, or since the process began. */

@@ -3,6 +3,8 @@ package io.drainer.app.http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.net.InetAddresses;
+import io.drainer.app.http.HttpExchange.Reply;
+import io.drainer.app.http.HttpExchange.Request;
 import io.drainer.app.metrics.Metrics;
 import io.drainer.app.metrics.PumpTraffic;
 import io.drainer.app.metrics.Throughput;

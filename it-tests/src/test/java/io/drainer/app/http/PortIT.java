@@ -1,9 +1,9 @@
 package io.drainer.app.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.net.HostAndPort;
+import io.drainer.app.http.HttpExchange.Reply;
 import io.drainer.it.fixture.Ports;
 import io.drainer.it.fixture.TestCertificates;
 import io.drainer.it.fixture.TestCertificates.Identity;
@@ -15,7 +15,6 @@ import io.drainer.mysql.server.TlsSettings;
 import io.drainer.tidb.wire.Binlogs;
 import io.drainer.tidb.wire.CisternGrpc;
 import io.grpc.ManagedChannel;
-import io.grpc.StatusRuntimeException;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.StreamObserver;
 import java.io.IOException;
@@ -23,7 +22,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
@@ -77,8 +75,8 @@ class PortIT {
     }
 
     @Test
-    void servesGrpcBesideHttpUnlessOnStandby() throws IOException {
-        AtomicBoolean standingBy = new AtomicBoolean();
+    void servesGrpcBesideHttp() throws IOException {
+
         var service = new CisternGrpc.CisternImplBase() {
             @Override
             public void notify(Binlogs.Empty request, StreamObserver<Binlogs.Empty> reply) {
@@ -89,17 +87,13 @@ class PortIT {
         ManagedChannel channel = NettyChannelBuilder.forAddress("127.0.0.1", number)
                 .usePlaintext()
                 .build();
-        try (GrpcBridge grpc = new GrpcBridge(service.bindService(), standingBy::get);
+        try (GrpcBridge grpc = new GrpcBridge(service.bindService());
                 Port unused = open(TlsSettings.NONE, Set.of(), grpc)) {
             var pump = CisternGrpc.newBlockingStub(channel).withDeadlineAfter(1, TimeUnit.MINUTES);
             Binlogs.Empty empty = Binlogs.Empty.getDefaultInstance();
             assertThat(pump.notify(empty)).isEqualTo(empty);
             assertThat(new PortClient(number, null).get("/status?x=1").body()).isEqualTo("/status false\n");
 
-            standingBy.set(true);
-            assertThatThrownBy(() -> pump.notify(empty))
-                    .isInstanceOf(StatusRuntimeException.class)
-                    .hasMessageContaining("standby");
         } finally {
             channel.shutdownNow();
         }

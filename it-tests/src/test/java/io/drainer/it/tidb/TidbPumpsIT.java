@@ -97,7 +97,7 @@ class TidbPumpsIT {
     @Test
     void aPumpJoinsThroughNotifyAndLeavesOnceItIsConsumed() throws IOException {
         Server drainer = NettyServerBuilder.forAddress(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
-                .addService(reader.source.cistern())
+                .addService(reader.source.cistern(() -> false))
                 .build()
                 .start();
         try {
