@@ -81,11 +81,8 @@ public final class KafkaFailures {
     }
 
     private static DrainerException rejected(KafkaSettings cluster, String reason, String remedy, Throwable cause) {
-        return new DrainerException(
-                ErrorCode.SERVER_REJECTED,
-                "Kafka at %s refuses a request: %s".formatted(cluster, reason),
-                remedy,
-                cause);
+        String problem = "Kafka at %s refuses a request: %s".formatted(cluster, reason);
+        return new DrainerException(ErrorCode.SERVER_REJECTED, problem, remedy, cause);
     }
 
     private static boolean has(List<Throwable> chain, Class<? extends Throwable> type) {

@@ -2,7 +2,6 @@ package io.drainer.model;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.Position;
 import java.time.Instant;
@@ -37,28 +36,20 @@ public record Progress(
     public Progress after(Entry entry) {
         if (entry instanceof Entry.Begin begin) {
             return new Progress(upstreamId, position.plus(begin.id().position()), begin.id(), prepared, bookmark);
-        }
-        if (entry instanceof Entry.Advance advance) {
+        } else if (entry instanceof Entry.Advance advance) {
             return new Progress(upstreamId, position.plus(advance.position()), last, prepared, bookmark);
-        }
-        if (entry instanceof Entry.Bind bind) {
+        } else if (entry instanceof Entry.Bind bind) {
             return new Progress(bind.upstreamId(), position, last, prepared, bookmark);
-        }
-        if (entry instanceof Entry.Bookmark mark) {
+        } else if (entry instanceof Entry.Bookmark mark) {
             return new Progress(upstreamId, position, last, prepared, mark.place());
-        }
-        if (entry instanceof Entry.Prepared prepare) {
+        } else if (entry instanceof Entry.Prepared prepare) {
             Map<String, TransactionId> more = new HashMap<>(prepared);
             more.put(prepare.xid(), requireNonNull(last));
             return new Progress(upstreamId, position, last, more, bookmark);
-        }
-        if (entry instanceof Entry.Resolved resolved) {
-            return new Progress(
-                    upstreamId,
-                    position,
-                    last,
-                    Maps.filterKeys(prepared, xid -> !xid.equals(resolved.xid())),
-                    bookmark);
+        } else if (entry instanceof Entry.Resolved resolved) {
+            Map<String, TransactionId> fewer = new HashMap<>(prepared);
+            fewer.remove(resolved.xid());
+            return new Progress(upstreamId, position, last, fewer, bookmark);
         }
         return this;
     }

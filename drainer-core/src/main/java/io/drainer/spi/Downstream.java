@@ -25,4 +25,9 @@ public sealed interface Downstream permits TableSink, LogSink {
     default Optional<Replica> replica() {
         return Optional.empty();
     }
+
+    /** What nodes leave in a server of this kind, and so in its changes. Empty for a log, which is no node's way back. */
+    default Optional<Bookkeeping> bookkeeping(NodeId reader) {
+        return Optional.empty();
+    }
 }

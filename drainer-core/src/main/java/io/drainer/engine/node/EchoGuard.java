@@ -1,17 +1,12 @@
 package io.drainer.engine.node;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
-import io.drainer.model.Row;
-import io.drainer.model.RowChange;
-import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.state.CheckpointText;
+import io.drainer.spi.Bookkeeping;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,33 +18,27 @@ import org.jspecify.annotations.Nullable;
  * <p>Nothing tells the other node's routes. So only a table that this node does not rename counts as going back.
  */
 final class EchoGuard implements EntryOutput {
-    private static final TableName CHECKPOINTS = new TableName("tidb_binlog", "drainer_nodes");
-    private static final int UPSTREAM_ID = 3;
-    private static final TableName MARKS = new TableName("tidb_binlog", "drainer_marks");
-    private static final int MARKED_STATE = 2;
-
     private final NodeParts node;
+    private final Bookkeeping bookkeeping;
     private final EntryOutput next;
     private @Nullable Position transaction;
     private boolean fromDownstream;
     private @Nullable TableName goingBack;
 
-    EchoGuard(NodeParts node, EntryOutput next) {
+    /** The source has to decode the rows of the bookkeeping for this stage, which does not pass them on. */
+    EchoGuard(NodeParts node, Bookkeeping bookkeeping, EntryOutput next) {
         this.node = node;
+        this.bookkeeping = bookkeeping;
         this.next = next;
-    }
-
-    /** Whether the source has to decode the table's rows for this stage, which does not pass them on. */
-    static boolean reads(TableName table) {
-        return table.equals(CHECKPOINTS) || table.equals(MARKS);
     }
 
     @Override
     public void write(Entry entry) {
         if (entry instanceof Entry.Rows rows) {
             TableName table = rows.table().name();
-            if (reads(table)) {
-                fromDownstream |= namesTheDownstream(table, rows.changes().get(0));
+            if (bookkeeping.isKeptIn(table)) {
+                Optional<String> downstream = node.prechecks().downstreamId();
+                fromDownstream |= downstream.isPresent() && bookkeeping.namesUpstream(rows, downstream.get());
                 return;
             }
             if (goingBack == null
@@ -65,27 +54,6 @@ final class EchoGuard implements EntryOutput {
             throw echo(goingBack);
         }
         next.write(entry);
-    }
-
-    private boolean namesTheDownstream(TableName table, RowChange change) {
-        String downstream = node.prechecks().downstreamId().orElse(null);
-        if (downstream == null || !(change instanceof RowChange.Update update)) {
-            return false;
-        }
-        return table.equals(CHECKPOINTS)
-                ? text(update.after(), UPSTREAM_ID).filter(downstream::equals).isPresent()
-                : text(update.after(), MARKED_STATE)
-                        .filter(state -> state.contains(downstream))
-                        .filter(state -> CheckpointText.parse(node.id(), state)
-                                .upstreamId()
-                                .equals(downstream))
-                        .isPresent();
-    }
-
-    private static Optional<String> text(Row row, int column) {
-        return column < row.size() && row.get(column) instanceof Value.Bytes value
-                ? Optional.of(new String(value.bytes(), UTF_8))
-                : Optional.empty();
     }
 
     private DrainerException echo(TableName table) {

@@ -7,6 +7,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.relay.RelayAppender;
 import io.drainer.relay.RelayLog;
+import io.drainer.spi.Bookkeeping;
 import io.drainer.spi.SourceStream;
 import io.drainer.spi.TableSink;
 import io.drainer.state.Skips;
@@ -91,16 +92,17 @@ public final class Receiver implements AutoCloseable {
             node.source().requireContinues(from);
             node.prechecks().requireStill(true);
         }
-        SourceStream stream =
-                node.source().open(from, table -> node.filter().takesRows(table) || EchoGuard.reads(table));
-        Link open = new Link(
-                stream,
-                appender,
-                new EchoGuard(
-                        node,
-                        node.sink() instanceof TableSink
-                                ? node.filter().wrapDeferring(appender, stream.hidesCascades())
-                                : node.filter().wrap(appender)));
+        Bookkeeping bookkeeping = node.sink().bookkeeping(node.id()).orElse(null);
+        SourceStream stream = node.source()
+                .open(
+                        from,
+                        table ->
+                                node.filter().takesRows(table) || (bookkeeping != null && bookkeeping.isKeptIn(table)));
+        EntryOutput filtered = node.sink() instanceof TableSink
+                ? node.filter().wrapDeferring(appender, stream.hidesCascades())
+                : node.filter().wrap(appender);
+        Link open =
+                new Link(stream, appender, bookkeeping == null ? filtered : new EchoGuard(node, bookkeeping, filtered));
         link = open;
         LOG.info("Receiving from {} after {}.", node.source().location(), from.position());
         return open;

@@ -4,6 +4,7 @@ import com.google.common.primitives.Longs;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
 import io.drainer.kafka.sink.wire.KafkaRecords;
+import io.drainer.kafka.sink.wire.KafkaRecords.Mutation;
 import io.drainer.model.ColumnType;
 import io.drainer.model.Row;
 import io.drainer.model.RowChange;
@@ -39,17 +40,14 @@ final class KafkaRows {
         return described.build().toByteString();
     }
 
-    static KafkaRecords.Mutation.Builder mutation(OutputTable table, RowChange change) {
-        KafkaRecords.Mutation.Builder mutation = KafkaRecords.Mutation.newBuilder();
+    static Mutation.Builder mutation(OutputTable table, RowChange change) {
+        Mutation.Builder mutation = Mutation.newBuilder();
         if (change instanceof RowChange.Update update) {
-            return mutation.setType(KafkaRecords.Mutation.Type.UPDATE)
+            return mutation.setType(Mutation.Type.UPDATE)
                     .setRow(row(table, update.after()))
                     .setChangeRow(row(table, update.before()));
         }
-        return mutation.setType(
-                        change instanceof RowChange.Insert
-                                ? KafkaRecords.Mutation.Type.INSERT
-                                : KafkaRecords.Mutation.Type.DELETE)
+        return mutation.setType(change instanceof RowChange.Insert ? Mutation.Type.INSERT : Mutation.Type.DELETE)
                 .setRow(row(table, change.firstImage()));
     }
 

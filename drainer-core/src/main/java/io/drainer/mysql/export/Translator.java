@@ -140,11 +140,10 @@ public final class Translator {
 
     private static Set<Integer> absentFrom(RowChange change) {
         Row row = change.firstImage();
+        Row after = change.after();
         Set<Integer> places = new HashSet<>();
         for (int place = 0; place < row.size(); place++) {
-            if (!row.has(place)
-                    || (change instanceof RowChange.Update update
-                            && !update.after().has(place))) {
+            if (!row.has(place) || (after != null && !after.has(place))) {
                 places.add(place);
             }
         }

@@ -11,6 +11,7 @@ import io.drainer.mysql.copy.MySqlTargetCatalog;
 import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.verify.MySqlVerifySession;
+import io.drainer.spi.Bookkeeping;
 import io.drainer.spi.Replica;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableSink;
@@ -71,6 +72,11 @@ public final class MySqlSink implements TableSink {
         return isReplica
                 ? Optional.of(() -> MySqlVerifySession.open(Side.DOWNSTREAM, settings.endpoint()))
                 : Optional.empty();
+    }
+
+    @Override
+    public Optional<Bookkeeping> bookkeeping(NodeId reader) {
+        return Optional.of(new BookkeepingRows(reader));
     }
 
     @Override

@@ -132,7 +132,7 @@ class ReceiverTest {
                 null,
                 new Upstream(),
                 new Filter(FilterSettings.EVERYTHING, new MySqlDialect()),
-                Reflection.newProxy(TableSink.class, (sink, method, arguments) -> null),
+                Reflection.newProxy(TableSink.class, (sink, method, arguments) -> Optional.empty()),
                 Optional.empty(),
                 start -> {},
                 null,
