@@ -162,15 +162,13 @@ public final class Copier implements Recopier {
             return Set.of();
         }
         try (UpstreamCatalog upstream = reader.catalog()) {
-            return map(Stream.concat(
-                                    upstream.listTables(false).stream()
-                                            .filter(ListedTable::isView)
-                                            .map(ListedTable::name),
-                                    upstream.foreignKeys().stream()
-                                            .filter(key -> upstreamTables.contains(key.parent()))
-                                            .map(ForeignKey::child))
-                            .toList())
-                    .targets();
+            Stream<TableName> views = upstream.listTables(false).stream()
+                    .filter(ListedTable::isView)
+                    .map(ListedTable::name);
+            Stream<TableName> children = upstream.foreignKeys().stream()
+                    .filter(key -> upstreamTables.contains(key.parent()))
+                    .map(ForeignKey::child);
+            return map(Stream.concat(views, children).toList()).targets();
         }
     }
 

@@ -58,7 +58,10 @@ final class CopyRound {
 
     final boolean logsColumnNames;
     final boolean implicitIndexes;
-    private final int downstreamConnections;
+
+    /** How many workers the accounts' limits leave room for, beside the node's other connections. */
+    final int affordableWorkers;
+
     private final Linkage links;
     private final List<TableName> brokenMerges = new ArrayList<>();
 
@@ -78,7 +81,10 @@ final class CopyRound {
         try (TargetCatalog downstream = copier.sink.catalog()) {
             existing = downstream.tableNames().stream().map(session::fold).collect(toImmutableSet());
             implicitIndexes = downstream.hasImplicitIndexes();
-            downstreamConnections = downstream.connectionLimit();
+            int spare = Math.min(
+                    upstream.connectionLimit() - OTHER_UPSTREAM_CONNECTIONS,
+                    downstream.connectionLimit() - OTHER_DOWNSTREAM_CONNECTIONS);
+            affordableWorkers = Math.max(1, spare / Worker.CONNECTIONS_PER_SIDE);
             // The downstream's too: a key that has since been dropped upstream still acts in the part to be replayed.
             links.add(downstream.foreignKeys(), session::fold);
         }
@@ -117,14 +123,6 @@ final class CopyRound {
                             .formatted(Phrases.list(brokenMerges)),
                     "correct its UNION upstream, or leave it out with ignore-table; then start again");
         }
-    }
-
-    /** How many workers the accounts' limits leave room for, beside the node's other connections. */
-    int affordableWorkers() {
-        int spare = Math.min(
-                upstream.connectionLimit() - OTHER_UPSTREAM_CONNECTIONS,
-                downstreamConnections - OTHER_DOWNSTREAM_CONNECTIONS);
-        return Math.max(1, spare / Worker.CONNECTIONS_PER_SIDE);
     }
 
     /** Makes pending whatever has to share a snapshot with a pending table. */

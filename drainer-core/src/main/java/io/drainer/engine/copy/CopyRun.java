@@ -1,15 +1,14 @@
 package io.drainer.engine.copy;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Ticker;
-import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Sets;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.OutageException;
-import io.drainer.model.error.Phrases;
 import io.drainer.spi.ContentionException;
 import io.drainer.spi.TableSession;
 import io.drainer.spi.copy.UpstreamCatalog;
@@ -17,16 +16,12 @@ import io.drainer.state.Claims;
 import io.github.resilience4j.core.IntervalFunction;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Works through the pending names, {@link CopyRound} after round, and records in the checkpoint what is finished. */
 public final class CopyRun implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(CopyRun.class);
 
     private static final Duration PROBE_INTERVAL = Duration.ofMillis(500);
     private static final IntervalFunction PAUSES_BETWEEN_ROUNDS =
@@ -43,7 +38,6 @@ public final class CopyRun implements AutoCloseable {
     private final UpstreamCatalog upstream;
     private final WorkerPool workers;
     private final Map<TableName, Position> unsaved = new HashMap<>();
-    private final Stopwatch sinceStart;
     private final Stopwatch sinceSave;
     private final Stopwatch sinceProbe;
     private final Stopwatch sinceRound;
@@ -56,7 +50,7 @@ public final class CopyRun implements AutoCloseable {
         this.upstream = copier.reader.catalog();
         this.workers = new WorkerPool(copier);
         Ticker ticker = copier.threads.ticker();
-        this.sinceStart = Stopwatch.createStarted(ticker);
+
         this.sinceSave = Stopwatch.createStarted(ticker);
         this.sinceProbe = Stopwatch.createStarted(ticker);
         this.sinceRound = Stopwatch.createStarted(ticker);
@@ -80,11 +74,8 @@ public final class CopyRun implements AutoCloseable {
             }
             throw e;
         }
-        if (session.copyState().pending().isEmpty() && workers.copiedTables() > 0) {
-            LOG.info(
-                    "Copied {} in {} s.",
-                    Phrases.count(workers.copiedTables(), "table"),
-                    sinceStart.elapsed().toSeconds());
+        if (session.copyState().pending().isEmpty()) {
+            workers.logTotal();
         }
     }
 
@@ -103,24 +94,16 @@ public final class CopyRun implements AutoCloseable {
         DefinitionCopy definitions = new DefinitionCopy(next);
         unsaved.putAll(definitions.copyDatabases());
         unsaved.putAll(definitions.dropVanished());
-        List<Group> groups = next.groups();
-        if (!groups.isEmpty()) {
-            int tables =
-                    groups.stream().mapToInt(group -> group.targets().size()).sum();
-            LOG.info(
-                    "Copying {}. The downstream is not consistent until that ends and the stream has caught up with it.",
-                    Phrases.count(tables, "table"));
-        }
-        workers.beginRound(groups, next.affordableWorkers());
+        workers.beginRound(next.groups(), next.affordableWorkers);
         round = next;
     }
 
     /** A claim would make the rows that a table has the node's own, so it comes last. */
     private void claimPendingTables() {
-        Set<TableName> unclaimed = ImmutableSet.copyOf(Sets.filter(
-                Sets.difference(
-                        session.copyState().pending(), session.ownClaims().held()),
-                name -> !name.table().isEmpty()));
+        Claims claims = session.ownClaims();
+        Set<TableName> unclaimed = session.copyState().pending().stream()
+                .filter(name -> !name.table().isEmpty() && !claims.holds(name))
+                .collect(toImmutableSet());
         if (unclaimed.isEmpty()) {
             return;
         }
@@ -130,7 +113,7 @@ public final class CopyRun implements AutoCloseable {
             throw Claims.overlap(session.node(), taken);
         }
         copier.requireEmpty(unclaimed);
-        session.ownClaims().require(unclaimed);
+        claims.require(unclaimed);
     }
 
     private void work(CopyRound current) {

@@ -1,6 +1,6 @@
 package io.drainer.engine.copy;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import io.drainer.checkpoint.Position;
 import io.drainer.engine.progress.ProgressBar;
@@ -47,11 +47,19 @@ final class Worker implements AutoCloseable {
             gaveWay = false;
         }
         try {
-            connect(round);
-            Snapshot snapshot =
-                    requireNonNull(upstream).begin(List.copyOf(group.sources().values()), round.session.progress());
+            Loader loader = requireNonNullElseGet(downstream, () -> new Loader(round.session, slot, writer));
+            downstream = loader;
+            Snapshots snapshots = requireNonNullElseGet(upstream, round.copier.reader::snapshots);
+            upstream = snapshots;
+            if (closed) {
+                throw new OutageException("the copy was stopped", null);
+            }
+            Snapshot snapshot = snapshots.begin(List.copyOf(group.sources().values()), round.session.progress());
             reading = group;
-            load(round, group, snapshot, requireNonNull(downstream));
+            load(round, group, snapshot, loader);
+            reading = null;
+            snapshots.end();
+            loader.finish();
             bar.expect(rows - group.rows());
             return snapshot.position();
         } catch (RuntimeException e) {
@@ -61,18 +69,6 @@ final class Worker implements AutoCloseable {
             throw gaveWay && e instanceof OutageException
                     ? new ContentionException("a statement upstream was waiting for it")
                     : e;
-        }
-    }
-
-    private void connect(CopyRound round) {
-        if (downstream == null) {
-            downstream = new Loader(round.session, slot, writer);
-        }
-        if (upstream == null) {
-            upstream = round.copier.reader.snapshots();
-        }
-        if (closed) {
-            throw new OutageException("the copy was stopped", null);
         }
     }
 
@@ -89,9 +85,6 @@ final class Worker implements AutoCloseable {
                 });
             }
         });
-        reading = null;
-        snapshot.end();
-        loader.finish();
     }
 
     boolean isWriting() {

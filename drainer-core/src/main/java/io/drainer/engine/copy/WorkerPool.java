@@ -1,5 +1,6 @@
 package io.drainer.engine.copy;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
@@ -10,6 +11,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.engine.progress.ProgressBar;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
+import io.drainer.model.error.Phrases;
 import io.drainer.model.error.Tasks;
 import io.drainer.spi.ContentionException;
 import io.drainer.spi.TableSink;
@@ -49,6 +51,7 @@ final class WorkerPool implements AutoCloseable {
     private final Deque<Group> waiting = new ArrayDeque<>();
     private final BlockingQueue<Attempt> ended = new LinkedBlockingQueue<>();
     private final Multiset<Set<TableName>> gaveWay = HashMultiset.create();
+    private final Stopwatch sinceStart = Stopwatch.createStarted();
     private boolean tried;
     private boolean contended;
     private int copiedTables;
@@ -68,6 +71,12 @@ final class WorkerPool implements AutoCloseable {
         contended = false;
         waiting.addAll(groups);
         groups.forEach(group -> bar.expect(group.rows()));
+        int tables = groups.stream().mapToInt(group -> group.targets().size()).sum();
+        if (tables > 0) {
+            LOG.info(
+                    "Copying {}. The downstream is not consistent until that ends and the stream has caught up with it.",
+                    Phrases.count(tables, "table"));
+        }
     }
 
     /** Starts as many waiting groups as it may, and returns false if the round has no work left. */
@@ -153,8 +162,11 @@ final class WorkerPool implements AutoCloseable {
         return contended;
     }
 
-    int copiedTables() {
-        return copiedTables;
+    void logTotal() {
+        if (copiedTables > 0) {
+            long seconds = sinceStart.elapsed().toSeconds();
+            LOG.info("Copied {} in {} s.", Phrases.count(copiedTables, "table"), seconds);
+        }
     }
 
     @Override

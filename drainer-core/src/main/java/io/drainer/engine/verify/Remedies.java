@@ -1,6 +1,7 @@
 package io.drainer.engine.verify;
 
 import io.drainer.checkpoint.TableName;
+import io.drainer.engine.verify.TableComparison.Definitions;
 import io.drainer.engine.verify.rows.RowReport;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.SourceRules;
@@ -29,7 +30,7 @@ final class Remedies {
 
     /** For a table that differs or is missing. */
     static String forDamage(
-            Verification job, TableName target, DefinitionPair definitions, RowReport rows, VerifySession downstream) {
+            Verification job, TableName target, Definitions definitions, RowReport rows, VerifySession downstream) {
         List<SourceRules> rules =
                 definitions.sources().stream().map(job.filter()::rulesFor).toList();
         List<DefinitionText> sources = List.copyOf(definitions.upstream().values());

@@ -23,9 +23,36 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 
 /** One attempt at one table or view: its definitions, then its rows, under definitions that stay the same throughout. */
 final class TableComparison {
+
+    /**
+     * The definitions of a target and of its sources, as far as they exist.
+     *
+     * @param differences a phrase for each
+     */
+    record Definitions(
+            Map<TableName, DefinitionText> upstream, Optional<DefinitionText> downstream, List<String> differences) {
+        boolean agree() {
+            return differences.isEmpty() && upstream.isEmpty() == downstream.isEmpty();
+        }
+
+        List<TableName> sources() {
+            return List.copyOf(upstream.keySet());
+        }
+
+        /** The rows that MERGE and FEDERATED tables show are compared in the tables that hold them. */
+        boolean haveRowsToCompare() {
+            List<DefinitionText> all = Stream.concat(upstream.values().stream(), downstream.stream())
+                    .toList();
+            return !upstream.isEmpty()
+                    && downstream.isPresent()
+                    && all.stream().noneMatch(DefinitionText::isView)
+                    && all.stream().anyMatch(DefinitionText::holdsRows);
+        }
+    }
 
     private final Verification job;
     private final SessionPair sessions;
@@ -54,7 +81,7 @@ final class TableComparison {
      * @throws Unsettled if the definitions are
      */
     Optional<TableReport> run() {
-        DefinitionPair definitions = settleDefinitions();
+        Definitions definitions = settleDefinitions();
         if (definitions.upstream().isEmpty() && definitions.downstream().isEmpty()) {
             return Optional.empty();
         }
@@ -81,7 +108,7 @@ final class TableComparison {
                 }));
     }
 
-    private TableReport.Result result(DefinitionPair definitions, boolean complete) {
+    private TableReport.Result result(Definitions definitions, boolean complete) {
         if (definitions.downstream().isEmpty()) {
             return TableReport.Result.MISSING;
         } else if (definitions.upstream().isEmpty()) {
@@ -92,17 +119,17 @@ final class TableComparison {
         return complete && rows.doubts().isEmpty() ? TableReport.Result.EQUAL : TableReport.Result.UNSETTLED;
     }
 
-    private DefinitionPair settleDefinitions() {
-        DefinitionPair first = read();
+    private Definitions settleDefinitions() {
+        Definitions first = read();
         if (first.agree()) {
             return first;
         }
-        AtomicReference<DefinitionPair> latest = new AtomicReference<>(first);
-        List<Finding<DefinitionPair>> findings = new Settler(job.node(), job.patience(), () -> {}).settle(moment -> {
+        AtomicReference<Definitions> latest = new AtomicReference<>(first);
+        List<Finding<Definitions>> findings = new Settler(job.node(), job.patience(), () -> {}).settle(moment -> {
             if (first.upstream().isEmpty() || first.upstream().values().stream().anyMatch(DefinitionText::isView)) {
                 listAgain();
             }
-            DefinitionPair now = read();
+            Definitions now = read();
             latest.set(now);
             if (now.agree()) {
                 return Map.of();
@@ -117,7 +144,7 @@ final class TableComparison {
         return requireNonNull(latest.get());
     }
 
-    private DefinitionPair read() {
+    private Definitions read() {
         boolean alike =
                 sessions.upstream().series().equals(sessions.downstream().series()) && !job.partialColumns();
         Optional<DefinitionText> downstream =
@@ -140,10 +167,10 @@ final class TableComparison {
                         .forEach(line -> differences.add(sessions.upstream().withoutPasswords(line)));
             }
         }
-        return new DefinitionPair(upstream, downstream, List.copyOf(differences));
+        return new Definitions(upstream, downstream, List.copyOf(differences));
     }
 
-    private void compareRows(DefinitionPair definitions) {
+    private void compareRows(Definitions definitions) {
         Settler settler = new Settler(job.node(), job.patience(), () -> {
             requireUnchanged(definitions);
             sessions.upstream()
@@ -151,10 +178,8 @@ final class TableComparison {
         });
         try (ChangeLog log = openLog()) {
             new RowComparison(sessions, definitions.sources(), target, settler, log, rows).run(job.chunkRows());
-        } catch (Unsettled e) {
-            rows.giveUp(e.reason());
-        } catch (DrainerException e) {
-            rows.giveUp(e.problem());
+        } catch (Unsettled | DrainerException e) {
+            rows.giveUp(Unsettled.reason(e));
         }
         if (rows.differs() && !definitions.sources().equals(List.of(target))) {
             // The rows may be those of one more table that routes merge into this one.
@@ -163,7 +188,7 @@ final class TableComparison {
         requireUnchanged(definitions);
     }
 
-    private void requireUnchanged(DefinitionPair definitions) {
+    private void requireUnchanged(Definitions definitions) {
         if (!read().equals(definitions)) {
             throw new ContentionException("DDL has changed it");
         }

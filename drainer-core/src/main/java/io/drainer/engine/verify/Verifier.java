@@ -14,15 +14,16 @@ import io.drainer.model.error.Tasks;
 import io.drainer.spi.ContentionException;
 import io.drainer.spi.verify.Unsettled;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -42,6 +43,7 @@ public final class Verifier {
 
     private final Queue<TableName> waiting;
     private final int total;
+    private final Map<TableName, TableReport> reports = new ConcurrentSkipListMap<>();
     private final AtomicInteger finished = new AtomicInteger();
 
     /** Once a server refuses connections, the tables that are left do not each wait for it. */
@@ -103,15 +105,12 @@ public final class Verifier {
     private List<TableReport> compareAll() {
         ExecutorService threads = Executors.newCachedThreadPool(Tasks.daemons("verify-%d"));
         try {
-            List<CompletableFuture<List<TableReport>>> workers = Stream.generate(
-                            () -> CompletableFuture.supplyAsync(() -> new Worker().work(), threads))
+            List<CompletableFuture<Void>> workers = Stream.generate(Worker::new)
                     .limit(Math.min(job.threads(), total))
+                    .map(worker -> CompletableFuture.runAsync(worker::work, threads))
                     .toList();
-            return workers.stream()
-                    .flatMap(worker -> Tasks.join(worker).stream())
-                    .sorted(Comparator.comparing(TableReport::table))
-                    .toList();
-
+            workers.forEach(Tasks::join);
+            return List.copyOf(reports.values());
         } finally {
             waiting.clear();
             threads.shutdown();
@@ -122,16 +121,14 @@ public final class Verifier {
     private final class Worker {
         private @Nullable SessionPair sessions;
 
-        List<TableReport> work() {
-            List<TableReport> reports = new ArrayList<>();
+        void work() {
             try {
                 for (TableName target = waiting.poll(); target != null; target = waiting.poll()) {
                     Optional<TableReport> report = report(target);
-                    report.ifPresent(reports::add);
+                    report.ifPresent(found -> reports.put(found.table(), found));
                     progress.expect(report.map(TableReport::rows).orElse(0L) - atStart.estimate(target));
                     progress.note("%d of %d tables".formatted(finished.incrementAndGet(), total));
                 }
-                return reports;
             } finally {
                 disconnect();
             }
@@ -140,10 +137,8 @@ public final class Verifier {
         private Optional<TableReport> report(TableName target) {
             try {
                 return compare(target);
-            } catch (Unsettled e) {
-                return Optional.of(TableReport.unsettled(target, atStart.sources(target), e.reason()));
-            } catch (DrainerException e) {
-                return Optional.of(TableReport.unsettled(target, atStart.sources(target), e.problem()));
+            } catch (Unsettled | DrainerException e) {
+                return Optional.of(TableReport.unsettled(target, atStart.sources(target), Unsettled.reason(e)));
             }
         }
 
@@ -171,7 +166,7 @@ public final class Verifier {
                         if (!couldConnect) {
                             outage = e.getMessage();
                         }
-                        throw new Unsettled(String.valueOf(e.getMessage()));
+                        throw new Unsettled(Unsettled.reason(e));
                     }
                 }
             }

@@ -1,6 +1,5 @@
 package io.drainer.mysql.copy;
 
-import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
@@ -23,12 +22,6 @@ abstract class MySqlCopyCatalog extends Catalog implements CopyCatalog {
     MySqlCopyCatalog(Session server) {
         super(server);
         this.server = server;
-    }
-
-    /** The failure may be that of the checkpoint store, so all its causes count. */
-    static boolean lacksConnections(Throwable failure) {
-        return Throwables.getCausalChain(failure).stream()
-                .anyMatch(cause -> ServerError.of(cause) == ServerError.LIMIT_REACHED);
     }
 
     /** The members in a table's CREATE. */

@@ -12,6 +12,7 @@ import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.PrintedTable;
 import io.drainer.spi.ContentionException;
@@ -24,17 +25,18 @@ import java.util.function.Consumer;
 
 /** Reads through the connection of a snapshot that {@link MySqlSnapshots} has begun. Definitions hold still, so each is read once. */
 final class MySqlSnapshot implements Snapshot {
-    private final MySqlSnapshots connections;
     private final MySqlCopyCatalog catalog;
+    private final Session helper;
     private final Map<TableName, ListedTable> listed;
     private final Position position;
     private final Map<TableName, TableDefinition> definitions = new HashMap<>();
     private final Map<TableName, TableDefinition> comparable = new HashMap<>();
     private final Map<TableName, PrintedTable> texts = new HashMap<>();
 
-    MySqlSnapshot(MySqlSnapshots connections, MySqlCopyCatalog catalog, List<ListedTable> tables, Position position) {
-        this.connections = connections;
+    /** The catalog is inside the snapshot, and the helper outside any transaction. */
+    MySqlSnapshot(MySqlCopyCatalog catalog, Session helper, List<ListedTable> tables, Position position) {
         this.catalog = catalog;
+        this.helper = helper;
         this.listed = Maps.uniqueIndex(tables, ListedTable::name);
         this.position = position;
     }
@@ -107,7 +109,7 @@ final class MySqlSnapshot implements Snapshot {
         List<String> clauses = new ArrayList<>(columns.droppedDefaults(exact));
 
         if (implicitIndexes) {
-            ImplicitIndexes.Rewritten rewritten = new ImplicitIndexes(table, exact).rewrite(connections.helper());
+            ImplicitIndexes.Rewritten rewritten = new ImplicitIndexes(table, exact).rewrite(helper);
             exact = rewritten.table();
             for (int number : rewritten.spares()) {
                 clauses.add("DROP FOREIGN KEY " + SqlText.quote(target.table() + "_ibfk_" + number));
@@ -125,10 +127,5 @@ final class MySqlSnapshot implements Snapshot {
     @Override
     public void scan(TableName table, TableDefinition target, Consumer<Entry.Rows> batches) {
         new TableScan(table, definition(table), target, catalog.charsets()).read(catalog.server, batches);
-    }
-
-    @Override
-    public void end() {
-        connections.end();
     }
 }

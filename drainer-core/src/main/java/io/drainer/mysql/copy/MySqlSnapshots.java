@@ -11,6 +11,7 @@ import io.drainer.model.table.Engine;
 import io.drainer.model.table.ListedTable;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Purpose;
+import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.BinlogState;
@@ -83,14 +84,14 @@ final class MySqlSnapshots implements Snapshots {
     }
 
     /** A connection outside the snapshot. It holds no lock while InnoDB tables are read. */
-    Session helper() {
+    private Session helper() {
         return lockers.get(0);
     }
 
     @Override
     public Snapshot begin(List<ListedTable> tables, Progress node) {
         group = tables;
-        return new MySqlSnapshot(this, catalog, tables, start(node));
+        return new MySqlSnapshot(catalog, helper(), tables, start(node));
     }
 
     private Position start(Progress node) {
@@ -176,7 +177,7 @@ final class MySqlSnapshots implements Snapshots {
                 addLocker();
             }
         } catch (OutageException e) {
-            if (!MySqlCopyCatalog.lacksConnections(e)) {
+            if (ServerError.of(e) != ServerError.LIMIT_REACHED) {
                 throw e;
             }
         }
@@ -226,7 +227,8 @@ final class MySqlSnapshots implements Snapshots {
         unlock();
     }
 
-    void end() {
+    @Override
+    public void end() {
         List<TableName> watched = stillWatched;
         release();
         if (!watched.isEmpty()) {

@@ -1,8 +1,10 @@
 package io.drainer.mysql.copy;
 
+import com.google.common.base.Throwables;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.verify.MySqlVerifySession;
 import io.drainer.spi.TableReader;
@@ -56,8 +58,10 @@ public final class MySqlTableReader implements TableReader {
         return PrintedSql.statement("ALTER DATABASE %s COLLATE `%s`".formatted(SqlText.quote(database), collation));
     }
 
+    /** The failure may be that of the checkpoint store, so all its causes count. */
     @Override
     public boolean lacksConnections(Throwable failure) {
-        return MySqlCopyCatalog.lacksConnections(failure);
+        return Throwables.getCausalChain(failure).stream()
+                .anyMatch(cause -> ServerError.of(cause) == ServerError.LIMIT_REACHED);
     }
 }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Maps;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Column;
 import io.drainer.model.ColumnType;
@@ -21,9 +20,9 @@ import io.drainer.mysql.server.SqlText;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -56,21 +55,21 @@ final class TableScan {
                     && target.columns().stream()
                             .anyMatch(other -> other.virtual() && other.name().equalsIgnoreCase(column.name()));
         }
+        // Any collation of a character set will do, and the one with the lowest id is known to the most servers.
+        Map<String, Integer> collations = new HashMap<>();
+        charsets.forEach((id, charset) -> collations.merge(charset, id, Math::min));
         this.layout = new TableLayout(
-                name, columns.stream().map(column -> describe(column, charsets)).toList());
+                name,
+                columns.stream().map(column -> describe(column, collations)).toList());
     }
 
-    private static Column describe(ColumnDefinition column, Map<Integer, String> charsets) {
+    private static Column describe(ColumnDefinition column, Map<String, Integer> collations) {
         ColumnType type = requireNonNull(column.type());
         boolean string = type == ColumnType.CHAR || type == ColumnType.VARCHAR || type == ColumnType.BLOB;
-        // Any collation of the character set will do, and the one with the lowest id is known to the most servers.
-        Set<Integer> fitting = Maps.filterValues(charsets, charset -> charset.equals(column.charset()))
-                .keySet();
+
         int collation = !string
                 ? 0
-                : column.charset() == null
-                        ? BINARY_COLLATION
-                        : fitting.stream().min(Integer::compare).orElse(0);
+                : column.charset() == null ? BINARY_COLLATION : collations.getOrDefault(column.charset(), 0);
         return new Column(column.name(), type, column.unsigned(), column.size(), column.scale(), collation);
     }
 

@@ -2,6 +2,7 @@ package io.drainer.mysql.cutover;
 
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
+import io.drainer.model.error.DrainerException;
 import io.drainer.model.statement.Token;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.server.SqlText;
@@ -13,6 +14,7 @@ import java.util.Map;
 /**
  * The settings that the server stores with a trigger or an event, and takes from the session that writes it.
  *
+ * @param definer quoted for a statement
  * @param databaseCollation the database's default at that time, which the program's variables take
  * @param presentCollation the database's default now
  */
@@ -36,7 +38,7 @@ record Context(
 
     static Context read(ResultSet row) throws SQLException {
         return new Context(
-                row.getString("definer"),
+                SqlText.quoteAccount(row.getString("definer")),
                 row.getString("sql_mode"),
                 row.getString("character_set_client"),
                 row.getString("collation_connection"),
@@ -65,12 +67,5 @@ record Context(
     String settingsSql() {
         return "SET character_set_client = %s, collation_connection = %s, sql_mode = '%s';"
                 .formatted(characterSet, connectionCollation, sqlMode);
-    }
-
-    /** A user's name may hold an at sign, and a host's may not. */
-    String definerSql() {
-        int at = definer.lastIndexOf('@');
-        return "DEFINER = %s@%s"
-                .formatted(SqlText.quote(definer.substring(0, at)), SqlText.quote(definer.substring(at + 1)));
     }
 }

@@ -24,8 +24,8 @@ final class Counters {
 
     private static final String RAISE = """
             SET @drainer_sql = IF((SELECT IFNULL(auto_increment, 1) FROM information_schema.tables JOIN information_schema.columns
-                USING (table_schema, table_name) WHERE table_schema = %s AND table_name = %s AND extra LIKE '%%auto_increment%%') < %s,
-                %s, 'DO 0');
+                USING (table_schema, table_name) WHERE table_schema = ? AND table_name = ? AND extra LIKE '%%auto_increment%%') < %s,
+                ?, 'DO 0');
             PREPARE drainer_raise FROM @drainer_sql;
             EXECUTE drainer_raise;
             """;
@@ -46,11 +46,10 @@ final class Counters {
             read(upstream, source).ifPresent(number -> next.merge(tables.targetOf(source), number, BigInteger::max));
         }
         StringBuilder sql = new StringBuilder();
-        next.forEach((table, number) -> sql.append(RAISE.formatted(
-                literal(table.schema()),
-                literal(table.table()),
-                number,
-                literal("ALTER TABLE %s AUTO_INCREMENT = %s".formatted(SqlText.quote(table), number)))));
+        next.forEach((table, number) -> {
+            String alter = "ALTER TABLE %s AUTO_INCREMENT = %s".formatted(SqlText.quote(table), number);
+            sql.append(SqlText.bind(RAISE.formatted(number), table.schema(), table.table(), alter));
+        });
         return next.isEmpty() ? "" : SETTINGS + sql + RESET;
     }
 
@@ -62,9 +61,5 @@ final class Counters {
                 row -> new BigInteger(row.getString(1)),
                 table.schema(),
                 table.table());
-    }
-
-    private static String literal(String text) {
-        return "'" + text.replace("\\", "\\\\").replace("'", "''") + "'";
     }
 }

@@ -3,12 +3,15 @@ package io.drainer.mysql.cutover;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.primitives.Bytes;
+import com.google.common.collect.Lists;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.table.ListedTable;
+import io.drainer.mysql.checks.facts.Grants;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.Session;
@@ -51,7 +54,7 @@ public final class CutoverScript {
     }
 
     public static Cutover.Script read(Endpoint upstream, Filter filter) {
-        Privileges.require(upstream, filter);
+
         try (Session session = Session.open("upstream", upstream, Purpose.TEXT)) {
             return new CutoverScript(session, filter).write();
         }
@@ -59,13 +62,43 @@ public final class CutoverScript {
 
     private Cutover.Script write() {
         Catalog catalog = new Catalog(upstream);
-        Set<TableName> tables = new TreeSet<>(catalog.tableNames());
+        List<ListedTable> listed = catalog.listTables(false);
+        List<String> databases = catalog.databases();
+        requireVisible(Grants.read(upstream, !catalog.global("partial_revokes").equals("ON")), listed, databases);
+        Set<TableName> tables = new TreeSet<>(Lists.transform(listed, ListedTable::name));
         append(PREAMBLE);
         append(Counters.sql(upstream, filter.map(tables, name -> name)));
         addTriggers(tables);
-        catalog.databases().stream().filter(filter::takesDatabaseWhole).forEach(this::addEvents);
+        databases.stream().filter(filter::takesDatabaseWhole).forEach(this::addEvents);
         append(POSTAMBLE);
         return new Cutover.Script(new Value.Bytes(script.toByteArray()), List.copyOf(omissions));
+    }
+
+    /** The server hides triggers and events, with no error, from an account that may not change them. */
+    private void requireVisible(Grants grants, List<ListedTable> tables, List<String> databases) {
+        Set<String> lacking = new TreeSet<>();
+        for (ListedTable table : tables) {
+            if (!table.isView() && filter.includes(table.name()) && !grants.has("TRIGGER", table.name())) {
+                lacking.add(grants.grantingIn("TRIGGER", table.name().schema()));
+            }
+        }
+        for (String database : databases) {
+            if (filter.takesDatabaseWhole(database) && !grants.has("EVENT", new TableName(database, ""))) {
+                lacking.add(grants.grantingIn("EVENT", database));
+            }
+        }
+        if (!lacking.isEmpty()) {
+            throw new DrainerException(
+                    ErrorCode.ACCESS_DENIED,
+                    upstream.name() + " hides triggers or events from " + grants.account(),
+                    "run there: " + String.join("; ", lacking));
+        }
+        if (databases.stream().noneMatch(filter::includesDatabase)) {
+            throw new DrainerException(
+                    ErrorCode.ACCESS_DENIED,
+                    upstream.name() + " shows none of the node's databases to " + grants.account(),
+                    "correct the filters, or grant TRIGGER and EVENT on those databases");
+        }
     }
 
     private void addTriggers(Set<TableName> tables) {
@@ -75,37 +108,25 @@ public final class CutoverScript {
             }
             Entry.Sql body = trigger.readBody(upstream);
             try {
-                add(trigger, RoutedBody.of(trigger, body, filter, tables));
+                add(trigger, trigger.routedCreation(body, filter, tables));
             } catch (DrainerException e) {
                 omit(trigger, e.problem());
             }
         }
     }
 
-    private void add(Trigger trigger, byte[] body) {
-        TableName table = filter.route(trigger.table());
-        TableName name = new TableName(table.schema(), trigger.name());
-        byte[] head = trigger.context()
-                .encode("CREATE %s TRIGGER %s %s ON %s FOR EACH ROW "
-                        .formatted(
-                                trigger.context().definerSql(),
-                                SqlText.quote(trigger.name()),
-                                trigger.firing(),
-                                SqlText.quote(table.table())));
-        Value.Bytes statement = new Value.Bytes(Bytes.concat(head, body));
+    private void add(Trigger trigger, Value.Bytes statement) {
+        String database = filter.route(trigger.table()).schema();
+        TableName name = new TableName(database, trigger.name());
         Value.Bytes earlier = written.putIfAbsent(name, statement);
-        if (earlier != null) {
-            if (!earlier.equals(statement)) {
-                omit(trigger, "routes give another trigger the same name, " + name);
-            }
-            return;
+        if (earlier == null) {
+            use(database);
+            append("DROP TRIGGER IF EXISTS %s;\n".formatted(SqlText.quote(trigger.name())));
+            boolean atHome = filter.routeDatabase(trigger.table().schema()).equals(database);
+            appendUnder(trigger.context(), atHome, statement.bytes());
+        } else if (!earlier.equals(statement)) {
+            omit(trigger, "routes give another trigger the same name, " + name);
         }
-        use(table.schema());
-        append("DROP TRIGGER IF EXISTS %s;\n".formatted(SqlText.quote(trigger.name())));
-        appendUnder(
-                trigger.context(),
-                filter.routeDatabase(trigger.table().schema()).equals(table.schema()),
-                statement.bytes());
     }
 
     private void use(String database) {
@@ -148,8 +169,8 @@ public final class CutoverScript {
             TableName name = new TableName(filter.routeDatabase(database), event.name());
             if (event.enabled()) {
                 // Any ALTER EVENT gives the event the session's account and settings.
-                String alter =
-                        "ALTER %s EVENT %s ENABLE".formatted(event.context().definerSql(), SqlText.quote(event.name()));
+                String alter = "ALTER DEFINER = %s EVENT %s ENABLE"
+                        .formatted(event.context().definer(), SqlText.quote(event.name()));
                 use(name.schema());
                 appendUnder(event.context(), true, event.context().encode(alter));
             } else {

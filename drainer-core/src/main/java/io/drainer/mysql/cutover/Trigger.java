@@ -3,12 +3,25 @@ package io.drainer.mysql.cutover;
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import com.google.common.primitives.Bytes;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
 import io.drainer.model.Entry;
+import io.drainer.model.Value;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.statement.Mention;
+import io.drainer.model.statement.Name;
+import io.drainer.mysql.ddl.BodyReader;
+import io.drainer.mysql.ddl.SqlEditor;
+import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -37,15 +50,64 @@ record Trigger(TableName table, String name, String firing, Context context) {
      */
     Entry.Sql readBody(Session upstream) {
         upstream.execute("SET character_set_results = binary");
-        byte[] text = upstream.list(
-                        "SHOW CREATE TRIGGER " + SqlText.quote(new TableName(table.schema(), name)),
-                        row -> row.getBytes(3))
-                .get(0);
+        byte[] text = upstream.one(
+                "SHOW CREATE TRIGGER " + SqlText.quote(new TableName(table.schema(), name)), row -> row.getBytes(3));
         upstream.execute("SET character_set_results = utf8mb4");
         // The server writes the head itself, with its names between backticks or, under ANSI_QUOTES, quotation marks.
         Matcher head = Pattern.compile("(?:`[^`]*+`|\"[^\"]*+\"|[^`\"])*? FOR EACH ROW ")
                 .matcher(new String(text, ISO_8859_1));
         checkState(head.lookingAt(), "the definition of %s has no FOR EACH ROW", name);
         return context.logged(Arrays.copyOfRange(text, head.end(), text.length), table.schema());
+    }
+
+    /**
+     * The CREATE TRIGGER for the downstream, in the body's own character set.
+     *
+     * @param tables the upstream's, which tell an unqualified table from a variable
+     * @throws DrainerException if it cannot be rewritten safely
+     */
+    Value.Bytes routedCreation(Entry.Sql body, Filter filter, Set<TableName> tables) {
+        TableName target = filter.route(table);
+        byte[] routed = routedBody(body, filter, tables, target.schema());
+        String head = "CREATE DEFINER = %s TRIGGER %s %s ON %s FOR EACH ROW "
+                .formatted(context.definer(), SqlText.quote(name), firing, SqlText.quote(target.table()));
+        return new Value.Bytes(Bytes.concat(context.encode(head), routed));
+    }
+
+    /** Gives the tables and routines in the body their downstream names. */
+    private byte[] routedBody(Entry.Sql body, Filter filter, Set<TableName> tables, String newHome) {
+
+        SqlEditor editor = new SqlEditor(body);
+        Multiset<String> renamed = HashMultiset.create();
+        for (Mention mention : BodyReader.mentions(body)) {
+            Name named = mention.name();
+            TableName source = named.isQualified()
+                    ? named.value()
+                    : new TableName(table.schema(), named.value().table());
+            TableName target = mention.role() == Mention.Role.ROUTINE
+                    ? new TableName(filter.routeDatabase(source.schema()), source.table())
+                    : filter.route(source);
+            boolean resolves = target.equals(named.isQualified() ? source : new TableName(newHome, source.table()));
+            if (!resolves && (named.isQualified() || tables.contains(source))) {
+                editor.replace(named.tokens(), SqlText.quote(target));
+                if (!target.table().equals(source.table())) {
+                    renamed.add(source.table());
+                }
+            }
+        }
+        renamed.forEachEntry((old, replaced) -> requireAllReplaced(body, old, replaced));
+        return editor.result().text().bytes();
+    }
+
+    /** Anywhere else the old name may qualify a column, and a write has no alias that could keep it valid. */
+    private static void requireAllReplaced(Entry.Sql body, String table, int replaced) {
+        Pattern word = Pattern.compile("(?iU)(?<![\\w$])" + Pattern.quote(table) + "(?![\\w$])");
+        if (word.matcher(Statements.text(body)).results().count() != replaced) {
+            throw new DrainerException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    "a route renames the table %s, and the body also uses that name where it cannot be rewritten safely"
+                            .formatted(table),
+                    "create the trigger by hand");
+        }
     }
 }

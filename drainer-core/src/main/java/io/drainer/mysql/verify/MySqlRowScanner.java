@@ -72,21 +72,15 @@ final class MySqlRowScanner implements RowScanner {
 
     @Override
     public KeyRange firstRows(KeyRange range, long rows) {
+        String lastKey = "SELECT %1$s FROM %2$s WHERE %3$s ORDER BY %1$s LIMIT %4$s, 1"
+                .formatted(list(key, Cells::reference), table, condition(range), rows - 1);
         List<String> bound = new ArrayList<>();
         // The literals are made outside, so that they are not made for each row that is passed over.
-        stream(
-                "SELECT %1$s FROM (SELECT %2$s FROM %3$s WHERE %4$s ORDER BY %2$s LIMIT %5$s, 1) AS t"
-                        .formatted(
-                                list(key, MySqlRowScanner::literalSql),
-                                list(key, Cells::reference),
-                                table,
-                                condition(range),
-                                rows - 1),
-                row -> {
-                    for (int part = 1; part <= key.size(); part++) {
-                        bound.add(row.getString(part));
-                    }
-                });
+        stream("SELECT %s FROM (%s) AS t".formatted(list(key, MySqlRowScanner::literalSql), lastKey), row -> {
+            for (int part = 1; part <= key.size(); part++) {
+                bound.add(row.getString(part));
+            }
+        });
         return bound.isEmpty() ? range : new KeyRange(range.after(), bound);
     }
 
@@ -98,17 +92,15 @@ final class MySqlRowScanner implements RowScanner {
 
     @Override
     public void scan(KeyRange range, int limit, Rows consumer) {
-        String cellsSql = list(columns, column -> Cells.sql(column, side, Cells.reference(column)));
-        stream(
-                "SELECT %s, %s FROM %s WHERE %s LIMIT %s"
-                        .formatted(cellsSql, Labels.sql(key, side), table, condition(range), limit),
-                row -> {
-                    List<byte @Nullable []> cells = new ArrayList<>(columns.size());
-                    for (int column = 1; column <= columns.size(); column++) {
-                        cells.add(row.getBytes(column));
-                    }
-                    consumer.accept(cells, Labels.read(key, row, columns.size() + 1));
-                });
+        String fields = list(columns, column -> Cells.sql(column, side, Cells.reference(column))) + ", "
+                + Labels.sql(key, side);
+        stream("SELECT %s FROM %s WHERE %s LIMIT %s".formatted(fields, table, condition(range), limit), row -> {
+            List<byte @Nullable []> cells = new ArrayList<>(columns.size());
+            for (int column = 1; column <= columns.size(); column++) {
+                cells.add(row.getBytes(column));
+            }
+            consumer.accept(cells, Labels.read(key, row, columns.size() + 1));
+        });
     }
 
     @Override
@@ -198,9 +190,8 @@ final class MySqlRowScanner implements RowScanner {
         StringBuilder equalSoFar = new StringBuilder();
         for (int part = 0; part < bound.size(); part++) {
             String column = Cells.reference(key.get(part));
-            alternatives.add("%s%s %s %s"
-                    .formatted(
-                            equalSoFar, column, part == bound.size() - 1 ? lastOperator : operator, bound.get(part)));
+            String relation = part == bound.size() - 1 ? lastOperator : operator;
+            alternatives.add("%s%s %s %s".formatted(equalSoFar, column, relation, bound.get(part)));
             equalSoFar.append(column).append(" = ").append(bound.get(part)).append(" AND ");
         }
         return alternatives.toString();

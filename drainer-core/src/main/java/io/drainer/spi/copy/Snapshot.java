@@ -4,7 +4,6 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.table.TableDefinition;
-import io.drainer.spi.ContentionException;
 import io.drainer.spi.TableCatalog;
 import java.util.List;
 import java.util.function.Consumer;
@@ -48,7 +47,4 @@ public interface Snapshot {
 
     /** Reads all rows, as inserts in batches of bounded size. Columns that the target computes too may be left out. */
     void scan(TableName table, TableDefinition target, Consumer<Entry.Rows> batches);
-
-    /** Lets go of the tables. If this throws a {@link ContentionException}, what was read is not to be trusted. */
-    void end();
 }

@@ -145,6 +145,11 @@ final class FakeReader extends FakeServer implements TableReader, UpstreamCatalo
             }
 
             @Override
+            public void end() {
+                meet(atEnd);
+            }
+
+            @Override
             public void close() {
                 dropped = true;
             }
@@ -206,11 +211,6 @@ final class FakeReader extends FakeServer implements TableReader, UpstreamCatalo
                                 .<RowChange>map(n -> new RowChange.Insert(new Row(new Value.Signed(n))))
                                 .toList()));
             }
-        }
-
-        @Override
-        public void end() {
-            meet(atEnd);
         }
     }
 }

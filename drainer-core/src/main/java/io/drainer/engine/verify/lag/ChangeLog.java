@@ -85,8 +85,7 @@ public final class ChangeLog implements AutoCloseable {
             close();
             throw e instanceof Unsettled
                     ? e
-                    : new Unsettled("the binlog since the node's position cannot be read: "
-                            + (e instanceof DrainerException fault ? fault.problem() : e.getMessage()));
+                    : new Unsettled("the binlog since the node's position cannot be read: " + Unsettled.reason(e));
         }
     }
 

@@ -7,6 +7,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
+import com.google.common.graph.Traverser;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.model.Entry;
@@ -21,8 +22,6 @@ import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.SystemSchemas;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.spi.verify.VerifySession;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
@@ -62,16 +61,11 @@ public final class Influences {
             byChild.get(source).forEach(key -> namedInDefinition.add(lower(key.parent())));
         }
         writers = upstream.tablesThatWriteInto(sources);
-        Set<TableName> seen = new HashSet<>(this.sources);
-        Deque<TableName> children = new ArrayDeque<>(seen);
-        while (!children.isEmpty()) {
-            for (ForeignKey key : byChild.get(children.remove())) {
-                watch(upstream, key);
-                if (key.acts() && seen.add(key.parent())) {
-                    children.add(key.parent());
-                }
-            }
-        }
+        Traverser<TableName> ancestors = Traverser.forGraph(child -> byChild.get(child).stream()
+                .filter(ForeignKey::acts)
+                .map(ForeignKey::parent)
+                .toList());
+        ancestors.breadthFirst(this.sources).forEach(child -> byChild.get(child).forEach(key -> watch(upstream, key)));
     }
 
     private void watch(VerifySession upstream, ForeignKey key) {
@@ -82,9 +76,8 @@ public final class Influences {
             List<ColumnDefinition> columns =
                     upstream.table(key.parent()).map(TableDefinition::columns).orElse(List.of());
             for (String name : key.columns().values()) {
-                cascadeOnUpdate.put(
-                        key.parent(),
-                        Iterables.indexOf(columns, column -> column.name().equalsIgnoreCase(name)));
+                int place = Iterables.indexOf(columns, column -> column.name().equalsIgnoreCase(name));
+                cascadeOnUpdate.put(key.parent(), place);
             }
         }
     }

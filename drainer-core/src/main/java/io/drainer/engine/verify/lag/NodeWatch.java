@@ -1,14 +1,11 @@
 package io.drainer.engine.verify.lag;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeState;
 import io.drainer.checkpoint.Position;
-import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.spi.Source;
@@ -63,17 +60,5 @@ public record NodeWatch(NodeId id, CheckpointStore store, Source source, Ticker 
         return store.node(id)
                 .filter(node -> !node.report().state().released() && !node.lost())
                 .isPresent();
-    }
-
-    /** The window of reads that began after the node was seen at {@code from}, and have all begun by now. */
-    Window window(Progress floor, Position from) {
-        ResumeState now = checkpoint();
-        Position head = source.head(from);
-        Position to = now.progress().position();
-        // A store outside the downstream records a batch's end before the commit, and moves the position after it.
-        if (now.replay() != null) {
-            to = to.plus(requireNonNullElse(now.replay().through(), head));
-        }
-        return new Window(floor, from, to, head);
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.Progress;
 import io.drainer.spi.verify.Unsettled;
+import io.drainer.state.ResumeState;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -33,7 +34,14 @@ public final class Settler {
     public record Moment(NodeWatch node, Progress floor, Position from, boolean confirms) {
         /** To be called once the snapshots of both sides have been taken. */
         public Window window() {
-            return node.window(floor, from);
+            ResumeState now = node.checkpoint();
+            Position head = upstreamHead();
+            Position to = now.progress().position();
+            // A store outside the downstream records a batch's end before the commit, and moves the position after it.
+            if (now.replay() != null) {
+                to = to.plus(requireNonNullElse(now.replay().through(), head));
+            }
+            return new Window(floor, from, to, head);
         }
 
         public Position upstreamHead() {

@@ -2,12 +2,18 @@ package io.drainer.engine.verify.rows;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import com.google.common.primitives.Longs;
 import io.drainer.checkpoint.Position;
+import io.drainer.engine.verify.lag.ChangeLog;
 import io.drainer.engine.verify.lag.Window;
 import io.drainer.model.Row;
+import io.drainer.model.RowChange;
 import io.drainer.spi.verify.Checksum;
 import io.drainer.spi.verify.Label;
 import io.drainer.spi.verify.RowScanner;
+import io.drainer.spi.verify.Unsettled;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -17,11 +23,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Names the rows that make a keyless table's checksums differ, in three scans within the same snapshots: checksums by
- * the first bits of the row hash, then the hashes in the buckets that differ, then the values of the rows that differ.
- */
+/** Tells from the binlog whether lag explains why the checksums of a keyless table differ, and otherwise which rows do. */
 final class BagDifferences {
     /** Leaves 14 bits, for 16,384 buckets. */
     private static final int BUCKET_SHIFT = 50;
@@ -60,24 +64,70 @@ final class BagDifferences {
     }
 
     private final RowComparison table;
+    private final Window window;
+    private final @Nullable Position upstreamFrom;
     private final Map<Long, Moved> moved = new HashMap<>();
 
-    BagDifferences(RowComparison table, List<WholeComparison.Delta> deltas, Window window, Position upstreamFrom) {
+    /** What the binlog may have added to each side's checksum since the floor. */
+    private final Set<Checksum> upstreamSums = Sets.newHashSet(Checksum.EMPTY);
+
+    private final List<Checksum> downstreamSums = Lists.newArrayList(Checksum.EMPTY);
+
+    /** The upstream held at least {@code upstreamFrom}. Without that, no rows can be named. */
+    BagDifferences(RowComparison table, Window window, @Nullable Position upstreamFrom) {
         this.table = table;
-        for (WholeComparison.Delta delta : deltas) {
-            Position at = delta.position();
-            for (WholeComparison.Move move : delta.moves()) {
-                Moved row = moved.computeIfAbsent(move.hash(), hash -> new Moved(move.image()));
-                row.copies += move.count();
-                row.upstream.include(row.copies, upstreamFrom.covers(at), true);
-                row.downstream.include(
-                        row.copies,
-                        window.downstreamFrom().covers(at),
-                        window.downstreamTo().covers(at));
+        this.window = window;
+        this.upstreamFrom = upstreamFrom;
+        Checksum sum = Checksum.EMPTY;
+        for (ChangeLog.Transaction transaction : table.log.read(window)) {
+            Position at = transaction.position();
+            if (!window.end().covers(at)) {
+                break;
+            }
+            for (RowChange change : transaction.changes()) {
+                sum = sum.plus(move(change.before(), -1, at)).plus(move(Layout.completedAfter(change), 1, at));
+            }
+            upstreamSums.add(sum);
+            if (window.downstreamFrom().covers(at)) {
+                downstreamSums.clear();
+            }
+            if (window.downstreamTo().covers(at)) {
+                downstreamSums.add(sum);
             }
         }
     }
 
+    /** Notes that a transaction adds a copy of a row, or with -1 removes one, and returns what that does to the checksum. */
+    private Checksum move(@Nullable Row image, int copies, Position at) {
+        if (image == null) {
+            return Checksum.EMPTY;
+        }
+        table.layout.requireFits(image);
+        if (!table.layout.columns().stream().allMatch(column -> Layout.isWhole(image.get(column.place())))) {
+            throw new Unsettled("the binlog holds only parts of the rows that the node has yet to apply");
+        }
+        long hash = table.logged.loggedHash(image);
+        if (upstreamFrom != null) {
+            Moved row = moved.computeIfAbsent(hash, first -> new Moved(image));
+            row.copies += copies;
+            row.upstream.include(row.copies, upstreamFrom.covers(at), true);
+            row.downstream.include(
+                    row.copies,
+                    window.downstreamFrom().covers(at),
+                    window.downstreamTo().covers(at));
+        }
+        return Checksum.of(copies, hash);
+    }
+
+    /** Whether the gap is what lies between a position that the downstream may have had and another in the window. */
+    boolean isExplainedByLag(Checksum gap) {
+        return downstreamSums.stream().map(gap::plus).anyMatch(upstreamSums::contains);
+    }
+
+    /**
+     * Names the rows in three scans within the same snapshots: checksums by the first bits of the row hash, then the hashes in
+     * the buckets that differ, then the values of the rows that differ.
+     */
     Named find() {
         SessionPair.Both<Map<Long, Checksum>> sums =
                 read(scanner -> scanner.bucketChecksums(BUCKET_SHIFT), Checksum::plus);
@@ -113,10 +163,9 @@ final class BagDifferences {
         moved.forEach((hash, row) -> {
             if (buckets.contains(hash >>> BUCKET_SHIFT)) {
                 long gap = missing.getOrDefault(hash, 0L);
-                long lag = Math.max(
-                        row.upstream.least - row.downstream.most,
-                        Math.min(gap, row.upstream.most - row.downstream.least));
-                missing.put(hash, gap - lag);
+                long leastLag = row.upstream.least - row.downstream.most;
+                long mostLag = row.upstream.most - row.downstream.least;
+                missing.put(hash, gap - Longs.constrainToRange(gap, leastLag, mostLag));
             }
         });
         missing.values().removeIf(copies -> copies == 0);

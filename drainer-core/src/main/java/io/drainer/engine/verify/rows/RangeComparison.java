@@ -111,13 +111,11 @@ final class RangeComparison {
 
     private Map<Long, Finding<RowDifference>> look(KeyRange chunk, Settler.Moment moment) {
         SessionPair.Both<ListMultimap<Long, Stored>> rows = table.sessions.both(side -> rows(side, chunk));
-        List<Long> suspects = Sets.union(
-                        rows.upstream().keySet(), rows.downstream().keySet())
-                .stream()
-                .filter(key -> rows.upstream().get(key).size() > 1
-                        || !Arrays.equals(
-                                cells(rows.upstream().get(key)),
-                                cells(rows.downstream().get(key))))
+        ListMultimap<Long, Stored> upstream = rows.upstream();
+        ListMultimap<Long, Stored> downstream = rows.downstream();
+        List<Long> suspects = Sets.union(upstream.keySet(), downstream.keySet()).stream()
+                .filter(key -> upstream.get(key).size() > 1
+                        || !Arrays.equals(cells(upstream.get(key)), cells(downstream.get(key))))
                 .toList();
         if (suspects.isEmpty()) {
             return Map.of();
@@ -126,11 +124,7 @@ final class RangeComparison {
         changes.update(table.log.read(window));
         Map<Long, Finding<RowDifference>> findings = new LinkedHashMap<>();
         for (long key : suspects) {
-            judge(
-                            window,
-                            changes.of(key),
-                            rows.upstream().get(key),
-                            rows.downstream().get(key))
+            judge(window, changes.of(key), upstream.get(key), downstream.get(key))
                     .ifPresent(finding -> findings.put(key, finding));
         }
         return findings;
@@ -148,9 +142,7 @@ final class RangeComparison {
         }
         long[] expected = cells(upstream);
         long[] actual = cells(downstream);
-        RowHistory.Verdict verdict = steps.isEmpty()
-                ? RowHistory.plain(layout, expected, actual)
-                : new RowHistory(layout, table.logged, steps).judge(window, expected, actual);
+        RowHistory.Verdict verdict = new RowHistory(layout, table.logged, steps).judge(window, expected, actual);
         if (verdict.kind() == null) {
             return Optional.empty();
         }

@@ -3,6 +3,7 @@ package io.drainer.engine.verify.rows;
 import com.google.common.collect.Lists;
 import io.drainer.checkpoint.Position;
 import io.drainer.engine.verify.lag.Window;
+import io.drainer.engine.verify.rows.RowDifference.Kind;
 import io.drainer.model.Row;
 import io.drainer.model.Value;
 import io.drainer.spi.verify.RowScanner;
@@ -33,7 +34,7 @@ final class RowHistory {
 
     /** What the downstream's row lacks, if anything, against one pair of states. */
     record Verdict(
-            RowDifference.@Nullable Kind kind,
+            @Nullable Kind kind,
             List<String> columns,
             @Nullable String doubt) {
         static final Verdict EQUAL = new Verdict(null, List.of(), null);
@@ -58,16 +59,14 @@ final class RowHistory {
         this.layout = layout;
         this.scanner = scanner;
         this.steps = steps;
-        Version[] state = steps.get(0).before() == null ? new Version[0] : unknownRow();
-        states.add(state);
-        for (Step step : steps) {
-            state = apply(state, step.before(), step.after());
-            states.add(state);
-        }
+        states.add(unknownRow(!steps.isEmpty() && steps.get(0).before() != null));
+        steps.forEach(step -> states.add(apply(states.get(states.size() - 1), step.before(), step.after())));
     }
 
-    private Version[] unknownRow() {
-        return Stream.generate(Version::new).limit(layout.columns().size()).toArray(Version[]::new);
+    private Version[] unknownRow(boolean exists) {
+        return Stream.generate(Version::new)
+                .limit(exists ? layout.columns().size() : 0)
+                .toArray(Version[]::new);
     }
 
     private Version[] apply(Version[] state, @Nullable Row before, @Nullable Row after) {
@@ -79,7 +78,7 @@ final class RowHistory {
         if (after == null) {
             return new Version[0];
         }
-        Version[] next = before == null || state.length == 0 ? unknownRow() : state.clone();
+        Version[] next = before == null || state.length == 0 ? unknownRow(true) : state.clone();
         for (int column = 0; column < next.length; column++) {
             int place = layout.columns().get(column).place();
             if (after.has(place)) {
@@ -90,16 +89,21 @@ final class RowHistory {
         return next;
     }
 
-    /** The rows are the fingerprints of their cells, or empty where a side has no row. */
+    /** The rows are unequal. They are the fingerprints of their cells, or empty where a side has no row. */
     Verdict judge(Window window, long[] upstream, long[] downstream) {
-        int first = stepsWithin(window.downstreamFrom());
-        int last = stepsWithin(window.downstreamTo());
+        Version[] unchanged = unknownRow(upstream.length > 0);
+        Verdict plain = compare(unchanged, downstream, unchanged, upstream);
+        if (steps.isEmpty()) {
+            return plain;
+        }
+        List<Version[]> possible =
+                states.subList(stepsWithin(window.downstreamFrom()), stepsWithin(window.downstreamTo()) + 1);
         Verdict best = null;
         for (Version[] anchor : Lists.reverse(states)) {
             if (!fits(anchor, upstream)) {
                 continue;
             }
-            for (Version[] expected : states.subList(first, last + 1)) {
+            for (Version[] expected : possible) {
                 Verdict verdict = compare(expected, downstream, anchor, upstream);
                 if (verdict.kind() == null) {
                     return verdict;
@@ -109,28 +113,10 @@ final class RowHistory {
                 }
             }
         }
-        if (best != null) {
-            return best;
-        }
-        Verdict plain = plain(layout, upstream, downstream);
-        return new Verdict(plain.kind(), plain.columns(), "the upstream's row is none of those that its binlog shows");
-    }
-
-    /** The verdict on two unequal rows that nothing has changed. */
-    static Verdict plain(Layout layout, long[] upstream, long[] downstream) {
-        if (upstream.length != downstream.length) {
-            return absence(downstream);
-        }
-        List<String> columns = IntStream.range(0, upstream.length)
-                .filter(column -> upstream[column] != downstream[column])
-                .mapToObj(column -> layout.columns().get(column).name())
-                .toList();
-        return new Verdict(RowDifference.Kind.CHANGED, columns, null);
-    }
-
-    private static Verdict absence(long[] downstream) {
-        return new Verdict(
-                downstream.length == 0 ? RowDifference.Kind.MISSING : RowDifference.Kind.EXTRA, List.of(), null);
+        return best != null
+                ? best
+                : new Verdict(
+                        plain.kind(), plain.columns(), "the upstream's row is none of those that its binlog shows");
     }
 
     private int stepsWithin(Position position) {
@@ -149,7 +135,7 @@ final class RowHistory {
     /** {@code anchor} is the state that the upstream's row was in. */
     private Verdict compare(Version[] expected, long[] downstream, Version[] anchor, long[] upstream) {
         if (expected.length != downstream.length) {
-            return absence(downstream);
+            return new Verdict(downstream.length == 0 ? Kind.MISSING : Kind.EXTRA, List.of(), null);
         }
         List<String> wrong = new ArrayList<>();
         List<String> unknown = new ArrayList<>();
@@ -165,14 +151,10 @@ final class RowHistory {
             }
         }
         if (!wrong.isEmpty()) {
-            return new Verdict(RowDifference.Kind.CHANGED, wrong, null);
+            return new Verdict(Kind.CHANGED, wrong, null);
         }
-        return unknown.isEmpty()
-                ? Verdict.EQUAL
-                : new Verdict(
-                        RowDifference.Kind.CHANGED,
-                        unknown,
-                        "the binlog's partial row images do not show what the row held at the node's position");
+        String doubt = "the binlog's partial row images do not show what the row held at the node's position";
+        return unknown.isEmpty() ? Verdict.EQUAL : new Verdict(Kind.CHANGED, unknown, doubt);
     }
 
     private long fingerprint(Version[] state, int column) {

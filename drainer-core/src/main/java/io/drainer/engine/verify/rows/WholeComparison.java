@@ -1,23 +1,15 @@
 package io.drainer.engine.verify.rows;
 
 import io.drainer.checkpoint.Position;
-import io.drainer.engine.verify.lag.ChangeLog;
 import io.drainer.engine.verify.lag.Finding;
 import io.drainer.engine.verify.lag.Influences;
 import io.drainer.engine.verify.lag.Settler;
 import io.drainer.engine.verify.lag.Window;
-import io.drainer.model.Row;
-import io.drainer.model.RowChange;
 import io.drainer.spi.KeyRange;
 import io.drainer.spi.verify.Checksum;
-import io.drainer.spi.verify.ComparedColumn;
 import io.drainer.spi.verify.RowScanner;
-import io.drainer.spi.verify.Unsettled;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,23 +19,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class WholeComparison {
     private final RowComparison table;
-    private final Layout layout;
-    private final RowReport report;
+
     private long upstreamRows;
-
-    /** One copy of a row that a transaction adds or, with a count of -1, removes. */
-    record Move(long hash, int count, Row image) {}
-
-    /** What one transaction did to the bag. */
-    record Delta(Position position, List<Move> moves) {}
 
     WholeComparison(RowComparison table) {
         this.table = table;
-        layout = table.layout;
-        report = table.report;
     }
 
     void run() {
+        RowReport report = table.report;
         List<Finding<BagDifferences.Named>> findings = table.settler.settle(this::look);
         report.count(upstreamRows);
         for (Finding<BagDifferences.Named> finding : findings) {
@@ -60,7 +44,7 @@ final class WholeComparison {
         Position upstreamFrom = moment.confirms() ? moment.upstreamHead() : null;
         return table.sessions.inSnapshots(() -> {
             // The window is as short as it can be. Without snapshots, it has to span the scan.
-            Window early = layout.transactional() ? moment.window() : null;
+            Window early = table.layout.transactional() ? moment.window() : null;
             SessionPair.Both<List<Checksum>> sums = table.read(RowScanner::checksum);
             Checksum upstream = RowComparison.total(sums.upstream());
             Checksum gap = upstream.minus(RowComparison.total(sums.downstream()));
@@ -69,15 +53,14 @@ final class WholeComparison {
                 return Map.of();
             }
             Window window = early != null ? early : moment.window();
-            List<Delta> deltas = deltas(window);
-            if (explains(deltas, window, gap)) {
+            BagDifferences bag = new BagDifferences(table, window, upstreamFrom);
+            if (bag.isExplainedByLag(gap)) {
                 return Map.of();
             }
             String doubt = doubt(window);
             // Naming the rows takes further scans, so it waits for the look that decides.
-            BagDifferences.Named named = doubt == null && upstreamFrom != null
-                    ? new BagDifferences(table, deltas, window, upstreamFrom).find()
-                    : new BagDifferences.Named(List.of(), false);
+            BagDifferences.Named named =
+                    doubt == null && upstreamFrom != null ? bag.find() : new BagDifferences.Named(List.of(), false);
             return Map.of(KeyRange.ALL, new Finding<>(named, doubt));
         });
     }
@@ -86,59 +69,8 @@ final class WholeComparison {
         if (Stream.of(Influences.Cascade.values()).anyMatch(kind -> table.log.cascaded(kind, window))) {
             return RowComparison.CASCADE_DOUBT;
         }
-        return layout.transactional() || window.downstreamFrom().covers(window.downstreamTo())
+        return table.layout.transactional() || window.downstreamFrom().covers(window.downstreamTo())
                 ? null
                 : "its engine has no snapshots, and the node wrote during the scan";
-    }
-
-    private List<Delta> deltas(Window window) {
-        List<Delta> deltas = new ArrayList<>();
-        for (ChangeLog.Transaction transaction : table.log.read(window)) {
-            if (!window.end().covers(transaction.position())) {
-                break;
-            }
-            List<Move> moves = new ArrayList<>();
-            for (RowChange change : transaction.changes()) {
-                Row after = Layout.completedAfter(change);
-                if (change.before() != null) {
-                    moves.add(move(change.before(), -1));
-                }
-                if (after != null) {
-                    moves.add(move(after, 1));
-                }
-            }
-            deltas.add(new Delta(transaction.position(), moves));
-        }
-        return deltas;
-    }
-
-    private Move move(Row image, int count) {
-        layout.requireFits(image);
-        for (ComparedColumn column : layout.columns()) {
-            if (!Layout.isWhole(image.get(column.place()))) {
-                throw new Unsettled("the binlog holds only parts of the rows that the node has yet to apply");
-            }
-        }
-        return new Move(table.logged.loggedHash(image), count, image);
-    }
-
-    /** Whether the gap is what lies between a position that the downstream may have had and another in the window. */
-    private static boolean explains(List<Delta> deltas, Window window, Checksum gap) {
-        Checksum sum = Checksum.EMPTY;
-        Set<Checksum> upstream = new HashSet<>(Set.of(sum));
-        List<Checksum> downstream = new ArrayList<>(List.of(sum));
-        for (Delta delta : deltas) {
-            for (Move move : delta.moves()) {
-                sum = sum.plus(Checksum.of(move.count(), move.hash()));
-            }
-            upstream.add(sum);
-            if (window.downstreamFrom().covers(delta.position())) {
-                downstream.clear();
-            }
-            if (window.downstreamTo().covers(delta.position())) {
-                downstream.add(sum);
-            }
-        }
-        return downstream.stream().map(gap::plus).anyMatch(upstream::contains);
     }
 }

@@ -72,6 +72,11 @@ record FakeTableReader(FakeUpstream server) implements TableReader {
         }
 
         @Override
+        public void end() {
+            read();
+        }
+
+        @Override
         public Position position(Progress node) {
             read();
             return server.head(node.position());
@@ -160,11 +165,6 @@ record FakeTableReader(FakeUpstream server) implements TableReader {
                                         row -> new RowChange.Insert(FakeUpstream.row(row.getKey(), row.getValue())))
                                 .toList()));
             }
-        }
-
-        @Override
-        public void end() {
-            reader.read();
         }
     }
 }
