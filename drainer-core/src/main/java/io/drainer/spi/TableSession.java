@@ -13,32 +13,17 @@ import java.util.Map;
  * A node's connection to a downstream with tables, with the checkpoint and the claims as they were read behind it. The
  * applier and the copy take turns at it, on one thread. It is spent when its connection is.
  */
-public final class TableSession implements SchemaChange.Context {
-    private final Ownership ownership;
-    private final TableSink sink;
-    private final TableConnection connection;
-    private final TableJournal journal;
-    private final Claims claims;
-
+public record TableSession(
+        Ownership ownership, TableSink sink, TableConnection connection, TableJournal journal, Claims ownClaims)
+        implements SchemaChange.Context {
     /** Reads the checkpoint. No earlier connection of the node can change that any more, since this one has ended them. */
     public TableSession(Ownership ownership, TableSink sink, TableConnection connection) {
-        this.ownership = ownership;
-        this.sink = sink;
-        this.connection = connection;
-        this.journal = TableJournal.open(ownership.store(), ownership.lease(), sink, connection);
-        this.claims = new Claims(ownership.store(), ownership.lease());
-    }
-
-    public TableConnection connection() {
-        return connection;
-    }
-
-    public TableJournal journal() {
-        return journal;
-    }
-
-    public Claims ownClaims() {
-        return claims;
+        this(
+                ownership,
+                sink,
+                connection,
+                TableJournal.open(ownership.store(), ownership.lease(), sink, connection),
+                new Claims(ownership.store(), ownership.lease()));
     }
 
     /** See {@link Downstream#claimName}. */
@@ -49,9 +34,9 @@ public final class TableSession implements SchemaChange.Context {
     /** Runs a statement that is no part of the stream, and needs no intent because its caller can start over. */
     public void execute(Entry.Sql statement) {
         SchemaChange change = connection.plan(statement, this);
-        claims.require(change.written());
+        ownClaims.require(change.written());
         change.run();
-        claims.release(change.finish());
+        ownClaims.release(change.finish());
         journal.amend(journal.state().withDatabaseDefaults(change.databaseDefaults()));
     }
 
@@ -90,7 +75,7 @@ public final class TableSession implements SchemaChange.Context {
 
     @Override
     public boolean tryClaim(TableName name) {
-        return claims.tryClaim(name);
+        return ownClaims.tryClaim(name);
     }
 
     @Override

@@ -131,7 +131,7 @@ public final class Applier implements AutoCloseable {
             Delivery delivery = connection instanceof TableConnection tables
                     ? new TableDelivery(
                             parts, new TableSession(parts.ownership(), (TableSink) parts.sink(), tables), shapes)
-                    : new LogDelivery(parts, (LogConnection) connection);
+                    : LogDelivery.resume(parts, (LogConnection) connection);
             if (relayDamaged) {
                 parts.relay().repair(delivery.committer().journal().state().progress());
             }

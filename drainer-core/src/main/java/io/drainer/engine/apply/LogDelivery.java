@@ -7,23 +7,14 @@ import io.drainer.state.Journal;
 import java.util.function.Consumer;
 
 /** Appends batches to a downstream that keeps the stream itself. To it, DDL is one more entry. */
-final class LogDelivery implements Delivery {
-    private final LogConnection log;
-    private final Committer committer;
-
+record LogDelivery(LogConnection log, Committer committer) implements Delivery {
     /** Brings the log and its checkpoint into agreement, before anything is written. */
-    LogDelivery(Applier.Parts parts, LogConnection log) {
+    static LogDelivery resume(Applier.Parts parts, LogConnection log) {
         Journal journal =
                 Journal.open(parts.ownership().store(), parts.ownership().lease());
         journal.save(log.resume(journal.state()));
         Consumer<Progress> commit = end -> journal.save(journal.state().advancedTo(end, log.commitThrough(end)));
-        this.log = log;
-        this.committer = new Committer(parts, journal, commit, commit);
-    }
-
-    @Override
-    public Committer committer() {
-        return committer;
+        return new LogDelivery(log, new Committer(parts, journal, commit, commit));
     }
 
     @Override

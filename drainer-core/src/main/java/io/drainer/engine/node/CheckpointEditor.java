@@ -35,14 +35,8 @@ import org.slf4j.LoggerFactory;
  * Changes a stopped node's checkpoint or claims. It takes the node-id like any other owner, so it is refused beside a
  * live one and fences a frozen one. Never contacts the upstream.
  */
-public final class CheckpointEditor {
+public record CheckpointEditor(NodeParts node) {
     private static final Logger LOG = LoggerFactory.getLogger(CheckpointEditor.class);
-
-    private final NodeParts node;
-
-    public CheckpointEditor(NodeParts node) {
-        this.node = node;
-    }
 
     /**
      * Stores a position, which the next run checks against whatever upstream it then finds, and binds the node to.
