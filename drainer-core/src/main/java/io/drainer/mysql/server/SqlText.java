@@ -8,6 +8,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.TableName;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * SQL under construction, as the bytes that go to the server. Bytes and not characters, because values are in any
@@ -86,6 +87,18 @@ public final class SqlText {
     @CanIgnoreReturnValue
     public SqlText append(long number) {
         return append(Long.toString(number));
+    }
+
+    /** Lets each item append itself, with the separator between them. */
+    @CanIgnoreReturnValue
+    public <T> SqlText appendEach(List<T> items, String separator, Consumer<T> appender) {
+        for (int index = 0; index < items.size(); index++) {
+            if (index > 0) {
+                append(separator);
+            }
+            appender.accept(items.get(index));
+        }
+        return this;
     }
 
     /** Appends the bytes as a quoted string. The caller puts the character set's introducer in front. */

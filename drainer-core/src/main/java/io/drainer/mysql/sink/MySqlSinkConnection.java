@@ -20,6 +20,7 @@ import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.sink.rows.RowDialect;
 import io.drainer.mysql.sink.rows.Script;
 import io.drainer.mysql.sink.rows.ScriptBuilder;
+import io.drainer.mysql.sink.rows.Targets;
 import io.drainer.mysql.sink.schema.SchemaPlanner;
 import io.drainer.spi.SchemaChange;
 import io.drainer.spi.TableConnection;
@@ -39,6 +40,7 @@ final class MySqlSinkConnection implements TableConnection {
     private final Session applying;
     private final Session reading;
     private final Catalog catalog;
+    private final Targets targets;
     private final ScriptBuilder scripts;
     private final SchemaPlanner schema;
     private final MarkRow marks;
@@ -63,11 +65,12 @@ final class MySqlSinkConnection implements TableConnection {
         reading = Session.open("downstream", settings.endpoint(), Purpose.STANDBY);
         catalog = new Catalog(reading);
         try {
-            scripts = new ScriptBuilder(catalog, dialect, settings.origin(), params);
+            targets = new Targets(catalog, dialect, settings.origin(), params);
         } catch (RuntimeException e) {
             reading.close();
             throw e;
         }
+        scripts = new ScriptBuilder(targets);
         schema = new SchemaPlanner(applying, applying.caseRule(), rowSettings);
         marks = new MarkRow(applying, lock.node());
         tidb = hasDdlJobs ? new TidbSession(applying) : null;
@@ -108,7 +111,7 @@ final class MySqlSinkConnection implements TableConnection {
 
     @Override
     public boolean isTransactional(TableName table) {
-        return scripts.isTransactional(table);
+        return targets.isTransactional(table);
     }
 
     @Override
@@ -196,12 +199,12 @@ final class MySqlSinkConnection implements TableConnection {
 
     @Override
     public void beforeBinding(BiConsumer<TableLayout, TableDefinition> guard) {
-        scripts.beforeBinding(guard);
+        targets.guardWith(guard);
     }
 
     @Override
     public void forgetDefinitions() {
-        scripts.forgetDefinitions();
+        targets.forget();
     }
 
     @Override

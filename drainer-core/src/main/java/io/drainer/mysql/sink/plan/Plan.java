@@ -1,13 +1,16 @@
 package io.drainer.mysql.sink.plan;
 
+import static java.util.Objects.requireNonNull;
+
+import io.drainer.model.Entry;
 import io.drainer.model.RowChange;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A delete whose row a cascade may have taken need not find it: see {@link Exposure}.
  *
- * @param <T> what the caller knows a table by; compared by identity
+ * @param <T> what the caller knows a table by
  */
 public final class Plan<T> {
     /** Steps of one kind on one table, which may run in any order. */
@@ -38,12 +41,8 @@ public final class Plan<T> {
 
     private record Slot(int level, int table, WriteStep.Kind kind, boolean cascades) {}
 
-    private record Planned<T>(T table, TableKeys keys, TablePlan plan) {}
-
-    private final Function<T, TableKeys> keysOf;
     private final boolean oneByOne;
-    private final IdentityHashMap<T, Planned<T>> byTable = new IdentityHashMap<>();
-    private final List<Planned<T>> tables = new ArrayList<>();
+    private final Map<T, TablePlan> tables = new LinkedHashMap<>();
 
     private final Exposure exposure;
 
@@ -54,26 +53,20 @@ public final class Plan<T> {
     private @Nullable TablePlan deleting;
 
     /** With {@code oneByOne}, every change is a group of its own, in the order given. */
-    public Plan(Function<T, TableKeys> keysOf, boolean oneByOne, Exposure exposure) {
+    public Plan(boolean oneByOne, Exposure exposure) {
         this.exposure = exposure;
-        this.keysOf = keysOf;
+
         this.oneByOne = oneByOne;
     }
 
     /** Adds the next changes. For {@code foreignKeysActed} see {@link Entry.Rows#cascades}. */
-    public void add(T table, List<RowChange> changes, boolean foreignKeysActed) {
-        Planned<T> planned = byTable.get(table);
-        if (planned == null) {
-            TableKeys keys = keysOf.apply(table);
-            planned = new Planned<>(table, keys, new TablePlan(keys));
-            byTable.put(table, planned);
-            tables.add(planned);
-        }
+    public void add(T table, TableKeys keys, List<RowChange> changes, boolean foreignKeysActed) {
+        TablePlan plan = tables.computeIfAbsent(table, first -> new TablePlan(keys));
         for (RowChange change : changes) {
-            WriteStep step = new WriteStep(change, planned.keys(), foreignKeysActed);
-            add(planned.plan(), planned.keys(), step);
-            if (planned.keys().links().linked()) {
-                exposure.track(step, planned.keys().links(), foreignKeysActed).ifPresent(planned.plan().steps::add);
+            WriteStep step = new WriteStep(change, keys, foreignKeysActed);
+            add(plan, keys, step);
+            if (keys.links().linked()) {
+                exposure.track(step, keys.links(), foreignKeysActed).ifPresent(plan.steps::add);
             }
         }
     }
@@ -90,7 +83,7 @@ public final class Plan<T> {
         } else {
             boolean shareable = step.kind == WriteStep.Kind.DELETE
                     && keys.identity() != null
-                    && !keys.links().reachesItself();
+                    && !keys.links().reached().contains(keys.links().table());
             if (shareable && deleting == table) {
                 step.level = linkedTop;
                 table.addAt(step);
@@ -110,9 +103,10 @@ public final class Plan<T> {
                 .thenComparingInt(Slot::table)
                 .thenComparing(Slot::kind)
                 .thenComparing(Slot::cascades));
-        for (int index = 0; index < tables.size(); index++) {
-            T table = tables.get(index).table();
-            for (WriteStep step : tables.get(index).plan().steps) {
+        List<T> inOrder = List.copyOf(tables.keySet());
+        for (int index = 0; index < inOrder.size(); index++) {
+            T table = inOrder.get(index);
+            for (WriteStep step : requireNonNull(tables.get(table)).steps) {
                 groups.computeIfAbsent(
                                 new Slot(step.level, index, step.kind, step.cascades),
                                 slot -> new Group<>(table, slot.kind(), slot.cascades(), new ArrayList<>()))

@@ -19,6 +19,7 @@ public record TableKeys(@Nullable Key identity, List<Key> others, OptionalInt co
     /**
      * A table's part in the foreign keys that change rows.
      *
+     * @param table its name, in the downstream's case rule
      * @param linked whether foreign keys connect it, by any path, to one that cascades
      * @param cascadesOnDelete whether deleting a row changes other rows
      * @param cascadesOnUpdate the columns whose update changes other rows
@@ -29,11 +30,7 @@ public record TableKeys(@Nullable Key identity, List<Key> others, OptionalInt co
             boolean linked,
             boolean cascadesOnDelete,
             List<Integer> cascadesOnUpdate,
-            Set<TableName> reached) {
-        boolean reachesItself() {
-            return reached.contains(table);
-        }
-    }
+            Set<TableName> reached) {}
 
     /** How much the values in row images say about collisions in a unique key. */
     public enum Comparison {
@@ -69,20 +66,18 @@ public record TableKeys(@Nullable Key identity, List<Key> others, OptionalInt co
         return identity != null && identity.comparison() == Comparison.EXACT && others.isEmpty() && !links.linked();
     }
 
-    boolean cascades(@Nullable Row before, @Nullable Row after) {
-        return before != null
-                && (after == null ? links.cascadesOnDelete() : anyChanged(links.cascadesOnUpdate(), before, after));
+    boolean cascades(WriteStep.Kind kind, Row before, Row after) {
+        return kind == WriteStep.Kind.DELETE
+                ? links.cascadesOnDelete()
+                : kind == WriteStep.Kind.UPDATE && anyChanged(links.cascadesOnUpdate(), before, after);
     }
 
     /** The number that a step writes into the AUTO_INCREMENT column, as unsigned bits; 0 if it writes none above 0. */
     long numberUsed(WriteStep step) {
-        if (counter.isEmpty() || !step.leavesRow()) {
+        if (counter.isEmpty() || !step.leavesRow() || (step.kind == WriteStep.Kind.UPDATE && !changesNumber(step))) {
             return 0;
         }
         Value value = step.after.get(counter.getAsInt());
-        if (step.kind == WriteStep.Kind.UPDATE && value.equals(step.before.get(counter.getAsInt()))) {
-            return 0;
-        }
         if (value instanceof Value.Unsigned number) {
             return number.bits();
         }
@@ -92,9 +87,13 @@ public record TableKeys(@Nullable Key identity, List<Key> others, OptionalInt co
         return value instanceof Value.Signed number ? Math.max(0, number.value()) : 0;
     }
 
+    boolean changesNumber(WriteStep update) {
+        return WriteStep.isChanged(counter.orElseThrow(), update.before, update.after);
+    }
+
     private static boolean anyChanged(List<Integer> columns, Row before, Row after) {
         for (int column : columns) {
-            if (after.has(column) && !after.get(column).equals(before.get(column))) {
+            if (WriteStep.isChanged(column, before, after)) {
                 return true;
             }
         }

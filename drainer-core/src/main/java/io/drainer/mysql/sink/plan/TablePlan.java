@@ -12,16 +12,44 @@ import org.jspecify.annotations.Nullable;
 
 /** The steps of one table, each on the lowest level that its keys allow. {@link Plan} gives the rules. */
 final class TablePlan {
-    /** When the values of one unique key were last given up. */
+    /** One unique key, and the levels on which its values were last given up. */
     private static final class Releases {
-        final Map<List<Value>, Integer> byValue = new HashMap<>();
-        int unknownValue = -1;
-        int anyValue = -1;
+        private final TableKeys.Key key;
+        private final Map<List<Value>, Integer> byValue = new HashMap<>();
+        private int unknownValue = -1;
+        private int anyValue = -1;
+
+        Releases(TableKeys.Key key) {
+            this.key = key;
+        }
+
+        /** The level of the last step that may have given up the value that this row takes. */
+        int last(Row row) {
+            List<Value> value = exactValue(row);
+            return value == null ? anyValue : Math.max(unknownValue, byValue.getOrDefault(value, -1));
+        }
+
+        void record(WriteStep step) {
+            anyValue = Math.max(anyValue, step.level);
+            List<Value> value = exactValue(step.before);
+            if (value == null) {
+                unknownValue = Math.max(unknownValue, step.level);
+            } else if (!value.contains(Value.NULL)) {
+                byValue.merge(value, step.level, Math::max);
+            }
+        }
+
+        boolean isTouchedBy(WriteStep step) {
+            return step.kind != WriteStep.Kind.UPDATE || key.isChangedBy(step.before, step.after);
+        }
+
+        private @Nullable List<Value> exactValue(Row row) {
+            return key.comparison() == TableKeys.Comparison.EXACT ? key.of(row) : null;
+        }
     }
 
     private final TableKeys keys;
-    private final List<TableKeys.Key> uniqueKeys = new ArrayList<>();
-    private final List<Releases> releases = new ArrayList<>();
+    private final List<Releases> uniqueKeys = new ArrayList<>();
     private final Map<List<Value>, WriteStep> lastByIdentity = new HashMap<>();
 
     final List<WriteStep> steps = new ArrayList<>();
@@ -38,10 +66,9 @@ final class TablePlan {
     TablePlan(TableKeys keys) {
         this.keys = keys;
         if (keys.identity() != null) {
-            uniqueKeys.add(keys.identity());
+            uniqueKeys.add(new Releases(keys.identity()));
         }
-        uniqueKeys.addAll(keys.others());
-        uniqueKeys.forEach(key -> releases.add(new Releases()));
+        keys.others().forEach(key -> uniqueKeys.add(new Releases(key)));
     }
 
     /** Places a step after every earlier one of this table, and before every later one. */
@@ -100,7 +127,7 @@ final class TablePlan {
     }
 
     private boolean merge(WriteStep last, WriteStep next) {
-        if (last == highest && (next.kind != WriteStep.Kind.UPDATE || changesNumber(next))) {
+        if (last == highest && (next.kind != WriteStep.Kind.UPDATE || keys.changesNumber(next))) {
             // The downstream's counter has to see the number, or it would give it out again after a cut-over.
             return false;
         }
@@ -127,14 +154,9 @@ final class TablePlan {
         return false;
     }
 
-    private boolean changesNumber(WriteStep update) {
-        int column = keys.counter().orElseThrow();
-        return update.after.has(column) && !update.after.get(column).equals(update.before.get(column));
-    }
-
     private boolean changesUniqueValue(WriteStep update) {
-        for (TableKeys.Key key : uniqueKeys) {
-            if (key.isChangedBy(update.before, update.after)) {
+        for (Releases key : uniqueKeys) {
+            if (key.isTouchedBy(update)) {
                 return true;
             }
         }
@@ -144,46 +166,16 @@ final class TablePlan {
     private void orderByUniqueValues(WriteStep step) {
         if (step.leavesRow()) {
             Row result = WriteStep.overlay(step.before, step.after);
-            for (int index = 0; index < uniqueKeys.size(); index++) {
-                if (touches(step, uniqueKeys.get(index))) {
-                    step.level = Math.max(step.level, lastRelease(index, result) + 1);
+            for (Releases key : uniqueKeys) {
+                if (key.isTouchedBy(step)) {
+                    step.level = Math.max(step.level, key.last(result) + 1);
                 }
             }
         }
-        if (step.kind != WriteStep.Kind.INSERT) {
-            for (int index = 0; index < uniqueKeys.size(); index++) {
-                if (touches(step, uniqueKeys.get(index))) {
-                    recordRelease(index, step);
-                }
+        for (Releases key : uniqueKeys) {
+            if (step.kind != WriteStep.Kind.INSERT && key.isTouchedBy(step)) {
+                key.record(step);
             }
         }
-    }
-
-    private static boolean touches(WriteStep step, TableKeys.Key key) {
-        return step.kind != WriteStep.Kind.UPDATE || key.isChangedBy(step.before, step.after);
-    }
-
-    /** The level of the last step that may have given up the value that this row takes in a key. */
-    private int lastRelease(int index, Row row) {
-        Releases released = releases.get(index);
-        List<Value> value = exactValue(uniqueKeys.get(index), row);
-        return value == null
-                ? released.anyValue
-                : Math.max(released.unknownValue, released.byValue.getOrDefault(value, -1));
-    }
-
-    private void recordRelease(int index, WriteStep step) {
-        Releases released = releases.get(index);
-        released.anyValue = Math.max(released.anyValue, step.level);
-        List<Value> value = exactValue(uniqueKeys.get(index), step.before);
-        if (value == null) {
-            released.unknownValue = Math.max(released.unknownValue, step.level);
-        } else if (!value.contains(Value.NULL)) {
-            released.byValue.merge(value, step.level, Math::max);
-        }
-    }
-
-    private static @Nullable List<Value> exactValue(TableKeys.Key key, Row row) {
-        return key.comparison() == TableKeys.Comparison.EXACT ? key.of(row) : null;
     }
 }

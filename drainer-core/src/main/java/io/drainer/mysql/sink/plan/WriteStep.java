@@ -26,7 +26,9 @@ public final class WriteStep {
     /** For a delete, the last image that the row had. */
     Row after;
 
+    /** Whether the downstream's foreign keys must act on it. For all other steps they are switched off. */
     final boolean cascades;
+
     int level;
     /** The row's identity once the step is done, if further changes to it may be merged in. */
     @Nullable
@@ -47,8 +49,7 @@ public final class WriteStep {
             kind = Kind.DELETE;
             before = after = ((RowChange.Delete) change).before();
         }
-        cascades = foreignKeysActed
-                && keys.cascades(kind == Kind.INSERT ? null : before, kind == Kind.DELETE ? null : after);
+        cascades = foreignKeysActed && keys.cascades(kind, before, after);
     }
 
     private WriteStep(Row present, int level) {
@@ -63,21 +64,12 @@ public final class WriteStep {
         return new WriteStep(before, earlierLevel);
     }
 
-    public Kind kind() {
-        return kind;
-    }
-
     public Row before() {
         return before;
     }
 
     public Row after() {
         return after;
-    }
-
-    /** Whether the downstream's foreign keys must act on it. For all other steps they are switched off. */
-    public boolean cascades() {
-        return cascades;
     }
 
     /** Whether it is a delete whose row an earlier cascade may have taken, or set to NULL in part. */
@@ -97,6 +89,11 @@ public final class WriteStep {
         Value[] values = new Value[base.size()];
         Arrays.setAll(values, column -> changes.has(column) ? changes.get(column) : base.get(column));
         return new Row(values);
+    }
+
+    /** Whether an update gives the column another value, or one where the row's old value is not logged. */
+    public static boolean isChanged(int column, Row before, Row after) {
+        return after.has(column) && !after.get(column).equals(before.get(column));
     }
 
     static boolean isWhole(Row row) {

@@ -1,12 +1,11 @@
 package io.drainer.mysql.sink.rows;
 
-import static java.util.stream.Collectors.joining;
-
 import io.drainer.model.Row;
 import io.drainer.mysql.json.JsonSql;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.sink.plan.WriteStep;
+import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -16,11 +15,15 @@ final class BulkStatements {
     private static final int MAX_ROWS = 1000;
 
     private final Script script;
+    private final Target table;
+    private final boolean hasRowConstructors;
     /** How many the statement being built needs. */
     private int temporaryTables;
 
-    BulkStatements(Script script) {
+    BulkStatements(Script script, Target table) {
         this.script = script;
+        this.table = table;
+        this.hasRowConstructors = script.dialect.has(Trait.ROW_CONSTRUCTORS);
     }
 
     /** Appends one row's part of a statement. */
@@ -28,7 +31,7 @@ final class BulkStatements {
         void append(SqlText sql, WriteStep step, boolean first);
     }
 
-    private void emit(Target table, List<WriteStep> steps, String head, RowText row, String tail, int countPerRow) {
+    private void emit(List<WriteStep> steps, int countPerRow, String head, String tail, RowText row) {
         for (int start = 0, end = 0; start < steps.size(); start = end) {
             SqlText sql = SqlText.of(head);
             temporaryTables = 0;
@@ -46,117 +49,83 @@ final class BulkStatements {
                 && temporaryTables < JsonSql.TEMPORARY_TABLES_PER_STATEMENT;
     }
 
-    void insert(Target table, List<TargetColumn> columns, List<WriteStep> steps, boolean replace) {
-        emit(
-                table,
-                steps,
-                (replace ? "REPLACE" : "INSERT") + into(table, columns),
-                (sql, step, first) -> {
-                    sql.append(first ? "(" : ",(");
-                    appendValues(sql, columns, step.after());
-                    sql.append(')');
-                },
-                "",
-                replace ? Script.ANY_COUNT : 1);
+    void insert(List<TargetColumn> columns, List<WriteStep> steps, boolean replace) {
+        String head = (replace ? "REPLACE" : "INSERT") + table.into(columns);
+        emit(steps, replace ? Script.ANY_COUNT : 1, head, "", (sql, step, first) -> {
+            appendValues(sql.append(first ? "(" : ",("), columns, step.after(), List.of());
+            sql.append(')');
+        });
     }
 
-    static String into(Target table, List<TargetColumn> columns) {
-        return " INTO " + table.quotedName + names(columns) + "VALUES";
-    }
-
-    void delete(Target table, List<WriteStep> steps, int countPerRow) {
-        List<TargetColumn> key = table.identity;
-        emit(
-                table,
-                steps,
-                (script.dialect.has(Trait.ROW_CONSTRUCTORS) && table.identityIsPrimary
-                                ? "DELETE /*+ INDEX(t PRIMARY) */ FROM " + table.quotedName + " t"
-                                : "DELETE FROM " + table.quotedName)
-                        + " WHERE " + names(key) + "IN(",
-                (sql, step, first) -> {
-                    sql.append(first ? "(" : ",(");
-                    for (int part = 0; part < key.size(); part++) {
-                        TargetColumn column = key.get(part);
-                        sql.append(part == 0 ? "" : ",");
-                        column.appendComparable(
-                                sql, () -> column.appendValue(sql, step.before().get(column.place)));
-                    }
-                    sql.append(')');
-                },
-                ")",
-                countPerRow);
+    void delete(List<WriteStep> steps, int countPerRow) {
+        String head = hasRowConstructors && table.identityIsPrimary
+                ? "DELETE /*+ INDEX(t PRIMARY) */ FROM " + table.quotedName + " t"
+                : "DELETE FROM " + table.quotedName;
+        emit(steps, countPerRow, head + " WHERE " + Target.names(table.identity) + "IN(", ")", (sql, step, first) -> {
+            Row row = step.before();
+            sql.append(first ? "(" : ",(").appendEach(table.identity, ",", column -> {
+                column.appendComparable(sql, () -> column.appendValue(sql, row.get(column.place)));
+            });
+            sql.append(')');
+        });
     }
 
     /**
      * Joins the table to its new values. An upsert would be shorter, but its count hides a missing row, and it can
      * overwrite another row through a unique key.
      */
-    void update(Target table, List<TargetColumn> columns, List<WriteStep> steps) {
+    void update(List<TargetColumn> columns, List<WriteStep> steps) {
         List<TargetColumn> key = table.identity;
         List<String> aliases = IntStream.range(0, key.size() + columns.size())
                 .mapToObj(index -> "c" + index)
                 .toList();
-        SqlText tail =
-                SqlText.of(script.dialect.has(Trait.ROW_CONSTRUCTORS) ? ")v(" + String.join(",", aliases) + ")" : ")v");
-        tail.append(" STRAIGHT_JOIN ")
-                .append(table.quotedName)
-                .append(" t")
-                .append(forceKey(table))
-                .append(" ON ");
-        for (int part = 0; part < key.size(); part++) {
-            TargetColumn column = key.get(part);
-            String reference = column.fromDerived("v." + aliases.get(part));
-            tail.append(part == 0 ? "t." : " AND t.").append(column.quotedName).append('=');
-            column.appendComparable(tail, () -> tail.append(reference));
+        String join = join(columns, aliases.iterator());
+        if (hasRowConstructors) {
+            emit(steps, 1, "UPDATE(VALUES ", ")v(" + String.join(",", aliases) + ")" + join, (sql, step, first) -> {
+                appendValues(sql.append(first ? "ROW(" : ",ROW("), key, step.before(), List.of());
+                appendValues(sql.append(','), columns, step.after(), List.of());
+                sql.append(')');
+            });
+        } else {
+            emit(steps, 1, "UPDATE(", ")v" + join, (sql, step, first) -> {
+                sql.append(first ? "SELECT " : " UNION ALL SELECT ");
+                appendValues(sql, key, step.before(), first ? aliases : List.of());
+                appendValues(
+                        sql.append(','),
+                        columns,
+                        step.after(),
+                        first ? aliases.subList(key.size(), aliases.size()) : List.of());
+            });
         }
-        for (int index = 0; index < columns.size(); index++) {
-            TargetColumn column = columns.get(index);
-            tail.append(index == 0 ? " SET t." : ",t.")
-                    .append(column.quotedName)
-                    .append('=')
-                    .append(column.fromDerived("v." + aliases.get(key.size() + index)));
-        }
-        emit(
-                table,
-                steps,
-                script.dialect.has(Trait.ROW_CONSTRUCTORS) ? "UPDATE(VALUES " : "UPDATE(",
-                (sql, step, first) -> {
-                    if (script.dialect.has(Trait.ROW_CONSTRUCTORS)) {
-                        sql.append(first ? "ROW(" : ",ROW(");
-                        appendValues(sql, key, step.before());
-                        appendValues(sql.append(','), columns, step.after());
-                        sql.append(')');
-                    } else {
-                        sql.append(first ? "SELECT " : " UNION ALL SELECT ");
-                        for (int index = 0; index < aliases.size(); index++) {
-                            TargetColumn column = index < key.size() ? key.get(index) : columns.get(index - key.size());
-                            temporaryTables += column.appendValue(
-                                    sql.append(index == 0 ? "" : ","),
-                                    (index < key.size() ? step.before() : step.after()).get(column.place));
-                            sql.append(first ? " AS " + aliases.get(index) : "");
-                        }
-                    }
-                },
-                tail.toString(),
-                1);
     }
 
-    private void appendValues(SqlText sql, List<TargetColumn> columns, Row row) {
+    /** What follows the derived table {@code v}, whose columns are those of the key and then those to set. */
+    private String join(List<TargetColumn> columns, Iterator<String> aliases) {
+        // Statistics lag behind a table that has just been filled. Taking it for tiny, the server would scan it for
+        // every statement. Any other key than the primary may be invisible, and so cannot be forced.
+        String hint = table.identityIsPrimary ? " FORCE INDEX(PRIMARY)" : "";
+        SqlText sql = SqlText.of(" STRAIGHT_JOIN " + table.quotedName + " t" + hint + " ON ");
+        sql.appendEach(table.identity, " AND ", column -> {
+            sql.append("t." + column.quotedName + "=");
+            column.appendComparable(sql, () -> sql.append(column.fromDerived("v." + aliases.next())));
+        });
+        sql.append(" SET ").appendEach(columns, ",", column -> {
+            sql.append("t." + column.quotedName + "=" + column.fromDerived("v." + aliases.next()));
+        });
+        return sql.toString();
+    }
+
+    /** The values get the aliases, if there are any. */
+    private void appendValues(SqlText sql, List<TargetColumn> columns, Row row, List<String> aliases) {
         for (int index = 0; index < columns.size(); index++) {
             if (index > 0) {
                 sql.append(',');
             }
             TargetColumn column = columns.get(index);
             temporaryTables += column.appendValue(sql, row.get(column.place));
+            if (!aliases.isEmpty()) {
+                sql.append(" AS " + aliases.get(index));
+            }
         }
-    }
-
-    /** Statistics lag behind a table that has just been filled. Taking it for tiny, the server would scan it for every statement. Any other key may be invisible, and so cannot be forced. */
-    private static String forceKey(Target table) {
-        return table.identityIsPrimary ? " FORCE INDEX(PRIMARY)" : "";
-    }
-
-    private static String names(List<TargetColumn> columns) {
-        return columns.stream().map(column -> column.quotedName).collect(joining(",", "(", ")"));
     }
 }

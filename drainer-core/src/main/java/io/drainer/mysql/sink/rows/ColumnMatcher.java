@@ -1,7 +1,9 @@
 package io.drainer.mysql.sink.rows;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.drainer.model.Column;
@@ -11,12 +13,14 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.server.catalog.ExactMembers;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -104,10 +108,7 @@ public record ColumnMatcher(TableDefinition table, Map<Integer, String> charsets
         if (width >= 0) {
             return INTEGERS_BY_WIDTH.indexOf(target.type()) >= width && source.unsigned() == target.unsigned();
         }
-        if (source.type() != target.type()) {
-            return false;
-        }
-        if (!MemberOrder.isKept(source, target)) {
+        if (source.type() != target.type() || !keepsMembers(source, target)) {
             return false;
         }
         return partialColumns
@@ -128,9 +129,41 @@ public record ColumnMatcher(TableDefinition table, Map<Integer, String> charsets
                 };
     }
 
+    /** Whether the stream has a member of an ENUM or a SET that the catalog cannot print. */
+    static boolean needsExactMembers(TableLayout layout) {
+        return layout.columns().stream()
+                .flatMap(column -> column.members().stream())
+                .flatMapToInt(String::codePoints)
+                .anyMatch(Character::isSupplementaryCodePoint);
+    }
+
+    /** ENUM and SET values travel as numbers, so the target must begin with all the members that the stream tells of. */
+    private static boolean keepsMembers(Column source, ColumnDefinition target) {
+        List<String> wanted = source.members();
+        List<String> own = wanted.isEmpty() ? List.of() : target.members();
+        return own.size() >= wanted.size()
+                && IntStream.range(0, wanted.size()).allMatch(place -> mayBe(own.get(place), wanted.get(place)));
+    }
+
+    /** A binary member that is printed in hexadecimal passes for any. */
+    private static boolean mayBe(String printed, String member) {
+        int[] found = letters(printed);
+        int[] wanted = letters(ExactMembers.print(member));
+        return printed.startsWith("x")
+                || (found.length == wanted.length
+                        && IntStream.range(0, found.length)
+                                .allMatch(at -> found[at] == wanted[at] || wanted[at] == Column.UNKNOWN));
+    }
+
+    /** Not every server doubles a backslash. */
+    private static int[] letters(String printed) {
+        return CharMatcher.is('\\').collapseFrom(printed, '\\').codePoints().toArray();
+    }
+
     private static String describe(Column column, @Nullable String charset) {
+        String members = column.members().stream().map(ExactMembers::print).collect(joining(",", "(", ")"));
         return column.type().name().toLowerCase(Locale.ROOT)
-                + (column.members().isEmpty() ? "" : MemberOrder.describe(column))
+                + (column.members().isEmpty() ? "" : members)
                 + (column.unsigned() ? " unsigned" : "")
                 + (column.size() > 0 ? " of size " + column.size() : "")
                 + (column.scale() > 0 ? " with " + column.scale() + " fraction digits" : "")

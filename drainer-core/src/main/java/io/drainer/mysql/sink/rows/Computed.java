@@ -1,10 +1,13 @@
 package io.drainer.mysql.sink.rows;
 
+import static io.drainer.mysql.sink.rows.TargetColumn.select;
+
 import io.drainer.model.ColumnType;
 import io.drainer.model.Row;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.server.catalog.Expressions;
+import io.drainer.mysql.sink.plan.WriteStep;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -36,18 +39,20 @@ record Computed(
         TableDefinition table = expressions.table();
         Set<String> names = expressions.sessionDependentColumns();
         List<Expressions.Index> indexes = expressions.sessionDependentIndexes();
-        List<TargetColumn> stored = bound.stream()
-                .filter(column ->
-                        expressions.generated().containsKey(column.definition.name()) && !column.definition.virtual())
-                .toList();
-        List<TargetColumn> dependent = stored.stream()
-                .filter(column -> names.contains(column.definition.name()))
-                .toList();
-        List<TargetColumn> virtual = bound.stream()
-                .filter(column -> column.definition.virtual()
-                        && names.contains(column.definition.name())
-                        && (expressions.partitioned() || isIn(indexes, column)))
-                .toList();
+        List<TargetColumn> stored = select(
+                bound, column -> expressions.generated().containsKey(column.name()) && !column.definition.virtual());
+        List<TargetColumn> dependent = select(stored, column -> names.contains(column.name()));
+        List<TargetColumn> virtual = select(
+                bound,
+                column -> column.definition.virtual()
+                        && names.contains(column.name())
+                        && (expressions.partitioned() || isIn(indexes, column)));
+        boolean placesRows = !indexes.isEmpty() || !virtual.isEmpty();
+        List<TargetColumn> inputs = select(
+                bound,
+                column -> placesRows
+                        && !column.definition.generated()
+                        && (identity.contains(column) || isIn(indexes, column) || expressions.mentions(column.name())));
         // Without a key, reading a row back scans the table, so that takes a reason for doubt.
         boolean compares =
                 !identity.isEmpty() || !dependent.isEmpty() || (expressions.divides() && !usual.dividesAsStock());
@@ -56,6 +61,7 @@ record Computed(
                 && table.columns().stream().anyMatch(column -> column.type() == ColumnType.TIMESTAMP);
         // A statement on many rows is no good where they cannot be found again, or a CHECK may stop it half way.
         boolean singly = (identity.isEmpty() && !compared.isEmpty()) || expressions.checked();
+        boolean readsSession = !dependent.isEmpty() || placesRows || printsInstants || singly;
         return new Computed(
                 !expressions.isEmpty(),
                 expressions.divides(),
@@ -63,21 +69,14 @@ record Computed(
                 dependent,
                 virtual,
                 indexes,
-                indexes.isEmpty() && virtual.isEmpty()
-                        ? List.of()
-                        : bound.stream()
-                                .filter(column -> !column.definition.generated()
-                                        && (identity.contains(column)
-                                                || isIn(indexes, column)
-                                                || expressions.mentions(column.definition.name())))
-                                .toList(),
-                !dependent.isEmpty() || !virtual.isEmpty() || !indexes.isEmpty() || printsInstants || singly);
+                inputs,
+                readsSession);
     }
 
     private static boolean isIn(List<Expressions.Index> indexes, TargetColumn column) {
         return indexes.stream()
                 .flatMap(index -> index.parts().stream())
-                .anyMatch(part -> column.definition.name().equals(part.column()));
+                .anyMatch(part -> column.name().equals(part.column()));
     }
 
     /** Whether a row can collide with another only because of our settings. */
@@ -87,8 +86,6 @@ record Computed(
 
     /** Whether an update makes the server compute the row's place in an index or a partition again. */
     boolean isMovedBy(Row before, Row after) {
-        return inputs.stream()
-                .anyMatch(column ->
-                        after.has(column.place) && !after.get(column.place).equals(before.get(column.place)));
+        return inputs.stream().anyMatch(column -> WriteStep.isChanged(column.place, before, after));
     }
 }

@@ -32,19 +32,16 @@ final class ForeignKeyGraph {
 
     TableKeys.Links linksOf(TableName table, Collection<TargetColumn> columns) {
         List<ForeignKey> keys = actingByParent.get(table);
+        Stream<String> updated =
+                keys.stream().filter(ForeignKey::actsOnUpdate).flatMap(key -> key.columns().values().stream());
+        Iterable<TableName> reached =
+                Traverser.<TableName>forGraph(this::children).breadthFirst(children(table));
         return new TableKeys.Links(
                 table,
                 linked.contains(table),
                 keys.stream().anyMatch(ForeignKey::actsOnDelete),
-                named(
-                                columns,
-                                keys.stream()
-                                        .filter(ForeignKey::actsOnUpdate)
-                                        .flatMap(key -> key.columns().values().stream()))
-                        .map(column -> column.place)
-                        .toList(),
-                ImmutableSet.copyOf(
-                        Traverser.<TableName>forGraph(this::children).breadthFirst(children(table))));
+                named(columns, updated).map(column -> column.place).toList(),
+                ImmutableSet.copyOf(reached));
     }
 
     /** The columns that a delete in another table can set to NULL. */
@@ -60,7 +57,6 @@ final class ForeignKeyGraph {
 
     private static Stream<TargetColumn> named(Collection<TargetColumn> columns, Stream<String> names) {
         return names.distinct()
-                .flatMap(name -> columns.stream()
-                        .filter(column -> column.definition.name().equalsIgnoreCase(name)));
+                .flatMap(name -> columns.stream().filter(column -> column.name().equalsIgnoreCase(name)));
     }
 }

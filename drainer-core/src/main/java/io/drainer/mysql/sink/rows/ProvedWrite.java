@@ -2,7 +2,6 @@ package io.drainer.mysql.sink.rows;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.drainer.model.ColumnType;
 import io.drainer.model.Row;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
@@ -42,11 +41,14 @@ final class ProvedWrite {
      *
      * @param ignoring with IGNORE, the only way to store a NOT NULL column whose expression gives NULL; null for a delete
      * @param recomputing makes the server compute the written row's columns again, for a table that cannot roll back
+     * @param precondition a query that gives 0 under settings that the statement must not run under
      */
     record Statements(
             SqlText plain,
             @Nullable SqlText ignoring,
-            @Nullable SqlText recomputing) {}
+            @Nullable SqlText recomputing,
+            @Nullable SqlText precondition,
+            @Nullable Proof proof) {}
 
     /**
      * A query that counts the rows that are as this one should be.
@@ -60,7 +62,7 @@ final class ProvedWrite {
 
     private final List<Row> images;
     private final boolean lenient;
-    private final @Nullable SqlText precondition;
+
     private final @Nullable Proof proof;
 
     private long matchedBefore;
@@ -72,21 +74,14 @@ final class ProvedWrite {
     /**
      * @param images the row as it is to be, and then as it was
      * @param lenient whether strict mode is known to refuse it
-     * @param precondition a query that gives 0 under settings that the statement must not run under
      */
-    ProvedWrite(
-            Target table,
-            List<Row> images,
-            Statements statements,
-            boolean lenient,
-            @Nullable SqlText precondition,
-            @Nullable Proof proof) {
+    ProvedWrite(Target table, List<Row> images, Statements statements, boolean lenient) {
         this.table = table;
         this.statements = statements;
         this.images = images;
         this.lenient = lenient;
-        this.precondition = precondition;
-        this.proof = table.engine == Engine.BLACKHOLE ? null : proof;
+
+        this.proof = table.engine == Engine.BLACKHOLE ? null : statements.proof();
     }
 
     /** Returns how many rows the statement matched, or nothing if no settings make the row come out right. */
@@ -103,16 +98,12 @@ final class ProvedWrite {
                 ownSettingsFirst = false;
             }
         }
-        if (proof == null || proof.query().length() < maxPacket - 16) {
-            OptionalLong count = search(session, ownSettingsFirst);
-            if (count.isPresent()) {
-                return count;
-            }
-        }
-        if (refusal != null && written.isEmpty()) {
+        boolean provable = proof == null || proof.query().length() < maxPacket - 16;
+        OptionalLong count = provable ? search(session, ownSettingsFirst) : OptionalLong.empty();
+        if (count.isEmpty() && refusal != null && written.isEmpty()) {
             throw refusal;
         }
-        return OptionalLong.empty();
+        return count;
     }
 
     /** After a failure: whether a table without rollback may have changed all the same. */
@@ -134,7 +125,7 @@ final class ProvedWrite {
         for (Map<String, String> guess : table.settings.guesses(instants)) {
             session.execute(WriterSettings.set(guess));
             OptionalLong count = OptionalLong.empty();
-            if (precondition == null || Script.count(session, precondition) > 0) {
+            if (statements.precondition() == null || Script.count(session, statements.precondition()) > 0) {
                 count = attempt(session, statements.plain(), false);
                 if (count.isEmpty()
                         && refusal != null
@@ -158,9 +149,7 @@ final class ProvedWrite {
         List<Instant> instants = new ArrayList<>();
         for (Row image : images) {
             for (TargetColumn column : columns) {
-                if (column.definition.type() == ColumnType.TIMESTAMP
-                        && image.get(column.place) instanceof Value.Temporal time
-                        && !time.text().startsWith("0000")) {
+                if (image.get(column.place) instanceof Value.Temporal time && column.isInstant(time)) {
                     instants.add(Instant.parse(time.text().replace(' ', 'T') + "Z"));
                 }
             }

@@ -1,13 +1,12 @@
 package io.drainer.mysql.sink.rows;
 
-import com.google.common.collect.Sets;
+import com.google.common.collect.ImmutableSet;
 import io.drainer.model.ColumnType;
 import io.drainer.model.Value;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.sink.plan.WriteStep;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -19,53 +18,40 @@ import java.util.stream.Stream;
  * server walks such a range once, where a list or a join makes it look up each row. The count still proves every row,
  * because a range of n keys cannot match n rows unless it matches each.
  */
-record RangeStatements(Script script) {
+record RangeStatements(Script script, Target table) {
     /** A shorter range saves less than its own statement costs. */
     private static final int MIN_ROWS = 32;
 
-    private static final Set<ColumnType> INTEGERS = Sets.immutableEnumSet(ColumnMatcher.INTEGERS_BY_WIDTH);
-
     /** ELT gives text, which an ENUM, a SET, a BIT or a YEAR would take for something other than the number. */
-    private static final Set<ColumnType> EXACT_AS_TEXT = Sets.union(
-                    INTEGERS,
-                    EnumSet.of(
-                            ColumnType.DECIMAL,
-                            ColumnType.DATE,
-                            ColumnType.DATETIME,
-                            ColumnType.TIMESTAMP,
-                            ColumnType.CHAR,
-                            ColumnType.VARCHAR,
-                            ColumnType.BLOB))
-            .immutableCopy();
+    private static final Set<ColumnType> EXACT_AS_TEXT = ImmutableSet.<ColumnType>builder()
+            .addAll(ColumnMatcher.INTEGERS_BY_WIDTH)
+            .add(ColumnType.DECIMAL, ColumnType.DATE, ColumnType.DATETIME, ColumnType.TIMESTAMP)
+            .add(ColumnType.CHAR, ColumnType.VARCHAR, ColumnType.BLOB)
+            .build();
 
     /** Deletes the rows that form ranges, and returns the others. */
-    List<WriteStep> delete(Target table, List<WriteStep> steps, int countPerRow) {
-        return takeRanges(
-                table,
-                steps,
-                range -> add(
-                        SqlText.of("DELETE /*+ INDEX(t PRIMARY) */ FROM " + table.quotedName + " t"),
-                        table,
-                        range,
-                        countPerRow));
+    List<WriteStep> delete(List<WriteStep> steps, int countPerRow) {
+        return takeRanges(steps, range -> {
+            add(SqlText.of("DELETE /*+ INDEX(t PRIMARY) */ FROM " + table.quotedName + " t"), range, countPerRow);
+        });
     }
 
     /** Updates the rows that form ranges, and returns the others. */
-    List<WriteStep> update(Target table, List<TargetColumn> columns, List<WriteStep> steps) {
+    List<WriteStep> update(List<TargetColumn> columns, List<WriteStep> steps) {
         for (TargetColumn column : columns) {
             if (table.identity.contains(column) || !EXACT_AS_TEXT.contains(column.definition.type())) {
                 return steps;
             }
         }
-        return takeRanges(table, steps, range -> {
+        return takeRanges(steps, range -> {
             for (int done = 0; done < range.size(); ) {
-                done += updateFirst(table, columns, range.subList(done, range.size()));
+                done += updateFirst(columns, range.subList(done, range.size()));
             }
         });
     }
 
     /** Picks each row's values from a list, by its place in the range. Returns how many rows the statement had room for. */
-    private int updateFirst(Target table, List<TargetColumn> columns, List<WriteStep> range) {
+    private int updateFirst(List<TargetColumn> columns, List<WriteStep> range) {
         List<SqlText> lists =
                 Stream.generate(SqlText::new).limit(columns.size()).toList();
         int rows = 0;
@@ -79,33 +65,33 @@ record RangeStatements(Script script) {
             }
         }
         SqlText sql = SqlText.of("UPDATE " + table.quotedName + " FORCE INDEX(PRIMARY) SET ");
-        TargetColumn key = table.identity.get(0);
-        String place = key.quotedName + "-(" + keyOf(key, range.get(0)).orElseThrow() + ")+1";
+
+        String place = key().quotedName + "-(" + keyOf(range.get(0)).orElseThrow() + ")+1";
         for (int index = 0; index < columns.size(); index++) {
             sql.append((index == 0 ? "" : ",") + columns.get(index).quotedName + "=ELT(" + place)
                     .append(lists.get(index))
                     .append(')');
         }
-        add(sql, table, range.subList(0, rows), 1);
+        add(sql, range.subList(0, rows), 1);
         return rows;
     }
 
-    private void add(SqlText head, Target table, List<WriteStep> range, int countPerRow) {
-        TargetColumn key = table.identity.get(0);
-        long first = keyOf(key, range.get(0)).orElseThrow();
-        head.append(" WHERE " + key.quotedName + " BETWEEN " + first + " AND " + (first + range.size() - 1));
+    private void add(SqlText head, List<WriteStep> range, int countPerRow) {
+
+        long first = keyOf(range.get(0)).orElseThrow();
+        head.append(" WHERE " + key().quotedName + " BETWEEN " + first + " AND " + (first + range.size() - 1));
         script.add(head, countPerRow, table, range);
     }
 
-    private List<WriteStep> takeRanges(Target table, List<WriteStep> steps, Consumer<List<WriteStep>> write) {
-        if (steps.size() < MIN_ROWS || !hasRanges(table)) {
+    private List<WriteStep> takeRanges(List<WriteStep> steps, Consumer<List<WriteStep>> write) {
+        if (steps.size() < MIN_ROWS || !hasRanges()) {
             return steps;
         }
-        TargetColumn key = table.identity.get(0);
+
         List<WriteStep> others = new ArrayList<>();
         int start = 0;
         for (int end = 1; end <= steps.size(); end++) {
-            if (end == steps.size() || !follows(keyOf(key, steps.get(end)), keyOf(key, steps.get(end - 1)))) {
+            if (end == steps.size() || !follows(keyOf(steps.get(end)), keyOf(steps.get(end - 1)))) {
                 if (end - start >= MIN_ROWS) {
                     write.accept(steps.subList(start, end));
                 } else {
@@ -118,13 +104,17 @@ record RangeStatements(Script script) {
     }
 
     /** With other columns downstream, a value need not be of its column's type. */
-    private boolean hasRanges(Target table) {
+    private boolean hasRanges() {
         return script.dialect.has(Trait.MYSQL_OPTIMIZER)
                 && script.dialect.has(Trait.ROW_CONSTRUCTORS)
                 && !script.dialect.partialColumns()
                 && table.identityIsPrimary
                 && table.identity.size() == 1
-                && INTEGERS.contains(table.identity.get(0).definition.type());
+                && ColumnMatcher.INTEGERS_BY_WIDTH.contains(key().definition.type());
+    }
+
+    private TargetColumn key() {
+        return table.identity.get(0);
     }
 
     private static boolean follows(OptionalLong next, OptionalLong previous) {
@@ -135,8 +125,8 @@ record RangeStatements(Script script) {
     }
 
     /** Empty for an unsigned key that a long cannot hold. */
-    private static OptionalLong keyOf(TargetColumn key, WriteStep step) {
-        Value value = step.before().get(key.place);
+    private OptionalLong keyOf(WriteStep step) {
+        Value value = step.before().get(key().place);
         if (value instanceof Value.Signed signed) {
             return OptionalLong.of(signed.value());
         }

@@ -6,9 +6,9 @@ import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.SessionZone;
 import java.time.ZoneId;
 import java.time.zone.ZoneRules;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
@@ -22,17 +22,16 @@ import java.util.function.UnaryOperator;
 public record RowOrigin(Endpoint upstream, Predicate<TableName> takesRows, UnaryOperator<TableName> route) {
     /** The global values of the variables that expressions read, as SQL literals. The zone is given as an offset. */
     Map<String, String> settings() {
-        return ask(
-                        "SELECT QUOTE(@@global.lc_time_names), @@global.default_week_format, @@global.div_precision_increment,"
-                                + " QUOTE(@@global.block_encryption_mode), TIMESTAMPDIFF(MINUTE, UTC_TIMESTAMP(),"
-                                + " CONVERT_TZ(UTC_TIMESTAMP(), '+00:00', @@global.time_zone))",
-                        row -> Map.of(
-                                WriterSettings.LOCALE, row.getString(1),
-                                WriterSettings.WEEK_FORMAT, row.getString(2),
-                                WriterSettings.DIVISION_DIGITS, row.getString(3),
-                                WriterSettings.CIPHER, row.getString(4),
-                                WriterSettings.ZONE, WriterSettings.zone(row.getInt(5))))
-                .get(0);
+        return ask(session -> session.one(
+                "SELECT QUOTE(@@global.lc_time_names), @@global.default_week_format, @@global.div_precision_increment,"
+                        + " QUOTE(@@global.block_encryption_mode), TIMESTAMPDIFF(MINUTE, UTC_TIMESTAMP(),"
+                        + " CONVERT_TZ(UTC_TIMESTAMP(), '+00:00', @@global.time_zone))",
+                row -> Map.of(
+                        WriterSettings.LOCALE, row.getString(1),
+                        WriterSettings.WEEK_FORMAT, row.getString(2),
+                        WriterSettings.DIVISION_DIGITS, row.getString(3),
+                        WriterSettings.CIPHER, row.getString(4),
+                        WriterSettings.ZONE, WriterSettings.zone(row.getInt(5)))));
     }
 
     /** Those of the global zone, if its offset ever changes and it is one that we know. */
@@ -48,18 +47,16 @@ public record RowOrigin(Endpoint upstream, Predicate<TableName> takesRows, Unary
     /** False if every upstream table that goes to this downstream one is FEDERATED, or there is none any more. */
     boolean keepsRowsOf(TableName target) {
         // Routes cannot be followed backwards, so this takes all tables.
-        return ask(
-                        "SELECT table_schema, table_name FROM information_schema.tables WHERE engine <> 'FEDERATED'",
-                        row -> new TableName(row.getString(1), row.getString(2)))
-                .stream()
+        String query = "SELECT table_schema, table_name FROM information_schema.tables WHERE engine <> 'FEDERATED'";
+        return ask(session -> session.names(query)).stream()
                 .filter(takesRows)
                 .map(route)
                 .anyMatch(target::equals);
     }
 
-    private <T> List<T> ask(String query, Session.RowReader<T> reader) {
+    private <T> T ask(Function<Session, T> question) {
         try (Session session = Session.open("upstream", upstream)) {
-            return session.list(query, reader);
+            return question.apply(session);
         }
     }
 }

@@ -22,20 +22,20 @@ final class RowSql {
     /** In an oversized row, a value of this size is sent ahead of its statement. */
     private static final int STAGED_BYTES = 1024;
 
-    final Target table;
+    /** Whether it is for a {@link ProvedWrite}, and so must mean the same whatever the session's time zone is. */
+    final boolean proved;
 
     private final Script script;
+    private final Target table;
     private final boolean oversized;
-    private final boolean inAnyZone;
     /** The user variables that hold its values. */
     private final Map<Value, String> staged = new HashMap<>();
 
-    /** With {@code inAnyZone}, the SQL means the same whatever the session's time zone is. */
-    RowSql(Script script, Target table, Row before, Row after, boolean inAnyZone) {
+    RowSql(Script script, Target table, Row before, Row after, boolean proved) {
         this.script = script;
         this.table = table;
         this.oversized = script.isOversized(before) || script.isOversized(after);
-        this.inAnyZone = inAnyZone;
+        this.proved = proved;
     }
 
     /** Appends the WHERE that finds the row. */
@@ -64,11 +64,9 @@ final class RowSql {
                     "the upstream's rows of %s hold no column to find them by downstream".formatted(table.name),
                     "give both sides the same primary key");
         }
-        for (int index = 0; index < columns.size(); index++) {
-            TargetColumn column = columns.get(index);
+        return sql.appendEach(columns, " AND ", column -> {
             Value value = row.get(column.place);
             Runnable operand = () -> appendValue(sql, column, value);
-            sql.append(index == 0 ? "" : " AND ");
             if (keyed) {
                 column.appendEqual(sql, value, operand);
             } else if (ignored.contains(column)) {
@@ -79,8 +77,7 @@ final class RowSql {
             } else {
                 column.appendIdentical(sql, value, operand);
             }
-        }
-        return sql;
+        });
     }
 
     /**
@@ -104,10 +101,9 @@ final class RowSql {
                 order.add(differs);
             }
         }
-        for (int index = 0; index < order.size(); index++) {
-            sql.append(index == 0 ? " ORDER BY " : ",").append(order.get(index));
-        }
-        return sql.append(" LIMIT 1");
+        return sql.append(order.isEmpty() ? "" : " ORDER BY ")
+                .appendEach(order, ",", sql::append)
+                .append(" LIMIT 1");
     }
 
     void appendValue(SqlText sql, TargetColumn column, Value value) {
@@ -115,7 +111,7 @@ final class RowSql {
             sql.append(column.fromVariable(stage(data)));
         } else if (oversized && value instanceof Value.Json json) {
             JsonSql.append(sql, json, text -> appendJsonString(sql, text));
-        } else if (inAnyZone && column.isInstant(value)) {
+        } else if (proved && column.isInstant(value)) {
             column.appendValue(sql.append("CONVERT_TZ("), value);
             sql.append(",'+00:00',@@time_zone)");
         } else {

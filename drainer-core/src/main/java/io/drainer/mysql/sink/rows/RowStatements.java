@@ -1,6 +1,6 @@
 package io.drainer.mysql.sink.rows;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNullElse;
 
 import io.drainer.model.Row;
 import io.drainer.model.Value;
@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
  * Statements on one row, for whatever cannot share one. They still share a round trip, unless the row is sent alone anyway:
  * then it gets a second chance as a {@link ProvedWrite}.
  */
-record RowStatements(Script script, RowChecks checks) {
+record RowStatements(Script script, Target table, RowChecks checks) {
 
     /** Whether the row must be read back, or holds a value that no statement of several rows can write. */
-    boolean needsOwnStatement(Target table, Row row) {
-        if (sendsAlone(table)) {
+    boolean needsOwnStatement(Row row) {
+        if (sendsAlone()) {
             return true;
         }
         for (TargetColumn column : table.writable) {
@@ -30,24 +30,19 @@ record RowStatements(Script script, RowChecks checks) {
         return script.isOversized(row);
     }
 
-    private boolean sendsAlone(Target table) {
-        return script.isOneByOne() || table.settings.needProof();
+    private boolean sendsAlone() {
+        return script.oneByOne || table.settings.needProof();
     }
 
-    void insert(Target table, List<TargetColumn> columns, Row row, boolean replace) {
+    void insert(List<TargetColumn> columns, Row row, boolean replace) {
         if (replace && !table.computed.indexes().isEmpty() && table.hasIdentity(row)) {
             // The row that is overwritten may need other settings to leave its indexes than this one to enter them.
-            delete(table, row, Script.ANY_COUNT, List.of());
+            delete(row, Script.ANY_COUNT, List.of());
         }
-        boolean lenient = needsLenientMode(columns, row);
-        boolean proved = isProved(table, lenient);
-        RowSql text = new RowSql(script, table, row, row, proved);
-        SqlText rest = SqlText.of(BulkStatements.into(table, columns) + "(");
-        for (int index = 0; index < columns.size(); index++) {
-            TargetColumn column = columns.get(index);
-            text.appendValue(rest.append(index == 0 ? "" : ","), column, row.get(column.place));
-        }
-        rest.append(')');
+        RowSql text = new RowSql(script, table, row, row, isProved(columns, row));
+        SqlText rest = SqlText.of(table.into(columns) + "(");
+        rest.appendEach(columns, ",", column -> text.appendValue(rest, column, row.get(column.place)))
+                .append(')');
         int count = replace ? Script.ANY_COUNT : 1;
         if (replace && table.engine == Engine.ARCHIVE && !table.identity.isEmpty()) {
             // Its rows cannot be overwritten, so one that is there already has to be this one.
@@ -56,84 +51,73 @@ record RowStatements(Script script, RowChecks checks) {
         } else {
             // A REPLACE under the wrong settings would delete a row that this one does not collide with upstream.
             String verb = replace && !table.computed.hasUniqueIndex() ? "REPLACE" : "INSERT";
-            SqlText statement = SqlText.of(verb).append(rest);
-            if (proved) {
-                ProvedWrite.Statements forms = new ProvedWrite.Statements(
-                        statement, ignoring(table, "INSERT", rest), recomputing(text, columns, row, row));
-                script.add(
-                        new ProvedWrite(
-                                table, List.of(row), forms, lenient, null, checks.proof(text, columns, null, row)),
-                        count,
-                        row);
-            } else {
-                script.add(statement, count, table, row);
-                checks.requireComputedAsLogged(table, row, row);
-            }
+            write(verb, rest, count, text, columns, null, row);
         }
         text.unstage();
     }
 
-    void update(Target table, List<TargetColumn> columns, WriteStep step) {
-        Row before = step.before();
+    void update(List<TargetColumn> columns, WriteStep step) {
         Row after = step.after();
-        boolean lenient = needsLenientMode(columns, after);
-        boolean proved = isProved(table, lenient);
-        RowSql text = new RowSql(script, table, before, after, proved);
-        checks.requireSingleMatch(text, before);
+        RowSql text = new RowSql(script, table, step.before(), after, isProved(columns, after));
+        checks.requireSingleMatch(text, step.before());
         SqlText rest = SqlText.of(" ").append(table.quotedName).append(" SET ");
-        for (int index = 0; index < columns.size(); index++) {
-            TargetColumn column = columns.get(index);
-            rest.append(index == 0 ? "" : ",").append(column.quotedName).append('=');
+        rest.appendEach(columns, ",", column -> {
+            rest.append(column.quotedName).append('=');
             if (after.has(column.place)) {
                 text.appendValue(rest, column, after.get(column.place));
             } else {
                 rest.append(column.quotedName);
             }
-        }
-        text.appendChoice(rest, before, List.of());
-        SqlText statement = SqlText.of("UPDATE").append(table.hint).append(rest);
-        if (proved) {
-            ProvedWrite.Statements forms = new ProvedWrite.Statements(
-                    statement, ignoring(table, "UPDATE" + table.hint, rest), recomputing(text, columns, before, after));
-            SqlText precondition = table.computed.isMovedBy(before, after) ? checks.entriesFound(text, before) : null;
-            script.add(
-                    new ProvedWrite(
-                            table,
-                            List.of(after, before),
-                            forms,
-                            lenient,
-                            precondition,
-                            checks.proof(text, columns, before, after)),
-                    1,
-                    before);
-        } else {
-            script.add(statement, 1, table, before);
-            checks.requireComputedAsLogged(table, before, after);
-        }
+        });
+        text.appendChoice(rest, step.before(), List.of());
+        write("UPDATE" + table.hint, rest, 1, text, columns, step.before(), after);
         text.unstage();
     }
 
+    /** Adds an update, or without {@code before} an insert, and what shows that the row has come out as logged. */
+    private void write(
+            String verb,
+            SqlText rest,
+            int count,
+            RowSql text,
+            List<TargetColumn> columns,
+            @Nullable Row before,
+            Row after) {
+        SqlText statement = SqlText.of(verb).append(rest);
+        Row old = requireNonNullElse(before, after);
+        if (!text.proved) {
+            script.add(statement, count, table, old);
+            checks.requireComputedAsLogged(old, after);
+            return;
+        }
+        String ignoring = (before == null ? "INSERT" : verb) + " IGNORE";
+        ProvedWrite.Statements forms = new ProvedWrite.Statements(
+                statement,
+                table.computed.hasExpressions() ? SqlText.of(ignoring).append(rest) : null,
+                checks.recomputing(text, columns, WriteStep.overlay(old, after)),
+                table.computed.isMovedBy(old, after) ? checks.entriesFound(text, old) : null,
+                checks.proof(text, columns, before, after));
+        List<Row> images = before == null ? List.of(after) : List.of(after, before);
+        script.add(new ProvedWrite(table, images, forms, needsLenientMode(columns, after)), count, old);
+    }
+
     /** {@code orNull} are the columns that a cascade may have set to NULL since the image was taken. */
-    void delete(Target table, Row row, int count, List<TargetColumn> orNull) {
-        boolean proved = table.computed.readsSession();
-        RowSql text = new RowSql(script, table, row, row, proved);
+    void delete(Row row, int count, List<TargetColumn> orNull) {
+        RowSql text = new RowSql(script, table, row, row, table.computed.readsSession());
         checks.requireSingleMatch(text, row);
-        SqlText statement = text.appendChoice(
-                SqlText.of("DELETE").append(table.hint).append(" FROM " + table.quotedName), row, orNull);
-        if (proved) {
-            ProvedWrite.Statements forms = new ProvedWrite.Statements(statement, null, null);
-            script.add(
-                    new ProvedWrite(table, List.of(row), forms, false, checks.entriesFound(text, row), null),
-                    count,
-                    row);
+        SqlText statement = SqlText.of("DELETE" + table.hint + " FROM " + table.quotedName);
+        text.appendChoice(statement, row, orNull);
+        if (text.proved) {
+            var forms = new ProvedWrite.Statements(statement, null, null, checks.entriesFound(text, row), null);
+            script.add(new ProvedWrite(table, List.of(row), forms, false), count, row);
         } else {
             script.add(statement, count, table, row);
         }
         text.unstage();
     }
 
-    private boolean isProved(Target table, boolean lenient) {
-        return !script.dialect.partialColumns() && (lenient || sendsAlone(table));
+    private boolean isProved(List<TargetColumn> written, Row row) {
+        return !script.dialect.partialColumns() && (needsLenientMode(written, row) || sendsAlone());
     }
 
     private static boolean needsLenientMode(List<TargetColumn> written, Row row) {
@@ -143,25 +127,5 @@ record RowStatements(Script script, RowChecks checks) {
             }
         }
         return false;
-    }
-
-    private static @Nullable SqlText ignoring(Target table, String verb, SqlText rest) {
-        return table.computed.hasExpressions() ? SqlText.of(verb + " IGNORE").append(rest) : null;
-    }
-
-    /** Sets the written columns to what they hold. Without a key that takes all rows that hold the same, but the right ones. */
-    private static @Nullable SqlText recomputing(RowSql text, List<TargetColumn> written, Row before, Row after) {
-        Target table = text.table;
-        Row row = WriteStep.overlay(before, after);
-        if (table.transactional
-                || table.computed.compared().isEmpty()
-                || written.isEmpty()
-                || !(table.hasIdentity(row) || table.isWhole(row))) {
-            return null;
-        }
-        SqlText sql = SqlText.of(written.stream()
-                .map(column -> column.quotedName + "=" + column.quotedName)
-                .collect(joining(",", "UPDATE" + table.hint + " " + table.quotedName + " SET ", " WHERE ")));
-        return RowChecks.appendComputedOtherwise(sql, text, row);
     }
 }

@@ -68,15 +68,13 @@ public final class Script {
     private boolean inDoubt;
 
     final RowDialect dialect;
-    private final boolean oneByOne;
+    final boolean oneByOne;
+    private boolean foreignKeysOn;
+    private boolean usualSettingsOn;
 
     Script(RowDialect dialect, boolean oneByOne) {
         this.dialect = dialect;
         this.oneByOne = oneByOne;
-    }
-
-    boolean isOneByOne() {
-        return oneByOne;
     }
 
     /** A size that statements of several rows aim to stay under. */
@@ -98,21 +96,33 @@ public final class Script {
 
     /** Adds a statement that changes the session only. */
     void add(SqlText statement) {
-        add(statement, new Expectation(ANY_COUNT, null, null, Failure.COUNT));
+        add(statement, new Expectation(ANY_COUNT, null, null, Failure.COUNT), null);
+    }
+
+    void switchForeignKeys(boolean on) {
+        if (on != foreignKeysOn) {
+            add(SqlText.of(on ? "SET foreign_key_checks=1" : "SET foreign_key_checks=0"));
+            foreignKeysOn = on;
+        }
+    }
+
+    /** Gives the session the upstream's usual settings for expressions, unless this script has done so. */
+    void useUsualSettings(Target table) {
+        if (!usualSettingsOn) {
+            add(SqlText.of(table.settings.setUsual()));
+            usualSettingsOn = true;
+        }
     }
 
     /** Adds a statement on rows, of which {@code first} is one. */
     void add(SqlText statement, int count, Target table, Row first) {
-        add(statement, new Expectation(count, table, oneByOne ? first : null, Failure.COUNT));
+        add(statement, new Expectation(count, table, oneByOne ? first : null, Failure.COUNT), null);
     }
 
     /** Adds a statement on these rows, each of which must count so many times. */
     void add(SqlText statement, int countPerRow, Target table, List<WriteStep> steps) {
-        add(
-                statement,
-                countPerRow == ANY_COUNT ? ANY_COUNT : countPerRow * steps.size(),
-                table,
-                steps.get(0).before());
+        int count = countPerRow == ANY_COUNT ? ANY_COUNT : countPerRow * steps.size();
+        add(statement, count, table, steps.get(0).before());
     }
 
     /** Adds a write of this one row. */
@@ -129,19 +139,12 @@ public final class Script {
 
     /** Adds a query that must give this number. */
     void expect(SqlText query, int count, Target table, Row first, Failure failure) {
-        add(
-                query,
-                new Expectation(count, table, oneByOne ? first : null, failure),
-                session -> OptionalLong.of(count(session, query)));
+        Expectation expected = new Expectation(count, table, oneByOne ? first : null, failure);
+        add(query, expected, session -> OptionalLong.of(count(session, query)));
     }
 
     static long count(Session session, SqlText query) {
         return session.list(query, row -> row.getLong(1)).get(0);
-    }
-
-    private void add(SqlText statement, Expectation expectation, Exchange exchange) {
-        requireFits(statement, expectation.table());
-        packets.add(new Packet(statement, List.of(expectation), exchange));
     }
 
     /** Notes that all statements of one more change have been added. */
@@ -157,20 +160,17 @@ public final class Script {
                         changeEnds.stream().takeWhile(end -> end <= packetsDone).count());
     }
 
-    private void requireFits(SqlText statement, @Nullable Target table) {
+    private void add(SqlText statement, Expectation expectation, @Nullable Exchange exchange) {
         if (statement.length() >= dialect.maxPacket() - 16) {
-            throw tooLarge(statement.length(), table);
+            throw tooLarge(statement.length(), expectation.table());
         }
-    }
-
-    private void add(SqlText statement, Expectation expectation) {
-        requireFits(statement, expectation.table());
         Packet last = Iterables.getLast(packets, null);
         if (last == null
                 || oneByOne
+                || exchange != null
                 || last.exchange() != null
                 || last.sql().length() + statement.length() > 4 * statementBytes()) {
-            packets.add(new Packet(statement, Lists.newArrayList(expectation), null));
+            packets.add(new Packet(statement, Lists.newArrayList(expectation), exchange));
         } else {
             last.sql().append(';').append(statement);
             last.expectations().add(expectation);

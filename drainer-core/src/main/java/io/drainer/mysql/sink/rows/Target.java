@@ -1,5 +1,6 @@
 package io.drainer.mysql.sink.rows;
 
+import static io.drainer.mysql.sink.rows.TargetColumn.select;
 import static java.util.stream.Collectors.joining;
 
 import io.drainer.checkpoint.TableName;
@@ -53,9 +54,7 @@ final class Target {
         this.transactional = definition.transactional();
         this.name = name;
         this.quotedName = SqlText.quote(name);
-        this.writable = bound.values().stream()
-                .filter(column -> !column.definition.generated())
-                .toList();
+        this.writable = select(bound.values(), column -> !column.definition.generated());
         UniqueKey found = definition
                 .identity()
                 .filter(key -> bound.keySet().containsAll(key.columns()) && engine != Engine.MERGE)
@@ -86,14 +85,12 @@ final class Target {
 
     /** A MERGE table's keys are unique within each member only, yet a lookup by one of them stops at the first row. */
     private static String avoidingUniqueKeys(TableDefinition table) {
-        return table.uniqueKeys().isEmpty()
+        String keys = table.uniqueKeys().stream()
+                .map(key -> SqlText.quote(key.name()))
+                .collect(joining(","));
+        return keys.isEmpty()
                 ? ""
-                : table.uniqueKeys().stream()
-                        .map(key -> SqlText.quote(key.name()))
-                        .collect(joining(
-                                ",",
-                                " /*+ NO_INDEX(" + SqlText.quote(table.name().table()) + " ",
-                                ") */"));
+                : " /*+ NO_INDEX(" + SqlText.quote(table.name().table()) + " " + keys + ") */";
     }
 
     private static TableKeys.Key key(UniqueKey key, Map<Integer, TargetColumn> bound, boolean isIdentity) {
@@ -109,6 +106,15 @@ final class Target {
                 computed
                         ? TableKeys.Comparison.OPAQUE
                         : exact ? TableKeys.Comparison.EXACT : TableKeys.Comparison.LOOSE);
+    }
+
+    /** What stands between the verb of an insert and its rows. */
+    String into(List<TargetColumn> columns) {
+        return " INTO " + quotedName + names(columns) + "VALUES";
+    }
+
+    static String names(List<TargetColumn> columns) {
+        return columns.stream().map(column -> column.quotedName).collect(joining(",", "(", ")"));
     }
 
     /** Whether the row can be found by its key. A partial image may hold another key than the downstream's first. */
@@ -151,7 +157,7 @@ final class Target {
                 .stream()
                         .filter(column -> row.has(column.place))
                         .limit(16)
-                        .map(column -> column.definition.name() + "=" + column.describe(row.get(column.place)))
+                        .map(column -> column.name() + "=" + column.describe(row.get(column.place)))
                         .collect(joining(", ", "(", ")"));
     }
 }

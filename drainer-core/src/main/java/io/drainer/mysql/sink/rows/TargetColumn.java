@@ -13,6 +13,9 @@ import io.drainer.model.table.ColumnDefinition;
 import io.drainer.mysql.json.JsonSql;
 import io.drainer.mysql.server.SqlText;
 import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +52,14 @@ final class TargetColumn {
         }
         int scale = Integer.parseInt(digits.group(2));
         return Math.pow(10, Integer.parseInt(digits.group(1)) - scale) - Math.pow(10, -scale);
+    }
+
+    static List<TargetColumn> select(Collection<TargetColumn> columns, Predicate<TargetColumn> wanted) {
+        return columns.stream().filter(wanted).toList();
+    }
+
+    String name() {
+        return definition.name();
     }
 
     /** Whether two values that differ here differ for the server too. */
@@ -124,10 +135,7 @@ final class TargetColumn {
         sql.append(quotedName).append(isPastDeclaredRange(value) ? "+0E0<=>" : "<=>");
         if (isWideSet(value)) {
             // The first half can use an index, and the second is exact.
-            sql.append(((Value.Unsigned) value).bits())
-                    .append(" AND CAST(")
-                    .append(quotedName)
-                    .append(" AS UNSIGNED)=");
+            sql.append(((Value.Unsigned) value).bits()).append(" AND CAST(" + quotedName + " AS UNSIGNED)=");
         }
         appendComparable(sql, operand);
     }
@@ -140,19 +148,15 @@ final class TargetColumn {
         }
         sql.append("CONVERT(");
         operand.run();
-        sql.append(" USING ")
-                .append(requireNonNull(definition.charset()))
-                .append(") COLLATE ")
-                .append(definition.collation());
+        sql.append(" USING " + definition.charset() + ") COLLATE " + definition.collation());
     }
 
     /** Appends a condition that holds for this very value, and not for others that merely compare equal to it. */
     void appendIdentical(SqlText sql, Value value, Runnable operand) {
         appendEqual(sql, value, operand);
-        boolean signedZero = value instanceof Value.Real real && real.value() == 0;
-        if (signedZero) {
-            boolean negative = Double.compare(((Value.Real) value).value(), 0.0) < 0;
-            sql.append(" AND (ATAN2(").append(quotedName).append(",-1)<0)=").append(negative ? 1 : 0);
+        if (value instanceof Value.Real real && real.value() == 0) {
+            boolean negative = Double.compare(real.value(), 0.0) < 0;
+            sql.append(" AND (ATAN2(" + quotedName + ",-1)<0)=" + (negative ? 1 : 0));
         } else if (value != Value.NULL && (definition.collation() != null || type == ColumnType.JSON)) {
             // The binlog and a SELECT both drop the trailing spaces of a CHAR.
             sql.append(" AND CAST(").append(quotedName).append(" AS BINARY)=CAST(");

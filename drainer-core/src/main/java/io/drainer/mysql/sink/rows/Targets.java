@@ -21,14 +21,15 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The downstream's tables, read when first written and kept until the next DDL, as far as the heap allows. For one thread. */
-final class Targets {
+public final class Targets {
     /** After so many tables of one database, it is likely cheaper to read all of them at once. */
     private static final int MAX_READ_SINGLY = 200;
 
+    final RowDialect dialect;
     private final Catalog catalog;
     private final Optional<RowOrigin> origin;
     private final UsualSettings usual;
-    private final boolean partialColumns;
+
     private final Map<Integer, String> charsets;
     private final Map<TableName, Optional<TableDefinition>> definitions = new HashMap<>();
     private final Multiset<String> readSingly = HashMultiset.create();
@@ -46,19 +47,26 @@ final class Targets {
     private final ColumnBudget budget = new ColumnBudget(this::evict);
     private int columnsReadAhead;
 
-    Targets(Catalog catalog, Optional<RowOrigin> origin, UsualSettings usual) {
+    /** {@code params} are the session variables that the user has set, with their values as SQL literals. */
+    public Targets(Catalog catalog, RowDialect dialect, Optional<RowOrigin> origin, Map<String, String> params) {
         this.catalog = catalog;
+        this.dialect = dialect;
         this.origin = origin;
-        this.usual = usual;
-        this.partialColumns = usual.dialect().partialColumns();
+        this.usual = new UsualSettings(origin, dialect, params);
         this.charsets = catalog.charsets();
     }
 
-    void guardWith(BiConsumer<TableLayout, TableDefinition> guard) {
+    public void guardWith(BiConsumer<TableLayout, TableDefinition> guard) {
         this.guard = guard;
     }
 
-    Optional<TableDefinition> definition(TableName name) {
+    /** Whether a rollback leaves no rows behind. True also for a table that does not exist, which a write reports. */
+    public boolean isTransactional(TableName table) {
+        Engine engine = definition(table).map(TableDefinition::storage).orElse(Engine.TRANSACTIONAL);
+        return engine == Engine.TRANSACTIONAL || engine == Engine.BLACKHOLE || engine == Engine.FEDERATED;
+    }
+
+    private Optional<TableDefinition> definition(TableName name) {
         Optional<TableDefinition> definition = definitions.get(name);
         if (definition == null) {
             definition = read(name);
@@ -71,12 +79,11 @@ final class Targets {
     private Optional<TableDefinition> read(TableName name) {
         TableName folded = catalog.fold(name);
         // Where columns may differ, a definition that has grown old would drop the values of a newer column in silence.
-        if (!partialColumns
+        if (!dialect.partialColumns()
                 && !readAhead.containsKey(folded)
                 && readSingly.add(folded.schema(), 1) == MAX_READ_SINGLY) {
-            for (TableDefinition table : catalog.tables(
-                            folded.schema(), ColumnBudget.MAX_COLUMNS / 2 - columnsReadAhead)
-                    .values()) {
+            long room = ColumnBudget.MAX_COLUMNS / 2 - columnsReadAhead;
+            for (TableDefinition table : catalog.tables(folded.schema(), room).values()) {
                 readAhead.put(table.name(), table);
                 columnsReadAhead += table.columns().size();
             }
@@ -106,13 +113,13 @@ final class Targets {
             // The stream's table has changed with no DDL of ours, so a person may have changed the downstream's too.
             definitions.put(layout.name(), catalog.table(layout.name()));
         }
-        TableDefinition definition = definition(layout.name())
-                .orElseThrow(
-                        () -> new DrainerException(
-                                ErrorCode.TABLE_MISMATCH,
-                                "the downstream has no table %s, or this account may not see it"
-                                        .formatted(layout.name()),
-                                "load the table as it was at this position, or leave it out with ignore-table; then start again"));
+        TableDefinition definition = definition(layout.name()).orElse(null);
+        if (definition == null) {
+            throw new DrainerException(
+                    ErrorCode.TABLE_MISMATCH,
+                    "the downstream has no table %s, or this account may not see it".formatted(layout.name()),
+                    "load the table as it was at this position, or leave it out with ignore-table; then start again");
+        }
         if (definition.storage() == Engine.FEDERATED
                 && origin.map(upstream -> upstream.keepsRowsOf(layout.name())).orElse(true)) {
             String upstream = origin.isEmpty() ? "cannot be asked whether its own is too" : "has one that is not";
@@ -125,16 +132,16 @@ final class Targets {
         if (foreignKeys == null) {
             foreignKeys = new ForeignKeyGraph(catalog.foreignKeys());
         }
-        if (MemberOrder.needsExactMembers(layout)) {
+        if (ColumnMatcher.needsExactMembers(layout)) {
             definition = catalog.withExactMembers(definition);
         }
         return new Target(
                 layout.name(),
                 definition,
-                new ColumnMatcher(definition, charsets, partialColumns).match(layout),
+                new ColumnMatcher(definition, charsets, dialect.partialColumns()).match(layout),
                 foreignKeys,
                 // With other columns downstream, the upstream's values say nothing about what these should be.
-                partialColumns ? Expressions.none(definition) : catalog.expressions(definition),
+                dialect.partialColumns() ? Expressions.none(definition) : catalog.expressions(definition),
                 usual);
     }
 
@@ -144,7 +151,8 @@ final class Targets {
         byInstance.clear();
     }
 
-    void forget() {
+    /** To be called when DDL may have changed any table. */
+    public void forget() {
         budget.clear();
         bound.clear();
         readSingly.clear();

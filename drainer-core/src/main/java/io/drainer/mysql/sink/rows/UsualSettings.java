@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,20 +33,16 @@ final class UsualSettings {
             WriterSettings.CIPHER, "'aes-128-ecb'");
 
     private final Optional<RowOrigin> origin;
-    private final RowDialect dialect;
+    final RowDialect dialect;
     private final Map<String, String> params;
     private final Supplier<Optional<ZoneRules>> zoneRules = Suppliers.memoize(this::askZoneRules);
-    private @Nullable Map<String, String> known;
+    private final Supplier<Map<String, String>> stated = Suppliers.memoize(this::askSettings);
 
     /** The values of {@code params} are SQL literals. */
     UsualSettings(Optional<RowOrigin> origin, RowDialect dialect, Map<String, String> params) {
         this.dialect = dialect;
         this.origin = origin;
         this.params = params;
-    }
-
-    RowDialect dialect() {
-        return dialect;
     }
 
     /** The zone's offset at each of these instants; or its present one, if there are none or it has no summer time. */
@@ -61,8 +56,8 @@ final class UsualSettings {
 
     private Optional<ZoneRules> askZoneRules() {
         try {
-            boolean stated = params.entrySet().stream().anyMatch(param -> isOffset(param.getKey(), param.getValue()));
-            return stated ? Optional.empty() : origin.flatMap(RowOrigin::zoneRules);
+            boolean fixed = params.entrySet().stream().anyMatch(param -> isOffset(param.getKey(), param.getValue()));
+            return fixed ? Optional.empty() : origin.flatMap(RowOrigin::zoneRules);
         } catch (OutageException e) {
             LOG.debug("Computing generated columns without the upstream's zone", e);
             return Optional.empty();
@@ -81,32 +76,30 @@ final class UsualSettings {
 
     /** False unless the upstream or the user has said so. */
     boolean dividesAsStock() {
-        return Objects.equals(stated().get(WriterSettings.DIVISION_DIGITS), STOCK.get(WriterSettings.DIVISION_DIGITS));
+        return Objects.equals(
+                stated.get().get(WriterSettings.DIVISION_DIGITS), STOCK.get(WriterSettings.DIVISION_DIGITS));
     }
 
     private Map<String, String> get() {
         Map<String, String> settings = new HashMap<>(STOCK);
-        settings.putAll(stated());
+        settings.putAll(stated.get());
         return settings;
     }
 
-    /** Asks the upstream the first time. What was received is applied without it too. */
-    private synchronized Map<String, String> stated() {
-        if (known == null) {
-            Map<String, String> settings = new HashMap<>();
-            try {
-                origin.map(RowOrigin::settings).ifPresent(settings::putAll);
-            } catch (OutageException e) {
-                LOG.debug("Computing generated columns without the upstream's settings", e);
-            }
-            params.forEach((name, value) -> {
-                // A named zone would make the hour that occurs twice a year ambiguous.
-                if (!name.equalsIgnoreCase(WriterSettings.ZONE) || isOffset(name, value)) {
-                    settings.put(name.toLowerCase(Locale.ROOT), value);
-                }
-            });
-            known = Map.copyOf(Maps.filterKeys(settings, STOCK::containsKey));
+    /** What was received is applied without it too. */
+    private Map<String, String> askSettings() {
+        Map<String, String> settings = new HashMap<>();
+        try {
+            origin.map(RowOrigin::settings).ifPresent(settings::putAll);
+        } catch (OutageException e) {
+            LOG.debug("Computing generated columns without the upstream's settings", e);
         }
-        return known;
+        params.forEach((name, value) -> {
+            // A named zone would make the hour that occurs twice a year ambiguous.
+            if (!name.equalsIgnoreCase(WriterSettings.ZONE) || isOffset(name, value)) {
+                settings.put(name.toLowerCase(Locale.ROOT), value);
+            }
+        });
+        return Map.copyOf(Maps.filterKeys(settings, STOCK::containsKey));
     }
 }

@@ -2,10 +2,11 @@ package io.drainer.mysql.sink.rows;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Joiner;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
 import io.drainer.mysql.server.Trait;
 import java.time.Instant;
 import java.util.Collection;
@@ -42,7 +43,7 @@ final class WriterSettings {
     private static final int LOCALES = 111;
 
     private final UsualSettings usual;
-    private final RowDialect dialect;
+
     private final boolean readsSession;
     private final AtomicInteger doubtfulRows = new AtomicInteger();
     private volatile @Nullable Map<String, String> served;
@@ -50,7 +51,7 @@ final class WriterSettings {
     /** {@code readsSession} says that the table is known to keep values that depend on the settings. */
     WriterSettings(UsualSettings usual, boolean readsSession) {
         this.usual = usual;
-        this.dialect = usual.dialect();
+
         this.readsSession = readsSession;
     }
 
@@ -77,8 +78,7 @@ final class WriterSettings {
         Map<String, String> first = inZone(requireNonNullElse(served, start), zones);
         // The others are made only if the first guess fails, which is rare.
         Iterable<Map<String, String>> others =
-                () -> Stream.of(Stream.of(first, start), variations(first, instants), variations(start, instants))
-                        .flatMap(guesses -> guesses)
+                () -> Streams.concat(Stream.of(first, start), variations(first, instants), variations(start, instants))
                         .distinct()
                         .skip(1)
                         .iterator();
@@ -93,15 +93,14 @@ final class WriterSettings {
         Stream<Map<String, String>> portable = Stream.concat(
                 Stream.concat(usual.zonesAt(instants).stream(), offsets()).map(zone -> with(guess, ZONE, zone)),
                 modes().map(mode -> with(guess, SQL_MODE, mode)));
-        if (!dialect.has(Trait.EXPRESSION_SETTINGS)) {
+        if (!usual.dialect.has(Trait.EXPRESSION_SETTINGS)) {
             return portable;
         }
-        return Stream.of(
-                        portable,
-                        numbers(8).map(format -> with(guess, WEEK_FORMAT, format)),
-                        numbers(LOCALES).map(locale -> with(guess, LOCALE, locale)),
-                        ciphers().map(cipher -> with(guess, CIPHER, cipher)))
-                .flatMap(guesses -> guesses);
+        return Streams.concat(
+                portable,
+                numbers(8).map(format -> with(guess, WEEK_FORMAT, format)),
+                numbers(LOCALES).map(locale -> with(guess, LOCALE, locale)),
+                ciphers().map(cipher -> with(guess, CIPHER, cipher)));
     }
 
     /** Every offset that a place has today: whole hours first, and near ones before far ones. */
@@ -115,10 +114,8 @@ final class WriterSettings {
 
     /** Those that change what an expression gives, each with and without the stock rules for dates. */
     private Stream<String> modes() {
-        return Stream.of(
-                        "",
-                        ",NO_UNSIGNED_SUBTRACTION",
-                        dialect.has(Trait.EXPRESSION_SETTINGS) ? ",TIME_TRUNCATE_FRACTIONAL" : "")
+        String truncating = usual.dialect.has(Trait.EXPRESSION_SETTINGS) ? ",TIME_TRUNCATE_FRACTIONAL" : "";
+        return Stream.of("", ",NO_UNSIGNED_SUBTRACTION", truncating)
                 .flatMap(flag -> Stream.of("", ",NO_ZERO_DATE,NO_ZERO_IN_DATE", ",ALLOW_INVALID_DATES")
                         .map(dates -> "'NO_AUTO_VALUE_ON_ZERO" + dates + flag + "'"));
     }
@@ -146,15 +143,13 @@ final class WriterSettings {
 
     /** The statement that makes a guess the session's settings. */
     static String set(Map<String, String> guess) {
-        return guess.entrySet().stream()
-                .map(each -> each.getKey() + "=" + each.getValue())
-                .collect(joining(",", "SET ", ""));
+        return "SET " + Joiner.on(',').withKeyValueSeparator('=').join(guess);
     }
 
     /** The statement that gives these variables the values that batches are written under. */
     String reset(Collection<String> variables) {
         return set(Maps.toMap(variables, variable -> switch (variable) {
-            case SQL_MODE -> dialect.sqlMode();
+            case SQL_MODE -> usual.dialect.sqlMode();
             case ZONE -> UTC;
             default -> requireNonNull(usual.forExpressions().get(variable));
         }));

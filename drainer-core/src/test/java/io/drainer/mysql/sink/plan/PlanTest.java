@@ -30,10 +30,10 @@ final class PlanTest {
         List<TableKeys> keys = List.of(anyKeys(random, linked, linked), anyKeys(random, linked, false));
         Tables upstream = new Tables(keys);
         for (int count = 0; count < 12; count++) {
-            change(random, keys, upstream, new Plan<>(keys::get, false, new Exposure()));
+            change(random, keys, upstream, new Plan<>(false, new Exposure()));
         }
         Tables downstream = upstream.copy();
-        Plan<Integer> plan = new Plan<>(keys::get, false, new Exposure());
+        Plan<Integer> plan = new Plan<>(false, new Exposure());
         for (int count = random.nextInt(80); count > 0; count--) {
             change(random, keys, upstream, plan);
         }
@@ -44,12 +44,12 @@ final class PlanTest {
         Comparator<Placed> byLevel = Comparator.comparingInt(placed -> placed.step().level);
         assertThat(steps).isSortedAccordingTo(byLevel);
         Collections.shuffle(steps, random);
-        steps.sort(byLevel.thenComparing(placed -> placed.step().kind() != WriteStep.Kind.PRESENT));
+        steps.sort(byLevel.thenComparing(placed -> placed.step().kind != WriteStep.Kind.PRESENT));
 
         for (Placed placed : steps) {
             WriteStep step = placed.step();
-            assertThat(downstream.apply(placed.table(), step.kind(), step.before(), step.after(), step.cascades()))
-                    .as("%s of %s to %s under %s", step.kind(), step.before(), step.after(), keys)
+            assertThat(downstream.apply(placed.table(), step.kind, step.before(), step.after(), step.cascades))
+                    .as("%s of %s to %s under %s", step.kind, step.before(), step.after(), keys)
                     .isTrue();
         }
         for (int table : List.of(Tables.PARENT, Tables.CHILD)) {
@@ -59,9 +59,10 @@ final class PlanTest {
 
     @Example
     void theWholeHistoryOfAnIndependentRowIsOneStep() {
-        Plan<String> plan = new Plan<>(table -> PLAIN, false, new Exposure());
+        Plan<String> plan = new Plan<>(false, new Exposure());
         plan.add(
                 "t",
+                PLAIN,
                 List.of(
                         new RowChange.Update(row(1, 0), row(1, 1)),
                         new RowChange.Update(row(2, 0), row(2, 1)),
@@ -129,6 +130,6 @@ final class PlanTest {
                 : kind == WriteStep.Kind.DELETE
                         ? new RowChange.Delete(before)
                         : new RowChange.Update(before, minimal ? written : WriteStep.overlay(old, written));
-        plan.add(table, List.of(change), foreignKeyChecks);
+        plan.add(table, keys.get(table), List.of(change), foreignKeyChecks);
     }
 }
