@@ -3,6 +3,7 @@ package io.drainer.mysql.codec;
 import static io.drainer.mysql.codec.MalformedBytesException.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Utf8;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -33,10 +34,15 @@ public final class ByteReader {
         return end - position;
     }
 
+    /** In the whole array. */
+    public int position() {
+        return position;
+    }
+
     /** Moves on, and returns where the bytes passed over begin. */
     @CanIgnoreReturnValue
     public int skip(long length) {
-        require(length >= 0 && length <= end - position, "the data ends in the middle of a field");
+        require(length >= 0 && length <= end - position, "a field is cut short");
         int start = position;
         position += (int) length;
         return start;
@@ -128,10 +134,9 @@ public final class ByteReader {
         return new String(data, start, position - start, UTF_8);
     }
 
-    /** A reader of what is left from this far ahead. This one stays where it is. */
-    public ByteReader ahead(long offset) {
-        require(offset >= 0 && offset <= remaining(), "an offset points outside its data");
-        return new ByteReader(data, position + (int) offset, end);
+    /** A reader of what is left. This one stays where it is. */
+    public ByteReader duplicate() {
+        return new ByteReader(data, position, end);
     }
 
     /** A reader of the next bytes alone. */
@@ -148,6 +153,19 @@ public final class ByteReader {
     /** What is left, without consuming or copying it. */
     public InputStream stream() {
         return new ByteArrayInputStream(data, position, remaining());
+    }
+
+    /** A copy of what is left, without consuming it. */
+    public byte[] toArray() {
+        return Arrays.copyOfRange(data, position, end);
+    }
+
+    public boolean isUtf8() {
+        return Utf8.isWellFormed(data, position, remaining());
+    }
+
+    public int compareUnsigned(ByteReader other) {
+        return Arrays.compareUnsigned(data, position, end, other.data, other.position, other.end);
     }
 
     public boolean startsWith(String ascii) {

@@ -119,7 +119,7 @@ public final class OutputColumn {
         } else if (value instanceof Value.Decimal decimal) {
             return text(decimal.text());
         } else if (value instanceof Value.Json json) {
-            return text(PrintedJson.of(json));
+            return PrintedJson.of(json);
         } else if (value instanceof Value.JsonPatch) {
             throw Inexpressible.because(
                     description + " has a partial JSON update", "set binlog_row_value_options='' upstream");

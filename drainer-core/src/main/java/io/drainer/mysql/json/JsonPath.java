@@ -1,5 +1,6 @@
 package io.drainer.mysql.json;
 
+import static io.drainer.mysql.codec.MalformedBytesException.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Iterables;
@@ -19,12 +20,12 @@ record JsonPath(List<String> legs) {
             "\\[(?:\\d++|last(?:-\\d++)?)]|\\.(?:\"(?:[^\"\\\\]++|\\\\.)*+\"|[^.\\[\"*]++)", Pattern.DOTALL);
 
     static JsonPath parse(String path) {
-        BinaryJson.require(path.startsWith("$") && path.length() > 1, "an edit has no path inside the document");
+        require(path.startsWith("$") && path.length() > 1, "an edit has no path inside the document");
         List<String> legs = new ArrayList<>();
         Matcher leg = LEG.matcher(path);
         for (int start = 1; start < path.length(); start = leg.end()) {
-            BinaryJson.require(
-                    legs.size() < BinaryJson.MAX_DEPTH
+            require(
+                    legs.size() < JsonContainer.MAX_DEPTH
                             && leg.region(start, path.length()).lookingAt(),
                     "an edit has a malformed path");
             legs.add(leg.group());

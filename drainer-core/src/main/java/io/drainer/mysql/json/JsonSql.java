@@ -1,16 +1,21 @@
 package io.drainer.mysql.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.model.Value;
+import io.drainer.mysql.codec.ByteReader;
+import io.drainer.mysql.codec.MalformedBytesException;
 import io.drainer.mysql.server.SqlText;
 import java.util.function.Consumer;
 
 /**
  * Writes SQL expressions of type JSON that rebuild a document exactly. A document cannot be sent in its binary form,
- * and its text loses inner types and, on some servers, bits of a double.
+ * and its text loses inner types and, on some servers, bits of a double. So it is written as text where that is exact, and
+ * with JSON_OBJECT and JSON_ARRAY down to where it is not.
  *
  * <p>The expressions need MySQL 8.0, the time zone {@code +00:00}, and an SQL mode that allows zero and invalid dates.
- * Both methods throw a {@code DrainerException}: {@code UNDECODABLE_EVENT} for damaged input, and
+ * The methods throw a {@code DrainerException}: {@code UNDECODABLE_EVENT} for damaged input, and
  * {@code UNSUPPORTED_CHANGE} for a value that SQL cannot express.
  */
 public final class JsonSql {
@@ -20,7 +25,17 @@ public final class JsonSql {
      */
     public static final int TEMPORARY_TABLES_PER_STATEMENT = 100;
 
-    private JsonSql() {}
+    private final SqlText sql;
+    private final Consumer<byte[]> utf8;
+    private final Survey survey;
+    private final TypedColumns columns;
+
+    private JsonSql(SqlText sql, Consumer<byte[]> utf8, Survey survey) {
+        this.sql = sql;
+        this.utf8 = utf8;
+        this.survey = survey;
+        this.columns = new TypedColumns(sql, survey.valuesThatNeedAColumn());
+    }
 
     /** Returns how many temporary tables the expression needs, which is none for most documents. */
     @CanIgnoreReturnValue
@@ -31,7 +46,13 @@ public final class JsonSql {
     /** The same, but {@code utf8} appends each string, so that a long one need not stand in the statement itself. */
     @CanIgnoreReturnValue
     public static int append(SqlText sql, Value.Json json, Consumer<byte[]> utf8) {
-        return DocumentSql.append(sql, json, utf8);
+        try {
+            JsonValue root = BinaryJson.read(json);
+            JsonSql writer = new JsonSql(sql, utf8, new Survey(root));
+            return writer.columns.enclose(() -> writer.appendRoot(root));
+        } catch (MalformedBytesException e) {
+            throw BinaryJson.damaged(e);
+        }
     }
 
     /** Appends an expression that tells apart documents which print alike: the types of their values. */
@@ -48,6 +69,87 @@ public final class JsonSql {
      */
     @CanIgnoreReturnValue
     public static int appendPatch(SqlText sql, String quotedColumn, Value.JsonPatch patch) {
-        return PatchSql.append(sql, quotedColumn, patch);
+        try {
+            return PatchSql.append(sql, quotedColumn, patch);
+        } catch (MalformedBytesException e) {
+            throw BinaryJson.damaged(e);
+        }
+    }
+
+    /**
+     * Appends a value that fails its statement unless a condition holds on the server. SIGNAL is no expression, so
+     * UUID_TO_BIN stands in: it fails in any SQL mode, and its error quotes the argument.
+     */
+    static void appendGuarded(SqlText sql, Runnable condition, String complaint, Runnable value) {
+        sql.append("IF(UUID_TO_BIN(IF(");
+        condition.run();
+        sql.append(",NULL,").appendQuoted(complaint.getBytes(UTF_8)).append(")) IS NULL,");
+        value.run();
+        sql.append(",NULL)");
+    }
+
+    private void appendRoot(JsonValue root) {
+        if (survey.fitsText(root)) {
+            appendAsText(root);
+        } else if (root instanceof JsonContainer container) {
+            appendContainer(container);
+        } else {
+            // CAST would parse a string, not wrap it.
+            sql.append("JSON_EXTRACT(JSON_ARRAY(");
+            appendArgument(root);
+            sql.append("),'$[0]')");
+        }
+    }
+
+    private void appendAsText(JsonValue value) {
+        sql.append("CAST(");
+        utf8.accept(PrintedJson.compact(value));
+        sql.append(" AS JSON)");
+    }
+
+    /** Appends SQL that a JSON function turns into this value. */
+    private void appendArgument(JsonValue value) {
+        if (value instanceof JsonContainer container) {
+            appendContainer(container);
+        } else if (value instanceof JsonValue.Text text) {
+            appendString(text.bytes());
+        } else if (value instanceof OpaqueValue opaque) {
+            new OpaqueSql(sql, columns).append(opaque);
+        } else if (value instanceof JsonValue.Integral number && number.unsigned()) {
+            sql.append("CAST(").append(number.text()).append(" AS UNSIGNED)");
+        } else {
+            // The SQL parser rounds a double correctly. Without an exponent it would read a DECIMAL.
+            String text = ((JsonValue.Plain) value).text();
+            sql.append(value instanceof JsonValue.Real && !text.contains("e") ? text + "e0" : text);
+        }
+    }
+
+    private void appendString(ByteReader text) {
+        if (text.isUtf8()) {
+            utf8.accept(text.toArray());
+        } else {
+            // The server passes ascii into a document unchecked.
+            sql.append("_ascii").appendQuoted(text.toArray());
+        }
+    }
+
+    private void appendContainer(JsonContainer container) {
+        if (survey.fitsText(container)) {
+            appendAsText(container);
+            return;
+        }
+        sql.append(container.isObject() ? "JSON_OBJECT(" : "JSON_ARRAY(");
+        int start = sql.length();
+        container.forEach((key, member) -> {
+            if (sql.length() > start) {
+                sql.append(',');
+            }
+            if (key != null) {
+                appendString(key);
+                sql.append(',');
+            }
+            appendArgument(member);
+        });
+        sql.append(')');
     }
 }

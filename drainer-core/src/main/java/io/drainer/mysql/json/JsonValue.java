@@ -1,40 +1,44 @@
 package io.drainer.mysql.json;
 
-import java.nio.ByteBuffer;
-import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
+import com.google.common.base.Ascii;
+import io.drainer.mysql.codec.ByteReader;
 
-/** One value of a document. A buffer is a view of the document's bytes, not a copy. */
-sealed interface JsonValue {
+/** One value of a document. A reader is a view of the document's bytes, not a copy. */
+sealed interface JsonValue permits JsonValue.Plain, JsonValue.Text, OpaqueValue, JsonContainer {
+    /** A value that is printed without quotes. */
+    sealed interface Plain extends JsonValue {
+        String text();
+    }
+
     /** In the order of their codes. */
-    enum Literal implements JsonValue {
+    enum Literal implements Plain {
         NULL,
         TRUE,
-        FALSE
+        FALSE;
+
+        private final String text = Ascii.toLowerCase(name());
+
+        @Override
+        public String text() {
+            return text;
+        }
     }
 
-    record Signed(long value) implements JsonValue {}
+    /** A signed or an unsigned integer. */
+    record Integral(long bits, boolean unsigned) implements Plain {
+        @Override
+        public String text() {
+            return unsigned ? Long.toUnsignedString(bits) : Long.toString(bits);
+        }
+    }
 
-    record Unsigned(long bits) implements JsonValue {}
-
-    record Real(double value) implements JsonValue {}
+    record Real(double value) implements Plain {
+        @Override
+        public String text() {
+            return Double.toString(value).replace('E', 'e');
+        }
+    }
 
     /** Meant to be UTF-8, but the server does not check text that comes from an ascii column. */
-    record Text(ByteBuffer bytes) implements JsonValue {}
-
-    /** A value of an SQL type that JSON lacks, with that type's code in the MySQL protocol. */
-    record Opaque(int fieldType, ByteBuffer bytes) implements JsonValue {}
-
-    /**
-     * An object or an array.
-     *
-     * @param offset where it begins in the document, which no other container does
-     */
-    record Container(boolean isObject, int offset, Members members) implements JsonValue {}
-
-    /** Read anew at each walk and never held, so that a large document needs no memory beyond its bytes. */
-    interface Members {
-        /** The key is null in an array. */
-        void forEach(BiConsumer<@Nullable Text, JsonValue> action);
-    }
+    record Text(ByteReader bytes) implements JsonValue {}
 }

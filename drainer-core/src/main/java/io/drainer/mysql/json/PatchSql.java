@@ -1,5 +1,7 @@
 package io.drainer.mysql.json;
 
+import static io.drainer.mysql.codec.MalformedBytesException.require;
+
 import com.google.common.collect.Lists;
 import io.drainer.model.Value;
 import io.drainer.model.Value.JsonPatch.Action;
@@ -27,7 +29,7 @@ final class PatchSql {
 
     private record Edit(Action action, JsonPath path, Value.@Nullable Json value) {
         static Edit of(Value.JsonPatch.Edit edit) {
-            BinaryJson.require(
+            require(
                     (edit.action() == Action.REMOVE) == (edit.value() == null),
                     "an edit's value does not fit its action");
             return new Edit(edit.action(), JsonPath.parse(edit.path()), edit.value());
@@ -56,7 +58,7 @@ final class PatchSql {
     static int append(SqlText sql, String column, Value.JsonPatch patch) {
         PatchSql writer =
                 new PatchSql(sql, column, patch.edits().stream().map(Edit::of).toList());
-        GuardSql.append(
+        JsonSql.appendGuarded(
                 sql,
                 writer::appendPreconditions,
                 "the JSON document is not the one that the upstream edited",

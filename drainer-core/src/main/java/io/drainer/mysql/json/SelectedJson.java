@@ -14,14 +14,21 @@ import com.google.common.base.Splitter;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.codec.ByteReader;
+import io.drainer.mysql.codec.Decimals;
+import io.drainer.mysql.codec.MalformedBytesException;
+import io.drainer.mysql.codec.PackedTime;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,15 +47,19 @@ public final class SelectedJson {
                     .build())
             .build();
 
-    /** A value as it is printed. Each character of a text or a key stands for one byte, since they need not be valid UTF-8. */
-    private record Printed(JsonToken token, String text, List<String> keys, List<Printed> members) {}
+    private static final Pattern OPAQUE = Pattern.compile("base64:type(\\d+):(.*)", Pattern.DOTALL);
+
+    /** A value as it is printed. Each character of a text stands for one byte, since it need not be valid UTF-8. */
+    private record Printed(JsonToken token, String text, List<ByteReader> keys, List<Printed> members) {}
 
     private final Map<String, String> types;
+    private final JsonEncoder out;
     private int objectMembers;
     private int arrayMembers;
 
-    private SelectedJson(Map<String, String> types) {
-        this.types = new HashMap<>(types);
+    private SelectedJson(String innerTypes, int expectedSize) {
+        this.types = new HashMap<>(Splitter.on(',').withKeyValueSeparator('=').split(innerTypes));
+        this.out = new JsonEncoder(expectedSize);
     }
 
     /** The expression to select beside a JSON column. */
@@ -69,13 +80,12 @@ public final class SelectedJson {
             throw unreadable("the list of its inner types exceeds the upstream's max_allowed_packet", null);
         }
         try (JsonParser parser = JSON.createParser(new InputStreamReader(new ByteArrayInputStream(text), ISO_8859_1))) {
-            SelectedJson reader = new SelectedJson(
-                    Splitter.on(',').withKeyValueSeparator('=').split(new String(innerTypes, US_ASCII)));
+            SelectedJson reader = new SelectedJson(new String(innerTypes, US_ASCII), text.length);
             parser.nextToken();
-            JsonEncoder.Encoded root = reader.encode(parse(parser), "root");
+            int type = reader.encode(parse(parser), "root");
             checkArgument(reader.types.keySet().equals(Set.of("end")), "its inner types do not fit its text");
-            return new Value.Json(new Value.Bytes(root.asDocument()));
-        } catch (IOException | IllegalArgumentException e) {
+            return reader.out.document(type);
+        } catch (IOException | IllegalArgumentException | MalformedBytesException e) {
             throw unreadable(String.valueOf(e.getMessage()), e);
         }
     }
@@ -88,7 +98,7 @@ public final class SelectedJson {
         Printed container = new Printed(token, "", new ArrayList<>(), new ArrayList<>());
         while (!parser.nextToken().isStructEnd()) {
             if (parser.currentToken() == JsonToken.FIELD_NAME) {
-                container.keys().add(parser.getText());
+                container.keys().add(bytesOf(parser.getText()));
             } else {
                 container.members().add(parse(parser));
             }
@@ -96,7 +106,7 @@ public final class SelectedJson {
         return container;
     }
 
-    private JsonEncoder.Encoded encode(Printed value, String place) {
+    private int encode(Printed value, String place) {
         String type = requireNonNullElse(types.remove(place), "");
         if (!value.token().isStructStart()) {
             return scalar(value.token(), value.text(), type);
@@ -107,30 +117,41 @@ public final class SelectedJson {
         int before = isObject ? objectMembers : arrayMembers;
         objectMembers += isObject ? size : 0;
         arrayMembers += isObject ? 0 : size;
-        List<JsonEncoder.Encoded> members = new ArrayList<>(size);
-        for (int index = 0; index < size; index++) {
-            members.add(encode(value.members().get(index), (isObject ? "o" : "a") + (before + index + 1)));
-        }
-        return JsonEncoder.container(
+        return out.container(
                 isObject,
-                value.keys().stream().map(key -> key.getBytes(ISO_8859_1)).toList(),
-                members);
+                value.keys(),
+                size,
+                index -> encode(value.members().get(index), (isObject ? "o" : "a") + (before + index + 1)));
     }
 
-    private static JsonEncoder.Encoded scalar(JsonToken token, String text, String type) {
+    private int scalar(JsonToken token, String text, String type) {
         return switch (type) {
-            case "UNSIGNED INTEGER" -> JsonEncoder.unsigned(Long.parseUnsignedLong(text));
-            case "DECIMAL" -> JsonEncoder.decimal(text);
-            case "DATE", "TIME", "DATETIME", "TIMESTAMP" -> JsonEncoder.temporal(type, text);
-            case "BLOB", "BIT", "OPAQUE" -> JsonEncoder.opaque(text);
+            case "UNSIGNED INTEGER" -> out.number(BinaryJson.UINT64, Long.parseUnsignedLong(text));
+            case "DECIMAL" -> out.opaque(OpaqueValue.DECIMAL, new ByteReader(Decimals.withSize(text)));
+            case "DATE" -> out.temporal(OpaqueValue.DATE, PackedTime.parseDateTime(text));
+            case "DATETIME" -> out.temporal(OpaqueValue.DATETIME, PackedTime.parseDateTime(text));
+            case "TIMESTAMP" -> out.temporal(OpaqueValue.TIMESTAMP, PackedTime.parseDateTime(text));
+            case "TIME" -> out.temporal(OpaqueValue.TIME, PackedTime.parseTime(text));
+            case "BLOB", "BIT", "OPAQUE" -> {
+                Matcher parts = OPAQUE.matcher(text);
+                checkArgument(parts.matches(), "its inner types do not fit its text");
+                byte[] bytes = Base64.getMimeDecoder().decode(parts.group(2));
+                yield out.opaque(Integer.parseInt(parts.group(1)), new ByteReader(bytes));
+            }
             default ->
                 switch (token) {
-                    case VALUE_STRING -> JsonEncoder.text(text.getBytes(ISO_8859_1));
-                    case VALUE_NUMBER_INT -> JsonEncoder.signed(Long.parseLong(text));
-                    case VALUE_NUMBER_FLOAT -> JsonEncoder.real(Double.parseDouble(text));
-                    default -> JsonEncoder.literal(JsonValue.Literal.valueOf(Ascii.toUpperCase(text)));
+                    case VALUE_STRING -> out.text(bytesOf(text));
+                    case VALUE_NUMBER_INT -> out.number(BinaryJson.INT64, Long.parseLong(text));
+                    case VALUE_NUMBER_FLOAT ->
+                        out.number(BinaryJson.DOUBLE, Double.doubleToLongBits(Double.parseDouble(text)));
+                    default ->
+                        out.literal(BinaryJson.LITERALS.indexOf(JsonValue.Literal.valueOf(Ascii.toUpperCase(text))));
                 };
         };
+    }
+
+    private static ByteReader bytesOf(String text) {
+        return new ByteReader(text.getBytes(ISO_8859_1));
     }
 
     private static DrainerException unreadable(String why, @Nullable Exception cause) {

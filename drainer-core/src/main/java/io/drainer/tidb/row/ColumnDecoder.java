@@ -4,13 +4,17 @@ import static com.google.common.base.Preconditions.checkArgument;
 import static io.drainer.mysql.codec.MalformedBytesException.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Splitter;
 import com.google.common.base.Utf8;
+import com.google.common.collect.Iterables;
 import io.drainer.model.Column;
 import io.drainer.model.ColumnType;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.codec.MalformedBytesException;
+import io.drainer.mysql.codec.PackedTime;
+import io.drainer.mysql.json.BinaryJson;
 import io.drainer.tidb.schema.ColumnInfo;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -18,6 +22,7 @@ import java.math.RoundingMode;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.Base64;
+import org.jspecify.annotations.Nullable;
 
 /** Gives the datums of one column their meaning, in the one form that the change model has for each value. */
 final class ColumnDecoder {
@@ -42,25 +47,21 @@ final class ColumnDecoder {
 
     /** TiDB stores all text as UTF-8, whatever character set the column declares. */
     Column describe() {
-        String name = info.name();
         return switch (type) {
-            case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, FLOAT, DOUBLE ->
-                new Column(name, type, info.unsigned(), 0, 0, 0);
+            case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, FLOAT, DOUBLE -> column(info.unsigned(), 0, 0);
             case DECIMAL ->
-                new Column(
-                        name,
-                        type,
-                        info.unsigned(),
-                        info.length() > 0 ? info.length() : DEFAULT_PRECISION,
-                        info.scale(),
-                        0);
-            case BIT -> new Column(name, type, false, Math.max(1, info.length()), 0, 0);
-            case TIME, DATETIME, TIMESTAMP -> new Column(name, type, false, 0, info.scale(), 0);
+                column(info.unsigned(), info.length() > 0 ? info.length() : DEFAULT_PRECISION, info.scale());
+            case BIT -> column(false, Math.max(1, info.length()), 0);
+            case TIME, DATETIME, TIMESTAMP -> column(false, 0, info.scale());
             case CHAR, VARCHAR, BLOB ->
-                new Column(name, type, false, mostBytes(), 0, info.binary() ? BINARY : UTF8MB4_BIN);
-            case ENUM, SET -> new Column(name, type, false, 0, 0, 0, info.members());
-            case YEAR, DATE, JSON, GEOMETRY -> new Column(name, type, false, 0, 0, 0);
+                new Column(info.name(), type, false, mostBytes(), 0, info.binary() ? BINARY : UTF8MB4_BIN);
+            case ENUM, SET -> column(false, 0, 0).withMembers(info.members());
+            case YEAR, DATE, JSON, GEOMETRY -> column(false, 0, 0);
         };
+    }
+
+    private Column column(boolean unsigned, long size, int scale) {
+        return new Column(info.name(), type, unsigned, size, scale, 0);
     }
 
     private long mostBytes() {
@@ -82,25 +83,24 @@ final class ColumnDecoder {
             case YEAR, BIT, ENUM, SET -> new Value.Unsigned(in.integer());
             case FLOAT, DOUBLE -> real(in.real());
             case DECIMAL -> decimal(in.decimal());
-            case DATE -> new Value.Temporal(TemporalCodec.date(in.integer()));
-            case DATETIME, TIMESTAMP -> new Value.Temporal(TemporalCodec.dateTime(in.integer(), info.scale()));
-            case TIME -> new Value.Temporal(TemporalCodec.time(in.integer(), info.scale()));
+            case DATE -> new Value.Temporal(PackedTime.date(in.integer()));
+            case DATETIME, TIMESTAMP -> new Value.Temporal(PackedTime.dateTime(in.integer(), info.scale()));
+            case TIME -> new Value.Temporal(PackedTime.time(PackedTime.ofNanos(in.integer()), info.scale()));
             case CHAR, VARCHAR, BLOB, GEOMETRY -> string(in.bytes());
-            case JSON -> new Value.Json(new Value.Bytes(in.json()));
+            case JSON -> in.json();
         };
     }
 
-    /** What TiDB reads from a stored row that lacks the column. */
-    Value whenMissing() {
-        String text = info.originDefault();
+    /** What TiDB reads from a stored row that lacks the column, given the {@link ColumnInfo#originDefault}. */
+    Value whenMissing(@Nullable String text) {
         if (text == null) {
             return info.notNull() ? zero() : Value.NULL;
         }
         try {
             return parse(text);
-        } catch (IllegalArgumentException e) {
+        } catch (IllegalArgumentException | MalformedBytesException e) {
             throw new MalformedBytesException(
-                    "the default '%s' of column %s is no %s".formatted(text, info.name(), type));
+                    "the default '%s' of column %s is no %s".formatted(text, info.name(), type), e);
         }
     }
 
@@ -109,26 +109,32 @@ final class ColumnDecoder {
             case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL, YEAR -> parse("0");
             case BIT, SET, CHAR, VARCHAR, BLOB, GEOMETRY -> parse("");
             case ENUM -> new Value.Unsigned(1);
-            case DATE -> parse("0000-00-00");
-            case DATETIME, TIMESTAMP -> parse("0000-00-00 00:00:00");
+            case DATE, DATETIME, TIMESTAMP -> parse("0000-00-00");
             case TIME -> parse("00:00:00");
             case JSON -> parse("null");
         };
     }
 
+    /** Reads the text in which TiDB records a default. */
     private Value parse(String text) {
         return switch (type) {
-            case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT -> integer(DefaultText.integer(text));
-            case YEAR -> new Value.Unsigned(DefaultText.year(text));
+            case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT -> integer(rounded(text));
+            case YEAR -> new Value.Unsigned(withCentury(rounded(text)));
             case BIT -> new Value.Unsigned(new BigInteger(1, Base64.getDecoder().decode(text)).longValue());
-            case ENUM -> new Value.Unsigned(DefaultText.enumIndex(text, info.members()));
-            case SET -> new Value.Unsigned(DefaultText.setBits(text, info.members()));
+            case ENUM -> new Value.Unsigned(text.isEmpty() && !info.members().contains("") ? 0 : indexOf(text) + 1L);
+            case SET -> {
+                long bits = 0;
+                for (String member : Splitter.on(',').omitEmptyStrings().split(text)) {
+                    bits |= 1L << indexOf(member);
+                }
+                yield new Value.Unsigned(bits);
+            }
             case FLOAT, DOUBLE -> real(Double.parseDouble(text));
             case DECIMAL -> decimal(new BigDecimal(text));
-            case DATE -> new Value.Temporal(TemporalCodec.date(DefaultText.packedDateTime(text)));
+            case DATE -> new Value.Temporal(PackedTime.date(PackedTime.parseDateTime(text)));
             case DATETIME, TIMESTAMP ->
-                new Value.Temporal(TemporalCodec.dateTime(DefaultText.packedDateTime(text), info.scale()));
-            case TIME -> new Value.Temporal(TemporalCodec.time(DefaultText.nanos(text), info.scale()));
+                new Value.Temporal(PackedTime.dateTime(PackedTime.parseDateTime(text), info.scale()));
+            case TIME -> new Value.Temporal(PackedTime.time(PackedTime.parseTime(text), info.scale()));
             case CHAR, VARCHAR, BLOB, GEOMETRY -> {
                 byte[] bytes = text.getBytes(UTF_8);
                 boolean padded = type == ColumnType.CHAR && info.binary() && bytes.length < info.length();
@@ -136,9 +142,24 @@ final class ColumnDecoder {
             }
             case JSON -> {
                 checkArgument(text.equals("null"));
-                yield new Value.Json(new Value.Bytes(new byte[] {4, 0}));
+                yield new Value.Json(new Value.Bytes(new byte[] {BinaryJson.LITERAL, 0}));
             }
         };
+    }
+
+    private static long rounded(String text) {
+        return new BigDecimal(text.strip()).setScale(0, RoundingMode.HALF_UP).longValue();
+    }
+
+    private static long withCentury(long year) {
+        return year == 0 || year > 99 ? year : year + (year < 70 ? 2000 : 1900);
+    }
+
+    private int indexOf(String member) {
+        int exact = info.members().indexOf(member);
+        int index = exact >= 0 ? exact : Iterables.indexOf(info.members(), member::equalsIgnoreCase);
+        checkArgument(index >= 0);
+        return index;
     }
 
     private Value integer(long bits) {

@@ -3,6 +3,7 @@ package io.drainer.tidb.row;
 import static io.drainer.mysql.codec.MalformedBytesException.require;
 
 import com.google.protobuf.CodedInputStream;
+import io.drainer.model.Value;
 import io.drainer.mysql.codec.ByteReader;
 import io.drainer.mysql.codec.Decimals;
 import io.drainer.mysql.codec.MalformedBytesException;
@@ -82,8 +83,7 @@ final class DatumReader {
         };
     }
 
-    /** The document in MySQL's binary format. */
-    byte[] json() {
+    Value.Json json() {
         expect(JSON, "a JSON document");
         return JsonTranscoder.transcode(in);
     }

@@ -7,6 +7,7 @@ import io.drainer.model.Row;
 import io.drainer.model.RowChange;
 import io.drainer.model.Value;
 import io.drainer.mysql.codec.MalformedBytesException;
+import io.drainer.tidb.schema.ColumnInfo;
 import io.drainer.tidb.schema.TableInfo;
 import java.util.Arrays;
 import java.util.List;
@@ -139,13 +140,10 @@ final class RowDecoder {
     }
 
     private Value whenMissing(ColumnDecoder column, TableInfo written) {
-        if (written.equals(table)) {
-            return column.whenMissing();
-        }
-        return written.column(column.info().id())
-                .map(old -> new ColumnDecoder(column.info().withDefaultOf(old)))
-                .orElse(column)
-                .whenMissing();
+        ColumnInfo present = column.info();
+        ColumnInfo seen =
+                written.equals(table) ? present : written.column(present.id()).orElse(present);
+        return column.whenMissing(seen.originDefault());
     }
 
     private Value[] absent() {

@@ -57,23 +57,6 @@ public record ColumnInfo(
                         && !column.path("generated_stored").asBoolean());
     }
 
-    /** This column, but a row that lacks it reads as it did under an earlier definition. */
-    public ColumnInfo withDefaultOf(ColumnInfo earlier) {
-        return new ColumnInfo(
-                id,
-                name,
-                type,
-                flags,
-                length,
-                scale,
-                charset,
-                collation,
-                members,
-                earlier.originDefault,
-                defaultValue,
-                virtual);
-    }
-
     boolean defaultsToNow() {
         return defaultValue != null && Ascii.toUpperCase(defaultValue).startsWith("CURRENT_TIMESTAMP");
     }

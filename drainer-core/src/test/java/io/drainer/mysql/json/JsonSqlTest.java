@@ -70,11 +70,11 @@ class JsonSqlTest {
             00 0200 1400 12000100 13000100 040000 040000 6161,        keys are out of order
             03 ffffffff 08000000,                                     cut short
             0c ffffffff0f,                                            cut short
-            0c ffffffffff01,                                          length that does not end
+            0c ffffffffffffffffffff01,                                more than 64 bits
             0d,                                                       unknown type 13
             04 03,                                                    unknown literal
             0b 000000000000f87f,                                      not finite
-            0f f6 03 0100 8a,                                         impossible digits
+            0f f6 03 0100 8a,                                         more digits than its type allows
             0f f6 03 0102 80,                                         impossible size
             0f 0c 08 0000000000000080,                                out of range
             """)

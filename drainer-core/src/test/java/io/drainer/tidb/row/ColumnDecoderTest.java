@@ -52,7 +52,7 @@ class ColumnDecoderTest {
             16  | 0 |                       | Unsigned[bits=0]
             """)
     void aMissingValueIsTheOriginDefaultOrElseZero(int type, int scale, String originDefault, String expected) {
-        assertThat(new ColumnDecoder(column(1, type, 1, 3, scale, "binary", originDefault)).whenMissing())
+        assertThat(new ColumnDecoder(column(1, type, 1, 3, scale, "binary", originDefault)).whenMissing(originDefault))
                 .hasToString(expected);
     }
 
@@ -84,8 +84,22 @@ class ColumnDecoderTest {
     }
 
     @Test
+    void jsonMayGrowWhileItIsTranscoded() {
+        // Two dates, each of which takes two bytes more in MySQL, around a literal.
+        String date = "00000000007e981f";
+        String opaque = "0a 08 0000000000feab19";
+
+        assertThat(json("03 03000000 27000000 0e 17000000 04 01000000 0e 1f000000" + date + date))
+                .isEqualTo(hex("03 03000000 2b000000 0f 17000000 04 01000000 0f 21000000" + opaque + opaque));
+    }
+
+    @Test
     void jsonIsRefusedPastMySqlsDepth() {
-        assertThat(new DatumReader(SampleDatums.nestedArrays(100)).json()).hasSize(1296);
+        assertThat(new DatumReader(SampleDatums.nestedArrays(100))
+                        .json()
+                        .document()
+                        .bytes())
+                .hasSize(1296);
         assertThatThrownBy(() -> new DatumReader(SampleDatums.nestedArrays(100_000)).json())
                 .isInstanceOf(DrainerException.class)
                 .hasMessageContaining("more than 100 levels");
