@@ -11,9 +11,9 @@ final class CutoverSqlCommand extends Subcommand {
     @Override
     public Integer call() {
         try (Wiring wiring = wire()) {
-            var unused = wiring.replica("cutover-sql");
-            Cutover cutover = wiring.upstream.cutover().orElseThrow(() -> wiring.needsMySqlUpstream("cutover-sql"));
-            Cutover.Script script = cutover.script();
+            wiring.requireReplica("cutover-sql");
+            Cutover.Script script = wiring.requireOfUpstream("cutover-sql", wiring.upstream.cutover())
+                    .script();
             System.out.writeBytes(script.text().bytes());
             if (System.out.checkError()) {
                 err().println("The script could not be written to stdout.");

@@ -48,24 +48,22 @@ final class VerifyCommand extends Subcommand {
             names = "--wait",
             paramLabel = "SECONDS",
             description = "How long to wait, for each table, for a running node to resolve a doubt. Default: 60.")
-    private int waitSeconds = 60;
+    private Duration patience = Duration.ofSeconds(60);
 
     @Override
     public Integer call() {
         if (threads < 1 || threads > MOST_THREADS) {
             throw badUsage("--threads must be from 1 to " + MOST_THREADS);
         }
-        if (waitSeconds < 0) {
-            throw badUsage("--wait cannot be negative");
-        }
+
         try (Wiring wiring = wire()) {
-            Replica downstream = wiring.replica("verify");
-            TableReader upstream = wiring.upstream.tables().orElseThrow(() -> wiring.needsMySqlUpstream("verify"));
-            return verify(wiring, upstream, downstream);
+            return verify(wiring);
         }
     }
 
-    private int verify(Wiring wiring, TableReader upstream, Replica downstream) {
+    private int verify(Wiring wiring) {
+        Replica downstream = wiring.requireReplica("verify");
+        TableReader upstream = wiring.requireOfUpstream("verify", wiring.upstream.tables());
 
         Verification job = new Verification(
                 new NodeWatch(wiring.id, wiring.store, wiring.upstream.changes()),
@@ -75,7 +73,7 @@ final class VerifyCommand extends Subcommand {
                 wiring.configuration.partialColumns(),
                 ImmutableSet.copyOf(tables),
                 threads,
-                Duration.ofSeconds(waitSeconds),
+                patience,
                 CHUNK_ROWS,
                 Runtime.getRuntime().maxMemory() / 2);
         List<TableReport> reports;

@@ -1,10 +1,10 @@
 package io.drainer.app;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
+import com.google.common.collect.Lists;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.engine.verify.NodeVerdict;
@@ -19,54 +19,44 @@ final class VerifyJson {
     private VerifyJson() {}
 
     static String of(NodeId node, List<TableReport> reports, UnaryOperator<String> mask) {
-        ObjectNode root = root(node, NodeVerdict.of(reports), null);
-        ArrayNode tables = root.putArray("tables");
-        for (TableReport report : reports) {
-            ObjectNode table = tables.addObject().put("table", report.table().toString());
-            putTexts(
-                    table,
-                    "sources",
-                    report.sources().stream().map(TableName::toString).toList());
-            table.put("result", Ascii.toLowerCase(report.result().name()))
-                    .put("rows", report.rows())
-                    .put("complete", report.complete());
-            putTexts(table, "definition", report.definition());
-            putRows(table.putArray("differences"), report.differences());
-            putRows(table.putArray("unsettled"), report.unsettled());
-            putTexts(table, "doubts", report.doubts().stream().map(mask).toList());
-            table.put("fix", Strings.emptyToNull(report.remedy()));
-        }
-        return root.toString();
+        return root(node, NodeVerdict.of(reports), null, Lists.transform(reports, report -> table(report, mask)));
     }
 
     static String refusal(NodeId node, String error) {
-        ObjectNode root = root(node, NodeVerdict.UNSETTLED, error);
-        root.putArray("tables");
-        return root.toString();
+        return root(node, NodeVerdict.UNSETTLED, error, List.of());
     }
 
-    private static ObjectNode root(NodeId node, NodeVerdict verdict, @Nullable String error) {
+    private static String root(NodeId node, NodeVerdict verdict, @Nullable String error, List<ObjectNode> tables) {
         return JsonNodeFactory.instance
                 .objectNode()
                 .put("ok", verdict == NodeVerdict.EQUAL)
                 .put("result", Ascii.toLowerCase(verdict.name()))
                 .put("nodeId", node.value())
-                .put("error", error);
+                .put("error", error)
+                .putPOJO("tables", tables)
+                .toString();
     }
 
-    private static void putTexts(ObjectNode object, String name, List<String> texts) {
-        ArrayNode list = object.putArray(name);
-        texts.forEach(list::add);
+    private static ObjectNode table(TableReport report, UnaryOperator<String> mask) {
+        return JsonNodeFactory.instance
+                .objectNode()
+                .put("table", report.table().toString())
+                .putPOJO("sources", Lists.transform(report.sources(), TableName::toString))
+                .put("result", Ascii.toLowerCase(report.result().name()))
+                .put("rows", report.rows())
+                .put("complete", report.complete())
+                .putPOJO("definition", report.definition())
+                .putPOJO("differences", Lists.transform(report.differences(), VerifyJson::row))
+                .putPOJO("unsettled", Lists.transform(report.unsettled(), VerifyJson::row))
+                .putPOJO("doubts", Lists.transform(report.doubts(), mask::apply))
+                .put("fix", Strings.emptyToNull(report.remedy()));
     }
 
-    private static void putRows(ArrayNode list, List<RowDifference> rows) {
-        for (RowDifference row : rows) {
-            ObjectNode object =
-                    list.addObject().put("kind", Ascii.toLowerCase(row.kind().name()));
-            ObjectNode key = object.putObject("key");
-            row.key().forEach(label -> key.put(label.column(), label.value()));
-            putTexts(object, "columns", row.columns());
-            object.put("count", row.count());
-        }
+    private static ObjectNode row(RowDifference row) {
+        ObjectNode object = JsonNodeFactory.instance.objectNode();
+        ObjectNode key =
+                object.put("kind", Ascii.toLowerCase(row.kind().name())).putObject("key");
+        row.key().forEach(label -> key.put(label.column(), label.value()));
+        return object.putPOJO("columns", row.columns()).put("count", row.count());
     }
 }

@@ -1,6 +1,7 @@
 package io.drainer.app;
 
 import com.google.common.base.Ticker;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.app.config.CheckpointBackend;
 import io.drainer.app.config.Configuration;
 import io.drainer.app.config.DefaultNodeId;
@@ -111,20 +112,21 @@ final class Wiring implements AutoCloseable {
     }
 
     /** The downstream of a command that is for two MySQL servers. */
-    Replica replica(String command) {
+    @CanIgnoreReturnValue
+    Replica requireReplica(String command) {
         String fault = "'%s' needs a MySQL downstream, and this one is \"%s\""
                 .formatted(command, configuration.downstreamType());
-        String remedy = "use it on a node with db-type = \"mysql\"";
-        return downstream()
-                .replica()
-                .orElseThrow(() -> configuration.findings().refusal("syncer.db-type", fault, remedy));
+        return downstream().replica().orElseThrow(() -> wrongSide("syncer.db-type", fault, "db-type = \"mysql\""));
     }
 
-    ConfigurationException needsMySqlUpstream(String command) {
+    /** What only a MySQL upstream offers to that command. */
+    <T> T requireOfUpstream(String command, Optional<T> offer) {
         String fault = "'%s' needs a MySQL upstream, and this node has none".formatted(command);
-        return configuration
-                .findings()
-                .refusal("source", fault, "use it on a node with type = \"mysql\" under [source]");
+        return offer.orElseThrow(() -> wrongSide("source", fault, "type = \"mysql\" under [source]"));
+    }
+
+    private ConfigurationException wrongSide(String key, String fault, String setting) {
+        return configuration.findings().refusal(key, fault, "use it on a node with " + setting);
     }
 
     private boolean losesCascades() {

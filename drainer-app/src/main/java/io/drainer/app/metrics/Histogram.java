@@ -2,7 +2,6 @@ package io.drainer.app.metrics;
 
 /** Counts observations in buckets that double in width. */
 final class Histogram {
-
     private final double firstBound;
     private final long[] atMost;
     private long count;

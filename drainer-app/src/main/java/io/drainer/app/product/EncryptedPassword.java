@@ -27,8 +27,8 @@ final class EncryptedPassword {
     static String decrypt(String encoded, String key) {
         checkArgument(
                 key.matches("|(\\p{XDigit}{16}){2,4}"), "%s is not 32, 48 or 64 hexadecimal digits", KEY_VARIABLE);
-        byte[] message =
-                BaseEncoding.base64().canDecode(encoded) ? BaseEncoding.base64().decode(encoded) : new byte[0];
+        checkArgument(BaseEncoding.base64().canDecode(encoded), "is not an encrypted password");
+        byte[] message = BaseEncoding.base64().decode(encoded);
         checkArgument(message.length > VECTOR_BYTES && message[VECTOR_BYTES] == '@', "is not an encrypted password");
         try {
             Cipher cipher = Cipher.getInstance("AES/CFB/NoPadding");

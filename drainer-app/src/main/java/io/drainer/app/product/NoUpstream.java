@@ -16,9 +16,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** The upstream of the commands that promise never to contact the upstream. */
+/**
+ * The upstream of the commands that promise never to contact it. To the engine it is one that stays down: all that needs no
+ * upstream works as it does during an outage, and the rest gives up at once, as when {@code recover} meets an open replay window.
+ */
 final class NoUpstream implements Upstream {
-    private final Source source = new Refusing();
+    private final Source source = new Unreachable();
 
     @Override
     public Source changes() {
@@ -40,8 +43,7 @@ final class NoUpstream implements Upstream {
         return false;
     }
 
-    private static final class Refusing implements Source {
-
+    private static final class Unreachable implements Source {
         @Override
         public String location() {
             return "no upstream";

@@ -193,5 +193,10 @@ class FirstContactIT extends ReplicationTest {
                 .startsWith("drainer.toml: ")
                 .contains("Remedy: ")
                 .hasLineCount(1);
+        // Before anything is read, so that a recopy with a bad flag has marked no table.
+        assertThat(drainer.runWithoutConfig("recopy", "--give-up-after=-1", "shop.orders")
+                        .expectExit(2)
+                        .stderr())
+                .startsWith("Invalid value for option '--give-up-after'");
     }
 }
