@@ -13,6 +13,11 @@ public record Name(TableName value, List<Token> tokens) {
         return tokens.size() > 1;
     }
 
+    /** What the name would stand for if this were the default database. */
+    public TableName in(String database) {
+        return isQualified() ? value : new TableName(database, value.table());
+    }
+
     public Token last() {
         return tokens.get(tokens.size() - 1);
     }

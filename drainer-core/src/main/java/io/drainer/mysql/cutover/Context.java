@@ -3,12 +3,10 @@ package io.drainer.mysql.cutover;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
-import io.drainer.model.statement.Token;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.server.SqlText;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 
 /**
@@ -58,7 +56,7 @@ record Context(
     /** In the client's character set. Throws a {@link DrainerException} if that lacks a letter. */
     byte[] encode(String text) {
         return new SqlEditor(logged(new byte[0], ""))
-                .replace(List.of(new Token(Token.Type.END, 0, 0)), text)
+                .replace(0, 0, text)
                 .result()
                 .text()
                 .bytes();

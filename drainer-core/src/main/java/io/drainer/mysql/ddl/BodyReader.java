@@ -53,18 +53,15 @@ public final class BodyReader {
 
     /** Finds them by the clauses that they stand in. SQL inside strings is not seen. */
     public static List<Mention> mentions(Entry.Sql sql, Ddl.Define definition) {
-        return new BodyReader(new Cursor(sql)).read(definition.bodyStart());
+        return new BodyReader(Cursor.from(sql, definition.bodyStart())).read();
     }
 
     /** For a body without its head, as a catalog holds that of a trigger. */
     public static List<Mention> mentions(Entry.Sql body) {
-        return new BodyReader(new Cursor(body)).read(0);
+        return new BodyReader(new Cursor(body)).read();
     }
 
-    private List<Mention> read(int start) {
-        while (!in.atEnd() && in.peek(0).start() < start) {
-            in.next();
-        }
+    private List<Mention> read() {
         while (!in.atEnd()) {
             step();
         }
@@ -72,21 +69,17 @@ public final class BodyReader {
     }
 
     private void step() {
-        String before = in.keyword(in.previous());
+        String before = in.previous().keyword();
         String word = in.keyword();
         if (tableNext && BEFORE_TABLE.contains(word)) {
             in.next();
         } else if (tableNext && in.peek(0).isName() && !NOT_A_TABLE.contains(word)) {
             tableNext = false;
             table();
-        } else if (in.peek(0).isName()
-                && in.keyword(in.peek(1)).equals(".")
-                && in.peek(2).isName()) {
+        } else if (seesQualifiedName()) {
             qualified(before);
         } else {
-            if (scope.inWith
-                    && in.peek(0).isName()
-                    && Set.of("WITH", "RECURSIVE", ",").contains(before)) {
+            if (scope.inWith && in.peek(0).isName() && in.previous().isAny("WITH", "RECURSIVE", ",")) {
                 commonTableExpressions.add(in.identifier(in.peek(0)));
             }
             in.next();
@@ -131,9 +124,13 @@ public final class BodyReader {
         return tableNext;
     }
 
+    private boolean seesQualifiedName() {
+        return in.peek(0).isName() && in.peek(1).is(".") && in.peek(2).isName();
+    }
+
     private void table() {
         Name name;
-        if (in.keyword(in.peek(1)).equals(".") && in.peek(2).isName()) {
+        if (seesQualifiedName()) {
             name = in.name();
         } else {
             Token token = in.next();

@@ -2,6 +2,7 @@ package io.drainer.mysql.ddl;
 
 import io.drainer.checkpoint.TableName;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -34,11 +35,11 @@ public record BodyWrites(Set<TableName> tables, Set<TableName> procedures, Set<T
 
         BodyWrites read() {
             while (!in.atEnd()) {
-                String before = in.keyword(in.previous());
-                boolean isFunction = in.keyword(in.peek(1)).equals("(");
-                if (!Set.of("KEY", "FOR", "ON").contains(before) && in.accept("UPDATE")) {
+
+                boolean isFunction = in.peek(1).is("(");
+                if (!in.previous().isAny("KEY", "FOR", "ON") && in.accept("UPDATE")) {
                     update();
-                } else if (!before.equals("ON") && in.accept("DELETE")) {
+                } else if (!in.previous().is("ON") && in.accept("DELETE")) {
                     delete();
                 } else if ((!isFunction && in.acceptAny("INSERT", "REPLACE", "TRUNCATE"))
                         || in.accept("ALTER", "TABLE")) {
@@ -68,7 +69,7 @@ public record BodyWrites(Set<TableName> tables, Set<TableName> procedures, Set<T
                 List<String> column = path();
                 TableName owner = column.size() < 2 ? null : joined.get(column.get(column.size() - 2));
                 tables.addAll(owner == null ? joined.values() : List.of(owner));
-                while (!endsStatement() && !(in.depth() == depth && (in.sees(",") || in.sees("ORDER")))) {
+                while (!endsStatement() && !(in.depth() == depth && in.peek(0).isAny(",", "ORDER"))) {
                     pass();
                 }
             }
@@ -79,10 +80,7 @@ public record BodyWrites(Set<TableName> tables, Set<TableName> procedures, Set<T
             in.skipAll("LOW_PRIORITY", "QUICK", "IGNORE", "FROM");
             List<TableName> named = new ArrayList<>();
             do {
-                List<String> name = path();
-                if (!name.isEmpty()) {
-                    named.add(table(name));
-                }
+                addName(named);
             } while (in.accept(","));
             Map<String, TableName> joined = in.acceptAny("FROM", "USING") ? tablesUpTo("WHERE") : Map.of();
             named.forEach(name -> tables.add(joined.getOrDefault(name.table(), name)));
@@ -104,9 +102,9 @@ public record BodyWrites(Set<TableName> tables, Set<TableName> procedures, Set<T
                     }
                     tableNext = false;
                 } else {
-                    tableNext = in.sees("(")
-                            ? tableNext
-                            : in.sees("JOIN") || in.sees("STRAIGHT_JOIN") || (in.sees(",") && in.depth() == depth);
+                    tableNext = in.peek(0).isAny("JOIN", "STRAIGHT_JOIN")
+                            || (in.sees(",") && in.depth() == depth)
+                            || (in.sees("(") && tableNext);
                     pass();
                 }
             }
@@ -117,7 +115,7 @@ public record BodyWrites(Set<TableName> tables, Set<TableName> procedures, Set<T
             return in.atEnd() || in.sees(";");
         }
 
-        private void addName(Set<TableName> names) {
+        private void addName(Collection<TableName> names) {
             List<String> name = path();
             if (!name.isEmpty()) {
                 names.add(table(name));

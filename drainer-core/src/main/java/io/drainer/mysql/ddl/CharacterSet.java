@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.primitives.Bytes;
+import com.google.common.primitives.Ints;
 import com.mysql.cj.CharsetMapping;
+import io.drainer.model.Entry;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -15,6 +17,7 @@ import java.nio.charset.Charset;
 public final class CharacterSet {
     public static final int BINARY = 63;
     static final int UTF8MB4 = 45;
+    static final String VARIABLE = "character_set_client";
 
     private final String name;
     private final Charset charset;
@@ -26,6 +29,11 @@ public final class CharacterSet {
         String javaName = javaName(name);
         charset = Charset.isSupported(javaName) ? Charset.forName(javaName) : US_ASCII;
         wide = javaName.startsWith("UTF-") && !isUtf8();
+    }
+
+    /** The one that a statement is written in. */
+    static CharacterSet of(Entry.Sql sql) {
+        return new CharacterSet(requireNonNullElse(Ints.tryParse(sql.session().getOrDefault(VARIABLE, "")), UTF8MB4));
     }
 
     private static String javaName(String name) {

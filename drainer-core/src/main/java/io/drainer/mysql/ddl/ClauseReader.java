@@ -22,11 +22,8 @@ final class ClauseReader {
     private ClauseReader() {}
 
     static List<TableClause> read(Entry.Sql sql, Ddl.OfTable ddl) {
-        Cursor in = new Cursor(sql);
-        while (!in.previous().equals(ddl.table().last())) {
-            in.next();
-        }
-        return ddl instanceof Ddl.CreateTable ? ofCreate(in) : ofAlter(in.over(in.rest()));
+        Cursor in = Cursor.from(sql, ddl.table().last().end());
+        return ddl instanceof Ddl.CreateTable ? ofCreate(in) : ofAlter(in);
     }
 
     static List<TableClause> ofCreate(Cursor in) {
@@ -38,7 +35,8 @@ final class ClauseReader {
     }
 
     /** Also for CREATE INDEX, DROP INDEX and TRUNCATE, in which only options follow the table's name. */
-    static List<TableClause> ofAlter(Cursor in) {
+    static List<TableClause> ofAlter(Cursor statement) {
+        Cursor in = statement.over(statement.rest());
         ClauseReader reader = new ClauseReader();
         List<Token> options = new ArrayList<>();
         do {
@@ -62,30 +60,26 @@ final class ClauseReader {
         for (Cursor in : list.list()) {
             boolean isKey = KEY_WORDS.contains(in.keyword());
             // Nothing depends on a new column's name enough to refuse one that we cannot decode.
-            String column = isKey ? null : in.lexeme(lastPart(in)).unquoted();
+            String column = isKey ? null : lastPart(in).unquoted();
             clauses.add(new TableClause(isKey ? Kind.ADD_KEY : Kind.ADD_COLUMN, column, null, true, in, in.rest()));
         }
     }
 
     /** False for a clause that is about neither a column nor a key. */
     private boolean readAlteration(Cursor in) {
-        String verb = in.keyword(in.next());
+        String verb = in.next().keyword();
         if (!VERBS.contains(verb) || in.atEnd() || in.sees("PARTITION")) {
             return false;
         }
         if (KEY_WORDS.contains(in.keyword())) {
-            add(
-                    verb.equals("ADD") ? Kind.ADD_KEY : verb.equals("DROP") ? Kind.DROP_KEY : Kind.ALTER_KEY,
-                    null,
-                    null,
-                    in);
+            Kind kind = verb.equals("ADD") ? Kind.ADD_KEY : verb.equals("DROP") ? Kind.DROP_KEY : Kind.ALTER_KEY;
+            add(kind, null, null, in);
             return true;
         }
         if (!in.accept("COLUMN") && verb.equals("RENAME")) {
             return false;
         }
-        in.accept("IF", "EXISTS");
-        in.accept("IF", "NOT", "EXISTS");
+        in.acceptCondition();
         if (verb.equals("ADD") && in.sees("(")) {
             readList(in);
         } else {

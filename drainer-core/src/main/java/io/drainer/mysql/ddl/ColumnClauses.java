@@ -2,7 +2,6 @@ package io.drainer.mysql.ddl;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Sets;
 import io.drainer.model.statement.ColumnChanges;
@@ -106,7 +105,7 @@ record ColumnClauses(List<TableClause> clauses) {
             while (clause.kind() == Kind.ADD_COLUMN && in.find("DEFAULT")) {
                 Cursor value = in.over(in.term());
                 while (!value.atEnd()) {
-                    String word = value.keyword(value.next());
+                    String word = value.next().keyword();
                     if (UNREPEATABLE.contains(word) && (value.sees("(") || word.equals("CURRENT_USER"))) {
                         return word;
                     }
@@ -118,12 +117,7 @@ record ColumnClauses(List<TableClause> clauses) {
 
     /** The type of an ENUM or a SET, such as {@code enum('a','b')}; empty for any other. */
     private static String members(TableClause column) {
-        Cursor in = column.words();
-        if (!in.sees("ENUM", "(") && !in.sees("SET", "(")) {
-            return "";
-        }
-        return lower(in.keyword(in.next()))
-                + in.term().stream().map(token -> in.lexeme(token).text()).collect(joining());
+        return column.words().acceptAny("ENUM", "SET") ? column.type() : "";
     }
 
     private static String lower(@Nullable String name) {

@@ -1,7 +1,5 @@
 package io.drainer.mysql.ddl;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import com.google.common.base.Ascii;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.TableName;
@@ -9,48 +7,46 @@ import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.statement.Name;
 import io.drainer.model.statement.Token;
-import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
 
 /** Walks the tokens of a statement. It looks only a few ahead, so memory does not grow with the statement. */
 final class Cursor {
-    /** Above the longest keyword. */
-    private static final int MAX_KEYWORD_BYTES = 32;
     /** Well above the 64 characters of a name and the 256 of an alias. */
     private static final int MAX_NAME_BYTES = 2048;
 
     private final Entry.Sql sql;
-    private final byte[] text;
-    private final LexerMode mode;
+
     private final Supplier<Token> source;
     private final List<Token> ahead = new ArrayList<>();
     private Token previous = new Token(Token.Type.END, 0, 0);
     private int depth;
 
     Cursor(Entry.Sql sql) {
-        this.sql = sql;
-        this.text = sql.text().bytes();
-        this.mode = LexerMode.of(sql);
-        this.source = new Lexer(sql, mode)::next;
+        this(sql, new Lexer(sql)::next);
     }
 
-    private Cursor(Cursor whole, List<Token> tokens) {
-        this.sql = whole.sql;
-        this.text = whole.text;
-        this.mode = whole.mode;
-        Iterator<Token> each = tokens.iterator();
-        int end = tokens.isEmpty() ? 0 : tokens.get(tokens.size() - 1).end();
-        this.source = () -> each.hasNext() ? each.next() : new Token(Token.Type.END, end, end);
+    private Cursor(Entry.Sql sql, Supplier<Token> source) {
+        this.sql = sql;
+        this.source = source;
     }
 
     /** A new cursor that sees just these tokens of the statement. */
     Cursor over(List<Token> tokens) {
-        return new Cursor(this, tokens);
+        Iterator<Token> each = tokens.iterator();
+        int end = tokens.isEmpty() ? 0 : tokens.get(tokens.size() - 1).end();
+        return new Cursor(sql, () -> each.hasNext() ? each.next() : new Token(Token.Type.END, end, end));
+    }
+
+    /** Starts at this byte. What comes before is read too, since it may open a version comment. */
+    static Cursor from(Entry.Sql sql, int start) {
+        Cursor in = new Cursor(sql);
+        while (!in.atEnd() && in.peek(0).start() < start) {
+            in.next();
+        }
+        return in;
     }
 
     String defaultDatabase() {
@@ -159,32 +155,18 @@ final class Cursor {
         return seek(sequence) && accept(sequence);
     }
 
-    /** A keyword in capitals, or a symbol. Empty for any other token. */
-    String keyword(Token token) {
-        int length = token.end() - token.start();
-        boolean bare = token.type() == Token.Type.WORD || token.type() == Token.Type.SYMBOL;
-        return bare && length <= MAX_KEYWORD_BYTES
-                ? Ascii.toUpperCase(new String(text, token.start(), length, ISO_8859_1))
-                : "";
-    }
-
     String keyword() {
-        return keyword(peek(0));
+        return peek(0).keyword();
     }
 
     /** Whether these keywords come next, in this order. */
     boolean sees(String... sequence) {
         for (int index = 0; index < sequence.length; index++) {
-            if (!is(peek(index), sequence[index])) {
+            if (!peek(index).is(sequence[index])) {
                 return false;
             }
         }
         return true;
-    }
-
-    /** Most tokens have another length, and are told apart without making a string of them. */
-    private boolean is(Token token, String keyword) {
-        return token.end() - token.start() == keyword.length() && keyword(token).equals(keyword);
     }
 
     @CanIgnoreReturnValue
@@ -200,11 +182,12 @@ final class Cursor {
 
     @CanIgnoreReturnValue
     boolean acceptAny(String... choices) {
-        if (!List.of(choices).contains(keyword())) {
-            return false;
-        }
-        next();
-        return true;
+        return peek(0).isAny(choices) && accept(keyword());
+    }
+
+    @CanIgnoreReturnValue
+    boolean acceptCondition() {
+        return accept("IF", "EXISTS") || accept("IF", "NOT", "EXISTS");
     }
 
     /** The three spellings of CHARACTER SET. */
@@ -214,7 +197,7 @@ final class Cursor {
     }
 
     void skipAll(String... choices) {
-        while (List.of(choices).contains(keyword())) {
+        while (peek(0).isAny(choices)) {
             next();
         }
     }
@@ -270,26 +253,14 @@ final class Cursor {
         return spelling(token);
     }
 
-    /** A token as it is written. Unlike {@link #identifier}, this takes any token and any bytes. */
-    Lexeme lexeme(Token token) {
-        byte[] bytes = Arrays.copyOfRange(text, token.start(), token.end());
-        try {
-            return new Lexeme(token, mode.charset().decode(bytes));
-        } catch (CharacterCodingException e) {
-            return new Lexeme(token, (char) bytes[0] + HexFormat.of().formatHex(bytes) + (char) bytes[0]);
-        }
-    }
-
     private String spelling(Token token) {
         if (token.end() - token.start() > MAX_NAME_BYTES) {
             throw unreadable("the name at byte %d is longer than %d bytes".formatted(token.start(), MAX_NAME_BYTES));
         }
-        try {
-            return new Lexeme(token, mode.charset().decode(Arrays.copyOfRange(text, token.start(), token.end())))
-                    .unquoted();
-        } catch (CharacterCodingException e) {
-            throw unreadable("the name at byte %d is not valid %s".formatted(token.start(), mode.charset()));
+        if (token.garbled()) {
+            throw unreadable("the name at byte %d is not valid %s".formatted(token.start(), CharacterSet.of(sql)));
         }
+        return token.unquoted();
     }
 
     DrainerException unreadable(String reason) {

@@ -32,9 +32,11 @@ public final class DdlReader {
             "AGGREGATE");
 
     private final Cursor in;
+    private final TableStatementReader tables;
 
     private DdlReader(Entry.Sql sql) {
         this.in = new Cursor(sql);
+        this.tables = new TableStatementReader(in);
     }
 
     /** Throws a {@link DrainerException} if the kind is known but the names cannot be read. */
@@ -46,11 +48,11 @@ public final class DdlReader {
         if (in.atEnd()) {
             return new Ddl.Irrelevant("an empty statement");
         }
-        String verb = in.keyword(in.next());
+        String verb = in.next().keyword();
         return switch (verb) {
             case "CREATE", "ALTER", "DROP" -> definition(Verb.valueOf(verb));
-            case "RENAME" -> in.sees("USER") ? irrelevant(verb) : new TableStatementReader(in).rename();
-            case "TRUNCATE" -> new TableStatementReader(in).truncate();
+            case "RENAME" -> in.sees("USER") ? irrelevant(verb) : tables.rename();
+            case "TRUNCATE" -> tables.truncate();
             case "INSERT", "REPLACE" -> insert();
             case "UPDATE" -> update();
             case "DELETE" -> delete();
@@ -73,13 +75,13 @@ public final class DdlReader {
         }
         in.skipAll("ONLINE", "OFFLINE", "IGNORE", "UNIQUE", "FULLTEXT", "SPATIAL", "VECTOR", "COLUMNAR");
         if (verb != Verb.ALTER && in.accept("INDEX")) {
-            return new TableStatementReader(in).index(verb);
+            return tables.index(verb);
         }
         if (verb == Verb.DROP) {
             return drop();
         }
         if (in.accept("TABLE")) {
-            return verb == Verb.CREATE ? new TableStatementReader(in).create() : new TableStatementReader(in).alter();
+            return verb == Verb.CREATE ? tables.create() : tables.alter();
         }
         return new DefinitionReader(in, verb).read();
     }
@@ -89,9 +91,9 @@ public final class DdlReader {
     }
 
     private Ddl database(Verb verb) {
-        boolean conditional = in.accept("IF", "EXISTS") || in.accept("IF", "NOT", "EXISTS");
+        boolean conditional = in.acceptCondition();
         boolean unnamed = verb == Verb.ALTER
-                && (Set.of("DEFAULT", "CHARACTER", "CHAR", "COLLATE", "READ").contains(in.keyword())
+                && (in.peek(0).isAny("DEFAULT", "CHARACTER", "CHAR", "COLLATE", "READ")
                         || in.sees("ENCRYPTION", "=")
                         || (in.sees("ENCRYPTION") && in.peek(1).type() == Token.Type.STRING));
         List<Token> spelling = unnamed ? List.of() : List.of(in.next());
@@ -123,7 +125,7 @@ public final class DdlReader {
         boolean conditional = in.accept("IF", "EXISTS");
         if (type == ObjectType.FUNCTION
                 && in.defaultDatabase().isEmpty()
-                && !in.keyword(in.peek(1)).equals(".")) {
+                && !in.peek(1).is(".")) {
             return new Ddl.Irrelevant("DROP of a loadable function");
         }
         List<Name> names = new ArrayList<>();

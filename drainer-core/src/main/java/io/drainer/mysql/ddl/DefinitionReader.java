@@ -9,7 +9,6 @@ import io.drainer.model.statement.Name;
 import io.drainer.model.statement.Token;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the head of a CREATE or ALTER of a view, routine, event, trigger or sequence, and leaves its body alone. */
@@ -17,6 +16,9 @@ final class DefinitionReader {
     private final Cursor in;
     private final Verb verb;
     private final List<Token> definer = new ArrayList<>();
+    private @Nullable Name newName;
+    private @Nullable Option security;
+    private @Nullable Option status;
 
     DefinitionReader(Cursor in, Verb verb) {
         this.in = in;
@@ -37,28 +39,27 @@ final class DefinitionReader {
         if (verb == Verb.CREATE && in.accept("TRIGGER")) {
             return trigger();
         }
-        ObjectType type = objectType(in.keyword(in.next()));
-        if (type == null) {
+        ObjectType type = objectType(in.next().keyword());
+        if (type == null || type == ObjectType.TABLE) {
             return new Ddl.Unknown();
         }
-        if (!in.accept("IF", "NOT", "EXISTS")) {
-            in.accept("IF", "EXISTS");
-        }
-        if (type == ObjectType.FUNCTION && in.keyword(in.peek(1)).equals("RETURNS")) {
+        in.acceptCondition();
+        if (type == ObjectType.FUNCTION && in.peek(1).is("RETURNS")) {
             return new Ddl.Irrelevant("CREATE of a loadable function");
         }
         Name name = in.name();
-        return switch (type) {
-            case TABLE -> new Ddl.Unknown();
-            case VIEW, SEQUENCE -> {
-                Ddl define = define(type, name, null, type == ObjectType.VIEW ? viewSecurity : null, null);
-                in.skipRest();
-                yield define;
-            }
-            case PROCEDURE, FUNCTION -> routine(type, name);
-            case LIBRARY -> define(type, name, null, null, null);
-            case EVENT -> event(name);
-        };
+        if (type == ObjectType.VIEW) {
+            security = viewSecurity;
+        } else if (type == ObjectType.PROCEDURE || type == ObjectType.FUNCTION) {
+            readRoutine(type);
+        } else if (type == ObjectType.EVENT) {
+            readEvent();
+        }
+        int bodyStart = in.previous().end();
+        if (type.isTableLike()) {
+            in.skipRest();
+        }
+        return new Ddl.Define(verb, type, name, newName, definer, security, status, bodyStart);
     }
 
     private void readDefiner() {
@@ -66,24 +67,24 @@ final class DefinitionReader {
             return;
         }
         definer.addAll(List.of(in.next(), in.next(), in.next()));
-        while (Set.of("@", ".", "-", "(").contains(in.keyword())) {
+        while (in.peek(0).isAny("@", ".", "-", "(")) {
             definer.addAll(List.of(in.next(), in.next()));
         }
     }
 
     private Ddl trigger() {
-        in.accept("IF", "NOT", "EXISTS");
+        in.acceptCondition();
         Name name = in.name();
         in.skipPast("ON");
         return new Ddl.CreateTrigger(name, in.name(name.value().schema()));
     }
 
-    private Ddl routine(ObjectType type, Name name) {
+    private void readRoutine(ObjectType type) {
         in.skipParentheses();
         if (type == ObjectType.FUNCTION && in.accept("RETURNS")) {
             skipDataType();
         }
-        Option security = absent();
+        security = absent();
         while (!in.atEnd()) {
             if (in.accept("SQL", "SECURITY")) {
                 security = word();
@@ -97,7 +98,6 @@ final class DefinitionReader {
                 break;
             }
         }
-        return define(type, name, null, security, null);
     }
 
     private void skipDataType() {
@@ -114,9 +114,8 @@ final class DefinitionReader {
     }
 
     /** The status stands after the schedule and the new name, and before COMMENT and DO. */
-    private Ddl event(Name name) {
-        Name newName = null;
-        while (!in.atEnd() && !Set.of("ENABLE", "DISABLE", "COMMENT", "DO", ";").contains(in.keyword())) {
+    private void readEvent() {
+        while (!in.atEnd() && !in.peek(0).isAny("ENABLE", "DISABLE", "COMMENT", "DO", ";")) {
             if (in.accept("RENAME", "TO")) {
                 newName = in.name();
             } else if (in.accept("@")) {
@@ -126,8 +125,7 @@ final class DefinitionReader {
                 in.skipParentheses();
             }
         }
-        Option status = in.sees("ENABLE") || in.sees("DISABLE") ? word() : absent();
-        return define(ObjectType.EVENT, name, newName, null, status);
+        status = in.peek(0).isAny("ENABLE", "DISABLE") ? word() : absent();
     }
 
     private Option word() {
@@ -136,18 +134,5 @@ final class DefinitionReader {
 
     private Option absent() {
         return new Option("", in.previous());
-    }
-
-    private Ddl define(
-            ObjectType type, Name name, @Nullable Name newName, @Nullable Option security, @Nullable Option status) {
-        return new Ddl.Define(
-                verb,
-                type,
-                name,
-                newName,
-                definer,
-                security,
-                status,
-                in.previous().end());
     }
 }

@@ -12,19 +12,16 @@ import java.util.List;
 
 /** What the clauses of a statement say about the table's indexes and constraints. */
 record KeyClauses(Name table, List<TableClause> clauses) {
-    private static final String[] KEY_WORDS = {"UNIQUE", "FULLTEXT", "SPATIAL", "INDEX", "KEY", "CHECK"};
 
     List<String> primaryKey() {
         for (TableClause clause : clauses) {
             Cursor in = clause.words();
             if (clause.kind() == Kind.ADD_KEY && in.find("PRIMARY", "KEY") && in.seek("(")) {
-                return in.list().stream()
-                        .map(part -> part.lexeme(part.next()).unquoted())
-                        .toList();
+                return in.list().stream().map(part -> part.next().unquoted()).toList();
             }
             // In a column's definition, KEY alone means PRIMARY KEY.
             while (clause.column() != null && in.seek("KEY")) {
-                if (!in.keyword(in.previous()).equals("UNIQUE")) {
+                if (!in.previous().is("UNIQUE")) {
                     return List.of(clause.column());
                 }
                 in.next();
@@ -78,8 +75,7 @@ record KeyClauses(Name table, List<TableClause> clauses) {
     boolean dropsForeignKey() {
         return clauses.stream()
                 .filter(clause -> clause.kind() == Kind.DROP_KEY)
-                .map(TableClause::words)
-                .anyMatch(in -> in.sees("FOREIGN") || in.sees("CONSTRAINT"));
+                .anyMatch(clause -> clause.words().acceptAny("FOREIGN", "CONSTRAINT"));
     }
 
     List<Label> labels() {
@@ -88,7 +84,7 @@ record KeyClauses(Name table, List<TableClause> clauses) {
             Cursor in = clause.words();
             if (clause.kind() != Kind.DROP_KEY && clause.kind() != Kind.ALTER_KEY) {
                 while (in.find("CONSTRAINT")) {
-                    if (in.peek(0).isName() && List.of("FOREIGN", "CHECK").contains(in.keyword(in.peek(1)))) {
+                    if (in.peek(0).isName() && in.peek(1).isAny("FOREIGN", "CHECK")) {
                         labels.add(label(in, Use.NEW_CONSTRAINT));
                     }
                 }
@@ -104,7 +100,7 @@ record KeyClauses(Name table, List<TableClause> clauses) {
     static Label label(Cursor in, Use use) {
         in.accept("IF", "EXISTS");
         Token token = in.next();
-        return new Label(use, in.lexeme(token).unquoted(), token);
+        return new Label(use, token.unquoted(), token);
     }
 
     /** Whether it adds an index or a constraint for which the server makes up a name, a new one each time. */
@@ -122,7 +118,7 @@ record KeyClauses(Name table, List<TableClause> clauses) {
         if (in.sees("FOREIGN")) {
             return true;
         }
-        in.skipAll(KEY_WORDS);
+        in.skipAll("UNIQUE", "FULLTEXT", "SPATIAL", "INDEX", "KEY", "CHECK");
         return in.sees("(") || in.sees("USING");
     }
 }

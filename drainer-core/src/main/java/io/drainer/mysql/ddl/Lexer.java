@@ -2,6 +2,11 @@ package io.drainer.mysql.ddl;
 
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Token;
+import java.nio.charset.CharacterCodingException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
 
 /**
  * Cuts a statement into tokens, one at a time, by the server's rules.
@@ -14,21 +19,32 @@ final class Lexer {
 
     private final Entry.Sql sql;
     private final byte[] text;
-    private final LexerMode mode;
+    private final CharacterSet charset;
+    private final boolean ansiQuotes;
+    private final boolean backslashEscapes;
     private int at;
     private boolean inExecutableComment;
 
-    Lexer(Entry.Sql sql, LexerMode mode) {
+    Lexer(Entry.Sql sql) {
         this.sql = sql;
         this.text = sql.text().bytes();
-        this.mode = mode;
+        this.charset = CharacterSet.of(sql);
+        this.ansiQuotes = !Collections.disjoint(SqlMode.of(sql), List.of("ANSI_QUOTES", "ANSI"));
+        this.backslashEscapes = SqlMode.backslashEscapes(sql);
     }
 
     Token next() {
         skipBlanks();
         int start = at;
         Token.Type type = scan();
-        return new Token(type, start, at);
+        byte[] bytes = Arrays.copyOfRange(text, start, at);
+        try {
+            return new Token(type, start, at, charset.decode(bytes), false);
+        } catch (CharacterCodingException e) {
+            // The first byte may be a quotation mark.
+            return new Token(
+                    type, start, at, (char) bytes[0] + HexFormat.of().formatHex(bytes) + (char) bytes[0], true);
+        }
     }
 
     static boolean isWordByte(int value) {
@@ -40,12 +56,12 @@ final class Lexer {
         if (first < 0) {
             return Token.Type.END;
         }
-        if (first == '`' || (first == '"' && mode.ansiQuotes())) {
+        if (first == '`' || (first == '"' && ansiQuotes)) {
             skipQuoted(first, false);
             return Token.Type.QUOTED_NAME;
         }
         if (first == '\'' || first == '"') {
-            skipQuoted(first, mode.backslashEscapes());
+            skipQuoted(first, backslashEscapes);
             return Token.Type.STRING;
         }
         if (!isWordByte(first)) {
@@ -53,22 +69,22 @@ final class Lexer {
             return Token.Type.SYMBOL;
         }
         boolean afterDot = at > 0 && text[at - 1] == '.';
-        while (isWordByte(byteAt(at)) && !mode.charset().isSpace(text[at])) {
-            at += mode.charset().stride(text, at);
+        while (isWordByte(byteAt(at)) && !charset.isSpace(text[at])) {
+            at += charset.stride(text, at);
         }
         return afterDot || (byteAt(at) == '.' && isWordByte(byteAt(at + 1))) ? Token.Type.PART : Token.Type.WORD;
     }
 
-    private void skipQuoted(int quote, boolean backslashEscapes) {
+    private void skipQuoted(int quote, boolean escapes) {
         at++;
         while (at < text.length) {
-            if ((backslashEscapes && text[at] == '\\') || (text[at] == quote && byteAt(at + 1) == quote)) {
+            if ((escapes && text[at] == '\\') || (text[at] == quote && byteAt(at + 1) == quote)) {
                 at += 2;
             } else if (text[at] == quote) {
                 at++;
                 return;
             } else {
-                at += mode.charset().stride(text, at);
+                at += charset.stride(text, at);
             }
         }
         throw Statements.unreadable(sql, "a quotation does not end");
@@ -76,7 +92,7 @@ final class Lexer {
 
     private void skipBlanks() {
         while (at < text.length) {
-            if (mode.charset().isSpace(text[at])) {
+            if (charset.isSpace(text[at])) {
                 at++;
             } else if (text[at] == '#' || (sees("--") && (byteAt(at + 2) <= ' ' || byteAt(at + 2) == 0x7F))) {
                 while (at < text.length && text[at] != '\n') {
@@ -86,7 +102,7 @@ final class Lexer {
                 at += 3;
                 skipVersion();
                 inExecutableComment = true;
-            } else if (mode.tidb() && sees("/*T!")) {
+            } else if (sees("/*T!") && Statements.isFromTidb(sql)) {
                 at += 4;
                 if (sees("[")) {
                     skipPast("]");

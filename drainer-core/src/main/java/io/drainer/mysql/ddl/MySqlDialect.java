@@ -7,6 +7,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Mention;
+import io.drainer.model.statement.Token;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.spi.Dialect;
@@ -30,7 +31,7 @@ public final class MySqlDialect implements Dialect {
 
     @Override
     public Set<String> words(Entry.Sql sql) {
-        return Lexeme.of(sql).stream().map(Lexeme::unquoted).collect(toImmutableSet());
+        return Statements.tokens(sql).stream().map(Token::unquoted).collect(toImmutableSet());
     }
 
     @Override

@@ -57,7 +57,7 @@ public final class ServerWritten {
         if (agreesWithServer(sql)) {
             return sql;
         }
-        Matcher head = HEAD.matcher(new String(sql.text().bytes(), ISO_8859_1));
+        Matcher head = HEAD.matcher(bytesOf(sql));
         if (head.lookingAt()) {
             return withClientsHead(sql, head.end());
         }
@@ -87,41 +87,39 @@ public final class ServerWritten {
     }
 
     private static boolean agreesWithServer(Entry.Sql sql) {
-        LexerMode mode = LexerMode.of(sql);
-        return (mode.charset().isUtf8() && mode.backslashEscapes())
+        return (CharacterSet.of(sql).isUtf8() && SqlMode.backslashEscapes(sql))
                 || Note.HEAD_CONVERTED.of(sql).isPresent();
     }
 
     /** A CREATE TABLE under the server's own settings, if the server can have written it. */
     private static Optional<Entry.Sql> asPrinted(Entry.Sql sql) {
-        byte[] text = sql.text().bytes();
-        if (!PRINTED_TABLE.matcher(new String(text, ISO_8859_1)).lookingAt() || !Utf8.isWellFormed(text)) {
+        if (!PRINTED_TABLE.matcher(bytesOf(sql)).lookingAt()
+                || !Utf8.isWellFormed(sql.text().bytes())) {
             return Optional.empty();
         }
         Map<String, String> session = Statements.inUtf8(sql);
-        if (!LexerMode.of(sql).charset().isUtf8()) {
+        if (!CharacterSet.of(sql).isUtf8()) {
             // Strings pass through this character set, which may lack their letters.
-            session.put("collation_connection", session.get(LexerMode.CHARACTER_SET));
+            session.put("collation_connection", session.get(CharacterSet.VARIABLE));
         }
-        session.computeIfPresent(LexerMode.SQL_MODE, (name, modes) -> SqlMode.without(modes, "NO_BACKSLASH_ESCAPES"));
+        session.computeIfPresent(SqlMode.VARIABLE, (name, modes) -> SqlMode.withBackslashEscapes(modes));
         return Optional.of(new Entry.Sql(sql.text(), sql.database(), session));
     }
 
     private static boolean isClients(Entry.Sql sql, Function<TableName, Optional<String>> present) {
         try {
-            LexerMode mode = LexerMode.of(sql);
+            boolean escapes = SqlMode.backslashEscapes(sql);
+            boolean utf8 = CharacterSet.of(sql).isUtf8();
             // The strings and names that the two readings differ in, as the server would print the client's.
             List<String> telling = new ArrayList<>();
-            for (Lexeme word : Lexeme.of(sql)) {
-                if (!mode.backslashEscapes()
-                        && word.type() == Token.Type.STRING
-                        && word.text().contains("\\")) {
+            for (Token word : Statements.tokens(sql)) {
+                if (!escapes && word.type() == Token.Type.STRING && word.text().contains("\\")) {
                     telling.add(word.text().replace("\\", "\\\\"));
-                } else if (!mode.charset().isUtf8() && !CharMatcher.ascii().matchesAllOf(word.text())) {
+                } else if (!utf8 && !CharMatcher.ascii().matchesAllOf(word.text())) {
                     telling.add(word.unquoted());
                 }
             }
-            return (telling.isEmpty() && isAscii(sql))
+            return (telling.isEmpty() && CharMatcher.ascii().matchesAllOf(bytesOf(sql)))
                     || !(DdlReader.read(sql) instanceof Ddl.CreateTable create)
                     || present.apply(create.table().value())
                             .filter(definition -> telling.stream().anyMatch(definition::contains))
@@ -134,15 +132,16 @@ public final class ServerWritten {
         }
     }
 
-    private static boolean isAscii(Entry.Sql sql) {
-        return CharMatcher.ascii().matchesAllOf(new String(sql.text().bytes(), ISO_8859_1));
+    /** One character for each byte, so that a pattern finds offsets in bytes. */
+    private static String bytesOf(Entry.Sql sql) {
+        return new String(sql.text().bytes(), ISO_8859_1);
     }
 
     /** A view or routine is the server's up to its name. After that, only a routine's type and comment are. */
     private static Entry.Sql withClientsHead(Entry.Sql sql, int length) {
         String head = new String(sql.text().bytes(), 0, length, UTF_8);
-        Token whole = new Token(Token.Type.WORD, 0, length);
-        SqlEditor editor = new SqlEditor(sql).replace(List.of(whole), head);
+
+        SqlEditor editor = new SqlEditor(sql).replace(0, length, head);
         if (head.startsWith("CREATE DEFINER")) {
             rewriteCharacteristics(sql, length, editor);
         }
@@ -157,20 +156,19 @@ public final class ServerWritten {
                 sql.database(),
                 sql.session()));
         parameters.skipParentheses();
-        String bytes = new String(text, ISO_8859_1);
+        String bytes = bytesOf(sql);
         Matcher written = CHARACTERISTICS
                 .matcher(bytes)
                 .region(parametersStart + parameters.previous().end(), text.length);
         if (!written.lookingAt()) {
             return;
         }
-        boolean backslashEscapes = LexerMode.of(sql).backslashEscapes();
+
         Matcher string = STRINGS.matcher(bytes).region(written.start(), written.end());
         while (string.find()) {
             String literal = new String(text, string.start(), string.end() - string.start(), UTF_8);
             editor.replace(
-                    List.of(new Token(Token.Type.STRING, string.start(), string.end())),
-                    backslashEscapes ? literal : withoutEscapes(literal));
+                    string.start(), string.end(), SqlMode.backslashEscapes(sql) ? literal : withoutEscapes(literal));
         }
     }
 

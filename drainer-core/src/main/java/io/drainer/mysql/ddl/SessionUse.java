@@ -1,12 +1,9 @@
 package io.drainer.mysql.ddl;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Token;
-import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,7 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +43,6 @@ public record SessionUse(
         Token defaultCharacterSet = null;
         String collation = null;
         List<LocalDateTime> times = new ArrayList<>();
-
         boolean readsClock = false;
         boolean computes = false;
         while (!in.atEnd()) {
@@ -57,13 +52,12 @@ public record SessionUse(
                     defaultCharacterSet = in.next();
                     collation = in.accept("COLLATE") ? in.optionValue() : null;
                 }
-
             } else if (in.accept("COMMENT") && in.peek(0).type() == Token.Type.STRING) {
                 in.next();
             } else {
                 readsClock |= CLOCK.matcher(in.keyword()).matches();
                 computes |= in.sees("AS", "(") || in.sees("DEFAULT", "(");
-                time(sql, in.next()).ifPresent(times::add);
+                time(in.next()).ifPresent(times::add);
             }
         }
         return new SessionUse(defaultCharacterSet, collation, times, retyped(sql), readsClock, computes);
@@ -79,20 +73,10 @@ public record SessionUse(
         return retyped;
     }
 
-    private static Optional<LocalDateTime> time(Entry.Sql sql, Token token) {
-        Matcher parts = TIME.matcher(
-                new String(sql.text().bytes(), token.start(), Math.min(token.end() - token.start(), 40), ISO_8859_1));
-        if (!parts.lookingAt()) {
-            return Optional.empty();
-        }
-        int[] fields = IntStream.rangeClosed(1, 5)
-                .map(group -> Integer.parseInt(requireNonNullElse(parts.group(group), "0")))
-                .toArray();
-        try {
-            return Optional.of(LocalDateTime.of(fields[0], fields[1], fields[2], fields[3], fields[4]))
-                    .filter(time -> time.getYear() >= 1969 && time.getYear() <= 2038);
-        } catch (DateTimeException notATime) {
-            return Optional.empty();
-        }
+    private static Optional<LocalDateTime> time(Token token) {
+        return Optional.of(TIME.matcher(token.text()))
+                .filter(Matcher::lookingAt)
+                .flatMap(TableClause::time)
+                .filter(time -> time.getYear() >= 1969 && time.getYear() <= 2038);
     }
 }

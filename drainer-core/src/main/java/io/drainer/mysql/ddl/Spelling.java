@@ -10,7 +10,6 @@ import io.drainer.model.statement.Mention;
 import io.drainer.model.statement.Mention.Role;
 import io.drainer.model.statement.Name;
 import io.drainer.model.statement.Token;
-import io.drainer.mysql.server.SqlText;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -55,7 +54,7 @@ public final class Spelling {
 
     private final Entry.Sql sql;
     private final Rule rule;
-    private final List<Lexeme> words;
+    private final List<Token> words;
     private final Map<Token, String> spellings = new HashMap<>();
     /** The spelling of each table that may qualify a column, by its name in lower case. */
     private final Map<String, String> qualifiers = new HashMap<>();
@@ -63,7 +62,7 @@ public final class Spelling {
     private Spelling(Entry.Sql sql, Rule rule) {
         this.sql = sql;
         this.rule = rule;
-        this.words = Lexeme.of(sql);
+        this.words = Statements.tokens(sql);
     }
 
     /** With its names as a server with {@code lower_case_table_names=1} stores them, but for those in a body. */
@@ -107,9 +106,7 @@ public final class Spelling {
                 table(move.to(), true);
             }
         } else if (ddl instanceof Ddl.Drop drop) {
-            for (Name name : drop.names()) {
-                object(drop.type(), name);
-            }
+            drop.names().forEach(name -> object(drop.type(), name));
         } else if (ddl instanceof Ddl.Define define) {
             object(define.type(), define.name());
             object(define.type(), define.newName());
@@ -136,15 +133,13 @@ public final class Spelling {
         Set<String> aliases = new HashSet<>();
         Map<String, String> commonTables = new HashMap<>();
         for (int at = 1; at < words.size(); at++) {
-            Lexeme word = words.get(at);
-            if (word.token().start() < define.bodyStart() || !word.token().isName() || is(at + 1, ".")) {
+            Token word = words.get(at);
+            if (word.start() < define.bodyStart() || !word.isName() || is(at + 1, ".")) {
                 continue;
             }
             if (is(at - 1, "WITH") || is(at - 1, "RECURSIVE") || (is(at + 1, "AS") && is(at + 2, "("))) {
                 commonTables.put(lower(word.unquoted()), word.unquoted());
-            } else if (is(at - 1, "AS")
-                    || is(at - 1, ")")
-                    || tableEnds.contains(words.get(at - 1).token())) {
+            } else if (is(at - 1, "AS") || is(at - 1, ")") || tableEnds.contains(words.get(at - 1))) {
                 aliases.add(word.unquoted());
             }
         }
@@ -156,7 +151,7 @@ public final class Spelling {
             } else if (!name.isQualified() && commonTables.containsKey(lower(written))) {
                 spellings.put(name.last(), commonTables.get(lower(written)));
             } else if (mention.role() != Role.COLUMN_OWNER) {
-                table(name.isQualified() ? name : new Name(new TableName(home, written), name.tokens()), false);
+                table(new Name(name.in(home), name.tokens()), false);
                 if (mention.role() == Role.TABLE) {
                     qualifiers.put(lower(written), spellings.get(name.last()));
                 }
@@ -171,17 +166,14 @@ public final class Spelling {
     /** Spells the first parts of {@code table.column} and {@code database.table.column}, unless they are an alias as it stands. */
     private void qualifiedColumns(int start, Set<String> aliases) {
         for (int at = 0; at < words.size(); at++) {
-            Lexeme word = words.get(at);
-            if (word.token().start() < start
-                    || !word.token().isName()
-                    || !is(at + 1, ".")
-                    || spellings.containsKey(word.token())) {
+            Token word = words.get(at);
+            if (word.start() < start || !word.isName() || !is(at + 1, ".") || spellings.containsKey(word)) {
                 continue;
             }
             if (is(at + 3, ".")) {
-                spellings.put(word.token(), rule.database(word.unquoted()));
+                spellings.put(word, rule.database(word.unquoted()));
             } else if (!aliases.contains(word.unquoted())) {
-                spellings.put(word.token(), qualifiers.getOrDefault(lower(word.unquoted()), word.unquoted()));
+                spellings.put(word, qualifiers.getOrDefault(lower(word.unquoted()), word.unquoted()));
             }
         }
     }
@@ -216,12 +208,11 @@ public final class Spelling {
 
     private Entry.Sql result(String database) {
         SqlEditor editor = new SqlEditor(sql.in(database));
-        for (Lexeme word : words) {
-            String spelt = spellings.get(word.token());
-            if (spelt != null && !spelt.equals(word.unquoted())) {
-                editor.replace(List.of(word.token()), SqlText.quote(spelt));
+        spellings.forEach((word, spelt) -> {
+            if (!spelt.equals(word.unquoted())) {
+                editor.rename(List.of(word), spelt);
             }
-        }
+        });
         return editor.result();
     }
 }

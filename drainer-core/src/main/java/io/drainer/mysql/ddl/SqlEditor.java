@@ -32,15 +32,21 @@ public final class SqlEditor implements Dialect.Rewrite {
     @CanIgnoreReturnValue
     public SqlEditor replace(List<Token> tokens, String text) {
         for (int index = 0; index < tokens.size(); index++) {
-            edits.add(new Edit(tokens.get(index).start(), tokens.get(index).end(), index == 0 ? text : ""));
+            replace(tokens.get(index).start(), tokens.get(index).end(), index == 0 ? text : "");
         }
+        return this;
+    }
+
+    /** Puts the text in place of the bytes from {@code start} up to {@code end}. */
+    @CanIgnoreReturnValue
+    public SqlEditor replace(int start, int end, String text) {
+        edits.add(new Edit(start, end, text));
         return this;
     }
 
     @CanIgnoreReturnValue
     public SqlEditor insertAfter(Token token, String text) {
-        edits.add(new Edit(token.end(), token.end(), " " + text));
-        return this;
+        return replace(token.end(), token.end(), " " + text);
     }
 
     /** Sets a one-word option, with the words that introduce it if it was left out. */
@@ -110,7 +116,7 @@ public final class SqlEditor implements Dialect.Rewrite {
     }
 
     private byte[] encode(String text) {
-        CharacterSet charset = LexerMode.of(sql).charset();
+        CharacterSet charset = CharacterSet.of(sql);
         try {
             return charset.encode(text);
         } catch (CharacterCodingException e) {

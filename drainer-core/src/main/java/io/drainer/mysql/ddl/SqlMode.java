@@ -11,6 +11,9 @@ import java.util.stream.IntStream;
 
 /** The {@code sql_mode}, which the binlog holds as a number. */
 public final class SqlMode {
+    static final String VARIABLE = "sql_mode";
+    static final String NO_ESCAPES = "NO_BACKSLASH_ESCAPES";
+
     /** By bit. Modes that MySQL 8.0 removed have no name here: no current server accepts them. */
     private static final List<String> BITS = Splitter.on(',')
             .splitToList("REAL_AS_FLOAT,PIPES_AS_CONCAT,ANSI_QUOTES,IGNORE_SPACE,,ONLY_FULL_GROUP_BY,"
@@ -23,7 +26,7 @@ public final class SqlMode {
 
     /** The modes that a statement ran under. */
     public static List<String> of(Entry.Sql sql) {
-        return names(sql.session().getOrDefault(LexerMode.SQL_MODE, "0"));
+        return names(sql.session().getOrDefault(VARIABLE, "0"));
     }
 
     /** The modes in an SQL literal, which is a number or a quoted list. */
@@ -42,7 +45,11 @@ public final class SqlMode {
                 .toList();
     }
 
-    static String without(String literal, String mode) {
-        return names(literal).stream().filter(name -> !name.equals(mode)).collect(joining(",", "'", "'"));
+    static boolean backslashEscapes(Entry.Sql sql) {
+        return !of(sql).contains(NO_ESCAPES);
+    }
+
+    static String withBackslashEscapes(String literal) {
+        return names(literal).stream().filter(name -> !name.equals(NO_ESCAPES)).collect(joining(",", "'", "'"));
     }
 }

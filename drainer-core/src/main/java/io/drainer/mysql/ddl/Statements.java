@@ -7,8 +7,11 @@ import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Note;
+import io.drainer.model.statement.Token;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Operations on a logged statement as a whole. */
 public final class Statements {
@@ -20,16 +23,23 @@ public final class Statements {
     /** The statement as characters. */
     public static String text(Entry.Sql sql) {
         byte[] bytes = sql.text().bytes();
-        return LexerMode.of(sql).charset().display(bytes, bytes.length);
+        return CharacterSet.of(sql).display(bytes, bytes.length);
     }
 
     /** Its start on one line and in quotation marks, for a message. */
     public static String excerpt(Entry.Sql sql) {
         byte[] bytes = sql.text().bytes();
-        String start = LexerMode.of(sql).charset().display(bytes, Math.min(bytes.length, EXCERPT_BYTES));
+        String start = CharacterSet.of(sql).display(bytes, Math.min(bytes.length, EXCERPT_BYTES));
         return '"'
                 + start.replaceAll("[\\s\\p{Cntrl}]+", " ").strip()
                 + (bytes.length > EXCERPT_BYTES ? "...\"" : "\"");
+    }
+
+    /** All of its tokens, without its comments. */
+    public static List<Token> tokens(Entry.Sql sql) {
+        return Stream.generate(new Lexer(sql)::next)
+                .takeWhile(token -> token.type() != Token.Type.END)
+                .toList();
     }
 
     /** Another statement under the same settings, but in UTF-8. */
@@ -39,10 +49,12 @@ public final class Statements {
 
     /** TiDB ignores the letter case of names. Of MySQL it is known only if the statement has a note of it. */
     public static boolean ignoresCase(Entry.Sql sql) {
-        return Note.CASE_RULE
-                .of(sql)
-                .map(rule -> !rule.equals("0"))
-                .orElseGet(() -> LexerMode.of(sql).tidb());
+        return Note.CASE_RULE.of(sql).map(rule -> !rule.equals("0")).orElse(isFromTidb(sql));
+    }
+
+    /** MySQL always logs a character set, and TiDB never does. */
+    static boolean isFromTidb(Entry.Sql sql) {
+        return !sql.session().containsKey(CharacterSet.VARIABLE);
     }
 
     static DrainerException unreadable(Entry.Sql sql, String reason) {
@@ -57,13 +69,13 @@ public final class Statements {
         return new Entry.Sql(
                 new Value.Bytes(text.getBytes(UTF_8)),
                 database,
-                Map.of(LexerMode.CHARACTER_SET, UTF8MB4_GENERAL_CI, LexerMode.SQL_MODE, "'" + sqlMode + "'"));
+                Map.of(CharacterSet.VARIABLE, UTF8MB4_GENERAL_CI, SqlMode.VARIABLE, "'" + sqlMode + "'"));
     }
 
     static Map<String, String> inUtf8(Entry.Sql sql) {
         Map<String, String> session = new HashMap<>(sql.session());
-        if (!LexerMode.of(sql).charset().isUtf8()) {
-            session.put(LexerMode.CHARACTER_SET, UTF8MB4_GENERAL_CI);
+        if (!CharacterSet.of(sql).isUtf8()) {
+            session.put(CharacterSet.VARIABLE, UTF8MB4_GENERAL_CI);
         }
         return session;
     }

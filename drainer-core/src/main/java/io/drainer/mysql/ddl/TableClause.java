@@ -1,5 +1,9 @@
 package io.drainer.mysql.ddl;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Ascii;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Token;
@@ -9,7 +13,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +68,13 @@ public record TableClause(
         return words().seek(sequence);
     }
 
+    /** The type that it declares, such as {@code enum('a','b')}. Its name is in lower case. */
+    String type() {
+        Cursor in = words();
+        String name = Ascii.toLowerCase(in.next().keyword());
+        return in.sees("(") ? in.term().stream().map(Token::text).collect(joining("", name, "")) : name;
+    }
+
     public boolean setsDefault() {
         return words().sees("SET", "DEFAULT");
     }
@@ -74,17 +84,13 @@ public record TableClause(
     }
 
     /** The name of a character set that it gives, if it leaves the collation to the server. */
-    public Optional<Lexeme> bareCharacterSet() {
-        if (has("COLLATE") || has("BINARY")) {
-            return Optional.empty();
+    public Optional<Token> bareCharacterSet() {
+        Cursor in = words();
+        while (!in.atEnd() && !in.acceptCharacterSet()) {
+            in.term();
         }
-        for (Cursor in = words(); !in.atEnd(); in.term()) {
-            if (in.acceptCharacterSet()) {
-                in.accept("=");
-                return in.atEnd() ? Optional.empty() : Optional.of(in.lexeme(in.next()));
-            }
-        }
-        return Optional.empty();
+        in.accept("=");
+        return in.atEnd() || has("COLLATE") || has("BINARY") ? Optional.empty() : Optional.of(in.next());
     }
 
     public Optional<Default> defaultValue() {
@@ -92,8 +98,7 @@ public record TableClause(
         if (!in.find("DEFAULT") || in.atEnd()) {
             return Optional.empty();
         }
-        boolean introduced =
-                in.sees("TIMESTAMP") || in.lexeme(in.peek(0)).text().startsWith("_");
+        boolean introduced = in.sees("TIMESTAMP") || in.peek(0).text().startsWith("_");
         List<Token> value = in.term();
         if (introduced && !in.atEnd()) {
             value.addAll(in.term());
@@ -106,20 +111,23 @@ public record TableClause(
                 .filter(token -> token.type() == Token.Type.STRING)
                 .findFirst()
                 .orElse(value.get(0));
-        return Optional.of(new Default(value, in.lexeme(shown).unquoted()));
+        return Optional.of(new Default(value, shown.unquoted()));
     }
 
     /** A date and time without a zone, to the second. Empty for any other text, a zero date included. */
     public static Optional<LocalDateTime> time(String text) {
-        Matcher time = TIME.matcher(text.strip());
-        if (!time.matches()) {
-            return Optional.empty();
+        Matcher parts = TIME.matcher(text.strip());
+        return parts.matches() ? time(parts) : Optional.empty();
+    }
+
+    /** @param parts has matched, with a group for each field from the year on */
+    static Optional<LocalDateTime> time(Matcher parts) {
+        int[] fields = new int[6];
+        for (int group = 1; group <= parts.groupCount(); group++) {
+            fields[group - 1] = Integer.parseInt(requireNonNullElse(parts.group(group), "0"));
         }
-        int[] parts = IntStream.rangeClosed(1, 6)
-                .map(group -> time.group(group) == null ? 0 : Integer.parseInt(time.group(group)))
-                .toArray();
         try {
-            return Optional.of(LocalDateTime.of(parts[0], parts[1], parts[2], parts[3], parts[4], parts[5]));
+            return Optional.of(LocalDateTime.of(fields[0], fields[1], fields[2], fields[3], fields[4], fields[5]));
         } catch (DateTimeException zeroDate) {
             return Optional.empty();
         }

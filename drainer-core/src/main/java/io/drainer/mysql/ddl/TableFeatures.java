@@ -35,7 +35,7 @@ public final class TableFeatures {
         while (!in.atEnd()) {
             Feature feature = in.accept("CHARACTER", "SET")
                     ? Feature.CHARSET
-                    : Enums.getIfPresent(Feature.class, in.keyword(in.next())).orNull();
+                    : Enums.getIfPresent(Feature.class, in.next().keyword()).orNull();
             // CHARSET is a function too.
             if (feature != null && !in.sees("(")) {
                 in.accept("=");

@@ -17,13 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads statements about tables, from after their first words. */
-final class TableStatementReader {
-    private final Cursor in;
-
-    TableStatementReader(Cursor in) {
-        this.in = in;
-    }
-
+record TableStatementReader(Cursor in) {
     Ddl create() {
         Token keyword = in.previous();
         boolean conditional = in.accept("IF", "NOT", "EXISTS");
@@ -31,7 +25,7 @@ final class TableStatementReader {
         Name like = in.accept("LIKE") || in.accept("(", "LIKE") ? in.name() : null;
         List<Token> rest = new ArrayList<>();
         while (in.hasMore()) {
-            if (like == null && (in.sees("SELECT") || in.sees("TABLE") || in.sees("VALUES", "ROW"))) {
+            if (like == null && (in.peek(0).isAny("SELECT", "TABLE") || in.sees("VALUES", "ROW"))) {
                 return new Ddl.Write(table.value());
             }
             rest.add(in.next());
@@ -86,7 +80,7 @@ final class TableStatementReader {
     /** @param labels the names of indexes that stand before the table's */
     private Ddl change(Change usual, List<TableClauses.Label> labels) {
         Name table = in.name();
-        List<TableClause> clauses = ClauseReader.ofAlter(in.over(in.rest()));
+        List<TableClause> clauses = ClauseReader.ofAlter(in);
         Change change = usual;
         Name newName = null;
         Name partner = null;
@@ -111,7 +105,7 @@ final class TableStatementReader {
     }
 
     private static @Nullable Change specialChange(Cursor option) {
-        boolean partition = option.keyword(option.peek(1)).equals("PARTITION");
+        boolean partition = option.peek(1).is("PARTITION");
         return switch (option.keyword()) {
             case "ADD" -> partition ? Change.ADD_PARTITION : null;
             case "DROP" -> partition ? Change.DROP_PARTITION : null;

@@ -34,18 +34,9 @@ final class ValueChanges {
                     case REDEFINE_COLUMN ->
                         !strict
                                 || clause.has("AS", "(")
-                                || !type(clause).holds(Type.of(declarations.apply(clause.formerly())));
+                                || !Type.of(clause.type()).holds(Type.of(declarations.apply(clause.formerly())));
                     default -> false;
                 });
-    }
-
-    private static Type type(TableClause column) {
-        Cursor in = column.words();
-        StringBuilder type = new StringBuilder(in.keyword(in.next()));
-        if (in.sees("(")) {
-            in.term().forEach(token -> type.append(in.lexeme(token).text()));
-        }
-        return Type.of(type.toString());
     }
 
     /** @param fraction how many digits it keeps after the point */

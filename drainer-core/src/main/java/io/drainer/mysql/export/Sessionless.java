@@ -3,7 +3,6 @@ package io.drainer.mysql.export;
 import com.google.common.collect.Maps;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Token;
-import io.drainer.mysql.ddl.Lexeme;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.SqlMode;
 import io.drainer.mysql.ddl.Statements;
@@ -81,17 +80,16 @@ final class Sessionless {
         }
         SqlEditor editor = new SqlEditor(sql);
         byte[] text = sql.text().bytes();
-        for (Lexeme lexeme : Lexeme.of(sql)) {
-            Token token = lexeme.token();
+        for (Token token : Statements.tokens(sql)) {
             if (token.type() == Token.Type.QUOTED_NAME && text[token.start()] == '"') {
-                editor.replace(List.of(token), SqlText.quote(lexeme.unquoted()));
+                editor.replace(List.of(token), SqlText.quote(token.unquoted()));
             } else if (token.type() == Token.Type.STRING
                     && plainBackslashes
-                    && lexeme.text().contains("\\")) {
-                editor.replace(List.of(token), lexeme.text().replace("\\", "\\\\"));
-            } else if (lexeme.is("REAL") && modes.contains("REAL_AS_FLOAT")) {
+                    && token.text().contains("\\")) {
+                editor.replace(List.of(token), token.text().replace("\\", "\\\\"));
+            } else if (token.is("REAL") && modes.contains("REAL_AS_FLOAT")) {
                 editor.replace(List.of(token), "FLOAT");
-            } else if (lexeme.is("|")
+            } else if (token.is("|")
                     && token.end() < text.length
                     && text[token.end()] == '|'
                     && modes.contains("PIPES_AS_CONCAT")) {

@@ -9,7 +9,7 @@ import io.drainer.model.Entry;
 import io.drainer.model.Value;
 import io.drainer.model.statement.Token;
 import io.drainer.model.table.CaseRule;
-import io.drainer.mysql.ddl.Lexeme;
+import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.Catalog;
@@ -28,20 +28,20 @@ import java.util.stream.Stream;
  * downstream's, and what versions of MySQL print in two ways is put in one.
  */
 final class ViewQuery {
-    private final List<Lexeme> query;
+    private final List<Token> query;
     private final String home;
     private final Renaming names;
 
-    /** The text of each lexeme in the result. */
+    /** The text of each token in the result. */
     private final String[] result;
 
     /** For each opening parenthesis, the place of the one that closes it. */
     private final int[] closing;
 
-    /** For each lexeme, the place of the parenthesis that it stands in, or -1. */
+    /** For each token, the place of the parenthesis that it stands in, or -1. */
     private final int[] enclosing;
 
-    private ViewQuery(List<Lexeme> query, String home, Renaming names) {
+    private ViewQuery(List<Token> query, String home, Renaming names) {
         this.query = query;
         this.home = home;
         this.names = names;
@@ -69,14 +69,14 @@ final class ViewQuery {
      */
     static DefinitionText read(Catalog catalog, TableName view, Renaming names, boolean alike) {
         // The server cannot print a view that has JSON_TABLE and has lost one of its tables.
-        List<Lexeme> query = ServerError.unless(ServerError.NOT_SUPPORTED, () -> catalog.showCreateView(view))
-                .map(create -> afterName(Lexeme.of(create)))
+        List<Token> query = ServerError.unless(ServerError.NOT_SUPPORTED, () -> catalog.showCreateView(view))
+                .map(create -> afterName(Statements.tokens(create)))
                 .orElseGet(() -> lex(catalog.storedView(view).orElse("").getBytes(UTF_8)));
         return new DefinitionText(true, false, List.of(), Set.of(canonical(query, view.schema(), names, alike)));
     }
 
     /** What follows {@code CREATE ... VIEW database.name}. */
-    private static List<Lexeme> afterName(List<Lexeme> create) {
+    private static List<Token> afterName(List<Token> create) {
         int at = 0;
         while (!create.get(at).is("VIEW")) {
             at++;
@@ -88,7 +88,7 @@ final class ViewQuery {
      * @param home the view's database
      * @param alike whether both sides put the same conversions into a query
      */
-    static String canonical(List<Lexeme> query, String home, Renaming names, boolean alike) {
+    static String canonical(List<Token> query, String home, Renaming names, boolean alike) {
         ViewQuery view = new ViewQuery(query, home, names);
         view.rename();
         view.unifyVersions(alike);
@@ -98,15 +98,14 @@ final class ViewQuery {
     /** For a line of a table's definition, which keeps its names and its spaces. */
     static String unifyExpressions(String line, boolean alike) {
         byte[] text = line.getBytes(UTF_8);
-        List<Lexeme> lexemes = lex(text);
-        ViewQuery expressions =
-                new ViewQuery(lexemes, "", new Renaming(name -> name, name -> name, CaseRule.SENSITIVE));
+        List<Token> tokens = lex(text);
+        ViewQuery expressions = new ViewQuery(tokens, "", new Renaming(name -> name, name -> name, CaseRule.SENSITIVE));
         expressions.unifyVersions(alike);
 
         StringBuilder unified = new StringBuilder();
         int copied = 0;
-        for (int at = 0; at < lexemes.size(); at++) {
-            Token token = lexemes.get(at).token();
+        for (int at = 0; at < tokens.size(); at++) {
+            Token token = tokens.get(at);
             if (!expressions.result[at].isEmpty() || expressions.is(at, "convert")) {
                 unified.append(new String(text, copied, token.start() - copied, UTF_8))
                         .append(expressions.result[at]);
@@ -116,8 +115,8 @@ final class ViewQuery {
         return unified + new String(text, copied, text.length - copied, UTF_8);
     }
 
-    static List<Lexeme> lex(byte[] utf8) {
-        return Lexeme.of(new Entry.Sql(new Value.Bytes(utf8), "", Map.of()));
+    static List<Token> lex(byte[] utf8) {
+        return Statements.tokens(new Entry.Sql(new Value.Bytes(utf8), "", Map.of()));
     }
 
     private void unifyVersions(boolean alike) {
@@ -233,7 +232,7 @@ final class ViewQuery {
     }
 
     private boolean followsSpace(int at) {
-        return query.get(at - 1).token().end() < query.get(at).token().start();
+        return query.get(at - 1).end() < query.get(at).start();
     }
 
     /** With spaces by a rule of our own, so that what was left out leaves no trace. */

@@ -2,9 +2,10 @@ package io.drainer.tidb.schema;
 
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Token;
 import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.ddl.Lexeme;
 import io.drainer.mysql.ddl.SqlEditor;
+import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.ddl.TableClause;
 import java.util.List;
 import java.util.Map;
@@ -39,8 +40,9 @@ final class Collations {
             return Map.of();
         }
         if (statement.characterSet() != null && statement.collation() == null) {
-            List<Lexeme> words =
-                    Lexeme.of(sql).stream().filter(lexeme -> !lexeme.is(";")).toList();
+            List<Token> words = Statements.tokens(sql).stream()
+                    .filter(token -> !token.is(";"))
+                    .toList();
             add(database.collation(), statement.characterSet(), words.get(words.size() - 1), editor);
         }
         return statement.verb() == Ddl.Verb.CREATE ? Map.of("collation_server", id.toString()) : Map.of();
@@ -55,10 +57,10 @@ final class Collations {
         }
     }
 
-    private static void add(String collation, String characterSet, Lexeme after, SqlEditor editor) {
+    private static void add(String collation, String characterSet, Token after, SqlEditor editor) {
         String prefix = (characterSet.equalsIgnoreCase("utf8mb3") ? "utf8" : characterSet) + "_";
         if (IDS.containsKey(collation) && collation.regionMatches(true, 0, prefix, 0, prefix.length())) {
-            editor.insertAfter(after.token(), "COLLATE " + collation);
+            editor.insertAfter(after, "COLLATE " + collation);
         }
     }
 }

@@ -7,7 +7,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
 import io.drainer.model.table.CaseRule;
-import io.drainer.mysql.ddl.Lexeme;
+import io.drainer.mysql.ddl.Statements;
 import io.drainer.spi.verify.Renaming;
 import java.util.Locale;
 import java.util.Map;
@@ -99,6 +99,6 @@ class ViewQueryTest {
 
     private static String canonical(String query, Renaming names, boolean alike) {
         Entry.Sql sql = new Entry.Sql(new Value.Bytes(query.getBytes(UTF_8)), "", Map.of());
-        return ViewQuery.canonical(Lexeme.of(sql), "d", names, alike);
+        return ViewQuery.canonical(Statements.tokens(sql), "d", names, alike);
     }
 }

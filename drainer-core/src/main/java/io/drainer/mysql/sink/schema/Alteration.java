@@ -7,8 +7,8 @@ import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Name;
+import io.drainer.model.statement.Token;
 import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.ddl.Lexeme;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.ddl.TableOptions;
@@ -83,18 +83,18 @@ record Alteration(DdlSession downstream) {
         if (change.change() != Ddl.Change.CREATE_INDEX) {
             return editor.insertAfter(change.table().last(), drop).result();
         }
-        List<Lexeme> words = Lexeme.of(sql);
+        List<Token> words = Statements.tokens(sql);
         editor.replace(
-                        List.of(words.get(0).token()),
+                        List.of(words.get(0)),
                         "ALTER TABLE " + SqlText.quote(change.table().value()) + " " + drop + " ADD")
                 .replace(change.table().tokens(), "");
         for (int at = 1; at < words.size(); at++) {
-            Lexeme word = words.get(at);
+            Token word = words.get(at);
             if (word.is("ON")) {
-                editor.replace(List.of(word.token()), "");
+                editor.replace(List.of(word), "");
             } else if ((word.is("ALGORITHM") || word.is("LOCK"))
                     && words.subList(at, words.size()).stream().noneMatch(later -> later.is(")"))) {
-                editor.insertAfter(words.get(at - 1).token(), ",");
+                editor.insertAfter(words.get(at - 1), ",");
             }
         }
         return editor.result();

@@ -10,7 +10,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl.ObjectType;
 import io.drainer.model.statement.Token;
-import io.drainer.mysql.ddl.Lexeme;
+import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.json.JsonDigest;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
@@ -46,7 +46,7 @@ final class Evidence {
 
     /** Indexes that the statement cannot touch are left out, so that one which is added by hand is not taken for its work. */
     void addDefinitions(Set<TableName> tables, Entry.Sql sql) {
-        Set<String> words = Lexeme.of(sql).stream()
+        Set<String> words = Statements.tokens(sql).stream()
                 .filter(word -> word.type() != Token.Type.STRING)
                 .map(word -> word.unquoted().toLowerCase(Locale.ROOT))
                 .collect(toImmutableSet());

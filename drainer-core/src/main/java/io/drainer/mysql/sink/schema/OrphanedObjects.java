@@ -8,10 +8,11 @@ import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Ddl.ObjectType;
 import io.drainer.model.statement.Mention;
+import io.drainer.model.statement.Token;
 import io.drainer.mysql.ddl.BodyReader;
 import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.ddl.Lexeme;
 import io.drainer.mysql.ddl.SqlEditor;
+import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.SchemaObject;
 import java.util.ArrayDeque;
@@ -66,7 +67,7 @@ final class OrphanedObjects {
                             : new TableName(
                                     view.database(), mention.name().value().table()));
         }
-        List<Lexeme> words = Lexeme.of(view);
+        List<Token> words = Statements.tokens(view);
         for (int at = 3; at < words.size(); at++) {
             if (words.get(at).is("(")) {
                 String database = words.get(at - 2).is(".") ? words.get(at - 3).unquoted() : view.database();
@@ -120,8 +121,8 @@ final class OrphanedObjects {
         }
         downstream.execute("USE " + SqlText.quote(item.name().schema()));
         Entry.Sql printed = downstream.catalog().showCreateView(item.name());
-        SqlEditor alter =
-                new SqlEditor(printed).replace(List.of(Lexeme.of(printed).get(0).token()), "ALTER");
+        SqlEditor alter = new SqlEditor(printed)
+                .replace(List.of(Statements.tokens(printed).get(0)), "ALTER");
         alter.set(requireNonNull(((Ddl.Define) DdlReader.read(printed)).security()), "", security);
         downstream.run(alter.result());
     }
