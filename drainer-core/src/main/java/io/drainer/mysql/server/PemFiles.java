@@ -102,10 +102,12 @@ final class PemFiles {
     }
 
     private static List<PemObject> blocks(Path file, String kind) throws IOException {
-        // Pasting indents the BEGIN and END lines, or joins them to their neighbours. The reader wants them alone.
+        // Pasting brings no-break spaces, and indents the BEGIN and END lines or joins them to their neighbours.
+        // The reader wants those lines alone.
         String text = TextFiles.read(file, FILE_REMEDY, (fault, remedy) -> unusable(file, fault, remedy))
+                .replaceAll("[\\h\\x{FEFF}]", " ")
                 .replaceAll("-----END [A-Z0-9 ]+-----", "\n$0\n")
-                .replaceAll("(?m)^[\\h\\x{FEFF}]*(-----BEGIN [A-Z0-9 ]+-----)", "$1\n");
+                .replaceAll("(?m)^ *(-----BEGIN [A-Z0-9 ]+-----)", "$1\n");
         List<PemObject> blocks = new ArrayList<>();
         PemReader reader = new PemReader(new StringReader(text));
         for (PemObject block = reader.readPemObject(); block != null; block = reader.readPemObject()) {

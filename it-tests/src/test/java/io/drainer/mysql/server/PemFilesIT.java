@@ -41,6 +41,7 @@ class PemFilesIT {
                 named("byte order mark", text -> Character.toString(0xFEFF) + text),
                 named("Windows line ends", text -> text.replace("\n", "\r\n")),
                 named("indented", text -> text.indent(4)),
+                named("no-break spaces", text -> text.indent(2).replace("  ", Character.toString(0xA0))),
                 named("one line", text -> text.replace("\n", " ")),
                 named("no last line end", String::strip),
                 named(
