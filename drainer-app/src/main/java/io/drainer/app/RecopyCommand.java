@@ -41,7 +41,7 @@ final class RecopyCommand extends NodeCommand {
                 throw badUsage(
                         "Only a MySQL upstream can be copied from, and only into MySQL or TiDB. Load the table as it was at the position that 'drainer checkpoint show' prints.");
             }
-            List<TableName> upstream = node.source().tables().stream()
+            List<TableName> upstream = node.source().tables().orElseThrow().stream()
                     .filter(node.filter()::includes)
                     .toList();
             Set<TableName> tables = new TreeSet<>();

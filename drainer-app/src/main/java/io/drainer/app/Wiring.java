@@ -144,7 +144,7 @@ final class Wiring implements AutoCloseable {
 
     @Override
     public void close() {
-        upstream.changes().close();
+        upstreamSide.service().ifPresent(tidb -> tidb.source().close());
         store.close();
         otherStores.forEach(CheckpointStore::close);
     }

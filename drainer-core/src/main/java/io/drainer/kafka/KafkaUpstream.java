@@ -24,7 +24,7 @@ public record KafkaUpstream(KafkaSourceSettings settings) implements Upstream {
         Optional<Position> named = settings.start() instanceof KafkaSourceSettings.Start.At at
                 ? Optional.of(at.position())
                 : Optional.empty();
-        return new SourceChecks(changes(), named, false, Map.of());
+        return new SourceChecks(changes(), named, Map.of());
     }
 
     @Override

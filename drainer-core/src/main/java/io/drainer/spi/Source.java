@@ -16,9 +16,7 @@ public interface Source {
     String location();
 
     /** The id of the upstream that is there now, as in {@link Progress}; empty if only the stream tells. */
-    default Optional<String> id() {
-        return Optional.empty();
-    }
+    Optional<String> id();
 
     /** Resolves the configured start. It counts only for a node that has no checkpoint. */
     Progress configuredStart();
@@ -26,8 +24,8 @@ public interface Source {
     /** The end of what the upstream has committed, as a position of the same kind as {@code like}. */
     Position head(Position like);
 
-    /** The tables and views that exist now, outside the system schemas. */
-    List<TableName> tables();
+    /** The tables and views that exist now, outside the system schemas; empty if they show only in the stream. */
+    Optional<List<TableName>> tables();
 
     /**
      * The position check: returns if this upstream is the one that {@code from} belongs to, holds all that we hold, and
@@ -42,7 +40,4 @@ public interface Source {
      * @param wanted the rows of other tables are passed over without being decoded
      */
     SourceStream open(Progress from, Predicate<TableName> wanted);
-
-    /** Lets go of whatever is kept between calls. */
-    default void close() {}
 }

@@ -5,7 +5,7 @@ import java.util.Optional;
 
 /** All that the engine can ask of the side that it reads. Creating one contacts nothing. */
 public interface Upstream {
-    /** The caller closes it. One that holds connections is the same object at each call. */
+    /** One that holds connections is the same object at each call. */
     Source changes();
 
     /** Whether the rows that its foreign keys change are known to be among its changes. May have to ask it. */

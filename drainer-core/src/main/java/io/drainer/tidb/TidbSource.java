@@ -110,11 +110,11 @@ public final class TidbSource implements Source, AutoCloseable {
     }
 
     @Override
-    public List<TableName> tables() {
+    public Optional<List<TableName>> tables() {
 
-        return currentTables.get().stream()
+        return Optional.of(currentTables.get().stream()
                 .filter(table -> !SystemSchemas.ALL.contains(Ascii.toLowerCase(table.schema())))
-                .toList();
+                .toList());
     }
 
     @Override

@@ -33,7 +33,7 @@ public final class TidbUpstream implements Upstream {
         Optional<Position> named = settings.initialCommitTs() > TidbSourceSettings.OLDEST
                 ? Optional.of(new CommitTimestamp(settings.initialCommitTs()))
                 : Optional.empty();
-        return new SourceChecks(source, named, true, Map.of(CheckName.BINLOG, new ClusterBinlogCheck(source)));
+        return new SourceChecks(source, named, Map.of(CheckName.BINLOG, new ClusterBinlogCheck(source)));
     }
 
     @Override

@@ -35,7 +35,7 @@ final class NoUpstream implements Upstream {
 
     @Override
     public UpstreamChecks checks() {
-        return new SourceChecks(source, Optional.empty(), true, Map.of());
+        return new SourceChecks(source, Optional.empty(), Map.of());
     }
 
     @Override
@@ -60,8 +60,13 @@ final class NoUpstream implements Upstream {
         }
 
         @Override
-        public List<TableName> tables() {
+        public Optional<List<TableName>> tables() {
             throw refusal();
+        }
+
+        @Override
+        public Optional<String> id() {
+            return Optional.empty();
         }
 
         @Override

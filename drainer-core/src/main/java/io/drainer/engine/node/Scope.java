@@ -57,7 +57,7 @@ final class Scope {
 
     private TableMap tables() {
         if (listing == null) {
-            listing = map(node.source().tables());
+            listing = map(node.source().tables().orElse(List.of()));
         }
         return listing;
     }

@@ -7,6 +7,7 @@ import io.drainer.model.Progress;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
@@ -31,11 +32,16 @@ public record KafkaSource(KafkaSourceSettings settings) implements Source {
 
     /** A topic has no list of tables, so each is claimed before its first write. Like any source, it must be there. */
     @Override
-    public List<TableName> tables() {
+    public Optional<List<TableName>> tables() {
         try (KafkaCluster cluster = new KafkaCluster(settings.cluster())) {
             var unused = cluster.topicId(settings.topic());
-            return List.of();
+            return Optional.empty();
         }
+    }
+
+    @Override
+    public Optional<String> id() {
+        return Optional.empty();
     }
 
     @Override

@@ -71,9 +71,9 @@ public final class MySqlSource implements Source {
     }
 
     @Override
-    public List<TableName> tables() {
+    public Optional<List<TableName>> tables() {
         try (Session upstream = Dump.connect(endpoint)) {
-            return new Catalog(upstream).tableNames();
+            return Optional.of(new Catalog(upstream).tableNames());
         }
     }
 

@@ -12,21 +12,19 @@ import java.util.function.UnaryOperator;
 /**
  * The checks of an upstream that can be asked nothing but what its {@link Source} tells.
  *
- * @param listsTables false if its tables show only in its stream
  * @param further the product's own checks, which are made if the upstream can be reached
  */
-public record SourceChecks(
-        Source source, Optional<Position> namedStart, boolean listsTables, Map<CheckName, Check> further)
+public record SourceChecks(Source source, Optional<Position> namedStart, Map<CheckName, Check> further)
         implements UpstreamChecks {
     @Override
     public Optional<CheckedUpstream> check(CheckRound round, Startup startup, RowFormat needed) {
-        Optional<List<TableName>> tables = round.obtain(CheckName.UPSTREAM, source::tables);
-        if (tables.isEmpty()) {
+        Optional<Optional<List<TableName>>> answer = round.obtain(CheckName.UPSTREAM, source::tables);
+        if (answer.isEmpty()) {
             return Optional.empty();
         }
         round.judge(CheckName.UPSTREAM, () -> Verdict.pass("connected to " + source.location()));
         further.forEach(round::judge);
-        return listsTables ? Optional.of(tables::orElseThrow) : Optional.empty();
+        return answer.get().map(tables -> () -> tables);
     }
 
     /** None of these checks has to be repeated. */

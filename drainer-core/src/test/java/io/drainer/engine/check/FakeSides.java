@@ -86,7 +86,7 @@ final class FakeSides implements StartSteps {
         Source source = new FakeSource();
         Upstream upstream = Reflection.newProxy(Upstream.class, (self, method, arguments) -> switch (method.getName()) {
             case "changes" -> source;
-            case "checks" -> new SourceChecks(source, namedStart, true, ofUpstream);
+            case "checks" -> new SourceChecks(source, namedStart, ofUpstream);
             default -> throw new AssertionError("the checks have called " + method);
         });
         TableSink downstream =
@@ -115,9 +115,14 @@ final class FakeSides implements StartSteps {
         }
 
         @Override
-        public List<TableName> tables() {
+        public Optional<List<TableName>> tables() {
             requireUp();
-            return tables;
+            return Optional.of(tables);
+        }
+
+        @Override
+        public Optional<String> id() {
+            return Optional.empty();
         }
 
         @Override

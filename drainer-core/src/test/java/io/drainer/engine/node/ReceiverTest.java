@@ -159,8 +159,13 @@ class ReceiverTest {
         }
 
         @Override
-        public List<TableName> tables() {
-            return List.of();
+        public Optional<List<TableName>> tables() {
+            return Optional.of(List.of());
+        }
+
+        @Override
+        public Optional<String> id() {
+            return Optional.empty();
         }
 
         @Override

@@ -75,7 +75,7 @@ class ScopeTest {
                 return START;
             }
             listings++;
-            return upstream;
+            return Optional.of(upstream);
         });
         TargetCatalog empty = answering(TargetCatalog.class, Map.of("listTables", List.of()));
         TableSink sink = Reflection.newProxy(

@@ -38,6 +38,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -165,8 +166,13 @@ final class FakeReplica implements Source {
     }
 
     @Override
-    public List<TableName> tables() {
-        return List.copyOf(upstream.tables.keySet());
+    public Optional<List<TableName>> tables() {
+        return Optional.of(List.copyOf(upstream.tables.keySet()));
+    }
+
+    @Override
+    public Optional<String> id() {
+        return Optional.empty();
     }
 
     @Override

@@ -351,7 +351,7 @@ class ServerChecksIT {
 
             @Override
             public UpstreamChecks checks() {
-                return new SourceChecks(node.source(), Optional.empty(), true, Map.of());
+                return new SourceChecks(node.source(), Optional.empty(), Map.of());
             }
         };
         CheckSettings settings = new CheckSettings(Set.of(), false, folder, 0, () -> false, Optional.empty());

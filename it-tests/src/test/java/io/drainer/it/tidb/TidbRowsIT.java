@@ -270,12 +270,12 @@ class TidbRowsIT {
     @Test
     void theListOfTablesIsReadAgainOnlyAfterDdl() {
         reader = new SourceReader(SourceReader.settings(cluster, TidbSourceSettings.NOW));
-        assertThat(reader.source.tables()).isEmpty();
+        assertThat(reader.source.tables().orElseThrow()).isEmpty();
         ddl.createTable("d", "t", "id int");
-        assertThat(reader.source.tables()).hasSize(1);
+        assertThat(reader.source.tables().orElseThrow()).hasSize(1);
 
         int requests = cluster.tidb().requests();
-        assertThat(reader.source.tables()).hasSize(1);
+        assertThat(reader.source.tables().orElseThrow()).hasSize(1);
         assertThat(cluster.tidb().requests()).isEqualTo(requests + 1);
     }
 
@@ -335,7 +335,7 @@ class TidbRowsIT {
             reader = SourceReader.fromNow(old);
             old.begin().insert(first, row(1)).commit();
             assertThat(reader.lines()).containsExactly("d.first +1");
-            assertThat(reader.source.tables()).hasSize(2101);
+            assertThat(reader.source.tables().orElseThrow()).hasSize(2101);
 
             IntStream.range(0, 40).forEach(i -> old.ddl().addColumn(first, "c" + i + " int"));
             assertThat(reader.lines()).hasSize(40);

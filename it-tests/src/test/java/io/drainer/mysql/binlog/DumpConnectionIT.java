@@ -106,7 +106,9 @@ final class DumpConnectionIT {
         }
 
         assertThat(List.of(first.shape(), second.shape())).containsOnly("Begin Sql Commit Begin Sql Commit");
-        assertThat(source.tables()).contains(new TableName(name, "t")).doesNotContain(new TableName("mysql", "user"));
+        assertThat(source.tables().orElseThrow())
+                .contains(new TableName(name, "t"))
+                .doesNotContain(new TableName("mysql", "user"));
     }
 
     @Test

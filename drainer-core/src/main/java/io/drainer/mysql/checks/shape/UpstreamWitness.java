@@ -140,7 +140,8 @@ public final class UpstreamWitness implements ShapeWitness {
                         ? gravest(byHand.get().stream().map(source -> alteredTooEarly(source, seen::include)))
                         : new Answer.Fits();
             }
-            List<TableName> sources = filter.hasRoutes() ? sourcesAmong(binlog.tables()) : List.of(question.target());
+            List<TableName> sources =
+                    filter.hasRoutes() ? sourcesAmong(binlog.tables().orElseThrow()) : List.of(question.target());
             Map<TableName, TableDefinition> definitions;
             try (CheckedServer upstream = CheckedServer.connect("upstream", endpoint)) {
                 definitions = upstream.definitions(sources);

@@ -149,9 +149,14 @@ final class FakeUpstream extends FakeLink implements Upstream, Source {
     }
 
     @Override
-    public List<TableName> tables() {
+    public Optional<List<TableName>> tables() {
         dial();
-        return List.copyOf(tables.keySet());
+        return Optional.of(List.copyOf(tables.keySet()));
+    }
+
+    @Override
+    public Optional<String> id() {
+        return Optional.empty();
     }
 
     @Override
