@@ -8,7 +8,7 @@ import io.drainer.app.http.TidbService.Member;
 import io.drainer.app.metrics.Metrics;
 import io.drainer.app.metrics.Phase;
 import io.drainer.checkpoint.CommitTimestamp;
-import io.drainer.engine.node.Health;
+import io.drainer.engine.node.health.Health;
 import io.drainer.tidb.Presence;
 import java.time.Duration;
 import java.util.Map;

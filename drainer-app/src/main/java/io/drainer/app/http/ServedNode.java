@@ -136,7 +136,7 @@ public final class ServedNode {
             NodeRecord record = parts.store().node(parts.id()).orElse(null);
             return record != null
                     && !record.report().state().released()
-                    && !parts.folder().provesDead(record);
+                    && !parts.folder().ownerLock.provesDead(record);
         } catch (StoreException | DrainerException unknown) {
             return false;
         }

@@ -4,7 +4,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.NodeId;
-import io.drainer.engine.node.Health;
+import io.drainer.engine.node.health.Health;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.time.Instant;

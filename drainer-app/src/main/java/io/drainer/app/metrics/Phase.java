@@ -1,7 +1,7 @@
 package io.drainer.app.metrics;
 
 import com.google.common.base.Ascii;
-import io.drainer.engine.node.Health;
+import io.drainer.engine.node.health.Health;
 
 /** What a live process is doing. */
 public enum Phase {

@@ -11,7 +11,7 @@ import io.drainer.app.metrics.Throughput;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeState;
 import io.drainer.checkpoint.Report;
-import io.drainer.engine.node.Health;
+import io.drainer.engine.node.health.Health;
 import java.net.InetAddress;
 import java.time.InstantSource;
 import java.util.List;

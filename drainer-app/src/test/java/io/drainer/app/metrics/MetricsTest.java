@@ -9,7 +9,7 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeState;
 import io.drainer.checkpoint.Report;
 import io.drainer.engine.apply.ApplyListener;
-import io.drainer.engine.node.Health;
+import io.drainer.engine.node.health.Health;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.model.RowChange;

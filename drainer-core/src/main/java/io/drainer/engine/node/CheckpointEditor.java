@@ -178,7 +178,7 @@ public record CheckpointEditor(NodeParts node) {
             T result = change.apply(lease);
             if (!keepsReceived) {
                 received = null;
-                NodeFolder.delete(node.folder().progressFile());
+                node.folder().deleteProgress();
             }
             return result;
         } finally {

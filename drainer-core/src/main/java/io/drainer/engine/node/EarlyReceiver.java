@@ -1,6 +1,7 @@
 package io.drainer.engine.node;
 
 import io.drainer.checkpoint.CommitTimestamp;
+import io.drainer.engine.node.health.Vitals;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.relay.RelayLog;

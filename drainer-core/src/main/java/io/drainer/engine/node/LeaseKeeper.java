@@ -6,6 +6,7 @@ import io.drainer.checkpoint.NodeState;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.Report;
 import io.drainer.checkpoint.StoreException;
+import io.drainer.engine.node.health.Vitals;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import java.time.Duration;

@@ -1,6 +1,8 @@
 package io.drainer.engine.node;
 
 import io.drainer.engine.apply.ApplyListener;
+import io.drainer.engine.node.health.Health;
+import io.drainer.engine.node.health.Vitals;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;

@@ -6,6 +6,7 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.engine.apply.ApplySettings;
 import io.drainer.engine.check.Prechecks;
 import io.drainer.engine.copy.Copier;
+import io.drainer.engine.node.folder.NodeFolder;
 import io.drainer.mapping.Filter;
 import io.drainer.spi.Downstream;
 import io.drainer.spi.Predecessor;

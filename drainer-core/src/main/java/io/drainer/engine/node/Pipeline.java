@@ -5,6 +5,7 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.engine.apply.Applier;
 import io.drainer.engine.apply.ApplyListener;
+import io.drainer.engine.node.health.Vitals;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.base.Splitter;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreException;
+import io.drainer.engine.node.health.Vitals;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.state.CheckpointText;
@@ -37,7 +38,7 @@ final class ProgressNote {
     /** To be called once no other process can write the note. */
     void read() {
         try {
-            written = NodeFolder.read(node.folder().progressFile()).orElse("");
+            written = node.folder().readProgress().orElse("");
             List<String> lines = Splitter.on('\n').splitToList(written);
             if (lines.size() > 3) {
                 applied = ResumeState.of(node.id(), CheckpointText.parse(node.id(), lines.get(0)))
@@ -89,7 +90,7 @@ final class ProgressNote {
                 + downstreamId + "\n";
         try {
             if (!text.equals(written)) {
-                node.folder().replace(node.folder().progressFile(), text, false);
+                node.folder().writeProgress(text);
                 written = text;
             }
         } catch (DrainerException e) {

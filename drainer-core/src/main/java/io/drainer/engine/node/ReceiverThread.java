@@ -1,6 +1,7 @@
 package io.drainer.engine.node;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.drainer.engine.node.health.Vitals;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.Faults;

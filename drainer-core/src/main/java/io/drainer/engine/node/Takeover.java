@@ -59,7 +59,7 @@ public final class Takeover {
             if (record.isEmpty() || record.get().report().state().released()) {
                 return Optional.of(acquire(record.map(NodeRecord::epoch).orElse(0L)));
             }
-            if (!node.folder().provesDead(record.get()) && !hasExpired(record.get())) {
+            if (!node.folder().ownerLock.provesDead(record.get()) && !hasExpired(record.get())) {
                 return Optional.empty();
             }
             if (needsRelay && !node.folder().showsAnEarlierRun()) {

@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableSet;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.StoreException;
+import io.drainer.engine.node.health.Vitals;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Faults;

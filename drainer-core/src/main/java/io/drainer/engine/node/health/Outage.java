@@ -1,4 +1,4 @@
-package io.drainer.engine.node;
+package io.drainer.engine.node.health;
 
 import com.google.common.base.Throwables;
 import com.google.common.base.Ticker;
@@ -14,7 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One side's present outage, if it has one: it backs off, keeps the log quiet, and knows when to give up. */
-final class Outage {
+public final class Outage {
     private static final Logger LOG = LoggerFactory.getLogger(Outage.class);
     private static final IntervalFunction PAUSES =
             IntervalFunction.ofExponentialBackoff(Duration.ofMillis(100), 2, Duration.ofSeconds(2));
@@ -50,7 +50,7 @@ final class Outage {
     }
 
     /** Notes a failed attempt, and returns how long to pause before the next. Anything but an outage is thrown on. */
-    synchronized Duration failed(RuntimeException failure) {
+    public synchronized Duration failed(RuntimeException failure) {
         if (!(failure instanceof OutageException || failure instanceof StoreException.Unavailable)
                 || Throwables.getRootCause(failure) instanceof OutOfMemoryError) {
             throw failure;
@@ -89,7 +89,7 @@ final class Outage {
      * The side answers, but nothing is achieved yet. The clock stops and is not reset, or a side that takes every batch
      * and fails every commit would be retried at full speed, for ever.
      */
-    void answers() {
+    public void answers() {
         if (cause != null) {
             synchronized (this) {
                 waited = ticker.read() - since;
@@ -98,7 +98,7 @@ final class Outage {
         }
     }
 
-    void ended() {
+    public void ended() {
         if (unresolved) {
             synchronized (this) {
                 answers();

@@ -1,4 +1,4 @@
-package io.drainer.engine.node;
+package io.drainer.engine.node.health;
 
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.Report;

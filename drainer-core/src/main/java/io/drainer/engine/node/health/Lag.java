@@ -1,4 +1,4 @@
-package io.drainer.engine.node;
+package io.drainer.engine.node.health;
 
 import com.google.common.collect.Comparators;
 import io.drainer.checkpoint.CommitTimestamp;

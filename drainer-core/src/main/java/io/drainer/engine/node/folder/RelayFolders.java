@@ -1,4 +1,4 @@
-package io.drainer.engine.node;
+package io.drainer.engine.node.folder;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -12,7 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The folders of a node's relay log. A successor renames the newest to its own epoch, where a frozen predecessor cannot reach it. */
-final class RelayFolders {
+public final class RelayFolders {
     private static final Logger LOG = LoggerFactory.getLogger(RelayFolders.class);
 
     private final EpochFiles folders;
@@ -23,7 +23,7 @@ final class RelayFolders {
         this.folders = new EpochFiles(parent, "epoch-");
     }
 
-    Path parent() {
+    public Path parent() {
         return folders.folder();
     }
 
@@ -31,7 +31,7 @@ final class RelayFolders {
      * To be called before the node-id is taken. A folder that exists by then is no successor's, even if its epoch
      * is above ours: the store has gone back in time, and its epochs with it.
      */
-    void noteExisting() {
+    public void noteExisting() {
         try {
             knownEpoch = requireNonNullElse(folders.list().floorKey(Long.MAX_VALUE), 0L);
         } catch (IOException e) {
@@ -40,7 +40,7 @@ final class RelayFolders {
     }
 
     /** It need not exist. */
-    Path newest() {
+    public Path newest() {
         return newestFor(Long.MAX_VALUE);
     }
 
@@ -56,7 +56,7 @@ final class RelayFolders {
     }
 
     /** Renames {@linkplain #newestFor the newest folder} to this epoch, and deletes older ones. */
-    Path adopt(long epoch) {
+    public Path adopt(long epoch) {
         try {
             NavigableMap<Long, Path> earlier = folders.list().headMap(Math.max(epoch, knownEpoch), true);
             Map.Entry<Long, Path> newest = earlier.pollLastEntry();

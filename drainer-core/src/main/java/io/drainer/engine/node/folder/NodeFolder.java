@@ -1,4 +1,4 @@
-package io.drainer.engine.node;
+package io.drainer.engine.node.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE;
@@ -8,7 +8,6 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.drainer.checkpoint.NodeId;
-import io.drainer.checkpoint.NodeRecord;
 import io.drainer.model.disk.PrivateFiles;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -27,7 +26,7 @@ import org.slf4j.LoggerFactory;
  *
  * <pre>
  * nodes/NODE/backend        that the node has run, and on which checkpoint backend
- * nodes/NODE/progress       how far it had applied and received, see {@link ProgressNote}
+ * nodes/NODE/progress       how far it had applied and received, as a hint
  * nodes/NODE/owner-EPOCH    see {@link OwnerLock}
  * relay/NODE/epoch-EPOCH/   the relay log, see {@link RelayFolders}
  * </pre>
@@ -35,8 +34,8 @@ import org.slf4j.LoggerFactory;
 public final class NodeFolder implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(NodeFolder.class);
 
-    final OwnerLock ownerLock;
-    final RelayFolders relays;
+    public final OwnerLock ownerLock;
+    public final RelayFolders relays;
     private final Path own;
 
     public NodeFolder(Path dataDirectory, NodeId node) {
@@ -45,7 +44,7 @@ public final class NodeFolder implements AutoCloseable {
         this.relays = new RelayFolders(dataDirectory.resolve("relay").resolve(node.fileName()));
     }
 
-    Path backendFile() {
+    public Path backendFile() {
         return own.resolve("backend");
     }
 
@@ -54,30 +53,33 @@ public final class NodeFolder implements AutoCloseable {
     }
 
     /** The backend that the node last ran on, if it has run here. */
-    Optional<String> lastBackend() {
+    public Optional<String> lastBackend() {
         return read(backendFile()).map(String::strip);
     }
 
-    void recordBackend(String backend) {
+    public void recordBackend(String backend) {
         if (!lastBackend().equals(Optional.of(backend))) {
             replace(backendFile(), backend + "\n", true);
         }
     }
 
-    Path progressFile() {
-        return own.resolve("progress");
+    public Optional<String> readProgress() {
+        return read(own.resolve("progress"));
     }
 
-    /** See {@link OwnerLock#provesDead}. */
-    public boolean provesDead(NodeRecord record) {
-        return ownerLock.provesDead(record);
+    public void writeProgress(String text) {
+        replace(own.resolve("progress"), text, false);
+    }
+
+    public void deleteProgress() {
+        delete(own.resolve("progress"));
     }
 
     /**
      * The relay folder, for a process that cannot start. It gets it only if it holds the last owner's lock, which it
      * takes if that is free and keeps until {@link #close}. So no other process in this data-dir writes there.
      */
-    Optional<Path> lockRelay() {
+    public Optional<Path> lockRelay() {
         try {
             if (!ownerLock.isHeld()) {
                 relays.noteExisting();
@@ -90,13 +92,13 @@ public final class NodeFolder implements AutoCloseable {
     }
 
     /** Forgets that the node ever ran here. */
-    void deleteAll() {
+    public void deleteAll() {
         close();
         delete(relays.parent());
         delete(own);
     }
 
-    static Optional<String> read(Path file) {
+    private static Optional<String> read(Path file) {
         try {
             return Files.exists(file) ? Optional.of(Files.readString(file)) : Optional.empty();
         } catch (IOException e) {
@@ -104,7 +106,7 @@ public final class NodeFolder implements AutoCloseable {
         }
     }
 
-    void replace(Path file, String text, boolean durable) {
+    private void replace(Path file, String text, boolean durable) {
         Path draft = file.resolveSibling(file.getFileName() + ".new");
         try {
             PrivateFiles.restrict(Files.createDirectories(own));

@@ -1,4 +1,4 @@
-package io.drainer.engine.node;
+package io.drainer.engine.node.folder;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
@@ -23,7 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A file that a node's process keeps locked while it lives, so that a successor on its machine need not wait for its lease. */
-final class OwnerLock {
+public final class OwnerLock {
     private static final Logger LOG = LoggerFactory.getLogger(OwnerLock.class);
 
     private record Held(long epoch, FileChannel channel) {}
@@ -36,7 +36,7 @@ final class OwnerLock {
     }
 
     /** Replaces the files of earlier owners by one for this process. */
-    void take(long epoch, String owner) {
+    public void take(long epoch, String owner) {
         release();
         try {
             PrivateFiles.restrict(Files.createDirectories(files.folder()));
@@ -78,7 +78,7 @@ final class OwnerLock {
     }
 
     /** Whether that owner ran in this very folder and has ended. False proves nothing. */
-    boolean provesDead(NodeRecord record) {
+    public boolean provesDead(NodeRecord record) {
         try {
             if (held != null && held.epoch() == record.epoch()) {
                 // Closing a second channel to the file would free our lock on it.

@@ -1,4 +1,4 @@
-package io.drainer.engine.node;
+package io.drainer.engine.node.health;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

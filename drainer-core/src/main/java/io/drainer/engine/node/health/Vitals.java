@@ -1,4 +1,4 @@
-package io.drainer.engine.node;
+package io.drainer.engine.node.health;
 
 import static java.util.stream.Collectors.joining;
 
@@ -25,10 +25,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How a running node is doing. Written by the receiver and the applier, and read by whoever reports. */
-final class Vitals implements ApplyListener {
-    final Outage startup;
-    final Outage upstream;
-    final Outage downstream;
+public final class Vitals implements ApplyListener {
+    public final Outage startup;
+    public final Outage upstream;
+    public final Outage downstream;
 
     private final Lag lag;
     private final LongAdder rows = new LongAdder();
@@ -40,33 +40,33 @@ final class Vitals implements ApplyListener {
     private volatile @Nullable RelayLog relay;
     private volatile @Nullable String receiverFault;
 
-    Vitals(InstantSource clock, Ticker ticker, @Nullable Duration giveUpAfter) {
+    public Vitals(InstantSource clock, Ticker ticker, @Nullable Duration giveUpAfter) {
         this.lag = new Lag(clock);
         this.startup = new Outage(ticker, giveUpAfter);
         this.upstream = new Outage(ticker, giveUpAfter);
         this.downstream = new Outage(ticker, giveUpAfter);
     }
 
-    void observe(ApplyListener observer) {
+    public void observe(ApplyListener observer) {
         this.observer = observer;
     }
 
-    void copyingWhile(BooleanSupplier condition) {
+    public void copyingWhile(BooleanSupplier condition) {
         copying = condition;
     }
 
     /** The relay log to report on; null while none is open. */
-    void watch(@Nullable RelayLog open) {
+    public void watch(@Nullable RelayLog open) {
         relay = open;
         receiverFault = null;
     }
 
-    void receiverStopped(DrainerException reason) {
+    public void receiverStopped(DrainerException reason) {
         receiverFault = "the receiver has stopped: " + reason.getMessage();
     }
 
     /** The node-id is to be taken anew, and nothing is known until then. */
-    void startOver() {
+    public void startOver() {
         epoch = 0;
         applied = null;
         copying = () -> false;
@@ -75,7 +75,7 @@ final class Vitals implements ApplyListener {
         downstream.answers();
     }
 
-    void acquired(Lease lease) {
+    public void acquired(Lease lease) {
         epoch = lease.epoch();
     }
 
@@ -103,28 +103,26 @@ final class Vitals implements ApplyListener {
         observer.applied(progress);
     }
 
-    @Nullable
-    Progress applied() {
+    public @Nullable Progress applied() {
         return applied;
     }
 
-    long rows() {
+    public long rows() {
         return rows.sum();
     }
 
-    void upstreamIsIdle(Progress received) {
+    public void upstreamIsIdle(Progress received) {
         lag.upstreamIsIdle(received);
     }
 
     /** The end of the relay log, once there is one. */
-    @Nullable
-    Progress received() {
+    public @Nullable Progress received() {
         RelayLog open = relay;
         return open == null ? null : open.end();
     }
 
     /** The report to publish. */
-    Report report() {
+    public Report report() {
         String cause =
                 Strings.emptyToNull(Stream.of(startup.cause(), downstream.cause(), upstream.cause(), receiverFault)
                         .filter(Objects::nonNull)
@@ -142,7 +140,7 @@ final class Vitals implements ApplyListener {
                 cause);
     }
 
-    Health health() {
+    public Health health() {
         RelayLog open = relay;
         Progress checkpoint = applied;
         Position position = checkpoint == null ? null : checkpoint.position();

@@ -1,4 +1,4 @@
-package io.drainer.engine.node;
+package io.drainer.engine.node.folder;
 
 import com.google.common.io.MoreFiles;
 import java.io.IOException;
