@@ -133,8 +133,6 @@ public record Configuration(
     private static Set<CheckName> ignoredChecks(Section root) {
         String key = "ignore-checks";
         Map<String, CheckName> checks = Maps.uniqueIndex(List.of(CheckName.values()), CheckName::toString);
-        String waivable =
-                String.join(", ", Maps.filterValues(checks, CheckName::waivable).keySet());
         Set<CheckName> waived = EnumSet.noneOf(CheckName.class);
         for (String written : root.commaSeparated(key)) {
             String name = Ascii.truncate(written.strip(), 80, "...");
@@ -148,8 +146,10 @@ public record Configuration(
             } else if (checks.containsKey(name)) {
                 waived.add(checks.get(name));
             } else {
+                Set<String> waivable =
+                        Maps.filterValues(checks, CheckName::waivable).keySet();
                 String remedy = meant == null
-                        ? "write any of: " + waivable
+                        ? "write any of: " + String.join(", ", waivable)
                         : "write \"%s\", if that is what you meant".formatted(meant);
                 root.problem(key, "\"%s\" is not a check".formatted(name), remedy);
             }
