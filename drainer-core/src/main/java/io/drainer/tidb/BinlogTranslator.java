@@ -1,7 +1,5 @@
 package io.drainer.tidb;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Suppliers;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
@@ -14,13 +12,11 @@ import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
-import io.drainer.model.error.Phrases;
 import io.drainer.mysql.codec.MalformedBytesException;
 import io.drainer.tidb.cluster.StatusPort;
 import io.drainer.tidb.cluster.Timestamps;
 import io.drainer.tidb.row.MutationDecoder;
 import io.drainer.tidb.schema.JobOutcome;
-import io.drainer.tidb.schema.Restatement;
 import io.drainer.tidb.schema.Schema;
 import io.drainer.tidb.schema.TidbTable;
 import io.drainer.tidb.wire.Binlogs;
@@ -140,19 +136,14 @@ final class BinlogTranslator {
                                     : new MutationDecoder(table, filteredByKind.test(table.name())))
                     .decode(mutation, version, output);
         } catch (MalformedBytesException e) {
-            throw new DrainerException(
-                    ErrorCode.UNDECODABLE_EVENT,
-                    e.getMessage() + ", in " + table.name(),
-                    "look for damage in the Pump's log; to go on without this transaction, add its commit ts to"
-                            + " ignore-txn-commit-ts and mend its rows by hand",
-                    e);
+            throw undecodable(e.getMessage() + ", in " + table.name(), e);
         } catch (DrainerException e) {
             boolean aboutRows = e.code() == ErrorCode.UNDECODABLE_EVENT || e.code() == ErrorCode.UNSUPPORTED_CHANGE;
             throw aboutRows ? new DrainerException(e.code(), e.problem() + ", in " + table.name(), e.remedy(), e) : e;
         }
     }
 
-    private Optional<Entry> statement(Binlog binlog) {
+    private Optional<Entry.Sql> statement(Binlog binlog) {
         ByteString query = binlog.getDdlQuery();
         ByteString opening = query.substring(0, Math.min(query.size(), SEQUENCE_PROGRESS.length()));
         if (opening.toStringUtf8().equalsIgnoreCase(SEQUENCE_PROGRESS)) {
@@ -162,38 +153,17 @@ final class BinlogTranslator {
         schemaVersion = Math.max(schemaVersion, schema.get().version());
         // Else the decoders of dropped and truncated tables would pile up.
         decoders.values().removeIf(decoder -> !schema.get().isCurrent(decoder.table()));
-        if (outcome instanceof JobOutcome.Refuse refusal) {
-            throw new DrainerException(
-                    ErrorCode.UNSUPPORTED_CHANGE,
-                    refusal.problem(),
-                    "bring the downstream into the same state by hand, then add the commit ts to ignore-txn-commit-ts");
-        }
-        if (outcome instanceof JobOutcome.Restored restored
-                && restored.tables().stream().anyMatch(wanted)) {
-            throw new DrainerException(
-                    ErrorCode.UNSUPPORTED_CHANGE,
-                    "TiDB created %s in one batch, as a restore does, and restored rows are in no binlog"
-                            .formatted(Phrases.list(
-                                    restored.tables().stream().filter(wanted).toList())),
-                    "restore them downstream too, then add the commit ts to ignore-txn-commit-ts");
-        }
-        if (outcome instanceof JobOutcome.Define define) {
-            return Optional.of(Restatement.of(sql(query.toByteArray(), define.database()), define));
-        }
-        return outcome instanceof JobOutcome.Run run
-                ? Optional.of(sql(
-                        run.text() == null ? query.toByteArray() : run.text().getBytes(UTF_8), run.database()))
-                : Optional.empty();
+        return outcome.statement(logged(query), wanted);
     }
 
-    private Entry.Sql sql(byte[] text, String database) {
+    private Entry.Sql logged(ByteString text) {
         Map<String, String> session = new HashMap<>();
         // TiDB has accepted the statement, and before 6.6 it did so without looking at foreign keys.
         session.put("foreign_key_checks", "0");
         if (!settings.sqlModes().isEmpty()) {
             session.put("sql_mode", "'" + String.join(",", settings.sqlModes()) + "'");
         }
-        return new Entry.Sql(new Value.Bytes(text), database, session);
+        return new Entry.Sql(new Value.Bytes(text.toByteArray()), "", session);
     }
 
     /** A job reaches the history only after its binlog, once every TiDB server has the new schema. */
@@ -223,11 +193,16 @@ final class BinlogTranslator {
         try {
             return Binlogs.Transaction.parseFrom(input);
         } catch (IOException e) {
-            throw new DrainerException(
-                    ErrorCode.UNDECODABLE_EVENT,
-                    "a binlog does not hold a transaction",
-                    "look for damage in the Pump's log; to go on without it, add its commit ts to ignore-txn-commit-ts",
-                    e);
+            throw undecodable("a binlog does not hold a transaction", e);
         }
+    }
+
+    private static DrainerException undecodable(String problem, Exception cause) {
+        return new DrainerException(
+                ErrorCode.UNDECODABLE_EVENT,
+                problem,
+                "look for damage in the Pump's log; to go on without this transaction, add its commit ts to"
+                        + " ignore-txn-commit-ts and mend its rows by hand",
+                cause);
     }
 }

@@ -2,7 +2,7 @@ package io.drainer.tidb;
 
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.tidb.cluster.Registration;
+import io.drainer.tidb.cluster.Pump;
 import io.drainer.tidb.cluster.Registry;
 import io.drainer.tidb.pump.MissedTransaction;
 import java.util.Comparator;
@@ -19,7 +19,7 @@ record Losses(Registry registry, Set<Long> accepted) {
     void requireNoneMissed(StreamMemory memory) {
         long missed = memory.missedCommitTs();
         if (missed != 0 && !accepted.contains(missed)) {
-            throw MissedTransaction.refusal("a Pump", missed);
+            throw new MissedTransaction("a Pump", missed).refusal();
         }
     }
 
@@ -28,12 +28,12 @@ record Losses(Registry registry, Set<Long> accepted) {
      * heartbeats meanwhile. So any such drainer that stands at or before the position shows that nothing is lost: this
      * node, or the Go drainer that it succeeds.
      */
-    void requireNoPumpLeft(List<Registration> pumps, long position) {
-        Optional<Registration> gone = pumps.stream()
-                .filter(pump -> pump.state() == Registration.State.OFFLINE && pump.maxCommitTs() > position)
+    void requireNoPumpLeft(List<Pump> pumps, long position) {
+        Optional<Pump> gone = pumps.stream()
+                .filter(pump -> pump.isOffline() && pump.maxCommitTs() > position)
                 .filter(pump -> !accepted.contains(pump.maxCommitTs()))
-                .max(Comparator.comparingLong(Registration::maxCommitTs));
-        if (gone.isPresent() && registry.awaitedCheckpoints().stream().noneMatch(awaited -> awaited <= position)) {
+                .max(Comparator.comparingLong(Pump::maxCommitTs));
+        if (gone.isPresent() && !registry.hasDrainerUpTo(position)) {
             long last = gone.get().maxCommitTs();
             throw new DrainerException(
                     ErrorCode.POSITION_PURGED,

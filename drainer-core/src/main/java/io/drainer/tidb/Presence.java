@@ -5,9 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.error.Tasks;
-import io.drainer.tidb.cluster.Registration;
-import io.drainer.tidb.cluster.Registration.State;
 import io.drainer.tidb.cluster.Registry;
+import io.drainer.tidb.cluster.Registry.State;
 import java.util.OptionalLong;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -41,7 +40,6 @@ public final class Presence implements AutoCloseable {
     private final ScheduledExecutorService ticker =
             Executors.newSingleThreadScheduledExecutor(Tasks.daemons("presence"));
     private boolean published;
-    private boolean closed;
 
     Presence(Registry registry, String nodeId, String address, Supplier<OptionalLong> checkpoint) {
         this.registry = registry;
@@ -66,7 +64,7 @@ public final class Presence implements AutoCloseable {
 
     /** Writes the record now, and from then on every second. */
     synchronized void appear() {
-        if (closed) {
+        if (ticker.isShutdown()) {
             return;
         }
         write();
@@ -79,10 +77,9 @@ public final class Presence implements AutoCloseable {
     /** Writes the last state and checkpoint. To be called once the node has stopped. */
     @Override
     public synchronized void close() {
-        if (closed) {
+        if (ticker.isShutdown()) {
             return;
         }
-        closed = true;
         ticker.shutdown();
         state.updateAndGet(last -> last == State.CLOSING ? State.OFFLINE : State.PAUSED);
         if (!published) {
@@ -100,11 +97,9 @@ public final class Presence implements AutoCloseable {
         }
     }
 
-    private synchronized void renew() {
+    private void renew() {
         try {
-            if (!closed) {
-                write();
-            }
+            appear();
         } catch (RuntimeException e) {
             // An old record is safe: it only makes a closing Pump wait longer.
             LOG.debug("This drainer's record cannot be renewed: {}", e.getMessage());
@@ -112,8 +107,6 @@ public final class Presence implements AutoCloseable {
     }
 
     private void write() {
-        checkpoint
-                .get()
-                .ifPresent(commitTs -> registry.publishDrainer(new Registration(nodeId, address, state(), commitTs)));
+        checkpoint.get().ifPresent(commitTs -> registry.publishDrainer(nodeId, address, state(), commitTs));
     }
 }

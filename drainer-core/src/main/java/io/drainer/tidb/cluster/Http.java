@@ -3,6 +3,9 @@ package io.drainer.tidb.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.net.HostAndPort;
 import io.drainer.mysql.server.Tls;
 import io.drainer.mysql.server.TlsSettings;
@@ -16,6 +19,12 @@ import javax.net.ssl.HttpsURLConnection;
 
 /** GET requests to the cluster's servers, over TLS if there is a CA. */
 public record Http(TlsSettings tls) {
+    /** A job holds its whole statement, which for a batch of tables can pass Jackson's default limit. */
+    public static final ObjectMapper JSON = new ObjectMapper(JsonFactory.builder()
+            .streamReadConstraints(
+                    StreamReadConstraints.builder().maxStringLength(128 << 20).build())
+            .build());
+
     private static final int CONNECT_MILLIS = 5_000;
     private static final int MAX_ERROR_BYTES = 500;
 

@@ -16,68 +16,76 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The records that Pumps, drainers and TiDB servers keep in PD's etcd. */
-public final class Registry {
+public record Registry(PlacementDriver pd) {
     private static final String PUMPS = "/tidb-binlog/v1/pumps";
     private static final String DRAINERS = "/tidb-binlog/v1/drainers";
     private static final String TIDB_SERVERS = "/tidb/server/info";
 
-    private final PlacementDriver pd;
+    /** A Pump or a drainer goes from pausing to paused and may come back, or from closing to offline for good. */
+    public enum State {
+        ONLINE,
+        PAUSING,
+        PAUSED,
+        CLOSING,
+        OFFLINE;
 
-    public Registry(PlacementDriver pd) {
-        this.pd = pd;
+        /** As the registry spells it. */
+        @Override
+        public String toString() {
+            return Ascii.toLowerCase(name());
+        }
     }
 
     /** Every Pump that ever registered, in any state. */
-    public List<Registration> pumps() {
-        return list(PUMPS).stream().map(Registry::pump).toList();
+    public List<Pump> pumps() {
+        return list(PUMPS).map(Registry::pump).toList();
     }
 
     /** The Pumps that have not gone offline. */
-    public List<Registration> members() {
-        return pumps().stream()
-                .filter(pump -> pump.state() != Registration.State.OFFLINE)
-                .toList();
+    public List<Pump> members() {
+        return pumps().stream().filter(pump -> !pump.isOffline()).toList();
     }
 
-    /** The checkpoints of the drainers that a closing Pump waits for. */
-    public List<Long> awaitedCheckpoints() {
-        return list(DRAINERS).stream()
-                .map(Registry::parse)
-                .filter(drainer -> !drainer.path("state").asText().equals(Registration.State.OFFLINE.toString()))
-                .map(drainer -> drainer.path("maxCommitTS").asLong())
-                .toList();
+    /** Whether a drainer that closing Pumps wait for stands at or before the position. */
+    public boolean hasDrainerUpTo(long position) {
+        return records(DRAINERS).stream()
+                .anyMatch(drainer -> stateOf(drainer) != State.OFFLINE
+                        && drainer.path("maxCommitTS").asLong() <= position);
     }
 
     /** The TiDB servers that say that they write no binlogs, each as its address and its word for that. */
     public List<String> serversWithoutBinlog() {
-        return list(TIDB_SERVERS).stream()
-                .map(Registry::parse)
-                .filter(server -> Set.of("Off", "Skipping")
-                        .contains(server.path("binlog_status").asText()))
-                .map(server -> "%s:%d (%s)"
+        List<String> silent = new ArrayList<>();
+        for (JsonNode server : records(TIDB_SERVERS)) {
+            String status = server.path("binlog_status").asText();
+            if (status.equals("Off") || status.equals("Skipping")) {
+                silent.add("%s:%d (%s)"
                         .formatted(
                                 server.path("ip").asText(),
                                 server.path("listening_port").asInt(),
-                                server.path("binlog_status").asText()))
-                .toList();
+                                status));
+            }
+        }
+        return silent;
     }
 
-    public void publishDrainer(Registration drainer) {
-        ObjectNode value = Json.MAPPER
+    public void publishDrainer(String nodeId, String host, State state, long checkpoint) {
+        ObjectNode value = Http.JSON
                 .createObjectNode()
-                .put("nodeId", drainer.nodeId())
-                .put("host", drainer.host())
-                .put("state", drainer.state().toString())
+                .put("nodeId", nodeId)
+                .put("host", host)
+                .put("state", state.toString())
                 .put("isAlive", false)
                 .put("score", 0)
                 .putNull("label")
-                .put("maxCommitTS", drainer.maxCommitTs())
+                .put("maxCommitTS", checkpoint)
                 .put("updateTS", Timestamps.ofMillis(System.currentTimeMillis()));
         Etcd.PutRequest request = Etcd.PutRequest.newBuilder()
-                .setKey(ByteString.copyFromUtf8(DRAINERS + "/" + drainer.nodeId()))
+                .setKey(ByteString.copyFromUtf8(DRAINERS + "/" + nodeId))
                 .setValue(ByteString.copyFromUtf8(value.toString()))
                 .build();
         pd.onLeader((channel, clusterId) -> etcd(channel).put(request));
@@ -86,8 +94,7 @@ public final class Registry {
     /** The status ports of the running TiDB servers that advertise an address. */
     List<HostAndPort> statusPorts() {
         List<HostAndPort> ports = new ArrayList<>();
-        for (Etcd.KeyValue entry : list(TIDB_SERVERS)) {
-            JsonNode server = parse(entry);
+        for (JsonNode server : records(TIDB_SERVERS)) {
             String host = server.path("ip").asText();
             int port = server.path("status_port").asInt();
             if (!Set.of("", "0.0.0.0", "::").contains(host) && port > 0) {
@@ -97,39 +104,41 @@ public final class Registry {
         return ports;
     }
 
-    private List<Etcd.KeyValue> list(String folder) {
+    private List<JsonNode> records(String folder) {
+        return list(folder).map(Registry::parse).toList();
+    }
+
+    private Stream<Etcd.KeyValue> list(String folder) {
         Etcd.RangeRequest request = Etcd.RangeRequest.newBuilder()
                 .setKey(ByteString.copyFromUtf8(folder + '/'))
                 .setRangeEnd(ByteString.copyFromUtf8(folder + (char) ('/' + 1)))
                 .build();
-        return pd.onLeader((channel, clusterId) -> etcd(channel).range(request)).getEntriesList();
+        return pd.onLeader((channel, clusterId) -> etcd(channel).range(request)).getEntriesList().stream();
     }
 
     private static KVGrpc.KVBlockingStub etcd(Channel channel) {
         return KVGrpc.newBlockingStub(channel).withDeadlineAfter(PlacementDriver.CALL_SECONDS, TimeUnit.SECONDS);
     }
 
-    private static Registration pump(Etcd.KeyValue entry) {
+    private static Pump pump(Etcd.KeyValue entry) {
         JsonNode pump = parse(entry);
-        // A Pump in a state that we do not know may hold binlogs, so it counts.
-        Registration.State state = Enums.getIfPresent(
-                        Registration.State.class,
-                        Ascii.toUpperCase(pump.path("state").asText()))
-                .or(Registration.State.ONLINE);
+        String nodeId = pump.path("nodeId").asText().strip();
         String host = pump.path("host").asText();
-        if (state != Registration.State.OFFLINE && !host.matches("[\\w.:\\[\\]-]+:[0-9]{1,5}")) {
+        if (stateOf(pump) != State.OFFLINE && !host.matches("[\\w.:\\[\\]-]+:[0-9]{1,5}")) {
             throw unreadable(entry, null);
         }
-        return new Registration(
-                pump.path("nodeId").asText().strip(),
-                host,
-                state,
-                pump.path("maxCommitTS").asLong());
+        return new Pump(nodeId, host, stateOf(pump), pump.path("maxCommitTS").asLong());
+    }
+
+    /** A Pump in a state that we do not know may hold binlogs, so it counts. */
+    private static State stateOf(JsonNode node) {
+        String name = Ascii.toUpperCase(node.path("state").asText());
+        return Enums.getIfPresent(State.class, name).or(State.ONLINE);
     }
 
     private static JsonNode parse(Etcd.KeyValue entry) {
         try {
-            return Json.MAPPER.readTree(entry.getValue().toByteArray());
+            return Http.JSON.readTree(entry.getValue().toByteArray());
         } catch (IOException e) {
             throw unreadable(entry, e);
         }

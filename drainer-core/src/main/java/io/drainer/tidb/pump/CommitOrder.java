@@ -1,6 +1,6 @@
 package io.drainer.tidb.pump;
 
-import io.drainer.tidb.cluster.Registration;
+import io.drainer.tidb.cluster.Pump;
 import io.drainer.tidb.wire.Binlogs.Binlog;
 
 /** Guards the order of the merged stream. */
@@ -23,7 +23,7 @@ final class CommitOrder {
      *
      * @throws MissedTransaction if it is a transaction that should have come earlier
      */
-    boolean admit(Binlog binlog, Registration pump) {
+    boolean admit(Binlog binlog, Pump pump) {
         if (binlog.getCommitTs() > commitTs) {
             commitTs = binlog.getCommitTs();
             startTs = binlog.getStartTs();
@@ -34,6 +34,6 @@ final class CommitOrder {
         if (heartbeat || repeat) {
             return false;
         }
-        throw new MissedTransaction(PumpRetention.describe(pump), binlog.getCommitTs());
+        throw new MissedTransaction(pump.toString(), binlog.getCommitTs());
     }
 }

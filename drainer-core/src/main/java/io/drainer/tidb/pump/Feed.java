@@ -1,8 +1,11 @@
 package io.drainer.tidb.pump;
 
-import io.drainer.tidb.cluster.Registration;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.OutageException;
+import io.drainer.tidb.cluster.Pump;
 import io.drainer.tidb.cluster.Timestamps;
 import io.drainer.tidb.wire.Binlogs.Binlog;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
@@ -21,31 +24,33 @@ final class Feed {
     private record Item(Binlog binlog, long size) {}
 
     private final Object lock;
-    private final PumpObserver observer;
+    private final PullSettings settings;
     private final Deque<Item> queue = new ArrayDeque<>();
-    private Registration pump;
+    private Pump pump;
     private long queuedBytes;
     private @Nullable PumpCall call;
     private boolean full;
+    /** Why the last call ended, until a later one delivers. */
     private @Nullable RuntimeException failure;
+
     private long received;
     private long taken;
     private boolean retentionInDoubt = true;
     private volatile long heardNanos = System.nanoTime();
 
-    Feed(Object lock, Registration pump, long after, PumpObserver observer) {
-        this.observer = observer;
+    Feed(Object lock, Pump pump, long after, PullSettings settings) {
+        this.settings = settings;
         this.lock = lock;
         this.pump = pump;
         this.received = after;
         this.taken = after;
     }
 
-    Registration pump() {
+    Pump pump() {
         return pump;
     }
 
-    void update(Registration latest) {
+    void update(Pump latest) {
         pump = latest;
     }
 
@@ -59,14 +64,8 @@ final class Feed {
         return taken;
     }
 
-    long heardNanos() {
-        return heardNanos;
-    }
-
-    /** Why the last call ended, until a later one delivers. */
-    @Nullable
-    RuntimeException failure() {
-        return failure;
+    boolean hasFailed() {
+        return failure != null;
     }
 
     boolean isConnected() {
@@ -75,9 +74,26 @@ final class Feed {
 
     /** An offline Pump leaves the merge once it has nothing more to give. */
     boolean isFinished() {
-        return pump.state() == Registration.State.OFFLINE
-                && queue.isEmpty()
-                && (call == null || received >= pump.maxCommitTs());
+        return pump.isOffline() && queue.isEmpty() && (call == null || received >= pump.maxCommitTs());
+    }
+
+    /** Returns if the merge, which has waited so long, should wait on for a binlog of this Pump. */
+    void requireWorthWaiting(long waitedNanos) {
+        if (failure instanceof DrainerException) {
+            throw failure;
+        }
+        if (failure != null && call == null) {
+            pump.requireNotPaused();
+        }
+        Duration silence = Duration.ofNanos(Math.min(waitedNanos, System.nanoTime() - heardNanos));
+        SilenceLimits limits = settings.silenceLimits();
+        if (failure != null && silence.compareTo(limits.least()) > 0) {
+            throw new OutageException(String.valueOf(failure.getMessage()), failure);
+        }
+        if (silence.compareTo(limits.with(pump.nodeId(), received)) > 0) {
+            limits.ranOut(pump.nodeId(), received);
+            throw new OutageException("%s has sent nothing since commit ts %d".formatted(pump, received), null);
+        }
     }
 
     @Nullable
@@ -96,19 +112,16 @@ final class Feed {
     }
 
     /** Only while the queue is empty. */
-    void connect(PullSettings settings) {
-        Connection connection = new Connection();
-        PumpCall started = new PumpCall(pump, settings, connection);
-        connection.own = started;
-        call = started;
+    void connect() {
+        call = new PumpCall(this, settings);
         full = false;
         retentionInDoubt = true;
-        started.start(received);
+        call.start(settings.clusterId(), received);
     }
 
     Binlog take() {
         Item item = queue.remove();
-        observer.queued(pump.nodeId(), queue.size());
+        settings.observer().queued(pump.nodeId(), queue.size());
         queuedBytes -= item.size();
         taken = item.binlog().getCommitTs();
         noteGapBeforeHead();
@@ -134,46 +147,39 @@ final class Feed {
         }
     }
 
-    /** Ignores what a call still delivers after it has been given up. */
-    private final class Connection implements PumpCall.Receiver {
-        private @Nullable PumpCall own;
+    void hear() {
+        heardNanos = System.nanoTime();
+    }
 
-        @Override
-        public void heard() {
-            heardNanos = System.nanoTime();
-        }
-
-        @Override
-        public void received(Binlog binlog, int size) {
-            synchronized (lock) {
-                if (call == null || !call.equals(own)) {
-                    return;
-                }
-                failure = null;
-                received = Math.max(received, binlog.getCommitTs());
-                queue.add(new Item(binlog, (long) size + OVERHEAD_BYTES));
-                queuedBytes += queue.getLast().size();
-                observer.received(pump.nodeId(), binlog.getCommitTs(), size);
-                observer.queued(pump.nodeId(), queue.size());
-                if (queue.size() == 1) {
-                    noteGapBeforeHead();
-                    lock.notifyAll();
-                }
-                full = queuedBytes >= QUEUE_BYTES;
-                if (!full) {
-                    call.askForOne();
-                }
+    /** What a call still delivers after it has been given up is ignored, here and in {@link #end}. */
+    void receive(PumpCall from, Binlog binlog, int size) {
+        synchronized (lock) {
+            if (!from.equals(call)) {
+                return;
+            }
+            failure = null;
+            received = Math.max(received, binlog.getCommitTs());
+            queue.add(new Item(binlog, (long) size + OVERHEAD_BYTES));
+            queuedBytes += queue.getLast().size();
+            settings.observer().received(pump.nodeId(), binlog.getCommitTs(), size);
+            settings.observer().queued(pump.nodeId(), queue.size());
+            if (queue.size() == 1) {
+                noteGapBeforeHead();
+                lock.notifyAll();
+            }
+            full = queuedBytes >= QUEUE_BYTES;
+            if (!full) {
+                from.askForOne();
             }
         }
+    }
 
-        @Override
-        public void ended(RuntimeException reason) {
-            synchronized (lock) {
-                if (call != null && call.equals(own)) {
-                    failure = reason;
-                    disconnect();
-                    lock.notifyAll();
-                }
+    void end(PumpCall from, RuntimeException reason) {
+        synchronized (lock) {
+            if (from.equals(call)) {
+                failure = reason;
+                disconnect();
+                lock.notifyAll();
             }
         }
     }

@@ -5,13 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.common.collect.ImmutableSortedMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
-import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.error.Tasks;
-import io.drainer.tidb.cluster.Registration;
+import io.drainer.tidb.cluster.Pump;
 import io.drainer.tidb.cluster.Registry;
 import io.drainer.tidb.wire.Binlogs.Binlog;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,14 +43,13 @@ public final class Merge implements AutoCloseable {
 
     private final Registry registry;
     private final PullSettings settings;
-    private final ObjLongConsumer<Registration> requireHolds;
+    private final ObjLongConsumer<Pump> requireHolds;
     private final ScheduledExecutorService detector =
             Executors.newSingleThreadScheduledExecutor(Tasks.daemons("pump-detector"));
     private final AtomicBoolean refreshQueued = new AtomicBoolean();
-    /** Keeps an older list of Pumps from being applied after a newer one. Taken before {@link #lock}. */
+    /** Keeps an older list of Pumps from being applied after a newer one. Taken before the merge's own lock. */
     private final Object refreshing = new Object();
 
-    private final Object lock = new Object();
     private final Map<String, Feed> feeds = new LinkedHashMap<>();
     private final CommitOrder order;
     private long joinAfter;
@@ -60,7 +57,7 @@ public final class Merge implements AutoCloseable {
     private @Nullable RuntimeException ended;
 
     /** @param requireHolds throws unless a Pump still has all that it logged after a position */
-    public Merge(Registry registry, PullSettings settings, ObjLongConsumer<Registration> requireHolds, long after) {
+    public Merge(Registry registry, PullSettings settings, ObjLongConsumer<Pump> requireHolds, long after) {
         this.registry = registry;
         this.settings = settings;
         this.requireHolds = requireHolds;
@@ -71,7 +68,7 @@ public final class Merge implements AutoCloseable {
     public void start() {
         refresh();
         long interval = settings.detectInterval().toMillis();
-        synchronized (lock) {
+        synchronized (this) {
             requireOpen();
             var unused = detector.scheduleWithFixedDelay(this::detect, interval, interval, TimeUnit.MILLISECONDS);
         }
@@ -80,56 +77,48 @@ public final class Merge implements AutoCloseable {
     /** Reads the list of Pumps. On return, nothing is given out without regard to a new one, which need not be serving yet. */
     public void refresh() {
         synchronized (refreshing) {
-            long position;
-            synchronized (lock) {
-                position = order.position();
-            }
-            List<Registration> pumps = registry.pumps();
-            synchronized (lock) {
-                for (Registration pump : pumps) {
-                    Feed feed = feeds.get(pump.nodeId());
-                    if (feed != null) {
-                        feed.update(pump);
-                    } else if (pump.state() != Registration.State.OFFLINE) {
-                        LOG.info("Reading {} after commit ts {}", PumpRetention.describe(pump), joinAfter);
-                        feeds.put(pump.nodeId(), new Feed(lock, pump, joinAfter, settings.observer()));
-                    }
-                }
-                joinAfter = position;
-                lock.notifyAll();
+            long position = position();
+            admit(registry.pumps(), position);
+        }
+    }
+
+    private synchronized void admit(List<Pump> pumps, long positionBeforeReading) {
+        for (Pump pump : pumps) {
+            Feed feed = feeds.get(pump.nodeId());
+            if (feed != null) {
+                feed.update(pump);
+            } else if (!pump.isOffline()) {
+                LOG.info("Reading {} after commit ts {}", pump, joinAfter);
+                feeds.put(pump.nodeId(), new Feed(this, pump, joinAfter, settings));
             }
         }
+        joinAfter = positionBeforeReading;
+        notifyAll();
     }
 
     /** The last commit ts received from each member, by node id. */
-    public Map<String, Long> positions() {
-        synchronized (lock) {
-            return ImmutableSortedMap.copyOf(Maps.transformValues(feeds, Feed::received));
-        }
+    public synchronized Map<String, Long> positions() {
+        return ImmutableSortedMap.copyOf(Maps.transformValues(feeds, Feed::received));
     }
 
     /** The commit ts of the last binlog that was given out, or else the start. */
-    public long position() {
-        synchronized (lock) {
-            return order.position();
-        }
+    public synchronized long position() {
+        return order.position();
     }
 
     /** The next binlog, if it is at hand. */
-    public @Nullable Binlog poll() {
-        synchronized (lock) {
-            requireOpen();
-            for (Feed feed = earliest(); feed != null; feed = earliest()) {
-                Binlog binlog = feed.take();
-                if (binlog.getCommitTs() < order.position()) {
-                    settings.observer().outOfOrder();
-                }
-                if (order.admit(binlog, feed.pump())) {
-                    return binlog;
-                }
+    public synchronized @Nullable Binlog poll() {
+        requireOpen();
+        for (Feed feed = earliest(); feed != null; feed = earliest()) {
+            Binlog binlog = feed.take();
+            if (binlog.getCommitTs() < order.position()) {
+                settings.observer().outOfOrder();
             }
-            return null;
+            if (order.admit(binlog, feed.pump())) {
+                return binlog;
+            }
         }
+        return null;
     }
 
     /** Waits for the next binlog. */
@@ -137,7 +126,7 @@ public final class Merge implements AutoCloseable {
         long since = System.nanoTime();
         while (true) {
             confirmRetention();
-            synchronized (lock) {
+            synchronized (this) {
                 feeds.values().removeIf(Merge::leaves);
                 Binlog binlog = poll();
                 if (binlog != null) {
@@ -173,13 +162,13 @@ public final class Merge implements AutoCloseable {
 
     /** The lock is not held while a Pump is asked. */
     private void confirmRetention() {
-        Map<Feed, Registration> doubtful;
-        synchronized (lock) {
+        Map<Feed, Pump> doubtful;
+        synchronized (this) {
             doubtful = Maps.toMap(Iterables.filter(feeds.values(), Feed::isRetentionInDoubt), Feed::pump);
         }
         doubtful.forEach((feed, pump) -> {
             requireHolds.accept(pump, feed.taken());
-            synchronized (lock) {
+            synchronized (this) {
                 feed.confirmRetention();
             }
         });
@@ -189,8 +178,7 @@ public final class Merge implements AutoCloseable {
         if (!feed.isFinished()) {
             return false;
         }
-        LOG.info(
-                "{} has gone offline; its last commit ts was {}", PumpRetention.describe(feed.pump()), feed.received());
+        LOG.info("{} has gone offline; its last commit ts was {}", feed.pump(), feed.received());
         feed.disconnect();
         return true;
     }
@@ -205,7 +193,7 @@ public final class Merge implements AutoCloseable {
             if (feed.head() != null) {
                 continue;
             }
-            requireHope(feed, Duration.ofNanos(Math.min(now - since, now - feed.heardNanos())));
+            feed.requireWorthWaiting(now - since);
             if (mayDial && !feed.isConnected()) {
                 nextDialNanos = now + REDIAL_NANOS;
                 dial(feed);
@@ -214,39 +202,18 @@ public final class Merge implements AutoCloseable {
         waitForNews();
     }
 
-    private void requireHope(Feed feed, Duration silence) {
-        RuntimeException failure = feed.failure();
-        if (failure instanceof DrainerException) {
-            throw failure;
-        }
-        if (feed.pump().state() == Registration.State.PAUSED && failure != null && !feed.isConnected()) {
-            throw PumpRetention.paused(feed.pump());
-        }
-        SilenceLimits silenceLimits = settings.silenceLimits();
-        if (failure != null && silence.compareTo(silenceLimits.least()) > 0) {
-            throw new OutageException(String.valueOf(failure.getMessage()), failure);
-        }
-        if (silence.compareTo(silenceLimits.with(feed.pump().nodeId(), feed.received())) > 0) {
-            silenceLimits.ranOut(feed.pump().nodeId(), feed.received());
-            throw new OutageException(
-                    "%s has sent nothing since commit ts %d"
-                            .formatted(PumpRetention.describe(feed.pump()), feed.received()),
-                    null);
-        }
-    }
-
     private void dial(Feed feed) {
         // A stream often ends because its Pump has paused, moved or left.
-        if (feed.failure() != null && !refreshQueued.getAndSet(true)) {
+        if (feed.hasFailed() && !refreshQueued.getAndSet(true)) {
             detector.execute(this::detect);
         }
-        feed.connect(settings);
+        feed.connect();
     }
 
     @SuppressWarnings("WaitNotInLoop") // take() loops
     private void waitForNews() {
         try {
-            lock.wait(TimeUnit.NANOSECONDS.toMillis(REDIAL_NANOS));
+            wait(TimeUnit.NANOSECONDS.toMillis(REDIAL_NANOS));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new OutageException("interrupted while waiting for the Pumps", e);
@@ -265,13 +232,11 @@ public final class Merge implements AutoCloseable {
         }
     }
 
-    private void end(RuntimeException reason) {
-        synchronized (lock) {
-            ended = requireNonNullElse(ended, reason);
-            feeds.values().forEach(Feed::disconnect);
-            detector.shutdownNow();
-            lock.notifyAll();
-        }
+    private synchronized void end(RuntimeException reason) {
+        ended = requireNonNullElse(ended, reason);
+        feeds.values().forEach(Feed::disconnect);
+        detector.shutdownNow();
+        notifyAll();
     }
 
     private void requireOpen() {

@@ -5,12 +5,10 @@ import io.drainer.model.error.ErrorCode;
 
 /** A Pump has sent a transaction that the merged stream had already passed. */
 public final class MissedTransaction extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
     private final String sender;
     private final long commitTs;
 
-    MissedTransaction(String sender, long commitTs) {
+    public MissedTransaction(String sender, long commitTs) {
         this.sender = sender;
         this.commitTs = commitTs;
     }
@@ -20,10 +18,6 @@ public final class MissedTransaction extends RuntimeException {
     }
 
     public DrainerException refusal() {
-        return refusal(sender, commitTs);
-    }
-
-    public static DrainerException refusal(String sender, long commitTs) {
         return new DrainerException(
                 ErrorCode.POSITION_PURGED,
                 "%s sent the transaction with commit ts %d after the stream had passed it, so it is missing downstream, and later ones of that Pump may be"

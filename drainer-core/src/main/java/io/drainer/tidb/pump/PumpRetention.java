@@ -7,10 +7,9 @@ import com.google.common.primitives.Doubles;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.model.error.OutageException;
 import io.drainer.tidb.cluster.CallFailures;
 import io.drainer.tidb.cluster.Http;
-import io.drainer.tidb.cluster.Registration;
+import io.drainer.tidb.cluster.Pump;
 import io.drainer.tidb.cluster.Timestamps;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -29,12 +28,12 @@ public record PumpRetention(Http http) {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
 
     /** The earliest position from which every one of these Pumps has all its binlogs; 0 if none has collected any. */
-    public long oldest(List<Registration> pumps) {
+    public long oldest(List<Pump> pumps) {
         return pumps.stream().mapToLong(this::collectedUpTo).max().orElse(0);
     }
 
     /** Returns if the Pump still has all that it logged after the position. */
-    public void requireHolds(Registration pump, long position) {
+    public void requireHolds(Pump pump, long position) {
         long collected = collectedUpTo(pump);
         if (collected > position) {
             throw new DrainerException(
@@ -46,28 +45,20 @@ public record PumpRetention(Http http) {
         }
     }
 
-    static String describe(Registration pump) {
-        return "Pump %s at %s".formatted(pump.nodeId(), pump.host());
-    }
-
-    static OutageException paused(Registration pump) {
-        return new OutageException(describe(pump) + " is paused, and may hold binlogs that come next", null);
-    }
-
-    private long collectedUpTo(Registration pump) {
-        Optional<Double> millis;
+    private long collectedUpTo(Pump pump) {
         try {
-            millis = http.get(HostAndPort.fromString(pump.host()), "/metrics", PATIENCE, PumpRetention::readGauge);
+            double millis = http.get(
+                            HostAndPort.fromString(pump.host()), "/metrics", PATIENCE, PumpRetention::readGauge)
+                    .orElseThrow(() -> new DrainerException(
+                            ErrorCode.WRONG_UPSTREAM,
+                            "%s does not report %s, so lost binlogs would go unnoticed".formatted(pump, GAUGE.strip()),
+                            "run Pump 3.0 or later, and let /metrics through to its port"));
+            // Milliseconds are far below 2^53, so the double is exact.
+            return Timestamps.ofMillis((long) millis);
         } catch (IOException e) {
-            throw pump.state() == Registration.State.PAUSED ? paused(pump) : CallFailures.of(describe(pump), e);
+            pump.requireNotPaused();
+            throw CallFailures.of(pump.toString(), e);
         }
-        // Milliseconds are far below 2^53, so the double is exact.
-        return Timestamps.ofMillis(millis.orElseThrow(() -> new DrainerException(
-                        ErrorCode.WRONG_UPSTREAM,
-                        "%s does not report %s, so lost binlogs would go unnoticed"
-                                .formatted(describe(pump), GAUGE.strip()),
-                        "run Pump 3.0 or later, and let /metrics through to its port"))
-                .longValue());
     }
 
     private static Optional<Double> readGauge(InputStream body) throws IOException {

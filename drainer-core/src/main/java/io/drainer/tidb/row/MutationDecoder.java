@@ -14,6 +14,7 @@ import io.drainer.model.TableLayout;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.codec.MalformedBytesException;
+import io.drainer.tidb.schema.ColumnInfo;
 import io.drainer.tidb.schema.TableInfo;
 import io.drainer.tidb.schema.TidbTable;
 import io.drainer.tidb.wire.Binlogs.TableMutation;
@@ -43,27 +44,16 @@ public final class MutationDecoder {
         this.filteredByKind = filteredByKind;
         this.table = table;
         this.rows = new RowDecoder(table.info());
-        this.layout = new TableLayout(
-                table.name(),
-                Lists.transform(rows.columns(), ColumnDecoder::describe),
-                keys(
-                        table.info(),
-                        Lists.transform(rows.columns(), column -> column.info().id())));
-        this.uniqueKeys = new UniqueKeys(table.info(), Lists.transform(rows.columns(), ColumnDecoder::info));
-    }
-
-    /** Without those on an expression or a virtual column, whose values are not in the stream. */
-    private static List<TableLayout.Key> keys(TableInfo table, List<Long> columnIds) {
-        return Stream.concat(
-                        Stream.of(new TableInfo.UniqueKey(TableLayout.Key.PRIMARY, table.handle())),
-                        table.uniqueKeys().stream())
-                .map(key -> new TableLayout.Key(
-                        key.name(),
-                        key.parts().stream()
-                                .map(part -> columnIds.indexOf(part.columnId()))
-                                .toList()))
-                .filter(key -> !key.columns().isEmpty() && !key.columns().contains(-1))
+        List<ColumnInfo> columns = Lists.transform(rows.columns(), ColumnDecoder::info);
+        List<TableLayout.Key> keys = Stream.concat(
+                        Stream.of(new TableInfo.UniqueKey(
+                                TableLayout.Key.PRIMARY, table.info().handle())),
+                        table.info().uniqueKeys().stream())
+                .map(key -> new TableLayout.Key(key.name(), key.placesIn(columns)))
+                .filter(key -> !key.columns().isEmpty())
                 .toList();
+        this.layout = new TableLayout(table.name(), Lists.transform(rows.columns(), ColumnDecoder::describe), keys);
+        this.uniqueKeys = new UniqueKeys(table.info(), columns);
     }
 
     public TidbTable table() {

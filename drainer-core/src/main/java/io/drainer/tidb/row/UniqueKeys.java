@@ -4,10 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedHashMultiset;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
+import com.google.common.collect.Streams;
 import io.drainer.model.Row;
 import io.drainer.model.RowChange;
 import io.drainer.model.Value;
@@ -42,19 +41,14 @@ final class UniqueKeys {
     private final List<List<Part>> keys = new ArrayList<>();
 
     UniqueKeys(TableInfo table, List<ColumnInfo> layout) {
-        for (List<TableInfo.KeyPart> key : Lists.transform(table.uniqueKeys(), TableInfo.UniqueKey::parts)) {
-            List<Part> parts = new ArrayList<>();
-            for (TableInfo.KeyPart part : key) {
-                int place = Iterables.indexOf(layout, column -> column.id() == part.columnId());
-                if (place >= 0) {
-                    parts.add(new Part(place, part.length(), layout.get(place)));
-                }
-            }
-            // The values of an index on an expression are not in the stream.
-            if (parts.size() == key.size()) {
-                keys.add(parts);
-            }
+        for (TableInfo.UniqueKey key : table.uniqueKeys()) {
+            keys.add(Streams.zip(
+                            key.placesIn(layout).stream(),
+                            key.parts().stream(),
+                            (place, part) -> new Part(place, part.length(), layout.get(place)))
+                    .toList());
         }
+        keys.removeIf(List::isEmpty);
     }
 
     /** Whether a row takes a value that another row has taken, or gives up only later. */
@@ -67,11 +61,11 @@ final class UniqueKeys {
         List<RowChange> net = new ArrayList<>();
         Multiset<Row> added = LinkedHashMultiset.create();
         for (RowChange change : changes) {
-            Row before = before(change);
+            Row before = change.before();
             if (before != null && !added.remove(before)) {
                 net.add(new RowChange.Delete(before));
             }
-            Row after = after(change);
+            Row after = change.after();
             if (after != null) {
                 added.add(after);
             }
@@ -84,8 +78,8 @@ final class UniqueKeys {
         Map<List<Object>, Row> taken = new HashMap<>();
         Set<List<Object>> everTaken = new HashSet<>();
         for (RowChange change : changes) {
-            Row before = before(change);
-            Row after = after(change);
+            Row before = change.before();
+            Row after = change.after();
             List<Object> givenUp = valueOf(key, before);
             List<Object> wanted = valueOf(key, after);
             Row holder = givenUp == null ? null : taken.remove(givenUp);
@@ -139,19 +133,5 @@ final class UniqueKeys {
                     .toUpperCase(Locale.ROOT);
         }
         return binary ? text : text.stripTrailing();
-    }
-
-    static @Nullable Row before(RowChange change) {
-        if (change instanceof RowChange.Update update) {
-            return update.before();
-        }
-        return change instanceof RowChange.Delete delete ? delete.before() : null;
-    }
-
-    static @Nullable Row after(RowChange change) {
-        if (change instanceof RowChange.Update update) {
-            return update.after();
-        }
-        return change instanceof RowChange.Insert insert ? insert.after() : null;
     }
 }

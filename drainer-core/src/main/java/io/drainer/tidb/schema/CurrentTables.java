@@ -18,7 +18,7 @@ public final class CurrentTables {
     public synchronized List<TableName> get() {
         List<Long> newest = new DdlHistory(port).recent().stream().map(Job::id).toList();
         if (!newest.equals(newestJobs)) {
-            names = Schema.currentTables(port);
+            names = Schema.at(port, Long.MAX_VALUE, Long.MAX_VALUE).tableNames();
             newestJobs = newest;
         }
         return names;

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
-import io.drainer.tidb.cluster.Json;
+import io.drainer.tidb.cluster.Http;
 import io.drainer.tidb.cluster.StatusPort;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,15 +22,9 @@ import java.util.List;
  *   <li>The newest do too, but without a limit they silently give only 2048 jobs.
  * </ul>
  */
-final class DdlHistory {
+record DdlHistory(StatusPort port) {
     private static final int PAGE = 1024;
     private static final int RECENT = 32;
-
-    private final StatusPort port;
-
-    DdlHistory(StatusPort port) {
-        this.port = port;
-    }
 
     List<Job> all() {
         return backTo(0, PAGE);
@@ -89,7 +83,7 @@ final class DdlHistory {
     /** One job at a time: the reply can be far larger than what is kept of it. */
     private static List<Job> parse(InputStream body) throws IOException {
         List<Job> jobs = new ArrayList<>();
-        try (JsonParser parser = Json.MAPPER.createParser(body)) {
+        try (JsonParser parser = Http.JSON.createParser(body)) {
             JsonToken first = parser.nextToken();
             if (first == JsonToken.VALUE_NULL) {
                 return jobs;

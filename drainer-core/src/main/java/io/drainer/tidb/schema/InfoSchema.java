@@ -63,7 +63,7 @@ final class InfoSchema {
         }
         String database = databases.computeIfAbsent(job.databaseId(), id -> job.databaseName());
         return switch (job.kind()) {
-            case CREATE_DATABASE -> new JobOutcome.Define("", job, null);
+            case CREATE_DATABASE -> new Restatement("", job, null);
             case ALTER_DATABASE -> {
                 if (droppedDatabases.remove(job.databaseId())) {
                     // It may come back under another name.
@@ -71,20 +71,20 @@ final class InfoSchema {
                             .filter(table -> table.databaseId() == job.databaseId())
                             .forEach(table -> put(job.databaseId(), table.info(), job.version()));
                 }
-                yield new JobOutcome.Define(database, job, null);
+                yield new Restatement(database, job, null);
             }
             case DROP_DATABASE -> {
                 droppedDatabases.add(job.databaseId());
-                yield JobOutcome.Run.asLogged("");
+                yield JobOutcome.asLogged("");
             }
             case DEFINE_TABLE, DROP_COLUMN -> {
                 TableInfo before = table(job.tableId()).map(TidbTable::info).orElse(null);
                 putAll(job);
-                yield new JobOutcome.Define(database, job, before);
+                yield new Restatement(database, job, before);
             }
             case CREATE_TABLES -> {
                 putAll(job);
-                yield new JobOutcome.Restored(job.tables().stream()
+                yield JobOutcome.restored(job.tables().stream()
                         .map(table -> new TableName(database, table.name()))
                         .toList());
             }
@@ -94,21 +94,21 @@ final class InfoSchema {
             case TRUNCATE_TABLE -> {
                 discard(job.tableId());
                 putAll(job);
-                yield JobOutcome.Run.asLogged(database);
+                yield JobOutcome.asLogged(database);
             }
             case RENAME_TABLE -> rename(job, database);
             case RENAME_TABLES -> renameSeveral(job, database);
             case EXCHANGE_PARTITION -> {
                 job.tables().forEach(partitioned -> exchange(job, partitioned));
-                yield JobOutcome.Run.asLogged(database);
+                yield JobOutcome.asLogged(database);
             }
             case REPARTITION -> {
                 tables.remove(job.tableId());
                 job.tables().forEach(table -> successors.put(job.tableId(), table.id()));
                 putAll(job);
-                yield JobOutcome.Run.asLogged(database);
+                yield JobOutcome.asLogged(database);
             }
-            case FLASHBACK_CLUSTER, LOCAL -> new JobOutcome.Skip();
+            case FLASHBACK_CLUSTER, LOCAL -> JobOutcome.NOTHING;
         };
     }
 
@@ -119,9 +119,9 @@ final class InfoSchema {
                 .or(() -> job.tables().stream().findFirst())
                 .map(TableInfo::name);
         discard(job.tableId());
-        return name.map(table -> JobOutcome.Run.rewritten(
+        return name.map(table -> JobOutcome.rewritten(
                         "DROP %s IF EXISTS %s".formatted(objectKind, SqlText.quote(new TableName(database, table)))))
-                .orElse(JobOutcome.Run.asLogged(database));
+                .orElse(JobOutcome.asLogged(database));
     }
 
     /** The job records the table's new database, not the session's, so a bare old name in the text would be misread. */
@@ -130,9 +130,9 @@ final class InfoSchema {
         putAll(job);
         Optional<TidbTable> after = table(job.tableId());
         if (before.isEmpty() || after.isEmpty()) {
-            return JobOutcome.Run.asLogged(database);
+            return JobOutcome.asLogged(database);
         }
-        return JobOutcome.Run.rewritten(Renames.sql(
+        return JobOutcome.rewritten(Renames.sql(
                 List.of(new Renames.Step(before.get().name(), after.get().name()))));
     }
 
@@ -145,13 +145,13 @@ final class InfoSchema {
         if (steps.isEmpty() || databaseIds.size() != steps.size()) {
             // Unknown tables are looked up when their rows come. Tables under wrong names would go unnoticed.
             job.tables().forEach(table -> tables.remove(table.id()));
-            return new JobOutcome.Refuse(
+            return JobOutcome.refused(
                     "the databases that the statement `%s` moves its tables to cannot be told".formatted(job.query()));
         }
         for (int i = 0; i < steps.size(); i++) {
             put(databaseIds.get(i), job.tables().get(i), job.version());
         }
-        return JobOutcome.Run.rewritten(Renames.sql(steps));
+        return JobOutcome.rewritten(Renames.sql(steps));
     }
 
     /** The plain table and the partition swap their ids. */

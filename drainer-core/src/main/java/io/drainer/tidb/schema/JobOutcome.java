@@ -1,39 +1,58 @@
 package io.drainer.tidb.schema;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.Value;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.Phrases;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Predicate;
 
 /** What a DDL job means for the downstream. */
-public sealed interface JobOutcome {
-    /**
-     * A statement to run.
-     *
-     * @param text null where the statement in the binlog is right as it stands
-     */
-    record Run(@Nullable String text, String database) implements JobOutcome {
-        static Run asLogged(String database) {
-            return new Run(null, database);
-        }
+public interface JobOutcome {
+    JobOutcome NOTHING = (logged, wanted) -> Optional.empty();
 
-        static Run rewritten(String text) {
-            return new Run(text, "");
-        }
+    /**
+     * The statement to run, if there is one.
+     *
+     * @param logged the statement in the binlog, which names no default database
+     * @throws DrainerException if the job cannot be replicated
+     */
+    Optional<Entry.Sql> statement(Entry.Sql logged, Predicate<TableName> wanted);
+
+    static JobOutcome asLogged(String database) {
+        return (logged, wanted) -> Optional.of(logged.in(database));
     }
 
-    /**
-     * A statement that defines a table or a database, to be run as its {@link Restatement}.
-     *
-     * @param before the table as it was, if it existed
-     */
-    record Define(String database, Job job, @Nullable TableInfo before) implements JobOutcome {}
+    static JobOutcome rewritten(String text) {
+        return (logged, wanted) ->
+                Optional.of(new Entry.Sql(new Value.Bytes(text.getBytes(UTF_8)), "", logged.session()));
+    }
 
-    /** Nothing is to be run. */
-    record Skip() implements JobOutcome {}
+    static JobOutcome refused(String problem) {
+        return (logged, wanted) -> {
+            throw new DrainerException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    problem,
+                    "bring the downstream into the same state by hand, then add the commit ts to ignore-txn-commit-ts");
+        };
+    }
 
-    /** These tables were made in one batch, as a restore does before it loads rows that no binlog shows. */
-    record Restored(List<TableName> tables) implements JobOutcome {}
-
-    /** The job cannot be replicated. */
-    record Refuse(String problem) implements JobOutcome {}
+    static JobOutcome restored(List<TableName> tables) {
+        return (logged, wanted) -> {
+            List<TableName> lacking = tables.stream().filter(wanted).toList();
+            if (lacking.isEmpty()) {
+                return Optional.empty();
+            }
+            throw new DrainerException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    "TiDB created %s in one batch, as a restore does, and restored rows are in no binlog"
+                            .formatted(Phrases.list(lacking)),
+                    "restore them downstream too, then add the commit ts to ignore-txn-commit-ts");
+        };
+    }
 }

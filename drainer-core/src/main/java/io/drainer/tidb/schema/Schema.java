@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
-import io.drainer.tidb.cluster.Json;
+import io.drainer.tidb.cluster.Http;
 import io.drainer.tidb.cluster.StatusPort;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -47,7 +47,8 @@ public final class Schema {
      *     before the position but which finished after it is applied only by the first transaction that saw it.
      */
     public static Schema at(StatusPort port, long commitTs, long versionPassed) {
-        Schema schema = load(port);
+        Schema schema = new Schema(port);
+        schema.learn(schema.history.all());
         schema.applyUpTo(schema.pending.stream()
                 .filter(job -> job.finishedTs() > 0 && job.finishedTs() <= commitTs)
                 .mapToLong(Job::version)
@@ -55,17 +56,8 @@ public final class Schema {
         return schema;
     }
 
-    private static Schema load(StatusPort port) {
-        Schema schema = new Schema(port);
-        schema.learn(schema.history.all());
-        return schema;
-    }
-
-    /** The tables and views that exist now. */
-    static List<TableName> currentTables(StatusPort port) {
-        Schema schema = load(port);
-        schema.applyUpTo(Long.MAX_VALUE);
-        return schema.catalog.names().distinct().sorted().toList();
+    List<TableName> tableNames() {
+        return catalog.names().distinct().sorted().toList();
     }
 
     /**
@@ -108,15 +100,15 @@ public final class Schema {
         }
         if (job.succeeded() && job.kind() == JobKind.FLASHBACK_CLUSTER) {
             return Optional.of(
-                    new JobOutcome.Refuse("FLASHBACK CLUSTER changed the upstream's rows without logging them"));
+                    JobOutcome.refused("FLASHBACK CLUSTER changed the upstream's rows without logging them"));
         }
         if (job.kind() == JobKind.DROP_COLUMN && schemaState == DELETE_ONLY) {
-            return Optional.of(new JobOutcome.Skip());
+            return Optional.of(JobOutcome.NOTHING);
         }
         if (job.changesSchema()) {
             applyUpTo(job.version());
         }
-        return Optional.of(applied.getOrDefault(jobId, new JobOutcome.Skip()));
+        return Optional.of(applied.getOrDefault(jobId, JobOutcome.NOTHING));
     }
 
     /** Reads a job, so that later rows meet the table that it made even if its binlog is passed over. */
@@ -160,7 +152,7 @@ public final class Schema {
     private void adoptCurrentDefinition(long id) {
         Optional<JsonNode> current = pending.stream().anyMatch(job -> job.touches(id))
                 ? Optional.empty()
-                : port.get("/db-table/" + id, Json.MAPPER::readTree);
+                : port.get("/db-table/" + id, Http.JSON::readTree);
         current.ifPresent(found ->
                 catalog.adopt(DatabaseInfo.parse(found.path("db_info")), TableInfo.parse(found.path("table_info"))));
         if (isUnknown(id)) {

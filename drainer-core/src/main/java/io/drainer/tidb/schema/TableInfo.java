@@ -3,6 +3,7 @@ package io.drainer.tidb.schema;
 import static com.google.common.collect.ImmutableList.toImmutableList;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import io.drainer.model.TableLayout;
 import java.util.ArrayList;
@@ -36,7 +37,15 @@ public record TableInfo(
     public record KeyPart(long columnId, int length) {}
 
     /** A unique index. A primary key has the name that MySQL gives it. */
-    public record UniqueKey(String name, List<KeyPart> parts) {}
+    public record UniqueKey(String name, List<KeyPart> parts) {
+        /** Where a row has its columns. None for a key on an expression or a virtual column, whose values are not logged. */
+        public List<Integer> placesIn(List<ColumnInfo> layout) {
+            List<Integer> places = parts.stream()
+                    .map(part -> Iterables.indexOf(layout, column -> column.id() == part.columnId()))
+                    .toList();
+            return places.contains(-1) ? List.of() : places;
+        }
+    }
 
     public static TableInfo parse(JsonNode table) {
         JsonNode allColumns = table.path("cols");

@@ -3,30 +3,17 @@ package io.drainer.tidb.schema;
 import io.drainer.checkpoint.TableName;
 import org.jspecify.annotations.Nullable;
 
-/** A table under one name and one definition. The same instance stands for it until either changes. */
-public final class TidbTable {
-    private final TableName name;
-    private final TableInfo info;
-    private final long databaseId;
-    private final long version;
-    private final @Nullable TidbTable previous;
-
-    TidbTable(TableName name, TableInfo info, long databaseId, long version, @Nullable TidbTable previous) {
-        this.name = name;
-        this.info = info;
-        this.databaseId = databaseId;
-        this.version = version;
-        this.previous = previous;
-    }
-
-    public TableName name() {
-        return name;
-    }
-
-    public TableInfo info() {
-        return info;
-    }
-
+/**
+ * A table under one name and one definition.
+ *
+ * @param version the schema version that gave it these
+ */
+public record TidbTable(
+        TableName name,
+        TableInfo info,
+        long databaseId,
+        long version,
+        @Nullable TidbTable previous) {
     /** The definition that a transaction of this schema version saw. One may commit after a DDL that it began before. */
     public TableInfo asOf(long schemaVersion) {
         TidbTable table = this;
@@ -34,13 +21,5 @@ public final class TidbTable {
             table = table.previous;
         }
         return table.info;
-    }
-
-    long databaseId() {
-        return databaseId;
-    }
-
-    long version() {
-        return version;
     }
 }

@@ -77,8 +77,8 @@ class UniqueKeysTest {
 
         Set<Row> table = rows(start);
         for (RowChange change : keys.collide(changes) ? UniqueKeys.netOf(changes) : changes) {
-            Row before = UniqueKeys.before(change);
-            Row after = UniqueKeys.after(change);
+            Row before = change.before();
+            Row after = change.after();
             assertThat(before == null || table.remove(before)).isTrue();
             assertThat(after == null || table.add(after)).isTrue();
             assertThat(table).extracting(row -> row.get(1)).doesNotHaveDuplicates();

@@ -1,10 +1,15 @@
 package io.drainer.tidb.schema;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.Entry;
+import io.drainer.model.Value;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -12,6 +17,7 @@ import org.junit.jupiter.api.Test;
 class InfoSchemaTest {
     private static final long SHOP = 10;
     private static final long ARCHIVE = 11;
+    private static final Entry.Sql LOGGED = new Entry.Sql(new Value.Bytes(new byte[0]), "", Map.of());
 
     private final InfoSchema catalog = new InfoSchema();
     private long version;
@@ -35,17 +41,25 @@ class InfoSchemaTest {
                 table(21, "a"),
                 table(20, "b"));
 
-        assertThat(outcome)
-                .isEqualTo(JobOutcome.Run.rewritten("RENAME TABLE `Shop`.`a` TO `Shop`.`t``mp`,"
-                        + " `Shop`.`b` TO `Shop`.`a`, `Shop`.`t``mp` TO `archive`.`b`"));
+        assertThat(new String(
+                        outcome.statement(LOGGED, table -> true)
+                                .orElseThrow()
+                                .text()
+                                .bytes(),
+                        UTF_8))
+                .isEqualTo("RENAME TABLE `Shop`.`a` TO `Shop`.`t``mp`,"
+                        + " `Shop`.`b` TO `Shop`.`a`, `Shop`.`t``mp` TO `archive`.`b`");
         assertThat(nameOf(20)).hasValue("archive.b");
         assertThat(nameOf(21)).hasValue("Shop.a");
     }
 
     @Test
     void aRenameIntoAnUnknownSessionDatabaseIsRefused() {
-        assertThat(run(47, SHOP, 21, "rename table shop.a to x, shop.b to shop.y", table(20, "x"), table(21, "y")))
-                .isInstanceOf(JobOutcome.Refuse.class);
+        JobOutcome outcome =
+                run(47, SHOP, 21, "rename table shop.a to x, shop.b to shop.y", table(20, "x"), table(21, "y"));
+
+        assertThatThrownBy(() -> outcome.statement(LOGGED, table -> true))
+                .hasMessageContainingAll("UNSUPPORTED_CHANGE", "cannot be told");
         assertThat(nameOf(20)).isEmpty();
     }
 

@@ -119,10 +119,10 @@ class RestatementTest {
                 List.of(),
                 "",
                 null);
-        JobOutcome.Define outcome = new JobOutcome.Define("", job, null);
+        Restatement outcome = new Restatement("", job, null);
 
-        assertThat(Restatement.of(sql("CREATE DATABASE d"), outcome).session()).containsEntry("collation_server", "83");
-        assertThat(Statements.text(Restatement.of(sql("ALTER DATABASE d CHARSET utf8mb3;"), outcome)))
+        assertThat(statementOf(outcome, "CREATE DATABASE d").session()).containsEntry("collation_server", "83");
+        assertThat(Statements.text(statementOf(outcome, "ALTER DATABASE d CHARSET utf8mb3;")))
                 .isEqualTo("ALTER DATABASE d CHARSET utf8mb3 COLLATE utf8_bin;");
     }
 
@@ -134,11 +134,12 @@ class RestatementTest {
     private Entry.Sql restate(String statement, ColumnInfo... after) {
         Job job =
                 new Job(1, JobKind.DEFINE_TABLE, true, 1, 0, 1, "shop", 20, null, List.of(table(after)), "", recorded);
-        return Restatement.of(sql(statement), new JobOutcome.Define("shop", job, before));
+        return statementOf(new Restatement("shop", job, before), statement);
     }
 
-    private static Entry.Sql sql(String text) {
-        return new Entry.Sql(new Value.Bytes(text.getBytes(UTF_8)), "shop", Map.of());
+    private static Entry.Sql statementOf(Restatement outcome, String text) {
+        Entry.Sql logged = new Entry.Sql(new Value.Bytes(text.getBytes(UTF_8)), "", Map.of());
+        return outcome.statement(logged, table -> true).orElseThrow();
     }
 
     private static TableInfo table(ColumnInfo... columns) {
