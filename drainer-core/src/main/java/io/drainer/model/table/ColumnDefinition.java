@@ -1,9 +1,7 @@
 package io.drainer.model.table;
 
+import io.drainer.model.Column;
 import io.drainer.model.ColumnType;
-import java.util.List;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,12 +27,6 @@ public record ColumnDefinition(
         boolean virtual,
         boolean autoIncrement,
         boolean autoUpdated) {
-    public static final Pattern MEMBER = Pattern.compile("x?'(?:[^']|'')*+'");
-
-    /** Those of an ENUM or a SET, as the literals that the server prints. */
-    public List<String> members() {
-        return MEMBER.matcher(declaration).results().map(MatchResult::group).toList();
-    }
 
     /** Whether this ENUM or SET has each member of another of its kind, under the same number. */
     public boolean keepsMembersOf(ColumnDefinition original) {

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class SideConnections implements UpstreamLookups {
     private final Endpoint endpoint;
     private final Supplier<Optional<String>> systemZoneName =
-            Suppliers.memoize(() -> inSystemZone(SessionZone::identify));
+            Suppliers.memoize(() -> ask(upstream -> SessionZone.system(upstream).identify()));
     private final Map<String, String> globals;
     private volatile @Nullable Session inUse;
     private volatile boolean aborted;
@@ -41,7 +41,7 @@ final class SideConnections implements UpstreamLookups {
 
     @Override
     public String systemZoneAt(long seconds) {
-        return inSystemZone(upstream -> SessionZone.offsetAt(upstream, seconds));
+        return ask(upstream -> SessionZone.system(upstream).offsetAt(seconds));
     }
 
     @Override
@@ -67,13 +67,6 @@ final class SideConnections implements UpstreamLookups {
             } catch (DrainerException missingOrHidden) {
                 return Optional.empty();
             }
-        });
-    }
-
-    private <T> T inSystemZone(Function<Session, T> question) {
-        return ask(upstream -> {
-            upstream.execute("SET SESSION time_zone = 'SYSTEM'");
-            return question.apply(upstream);
         });
     }
 

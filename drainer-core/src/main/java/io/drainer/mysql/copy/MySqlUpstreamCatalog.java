@@ -30,11 +30,9 @@ import io.drainer.mysql.server.catalog.SchemaObjects;
 import io.drainer.mysql.server.catalog.SessionZone;
 import io.drainer.spi.ContentionException;
 import io.drainer.spi.copy.UpstreamCatalog;
-import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -158,12 +156,10 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
 
     /** Downstream, SYSTEM would mean that machine's zone. */
     private Map<String, String> readSystemZone() {
-        server.execute("SET SESSION time_zone = 'SYSTEM'");
-        int seconds = Integer.parseInt(server.text("SELECT TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW())"));
-        Optional<String> name = SessionZone.identify(server);
-        server.execute("SET SESSION time_zone = '+00:00'");
-        String offset = "'" + ZoneOffset.ofTotalSeconds(seconds).getId().replace("Z", "+00:00") + "'";
-        return name.map(zone -> Map.of("time_zone", offset, SessionZone.VARIABLE, "'" + zone + "'"))
+        SessionZone system = SessionZone.system(server);
+        String offset = "'" + system.offsetAt(Long.parseLong(server.text("SELECT UNIX_TIMESTAMP()"))) + "'";
+        return system.identify()
+                .map(zone -> Map.of("time_zone", offset, SessionZone.VARIABLE, "'" + zone + "'"))
                 .orElse(Map.of("time_zone", offset));
     }
 

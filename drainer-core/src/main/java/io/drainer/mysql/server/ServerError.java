@@ -132,7 +132,7 @@ public enum ServerError {
         LASTING
     }
 
-    private final Kind kind;
+    final Kind kind;
     private final ImmutableSet<Integer> numbers;
 
     ServerError(Integer... numbers) {
@@ -169,7 +169,12 @@ public enum ServerError {
         }
     }
 
-    Kind kind() {
-        return kind;
+    /** Does some work on a session, and tells whether the server has answered it with this error. */
+    public boolean stops(Runnable work) {
+        return unless(this, () -> {
+                    work.run();
+                    return true;
+                })
+                .isEmpty();
     }
 }

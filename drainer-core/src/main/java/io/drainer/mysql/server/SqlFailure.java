@@ -55,7 +55,7 @@ public record SqlFailure(SQLException cause) {
         if (isDenied()) {
             return false;
         }
-        return error().kind() == ServerError.Kind.PASSING
+        return error().kind == ServerError.Kind.PASSING
                 || Strings.nullToEmpty(cause.getSQLState()).startsWith("08")
                 || cause instanceof SQLTransientException
                 || Throwables.getRootCause(cause) instanceof IOException;
@@ -63,7 +63,7 @@ public record SqlFailure(SQLException cause) {
 
     /** Whether the server refuses our account or a privilege, or we refuse its certificate. */
     public boolean isDenied() {
-        return error().kind() == ServerError.Kind.DENIED
+        return error().kind == ServerError.Kind.DENIED
                 || INVALID_AUTHORIZATION.equals(cause.getSQLState())
                 || tlsRefusal(cause).isPresent();
     }

@@ -19,6 +19,7 @@ import io.drainer.spi.check.DownstreamChecks;
 import io.drainer.spi.copy.TargetCatalog;
 import io.drainer.spi.verify.Side;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** A MySQL or TiDB downstream. */
@@ -26,11 +27,7 @@ public final class MySqlSink implements TableSink {
     private final MySqlSinkSettings settings;
     private final Filter filter;
     private final boolean isReplica;
-    private final Supplier<CaseRule> caseRule = Suppliers.memoize(this::askCaseRule);
-
-    public MySqlSink(MySqlSinkSettings settings, Filter filter) {
-        this(settings, filter, true);
-    }
+    private final Supplier<CaseRule> caseRule = Suppliers.memoize(() -> ask(Session::caseRule));
 
     /** {@code isReplica} is false for a server that only speaks MySQL's protocol and most of its SQL. */
     public MySqlSink(MySqlSinkSettings settings, Filter filter, boolean isReplica) {
@@ -49,17 +46,9 @@ public final class MySqlSink implements TableSink {
         return caseRule.get().fold(table);
     }
 
-    private CaseRule askCaseRule() {
-        try (Session session = open(Purpose.QUERIES)) {
-            return session.caseRule();
-        }
-    }
-
     @Override
     public Optional<Checkpoint> lastMark(NodeId node) {
-        try (Session session = open(Purpose.QUERIES)) {
-            return new MarkRow(session, node).read();
-        }
+        return ask(session -> new MarkRow(session, node).read());
     }
 
     @Override
@@ -81,7 +70,7 @@ public final class MySqlSink implements TableSink {
 
     @Override
     public void eraseMark(NodeId node) {
-        try (Session session = open(Purpose.QUERIES)) {
+        try (Session session = Session.open("downstream", settings.endpoint())) {
             new MarkRow(session, node).delete();
         }
     }
@@ -97,7 +86,7 @@ public final class MySqlSink implements TableSink {
     }
 
     private TableConnection connect(NodeLock lock) {
-        Session applying = open(Purpose.BYTES);
+        Session applying = Session.open("downstream", settings.endpoint(), Purpose.BYTES);
         try {
             return new MySqlSinkConnection(settings, applying, lock);
         } catch (RuntimeException e) {
@@ -112,7 +101,9 @@ public final class MySqlSink implements TableSink {
                 settings.endpoint(), settings.sessionVariables(), settings.partialColumns(), filter);
     }
 
-    private Session open(Purpose purpose) {
-        return Session.open("downstream", settings.endpoint(), purpose);
+    private <T> T ask(Function<Session, T> question) {
+        try (Session session = Session.open("downstream", settings.endpoint())) {
+            return question.apply(session);
+        }
     }
 }

@@ -1,9 +1,10 @@
 package io.drainer.mysql.sink;
 
 import static com.google.common.base.Preconditions.checkState;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Joiner;
 import com.google.common.collect.Maps;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CheckpointStore;
@@ -51,7 +52,10 @@ final class MySqlSinkConnection implements TableConnection {
         this.applying = applying;
         boolean hasDdlJobs = applying.has(Trait.DDL_JOBS);
         if (hasDdlJobs) {
-            TidbSession.requireSupported(applying);
+            // Not even ignore-checks lets us write to a TiDB that is too old, since its statements would do nothing.
+            applying.flavour().asDownstream().ifPresent(objection -> {
+                throw objection.about(applying.name());
+            });
         }
         RowDialect dialect = new RowDialect(
                 applying.flavour(),
@@ -96,9 +100,7 @@ final class MySqlSinkConnection implements TableConnection {
             // Otherwise a NULL for a TIMESTAMP that takes none would be stored as the present time.
             variables.put("explicit_defaults_for_timestamp", "1");
         }
-        return variables.entrySet().stream()
-                .map(each -> each.getKey() + " = " + each.getValue())
-                .collect(joining(", ", "SET SESSION ", ""));
+        return "SET SESSION " + Joiner.on(", ").withKeyValueSeparator(" = ").join(variables);
     }
 
     /** Users write a text value with or without its quotes. */
@@ -192,9 +194,20 @@ final class MySqlSinkConnection implements TableConnection {
 
     @Override
     public Set<TableName> emptiedSince(Instant time, Set<TableName> among) {
-        return !reading.has(Trait.STORAGE_ENGINES) || among.isEmpty()
-                ? Set.of()
-                : new MemoryTables(reading).emptiedSince(time, among);
+        if (!reading.has(Trait.STORAGE_ENGINES) || among.isEmpty()) {
+            return Set.of();
+        }
+        long uptime = reading.one("SHOW GLOBAL STATUS LIKE 'Uptime'", row -> row.getLong(2));
+        // The uptime is in whole seconds, so this errs towards a later start.
+        if (!Instant.now().minusSeconds(uptime - 1).isAfter(time)) {
+            return Set.of();
+        }
+        return reading
+                .names("SELECT table_schema, table_name FROM information_schema.tables WHERE engine = 'MEMORY'")
+                .stream()
+                .map(reading::fold)
+                .filter(table -> among.contains(table) && !catalog.hasRows(table))
+                .collect(toImmutableSet());
     }
 
     @Override

@@ -21,12 +21,9 @@ import java.util.stream.IntStream;
  */
 record NodeLock(NodeId node, String name, List<String> subordinate) {
     static NodeLock applying(NodeId node) {
-        return new NodeLock(
-                node,
-                "drainer.node." + node.digest(),
-                IntStream.range(0, TableSink.COPY_SLOTS)
-                        .mapToObj(slot -> copying(node, slot).name)
-                        .toList());
+        IntStream slots = IntStream.range(0, TableSink.COPY_SLOTS);
+        List<String> ofCopy = slots.mapToObj(slot -> copying(node, slot).name).toList();
+        return new NodeLock(node, "drainer.node." + node.digest(), ofCopy);
     }
 
     static NodeLock copying(NodeId node, int slot) {

@@ -27,7 +27,7 @@ import java.util.function.Supplier;
  */
 final class TidbSession implements AutoCloseable {
     /** How long the connection of a frozen process keeps the lock. */
-    public static final int SILENCE_SECONDS = 20;
+    private static final int SILENCE_SECONDS = 20;
 
     private static final int PING_PATIENCE_SECONDS = 15;
 
@@ -41,13 +41,6 @@ final class TidbSession implements AutoCloseable {
     TidbSession(Session session) {
         this.session = session;
         var unused = pinger.scheduleWithFixedDelay(this::ping, 1, 1, TimeUnit.SECONDS);
-    }
-
-    /** Not even {@code ignore-checks} lets us write to a TiDB that is too old, since its statements would do nothing. */
-    static void requireSupported(Session session) {
-        session.flavour().asDownstream().ifPresent(objection -> {
-            throw objection.about(session.name());
-        });
     }
 
     /** Adds TiDB's variables, as SQL literals, to those of the applying connection. */

@@ -14,6 +14,7 @@ import io.drainer.mysql.json.JsonDigest;
 import io.drainer.mysql.json.JsonSql;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.catalog.ExactMembers;
 import io.drainer.spi.verify.ComparedColumn;
 import io.drainer.spi.verify.Side;
 import java.util.Arrays;
@@ -150,8 +151,8 @@ final class Cells {
      * binlog holds. A member that the upstream lacks gives -1.
      */
     private static String inUpstreamNumbers(ComparedColumn column, String number) {
-        List<String> original = column.upstream().members();
-        int[] places = column.downstream().members().stream()
+        List<String> original = ExactMembers.printed(column.upstream());
+        int[] places = ExactMembers.printed(column.downstream()).stream()
                 .mapToInt(original::indexOf)
                 .toArray();
         if (column.upstream().type() == ColumnType.ENUM) {

@@ -159,7 +159,8 @@ final class LocalNode implements AutoCloseable {
                                         false,
                                         Optional.of(
                                                 new RowOrigin(upstream.endpoint(), filter::takesRows, filter::route))),
-                                filter)),
+                                filter,
+                                true)),
                 Optional.empty(),
                 from -> {},
                 new ApplySettings(batchRows, safeMode),

@@ -91,14 +91,12 @@ final class StatementSettingsIT extends LocalNodeTest {
     @Test
     void aZoneIsRecognisedByItsOffsets() {
         try (Session session = Session.open("upstream", upstream.endpoint())) {
-            session.execute("SET time_zone = '+05:30'");
-            assertThat(SessionZone.identify(session)).isEmpty();
+            assertThat(new SessionZone(session, "'+05:30'").identify()).isEmpty();
 
-            session.execute("SET time_zone = '" + UPSTREAMS_ZONE + "'");
-            assertThat(SessionZone.identify(session)).contains(UPSTREAMS_ZONE);
-            assertThat(SessionZone.follows(
-                            session, ZoneId.of("America/Goose_Bay").getRules()))
-                    .isFalse();
+            SessionZone zone = new SessionZone(session, "'" + UPSTREAMS_ZONE + "'");
+            assertThat(zone.identify()).contains(UPSTREAMS_ZONE);
+            assertThat(zone.follows(ZoneId.of("America/Goose_Bay").getRules())).isFalse();
+            assertThat(session.text("SELECT @@time_zone")).isEqualTo("+00:00");
         }
     }
 

@@ -45,10 +45,8 @@ public record BinlogState(Session session) {
     }
 
     public BinlogOffset end() {
-        return session.list(
-                        session.flavour().binlogStatusQuery(),
-                        row -> new BinlogOffset(row.getString(1), row.getLong(2)))
-                .get(0);
+        return session.one(
+                session.flavour().binlogStatusQuery(), row -> new BinlogOffset(row.getString(1), row.getLong(2)));
     }
 
     /** The end, as a position of the same kind as another. */

@@ -73,14 +73,10 @@ public class Catalog {
 
     private <T> List<T> list(String moreFields, Session.RowReader<T> reader) {
         Set<String> system = session.flavour().systemSchemas();
-        return session.list(
-                "SELECT table_schema, table_name%s FROM information_schema.tables WHERE %s NOT IN %s"
-                        .formatted(
-                                moreFields,
-                                session.has(Trait.CASE_SENSITIVE_CATALOG) ? "LOWER(table_schema)" : "table_schema",
-                                SqlText.placeholders(system.size())),
-                reader,
-                system.toArray());
+        String schema = session.has(Trait.CASE_SENSITIVE_CATALOG) ? "LOWER(table_schema)" : "table_schema";
+        String query = "SELECT table_schema, table_name%s FROM information_schema.tables WHERE %s NOT IN %s"
+                .formatted(moreFields, schema, SqlText.placeholders(system.size()));
+        return session.list(query, reader, system.toArray());
     }
 
     /** A base table, with members {@linkplain #withExactMembers as the server prints them}. */
@@ -118,17 +114,16 @@ public class Catalog {
     }
 
     public TableFacts facts(TableName table) {
-        return new TableFacts(session, this, table);
+        return new TableFacts(session, table);
     }
 
     public boolean hasRows(TableName table) {
         return facts(table).hasRow("LIMIT 1");
     }
 
-    /** The bytes of SHOW CREATE TABLE. Not all of them need be UTF-8. */
+    /** See {@link TableFacts#showCreate}. */
     public byte[] showCreateTable(TableName table) {
-        return session.list("SHOW CREATE TABLE " + SqlText.quote(table), row -> row.getBytes(2))
-                .get(0);
+        return facts(table).showCreate();
     }
 
     /**
@@ -141,10 +136,9 @@ public class Catalog {
         Printed printed;
         session.execute("SET @results = @@character_set_results, character_set_results = binary");
         try {
-            printed = session.list(
-                            "SHOW CREATE VIEW " + SqlText.quote(view),
-                            row -> new Printed(new Value.Bytes(row.getBytes(2)), row.getString(3), row.getString(4)))
-                    .get(0);
+            printed = session.one(
+                    "SHOW CREATE VIEW " + SqlText.quote(view),
+                    row -> new Printed(new Value.Bytes(row.getBytes(2)), row.getString(3), row.getString(4)));
         } finally {
             if (!session.isClosed()) {
                 session.execute("SET character_set_results = @results");
@@ -202,8 +196,13 @@ public class Catalog {
 
     /** Those of these global variables that the server has, as SHOW VARIABLES prints them. */
     public Map<String, String> globals(Collection<String> names) {
+        return variables("GLOBAL", names);
+    }
+
+    /** The same for a scope, GLOBAL or SESSION. */
+    public Map<String, String> variables(String scope, Collection<String> names) {
         return ImmutableMap.copyOf(session.listIn(
-                "SHOW GLOBAL VARIABLES WHERE Variable_name",
+                "SHOW " + scope + " VARIABLES WHERE Variable_name",
                 names,
                 row -> Map.entry(row.getString(1), Strings.nullToEmpty(row.getString(2)))));
     }

@@ -1,5 +1,6 @@
 package io.drainer.mysql.server.catalog;
 
+import com.google.common.base.Enums;
 import com.google.common.base.Strings;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
@@ -51,39 +52,16 @@ final class ColumnReader {
 
     private static @Nullable ColumnType typeOf(String dataType) {
         return switch (dataType) {
-            case "tinyint",
-                    "smallint",
-                    "mediumint",
-                    "int",
-                    "bigint",
-                    "float",
-                    "double",
-                    "decimal",
-                    "bit",
-                    "year",
-                    "date",
-                    "time",
-                    "datetime",
-                    "timestamp",
-                    "char",
-                    "varchar",
-                    "enum",
-                    "set",
-                    "json" -> ColumnType.valueOf(dataType.toUpperCase(Locale.ROOT));
             case "binary" -> ColumnType.CHAR;
             case "varbinary" -> ColumnType.VARCHAR;
-            case "tinyblob", "blob", "mediumblob", "longblob", "tinytext", "text", "mediumtext", "longtext", "vector" ->
+            case "tinyblob", "mediumblob", "longblob", "tinytext", "text", "mediumtext", "longtext", "vector" ->
                 ColumnType.BLOB;
-            case "geometry",
-                    "point",
-                    "linestring",
-                    "polygon",
-                    "multipoint",
-                    "multilinestring",
-                    "multipolygon",
-                    "geomcollection",
-                    "geometrycollection" -> ColumnType.GEOMETRY;
-            default -> null;
+            case "point", "linestring", "polygon", "geomcollection" -> ColumnType.GEOMETRY;
+            case "multipoint", "multilinestring", "multipolygon", "geometrycollection" -> ColumnType.GEOMETRY;
+            // The other types that we know have the server's names.
+            default ->
+                Enums.getIfPresent(ColumnType.class, dataType.toUpperCase(Locale.ROOT))
+                        .orNull();
         };
     }
 }

@@ -51,15 +51,11 @@ final class DefinitionQueries {
 
     /** Tables of a database that have at most so many columns in all. */
     List<TableName> namesIn(String schema, long maxColumns) {
+        var counts = select(
+                "COUNT(*)", "columns", bySchema + " GROUP BY table_schema, table_name", row -> row.getInt(3), schema);
         List<TableName> names = new ArrayList<>();
         int columns = 0;
-        for (Map.Entry<TableName, Integer> table : select(
-                        "COUNT(*)",
-                        "columns",
-                        bySchema + " GROUP BY table_schema, table_name",
-                        row -> row.getInt(3),
-                        schema)
-                .entries()) {
+        for (Map.Entry<TableName, Integer> table : counts.entries()) {
             columns += table.getValue();
             if (columns <= maxColumns) {
                 names.add(table.getKey());
@@ -91,21 +87,13 @@ final class DefinitionQueries {
     }
 
     private Map<TableName, TableDefinition> read(String condition, Object... parameters) {
-        var engines = select(
-                "engine",
-                "tables",
-                condition + " AND table_type = 'BASE TABLE'",
-                row -> Strings.nullToEmpty(row.getString(3)),
-                parameters);
+        String baseTables = condition + " AND table_type = 'BASE TABLE'";
+        var engines = select("engine", "tables", baseTables, row -> Strings.nullToEmpty(row.getString(3)), parameters);
         if (engines.isEmpty()) {
             return Map.of();
         }
-        var columns = select(
-                ColumnReader.FIELDS,
-                "columns",
-                condition + " ORDER BY ordinal_position",
-                ColumnReader::read,
-                parameters);
+        String inOrder = condition + " ORDER BY ordinal_position";
+        var columns = select(ColumnReader.FIELDS, "columns", inOrder, ColumnReader::read, parameters);
         var keyParts = select(
                 "index_name, non_unique, column_name, sub_part",
                 "statistics",

@@ -10,29 +10,39 @@ import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * The members of ENUM and SET columns as they are, where the server prints a question mark for each character that
  * utf8mb3 lacks. It takes no privilege but SELECT, and no rows.
  */
 public final class ExactMembers {
+    private static final Pattern MEMBER = Pattern.compile("x?'(?:[^']|'')*+'");
+
     /** A member's bytes in hexadecimal, and its text. */
     public record Member(String hex, String text) {}
 
     private ExactMembers() {}
 
+    /** The members that a column's declaration lists, as the literals that the server prints. */
+    public static List<String> printed(ColumnDefinition column) {
+        return MEMBER.matcher(column.declaration())
+                .results()
+                .map(MatchResult::group)
+                .toList();
+    }
+
     /** The table with exact declarations. Only a column with a question mark costs a query. */
     public static TableDefinition in(Session session, TableDefinition table) {
-        List<ColumnDefinition> columns = new ArrayList<>();
-        for (ColumnDefinition column : table.columns()) {
-            columns.add(
-                    column.withDeclaration(declaration(session, table.name(), column.name(), column.declaration())));
-        }
+        List<ColumnDefinition> columns = table.columns().stream()
+                .map(column ->
+                        column.withDeclaration(declaration(session, table.name(), column.name(), column.declaration())))
+                .toList();
         return new TableDefinition(table.name(), table.engine(), columns, table.uniqueKeys(), table.hiddenColumns());
     }
 
@@ -42,7 +52,7 @@ public final class ExactMembers {
             return printed;
         }
         Iterator<Member> members = read(session, table, column, printed).iterator();
-        return ColumnDefinition.MEMBER.matcher(printed).replaceAll(member -> {
+        return MEMBER.matcher(printed).replaceAll(member -> {
             String text = members.next().text();
             return Matcher.quoteReplacement(member.group().contains("?") ? print(text) : member.group());
         });
@@ -59,7 +69,7 @@ public final class ExactMembers {
      * into its member. That type lasts only if the column is united with a NULL.
      */
     public static List<Member> read(Session session, TableName table, String column, String printed) {
-        long count = ColumnDefinition.MEMBER.matcher(printed).results().count();
+        long count = MEMBER.matcher(printed).results().count();
         List<Member> members = session.list(
                 """
                 WITH RECURSIVE members (n, m) AS (

@@ -15,9 +15,8 @@ public record SchemaObjects(Session session) {
         Session.RowReader<SchemaObject> reader = row -> new SchemaObject(
                 row.getString(2).equals("BASE TABLE") ? ObjectType.TABLE : ObjectType.valueOf(row.getString(2)),
                 new TableName(database, row.getString(1)));
-        return ServerError.unless(
-                        ServerError.NO_SUCH_DATABASE,
-                        () -> session.list("SHOW FULL TABLES FROM " + SqlText.quote(database), reader))
+        String query = "SHOW FULL TABLES FROM " + SqlText.quote(database);
+        return ServerError.unless(ServerError.NO_SUCH_DATABASE, () -> session.list(query, reader))
                 .orElse(List.of());
     }
 
@@ -51,30 +50,17 @@ public record SchemaObjects(Session session) {
         String objects = object.type() == ObjectType.VIEW
                 ? "views WHERE table_schema = ? AND table_name = ?"
                 : "routines WHERE routine_schema = ? AND routine_name = ? AND routine_type = 'FUNCTION'";
-        return session.exists(
-                "SELECT 1 FROM information_schema." + objects + " AND security_type = ?",
-                object.name().schema(),
-                object.name().table(),
-                security);
+        String query = "SELECT 1 FROM information_schema." + objects + " AND security_type = ?";
+        return session.exists(query, object.name().schema(), object.name().table(), security);
     }
 
     public List<TableName> tablesReadBy(TableName view) {
-        return usedBy(
-                view,
-                "table_schema, table_name FROM information_schema.view_table_usage WHERE view_schema = ? AND view_name = ?");
+        String usage = "information_schema.view_table_usage WHERE view_schema = ? AND view_name = ?";
+        return session.names("SELECT table_schema, table_name FROM " + usage, view.schema(), view.table());
     }
 
     public List<TableName> functionsCalledBy(TableName view) {
-        return usedBy(
-                view,
-                "specific_schema, specific_name FROM information_schema.view_routine_usage WHERE table_schema = ? AND table_name = ?");
-    }
-
-    private List<TableName> usedBy(TableName view, String selection) {
-        return session.list(
-                "SELECT " + selection,
-                row -> new TableName(row.getString(1), row.getString(2)),
-                view.schema(),
-                view.table());
+        String usage = "information_schema.view_routine_usage WHERE table_schema = ? AND table_name = ?";
+        return session.names("SELECT specific_schema, specific_name FROM " + usage, view.schema(), view.table());
     }
 }

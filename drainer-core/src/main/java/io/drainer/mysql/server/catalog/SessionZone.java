@@ -19,10 +19,12 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * Recognises the time zone of a connection by its offsets. A server says only SYSTEM of its machine's zone, or an
- * abbreviation such as CST, which several zones share.
+ * Recognises a time zone of a server by its offsets. A server says only SYSTEM of its machine's zone, or an abbreviation
+ * such as CST, which several zones share. The session takes the zone for each question, and is back in UTC afterwards.
+ *
+ * @param zone SQL for its name
  */
-public final class SessionZone {
+public record SessionZone(Session session, String zone) {
     /** Beside a statement that ran in the upstream's system zone: what {@link #identify} gave. */
     public static final String VARIABLE = "@drainer_system_zone";
 
@@ -34,20 +36,23 @@ public final class SessionZone {
             .map(day -> day.atStartOfDay().toInstant(ZoneOffset.UTC))
             .toList();
 
-    private SessionZone() {}
+    /** The zone of the server's machine. */
+    public static SessionZone system(Session session) {
+        return new SessionZone(session, "'SYSTEM'");
+    }
 
     /**
      * The name of a zone with the same rules, such as {@code Europe/Berlin}, or words that name none. Empty if the offset
      * never changes.
      */
-    public static Optional<String> identify(Session session) {
-        List<Integer> offsets = offsets(session, SAMPLES);
+    public Optional<String> identify() {
+        List<Integer> offsets = offsets(SAMPLES);
         if (Set.copyOf(offsets).size() == 1) {
             return Optional.empty();
         }
         for (String name : new TreeSet<>(ZoneId.getAvailableZoneIds())) {
             ZoneRules rules = ZoneId.of(name).getRules();
-            if (offsets(rules, SAMPLES).equals(offsets) && changesAlike(session, rules)) {
+            if (offsets(rules, SAMPLES).equals(offsets) && changesAlike(rules)) {
                 return Optional.of(name);
             }
         }
@@ -55,8 +60,8 @@ public final class SessionZone {
     }
 
     /** The offset at a Unix time, such as {@code -03:30}. */
-    public static String offsetAt(Session session, long seconds) {
-        int offset = offsets(session, List.of(Instant.ofEpochSecond(seconds))).get(0);
+    public String offsetAt(long seconds) {
+        int offset = offsets(List.of(Instant.ofEpochSecond(seconds))).get(0);
         return ZoneOffset.ofTotalSeconds((int) Math.round(offset / 60.0) * 60)
                 .getId()
                 .replace("Z", "+00:00");
@@ -67,11 +72,11 @@ public final class SessionZone {
         return session.exists("SELECT 1 FROM DUAL WHERE CONVERT_TZ('2000-01-01', '+00:00', ?) IS NOT NULL", name);
     }
 
-    public static boolean follows(Session session, ZoneRules rules) {
-        return offsets(session, SAMPLES).equals(offsets(rules, SAMPLES)) && changesAlike(session, rules);
+    public boolean follows(ZoneRules rules) {
+        return offsets(SAMPLES).equals(offsets(rules, SAMPLES)) && changesAlike(rules);
     }
 
-    private static boolean changesAlike(Session session, ZoneRules rules) {
+    private boolean changesAlike(ZoneRules rules) {
         List<Instant> edges = Lists.newArrayList(SAMPLES.get(0));
         for (ZoneOffsetTransition change = rules.nextTransition(SAMPLES.get(0));
                 change != null && change.getInstant().isBefore(Iterables.getLast(SAMPLES));
@@ -79,21 +84,21 @@ public final class SessionZone {
             edges.add(change.getInstant().minusSeconds(1));
             edges.add(change.getInstant());
         }
-        return offsets(session, edges).equals(offsets(rules, edges));
+        return offsets(edges).equals(offsets(rules, edges));
     }
 
     private static List<Integer> offsets(ZoneRules rules, List<Instant> instants) {
         return Lists.transform(instants, instant -> rules.getOffset(instant).getTotalSeconds());
     }
 
-    private static List<Integer> offsets(Session session, List<Instant> instants) {
+    private List<Integer> offsets(List<Instant> instants) {
         String query = instants.stream()
                 .map(instant -> "TIMESTAMPDIFF(SECOND,'1970-01-01',FROM_UNIXTIME(%1$s))-%1$s"
                         .formatted(instant.getEpochSecond()))
                 .collect(joining(",", "SELECT CONCAT_WS(',',", ") AS offsets"));
-        return Splitter.on(',')
-                .splitToStream(session.text(query))
-                .map(Integer::valueOf)
-                .toList();
+        session.execute("SET SESSION time_zone = " + zone);
+        String offsets = session.text(query);
+        session.execute("SET SESSION time_zone = '+00:00'");
+        return Splitter.on(',').splitToStream(offsets).map(Integer::valueOf).toList();
     }
 }

@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Single questions about one table or view, which may not exist. They cost less than its whole definition. */
-public final class TableFacts {
+public record TableFacts(Session session, TableName table) {
     /** Counters that move with the rows, and may be recomputed at a restart. */
     private static final Pattern COUNTERS =
             Pattern.compile(" AUTO_INCREMENT=\\d+| /\\*T!\\[auto_rand_base] AUTO_RANDOM_BASE=\\d+ \\*/");
@@ -22,14 +22,9 @@ public final class TableFacts {
     /** A table's engine and collation, and the default collation of its database. */
     public record Storage(String engine, String collation, String databaseCollation) {}
 
-    private final Session session;
-    private final Catalog catalog;
-    private final TableName table;
-
-    TableFacts(Session session, Catalog catalog, TableName table) {
-        this.session = session;
-        this.catalog = catalog;
-        this.table = table;
+    /** The bytes of SHOW CREATE TABLE. Not all of them need be UTF-8. */
+    public byte[] showCreate() {
+        return session.one("SHOW CREATE TABLE " + SqlText.quote(table), row -> row.getBytes(2));
     }
 
     public boolean exists() {
@@ -45,7 +40,7 @@ public final class TableFacts {
             return Optional.of("view");
         }
         try {
-            return ServerError.unless(ServerError.MISSING_TABLE, () -> catalog.showCreateTable(table))
+            return ServerError.unless(ServerError.MISSING_TABLE, this::showCreate)
                     .map(printed ->
                             COUNTERS.matcher(new String(printed, ISO_8859_1)).replaceAll(""));
         } catch (DrainerException e) {
@@ -98,11 +93,8 @@ public final class TableFacts {
      * them to the six digits that the server prints.
      */
     public List<String> floatDefaultClauses() {
-        return select(
-                        "column_name",
-                        "columns",
-                        "data_type = 'float' AND column_default IS NOT NULL AND INSTR(extra, 'GENERATED') = 0")
-                .stream()
+        String literal = "data_type = 'float' AND column_default IS NOT NULL AND INSTR(extra, 'GENERATED') = 0";
+        return select("column_name", "columns", literal).stream()
                 .map(column -> "ALTER %s SET DEFAULT '%s'"
                         .formatted(SqlText.quote(column), ExactDefaults.ofFloat(session, table, column)))
                 .toList();
@@ -131,10 +123,7 @@ public final class TableFacts {
     }
 
     private List<String> select(String field, String view, String condition) {
-        return session.texts(
-                "SELECT %s FROM information_schema.%s WHERE table_schema = ? AND table_name = ? AND %s"
-                        .formatted(field, view, condition),
-                table.schema(),
-                table.table());
+        String query = "SELECT %s FROM information_schema.%s WHERE table_schema = ? AND table_name = ? AND %s";
+        return session.texts(query.formatted(field, view, condition), table.schema(), table.table());
     }
 }

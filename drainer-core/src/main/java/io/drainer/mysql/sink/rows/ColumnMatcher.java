@@ -140,7 +140,7 @@ public record ColumnMatcher(TableDefinition table, Map<Integer, String> charsets
     /** ENUM and SET values travel as numbers, so the target must begin with all the members that the stream tells of. */
     private static boolean keepsMembers(Column source, ColumnDefinition target) {
         List<String> wanted = source.members();
-        List<String> own = wanted.isEmpty() ? List.of() : target.members();
+        List<String> own = wanted.isEmpty() ? List.of() : ExactMembers.printed(target);
         return own.size() >= wanted.size()
                 && IntStream.range(0, wanted.size()).allMatch(place -> mayBe(own.get(place), wanted.get(place)));
     }

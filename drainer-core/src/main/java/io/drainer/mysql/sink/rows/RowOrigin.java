@@ -36,12 +36,9 @@ public record RowOrigin(Endpoint upstream, Predicate<TableName> takesRows, Unary
 
     /** Those of the global zone, if its offset ever changes and it is one that we know. */
     Optional<ZoneRules> zoneRules() {
-        try (Session session = Session.open("upstream", upstream)) {
-            session.execute("SET SESSION time_zone = @@GLOBAL.time_zone");
-            return SessionZone.identify(session)
-                    .filter(ZoneId.getAvailableZoneIds()::contains)
-                    .map(name -> ZoneId.of(name).getRules());
-        }
+        return ask(session -> new SessionZone(session, "@@GLOBAL.time_zone").identify())
+                .filter(ZoneId.getAvailableZoneIds()::contains)
+                .map(name -> ZoneId.of(name).getRules());
     }
 
     /** False if every upstream table that goes to this downstream one is FEDERATED, or there is none any more. */

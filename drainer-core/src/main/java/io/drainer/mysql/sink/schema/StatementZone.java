@@ -42,7 +42,7 @@ record StatementZone(DdlSession downstream, Entry.Sql sql) {
         }
         ZoneRules rules =
                 ZoneId.getAvailableZoneIds().contains(name) ? ZoneId.of(name).getRules() : null;
-        if (rules != null && systemFollows(rules)) {
+        if (rules != null && SessionZone.system(downstream.session()).follows(rules)) {
             return Optional.of("SYSTEM");
         }
         Ddl ddl = DdlReader.read(sql);
@@ -69,13 +69,6 @@ record StatementZone(DdlSession downstream, Entry.Sql sql) {
         }
         require(offsets.size() == 1, name);
         return Optional.of(offsets.iterator().next().getId().replace("Z", "+00:00"));
-    }
-
-    private boolean systemFollows(ZoneRules rules) {
-        downstream.execute("SET SESSION time_zone = 'SYSTEM'");
-        boolean follows = SessionZone.follows(downstream.session(), rules);
-        downstream.execute("SET SESSION time_zone = '+00:00'");
-        return follows;
     }
 
     /** Whether stored times, which can be of any season, turn into a TIMESTAMP or out of one. */

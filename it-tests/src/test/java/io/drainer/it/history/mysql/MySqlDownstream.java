@@ -72,7 +72,8 @@ public final class MySqlDownstream extends ProxiedServer implements Downstream {
     public TableSink newSink() {
         return new MySqlSink(
                 new MySqlSinkSettings(proxy.endpoint(), Map.of(), false, Optional.empty()),
-                new Filter(FilterSettings.EVERYTHING, new MySqlDialect()));
+                new Filter(FilterSettings.EVERYTHING, new MySqlDialect()),
+                true);
     }
 
     @Override
