@@ -73,13 +73,10 @@ final class Committer {
             throw new FailureSearch.BatchFailure(batch, e);
         } catch (StoreException.Unusable e) {
             // The checkpoint's row may be what takes the transaction over the downstream's size limit.
+            String problem = String.valueOf(e.getMessage());
             throw new FailureSearch.BatchFailure(
                     batch,
-                    new DrainerException(
-                            ErrorCode.CHECKPOINT_UNUSABLE,
-                            String.valueOf(e.getMessage()),
-                            "mend the checkpoint store",
-                            e));
+                    new DrainerException(ErrorCode.CHECKPOINT_UNUSABLE, problem, "mend the checkpoint store", e));
         }
     }
 

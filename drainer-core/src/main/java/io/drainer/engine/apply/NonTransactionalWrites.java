@@ -17,7 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import java.util.function.UnaryOperator;
 
 /**
  * Writes to tables that cannot roll back, such as MyISAM's.
@@ -28,7 +27,7 @@ import java.util.function.UnaryOperator;
  */
 final class NonTransactionalWrites {
     private final TableJournal journal;
-    private final UnaryOperator<TableName> fold;
+    private final TableSession session;
     private final TableConnection.Write emptyWrite;
 
     /** The changes that earlier sessions have written, and this one has not read again yet. */
@@ -36,7 +35,7 @@ final class NonTransactionalWrites {
 
     NonTransactionalWrites(TableSession session) {
         this.journal = session.journal();
-        this.fold = session::fold;
+        this.session = session;
         this.emptyWrite = session.connection().prepare(List.of(), WriteMode.EXACT, false);
     }
 
@@ -54,7 +53,7 @@ final class NonTransactionalWrites {
 
     private Entry.Rows unwritten(Entry.Rows rows) {
         List<RowChange> changes = rows.changes();
-        TableName table = fold.apply(rows.table().name());
+        TableName table = session.fold(rows.table().name());
         int passed = Math.min(changes.size(), toPass.getOrDefault(table, 0));
         toPass.merge(table, -passed, Integer::sum);
         return new Entry.Rows(rows.table(), rows.cascades(), changes.subList(passed, changes.size()));
@@ -104,7 +103,7 @@ final class NonTransactionalWrites {
         int left = done.getAsInt();
         for (Entry.Rows rows : lasting) {
             int taken = Math.min(left, rows.changes().size());
-            written.merge(fold.apply(rows.table().name()), taken, Integer::sum);
+            written.merge(session.fold(rows.table().name()), taken, Integer::sum);
             left -= taken;
         }
         journal.settleWindow(end, Map.copyOf(written));

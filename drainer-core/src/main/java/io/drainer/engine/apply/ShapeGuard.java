@@ -30,7 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,7 +55,7 @@ final class ShapeGuard {
     private final Memory known;
     private final ShapeWitness witness;
     private final Filter filter;
-    private final UnaryOperator<TableName> fold;
+    private final TableSession session;
     private final TableConnection connection;
     private final Journal journal;
     private final Committer committer;
@@ -71,7 +70,7 @@ final class ShapeGuard {
         this.known = known;
         this.witness = parts.witness();
         this.filter = parts.filter();
-        this.fold = session::fold;
+        this.session = session;
         this.connection = session.connection();
         this.journal = session.journal();
         this.committer = committer;
@@ -109,7 +108,7 @@ final class ShapeGuard {
         if (answer instanceof Answer.Fits) {
             expect(target, shape);
         } else if (answer instanceof Answer.Excused excused) {
-            excuses.put(fold.apply(target), new Excuse(shape.digest(), excused.until()));
+            excuses.put(session.fold(target), new Excuse(shape.digest(), excused.until()));
         } else if (answer instanceof Answer.Differs differs) {
             // Or else a start with the upstream down would let the rows in.
             raise(target, null);
@@ -145,7 +144,7 @@ final class ShapeGuard {
         for (TableName source : sources) {
             TableName target = filter.route(source);
             expect(target, declared);
-            excuses.remove(fold.apply(target));
+            excuses.remove(session.fold(target));
             // A table that is not there yet gets its shape from the statement, or is compared once it has been made.
             shapeOf(target).filter(shape -> shape.digest() != declared.digest()).ifPresent(shape -> {
                 if (altersTarget && doubtsAbout(target).isEmpty()) {
@@ -194,17 +193,17 @@ final class ShapeGuard {
             }
         });
         beforeAlter.clear();
-        Sets.union(replaced, origins.keySet()).forEach(table -> excuses.remove(fold.apply(table)));
+        Sets.union(replaced, origins.keySet()).forEach(table -> excuses.remove(session.fold(table)));
         sound.forEach(table -> shapeOf(table).ifPresent(shape -> expect(table, shape)));
     }
 
     private void expect(TableName table, Shape shape) {
-        known.digests.put(fold.apply(table), shape.digest());
+        known.digests.put(session.fold(table), shape.digest());
     }
 
     private boolean expects(TableName table, Shape shape) {
-        Long digest = known.digests.getIfPresent(fold.apply(table));
-        return digest != null ? digest == shape.digest() : witness.sawAtStart(fold.apply(table), shape);
+        Long digest = known.digests.getIfPresent(session.fold(table));
+        return digest != null ? digest == shape.digest() : witness.sawAtStart(session.fold(table), shape);
     }
 
     private boolean isSound(TableName table) {
@@ -213,18 +212,18 @@ final class ShapeGuard {
     }
 
     private boolean isExcused(TableName table, Shape shape) {
-        Excuse excuse = excuses.get(fold.apply(table));
+        Excuse excuse = excuses.get(session.fold(table));
         return excuse != null && excuse.digest == shape.digest();
     }
 
     private Set<Doubt> doubtsAbout(TableName table) {
         return Set.copyOf(
-                Sets.filter(journal.state().doubts(), doubt -> doubt.target().equals(fold.apply(table))));
+                Sets.filter(journal.state().doubts(), doubt -> doubt.target().equals(session.fold(table))));
     }
 
     private void raise(TableName table, @Nullable TableName source) {
         ResumeState state = journal.state();
-        journal.amend(state.withDoubts(Sets.union(state.doubts(), Set.of(new Doubt(fold.apply(table), source)))));
+        journal.amend(state.withDoubts(Sets.union(state.doubts(), Set.of(new Doubt(session.fold(table), source)))));
     }
 
     private void lift(TableName table) {

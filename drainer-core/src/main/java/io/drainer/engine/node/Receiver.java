@@ -1,6 +1,7 @@
 package io.drainer.engine.node;
 
 import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.TableName;
 import io.drainer.model.EntryOutput;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
@@ -12,6 +13,7 @@ import io.drainer.spi.SourceStream;
 import io.drainer.spi.TableSink;
 import io.drainer.state.Skips;
 import java.time.Duration;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -93,16 +95,13 @@ public final class Receiver implements AutoCloseable {
             node.prechecks().requireStill(true);
         }
         Bookkeeping bookkeeping = node.sink().bookkeeping(node.id()).orElse(null);
-        SourceStream stream = node.source()
-                .open(
-                        from,
-                        table ->
-                                node.filter().takesRows(table) || (bookkeeping != null && bookkeeping.isKeptIn(table)));
+        Predicate<TableName> wanted = node.filter()::takesRows;
+        SourceStream stream = node.source().open(from, bookkeeping == null ? wanted : wanted.or(bookkeeping::isKeptIn));
         EntryOutput filtered = node.sink() instanceof TableSink
                 ? node.filter().wrapDeferring(appender, stream.hidesCascades())
                 : node.filter().wrap(appender);
-        Link open =
-                new Link(stream, appender, bookkeeping == null ? filtered : new EchoGuard(node, bookkeeping, filtered));
+        EntryOutput output = bookkeeping == null ? filtered : new EchoGuard(node, bookkeeping, filtered);
+        Link open = new Link(stream, appender, output);
         link = open;
         LOG.info("Receiving from {} after {}.", node.source().location(), from.position());
         return open;
