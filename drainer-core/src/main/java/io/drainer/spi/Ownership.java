@@ -5,6 +5,8 @@ import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.backend.Backends;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import java.util.function.Function;
 
@@ -32,12 +34,16 @@ public record Ownership(CheckpointStore store, Lease lease, String owner) {
 
     /**
      * What to throw once a failure has ended the connection. If the store has refused a save although the node is still
-     * ours, then an earlier save that seemed lost has arrived after all, and a new connection can go on from it.
+     * ours, then an earlier save that seemed lost has arrived after all, and a new connection can go on from it. And rows
+     * that are in the way of a copy may be those of a successor, which nobody must be advised to remove.
      */
     public RuntimeException explain(RuntimeException failure) {
         if (failure instanceof StoreException.Fenced) {
             require();
             return new OutageException("the checkpoint changed while it was being saved", failure);
+        }
+        if (failure instanceof DrainerException refusal && refusal.code() == ErrorCode.TABLE_NOT_EMPTY) {
+            require();
         }
         return failure;
     }

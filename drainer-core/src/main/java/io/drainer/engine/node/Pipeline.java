@@ -99,7 +99,11 @@ public final class Pipeline implements AutoCloseable {
                 lease.epoch(),
                 start.receiveFrom().position(),
                 start.origin().phrase());
-        finder.requireRoomForCopy(start);
+        try {
+            finder.requireRoomForCopy(start);
+        } catch (DrainerException e) {
+            throw new Ownership(node.store(), lease, node.owner()).explain(e);
+        }
         Position head = null;
         try {
             // The position check, which no setting can waive, and the others.

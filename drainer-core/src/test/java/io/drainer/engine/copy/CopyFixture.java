@@ -43,13 +43,15 @@ abstract class CopyFixture {
     boolean partialColumns;
     Supplier<ExecutorService> executor = MoreExecutors::newDirectExecutorService;
     final CheckpointStore store = new InMemoryCheckpointStore(InstantSource.fixed(Instant.EPOCH));
+    final Ownership ownership;
     final TableSession session;
     private Duration elapsed = Duration.ZERO;
 
     CopyFixture() {
         Lease lease = store.acquire(new NodeId("ours"), 0, "a test");
         Journal.create(store, lease, ResumeState.at(Progress.at("fake", new CommitTimestamp(1))));
-        session = new TableSession(new Ownership(store, lease, "a test"), downstream, downstream.connect(lease.node()));
+        ownership = new Ownership(store, lease, "a test");
+        session = new TableSession(ownership, downstream, downstream.connect(lease.node()));
     }
 
     Copier copier() {

@@ -5,12 +5,14 @@ import static io.drainer.engine.copy.FakeServer.names;
 import static io.drainer.engine.copy.FakeServer.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchRuntimeException;
 
 import com.google.common.collect.Iterables;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
+import io.drainer.checkpoint.StoreException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.table.ForeignKey;
@@ -63,6 +65,19 @@ class CopyRunTest extends CopyFixture {
         assertRefused(ErrorCode.TABLE_NOT_EMPTY, this::copy, "shop.t", "checkpoint set");
         assertThat(downstream.statements).isEmpty();
         assertThat(session.ownClaims().held()).isEmpty();
+    }
+
+    @Test
+    void aReplacedProcessThatFindsRowsSaysThatItIsFenced() {
+        upstream.table("t").rows(1);
+        downstream.table("t").rows(1);
+        add("t");
+        RuntimeException refusal = catchRuntimeException(this::copy);
+        assertThat(ownership.explain(refusal)).isSameAs(refusal);
+
+        store.acquire(session.node(), ownership.lease().epoch(), "a successor");
+
+        assertThatThrownBy(() -> ownership.explain(refusal)).isInstanceOf(StoreException.Fenced.class);
     }
 
     @Test

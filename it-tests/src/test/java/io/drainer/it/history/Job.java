@@ -268,9 +268,7 @@ final class Job {
         if (stop.code() == ErrorCode.TABLE_CLAIMED && stage.isContested(id)) {
             stage.tally.count(Tally.Event.OVERLAP_STOPPED);
             stoppedByOverlap = isOwner(process);
-        } else if (stop.code() == ErrorCode.TABLE_NOT_EMPTY && !isOwner(process)) {
-            // It was frozen in its first start, and finds the rows of its successor before it finds itself replaced.
-            stage.tally.count(Tally.Event.REPLACED_OWNER_FENCED);
+
         } else if (stop.code() != ErrorCode.RELAY_UNUSABLE || !process.machine.isFull()) {
             throw new AssertionError("NO NEEDLESS STOP: %s stopped with %s".formatted(id, stop.getMessage()), stop);
         }
