@@ -140,7 +140,8 @@ public final class CopyRun implements AutoCloseable {
 
     private void endRound(CopyRound finished) {
         save();
-        if (!workers.wasContended()) {
+        // A table that was in use is left for the next round, and the views wait for it.
+        if (finished.groups().isEmpty()) {
             new DefinitionCopy(finished).copyViews();
         }
         round = null;

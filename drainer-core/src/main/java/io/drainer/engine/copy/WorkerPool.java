@@ -53,7 +53,6 @@ final class WorkerPool implements AutoCloseable {
     private final Multiset<Set<TableName>> gaveWay = HashMultiset.create();
     private final Stopwatch sinceStart = Stopwatch.createStarted();
     private boolean tried;
-    private boolean contended;
     private int copiedTables;
 
     WorkerPool(Copier copier) {
@@ -68,7 +67,7 @@ final class WorkerPool implements AutoCloseable {
 
     void beginRound(List<Group> groups, int affordableWorkers) {
         mostWorkers.accumulateAndGet(affordableWorkers, Math::min);
-        contended = false;
+
         waiting.addAll(groups);
         groups.forEach(group -> bar.expect(group.rows()));
         int tables = groups.stream().mapToInt(group -> group.targets().size()).sum();
@@ -115,7 +114,7 @@ final class WorkerPool implements AutoCloseable {
         } catch (ContentionException e) {
             LOG.warn("The copy of {} will start again: {}.", group, e.getMessage());
             bar.expect(-group.rows());
-            contended = true;
+
         } catch (OutageException | StoreException.Unavailable e) {
             if (attempt.alone() || !copier.reader.lacksConnections(e)) {
                 throw e;
@@ -155,11 +154,6 @@ final class WorkerPool implements AutoCloseable {
     /** Whether a worker has written rows, or has come to the end of an attempt. */
     boolean hasBegun() {
         return tried || workers.stream().anyMatch(Worker::isWriting);
-    }
-
-    /** Whether a group of this round is left for the next. */
-    boolean wasContended() {
-        return contended;
     }
 
     void logTotal() {

@@ -11,6 +11,8 @@ import io.drainer.model.table.ForeignKey;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -41,6 +43,18 @@ class VerifierLagTest {
         assertThat(stopped.findings("t")).containsExactly("EQUAL");
         assertThat(stopped.dumps).isOne();
         assertThat(stopped.paused).isZero();
+    }
+
+    @Test
+    void theLogIsHeldOnlyWhileItFitsItsShareOfTheHeap() {
+        stopped.createOnBoth("t", true, row(1, 0, 0));
+        IntConsumer count = value -> stopped.write("t", new RowChange.Update(row(1, value, 0), row(1, value + 1, 0)));
+
+        IntStream.range(0, 1700).forEach(count);
+        assertThat(stopped.findings("t")).containsExactly("EQUAL");
+
+        IntStream.range(1700, 1900).forEach(count);
+        assertUnsettled(stopped, "t", "need more than 1 MiB of the heap");
     }
 
     @Test

@@ -135,7 +135,7 @@ final class RangeComparison {
         List<Label> key = (upstream.isEmpty() ? downstream : upstream).get(0).key();
         if (upstream.size() > 1) {
             // Merged tables that hold the same key: the downstream has room for one of the rows.
-            table.report.noteCollision();
+            table.report.note(RowReport.Obstacle.KEYS_COLLIDE);
             return Optional.of(new Finding<>(
                     new RowDifference(RowDifference.Kind.MISSING, key, List.of(), upstream.size() - downstream.size()),
                     null));

@@ -78,7 +78,7 @@ public final class RowComparison {
      */
     public void run(int chunkRows) {
         if (layout.columns().stream().anyMatch(ComparedColumn::isRenumbered)) {
-            report.noteOtherMembers();
+            report.note(RowReport.Obstacle.MEMBERS_DIFFER);
         }
         if (layout.ordered() && scanners.downstream().get(0).readsRanges(target)) {
             new RangeComparison(this, chunkRows).run();

@@ -2,6 +2,7 @@ package io.drainer.engine.verify.rows;
 
 import io.drainer.engine.verify.lag.Finding;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -9,6 +10,14 @@ import java.util.function.LongConsumer;
 
 /** What the comparison of one table's rows has found so far. */
 public final class RowReport {
+    /** What would keep a new copy from making the table equal. */
+    public enum Obstacle {
+        /** Two of the tables that are merged hold the same key. */
+        KEYS_COLLIDE,
+        /** An ENUM or SET lacks a member downstream, or has it under another number. */
+        MEMBERS_DIFFER
+    }
+
     /** Past this many the remedy is the same, so the rest of the table is not read. */
     static final int MOST_ROWS = 100;
 
@@ -16,12 +25,11 @@ public final class RowReport {
     private final List<RowDifference> differences = new ArrayList<>();
     private final List<RowDifference> unsettled = new ArrayList<>();
     private final Set<String> doubts = new LinkedHashSet<>();
+    private final Set<Obstacle> obstacles = EnumSet.noneOf(Obstacle.class);
     private long rows;
     private boolean differs;
     private boolean finished;
     private boolean cutShort;
-    private boolean keysCollide;
-    private boolean membersDiffer;
 
     /** {@code progress} is told of each number of upstream rows that has been compared. */
     public RowReport(LongConsumer progress) {
@@ -50,22 +58,12 @@ public final class RowReport {
         differs = true;
     }
 
-    void noteCollision() {
-        keysCollide = true;
+    void note(Obstacle obstacle) {
+        obstacles.add(obstacle);
     }
 
-    void noteOtherMembers() {
-        membersDiffer = true;
-    }
-
-    /** Whether two of the tables that are merged hold the same key. */
-    public boolean keysCollide() {
-        return keysCollide;
-    }
-
-    /** Whether an ENUM or SET lacks a member downstream, or has it under another number. */
-    public boolean membersDiffer() {
-        return membersDiffer;
+    public boolean has(Obstacle obstacle) {
+        return obstacles.contains(obstacle);
     }
 
     /** Records why the comparison could not go on. */
