@@ -1,12 +1,14 @@
 package io.drainer.mapping;
 
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.ddl.CascadeGuard;
 import io.drainer.mapping.ddl.Decision;
 import io.drainer.mapping.ddl.DownstreamState;
 import io.drainer.mapping.ddl.StatementFilter;
-import io.drainer.mapping.rules.Cascades;
 import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.mapping.rules.Rules;
+import io.drainer.mapping.rules.SettingsDigest;
+import io.drainer.mapping.rules.SourceRules;
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
 import io.drainer.model.table.ForeignKey;
@@ -34,9 +36,9 @@ public final class Filter {
 
     /** Without {@code guardsCascades}, a statement may add a foreign key that {@link #splitsCascade}. */
     public Filter(FilterSettings settings, Dialect dialect, boolean guardsCascades) {
-        this.rules = Rules.of(settings, dialect);
+        this.rules = Rules.compile(settings, dialect);
         this.guardsCascades = guardsCascades;
-        this.digest = rules.digest();
+        this.digest = SettingsDigest.of(settings);
     }
 
     Rules rules() {
@@ -78,7 +80,7 @@ public final class Filter {
         if (sources.size() >= CACHED_TABLES) {
             sources.clear();
         }
-        return sources.computeIfAbsent(upstreamName, table -> new SourceRules(rules, table));
+        return sources.computeIfAbsent(upstreamName, rules::of);
     }
 
     public boolean includes(TableName upstreamName) {
@@ -124,13 +126,13 @@ public final class Filter {
      * outside the filter, or an event filter treats the changes of the two tables differently.
      */
     public boolean splitsCascade(ForeignKey key) {
-        return rules.cascades().areSplit(key.child(), key.parent(), key.onDelete(), key.onUpdate());
+        return CascadeGuard.splits(rulesFor(key.child()), rulesFor(key.parent()), key.onDelete(), key.onUpdate());
     }
 
     /** Refuses to copy a key that {@link #splitsCascade}, unless the user accepts that. */
     public void requireSound(ForeignKey key) {
         if (guardsCascades && splitsCascade(key)) {
-            throw Cascades.refusal("the copy would leave", key.child(), key.parent());
+            throw CascadeGuard.refusal("the copy would leave", key.child(), key.parent());
         }
     }
 
@@ -160,7 +162,6 @@ public final class Filter {
 
     /** The rows under their target's name, without the changes that an event filter ignores; empty if none is left. */
     public Optional<Entry.Rows> apply(Entry.Rows rows) {
-        SourceRules source = rulesFor(rows.table().name());
-        return Optional.ofNullable(source.apply(rows, source.routed(rows.table())));
+        return Optional.ofNullable(FilterStage.Routed.of(this, rows.table()).apply(rows));
     }
 }

@@ -1,9 +1,12 @@
 package io.drainer.mapping;
 
 import io.drainer.checkpoint.Position;
+import io.drainer.mapping.rules.FilterEvent;
+import io.drainer.mapping.rules.SourceRules;
 import io.drainer.model.ColumnBudget;
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
+import io.drainer.model.RowChange;
 import io.drainer.model.TableLayout;
 import io.drainer.model.error.DrainerException;
 import java.util.IdentityHashMap;
@@ -13,7 +16,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies a {@link Filter} to a change stream. */
 final class FilterStage implements EntryOutput {
-    private record Routed(SourceRules source, TableLayout downstream) {}
+    /** A table's rules, with its layout under the target's name. */
+    record Routed(SourceRules source, TableLayout downstream) {
+        static Routed of(Filter filter, TableLayout layout) {
+            SourceRules source = filter.rulesFor(layout.name());
+            return new Routed(source, new TableLayout(source.target(), layout.columns(), layout.keys()));
+        }
+
+        /** The changes that pass; null if there are none. */
+        Entry.@Nullable Rows apply(Entry.Rows rows) {
+            if (!source.isIncluded()) {
+                return null;
+            }
+            if (!source.ignoresRows()) {
+                return new Entry.Rows(downstream, rows.cascades(), rows.changes());
+            }
+            List<RowChange> kept = rows.changes().stream()
+                    .filter(change -> source.takes(FilterEvent.of(change)))
+                    .toList();
+            return kept.isEmpty() ? null : new Entry.Rows(downstream, rows.cascades(), kept);
+        }
+    }
 
     private final Filter filter;
     private final Function<Entry.Sql, List<Entry.Sql>> statements;
@@ -58,19 +81,14 @@ final class FilterStage implements EntryOutput {
     private void writeRows(Entry.Rows rows) {
         Routed routed = layouts.get(rows.table());
         if (routed == null) {
-            routed = route(rows.table());
+            routed = Routed.of(filter, rows.table());
             budget.makeRoom(rows.table().columns().size());
             layouts.put(rows.table(), routed);
         }
-        Entry.Rows kept = routed.source().apply(rows, routed.downstream());
+        Entry.Rows kept = routed.apply(rows);
         if (kept != null) {
             next.write(kept);
         }
-    }
-
-    private Routed route(TableLayout layout) {
-        SourceRules source = filter.rulesFor(layout.name());
-        return new Routed(source, source.routed(layout));
     }
 
     private List<Entry.Sql> filtered(Entry.Sql sql) {

@@ -8,7 +8,6 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.rules.PackedSettings;
-import io.drainer.mapping.rules.Rules;
 import io.drainer.state.Placement;
 import java.util.Collection;
 import java.util.List;
@@ -82,11 +81,13 @@ public final class TableMap {
      * @param earlier gives the tables that were renamed out of the filter; those that these rules take or write to are forgotten
      */
     public Placement placement(Placement earlier) {
-        Rules rules = filter.rules();
+
         Set<TableName> written = sources.stream().map(filter::route).collect(toImmutableSet());
         return new Placement(
-                PackedSettings.pack(rules.settings()),
-                sources.stream().filter(rules::isNamesake).collect(toImmutableSet()),
+                PackedSettings.pack(filter.settings()),
+                sources.stream()
+                        .filter(source -> filter.rulesFor(source).isNamesake())
+                        .collect(toImmutableSet()),
                 Maps.filterEntries(
                         earlier.renamedOut(),
                         table -> !filter.includes(table.getKey())

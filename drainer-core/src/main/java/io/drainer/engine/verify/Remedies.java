@@ -4,7 +4,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.engine.verify.TableComparison.Definitions;
 import io.drainer.engine.verify.rows.RowReport;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.SourceRules;
+import io.drainer.mapping.rules.SourceRules;
 import io.drainer.spi.verify.DefinitionText;
 import io.drainer.spi.verify.VerifySession;
 import java.util.List;

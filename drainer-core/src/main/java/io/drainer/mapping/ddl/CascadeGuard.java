@@ -1,36 +1,62 @@
 package io.drainer.mapping.ddl;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import static io.drainer.mapping.rules.FilterEvent.DELETE;
+import static io.drainer.mapping.rules.FilterEvent.UPDATE;
 
 import com.google.common.collect.Maps;
 import io.drainer.checkpoint.TableName;
-import io.drainer.mapping.rules.Cascades;
+import io.drainer.mapping.rules.FilterEvent;
 import io.drainer.mapping.rules.Rules;
+import io.drainer.mapping.rules.SourceRules;
 import io.drainer.model.Entry;
-import io.drainer.model.statement.Name;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.TableClauses;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.ForeignKey.Action;
 import java.util.Map;
 import java.util.Set;
 
-/** Stops at a statement after which the check of foreign keys would fail, because the rules {@linkplain Cascades split} one. */
-record CascadeGuard(Rules rules, Entry.Sql sql, DownstreamState now, boolean enabled) {
+/**
+ * Judges foreign keys whose effects the upstream does not log. The downstream's key repeats them, so a child is changed
+ * there exactly when the change of its parent passes the filter, whatever the rules say about the child itself. An
+ * instance stops at a statement after which the rules would split such a key.
+ */
+public record CascadeGuard(Rules rules, Entry.Sql sql, DownstreamState now, boolean enabled) {
+    /** Whether the child would miss changes that the rules give it, or get changes that they keep from it. */
+    public static boolean splits(SourceRules child, SourceRules parent, Action onDelete, Action onUpdate) {
+        FilterEvent afterDelete = onDelete == Action.CASCADE ? DELETE : UPDATE;
+        return child.takesRows()
+                && ((onDelete != Action.NONE && parent.takes(DELETE) != child.takes(afterDelete))
+                        || (onUpdate != Action.NONE && parent.takes(UPDATE) != child.takes(UPDATE)));
+    }
+
+    /** The stop for a split key. {@code cause} is the subject and verb of its message. */
+    public static DrainerException refusal(String cause, TableName child, TableName parent) {
+        return new DrainerException(
+                ErrorCode.UNSUPPORTED_CHANGE,
+                "%s %s with a foreign key that cascades from %s, whose changes the filter treats otherwise; cascades are not logged, so the child would come to differ"
+                        .formatted(cause, child, parent),
+                "replicate both tables, with the same event filters, and start again; or accept that with ignore-checks = [\"foreign-keys\"]");
+    }
+
     /**
      * For the keys that a statement adds.
      *
      * @param child the table's name after the statement
      */
-    void requireSoundKeys(Name table, TableName child, TableClauses clauses) {
+    void requireSoundKeys(Ddl.OfTable ddl, TableName child) {
         if (!enabled) {
             return;
         }
-        for (TableClauses.Reference key : clauses.foreignKeys()) {
+        for (TableClauses.Reference key : ddl.clauses().foreignKeys()) {
             TableName parent = key.parent().value();
             if (!key.inline()
-                    && !parent.equals(table.value())
-                    && rules.cascades().areSplit(child, parent, key.onDelete(), key.onUpdate())) {
-                throw new Refusals(rules.dialect(), sql).splitsCascade(child, parent);
+                    && !parent.equals(ddl.table().value())
+                    && splits(rules.of(child), rules.of(parent), key.onDelete(), key.onUpdate())) {
+                throw refusal(child, parent);
             }
         }
     }
@@ -41,20 +67,28 @@ record CascadeGuard(Rules rules, Entry.Sql sql, DownstreamState now, boolean ena
             return;
         }
         Map<TableName, TableName> parting = Maps.filterEntries(
-                origins,
-                move -> rules.cascades()
-                        .changeByRename(move.getValue(), move.getKey(), Action.CASCADE, Action.CASCADE));
-        Set<TableName> goAlong =
-                parting.values().stream().map(origin -> target(origin)).collect(toImmutableSet());
+                origins, move -> actsOtherwise(move.getValue(), move.getKey(), Action.CASCADE, Action.CASCADE));
+        Set<TableName> goAlong = parting.values().stream().map(this::target).collect(toImmutableSet());
         parting.forEach((name, origin) -> {
             // In a later copy of the table, its children refer to the new name.
             for (ForeignKey key : now.keysTo(target(now.copied().test(target(origin)) ? name : origin))) {
-                if (!goAlong.contains(key.child())
-                        && rules.cascades().changeByRename(origin, name, key.onDelete(), key.onUpdate())) {
-                    throw new Refusals(rules.dialect(), sql).splitsCascade(key.child(), name);
+                if (!goAlong.contains(key.child()) && actsOtherwise(origin, name, key.onDelete(), key.onUpdate())) {
+                    throw refusal(key.child(), name);
                 }
             }
         });
+    }
+
+    /** Whether a key would act otherwise downstream once its parent has the new name. */
+    private boolean actsOtherwise(TableName from, TableName to, Action onDelete, Action onUpdate) {
+        return (onDelete != Action.NONE
+                        && rules.of(from).takes(DELETE) != rules.of(to).takes(DELETE))
+                || (onUpdate != Action.NONE
+                        && rules.of(from).takes(UPDATE) != rules.of(to).takes(UPDATE));
+    }
+
+    private DrainerException refusal(TableName child, TableName parent) {
+        return refusal("the statement %s leaves".formatted(rules.dialect().excerpt(sql)), child, parent);
     }
 
     private TableName target(TableName table) {

@@ -82,7 +82,7 @@ final class PlacementChange {
     /** An online schema change fills its working table from the upstream's rows, and then renames it to the real one. */
     void requireNoLossOfHistory(TableName origin, TableName name) {
         if (now.isKnown()
-                && rules.events().keepsHistory(name)
+                && rules.of(name).keepsHistory()
                 && rules.workingTables().isWorkingTable(origin, name)
                 && !isCopied(name)) {
             throw refuse.losesKeptRows(name, origin);
@@ -106,7 +106,7 @@ final class PlacementChange {
 
     /** The same by a statement that is left out. The table's rows will come all the same. */
     void arrivesUnseen(TableName table) {
-        if (rules.names().includes(table) && !rules.events().ignored(table).containsAll(FilterEvent.ROWS)) {
+        if (rules.of(table).takesRows()) {
             takesName(table);
         }
     }
@@ -124,7 +124,7 @@ final class PlacementChange {
     private void takesName(TableName table) {
         requireNoRival(table);
         TableName target = routes.route(table);
-        if (rules.isNamesake(table)) {
+        if (rules.of(table).isNamesake()) {
             namesakes.add(target);
         } else {
             namesakes.remove(target);
@@ -170,7 +170,7 @@ final class PlacementChange {
     /** An included table gets the rows of another, which the downstream lacks. */
     void takesRowsOf(TableName outside, TableName table) {
         // A copy would replace the history that comes with the rows.
-        if ((rules.names().includes(outside) && rules.events().keepsHistory(outside)) || !copies(table)) {
+        if ((rules.names().includes(outside) && rules.of(outside).keepsHistory()) || !copies(table)) {
             throw refuse.entersFilter(outside, table);
         }
     }
@@ -188,7 +188,7 @@ final class PlacementChange {
 
     /** A table is renamed out of the filter. Rows that an event filter has kept are nowhere else, so it is never dropped then. */
     void leaves(TableName origin, TableName name) {
-        if (!rules.events().keepsRows(origin)) {
+        if (!rules.of(origin).keepsRows()) {
             renamedOut.add(name, routes.route(name));
         }
     }

@@ -1,7 +1,6 @@
 package io.drainer.mapping.ddl;
 
 import io.drainer.checkpoint.TableName;
-import io.drainer.mapping.rules.Cascades;
 import io.drainer.mapping.rules.FilterEvent;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
@@ -77,10 +76,6 @@ record Refusals(Dialect dialect, Entry.Sql sql) {
                                 table.equals(target) ? "one that a route leads there" : "the upstream's of that name"),
                 "leave one of the two out of the filter, or route it elsewhere; or merge them, with a route from %1$s to %1$s; or, if only one of them exists, %2$s"
                         .formatted(target, BY_HAND));
-    }
-
-    DrainerException splitsCascade(TableName child, TableName parent) {
-        return Cascades.refusal("the statement %s leaves".formatted(dialect.excerpt(sql)), child, parent);
     }
 
     DrainerException losesKeptRows(TableName table, TableName working) {

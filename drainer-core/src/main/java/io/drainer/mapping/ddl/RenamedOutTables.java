@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Follows, through one statement, the tables that were renamed out of the filter and have stayed downstream. One becomes
@@ -33,10 +34,6 @@ final class RenamedOutTables {
 
     Set<TableName> obsolete() {
         return obsolete;
-    }
-
-    List<TableName> upstreamNames() {
-        return List.copyOf(targets.keySet());
     }
 
     Optional<TableName> targetOf(TableName upstreamName) {
@@ -67,9 +64,10 @@ final class RenamedOutTables {
         targetOf(upstreamName).ifPresent(this::makeWayFor);
     }
 
-    /** The table is the user's from now on. */
-    void forget(TableName upstreamName) {
-        targets.remove(upstreamName);
+    /** The upstream drops some of them. One whose drop is {@code ignored} is the user's from now on. */
+    void dropAll(Predicate<TableName> dropped, Predicate<TableName> ignored) {
+        targets.keySet().removeIf(dropped.and(ignored));
+        List.copyOf(targets.keySet()).stream().filter(dropped).forEach(this::drop);
     }
 
     void makeWayFor(TableName target) {

@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 final class RoutedStatement {
     private final Rules rules;
     private final Routes routes;
-
     private final TableLookup downstream;
     private final Entry.Sql sql;
     private final String database;
@@ -27,7 +26,6 @@ final class RoutedStatement {
     RoutedStatement(Rules rules, TableLookup downstream, Entry.Sql sql) {
         this.rules = rules;
         this.routes = rules.routes();
-
         this.downstream = downstream;
         this.sql = sql;
         this.database = routes.routeDatabase(sql.database());
@@ -99,9 +97,7 @@ final class RoutedStatement {
         String newHome = routes.routeDatabase(home);
         for (Mention mention : rules.dialect().mentions(sql, definition)) {
             Name name = mention.name();
-            TableName table = name.isQualified()
-                    ? name.value()
-                    : new TableName(home, name.value().table());
+            TableName table = name.in(home);
             TableName target = mention.role() == Mention.Role.ROUTINE ? programTarget(table) : routes.route(table);
             boolean renamed = !target.table().equals(table.table());
             if (!view && (renamed || (!name.isQualified() && !target.schema().equals(newHome)))) {
@@ -124,23 +120,18 @@ final class RoutedStatement {
 
     /** A DROP of these tables' targets, in this statement's place. */
     Entry.Sql dropOf(Ddl.ObjectType type, List<TableName> tables) {
-        return rules.dialect()
-                .drop(
-                        sql.in(database),
-                        type,
-                        tables.stream().map(routes::route).distinct().toList());
+        List<TableName> targets = tables.stream().map(routes::route).distinct().toList();
+        return rules.dialect().drop(sql.in(database), type, targets);
     }
 
     /** A RENAME with just these moves, in this statement's place. */
     Entry.Sql renameOf(List<Ddl.Move> moves) {
-        return rules.dialect()
-                .rename(
-                        sql.in(database),
-                        moves.stream()
-                                .map(move -> Map.entry(
-                                        routes.route(move.from().value()),
-                                        routes.route(move.to().value())))
-                                .toList());
+        List<Map.Entry<TableName, TableName>> targets = moves.stream()
+                .map(move -> Map.entry(
+                        routes.route(move.from().value()),
+                        routes.route(move.to().value())))
+                .toList();
+        return rules.dialect().rename(sql.in(database), targets);
     }
 
     private TableName programTarget(TableName name) {
@@ -148,10 +139,7 @@ final class RoutedStatement {
     }
 
     private void rename(Name name, String impliedDatabase, TableName target) {
-        TableName resolved = name.isQualified()
-                ? name.value()
-                : new TableName(impliedDatabase, name.value().table());
-        if (!resolved.equals(target)) {
+        if (!name.in(impliedDatabase).equals(target)) {
             editor.rename(name, target);
         }
     }

@@ -1,12 +1,12 @@
 package io.drainer.mapping.ddl;
 
+import com.google.common.collect.ImmutableSet;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.rules.FilterEvent;
 import io.drainer.mapping.rules.Rules;
+import io.drainer.mapping.rules.SourceRules;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Name;
-import java.util.Collections;
-import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,15 +20,15 @@ record Selection(Rules rules, Entry.Sql sql) {
 
     /** A statement of unknown kind names nothing, so it is tested against its default database. */
     boolean ignoresUnknown() {
-        return rules.events().ignoresText(whole(sql.database()), sql);
+        return rules.of(whole(sql.database())).ignoresText(sql);
     }
 
     /** A trigger or a view can carry any write into the filter, so only the user can say that this one is harmless. */
     boolean ignoresWrite(TableName table) {
-        boolean matched =
-                rules.events().ignoresText(table, sql) || rules.events().ignoresText(whole(sql.database()), sql);
-        boolean ignoresRows = rules.events().ignored(table).containsAll(FilterEvent.ROWS);
-        return rules.names().includes(table) ? matched && ignoresRows : matched || ignoresRows;
+        SourceRules source = rules.of(table);
+        boolean matched = source.ignoresText(sql) || ignoresUnknown();
+        boolean ignoresRows = source.ignored().containsAll(FilterEvent.ROWS);
+        return source.isIncluded() ? matched && ignoresRows : matched || ignoresRows;
     }
 
     boolean takes(TableName table, FilterEvent... kinds) {
@@ -43,9 +43,8 @@ record Selection(Rules rules, Entry.Sql sql) {
     /** Whether the settings turn down this statement for an object that is ours. That is always logged. */
     boolean ignores(TableName name, FilterEvent... kinds) {
         boolean syncDdl = rules.settings().syncDdl();
-        boolean ignored = !syncDdl
-                || !Collections.disjoint(rules.events().ignored(name), List.of(kinds))
-                || rules.events().ignoresText(name, sql);
+        SourceRules source = rules.of(name);
+        boolean ignored = !syncDdl || source.ignoresAny(ImmutableSet.copyOf(kinds)) || source.ignoresText(sql);
         if (ignored) {
             LOG.info(
                     "Skipping {} for {}: {}",

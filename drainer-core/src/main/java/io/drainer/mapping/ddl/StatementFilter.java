@@ -1,5 +1,6 @@
 package io.drainer.mapping.ddl;
 
+import com.google.common.collect.Lists;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.rules.FilterEvent;
 import io.drainer.mapping.rules.NameRules;
@@ -152,7 +153,7 @@ public final class StatementFilter {
         if (!taken || (likeASibling && placement.isMerged(table))) {
             return NOTHING;
         }
-        cascades.requireSoundKeys(create.table(), table, create.clauses());
+        cascades.requireSoundKeys(create, table);
         placement.arrives(table);
         if (create.like() != null
                 && !names.includes(create.like().value())
@@ -185,16 +186,15 @@ public final class StatementFilter {
             case VIEW -> FilterEvent.DROP_VIEW;
             default -> FilterEvent.OTHER_DDL;
         };
-        List<TableName> kept = drop.names().stream()
-                .map(Name::value)
-                .filter(table -> selection.takes(table, event))
-                .toList();
+        List<TableName> dropped = Lists.transform(drop.names(), Name::value);
+        List<TableName> kept =
+                dropped.stream().filter(table -> selection.takes(table, event)).toList();
         if (drop.type() == ObjectType.TABLE) {
             kept.forEach(table -> placement.requireSole(table, event));
         }
         kept.forEach(placement::departs);
-        dropRenamedOut(table -> drop.names().stream().map(Name::value).anyMatch(table::equals), event);
-        if (kept.size() < drop.names().size()) {
+        dropRenamedOut(dropped::contains, event);
+        if (kept.size() < dropped.size()) {
             return kept.isEmpty() ? NOTHING : List.of(routed.dropOf(drop.type(), kept));
         }
         drop.names().forEach(routed::table);
@@ -202,14 +202,7 @@ public final class StatementFilter {
     }
 
     private void dropRenamedOut(Predicate<TableName> dropped, FilterEvent event) {
-        RenamedOutTables renamedOut = placement.renamedOut();
-        for (TableName table : renamedOut.upstreamNames()) {
-            if (dropped.test(table) && selection.ignores(table, event)) {
-                renamedOut.forget(table);
-            } else if (dropped.test(table)) {
-                renamedOut.drop(table);
-            }
-        }
+        placement.renamedOut().dropAll(dropped, table -> selection.ignores(table, event));
     }
 
     private List<Entry.Sql> view(Ddl.Define define) {

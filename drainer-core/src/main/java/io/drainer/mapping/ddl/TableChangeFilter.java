@@ -1,5 +1,7 @@
 package io.drainer.mapping.ddl;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
@@ -17,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 
 /** Decides about statements that change existing tables, which can move rows across the filter or out of a merged table. */
 record TableChangeFilter(
@@ -54,7 +55,7 @@ record TableChangeFilter(
         if (change.change() == Ddl.Change.REPLACE_FILES) {
             throw refuse.replacesFiles(table);
         }
-        cascades.requireSoundKeys(change.table(), newName == null ? table : newName.value(), change.clauses());
+        cascades.requireSoundKeys(change, newName == null ? table : newName.value());
         if (newName != null) {
             move(table, newName.value(), event);
             cross(Map.of(newName.value(), table), Set.of(newName.value()), kinds);
@@ -64,11 +65,7 @@ record TableChangeFilter(
             }
             placement.requireSole(table, event);
             placement.requireSole(partner.value(), event);
-        } else if (EnumSet.of(
-                        FilterEvent.TRUNCATE_TABLE,
-                        FilterEvent.DROP_TABLE_PARTITION,
-                        FilterEvent.TRUNCATE_TABLE_PARTITION)
-                .contains(event)) {
+        } else if (FilterEvent.REMOVALS.contains(event)) {
             placement.requireSole(table, event);
         } else if (event == FilterEvent.ALTER_TABLE) {
             placement.requireNoLossOfValues(change);
@@ -76,7 +73,7 @@ record TableChangeFilter(
         routed.tableAndClauses(change);
         routed.table(newName);
         routed.table(partner);
-        return change.clauses().inventsValues() && rules.givesOtherRows(table)
+        return change.clauses().inventsValues() && rules.of(table).givesOtherRows()
                 ? List.of(Note.OTHER_ROWS.on(routed.editor().result(), ""))
                 : routed.result();
     }
@@ -86,42 +83,42 @@ record TableChangeFilter(
         Map<TableName, Boolean> holdsOurs = new HashMap<>();
         List<Ddl.Move> kept = new ArrayList<>();
         for (Ddl.Move move : rename.moves()) {
-            Boolean passing = holdsOurs.remove(move.from().value());
-            boolean ours =
-                    passing != null ? passing : selection.takes(move.from().value(), FilterEvent.RENAME_TABLE);
-            holdsOurs.put(move.to().value(), ours);
+            TableName from = move.from().value();
+            TableName to = move.to().value();
+            boolean ours = requireNonNullElseGet(
+                    holdsOurs.remove(from), () -> selection.takes(from, FilterEvent.RENAME_TABLE));
+            holdsOurs.put(to, ours);
             if (ours) {
-                move(move.from().value(), move.to().value(), FilterEvent.RENAME_TABLE);
+                move(from, to, FilterEvent.RENAME_TABLE);
                 // A table may be renamed to the name that its route had given it.
-                if (!rules.routes()
-                        .route(move.from().value())
-                        .equals(rules.routes().route(move.to().value()))) {
+                if (!rules.routes().route(from).equals(rules.routes().route(to))) {
                     kept.add(move);
                 }
             }
         }
-        cross(
-                rename.origins(UnaryOperator.identity()),
-                Maps.filterValues(holdsOurs, ours -> ours).keySet(),
-                FilterEvent.RENAME_TABLE);
+        cross(rename.renames(), Maps.filterValues(holdsOurs, ours -> ours).keySet(), FilterEvent.RENAME_TABLE);
         if (kept.isEmpty()) {
             return List.of();
         }
         if (kept.size() < rename.moves().size()) {
             return List.of(routed.renameOf(kept));
         }
-        for (Ddl.Move move : kept) {
-            routed.table(move.from());
-            routed.table(move.to());
-        }
+        rename.changed().forEach(routed::table);
         return routed.result();
     }
 
     /** One of the two directions in which an EXCHANGE PARTITION moves rows. */
     private void exchange(TableName from, TableName to, FilterEvent... kinds) {
-        if (rules.lacksRows(from, to) && selection.takes(to, kinds)) {
+        if (lacksRows(from, to) && selection.takes(to, kinds)) {
             placement.takesRowsOf(from, to);
         }
+    }
+
+    /** Whether the downstream lacks rows of the one table that it would need once they are the other's. */
+    private boolean lacksRows(TableName from, TableName to) {
+        // A history may go on under any name, with the rows that the upstream has deleted.
+        return !rules.names().includes(from)
+                || rules.of(from).ignoresMoreThan(rules.of(to), Set.of(FilterEvent.INSERT, FilterEvent.UPDATE));
     }
 
     private void move(TableName from, TableName to, FilterEvent event) {
@@ -149,7 +146,7 @@ record TableChangeFilter(
                 }
                 placement.arrivesUnseen(name);
             }
-            if (rules.lacksRows(origin, name) && selection.takes(name, kinds)) {
+            if (lacksRows(origin, name) && selection.takes(name, kinds)) {
                 placement.takesRowsOf(origin, name);
                 if (!applied.contains(name)) {
                     placement.enters(origin, name);

@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Sets;
 import io.drainer.model.RowChange;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -37,12 +38,16 @@ public enum FilterEvent {
     static final Set<FilterEvent> PURGES =
             Sets.immutableEnumSet(DELETE, DROP_TABLE_PARTITION, TRUNCATE_TABLE_PARTITION);
 
-    static final Set<FilterEvent> REMOVALS =
+    public static final Set<FilterEvent> REMOVALS =
             Sets.immutableEnumSet(Sets.union(PURGES, Set.of(DROP_TABLE, TRUNCATE_TABLE)));
 
     private static final Map<String, Set<FilterEvent>> BY_NAME = byName();
 
-    static Set<FilterEvent> named(String name) {
+    static Set<FilterEvent> named(List<String> names) {
+        return names.stream().flatMap(name -> named(name).stream()).collect(Sets.toImmutableEnumSet());
+    }
+
+    private static Set<FilterEvent> named(String name) {
         Set<FilterEvent> events = BY_NAME.get(Ascii.toLowerCase(name.strip()).replace("schema", "database"));
         if (events == null) {
             throw new IllegalArgumentException("ignore-event: \"%s\" is not an event; use one of: %s"

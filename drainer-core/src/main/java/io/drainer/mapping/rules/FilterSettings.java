@@ -30,7 +30,19 @@ public record FilterSettings(
     public record TablePattern(String schema, String table) {}
 
     /** One {@code table-migrate-rule}. An empty table means the whole schema; a null target keeps the names. */
-    public record MigrateRule(TablePattern source, @Nullable TablePattern target, List<EventRule> eventRules) {}
+    public record MigrateRule(TablePattern source, @Nullable TablePattern target, List<EventRule> eventRules) {
+        List<String> ignoreEvents() {
+            return eventRules.stream()
+                    .flatMap(rule -> rule.ignoreEvents().stream())
+                    .toList();
+        }
+
+        List<String> ignoreSql() {
+            return eventRules.stream()
+                    .flatMap(rule -> rule.ignoreSql().stream())
+                    .toList();
+        }
+    }
 
     /** One {@code binlog-filter-rule}. */
     public record EventRule(List<String> ignoreEvents, List<String> ignoreSql) {}

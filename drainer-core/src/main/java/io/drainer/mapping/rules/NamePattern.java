@@ -1,5 +1,6 @@
 package io.drainer.mapping.rules;
 
+import static com.google.common.base.Preconditions.checkArgument;
 import static java.util.stream.Collectors.joining;
 
 import java.util.function.Predicate;
@@ -7,16 +8,9 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
 /** A name as a rule gives it. */
-public final class NamePattern {
+public record NamePattern(String text, Predicate<String> test) {
     private static final int ANY_CASE = Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE;
-
-    private final String text;
-    private final Predicate<String> test;
-
-    private NamePattern(String text, Predicate<String> test) {
-        this.text = text;
-        this.test = test;
-    }
+    private static final String BAD_WILDCARD = "table-migrate-rule: \"%s\" is not a valid wildcard: %s";
 
     /** For name filters: {@code ~x} is found anywhere in a name, and any other text must match all of it. */
     public static NamePattern ofFilter(String text, String key) {
@@ -35,11 +29,11 @@ public final class NamePattern {
             int letter = text.codePointAt(at);
             at += Character.charCount(letter);
             if (letter == '*') {
-                checkWildcard(at == text.length(), text, "* may only stand last");
+                checkArgument(at == text.length(), BAD_WILDCARD, text, "* may only stand last");
                 regex.append(".*");
             } else if (letter == '[') {
                 int end = text.indexOf(']', at);
-                checkWildcard(end > at, text, "[ needs characters and a closing ]");
+                checkArgument(end > at, BAD_WILDCARD, text, "[ needs characters and a closing ]");
                 regex.append(range(text.substring(at, end)));
                 at = end + 1;
             } else {
@@ -51,7 +45,7 @@ public final class NamePattern {
             return new NamePattern(
                     text, Pattern.compile(regex.toString(), flags).asMatchPredicate());
         } catch (PatternSyntaxException e) {
-            throw new IllegalArgumentException(badWildcard(text, "a range is empty or runs backwards"), e);
+            throw new IllegalArgumentException(BAD_WILDCARD.formatted(text, "a range is empty or runs backwards"), e);
         }
     }
 
@@ -74,10 +68,6 @@ public final class NamePattern {
         return text.chars().anyMatch(letter -> letter == '*' || letter == '?' || letter == '[');
     }
 
-    String text() {
-        return text;
-    }
-
     private static String range(String members) {
         boolean negated = members.startsWith("!");
         return members.substring(negated ? 1 : 0)
@@ -88,15 +78,5 @@ public final class NamePattern {
 
     private static String literal(int letter) {
         return "\\x{" + Integer.toHexString(letter) + "}";
-    }
-
-    private static void checkWildcard(boolean valid, String text, String rule) {
-        if (!valid) {
-            throw new IllegalArgumentException(badWildcard(text, rule));
-        }
-    }
-
-    private static String badWildcard(String text, String rule) {
-        return "table-migrate-rule: \"%s\" is not a valid wildcard: %s".formatted(text, rule);
     }
 }

@@ -56,7 +56,7 @@ public final class NameRules {
                 .filter(rule -> tables.stream().noneMatch(table -> rule.matches(table.schema())))
                 .map(rule -> "replicate-do-db " + rule.text());
         Stream<String> single = doTables.stream()
-                .filter(rule -> tables.stream().noneMatch(rule::matches))
+                .filter(rule -> !rule.matchesAny(tables))
                 .map(rule -> "replicate-do-table " + rule.schema().text() + "."
                         + rule.table().text());
         return Stream.concat(databases, single).toList();
@@ -72,7 +72,7 @@ public final class NameRules {
     }
 
     private static boolean anyMatch(List<Selector> rules, List<TableName> names) {
-        return rules.stream().anyMatch(rule -> names.stream().anyMatch(rule::matches));
+        return rules.stream().anyMatch(rule -> rule.matchesAny(names));
     }
 
     private static List<NamePattern> schemaRules(List<String> patterns, String key) {

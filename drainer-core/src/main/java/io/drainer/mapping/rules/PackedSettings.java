@@ -1,17 +1,20 @@
 package io.drainer.mapping.rules;
 
+import com.google.common.io.ByteArrayDataInput;
+import com.google.common.io.ByteArrayDataOutput;
+import com.google.common.io.ByteStreams;
 import io.drainer.mapping.rules.FilterSettings.EventRule;
 import io.drainer.mapping.rules.FilterSettings.MigrateRule;
 import io.drainer.mapping.rules.FilterSettings.TablePattern;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 
@@ -20,14 +23,6 @@ import java.util.zip.InflaterInputStream;
  * empty without migrate rules: each claimed table then simply holds the upstream's table of its name.
  */
 public final class PackedSettings {
-    private interface Writer<T> {
-        void write(DataOutputStream out, T value) throws IOException;
-    }
-
-    private interface Reader<T> {
-        T read(DataInputStream in) throws IOException;
-    }
-
     private static final TablePattern SAME_NAMES = new TablePattern("", "");
 
     private PackedSettings() {}
@@ -36,14 +31,16 @@ public final class PackedSettings {
         if (settings.migrateRules().isEmpty()) {
             return "";
         }
+        ByteArrayDataOutput out = ByteStreams.newDataOutput();
+        writeList(out, settings.doDatabases(), out::writeUTF);
+        writeList(out, settings.doTables(), pattern -> writePattern(out, pattern));
+        writeList(out, settings.ignoreSchemas(), out::writeUTF);
+        writeList(out, settings.ignoreTables(), pattern -> writePattern(out, pattern));
+        writeList(out, settings.migrateRules(), rule -> writeRule(out, rule));
+        out.writeBoolean(settings.caseSensitive());
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (DataOutputStream out = new DataOutputStream(new DeflaterOutputStream(bytes))) {
-            writeList(out, settings.doDatabases(), DataOutputStream::writeUTF);
-            writeList(out, settings.doTables(), PackedSettings::writePattern);
-            writeList(out, settings.ignoreSchemas(), DataOutputStream::writeUTF);
-            writeList(out, settings.ignoreTables(), PackedSettings::writePattern);
-            writeList(out, settings.migrateRules(), PackedSettings::writeRule);
-            out.writeBoolean(settings.caseSensitive());
+        try (DeflaterOutputStream deflating = new DeflaterOutputStream(bytes)) {
+            deflating.write(out.toByteArray());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -56,60 +53,54 @@ public final class PackedSettings {
             return FilterSettings.EVERYTHING;
         }
         byte[] bytes = Base64.getDecoder().decode(text);
-        try (DataInputStream in = new DataInputStream(new InflaterInputStream(new ByteArrayInputStream(bytes)))) {
+        try (InflaterInputStream inflating = new InflaterInputStream(new ByteArrayInputStream(bytes))) {
+            ByteArrayDataInput in = ByteStreams.newDataInput(inflating.readAllBytes());
             return new FilterSettings(
-                    readList(in, each -> each.readUTF()),
-                    readList(in, PackedSettings::readPattern),
-                    readList(in, each -> each.readUTF()),
-                    readList(in, PackedSettings::readPattern),
-                    readList(in, PackedSettings::readRule),
+                    readList(in, in::readUTF),
+                    readList(in, () -> readPattern(in)),
+                    readList(in, in::readUTF),
+                    readList(in, () -> readPattern(in)),
+                    readList(in, () -> readRule(in)),
                     in.readBoolean(),
                     true);
-        } catch (IOException e) {
+        } catch (IOException | IllegalStateException e) {
             throw new IllegalArgumentException("the stored rules cannot be read", e);
         }
     }
 
-    private static void writeRule(DataOutputStream out, MigrateRule rule) throws IOException {
+    private static void writeRule(ByteArrayDataOutput out, MigrateRule rule) {
         writePattern(out, rule.source());
         out.writeBoolean(rule.target() != null);
         writePattern(out, rule.target() == null ? SAME_NAMES : rule.target());
-        writeList(
-                out,
-                rule.eventRules().stream()
-                        .flatMap(each -> each.ignoreEvents().stream())
-                        .toList(),
-                DataOutputStream::writeUTF);
+        writeList(out, rule.ignoreEvents(), out::writeUTF);
     }
 
-    private static MigrateRule readRule(DataInputStream in) throws IOException {
+    private static MigrateRule readRule(ByteArrayDataInput in) {
         TablePattern source = readPattern(in);
         boolean routes = in.readBoolean();
         TablePattern target = readPattern(in);
-        List<String> ignored = readList(in, each -> each.readUTF());
+        List<String> ignored = readList(in, in::readUTF);
         return new MigrateRule(source, routes ? target : null, List.of(new EventRule(ignored, List.of())));
     }
 
-    private static void writePattern(DataOutputStream out, TablePattern pattern) throws IOException {
+    private static void writePattern(ByteArrayDataOutput out, TablePattern pattern) {
         out.writeUTF(pattern.schema());
         out.writeUTF(pattern.table());
     }
 
-    private static TablePattern readPattern(DataInputStream in) throws IOException {
+    private static TablePattern readPattern(ByteArrayDataInput in) {
         return new TablePattern(in.readUTF(), in.readUTF());
     }
 
-    private static <T> void writeList(DataOutputStream out, List<T> values, Writer<T> writer) throws IOException {
+    private static <T> void writeList(ByteArrayDataOutput out, List<T> values, Consumer<T> writer) {
         out.writeInt(values.size());
-        for (T value : values) {
-            writer.write(out, value);
-        }
+        values.forEach(writer);
     }
 
-    private static <T> List<T> readList(DataInputStream in, Reader<T> reader) throws IOException {
+    private static <T> List<T> readList(ByteArrayDataInput in, Supplier<T> reader) {
         List<T> values = new ArrayList<>();
         for (int left = in.readInt(); left > 0; left--) {
-            values.add(reader.read(in));
+            values.add(reader.get());
         }
         return values;
     }

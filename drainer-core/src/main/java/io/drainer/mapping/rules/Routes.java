@@ -26,12 +26,12 @@ public final class Routes {
         }
     }
 
-    private final List<Route> routes;
+    private final List<Route> routes = new ArrayList<>();
     private final WorkingTables workingTables;
 
     Routes(FilterSettings settings, WorkingTables workingTables) {
         this.workingTables = workingTables;
-        List<Route> all = new ArrayList<>();
+
         for (FilterSettings.MigrateRule rule : settings.migrateRules()) {
             FilterSettings.TablePattern target = rule.target();
             if (target != null) {
@@ -39,14 +39,13 @@ public final class Routes {
                         !NameRules.isSystem(target.schema()),
                         "table-migrate-rule: the target %s is a system schema; choose another",
                         target.schema());
-                all.add(new Route(
+                routes.add(new Route(
                         Selector.of(rule.source(), settings.caseSensitive()),
                         targetPart(target.schema()),
                         targetPart(target.table())));
             }
         }
-        all.sort(Comparator.comparing(route -> route.source().coversSchema()));
-        routes = List.copyOf(all);
+        routes.sort(Comparator.comparing(route -> route.source().coversSchema()));
     }
 
     public boolean isEmpty() {
@@ -88,8 +87,7 @@ public final class Routes {
      * So where a route renames a table, every name of that form follows, whether the server chose it or a statement spells it.
      */
     public String routeConstraint(TableName table, String name) {
-        // pt-online-schema-change copies the real table's constraints to its working table, with underscores before
-        // them.
+        // pt-online-schema-change copies the real table's constraints to its working table, with leading underscores.
         for (TableName base : workingTables.withBases(table)) {
             Matcher parts = Pattern.compile("(?is)(_*)" + Pattern.quote(base.table()) + "(_(?:ibfk|chk)_.*)")
                     .matcher(name);

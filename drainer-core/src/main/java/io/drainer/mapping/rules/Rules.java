@@ -2,9 +2,11 @@ package io.drainer.mapping.rules;
 
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.rules.FilterSettings.MigrateRule;
 import io.drainer.spi.Dialect;
-import java.util.Collections;
+import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * The {@link FilterSettings}, compiled.
@@ -15,48 +17,53 @@ public record Rules(
         FilterSettings settings,
         NameRules names,
         Routes routes,
-        EventRules events,
+        List<EventFilter> eventFilters,
         WorkingTables workingTables,
         Dialect dialect) {
-    public static Rules of(FilterSettings settings, Dialect dialect) {
+    /** What one migrate rule has the node ignore. */
+    record EventFilter(Selector source, Set<FilterEvent> events, List<Pattern> statements) {
+        EventFilter(MigrateRule rule, boolean caseSensitive) {
+            this(
+                    Selector.of(rule.source(), caseSensitive),
+                    FilterEvent.named(rule.ignoreEvents()),
+                    rule.ignoreSql().stream()
+                            .map(text -> NamePattern.regex(text, "ignore-sql"))
+                            .toList());
+        }
+    }
+
+    public static Rules compile(FilterSettings settings, Dialect dialect) {
         WorkingTables workingTables = new WorkingTables(settings);
         return new Rules(
                 settings,
                 new NameRules(settings, workingTables),
                 new Routes(settings, workingTables),
-                new EventRules(settings, workingTables, dialect),
+                settings.migrateRules().stream()
+                        .map(rule -> new EventFilter(rule, settings.caseSensitive()))
+                        .toList(),
                 workingTables,
                 dialect);
     }
 
-    /** Equal for settings that mean the same, in any process. */
-    public String digest() {
-        return SettingsDigest.of(settings);
+    /** Every event filter that matches the table counts. A database is asked about with an empty table name. */
+    public SourceRules of(TableName table) {
+        List<TableName> withBases = workingTables.withBases(table);
+        List<EventFilter> matching = eventFilters.stream()
+                .filter(rule -> rule.source().matchesAny(withBases))
+                .toList();
+        return new SourceRules(
+                this,
+                table,
+                names.includes(table),
+                routes.route(table),
+                matching.stream().flatMap(rule -> rule.events().stream()).collect(Sets.toImmutableEnumSet()),
+                matching.stream().flatMap(rule -> rule.statements().stream()).toList());
     }
 
-    public Cascades cascades() {
-        return new Cascades(names, events);
-    }
-
-    /** Whether the downstream lacks rows of the one table that it would need once they are the other's. */
-    public boolean lacksRows(TableName from, TableName to) {
-        // A history may go on under any name, with the rows that the upstream has deleted.
-        return !names.includes(from)
-                || !events.ignored(to)
-                        .containsAll(Sets.intersection(
-                                events.ignored(from), Set.of(FilterEvent.INSERT, FilterEvent.UPDATE)));
-    }
-
-    /** Whether the table's target is written to, and may hold other rows than the table does. */
-    public boolean givesOtherRows(TableName table) {
-        Set<FilterEvent> ignored = events.ignored(table);
-        return !ignored.containsAll(FilterEvent.ROWS)
-                && ((routes.isMerged(table) && !routes.isContested(table))
-                        || !Collections.disjoint(ignored, Sets.union(FilterEvent.ROWS, FilterEvent.REMOVALS)));
-    }
-
-    /** Whether the table keeps its own name, although a route could lead another table into that. */
-    public boolean isNamesake(TableName table) {
-        return names.includes(table) && routes.route(table).equals(table) && routes.isContested(table);
+    /** Whether any table may have outlived its source downstream. */
+    public boolean ignoresDrops() {
+        return eventFilters.stream()
+                .flatMap(rule -> rule.events().stream())
+                .anyMatch(event -> event == FilterEvent.DROP_TABLE || event == FilterEvent.DROP_DATABASE);
     }
 }

@@ -3,6 +3,7 @@ package io.drainer.mapping.rules;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import io.drainer.checkpoint.TableName;
+import java.util.Collection;
 
 /** The tables that one rule is about. */
 record Selector(NamePattern schema, NamePattern table) {
@@ -16,6 +17,10 @@ record Selector(NamePattern schema, NamePattern table) {
 
     boolean matches(TableName name) {
         return schema.matches(name.schema()) && table.matches(name.table());
+    }
+
+    boolean matchesAny(Collection<TableName> names) {
+        return names.stream().anyMatch(this::matches);
     }
 
     boolean coversSchema() {

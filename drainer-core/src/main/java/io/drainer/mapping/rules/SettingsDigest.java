@@ -4,17 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.hash.Hashing;
-import io.drainer.mapping.rules.FilterSettings.EventRule;
 import io.drainer.mapping.rules.FilterSettings.MigrateRule;
 import io.drainer.mapping.rules.FilterSettings.TablePattern;
-import java.util.List;
 import java.util.stream.Stream;
 
 /** A digest of filter settings that is blind to repeats, and to order where order means nothing. */
-final class SettingsDigest {
+public final class SettingsDigest {
     private SettingsDigest() {}
 
-    static String of(FilterSettings settings) {
+    public static String of(FilterSettings settings) {
         String meaning = sequence(Stream.of(
                 set(settings.doDatabases().stream()),
                 set(settings.doTables().stream().map(SettingsDigest::pattern)),
@@ -28,15 +26,12 @@ final class SettingsDigest {
     }
 
     private static String migrateRule(MigrateRule rule) {
-        List<EventRule> events = rule.eventRules();
+
         return sequence(Stream.of(
                 pattern(rule.source()),
                 rule.target() == null ? "" : pattern(rule.target()),
-                set(events.stream()
-                        .flatMap(each -> each.ignoreEvents().stream())
-                        .flatMap(name -> FilterEvent.named(name).stream())
-                        .map(FilterEvent::name)),
-                set(events.stream().flatMap(each -> each.ignoreSql().stream()))));
+                set(FilterEvent.named(rule.ignoreEvents()).stream().map(FilterEvent::name)),
+                set(rule.ignoreSql().stream())));
     }
 
     private static String pattern(TablePattern pattern) {
