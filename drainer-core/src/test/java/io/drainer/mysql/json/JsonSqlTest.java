@@ -1,11 +1,11 @@
 package io.drainer.mysql.json;
 
-import static io.drainer.mysql.json.Documents.array;
-import static io.drainer.mysql.json.Documents.hex;
-import static io.drainer.mysql.json.Documents.object;
-import static io.drainer.mysql.json.Documents.real;
-import static io.drainer.mysql.json.Documents.signed;
-import static io.drainer.mysql.json.Documents.text;
+import static io.drainer.mysql.json.BinaryDocuments.array;
+import static io.drainer.mysql.json.BinaryDocuments.hex;
+import static io.drainer.mysql.json.BinaryDocuments.object;
+import static io.drainer.mysql.json.BinaryDocuments.real;
+import static io.drainer.mysql.json.BinaryDocuments.signed;
+import static io.drainer.mysql.json.BinaryDocuments.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -127,9 +127,9 @@ class JsonSqlTest {
     @Provide
     Arbitrary<byte[]> documents() {
         Arbitrary<byte[]> scalars = Arbitraries.oneOf(
-                Arbitraries.longs().map(Documents::signed),
-                Arbitraries.doubles().map(Documents::real),
-                Arbitraries.strings().ofMaxLength(8).map(Documents::text),
+                Arbitraries.longs().map(BinaryDocuments::signed),
+                Arbitraries.doubles().map(BinaryDocuments::real),
+                Arbitraries.strings().ofMaxLength(8).map(BinaryDocuments::text),
                 Arbitraries.of(
                                 "04 00",
                                 "05 ffff",
@@ -143,7 +143,7 @@ class JsonSqlTest {
                                 "0f 07 08 0400008310bab219",
                                 "0f 10 02 0102",
                                 "0f fc 02 00ff")
-                        .map(Documents::hex));
+                        .map(BinaryDocuments::hex));
         return Arbitraries.recursive(
                 () -> scalars,
                 inner -> Combinators.combine(

@@ -13,7 +13,7 @@ import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.Ports;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.it.tidb.FakeCluster;
-import io.drainer.it.tidb.FakeTable;
+import io.drainer.it.tidb.FakeTidbTable;
 import io.drainer.it.tidb.TidbFront;
 import io.drainer.state.StartPoint;
 import java.io.IOException;
@@ -54,7 +54,7 @@ class FromGoDrainerIT {
 
     @Test
     void takesOverWithTheSameFileAndFlagsAndAgainAfterAReturn() throws Exception {
-        FakeTable orders = table("orders");
+        FakeTidbTable orders = table("orders");
         long checkpoint = applied(orders, "orders", 1);
         applied(orders, "orders", 2);
         cluster.ddl().addColumn(orders, "n int");
@@ -107,8 +107,8 @@ class FromGoDrainerIT {
 
     @Test
     void twoDrainersCarryOnFromTheirOwnSchemasAndAThirdInheritsNothing() throws Exception {
-        FakeTable orders = table("orders");
-        FakeTable users = table("users");
+        FakeTidbTable orders = table("orders");
+        FakeTidbTable users = table("users");
         String otherSchema = schema + "_b";
         long first = applied(orders, "orders", 1);
         goDrainerSaves(schema, first, true);
@@ -186,7 +186,7 @@ class FromGoDrainerIT {
 
     @Test
     void refusesTablesWithRowsUntilItFindsASavepoint() throws IOException {
-        FakeTable orders = table("orders");
+        FakeTidbTable orders = table("orders");
         long checkpoint = applied(orders, "orders", 1);
         long second = cluster.begin().insert(orders, row(2)).commit();
         Drainer drainer = drainer("orders", schema);
@@ -214,7 +214,7 @@ class FromGoDrainerIT {
 
     @Test
     void renewsTheTsMapOfADownstreamTidbOnceTheReplayIsOver() throws IOException {
-        FakeTable orders = table("orders");
+        FakeTidbTable orders = table("orders");
         long checkpoint = applied(orders, "orders", 1);
         long ahead = applied(orders, "orders", 2);
         goDrainerSaves(schema, checkpoint, false);
@@ -232,14 +232,14 @@ class FromGoDrainerIT {
         assertThat(map.path("secondary-ts").longValue()).isEqualTo(TidbFront.TIMESTAMP);
     }
 
-    private FakeTable table(String name) {
+    private FakeTidbTable table(String name) {
         downstream.execute("CREATE TABLE %s.%s (id INT PRIMARY KEY)".formatted(database, name));
         return cluster.ddl().createTable(database, name, "id int", "primary key (id)");
     }
 
     /** Commits a row that the Go drainer has applied too. */
     @CanIgnoreReturnValue
-    private long applied(FakeTable table, String name, int id) {
+    private long applied(FakeTidbTable table, String name, int id) {
         downstream.execute("INSERT INTO %s.%s VALUES (%d)".formatted(database, name, id));
         return cluster.begin().insert(table, row(id)).commit();
     }

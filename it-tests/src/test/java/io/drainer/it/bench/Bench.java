@@ -37,7 +37,7 @@ import picocli.CommandLine.Parameters;
 public final class Bench implements Callable<Integer> {
     private static final List<String> MEASUREMENTS =
             List.of("round-trip", "class-archive", "tidb", "copy", "delay", "idle", "huge", "backlog", "tables");
-    private static final List<String> CONTENDERS = List.of(Replica.NAME, DrainerRun.NAME, SqlFile.NAME);
+    private static final List<String> CONTENDERS = List.of(NativeReplica.NAME, DrainerRun.NAME, SqlFile.NAME);
     private static final List<String> OVER_DISTANT_LINK = List.of("mixed", "orders");
     private static final String DISTANT = "drainer, 10 ms";
     private static final List<String> SHORT_RUNS = List.of("hot", "large");
@@ -147,7 +147,7 @@ public final class Bench implements Callable<Integer> {
         boolean distant = chosen.contains("round-trip") && OVER_DISTANT_LINK.contains(workload.name());
         boolean noArchive = chosen.contains("class-archive") && SHORT_RUNS.contains(workload.name());
         boolean tidb = chosen.contains("tidb") && workload.name().equals("mixed");
-        Replica replica = new Replica(arena, workers);
+        NativeReplica replica = new NativeReplica(arena, workers);
         DrainerRun drainer = new DrainerRun(arena, javaOptions);
         List<Contender> field = Stream.of(replica, drainer, new SqlFile(new DrainerRun(arena, "")))
                 .filter(each -> (compared && contenders.contains(each.name()))
@@ -271,7 +271,7 @@ public final class Bench implements Callable<Integer> {
         ListMultimap<Integer, Delay> replica = ArrayListMultimap.create();
         List<Delay> drainer = new ArrayList<>();
         for (int run = 0; run < runs; run++) {
-            for (int count : contenders.contains(Replica.NAME) ? workers : List.<Integer>of()) {
+            for (int count : contenders.contains(NativeReplica.NAME) ? workers : List.<Integer>of()) {
                 replica.put(count, live.replicaDelay(count));
             }
             drainer.add(live.drainerDelay());

@@ -12,7 +12,7 @@ final class Chart {
     private record Series(String contender, String label, String colour) {}
 
     private static final List<Series> SERIES = List.of(
-            new Series(Replica.NAME, "MySQL replica", "#8c959f"),
+            new Series(NativeReplica.NAME, "MySQL replica", "#8c959f"),
             new Series(DrainerRun.NAME, "Drainer", "#0969da"),
             new Series(SqlFile.NAME, "Ready SQL file", "#b6d7f8"));
 
@@ -37,7 +37,8 @@ final class Chart {
             body.append(text(12, y + 13, race.workload().title()));
             for (Series series : seriesOf(race)) {
                 double rate = race.rate(series.contender());
-                String ratio = series.contender().equals(Replica.NAME) ? "" : Results.ratio(race, series.contender());
+                String ratio =
+                        series.contender().equals(NativeReplica.NAME) ? "" : Results.ratio(race, series.contender());
                 body.append(bar(
                         LEFT,
                         y,

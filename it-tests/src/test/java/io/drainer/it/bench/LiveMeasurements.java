@@ -50,9 +50,9 @@ record LiveMeasurements(Arena arena, DrainerRun drainer, Workloads sizes) {
 
     Delay replicaDelay(int workers) throws IOException, SQLException {
         reset();
-        Replica.configure(arena, workers);
+        NativeReplica.configure(arena, workers);
         arena.downstream().execute("START REPLICA");
-        return delay("replica, workers = " + workers, () -> Replica.requireRunning(arena.downstream()));
+        return delay("replica, workers = " + workers, () -> NativeReplica.requireRunning(arena.downstream()));
     }
 
     /** The share of one core that a node uses while nothing happens. */

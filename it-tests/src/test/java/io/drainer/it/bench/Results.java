@@ -15,7 +15,7 @@ final class Results {
                 raceRows,
                 race.workload().title(),
                 "%,d".formatted(race.workload().changes()),
-                rate(race, Replica.NAME) + (race.has(Replica.NAME) ? " (" + workers + ")" : ""),
+                rate(race, NativeReplica.NAME) + (race.has(NativeReplica.NAME) ? " (" + workers + ")" : ""),
                 rate(race, DrainerRun.NAME),
                 ratio(race, DrainerRun.NAME),
                 rate(race, SqlFile.NAME),
@@ -37,8 +37,8 @@ final class Results {
     }
 
     static String ratio(Race race, String contender) {
-        return race.has(contender) && race.has(Replica.NAME)
-                ? "%.2fx".formatted(race.rate(contender) / race.rate(Replica.NAME))
+        return race.has(contender) && race.has(NativeReplica.NAME)
+                ? "%.2fx".formatted(race.rate(contender) / race.rate(NativeReplica.NAME))
                 : "";
     }
 
@@ -48,7 +48,7 @@ final class Results {
 
     String markdown() {
         return table("""
-                | Workload | Changes | Replica, changes/s (workers) | Drainer, changes/s | Drainer / replica | SQL file, changes/s | SQL file / replica |
+                | Workload | Changes | NativeReplica, changes/s (workers) | Drainer, changes/s | Drainer / replica | SQL file, changes/s | SQL file / replica |
                 |---|--:|--:|--:|--:|--:|--:|
                 """, raceRows) + table("| Measurement | Result |\n|---|---|\n", measurementRows);
     }

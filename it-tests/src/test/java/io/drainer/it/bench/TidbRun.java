@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.hash.Hashing;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.tidb.FakeCluster;
-import io.drainer.it.tidb.FakeTable;
+import io.drainer.it.tidb.FakeTidbTable;
 import io.drainer.it.tidb.FakeTransaction;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -25,12 +25,12 @@ final class TidbRun implements Contender {
 
     private final DrainerRun drainer;
     private final int tableRows;
-    private final List<FakeTable> tables = new ArrayList<>();
+    private final List<FakeTidbTable> tables = new ArrayList<>();
     private final Map<Place, List<Object>> changed = new HashMap<>();
     private @Nullable FakeCluster cluster;
     private @Nullable Drainer node;
 
-    private record Place(FakeTable table, int id) {}
+    private record Place(FakeTidbTable table, int id) {}
 
     TidbRun(DrainerRun drainer, int tableRows) {
         this.drainer = drainer.installedFor("tidb");

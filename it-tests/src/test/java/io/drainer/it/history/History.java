@@ -94,7 +94,7 @@ public record History(Setup setup, List<Step> steps) {
     }
 
     /** Plays the history, then ends all faults and lets the nodes catch up. Fails at the first broken promise. */
-    public void play(Upstream upstream, Downstream downstream, Tally tally) {
+    public void play(HistoryUpstream upstream, HistoryDownstream downstream, Tally tally) {
         try (Playback playback = new Playback(this, upstream, downstream, tally)) {
             playback.run();
         }

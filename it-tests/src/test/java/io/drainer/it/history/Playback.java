@@ -13,18 +13,18 @@ final class Playback implements AutoCloseable {
     private static final int ROUNDS_TO_CATCH_UP = 300;
 
     private final Stage stage;
-    private final List<Job> jobs = new ArrayList<>();
+    private final List<HistoryNode> jobs = new ArrayList<>();
     private final Iterator<Step> steps;
     /** The ends of outages and full disks, by the number of the step before which they come. */
     private final NavigableMap<Integer, List<Runnable>> repairs = new TreeMap<>();
 
     private int played;
 
-    Playback(History history, Upstream upstream, Downstream downstream, Tally tally) {
+    Playback(History history, HistoryUpstream upstream, HistoryDownstream downstream, Tally tally) {
         this.stage = new Stage(history.setup(), upstream, downstream, tally);
         this.steps = history.steps().iterator();
         for (NodeId id : stage.wanted.keySet()) {
-            jobs.add(new Job(id, stage, machine(jobs.size()), () -> play(STEPS_OF_A_FREEZE)));
+            jobs.add(new HistoryNode(id, stage, machine(jobs.size()), () -> play(STEPS_OF_A_FREEZE)));
         }
     }
 
@@ -32,8 +32,8 @@ final class Playback implements AutoCloseable {
         stage.tally.count(Tally.Event.HISTORY);
         play(Integer.MAX_VALUE);
         repairUpTo(Integer.MAX_VALUE);
-        jobs.forEach(Job::calmDown);
-        for (int round = 0; !jobs.stream().allMatch(Job::isDone); round++) {
+        jobs.forEach(HistoryNode::calmDown);
+        for (int round = 0; !jobs.stream().allMatch(HistoryNode::isDone); round++) {
             Promises.require(round < ROUNDS_TO_CATCH_UP, () -> "CATCHES UP: with every fault over, a node is stuck");
             jobs.stream().filter(job -> !job.isDone()).forEach(job -> job.work(20, 20));
         }
@@ -92,7 +92,7 @@ final class Playback implements AutoCloseable {
         }
     }
 
-    private Job job(int number) {
+    private HistoryNode job(int number) {
         return jobs.get(number % jobs.size());
     }
 
@@ -102,7 +102,7 @@ final class Playback implements AutoCloseable {
 
     @Override
     public void close() {
-        jobs.forEach(Job::kill);
+        jobs.forEach(HistoryNode::kill);
         stage.close();
     }
 }

@@ -28,14 +28,14 @@ final class Promises {
     private record View(
             Map<NodeId, NodeView> nodes, Map<TableName, NodeId> claims, Map<TableName, Map<Integer, Long>> tables) {}
 
-    private final Downstream downstream;
+    private final HistoryDownstream downstream;
     private final Timeline timeline;
     private final Map<NodeId, List<TableName>> wanted;
     private final boolean joined;
     private final Tally tally;
     private View last;
 
-    Promises(Downstream downstream, Timeline timeline, Map<NodeId, List<TableName>> wanted, Tally tally) {
+    Promises(HistoryDownstream downstream, Timeline timeline, Map<NodeId, List<TableName>> wanted, Tally tally) {
         this.downstream = downstream;
         this.timeline = timeline;
         this.wanted = wanted;

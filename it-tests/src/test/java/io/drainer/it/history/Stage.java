@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 /** What all nodes of a history share: the servers, the machines and the time. */
 final class Stage implements AutoCloseable {
     final History.Setup setup;
-    final Upstream upstream;
-    final Downstream downstream;
+    final HistoryUpstream upstream;
+    final HistoryDownstream downstream;
     final Tally tally;
     final Timeline timeline;
     final Promises promises;
@@ -38,7 +38,7 @@ final class Stage implements AutoCloseable {
     private Duration elapsed = Duration.ZERO;
     private int processes;
 
-    Stage(History.Setup setup, Upstream upstream, Downstream downstream, Tally tally) {
+    Stage(History.Setup setup, HistoryUpstream upstream, HistoryDownstream downstream, Tally tally) {
         this.setup = setup;
         this.upstream = upstream;
         this.downstream = downstream;

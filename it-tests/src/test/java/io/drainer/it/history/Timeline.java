@@ -17,7 +17,7 @@ final class Timeline {
 
     private record Moment(Position position, Map<TableName, Map<Integer, Long>> tables) {}
 
-    private final Upstream upstream;
+    private final HistoryUpstream upstream;
     private final List<TableName> names;
     private final Tally tally;
     private final List<Moment> moments = new ArrayList<>();
@@ -25,7 +25,7 @@ final class Timeline {
     /** No value is written twice, so a row shows which write it came from. */
     private long lastValue;
 
-    Timeline(Upstream upstream, List<TableName> names, Tally tally) {
+    Timeline(HistoryUpstream upstream, List<TableName> names, Tally tally) {
         this.upstream = upstream;
         this.names = names;
         this.tally = tally;
@@ -40,19 +40,19 @@ final class Timeline {
                 record(upstream.createTable(table));
             }
         }
-        List<Upstream.Change> changes = new ArrayList<>();
+        List<HistoryUpstream.Change> changes = new ArrayList<>();
         for (int row = 0; row < write.rows(); row++) {
             changes.add(change(targets.get(row), (write.key() + row / 2) % KEYS));
         }
         record(upstream.commit(changes));
     }
 
-    private Upstream.Change change(TableName table, int id) {
+    private HistoryUpstream.Change change(TableName table, int id) {
         Map<Integer, Long> rows = new TreeMap<>(tables.get(table));
         long value = ++lastValue;
         Long before = rows.containsKey(id) && value % 3 == 0 ? rows.remove(id) : rows.put(id, value);
         tables.put(table, rows);
-        return new Upstream.Change(table, id, before, rows.get(id));
+        return new HistoryUpstream.Change(table, id, before, rows.get(id));
     }
 
     void drop(int table) {

@@ -54,26 +54,26 @@ final class OldFormats {
             ByteBuffer in = ByteBuffer.wrap(Files.readAllBytes(file)).order(ByteOrder.LITTLE_ENDIAN);
             while (in.hasRemaining()) {
                 assertThat(in.getInt()).isEqualTo(471532804);
-                byte[] payload = Fields.take(in, in.getLong());
+                byte[] payload = WireFields.take(in, in.getLong());
                 CRC32C crc = new CRC32C();
                 crc.update(payload);
                 assertThat(in.getInt()).isEqualTo((int) crc.getValue());
-                transactions.add(fileRecord(new Fields(payload)));
+                transactions.add(fileRecord(new WireFields(payload)));
             }
         }
         return transactions;
     }
 
-    private static Transaction fileRecord(Fields binlog) {
+    private static Transaction fileRecord(WireFields binlog) {
         if (binlog.number(1) == 1) {
             return new Transaction(binlog.number(2), List.of(binlog.text(4)), Map.of());
         }
         List<String> lines = new ArrayList<>();
         Map<String, List<String>> described = new HashMap<>();
-        for (Fields event : binlog.message(3).messages(1)) {
+        for (WireFields event : binlog.message(3).messages(1)) {
             String table = event.text(1) + "." + event.text(2);
             String kind = KINDS.get((int) event.number(3));
-            List<Fields> columns = event.messages(4);
+            List<WireFields> columns = event.messages(4);
             described.put(
                     table,
                     Lists.transform(
@@ -84,7 +84,7 @@ final class OldFormats {
         return new Transaction(binlog.number(2), lines, described);
     }
 
-    private static List<String> datums(List<Fields> columns, int field) {
+    private static List<String> datums(List<WireFields> columns, int field) {
         return Lists.transform(columns, column -> {
             ByteBuffer in = ByteBuffer.wrap(column.bytes(field));
             String value = datum(in, column.text(3).matches(".*(blob|binary|geometry)"));
@@ -98,37 +98,37 @@ final class OldFormats {
         return switch (flag) {
             case 0 -> "null";
             case 8 -> Long.toString(zigzag(in));
-            case 9 -> Long.toUnsignedString(Fields.varint(in)) + "u";
+            case 9 -> Long.toUnsignedString(WireFields.varint(in)) + "u";
             case 5 -> {
                 long bits = in.getLong();
                 yield Double.toString(Double.longBitsToDouble(bits < 0 ? bits ^ Long.MIN_VALUE : ~bits));
             }
-            case 2 -> binary ? hex(Fields.take(in, zigzag(in))) : quoted(Fields.take(in, zigzag(in)));
+            case 2 -> binary ? hex(WireFields.take(in, zigzag(in))) : quoted(WireFields.take(in, zigzag(in)));
             default -> throw new AssertionError("Unexpected flag " + flag);
         };
     }
 
     private static long zigzag(ByteBuffer in) {
-        long value = Fields.varint(in);
+        long value = WireFields.varint(in);
         return (value >>> 1) ^ -(value & 1);
     }
 
     static List<Transaction> readMessages(List<byte[]> messages) {
-        return messages.stream().map(Fields::new).map(OldFormats::message).toList();
+        return messages.stream().map(WireFields::new).map(OldFormats::message).toList();
     }
 
-    private static Transaction message(Fields binlog) {
+    private static Transaction message(WireFields binlog) {
         if (binlog.number(1) == 1) {
-            Fields ddl = binlog.message(4);
+            WireFields ddl = binlog.message(4);
             return new Transaction(
                     binlog.number(2), List.of(ddl.text(1) + "." + ddl.text(2) + ": " + ddl.text(3)), Map.of());
         }
         List<String> lines = new ArrayList<>();
         Map<String, List<String>> described = new HashMap<>();
-        for (Fields table : binlog.message(3).messages(1)) {
+        for (WireFields table : binlog.message(3).messages(1)) {
             String name = table.text(1) + "." + table.text(2);
             described.put(name, describe(table));
-            for (Fields mutation : table.messages(4)) {
+            for (WireFields mutation : table.messages(4)) {
                 String kind = KINDS.get((int) mutation.number(1));
                 lines.add(kind + " " + name + " " + (kind.equals("update") ? row(mutation.message(3)) + " to " : "")
                         + row(mutation.message(2)));
@@ -137,7 +137,7 @@ final class OldFormats {
         return new Transaction(binlog.number(2), lines, described);
     }
 
-    private static List<String> describe(Fields table) {
+    private static List<String> describe(WireFields table) {
         Stream<String> columns = table.messages(3).stream()
                 .map(column -> "%s %s(%d,%d)%s"
                         .formatted(
@@ -150,7 +150,7 @@ final class OldFormats {
                 .toList();
     }
 
-    private static List<String> row(Fields row) {
+    private static List<String> row(WireFields row) {
         return Lists.transform(row.messages(1), column -> switch (Iterables.getOnlyElement(column.numbers())) {
             case 1 -> column.number(1) == 1 ? "null" : "not null, but without a value";
             case 2 -> Long.toString(column.number(2));

@@ -20,7 +20,7 @@ import io.drainer.it.fixture.SharedServers;
 import io.drainer.it.fixture.Transfers;
 import io.drainer.it.outputs.OldFormats.Transaction;
 import io.drainer.it.tidb.FakeCluster;
-import io.drainer.it.tidb.FakeTable;
+import io.drainer.it.tidb.FakeTidbTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -277,7 +277,7 @@ class OldFormatsIT {
                 Drainer kafka = Nodes.toKafka(
                         cluster.drainer(folder.resolve("kafka"), topic, SharedServers.upstream()), broker)) {
             long created = cluster.ddl().createDatabase("d");
-            FakeTable table = cluster.ddl()
+            FakeTidbTable table = cluster.ddl()
                     .createTable("d", "t", "id int", "name varchar(9)", "note mediumtext", "primary key (id)");
             long committed = cluster.begin()
                     .insert(table, row(1, "é", null))

@@ -8,7 +8,7 @@ import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.it.tidb.FakeCluster;
-import io.drainer.it.tidb.FakeTable;
+import io.drainer.it.tidb.FakeTidbTable;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -44,7 +44,8 @@ class RelayTopicIT extends ReplicationTest {
             Drainer publisher =
                     Nodes.toRelayTopic(cluster.drainer(folder.resolve("publisher"), topic, downstream), broker, topic);
             cluster.ddl().createDatabase(database);
-            FakeTable table = cluster.ddl().createTable(database, "t", "id int", "name varchar(9)", "primary key (id)");
+            FakeTidbTable table =
+                    cluster.ddl().createTable(database, "t", "id int", "name varchar(9)", "primary key (id)");
             cluster.begin()
                     .insert(table, row(1, "é"))
                     .insert(table, row(2, "b"))

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * try (FakeCluster cluster = FakeCluster.builder().pumps(2).start()) {
  *     cluster.ddl().createDatabase("shop");
- *     FakeTable orders = cluster.ddl().createTable("shop", "orders", "id int", "note text", "primary key (id)");
+ *     FakeTidbTable orders = cluster.ddl().createTable("shop", "orders", "id int", "note text", "primary key (id)");
  *     long commitTs = cluster.begin().insert(orders, row(1, "first")).commit();
  * }
  * </pre>

@@ -54,8 +54,8 @@ public final class FakeDdl {
      *     (id)"}, {@code "unique key (name(10))"}. A primary key is clustered unless {@code nonclustered} follows it.
      */
     @CanIgnoreReturnValue
-    public FakeTable createTable(String database, String name, String... elements) {
-        FakeTable table = restoreTable(database, name, elements);
+    public FakeTidbTable createTable(String database, String name, String... elements) {
+        FakeTidbTable table = restoreTable(database, name, elements);
         String body =
                 String.join(", ", elements).replaceAll("(?i) nonclustered", " /*T![clustered_index] NONCLUSTERED */");
         run(3, table, "CREATE TABLE `%s` (%s)".formatted(name, body));
@@ -63,21 +63,21 @@ public final class FakeDdl {
     }
 
     /** Makes a table with no job and no binlog. */
-    public FakeTable restoreTable(String database, String name, String... elements) {
-        FakeTable table = new FakeTable(ids.incrementAndGet(), database, name, List.of(elements));
+    public FakeTidbTable restoreTable(String database, String name, String... elements) {
+        FakeTidbTable table = new FakeTidbTable(ids.incrementAndGet(), database, name, List.of(elements));
         tidb.describe(databases.get(database), table.toJson());
         return table;
     }
 
     @CanIgnoreReturnValue
-    public long addColumn(FakeTable table, String definition) {
+    public long addColumn(FakeTidbTable table, String definition) {
         table.addColumn(definition);
         return run(5, table, "ALTER TABLE %s ADD COLUMN %s".formatted(table, definition));
     }
 
     /** Runs {@code meanwhile} between the job's two binlogs, when rows already lack the column. */
     @CanIgnoreReturnValue
-    public long dropColumn(FakeTable table, String column, Runnable meanwhile) {
+    public long dropColumn(FakeTidbTable table, String column, Runnable meanwhile) {
         ObjectNode job = job(6, table.database, table.id, "ALTER TABLE %s DROP COLUMN %s".formatted(table, column));
         table.dropColumn(column);
         version.incrementAndGet();
@@ -87,7 +87,7 @@ public final class FakeDdl {
     }
 
     @CanIgnoreReturnValue
-    public long truncate(FakeTable table) {
+    public long truncate(FakeTidbTable table) {
         ObjectNode job = job(11, table.database, table.id, "TRUNCATE TABLE " + table);
         table.id = ids.incrementAndGet();
         return finish(job, table);
@@ -95,7 +95,7 @@ public final class FakeDdl {
 
     /** From a session in the table's old database. */
     @CanIgnoreReturnValue
-    public long rename(FakeTable table, String database, String name) {
+    public long rename(FakeTidbTable table, String database, String name) {
         String sql = "RENAME TABLE `%s` TO `%s`.`%s`".formatted(table.name, database, name);
         table.database = database;
         table.name = name;
@@ -103,20 +103,20 @@ public final class FakeDdl {
     }
 
     /** One job for each table, each with the whole statement. */
-    public void dropTables(FakeTable... tables) {
-        String sql = Arrays.stream(tables).map(FakeTable::toString).collect(joining(", ", "DROP TABLE ", ""));
+    public void dropTables(FakeTidbTable... tables) {
+        String sql = Arrays.stream(tables).map(FakeTidbTable::toString).collect(joining(", ", "DROP TABLE ", ""));
         Arrays.stream(tables).forEach(table -> run(4, table, sql));
     }
 
     /** A job of any type that leaves the table's columns as they are. */
     @CanIgnoreReturnValue
-    public long run(int type, FakeTable table, String sql) {
+    public long run(int type, FakeTidbTable table, String sql) {
         return finish(job(type, table.database, table.id, sql), table);
     }
 
     /** A job that fails, and still writes a binlog. */
     @CanIgnoreReturnValue
-    public long rollBack(int type, FakeTable table, String sql) {
+    public long rollBack(int type, FakeTidbTable table, String sql) {
         return finish(job(type, table.database, table.id, sql).put("state", ROLLED_BACK), table);
     }
 
@@ -151,7 +151,7 @@ public final class FakeDdl {
         return job;
     }
 
-    private long finish(ObjectNode job, FakeTable table) {
+    private long finish(ObjectNode job, FakeTidbTable table) {
         job.withObject("/binlog").set("TableInfo", table.toJson());
         tidb.describe(databases.get(table.database), table.toJson());
         return finish(job);

@@ -27,14 +27,14 @@ public final class FakeTransaction {
     }
 
     @CanIgnoreReturnValue
-    public FakeTransaction insert(FakeTable table, List<?> row) {
+    public FakeTransaction insert(FakeTidbTable table, List<?> row) {
         mutation(table).addSequence(MutationType.Insert).addInsertedRows(table.inserted(row));
         return this;
     }
 
     /** As in TiDB, a change of a clustered key becomes a delete and an insert. */
     @CanIgnoreReturnValue
-    public FakeTransaction update(FakeTable table, List<?> before, List<?> after) {
+    public FakeTransaction update(FakeTidbTable table, List<?> before, List<?> after) {
         if (!table.keepsHandle(before, after)) {
             return delete(table, before).insert(table, after);
         }
@@ -43,7 +43,7 @@ public final class FakeTransaction {
     }
 
     @CanIgnoreReturnValue
-    public FakeTransaction delete(FakeTable table, List<?> row) {
+    public FakeTransaction delete(FakeTidbTable table, List<?> row) {
         mutation(table).addSequence(MutationType.DeleteRow).addDeletedRows(table.deleted(row));
         return this;
     }
@@ -66,7 +66,7 @@ public final class FakeTransaction {
         return Binlog.newBuilder().setDdlJobId(0).setPrewriteValue(value.build().toByteString());
     }
 
-    private TableMutation.Builder mutation(FakeTable table) {
+    private TableMutation.Builder mutation(FakeTidbTable table) {
         return mutations.computeIfAbsent(
                 table.id, id -> TableMutation.newBuilder().setTableId(id));
     }

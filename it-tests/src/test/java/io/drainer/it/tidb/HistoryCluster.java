@@ -5,7 +5,7 @@ import static io.drainer.it.tidb.FakeTransaction.row;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
-import io.drainer.it.history.Upstream;
+import io.drainer.it.history.HistoryUpstream;
 import io.drainer.spi.Source;
 import io.drainer.tidb.TidbSource;
 import java.time.Duration;
@@ -16,10 +16,10 @@ import java.util.Map;
 import java.util.Set;
 
 /** A fake cluster as the upstream of a history. Its outages strike, in turn, one Pump, PD, and every server. */
-final class HistoryCluster implements Upstream, AutoCloseable {
+final class HistoryCluster implements HistoryUpstream, AutoCloseable {
     private final FakeCluster cluster =
             FakeCluster.builder().pumps(2).heartbeat(Duration.ofDays(1)).start();
-    private final Map<TableName, FakeTable> tables = new HashMap<>();
+    private final Map<TableName, FakeTidbTable> tables = new HashMap<>();
     private final List<TidbSource> sources = new ArrayList<>();
     private final long start;
     private int outages;
@@ -60,7 +60,7 @@ final class HistoryCluster implements Upstream, AutoCloseable {
     public Position commit(List<Change> changes) {
         FakeTransaction transaction = cluster.begin();
         for (Change change : changes) {
-            FakeTable table = tables.get(change.table());
+            FakeTidbTable table = tables.get(change.table());
             if (change.before() == null) {
                 transaction.insert(table, row(change.id(), change.after()));
             } else if (change.after() == null) {

@@ -121,7 +121,7 @@ class TidbConnectionIT {
                                 Certificates.SERVER_NAME),
                         table -> false)) {
             cluster.ddl().createDatabase("d");
-            FakeTable table = cluster.ddl().createTable("d", "t", "id int");
+            FakeTidbTable table = cluster.ddl().createTable("d", "t", "id int");
             reader.open();
             cluster.begin().insert(table, row(1)).commit();
 

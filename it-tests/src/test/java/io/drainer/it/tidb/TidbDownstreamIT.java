@@ -66,7 +66,7 @@ class TidbDownstreamIT {
                         .set("syncer.db-type", "tidb")
                         .set("syncer.to.port", tidb.endpoint().port())) {
             cluster.ddl().createDatabase(database);
-            FakeTable table = cluster.ddl().createTable(database, "t", "id int", "body text", "primary key (id)");
+            FakeTidbTable table = cluster.ddl().createTable(database, "t", "id int", "body text", "primary key (id)");
             int rows = 0;
             // The checkpoint's own row can be the one too many.
             for (String statement : List.of("COMMIT", "UPDATE tidb_binlog")) {

@@ -3,7 +3,7 @@ package io.drainer.it.tidb;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.it.history.History;
 import io.drainer.it.history.HistorySuite;
-import io.drainer.it.history.mysql.MySqlDownstream;
+import io.drainer.it.history.mysql.ProxiedDownstream;
 import java.sql.SQLException;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -18,7 +18,7 @@ class TidbHistoriesIT extends HistorySuite {
             throws SQLException {
         String database = SharedServers.uniqueName("history");
         try (HistoryCluster upstream = new HistoryCluster(database, firstOutage);
-                MySqlDownstream downstream = new MySqlDownstream(
+                ProxiedDownstream downstream = new ProxiedDownstream(
                         SharedServers.downstream(), database, history.setup().joined())) {
             history.play(upstream, downstream, tally);
         }

@@ -33,8 +33,8 @@ class TidbOutageIT {
                 Drainer one = drainer(first, "a");
                 Drainer other = drainer(second, "b")) {
             cluster.ddl().createDatabase(database);
-            FakeTable a = cluster.ddl().createTable(database, "a", "id int", "primary key (id)");
-            FakeTable b = cluster.ddl().createTable(database, "b", "id int", "primary key (id)");
+            FakeTidbTable a = cluster.ddl().createTable(database, "a", "id int", "primary key (id)");
+            FakeTidbTable b = cluster.ddl().createTable(database, "b", "id int", "primary key (id)");
             List<DrainerProcess> processes = List.of(one.start("run"), other.start("run"));
             long applied = cluster.begin().insert(a, row(1)).insert(b, row(1)).commit();
             processes.get(0).await("the first row", () -> reached(first, "drainer_nodes", "position", applied));
@@ -82,7 +82,7 @@ class TidbOutageIT {
                 .append("[[syncer.replicate-do-table]]\ndb-name = '%s'\ntbl-name = '%s'".formatted(database, table));
     }
 
-    private List<String> ids(FakeTable table) {
+    private List<String> ids(FakeTidbTable table) {
         return downstream.column("SELECT id FROM " + table + " ORDER BY id");
     }
 

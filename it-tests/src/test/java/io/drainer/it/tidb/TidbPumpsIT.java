@@ -37,7 +37,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(120)
 class TidbPumpsIT {
     private final FakeCluster cluster = FakeCluster.builder().pumps(3).start();
-    private FakeTable table;
+    private FakeTidbTable table;
     private SourceReader reader;
 
     @BeforeEach

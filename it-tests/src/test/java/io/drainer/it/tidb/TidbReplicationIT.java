@@ -78,7 +78,7 @@ class TidbReplicationIT {
                         "{\"z\": 18446744073709551615, \"aa\": false, \"long\": [1, -2.5, null, {\"é\": \"" + longText
                                 + "\"}]}"));
         // With no key, so that the delete has to match every value.
-        FakeTable table = cluster.ddl()
+        FakeTidbTable table = cluster.ddl()
                 .createTable(
                         database,
                         "types",
@@ -96,7 +96,7 @@ class TidbReplicationIT {
     }
 
     private Runnable uniqueSwap(FakeCluster cluster) {
-        FakeTable table = cluster.ddl()
+        FakeTidbTable table = cluster.ddl()
                 .createTable(database, "swap", "id int", "u varchar(9)", "primary key (id)", "unique key (u)");
         // They differ only in case, which TiDB's default collation allows and MySQL's would not.
         cluster.begin()
@@ -119,7 +119,7 @@ class TidbReplicationIT {
 
     /** The job has the defaults in UTC, and the statement has them as a session in Berlin wrote them. */
     private Runnable anotherSession(FakeCluster cluster) {
-        FakeTable table = cluster.ddl()
+        FakeTidbTable table = cluster.ddl()
                 .restoreTable(
                         database,
                         "seasons",
@@ -140,8 +140,8 @@ class TidbReplicationIT {
     }
 
     private Runnable parentsAndChildren(FakeCluster cluster) {
-        FakeTable parent = cluster.ddl().createTable(database, "parent", "id int", "primary key (id)");
-        FakeTable child = cluster.ddl()
+        FakeTidbTable parent = cluster.ddl().createTable(database, "parent", "id int", "primary key (id)");
+        FakeTidbTable child = cluster.ddl()
                 .createTable(
                         database,
                         "child",
@@ -168,7 +168,7 @@ class TidbReplicationIT {
 
     private Runnable schemaChanges(FakeCluster cluster) {
         FakeDdl ddl = cluster.ddl();
-        FakeTable table = ddl.createTable(
+        FakeTidbTable table = ddl.createTable(
                 database, "t", "id int", "old int not null", "twice int as (id * 2) stored", "primary key (id)");
         cluster.begin().insert(table, row(9, 9, 18)).commit();
         FakeTransaction beforeTruncate = cluster.begin().insert(table, row(8, 8, 16));
@@ -213,9 +213,9 @@ class TidbReplicationIT {
                         """.formatted(database))) {
             cluster.ddl().createDatabase(database);
             cluster.ddl().createDatabase(database + "_other");
-            FakeTable orders = cluster.ddl().createTable(database, "orders", "id int", "primary key (id)");
-            FakeTable items = cluster.ddl().createTable(database, "items", "id int", "primary key (id)");
-            FakeTable other = cluster.ddl().createTable(database + "_other", "t", "id int");
+            FakeTidbTable orders = cluster.ddl().createTable(database, "orders", "id int", "primary key (id)");
+            FakeTidbTable items = cluster.ddl().createTable(database, "items", "id int", "primary key (id)");
+            FakeTidbTable other = cluster.ddl().createTable(database + "_other", "t", "id int");
             cluster.begin()
                     .insert(orders, row(1))
                     .insert(items, row(1))
@@ -240,11 +240,11 @@ class TidbReplicationIT {
         try (FakeCluster cluster = FakeCluster.builder().start();
                 Drainer drainer = cluster.drainer(folder, nodeId, downstream)) {
             cluster.ddl().createDatabase(database);
-            FakeTable table = cluster.ddl().createTable(database, "t", "door enum('open','shut')");
+            FakeTidbTable table = cluster.ddl().createTable(database, "t", "door enum('open','shut')");
             WiredNode.catchUp(drainer);
             downstream.execute("ALTER TABLE " + table + " MODIFY door ENUM('shut', 'open')");
             cluster.begin().insert(table, row("open")).commit();
-            FakeTable restored = cluster.ddl().restoreTable(database, "back", "id int");
+            FakeTidbTable restored = cluster.ddl().restoreTable(database, "back", "id int");
             long restore = cluster.ddl().run(60, restored, "CREATE TABLE back (id int)");
 
             assertThat(WiredNode.run(drainer).toString()).contains("enum('shut','open')", "enum('open','shut')");

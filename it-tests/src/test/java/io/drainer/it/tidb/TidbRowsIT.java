@@ -78,7 +78,7 @@ class TidbRowsIT {
                 new Case("char(3) character set gbk", "中", new Value.Bytes("中".getBytes(UTF_8))),
                 new Case("text", "", new Value.Bytes(new byte[0])),
                 new Case("varbinary(3)", new byte[] {0, -1}, new Value.Bytes(new byte[] {0, -1})));
-        FakeTable table = ddl.createTable(
+        FakeTidbTable table = ddl.createTable(
                 "d",
                 "t",
                 IntStream.range(0, cases.size())
@@ -111,8 +111,8 @@ class TidbRowsIT {
 
     @Test
     void everyKindOfHandleGivesTheWholeRow() {
-        FakeTable integer = ddl.createTable("d", "i", "v int", "id bigint unsigned", "primary key (id)");
-        FakeTable common = ddl.createTable(
+        FakeTidbTable integer = ddl.createTable("d", "i", "v int", "id bigint unsigned", "primary key (id)");
+        FakeTidbTable common = ddl.createTable(
                 "d",
                 "c",
                 "name varchar(9)",
@@ -120,14 +120,14 @@ class TidbRowsIT {
                 "hash varbinary(9)",
                 "n int",
                 "primary key (n, name, hash(2), day)");
-        FakeTable hidden = ddl.createTable(
+        FakeTidbTable hidden = ddl.createTable(
                 "d",
                 "h",
                 "id int",
                 "twice int as (id * 2)",
                 "next int as (id + 1) stored",
                 "primary key (id) nonclustered");
-        FakeTable unwanted = ddl.createTable("d", "unwanted", "id int");
+        FakeTidbTable unwanted = ddl.createTable("d", "unwanted", "id int");
         reader = SourceReader.fromNow(cluster);
         cluster.begin()
                 .insert(integer, row(null, -1L))
@@ -144,7 +144,7 @@ class TidbRowsIT {
 
     @Test
     void theLayoutNamesTheKeysWhoseValuesAreInTheStream() {
-        FakeTable table = ddl.createTable(
+        FakeTidbTable table = ddl.createTable(
                 "d",
                 "t",
                 "twice int as (id * 2)",
@@ -166,7 +166,7 @@ class TidbRowsIT {
 
     @Test
     void aSwapOfUniqueValuesBecomesDeletesThenInserts() {
-        FakeTable table = ddl.createTable("d", "t", "id int", "u char(1)", "primary key (id)", "unique key (u)");
+        FakeTidbTable table = ddl.createTable("d", "t", "id int", "u char(1)", "primary key (id)", "unique key (u)");
         reader = SourceReader.fromNow(cluster);
         cluster.begin()
                 .update(table, row(1, "a"), row(1, "b"))
@@ -178,7 +178,7 @@ class TidbRowsIT {
 
     @Test
     void aLargeTransactionComesInPiecesWithOneLayout() {
-        FakeTable table = ddl.createTable("d", "t", "id int", "body text", "primary key (id)");
+        FakeTidbTable table = ddl.createTable("d", "t", "id int", "body text", "primary key (id)");
         reader = SourceReader.fromNow(cluster);
         FakeTransaction transaction = cluster.begin();
         IntStream.range(0, 600).forEach(id -> transaction.insert(table, row(id, "x".repeat(10_000))));
@@ -194,7 +194,7 @@ class TidbRowsIT {
 
     @Test
     void aBacklogIsReadWithTheSchemaOfItsTime() {
-        FakeTable table = ddl.createTable("d", "t", "id int", "old int not null", "primary key (id)");
+        FakeTidbTable table = ddl.createTable("d", "t", "id int", "old int not null", "primary key (id)");
         long start = cluster.pd().nextTimestamp();
         FakeTransaction beforeAdd = cluster.begin().insert(table, row(1, 10)).update(table, row(1, 10), row(1, 11));
         ddl.addColumn(table, "note varchar(9) default 'none'");
@@ -237,7 +237,7 @@ class TidbRowsIT {
 
     @Test
     void aLateTransactionStaysOutOfATruncatedTableInANewStream() {
-        FakeTable table = ddl.createTable("d", "t", "id int");
+        FakeTidbTable table = ddl.createTable("d", "t", "id int");
         reader = SourceReader.fromNow(cluster);
         FakeTransaction late = cluster.begin().insert(table, row(1));
         long truncated = ddl.truncate(table);
@@ -256,7 +256,7 @@ class TidbRowsIT {
 
     @Test
     void aSwapStopsTheStreamIfAnEventFilterWouldTakeItApart() {
-        FakeTable table = ddl.createTable("d", "t", "id int", "u char(1)", "primary key (id)", "unique key (u)");
+        FakeTidbTable table = ddl.createTable("d", "t", "id int", "u char(1)", "primary key (id)", "unique key (u)");
         reader = new SourceReader(new TidbSource(SourceReader.settings(cluster, TidbSourceSettings.NOW), name -> true))
                 .open();
         long swap = cluster.begin()
@@ -293,8 +293,8 @@ class TidbRowsIT {
 
     @Test
     void aTableWithNoJobIsReadOnlyIfNoJobHasChangedItSince() {
-        FakeTable steady = ddl.restoreTable("d", "steady", "id int");
-        FakeTable changed = ddl.restoreTable("d", "changed", "id int");
+        FakeTidbTable steady = ddl.restoreTable("d", "steady", "id int");
+        FakeTidbTable changed = ddl.restoreTable("d", "changed", "id int");
         reader = SourceReader.fromNow(cluster);
         cluster.begin().insert(steady, row(1)).commit();
         assertThat(reader.lines()).containsExactly("d.steady +1");
@@ -308,7 +308,7 @@ class TidbRowsIT {
 
     @Test
     void aFlashbackStopsTheStreamUntilItIsIgnored() {
-        FakeTable table = ddl.createTable("d", "t", "id int");
+        FakeTidbTable table = ddl.createTable("d", "t", "id int");
         long start = cluster.pd().nextTimestamp();
         long flashback = ddl.run(62, table, "FLASHBACK CLUSTER TO TIMESTAMP '2024-01-01'");
         long ignored = cluster.begin().insert(table, row(1)).commit();
@@ -330,7 +330,7 @@ class TidbRowsIT {
     void aLongHistoryIsReadWhole(FakeStatusPort.Paging paging) {
         try (FakeCluster old = FakeCluster.builder().paging(paging).start()) {
             old.ddl().createDatabase("d");
-            FakeTable first = old.ddl().createTable("d", "first", "id int");
+            FakeTidbTable first = old.ddl().createTable("d", "first", "id int");
             IntStream.range(0, 2100).forEach(i -> old.ddl().createTable("d", "t" + i, "id int"));
             reader = SourceReader.fromNow(old);
             old.begin().insert(first, row(1)).commit();

@@ -28,11 +28,11 @@ final class PlanTest {
     void aReducedBatchHasTheEffectOfItsChangesInAnyOrderWithinALevel(@ForAll Random random) {
         boolean linked = random.nextInt(3) == 0;
         List<TableKeys> keys = List.of(anyKeys(random, linked, linked), anyKeys(random, linked, false));
-        Tables upstream = new Tables(keys);
+        LinkedTables upstream = new LinkedTables(keys);
         for (int count = 0; count < 12; count++) {
             change(random, keys, upstream, new Plan<>(false, new Exposure()));
         }
-        Tables downstream = upstream.copy();
+        LinkedTables downstream = upstream.copy();
         Plan<Integer> plan = new Plan<>(false, new Exposure());
         for (int count = random.nextInt(80); count > 0; count--) {
             change(random, keys, upstream, plan);
@@ -52,7 +52,7 @@ final class PlanTest {
                     .as("%s of %s to %s under %s", step.kind, step.before(), step.after(), keys)
                     .isTrue();
         }
-        for (int table : List.of(Tables.PARENT, Tables.CHILD)) {
+        for (int table : List.of(LinkedTables.PARENT, LinkedTables.CHILD)) {
             assertThat(downstream.rows(table)).containsExactlyInAnyOrderElementsOf(upstream.rows(table));
         }
     }
@@ -102,21 +102,21 @@ final class PlanTest {
     }
 
     /** Tries one change upstream. If it succeeds, the plan gets it, in full or as a minimal image. */
-    private static void change(Random random, List<TableKeys> keys, Tables upstream, Plan<Integer> plan) {
+    private static void change(Random random, List<TableKeys> keys, LinkedTables upstream, Plan<Integer> plan) {
         int table = random.nextInt(2);
         List<Row> rows = upstream.rows(table);
         WriteStep.Kind kind = rows.isEmpty()
                 ? WriteStep.Kind.INSERT
                 : List.of(WriteStep.Kind.INSERT, WriteStep.Kind.UPDATE, WriteStep.Kind.UPDATE, WriteStep.Kind.DELETE)
                         .get(random.nextInt(4));
-        Value[] values = new Value[Tables.COLUMNS];
+        Value[] values = new Value[LinkedTables.COLUMNS];
         Arrays.setAll(
                 values,
                 column -> kind == WriteStep.Kind.UPDATE && random.nextInt(3) > 0
                         ? Value.ABSENT
                         : column > 0 && random.nextInt(6) == 0
                                 ? Value.NULL
-                                : new Value.Signed(random.nextInt(2 * Tables.LOOSE)));
+                                : new Value.Signed(random.nextInt(2 * LinkedTables.LOOSE)));
         Row written = new Row(values);
         Row old = kind == WriteStep.Kind.INSERT ? written : rows.get(random.nextInt(rows.size()));
         boolean foreignKeyChecks = random.nextInt(5) > 0;

@@ -1,6 +1,6 @@
 package io.drainer.it.history.memory;
 
-import static io.drainer.it.history.Upstream.COLUMNS;
+import static io.drainer.it.history.HistoryUpstream.COLUMNS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;

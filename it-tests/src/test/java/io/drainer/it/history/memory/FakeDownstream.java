@@ -9,7 +9,7 @@ import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.TableName;
-import io.drainer.it.history.Downstream;
+import io.drainer.it.history.HistoryDownstream;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableSink;
 import io.drainer.spi.check.DownstreamChecks;
@@ -26,7 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** Tables and a checkpoint store in memory. A node has one connection at a time, and one in each slot of a copy, as the sink's contract asks. */
-final class FakeDownstream extends FakeLink implements Downstream, TableSink {
+final class FakeDownstream extends FakeLink implements HistoryDownstream, TableSink {
     static final String DATABASE = "db";
 
     final Map<TableName, Map<Integer, Long>> tables = new HashMap<>();

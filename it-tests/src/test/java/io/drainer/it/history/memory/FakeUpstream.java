@@ -7,7 +7,7 @@ import com.google.common.collect.ImmutableList;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
-import io.drainer.it.history.Upstream;
+import io.drainer.it.history.HistoryUpstream;
 import io.drainer.model.Column;
 import io.drainer.model.ColumnType;
 import io.drainer.model.Entry;
@@ -31,7 +31,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** A log in memory, with commit timestamps, heartbeats and savepoints, that reaches a reader a few entries at a time. */
-final class FakeUpstream extends FakeLink implements Upstream, Source {
+final class FakeUpstream extends FakeLink implements HistoryUpstream, Source {
     private static final String ID = "fake";
     private static final Position START = new CommitTimestamp(1);
     private static final ImmutableList<Column> LAYOUT = ImmutableList.of(

@@ -14,8 +14,8 @@ class MySqlHistoriesIT extends HistorySuite {
     @Property(tries = 10, seed = "1")
     void everyHistoryKeepsThePromises(@ForAll("histories") History history) throws SQLException {
         String database = SharedServers.uniqueName("history");
-        try (MySqlUpstream upstream = new MySqlUpstream(SharedServers.upstream(), database);
-                MySqlDownstream downstream = new MySqlDownstream(
+        try (ProxiedUpstream upstream = new ProxiedUpstream(SharedServers.upstream(), database);
+                ProxiedDownstream downstream = new ProxiedDownstream(
                         SharedServers.downstream(), database, history.setup().joined())) {
             history.play(upstream, downstream, tally);
         }

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Builds documents in MySQL's binary format. Each is a type byte and a value, and can be a member of another. */
-final class Documents {
-    private Documents() {}
+final class BinaryDocuments {
+    private BinaryDocuments() {}
 
     static byte[] hex(String bytes) {
         return HexFormat.of().parseHex(bytes.replace(" ", ""));

@@ -13,10 +13,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** A protobuf message, read from the wire with no schema and no library. */
-final class Fields {
+final class WireFields {
     private final Map<Integer, List<Object>> byNumber = new TreeMap<>();
 
-    Fields(byte[] message) {
+    WireFields(byte[] message) {
         ByteBuffer in = ByteBuffer.wrap(message).order(ByteOrder.LITTLE_ENDIAN);
         while (in.hasRemaining()) {
             long tag = varint(in);
@@ -69,16 +69,16 @@ final class Fields {
         return new String(bytes(number), UTF_8);
     }
 
-    Fields message(int number) {
-        return new Fields(bytes(number));
+    WireFields message(int number) {
+        return new WireFields(bytes(number));
     }
 
     List<String> texts(int number) {
         return repeated(number).map(bytes -> new String(bytes, UTF_8)).toList();
     }
 
-    List<Fields> messages(int number) {
-        return repeated(number).map(Fields::new).toList();
+    List<WireFields> messages(int number) {
+        return repeated(number).map(WireFields::new).toList();
     }
 
     private Stream<byte[]> repeated(int number) {

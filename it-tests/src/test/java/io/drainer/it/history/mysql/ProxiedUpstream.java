@@ -3,7 +3,7 @@ package io.drainer.it.history.mysql;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.it.fixture.MySqlServer;
-import io.drainer.it.history.Upstream;
+import io.drainer.it.history.HistoryUpstream;
 import io.drainer.mysql.binlog.MySqlSource;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
 import io.drainer.spi.Source;
@@ -11,10 +11,10 @@ import java.sql.SQLException;
 import java.util.List;
 
 /** A new database on a real server, read by the real source. */
-final class MySqlUpstream extends ProxiedServer implements Upstream {
+final class ProxiedUpstream extends ProxiedServer implements HistoryUpstream {
     private final Position start;
 
-    MySqlUpstream(MySqlServer server, String database) throws SQLException {
+    ProxiedUpstream(MySqlServer server, String database) throws SQLException {
         super(server, database);
         // In a file of its own, because the server reads a file from its beginning to find a GTID.
         execute("FLUSH BINARY LOGS");

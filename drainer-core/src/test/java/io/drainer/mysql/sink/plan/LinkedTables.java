@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * A parent and a child table in memory, which refuse what a server would. A row is (id, unique value, parent's id, other).
  * Under a loose key, values collide if they are equal modulo {@link #LOOSE}, as letters do under a collation.
  */
-final class Tables {
+final class LinkedTables {
     static final int PARENT = 0;
     static final int CHILD = 1;
     static final int COLUMNS = 4;
@@ -23,12 +23,12 @@ final class Tables {
     private final List<TableKeys> keys;
     private final List<List<Row>> rows = List.of(new ArrayList<>(), new ArrayList<>());
 
-    Tables(List<TableKeys> keys) {
+    LinkedTables(List<TableKeys> keys) {
         this.keys = keys;
     }
 
-    Tables copy() {
-        Tables copy = new Tables(keys);
+    LinkedTables copy() {
+        LinkedTables copy = new LinkedTables(keys);
         copy.rows.get(PARENT).addAll(rows(PARENT));
         copy.rows.get(CHILD).addAll(rows(CHILD));
         return copy;

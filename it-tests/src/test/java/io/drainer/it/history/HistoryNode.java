@@ -23,7 +23,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** One node-id and its processes. Has the promises checked whenever one of them has acted. */
-final class Job {
+final class HistoryNode {
     /** Enough for a standby to watch a whole lease period, and then to start. */
     private static final int START_ATTEMPTS = 9;
 
@@ -46,7 +46,7 @@ final class Job {
 
     private record Kept(Machine machine, Position received) {}
 
-    Job(NodeId id, Stage stage, Machine machine, Runnable whileFrozen) {
+    HistoryNode(NodeId id, Stage stage, Machine machine, Runnable whileFrozen) {
         this.id = id;
         this.stage = stage;
         this.machine = machine;

@@ -6,7 +6,7 @@ import io.drainer.spi.TableSink;
 import java.util.Map;
 
 /** The downstream of one history and its checkpoint store, with a database that is empty at first. */
-public interface Downstream extends Link {
+public interface HistoryDownstream extends Link {
     /** The same on the upstream. It also prefixes the node-ids. */
     String database();
 

@@ -9,7 +9,7 @@ import io.drainer.checkpoint.FixedStoreContext;
 import io.drainer.checkpoint.StoreContext;
 import io.drainer.checkpoint.TableName;
 import io.drainer.it.fixture.MySqlServer;
-import io.drainer.it.history.Downstream;
+import io.drainer.it.history.HistoryDownstream;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.mysql.ddl.MySqlDialect;
@@ -26,7 +26,7 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 
 /** A new database on a real server, written by the real sink, with the real store in the default tables. */
-public final class MySqlDownstream extends ProxiedServer implements Downstream {
+public final class ProxiedDownstream extends ProxiedServer implements HistoryDownstream {
     private record StoreServer(Endpoint endpoint, boolean isDownstream, Opener opener)
             implements StoreContext.SqlServer {
         @Override
@@ -48,7 +48,7 @@ public final class MySqlDownstream extends ProxiedServer implements Downstream {
     private final CheckpointStore reached;
 
     /** A store that is not {@code joined} is on the same server, but is not told so, and is spared its outages. */
-    public MySqlDownstream(MySqlServer server, String database, boolean joined) throws SQLException {
+    public ProxiedDownstream(MySqlServer server, String database, boolean joined) throws SQLException {
         super(server, database);
         this.observed = open(new StoreServer(server.endpoint(), false, server::connect));
         this.reached = joined

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * The upstream of one history, with a database that is empty at first. Each write returns a position that a node's own
  * covers once it has that write, and not before; a stream must be able to reach it with no further write.
  */
-public interface Upstream extends Link {
+public interface HistoryUpstream extends Link {
     /** Every table has these columns. */
     String COLUMNS = "(id INT PRIMARY KEY, n BIGINT NOT NULL)";
 

@@ -9,7 +9,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** MySQL's own replication, with whichever number of workers is faster on the start of the backlog. */
-final class Replica implements Contender {
+final class NativeReplica implements Contender {
     static final String NAME = "replica";
 
     private static final Duration PATIENCE = Duration.ofHours(1);
@@ -18,7 +18,7 @@ final class Replica implements Contender {
     private final List<Integer> choices;
     private int workers;
 
-    Replica(Arena arena, List<Integer> choices) {
+    NativeReplica(Arena arena, List<Integer> choices) {
         this.arena = arena;
         this.choices = choices;
         this.workers = choices.get(0);

@@ -24,7 +24,7 @@ import org.tikv.shade.com.google.protobuf.ByteString;
  * A table, which encodes its rows as TiDB's binlog does. It stores none: the test says what each change was. A row is
  * one value for each column; that of a virtual column is ignored.
  */
-public final class FakeTable {
+public final class FakeTidbTable {
     private static final Pattern KEY = Pattern.compile("(?i)(primary key|unique key|key)(?: \\w+)? \\((.*)\\)(.*)");
     private static final Pattern KEY_PART = Pattern.compile("(\\w+)(?:\\((\\d+)\\))?");
     private static final long ROW_ID_COLUMN = -1;
@@ -43,7 +43,7 @@ public final class FakeTable {
     String database;
     String name;
 
-    FakeTable(long id, String database, String name, List<String> elements) {
+    FakeTidbTable(long id, String database, String name, List<String> elements) {
         this.id = id;
         this.database = database;
         this.name = name;
