@@ -72,6 +72,8 @@ public record TableClause(
     String type() {
         Cursor in = words();
         String name = Ascii.toLowerCase(in.next().keyword());
+        // The size of a DOUBLE PRECISION follows both words.
+        in.accept("PRECISION");
         return in.sees("(") ? in.term().stream().map(Token::text).collect(joining("", name, "")) : name;
     }
 

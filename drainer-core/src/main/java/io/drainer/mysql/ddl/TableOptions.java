@@ -38,6 +38,11 @@ public final class TableOptions {
         return options.has(sequence);
     }
 
+    /** Whether it replaces partitions with others that have VALUES IN. */
+    boolean reorganizesLists() {
+        return has("REORGANIZE", "PARTITION") && options.tokens().stream().anyMatch(token -> token.is("IN"));
+    }
+
     Ddl.@Nullable Option engine() {
         return Iterables.getLast(values("ENGINE"), null);
     }

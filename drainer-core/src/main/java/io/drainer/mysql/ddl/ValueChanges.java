@@ -17,18 +17,21 @@ final class ValueChanges {
 
     /**
      * True if it drops or renames a column, drops a foreign key, makes a column generated, picks an engine that keeps no
-     * rows, or gives a column a type that rounds its values. A strict server refuses to cut a value, but rounds in silence.
+     * rows, reorganizes LIST partitions, or gives a column a type that rounds its values. A strict server refuses to cut a
+     * value, but it rounds in silence, and as silently deletes the rows that no new partition lists.
      *
      * @param declarations gives a column's present type, such as {@code decimal(9,2)}
      */
     static boolean mayLose(Entry.Sql sql, Ddl.ChangeTable alter, UnaryOperator<String> declarations) {
         List<TableClause> clauses = ClauseReader.read(sql, alter);
         boolean strict = SqlMode.of(sql).stream().anyMatch(mode -> mode.startsWith("STRICT_"));
+        TableOptions options = new TableOptions(clauses);
         Ddl.Option engine = alter.clauses().engine();
         return !new ColumnClauses(clauses).vacatedNames().isEmpty()
                 || alter.clauses().dropsForeignKey()
                 || (engine != null && !Engine.named(engine.value()).keepsRows())
-                || (!strict && new TableOptions(clauses).has("CONVERT", "TO"))
+                || options.reorganizesLists()
+                || (!strict && options.has("CONVERT", "TO"))
                 || clauses.stream().anyMatch(clause -> switch (clause.kind()) {
                     case RENAME_COLUMN -> true;
                     case REDEFINE_COLUMN ->

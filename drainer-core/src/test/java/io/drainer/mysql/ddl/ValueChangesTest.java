@@ -33,6 +33,11 @@ class ValueChangesTest {
             MODIFY a DATETIME                       | datetime(3)     | true  | true
             MODIFY a DATE                           | datetime        | true  | true
             MODIFY a FLOAT                          | double          | true  | true
+            MODIFY a DOUBLE PRECISION               | double          | false | true
+            MODIFY a DOUBLE PRECISION(9, 1)         | double          | true  | true
+            REORGANIZE PARTITION p, q INTO (PARTITION p VALUES IN (1))        | int | true  | true
+            REORGANIZE PARTITION p, q INTO (PARTITION p VALUES LESS THAN (9)) | int | false | false
+            ADD PARTITION (PARTITION r VALUES IN (3))                         | int | false | false
             """)
     void tellsWhatLosesValuesInSilence(String clauses, String type, boolean whenStrict, boolean otherwise) {
         assertThat(mayLose(clauses, "'STRICT_TRANS_TABLES'", type)).isEqualTo(whenStrict);

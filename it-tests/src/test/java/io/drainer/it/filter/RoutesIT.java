@@ -109,6 +109,22 @@ class RoutesIT extends RulesTest {
     }
 
     @Test
+    void oneShardDoesNotTakeAwayAListValueThatAnotherHasRowsFor() {
+        write(
+                "CREATE TABLE s1 (id INT PRIMARY KEY) PARTITION BY LIST (id) (PARTITION p VALUES IN (1, 2))",
+                "CREATE TABLE s2 LIKE s1",
+                "INSERT INTO s1 VALUES (1)",
+                "INSERT INTO s2 VALUES (2)");
+        rules(route("s?", "s"));
+        catchUp();
+        write("ALTER TABLE s1 REORGANIZE PARTITION p INTO (PARTITION p VALUES IN (1))");
+
+        skip(assertStops("REORGANIZE PARTITION", "change their values too"));
+        catchUp();
+        assertThat(downstreamColumn("id", "s")).containsExactly("1", "2");
+    }
+
+    @Test
     void constraintsAndMergeMembersFollowARenamedTable() {
         write(
                 "CREATE TABLE pen (id INT PRIMARY KEY)",
