@@ -92,10 +92,15 @@ record ColumnClauses(List<TableClause> clauses) {
 
     TableClauses.@Nullable Counter counter() {
         return clauses.stream()
-                .filter(clause -> clause.column() != null && (clause.has("AUTO_INCREMENT") || clause.has("SERIAL")))
+                .filter(clause -> clause.column() != null && counts(clause))
                 .findFirst()
                 .map(clause -> new TableClauses.Counter(clause.formerly()))
                 .orElse(null);
+    }
+
+    /** SERIAL is not reserved, so elsewhere it is a name, as in AFTER serial. */
+    private static boolean counts(TableClause column) {
+        return column.has("AUTO_INCREMENT") || column.words().sees("SERIAL") || column.has("SERIAL", "DEFAULT");
     }
 
     @Nullable

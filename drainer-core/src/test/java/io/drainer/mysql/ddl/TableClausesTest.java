@@ -31,6 +31,8 @@ class TableClausesTest {
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
             ADD a INT AUTO_INCREMENT KEY                 | true
             ADD (b INT, a SERIAL)                        | true
+            ADD a INT SERIAL DEFAULT VALUE               | true
+            ADD a INT AFTER serial                       | false
             ADD a BINARY(16) DEFAULT (UNHEX(UUID()))     | true
             ADD a TEXT DEFAULT (CURRENT_USER)            | true
             ADD a INT DEFAULT (user + 1)                 | false
