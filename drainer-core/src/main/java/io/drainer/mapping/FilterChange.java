@@ -1,7 +1,5 @@
 package io.drainer.mapping;
 
-import static java.util.stream.Collectors.toCollection;
-
 import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
@@ -48,10 +46,15 @@ public record FilterChange(TableMap before, TableMap after, Set<TableName> names
 
     /** The upstream tables that go to another target than they did, if that was among these. */
     public Set<TableName> rerouted(Set<TableName> claims) {
-        return before.sources().stream()
-                .filter(source -> claims.contains(before.targetOf(source))
-                        && after.filter().includes(source))
-                .filter(source -> !after.targetOf(source).equals(before.targetOf(source)))
-                .collect(toCollection(TreeSet::new));
+        Set<TableName> rerouted = new TreeSet<>();
+        for (TableName source : before.sources()) {
+            TableName target = before.targetOf(source);
+            if (claims.contains(target)
+                    && after.filter().includes(source)
+                    && !after.targetOf(source).equals(target)) {
+                rerouted.add(source);
+            }
+        }
+        return rerouted;
     }
 }

@@ -9,6 +9,7 @@ import io.drainer.model.EntryOutput;
 import io.drainer.model.RowChange;
 import io.drainer.model.TableLayout;
 import io.drainer.model.error.DrainerException;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.Function;
@@ -31,9 +32,8 @@ final class FilterStage implements EntryOutput {
             if (!source.ignoresRows()) {
                 return new Entry.Rows(downstream, rows.cascades(), rows.changes());
             }
-            List<RowChange> kept = rows.changes().stream()
-                    .filter(change -> source.takes(FilterEvent.of(change)))
-                    .toList();
+            List<RowChange> kept = new ArrayList<>(rows.changes());
+            kept.removeIf(change -> !source.takes(FilterEvent.of(change)));
             return kept.isEmpty() ? null : new Entry.Rows(downstream, rows.cascades(), kept);
         }
     }
