@@ -193,9 +193,4 @@ final class Dump {
                                 "remove the cause that the server names, or choose another position with `drainer checkpoint set`"),
                 failure.cause());
     }
-
-    /** Whether the server held back a transaction only because it was logged under another gtid_mode. */
-    static boolean isGtidModeRefusal(DrainerException fault) {
-        return fault.problem().contains("Cannot replicate") && fault.problem().contains("GTID_MODE");
-    }
 }

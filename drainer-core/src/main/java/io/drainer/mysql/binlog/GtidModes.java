@@ -1,5 +1,6 @@
 package io.drainer.mysql.binlog;
 
+import io.drainer.model.error.DrainerException;
 import java.util.Optional;
 
 /**
@@ -8,6 +9,11 @@ import java.util.Optional;
  */
 final class GtidModes {
     private GtidModes() {}
+
+    /** Whether the server held back a transaction only because it was logged under another gtid_mode. */
+    static boolean heldBack(DrainerException fault) {
+        return fault.problem().contains("Cannot replicate") && fault.problem().contains("GTID_MODE");
+    }
 
     /** The way on, if these words of the server are such a refusal. */
     static Optional<String> remedy(String refusal) {

@@ -28,7 +28,7 @@ record HistoryCheck(Endpoint endpoint) {
             throw anotherHistory(upstream, last, null);
         } catch (DrainerException e) {
             // A purge may have overtaken us. If it took more than this transaction, the dump will say so.
-            if (e.code() == ErrorCode.POSITION_PURGED || Dump.isGtidModeRefusal(e)) {
+            if (e.code() == ErrorCode.POSITION_PURGED || GtidModes.heldBack(e)) {
                 return;
             }
             throw last.position() instanceof BinlogOffset && isGarbage(e) ? anotherHistory(upstream, last, e) : e;
@@ -56,7 +56,7 @@ record HistoryCheck(Endpoint endpoint) {
                 return;
             }
         } catch (DrainerException e) {
-            throw isGarbage(e) && !Dump.isGtidModeRefusal(e) ? noBoundary(upstream, position, e) : e;
+            throw isGarbage(e) && !GtidModes.heldBack(e) ? noBoundary(upstream, position, e) : e;
         } finally {
             upstream.abort();
         }

@@ -105,7 +105,7 @@ final class DefinitionReader {
         while (true) {
             if (in.sees("(")) {
                 in.skipParentheses();
-            } else if (in.acceptAny("CHARSET", "COLLATE") || in.accept("CHARACTER", "SET")) {
+            } else if (in.acceptCharacterSet() || in.accept("COLLATE")) {
                 in.next();
             } else if (!in.acceptAny("UNSIGNED", "SIGNED", "ZEROFILL", "PRECISION", "VARYING", "BINARY")) {
                 return;

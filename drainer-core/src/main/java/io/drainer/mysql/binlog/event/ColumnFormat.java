@@ -2,6 +2,7 @@ package io.drainer.mysql.binlog.event;
 
 import static io.drainer.mysql.codec.MalformedBytesException.require;
 
+import com.mysql.cj.MysqlType;
 import io.drainer.model.ColumnType;
 import io.drainer.mysql.codec.ByteReader;
 import io.drainer.mysql.codec.MalformedBytesException;
@@ -15,33 +16,11 @@ import io.drainer.mysql.codec.MalformedBytesException;
  * @param indexArray whether this is the hidden column of a multi-valued index, whose values are stored like JSON
  */
 record ColumnFormat(ColumnType type, int width, long size, int scale, boolean indexArray) {
-    // MySQL's codes for column types.
-    private static final int TINY = 1;
-    private static final int SHORT = 2;
-    private static final int LONG = 3;
-    private static final int FLOAT = 4;
-    private static final int DOUBLE = 5;
-    private static final int OLD_TIMESTAMP = 7;
-    private static final int LONGLONG = 8;
-    private static final int INT24 = 9;
-    private static final int DATE = 10;
-    private static final int OLD_TIME = 11;
-    private static final int OLD_DATETIME = 12;
-    private static final int YEAR = 13;
-    private static final int VARCHAR = 15;
-    private static final int BIT = 16;
-    private static final int TIMESTAMP = 17;
-    private static final int DATETIME = 18;
-    private static final int TIME = 19;
+    // The codes of column types that only a binlog has. The others are those of the client protocol.
+    private static final int TIMESTAMP2 = 17;
+    private static final int DATETIME2 = 18;
+    private static final int TIME2 = 19;
     private static final int TYPED_ARRAY = 20;
-    private static final int VECTOR = 242;
-    private static final int JSON = 245;
-    private static final int DECIMAL = 246;
-    private static final int ENUM = 247;
-    private static final int SET = 248;
-    private static final int BLOB = 252;
-    private static final int STRING = 254;
-    private static final int GEOMETRY = 255;
 
     private ColumnFormat(ColumnType type, int width) {
         this(type, width, 0, 0, false);
@@ -50,37 +29,41 @@ record ColumnFormat(ColumnType type, int width, long size, int scale, boolean in
     /** Takes from {@code metadata} what a column of this type has there. */
     static ColumnFormat read(int code, ByteReader metadata) {
         return switch (code) {
-            case TINY -> new ColumnFormat(ColumnType.TINYINT, 1);
-            case SHORT -> new ColumnFormat(ColumnType.SMALLINT, 2);
-            case INT24 -> new ColumnFormat(ColumnType.MEDIUMINT, 3);
-            case LONG -> new ColumnFormat(ColumnType.INT, 4);
-            case LONGLONG -> new ColumnFormat(ColumnType.BIGINT, 8);
-            case FLOAT -> new ColumnFormat(ColumnType.FLOAT, within(metadata.unsignedByte(), 4, 4));
-            case DOUBLE -> new ColumnFormat(ColumnType.DOUBLE, within(metadata.unsignedByte(), 8, 8));
-            case DECIMAL -> {
+            case MysqlType.FIELD_TYPE_TINY -> new ColumnFormat(ColumnType.TINYINT, 1);
+            case MysqlType.FIELD_TYPE_SHORT -> new ColumnFormat(ColumnType.SMALLINT, 2);
+            case MysqlType.FIELD_TYPE_INT24 -> new ColumnFormat(ColumnType.MEDIUMINT, 3);
+            case MysqlType.FIELD_TYPE_LONG -> new ColumnFormat(ColumnType.INT, 4);
+            case MysqlType.FIELD_TYPE_LONGLONG -> new ColumnFormat(ColumnType.BIGINT, 8);
+            case MysqlType.FIELD_TYPE_FLOAT ->
+                new ColumnFormat(ColumnType.FLOAT, within(metadata.unsignedByte(), 4, 4));
+            case MysqlType.FIELD_TYPE_DOUBLE ->
+                new ColumnFormat(ColumnType.DOUBLE, within(metadata.unsignedByte(), 8, 8));
+            case MysqlType.FIELD_TYPE_NEWDECIMAL -> {
                 int precision = within(metadata.unsignedByte(), 1, 65);
                 yield new ColumnFormat(
                         ColumnType.DECIMAL, 0, precision, within(metadata.unsignedByte(), 0, precision), false);
             }
-            case BIT -> {
+            case MysqlType.FIELD_TYPE_BIT -> {
                 int bits = within(metadata.unsignedByte() + 8 * metadata.unsignedByte(), 1, 64);
                 yield new ColumnFormat(ColumnType.BIT, (bits + 7) / 8, bits, 0, false);
             }
-            case YEAR -> new ColumnFormat(ColumnType.YEAR, 1);
-            case DATE -> new ColumnFormat(ColumnType.DATE, 3);
-            case TIME -> temporal(ColumnType.TIME, metadata);
-            case DATETIME -> temporal(ColumnType.DATETIME, metadata);
-            case TIMESTAMP -> temporal(ColumnType.TIMESTAMP, metadata);
-            case VARCHAR -> text(ColumnType.VARCHAR, metadata.unsignedShort());
-            case STRING -> fixedString(metadata.unsignedByte(), metadata.unsignedByte());
-            case BLOB, VECTOR -> {
+            case MysqlType.FIELD_TYPE_YEAR -> new ColumnFormat(ColumnType.YEAR, 1);
+            case MysqlType.FIELD_TYPE_DATE -> new ColumnFormat(ColumnType.DATE, 3);
+            case TIME2 -> temporal(ColumnType.TIME, metadata);
+            case DATETIME2 -> temporal(ColumnType.DATETIME, metadata);
+            case TIMESTAMP2 -> temporal(ColumnType.TIMESTAMP, metadata);
+            case MysqlType.FIELD_TYPE_VARCHAR -> text(ColumnType.VARCHAR, metadata.unsignedShort());
+            case MysqlType.FIELD_TYPE_STRING -> fixedString(metadata.unsignedByte(), metadata.unsignedByte());
+            case MysqlType.FIELD_TYPE_BLOB, MysqlType.FIELD_TYPE_VECTOR -> {
                 int width = within(metadata.unsignedByte(), 1, 4);
-                yield new ColumnFormat(ColumnType.BLOB, width, code == BLOB ? (1L << (8 * width)) - 1 : 0, 0, false);
+                long size = code == MysqlType.FIELD_TYPE_BLOB ? (1L << (8 * width)) - 1 : 0;
+                yield new ColumnFormat(ColumnType.BLOB, width, size, 0, false);
             }
-            case JSON -> new ColumnFormat(ColumnType.JSON, within(metadata.unsignedByte(), 1, 4));
-            case GEOMETRY -> new ColumnFormat(ColumnType.GEOMETRY, within(metadata.unsignedByte(), 1, 4));
+            case MysqlType.FIELD_TYPE_JSON -> new ColumnFormat(ColumnType.JSON, within(metadata.unsignedByte(), 1, 4));
+            case MysqlType.FIELD_TYPE_GEOMETRY ->
+                new ColumnFormat(ColumnType.GEOMETRY, within(metadata.unsignedByte(), 1, 4));
             case TYPED_ARRAY -> indexArray(metadata);
-            case OLD_TIME, OLD_DATETIME, OLD_TIMESTAMP ->
+            case MysqlType.FIELD_TYPE_TIME, MysqlType.FIELD_TYPE_DATETIME, MysqlType.FIELD_TYPE_TIMESTAMP ->
                 throw new MalformedBytesException(
                         "a column has the time format of MySQL 5.5, which ALTER TABLE ... FORCE replaces");
             default -> throw new MalformedBytesException("a column has the unknown type " + code);
@@ -98,9 +81,9 @@ record ColumnFormat(ColumnType type, int width, long size, int scale, boolean in
     /** CHAR, ENUM and SET share a code. The real one comes first, with two bits of a CHAR's size folded into it. */
     private static ColumnFormat fixedString(int first, int second) {
         return switch (first | 0x30) {
-            case ENUM -> new ColumnFormat(ColumnType.ENUM, within(second, 1, 2));
-            case SET -> new ColumnFormat(ColumnType.SET, within(second, 1, 8));
-            case STRING -> text(ColumnType.CHAR, (~first & 0x30) << 4 | second);
+            case MysqlType.FIELD_TYPE_ENUM -> new ColumnFormat(ColumnType.ENUM, within(second, 1, 2));
+            case MysqlType.FIELD_TYPE_SET -> new ColumnFormat(ColumnType.SET, within(second, 1, 8));
+            case MysqlType.FIELD_TYPE_STRING -> text(ColumnType.CHAR, (~first & 0x30) << 4 | second);
             default -> throw new MalformedBytesException("a column has the unknown string type " + first);
         };
     }
@@ -108,9 +91,9 @@ record ColumnFormat(ColumnType type, int width, long size, int scale, boolean in
     private static ColumnFormat indexArray(ByteReader metadata) {
         metadata.skip(
                 switch (metadata.unsignedByte()) {
-                    case VARCHAR -> 3;
-                    case DECIMAL -> 2;
-                    case TIME, DATETIME, TIMESTAMP -> 1;
+                    case MysqlType.FIELD_TYPE_VARCHAR -> 3;
+                    case MysqlType.FIELD_TYPE_NEWDECIMAL -> 2;
+                    case TIME2, DATETIME2, TIMESTAMP2 -> 1;
                     default -> 0;
                 });
         return new ColumnFormat(ColumnType.JSON, 4, 0, 0, true);

@@ -21,6 +21,8 @@ final class TransactionBody {
     /** A transaction starts, which a server of this version has logged. */
     void begin(int serverVersion) {
         this.serverVersion = serverVersion;
+        tables.endStatement();
+        savepoints.clear();
     }
 
     void accept(Event event, EntryOutput output) {
@@ -31,12 +33,6 @@ final class TransactionBody {
             case CONTEXT -> {}
             default -> requireIgnorable(event);
         }
-    }
-
-    /** Forgets what held for one transaction only. */
-    void reset() {
-        tables.endStatement();
-        savepoints.clear();
     }
 
     static void requireIgnorable(Event event) {

@@ -101,15 +101,10 @@ final class XaTransactions {
     }
 
     private static void replay(Event event, Consumer<Event> body) {
-        Consumer<Event> upToTheEnd = each -> {
-            if (each.type() != EventType.XA_PREPARE) {
-                body.accept(each);
-            }
-        };
         if (event.type() == EventType.COMPRESSED_TRANSACTION) {
-            CompressedTransaction.unpack(event, upToTheEnd);
-        } else {
-            upToTheEnd.accept(event);
+            CompressedTransaction.unpack(event, inner -> replay(inner, body));
+        } else if (event.type() != EventType.XA_PREPARE) {
+            body.accept(event);
         }
     }
 
