@@ -1,5 +1,6 @@
 package io.drainer.engine.check;
 
+import com.google.common.collect.Maps;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.mapping.Filter;
@@ -11,6 +12,7 @@ import io.drainer.spi.Source;
 import io.drainer.spi.Upstream;
 import io.drainer.spi.check.Check;
 import io.drainer.spi.check.CheckName;
+import io.drainer.spi.check.CheckRound;
 import io.drainer.spi.check.CheckedUpstream;
 import io.drainer.spi.check.DownstreamChecks;
 import io.drainer.spi.check.Startup;
@@ -21,7 +23,6 @@ import io.drainer.state.StartPoint;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -64,7 +65,7 @@ public final class Checklist implements Prechecks {
 
     /** Makes every check. A server that is down fails those that ask for it. */
     public CheckReport report(StartSteps steps) {
-        try (Round round = new Round(settings.waived(), false)) {
+        try (CheckRound round = new CheckRound(settings.waived(), false)) {
             StartPoint start =
                     round.obtain(CheckName.POSITION, steps::findStart).orElse(null);
             if (start != null) {
@@ -77,7 +78,7 @@ public final class Checklist implements Prechecks {
     }
 
     /** A run needs none of these, since its own first steps fail where they would. */
-    private void checkStart(Round round, StartSteps steps, StartPoint start) {
+    private void checkStart(CheckRound round, StartSteps steps, StartPoint start) {
         StartChecks checks = new StartChecks(source, start);
         round.obtain(CheckName.POSITION, checks::position).ifPresent(position -> {
             round.judge(CheckName.POSITION, () -> position);
@@ -102,14 +103,14 @@ public final class Checklist implements Prechecks {
                 forRun);
     }
 
-    private Optional<CheckedUpstream> checkUpstream(Round round, Startup startup) {
+    private Optional<CheckedUpstream> checkUpstream(CheckRound round, Startup startup) {
         Optional<CheckedUpstream> upstream = upstreamChecks.check(round, startup, downstreamChecks.rowFormat());
         upstream.ifPresent(shown -> new MappingChecks(filter, shown, startup, downstream).check(round));
         return upstream;
     }
 
     /** Returns the downstream's id. */
-    private Optional<String> checkTheRest(Round round, Startup startup, Optional<CheckedUpstream> upstream) {
+    private Optional<String> checkTheRest(CheckRound round, Startup startup, Optional<CheckedUpstream> upstream) {
         StartPoint start = startup.start();
         if (start != null) {
             StartChecks checks = new StartChecks(source, start);
@@ -121,18 +122,19 @@ public final class Checklist implements Prechecks {
 
     @Override
     public void require(StartPoint start) {
-        require(start, this::checkUpstream);
+        require(start, true);
     }
 
     @Override
     public void requireWithoutUpstream(StartPoint start) {
-        require(start, (round, startup) -> Optional.empty());
+        require(start, false);
     }
 
-    private void require(StartPoint start, BiFunction<Round, Startup, Optional<CheckedUpstream>> upstream) {
+    private void require(StartPoint start, boolean withUpstream) {
         Startup startup = startup(start, true);
-        try (Round round = new Round(settings.waived(), true)) {
-            downstreamId = checkTheRest(round, startup, upstream.apply(round, startup));
+        try (CheckRound round = new CheckRound(settings.waived(), true)) {
+            downstreamId =
+                    checkTheRest(round, startup, withUpstream ? checkUpstream(round, startup) : Optional.empty());
             round.verdicts().forEach((name, verdict) -> {
                 if (verdict.level() == Verdict.Level.WARN) {
                     LOG.warn("Check {}: {}. Fix: {}", name, verdict.message(), verdict.fix());
@@ -140,15 +142,22 @@ public final class Checklist implements Prechecks {
                     LOG.info("Check {}: {}.", name, verdict.message());
                 }
             });
-            round.requireNoFailure();
+            requireNoFailure(round);
         }
     }
 
     @Override
     public void requireStill(boolean reconnected) {
-        try (Round round = new Round(settings.waived(), true)) {
+        try (CheckRound round = new CheckRound(settings.waived(), true)) {
             upstreamChecks.recheck(round, reconnected);
-            round.requireNoFailure();
+            requireNoFailure(round);
+        }
+    }
+
+    private static void requireNoFailure(CheckRound round) {
+        Map<CheckName, Verdict> failures = Maps.filterValues(round.verdicts(), Verdict::failed);
+        if (!failures.isEmpty()) {
+            throw Refusal.of(failures);
         }
     }
 
@@ -165,12 +174,11 @@ public final class Checklist implements Prechecks {
     /** A node that allows loops is watched too, since the watch is what shows it to other nodes. */
     @Override
     public Watch watch(Consumer<DrainerException> stop) {
-        Consumer<Verdict> onLoop = loop -> {
+        return downstreamChecks.watchForLoops(upstreamChecks, loop -> {
             if (!settings.waived().contains(CheckName.LOOP)) {
                 stop.accept(Refusal.of(Map.of(CheckName.LOOP, loop)));
             }
-        };
-        return downstreamChecks.watchForLoops(upstreamChecks, onLoop).orElse(() -> {});
+        });
     }
 
     @Override

@@ -1,7 +1,11 @@
 package io.drainer.model.table;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
 import io.drainer.model.Column;
 import io.drainer.model.ColumnType;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +31,7 @@ public record ColumnDefinition(
         boolean virtual,
         boolean autoIncrement,
         boolean autoUpdated) {
+    private static final int BINARY_COLLATION = 63;
 
     /** Whether this ENUM or SET has each member of another of its kind, under the same number. */
     public boolean keepsMembersOf(ColumnDefinition original) {
@@ -37,6 +42,28 @@ public record ColumnDefinition(
     static boolean keepsMembers(String declaration, String original) {
         return declaration.equals(original)
                 || declaration.startsWith(original.substring(0, original.length() - 1) + ",");
+    }
+
+    /**
+     * As a row event describes it. Its type must be known.
+     *
+     * @param named whether the log has the names of columns
+     * @param charsets the character set of each collation, by its id
+     */
+    public Column asLogged(boolean named, Map<Integer, String> charsets) {
+        return new Column(named ? name : null, requireNonNull(type), unsigned, size, scale, collationId(charsets));
+    }
+
+    /** Any collation of a character set will do, and the one with the lowest id is known to the most servers. */
+    private int collationId(Map<Integer, String> charsets) {
+        if (charset == null) {
+            return type == ColumnType.CHAR || type == ColumnType.VARCHAR || type == ColumnType.BLOB
+                    ? BINARY_COLLATION
+                    : 0;
+        }
+        return Maps.filterValues(charsets, charset::equals).keySet().stream()
+                .min(Integer::compare)
+                .orElse(0);
     }
 
     public ColumnDefinition withDeclaration(String exact) {

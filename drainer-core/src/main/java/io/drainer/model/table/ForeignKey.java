@@ -29,6 +29,11 @@ public record ForeignKey(
         return actsOnDelete() || actsOnUpdate();
     }
 
+    /** As messages name it. */
+    public String describe() {
+        return "%s from %s to %s".formatted(name, child, parent);
+    }
+
     /** Whether the two would change the same rows in the same way, if they joined the same tables. */
     public boolean actsLike(ForeignKey other) {
         return onDelete == other.onDelete && onUpdate == other.onUpdate && columns.equals(other.columns);

@@ -154,10 +154,10 @@ public record MySqlDownstreamChecks(
     }
 
     @Override
-    public Optional<Watch> watchForLoops(UpstreamChecks upstream, Consumer<Verdict> onLoop) {
+    public Watch watchForLoops(UpstreamChecks upstream, Consumer<Verdict> onLoop) {
         return upstream instanceof MySqlUpstreamChecks mysql && logsWrites()
-                ? Optional.of(LoopWatch.start(mysql.endpoint(), endpoint, filter, onLoop))
-                : Optional.empty();
+                ? LoopWatch.start(mysql.endpoint(), endpoint, filter, onLoop)
+                : Watch.NONE;
     }
 
     /** What a node writes under sql_log_bin = 0 goes no further, so it cannot be part of a loop. */

@@ -75,7 +75,7 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
     @Override
     public Database database(String name, boolean withPrograms) {
         Defaults defaults = defaults(name);
-        List<SchemaObject> programs = withPrograms ? new SchemaObjects(server).programs(name) : List.of();
+        List<SchemaObject> programs = withPrograms ? new SchemaObjects(server).programs(List.of(name)) : List.of();
         return new Database(
                 name,
                 PrintedSql.statement("CREATE DATABASE " + SqlText.quote(name) + defaults.clauses()),

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.drainer.checkpoint.TableName;
-import io.drainer.model.Column;
 import io.drainer.model.ColumnType;
 import io.drainer.model.Entry;
 import io.drainer.model.Row;
@@ -20,7 +19,6 @@ import io.drainer.mysql.server.SqlText;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -32,7 +30,6 @@ final class TableScan {
     private static final int BATCH_ROWS = 10_000;
     private static final int BATCH_VALUES = 100_000;
     private static final int BATCH_BYTES = 2 << 20;
-    private static final int BINARY_COLLATION = 63;
 
     private final TableName name;
     private final List<ColumnDefinition> columns;
@@ -55,22 +52,9 @@ final class TableScan {
                     && target.columns().stream()
                             .anyMatch(other -> other.virtual() && other.name().equalsIgnoreCase(column.name()));
         }
-        // Any collation of a character set will do, and the one with the lowest id is known to the most servers.
-        Map<String, Integer> collations = new HashMap<>();
-        charsets.forEach((id, charset) -> collations.merge(charset, id, Math::min));
         this.layout = new TableLayout(
                 name,
-                columns.stream().map(column -> describe(column, collations)).toList());
-    }
-
-    private static Column describe(ColumnDefinition column, Map<String, Integer> collations) {
-        ColumnType type = requireNonNull(column.type());
-        boolean string = type == ColumnType.CHAR || type == ColumnType.VARCHAR || type == ColumnType.BLOB;
-
-        int collation = !string
-                ? 0
-                : column.charset() == null ? BINARY_COLLATION : collations.getOrDefault(column.charset(), 0);
-        return new Column(column.name(), type, column.unsigned(), column.size(), column.scale(), collation);
+                columns.stream().map(column -> column.asLogged(true, charsets)).toList());
     }
 
     void read(Session upstream, Consumer<Entry.Rows> batches) {

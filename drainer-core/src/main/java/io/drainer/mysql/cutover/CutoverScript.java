@@ -68,7 +68,7 @@ public final class CutoverScript {
         Set<TableName> tables = new TreeSet<>(Lists.transform(listed, ListedTable::name));
         append(PREAMBLE);
         append(Counters.sql(upstream, filter.map(tables, name -> name)));
-        addTriggers(tables);
+        addTriggers(catalog, tables);
         databases.stream().filter(filter::takesDatabaseWhole).forEach(this::addEvents);
         append(POSTAMBLE);
         return new Cutover.Script(new Value.Bytes(script.toByteArray()), List.copyOf(omissions));
@@ -101,12 +101,12 @@ public final class CutoverScript {
         }
     }
 
-    private void addTriggers(Set<TableName> tables) {
+    private void addTriggers(Catalog catalog, Set<TableName> tables) {
         for (Trigger trigger : Trigger.readAll(upstream)) {
             if (!filter.includes(trigger.table())) {
                 continue;
             }
-            Entry.Sql body = trigger.readBody(upstream);
+            Entry.Sql body = trigger.readBody(catalog);
             try {
                 add(trigger, trigger.routedCreation(body, filter, tables));
             } catch (DrainerException e) {

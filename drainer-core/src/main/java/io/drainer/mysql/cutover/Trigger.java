@@ -19,6 +19,7 @@ import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.catalog.Catalog;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -48,11 +49,9 @@ record Trigger(TableName table, String name, String firing, Context context) {
     /**
      * The body as its author sent it. The one in information_schema is for display: it has lost escapes and introducers.
      */
-    Entry.Sql readBody(Session upstream) {
-        upstream.execute("SET character_set_results = binary");
-        byte[] text = upstream.one(
-                "SHOW CREATE TRIGGER " + SqlText.quote(new TableName(table.schema(), name)), row -> row.getBytes(3));
-        upstream.execute("SET character_set_results = utf8mb4");
+    Entry.Sql readBody(Catalog upstream) {
+        byte[] text = upstream.showCreate(
+                "TRIGGER " + SqlText.quote(new TableName(table.schema(), name)), row -> row.getBytes(3));
         // The server writes the head itself, with its names between backticks or, under ANSI_QUOTES, quotation marks.
         Matcher head = Pattern.compile("(?:`[^`]*+`|\"[^\"]*+\"|[^`\"])*? FOR EACH ROW ")
                 .matcher(new String(text, ISO_8859_1));

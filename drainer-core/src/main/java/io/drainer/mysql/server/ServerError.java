@@ -168,13 +168,4 @@ public enum ServerError {
             throw e;
         }
     }
-
-    /** Does some work on a session, and tells whether the server has answered it with this error. */
-    public boolean stops(Runnable work) {
-        return unless(this, () -> {
-                    work.run();
-                    return true;
-                })
-                .isEmpty();
-    }
 }

@@ -20,5 +20,5 @@ public interface DownstreamChecks {
      *
      * @param onLoop is told the failure, on any thread
      */
-    Optional<Watch> watchForLoops(UpstreamChecks upstream, Consumer<Verdict> onLoop);
+    Watch watchForLoops(UpstreamChecks upstream, Consumer<Verdict> onLoop);
 }

@@ -16,7 +16,7 @@ public record LogChecks(RowFormat rowFormat, Check writable) implements Downstre
     }
 
     @Override
-    public Optional<Watch> watchForLoops(UpstreamChecks upstream, Consumer<Verdict> onLoop) {
-        return Optional.empty();
+    public Watch watchForLoops(UpstreamChecks upstream, Consumer<Verdict> onLoop) {
+        return Watch.NONE;
     }
 }

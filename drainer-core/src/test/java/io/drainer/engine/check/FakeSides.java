@@ -170,9 +170,9 @@ final class FakeSides implements StartSteps {
         }
 
         @Override
-        public Optional<Watch> watchForLoops(UpstreamChecks upstream, Consumer<Verdict> listener) {
+        public Watch watchForLoops(UpstreamChecks upstream, Consumer<Verdict> listener) {
             onLoop = listener;
-            return Optional.of(() -> {});
+            return Watch.NONE;
         }
     }
 }

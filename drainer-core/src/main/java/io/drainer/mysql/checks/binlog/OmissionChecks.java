@@ -6,6 +6,7 @@ import com.google.common.collect.Sets;
 import io.drainer.mapping.Filter;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.table.Engine;
+import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.SystemSchemas;
 import io.drainer.mysql.checks.facts.CheckedServer;
@@ -82,7 +83,7 @@ public record OmissionChecks(CheckedServer upstream, Filter filter, Supplier<Inv
     public Verdict cascades() {
         List<String> cascading = upstream.foreignKeys().stream()
                 .filter(key -> filter.includes(key.child()) && upstream.cascadesUnlogged(key))
-                .map(key -> "%s from %s to %s".formatted(key.name(), key.child(), key.parent()))
+                .map(ForeignKey::describe)
                 .sorted()
                 .toList();
         return cascading.isEmpty()

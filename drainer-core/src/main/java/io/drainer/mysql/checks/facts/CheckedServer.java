@@ -142,7 +142,7 @@ public final class CheckedServer implements AutoCloseable {
     }
 
     public String fold(String database) {
-        return fold(new TableName(database, "")).schema();
+        return session.caseRule().fold(database);
     }
 
     public Grants grants() {

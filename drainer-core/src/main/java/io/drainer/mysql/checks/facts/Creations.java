@@ -1,16 +1,14 @@
 package io.drainer.mysql.checks.facts;
 
-import static com.google.common.collect.ImmutableSet.toImmutableSet;
-
 import com.google.common.base.Ascii;
-import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.model.statement.Ddl;
 import io.drainer.mysql.checks.backlog.Backlog;
-import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.Trait;
+import io.drainer.mysql.server.catalog.SchemaObject;
+import io.drainer.mysql.server.catalog.SchemaObjects;
 import io.drainer.spi.check.Startup;
 import io.drainer.state.CopyState;
 import java.util.ArrayList;
@@ -39,12 +37,6 @@ public final class Creations {
                     .formatted(Ascii.toLowerCase(kind.name()), kind == Kind.DATABASE ? source.schema() : source);
         }
     }
-
-    private static final ImmutableList<String> PROGRAM_QUERIES = ImmutableList.of(
-            "SELECT routine_type, routine_schema, routine_name FROM information_schema.routines WHERE routine_schema",
-            "SELECT 'EVENT', event_schema, event_name FROM information_schema.events WHERE event_schema");
-
-    private record Program(Kind kind, TableName name) {}
 
     private final Sides sides;
     private final CheckedServer downstream;
@@ -98,27 +90,20 @@ public final class Creations {
     }
 
     private void addPrograms(List<String> databases) {
-        Set<Program> programs = programs(sides.requireUpstream(), databases);
+        List<SchemaObject> programs = new SchemaObjects(sides.requireUpstream().session()).programs(databases);
         if (programs.isEmpty() || !downstream.has(Trait.STORED_PROGRAMS)) {
             return;
         }
-        Set<Program> present = programs(downstream, Lists.transform(databases, filter::routeDatabase));
-        for (Program program : programs) {
+        List<String> targets = Lists.transform(databases, filter::routeDatabase);
+        Set<SchemaObject> present = Set.copyOf(new SchemaObjects(downstream.session()).programs(targets));
+        for (SchemaObject program : programs) {
             TableName source = program.name();
             TableName target = new TableName(downstream.fold(filter.routeDatabase(source.schema())), source.table());
             boolean copied = startup.awaitsCopy(CopyState.database(target.schema()));
-            if (copied || !present.contains(new Program(program.kind(), target))) {
-                candidates.add(new Creation(program.kind(), source, target, copied));
+            if (copied || !present.contains(new SchemaObject(program.type(), target))) {
+                candidates.add(new Creation(Kind.valueOf(program.type().name()), source, target, copied));
             }
         }
-    }
-
-    private static Set<Program> programs(CheckedServer server, List<String> databases) {
-        Session.RowReader<Program> reader =
-                row -> new Program(Kind.valueOf(row.getString(1)), new TableName(row.getString(2), row.getString(3)));
-        return PROGRAM_QUERIES.stream()
-                .flatMap(query -> server.session().listIn(query, databases, reader).stream())
-                .collect(toImmutableSet());
     }
 
     /** All that is to be copied or is absent downstream. Of the absent, only those that {@link #isComing} will be created. */

@@ -55,8 +55,7 @@ public final class Grants {
      * @param wildcards whether % and _ in the name of a database are wildcards, as they are without partial_revokes
      */
     Grants(String currentUser, List<String> lines, boolean wildcards, CaseRule caseRule) {
-        int at = currentUser.lastIndexOf('@');
-        this.account = SqlText.quote(currentUser.substring(0, at)) + "@" + SqlText.quote(currentUser.substring(at + 1));
+        this.account = SqlText.quoteAccount(currentUser);
         this.caseRule = caseRule;
         for (String line : lines) {
             hasRoles |= ROLE_LINE.matcher(line).lookingAt();

@@ -69,7 +69,7 @@ public final class ForeignKeysCheck implements Check {
         Map<TableName, TableOutline> bySource = Maps.uniqueIndex(tables, table -> upstream.fold(table.source()));
         for (ForeignKey key : upstream.foreignKeys()) {
             TableOutline child = bySource.get(key.child());
-            String name = describe(key);
+            String name = key.describe();
             boolean cascades = upstream.cascadesUnlogged(key);
             if (cascades && filter.splitsCascade(key)) {
                 String how = filter.includes(key.parent())
@@ -100,7 +100,7 @@ public final class ForeignKeysCheck implements Check {
             if (!upstream.cascadesUnlogged(key) || !byTarget.containsKey(key.parent())) {
                 continue;
             }
-            String finding = describe(key) + " cascades only downstream";
+            String finding = key.describe() + " cascades only downstream";
             for (TableOutline child : byTarget.get(key.child())) {
                 boolean mirrored = upstreamKeys.get(upstream.fold(child.source())).stream()
                         .anyMatch(other -> actAlike(other, key));
@@ -124,9 +124,5 @@ public final class ForeignKeysCheck implements Check {
     /** It then gets the upstream's keys. */
     private boolean isToBeCreated(TableOutline table) {
         return !table.seenDownstream() || sides.copyReplaces(table.source(), table.target());
-    }
-
-    private static String describe(ForeignKey key) {
-        return "%s from %s to %s".formatted(key.name(), key.child(), key.parent());
     }
 }

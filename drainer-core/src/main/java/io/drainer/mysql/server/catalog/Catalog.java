@@ -132,19 +132,24 @@ public class Catalog {
      * open whole; {@link #storedView} is left then.
      */
     public Entry.Sql showCreateView(TableName view) {
-        record Printed(Value.Bytes text, String client, String collation) {}
-        Printed printed;
+        return showCreate(
+                "VIEW " + SqlText.quote(view),
+                row -> new Entry.Sql(
+                        new Value.Bytes(row.getBytes(2)),
+                        view.schema(),
+                        clientSettings(row.getString(3), row.getString(4))));
+    }
+
+    /** The row of SHOW CREATE for an object, in the bytes that the server has stored, whatever their character set. */
+    public <T> T showCreate(String object, Session.RowReader<T> reader) {
         session.execute("SET @results = @@character_set_results, character_set_results = binary");
         try {
-            printed = session.one(
-                    "SHOW CREATE VIEW " + SqlText.quote(view),
-                    row -> new Printed(new Value.Bytes(row.getBytes(2)), row.getString(3), row.getString(4)));
+            return session.one("SHOW CREATE " + object, reader);
         } finally {
             if (!session.isClosed()) {
                 session.execute("SET character_set_results = @results");
             }
         }
-        return new Entry.Sql(printed.text, view.schema(), clientSettings(printed.client, printed.collation));
     }
 
     /** The view's query in information_schema, which lacks introducers and every character beyond utf8mb3. */
@@ -196,13 +201,8 @@ public class Catalog {
 
     /** Those of these global variables that the server has, as SHOW VARIABLES prints them. */
     public Map<String, String> globals(Collection<String> names) {
-        return variables("GLOBAL", names);
-    }
-
-    /** The same for a scope, GLOBAL or SESSION. */
-    public Map<String, String> variables(String scope, Collection<String> names) {
         return ImmutableMap.copyOf(session.listIn(
-                "SHOW " + scope + " VARIABLES WHERE Variable_name",
+                "SHOW GLOBAL VARIABLES WHERE Variable_name",
                 names,
                 row -> Map.entry(row.getString(1), Strings.nullToEmpty(row.getString(2)))));
     }

@@ -1,5 +1,6 @@
 package io.drainer.mysql.server.catalog;
 
+import com.google.common.collect.Iterables;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.statement.Ddl.ObjectType;
 import io.drainer.mysql.server.ServerError;
@@ -20,16 +21,18 @@ public record SchemaObjects(Session session) {
                 .orElse(List.of());
     }
 
-    /** The routines and events of a database, by type and name. */
-    public List<SchemaObject> programs(String database) {
-        return session.list(
-                """
-                SELECT routine_type, routine_name FROM information_schema.routines WHERE routine_schema = ?
-                UNION ALL SELECT 'EVENT', event_name FROM information_schema.events WHERE event_schema = ? ORDER BY 1, 2""",
-                row -> new SchemaObject(
-                        ObjectType.valueOf(row.getString(1)), new TableName(database, row.getString(2))),
-                database,
-                database);
+    /** The routines and events of some databases, by type and name. */
+    public List<SchemaObject> programs(List<String> databases) {
+        if (databases.isEmpty()) {
+            return List.of();
+        }
+        String query = """
+                SELECT routine_type, routine_schema, routine_name FROM information_schema.routines WHERE routine_schema IN %1$s
+                UNION ALL SELECT 'EVENT', event_schema, event_name FROM information_schema.events WHERE event_schema IN %1$s
+                ORDER BY 1, 3""".formatted(SqlText.placeholders(databases.size()));
+        Session.RowReader<SchemaObject> reader = row -> new SchemaObject(
+                ObjectType.valueOf(row.getString(1)), new TableName(row.getString(2), row.getString(3)));
+        return session.list(query, reader, Iterables.toArray(Iterables.concat(databases, databases), Object.class));
     }
 
     /** The account that a routine or event runs as; empty if there is no such object. */

@@ -224,7 +224,7 @@ final class Databases {
     private void dropIfUnused(String name) {
         Map<TableName, NodeId> others = claimsOfOthers(name);
         NodeId programOwner = others.get(programsOf(name));
-        List<SchemaObject> programs = downstream.objects().programs(name);
+        List<SchemaObject> programs = downstream.objects().programs(List.of(name));
         List<SchemaObject> left = new ArrayList<>(downstream.objects().tables(name));
         if (programOwner != null) {
             left.addAll(programs);
