@@ -77,12 +77,15 @@ public record MySqlDownstreamChecks(
             TablesCheck fit = new TablesCheck(sides);
             Optional<List<TableOutline>> tables = round.obtain(CheckName.TABLES, () -> readTables(sides, fit, mysql));
             checkCreations(round, sides, tables.orElse(List.of()));
-            // Without an upstream the tables are only known from the node's claims, which outlive a table that is
-            // dropped.
+            // Without an upstream the tables are only known from the node's claims, which outlive a dropped table.
             if (tables.isPresent() && upstream.isPresent()) {
                 round.judge(CheckName.TABLES, fit);
             }
-            tables.ifPresent(outlines -> checkOutlines(round, sides, outlines));
+            if (tables.isPresent()) {
+                checkOutlines(round, sides, tables.get());
+            } else if (round.waives(CheckName.TABLES)) {
+                reportUnchecked(round, startup);
+            }
         }
         return Optional.of(server.variable("server_uuid")).filter(id -> !id.isEmpty());
     }
@@ -150,6 +153,16 @@ public record MySqlDownstreamChecks(
         round.judge(CheckName.ENGINES, new EnginesCheck(sides, tables));
         if (sides.upstream() != null) {
             round.judge(CheckName.FOREIGN_KEYS, new ForeignKeysCheck(sides, tables));
+        }
+    }
+
+    /** The node would start without these checks against silent differences, which the user has not waived. */
+    private static void reportUnchecked(CheckRound round, Startup startup) {
+        for (CheckName name :
+                List.of(CheckName.TRIGGERS, CheckName.EVENTS, CheckName.ENGINES, CheckName.FOREIGN_KEYS)) {
+            String message = "the definitions of the tables cannot be read, so %s cannot be checked".formatted(name);
+            String fix = "mend what the check tables reports, or add \"%s\" to ignore-checks".formatted(name);
+            round.judge(name, () -> startup.unproven(message, fix));
         }
     }
 

@@ -5,7 +5,9 @@ import static io.drainer.it.check.Reports.assertVerdict;
 import static io.drainer.it.check.Reports.paste;
 import static io.drainer.spi.check.CheckName.ENGINES;
 import static io.drainer.spi.check.CheckName.EVENTS;
+import static io.drainer.spi.check.CheckName.FOREIGN_KEYS;
 import static io.drainer.spi.check.CheckName.LOOP;
+import static io.drainer.spi.check.CheckName.TABLES;
 import static io.drainer.spi.check.CheckName.TRIGGERS;
 import static io.drainer.spi.check.Verdict.Level.FAIL;
 import static io.drainer.spi.check.Verdict.Level.PASS;
@@ -86,6 +88,23 @@ class OtherWritersIT extends ReplicationTest {
         report = WiredNode.check(drainer);
         assertOnlyFailures(report);
         assertVerdict(report, EVENTS, WARN, "calling", "GRANT SHOW_ROUTINE");
+    }
+
+    @Test
+    void waivingTheCheckOfTablesWaivesNoOther() {
+        // A member with a question mark takes a query of the table, which fails if that cannot be opened.
+        write("CREATE TABLE unopened (mood ENUM('?', '!'))");
+        tamper(
+                "CREATE TABLE unopened (mood ENUM('?', '!')) ENGINE = MERGE UNION = (gone)",
+                "CREATE TRIGGER doubling BEFORE INSERT ON east FOR EACH ROW SET NEW.n = 2 * NEW.n");
+        assertOnlyFailures(WiredNode.check(drainer), TABLES);
+
+        drainer.set("ignore-checks", List.of("tables"));
+
+        CheckReport report = WiredNode.check(drainer);
+        assertOnlyFailures(report, TRIGGERS, EVENTS, ENGINES, FOREIGN_KEYS);
+        assertVerdict(report, TRIGGERS, FAIL, "definitions of the tables cannot be read");
+        assertThat(WiredNode.refusal(drainer)).hasMessageContaining("triggers");
     }
 
     @Test
