@@ -7,6 +7,7 @@ import io.drainer.engine.node.Goal;
 import io.drainer.engine.node.Node;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Outcome;
+import io.drainer.engine.node.UpstreamParts;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import java.time.Duration;
@@ -28,11 +29,12 @@ abstract class NodeCommand extends Subcommand {
     final Outcome runNode(Wiring wiring, Goal.Until until, boolean standby, CompletableFuture<Void> signal) {
         Duration patience = giveUpAfter != null || until == Goal.Until.STOPPED ? giveUpAfter : Duration.ofSeconds(30);
         NodeParts parts = wiring.node();
-        Node node = new Node(parts, new Goal(until, standby, patience));
+        UpstreamParts upstream = wiring.configuration.upstream().isPresent() ? wiring.upstreamParts(parts) : null;
+        Node node = new Node(parts, upstream, new Goal(until, standby, patience));
         var unused = signal.thenRun(node::requestStop);
         return wiring.configuration
                 .listen()
-                .map(listen -> new ServedNode(node, parts, standby, listen, wiring.upstreamSide.service()).run())
+                .map(listen -> new ServedNode(node, parts, standby, listen, wiring.tidb).run())
                 .orElseGet(node::run);
     }
 

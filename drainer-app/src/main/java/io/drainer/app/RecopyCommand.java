@@ -4,6 +4,7 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
+import io.drainer.engine.copy.Copier;
 import io.drainer.engine.node.CheckpointEditor;
 import io.drainer.engine.node.Goal;
 import io.drainer.engine.node.NodeParts;
@@ -37,11 +38,12 @@ final class RecopyCommand extends NodeCommand {
         CompletableFuture<Void> signal = Termination.intercept();
         try (Wiring wiring = wire()) {
             NodeParts node = wiring.node();
-            if (node.copier().isEmpty()) {
-                throw badUsage(
-                        "Only a MySQL upstream can be copied from, and only into MySQL or TiDB. Load the table as it was at the position that 'drainer checkpoint show' prints.");
-            }
-            List<TableName> upstream = node.source().tables().orElseThrow().stream()
+            Copier copier = wiring.upstreamParts(node)
+                    .copier()
+                    .orElseThrow(
+                            () -> badUsage(
+                                    "Only a MySQL upstream can be copied from, and only into MySQL or TiDB. Load the table as it was at the position that 'drainer checkpoint show' prints."));
+            List<TableName> upstream = wiring.upstream().changes().tables().orElseThrow().stream()
                     .filter(node.filter()::includes)
                     .toList();
             Set<TableName> tables = new TreeSet<>();
@@ -50,7 +52,7 @@ final class RecopyCommand extends NodeCommand {
                     .filter(table -> names.contains(table.schema() + ".*"))
                     .map(table -> CopyState.database(table.schema()))
                     .collect(toImmutableSet());
-            new CheckpointEditor(node).recopy(Sets.union(tables, mirrored(node)), databases, keepDefinition);
+            new CheckpointEditor(node).recopy(copier, Sets.union(tables, mirrored(node)), databases, keepDefinition);
             Outcome outcome = runNode(wiring, Goal.Until.CAUGHT_UP, false, signal);
             if (outcome instanceof Outcome.Done) {
                 tables.forEach(table -> out().println("copied: " + table));

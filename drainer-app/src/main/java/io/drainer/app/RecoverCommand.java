@@ -16,7 +16,7 @@ final class RecoverCommand extends NodeCommand {
     public Integer call() {
         CompletableFuture<Void> signal = Termination.intercept();
         try (Wiring wiring = wireWithoutUpstream()) {
-            Outcome outcome = runNode(wiring, Goal.Until.RELAY_APPLIED, false, signal);
+            Outcome outcome = runNode(wiring, Goal.Until.CAUGHT_UP, false, signal);
             Progress reached = outcome.checkpoint();
             if (reached != null) {
                 out().println(reached.position());

@@ -63,10 +63,11 @@ final class VerifyCommand extends Subcommand {
 
     private int verify(Wiring wiring) {
         Replica downstream = wiring.requireReplica("verify");
-        TableReader upstream = wiring.requireOfUpstream("verify", wiring.upstream.tables());
+        TableReader upstream =
+                wiring.requireOfUpstream("verify", wiring.upstream().tables());
 
         Verification job = new Verification(
-                new NodeWatch(wiring.id, wiring.store, wiring.upstream.changes()),
+                new NodeWatch(wiring.id, wiring.store, wiring.upstream().changes()),
                 wiring.filter,
                 upstream::verifySession,
                 downstream::verifySession,

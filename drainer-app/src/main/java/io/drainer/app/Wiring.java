@@ -6,6 +6,7 @@ import io.drainer.app.config.CheckpointBackend;
 import io.drainer.app.config.Configuration;
 import io.drainer.app.config.DefaultNodeId;
 import io.drainer.app.config.HostName;
+import io.drainer.app.http.TidbService;
 import io.drainer.app.product.UpstreamFactory.UpstreamSide;
 import io.drainer.app.toml.ConfigurationException;
 import io.drainer.checkpoint.CheckpointStore;
@@ -18,6 +19,7 @@ import io.drainer.engine.copy.Copier;
 import io.drainer.engine.node.CheckpointEditor;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.StartFinder;
+import io.drainer.engine.node.UpstreamParts;
 import io.drainer.engine.node.folder.NodeFolder;
 import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
@@ -41,42 +43,38 @@ final class Wiring implements AutoCloseable {
     final GoDrainer goDrainer;
     final CheckpointStore store;
     final Filter filter;
-    final UpstreamSide upstreamSide;
-    final Upstream upstream;
+    final Optional<TidbService> tidb;
     final UnaryOperator<String> mask;
 
+    private final Optional<UpstreamSide> upstreamSide;
     private final List<CheckpointStore> otherStores;
 
     Wiring(Configuration configuration) {
         CheckpointBackend backend = configuration.checkpoint();
         this.configuration = configuration;
         this.id = configuration.nodeId();
-        this.goDrainer = new GoDrainer(backend.goDrainer(), backend.open());
-        this.store = goDrainer.store();
         this.filter = configuration.filter();
-        this.upstreamSide = configuration.upstream().create(filter);
-        this.upstream = upstreamSide.upstream();
+        this.upstreamSide = configuration.upstream().map(factory -> factory.create(filter));
+        this.tidb = upstreamSide.flatMap(UpstreamSide::service);
+        this.goDrainer =
+                new GoDrainer(backend.goDrainer(), tidb.map(TidbService::source).orElse(null), backend.open());
+        this.store = goDrainer.store();
         this.mask = configuration.findings().secrets()::mask;
         this.otherStores = backend.standard().stream().map(Supplier::get).toList();
     }
 
     NodeParts node() {
-        Downstream sink = downstream();
-        NodeFolder folder = new NodeFolder(configuration.dataDirectory(), id);
-        Optional<Copier> copier = Copier.between(upstream, sink, new CopyRules(filter, configuration.partialColumns()));
         return new NodeParts(
                 id,
                 owner(),
-                folder,
+                new NodeFolder(configuration.dataDirectory(), id),
                 configuration.checkpoint().type(),
                 store,
                 otherStores,
                 goDrainer,
-                upstream.changes(),
                 filter,
-                sink,
-                copier,
-                checklist(sink, folder, copier),
+                downstream(),
+                !configuration.ignoredChecks().contains(CheckName.TABLES),
                 // The property is for tests, which need batches to end anywhere.
                 new ApplySettings(
                         Integer.getInteger("drainer.batch.rows", DEFAULT_BATCH_ROWS), configuration.safeMode()),
@@ -86,6 +84,17 @@ final class Wiring implements AutoCloseable {
                 mask);
     }
 
+    /** Only for a command that was wired with it. */
+    Upstream upstream() {
+        return upstreamSide.orElseThrow().upstream();
+    }
+
+    UpstreamParts upstreamParts(NodeParts node) {
+        Optional<Copier> copier =
+                Copier.between(upstream(), node.sink(), new CopyRules(filter, configuration.partialColumns()));
+        return new UpstreamParts(upstream().changes(), copier, checklist(node, copier));
+    }
+
     CheckpointEditor editor() {
         return new CheckpointEditor(node());
     }
@@ -93,21 +102,22 @@ final class Wiring implements AutoCloseable {
     /** Makes every check, and changes nothing. */
     CheckReport check() {
         NodeParts node = node();
-        return checklist(node.sink(), node.folder(), node.copier()).report(new StartFinder(node));
+        UpstreamParts upstream = upstreamParts(node);
+        return checklist(node, upstream.copier()).report(new StartFinder(node, upstream));
     }
 
-    private Checklist checklist(Downstream sink, NodeFolder folder, Optional<Copier> copier) {
+    private Checklist checklist(NodeParts node, Optional<Copier> copier) {
         CheckSettings settings = new CheckSettings(
                 configuration.ignoredChecks(),
                 copier.filter(Copier::copiesAtFirstStart).isPresent(),
                 configuration.dataDirectory(),
                 configuration.relayMaxBytes(),
-                folder::showsAnEarlierRun,
+                node.folder()::showsAnEarlierRun,
                 configuration.checkpoint().check());
-        return new Checklist(id, store, upstream, filter, sink, settings);
+        return new Checklist(id, store, upstream(), filter, node.sink(), settings);
     }
 
-    Downstream downstream() {
+    private Downstream downstream() {
         return configuration.downstream().create(upstreamSide, filter, this::losesCascades);
     }
 
@@ -130,7 +140,8 @@ final class Wiring implements AutoCloseable {
     }
 
     private boolean losesCascades() {
-        return !configuration.ignoredChecks().contains(CheckName.FOREIGN_KEYS) && !upstream.logsCascades();
+        return !configuration.ignoredChecks().contains(CheckName.FOREIGN_KEYS)
+                && (upstreamSide.isEmpty() || !upstream().logsCascades());
     }
 
     private static String owner() {
@@ -144,7 +155,7 @@ final class Wiring implements AutoCloseable {
 
     @Override
     public void close() {
-        upstreamSide.service().ifPresent(tidb -> tidb.source().close());
+        tidb.ifPresent(service -> service.source().close());
         store.close();
         otherStores.forEach(CheckpointStore::close);
     }

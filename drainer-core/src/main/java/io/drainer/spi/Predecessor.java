@@ -19,10 +19,10 @@ public interface Predecessor {
      * @param targets lists the downstream tables that the node is to write, as they are claimed
      * @throws DrainerException if neither is safe
      */
-    Optional<ResumeState> adoptable(NodeId node, Source source, Supplier<Set<TableName>> targets);
+    Optional<ResumeState> adoptable(NodeId node, Supplier<Set<TableName>> targets);
 
     /** Refuses a node whose checkpoint the older tool has passed, or is about to. Changes nothing. */
-    void requireBehind(NodeId node, Source source, Progress checkpoint);
+    void requireBehind(NodeId node, Progress checkpoint);
 
     /** Acts on what the last of the two calls above found. Comes after all checks, and before anything is saved. */
     void takeOver(Lease lease);

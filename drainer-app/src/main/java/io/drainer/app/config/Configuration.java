@@ -27,6 +27,7 @@ import org.slf4j.event.Level;
  * A configuration file, read and checked. Paths from the file are absolute here.
  *
  * @param defaultNodeId present if the node was given no name
+ * @param upstream empty after {@link #readWithoutUpstream}
  * @param downstreamType the word of {@code db-type}, for messages
  * @param partialColumns {@code sync-mode = 2}: the two sides' tables may have different columns
  * @param listen empty if the node opens no port, and after {@link #readWithoutUpstream}
@@ -37,7 +38,7 @@ public record Configuration(
         Optional<DefaultNodeId> defaultNodeId,
         Path dataDirectory,
         Set<CheckName> ignoredChecks,
-        UpstreamFactory upstream,
+        Optional<UpstreamFactory> upstream,
         Filter filter,
         DownstreamFactory downstream,
         String downstreamType,
@@ -87,7 +88,7 @@ public record Configuration(
         Set<CheckName> ignoredChecks = ignoredChecks(root);
         Level logLevel = root.choice("log-level", LOG_LEVELS).orElse(Level.INFO);
         Optional<Path> logFile = root.file("log-file");
-        UpstreamFactory upstream = Products.upstream(root, needsUpstream);
+        Optional<UpstreamFactory> upstream = Products.upstream(root, needsUpstream);
         Optional<ListenSettings> listen = ListenReader.read(root, needsUpstream);
 
         Section syncer = root.table("syncer");

@@ -12,9 +12,10 @@ public interface DownstreamFactory {
     /**
      * Contacts nothing.
      *
+     * @param from empty for a command that does without the upstream
      * @param losesCascades asks whether the upstream's foreign keys change rows without logging them
      */
-    Downstream create(UpstreamSide from, Filter filter, BooleanSupplier losesCascades);
+    Downstream create(Optional<UpstreamSide> from, Filter filter, BooleanSupplier losesCascades);
 
     /** The SQL server that holds the checkpoint by default, if the downstream is one. */
     default Optional<Endpoint> server() {

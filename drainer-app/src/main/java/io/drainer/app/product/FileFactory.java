@@ -12,6 +12,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /** The folder of {@code db-type = "file"}. */
@@ -32,7 +33,7 @@ public record FileFactory(FileSinkSettings settings) implements DownstreamFactor
     }
 
     @Override
-    public Downstream create(UpstreamSide from, Filter filter, BooleanSupplier losesCascades) {
+    public Downstream create(Optional<UpstreamSide> from, Filter filter, BooleanSupplier losesCascades) {
         return new FileSink(settings, Clock.system(ZoneId.systemDefault()), losesCascades);
     }
 }

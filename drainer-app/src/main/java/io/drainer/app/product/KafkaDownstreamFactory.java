@@ -9,10 +9,13 @@ import io.drainer.kafka.sink.KafkaSink;
 import io.drainer.kafka.sink.KafkaSinkSettings;
 import io.drainer.kafka.sink.KafkaSinkSettings.Format;
 import io.drainer.mapping.Filter;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
 import io.drainer.spi.Downstream;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
@@ -59,9 +62,19 @@ public record KafkaDownstreamFactory(KafkaSinkSettings settings) implements Down
     }
 
     @Override
-    public Downstream create(UpstreamSide from, Filter filter, BooleanSupplier losesCascades) {
-        Supplier<String> upstreamId =
-                () -> from.upstream().changes().configuredStart().upstreamId();
+    public Downstream create(Optional<UpstreamSide> from, Filter filter, BooleanSupplier losesCascades) {
+        Supplier<String> upstreamId = () -> from.orElseThrow(KafkaDownstreamFactory::unnamedTopic)
+                .upstream()
+                .changes()
+                .configuredStart()
+                .upstreamId();
         return new KafkaSink(settings, upstreamId, ZoneId.systemDefault(), losesCascades);
+    }
+
+    private static DrainerException unnamedTopic() {
+        return new DrainerException(
+                ErrorCode.GAVE_UP,
+                "the topic is named after the upstream, which this command never contacts",
+                "use 'drainer run', or set topic-name under [syncer.to]");
     }
 }

@@ -48,9 +48,9 @@ public record MySqlDownstreamFactory(
     }
 
     @Override
-    public Downstream create(UpstreamSide from, Filter filter, BooleanSupplier losesCascades) {
-        Optional<RowOrigin> origin =
-                from.server().map(server -> new RowOrigin(server, filter::takesRows, filter::route));
+    public Downstream create(Optional<UpstreamSide> from, Filter filter, BooleanSupplier losesCascades) {
+        Optional<RowOrigin> origin = from.flatMap(UpstreamSide::server)
+                .map(server -> new RowOrigin(server, filter::takesRows, filter::route));
         return new MySqlSink(
                 new MySqlSinkSettings(endpoint, sessionVariables, partialColumns, origin), filter, isMySql);
     }

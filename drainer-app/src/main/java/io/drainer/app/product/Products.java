@@ -3,11 +3,11 @@ package io.drainer.app.product;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
-import io.drainer.app.product.UpstreamFactory.UpstreamSide;
 import io.drainer.app.toml.Section;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** The products, by the names that a configuration has for them. A new one is a line here for each side that it can be. */
@@ -41,7 +41,8 @@ public final class Products {
 
     private Products() {}
 
-    public static UpstreamFactory upstream(Section root, boolean needed) {
+    /** Empty for a command that does without the upstream. */
+    public static Optional<UpstreamFactory> upstream(Section root, boolean needed) {
         Section source = root.table("source");
         if (!needed) {
             source.markUnused();
@@ -56,7 +57,7 @@ public final class Products {
         } else {
             TidbFactory.accept(root);
         }
-        return needed ? factory : filter -> new UpstreamSide(new NoUpstream());
+        return needed ? Optional.of(factory) : Optional.empty();
     }
 
     public static DownstreamFactory downstream(Section root, Path dataDirectory) {

@@ -312,7 +312,7 @@ class ConfigurationTest {
     }
 
     private static MySqlSourceSettings source(Configuration read) {
-        return ((MySqlUpstreamFactory) read.upstream()).settings();
+        return ((MySqlUpstreamFactory) read.upstream().orElseThrow()).settings();
     }
 
     private static Endpoint endpoint(String host, int port, String user, String password) {

@@ -99,7 +99,7 @@ class OutputKeysTest {
                         "out",
                         Format.RELAY,
                         100_000)));
-        assertThat(chain.upstream())
+        assertThat(chain.upstream().orElseThrow())
                 .isEqualTo(new KafkaUpstreamFactory(new KafkaSourceSettings(
                         new KafkaSettings(List.of("a.invalid:1", "[::1]:2"), Map.of("client.id", "drainer")),
                         "in",

@@ -30,7 +30,7 @@ class TidbKeysTest {
     void hasTheDefaultsOfTidbBinlog() throws IOException {
         Configuration read = Configuration.read(write("compressor = ''"), Map.of());
 
-        assertThat(read.upstream())
+        assertThat(read.upstream().orElseThrow())
                 .isEqualTo(new TidbFactory(
                         new TidbSourceSettings(
                                 List.of(URI.create("http://127.0.0.1:2379")),
@@ -61,7 +61,7 @@ class TidbKeysTest {
                 ignore-txn-commit-ts = [414399178233348097, 1414399178233348099]
                 """);
 
-        assertThat(Configuration.read(file, Map.of()).upstream())
+        assertThat(Configuration.read(file, Map.of()).upstream().orElseThrow())
                 .isEqualTo(new TidbFactory(
                         new TidbSourceSettings(
                                 List.of(URI.create("http://pd_1.invalid:2379"), URI.create("http://[::1]:2380/")),

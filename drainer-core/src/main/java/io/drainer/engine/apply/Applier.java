@@ -37,14 +37,14 @@ public final class Applier implements AutoCloseable {
     /**
      * What an applier works with.
      *
-     * @param upstreamHead see {@link io.drainer.spi.Source#head}; asked only to bound the replay after an adoption
+     * @param upstreamHead {@link io.drainer.spi.Source#head}, if there is an upstream; it bounds the replay after an adoption
      * @param recopier empty if tables cannot be copied from the upstream
      * @param writer runs a batch while the next is built
      */
     public record Parts(
             Ownership ownership,
             Downstream sink,
-            UnaryOperator<Position> upstreamHead,
+            Optional<UnaryOperator<Position>> upstreamHead,
             ShapeWitness witness,
             Optional<Recopier> recopier,
             Filter filter,

@@ -6,11 +6,14 @@ import com.google.common.collect.Sets;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.Entry;
 import io.drainer.model.TableLayout;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
 import io.drainer.relay.RelayReader;
 import io.drainer.spi.WriteMode;
 import io.drainer.state.Journal;
 import io.drainer.state.ResumeState.ReplayWindow;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts the relay log into batches of whatever is waiting, so that an idle node commits at once and a busy one in bulk. */
@@ -110,7 +113,12 @@ final class Batcher {
     private WriteMode modeOf(Position transaction) {
         if (replay != null && replay.through() == null) {
             // Something was received, so the upstream has been reached, and the window can get its end.
-            journal.openWindowThrough(parts.upstreamHead().apply(transaction));
+            UnaryOperator<Position> head = parts.upstreamHead()
+                    .orElseThrow(() -> new DrainerException(
+                            ErrorCode.GAVE_UP,
+                            "going on needs the upstream, which this command never contacts",
+                            "use 'drainer run'"));
+            journal.openWindowThrough(head.apply(transaction));
             replay = journal.state().replay();
         }
         if (replay != null

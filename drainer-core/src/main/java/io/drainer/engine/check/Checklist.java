@@ -182,13 +182,8 @@ public final class Checklist implements Prechecks {
     }
 
     @Override
-    public ShapeWitness witness(boolean mayContactUpstream) {
-        if (settings.waived().contains(CheckName.TABLES)) {
-            return ShapeWitness.TRUSTING;
-        }
-        return mayContactUpstream
-                ? upstreamChecks.witness(downstream::claimName)
-                : ShapeWitness.absent("only 'drainer run' asks the upstream");
+    public ShapeWitness witness() {
+        return upstreamChecks.witness(downstream::claimName);
     }
 
     @Override

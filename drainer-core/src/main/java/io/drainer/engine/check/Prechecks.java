@@ -42,7 +42,7 @@ public interface Prechecks {
     }
 
     /** Carries the check of tables on, for the applier. */
-    default ShapeWitness witness(boolean mayContactUpstream) {
+    default ShapeWitness witness() {
         return ShapeWitness.TRUSTING;
     }
 

@@ -33,7 +33,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Changes a stopped node's checkpoint or claims. It takes the node-id like any other owner, so it is refused beside a
- * live one and fences a frozen one. Never contacts the upstream.
+ * live one and fences a frozen one. Only {@link #recopy} contacts the upstream.
  */
 public record CheckpointEditor(NodeParts node) {
     private static final Logger LOG = LoggerFactory.getLogger(CheckpointEditor.class);
@@ -67,15 +67,18 @@ public record CheckpointEditor(NodeParts node) {
         });
     }
 
-    /** Has the next run copy these tables again, and the routines of these databases. It refuses a table that has rows and is not the node's, or whose rows an event filter may have kept. */
-    public void recopy(Set<TableName> tables, Set<TableName> databases, boolean keepDefinitions) {
+    /**
+     * Has the next run copy these tables again, and the routines of these databases. It refuses a table that has rows and is
+     * not the node's, or whose rows an event filter may have kept.
+     */
+    public void recopy(Copier copier, Set<TableName> tables, Set<TableName> databases, boolean keepDefinitions) {
         amend(node.marker()::reconcile, state -> {
             Map<TableName, NodeId> claims = node.store().claims();
             Map<TableName, NodeId> taken = Claims.heldByOthers(claims, node.id(), tables);
             if (!taken.isEmpty()) {
                 throw Claims.overlap(node.id(), taken);
             }
-            Copier copier = node.copier().orElseThrow();
+
             copier.requireEmpty(Sets.difference(tables, claims.keySet()));
             copier.requireReplaceable(tables);
             return state.withCopy(state.copy()
@@ -93,7 +96,7 @@ public record CheckpointEditor(NodeParts node) {
                         .formatted(node.id(), node.store().location()),
                 "see the known nodes with 'drainer status'");
         // Tried first, because taking the node-id clears the error that it stopped with.
-        ResumeState before = actual.apply(new StartFinder(node).stored().orElseThrow(unknown));
+        ResumeState before = actual.apply(StartFinder.stored(node).orElseThrow(unknown));
         var unused = change.apply(before);
         Function<Optional<Checkpoint>, ResumeState> amended =
                 old -> change.apply(actual.apply(ResumeState.of(node.id(), old.orElseThrow(unknown))));

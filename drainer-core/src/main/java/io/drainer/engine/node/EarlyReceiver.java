@@ -37,10 +37,10 @@ final class EarlyReceiver {
     }
 
     /** Starts, unless it runs already, the node has never run in this data-dir, or another process uses its relay log. */
-    void start() {
+    void start(UpstreamParts upstream) {
         if (running == null && !impossible) {
             try {
-                node.folder().lockRelay().ifPresent(this::start);
+                node.folder().lockRelay().ifPresent(folder -> start(upstream, folder));
             } catch (DrainerException e) {
                 LOG.warn("Nothing can be received until the node starts. {}", e.getMessage());
                 impossible = true;
@@ -48,7 +48,7 @@ final class EarlyReceiver {
         }
     }
 
-    private void start(Path folder) {
+    private void start(UpstreamParts upstream, Path folder) {
         note.read();
         Progress applied = note.applied().orElse(null);
         // Until a node is bound to an upstream, no relay log counts as its own. And a TiDB stream is complete only
@@ -58,11 +58,11 @@ final class EarlyReceiver {
             return;
         }
         LOG.info("Node {} cannot start yet, and fills its relay log meanwhile.", node.id());
-        note.downstreamId().ifPresent(node.prechecks()::assumeDownstreamId);
+        note.downstreamId().ifPresent(upstream.prechecks()::assumeDownstreamId);
         String rules = node.filter().digest();
         Progress origin = RelayScan.origin(folder, rules, applied);
         RelayLog relay = new RelayLog(folder, rules, node.relayMaxBytes(), origin);
-        Receiver receiver = new Receiver(node, relay, Skips.NONE);
+        Receiver receiver = new Receiver(node, upstream, relay, Skips.NONE);
         vitals.watch(relay);
         running = new ReceiverThread(receiver, receiver::step, vitals);
     }

@@ -2,6 +2,7 @@ package io.drainer.engine.node;
 
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
+import io.drainer.engine.check.Prechecks;
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
 import io.drainer.model.error.DrainerException;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class EchoGuard implements EntryOutput {
     private final NodeParts node;
+    private final Prechecks prechecks;
     private final Bookkeeping bookkeeping;
     private final EntryOutput next;
     private @Nullable Position transaction;
@@ -26,8 +28,9 @@ final class EchoGuard implements EntryOutput {
     private @Nullable TableName goingBack;
 
     /** The source has to decode the rows of the bookkeeping for this stage, which does not pass them on. */
-    EchoGuard(NodeParts node, Bookkeeping bookkeeping, EntryOutput next) {
+    EchoGuard(NodeParts node, Prechecks prechecks, Bookkeeping bookkeeping, EntryOutput next) {
         this.node = node;
+        this.prechecks = prechecks;
         this.bookkeeping = bookkeeping;
         this.next = next;
     }
@@ -37,7 +40,7 @@ final class EchoGuard implements EntryOutput {
         if (entry instanceof Entry.Rows rows) {
             TableName table = rows.table().name();
             if (bookkeeping.isKeptIn(table)) {
-                Optional<String> downstream = node.prechecks().downstreamId();
+                Optional<String> downstream = prechecks.downstreamId();
                 fromDownstream |= downstream.isPresent() && bookkeeping.namesUpstream(rows, downstream.get());
                 return;
             }

@@ -12,9 +12,7 @@ import org.jspecify.annotations.Nullable;
 public record Goal(Until until, boolean standby, @Nullable Duration giveUpAfter) {
     public enum Until {
         STOPPED,
-        /** All that the upstream had committed at the start is applied. */
-        CAUGHT_UP,
-        /** The relay log is applied. The upstream is never contacted. */
-        RELAY_APPLIED
+        /** All that the upstream had committed at the start is applied. For a node without one, that is its relay log. */
+        CAUGHT_UP
     }
 }

@@ -13,14 +13,17 @@ public final class Node {
     private static final Logger LOG = LoggerFactory.getLogger(Node.class);
 
     private final NodeParts parts;
+    private final @Nullable UpstreamParts upstream;
     private final Goal goal;
     private final Vitals vitals;
 
     private volatile boolean stopRequested;
     private volatile @Nullable Tenure tenure;
 
-    public Node(NodeParts parts, Goal goal) {
+    /** Without an upstream, the node applies what its relay log holds, and ends. */
+    public Node(NodeParts parts, @Nullable UpstreamParts upstream, Goal goal) {
         this.parts = parts;
+        this.upstream = upstream;
         this.goal = goal;
         this.vitals = new Vitals(parts.clock(), parts.ticker(), goal.giveUpAfter());
     }
@@ -56,7 +59,7 @@ public final class Node {
     }
 
     private Optional<Outcome> nextTenure() {
-        Tenure next = new Tenure(parts, goal, vitals);
+        Tenure next = new Tenure(parts, upstream, goal, vitals);
         tenure = next;
         if (stopRequested) {
             next.requestStop();

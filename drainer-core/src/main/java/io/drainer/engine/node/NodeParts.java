@@ -4,27 +4,24 @@ import com.google.common.base.Ticker;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.engine.apply.ApplySettings;
-import io.drainer.engine.check.Prechecks;
-import io.drainer.engine.copy.Copier;
 import io.drainer.engine.node.folder.NodeFolder;
 import io.drainer.mapping.Filter;
 import io.drainer.spi.Downstream;
 import io.drainer.spi.Predecessor;
-import io.drainer.spi.Source;
 import io.drainer.spi.TableSink;
 import io.drainer.state.Marker;
 import java.time.InstantSource;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
- * What a node is made of. Nothing here has been contacted yet, and the clocks are passed in, so that a simulation can
- * drive the same logic.
+ * What a node is made of, but for its {@link UpstreamParts}. Nothing here has been contacted yet, and the clocks are passed
+ * in, so that a simulation can drive the same logic.
  *
  * @param owner this process, in words for a person, and unlike any other's
  * @param backend the name of the store's backend
  * @param otherStores where a checkpoint would be if the backend had been changed; only asked before a first start
+ * @param checksTables false if the user has waived the check that the two sides' tables have one shape
  * @param mask removes secrets from text that is about to be published
  */
 public record NodeParts(
@@ -35,11 +32,10 @@ public record NodeParts(
         CheckpointStore store,
         List<CheckpointStore> otherStores,
         Predecessor predecessor,
-        Source source,
+
         Filter filter,
         Downstream sink,
-        Optional<Copier> copier,
-        Prechecks prechecks,
+        boolean checksTables,
         ApplySettings apply,
         long relayMaxBytes,
         InstantSource clock,

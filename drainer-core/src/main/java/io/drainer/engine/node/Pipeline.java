@@ -2,10 +2,9 @@ package io.drainer.engine.node;
 
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.Position;
-import io.drainer.checkpoint.StoreException;
 import io.drainer.engine.apply.Applier;
 import io.drainer.engine.apply.ApplyListener;
-import io.drainer.engine.node.health.Vitals;
+import io.drainer.engine.copy.Copier;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -19,7 +18,7 @@ import io.drainer.state.Journal;
 import io.drainer.state.ResumeState;
 import io.drainer.state.StartPoint;
 import io.drainer.state.StartPoint.Origin;
-import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,31 +32,26 @@ import org.slf4j.LoggerFactory;
 public final class Pipeline implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
 
-    private static final Duration CHECKS_RETRY = Duration.ofSeconds(2);
+    private static final String RUN = "use 'drainer run' to receive the rest from the upstream";
 
     private final NodeParts node;
-    private final Lease lease;
+
     private final RelayLog relay;
-    private final Receiver receiver;
+    private final Optional<Intake> intake;
     private final Applier applier;
     private final DownstreamJobs jobs;
     private final StartPoint start;
 
-    /** The upstream's end when it was first reached. Null until then, and so while its checks are still to be made. */
-    private volatile @Nullable Position headAtStart;
-
-    private long nextChecks;
-
+    /** {@code head} is the upstream's end, or null if the start has not reached it. */
     private Pipeline(
             NodeParts node,
+            Optional<UpstreamParts> upstream,
             Lease lease,
             StartPoint start,
-            ShapeWitness witness,
+            @Nullable Position head,
             Executor writer,
             ApplyListener listener) {
         this.node = node;
-        this.lease = lease;
-        this.nextChecks = node.ticker().read();
         node.folder().recordBackend(node.backend());
         this.relay = new RelayLog(
                 node.folder().relays.adopt(lease.epoch()),
@@ -65,14 +59,15 @@ public final class Pipeline implements AutoCloseable {
                 node.relayMaxBytes(),
                 start.state().progress());
         this.start = start;
-        this.receiver = new Receiver(node, relay, start.state().skips());
+        this.intake = upstream.map(present -> new Intake(node, present, lease, start, relay, head));
+        Optional<Copier> copier = upstream.flatMap(UpstreamParts::copier);
         Ownership ownership = new Ownership(node.store(), lease, node.owner());
         Applier.Parts parts = new Applier.Parts(
                 ownership,
                 node.sink(),
-                node.source()::head,
-                witness,
-                node.copier().map(Recopier.class::cast),
+                upstream.map(present -> present.source()::head),
+                witness(node, upstream),
+                copier.map(Recopier.class::cast),
                 node.filter(),
                 relay,
                 node.apply(),
@@ -80,7 +75,15 @@ public final class Pipeline implements AutoCloseable {
                 node.clock(),
                 listener);
         this.applier = new Applier(parts, start.state());
-        this.jobs = new DownstreamJobs(ownership, applier, node.copier());
+        this.jobs = new DownstreamJobs(ownership, applier, copier);
+    }
+
+    private static ShapeWitness witness(NodeParts node, Optional<UpstreamParts> upstream) {
+        if (!node.checksTables()) {
+            return ShapeWitness.TRUSTING;
+        }
+        return upstream.map(present -> present.prechecks().witness())
+                .orElseGet(() -> ShapeWitness.absent("only 'drainer run' asks the upstream"));
     }
 
     /**
@@ -90,8 +93,13 @@ public final class Pipeline implements AutoCloseable {
      * @param freeRelay is run once nothing is left that an outage could fail, and before the relay log is opened
      */
     public static Pipeline start(
-            NodeParts node, Lease lease, Executor writer, ApplyListener listener, Runnable freeRelay) {
-        StartFinder finder = new StartFinder(node);
+            NodeParts node,
+            UpstreamParts upstream,
+            Lease lease,
+            Executor writer,
+            ApplyListener listener,
+            Runnable freeRelay) {
+        StartFinder finder = new StartFinder(node, upstream);
         StartPoint start = finder.findStart();
         LOG.info(
                 "Node {} starts in epoch {} after {} (from {}).",
@@ -107,14 +115,14 @@ public final class Pipeline implements AutoCloseable {
         Position head = null;
         try {
             // The position check, which no setting can waive, and the others.
-            node.source().requireContinues(start.receiveFrom());
-            node.prechecks().require(start);
-            head = node.source().head(start.receiveFrom().position());
+            upstream.source().requireContinues(start.receiveFrom());
+            upstream.prechecks().require(start);
+            head = upstream.source().head(start.receiveFrom().position());
         } catch (OutageException e) {
             if (start.origin() == Origin.CONFIG || start.origin() == Origin.LEGACY) {
                 throw e;
             }
-            node.prechecks().requireWithoutUpstream(start);
+            upstream.prechecks().requireWithoutUpstream(start);
         }
         node.store().checkpoint(node.id()).ifPresent(stored -> {
             node.predecessor().takeOver(lease);
@@ -129,18 +137,12 @@ public final class Pipeline implements AutoCloseable {
             Journal.create(node.store(), lease, start.state());
         }
         freeRelay.run();
-        Pipeline pipeline = new Pipeline(node, lease, start, node.prechecks().witness(true), writer, listener);
-        if (head != null) {
-            pipeline.headAtStart = head;
-            pipeline.receiver.checked(start.receiveFrom());
-        }
-        return pipeline;
+        return new Pipeline(node, Optional.of(upstream), lease, start, head, writer, listener);
     }
 
-    /** For applying the relay log alone. Never contacts the upstream. */
+    /** For applying the relay log alone.  */
     public static Pipeline recover(NodeParts node, Lease lease, Executor writer, ApplyListener listener) {
-        ResumeState stored = new StartFinder(node)
-                .stored()
+        ResumeState stored = StartFinder.stored(node)
                 .orElseThrow(() -> new DrainerException(
                         ErrorCode.CHECKPOINT_UNUSABLE,
                         "node %s has no checkpoint in %s, so there is nothing to recover"
@@ -153,42 +155,57 @@ public final class Pipeline implements AutoCloseable {
                     "the relay log of node %s was received under other filters or routes".formatted(node.id()),
                     "put those back and recover again; or use 'drainer run', which receives the changes anew");
         }
-        node.predecessor().requireBehind(node.id(), node.source(), stored.progress());
+        node.predecessor().requireBehind(node.id(), stored.progress());
         node.predecessor().takeOver(lease);
         ResumeState actual = node.marker().reconcile(stored);
         StartPoint start = new StartPoint(Origin.CHECKPOINT, actual, actual.progress());
-        return new Pipeline(node, lease, start, node.prechecks().witness(false), writer, listener);
+        return new Pipeline(node, Optional.empty(), lease, start, null, writer, listener);
     }
 
-    /** One {@linkplain Receiver#step step of the receiver}, after the checks that were deferred, if any. */
-    public Receiver.Result receive() {
-        if (headAtStart == null && node.ticker().read() - nextChecks >= 0) {
-            makeDeferredChecks();
-        }
-        return receiver.step();
-    }
-
-    /** They need the downstream too. Receiving does not, and has a position check of its own, so it goes on while they wait. */
-    private void makeDeferredChecks() {
-        Progress from = relay.end();
-        node.source().requireContinues(from);
-        try {
-            node.prechecks().require(new StartPoint(start.origin(), start.state(), from));
-            new Claims(node.store(), lease).require(new Scope(node).targetTables());
-            headAtStart = node.source().head(from.position());
-        } catch (OutageException | StoreException.Unavailable e) {
-            LOG.debug("The checks have to wait", e);
-            nextChecks = node.ticker().read() + CHECKS_RETRY.toNanos();
-        }
-    }
-
-    /** Whether a checkpoint includes all that the upstream had committed when it was first reached. */
+    /** Whether the tables show all that the upstream had committed when it was first reached. */
     boolean isCaughtUp(Progress applied) {
-        Position head = headAtStart;
-        return head != null
-                && !applier.isCopying()
-                && !applied.upstreamId().isEmpty()
-                && applied.position().covers(head);
+        return intake.isPresent() && intake.get().isCaughtUp(applied) && !applier.isCopying();
+    }
+
+    /**
+     * Judges a {@code recover} that has applied the whole relay log. No receiver will fetch what the log lacked, and the user
+     * is about to cut over, so only a downstream that is consistent and has all that was received counts as a success.
+     *
+     * @param received the furthest that any relay log of the node is known to have reached
+     */
+    Optional<DrainerException> shortfall(@Nullable Position received) {
+        Progress end = relay.end();
+        Optional<String> damage = relay.damage();
+        if (damage.isPresent()) {
+            return shortOf("the relay log was applied only up to its damage: " + damage.get(), RUN);
+        }
+        if (received != null && !end.position().covers(received)) {
+            return shortOf(
+                    "the node had received up to %s, but the relay log in %s ends before that"
+                            .formatted(received, node.folder().relays.newest()),
+                    "put the missing segments there; or recover on the machine and with the data-dir that the node last ran with; or "
+                            + RUN);
+        }
+        if (applier.isCopying()) {
+            return shortOf(
+                    "the relay log ends before the snapshots of a copy, so the tables do not all show the same moment",
+                    RUN + "; 'drainer checkpoint show' lists the tables that are ahead");
+        }
+        if (start.state().isInDoubtAt(end)) {
+            return shortOf(
+                    "the relay log ends before the changes that are in doubt, so the downstream may hold a part of those",
+                    RUN + "; 'drainer checkpoint show' says how far they reach");
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<DrainerException> shortOf(String problem, String remedy) {
+        return Optional.of(new DrainerException(ErrorCode.RELAY_UNUSABLE, problem, remedy));
+    }
+
+    /** Empty if the pipeline only applies its relay log. */
+    public Optional<Intake> intake() {
+        return intake;
     }
 
     StartPoint startPoint() {
@@ -207,13 +224,9 @@ public final class Pipeline implements AutoCloseable {
         return relay;
     }
 
-    ReceiverThread startReceiving(Vitals vitals) {
-        return new ReceiverThread(receiver, this::receive, vitals);
-    }
-
     @Override
     public void close() {
-        receiver.close();
+        intake.ifPresent(Intake::close);
         jobs.close();
         relay.close();
     }

@@ -12,6 +12,7 @@ import io.drainer.state.CheckpointText;
 import io.drainer.state.ResumeState;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,14 +26,16 @@ final class ProgressNote {
     private static final Logger LOG = LoggerFactory.getLogger(ProgressNote.class);
 
     private final NodeParts node;
+    private final Supplier<Optional<String>> seenDownstreamId;
     private @Nullable Progress applied;
     private @Nullable Position received;
     private String downstreamId = "";
     private String written = "";
 
     /** Empty until it is {@linkplain #read read}. */
-    ProgressNote(NodeParts node) {
+    ProgressNote(NodeParts node, Supplier<Optional<String>> seenDownstreamId) {
         this.node = node;
+        this.seenDownstreamId = seenDownstreamId;
     }
 
     /** To be called once no other process can write the note. */
@@ -85,7 +88,7 @@ final class ProgressNote {
         }
         include(end.position());
         applied = requireNonNullElse(vitals.applied(), requireNonNullElse(applied, end));
-        downstreamId = node.prechecks().downstreamId().orElse(downstreamId);
+        downstreamId = seenDownstreamId.get().orElse(downstreamId);
         String text = CheckpointText.print(ResumeState.at(applied).toCheckpoint()) + "\n" + received + "\n"
                 + downstreamId + "\n";
         try {

@@ -36,15 +36,17 @@ public final class Receiver implements AutoCloseable {
 
     final RelayLog relay;
     private final NodeParts node;
+    private final UpstreamParts upstream;
     private final Skips skips;
     private volatile @Nullable Link link;
     private @Nullable Progress justChecked;
     private long lastSync;
 
-    Receiver(NodeParts node, RelayLog relay, Skips skips) {
-        this.skips = skips;
+    Receiver(NodeParts node, UpstreamParts upstream, RelayLog relay, Skips skips) {
         this.node = node;
+        this.upstream = upstream;
         this.relay = relay;
+        this.skips = skips;
         this.lastSync = node.ticker().read();
     }
 
@@ -91,19 +93,21 @@ public final class Receiver implements AutoCloseable {
         justChecked = null;
         if (!checked) {
             // A purge or a failover may have happened while we were away.
-            node.source().requireContinues(from);
-            node.prechecks().requireStill(true);
+            upstream.source().requireContinues(from);
+            upstream.prechecks().requireStill(true);
         }
         Bookkeeping bookkeeping = node.sink().bookkeeping(node.id()).orElse(null);
         Predicate<TableName> wanted = node.filter()::takesRows;
-        SourceStream stream = node.source().open(from, bookkeeping == null ? wanted : wanted.or(bookkeeping::isKeptIn));
+        SourceStream stream =
+                upstream.source().open(from, bookkeeping == null ? wanted : wanted.or(bookkeeping::isKeptIn));
         EntryOutput filtered = node.sink() instanceof TableSink
                 ? node.filter().wrapDeferring(appender, stream.hidesCascades())
                 : node.filter().wrap(appender);
-        EntryOutput output = bookkeeping == null ? filtered : new EchoGuard(node, bookkeeping, filtered);
+        EntryOutput output =
+                bookkeeping == null ? filtered : new EchoGuard(node, upstream.prechecks(), bookkeeping, filtered);
         Link open = new Link(stream, appender, output);
         link = open;
-        LOG.info("Receiving from {} after {}.", node.source().location(), from.position());
+        LOG.info("Receiving from {} after {}.", upstream.source().location(), from.position());
         return open;
     }
 
@@ -120,7 +124,7 @@ public final class Receiver implements AutoCloseable {
         if (node.ticker().read() - lastSync >= SYNC_INTERVAL.toNanos()) {
             open.appender().sync();
             lastSync = node.ticker().read();
-            node.prechecks().requireStill(false);
+            upstream.prechecks().requireStill(false);
         }
         return caughtUp ? Result.CAUGHT_UP : Result.RECEIVED;
     }

@@ -3,16 +3,10 @@ package io.drainer.engine.node;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.engine.node.health.Vitals;
-import io.drainer.model.Progress;
-import io.drainer.model.error.DrainerException;
-import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,8 +22,6 @@ final class Replication {
     private static final Duration NOTE_INTERVAL = Duration.ofSeconds(1);
     /** How long a stop waits for the batch in hand. After that it is rolled back, which loses nothing either. */
     private static final Duration STOP_GRACE = Duration.ofSeconds(30);
-
-    private static final String RUN = "use 'drainer run' to receive the rest from the upstream";
 
     private final Pipeline pipeline;
     private final Goal.Until until;
@@ -49,7 +41,8 @@ final class Replication {
         vitals.copyingWhile(pipeline.applier()::isCopying);
         vitals.watch(pipeline.relay());
         vitals.applied(pipeline.startPoint().state().progress());
-        this.receiver = until == Goal.Until.RELAY_APPLIED ? null : pipeline.startReceiving(vitals);
+        this.receiver =
+                pipeline.intake().map(intake -> intake.startThread(vitals)).orElse(null);
     }
 
     /**
@@ -82,42 +75,6 @@ final class Replication {
     @Nullable
     Throwable fault() {
         return applierFault != null || finished || receiver == null ? applierFault : receiver.fault();
-    }
-
-    /**
-     * Judges a {@code recover} that has applied the whole relay log. No receiver will fetch what the log lacked, and the user
-     * is about to cut over, so only a downstream that is consistent and has all that was received counts as a success.
-     *
-     * @param received the furthest that any relay log of the node is known to have reached
-     */
-    Optional<DrainerException> shortfall(Path folder, @Nullable Position received) {
-        Progress end = pipeline.relay().end();
-        Optional<String> damage = pipeline.relay().damage();
-        if (damage.isPresent()) {
-            return shortOf("the relay log was applied only up to its damage: " + damage.get(), RUN);
-        }
-        if (received != null && !end.position().covers(received)) {
-            return shortOf(
-                    "the node had received up to %s, but the relay log in %s ends before that"
-                            .formatted(received, folder),
-                    "put the missing segments there; or recover on the machine and with the data-dir that the node last ran with; or "
-                            + RUN);
-        }
-        if (pipeline.applier().isCopying()) {
-            return shortOf(
-                    "the relay log ends before the snapshots of a copy, so the tables do not all show the same moment",
-                    RUN + "; 'drainer checkpoint show' lists the tables that are ahead");
-        }
-        if (pipeline.startPoint().state().isInDoubtAt(end)) {
-            return shortOf(
-                    "the relay log ends before the changes that are in doubt, so the downstream may hold a part of those",
-                    RUN + "; 'drainer checkpoint show' says how far they reach");
-        }
-        return Optional.empty();
-    }
-
-    private static Optional<DrainerException> shortOf(String problem, String remedy) {
-        return Optional.of(new DrainerException(ErrorCode.RELAY_UNUSABLE, problem, remedy));
     }
 
     private void apply() {

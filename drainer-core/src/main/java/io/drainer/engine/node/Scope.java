@@ -17,6 +17,7 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.error.Phrases;
 import io.drainer.spi.LogSink;
+import io.drainer.spi.Source;
 import io.drainer.spi.TableSink;
 import io.drainer.state.Claims;
 import io.drainer.state.CopyState;
@@ -43,11 +44,15 @@ final class Scope {
 
     private final NodeParts node;
     private final Filter filter;
+    private final Source source;
+    private final @Nullable Copier copier;
     private @Nullable TableMap listing;
 
-    Scope(NodeParts node) {
+    Scope(NodeParts node, UpstreamParts upstream) {
         this.node = node;
         this.filter = node.filter();
+        this.source = upstream.source();
+        this.copier = upstream.copier().orElse(null);
     }
 
     /** The names to claim for the upstream's tables that the filter matches now. */
@@ -57,7 +62,7 @@ final class Scope {
 
     private TableMap tables() {
         if (listing == null) {
-            listing = map(node.source().tables().orElse(List.of()));
+            listing = map(source.tables().orElse(List.of()));
         }
         return listing;
     }
@@ -69,7 +74,7 @@ final class Scope {
     /** The state to begin with. Changes nothing. */
     ResumeState atFirstStart() {
         CopyState nothing = CopyState.NONE.under(filter.digest(), name -> true);
-        if (node.copier().filter(Copier::copiesAtFirstStart).isEmpty()) {
+        if (copier == null || !copier.copiesAtFirstStart()) {
             return placed(ResumeState.at(configuredStart()).withCopy(nothing));
         }
         // Listed on both sides of the position, so as to have every table that exists at it.
@@ -81,7 +86,7 @@ final class Scope {
     /** A listing from before this position may lack tables that exist at it, so it is not used again. */
     private Progress configuredStart() {
         listing = null;
-        return node.source().configuredStart();
+        return source.configuredStart();
     }
 
     /** The stored state under the present filter. Changes nothing, and needs the upstream only if the filter is another. */
@@ -101,7 +106,7 @@ final class Scope {
             throw new DrainerException(
                     ErrorCode.CHECK_FAILED,
                     "the filter has changed, and %s lists no tables, so any that it adds would lack their earlier rows"
-                            .formatted(node.source().location()),
+                            .formatted(source.location()),
                     "load any added tables as they were at the position that 'drainer checkpoint show' prints, and confirm with 'drainer checkpoint set POSITION'");
         }
         if (takenAsComplete) {
@@ -127,9 +132,8 @@ final class Scope {
         }
         FilterChange change = known.get();
         Set<TableName> outdated = ImmutableSortedSet.copyOf(Sets.filter(filled, change::outdates));
-        Set<TableName> dependents = node.copier().isEmpty()
-                ? Set.of()
-                : Sets.intersection(node.copier().get().dependents(change.rerouted(claims)), filled);
+        Set<TableName> dependents =
+                copier == null ? Set.of() : Sets.intersection(copier.dependents(change.rerouted(claims)), filled);
         Set<TableName> again = ImmutableSortedSet.copyOf(Sets.union(outdated, dependents));
         if (again.isEmpty()) {
             return state;
@@ -142,14 +146,16 @@ final class Scope {
                             .formatted(Phrases.list(histories)),
                     "save those rows, empty the tables downstream, and use 'drainer recopy' on them; or, if the tables are as you want them, confirm that with 'drainer checkpoint set' to the position that 'drainer checkpoint show' prints");
         }
-        node.copier().ifPresent(copier -> copier.requireReplaceable(again));
+        if (copier != null) {
+            copier.requireReplaceable(again);
+        }
         // A table that keeps one of its sources keeps its definition.
         return adding(state, again, claims)
                 .restarting(Sets.union(dependents, Sets.filter(outdated, change::replacesSources)));
     }
 
     private CopyState adding(CopyState state, Set<TableName> tables, Set<TableName> claims) {
-        if (node.copier().isEmpty() && !tables.isEmpty()) {
+        if (copier == null && !tables.isEmpty()) {
             throw new DrainerException(
                     ErrorCode.CHECK_FAILED,
                     "the filter has changed and now adds %s, and only a MySQL upstream can be copied from"
@@ -157,7 +163,7 @@ final class Scope {
                     "load the tables as they were at the position that 'drainer checkpoint show' prints (from TiDB: dumpling --snapshot POSITION), leaving out any"
                             + " that were created later; then confirm with 'drainer checkpoint set POSITION'");
         }
-        return node.copier().map(copier -> copier.adding(state, tables, claims)).orElse(state);
+        return copier == null ? state : copier.adding(state, tables, claims);
     }
 
     private ResumeState placed(ResumeState state) {
@@ -201,7 +207,9 @@ final class Scope {
                 name -> !name.table().isEmpty()
                         && (!claims.containsKey(name)
                                 || (isFirstStart && node.id().equals(claims.get(name)))));
-        node.copier().ifPresent(copier -> copier.requireEmpty(tables));
+        if (copier != null) {
+            copier.requireEmpty(tables);
+        }
     }
 
     /** Stores a change of the filter. That comes before the claims, which would make the added tables look complete. */
@@ -213,7 +221,7 @@ final class Scope {
         if (!next.equals(stored.copy())
                 && node.sink() instanceof TableSink
                 && (stored.copy().filter() != null || !claims().isEmpty())) {
-            node.source().requireContinues(start.receiveFrom());
+            source.requireContinues(start.receiveFrom());
             Map<TableName, NodeId> taken = Claims.heldByOthers(node.store().claims(), node.id(), targetTables());
             if (!taken.isEmpty()) {
                 throw Claims.overlap(node.id(), taken);

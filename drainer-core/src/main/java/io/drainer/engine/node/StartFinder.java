@@ -2,6 +2,7 @@ package io.drainer.engine.node;
 
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CheckpointStore;
+import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.engine.check.StartSteps;
@@ -21,15 +22,15 @@ public final class StartFinder implements StartSteps {
     final Scope scope;
     private final NodeParts node;
 
-    public StartFinder(NodeParts node) {
+    public StartFinder(NodeParts node, UpstreamParts upstream) {
         this.node = node;
-        this.scope = new Scope(node);
+        this.scope = new Scope(node, upstream);
     }
 
     /** Changes nothing. Contacts the upstream only for a first start or a changed filter. */
     @Override
     public StartPoint findStart() {
-        return stored().map(this::resuming).orElseGet(this::withoutCheckpoint);
+        return stored(node).map(this::resuming).orElseGet(this::withoutCheckpoint);
     }
 
     @Override
@@ -38,7 +39,7 @@ public final class StartFinder implements StartSteps {
     }
 
     private StartPoint resuming(ResumeState stored) {
-        node.predecessor().requireBehind(node.id(), node.source(), stored.progress());
+        node.predecessor().requireBehind(node.id(), stored.progress());
         ResumeState state = node.marker().reconcile(stored);
         if (node.sink() instanceof LogSink log) {
             // The node may have run on another machine since, and the upstream may have purged what lies between.
@@ -59,16 +60,17 @@ public final class StartFinder implements StartSteps {
         }
         Optional<Position> marked = node.marker().position();
         if (marked.isPresent()) {
-            if (stored().isPresent()) {
+            if (stored(node).isPresent()) {
                 // Another process has made the node's first start since we looked.
                 return findStart();
             }
-            throw notAFirstStart("%s has no checkpoint for it, but it has left its mark in %s, at %s"
-                    .formatted(node.store().location(), node.sink().location(), marked.get()));
+            throw notAFirstStart(
+                    node,
+                    "%s has no checkpoint for it, but it has left its mark in %s, at %s"
+                            .formatted(node.store().location(), node.sink().location(), marked.get()));
         }
-        ResumeState old = node.predecessor()
-                .adoptable(node.id(), node.source(), scope::targetTables)
-                .orElse(null);
+        ResumeState old =
+                node.predecessor().adoptable(node.id(), scope::targetTables).orElse(null);
         if (old != null) {
             return new StartPoint(Origin.LEGACY, scope.resuming(old), old.progress());
         }
@@ -80,39 +82,45 @@ public final class StartFinder implements StartSteps {
     }
 
     /** The node's checkpoint. Empty only if the store is sure that there is none, and nothing shows that the node has run. */
-    Optional<ResumeState> stored() {
+    static Optional<ResumeState> stored(NodeParts node) {
         Optional<Checkpoint> checkpoint = node.store().checkpoint(node.id());
         Optional<String> ranOn = node.folder().lastBackend();
         if (ranOn.isPresent() && !ranOn.get().equals(node.backend())) {
-            throw notAFirstStart("%s shows that it last ran on the checkpoint backend '%s', not '%s'"
-                    .formatted(node.folder().backendFile(), ranOn.get(), node.backend()));
+            throw notAFirstStart(
+                    node,
+                    "%s shows that it last ran on the checkpoint backend '%s', not '%s'"
+                            .formatted(node.folder().backendFile(), ranOn.get(), node.backend()));
         }
         if (checkpoint.isPresent()) {
             return Optional.of(ResumeState.of(node.id(), checkpoint.get()));
         }
         if (ranOn.isPresent()) {
-            throw notAFirstStart("%s has no checkpoint for it, but %s shows that it has run"
-                    .formatted(node.store().location(), node.folder().backendFile()));
+            throw notAFirstStart(
+                    node,
+                    "%s has no checkpoint for it, but %s shows that it has run"
+                            .formatted(node.store().location(), node.folder().backendFile()));
         }
         for (CheckpointStore other : node.otherStores()) {
-            if (hasCheckpointIn(other)) {
-                throw notAFirstStart("%s has no checkpoint for it, but %s has"
-                        .formatted(node.store().location(), other.location()));
+            if (hasCheckpoint(other, node.id())) {
+                throw notAFirstStart(
+                        node,
+                        "%s has no checkpoint for it, but %s has"
+                                .formatted(node.store().location(), other.location()));
             }
         }
         return Optional.empty();
     }
 
-    private boolean hasCheckpointIn(CheckpointStore store) {
+    private static boolean hasCheckpoint(CheckpointStore store, NodeId node) {
         try {
-            return store.checkpoint(node.id()).isPresent();
+            return store.checkpoint(node).isPresent();
         } catch (StoreException.Unusable e) {
             // An account that does not use this store has no rights on it.
             return false;
         }
     }
 
-    private DrainerException notAFirstStart(String evidence) {
+    private static DrainerException notAFirstStart(NodeParts node, String evidence) {
         return new DrainerException(
                 ErrorCode.CHECKPOINT_UNUSABLE,
                 "node %s has run before: %s".formatted(node.id(), evidence),

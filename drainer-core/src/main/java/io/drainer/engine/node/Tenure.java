@@ -34,6 +34,7 @@ final class Tenure {
             ImmutableSet.of(ErrorCode.FENCED, ErrorCode.CHECKPOINT_UNUSABLE);
 
     private final NodeParts parts;
+    private final @Nullable UpstreamParts upstream;
     private final Goal goal;
     private final Vitals vitals;
     private final ProgressNote note;
@@ -45,11 +46,12 @@ final class Tenure {
 
     private boolean started;
 
-    Tenure(NodeParts parts, Goal goal, Vitals vitals) {
+    Tenure(NodeParts parts, @Nullable UpstreamParts upstream, Goal goal, Vitals vitals) {
         this.parts = parts;
+        this.upstream = upstream;
         this.goal = goal;
         this.vitals = vitals;
-        this.note = new ProgressNote(parts);
+        this.note = new ProgressNote(parts, upstream == null ? Optional::empty : upstream.prechecks()::downstreamId);
         this.early = new EarlyReceiver(parts, vitals, note);
     }
 
@@ -60,7 +62,7 @@ final class Tenure {
 
     /** Empty if the store has gone back to a time before the lease, so that the node-id has to be taken anew. */
     Optional<Outcome> run() {
-        Takeover takeover = new Takeover(parts, goal.standby(), !receives());
+        Takeover takeover = new Takeover(parts, goal.standby(), upstream == null);
         try {
             Optional<Lease> lease = persist(takeover::attempt);
             if (lease.isEmpty()) {
@@ -106,8 +108,8 @@ final class Tenure {
         Optional<Pipeline> pipeline;
         try {
             pipeline = persist(() -> Optional.of(
-                    receives()
-                            ? Pipeline.start(parts, lease, writer, vitals, early::stop)
+                    upstream != null
+                            ? Pipeline.start(parts, upstream, lease, writer, vitals, early::stop)
                             : Pipeline.recover(parts, lease, writer, vitals)));
         } catch (RuntimeException | Error e) {
             return notStarted(e);
@@ -121,7 +123,7 @@ final class Tenure {
     private Outcome replicate(Pipeline pipeline) {
         started = true;
         Replication replication = new Replication(pipeline, goal.until(), vitals, stop);
-        Watch watch = receives() ? parts.prechecks().watch(this::lose) : () -> {};
+        Watch watch = upstream != null ? upstream.prechecks().watch(this::lose) : () -> {};
         boolean finished;
         try {
             finished = replication.run(note);
@@ -135,13 +137,9 @@ final class Tenure {
         if (!finished) {
             return stoppedOnRequest();
         }
-        Outcome done = new Outcome.Done(vitals.applied());
-        return receives()
-                ? done
-                : replication
-                        .shortfall(parts.folder().relays.newest(), note.received())
-                        .map(this::stoppedBy)
-                        .orElse(done);
+        Optional<DrainerException> shortfall =
+                upstream == null ? pipeline.shortfall(note.received()) : Optional.empty();
+        return shortfall.map(this::stoppedBy).orElseGet(() -> new Outcome.Done(vitals.applied()));
     }
 
     /** Repeats an attempt, through outages, until it gives something or the node is stopped. */
@@ -159,18 +157,14 @@ final class Tenure {
                 parts.folder().close();
             } catch (RuntimeException e) {
                 pause = vitals.startup.failed(e);
-                if (receives()) {
-                    early.start();
+                if (upstream != null) {
+                    early.start(upstream);
                     note.renew(vitals);
                 }
             }
             stop.await(pause);
         }
         return Optional.empty();
-    }
-
-    private boolean receives() {
-        return goal.until() != Goal.Until.RELAY_APPLIED;
     }
 
     private Outcome stoppedOnRequest() {
@@ -188,8 +182,10 @@ final class Tenure {
         if (!Faults.isRefusal(reason)) {
             return new Outcome.Stopped(reason, null);
         }
-        boolean standsAlone = !receives() || reason.code() == ErrorCode.NODE_IN_USE;
-        return new Outcome.Refused(standsAlone ? reason : parts.prechecks().withOthers(new StartFinder(parts), reason));
+        if (upstream == null || reason.code() == ErrorCode.NODE_IN_USE) {
+            return new Outcome.Refused(reason);
+        }
+        return new Outcome.Refused(upstream.prechecks().withOthers(new StartFinder(parts, upstream), reason));
     }
 
     /** A store refuses a lease after a takeover, and just so after its own restore. Only a takeover raises the epoch. */

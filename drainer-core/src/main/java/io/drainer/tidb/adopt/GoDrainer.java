@@ -13,7 +13,6 @@ import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.spi.Predecessor;
-import io.drainer.spi.Source;
 import io.drainer.state.ResumeState;
 import io.drainer.state.ResumeState.ReplayWindow;
 import io.drainer.tidb.TidbSource;
@@ -46,15 +45,17 @@ public final class GoDrainer implements Predecessor {
     private static final Logger LOG = LoggerFactory.getLogger(GoDrainer.class);
 
     private final GoDrainerSettings settings;
+    private final @Nullable TidbSource cluster;
     private final OldCheckpoints old;
     private final MirroringStore store;
     private final Search search;
 
     private volatile Consumer<NodeId> takeOver = node -> {};
 
-    /** Contacts nothing. */
-    public GoDrainer(GoDrainerSettings settings, CheckpointStore store) {
+    /** Contacts nothing. {@code cluster} is null for another kind of upstream, and for a command that has none. */
+    public GoDrainer(GoDrainerSettings settings, @Nullable TidbSource cluster, CheckpointStore store) {
         this.settings = settings;
+        this.cluster = cluster;
         this.old = new OldCheckpoints(settings);
         this.store = new MirroringStore(
                 store, old, settings.downstream().map(server -> new TsMap(server, Ticker.systemTicker())));
@@ -67,9 +68,9 @@ public final class GoDrainer implements Predecessor {
     }
 
     @Override
-    public Optional<ResumeState> adoptable(NodeId node, Source source, Supplier<Set<TableName>> targets) {
+    public Optional<ResumeState> adoptable(NodeId node, Supplier<Set<TableName>> targets) {
         takeOver = unused -> {};
-        if (!(source instanceof TidbSource cluster)) {
+        if (cluster == null) {
             return Optional.empty();
         }
 
@@ -111,7 +112,7 @@ public final class GoDrainer implements Predecessor {
     }
 
     @Override
-    public void requireBehind(NodeId node, Source source, Progress checkpoint) {
+    public void requireBehind(NodeId node, Progress checkpoint) {
         takeOver = unused -> {};
         if (!(checkpoint.position() instanceof CommitTimestamp)) {
             return;
@@ -119,7 +120,7 @@ public final class GoDrainer implements Predecessor {
         Optional<OldLocation> adopted = store.placeOf(node);
         if (adopted.isPresent()) {
             search.first(List.of(adopted.get())).ifPresent(found -> resumeKeeping(node, found));
-        } else if (source instanceof TidbSource && !checkpoint.upstreamId().isEmpty()) {
+        } else if (cluster != null && !checkpoint.upstreamId().isEmpty()) {
             // Nothing marks a split node, and the keeper may have adopted again since the Go drainer was back.
             search.first(settings.places(checkpoint.upstreamId(), false))
                     .ifPresent(found -> requireNotPassed(

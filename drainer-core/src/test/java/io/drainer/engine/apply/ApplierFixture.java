@@ -75,6 +75,7 @@ final class ApplierFixture {
     Downstream sink = tables;
     boolean storeIsDownstream = true;
     boolean safeMode;
+    boolean hasUpstream = true;
     int batchRows = 100;
     ShapeWitness witness = ShapeWitness.TRUSTING;
     Optional<Recopier> recopier = Optional.empty();
@@ -160,7 +161,7 @@ final class ApplierFixture {
                     new Applier.Parts(
                             new Ownership(store, lease, "test"),
                             sink,
-                            like -> through(transactions),
+                            hasUpstream ? Optional.of(like -> through(transactions)) : Optional.empty(),
                             witness,
                             recopier,
                             filter,

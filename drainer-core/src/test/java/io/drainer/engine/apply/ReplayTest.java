@@ -59,6 +59,16 @@ class ReplayTest {
     }
 
     @Test
+    void aWindowWithoutAnEndIsNotEnteredWithoutAnUpstream() {
+        node.hasUpstream = false;
+        adoptWindowThrough(null);
+        node.receive(rows(T, 1));
+
+        assertThat(node.stop()).hasMessageContainingAll("needs the upstream", "drainer run");
+        assertThat(node.tables.modes).isEmpty();
+    }
+
+    @Test
     void aStatementThatMayHaveRunIsTriedOnlyIfASecondRunDoesNoHarm() {
         adoptWindowThrough(through(2));
         node.receive(sql("ALTER TABLE t ADD COLUMN c1 INT"));

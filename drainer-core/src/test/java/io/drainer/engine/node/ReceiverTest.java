@@ -54,7 +54,11 @@ class ReceiverTest {
             .build());
     private final Path folder = disk.getPath("/relay");
     private final RelayLog relay = new RelayLog(folder, "rules", 1 << 30, START);
-    private final Receiver receiver = new Receiver(parts(), relay, new Skips(Map.of(BROKEN, Instant.EPOCH)));
+    private final Receiver receiver = new Receiver(
+            parts(),
+            new UpstreamParts(new Upstream(), Optional.empty(), start -> {}),
+            relay,
+            new Skips(Map.of(BROKEN, Instant.EPOCH)));
     private Runnable onDisconnect = () -> {};
 
     @AfterEach
@@ -130,11 +134,9 @@ class ReceiverTest {
                 null,
                 null,
                 null,
-                new Upstream(),
                 new Filter(FilterSettings.EVERYTHING, new MySqlDialect()),
                 Reflection.newProxy(TableSink.class, (sink, method, arguments) -> Optional.empty()),
-                Optional.empty(),
-                start -> {},
+                false,
                 null,
                 0,
                 null,

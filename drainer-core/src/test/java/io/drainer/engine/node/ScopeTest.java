@@ -93,24 +93,9 @@ class ScopeTest {
                 sink,
                 null);
         CheckpointStore store = answering(CheckpointStore.class, Map.of("claims", Map.of(ORDERS, id)));
-        return new Scope(new NodeParts(
-                id,
-                null,
-                null,
-                null,
-                store,
-                null,
-                null,
-                source,
-                filter,
-                sink,
-                Optional.of(copier),
-                null,
-                null,
-                0,
-                null,
-                null,
-                null));
+        return new Scope(
+                new NodeParts(id, null, null, null, store, null, null, filter, sink, true, null, 0, null, null, null),
+                new UpstreamParts(source, Optional.of(copier), null));
     }
 
     private static <T> T answering(Class<T> type, Map<String, ?> answers) {

@@ -21,14 +21,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.drainer.app.WiredNode;
 import io.drainer.checkpoint.TableName;
 import io.drainer.engine.check.CheckReport;
-import io.drainer.engine.node.CheckpointEditor;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.spi.check.CheckName;
 import io.drainer.spi.check.Verdict;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -220,14 +218,7 @@ class CopyChecksIT extends ReplicationTest {
                 "CREATE TABLE child (id INT PRIMARY KEY, CONSTRAINT up FOREIGN KEY (id) REFERENCES parent (id) ON DELETE CASCADE)",
                 "CREATE TABLE plain (id INT PRIMARY KEY)");
         WiredNode.catchUp(drainer);
-        WiredNode.with(drainer, node -> {
-            new CheckpointEditor(node)
-                    .recopy(
-                            Set.of(new TableName(database, "child"), new TableName(database, "plain")),
-                            Set.of(),
-                            false);
-            return node;
-        });
+        WiredNode.recopy(drainer, new TableName(database, "child"), new TableName(database, "plain"));
         tamper("ALTER TABLE child DROP FOREIGN KEY up", "ALTER TABLE plain ENGINE = MEMORY");
         assertOnlyFailures(check());
 

@@ -95,7 +95,7 @@ class PositionIT extends PositionScenario {
                                     .store()
                                     .checkpoint(running.parts().id())
                                     .isPresent()
-                            && new StartFinder(running.parts())
+                            && new StartFinder(running.parts(), running.upstream())
                                     .findStart()
                                     .receiveFrom()
                                     .position()

@@ -37,6 +37,7 @@ import io.drainer.engine.node.CheckpointEditor;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Outcome;
 import io.drainer.engine.node.StartFinder;
+import io.drainer.engine.node.UpstreamParts;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
@@ -173,10 +174,11 @@ class ServerChecksIT {
 
     @Test
     void aReconnectChecksTheBinlogsFilterAgain() {
-        assertThatThrownBy(() -> WiredNode.with(drainer.unset("ignore-checks").replicate("unlogged"), node -> {
-                    node.prechecks().requireStill(true);
-                    return node;
-                }))
+        assertThatThrownBy(() ->
+                        WiredNode.withUpstream(drainer.unset("ignore-checks").replicate("unlogged"), (node, side) -> {
+                            side.prechecks().requireStill(true);
+                            return node;
+                        }))
                 .hasMessageContaining("changes to unlogged are never logged");
     }
 
@@ -309,7 +311,7 @@ class ServerChecksIT {
         Stream.of(upstream, downstream)
                 .forEach(server -> server.execute("CREATE VIEW " + database + ".a_view AS SELECT 1"));
 
-        CheckReport other = WiredNode.with(drainer, this::checkAsAnotherProduct);
+        CheckReport other = WiredNode.withUpstream(drainer, this::checkAsAnotherProduct);
         assertOnlyFailures(other);
         assertThat(assertVerdict(other, CheckName.TABLES, WARN, database + ".fresh")
                         .message())
@@ -332,7 +334,7 @@ class ServerChecksIT {
     }
 
     /** The downstream's checks then know the upstream only by its list of tables. */
-    private CheckReport checkAsAnotherProduct(NodeParts node) {
+    private CheckReport checkAsAnotherProduct(NodeParts node, UpstreamParts side) {
         Upstream other = new Upstream() {
             @Override
             public boolean logsCascades() {
@@ -346,17 +348,17 @@ class ServerChecksIT {
 
             @Override
             public Source changes() {
-                return node.source();
+                return side.source();
             }
 
             @Override
             public UpstreamChecks checks() {
-                return new SourceChecks(node.source(), Optional.empty(), Map.of());
+                return new SourceChecks(side.source(), Optional.empty(), Map.of());
             }
         };
         CheckSettings settings = new CheckSettings(Set.of(), false, folder, 0, () -> false, Optional.empty());
         return new Checklist(node.id(), node.store(), other, node.filter(), node.sink(), settings)
-                .report(new StartFinder(node));
+                .report(new StartFinder(node, side));
     }
 
     /** Through the jar, and on a downstream that no node has run on. */

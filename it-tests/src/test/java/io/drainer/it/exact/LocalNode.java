@@ -18,6 +18,7 @@ import io.drainer.engine.apply.ApplyListener;
 import io.drainer.engine.apply.ApplySettings;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Pipeline;
+import io.drainer.engine.node.UpstreamParts;
 import io.drainer.engine.node.folder.NodeFolder;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.NoPredecessor;
@@ -127,9 +128,14 @@ final class LocalNode implements AutoCloseable {
         Position head = GtidSet.parse(upstream.gtidExecuted());
         try (NodeFolder own = new NodeFolder(folder.resolve("data-" + folders), id);
                 Pipeline pipeline = Pipeline.start(
-                        parts(own, new Crashes(crashesAt)), lease, Runnable::run, new ApplyListener() {}, () -> {})) {
+                        parts(own, new Crashes(crashesAt)),
+                        upstreamParts(),
+                        lease,
+                        Runnable::run,
+                        new ApplyListener() {},
+                        () -> {})) {
             while (!pipeline.relay().end().position().covers(head)) {
-                var unused = pipeline.receive();
+                var unused = pipeline.intake().orElseThrow().step();
             }
             while (pipeline.applier().step()) {}
             pipeline.applier().finish();
@@ -137,6 +143,11 @@ final class LocalNode implements AutoCloseable {
         } catch (Crashes.Crash crash) {
             return Optional.of(crash.getMessage());
         }
+    }
+
+    private UpstreamParts upstreamParts() {
+        var settings = new MySqlSourceSettings(upstream.endpoint(), new MySqlSourceSettings.Start.At(start));
+        return new UpstreamParts(new MySqlSource(settings), Optional.empty(), from -> {});
     }
 
     private NodeParts parts(NodeFolder own, Crashes crashes) {
@@ -148,7 +159,6 @@ final class LocalNode implements AutoCloseable {
                 crashes.watch(CheckpointStore.class, store),
                 List.of(),
                 new NoPredecessor(),
-                new MySqlSource(new MySqlSourceSettings(upstream.endpoint(), new MySqlSourceSettings.Start.At(start))),
                 filter,
                 crashes.watch(
                         TableSink.class,
@@ -161,8 +171,7 @@ final class LocalNode implements AutoCloseable {
                                                 new RowOrigin(upstream.endpoint(), filter::takesRows, filter::route))),
                                 filter,
                                 true)),
-                Optional.empty(),
-                from -> {},
+                false,
                 new ApplySettings(batchRows, safeMode),
                 1L << 30,
                 InstantSource.system(),

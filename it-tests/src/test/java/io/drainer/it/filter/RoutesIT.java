@@ -3,8 +3,6 @@ package io.drainer.it.filter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.app.WiredNode;
-import io.drainer.engine.node.CheckpointEditor;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** Routes that are edited, that meet other tables, and that have to take constraints along. */
@@ -60,10 +58,7 @@ class RoutesIT extends RulesTest {
         assertThat(downstreamColumn("id", "t")).containsExactly("1");
 
         tamper("TRUNCATE t");
-        var unused = WiredNode.with(drainer, node -> {
-            new CheckpointEditor(node).recopy(Set.of(table("t")), Set.of(), false);
-            return node;
-        });
+        WiredNode.recopy(drainer, table("t"));
         catchUp();
         assertThat(downstreamColumn("id", "t")).containsExactly("1", "2");
     }

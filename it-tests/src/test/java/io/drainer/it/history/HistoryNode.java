@@ -265,6 +265,12 @@ final class HistoryNode {
     }
 
     private void requireExpected(NodeProcess process, DrainerException stop) {
+        if (process.lacksUpstream() && stop.problem().startsWith("tables are still to be copied")) {
+            Promises.require(
+                    !stage.promises.copy(id).pending().isEmpty(),
+                    () -> "NO NEEDLESS STOP: %s has nothing to copy".formatted(id));
+            return;
+        }
         if (stop.code() == ErrorCode.TABLE_CLAIMED && stage.isContested(id)) {
             stage.tally.count(Tally.Event.OVERLAP_STOPPED);
             stoppedByOverlap = isOwner(process);

@@ -18,6 +18,7 @@ import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Pipeline;
 import io.drainer.engine.node.Receiver;
 import io.drainer.engine.node.Takeover;
+import io.drainer.engine.node.UpstreamParts;
 import io.drainer.engine.node.folder.NodeFolder;
 import io.drainer.it.fixture.NoPredecessor;
 import io.drainer.mapping.CopyRules;
@@ -39,6 +40,7 @@ final class NodeProcess {
     final Machine machine;
     final Calls calls;
     private final NodeParts parts;
+    private final UpstreamParts upstream;
     private final Takeover takeover;
     private @Nullable Lease lease;
     private @Nullable Pipeline pipeline;
@@ -63,16 +65,15 @@ final class NodeProcess {
                 calls.watch(CheckpointStore.class, stage.downstream.store()),
                 List.of(),
                 new NoPredecessor(),
-                calls.watch(Source.class, stage.upstream.newSource()),
                 filter,
                 sink,
-                copier,
-                start -> {},
+                false,
                 new ApplySettings(stage.setup.batchRows(), 1 << 20, false),
                 stage.setup.relayBytes(),
                 stage::now,
                 stage.ticker,
                 UnaryOperator.identity());
+        this.upstream = new UpstreamParts(calls.watch(Source.class, stage.upstream.newSource()), copier, start -> {});
         this.takeover = new Takeover(parts, true, false);
     }
 
@@ -85,6 +86,11 @@ final class NodeProcess {
         return pipeline != null;
     }
 
+    /** Whether it has started as {@code recover} does. */
+    boolean lacksUpstream() {
+        return pipeline != null && pipeline.intake().isEmpty();
+    }
+
     boolean hasEnded() {
         return ended;
     }
@@ -95,7 +101,7 @@ final class NodeProcess {
             lease = takeover.attempt().orElse(null);
         } else {
             pipeline = withUpstream
-                    ? Pipeline.start(parts, lease, Runnable::run, NOBODY, () -> {})
+                    ? Pipeline.start(parts, upstream, lease, Runnable::run, NOBODY, () -> {})
                     : Pipeline.recover(parts, lease, Runnable::run, NOBODY);
         }
     }
@@ -105,7 +111,7 @@ final class NodeProcess {
     }
 
     Receiver.Result receive() {
-        return pipeline.receive();
+        return pipeline.intake().orElseThrow().step();
     }
 
     /** Returns false once the relay log is applied. */

@@ -15,7 +15,6 @@ import io.drainer.it.fixture.SharedServers;
 import io.drainer.it.fixture.TcpProxy;
 import io.drainer.model.error.DrainerException;
 import java.io.IOException;
-import java.util.Set;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -208,10 +207,7 @@ class RestoresIT extends NodesTest {
                 .hasMessageContainingAll("other filters", "checkpoint set " + backedUp, "recopy");
 
         setCheckpoint(backedUp);
-        WiredNode.with(drainer, node -> {
-            new CheckpointEditor(node).recopy(Set.of(new TableName(added, "t")), Set.of(), false);
-            return null;
-        });
+        WiredNode.recopy(drainer, new TableName(added, "t"));
         WiredNode.catchUp(drainer);
         assertEqualSides();
         assertThat(downstream.column("SELECT n FROM " + added + ".t")).containsExactly("1");
@@ -234,10 +230,7 @@ class RestoresIT extends NodesTest {
     void aStoreThatIsRestoredToBeforeItsFirstMarkRepeatsNoRowsAndNoCopy() {
         catchUpAndBackUp(Store.OTHER_SERVER);
         otherUpstream.execute("UPDATE tidb_binlog.drainer_nodes SET parts = JSON_REMOVE(parts, '$.mark')");
-        WiredNode.with(drainer, node -> {
-            new CheckpointEditor(node).recopy(Set.of(new TableName(database, "t")), Set.of(), false);
-            return null;
-        });
+        WiredNode.recopy(drainer, new TableName(database, "t"));
         Backup checkpoint = new Backup(otherUpstream, STORE);
         work();
         WiredNode.catchUp(drainer);
