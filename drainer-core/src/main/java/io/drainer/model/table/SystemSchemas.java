@@ -2,7 +2,7 @@ package io.drainer.model.table;
 
 import com.google.common.collect.ImmutableSet;
 
-/** The databases that a server keeps for itself, in lower case.  */
+/** The databases that a server keeps for itself, in lower case. */
 public final class SystemSchemas {
     public static final ImmutableSet<String> OF_MYSQL =
             ImmutableSet.of("mysql", "sys", "information_schema", "performance_schema");

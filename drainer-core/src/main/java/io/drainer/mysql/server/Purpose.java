@@ -69,9 +69,11 @@ public enum Purpose {
 
     /** A copy or a comparison tries again where others would report an outage or a fault. */
     RuntimeException toException(SqlFailure failure, String server) {
-        boolean contended = this == VERIFY
-                ? ServerError.LOST_TO_DDL.contains(failure.error())
-                : (this == COPY || this == COPY_TARGET) && ServerError.CONTENDED.contains(failure.error());
+        boolean contended = switch (this) {
+            case COPY, COPY_TARGET -> ServerError.CONTENDED.contains(failure.error());
+            case VERIFY -> ServerError.LOST_TO_DDL.contains(failure.error());
+            case QUERIES, STANDBY, PROBE, TEXT, BYTES -> false;
+        };
         return contended ? new ContentionException(failure.describe(), failure.cause()) : failure.toException(server);
     }
 }

@@ -48,7 +48,7 @@ public final class Tls {
     }
 
     /** Starts TLS as the client on a connected socket. With a CA, the server's certificate must name the host. */
-    public static SSLSocket handshake(TlsSettings settings, Socket socket, String host) throws IOException {
+    static SSLSocket handshake(TlsSettings settings, Socket socket, String host) throws IOException {
         SSLSocket secure =
                 (SSLSocket) context(settings).getSocketFactory().createSocket(socket, host, socket.getPort(), true);
         if (settings.ca() != null) {

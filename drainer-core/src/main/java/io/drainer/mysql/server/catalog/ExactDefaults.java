@@ -38,7 +38,7 @@ public final class ExactDefaults {
         return plain.equals(printed) ? printed : "x'" + hex + "'";
     }
 
-    public static String ofFloat(Session session, TableName table, String column) {
+    static String ofFloat(Session session, TableName table, String column) {
         return session.findText(query("DEFAULT(c) * 1E0", table, column)).orElse("");
     }
 

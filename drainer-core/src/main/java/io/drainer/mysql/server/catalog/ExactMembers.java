@@ -38,7 +38,7 @@ public final class ExactMembers {
     }
 
     /** The table with exact declarations. Only a column with a question mark costs a query. */
-    public static TableDefinition in(Session session, TableDefinition table) {
+    static TableDefinition in(Session session, TableDefinition table) {
         List<ColumnDefinition> columns = table.columns().stream()
                 .map(column ->
                         column.withDeclaration(declaration(session, table.name(), column.name(), column.declaration())))
