@@ -104,9 +104,8 @@ public sealed class Journal permits TableJournal {
 
     /** Throws an outage unless the checkpoint is as this session left it. No write may be under way. */
     public void requireCurrent() {
-        if (!store.checkpoint(lease.node())
-                .map(Checkpoint::position)
-                .equals(Optional.of(state.progress().position()))) {
+        // The position does not tell: a backup from the middle of a copy may have the same.
+        if (!store.revision(lease.node()).equals(Optional.of(stored))) {
             throw new OutageException(
                     "the checkpoint in %s is not the one that was saved".formatted(store.location()), null);
         }

@@ -16,6 +16,7 @@ import io.drainer.checkpoint.Revision;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Progress;
+import io.drainer.model.error.OutageException;
 import io.drainer.state.ResumeState.DdlIntent;
 import io.drainer.state.ResumeState.ReplayWindow;
 import java.time.InstantSource;
@@ -202,6 +203,21 @@ class JournalTest {
         assertThat(resumed.progress()).isEqualTo(at(5));
         assertThat(resumed.intent()).isNull();
         assertThat(stored()).isEqualTo(resumed);
+    }
+
+    /** With a quiet upstream, a backup from the middle of a copy has the position that the node still stands at. */
+    @Test
+    void aStoreThatHasGoneBackIsNoticedAtTheSamePositionToo() {
+        TableJournal journal = newSession();
+        journal.save(journal.state().withCopy(CopyState.NONE.restarting(Set.of(CARTS))));
+        Checkpoint backup = store.checkpoint(NODE).orElseThrow();
+        journal.save(journal.state().withCopy(CopyState.NONE));
+        journal.amend(journal.state().withDoubts(Set.of(new Doubt(CARTS, null))));
+        journal.requireCurrent();
+
+        store.save(lease, backup.position(), backup);
+
+        assertThatThrownBy(journal::requireCurrent).isInstanceOf(OutageException.class);
     }
 
     @Test
