@@ -129,6 +129,15 @@ class ResumeStateTest {
         assertThatThrownBy(() -> ResumeState.of(NODE, stored)).hasMessageContaining(message);
     }
 
+    /** Ten thousand tables with a GTID set of fifty servers each make such a part. */
+    @Test
+    void aMarkCanBeReadHoweverLongItsParts() {
+        Checkpoint huge = new Checkpoint("42", at(7), Map.of("copy", new Checkpoint.Part(1, "x".repeat(21_000_000))));
+
+        assertThat(CheckpointText.parse(NODE, CheckpointText.print(huge)).equals(huge))
+                .isTrue();
+    }
+
     @Test
     void aMarkComesBackWholeUnlessItIsNewer() {
         String mark = CheckpointText.print(STORED);
