@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * A checkpoint with its parts understood: all that is needed to go on after a crash. It is immutable.
  *
  * <p>It is a {@link Progress}, which every commit moves, and {@linkplain Component components} that change now and then.
- * Each of those is encoded when it is set, so a commit costs the same however many tables they list. A new component is
+ * Each of those is encoded when it is set, so a commit need not encode the tables that they list. A new component is
  * a constant here, with a method to read it and one to set it.
  */
 public final class ResumeState {

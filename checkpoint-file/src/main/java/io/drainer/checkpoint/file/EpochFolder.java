@@ -133,6 +133,7 @@ record EpochFolder(Path path, long epoch, boolean removed) {
         }
         try {
             Checkpoint head = new Checkpoint(saved.upstreamId(), Position.parse(saved.position()), saved.parts());
+            // A damaged number is found here, where its file can be named.
             var unused = StoredParts.number(head);
             return Optional.of(head);
         } catch (IllegalArgumentException e) {

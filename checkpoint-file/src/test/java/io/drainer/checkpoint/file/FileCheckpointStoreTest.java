@@ -28,6 +28,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -104,6 +105,40 @@ class FileCheckpointStoreTest extends OrderedStoreContract {
         reviseWithALargePart(lease, LARGE + "more");
         assertThat(Disk.list(folder(lease), "parts-*"))
                 .containsExactly(folder(lease).resolve("parts-3.json"));
+    }
+
+    @Test
+    void largePartsThatACrashLeftWithoutTheirCheckpointNeverCount() throws IOException {
+        Lease crashed = nodeWithCheckpoint();
+        Revision first = reviseWithALargePart(crashed, LARGE);
+        Path orphan = Files.copy(
+                folder(crashed).resolve("parts-1.json"), folder(crashed).resolve("parts-2.json"));
+        edit(orphan, "\"copy\"", "\"unfinished\"");
+
+        Lease lease = takeOver(ORDERS);
+        assertThat(store().revision(ORDERS)).contains(first);
+        Revision second = store().revise(lease, first, first.checkpoint());
+        assertThat(store().revision(ORDERS)).contains(second);
+
+        reviseWithALargePart(lease, LARGE + "more");
+        assertThat(Disk.list(folder(lease), "parts-*"))
+                .containsExactly(folder(lease).resolve("parts-3.json"));
+    }
+
+    @Test
+    void aReaderGetsTheLargePartsOfOneSaveWhileTheyAreReplaced() {
+        Revision first = reviseWithALargePart(nodeWithCheckpoint(), LARGE + 1);
+        CompletableFuture<Void> saves = CompletableFuture.runAsync(() -> {
+            for (long number = first.number() + 1; number <= 50; number++) {
+                reviseWithALargePart(takeOver(ORDERS), LARGE + number);
+            }
+        });
+
+        while (!saves.isDone()) {
+            Revision seen = process(1).revision(ORDERS).orElseThrow();
+            assertThat(seen.checkpoint()).isEqualTo(checkpointAt(5, Map.of("copy", LARGE + seen.number())));
+        }
+        saves.join();
     }
 
     @Test
