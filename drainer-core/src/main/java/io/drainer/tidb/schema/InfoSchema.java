@@ -36,18 +36,18 @@ final class InfoSchema {
         if (table == null) {
             return Optional.ofNullable(successors.get(id)).flatMap(this::table);
         }
-        return droppedDatabases.contains(table.databaseId()) ? Optional.empty() : Optional.of(table);
+        return droppedDatabases.contains(table.databaseId) ? Optional.empty() : Optional.of(table);
     }
 
     /** Whether the rows stored under this id have been thrown away. A late transaction can still write some. */
     boolean isDiscarded(long id) {
         TidbTable table = tables.get(id);
-        return table == null ? discardedTables.contains(id) : droppedDatabases.contains(table.databaseId());
+        return table == null ? discardedTables.contains(id) : droppedDatabases.contains(table.databaseId);
     }
 
     Stream<TableName> names() {
         return tables.values().stream()
-                .filter(table -> !droppedDatabases.contains(table.databaseId()))
+                .filter(table -> !droppedDatabases.contains(table.databaseId))
                 .map(TidbTable::name);
     }
 
@@ -68,7 +68,7 @@ final class InfoSchema {
                 if (droppedDatabases.remove(job.databaseId())) {
                     // It may come back under another name.
                     List.copyOf(tables.values()).stream()
-                            .filter(table -> table.databaseId() == job.databaseId())
+                            .filter(table -> table.databaseId == job.databaseId())
                             .forEach(table -> put(job.databaseId(), table.info(), job.version()));
                 }
                 yield new Restatement(database, job, null);
@@ -161,11 +161,11 @@ final class InfoSchema {
         if (before == null) {
             return;
         }
-        put(before.databaseId(), partitioned, job.version());
+        put(before.databaseId, partitioned, job.version());
         if (plain != null) {
             before.info().partitionIds().stream()
                     .filter(id -> !partitioned.partitionIds().contains(id))
-                    .forEach(id -> put(plain.databaseId(), plain.info().withId(id), job.version()));
+                    .forEach(id -> put(plain.databaseId, plain.info().withId(id), job.version()));
         }
     }
 
@@ -189,7 +189,7 @@ final class InfoSchema {
     private void put(long databaseId, TableInfo info, long version) {
         TidbTable previous = tables.get(info.id());
         // A job that reached the history late must not undo a later one.
-        if (previous == null || previous.version() <= version) {
+        if (previous == null || previous.version <= version) {
             TableName name = new TableName(requireNonNull(databases.get(databaseId)), info.name());
             tables.put(info.id(), new TidbTable(name, info, databaseId, version, previous));
         }

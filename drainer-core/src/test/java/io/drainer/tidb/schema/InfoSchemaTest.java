@@ -91,6 +91,18 @@ class InfoSchemaTest {
         assertThat(catalog.names().map(TableName::toString)).containsExactlyInAnyOrder("Store.a", "Store.b");
     }
 
+    @Test
+    void aTableThatWasAlteredManyTimesIsToldFromItsLastDefinition() {
+        for (int count = 0; count < 50_000; count++) {
+            run(19, SHOP, 20, "", table(20, "a"));
+        }
+        TidbTable before = catalog.table(20).orElseThrow();
+
+        run(19, SHOP, 20, "", table(20, "a"));
+
+        assertThat(catalog.table(20).filter(before::equals)).isEmpty();
+    }
+
     private Optional<String> nameOf(long id) {
         return catalog.table(id).map(table -> table.name().toString());
     }
