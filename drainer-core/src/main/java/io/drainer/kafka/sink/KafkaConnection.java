@@ -2,7 +2,6 @@ package io.drainer.kafka.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.util.concurrent.Uninterruptibles;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.kafka.KafkaCluster;
 import io.drainer.model.Entry;
@@ -12,7 +11,6 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.spi.LogConnection;
 import io.drainer.state.ResumeState;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -109,16 +107,12 @@ final class KafkaConnection implements LogConnection {
     private String create(String topic) {
         LOG.info("Creating topic {}, with one partition.", topic);
         NewTopic wanted = new NewTopic(topic, Optional.of(1), Optional.empty());
-        cluster.await(cluster.admin().createTopics(List.of(wanted)).topicId(topic));
+        // The answer tells the topic's id only to an account that may read its settings.
+        cluster.await(cluster.admin().createTopics(List.of(wanted)).all().thenApply(unused -> topic));
         // The controller answers before the brokers know.
-        for (int attempt = 0; attempt < 50; attempt++) {
-            Optional<String> id = cluster.topicId(topic);
-            if (id.isPresent()) {
-                return id.get();
-            }
-            Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(50));
-        }
-        throw new OutageException("the new topic " + topic + " is not ready yet", null);
+        requireNonNull(transactions).awaitTopic();
+        return cluster.topicId(topic)
+                .orElseThrow(() -> new OutageException("the new topic " + topic + " is not ready yet", null));
     }
 
     @Override

@@ -70,6 +70,11 @@ final class Transactions implements AutoCloseable {
                 .buildOrThrow();
     }
 
+    /** Waits, with the producer's own back-off, until a broker knows the topic. */
+    void awaitTopic() {
+        var unused = cluster.call(() -> producer.partitionsFor(topic));
+    }
+
     void send(byte[] message) {
         begin();
         lastSent = cluster.call(() -> producer.send(
