@@ -1,6 +1,7 @@
 package io.drainer.tidb;
 
 import com.google.common.base.Suppliers;
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedInputStream;
 import io.drainer.checkpoint.CommitTimestamp;
@@ -15,6 +16,7 @@ import io.drainer.model.error.OutageException;
 import io.drainer.mysql.codec.MalformedBytesException;
 import io.drainer.tidb.cluster.StatusPort;
 import io.drainer.tidb.cluster.Timestamps;
+import io.drainer.tidb.pump.Merge;
 import io.drainer.tidb.row.MutationDecoder;
 import io.drainer.tidb.schema.JobOutcome;
 import io.drainer.tidb.schema.Schema;
@@ -70,13 +72,9 @@ final class BinlogTranslator {
         this.schema = Suppliers.memoize(() -> Schema.at(calls.through(port), start, memory.schemaVersion()));
     }
 
-    static boolean isHeartbeat(Binlog binlog) {
-        return binlog.getStartTs() == binlog.getCommitTs();
-    }
-
     void translate(Binlog binlog, EntryOutput output) {
         CommitTimestamp position = new CommitTimestamp(binlog.getCommitTs());
-        if (isHeartbeat(binlog)) {
+        if (Merge.isHeartbeat(binlog)) {
             remember(0, output);
             output.write(new Entry.Advance(position));
             return;
@@ -181,7 +179,7 @@ final class BinlogTranslator {
                         null);
             }
             Duration pause = Duration.ofMillis(JOB_PAUSES.apply(attempt));
-            calls.pause(pause);
+            calls.run(() -> Uninterruptibles.sleepUninterruptibly(pause));
             waited = waited.plus(pause);
         }
     }

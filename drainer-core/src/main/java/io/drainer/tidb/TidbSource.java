@@ -33,7 +33,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.Executors;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -146,7 +145,7 @@ public final class TidbSource implements Source, AutoCloseable {
                 registry,
                 new PullSettings(
                         channels, clusterId, settings.gzip(), settings.detectInterval(), silenceLimits, observer),
-                (pump, position) -> calls.run(Executors.callable(() -> retention.requireHolds(pump, position))),
+                (pump, position) -> calls.run(() -> retention.requireHolds(pump, position)),
                 start);
         String upstreamId = Long.toUnsignedString(clusterId);
         TidbStream result = new TidbStream(

@@ -63,7 +63,7 @@ final class TidbStream implements SourceStream {
             Binlog next = merge.poll();
             if (next == null) {
                 // A backlog holds heartbeats too, and those say nothing about now.
-                return BinlogTranslator.isHeartbeat(binlog) && binlog.getCommitTs() > openedAt;
+                return Merge.isHeartbeat(binlog) && binlog.getCommitTs() > openedAt;
             }
             binlog = next;
         }

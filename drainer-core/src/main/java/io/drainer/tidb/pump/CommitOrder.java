@@ -29,9 +29,8 @@ final class CommitOrder {
             startTs = binlog.getStartTs();
             return true;
         }
-        boolean heartbeat = binlog.getStartTs() == binlog.getCommitTs();
         boolean repeat = binlog.getCommitTs() == commitTs && (startTs == 0 || startTs == binlog.getStartTs());
-        if (heartbeat || repeat) {
+        if (Merge.isHeartbeat(binlog) || repeat) {
             return false;
         }
         throw new MissedTransaction(pump.toString(), binlog.getCommitTs());

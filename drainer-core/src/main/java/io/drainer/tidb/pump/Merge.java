@@ -65,6 +65,10 @@ public final class Merge implements AutoCloseable {
         this.joinAfter = after;
     }
 
+    public static boolean isHeartbeat(Binlog binlog) {
+        return binlog.getStartTs() == binlog.getCommitTs();
+    }
+
     public void start() {
         refresh();
         long interval = settings.detectInterval().toMillis();
