@@ -1,13 +1,12 @@
 package io.drainer.file;
 
+import com.google.common.io.LittleEndianDataOutputStream;
 import io.drainer.model.disk.FileCalls;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.channels.Channels;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
@@ -24,7 +23,7 @@ final class RecordWriter implements Closeable {
         void writeTo(OutputStream out) throws IOException;
     }
 
-    private record OpenFile(FileChannel channel, OutputStream buffered) {}
+    private record OpenFile(FileChannel channel, LittleEndianDataOutputStream buffered) {}
 
     private final FileSink sink;
 
@@ -46,15 +45,12 @@ final class RecordWriter implements Closeable {
     synchronized void write(long length, Payload payload) throws IOException {
         requireOpen();
         OpenFile open = file != null ? file : open();
-        OutputStream out = open.buffered();
-        out.write(littleEndian(BinlogFile.HEAD_BYTES)
-                .putInt(BinlogFile.MAGIC)
-                .putLong(length)
-                .array());
+        LittleEndianDataOutputStream out = open.buffered();
+        out.writeInt(BinlogFile.MAGIC);
+        out.writeLong(length);
         CRC32C crc = new CRC32C();
         payload.writeTo(new CheckedOutputStream(out, crc));
-        out.write(
-                littleEndian(BinlogFile.TAIL_BYTES).putInt((int) crc.getValue()).array());
+        out.writeInt((int) crc.getValue());
         bytes += BinlogFile.HEAD_BYTES + length + BinlogFile.TAIL_BYTES;
         if (bytes >= sink.settings().fileBytes()) {
             sync();
@@ -65,18 +61,14 @@ final class RecordWriter implements Closeable {
         }
     }
 
-    private static ByteBuffer littleEndian(int size) {
-        return ByteBuffer.allocate(size).order(ByteOrder.LITTLE_ENDIAN);
-    }
-
     private OpenFile open() throws IOException {
         FileChannel channel = bytes == 0
                 ? BinlogFile.create(sink.folder(), index, sink.clock())
                 : BinlogFile.find(sink.folder(), index)
                         .orElseThrow(() -> new FileNotFoundException("file number " + index))
                         .append();
-        OpenFile open =
-                new OpenFile(channel, new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES));
+        OutputStream buffered = new BufferedOutputStream(Channels.newOutputStream(channel), BUFFER_BYTES);
+        OpenFile open = new OpenFile(channel, new LittleEndianDataOutputStream(buffered));
         file = open;
         FileCalls.syncFolder(sink.folder());
         return open;

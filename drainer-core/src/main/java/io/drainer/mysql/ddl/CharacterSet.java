@@ -32,7 +32,7 @@ public final class CharacterSet {
     }
 
     /** The one that a statement is written in. */
-    static CharacterSet of(Entry.Sql sql) {
+    public static CharacterSet of(Entry.Sql sql) {
         return new CharacterSet(requireNonNullElse(Ints.tryParse(sql.session().getOrDefault(VARIABLE, "")), UTF8MB4));
     }
 

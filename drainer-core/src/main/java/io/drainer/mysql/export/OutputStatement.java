@@ -1,8 +1,5 @@
 package io.drainer.mysql.export;
 
-import static java.util.Objects.requireNonNullElse;
-
-import com.google.common.primitives.Ints;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
@@ -23,8 +20,6 @@ import java.util.stream.Stream;
  * @param text in UTF-8
  */
 public record OutputStatement(String schema, String table, Value.Bytes text, boolean createsDatabase) {
-    private static final int UTF8MB4 = 45;
-
     static OutputStatement of(Entry.Sql sql) {
         Ddl ddl = DdlReader.read(sql);
         if (ddl instanceof Ddl.Database database) {
@@ -58,10 +53,6 @@ public record OutputStatement(String schema, String table, Value.Bytes text, boo
     }
 
     private static Value.Bytes inUtf8(Entry.Sql sql) {
-        Integer collation = Ints.tryParse(sql.session().getOrDefault("character_set_client", ""));
-        return OutputColumn.inUtf8(
-                sql.text(),
-                new CharacterSet(requireNonNullElse(collation, UTF8MB4)),
-                "the statement " + Statements.excerpt(sql));
+        return OutputColumn.inUtf8(sql.text(), CharacterSet.of(sql), "the statement " + Statements.excerpt(sql));
     }
 }

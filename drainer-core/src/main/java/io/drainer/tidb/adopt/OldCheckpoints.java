@@ -94,7 +94,7 @@ final class OldCheckpoints implements AutoCloseable {
 
     private static String update(OldLocation.Row row, Savepoint next, String condition) {
         return "UPDATE %s SET checkPoint = _utf8mb4 %s WHERE clusterID = %s AND %s"
-                .formatted(SqlText.quote(row.table().name()), literal(next.toRow()), row.clusterId(), condition);
+                .formatted(SqlText.quote(row.table().name()), literal(next.text()), row.clusterId(), condition);
     }
 
     /** Means the same under every sql_mode. */

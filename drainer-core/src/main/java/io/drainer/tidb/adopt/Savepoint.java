@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
  * along. The node that keeps it current adds two, which the Go drainer ignores when it reads and drops when it writes.
  * So their absence shows that another process has written.
  *
- * @param text exactly as it was read
+ * @param text exactly as it was read; after a change, the JSON of a row
  * @param fields never changed
  */
 record Savepoint(String text, ObjectNode fields) {
@@ -127,10 +127,6 @@ record Savepoint(String text, ObjectNode fields) {
 
     private static Savepoint changed(ObjectNode fields) {
         return new Savepoint(print(fields), fields);
-    }
-
-    String toRow() {
-        return print(fields);
     }
 
     /** What every row that this node writes holds, and no other row does. */

@@ -14,12 +14,13 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.codec.MalformedBytesException;
 import io.drainer.mysql.codec.PackedTime;
+import io.drainer.mysql.ddl.CharacterSet;
 import io.drainer.mysql.json.BinaryJson;
 import io.drainer.tidb.schema.ColumnInfo;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
-import java.nio.charset.Charset;
+import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
@@ -27,9 +28,9 @@ import org.jspecify.annotations.Nullable;
 /** Gives the datums of one column their meaning, in the one form that the change model has for each value. */
 final class ColumnDecoder {
     private static final int UTF8MB4_BIN = 46;
-    private static final int BINARY = 63;
+    private static final int LATIN1_BIN = 47;
     private static final int DEFAULT_PRECISION = 10;
-    private static final Charset WINDOWS_1252 = Charset.forName("windows-1252");
+    private static final CharacterSet LATIN1 = new CharacterSet(LATIN1_BIN);
 
     private final ColumnInfo info;
     private final ColumnType type;
@@ -54,7 +55,7 @@ final class ColumnDecoder {
             case BIT -> column(false, Math.max(1, info.length()), 0);
             case TIME, DATETIME, TIMESTAMP -> column(false, 0, info.scale());
             case CHAR, VARCHAR, BLOB ->
-                new Column(info.name(), type, false, mostBytes(), 0, info.binary() ? BINARY : UTF8MB4_BIN);
+                new Column(info.name(), type, false, mostBytes(), 0, info.binary() ? CharacterSet.BINARY : UTF8MB4_BIN);
             case ENUM, SET -> column(false, 0, 0).withMembers(info.members());
             case YEAR, DATE, JSON, GEOMETRY -> column(false, 0, 0);
         };
@@ -183,15 +184,11 @@ final class ColumnDecoder {
      * and are recoded, so that a latin1 column downstream ends up with the same bytes.
      */
     private Value string(byte[] bytes) {
-        if (!latin1 || Utf8.isWellFormed(bytes)) {
-            return new Value.Bytes(bytes);
+        try {
+            return new Value.Bytes(latin1 && !Utf8.isWellFormed(bytes) ? LATIN1.toUtf8(bytes) : bytes);
+        } catch (CharacterCodingException e) {
+            throw new AssertionError("every byte is a character of latin1", e);
         }
-        char[] text = new String(bytes, WINDOWS_1252).toCharArray();
-        for (int i = 0; i < text.length; i++) {
-            // MySQL's latin1 is Windows-1252 with the five unassigned bytes standing for themselves.
-            text[i] = text[i] == '\uFFFD' ? (char) (bytes[i] & 0xff) : text[i];
-        }
-        return new Value.Bytes(new String(text).getBytes(UTF_8));
     }
 
     private static ColumnType typeOf(ColumnInfo column) {

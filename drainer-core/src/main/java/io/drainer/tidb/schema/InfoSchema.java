@@ -3,7 +3,7 @@ package io.drainer.tidb.schema;
 import static java.util.Objects.requireNonNull;
 
 import io.drainer.checkpoint.TableName;
-import io.drainer.mysql.server.SqlText;
+import io.drainer.model.statement.Ddl;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -88,9 +88,9 @@ final class InfoSchema {
                         .map(table -> new TableName(database, table.name()))
                         .toList());
             }
-            case DROP_TABLE -> drop("TABLE", job, database);
-            case DROP_VIEW -> drop("VIEW", job, database);
-            case DROP_SEQUENCE -> drop("SEQUENCE", job, database);
+            case DROP_TABLE -> drop(Ddl.ObjectType.TABLE, job, database);
+            case DROP_VIEW -> drop(Ddl.ObjectType.VIEW, job, database);
+            case DROP_SEQUENCE -> drop(Ddl.ObjectType.SEQUENCE, job, database);
             case TRUNCATE_TABLE -> {
                 discard(job.tableId());
                 putAll(job);
@@ -113,14 +113,13 @@ final class InfoSchema {
     }
 
     /** TiDB runs {@code DROP TABLE a, b} as two jobs and logs the whole text with each, which cannot be run twice. */
-    private JobOutcome drop(String objectKind, Job job, String database) {
+    private JobOutcome drop(Ddl.ObjectType type, Job job, String database) {
         Optional<String> name = table(job.tableId())
                 .map(TidbTable::info)
                 .or(() -> job.tables().stream().findFirst())
                 .map(TableInfo::name);
         discard(job.tableId());
-        return name.map(table -> JobOutcome.rewritten(
-                        "DROP %s IF EXISTS %s".formatted(objectKind, SqlText.quote(new TableName(database, table)))))
+        return name.map(table -> JobOutcome.dropped(type, new TableName(database, table)))
                 .orElse(JobOutcome.asLogged(database));
     }
 
@@ -132,15 +131,15 @@ final class InfoSchema {
         if (before.isEmpty() || after.isEmpty()) {
             return JobOutcome.asLogged(database);
         }
-        return JobOutcome.rewritten(Renames.sql(
-                List.of(new Renames.Step(before.get().name(), after.get().name()))));
+        return JobOutcome.renamed(
+                List.of(Map.entry(before.get().name(), after.get().name())));
     }
 
     private JobOutcome renameSeveral(Job job, String database) {
-        List<Renames.Step> steps =
+        List<Map.Entry<TableName, TableName>> steps =
                 Renames.resolve(job, database, id -> table(id).map(TidbTable::name));
         List<Long> databaseIds = steps.stream()
-                .flatMap(step -> databaseId(step.to().schema()).stream())
+                .flatMap(step -> databaseId(step.getValue().schema()).stream())
                 .toList();
         if (steps.isEmpty() || databaseIds.size() != steps.size()) {
             // Unknown tables are looked up when their rows come. Tables under wrong names would go unnoticed.
@@ -151,7 +150,7 @@ final class InfoSchema {
         for (int i = 0; i < steps.size(); i++) {
             put(databaseIds.get(i), job.tables().get(i), job.version());
         }
-        return JobOutcome.rewritten(Renames.sql(steps));
+        return JobOutcome.renamed(steps);
     }
 
     /** The plain table and the partition swap their ids. */

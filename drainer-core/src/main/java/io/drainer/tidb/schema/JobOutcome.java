@@ -1,14 +1,14 @@
 package io.drainer.tidb.schema;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
-import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Phrases;
+import io.drainer.model.statement.Ddl;
+import io.drainer.mysql.ddl.MySqlDialect;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -28,9 +28,13 @@ public interface JobOutcome {
         return (logged, wanted) -> Optional.of(logged.in(database));
     }
 
-    static JobOutcome rewritten(String text) {
-        return (logged, wanted) ->
-                Optional.of(new Entry.Sql(new Value.Bytes(text.getBytes(UTF_8)), "", logged.session()));
+    static JobOutcome dropped(Ddl.ObjectType type, TableName name) {
+        return (logged, wanted) -> Optional.of(new MySqlDialect().drop(logged, type, List.of(name)));
+    }
+
+    /** Each key is renamed to its value, in order. */
+    static JobOutcome renamed(List<Map.Entry<TableName, TableName>> steps) {
+        return (logged, wanted) -> Optional.of(new MySqlDialect().rename(logged, steps));
     }
 
     static JobOutcome refused(String problem) {

@@ -1,16 +1,13 @@
 package io.drainer.tidb.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Lists;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.statement.Ddl;
 import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.server.SqlText;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,76 +22,51 @@ import java.util.function.LongFunction;
  * their new databases, and the session's database, which a bare name refers to, is recorded nowhere.
  */
 final class Renames {
-    /** One table gets one new name. */
-    record Step(TableName from, TableName to) {}
-
-    /** No database has this name, since none may end in a space. */
-    private static final String UNKNOWN_SESSION = "? ";
-
     private Renames() {}
 
-    static String sql(List<Step> steps) {
-        return steps.stream()
-                .map(step -> SqlText.quote(step.from()) + " TO " + SqlText.quote(step.to()))
-                .collect(joining(", ", "RENAME TABLE ", ""));
-    }
-
     /**
-     * The steps with full names, or none if they cannot be told.
+     * The old and the new full name of each step, or none if they cannot be told.
      *
      * @param lastTarget the database that the last step moves its table to
      * @param namesBefore the name that a table id had before the job
      */
-    static List<Step> resolve(Job job, String lastTarget, LongFunction<Optional<TableName>> namesBefore) {
-        List<Step> written = parse(job.query());
+    static List<Map.Entry<TableName, TableName>> resolve(
+            Job job, String lastTarget, LongFunction<Optional<TableName>> namesBefore) {
+        List<Ddl.Move> written = parse(job.query());
         if (written.isEmpty() || written.size() != job.tables().size()) {
             return List.of();
         }
-        String session = written.get(written.size() - 1).to().schema().isEmpty() ? lastTarget : "";
+        String session = written.get(written.size() - 1).to().isQualified() ? "" : lastTarget;
         Set<Long> moved = new HashSet<>();
         for (int i = 0; i < written.size() && session.isEmpty(); i++) {
             long id = job.tables().get(i).id();
-            if (moved.add(id) && written.get(i).from().schema().isEmpty()) {
+            if (moved.add(id) && !written.get(i).from().isQualified()) {
                 session = namesBefore.apply(id).map(TableName::schema).orElse("");
             }
         }
 
         Map<Long, TableName> names = new HashMap<>();
-        List<Step> steps = new ArrayList<>();
+        List<Map.Entry<TableName, TableName>> steps = new ArrayList<>();
         for (int i = 0; i < written.size(); i++) {
             long id = job.tables().get(i).id();
+            Ddl.Move move = written.get(i);
             TableName from = names.getOrDefault(
-                    id, namesBefore.apply(id).orElse(qualify(written.get(i).from(), session)));
-            TableName to = qualify(written.get(i).to(), session);
+                    id, namesBefore.apply(id).orElse(move.from().in(session)));
+            TableName to = move.to().in(session);
             if (from.schema().isEmpty() || to.schema().isEmpty()) {
                 return List.of();
             }
             names.put(id, to);
-            steps.add(new Step(from, to));
+            steps.add(Map.entry(from, to));
         }
         return steps;
     }
 
-    private static TableName qualify(TableName name, String session) {
-        return name.schema().isEmpty() ? new TableName(session, name.table()) : name;
-    }
-
-    private static TableName asWritten(TableName name) {
-        return name.schema().equals(UNKNOWN_SESSION) ? new TableName("", name.table()) : name;
-    }
-
-    /** The steps as written, with an empty schema for a bare name; none if the text has another shape. */
-    private static List<Step> parse(String query) {
+    /** The steps as written; none if the text has another shape. Any default database does, since none is read back. */
+    private static List<Ddl.Move> parse(String query) {
         try {
-            Ddl statement =
-                    DdlReader.read(new Entry.Sql(new Value.Bytes(query.getBytes(UTF_8)), UNKNOWN_SESSION, Map.of()));
-            return statement instanceof Ddl.Rename rename
-                    ? Lists.transform(
-                            rename.moves(),
-                            move -> new Step(
-                                    asWritten(move.from().value()),
-                                    asWritten(move.to().value())))
-                    : List.of();
+            Ddl statement = DdlReader.read(new Entry.Sql(new Value.Bytes(query.getBytes(UTF_8)), "unknown", Map.of()));
+            return statement instanceof Ddl.Rename rename ? rename.moves() : List.of();
         } catch (DrainerException unreadable) {
             return List.of();
         }

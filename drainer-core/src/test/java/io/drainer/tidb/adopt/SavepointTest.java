@@ -28,7 +28,7 @@ class SavepointTest {
 
         assertThat(read.position()).isEqualTo(TS);
         assertThat(read.isConsistent()).isEqualTo(consistent);
-        assertThat(Savepoint.ofRow(read.at(TS, !consistent).toRow()).isConsistent())
+        assertThat(Savepoint.ofRow(read.at(TS, !consistent).text()).isConsistent())
                 .isEqualTo(!consistent);
     }
 
@@ -70,7 +70,7 @@ class SavepointTest {
                 .adoptedBy(NODE)
                 .at(TS, false)
                 .withTsMap(3, 4)
-                .toRow();
+                .text();
 
         assertThat(row)
                 .startsWith("{\"commitTS\":413989456971300865,")
