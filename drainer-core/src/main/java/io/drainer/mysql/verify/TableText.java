@@ -1,5 +1,7 @@
 package io.drainer.mysql.verify;
 
+import io.drainer.mysql.server.SqlText;
+import com.google.common.base.Strings;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -82,10 +84,8 @@ record TableText(Session session, TableName table, Renaming names, boolean alike
 
     private DefinitionText read(PrintedTable printed) {
         Map<String, String> collations = ImmutableMap.copyOf(session.list(
-                "SELECT column_name, collation_name FROM information_schema.columns"
-                        + " WHERE table_schema = ? AND table_name = ? AND collation_name <> ''",
-                row -> Map.entry(
-                        row.getString(1), " COLLATE " + row.getString(2).replaceFirst("^utf8_", "utf8mb3_")),
+                "SELECT column_name, collation_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ?",
+                row -> Map.entry(row.getString(1), Strings.nullToEmpty(row.getString(2))),
                 table.schema(),
                 table.table()));
         List<String> columns = new ArrayList<>();
@@ -109,12 +109,18 @@ record TableText(Session session, TableName table, Renaming names, boolean alike
 
     private String column(String quotedName, String printedType, String attributes, Map<String, String> collations) {
         String name = quotedName.substring(1, quotedName.length() - 1).replace("``", "`");
+        if (!collations.containsKey(name)) {
+            // The catalog lacks a column that the account may not read, so its values would not be compared. This has
+            // the server say whether that is the reason, or DDL.
+            session.execute("SELECT %s FROM %s LIMIT 0".formatted(quotedName, SqlText.quote(table)));
+        }
+        String collation = collations.getOrDefault(name, "").replaceFirst("^utf8_", "utf8mb3_");
         String type = ExactMembers.declaration(session, table, name, printedType);
         String line = quotedName + " "
                 + (attributes.startsWith(" unsigned zerofill")
                         ? type
                         : IDLE_WIDTH.matcher(type).replaceFirst("$1"))
-                + collations.getOrDefault(name, "")
+                + (collation.isEmpty() ? "" : " COLLATE " + collation)
                 + attributes;
         return ExactDefaults.in(session, table, name, line, value -> value.contains("?"));
     }

@@ -162,6 +162,24 @@ class VerdictsIT extends ReplicationTest {
         assertThat(hidden.doubts()).singleElement().asString().contains("denied");
     }
 
+    @Test
+    void aTableWithAColumnThatTheUpstreamHidesIsNotCalledEqual() {
+        both("CREATE TABLE t (id INT PRIMARY KEY, `pïn` INT)", "INSERT INTO t VALUES (1, 1234)");
+        tamper("UPDATE t SET `pïn` = 0");
+        InProcess.checkpointAtHead(drainer, NodeState.STOPPED);
+        upstream.execute(
+                "CREATE USER " + nodeId,
+                "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + nodeId,
+                "GRANT SHOW VIEW ON %s.* TO %s".formatted(database, nodeId),
+                "GRANT SELECT (id) ON %s.t TO %s".formatted(database, nodeId));
+        drainer.set("source.user", nodeId);
+
+        TableReport report = verify().get("t");
+
+        assertThat(report.result()).isEqualTo(Result.UNSETTLED);
+        assertThat(report.doubts()).singleElement().asString().contains("denied", "for column");
+    }
+
     private String route(String source, String target) {
         return """
                 [[syncer.table-migrate-rule]]
