@@ -72,6 +72,17 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
         return end;
     }
 
+    /** The server looks at the account's rights before it looks for the table. */
+    @Override
+    public boolean hides(TableName name) {
+        try {
+            MySqlSnapshots.touch(server, List.of(name));
+            return false;
+        } catch (ContentionException | DrainerException e) {
+            return ServerError.of(e) == ServerError.TABLE_DENIED || ServerError.of(e) == ServerError.DATABASE_DENIED;
+        }
+    }
+
     @Override
     public Database database(String name, boolean withPrograms) {
         Defaults defaults = defaults(name);

@@ -23,6 +23,9 @@ public interface UpstreamCatalog extends CopyCatalog {
 
     List<String> databases();
 
+    /** Whether the account may not read a table of this name, so that no listing shows whether there is one. */
+    boolean hides(TableName name);
+
     Database database(String name, boolean withPrograms);
 
     /** Creates a database that only the downstream has, unless it is there, with the defaults of one of the upstream's. */

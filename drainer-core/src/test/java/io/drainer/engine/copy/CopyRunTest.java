@@ -202,6 +202,23 @@ class CopyRunTest extends CopyFixture {
     }
 
     @ParameterizedTest
+    @CsvSource({"other, all.other, shop.t", "t, all.renamed, all.renamed", "t_*, all.t, all.t", "'', all., all.t"})
+    void aTableThatTheAccountMayNotSeeHasNotVanished(String routed, String to, String target) {
+        route(routed, to);
+        downstream.table(target).rows(1);
+        restart(target);
+        upstream.hiddenDatabase = "shop";
+
+        assertRefused(ErrorCode.ACCESS_DENIED, this::copy, target + " has to be copied", "whether it has shop.t");
+        assertThat(downstream.rowsOf(target)).containsExactly(1L);
+
+        // The account needs no rights on a database that only the downstream has.
+        upstream.hiddenDatabase = "all";
+        copy();
+        assertThat(downstream.tables).isEmpty();
+    }
+
+    @ParameterizedTest
     @CsvSource({"100, 100, 4", "8, 100, 2", "100, 13, 3", "5, 6, 1"})
     void usesAsManyWorkersAsTheAccountsHaveConnectionsFor(int upstreamLimit, int downstreamLimit, int workers) {
         upstream.connectionLimit = upstreamLimit;

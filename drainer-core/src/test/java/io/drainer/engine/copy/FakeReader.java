@@ -51,6 +51,7 @@ final class FakeReader extends FakeServer implements TableReader, UpstreamCatalo
     int workers;
     boolean logsColumnNames;
     boolean awaited;
+    String hiddenDatabase = "";
 
     private static void meet(Deque<Runnable> events) {
         Optional.ofNullable(events.poll()).ifPresent(Runnable::run);
@@ -89,6 +90,11 @@ final class FakeReader extends FakeServer implements TableReader, UpstreamCatalo
     @Override
     public List<String> databases() {
         return tables.keySet().stream().map(TableName::schema).distinct().toList();
+    }
+
+    @Override
+    public boolean hides(TableName name) {
+        return name.schema().equals(hiddenDatabase);
     }
 
     @Override

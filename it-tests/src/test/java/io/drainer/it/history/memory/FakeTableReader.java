@@ -88,6 +88,11 @@ record FakeTableReader(FakeUpstream server) implements TableReader {
         }
 
         @Override
+        public boolean hides(TableName name) {
+            return false;
+        }
+
+        @Override
         public Database database(String name, boolean withPrograms) {
             return new Database(name, sql("CREATE DATABASE " + name), "binary", List.of());
         }
