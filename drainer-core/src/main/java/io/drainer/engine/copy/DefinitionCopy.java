@@ -1,7 +1,5 @@
 package io.drainer.engine.copy;
 
-import java.util.TreeSet;
-import io.drainer.mapping.rules.FilterSettings;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableMap;
@@ -11,6 +9,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -25,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 
 /**
@@ -123,7 +123,8 @@ final class DefinitionCopy {
 
     /** No listing has what our account may not see, and no check has come before a copy that the stream calls for. */
     private void requireVisibleSources(TableName target, List<String> shownDatabases) {
-        for (TableName source : copier.map(candidatesFor(target, shownDatabases)).sourcesOf(target)) {
+        for (TableName source :
+                copier.map(candidatesFor(target, shownDatabases)).sourcesOf(target)) {
             if (upstream.hides(source)) {
                 throw new DrainerException(
                         ErrorCode.ACCESS_DENIED,

@@ -1,14 +1,13 @@
 package io.drainer.mysql.copy;
 
-import com.google.common.collect.Lists;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.drainer.checkpoint.TableName;
-import io.drainer.model.Entry;
-import io.drainer.model.statement.Ddl;
-import io.drainer.model.statement.Name;
-import io.drainer.mysql.ddl.MySqlDialect;
+import io.drainer.mysql.ddl.TableFeatures;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.mysql.server.catalog.PrintedTable;
 import io.drainer.spi.copy.CopyCatalog;
 import java.util.List;
 import java.util.Optional;
@@ -24,16 +23,13 @@ abstract class MySqlCopyCatalog extends Catalog implements CopyCatalog {
         this.server = server;
     }
 
-    /** The members in a table's CREATE. */
-    static List<TableName> members(Entry.Sql create) {
-        return Lists.transform(
-                ((Ddl.CreateTable) new MySqlDialect().read(create)).clauses().mergeMembers(), Name::value);
+    static List<TableName> members(TableName merge, PrintedTable printed) {
+        return TableFeatures.union(new String(printed.bytes(), UTF_8), merge.schema());
     }
 
     @Override
     public Optional<List<TableName>> members(TableName merge) {
-        return ServerError.unless(
-                ServerError.BROKEN_MERGE_TABLE, () -> members(PrintedSql.table(merge, printed(merge))));
+        return ServerError.unless(ServerError.BROKEN_MERGE_TABLE, () -> members(merge, printed(merge)));
     }
 
     @Override

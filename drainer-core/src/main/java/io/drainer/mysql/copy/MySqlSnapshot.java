@@ -81,7 +81,7 @@ final class MySqlSnapshot implements Snapshot {
 
     @Override
     public List<TableName> members(TableName table) {
-        return definition(table).storage() == Engine.MERGE ? MySqlCopyCatalog.members(printed(table)) : List.of();
+        return definition(table).storage() == Engine.MERGE ? MySqlCopyCatalog.members(table, text(table)) : List.of();
     }
 
     @Override

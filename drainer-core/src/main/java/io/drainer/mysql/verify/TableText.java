@@ -1,11 +1,10 @@
 package io.drainer.mysql.verify;
 
-import io.drainer.mysql.server.SqlText;
-import com.google.common.base.Strings;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import io.drainer.checkpoint.TableName;
@@ -18,6 +17,7 @@ import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.server.catalog.ExactDefaults;
 import io.drainer.mysql.server.catalog.ExactMembers;

@@ -2,6 +2,7 @@ package io.drainer.spi.verify;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Lists;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,15 +16,15 @@ public record Label(String column, @Nullable String value, boolean quoted) {
         if (value == null || !quoted) {
             return column + "=" + requireNonNullElse(value, "NULL");
         }
-        // Control characters would act on the terminal.
         StringBuilder text = new StringBuilder(column).append("='");
-        value.codePoints()
-                .forEach(each -> text.append(
-                        Character.isISOControl(each)
-                                ? "\\x%02x".formatted(each)
-                                : each == '\'' || each == '\\'
-                                        ? "\\" + Character.toString(each)
-                                        : Character.toString(each)));
+        for (char each : Lists.charactersOf(value)) {
+            if (Character.isISOControl(each)) {
+                // It would act on the terminal.
+                text.append("\\x%02x".formatted((int) each));
+            } else {
+                text.append(each == '\'' || each == '\\' ? "\\" : "").append(each);
+            }
+        }
         return text.append('\'').toString();
     }
 }
