@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * Cells and hashes. Those of stored rows are made in SQL, on a table with the alias {@code t}. Those of logged rows must come
  * out the same, and are made in Java, but for those that only a server can make.
  *
- * <p>A cell is at most 64 bytes: digits for numbers and times, the bits of a float, a string's own bytes or their SHA-256,
+ * <p>Before its fingerprint is taken, a cell is at most 64 bytes: digits for numbers and times, the bits of a float, a string's own bytes or their SHA-256,
  * and for JSON a hash of the text and of the type of every member.
  */
 final class Cells {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import io.drainer.checkpoint.TableName;
+import com.google.common.hash.Hashing;
 import io.drainer.model.ColumnType;
 import io.drainer.model.Row;
 import io.drainer.model.Value;
@@ -40,6 +40,7 @@ final class MySqlRowScanner implements RowScanner {
     private final Session session;
     private final Side side;
     private final String table;
+    private final Engine engine;
     private final List<ComparedColumn> columns;
     private final List<ComparedColumn> key;
 
@@ -49,10 +50,11 @@ final class MySqlRowScanner implements RowScanner {
     private final String hash;
 
     MySqlRowScanner(
-            Session session, Side side, TableName table, List<ComparedColumn> columns, List<ComparedColumn> key) {
+            Session session, Side side, TableDefinition table, List<ComparedColumn> columns, List<ComparedColumn> key) {
         this.session = session;
         this.side = side;
-        this.table = SqlText.quote(table) + " AS t";
+        this.table = SqlText.quote(table.name()) + " AS t";
+        this.engine = table.storage();
         this.columns = columns;
         this.key = key;
         this.naming = key.isEmpty() ? columns : key;
@@ -61,11 +63,11 @@ final class MySqlRowScanner implements RowScanner {
 
     /** MySQL uses no index for an inequality on an ENUM or a SET, nor in ARCHIVE. */
     @Override
-    public boolean readsRanges(TableDefinition definition) {
+    public boolean readsRanges() {
         List<ColumnType> types = key.stream()
                 .map(column -> requireNonNullElse(column.on(side).type(), ColumnType.GEOMETRY))
                 .toList();
-        return definition.storage() != Engine.ARCHIVE
+        return engine != Engine.ARCHIVE
                 && !EnumSet.of(ColumnType.ENUM, ColumnType.SET).contains(types.get(0))
                 && !types.contains(ColumnType.GEOMETRY);
     }
@@ -91,16 +93,18 @@ final class MySqlRowScanner implements RowScanner {
     }
 
     @Override
-    public void scan(KeyRange range, int limit, Rows consumer) {
+    public List<StoredRow> scan(KeyRange range, int limit) {
         String fields = list(columns, column -> Cells.sql(column, side, Cells.reference(column))) + ", "
                 + Labels.sql(key, side);
+        List<StoredRow> rows = new ArrayList<>();
         stream("SELECT %s FROM %s WHERE %s LIMIT %s".formatted(fields, table, condition(range), limit), row -> {
-            List<byte @Nullable []> cells = new ArrayList<>(columns.size());
-            for (int column = 1; column <= columns.size(); column++) {
-                cells.add(row.getBytes(column));
+            long[] cells = new long[columns.size()];
+            for (int column = 0; column < cells.length; column++) {
+                cells[column] = fingerprint(row.getBytes(column + 1));
             }
-            consumer.accept(cells, Labels.read(key, row, columns.size() + 1));
+            rows.add(new StoredRow(cells, Labels.read(key, row, cells.length + 1)));
         });
+        return rows;
     }
 
     @Override
@@ -109,17 +113,18 @@ final class MySqlRowScanner implements RowScanner {
     }
 
     @Override
-    public Map<Long, Checksum> bucketChecksums(int shift) {
+    public Map<Long, Checksum> bucketChecksums() {
         return byNumber(
-                "SELECT h >> %s AS bucket, COUNT(*), SUM(h) FROM %s GROUP BY bucket".formatted(shift, allHashes()),
+                "SELECT h >> %s AS bucket, COUNT(*), SUM(h) FROM %s GROUP BY bucket"
+                        .formatted(BUCKET_SHIFT, allHashes()),
                 row -> readChecksum(row, 2));
     }
 
     @Override
-    public Map<Long, Long> copiesIn(Set<Long> buckets, int shift) {
+    public Map<Long, Long> copiesIn(Set<Long> buckets) {
         return byNumber(
                 "SELECT h, COUNT(*) FROM %s WHERE h >> %s IN (%s) GROUP BY h"
-                        .formatted(allHashes(), shift, list(buckets, Long::toUnsignedString)),
+                        .formatted(allHashes(), BUCKET_SHIFT, list(buckets, Long::toUnsignedString)),
                 row -> row.getLong(2));
     }
 
@@ -133,8 +138,8 @@ final class MySqlRowScanner implements RowScanner {
     }
 
     @Override
-    public byte @Nullable [] loggedCell(ComparedColumn column, Value value) {
-        return Cells.logged(session, column, value);
+    public long loggedCell(ComparedColumn column, Value value) {
+        return fingerprint(Cells.logged(session, column, value));
     }
 
     @Override
@@ -145,6 +150,12 @@ final class MySqlRowScanner implements RowScanner {
     @Override
     public List<Label> loggedLabels(Row image) {
         return Labels.of(naming, image);
+    }
+
+    private static long fingerprint(byte @Nullable [] cell) {
+        return cell == null
+                ? NULL
+                : Hashing.farmHashFingerprint64().hashBytes(cell).asLong();
     }
 
     private String allHashes() {

@@ -7,6 +7,7 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.table.CaseRule;
 import io.drainer.model.table.Engine;
+import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.ServerError;
@@ -77,7 +78,7 @@ public final class MySqlVerifySession extends Catalog implements VerifySession {
     }
 
     @Override
-    public RowScanner scanner(TableName table, List<ComparedColumn> columns, List<ComparedColumn> key) {
+    public RowScanner scanner(TableDefinition table, List<ComparedColumn> columns, List<ComparedColumn> key) {
         return new MySqlRowScanner(session, side, table, columns, key);
     }
 

@@ -4,8 +4,8 @@ import io.drainer.model.ColumnType;
 import io.drainer.model.table.ColumnDefinition;
 
 /**
- * A column that both sides have. Its values are compared as <em>cells</em>: a few bytes that are equal just when the values
- * are, however each side stores them. The cell of NULL is null.
+ * A column that both sides have. Its values are compared as <em>cells</em>: fingerprints of 64 bits that are equal when the
+ * values are, however each side stores them.
  *
  * @param place in the upstream's table, and so in its row images
  */

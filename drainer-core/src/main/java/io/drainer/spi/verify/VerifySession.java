@@ -5,6 +5,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.table.CaseRule;
+import io.drainer.model.table.TableDefinition;
 import io.drainer.spi.ContentionException;
 import io.drainer.spi.TableCatalog;
 import java.util.List;
@@ -37,7 +38,7 @@ public interface VerifySession extends TableCatalog {
     String withoutPasswords(String text);
 
     /** Contacts nothing. {@code key} is a part of the columns, and empty for a table that has none. */
-    RowScanner scanner(TableName table, List<ComparedColumn> columns, List<ComparedColumn> key);
+    RowScanner scanner(TableDefinition table, List<ComparedColumn> columns, List<ComparedColumn> key);
 
     /** Until {@link #endSnapshot}, all scans of transactional tables see the side as it is now. */
     void beginSnapshot();

@@ -108,8 +108,8 @@ final class FakeSide implements VerifySession {
     }
 
     @Override
-    public RowScanner scanner(TableName table, List<ComparedColumn> columns, List<ComparedColumn> key) {
-        return tables.get(table);
+    public RowScanner scanner(TableDefinition table, List<ComparedColumn> columns, List<ComparedColumn> key) {
+        return tables.get(table.name());
     }
 
     @Override

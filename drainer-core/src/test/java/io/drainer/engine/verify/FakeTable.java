@@ -90,7 +90,7 @@ public final class FakeTable implements RowScanner {
     }
 
     @Override
-    public boolean readsRanges(TableDefinition table) {
+    public boolean readsRanges() {
         return true;
     }
 
@@ -110,16 +110,13 @@ public final class FakeTable implements RowScanner {
     }
 
     @Override
-    public void scan(KeyRange range, int limit, Rows consumer) {
-        List<Row> found = in(range).limit(limit).toList();
+    public List<StoredRow> scan(KeyRange range, int limit) {
+        List<StoredRow> found = in(range)
+                .limit(limit)
+                .map(row -> new StoredRow(cellsOf(row), labelsOf(row, 1)))
+                .toList();
         largestScan = Math.max(largestScan, found.size());
-        for (Row row : found) {
-            consumer.accept(
-                    IntStream.range(0, row.size())
-                            .mapToObj(place -> cellOf(row.get(place)))
-                            .toList(),
-                    labelsOf(row, 1));
-        }
+        return found;
     }
 
     @Override
@@ -128,13 +125,14 @@ public final class FakeTable implements RowScanner {
     }
 
     @Override
-    public Map<Long, Checksum> bucketChecksums(int shift) {
-        return hashes().collect(Collectors.toMap(hash -> hash >>> shift, hash -> Checksum.of(1, hash), Checksum::plus));
+    public Map<Long, Checksum> bucketChecksums() {
+        return hashes().collect(
+                        Collectors.toMap(hash -> hash >>> BUCKET_SHIFT, hash -> Checksum.of(1, hash), Checksum::plus));
     }
 
     @Override
-    public Map<Long, Long> copiesIn(Set<Long> buckets, int shift) {
-        return hashes().filter(hash -> buckets.contains(hash >>> shift))
+    public Map<Long, Long> copiesIn(Set<Long> buckets) {
+        return hashes().filter(hash -> buckets.contains(hash >>> BUCKET_SHIFT))
                 .collect(Collectors.toMap(hash -> hash, hash -> 1L, Long::sum));
     }
 
@@ -146,9 +144,8 @@ public final class FakeTable implements RowScanner {
                 .collect(Collectors.toMap(FakeTable::hashOf, row -> labelsOf(row, keyed ? 1 : COLUMNS.size())));
     }
 
-    /** A cell is a number's digits, on both sides and in the log. */
     @Override
-    public byte[] loggedCell(ComparedColumn column, Value value) {
+    public long loggedCell(ComparedColumn column, Value value) {
         return cellOf(value);
     }
 
@@ -187,8 +184,16 @@ public final class FakeTable implements RowScanner {
                 .toList();
     }
 
-    private static byte[] cellOf(Value value) {
-        return value == Value.NULL ? null : text(value).getBytes(UTF_8);
+    public static long[] cellsOf(Row row) {
+        return IntStream.range(0, row.size())
+                .mapToLong(place -> cellOf(row.get(place)))
+                .toArray();
+    }
+
+    private static long cellOf(Value value) {
+        return value == Value.NULL
+                ? NULL
+                : Hashing.farmHashFingerprint64().hashString(text(value), UTF_8).asLong();
     }
 
     private static String text(Value value) {

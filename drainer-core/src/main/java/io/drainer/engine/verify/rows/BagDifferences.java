@@ -1,5 +1,6 @@
 package io.drainer.engine.verify.rows;
 
+import static io.drainer.spi.verify.RowScanner.BUCKET_SHIFT;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
@@ -27,9 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells from the binlog whether lag explains why the checksums of a keyless table differ, and otherwise which rows do. */
 final class BagDifferences {
-    /** Leaves 14 bits, for 16,384 buckets. */
-    private static final int BUCKET_SHIFT = 50;
-
     private static final long MOST_HASHES = 50_000;
 
     /** {@code all} is false if more rows may differ. */
@@ -129,8 +127,7 @@ final class BagDifferences {
      * the buckets that differ, then the values of the rows that differ.
      */
     Named find() {
-        SessionPair.Both<Map<Long, Checksum>> sums =
-                read(scanner -> scanner.bucketChecksums(BUCKET_SHIFT), Checksum::plus);
+        SessionPair.Both<Map<Long, Checksum>> sums = read(RowScanner::bucketChecksums, Checksum::plus);
         Map<Long, Checksum> gaps = new HashMap<>(sums.upstream());
         sums.downstream().forEach((bucket, sum) -> gaps.merge(bucket, Checksum.EMPTY.minus(sum), Checksum::plus));
         moved.forEach((hash, row) -> {
@@ -157,7 +154,7 @@ final class BagDifferences {
 
     /** For each row of the buckets, how many copies the downstream lacks beyond what lag explains; negative for extra ones. */
     private Map<Long, Long> missingCopies(Set<Long> buckets) {
-        SessionPair.Both<Map<Long, Long>> counts = read(scanner -> scanner.copiesIn(buckets, BUCKET_SHIFT), Long::sum);
+        SessionPair.Both<Map<Long, Long>> counts = read(scanner -> scanner.copiesIn(buckets), Long::sum);
         Map<Long, Long> missing = new HashMap<>(counts.upstream());
         counts.downstream().forEach((hash, copies) -> missing.merge(hash, -copies, Long::sum));
         moved.forEach((hash, row) -> {

@@ -68,7 +68,7 @@ final class ChangesByKey {
             if (!image.has(column.place())) {
                 throw new Unsettled("the binlog leaves out the key of a row that the node has yet to apply");
             }
-            return Layout.fingerprint(upstream.loggedCell(column, image.get(column.place())));
+            return upstream.loggedCell(column, image.get(column.place()));
         });
     }
 }

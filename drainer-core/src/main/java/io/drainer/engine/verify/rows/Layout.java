@@ -38,9 +38,6 @@ record Layout(
         List<ComparedColumn> key,
         boolean ordered,
         boolean transactional) {
-    /** Stands for NULL among the {@linkplain #fingerprint fingerprints} of cells. */
-    static final long NULL = 0;
-
     static Layout of(List<TableDefinition> sources, TableDefinition target) {
         TableDefinition first = sources.get(0);
         boolean sameKey = sources.stream().allMatch(source -> keyNames(source).equals(keyNames(first)));
@@ -137,17 +134,10 @@ record Layout(
         return new Row(values);
     }
 
-    /** A cell in 64 bits, which is how rows are held in memory. */
-    static long fingerprint(byte @Nullable [] cell) {
-        return cell == null
-                ? NULL
-                : Hashing.farmHashFingerprint64().hashBytes(cell).asLong();
-    }
-
-    /** One number for the exact bytes of a key, from the fingerprint of each of its columns. */
-    long keyOf(ToLongFunction<ComparedColumn> fingerprints) {
+    /** One number for the exact bytes of a key, from the cell of each of its columns. */
+    long keyOf(ToLongFunction<ComparedColumn> cells) {
         Hasher hasher = Hashing.murmur3_128().newHasher();
-        key.forEach(column -> hasher.putLong(fingerprints.applyAsLong(column)));
+        key.forEach(column -> hasher.putLong(cells.applyAsLong(column)));
         return hasher.hash().asLong();
     }
 }

@@ -11,6 +11,7 @@ import io.drainer.spi.KeyRange;
 import io.drainer.spi.verify.Checksum;
 import io.drainer.spi.verify.Label;
 import io.drainer.spi.verify.RowScanner;
+import io.drainer.spi.verify.RowScanner.StoredRow;
 import io.drainer.spi.verify.Side;
 import io.drainer.spi.verify.Unsettled;
 import java.util.Arrays;
@@ -29,10 +30,6 @@ import java.util.stream.IntStream;
 final class RangeComparison {
     private static final int CELLS_PER_CHUNK = 200_000;
     private static final int FEWEST_ROWS = 100;
-
-    /** A row as read from one side. */
-    @SuppressWarnings("ArrayRecordComponent") // compared by Arrays.equals, and never as a record
-    private record Stored(long[] cells, List<Label> key) {}
 
     /** A chunk has grown past what may be held, since its checksums were taken. */
     private static final class Outgrown extends RuntimeException {}
@@ -110,9 +107,9 @@ final class RangeComparison {
     }
 
     private Map<Long, Finding<RowDifference>> look(KeyRange chunk, Settler.Moment moment) {
-        SessionPair.Both<ListMultimap<Long, Stored>> rows = table.sessions.both(side -> rows(side, chunk));
-        ListMultimap<Long, Stored> upstream = rows.upstream();
-        ListMultimap<Long, Stored> downstream = rows.downstream();
+        SessionPair.Both<ListMultimap<Long, StoredRow>> rows = table.sessions.both(side -> rows(side, chunk));
+        ListMultimap<Long, StoredRow> upstream = rows.upstream();
+        ListMultimap<Long, StoredRow> downstream = rows.downstream();
         List<Long> suspects = Sets.union(upstream.keySet(), downstream.keySet()).stream()
                 .filter(key -> upstream.get(key).size() > 1
                         || !Arrays.equals(cells(upstream.get(key)), cells(downstream.get(key))))
@@ -131,7 +128,7 @@ final class RangeComparison {
     }
 
     private Optional<Finding<RowDifference>> judge(
-            Window window, List<RowHistory.Step> steps, List<Stored> upstream, List<Stored> downstream) {
+            Window window, List<RowHistory.Step> steps, List<StoredRow> upstream, List<StoredRow> downstream) {
         List<Label> key = (upstream.isEmpty() ? downstream : upstream).get(0).key();
         if (upstream.size() > 1) {
             // Merged tables that hold the same key: the downstream has room for one of the rows.
@@ -157,26 +154,25 @@ final class RangeComparison {
     /** Whether the rows differ in a way that neither removing one nor setting columns to NULL brings about. */
     private static boolean differInValues(long[] one, long[] other) {
         return IntStream.range(0, Math.min(one.length, other.length))
-                .anyMatch(column ->
-                        one[column] != other[column] && one[column] != Layout.NULL && other[column] != Layout.NULL);
+                .anyMatch(column -> one[column] != other[column]
+                        && one[column] != RowScanner.NULL
+                        && other[column] != RowScanner.NULL);
     }
 
-    private static long[] cells(List<Stored> rows) {
+    private static long[] cells(List<StoredRow> rows) {
         return rows.isEmpty() ? new long[0] : rows.get(0).cells();
     }
 
-    private ListMultimap<Long, Stored> rows(Side side, KeyRange range) {
-        ListMultimap<Long, Stored> rows =
+    private ListMultimap<Long, StoredRow> rows(Side side, KeyRange range) {
+        ListMultimap<Long, StoredRow> rows =
                 MultimapBuilder.linkedHashKeys().arrayListValues(1).build();
         int[] cellAtPlace = new int[layout.width()];
         IntStream.range(0, layout.columns().size())
                 .forEach(cell -> cellAtPlace[layout.columns().get(cell).place()] = cell);
         for (RowScanner scanner : table.scanners(side)) {
-            scanner.scan(range, 2 * mostRows, (row, key) -> {
-                long[] cells = new long[row.size()];
-                Arrays.setAll(cells, column -> Layout.fingerprint(row.get(column)));
-                rows.put(layout.keyOf(column -> cells[cellAtPlace[column.place()]]), new Stored(cells, key));
-            });
+            for (StoredRow row : scanner.scan(range, 2 * mostRows)) {
+                rows.put(layout.keyOf(column -> row.cells()[cellAtPlace[column.place()]]), row);
+            }
             if (rows.size() >= 2 * mostRows) {
                 throw new Outgrown();
             }

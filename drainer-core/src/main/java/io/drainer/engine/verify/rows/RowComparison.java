@@ -29,7 +29,6 @@ public final class RowComparison {
     /** Reads the upstream's log for all the tables that are merged. */
     final RowScanner logged;
 
-    private final TableDefinition target;
     private final SessionPair.Both<List<RowScanner>> scanners;
 
     /**
@@ -47,15 +46,15 @@ public final class RowComparison {
         List<TableDefinition> upstream = sources.stream()
                 .map(source -> table(sessions.upstream(), source))
                 .toList();
-        this.target = table(sessions.downstream(), target);
-        this.layout = Layout.of(upstream, this.target);
+        TableDefinition downstream = table(sessions.downstream(), target);
+        this.layout = Layout.of(upstream, downstream);
         this.sessions = sessions;
 
         this.settler = settler;
         this.log = log;
         this.report = report;
         this.scanners = new SessionPair.Both<>(
-                scanners(sessions.upstream(), upstream), scanners(sessions.downstream(), List.of(this.target)));
+                scanners(sessions.upstream(), upstream), scanners(sessions.downstream(), List.of(downstream)));
         this.logged = scanners.upstream().get(0);
     }
 
@@ -67,7 +66,7 @@ public final class RowComparison {
 
     private List<RowScanner> scanners(VerifySession session, List<TableDefinition> tables) {
         return tables.stream()
-                .map(table -> session.scanner(table.name(), layout.columns(), layout.key()))
+                .map(table -> session.scanner(table, layout.columns(), layout.key()))
                 .toList();
     }
 
@@ -80,7 +79,7 @@ public final class RowComparison {
         if (layout.columns().stream().anyMatch(ComparedColumn::isRenumbered)) {
             report.note(RowReport.Obstacle.MEMBERS_DIFFER);
         }
-        if (layout.ordered() && scanners.downstream().get(0).readsRanges(target)) {
+        if (layout.ordered() && scanners.downstream().get(0).readsRanges()) {
             new RangeComparison(this, chunkRows).run();
         } else {
             new WholeComparison(this).run();

@@ -29,7 +29,7 @@ final class RowHistory {
         Value logged = Value.ABSENT;
 
         @Nullable
-        Long fingerprint;
+        Long cell;
     }
 
     /** What the downstream's row lacks, if anything, against one pair of states. */
@@ -89,7 +89,7 @@ final class RowHistory {
         return next;
     }
 
-    /** The rows are unequal. They are the fingerprints of their cells, or empty where a side has no row. */
+    /** The rows are unequal. They are given as their cells, or empty where a side has no row. */
     Verdict judge(Window window, long[] upstream, long[] downstream) {
         Version[] unchanged = unknownRow(upstream.length > 0);
         Verdict plain = compare(unchanged, downstream, unchanged, upstream);
@@ -128,8 +128,8 @@ final class RowHistory {
     private boolean fits(Version[] state, long[] row) {
         return state.length == row.length
                 && IntStream.range(0, row.length)
-                        .allMatch(column ->
-                                !Layout.isWhole(state[column].logged) || fingerprint(state, column) == row[column]);
+                        .allMatch(
+                                column -> !Layout.isWhole(state[column].logged) || cell(state, column) == row[column]);
     }
 
     /** {@code anchor} is the state that the upstream's row was in. */
@@ -142,7 +142,7 @@ final class RowHistory {
         for (int column = 0; column < expected.length; column++) {
             String name = layout.columns().get(column).name();
             if (Layout.isWhole(expected[column].logged)) {
-                if (fingerprint(expected, column) != downstream[column]) {
+                if (cell(expected, column) != downstream[column]) {
                     wrong.add(name);
                 }
             } else if (upstream.length == 0 || upstream[column] != downstream[column]) {
@@ -157,12 +157,11 @@ final class RowHistory {
         return unknown.isEmpty() ? Verdict.EQUAL : new Verdict(Kind.CHANGED, unknown, doubt);
     }
 
-    private long fingerprint(Version[] state, int column) {
+    private long cell(Version[] state, int column) {
         Version version = state[column];
-        if (version.fingerprint == null) {
-            version.fingerprint =
-                    Layout.fingerprint(scanner.loggedCell(layout.columns().get(column), version.logged));
+        if (version.cell == null) {
+            version.cell = scanner.loggedCell(layout.columns().get(column), version.logged);
         }
-        return version.fingerprint;
+        return version.cell;
     }
 }

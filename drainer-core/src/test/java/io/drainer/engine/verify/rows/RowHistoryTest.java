@@ -1,6 +1,5 @@
 package io.drainer.engine.verify.rows;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.checkpoint.CommitTimestamp;
@@ -67,9 +66,7 @@ class RowHistoryTest {
     }
 
     private static long[] stored(long hits, long price) {
-        return LongStream.of(1, hits, price)
-                .map(value -> Layout.fingerprint(Long.toString(value).getBytes(US_ASCII)))
-                .toArray();
+        return FakeTable.cellsOf(new Row(new Value.Signed(1), new Value.Signed(hits), new Value.Signed(price)));
     }
 
     private static RowHistory.Verdict changed(String... columns) {
