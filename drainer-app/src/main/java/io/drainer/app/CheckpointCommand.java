@@ -10,8 +10,6 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.engine.node.CheckpointEditor;
 import io.drainer.model.Progress;
-import io.drainer.model.error.DrainerException;
-import io.drainer.model.error.ErrorCode;
 import io.drainer.state.Claims;
 import io.drainer.state.ResumeState;
 import java.util.ArrayList;
@@ -43,9 +41,10 @@ final class CheckpointCommand {
         @Override
         public Integer call() {
             try (Wiring wiring = wireWithoutUpstream()) {
-                Checkpoint checkpoint = wiring.store.checkpoint(wiring.id).orElseThrow(() -> unknownNode(wiring));
-                ResumeState state = ResumeState.of(wiring.id, wiring.editor().asMarked(checkpoint));
-                NodeStatus stored = NodeStatus.read(wiring.store, wiring.id).orElseThrow(() -> unknownNode(wiring));
+                CheckpointEditor editor = wiring.editor();
+                Checkpoint checkpoint = wiring.store.checkpoint(wiring.id).orElseThrow(editor::unknownNode);
+                ResumeState state = editor.asMarked(ResumeState.of(wiring.id, checkpoint));
+                NodeStatus stored = NodeStatus.read(wiring.store, wiring.id).orElseThrow(editor::unknownNode);
                 NodeStatus node = new NodeStatus(stored.record(), state, stored.tables(), stored.error());
                 if (json) {
                     out().println(node.toJson());
@@ -126,7 +125,7 @@ final class CheckpointCommand {
         public Integer call() {
             try (Wiring wiring = wireWithoutUpstream()) {
                 if (wiring.store.node(wiring.id).isEmpty()) {
-                    throw unknownNode(wiring);
+                    throw wiring.editor().unknownNode();
                 }
                 Set<TableName> held = Claims.heldBy(wiring.store, wiring.id);
                 for (String name : names) {
@@ -156,7 +155,8 @@ final class CheckpointCommand {
         @Override
         public Integer call() {
             try (Wiring wiring = wireWithoutUpstream()) {
-                out().println("old position: " + describe(wiring.editor().remove()));
+                Optional<Position> old = wiring.editor().remove();
+                out().println("old position: " + old.map(Position::toString).orElse("none"));
                 out().println("removed: " + wiring.id);
                 return ExitStatus.DONE;
             }
@@ -171,12 +171,5 @@ final class CheckpointCommand {
 
     static String describe(Optional<Checkpoint> checkpoint) {
         return checkpoint.map(stored -> stored.position().toString()).orElse("none");
-    }
-
-    private static DrainerException unknownNode(Wiring wiring) {
-        return new DrainerException(
-                ErrorCode.CHECKPOINT_UNUSABLE,
-                "node %s has no checkpoint in %s".formatted(wiring.id, wiring.store.location()),
-                "see the known nodes with 'drainer status'");
     }
 }

@@ -7,8 +7,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.primitives.Ints;
 import io.drainer.app.toml.Section;
 import io.drainer.checkpoint.NodeId;
-import io.drainer.model.error.DrainerException;
-import io.drainer.model.error.ErrorCode;
+import io.drainer.engine.node.folder.NodeFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,11 +78,7 @@ public record DefaultNodeId(NodeId id, Path memo, Path configuration) {
             Files.write(draft, List.of(id.value(), configuration.toString()), StandardOpenOption.SYNC);
             Files.move(draft, memo, StandardCopyOption.ATOMIC_MOVE);
         } catch (IOException e) {
-            throw new DrainerException(
-                    ErrorCode.RELAY_UNUSABLE,
-                    "data-dir cannot be used: " + e,
-                    "make it a folder with free space that this user can write",
-                    e);
+            throw NodeFolder.unusable(e);
         }
     }
 }

@@ -26,7 +26,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,7 +52,7 @@ public record CheckpointEditor(NodeParts node) {
 
     /** Has the next run pass over one transaction, and returns the state before. */
     public ResumeState skip(Position transaction) {
-        return amend(this::markedIfKnown, state -> {
+        return amend(this::asMarked, state -> {
             Position position = state.progress().position();
             if (transaction.getClass() != position.getClass() || position.covers(transaction)) {
                 throw new DrainerException(
@@ -90,18 +89,23 @@ public record CheckpointEditor(NodeParts node) {
     /** Changes what {@code actual} makes of the stored state, and returns the state before the change. */
     @CanIgnoreReturnValue
     private ResumeState amend(UnaryOperator<ResumeState> actual, UnaryOperator<ResumeState> change) {
-        Supplier<DrainerException> unknown = () -> new DrainerException(
+
+        // Tried first, because taking the node-id clears the error that it stopped with.
+        ResumeState before = actual.apply(StartFinder.stored(node).orElseThrow(this::unknownNode));
+        var unused = change.apply(before);
+        Function<Optional<Checkpoint>, ResumeState> amended =
+                old -> change.apply(actual.apply(ResumeState.of(node.id(), old.orElseThrow(this::unknownNode))));
+        asOwner(true, lease -> save(lease, amended));
+        return before;
+    }
+
+    /** The refusal for a node that the store knows nothing of. */
+    public DrainerException unknownNode() {
+        return new DrainerException(
                 ErrorCode.CHECKPOINT_UNUSABLE,
                 "node %s has no checkpoint in %s"
                         .formatted(node.id(), node.store().location()),
                 "see the known nodes with 'drainer status'");
-        // Tried first, because taking the node-id clears the error that it stopped with.
-        ResumeState before = actual.apply(StartFinder.stored(node).orElseThrow(unknown));
-        var unused = change.apply(before);
-        Function<Optional<Checkpoint>, ResumeState> amended =
-                old -> change.apply(actual.apply(ResumeState.of(node.id(), old.orElseThrow(unknown))));
-        asOwner(true, lease -> save(lease, amended));
-        return before;
     }
 
     /** Stores what {@code change} makes of the old checkpoint, and returns that. What the node had received is void. */
@@ -134,12 +138,16 @@ public record CheckpointEditor(NodeParts node) {
         });
     }
 
-    /** Forgets the node, in the store, the downstream and data-dir, and returns its last checkpoint if that could be read. */
-    public Optional<Checkpoint> remove() {
+    /** Forgets the node, in the store, the downstream and data-dir, and returns its last position if that could be read. */
+    public Optional<Position> remove() {
         Lease lease = take(new Takeover(node, false, false));
-        Optional<Checkpoint> old;
+        Optional<Position> old;
         try {
-            old = node.store().checkpoint(node.id()).map(this::asMarked);
+            old = node.store()
+                    .checkpoint(node.id())
+                    .map(stored -> readable(stored)
+                            .map(state -> asMarked(state).progress().position())
+                            .orElse(stored.position()));
         } catch (StoreException.Unusable damaged) {
             old = Optional.empty();
         }
@@ -156,15 +164,8 @@ public record CheckpointEditor(NodeParts node) {
         return old;
     }
 
-    /** The checkpoint that a run would go on from, after a crash or a restore too, as far as the downstream can be asked. */
-    public Checkpoint asMarked(Checkpoint stored) {
-        return readable(stored)
-                .map(this::markedIfKnown)
-                .map(ResumeState::toCheckpoint)
-                .orElse(stored);
-    }
-
-    private ResumeState markedIfKnown(ResumeState stored) {
+    /** The state that a run would go on from, after a crash or a restore too, as far as the downstream can be asked. */
+    public ResumeState asMarked(ResumeState stored) {
         try {
             return node.marker().reconcile(stored);
         } catch (OutageException | DrainerException | StoreException.Unusable unknown) {

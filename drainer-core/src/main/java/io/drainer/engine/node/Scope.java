@@ -16,7 +16,6 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.error.Phrases;
-import io.drainer.spi.LogSink;
 import io.drainer.spi.Source;
 import io.drainer.spi.TableSink;
 import io.drainer.state.Claims;
@@ -45,6 +44,7 @@ final class Scope {
     private final NodeParts node;
     private final Filter filter;
     private final Source source;
+    private final boolean hasTables;
     private final @Nullable Copier copier;
     private @Nullable TableMap listing;
 
@@ -52,12 +52,13 @@ final class Scope {
         this.node = node;
         this.filter = node.filter();
         this.source = upstream.source();
+        this.hasTables = node.sink() instanceof TableSink;
         this.copier = upstream.copier().orElse(null);
     }
 
     /** The names to claim for the upstream's tables that the filter matches now. */
     Set<TableName> targetTables() {
-        return node.sink() instanceof LogSink ? Set.of() : tables().targets();
+        return hasTables ? tables().targets() : Set.of();
     }
 
     private TableMap tables() {
@@ -96,7 +97,7 @@ final class Scope {
         boolean takenAsComplete = copy.filter() == null;
         if (filter.digest().equals(copy.filter())
                 || (takenAsComplete && !copy.isUnderWay() && claims().isEmpty())
-                || node.sink() instanceof LogSink) {
+                || !hasTables) {
             return withKnownPlacement(stored.withCopy(copy.under(filter.digest(), name -> true)));
         }
         Set<TableName> targets = targetTables();
@@ -167,7 +168,7 @@ final class Scope {
     }
 
     private ResumeState placed(ResumeState state) {
-        if (node.sink() instanceof LogSink) {
+        if (!hasTables) {
             return state;
         }
         TableMap map = filter.hasRoutes() ? tables() : map(List.of());
@@ -218,9 +219,7 @@ final class Scope {
         if (next.equals(stored.copy()) && start.state().placement().equals(stored.placement())) {
             return;
         }
-        if (!next.equals(stored.copy())
-                && node.sink() instanceof TableSink
-                && (stored.copy().filter() != null || !claims().isEmpty())) {
+        if (!next.equals(stored.copy()) && hasTables && (stored.copy().filter() != null || !claims().isEmpty())) {
             source.requireContinues(start.receiveFrom());
             Map<TableName, NodeId> taken = Claims.heldByOthers(node.store().claims(), node.id(), targetTables());
             if (!taken.isEmpty()) {

@@ -16,14 +16,17 @@ import io.drainer.state.StartPoint;
 import io.drainer.state.StartPoint.Origin;
 import java.nio.file.Path;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Finds where a node resumes, for one start. {@code check} and {@code run} both ask it, so they cannot disagree. */
 public final class StartFinder implements StartSteps {
     final Scope scope;
     private final NodeParts node;
+    private final @Nullable LogSink log;
 
     public StartFinder(NodeParts node, UpstreamParts upstream) {
         this.node = node;
+        this.log = node.sink() instanceof LogSink sink ? sink : null;
         this.scope = new Scope(node, upstream);
     }
 
@@ -41,7 +44,7 @@ public final class StartFinder implements StartSteps {
     private StartPoint resuming(ResumeState stored) {
         node.predecessor().requireBehind(node.id(), stored.progress());
         ResumeState state = node.marker().reconcile(stored);
-        if (node.sink() instanceof LogSink log) {
+        if (log != null) {
             // The node may have run on another machine since, and the upstream may have purged what lies between.
             state = log.committedBeyond(node.id(), state).orElse(state);
         }
@@ -53,8 +56,7 @@ public final class StartFinder implements StartSteps {
     }
 
     private StartPoint withoutCheckpoint() {
-        ResumeState committed =
-                node.sink() instanceof LogSink log ? log.committed(node.id()).orElse(null) : null;
+        ResumeState committed = log == null ? null : log.committed(node.id()).orElse(null);
         if (committed != null) {
             return new StartPoint(Origin.OUTPUT, committed, committed.progress());
         }
@@ -74,7 +76,7 @@ public final class StartFinder implements StartSteps {
         if (old != null) {
             return new StartPoint(Origin.LEGACY, scope.resuming(old), old.progress());
         }
-        if (node.sink() instanceof LogSink log) {
+        if (log != null) {
             log.requireUnwritten();
         }
         ResumeState first = scope.atFirstStart();

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.drainer.app.WiredNode;
-import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.engine.node.CheckpointEditor;
@@ -150,10 +149,8 @@ class RestoresIT extends NodesTest {
         assertEqualSides();
 
         rows.restore();
-        assertThat(WiredNode.with(drainer, node -> new CheckpointEditor(node).remove())
-                        .map(Checkpoint::position))
-                .as("where a renamed node has to start")
-                .contains(backedUp);
+        var last = WiredNode.with(drainer, node -> new CheckpointEditor(node).remove());
+        assertThat(last).as("where a renamed node has to start").contains(backedUp);
     }
 
     @ParameterizedTest

@@ -8,6 +8,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import io.drainer.checkpoint.NodeId;
+import io.drainer.model.disk.FileCalls;
 import io.drainer.model.disk.PrivateFiles;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -117,6 +118,9 @@ public final class NodeFolder implements AutoCloseable {
                 }
             }
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+            if (durable) {
+                FileCalls.syncFolder(own);
+            }
         } catch (IOException e) {
             throw unusable(e);
         }
@@ -132,7 +136,7 @@ public final class NodeFolder implements AutoCloseable {
         }
     }
 
-    static DrainerException unusable(IOException cause) {
+    public static DrainerException unusable(IOException cause) {
         return new DrainerException(
                 ErrorCode.RELAY_UNUSABLE,
                 "data-dir cannot be used: " + cause,
