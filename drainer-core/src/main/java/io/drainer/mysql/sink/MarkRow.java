@@ -86,7 +86,7 @@ final class MarkRow {
 
     /** Replaces whatever mark there is, and may commit an open transaction. */
     void put(String stamp, Checkpoint mark) {
-        explaining(() -> MARKS.write(session, () -> insertIfAbsent(node.value())));
+        explaining(() -> MARKS.write(session, insertIfAbsent(node.value())));
         Content present = rows().get(node.value());
         replace(present == null ? "" : present.stamp(), stamp, mark);
     }
@@ -99,7 +99,7 @@ final class MarkRow {
             return;
         }
         if (largeStamp.isEmpty()) {
-            explaining(() -> insertIfAbsent(largeKey));
+            explaining(() -> session.execute(insertIfAbsent(largeKey)));
         }
         update(
                 "%1$s head, %1$s large SET %2$s, %3$s WHERE head.node_id = %4$s AND head.stamp = %5$s AND large.node_id = %6$s"
@@ -114,9 +114,8 @@ final class MarkRow {
         largeStamp = stamp;
     }
 
-    private long insertIfAbsent(String key) {
-        return session.execute("INSERT IGNORE INTO %s (node_id, stamp, checkpoint) VALUES (%s, '', '')"
-                .formatted(TABLE, literal(key)));
+    private static String insertIfAbsent(String key) {
+        return "INSERT IGNORE INTO %s (node_id, stamp, checkpoint) VALUES (%s, '', '')".formatted(TABLE, literal(key));
     }
 
     private static String assign(String row, String stamp, Checkpoint content) {

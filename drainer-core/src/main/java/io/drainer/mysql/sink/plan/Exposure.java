@@ -31,20 +31,14 @@ public final class Exposure {
     private final Set<TableName> reachedByLogged = new HashSet<>();
     private final SetMultimap<TableName, Row> changedRows = HashMultimap.create();
     private final Set<TableName> uncheckable = new HashSet<>();
-    private final boolean continues;
 
-    /** For a plan that begins with a transaction. */
-    public Exposure() {
-        this(false);
-    }
-
-    private Exposure(boolean continues) {
-        this.continues = continues;
-    }
+    /** False for a plan that begins with a transaction. */
+    private boolean continues;
 
     /** For a plan that goes on where this one's has ended, which may be inside a statement. */
     public Exposure continued() {
-        Exposure next = new Exposure(true);
+        Exposure next = new Exposure();
+        next.continues = true;
         next.uncheckable.addAll(unloggedSince.keySet());
         next.uncheckable.addAll(reachedByLogged);
         next.uncheckable.addAll(uncheckable);

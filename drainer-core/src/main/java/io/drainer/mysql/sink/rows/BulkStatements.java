@@ -1,5 +1,7 @@
 package io.drainer.mysql.sink.rows;
 
+import static java.util.Collections.emptyIterator;
+
 import io.drainer.model.Row;
 import io.drainer.mysql.json.JsonSql;
 import io.drainer.mysql.server.SqlText;
@@ -52,7 +54,7 @@ final class BulkStatements {
     void insert(List<TargetColumn> columns, List<WriteStep> steps, boolean replace) {
         String head = (replace ? "REPLACE" : "INSERT") + table.into(columns);
         emit(steps, replace ? Script.ANY_COUNT : 1, head, "", (sql, step, first) -> {
-            appendValues(sql.append(first ? "(" : ",("), columns, step.after(), List.of());
+            appendValues(sql.append(first ? "(" : ",("), columns, step.after(), emptyIterator());
             sql.append(')');
         });
     }
@@ -82,19 +84,15 @@ final class BulkStatements {
         String join = join(columns, aliases.iterator());
         if (hasRowConstructors) {
             emit(steps, 1, "UPDATE(VALUES ", ")v(" + String.join(",", aliases) + ")" + join, (sql, step, first) -> {
-                appendValues(sql.append(first ? "ROW(" : ",ROW("), key, step.before(), List.of());
-                appendValues(sql.append(','), columns, step.after(), List.of());
+                appendValues(sql.append(first ? "ROW(" : ",ROW("), key, step.before(), emptyIterator());
+                appendValues(sql.append(','), columns, step.after(), emptyIterator());
                 sql.append(')');
             });
         } else {
             emit(steps, 1, "UPDATE(", ")v" + join, (sql, step, first) -> {
-                sql.append(first ? "SELECT " : " UNION ALL SELECT ");
-                appendValues(sql, key, step.before(), first ? aliases : List.of());
-                appendValues(
-                        sql.append(','),
-                        columns,
-                        step.after(),
-                        first ? aliases.subList(key.size(), aliases.size()) : List.of());
+                Iterator<String> names = first ? aliases.iterator() : emptyIterator();
+                appendValues(sql.append(first ? "SELECT " : " UNION ALL SELECT "), key, step.before(), names);
+                appendValues(sql.append(','), columns, step.after(), names);
             });
         }
     }
@@ -116,15 +114,15 @@ final class BulkStatements {
     }
 
     /** The values get the aliases, if there are any. */
-    private void appendValues(SqlText sql, List<TargetColumn> columns, Row row, List<String> aliases) {
+    private void appendValues(SqlText sql, List<TargetColumn> columns, Row row, Iterator<String> aliases) {
         for (int index = 0; index < columns.size(); index++) {
             if (index > 0) {
                 sql.append(',');
             }
             TargetColumn column = columns.get(index);
             temporaryTables += column.appendValue(sql, row.get(column.place));
-            if (!aliases.isEmpty()) {
-                sql.append(" AS " + aliases.get(index));
+            if (aliases.hasNext()) {
+                sql.append(" AS " + aliases.next());
             }
         }
     }

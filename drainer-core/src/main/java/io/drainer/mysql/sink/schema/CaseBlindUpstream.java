@@ -35,10 +35,8 @@ final class CaseBlindUpstream implements Spelling.Rule {
 
     @Override
     public String database(String written) {
-        if (!databases.containsKey(written)) {
-            databases.put(written, choose(written, downstream.catalog().databasesInAnyCase(written)));
-        }
-        return databases.get(written);
+        return databases.computeIfAbsent(
+                written, name -> choose(name, downstream.catalog().databasesInAnyCase(name)));
     }
 
     @Override

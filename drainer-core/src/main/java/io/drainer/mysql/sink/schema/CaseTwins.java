@@ -16,7 +16,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 
 /**
  * Keeps a statement about {@code songs} away from {@code Songs}, where only the downstream takes the two for one. Dropping
@@ -50,17 +49,18 @@ final class CaseTwins {
             }
             return reduced(drop.names().size(), kept, "DROP " + drop.type() + " IF EXISTS ");
         }
-        if (ddl instanceof Ddl.Drop drop) {
-            return Optional.of(sql).filter(program -> drop.type().isTableLike() || !foundNothing(drop.conditional()));
+        if (ddl instanceof Ddl.Drop drop && !drop.type().isTableLike()) {
+            return Optional.of(sql).filter(program -> !foundNothing(drop.conditional()));
         }
         if (ddl instanceof Ddl.Rename rename) {
-            List<String> kept = rename.moves().stream()
-                    .filter(move -> !downstream
-                            .fold(move.from().value())
-                            .equals(downstream.fold(move.to().value())))
-                    .map(move -> SqlText.quote(move.from().value()) + " TO "
-                            + SqlText.quote(move.to().value()))
-                    .toList();
+            List<String> kept = new ArrayList<>();
+            for (Ddl.Move move : rename.moves()) {
+                TableName from = move.from().value();
+                TableName to = move.to().value();
+                if (!downstream.fold(from).equals(downstream.fold(to))) {
+                    kept.add(SqlText.quote(from) + " TO " + SqlText.quote(to));
+                }
+            }
             return reduced(rename.moves().size(), kept, "RENAME TABLE ");
         }
         return Optional.of(sql);
@@ -116,7 +116,7 @@ final class CaseTwins {
         } else if (ddl instanceof Ddl.ChangeTable change) {
             return List.of(change.table().value());
         } else if (ddl instanceof Ddl.Rename rename) {
-            return List.copyOf(rename.origins(UnaryOperator.identity()).values());
+            return List.copyOf(rename.renames().values());
         }
         return ddl instanceof Ddl.Define define && define.type().isTableLike()
                 ? List.of(define.name().value())
@@ -135,17 +135,12 @@ final class CaseTwins {
 
     /** Notes the new spellings once the statement has run, and forgets the {@code released} names, which it has vacated. */
     void record(Set<TableName> released) {
-        List<TableName> spelt = subjects();
-        if (ddl instanceof Ddl.Rename rename) {
-            spelt = List.copyOf(rename.origins(UnaryOperator.identity()).keySet());
-        } else if (ddl instanceof Ddl.ChangeTable change && change.newName() != null) {
-            spelt = List.of(change.newName().value());
-        } else if (ddl instanceof Ddl.Database database && database.verb() == Ddl.Verb.DROP) {
+        if (!(ddl instanceof Ddl.Database database && database.verb() == Ddl.Verb.DROP)) {
             spellings.update(
-                    foundNothing(database.conditional()) ? Set.of() : Sets.union(released, Set.copyOf(spelt)),
-                    List.of());
-            return;
+                    released,
+                    ddl.renames().isEmpty() ? subjects() : ddl.renames().keySet());
+        } else if (!foundNothing(database.conditional())) {
+            spellings.update(Sets.union(released, Set.copyOf(subjects())), List.of());
         }
-        spellings.update(released, spelt);
     }
 }

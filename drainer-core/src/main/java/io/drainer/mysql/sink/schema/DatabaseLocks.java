@@ -6,7 +6,6 @@ import com.google.common.hash.Hashing;
 import io.drainer.model.error.OutageException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -27,20 +26,13 @@ record DatabaseLocks(DdlSession downstream) {
                     }
                     step.run();
                 },
-                () -> {
-                    for (String lock : held) {
-                        downstream.execute("SELECT RELEASE_LOCK(?)", lock);
-                    }
-                });
+                () -> held.forEach(lock -> downstream.execute("SELECT RELEASE_LOCK(?)", lock)));
     }
 
     private String acquire(String database) {
         String lock = "drainer.database."
                 + Hashing.sha256().hashString(database, UTF_8).toString().substring(0, 32);
-        if (!downstream
-                .session()
-                .findText("SELECT GET_LOCK(?, " + WAIT_SECONDS + ")", lock)
-                .equals(Optional.of("1"))) {
+        if (!downstream.session().one("SELECT GET_LOCK(?, " + WAIT_SECONDS + ")", row -> row.getBoolean(1), lock)) {
             throw new OutageException("another node is changing the downstream database " + database, null);
         }
         return lock;

@@ -87,10 +87,10 @@ final class Databases {
     }
 
     private Optional<String> seenUpstream() {
-        Optional<String> collation = Note.INHERITED_COLLATION.of(sql);
-        return collation.isEmpty()
-                ? collation
-                : downstream.catalog().collation(collation.get()).map(Collation::clause);
+        return Note.INHERITED_COLLATION
+                .of(sql)
+                .flatMap(downstream.catalog()::collation)
+                .map(Collation::clause);
     }
 
     /**
@@ -102,28 +102,27 @@ final class Databases {
         if (use.defaultCharacterSet() == null) {
             return sql;
         }
-        Optional<String> clause;
-        if (use.collation() != null) {
-            clause = downstream
-                    .catalog()
-                    .collation(use.collation())
-                    .map(collation -> "CHARACTER SET " + collation.characterSet());
-        } else if (sql.session().containsKey("collation_database")
-                || sql.database().isEmpty()) {
-            clause = logged(sql.session().containsKey("collation_database") ? "collation_database" : "collation_server")
-                    .map(Collation::clause);
-        } else {
-            clause = meet(sql.database());
-        }
-        String named = clause.orElseThrow(() -> new DrainerException(
-                ErrorCode.UNSUPPORTED_CHANGE,
-                "the statement %s takes a character set from the session's database, which the downstream does not know"
-                        .formatted(Statements.excerpt(sql)),
-                "create the database %s downstream with the upstream's default collation, and start again"
-                        .formatted(sql.database())));
+        String named = sessionDefault(use)
+                .orElseThrow(() -> new DrainerException(
+                        ErrorCode.UNSUPPORTED_CHANGE,
+                        "the statement %s takes a character set from the session's database, which the downstream does not know"
+                                .formatted(Statements.excerpt(sql)),
+                        "create the database %s downstream with the upstream's default collation, and start again"
+                                .formatted(sql.database())));
         return new SqlEditor(sql)
                 .replace(List.of(use.defaultCharacterSet()), named.substring("CHARACTER SET ".length()))
                 .result();
+    }
+
+    private Optional<String> sessionDefault(SessionUse use) {
+        if (use.collation() != null) {
+            Optional<Collation> stated = downstream.catalog().collation(use.collation());
+            return stated.map(collation -> "CHARACTER SET " + collation.characterSet());
+        }
+        if (sql.session().containsKey("collation_database")) {
+            return logged("collation_database").map(Collation::clause);
+        }
+        return sql.database().isEmpty() ? logged("collation_server").map(Collation::clause) : meet(sql.database());
     }
 
     /** The right to apply a database's routines and events, which have no claims of their own. */
@@ -234,9 +233,7 @@ final class Databases {
             return;
         }
         if (context.node().equals(context.claims().get(programsOf(name)))) {
-            for (SchemaObject program : programs) {
-                drop(program);
-            }
+            programs.forEach(this::drop);
         }
         SchemaObject example = left.get(0);
         NodeId owner = example.type().isTableLike() ? others.get(downstream.fold(example.name())) : programOwner;

@@ -2,8 +2,10 @@ package io.drainer.mysql.sink.schema;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
+import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.table.CaseRule;
+import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlFailure;
@@ -13,6 +15,7 @@ import io.drainer.mysql.server.catalog.Collation;
 import io.drainer.mysql.server.catalog.SchemaObjects;
 import io.drainer.mysql.server.catalog.TableFacts;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * The applying session, as DDL uses it. Between statements it has the settings that rows are applied under, and every
@@ -23,7 +26,7 @@ import java.util.Optional;
 record DdlSession(Session session, Catalog catalog, CaseRule caseRule, String restoreSettings) {
     /** Runs a statement of the upstream's, under the settings that were logged beside it. */
     void run(Entry.Sql sql) {
-        new LoggedSettings(this, sql).run();
+        new LoggedSettings(this, sql, DdlReader.read(sql)).run();
     }
 
     /** Runs a statement of our own. */
@@ -49,6 +52,19 @@ record DdlSession(Session session, Catalog catalog, CaseRule caseRule, String re
                 .flatMap(found -> session.first(
                         "SELECT @@character_set_database, @@collation_database",
                         row -> Collation.clause(row.getString(1), row.getString(2))));
+    }
+
+    /** The result of some work on a table or a database; empty if that is missing, or the account may not use it. */
+    static <T> Optional<T> ifAvailable(Supplier<T> work) {
+        try {
+            return Optional.of(work.get());
+        } catch (DrainerException e) {
+            SqlFailure failure = SqlFailure.orThrow(e);
+            if (failure.isDenied() || ServerError.MISSING_TABLE.contains(failure.error())) {
+                return Optional.empty();
+            }
+            throw e;
+        }
     }
 
     /**

@@ -12,6 +12,7 @@ import io.drainer.model.statement.Ddl.ObjectType;
 import io.drainer.model.statement.Token;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.json.JsonDigest;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
 import java.util.ArrayList;
@@ -105,17 +106,11 @@ final class Evidence {
      */
     private String checksum(TableName table, Reading reading) {
         boolean jsonTypes = reading == Reading.PRESENT && downstream.session().has(Trait.JSON_INNER_TYPES);
-        List<String> columns = downstream
-                .session()
-                .list(
-                        "SHOW COLUMNS FROM " + SqlText.quote(table),
-                        row -> columnHash(row.getString("Field"), row.getString("Type"), jsonTypes));
+        Session.RowReader<String> hash = row -> columnHash(row.getString("Field"), row.getString("Type"), jsonTypes);
+        List<String> columns = downstream.session().list("SHOW COLUMNS FROM " + SqlText.quote(table), hash);
         String query = "SELECT COUNT(*), SUM(CAST(CONV(LEFT(SHA2(CONCAT(%s), 256), 16), 16, 10) AS UNSIGNED)) FROM %s"
                 .formatted(String.join(", ", columns), SqlText.quote(table));
-        return downstream
-                .session()
-                .list(query, row -> row.getString(1) + " " + row.getString(2))
-                .get(0);
+        return downstream.session().one(query, row -> row.getString(1) + " " + row.getString(2));
     }
 
     /** As text, a FLOAT loses digits, an ENUM's index 0 looks like an empty member, and a date in JSON like a string. */

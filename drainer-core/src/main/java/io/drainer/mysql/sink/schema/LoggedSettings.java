@@ -11,7 +11,6 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Note;
 import io.drainer.model.table.Engine;
-import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.SqlMode;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.ServerError;
@@ -25,12 +24,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs a statement under the settings that were logged beside it, and then puts the connection back as it was. */
-record LoggedSettings(DdlSession downstream, Entry.Sql sql) {
+record LoggedSettings(DdlSession downstream, Entry.Sql sql, Ddl ddl) {
     private static final Logger LOG = LoggerFactory.getLogger(LoggedSettings.class);
 
     private static final Pattern VARIABLE = Pattern.compile("[a-z0-9_]+");
@@ -54,35 +54,33 @@ record LoggedSettings(DdlSession downstream, Entry.Sql sql) {
         use(sql.database());
         Map<String, String> wanted = wanted();
         Map<String, String> present = present(wanted.keySet());
-        List<String> undo = new ArrayList<>();
-        Set<String> refused = new TreeSet<>();
         boolean getsKey = wouldGetKey(present);
-        downstream.withCleanUp(
-                () -> {
-                    // A variable that the server lacks is not among those present: it has no such feature to switch.
-                    for (Map.Entry<String, String> variable : present.entrySet()) {
-                        String name = variable.getKey();
-                        String value = requireNonNull(wanted.get(name));
-                        if (value.equalsIgnoreCase(variable.getValue())) {
-                            continue;
-                        }
-                        if (set(name, value)) {
-                            undo.add(name + " = " + (name.equals("timestamp") ? "DEFAULT" : variable.getValue()));
-                        } else {
-                            refused.add(name);
-                        }
-                    }
-                    if (getsKey && refused.contains(GENERATES_KEYS)) {
-                        throw staysOn(GENERATES_KEYS, "would give the table a key of its own");
-                    }
-                    execute(refused);
-                },
-                () -> {
-                    if (!undo.isEmpty()) {
-                        downstream.execute("SET SESSION " + String.join(", ", undo));
-                    }
-                    downstream.execute(downstream.restoreSettings());
-                });
+        List<String> undo = new ArrayList<>();
+        downstream.withCleanUp(() -> execute(setAll(wanted, present, undo), getsKey), () -> restore(undo));
+    }
+
+    /** Returns the variables that we may not set, and adds to {@code undo} what takes each of the others back. */
+    private Set<String> setAll(Map<String, String> wanted, Map<String, String> present, List<String> undo) {
+        Set<String> refused = new TreeSet<>();
+        present.forEach((name, old) -> {
+            String value = requireNonNull(wanted.get(name));
+            if (value.equalsIgnoreCase(old)) {
+                return;
+            }
+            if (set(name, value)) {
+                undo.add(name + " = " + (name.equals("timestamp") ? "DEFAULT" : old));
+            } else {
+                refused.add(name);
+            }
+        });
+        return refused;
+    }
+
+    private void restore(List<String> undo) {
+        if (!undo.isEmpty()) {
+            downstream.execute("SET SESSION " + String.join(", ", undo));
+        }
+        downstream.execute(downstream.restoreSettings());
     }
 
     /** A server drops the connection at a statement that is too long, which would pass for an outage for ever. */
@@ -101,14 +99,17 @@ record LoggedSettings(DdlSession downstream, Entry.Sql sql) {
     /** Whether the server would generate an invisible primary key, if it were left to. */
     private boolean wouldGetKey(Map<String, String> present) {
         return "1".equals(present.get(GENERATES_KEYS))
-                && DdlReader.read(sql) instanceof Ddl.CreateTable create
+                && ddl instanceof Ddl.CreateTable create
                 && create.like() == null
                 && !hasPlainEngine(create)
                 && create.clauses().primaryKey().isEmpty()
                 && !downstream.table(create.table().value()).exists();
     }
 
-    private void execute(Set<String> refused) {
+    private void execute(Set<String> refused, boolean getsKey) {
+        if (getsKey && refused.contains(GENERATES_KEYS)) {
+            throw staysOn(GENERATES_KEYS, "would give the table a key of its own");
+        }
         try {
             downstream.session().execute(new SqlText().append(sql.text().bytes()));
         } catch (DrainerException e) {
@@ -132,18 +133,10 @@ record LoggedSettings(DdlSession downstream, Entry.Sql sql) {
 
     /** Where the default database is not there, the statement only has qualified names that concern us. */
     private void use(String database) {
-        try {
-            if (!database.isEmpty()) {
-                downstream.execute("USE " + SqlText.quote(database));
-                return;
-            }
-        } catch (DrainerException e) {
-            SqlFailure failure = SqlFailure.orThrow(e);
-            if (failure.error() != ServerError.NO_SUCH_DATABASE && !failure.isDenied()) {
-                throw e;
-            }
+        Supplier<Long> use = () -> downstream.session().execute("USE " + SqlText.quote(database));
+        if (database.isEmpty() || DdlSession.ifAvailable(use).isEmpty()) {
+            downstream.execute("USE information_schema");
         }
-        downstream.execute("USE information_schema");
     }
 
     /** With names in place of numbers, which TiDB does not take and which cannot be compared with what is set. */
@@ -157,13 +150,15 @@ record LoggedSettings(DdlSession downstream, Entry.Sql sql) {
         wanted.computeIfPresent("sql_mode", (name, mode) -> "'" + String.join(",", modes(mode)) + "'");
         // Only CONVERT TO CHARACTER SET DEFAULT reads it, and that is rewritten.
         wanted.remove("collation_database");
-        new StatementZone(downstream, sql).substitute().ifPresent(zone -> wanted.put("time_zone", "'" + zone + "'"));
+        new StatementZone(downstream, sql, ddl)
+                .substitute()
+                .ifPresent(zone -> wanted.put("time_zone", "'" + zone + "'"));
         wanted.replace("lc_time_names", "0", "'en_US'");
         for (String name :
                 List.of("character_set_client", "collation_connection", "collation_server", UTF8MB4_COLLATION)) {
             String id = wanted.get(name);
             if (id != null && NUMBER.matcher(id).matches()) {
-                nameCollation(wanted, name, id);
+                nameCollation(wanted, name, Integer.parseInt(id));
             }
         }
         return wanted;
@@ -175,7 +170,7 @@ record LoggedSettings(DdlSession downstream, Entry.Sql sql) {
      */
     private Set<String> modes(String logged) {
         Set<String> modes = new LinkedHashSet<>(SqlMode.names(logged));
-        if (DdlReader.read(sql) instanceof Ddl.CreateTable create && hasPlainEngine(create)) {
+        if (ddl instanceof Ddl.CreateTable create && hasPlainEngine(create)) {
             if (!create.parents().isEmpty()) {
                 modes.add(NO_SUBSTITUTION);
             } else if (Note.IMPLIED_ENGINE.of(sql).isPresent()) {
@@ -190,29 +185,24 @@ record LoggedSettings(DdlSession downstream, Entry.Sql sql) {
         return engine != null && Engine.isPlain(engine.value());
     }
 
-    private void nameCollation(Map<String, String> wanted, String variable, String id) {
-        Collation collation =
-                downstream.catalog().collation(Integer.parseInt(id)).orElse(null);
+    private void nameCollation(Map<String, String> wanted, String variable, int id) {
+        Collation collation = downstream.catalog().collation(id).orElse(null);
         if (collation != null) {
-            wanted.put(
-                    variable,
-                    "'" + (variable.equals("character_set_client") ? collation.characterSet() : collation.name())
-                            + "'");
-        } else if (Integer.parseInt(id) >= 255) {
+            String name = variable.equals("character_set_client") ? collation.characterSet() : collation.name();
+            wanted.put(variable, "'" + name + "'");
+        } else if (id >= 255) {
             // The collations that MySQL 8.0 added, which TiDB has few of. All are of utf8mb4, as the connection is.
             LOG.debug("The downstream has no collation {} for {}, and keeps its own", id, variable);
             wanted.remove(variable);
         }
     }
 
-    /** The values of those variables that exist, as literals. */
+    /** The variables' values, as literals. One that the server lacks is left out: it has no such feature to switch. */
     private Map<String, String> present(Set<String> names) {
+        String query = "SHOW SESSION VARIABLES WHERE Variable_name";
         return ImmutableMap.copyOf(downstream
                 .session()
-                .listIn(
-                        "SHOW SESSION VARIABLES WHERE Variable_name",
-                        names,
-                        row -> Map.entry(row.getString(1), literal(row.getString(2)))));
+                .listIn(query, names, row -> Map.entry(row.getString(1), literal(row.getString(2)))));
     }
 
     private static String literal(String value) {

@@ -19,7 +19,7 @@ record OpenedRows(Session session, NodeId node) {
 
     /** The latest first. */
     List<SchemaObject> read() {
-        return OwnTable.ifAvailable(() -> session.list(
+        return DdlSession.ifAvailable(() -> session.list(
                         "SELECT object_type, schema_name, object_name" + OURS + " ORDER BY id DESC",
                         row -> new SchemaObject(
                                 ObjectType.valueOf(row.getString(1)),
@@ -29,17 +29,13 @@ record OpenedRows(Session session, NodeId node) {
     }
 
     void add(SchemaObject object) {
-        var unused = OwnTable.ifAvailable(() -> TABLE.write(
-                session,
-                () -> session.execute(
-                        "INSERT INTO " + TABLE.qualified() + " VALUES (NULL, ?, ?, ?, ?)",
-                        node.value(),
-                        object.type().name(),
-                        object.name().schema(),
-                        object.name().table())));
+        String insert = "INSERT INTO " + TABLE.qualified() + " VALUES (NULL, ?, ?, ?, ?)";
+        TableName name = object.name();
+        var unused = DdlSession.ifAvailable(
+                () -> TABLE.write(session, insert, node.value(), object.type().name(), name.schema(), name.table()));
     }
 
     void clear() {
-        var unused = OwnTable.ifAvailable(() -> session.execute("DELETE" + OURS, node.value()));
+        var unused = DdlSession.ifAvailable(() -> session.execute("DELETE" + OURS, node.value()));
     }
 }

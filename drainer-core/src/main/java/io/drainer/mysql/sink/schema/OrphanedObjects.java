@@ -61,11 +61,7 @@ final class OrphanedObjects {
 
     private void openWhatIsRead(Entry.Sql view) {
         for (Mention mention : BodyReader.mentions(view, (Ddl.Define) DdlReader.read(view))) {
-            openView(
-                    mention.name().isQualified()
-                            ? mention.name().value()
-                            : new TableName(
-                                    view.database(), mention.name().value().table()));
+            openView(mention.name().in(view.database()));
         }
         List<Token> words = Statements.tokens(view);
         for (int at = 3; at < words.size(); at++) {
@@ -81,12 +77,8 @@ final class OrphanedObjects {
         if (!views.add(name) || !downstream.table(name).isView()) {
             return;
         }
-        for (TableName function : downstream.objects().functionsCalledBy(name)) {
-            openFunction(function);
-        }
-        for (TableName table : downstream.objects().tablesReadBy(name)) {
-            openView(table);
-        }
+        downstream.objects().functionsCalledBy(name).forEach(this::openFunction);
+        downstream.objects().tablesReadBy(name).forEach(this::openView);
         open(new SchemaObject(ObjectType.VIEW, name));
     }
 

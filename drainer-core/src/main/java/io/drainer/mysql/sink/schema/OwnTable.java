@@ -1,12 +1,8 @@
 package io.drainer.mysql.sink.schema;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.drainer.model.error.DrainerException;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
-import io.drainer.mysql.server.SqlFailure;
-import java.util.Optional;
-import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -26,29 +22,12 @@ public record OwnTable(String name, String columns) {
      * IF NOT EXISTS needs the CREATE privilege. Creating it commits an open transaction. Returns the count of the write.
      */
     @CanIgnoreReturnValue
-    public long write(Session session, LongSupplier write) {
-        try {
-            return write.getAsLong();
-        } catch (DrainerException e) {
-            if (!ServerError.MISSING_TABLE.contains(ServerError.of(e))) {
-                throw e;
-            }
+    public long write(Session session, String sql, Object... parameters) {
+        Supplier<Long> write = () -> session.execute(sql, parameters);
+        return ServerError.unless(ServerError.MISSING_TABLE, write).orElseGet(() -> {
             session.execute("CREATE DATABASE IF NOT EXISTS " + SCHEMA);
             session.execute("CREATE TABLE IF NOT EXISTS %s (%s) ENGINE=InnoDB".formatted(qualified(), columns));
-            return write.getAsLong();
-        }
-    }
-
-    /** The result of some work on such a table; empty if it is missing, or the account may not use it. */
-    static <T> Optional<T> ifAvailable(Supplier<T> work) {
-        try {
-            return Optional.of(work.get());
-        } catch (DrainerException e) {
-            SqlFailure failure = SqlFailure.orThrow(e);
-            if (failure.isDenied() || ServerError.MISSING_TABLE.contains(failure.error())) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+            return write.get();
+        });
     }
 }

@@ -6,6 +6,7 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.SqlText;
 import java.util.Collection;
@@ -26,36 +27,25 @@ record SpellingRows(DdlSession downstream, NodeId node) {
     private static final String ONE_ROW = " FROM " + TABLE.qualified() + " WHERE node_id = ? AND folded = ?";
 
     Optional<TableName> of(TableName name) {
-        return OwnTable.ifAvailable(() -> downstream
-                        .session()
-                        .first(
-                                "SELECT schema_name, table_name" + ONE_ROW,
-                                row -> new TableName(
-                                        new String(row.getBytes(1), UTF_8), new String(row.getBytes(2), UTF_8)),
-                                node.value(),
-                                key(name)))
+        String query = "SELECT schema_name, table_name" + ONE_ROW;
+        Session.RowReader<TableName> reader =
+                row -> new TableName(new String(row.getBytes(1), UTF_8), new String(row.getBytes(2), UTF_8));
+        return DdlSession.ifAvailable(() -> downstream.session().first(query, reader, node.value(), key(name)))
                 .flatMap(found -> found);
     }
 
     void update(Collection<TableName> gone, Collection<TableName> spelt) {
+        Session session = downstream.session();
+        String replace = "REPLACE INTO " + TABLE.qualified() + " VALUES (?, ?, ?, ?)";
         try {
-            gone.forEach(name -> write("DELETE" + ONE_ROW, node.value(), key(name)));
-            spelt.forEach(name -> write(
-                    "REPLACE INTO " + TABLE.qualified() + " VALUES (?, ?, ?, ?)",
-                    node.value(),
-                    key(name),
-                    name.schema(),
-                    name.table()));
+            gone.forEach(name -> TABLE.write(session, "DELETE" + ONE_ROW, node.value(), key(name)));
+            spelt.forEach(name -> TABLE.write(session, replace, node.value(), key(name), name.schema(), name.table()));
         } catch (OutageException e) {
             throw downstream.failedAfterwards(SqlFailure.orThrow(e));
         } catch (DrainerException e) {
             // The statement itself has run, and a fault would tell the applier that it has not.
             LOG.debug("Could not note the spelling of {}", spelt, e);
         }
-    }
-
-    private void write(String sql, Object... parameters) {
-        TABLE.write(downstream.session(), () -> downstream.session().execute(sql, parameters));
     }
 
     private String key(TableName name) {

@@ -17,14 +17,12 @@ import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.sink.schema.PlannedChange.Names;
 import io.drainer.mysql.sink.schema.PlannedChange.Plan;
 import io.drainer.spi.SchemaChange;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -82,8 +80,9 @@ final class StatementPlanner {
     }
 
     private Plan createTable(Ddl.CreateTable create) {
-        Set<TableName> written = fold(create.table());
-        Set<TableName> referenced = Sets.union(fold(create.like()), fold(create.parents()));
+        Set<TableName> written = fold(create.changed());
+        Set<TableName> referenced =
+                Sets.union(fold(Stream.ofNullable(create.like()).toList()), fold(create.parents()));
         String database = create.table().value().schema();
         Optional<String> inherited = databases.inheritedIn(database);
         evidence.addDefinitions(written, sql);
@@ -102,7 +101,7 @@ final class StatementPlanner {
     }
 
     private Plan changeTable(Ddl.ChangeTable change) {
-        Set<TableName> written = fold(change.table(), change.newName(), change.partner());
+        Set<TableName> written = fold(change.changed());
         databases.meet(change.table().value().schema());
         // Emptying a table or a partition leaves no trace, and is safe to repeat.
         if (change.change() != Ddl.Change.TRUNCATE && change.change() != Ddl.Change.TRUNCATE_PARTITION) {
@@ -117,7 +116,7 @@ final class StatementPlanner {
         Names names = new Names(
                 written,
                 Sets.difference(fold(change.parents()), written),
-                newName == null ? Set.of() : Sets.difference(written, fold(newName)));
+                newName == null ? Set.of() : Sets.difference(written, fold(List.of(newName))));
         Set<String> entered = newName == null ? Set.of() : entered(List.of(new Ddl.Move(change.table(), newName)));
         Entry.Sql explicit = databases.withDefaultSpeltOut();
         Runnable step = () -> {
@@ -163,7 +162,7 @@ final class StatementPlanner {
     }
 
     private Plan define(Ddl.Define define) {
-        Set<TableName> written = define.type().isTableLike() ? fold(define.name()) : Set.of();
+        Set<TableName> written = define.type().isTableLike() ? fold(define.changed()) : Set.of();
         Name target = requireNonNullElse(define.newName(), define.name());
         if (define.type().isTableLike()) {
             evidence.addDefinitions(written, sql);
@@ -179,10 +178,8 @@ final class StatementPlanner {
             // An interrupted statement is always planned again, whether or not it has run.
             orphans.recover();
         }
-        Definers definers = new Definers(downstream, orphans);
-        return new Plan(
-                new Names(written, Set.of(), Set.of()),
-                () -> databases.within(Set.of(database), () -> definers.run(sql, define)));
+        Runnable step = new Definers(downstream, orphans, sql, define)::run;
+        return new Plan(new Names(written, Set.of(), Set.of()), () -> databases.within(Set.of(database), step));
     }
 
     private boolean ownsProgram(Name name) {
@@ -205,10 +202,6 @@ final class StatementPlanner {
             }
         }
         return entered;
-    }
-
-    private Set<TableName> fold(@Nullable Name... names) {
-        return fold(Arrays.stream(names).filter(Objects::nonNull).toList());
     }
 
     private Set<TableName> fold(List<Name> names) {

@@ -5,7 +5,6 @@ import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Ddl;
-import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.SessionUse;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.catalog.SessionZone;
@@ -19,22 +18,19 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 
 /**
  * Finds the downstream's word for a statement's time zone, where the offset of that zone changes with the date. It is the
  * first of: the zone's name, if the downstream has time zone tables; SYSTEM, if its machine has the same rules; a fixed
  * offset, if one serves for all the times that the statement converts.
  */
-record StatementZone(DdlSession downstream, Entry.Sql sql) {
-    private static final Pattern OFFSET = Pattern.compile("[+-].*");
-
+record StatementZone(DdlSession downstream, Entry.Sql sql, Ddl ddl) {
     /** What to set in place of the logged time_zone; empty to set that itself. */
     Optional<String> substitute() {
         String logged =
                 sql.session().getOrDefault(SessionZone.VARIABLE, sql.session().getOrDefault("time_zone", "+"));
         String name = logged.replace("'", "");
-        if (OFFSET.matcher(name).matches() || name.equals("SYSTEM")) {
+        if (name.startsWith("+") || name.startsWith("-") || name.equals("SYSTEM")) {
             return Optional.empty();
         }
         if (SessionZone.isKnown(downstream.session(), name)) {
@@ -45,7 +41,6 @@ record StatementZone(DdlSession downstream, Entry.Sql sql) {
         if (rules != null && SessionZone.system(downstream.session()).follows(rules)) {
             return Optional.of("SYSTEM");
         }
-        Ddl ddl = DdlReader.read(sql);
         SessionUse use = SessionUse.of(sql);
         TableName altered =
                 ddl instanceof Ddl.ChangeTable change ? change.table().value() : null;
