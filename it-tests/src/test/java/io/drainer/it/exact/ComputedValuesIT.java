@@ -6,6 +6,7 @@ import io.drainer.model.error.ErrorCode;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Values that the downstream has to compute, under settings that row events do not carry. */
@@ -191,6 +192,43 @@ final class ComputedValuesIT extends LocalNodeTest {
 
         assertStops(ErrorCode.UNSUPPORTED_CHANGE, "(id=2)");
         assertThat(downstream.column("SELECT s FROM " + database + ".t")).containsExactly("é");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+                    DOUBLE                  | DOUBLE(10,2)              | 1.25  | 1.256
+                    FLOAT                   | FLOAT(10,2)               | -0.1  | -0.104
+                    FLOAT(7,3)              | FLOAT(7,1)                | 20.5  | 20.501
+                    VARCHAR(9)              | VARCHAR(3) CHARSET latin1 | 'é  ' | 'é    '
+                    TINYTEXT CHARSET latin1 | TINYTEXT                  | 'é  ' | RPAD(REPEAT('é', 127), 130, ' ')
+                    INT                     | INT AUTO_INCREMENT UNIQUE | 0     | NULL
+                    """)
+    void whatStrictModeWouldAdjustInSilenceStopsTheNode(String wide, String narrow, String fitting, String adjusted) {
+        write("CREATE TABLE t (id INT PRIMARY KEY, v %s)".formatted(wide));
+        node.catchUp();
+        tamper("ALTER TABLE t MODIFY v " + narrow);
+
+        write("INSERT INTO t VALUES (1, %s)".formatted(fitting), "INSERT INTO t VALUES (2, %s)".formatted(adjusted));
+
+        assertStops(ErrorCode.UNSUPPORTED_CHANGE, "(id=2)", "with other values");
+        assertThat(downstream.column("SELECT id FROM " + database + ".t")).containsExactly("1");
+
+        tamper("ALTER TABLE t MODIFY v " + wide);
+        node.catchUp();
+        String values = "SELECT CONCAT_WS('|', id, v) FROM " + database + ".t ORDER BY id DESC LIMIT 1";
+        assertThat(downstream.column(values)).isEqualTo(upstream.column(values));
+    }
+
+    @Test
+    void aNullInAColumnThatNumbersItsRowsStaysNull() {
+        write(
+                "CREATE TABLE t (id INT PRIMARY KEY, n INT AUTO_INCREMENT NULL, KEY (n))",
+                "BEGIN",
+                "INSERT INTO t VALUES (1, 1), (2, 2), (3, NULL), (4, DEFAULT)",
+                "INSERT INTO t (id) VALUES (5)",
+                "UPDATE t SET n = NULL WHERE id = 1",
+                "COMMIT");
+        assertEndsEqual();
     }
 
     @Test

@@ -73,7 +73,7 @@ final class ProvedWrite {
 
     /**
      * @param images the row as it is to be, and then as it was
-     * @param lenient whether strict mode is known to refuse it
+     * @param lenient whether it has a value that {@linkplain TargetColumn#defeatsStrictMode defeats strict mode}
      */
     ProvedWrite(Target table, List<Row> images, Statements statements, boolean lenient) {
         this.table = table;

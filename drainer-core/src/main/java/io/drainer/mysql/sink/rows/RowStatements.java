@@ -23,7 +23,7 @@ record RowStatements(Script script, Target table, RowChecks checks) {
         }
         for (TargetColumn column : table.writable) {
             Value value = row.get(column.place);
-            if (value instanceof Value.JsonPatch || column.needsLenientMode(value)) {
+            if (value instanceof Value.JsonPatch || column.defeatsStrictMode(value)) {
                 return true;
             }
         }
@@ -98,7 +98,7 @@ record RowStatements(Script script, Target table, RowChecks checks) {
                 table.computed.isMovedBy(old, after) ? checks.entriesFound(text, old) : null,
                 checks.proof(text, columns, before, after));
         List<Row> images = before == null ? List.of(after) : List.of(after, before);
-        script.add(new ProvedWrite(table, images, forms, needsLenientMode(columns, after)), count, old);
+        script.add(new ProvedWrite(table, images, forms, defeatsStrictMode(columns, after)), count, old);
     }
 
     /** {@code orNull} are the columns that a cascade may have set to NULL since the image was taken. */
@@ -117,12 +117,12 @@ record RowStatements(Script script, Target table, RowChecks checks) {
     }
 
     private boolean isProved(List<TargetColumn> written, Row row) {
-        return !script.dialect.partialColumns() && (needsLenientMode(written, row) || sendsAlone());
+        return !script.dialect.partialColumns() && (defeatsStrictMode(written, row) || sendsAlone());
     }
 
-    private static boolean needsLenientMode(List<TargetColumn> written, Row row) {
+    private static boolean defeatsStrictMode(List<TargetColumn> written, Row row) {
         for (TargetColumn column : written) {
-            if (column.needsLenientMode(row.get(column.place))) {
+            if (column.defeatsStrictMode(row.get(column.place))) {
                 return true;
             }
         }

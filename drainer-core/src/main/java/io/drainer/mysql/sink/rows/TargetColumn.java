@@ -33,6 +33,9 @@ final class TargetColumn {
     private final byte[] introducer;
     private final double declaredRange;
 
+    /** Ten to the power of D for a FLOAT(M,D) or a DOUBLE(M,D), and otherwise 0. */
+    private final double stepsPerUnit;
+
     /** {@code sourceCharset} is the character set of the values, if they are text in another than the column's. */
     TargetColumn(int place, ColumnDefinition definition, @Nullable String sourceCharset) {
         this.place = place;
@@ -42,16 +45,15 @@ final class TargetColumn {
         this.sourceCharset = sourceCharset;
         // As binary, bytes go into a column of any character set unchanged.
         this.introducer = ("_" + requireNonNullElse(sourceCharset, "binary")).getBytes(US_ASCII);
-        this.declaredRange = declaredRange(definition);
-    }
-
-    private static double declaredRange(ColumnDefinition definition) {
         Matcher digits = FIXED_DIGITS.matcher(definition.declaration());
-        if (!digits.lookingAt()) {
-            return Double.POSITIVE_INFINITY;
+        if (digits.lookingAt()) {
+            int scale = Integer.parseInt(digits.group(2));
+            this.declaredRange = Math.pow(10, Integer.parseInt(digits.group(1)) - scale) - Math.pow(10, -scale);
+            this.stepsPerUnit = Math.pow(10, scale);
+        } else {
+            this.declaredRange = Double.POSITIVE_INFINITY;
+            this.stepsPerUnit = 0;
         }
-        int scale = Integer.parseInt(digits.group(2));
-        return Math.pow(10, Integer.parseInt(digits.group(1)) - scale) - Math.pow(10, -scale);
     }
 
     static List<TargetColumn> select(Collection<TargetColumn> columns, Predicate<TargetColumn> wanted) {
@@ -67,10 +69,33 @@ final class TargetColumn {
         return definition.collation() == null && type != ColumnType.FLOAT && type != ColumnType.DOUBLE;
     }
 
-    /** The stored values that strict mode refuses: the error value of an ENUM, and a FLOAT rounded past its range. */
-    boolean needsLenientMode(Value value) {
-        return (type == ColumnType.ENUM && value instanceof Value.Unsigned index && index.bits() == 0)
-                || isPastDeclaredRange(value);
+    /**
+     * Whether a plain write will not do, so that the row has to be read back. Strict mode refuses the error value of an ENUM
+     * and a FLOAT rounded past its range, although a table can hold both. And without an error, it rounds to declared digits,
+     * cuts off trailing white space that does not fit, and puts the next number in place of a NULL.
+     */
+    boolean defeatsStrictMode(Value value) {
+        if (value instanceof Value.Real real) {
+            return isPastDeclaredRange(real) || (stepsPerUnit > 0 && hasUndeclaredDigits(real.value()));
+        }
+        if (value instanceof Value.Bytes text) {
+            return sourceCharset != null && mayLoseItsEnd(text.bytes());
+        }
+        if (value instanceof Value.Unsigned index) {
+            return type == ColumnType.ENUM && index.bits() == 0;
+        }
+        return value == Value.NULL && definition.autoIncrement();
+    }
+
+    /** Servers differ in the last bits of what they round, and those do not count. */
+    private boolean hasUndeclaredDigits(double number) {
+        double noise = 4 * Math.ulp(Math.abs(number) + 1) + (type == ColumnType.FLOAT ? Math.ulp((float) number) : 0);
+        return Math.abs(Math.rint(number * stepsPerUnit) / stepsPerUnit - number) > noise;
+    }
+
+    /** Sizes in two character sets cannot be compared beforehand. Conversion makes at most four bytes of one. */
+    private boolean mayLoseItsEnd(byte[] text) {
+        return 4L * text.length > definition.size() && Byte.toUnsignedInt(text[text.length - 1]) <= ' ';
     }
 
     /** Whether the session's time zone decides how the value is read. */
