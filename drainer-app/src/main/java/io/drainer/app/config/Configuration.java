@@ -4,7 +4,6 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
-import io.drainer.app.http.ListenSettings;
 import io.drainer.app.product.DownstreamFactory;
 import io.drainer.app.product.Products;
 import io.drainer.app.product.UpstreamFactory;

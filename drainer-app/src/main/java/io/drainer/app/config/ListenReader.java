@@ -2,7 +2,6 @@ package io.drainer.app.config;
 
 import com.google.common.net.HostAndPort;
 import com.google.common.net.InetAddresses;
-import io.drainer.app.http.ListenSettings;
 import io.drainer.app.product.EndpointReader;
 import io.drainer.app.toml.Parsers;
 import io.drainer.app.toml.Section;

@@ -3,6 +3,7 @@ package io.drainer.app.http;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import com.google.common.net.HostAndPort;
+import io.drainer.app.config.ListenSettings;
 import io.drainer.app.http.HttpExchange.Reply;
 import io.drainer.app.http.HttpExchange.Request;
 import io.netty.bootstrap.ServerBootstrap;

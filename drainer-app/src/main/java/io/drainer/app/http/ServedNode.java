@@ -1,5 +1,6 @@
 package io.drainer.app.http;
 
+import io.drainer.app.config.ListenSettings;
 import io.drainer.app.http.TidbService.Member;
 import io.drainer.app.metrics.Metrics;
 import io.drainer.app.metrics.PumpTraffic;

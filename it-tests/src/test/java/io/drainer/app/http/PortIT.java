@@ -3,6 +3,7 @@ package io.drainer.app.http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.net.HostAndPort;
+import io.drainer.app.config.ListenSettings;
 import io.drainer.app.http.HttpExchange.Reply;
 import io.drainer.it.fixture.Ports;
 import io.drainer.it.fixture.TestCertificates;

@@ -1,4 +1,4 @@
-package io.drainer.app.http;
+package io.drainer.app.config;
 
 import com.google.common.net.HostAndPort;
 import io.drainer.mysql.server.TlsSettings;
