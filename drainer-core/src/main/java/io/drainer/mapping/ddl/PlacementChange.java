@@ -79,6 +79,17 @@ final class PlacementChange {
         }
     }
 
+    /** The upstream has no rows left for a value that its new partitions leave out, but a history may have. */
+    void requireNoLossOfHistory(Ddl.ChangeTable alter) {
+        TableName table = alter.table().value();
+        if (now.isKnown()
+                && alter.change() == Ddl.Change.REORGANIZE_LISTS
+                && rules.of(table).keepsHistory()
+                && !isCopied(table)) {
+            throw refuse.unlistsKeptRows(table);
+        }
+    }
+
     /** An online schema change fills its working table from the upstream's rows, and then renames it to the real one. */
     void requireNoLossOfHistory(TableName origin, TableName name) {
         if (now.isKnown()

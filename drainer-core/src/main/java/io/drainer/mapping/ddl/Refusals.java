@@ -85,6 +85,13 @@ record Refusals(Dialect dialect, Entry.Sql sql) {
                 "downstream, insert those rows into the working table and run the statement; then pass over it with `drainer skip`");
     }
 
+    DrainerException unlistsKeptRows(TableName table) {
+        return refusal(
+                "would delete the rows that an event filter has kept in %s, unless its new partitions list their values"
+                        .formatted(table),
+                "reorganize the downstream's partitions by hand so that they list those values too; then pass over it with `drainer skip`");
+    }
+
     DrainerException dropsUnknownTables(String database) {
         return refusal(
                 "drops tables of %s that a wildcard routes to another database, so their names are not known"

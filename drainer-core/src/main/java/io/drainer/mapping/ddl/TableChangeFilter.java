@@ -69,6 +69,7 @@ record TableChangeFilter(
             placement.requireSole(table, event);
         } else if (event == FilterEvent.ALTER_TABLE) {
             placement.requireNoLossOfValues(change);
+            placement.requireNoLossOfHistory(change);
         }
         routed.tableAndClauses(change);
         routed.table(newName);
@@ -167,6 +168,7 @@ record TableChangeFilter(
     private static FilterEvent event(Ddl.ChangeTable change) {
         return switch (change.change()) {
             case ALTER, REPLACE_FILES -> change.newName() == null ? FilterEvent.ALTER_TABLE : FilterEvent.RENAME_TABLE;
+            case REORGANIZE_LISTS -> FilterEvent.ALTER_TABLE;
             case TRUNCATE -> FilterEvent.TRUNCATE_TABLE;
             case CREATE_INDEX -> FilterEvent.CREATE_INDEX;
             case DROP_INDEX -> FilterEvent.DROP_INDEX;

@@ -159,6 +159,8 @@ public sealed interface Ddl {
         ADD_PARTITION,
         DROP_PARTITION,
         TRUNCATE_PARTITION,
+        /** REORGANIZE of LIST partitions, which deletes the rows that no new partition lists. */
+        REORGANIZE_LISTS,
         /** DISCARD or IMPORT TABLESPACE. */
         REPLACE_FILES
     }

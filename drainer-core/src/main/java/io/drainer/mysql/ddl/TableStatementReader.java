@@ -81,10 +81,11 @@ record TableStatementReader(Cursor in) {
     private Ddl change(Change usual, List<TableClauses.Label> labels) {
         Name table = in.name();
         List<TableClause> clauses = ClauseReader.ofAlter(in);
-        Change change = usual;
+        TableOptions tableOptions = new TableOptions(clauses);
+        Change change = tableOptions.reorganizesLists() ? Change.REORGANIZE_LISTS : usual;
         Name newName = null;
         Name partner = null;
-        Cursor options = new TableOptions(clauses).words();
+        Cursor options = tableOptions.words();
         do {
             Cursor option = in.over(options.item());
             change = requireNonNullElse(specialChange(option), change);

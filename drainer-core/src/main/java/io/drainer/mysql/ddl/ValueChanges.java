@@ -25,13 +25,12 @@ final class ValueChanges {
     static boolean mayLose(Entry.Sql sql, Ddl.ChangeTable alter, UnaryOperator<String> declarations) {
         List<TableClause> clauses = ClauseReader.read(sql, alter);
         boolean strict = SqlMode.of(sql).stream().anyMatch(mode -> mode.startsWith("STRICT_"));
-        TableOptions options = new TableOptions(clauses);
         Ddl.Option engine = alter.clauses().engine();
         return !new ColumnClauses(clauses).vacatedNames().isEmpty()
                 || alter.clauses().dropsForeignKey()
                 || (engine != null && !Engine.named(engine.value()).keepsRows())
-                || options.reorganizesLists()
-                || (!strict && options.has("CONVERT", "TO"))
+                || alter.change() == Ddl.Change.REORGANIZE_LISTS
+                || (!strict && new TableOptions(clauses).has("CONVERT", "TO"))
                 || clauses.stream().anyMatch(clause -> switch (clause.kind()) {
                     case RENAME_COLUMN -> true;
                     case REDEFINE_COLUMN ->

@@ -168,6 +168,26 @@ class CrossingIT extends RulesTest {
     }
 
     @Test
+    void newListPartitionsDoNotDeleteAHistory() {
+        rules(ignoreEvents("t", "delete"));
+        write(
+                "CREATE TABLE t (id INT PRIMARY KEY) PARTITION BY LIST (id) (PARTITION p VALUES IN (1, 2))",
+                "INSERT INTO t VALUES (1), (2)");
+        catchUp();
+        write(
+                "DELETE FROM t WHERE id = 1",
+                "ALTER TABLE t REORGANIZE PARTITION p INTO (PARTITION p VALUES IN (2, 3))",
+                "INSERT INTO t VALUES (3)");
+
+        Position reorganization = assertStops("would delete the rows that an event filter has kept");
+        tamper("ALTER TABLE t REORGANIZE PARTITION p INTO (PARTITION p VALUES IN (1, 2, 3))");
+        skip(reorganization);
+        catchUp();
+
+        assertThat(downstreamColumn("id", "t")).containsExactly("1", "2", "3");
+    }
+
+    @Test
     void aCutOverStopsBeforeItDropsAHistory() {
         rules(ignoreEvents("t", "delete"));
         write("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1), (2)");

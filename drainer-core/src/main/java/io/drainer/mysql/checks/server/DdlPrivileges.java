@@ -31,7 +31,7 @@ final class DdlPrivileges {
                 case TRUNCATE -> need(change.table(), "DROP");
                 case CREATE_INDEX, DROP_INDEX -> need(change.table(), "INDEX");
                 case DROP_PARTITION, TRUNCATE_PARTITION -> need(change.table(), "ALTER", "DROP");
-                case ALTER, ADD_PARTITION, REPLACE_FILES -> need(change.table(), "ALTER");
+                case ALTER, ADD_PARTITION, REORGANIZE_LISTS, REPLACE_FILES -> need(change.table(), "ALTER");
             }
             change.parents().forEach(parent -> need(parent, "REFERENCES"));
             Optional.ofNullable(change.newName()).ifPresent(name -> move(change.table(), name));
