@@ -8,6 +8,7 @@ import com.google.common.primitives.Ints;
 import io.drainer.app.toml.Section;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.engine.node.folder.NodeFolder;
+import io.drainer.model.disk.FileCalls;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -74,9 +75,11 @@ public record DefaultNodeId(NodeId id, Path memo, Path configuration) {
             return;
         }
         try {
-            Path draft = Files.createTempFile(Files.createDirectories(requireNonNull(memo.getParent())), "draft-", "");
+            Path folder = Files.createDirectories(requireNonNull(memo.getParent()));
+            Path draft = Files.createTempFile(folder, "draft-", "");
             Files.write(draft, List.of(id.value(), configuration.toString()), StandardOpenOption.SYNC);
             Files.move(draft, memo, StandardCopyOption.ATOMIC_MOVE);
+            FileCalls.syncFolder(folder);
         } catch (IOException e) {
             throw NodeFolder.unusable(e);
         }
