@@ -101,11 +101,12 @@ final class Search {
     private static Optional<TableName> tableWithRows(Endpoint downstream, Set<TableName> targets) {
         try (Session session = Session.open("downstream", downstream)) {
             Catalog catalog = new Catalog(session);
+            // Views and sequences are listed too, and have no definition as a table.
             return catalog.listTables(false).stream()
-                    .filter(table -> !table.isView())
                     .map(ListedTable::name)
                     .sorted()
-                    .filter(table -> targets.contains(session.fold(table)) && catalog.hasRows(table))
+                    .filter(table -> targets.contains(session.fold(table)))
+                    .filter(table -> catalog.table(table).isPresent() && catalog.hasRows(table))
                     .findFirst();
         }
     }
