@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *     if unknown, 0
  * @param scale the fraction digits of a DECIMAL, TIME, DATETIME or TIMESTAMP; otherwise 0
  * @param collation MySQL's id of a collation of the character set that the values of a CHAR, VARCHAR or BLOB are in
- *     (63 for binary); otherwise, or if unknown, 0
+ *     (or {@link #BINARY_COLLATION}); otherwise, or if unknown, 0
  * @param members those of an ENUM or a SET, in their order; otherwise, or if unknown, none
  */
 public record Column(
@@ -22,6 +22,8 @@ public record Column(
         int scale,
         int collation,
         List<String> members) {
+    public static final int BINARY_COLLATION = 63;
+
     /** Stands in a member for a character that the source cannot tell. */
     public static final char UNKNOWN = '\uFFFD';
 

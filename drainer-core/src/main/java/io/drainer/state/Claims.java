@@ -89,6 +89,14 @@ public final class Claims {
                 Maps.filterValues(store.claims(), node::equals).keySet());
     }
 
+    /** Refuses tables that a node other than {@code node} has claimed. */
+    public static void requireNoOverlap(Map<TableName, NodeId> claims, NodeId node, Set<TableName> tables) {
+        Map<TableName, NodeId> holders = heldByOthers(claims, node, tables);
+        if (!holders.isEmpty()) {
+            throw overlap(node, holders);
+        }
+    }
+
     /** Those of the tables that nodes other than {@code node} have claimed. */
     public static Map<TableName, NodeId> heldByOthers(
             Map<TableName, NodeId> claims, NodeId node, Set<TableName> tables) {

@@ -5,7 +5,6 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.OutageException;
@@ -108,10 +107,7 @@ public final class CopyRun implements AutoCloseable {
             return;
         }
         // The refusal of a table with rows advises emptying it, which must not be said of another node's.
-        Map<TableName, NodeId> taken = Claims.heldByOthers(session.claims(), session.node(), unclaimed);
-        if (!taken.isEmpty()) {
-            throw Claims.overlap(session.node(), taken);
-        }
+        Claims.requireNoOverlap(session.claims(), session.node(), unclaimed);
         copier.requireEmpty(unclaimed);
         claims.require(unclaimed);
     }

@@ -73,11 +73,7 @@ public record CheckpointEditor(NodeParts node) {
     public void recopy(Copier copier, Set<TableName> tables, Set<TableName> databases, boolean keepDefinitions) {
         amend(node.marker()::reconcile, state -> {
             Map<TableName, NodeId> claims = node.store().claims();
-            Map<TableName, NodeId> taken = Claims.heldByOthers(claims, node.id(), tables);
-            if (!taken.isEmpty()) {
-                throw Claims.overlap(node.id(), taken);
-            }
-
+            Claims.requireNoOverlap(claims, node.id(), tables);
             copier.requireEmpty(Sets.difference(tables, claims.keySet()));
             copier.requireReplaceable(tables);
             return state.withCopy(state.copy()

@@ -221,10 +221,7 @@ final class Scope {
         }
         if (!next.equals(stored.copy()) && hasTables && (stored.copy().filter() != null || !claims().isEmpty())) {
             source.requireContinues(start.receiveFrom());
-            Map<TableName, NodeId> taken = Claims.heldByOthers(node.store().claims(), node.id(), targetTables());
-            if (!taken.isEmpty()) {
-                throw Claims.overlap(node.id(), taken);
-            }
+            Claims.requireNoOverlap(node.store().claims(), node.id(), targetTables());
             Set<TableName> leaving =
                     ImmutableSortedSet.copyOf(Sets.filter(claims(), stillOurs().negate()::test));
             node.store().release(lease, leaving);

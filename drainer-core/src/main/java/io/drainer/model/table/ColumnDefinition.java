@@ -31,7 +31,6 @@ public record ColumnDefinition(
         boolean virtual,
         boolean autoIncrement,
         boolean autoUpdated) {
-    private static final int BINARY_COLLATION = 63;
 
     /** Whether this ENUM or SET has each member of another of its kind, under the same number. */
     public boolean keepsMembersOf(ColumnDefinition original) {
@@ -58,7 +57,7 @@ public record ColumnDefinition(
     private int collationId(Map<Integer, String> charsets) {
         if (charset == null) {
             return type == ColumnType.CHAR || type == ColumnType.VARCHAR || type == ColumnType.BLOB
-                    ? BINARY_COLLATION
+                    ? Column.BINARY_COLLATION
                     : 0;
         }
         return Maps.filterValues(charsets, charset::equals).keySet().stream()

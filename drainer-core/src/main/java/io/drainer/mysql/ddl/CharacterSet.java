@@ -15,7 +15,6 @@ import java.nio.charset.Charset;
 
 /** The character set of a column or a statement. */
 public final class CharacterSet {
-    public static final int BINARY = 63;
     static final int UTF8MB4 = 45;
     static final String VARIABLE = "character_set_client";
 

@@ -107,7 +107,7 @@ public final class OutputColumn {
     }
 
     public boolean isBinary() {
-        return column.collation() == CharacterSet.BINARY || type() == ColumnType.GEOMETRY;
+        return column.collation() == Column.BINARY_COLLATION || type() == ColumnType.GEOMETRY;
     }
 
     /** The value as NULL, a number or bytes, which are UTF-8 text unless the column {@link #isBinary}. */

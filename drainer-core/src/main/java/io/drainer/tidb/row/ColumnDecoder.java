@@ -55,7 +55,13 @@ final class ColumnDecoder {
             case BIT -> column(false, Math.max(1, info.length()), 0);
             case TIME, DATETIME, TIMESTAMP -> column(false, 0, info.scale());
             case CHAR, VARCHAR, BLOB ->
-                new Column(info.name(), type, false, mostBytes(), 0, info.binary() ? CharacterSet.BINARY : UTF8MB4_BIN);
+                new Column(
+                        info.name(),
+                        type,
+                        false,
+                        mostBytes(),
+                        0,
+                        info.binary() ? Column.BINARY_COLLATION : UTF8MB4_BIN);
             case ENUM, SET -> column(false, 0, 0).withMembers(info.members());
             case YEAR, DATE, JSON, GEOMETRY -> column(false, 0, 0);
         };

@@ -32,7 +32,6 @@ import org.slf4j.LoggerFactory;
  */
 public record ColumnMatcher(TableDefinition table, Map<Integer, String> charsets, boolean partialColumns) {
     private static final Logger LOG = LoggerFactory.getLogger(ColumnMatcher.class);
-    private static final int BINARY_COLLATION = 63;
     static final ImmutableList<ColumnType> INTEGERS_BY_WIDTH = ImmutableList.of(
             ColumnType.TINYINT, ColumnType.SMALLINT, ColumnType.MEDIUMINT, ColumnType.INT, ColumnType.BIGINT);
 
@@ -70,7 +69,7 @@ public record ColumnMatcher(TableDefinition table, Map<Integer, String> charsets
     }
 
     private TargetColumn bind(int place, Column source, ColumnDefinition target) {
-        String charset = source.collation() == BINARY_COLLATION
+        String charset = source.collation() == Column.BINARY_COLLATION
                 ? null
                 : source.collation() == 0 ? target.charset() : charsetOf(source);
         boolean converted = !Objects.equals(charset, target.charset());
