@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /** The do-rules and ignore-rules: which tables and databases are this node's. */
 public final class NameRules {
     /** The servers' own, and that of the checkpoints. The stored digest of the settings depends on this list. */
-    private static final Set<String> SYSTEM_SCHEMAS = Sets.union(SystemSchemas.ALL, Set.of("tidb_binlog"));
+    private static final Set<String> SYSTEM_SCHEMAS = Sets.union(SystemSchemas.ALL, Set.of(SystemSchemas.OWN));
 
     private final WorkingTables workingTables;
     private final List<NamePattern> doDatabases;

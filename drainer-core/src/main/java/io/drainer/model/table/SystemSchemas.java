@@ -13,5 +13,8 @@ public final class SystemSchemas {
             .add("metrics_schema")
             .build();
 
+    /** Where nodes keep their own tables in a downstream, as TiDB Binlog's drainer does. It is not replicated either. */
+    public static final String OWN = "tidb_binlog";
+
     private SystemSchemas() {}
 }

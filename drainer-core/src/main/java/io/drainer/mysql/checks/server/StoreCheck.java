@@ -2,6 +2,7 @@ package io.drainer.mysql.checks.server;
 
 import com.google.common.collect.ImmutableList;
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.table.SystemSchemas;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Fixes;
 import io.drainer.mysql.server.Endpoint;
@@ -14,7 +15,7 @@ import java.util.List;
  * it begins by writing its lease.
  */
 public record StoreCheck(Endpoint endpoint) implements Check {
-    static final TableName SCHEMA = new TableName("tidb_binlog", "");
+    static final TableName SCHEMA = new TableName(SystemSchemas.OWN, "");
     static final ImmutableList<String> STORE =
             ImmutableList.of("drainer_nodes", "drainer_parts", "drainer_leases", "drainer_claims");
     /** What the downstream holds of a node whose store is elsewhere. */

@@ -1,6 +1,7 @@
 package io.drainer.mysql.sink.schema;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.model.table.SystemSchemas;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import java.util.function.Supplier;
@@ -11,7 +12,7 @@ import java.util.function.Supplier;
  * @param columns what stands between the parentheses of its definition
  */
 public record OwnTable(String name, String columns) {
-    public static final String SCHEMA = "tidb_binlog";
+    public static final String SCHEMA = SystemSchemas.OWN;
 
     public String qualified() {
         return SCHEMA + "." + name;
