@@ -12,7 +12,7 @@ final class CutoverSqlCommand extends Subcommand {
     public Integer call() {
         try (Wiring wiring = wire()) {
             wiring.requireReplica("cutover-sql");
-            Cutover.Script script = wiring.requireOfUpstream(
+            Cutover.Handover script = wiring.requireOfUpstream(
                             "cutover-sql", wiring.upstream().cutover())
                     .script();
             System.out.writeBytes(script.text().bytes());

@@ -7,12 +7,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One column of a row image, exactly as the upstream stored it. */
 public sealed interface Value {
-    Value NULL = Marker.NULL;
+    Value NULL = Absence.NULL;
     /** The image does not hold this column. That is not a NULL. */
-    Value ABSENT = Marker.ABSENT;
+    Value ABSENT = Absence.ABSENT;
 
     /** The two values without content. */
-    enum Marker implements Value {
+    enum Absence implements Value {
         NULL,
         ABSENT
     }

@@ -105,7 +105,7 @@ final class RowCodec {
             out.tag(JSON_PATCH);
             out.list(patch.edits(), edit -> writeEdit(out, edit));
         } else {
-            out.tag((Value.Marker) value == Value.Marker.NULL ? NULL : ABSENT);
+            out.tag((Value.Absence) value == Value.Absence.NULL ? NULL : ABSENT);
         }
     }
 

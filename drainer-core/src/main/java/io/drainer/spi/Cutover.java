@@ -11,8 +11,8 @@ public interface Cutover {
      * @param text bytes, because each statement is in the character set that it was written in
      * @param omissions a sentence for each object that the script lacks
      */
-    record Script(Value.Bytes text, List<String> omissions) {}
+    record Handover(Value.Bytes text, List<String> omissions) {}
 
     /** Reads the upstream as it is now. */
-    Script script();
+    Handover script();
 }

@@ -26,7 +26,7 @@ final class CancellableCalls implements AutoCloseable {
     StatusPort through(StatusPort port) {
         return new StatusPort() {
             @Override
-            public <T> Optional<T> get(String pathAndQuery, Http.BodyReader<T> reader) {
+            public <T> Optional<T> get(String pathAndQuery, Http.ReplyParser<T> reader) {
                 return Tasks.join(submit(() -> port.get(pathAndQuery, reader)));
             }
         };

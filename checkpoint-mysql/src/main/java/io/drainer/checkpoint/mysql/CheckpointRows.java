@@ -75,24 +75,24 @@ record CheckpointRows(Predicate<String> update) implements CheckpointWriter {
     }
 
     private void write(Lease lease, String statement) {
-        Sql.requireMatch(update.test(statement), lease);
+        Jdbc.requireMatch(update.test(statement), lease);
     }
 
     private static String assign(Checkpoint head) {
-        return "upstream_id = " + Sql.literal(head.upstreamId())
-                + ", `position` = " + Sql.literal(head.position().toString())
+        return "upstream_id = " + Jdbc.literal(head.upstreamId())
+                + ", `position` = " + Jdbc.literal(head.position().toString())
                 + ", parts = " + toJson(head.parts())
                 + ", updated_at = UTC_TIMESTAMP(3)";
     }
 
     private static String isAt(Lease lease, @Nullable Position position) {
-        return Tables.NODES + "." + Sql.heldBy(lease) + " AND `position` "
-                + (position == null ? "IS NULL" : "= " + Sql.literal(position.toString()));
+        return Tables.NODES + "." + Jdbc.heldBy(lease) + " AND `position` "
+                + (position == null ? "IS NULL" : "= " + Jdbc.literal(position.toString()));
     }
 
     private static String toJson(Map<String, Part> parts) {
         try {
-            return Sql.literal(JSON.writeValueAsString(parts));
+            return Jdbc.literal(JSON.writeValueAsString(parts));
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }
@@ -110,15 +110,15 @@ record CheckpointRows(Predicate<String> update) implements CheckpointWriter {
         NodeRows.read(connection, node).requireUsable(location);
         String what = NodeRows.describe(node, location);
         String rest = ", format_version, upstream_id, `position`, parts FROM " + Tables.NODES + " n WHERE node_id = "
-                + Sql.literal(node) + " AND COALESCE(upstream_id, `position`, parts) IS NOT NULL";
+                + Jdbc.literal(node) + " AND COALESCE(upstream_id, `position`, parts) IS NOT NULL";
         try {
             // Earlier releases made no table of large parts, so it is asked only if the node's row refers to it.
-            List<Stored> found = Sql.list(connection, "SELECT NULL" + rest, row -> decode(what, row));
+            List<Stored> found = Jdbc.list(connection, "SELECT NULL" + rest, row -> decode(what, row));
             if (found.stream().anyMatch(stored -> StoredParts.key(stored.head()).isPresent())) {
                 // Both in one statement, since the node may be saving.
                 String both =
                         "SELECT (SELECT large_parts FROM " + Tables.PARTS + " p WHERE p.node_id = n.node_id)" + rest;
-                found = Sql.listIfTableExists(connection, both, row -> decode(what, row))
+                found = Jdbc.listIfTableExists(connection, both, row -> decode(what, row))
                         .orElse(found);
             }
             return found.stream().findFirst().map(CheckpointRows::whole);

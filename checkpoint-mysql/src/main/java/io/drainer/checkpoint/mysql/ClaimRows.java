@@ -30,7 +30,7 @@ record ClaimRows(Connection connection, Lease lease) {
 
     private static Map<TableName, NodeId> read(Connection connection, String condition) throws SQLException {
         String query = "SELECT schema_name, table_name, node_id FROM " + Tables.CLAIMS + " WHERE " + condition;
-        return ImmutableSortedMap.copyOf(Sql.list(connection, query, ClaimRows::decode));
+        return ImmutableSortedMap.copyOf(Jdbc.list(connection, query, ClaimRows::decode));
     }
 
     private static Map.Entry<TableName, NodeId> decode(ResultSet row) throws SQLException {
@@ -48,17 +48,17 @@ record ClaimRows(Connection connection, Lease lease) {
     void claim(Set<TableName> tables) throws SQLException {
         for (int attempt = 1; ; attempt++) {
             Map<TableName, NodeId> claims = read(connection, among(tables));
-            Sql.requireMatch(Sql.exists(connection, findLease()), lease);
+            Jdbc.requireMatch(Jdbc.exists(connection, findLease()), lease);
             Backends.requireUnclaimed(lease.node(), tables, claims);
             try {
                 insert(Sets.difference(tables, claims.keySet()));
                 return;
             } catch (SQLException e) {
-                if (e.getErrorCode() == Sql.NULL_NOT_ALLOWED) {
+                if (e.getErrorCode() == Jdbc.NULL_NOT_ALLOWED) {
                     throw new StoreException.Fenced(lease.node(), lease.epoch());
                 }
                 // After a duplicate, the next round finds who was faster.
-                if (e.getErrorCode() != Sql.DUPLICATE_KEY || attempt == ATTEMPTS) {
+                if (e.getErrorCode() != Jdbc.DUPLICATE_KEY || attempt == ATTEMPTS) {
                     throw e;
                 }
             }
@@ -72,10 +72,10 @@ record ClaimRows(Connection connection, Lease lease) {
         StringJoiner rows = new StringJoiner(", ");
         // In key order, so that rivals queue up and do not deadlock. One guarded row fails the whole statement.
         for (TableName table : ImmutableSortedSet.copyOf(tables)) {
-            String holder = rows.length() == 0 ? "(" + findLease() + ")" : Sql.literal(lease.node());
-            rows.add("(" + Sql.literal(table.schema()) + ", " + Sql.literal(table.table()) + ", " + holder + ")");
+            String holder = rows.length() == 0 ? "(" + findLease() + ")" : Jdbc.literal(lease.node());
+            rows.add("(" + Jdbc.literal(table.schema()) + ", " + Jdbc.literal(table.table()) + ", " + holder + ")");
         }
-        Sql.update(connection, "INSERT INTO " + Tables.CLAIMS + " (schema_name, table_name, node_id) VALUES " + rows);
+        Jdbc.update(connection, "INSERT INTO " + Tables.CLAIMS + " (schema_name, table_name, node_id) VALUES " + rows);
     }
 
     void release(Set<TableName> tables) throws SQLException {
@@ -88,22 +88,22 @@ record ClaimRows(Connection connection, Lease lease) {
 
     private void delete(String condition) throws SQLException {
         String delete = "DELETE FROM %s WHERE node_id = (%s) AND (%s)".formatted(Tables.CLAIMS, findLease(), condition);
-        Sql.requireMatch(Sql.update(connection, delete) || Sql.exists(connection, findLease()), lease);
+        Jdbc.requireMatch(Jdbc.update(connection, delete) || Jdbc.exists(connection, findLease()), lease);
     }
 
     private String findLease() {
-        return "SELECT node_id FROM " + Tables.LEASES + " WHERE " + Sql.heldBy(lease);
+        return "SELECT node_id FROM " + Tables.LEASES + " WHERE " + Jdbc.heldBy(lease);
     }
 
     private static String among(Set<TableName> tables) {
         Map<String, StringJoiner> bySchema = new TreeMap<>();
         for (TableName table : tables) {
             bySchema.computeIfAbsent(table.schema(), unused -> new StringJoiner(", "))
-                    .add(Sql.literal(table.table()));
+                    .add(Jdbc.literal(table.table()));
         }
         StringJoiner condition = new StringJoiner(" OR ").setEmptyValue("FALSE");
         bySchema.forEach((schema, names) ->
-                condition.add("schema_name = " + Sql.literal(schema) + " AND table_name IN (" + names + ")"));
+                condition.add("schema_name = " + Jdbc.literal(schema) + " AND table_name IN (" + names + ")"));
         return condition.toString();
     }
 }

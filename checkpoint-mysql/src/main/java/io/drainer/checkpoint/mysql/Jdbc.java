@@ -18,7 +18,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Statements as ASCII text, which means the same under every character set and sql_mode. */
-final class Sql {
+final class Jdbc {
     static final int DUPLICATE_KEY = 1062;
     static final int NULL_NOT_ALLOWED = 1048;
     private static final int NO_SUCH_SCHEMA = 1049;
@@ -31,7 +31,7 @@ final class Sql {
         T read(ResultSet row) throws SQLException;
     }
 
-    private Sql() {}
+    private Jdbc() {}
 
     static String literal(@Nullable String text) {
         if (text == null) {

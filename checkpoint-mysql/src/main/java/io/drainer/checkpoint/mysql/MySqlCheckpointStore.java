@@ -83,70 +83,70 @@ final class MySqlCheckpointStore implements CheckpointStore {
             NodeRows rows = NodeRows.read(connection, node);
             rows.requireUsable(location);
             Lease seen = new Lease(node, seenEpoch);
-            Sql.requireMatch(rows.toRecord().map(NodeRecord::epoch).orElse(0L) == seenEpoch, seen);
+            Jdbc.requireMatch(rows.toRecord().map(NodeRecord::epoch).orElse(0L) == seenEpoch, seen);
             Tables.createAbsent(connection);
             insertAbsent(connection, rows);
             long epoch = Math.max(rows.nodeEpoch(), rows.leaseEpoch()) + 1;
             String changes = raiseEpoch(epoch, owner, StoredReport.of(Report.of(NodeState.RUNNING)));
-            Sql.requireMatch(updateBoth(connection, node, rows.nodeEpoch(), rows.leaseEpoch(), changes), seen);
+            Jdbc.requireMatch(updateBoth(connection, node, rows.nodeEpoch(), rows.leaseEpoch(), changes), seen);
             return new Lease(node, epoch);
         });
     }
 
     /** Rows of epoch 0 mean the same as no rows, and give rivals something to compare and set. */
     private static void insertAbsent(Connection connection, NodeRows rows) throws SQLException {
-        String id = Sql.literal(rows.id());
+        String id = Jdbc.literal(rows.id());
         if (rows.node() == null) {
-            Sql.update(
+            Jdbc.update(
                     connection,
                     "INSERT IGNORE INTO " + Tables.NODES + " (node_id, format_version, epoch, updated_at)" + " VALUES ("
                             + id + ", " + Tables.FORMAT_VERSION + ", 0, UTC_TIMESTAMP(3))");
         }
-        if (!Sql.exists(connection, "SELECT 1 FROM " + Tables.PARTS + " WHERE node_id = " + id)) {
-            Sql.update(connection, "INSERT IGNORE INTO " + Tables.PARTS + " (node_id) VALUES (" + id + ")");
+        if (!Jdbc.exists(connection, "SELECT 1 FROM " + Tables.PARTS + " WHERE node_id = " + id)) {
+            Jdbc.update(connection, "INSERT IGNORE INTO " + Tables.PARTS + " (node_id) VALUES (" + id + ")");
         }
         if (rows.lease() == null) {
-            Sql.update(
+            Jdbc.update(
                     connection,
                     "INSERT IGNORE INTO " + Tables.LEASES + " (node_id, epoch, owner, state, renewed_at)" + " VALUES ("
-                            + id + ", 0, '', " + Sql.literal(NodeRows.VACANT) + ", UTC_TIMESTAMP(3))");
+                            + id + ", 0, '', " + Jdbc.literal(NodeRows.VACANT) + ", UTC_TIMESTAMP(3))");
         }
     }
 
     /** The node's row is locked first, so that the owner can renew while this waits for its data transaction. */
     private static boolean updateBoth(
             Connection connection, NodeId node, long nodeEpoch, long leaseEpoch, String changes) throws SQLException {
-        return Sql.update(
+        return Jdbc.update(
                 connection,
                 "UPDATE " + Tables.NODES + " n STRAIGHT_JOIN " + Tables.LEASES + " l"
                         + " ON l.node_id = n.node_id LEFT JOIN " + Tables.PARTS + " p ON p.node_id = n.node_id SET "
                         + changes
-                        + " WHERE n.node_id = " + Sql.literal(node) + " AND n.epoch = " + nodeEpoch + " AND l.epoch = "
+                        + " WHERE n.node_id = " + Jdbc.literal(node) + " AND n.epoch = " + nodeEpoch + " AND l.epoch = "
                         + leaseEpoch);
     }
 
     private static String raiseEpoch(long epoch, String owner, StoredReport report) {
-        return "n.epoch = " + epoch + ", l.epoch = " + epoch + ", l.owner = " + Sql.literal(owner) + ", "
+        return "n.epoch = " + epoch + ", l.epoch = " + epoch + ", l.owner = " + Jdbc.literal(owner) + ", "
                 + publish(report);
     }
 
     private static String publish(StoredReport report) {
-        return "l.state = " + Sql.literal(report.state())
-                + ", l.received = " + Sql.literal(report.received())
+        return "l.state = " + Jdbc.literal(report.state())
+                + ", l.received = " + Jdbc.literal(report.received())
                 + ", l.lag_millis = " + Objects.toString(report.lagMillis(), "NULL")
-                + ", l.error = " + Sql.literal(report.error())
+                + ", l.error = " + Jdbc.literal(report.error())
                 + ", l.renewed_at = UTC_TIMESTAMP(3)";
     }
 
     @Override
     public void renew(Lease lease, Report report) {
         String changes = publish(StoredReport.of(report));
-        Sql.requireMatch(
-                update("UPDATE " + Tables.LEASES + " l SET " + changes + " WHERE " + Sql.heldBy(lease)), lease);
+        Jdbc.requireMatch(
+                update("UPDATE " + Tables.LEASES + " l SET " + changes + " WHERE " + Jdbc.heldBy(lease)), lease);
     }
 
     private boolean update(String statement) {
-        return sessions.call(connection -> Sql.update(connection, statement));
+        return sessions.call(connection -> Jdbc.update(connection, statement));
     }
 
     @Override
@@ -176,7 +176,7 @@ final class MySqlCheckpointStore implements CheckpointStore {
                 + ", n.upstream_id = NULL, n.`position` = NULL, n.parts = NULL, p.large_parts = NULL, n.updated_at = UTC_TIMESTAMP(3)";
         sessions.run(connection -> {
             new ClaimRows(connection, lease).releaseAll();
-            Sql.requireMatch(updateBoth(connection, lease.node(), lease.epoch(), lease.epoch(), changes), lease);
+            Jdbc.requireMatch(updateBoth(connection, lease.node(), lease.epoch(), lease.epoch(), changes), lease);
         });
     }
 
@@ -185,9 +185,9 @@ final class MySqlCheckpointStore implements CheckpointStore {
     public void requireWritable() {
         sessions.run(connection -> {
             try {
-                Sql.update(connection, "UPDATE " + Tables.LEASES + " SET epoch = epoch WHERE node_id = ''");
+                Jdbc.update(connection, "UPDATE " + Tables.LEASES + " SET epoch = epoch WHERE node_id = ''");
             } catch (SQLException e) {
-                if (!Sql.isMissingTable(e)) {
+                if (!Jdbc.isMissingTable(e)) {
                     throw e;
                 }
             }
@@ -206,7 +206,7 @@ final class MySqlCheckpointStore implements CheckpointStore {
         }
         return new CheckpointRows(statement -> {
             try {
-                return Sql.update(downstream, statement);
+                return Jdbc.update(downstream, statement);
             } catch (SQLException e) {
                 throw Failures.translate(location, e);
             }

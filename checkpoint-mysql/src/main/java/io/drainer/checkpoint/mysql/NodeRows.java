@@ -36,7 +36,7 @@ record NodeRows(NodeId id, @Nullable NodeRow node, @Nullable LeaseRow lease) {
     }
 
     static NodeRows read(Connection connection, NodeId id) throws SQLException {
-        List<NodeRows> found = read(connection, " WHERE node_id = " + Sql.literal(id));
+        List<NodeRows> found = read(connection, " WHERE node_id = " + Jdbc.literal(id));
         return found.isEmpty() ? new NodeRows(id, null, null) : found.get(0);
     }
 
@@ -72,10 +72,10 @@ record NodeRows(NodeId id, @Nullable NodeRow node, @Nullable LeaseRow lease) {
         }
     }
 
-    private static <T> Map<String, T> byId(Connection connection, String query, Sql.RowReader<T> reader)
+    private static <T> Map<String, T> byId(Connection connection, String query, Jdbc.RowReader<T> reader)
             throws SQLException {
         return ImmutableMap.copyOf(
-                Sql.list(connection, query, row -> Map.entry(row.getString("node_id"), reader.read(row))));
+                Jdbc.list(connection, query, row -> Map.entry(row.getString("node_id"), reader.read(row))));
     }
 
     private static NodeRow nodeRow(ResultSet row) throws SQLException {

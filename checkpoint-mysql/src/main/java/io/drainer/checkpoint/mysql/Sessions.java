@@ -109,7 +109,7 @@ final class Sessions implements AutoCloseable {
         }
         Connection connection = server.connect();
         try {
-            Sql.update(connection, SETTINGS);
+            Jdbc.update(connection, SETTINGS);
             // At lower levels a subquery locks nothing, and the lease could end while a claim is written under it.
             connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
             return connection;

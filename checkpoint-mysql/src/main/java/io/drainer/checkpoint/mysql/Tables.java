@@ -67,15 +67,15 @@ final class Tables {
     }
 
     private static void createIfAbsent(Connection connection, String table, String columns) throws SQLException {
-        if (Sql.listIfTableExists(connection, "SELECT 1 FROM " + table + " LIMIT 0", row -> true)
+        if (Jdbc.listIfTableExists(connection, "SELECT 1 FROM " + table + " LIMIT 0", row -> true)
                 .isPresent()) {
             return;
         }
-        String findSchema = "SELECT 1 FROM information_schema.schemata WHERE schema_name = " + Sql.literal(SCHEMA);
-        if (!Sql.exists(connection, findSchema)) {
-            Sql.update(connection, "CREATE DATABASE IF NOT EXISTS " + SCHEMA);
+        String findSchema = "SELECT 1 FROM information_schema.schemata WHERE schema_name = " + Jdbc.literal(SCHEMA);
+        if (!Jdbc.exists(connection, findSchema)) {
+            Jdbc.update(connection, "CREATE DATABASE IF NOT EXISTS " + SCHEMA);
         }
-        Sql.update(
+        Jdbc.update(
                 connection,
                 "CREATE TABLE IF NOT EXISTS %s (%s) ENGINE=InnoDB ROW_FORMAT=DYNAMIC CHARSET=utf8mb4 COLLATE=utf8mb4_bin"
                         .formatted(table, columns));

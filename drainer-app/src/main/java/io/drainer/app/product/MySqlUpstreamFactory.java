@@ -26,7 +26,7 @@ public record MySqlUpstreamFactory(MySqlSourceSettings settings) implements Upst
         }
         Endpoint endpoint = EndpointReader.read(source);
         Start start =
-                source.parse("start", MySqlUpstreamFactory::start, START_FORMS).orElseGet(Start.Snapshot::new);
+                source.parse("start", MySqlUpstreamFactory::start, START_FORMS).orElseGet(Start.FirstCopy::new);
         if (start.equals(new Start.At(GtidSet.EMPTY))) {
             source.notice(
                     "start", "is the empty GTID set, so a first start begins at the upstream's first transaction");
@@ -38,7 +38,7 @@ public record MySqlUpstreamFactory(MySqlSourceSettings settings) implements Upst
         return switch (Ascii.toLowerCase(text)) {
             case "latest" -> new Start.Latest();
             case "earliest" -> new Start.Earliest();
-            case "snapshot" -> new Start.Snapshot();
+            case "snapshot" -> new Start.FirstCopy();
             default -> {
                 Position position = Position.parse(text);
                 checkArgument(!(position instanceof CommitTimestamp), "a bare number is not a position in a binlog");

@@ -56,7 +56,7 @@ class ConfigurationTest {
         assertThat(read.dataDirectory()).isEqualTo(Path.of("data.drainer").toAbsolutePath());
         assertThat(read.ignoredChecks()).isEmpty();
         assertThat(source(read))
-                .isEqualTo(new MySqlSourceSettings(endpoint("up.invalid", 3306, "root", ""), new Start.Snapshot()));
+                .isEqualTo(new MySqlSourceSettings(endpoint("up.invalid", 3306, "root", ""), new Start.FirstCopy()));
         assertThat(read.filter().settings()).isEqualTo(FilterSettings.EVERYTHING);
         assertThat(read.downstream())
                 .isEqualTo(

@@ -39,7 +39,7 @@ final class Remedies {
         if (!job.partialColumns() && Set.copyOf(sources).size() > 1) {
             return "give the tables that are merged into it one definition upstream, or route them apart" + askAgain;
         }
-        if (rows.has(RowReport.Obstacle.KEYS_COLLIDE)) {
+        if (rows.has(RowReport.LastingCause.KEYS_COLLIDE)) {
             return "change the keys that its merged tables have in common upstream, or route those tables apart"
                     + askAgain;
         }
@@ -51,7 +51,7 @@ final class Remedies {
             return "its event filter leaves changes out, so it is meant to differ, and you can name the other tables to"
                     + " verify just those. To make it equal, take that filter out of the configuration" + askAgain;
         }
-        if (definitions.agree() && rows.has(RowReport.Obstacle.MEMBERS_DIFFER)) {
+        if (definitions.agree() && rows.has(RowReport.LastingCause.MEMBERS_DIFFER)) {
             return "give its ENUM and SET columns the upstream's members downstream, in the upstream's order"
                     + askAgain;
         }

@@ -105,7 +105,7 @@ public final class Verifier {
     private List<TableReport> compareAll() {
         ExecutorService threads = Executors.newCachedThreadPool(Tasks.daemons("verify-%d"));
         try {
-            List<CompletableFuture<Void>> workers = Stream.generate(Worker::new)
+            List<CompletableFuture<Void>> workers = Stream.generate(Comparer::new)
                     .limit(Math.min(job.threads(), total))
                     .map(worker -> CompletableFuture.runAsync(worker::work, threads))
                     .toList();
@@ -118,7 +118,7 @@ public final class Verifier {
     }
 
     /** Compares one table after another, on one pair of sessions. */
-    private final class Worker {
+    private final class Comparer {
         private @Nullable SessionPair sessions;
 
         void work() {

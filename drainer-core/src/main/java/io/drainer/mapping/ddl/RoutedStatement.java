@@ -52,7 +52,7 @@ final class RoutedStatement {
         table(table);
         ddl.parents()
                 .forEach(parent -> rename(parent, routes.route(table.value()).schema(), routes.route(parent.value())));
-        for (TableClauses.Label label : clauses.labels()) {
+        for (TableClauses.WrittenName label : clauses.labels()) {
             String name = routed(table.value(), label);
             if (!name.equals(label.name())) {
                 editor.rename(List.of(label.token()), name);
@@ -65,7 +65,7 @@ final class RoutedStatement {
      * A table that was loaded from a dump may have kept the upstream's names. An index has a routed name only if the server
      * made it for a foreign key, and named it after that.
      */
-    private String routed(TableName table, TableClauses.Label label) {
+    private String routed(TableName table, TableClauses.WrittenName label) {
         String routed = routes.routeConstraint(table, label.name());
         TableName target = routes.route(table);
         boolean keepsName = routed.equals(label.name())

@@ -26,7 +26,7 @@ public record TableClauses(
         List<String> primaryKey,
         List<Reference> foreignKeys,
         boolean dropsForeignKey,
-        List<Label> labels,
+        List<WrittenName> labels,
         Ddl.@Nullable Option engine,
         List<Name> mergeMembers,
         @Nullable Counter counter,
@@ -53,7 +53,7 @@ public record TableClauses(
     }
 
     /** Where the statement spells the name of a constraint or an index. */
-    public record Label(Use use, String name, Token token) {}
+    public record WrittenName(Use use, String name, Token token) {}
 
     /** What such a name stands for. */
     public enum Use {

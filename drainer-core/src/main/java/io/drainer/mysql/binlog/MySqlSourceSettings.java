@@ -8,7 +8,7 @@ public record MySqlSourceSettings(Endpoint endpoint, Start start) {
     /** Where a node with no checkpoint begins. */
     public sealed interface Start {
         /** As {@link Latest}, with a copy of the existing rows. */
-        record Snapshot() implements Start {}
+        record FirstCopy() implements Start {}
 
         /** After everything that is committed now. */
         record Latest() implements Start {}

@@ -8,7 +8,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.BinlogState;
-import io.drainer.mysql.server.catalog.BinlogState.BinlogFile;
+import io.drainer.mysql.server.catalog.BinlogState.ListedFile;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -92,10 +92,10 @@ final class PositionCheck {
             throw anotherServer("and a file and offset (%s) mean nothing on another server, even on a promoted replica"
                     .formatted(position));
         }
-        List<BinlogFile> files = binlog.files();
+        List<ListedFile> files = binlog.files();
         BinlogOffset oldest = files.get(0).start();
-        BinlogFile newest = files.get(files.size() - 1);
-        Optional<BinlogFile> file = files.stream()
+        ListedFile newest = files.get(files.size() - 1);
+        Optional<ListedFile> file = files.stream()
                 .filter(each -> each.name().equals(position.file()))
                 .findAny();
         // Even if the position was the very end of its file: with the file gone, nothing can show that.
@@ -103,7 +103,7 @@ final class PositionCheck {
             throw purged("the binlog from %s up to %s, where its oldest file begins".formatted(position, oldest));
         }
         if (file.isEmpty() || file.get().size() < position.offset()) {
-            BinlogFile nearest = file.orElse(newest);
+            ListedFile nearest = file.orElse(newest);
             throw new DrainerException(
                     ErrorCode.WRONG_UPSTREAM,
                     "%s lacks the binlog up to position %s: it has %s to %s, and %s ends at offset %d"

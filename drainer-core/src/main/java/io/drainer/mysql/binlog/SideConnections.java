@@ -78,7 +78,7 @@ final class SideConnections implements UpstreamLookups {
 
     @Override
     public Optional<TransactionId> findPrepared(String xid, Position at) {
-        for (BinlogState.BinlogFile file : Lists.reverse(ask(upstream -> new BinlogState(upstream).files()))) {
+        for (BinlogState.ListedFile file : Lists.reverse(ask(upstream -> new BinlogState(upstream).files()))) {
             XidSearch search = new XidSearch(xid, at);
             readFile(file, search::accept);
             if (search.isMentioned()) {
@@ -88,7 +88,7 @@ final class SideConnections implements UpstreamLookups {
         return Optional.empty();
     }
 
-    private void readFile(BinlogState.BinlogFile file, Consumer<Event> events) {
+    private void readFile(BinlogState.ListedFile file, Consumer<Event> events) {
         Session upstream = connect();
         try {
             Dump dump = Dump.start(upstream, file.start(), false);

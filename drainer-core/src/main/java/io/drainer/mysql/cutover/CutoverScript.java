@@ -53,14 +53,14 @@ public final class CutoverScript {
         this.filter = filter;
     }
 
-    public static Cutover.Script read(Endpoint upstream, Filter filter) {
+    public static Cutover.Handover read(Endpoint upstream, Filter filter) {
 
         try (Session session = Session.open("upstream", upstream, Purpose.TEXT)) {
             return new CutoverScript(session, filter).write();
         }
     }
 
-    private Cutover.Script write() {
+    private Cutover.Handover write() {
         Catalog catalog = new Catalog(upstream);
         List<ListedTable> listed = catalog.listTables(false);
         List<String> databases = catalog.databases();
@@ -71,7 +71,7 @@ public final class CutoverScript {
         addTriggers(catalog, tables);
         databases.stream().filter(filter::takesDatabaseWhole).forEach(this::addEvents);
         append(POSTAMBLE);
-        return new Cutover.Script(new Value.Bytes(script.toByteArray()), List.copyOf(omissions));
+        return new Cutover.Handover(new Value.Bytes(script.toByteArray()), List.copyOf(omissions));
     }
 
     /** The server hides triggers and events, with no error, from an account that may not change them. */
@@ -134,7 +134,7 @@ public final class CutoverScript {
     }
 
     /** {@code atHome} says that the database in use is the upstream's, and so has its default collation. */
-    private void appendUnder(Context context, boolean atHome, byte[] statement) {
+    private void appendUnder(CreationContext context, boolean atHome, byte[] statement) {
         boolean borrowsCollation = atHome && !context.databaseCollation().equals(context.presentCollation());
         if (borrowsCollation) {
             append("ALTER DATABASE COLLATE %s;\n".formatted(context.databaseCollation()));
@@ -160,11 +160,12 @@ public final class CutoverScript {
     }
 
     private void addEvents(String database) {
-        record Event(String name, boolean enabled, Context context) {}
-        for (Event event : upstream.list(
+        record ScheduledEvent(String name, boolean enabled, CreationContext context) {}
+        for (ScheduledEvent event : upstream.list(
                 "SELECT event_name, status, %s FROM information_schema.events WHERE event_schema = ? ORDER BY 1"
-                        .formatted(Context.fields("event_schema")),
-                row -> new Event(row.getString(1), row.getString(2).equals("ENABLED"), Context.read(row)),
+                        .formatted(CreationContext.fields("event_schema")),
+                row -> new ScheduledEvent(
+                        row.getString(1), row.getString(2).equals("ENABLED"), CreationContext.read(row)),
                 database)) {
             TableName name = new TableName(filter.routeDatabase(database), event.name());
             if (event.enabled()) {

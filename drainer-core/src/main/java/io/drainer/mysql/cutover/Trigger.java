@@ -31,19 +31,19 @@ import java.util.regex.Pattern;
  *
  * @param firing such as "BEFORE INSERT"
  */
-record Trigger(TableName table, String name, String firing, Context context) {
+record Trigger(TableName table, String name, String firing, CreationContext context) {
     /** Those of one table and kind are in the order in which they fire. */
     static List<Trigger> readAll(Session upstream) {
         return upstream.list(
                 """
                 SELECT event_object_schema, event_object_table, trigger_name, CONCAT(action_timing, ' ', event_manipulation),
                     %s
-                FROM information_schema.triggers ORDER BY 1, 2, 4, action_order""".formatted(Context.fields("trigger_schema")),
+                FROM information_schema.triggers ORDER BY 1, 2, 4, action_order""".formatted(CreationContext.fields("trigger_schema")),
                 row -> new Trigger(
                         new TableName(row.getString(1), row.getString(2)),
                         row.getString(3),
                         row.getString(4),
-                        Context.read(row)));
+                        CreationContext.read(row)));
     }
 
     /**

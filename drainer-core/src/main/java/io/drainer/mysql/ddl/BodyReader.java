@@ -34,17 +34,17 @@ public final class BodyReader {
             words("JOIN INNER CROSS LEFT RIGHT NATURAL STRAIGHT_JOIN ON USING USE FORCE IGNORE FOR LOCK"));
 
     /** What is known inside one pair of parentheses. */
-    private static final class Scope {
+    private static final class Level {
         boolean functionArguments;
         boolean inTableList;
         boolean inWith;
     }
 
     private final Cursor in;
-    private final Deque<Scope> outer = new ArrayDeque<>();
+    private final Deque<Level> outer = new ArrayDeque<>();
     private final List<Mention> mentions = new ArrayList<>();
     private final Set<String> commonTableExpressions = new HashSet<>();
-    private Scope scope = new Scope();
+    private Level scope = new Level();
     private boolean tableNext;
 
     private BodyReader(Cursor in) {
@@ -118,7 +118,7 @@ public final class BodyReader {
             throw in.unreadable("its parentheses are nested more than " + MAX_DEPTH + " deep");
         }
         outer.push(scope);
-        scope = new Scope();
+        scope = new Level();
         scope.functionArguments = FUNCTIONS_WITH_FROM.contains(before);
         scope.inTableList = tableNext;
         return tableNext;

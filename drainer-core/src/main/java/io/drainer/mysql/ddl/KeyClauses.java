@@ -1,9 +1,9 @@
 package io.drainer.mysql.ddl;
 
 import io.drainer.model.statement.Name;
-import io.drainer.model.statement.TableClauses.Label;
 import io.drainer.model.statement.TableClauses.Reference;
 import io.drainer.model.statement.TableClauses.Use;
+import io.drainer.model.statement.TableClauses.WrittenName;
 import io.drainer.model.statement.Token;
 import io.drainer.model.table.ForeignKey.Action;
 import io.drainer.mysql.ddl.TableClause.Kind;
@@ -78,8 +78,8 @@ record KeyClauses(Name table, List<TableClause> clauses) {
                 .anyMatch(clause -> clause.words().acceptAny("FOREIGN", "CONSTRAINT"));
     }
 
-    List<Label> labels() {
-        List<Label> labels = new ArrayList<>();
+    List<WrittenName> labels() {
+        List<WrittenName> labels = new ArrayList<>();
         for (TableClause clause : clauses) {
             Cursor in = clause.words();
             if (clause.kind() != Kind.DROP_KEY && clause.kind() != Kind.ALTER_KEY) {
@@ -97,10 +97,10 @@ record KeyClauses(Name table, List<TableClause> clauses) {
         return labels;
     }
 
-    static Label label(Cursor in, Use use) {
+    static WrittenName label(Cursor in, Use use) {
         in.accept("IF", "EXISTS");
         Token token = in.next();
-        return new Label(use, token.unquoted(), token);
+        return new WrittenName(use, token.unquoted(), token);
     }
 
     /** Whether it adds an index or a constraint for which the server makes up a name, a new one each time. */

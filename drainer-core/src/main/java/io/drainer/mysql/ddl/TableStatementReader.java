@@ -52,7 +52,7 @@ record TableStatementReader(Cursor in) {
 
     Ddl index(Ddl.Verb verb) {
         boolean creates = verb == Ddl.Verb.CREATE;
-        List<TableClauses.Label> dropped =
+        List<TableClauses.WrittenName> dropped =
                 creates ? List.of() : List.of(KeyClauses.label(in, TableClauses.Use.EXISTING_INDEX));
         in.skipPast("ON");
         return change(creates ? Change.CREATE_INDEX : Change.DROP_INDEX, dropped);
@@ -78,7 +78,7 @@ record TableStatementReader(Cursor in) {
     }
 
     /** @param labels the names of indexes that stand before the table's */
-    private Ddl change(Change usual, List<TableClauses.Label> labels) {
+    private Ddl change(Change usual, List<TableClauses.WrittenName> labels) {
         Name table = in.name();
         List<TableClause> clauses = ClauseReader.ofAlter(in);
         TableOptions tableOptions = new TableOptions(clauses);
@@ -117,7 +117,7 @@ record TableStatementReader(Cursor in) {
     }
 
     private static TableClauses summary(
-            Name table, List<TableClause> clauses, boolean creates, List<TableClauses.Label> labels) {
+            Name table, List<TableClause> clauses, boolean creates, List<TableClauses.WrittenName> labels) {
         ColumnClauses columns = new ColumnClauses(clauses);
         KeyClauses keys = new KeyClauses(table, clauses);
         TableOptions options = new TableOptions(clauses);

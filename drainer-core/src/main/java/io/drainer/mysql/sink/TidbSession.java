@@ -31,7 +31,7 @@ final class TidbSession implements AutoCloseable {
 
     private static final int PING_PATIENCE_SECONDS = 15;
 
-    private record Job(String id, String table) {}
+    private record RunningJob(String id, String table) {}
 
     private final Session session;
     private final ScheduledExecutorService pinger =
@@ -58,12 +58,12 @@ final class TidbSession implements AutoCloseable {
     SchemaChange plan(Supplier<SchemaChange> planner) {
         // Only the first statement can be one that was started before. The look comes first, as planning reads the
         // schema.
-        List<Job> unfinished = earlierJobsAreOver ? List.of() : unfinishedJobs();
+        List<RunningJob> unfinished = earlierJobsAreOver ? List.of() : unfinishedJobs();
         SchemaChange change = planner.get();
         Set<String> tables = change.written().stream()
                 .map(table -> table.table().toLowerCase(Locale.ROOT))
                 .collect(toSet());
-        for (Job job : unfinished) {
+        for (RunningJob job : unfinished) {
             if (job.table().isEmpty() || tables.contains(job.table())) {
                 throw new OutageException("%s is still running DDL job %s".formatted(session.name(), job.id()), null);
             }
@@ -72,11 +72,11 @@ final class TidbSession implements AutoCloseable {
         return change;
     }
 
-    private List<Job> unfinishedJobs() {
+    private List<RunningJob> unfinishedJobs() {
         return session.list(
                 "SELECT job_id, IFNULL(table_name, '') FROM information_schema.ddl_jobs"
                         + " WHERE state NOT IN ('synced', 'cancelled', 'rollback done')",
-                row -> new Job(row.getString(1), row.getString(2).toLowerCase(Locale.ROOT)));
+                row -> new RunningJob(row.getString(1), row.getString(2).toLowerCase(Locale.ROOT)));
     }
 
     /** After a ping with no answer, the applier meets the outage at its next statement. */

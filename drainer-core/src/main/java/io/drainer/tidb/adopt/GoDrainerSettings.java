@@ -40,7 +40,7 @@ public record GoDrainerSettings(
     /** Where the Go drainer would have looked, and on request the file that it read only for other outputs. */
     List<OldLocation> places(String clusterId, boolean alsoFile) {
         List<OldLocation> places = new ArrayList<>();
-        tables.forEach(table -> places.add(new OldLocation.Row(table, clusterId)));
+        tables.forEach(table -> places.add(new OldLocation.TableRow(table, clusterId)));
         if (alsoFile || places.isEmpty()) {
             places.add(new OldLocation.File(clusterId));
         }

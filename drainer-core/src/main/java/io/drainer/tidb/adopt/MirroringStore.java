@@ -177,8 +177,9 @@ final class MirroringStore implements CheckpointStore {
         if (last == null) {
             return;
         }
-        TsMap.Pair pair =
-                place instanceof OldLocation.Row ? tsMap.flatMap(TsMap::last).orElse(null) : null;
+        TsMap.Pair pair = place instanceof OldLocation.TableRow
+                ? tsMap.flatMap(TsMap::last).orElse(null)
+                : null;
         Savepoint next =
                 (pair == null ? last : last.withTsMap(pair.primary(), pair.secondary())).at(position, consistent);
         if (!old.keep(place, node, next, transaction) && old.read(place).isPresent()) {

@@ -43,7 +43,7 @@ final class OldCheckpoints implements AutoCloseable {
     /** Empty only if there is surely none. To the Go drainer, a commit ts of 0 is none too. */
     Optional<Savepoint> read(OldLocation place) {
         try {
-            Optional<Savepoint> found = place instanceof OldLocation.Row row
+            Optional<Savepoint> found = place instanceof OldLocation.TableRow row
                     ? select(row).map(Savepoint::ofRow)
                     : readFile().map(Savepoint::ofFile);
             return found.filter(savepoint -> savepoint.position().value() > 0);
@@ -58,7 +58,7 @@ final class OldCheckpoints implements AutoCloseable {
 
     /** Writes {@code next} if the place still holds {@code seen}, and returns whether it did. */
     boolean swap(OldLocation place, Savepoint seen, Savepoint next) {
-        if (place instanceof OldLocation.Row row) {
+        if (place instanceof OldLocation.TableRow row) {
             String unchanged = "CAST(checkPoint AS BINARY) = " + literal(seen.text());
             return execute(row, update(row, next, unchanged));
         }
@@ -71,7 +71,7 @@ final class OldCheckpoints implements AutoCloseable {
      * @param transaction an open one in the downstream, which the write joins if the row is there
      */
     boolean keep(OldLocation place, NodeId node, Savepoint next, @Nullable Connection transaction) {
-        if (!(place instanceof OldLocation.Row row)) {
+        if (!(place instanceof OldLocation.TableRow row)) {
             return writeFileIf(present -> present.isKeptBy(node), place, next);
         }
         String ours = "LOCATE(%s, CAST(checkPoint AS BINARY)) > 0".formatted(literal(Savepoint.signature(node)));
@@ -81,18 +81,18 @@ final class OldCheckpoints implements AutoCloseable {
 
     /** The applying connection carries only ASCII unchanged. */
     boolean canJoin(OldLocation place) {
-        return place instanceof OldLocation.Row row
+        return place instanceof OldLocation.TableRow row
                 && (row.table().inDownstream() || settings.checkpointServer().equals(settings.downstream()))
                 && CharMatcher.ascii().matchesAllOf(row.table().name().toString());
     }
 
-    private Optional<String> select(OldLocation.Row row) {
+    private Optional<String> select(OldLocation.TableRow row) {
         String query = "SELECT IFNULL(checkPoint, '') FROM %s WHERE clusterID = %s"
                 .formatted(SqlText.quote(row.table().name()), row.clusterId());
         return onServer(row, session -> session.findText(query)).flatMap(found -> found);
     }
 
-    private static String update(OldLocation.Row row, Savepoint next, String condition) {
+    private static String update(OldLocation.TableRow row, Savepoint next, String condition) {
         return "UPDATE %s SET checkPoint = _utf8mb4 %s WHERE clusterID = %s AND %s"
                 .formatted(SqlText.quote(row.table().name()), literal(next.text()), row.clusterId(), condition);
     }
@@ -102,12 +102,12 @@ final class OldCheckpoints implements AutoCloseable {
         return "X'" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'";
     }
 
-    private boolean execute(OldLocation.Row row, String update) {
+    private boolean execute(OldLocation.TableRow row, String update) {
         return onServer(row, session -> session.execute(update) > 0).orElse(false);
     }
 
     /** The store SPI hands over a bare connection. */
-    private boolean execute(Connection transaction, OldLocation.Row row, String update) {
+    private boolean execute(Connection transaction, OldLocation.TableRow row, String update) {
         try (Statement statement = transaction.createStatement()) {
             statement.setEscapeProcessing(false);
             return statement.executeUpdate(update) > 0;
@@ -125,7 +125,7 @@ final class OldCheckpoints implements AutoCloseable {
      * Empty if there is no such server or table. The session is held between calls, because a node writes with every
      * checkpoint.
      */
-    private synchronized <T> Optional<T> onServer(OldLocation.Row row, Function<Session, T> work) {
+    private synchronized <T> Optional<T> onServer(OldLocation.TableRow row, Function<Session, T> work) {
         try {
             return settings.server(row.table())
                     .map(server -> sessions.computeIfAbsent(server, unused -> Session.open(ROLE, server)))

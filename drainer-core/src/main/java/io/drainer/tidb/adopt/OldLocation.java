@@ -15,8 +15,8 @@ sealed interface OldLocation {
     /** In unsigned decimal. */
     String clusterId();
 
-    record Row(OldTable table, String clusterId) implements OldLocation {
-        public Row {
+    record TableRow(OldTable table, String clusterId) implements OldLocation {
+        public TableRow {
             checkArgument(clusterId.matches("[0-9]{1,20}"), "'%s' is not a cluster id", clusterId);
         }
 
@@ -37,7 +37,7 @@ sealed interface OldLocation {
     /** A flat map in JSON, like the other parts of a checkpoint. It names no host, so that servers can move. */
     default String toPart() {
         ObjectNode part = JsonNodeFactory.instance.objectNode().put("cluster", clusterId());
-        if (this instanceof Row row) {
+        if (this instanceof TableRow row) {
             part.put("server", row.table().inDownstream() ? "downstream" : "checkpoint")
                     .put("schema", row.table().name().schema())
                     .put("table", row.table().name().table());
@@ -55,7 +55,8 @@ sealed interface OldLocation {
             }
             TableName name = new TableName(
                     part.required("schema").asText(), part.required("table").asText());
-            return Optional.of(new Row(new OldTable(part.path("server").asText().equals("downstream"), name), cluster));
+            return Optional.of(
+                    new TableRow(new OldTable(part.path("server").asText().equals("downstream"), name), cluster));
         } catch (JsonProcessingException | IllegalArgumentException e) {
             return Optional.empty();
         }

@@ -62,7 +62,7 @@ final class Search {
             // An account that keeps its checkpoints elsewhere has no rights on this table, even if there is none.
             if (e.code() == ErrorCode.ACCESS_DENIED
                     && !store.joinsTransactions()
-                    && place instanceof OldLocation.Row row
+                    && place instanceof OldLocation.TableRow row
                     && row.table().equals(new OldTable(true, OldTable.DEFAULT_NAME))) {
                 LOG.warn("Not looking for a checkpoint of the Go drainer, because {}.", e.problem());
                 return Optional.empty();
@@ -117,7 +117,7 @@ final class Search {
                 .map(NodeRecord::node)
                 .filter(node -> !node.equals(self))
                 .filter(node -> found.value().isKeptBy(node)
-                        || (found.place() instanceof OldLocation.Row && keeps(node, found.place())))
+                        || (found.place() instanceof OldLocation.TableRow && keeps(node, found.place())))
                 .findFirst();
     }
 

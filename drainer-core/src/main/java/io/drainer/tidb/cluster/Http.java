@@ -29,7 +29,7 @@ public record Http(TlsSettings tls) {
     private static final int MAX_ERROR_BYTES = 500;
 
     /** Reads a reply as it arrives. */
-    public interface BodyReader<T> {
+    public interface ReplyParser<T> {
         T read(InputStream body) throws IOException;
     }
 
@@ -44,7 +44,7 @@ public record Http(TlsSettings tls) {
     }
 
     /** Reads one reply, from a server that may stay silent for as long as {@code patience}. */
-    public <T> T get(HostAndPort server, String pathAndQuery, Duration patience, BodyReader<T> reader)
+    public <T> T get(HostAndPort server, String pathAndQuery, Duration patience, ReplyParser<T> reader)
             throws IOException {
         URI address = URI.create((tls.ca() == null ? "http://" : "https://") + server + pathAndQuery);
         HttpURLConnection connection = (HttpURLConnection) address.toURL().openConnection(Proxy.NO_PROXY);

@@ -10,5 +10,5 @@ public interface StatusPort {
      * @return empty if TiDB says that it has no such thing
      * @throws OutageException if no server answers
      */
-    <T> Optional<T> get(String pathAndQuery, Http.BodyReader<T> reader);
+    <T> Optional<T> get(String pathAndQuery, Http.ReplyParser<T> reader);
 }

@@ -37,7 +37,7 @@ public final class TidbServers implements StatusPort {
     }
 
     @Override
-    public <T> Optional<T> get(String pathAndQuery, Http.BodyReader<T> reader) {
+    public <T> Optional<T> get(String pathAndQuery, Http.ReplyParser<T> reader) {
         Map<HostAndPort, RuntimeException> failures = new LinkedHashMap<>();
         // The registry is read only once the last server has failed, so a stream outlives an outage of PD.
         Iterable<HostAndPort> others = () -> (configured.isEmpty() ? registry.statusPorts() : configured).iterator();

@@ -46,7 +46,7 @@ public final class MutationDecoder {
         this.rows = new RowDecoder(table.info());
         List<ColumnInfo> columns = Lists.transform(rows.columns(), ColumnDecoder::info);
         List<TableLayout.Key> keys = Stream.concat(
-                        Stream.of(new TableInfo.UniqueKey(
+                        Stream.of(new TableInfo.UniqueIndex(
                                 TableLayout.Key.PRIMARY, table.info().handle())),
                         table.info().uniqueKeys().stream())
                 .map(key -> new TableLayout.Key(key.name(), key.placesIn(columns)))

@@ -41,7 +41,7 @@ final class UniqueKeys {
     private final List<List<Part>> keys = new ArrayList<>();
 
     UniqueKeys(TableInfo table, List<ColumnInfo> layout) {
-        for (TableInfo.UniqueKey key : table.uniqueKeys()) {
+        for (TableInfo.UniqueIndex key : table.uniqueKeys()) {
             keys.add(Streams.zip(
                             key.placesIn(layout).stream(),
                             key.parts().stream(),
@@ -112,7 +112,7 @@ final class UniqueKeys {
         List<Object> values = new ArrayList<>(key.size());
         for (Part part : key) {
             Value value = row.get(part.place());
-            if (value instanceof Value.Marker) {
+            if (value instanceof Value.Absence) {
                 return null;
             }
             values.add(value instanceof Value.Bytes string ? comparable(string.bytes(), part) : value);

@@ -24,7 +24,7 @@ public record TableInfo(
         String name,
         List<ColumnInfo> columns,
         List<KeyPart> handle,
-        List<UniqueKey> uniqueKeys,
+        List<UniqueIndex> uniqueKeys,
         List<Long> partitionIds,
         String collation) {
     private static final int PUBLIC = 5;
@@ -37,7 +37,7 @@ public record TableInfo(
     public record KeyPart(long columnId, int length) {}
 
     /** A unique index. A primary key has the name that MySQL gives it. */
-    public record UniqueKey(String name, List<KeyPart> parts) {
+    public record UniqueIndex(String name, List<KeyPart> parts) {
         /** Where a row has its columns. None for a key on an expression or a virtual column, whose values are not logged. */
         public List<Integer> placesIn(List<ColumnInfo> layout) {
             List<Integer> places = parts.stream()
@@ -62,7 +62,7 @@ public record TableInfo(
                     .limit(1)
                     .toList();
         }
-        List<UniqueKey> uniqueKeys = new ArrayList<>();
+        List<UniqueIndex> uniqueKeys = new ArrayList<>();
         for (JsonNode index : table.path("index_info")) {
             boolean primary = index.path("is_primary").asBoolean();
             if (primary && table.path("is_common_handle").asBoolean()) {
@@ -71,7 +71,7 @@ public record TableInfo(
                 String name = primary
                         ? TableLayout.Key.PRIMARY
                         : index.path("idx_name").path("O").asText();
-                uniqueKeys.add(new UniqueKey(name, parts(index, allColumns)));
+                uniqueKeys.add(new UniqueIndex(name, parts(index, allColumns)));
             }
         }
         return new TableInfo(

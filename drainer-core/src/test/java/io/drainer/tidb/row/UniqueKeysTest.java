@@ -30,7 +30,7 @@ class UniqueKeysTest {
                     "t",
                     COLUMNS,
                     List.of(),
-                    List.of(new TableInfo.UniqueKey("u", List.of(new TableInfo.KeyPart(2, 3)))),
+                    List.of(new TableInfo.UniqueIndex("u", List.of(new TableInfo.KeyPart(2, 3)))),
                     List.of(),
                     ""),
             COLUMNS);

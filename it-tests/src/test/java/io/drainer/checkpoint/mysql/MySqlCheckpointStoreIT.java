@@ -411,13 +411,13 @@ class MySqlCheckpointStoreIT extends OrderedStoreContract {
         nodeWithCheckpoint();
         try (CheckpointStore limited = openWith("SELECT, INSERT, UPDATE, DELETE");
                 Connection administrator = server.connect()) {
-            Sql.update(administrator, lock);
+            Jdbc.update(administrator, lock);
             try {
                 assertUnavailable(limited::requireWritable, "error " + error);
                 assertThat(limited.checkpoint(ORDERS)).contains(checkpointAt(5));
             } finally {
-                Sql.update(administrator, "UNLOCK TABLES");
-                Sql.update(administrator, "SET GLOBAL read_only = OFF");
+                Jdbc.update(administrator, "UNLOCK TABLES");
+                Jdbc.update(administrator, "SET GLOBAL read_only = OFF");
             }
             limited.requireWritable();
         }

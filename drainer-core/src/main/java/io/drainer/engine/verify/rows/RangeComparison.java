@@ -132,14 +132,14 @@ final class RangeComparison {
         List<Label> key = (upstream.isEmpty() ? downstream : upstream).get(0).key();
         if (upstream.size() > 1) {
             // Merged tables that hold the same key: the downstream has room for one of the rows.
-            table.report.note(RowReport.Obstacle.KEYS_COLLIDE);
+            table.report.note(RowReport.LastingCause.KEYS_COLLIDE);
             return Optional.of(new Finding<>(
                     new RowDifference(RowDifference.Kind.MISSING, key, List.of(), upstream.size() - downstream.size()),
                     null));
         }
         long[] expected = cells(upstream);
         long[] actual = cells(downstream);
-        RowHistory.Verdict verdict = new RowHistory(layout, table.logged, steps).judge(window, expected, actual);
+        RowHistory.Shortfall verdict = new RowHistory(layout, table.logged, steps).judge(window, expected, actual);
         if (verdict.kind() == null) {
             return Optional.empty();
         }

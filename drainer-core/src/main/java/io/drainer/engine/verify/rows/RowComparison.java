@@ -77,7 +77,7 @@ public final class RowComparison {
      */
     public void run(int chunkRows) {
         if (layout.columns().stream().anyMatch(ComparedColumn::isRenumbered)) {
-            report.note(RowReport.Obstacle.MEMBERS_DIFFER);
+            report.note(RowReport.LastingCause.MEMBERS_DIFFER);
         }
         if (layout.ordered() && scanners.downstream().get(0).readsRanges()) {
             new RangeComparison(this, chunkRows).run();

@@ -33,14 +33,14 @@ final class RowHistory {
     }
 
     /** What the downstream's row lacks, if anything, against one pair of states. */
-    record Verdict(
+    record Shortfall(
             @Nullable Kind kind,
             List<String> columns,
             @Nullable String doubt) {
-        static final Verdict EQUAL = new Verdict(null, List.of(), null);
+        static final Shortfall EQUAL = new Shortfall(null, List.of(), null);
 
         /** The downstream may be in either state, so the row is blamed for no more than the milder verdict says. */
-        boolean isMilderThan(Verdict other) {
+        boolean isMilderThan(Shortfall other) {
             if ((doubt == null) != (other.doubt == null)) {
                 return doubt != null;
             }
@@ -90,21 +90,21 @@ final class RowHistory {
     }
 
     /** The rows are unequal. They are given as their cells, or empty where a side has no row. */
-    Verdict judge(Window window, long[] upstream, long[] downstream) {
+    Shortfall judge(Window window, long[] upstream, long[] downstream) {
         Version[] unchanged = unknownRow(upstream.length > 0);
-        Verdict plain = compare(unchanged, downstream, unchanged, upstream);
+        Shortfall plain = compare(unchanged, downstream, unchanged, upstream);
         if (steps.isEmpty()) {
             return plain;
         }
         List<Version[]> possible =
                 states.subList(stepsWithin(window.downstreamFrom()), stepsWithin(window.downstreamTo()) + 1);
-        Verdict best = null;
+        Shortfall best = null;
         for (Version[] anchor : Lists.reverse(states)) {
             if (!fits(anchor, upstream)) {
                 continue;
             }
             for (Version[] expected : possible) {
-                Verdict verdict = compare(expected, downstream, anchor, upstream);
+                Shortfall verdict = compare(expected, downstream, anchor, upstream);
                 if (verdict.kind() == null) {
                     return verdict;
                 }
@@ -115,7 +115,7 @@ final class RowHistory {
         }
         return best != null
                 ? best
-                : new Verdict(
+                : new Shortfall(
                         plain.kind(), plain.columns(), "the upstream's row is none of those that its binlog shows");
     }
 
@@ -133,9 +133,9 @@ final class RowHistory {
     }
 
     /** {@code anchor} is the state that the upstream's row was in. */
-    private Verdict compare(Version[] expected, long[] downstream, Version[] anchor, long[] upstream) {
+    private Shortfall compare(Version[] expected, long[] downstream, Version[] anchor, long[] upstream) {
         if (expected.length != downstream.length) {
-            return new Verdict(downstream.length == 0 ? Kind.MISSING : Kind.EXTRA, List.of(), null);
+            return new Shortfall(downstream.length == 0 ? Kind.MISSING : Kind.EXTRA, List.of(), null);
         }
         List<String> wrong = new ArrayList<>();
         List<String> unknown = new ArrayList<>();
@@ -151,10 +151,10 @@ final class RowHistory {
             }
         }
         if (!wrong.isEmpty()) {
-            return new Verdict(Kind.CHANGED, wrong, null);
+            return new Shortfall(Kind.CHANGED, wrong, null);
         }
         String doubt = "the binlog's partial row images do not show what the row held at the node's position";
-        return unknown.isEmpty() ? Verdict.EQUAL : new Verdict(Kind.CHANGED, unknown, doubt);
+        return unknown.isEmpty() ? Shortfall.EQUAL : new Shortfall(Kind.CHANGED, unknown, doubt);
     }
 
     private long cell(Version[] state, int column) {

@@ -11,7 +11,7 @@ import java.util.function.LongConsumer;
 /** What the comparison of one table's rows has found so far. */
 public final class RowReport {
     /** What would keep a new copy from making the table equal. */
-    public enum Obstacle {
+    public enum LastingCause {
         /** Two of the tables that are merged hold the same key. */
         KEYS_COLLIDE,
         /** An ENUM or SET lacks a member downstream, or has it under another number. */
@@ -25,7 +25,7 @@ public final class RowReport {
     private final List<RowDifference> differences = new ArrayList<>();
     private final List<RowDifference> unsettled = new ArrayList<>();
     private final Set<String> doubts = new LinkedHashSet<>();
-    private final Set<Obstacle> obstacles = EnumSet.noneOf(Obstacle.class);
+    private final Set<LastingCause> obstacles = EnumSet.noneOf(LastingCause.class);
     private long rows;
     private boolean differs;
     private boolean finished;
@@ -58,11 +58,11 @@ public final class RowReport {
         differs = true;
     }
 
-    void note(Obstacle obstacle) {
+    void note(LastingCause obstacle) {
         obstacles.add(obstacle);
     }
 
-    public boolean has(Obstacle obstacle) {
+    public boolean has(LastingCause obstacle) {
         return obstacles.contains(obstacle);
     }
 

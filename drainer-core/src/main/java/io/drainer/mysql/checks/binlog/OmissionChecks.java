@@ -23,22 +23,23 @@ import org.jspecify.annotations.Nullable;
 
 /** The ways in which rows of a node's tables can change unlogged. None leaves a gap that the stream would show. */
 public record OmissionChecks(CheckedServer upstream, Filter filter, Supplier<Inventory> inventory) {
-    private record Rules(List<String> only, List<String> ignored) {
+    private record DatabaseRules(List<String> only, List<String> ignored) {
         boolean leaveOut(String database) {
             return only.isEmpty() ? ignored.contains(database) : !only.contains(database);
         }
     }
 
     public Verdict binlogFilter(boolean firstStart) {
-        List<Rules> status = upstream.listOrNone(
+        List<DatabaseRules> status = upstream.listOrNone(
                 upstream.session().flavour().binlogStatusQuery(),
-                row -> new Rules(names(row.getString("Binlog_Do_DB")), names(row.getString("Binlog_Ignore_DB"))));
+                row -> new DatabaseRules(
+                        names(row.getString("Binlog_Do_DB")), names(row.getString("Binlog_Ignore_DB"))));
         if (status.isEmpty()) {
             return Verdict.warn(
                     "the account may not see whether the upstream filters its binlog",
                     Fixes.sql(upstream.grants().granting("REPLICATION CLIENT", "*.*"), "on the upstream"));
         }
-        Rules rules = status.get(0);
+        DatabaseRules rules = status.get(0);
         if (rules.only().isEmpty() && rules.ignored().isEmpty()) {
             return Verdict.pass("the upstream logs every database");
         }

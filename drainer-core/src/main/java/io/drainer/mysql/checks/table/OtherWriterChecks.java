@@ -41,7 +41,7 @@ public final class OtherWriterChecks {
     private static final String ENABLED_EVENTS =
             "SELECT event_schema, event_name, 'EVENT', event_definition, sql_mode FROM information_schema.events WHERE status = 'ENABLED'";
 
-    private record Trigger(TableName table, String name) {
+    private record ListedTrigger(TableName table, String name) {
         String dropping() {
             return "DROP TRIGGER " + SqlText.quote(new TableName(table.schema(), name));
         }
@@ -72,18 +72,18 @@ public final class OtherWriterChecks {
 
     public Verdict triggers() {
         Set<TableName> targets = sides.foldedTargets(Inventory.Member::takesRows);
-        Session.RowReader<Trigger> reader =
-                row -> new Trigger(new TableName(row.getString(1), row.getString(2)), row.getString(3));
-        List<Trigger> triggers = downstream.session().listIn(TRIGGERS, schemasOf(targets), reader).stream()
+        Session.RowReader<ListedTrigger> reader =
+                row -> new ListedTrigger(new TableName(row.getString(1), row.getString(2)), row.getString(3));
+        List<ListedTrigger> triggers = downstream.session().listIn(TRIGGERS, schemasOf(targets), reader).stream()
                 .filter(trigger -> targets.contains(downstream.fold(trigger.table())))
-                .sorted(Comparator.comparing(Trigger::table).thenComparing(Trigger::name))
+                .sorted(Comparator.comparing(ListedTrigger::table).thenComparing(ListedTrigger::name))
                 .toList();
         if (!triggers.isEmpty()) {
             String note = "on the downstream; or, if they are meant to fire, set " + CheckName.TRIGGERS.waiver();
             return Verdict.fail(
                     "downstream triggers would fire on replicated rows, which already show what the upstream's did: "
                             + Phrases.list(Lists.transform(triggers, each -> each.name() + " on " + each.table())),
-                    Fixes.forEach(triggers, Trigger::dropping, note));
+                    Fixes.forEach(triggers, ListedTrigger::dropping, note));
         }
         Predicate<TableName> hidden = table -> !downstream.grants().has("TRIGGER", table);
         Set<String> blind = schemasOf(Sets.filter(targets, hidden::test));

@@ -9,7 +9,7 @@ import java.util.List;
 /** What a server says of its binlog. */
 public record BinlogState(Session session) {
     /** A binlog file that the server still has. */
-    public record BinlogFile(String name, long size) {
+    public record ListedFile(String name, long size) {
         public BinlogOffset start() {
             return new BinlogOffset(name, BinlogOffset.FIRST_EVENT);
         }
@@ -40,8 +40,8 @@ public record BinlogState(Session session) {
     }
 
     /** Oldest first. */
-    public List<BinlogFile> files() {
-        return session.list("SHOW BINARY LOGS", row -> new BinlogFile(row.getString(1), row.getLong(2)));
+    public List<ListedFile> files() {
+        return session.list("SHOW BINARY LOGS", row -> new ListedFile(row.getString(1), row.getLong(2)));
     }
 
     public BinlogOffset end() {

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Plan<T> {
     /** Steps of one kind on one table, which may run in any order. */
-    public record Group<T>(T table, WriteStep.Kind kind, boolean cascades, List<WriteStep> steps) {}
+    public record StepGroup<T>(T table, WriteStep.Kind kind, boolean cascades, List<WriteStep> steps) {}
 
     private record Slot(int level, int table, WriteStep.Kind kind, boolean cascades) {}
 
@@ -97,8 +97,8 @@ public final class Plan<T> {
     }
 
     /** The groups, in the order in which they must run. */
-    public List<Group<T>> groups() {
-        SortedMap<Slot, Group<T>> groups = new TreeMap<>(Comparator.comparingInt(Slot::level)
+    public List<StepGroup<T>> groups() {
+        SortedMap<Slot, StepGroup<T>> groups = new TreeMap<>(Comparator.comparingInt(Slot::level)
                 .thenComparing(slot -> slot.kind() != WriteStep.Kind.PRESENT)
                 .thenComparingInt(Slot::table)
                 .thenComparing(Slot::kind)
@@ -109,7 +109,7 @@ public final class Plan<T> {
             for (WriteStep step : requireNonNull(tables.get(table)).steps) {
                 groups.computeIfAbsent(
                                 new Slot(step.level, index, step.kind, step.cascades),
-                                slot -> new Group<>(table, slot.kind(), slot.cascades(), new ArrayList<>()))
+                                slot -> new StepGroup<>(table, slot.kind(), slot.cascades(), new ArrayList<>()))
                         .steps()
                         .add(step);
             }

@@ -38,7 +38,7 @@ final class GroupWriter {
         this.single = new RowStatements(script, table, checks);
     }
 
-    void write(Plan.Group<Target> group, WriteMode mode) {
+    void write(Plan.StepGroup<Target> group, WriteMode mode) {
         if (mode == WriteMode.REPLAY && table.engine != Engine.BLACKHOLE) {
             requireReplayable(group);
         }
@@ -63,7 +63,7 @@ final class GroupWriter {
         }
     }
 
-    private void requireReplayable(Plan.Group<Target> group) {
+    private void requireReplayable(Plan.StepGroup<Target> group) {
         boolean writes = group.kind() == WriteStep.Kind.INSERT || group.kind() == WriteStep.Kind.UPDATE;
         if (table.identity.isEmpty()) {
             throw unsafe("the table has no key");

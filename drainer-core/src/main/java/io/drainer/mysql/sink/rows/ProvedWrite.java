@@ -43,7 +43,7 @@ final class ProvedWrite {
      * @param recomputing makes the server compute the written row's columns again, for a table that cannot roll back
      * @param precondition a query that gives 0 under settings that the statement must not run under
      */
-    record Statements(
+    record Forms(
             SqlText plain,
             @Nullable SqlText ignoring,
             @Nullable SqlText recomputing,
@@ -58,7 +58,7 @@ final class ProvedWrite {
     record Proof(SqlText query, boolean mustGrow) {}
 
     final Target table;
-    final Statements statements;
+    final Forms statements;
 
     private final List<Row> images;
     private final boolean lenient;
@@ -75,7 +75,7 @@ final class ProvedWrite {
      * @param images the row as it is to be, and then as it was
      * @param lenient whether it has a value that {@linkplain TargetColumn#defeatsStrictMode defeats strict mode}
      */
-    ProvedWrite(Target table, List<Row> images, Statements statements, boolean lenient) {
+    ProvedWrite(Target table, List<Row> images, Forms statements, boolean lenient) {
         this.table = table;
         this.statements = statements;
         this.images = images;

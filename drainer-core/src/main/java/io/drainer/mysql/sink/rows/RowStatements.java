@@ -91,7 +91,7 @@ record RowStatements(Script script, Target table, RowChecks checks) {
             return;
         }
         String ignoring = (before == null ? "INSERT" : verb) + " IGNORE";
-        ProvedWrite.Statements forms = new ProvedWrite.Statements(
+        ProvedWrite.Forms forms = new ProvedWrite.Forms(
                 statement,
                 table.computed.hasExpressions() ? SqlText.of(ignoring).append(rest) : null,
                 checks.recomputing(text, columns, WriteStep.overlay(old, after)),
@@ -108,7 +108,7 @@ record RowStatements(Script script, Target table, RowChecks checks) {
         SqlText statement = SqlText.of("DELETE" + table.hint + " FROM " + table.quotedName);
         text.appendChoice(statement, row, orNull);
         if (text.proved) {
-            var forms = new ProvedWrite.Statements(statement, null, null, checks.entriesFound(text, row), null);
+            var forms = new ProvedWrite.Forms(statement, null, null, checks.entriesFound(text, row), null);
             script.add(new ProvedWrite(table, List.of(row), forms, false), count, row);
         } else {
             script.add(statement, count, table, row);

@@ -43,7 +43,7 @@ public final class ScriptBuilder {
     }
 
     private static void write(Plan<Target> plan, WriteMode mode, Script script) {
-        for (Plan.Group<Target> group : plan.groups()) {
+        for (Plan.StepGroup<Target> group : plan.groups()) {
             // The upstream's FEDERATED table has passed the change on to the server that ours would send it to again.
             if (group.table().engine != Engine.FEDERATED) {
                 new GroupWriter(script, group.table()).write(group, mode);

@@ -27,23 +27,23 @@ final class PlannedChange implements SchemaChange {
      * @param unrepeatable see {@link SchemaChange#whyUnrepeatable}; it makes sense only before the statement has run
      * @param epilogue follows the statement, whether that has run now or before a crash
      */
-    record Plan(Names names, Runnable step, Supplier<Optional<String>> unrepeatable, Runnable epilogue) {
-        static final Plan NOTHING = new Plan(Names.NONE, () -> {});
+    record Steps(Names names, Runnable step, Supplier<Optional<String>> unrepeatable, Runnable epilogue) {
+        static final Steps NOTHING = new Steps(Names.NONE, () -> {});
 
-        Plan(Names names, Runnable step) {
+        Steps(Names names, Runnable step) {
             this(names, step, Optional::empty, () -> {});
         }
     }
 
     private final String server;
     private final Entry.Sql sql;
-    private final Plan plan;
+    private final Steps plan;
     private final Evidence evidence;
     private final Map<String, String> databaseDefaults;
     private boolean hasRun;
     private boolean turnedAway;
 
-    PlannedChange(String server, Entry.Sql sql, Plan plan, Evidence evidence, Map<String, String> databaseDefaults) {
+    PlannedChange(String server, Entry.Sql sql, Steps plan, Evidence evidence, Map<String, String> databaseDefaults) {
         this.server = server;
         this.sql = sql;
         this.plan = plan;

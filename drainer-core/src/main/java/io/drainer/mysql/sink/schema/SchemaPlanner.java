@@ -5,7 +5,7 @@ import io.drainer.model.table.CaseRule;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.Catalog;
-import io.drainer.mysql.sink.schema.PlannedChange.Plan;
+import io.drainer.mysql.sink.schema.PlannedChange.Steps;
 import io.drainer.spi.SchemaChange;
 import java.util.Optional;
 
@@ -47,14 +47,14 @@ public final class SchemaPlanner {
         CaseTwins twins = new CaseTwins(downstream, context.node(), sql);
         Optional<Entry.Sql> remainder = twins.remainder();
         StatementPlanner planner = new StatementPlanner(downstream, context, remainder.orElse(sql));
-        Plan plan = remainder.isPresent() ? planner.plan() : Plan.NOTHING;
+        Steps plan = remainder.isPresent() ? planner.plan() : Steps.NOTHING;
         Runnable guarded = () -> {
             if (remainder.isPresent()) {
                 twins.requireNoTwin();
             }
             plan.step().run();
         };
-        return planner.asChange(new Plan(
+        return planner.asChange(new Steps(
                 plan.names(),
                 guarded,
                 plan.unrepeatable(),

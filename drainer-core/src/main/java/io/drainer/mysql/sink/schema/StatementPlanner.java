@@ -15,7 +15,7 @@ import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.sink.schema.PlannedChange.Names;
-import io.drainer.mysql.sink.schema.PlannedChange.Plan;
+import io.drainer.mysql.sink.schema.PlannedChange.Steps;
 import io.drainer.spi.SchemaChange;
 import java.util.HashSet;
 import java.util.List;
@@ -46,11 +46,11 @@ final class StatementPlanner {
         this.foreignKeys = new AddedForeignKeys(downstream);
     }
 
-    SchemaChange asChange(Plan plan) {
+    SchemaChange asChange(Steps plan) {
         return new PlannedChange(downstream.session().name(), sql, plan, evidence, databases.defaults());
     }
 
-    Plan plan() {
+    Steps plan() {
         Ddl ddl = DdlReader.read(sql);
         if (ddl instanceof Ddl.Database database) {
             return database(database);
@@ -68,18 +68,18 @@ final class StatementPlanner {
         throw new IllegalArgumentException("the filters let through " + Statements.excerpt(sql));
     }
 
-    private Plan database(Ddl.Database database) {
+    private Steps database(Ddl.Database database) {
         return switch (database.verb()) {
-            case CREATE -> new Plan(Names.NONE, databases.planCreate(database));
-            case ALTER -> new Plan(Names.NONE, databases.planAlter(database));
+            case CREATE -> new Steps(Names.NONE, databases.planCreate(database));
+            case ALTER -> new Steps(Names.NONE, databases.planAlter(database));
             case DROP -> {
                 Set<TableName> own = databases.ownTables(database.name());
-                yield new Plan(new Names(own, Set.of(), own), databases.planDrop(database.name(), own));
+                yield new Steps(new Names(own, Set.of(), own), databases.planDrop(database.name(), own));
             }
         };
     }
 
-    private Plan createTable(Ddl.CreateTable create) {
+    private Steps createTable(Ddl.CreateTable create) {
         Set<TableName> written = fold(create.changed());
         Set<TableName> referenced =
                 Sets.union(fold(Stream.ofNullable(create.like()).toList()), fold(create.parents()));
@@ -95,12 +95,12 @@ final class StatementPlanner {
             }
             downstream.run(foreignKeys.withParentColumns(editor.result()));
         };
-        return new Plan(
+        return new Steps(
                 new Names(written, Sets.difference(referenced, written), Set.of()),
                 () -> databases.within(Set.of(database), step));
     }
 
-    private Plan changeTable(Ddl.ChangeTable change) {
+    private Steps changeTable(Ddl.ChangeTable change) {
         Set<TableName> written = fold(change.changed());
         databases.meet(change.table().value().schema());
         // Emptying a table or a partition leaves no trace, and is safe to repeat.
@@ -123,7 +123,7 @@ final class StatementPlanner {
             foreignKeys.requireSameEffect(sql, change);
             new Alteration(downstream).run(foreignKeys.withParentColumns(explicit));
         };
-        return new Plan(
+        return new Steps(
                 names,
                 () -> databases.within(entered, step),
                 () -> ExistingRows.unrepeatable(downstream, sql, change),
@@ -131,7 +131,7 @@ final class StatementPlanner {
     }
 
     /** A name that a table only passes through is not claimed: nodes may well use the same one. */
-    private Plan rename(Ddl.Rename rename) {
+    private Steps rename(Ddl.Rename rename) {
         Map<TableName, TableName> origins = rename.origins(downstream::fold);
         Set<TableName> before = ImmutableSet.copyOf(origins.values());
         Set<TableName> after = origins.keySet();
@@ -139,29 +139,29 @@ final class StatementPlanner {
         Set<String> entered = entered(rename.moves());
         evidence.addDefinitions(names.written(), sql);
         if (!before.equals(after)) {
-            return new Plan(names, () -> databases.within(entered, () -> downstream.run(sql)));
+            return new Steps(names, () -> databases.within(entered, () -> downstream.run(sql)));
         }
         RenameMarker marker = new RenameMarker(downstream, node);
         evidence.addMarker(marker);
         Token end = rename.moves().get(rename.moves().size() - 1).to().last();
         Runnable step = () -> downstream.run(
                 new SqlEditor(sql).insertAfter(end, marker.move()).result());
-        return new Plan(names, () -> databases.within(entered, step));
+        return new Steps(names, () -> databases.within(entered, step));
     }
 
     /** Not every server drops several objects atomically, so a DROP is made safe to repeat and needs no evidence. */
-    private Plan drop(Ddl.Drop drop) {
+    private Steps drop(Ddl.Drop drop) {
         if (!drop.type().isTableLike() && !ownsProgram(drop.names().get(0))) {
-            return Plan.NOTHING;
+            return Steps.NOTHING;
         }
         Set<TableName> dropped = drop.type().isTableLike() ? fold(drop.names()) : Set.of();
         Entry.Sql repeatable = drop.conditional()
                 ? sql
                 : new SqlEditor(sql).insertAfter(drop.keyword(), "IF EXISTS").result();
-        return new Plan(new Names(dropped, Set.of(), dropped), () -> downstream.run(repeatable));
+        return new Steps(new Names(dropped, Set.of(), dropped), () -> downstream.run(repeatable));
     }
 
-    private Plan define(Ddl.Define define) {
+    private Steps define(Ddl.Define define) {
         Set<TableName> written = define.type().isTableLike() ? fold(define.changed()) : Set.of();
         Name target = requireNonNullElse(define.newName(), define.name());
         if (define.type().isTableLike()) {
@@ -169,7 +169,7 @@ final class StatementPlanner {
         } else if (ownsProgram(define.name())) {
             evidence.addExistence(define.type(), define.name().value());
         } else {
-            return Plan.NOTHING;
+            return Steps.NOTHING;
         }
         String database = target.value().schema();
         databases.meet(database);
@@ -179,7 +179,7 @@ final class StatementPlanner {
             orphans.recover();
         }
         Runnable step = new Definers(downstream, orphans, sql, define)::run;
-        return new Plan(new Names(written, Set.of(), Set.of()), () -> databases.within(Set.of(database), step));
+        return new Steps(new Names(written, Set.of(), Set.of()), () -> databases.within(Set.of(database), step));
     }
 
     private boolean ownsProgram(Name name) {

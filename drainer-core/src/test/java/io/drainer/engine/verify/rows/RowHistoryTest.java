@@ -35,7 +35,7 @@ class RowHistoryTest {
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3})
     void onlyTheDamagedColumnIsNamedInWhicheverStateTheNodeWasSeen(long hits) {
-        assertThat(judge(hits, PRICE)).isEqualTo(RowHistory.Verdict.EQUAL);
+        assertThat(judge(hits, PRICE)).isEqualTo(RowHistory.Shortfall.EQUAL);
         assertThat(judge(hits, -1)).isEqualTo(changed("price"));
     }
 
@@ -46,7 +46,7 @@ class RowHistoryTest {
         assertThat(judge(hits, -1)).isEqualTo(changed("hits", "price"));
     }
 
-    private static RowHistory.Verdict judge(long hits, long price) {
+    private static RowHistory.Shortfall judge(long hits, long price) {
         List<RowHistory.Step> steps = LongStream.rangeClosed(1, 5)
                 .mapToObj(
                         number -> new RowHistory.Step(new CommitTimestamp(number), logged(number - 1), logged(number)))
@@ -69,7 +69,7 @@ class RowHistoryTest {
         return FakeTable.cellsOf(new Row(new Value.Signed(1), new Value.Signed(hits), new Value.Signed(price)));
     }
 
-    private static RowHistory.Verdict changed(String... columns) {
-        return new RowHistory.Verdict(RowDifference.Kind.CHANGED, List.of(columns), null);
+    private static RowHistory.Shortfall changed(String... columns) {
+        return new RowHistory.Shortfall(RowDifference.Kind.CHANGED, List.of(columns), null);
     }
 }

@@ -16,7 +16,7 @@ import java.util.Map;
  * @param databaseCollation the database's default at that time, which the program's variables take
  * @param presentCollation the database's default now
  */
-record Context(
+record CreationContext(
         String definer,
         String sqlMode,
         String characterSet,
@@ -34,8 +34,8 @@ record Context(
                     WHERE schema_name = %s) AS present_collation""".formatted(schemaColumn);
     }
 
-    static Context read(ResultSet row) throws SQLException {
-        return new Context(
+    static CreationContext read(ResultSet row) throws SQLException {
+        return new CreationContext(
                 SqlText.quoteAccount(row.getString("definer")),
                 row.getString("sql_mode"),
                 row.getString("character_set_client"),
