@@ -90,8 +90,11 @@ final class Wiring implements AutoCloseable {
     }
 
     UpstreamParts upstreamParts(NodeParts node) {
-        Optional<Copier> copier =
-                Copier.between(upstream(), node.sink(), new CopyRules(filter, configuration.partialColumns()));
+        Optional<Copier> copier = Copier.between(
+                upstream(),
+                node.sink(),
+                new CopyRules(filter, configuration.partialColumns()),
+                configuration.ignoredChecks());
         return new UpstreamParts(upstream().changes(), copier, checklist(node, copier));
     }
 

@@ -20,7 +20,7 @@ public record MySqlUpstream(MySqlSourceSettings settings, Filter filter) impleme
     @Override
     public Optional<TableReader> tables() {
         return Optional.of(new MySqlTableReader(
-                settings.endpoint(), settings.start() instanceof MySqlSourceSettings.Start.FirstCopy));
+                settings.endpoint(), filter, settings.start() instanceof MySqlSourceSettings.Start.FirstCopy));
     }
 
     @Override

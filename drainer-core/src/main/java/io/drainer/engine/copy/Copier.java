@@ -17,6 +17,8 @@ import io.drainer.spi.TableReader;
 import io.drainer.spi.TableSession;
 import io.drainer.spi.TableSink;
 import io.drainer.spi.Upstream;
+import io.drainer.spi.check.CheckName;
+import io.drainer.spi.check.Verdict;
 import io.drainer.spi.copy.CopyCatalog.Part;
 import io.drainer.spi.copy.Recopier;
 import io.drainer.spi.copy.TargetCatalog;
@@ -31,9 +33,12 @@ import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Loads the tables that the change stream alone cannot bring about, because they had rows before it. Creating one contacts nothing. */
 public final class Copier implements Recopier {
+    private static final Logger LOG = LoggerFactory.getLogger(Copier.class);
 
     final TableReader reader;
     final CopyRules rules;
@@ -44,18 +49,22 @@ public final class Copier implements Recopier {
     /** Falls with every connection that a server refuses, and outlasts the outage that this may cause. */
     final AtomicInteger mostWorkers = new AtomicInteger(TableSink.COPY_SLOTS);
 
-    public Copier(TableReader reader, CopyRules rules, TableSink sink, CopyThreads threads) {
+    private final Set<CheckName> waived;
+
+    public Copier(TableReader reader, CopyRules rules, TableSink sink, CopyThreads threads, Set<CheckName> waived) {
         this.reader = reader;
         this.rules = rules;
         this.filter = rules.filter();
         this.sink = sink;
         this.threads = threads;
+        this.waived = waived;
     }
 
     /** Empty unless the one side has tables to read, and the other tables to fill. */
-    public static Optional<Copier> between(Upstream upstream, Downstream downstream, CopyRules rules) {
+    public static Optional<Copier> between(
+            Upstream upstream, Downstream downstream, CopyRules rules, Set<CheckName> waived) {
         return downstream instanceof TableSink sink
-                ? upstream.tables().map(reader -> new Copier(reader, rules, sink, CopyThreads.REAL))
+                ? upstream.tables().map(reader -> new Copier(reader, rules, sink, CopyThreads.REAL, waived))
                 : Optional.empty();
     }
 
@@ -109,8 +118,9 @@ public final class Copier implements Recopier {
 
         try (UpstreamCatalog upstream = reader.catalog();
                 TargetCatalog downstream = sink.catalog()) {
+            TableMap listing = mapAll(upstream, upstream.tableNames());
             // By its own name too, since the upstream may have dropped it.
-            Set<TableName> filtered = map(Stream.concat(tables.stream(), upstream.tableNames().stream())
+            Set<TableName> filtered = map(Stream.concat(tables.stream(), listing.sources().stream())
                             .filter(source -> filter.rulesFor(source).ignoresEvents())
                             .toList())
                     .targets();
@@ -132,7 +142,7 @@ public final class Copier implements Recopier {
     public List<String> lostByCopying(Set<TableName> tables, Set<TableName> claims, Set<String> changing) {
         try (UpstreamCatalog upstream = reader.catalog();
                 TargetCatalog downstream = sink.catalog()) {
-            TableMap map = map(upstream.tableNames());
+            TableMap map = mapAll(upstream, upstream.tableNames());
             Linkage links = new Linkage(claims);
             links.add(downstream.foreignKeys(), sink::claimName);
             links.add(upstream.foreignKeys(), map::targetOf);
@@ -170,6 +180,24 @@ public final class Copier implements Recopier {
                     .map(ForeignKey::child);
             return map(Stream.concat(views, children).toList()).targets();
         }
+    }
+
+    /** For a listing whose gaps count as dropped tables. The account may have lost rights since the checks of the start. */
+    TableMap mapAll(UpstreamCatalog upstream, Collection<TableName> listed) {
+        TableMap map = map(listed);
+        Verdict visibility = upstream.visibility(map.listed());
+        if (visibility.failed()) {
+            if (!waived.contains(CheckName.UPSTREAM_PRIVILEGES)) {
+                throw new DrainerException(
+                        visibility.code(),
+                        "a copy is due, and would take any table that the upstream hides for dropped: "
+                                + visibility.message(),
+                        visibility.fix());
+            }
+            LOG.warn(
+                    "The copy may lack tables: {}. Fix: {}", visibility.waived().message(), visibility.fix());
+        }
+        return map;
     }
 
     TableMap map(Collection<TableName> upstreamNames) {

@@ -72,7 +72,7 @@ final class CopyRound {
         this.logsColumnNames = upstream.logsColumnNames();
 
         Map<TableName, ListedTable> listed = Maps.uniqueIndex(upstream.listTables(true), ListedTable::name);
-        this.map = copier.map(listed.keySet());
+        this.map = copier.mapAll(upstream, listed.keySet());
         this.sources = Multimaps.index(
                 Lists.transform(map.sources(), name -> requireNonNull(listed.get(name))),
                 source -> map.targetOf(source.name()));

@@ -9,7 +9,6 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -24,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Supplier;
 
 /**
@@ -107,8 +105,6 @@ final class DefinitionCopy {
         if (unlisted.isEmpty()) {
             return Map.of();
         }
-        List<String> databases = upstream.databases();
-        unlisted.forEach(target -> requireVisibleSources(target, databases));
         return steady(() -> Sets.intersection(
                         unlisted, copier.map(upstream.tableNames()).targets()))
                 .map(reappeared -> {
@@ -119,42 +115,6 @@ final class DefinitionCopy {
                     return Maps.toMap(vanished, name -> reappeared.position());
                 })
                 .orElse(ImmutableMap.of());
-    }
-
-    /** No listing has what our account may not see, and no check has come before a copy that the stream calls for. */
-    private void requireVisibleSources(TableName target, List<String> shownDatabases) {
-        for (TableName source :
-                copier.map(candidatesFor(target, shownDatabases)).sourcesOf(target)) {
-            if (upstream.hides(source)) {
-                throw new DrainerException(
-                        ErrorCode.ACCESS_DENIED,
-                        "%s has to be copied, and the upstream does not show this account whether it has %s"
-                                .formatted(target, source),
-                        "GRANT SELECT, LOCK TABLES, SHOW VIEW on that database to it, and start again");
-            }
-        }
-    }
-
-    /** The names that the target's sources may have. A pattern for tables stands for those that it matches. */
-    private List<TableName> candidatesFor(TableName target, List<String> shownDatabases) {
-        // A grant goes by the upstream's own spelling, so that comes first.
-        Set<String> databases = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        databases.addAll(shownDatabases);
-        if (!filter.rulesFor(target).isMerged()) {
-            databases.add(target.schema());
-        }
-        Set<String> tables = Sets.newHashSet(target.table());
-        for (FilterSettings.MigrateRule rule : filter.settings().migrateRules()) {
-            if (FilterSettings.isPlainName(rule.source().schema())) {
-                databases.add(rule.source().schema());
-            }
-            if (!rule.source().table().isEmpty()) {
-                tables.add(rule.source().table());
-            }
-        }
-        return databases.stream()
-                .flatMap(database -> tables.stream().map(table -> new TableName(database, table)))
-                .toList();
     }
 
     /** To be called once the tables are there. It saves the checkpoint itself. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
 import io.drainer.model.Progress;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.table.Engine;
@@ -66,10 +67,10 @@ final class MySqlSnapshots implements Snapshots {
 
     private @Nullable BinlogOffset watchStart;
 
-    MySqlSnapshots(Endpoint endpoint, Set<TableName> busy) {
+    MySqlSnapshots(Endpoint endpoint, Filter filter, Set<TableName> busy) {
         this.endpoint = endpoint;
         this.busy = busy;
-        this.catalog = new MySqlUpstreamCatalog(endpoint);
+        this.catalog = new MySqlUpstreamCatalog(endpoint, filter);
         this.reader = catalog.server;
 
         this.binlog = new BinlogState(reader);

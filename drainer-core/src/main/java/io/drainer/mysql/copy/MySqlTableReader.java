@@ -2,6 +2,7 @@ package io.drainer.mysql.copy;
 
 import com.google.common.base.Throwables;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
 import io.drainer.model.Entry;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.ServerError;
@@ -19,12 +20,14 @@ import java.util.concurrent.ConcurrentHashMap;
 /** The tables of a MySQL upstream. */
 public final class MySqlTableReader implements TableReader {
     private final Endpoint endpoint;
+    private final Filter filter;
     private final boolean copiesAtFirstStart;
     /** The tables whose writes have spoilt an attempt at a snapshot, so that the next one holds them. */
     private final Set<TableName> busy = ConcurrentHashMap.newKeySet();
 
-    public MySqlTableReader(Endpoint endpoint, boolean copiesAtFirstStart) {
+    public MySqlTableReader(Endpoint endpoint, Filter filter, boolean copiesAtFirstStart) {
         this.endpoint = endpoint;
+        this.filter = filter;
         this.copiesAtFirstStart = copiesAtFirstStart;
     }
 
@@ -35,12 +38,12 @@ public final class MySqlTableReader implements TableReader {
 
     @Override
     public UpstreamCatalog catalog() {
-        return new MySqlUpstreamCatalog(endpoint);
+        return new MySqlUpstreamCatalog(endpoint, filter);
     }
 
     @Override
     public Snapshots snapshots() {
-        return new MySqlSnapshots(endpoint, busy);
+        return new MySqlSnapshots(endpoint, filter, busy);
     }
 
     @Override

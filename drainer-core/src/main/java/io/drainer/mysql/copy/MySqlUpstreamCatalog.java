@@ -8,6 +8,7 @@ import com.google.common.base.Suppliers;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
@@ -15,6 +16,9 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Note;
 import io.drainer.model.statement.Token;
 import io.drainer.model.table.CaseRule;
+import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.facts.Inventory;
+import io.drainer.mysql.checks.server.Visibility;
 import io.drainer.mysql.ddl.ServerWritten;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.server.Endpoint;
@@ -29,6 +33,7 @@ import io.drainer.mysql.server.catalog.SchemaObject;
 import io.drainer.mysql.server.catalog.SchemaObjects;
 import io.drainer.mysql.server.catalog.SessionZone;
 import io.drainer.spi.ContentionException;
+import io.drainer.spi.check.Verdict;
 import io.drainer.spi.copy.UpstreamCatalog;
 import java.util.HashMap;
 import java.util.List;
@@ -45,11 +50,13 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
     /** {@code clauses} are those of a CREATE DATABASE. */
     private record Defaults(String clauses, String collation) {}
 
+    private final Filter filter;
     private final Supplier<Map<String, String>> systemZone = Suppliers.memoize(this::readSystemZone);
     private final Supplier<String> caseSetting = Suppliers.memoize(() -> global("lower_case_table_names"));
 
-    MySqlUpstreamCatalog(Endpoint endpoint) {
+    MySqlUpstreamCatalog(Endpoint endpoint, Filter filter) {
         super(Session.open("upstream", endpoint, Purpose.COPY));
+        this.filter = filter;
     }
 
     @Override
@@ -72,15 +79,10 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
         return end;
     }
 
-    /** The server looks at the account's rights before it looks for the table. */
     @Override
-    public boolean hides(TableName name) {
-        try {
-            MySqlSnapshots.touch(server, List.of(name));
-            return false;
-        } catch (ContentionException | DrainerException e) {
-            return ServerError.of(e) == ServerError.TABLE_DENIED || ServerError.of(e) == ServerError.DATABASE_DENIED;
-        }
+    public Verdict visibility(List<TableName> listed) {
+        Inventory inventory = Inventory.ofNames(listed, filter);
+        return new Visibility(new CheckedServer("upstream", server), inventory, filter).judge();
     }
 
     @Override

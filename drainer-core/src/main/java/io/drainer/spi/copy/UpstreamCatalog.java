@@ -4,6 +4,7 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
+import io.drainer.spi.check.Verdict;
 import java.util.List;
 
 /** Reads the upstream outside any snapshot. Definitions come as statements like those of its change stream. */
@@ -23,8 +24,8 @@ public interface UpstreamCatalog extends CopyCatalog {
 
     List<String> databases();
 
-    /** Whether the account may not read a table of this name, so that no listing shows whether there is one. */
-    boolean hides(TableName name);
+    /** Fails unless the account's rights prove that this listing has every table that the node's filter takes. */
+    Verdict visibility(List<TableName> listed);
 
     Database database(String name, boolean withPrograms);
 

@@ -68,7 +68,8 @@ abstract class CopyFixture {
                 upstream,
                 new CopyRules(filter, partialColumns),
                 downstream,
-                new CopyThreads(executor, ticker, Duration.ZERO));
+                new CopyThreads(executor, ticker, Duration.ZERO),
+                Set.of());
     }
 
     void route(String tables, String target) {

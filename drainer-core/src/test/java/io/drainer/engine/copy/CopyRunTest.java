@@ -16,6 +16,7 @@ import io.drainer.checkpoint.StoreException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.table.ForeignKey;
+import io.drainer.spi.check.Verdict;
 import io.drainer.spi.copy.UpstreamCatalog;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -201,21 +202,14 @@ class CopyRunTest extends CopyFixture {
         assertThat(snapshotOf("gone")).isNotNull();
     }
 
-    @ParameterizedTest
-    @CsvSource({"other, all.other, shop.t", "t, all.renamed, all.renamed", "t_*, all.t, all.t", "'', all., all.t"})
-    void aTableThatTheAccountMayNotSeeHasNotVanished(String routed, String to, String target) {
-        route(routed, to);
-        downstream.table(target).rows(1);
-        restart(target);
-        upstream.hiddenDatabase = "shop";
+    @Test
+    void aTableThatTheAccountMayNotSeeHasNotVanished() {
+        downstream.table("t").rows(1);
+        restart("t");
+        upstream.visibility = Verdict.fail(ErrorCode.ACCESS_DENIED, "it lacks SELECT", "grant that");
 
-        assertRefused(ErrorCode.ACCESS_DENIED, this::copy, target + " has to be copied", "whether it has shop.t");
-        assertThat(downstream.rowsOf(target)).containsExactly(1L);
-
-        // The account needs no rights on a database that only the downstream has.
-        upstream.hiddenDatabase = "all";
-        copy();
-        assertThat(downstream.tables).isEmpty();
+        assertRefused(ErrorCode.ACCESS_DENIED, this::copy, "a copy is due", "it lacks SELECT");
+        assertThat(downstream.rowsOf("t")).containsExactly(1L);
     }
 
     @ParameterizedTest

@@ -18,6 +18,7 @@ import io.drainer.model.error.OutageException;
 import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.spi.TableReader;
+import io.drainer.spi.check.Verdict;
 import io.drainer.spi.copy.Snapshot;
 import io.drainer.spi.copy.Snapshots;
 import io.drainer.spi.copy.UpstreamCatalog;
@@ -51,7 +52,7 @@ final class FakeReader extends FakeServer implements TableReader, UpstreamCatalo
     int workers;
     boolean logsColumnNames;
     boolean awaited;
-    String hiddenDatabase = "";
+    Verdict visibility = Verdict.pass("nothing is hidden");
 
     private static void meet(Deque<Runnable> events) {
         Optional.ofNullable(events.poll()).ifPresent(Runnable::run);
@@ -93,8 +94,8 @@ final class FakeReader extends FakeServer implements TableReader, UpstreamCatalo
     }
 
     @Override
-    public boolean hides(TableName name) {
-        return name.schema().equals(hiddenDatabase);
+    public Verdict visibility(List<TableName> listed) {
+        return visibility;
     }
 
     @Override

@@ -91,6 +91,7 @@ class ScopeTest {
                                 answering(UpstreamCatalog.class, Map.of("databases", List.of())))),
                 new CopyRules(filter, false),
                 sink,
+                null,
                 null);
         CheckpointStore store = answering(CheckpointStore.class, Map.of("claims", Map.of(ORDERS, id)));
         return new Scope(

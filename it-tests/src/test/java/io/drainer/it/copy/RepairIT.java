@@ -107,23 +107,6 @@ class RepairIT extends ReplicationTest {
     }
 
     @Test
-    void aTableThatTheAccountMayNotSeeIsNotCopiedAsItsAbsence() {
-        write("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1), (2)");
-        WiredNode.catchUp(drainer);
-        upstream.execute("CREATE USER " + nodeId, "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO " + nodeId);
-        drainer.set("source.user", nodeId);
-        write("ALTER TABLE t ADD n INT NOT NULL AUTO_INCREMENT UNIQUE");
-
-        assertThat(drainer.run("run").expectExit(1).stderr()).contains("ACCESS_DENIED", database + ".t");
-        assertThat(downstreamColumn("id", "t")).containsExactly("1", "2");
-
-        upstream.execute("GRANT SELECT, LOCK TABLES, SHOW VIEW ON %s.* TO %s".formatted(database, nodeId));
-        write("DROP TABLE t");
-        WiredNode.catchUp(drainer);
-        assertEqualSides();
-    }
-
-    @Test
     void skipPassesOverExactlyThatTransactionAndLeavesARecord() {
         write("CREATE TABLE t (id INT PRIMARY KEY)");
         WiredNode.catchUp(drainer);

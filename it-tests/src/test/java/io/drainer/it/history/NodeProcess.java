@@ -29,6 +29,7 @@ import io.drainer.spi.TableSink;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +57,8 @@ final class NodeProcess {
                         calls.watch(TableReader.class, reader),
                         new CopyRules(filter, false),
                         sink,
-                        new CopyThreads(MoreExecutors::newDirectExecutorService, stage.ticker, Duration.ZERO)));
+                        new CopyThreads(MoreExecutors::newDirectExecutorService, stage.ticker, Duration.ZERO),
+                        Set.of()));
         this.parts = new NodeParts(
                 id,
                 stage.newOwner(),

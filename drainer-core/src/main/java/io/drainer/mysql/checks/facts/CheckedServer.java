@@ -43,7 +43,8 @@ public final class CheckedServer implements AutoCloseable {
     private final Supplier<List<ForeignKey>> foreignKeys;
     private final Supplier<Boolean> logsCascades;
 
-    private CheckedServer(String role, Session session) {
+    /** Over a session that is open already. */
+    public CheckedServer(String role, Session session) {
         this.role = role;
         this.session = session;
         catalog = new Catalog(session);

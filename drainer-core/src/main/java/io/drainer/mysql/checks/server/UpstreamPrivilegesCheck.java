@@ -1,20 +1,15 @@
 package io.drainer.mysql.checks.server;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
-import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Grants;
 import io.drainer.mysql.checks.facts.Inventory;
 import io.drainer.spi.check.Check;
 import io.drainer.spi.check.Startup;
 import io.drainer.spi.check.Verdict;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
@@ -39,18 +34,20 @@ public record UpstreamPrivilegesCheck(
         if (!needsDefinitions) {
             return needs.verdict();
         }
-        if (!namesItsDatabases() && !grants.hasGlobal("SELECT") && !grants.hasGlobal("SHOW DATABASES")) {
-            String purpose = "to find all databases that the filter takes";
-            if (startup.isFirstCopy() || startup.changesFilter()) {
-                needs.require(List.of("SHOW DATABASES"), PrivilegeNeeds.SERVER, purpose);
+        Visibility visibility = new Visibility(upstream, inventory, filter);
+        if (startup.copies()) {
+            visibility.requireAll(needs);
+        } else if (visibility.mayMissDatabases()) {
+            if (startup.changesFilter()) {
+                needs.require(List.of("SHOW DATABASES"), PrivilegeNeeds.SERVER, Visibility.TO_FIND_DATABASES);
             } else {
-                needs.want(List.of("SHOW DATABASES"), PrivilegeNeeds.SERVER, purpose);
+                needs.want(List.of("SHOW DATABASES"), PrivilegeNeeds.SERVER, Visibility.TO_FIND_DATABASES);
             }
         }
         Supplier<Boolean> meetsNewTables = Suppliers.memoize(startup::meetsNewTables);
         BiConsumer<TableName, TableName> read = (source, target) -> {
             if (startup.awaitsCopy(target)) {
-                needs.require(List.of("SELECT", "LOCK TABLES", "SHOW VIEW"), source);
+                needs.require(Visibility.TO_COPY, source);
             } else if (!grants.has("SELECT", source) && meetsNewTables.get()) {
                 needs.require(List.of("SELECT"), source, "to check its tables");
             } else {
@@ -58,7 +55,7 @@ public record UpstreamPrivilegesCheck(
             }
         };
         inventory.members().forEach(member -> read.accept(member.source(), member.target()));
-        for (String name : searchedDatabases()) {
+        for (String name : visibility.searchedDatabases()) {
             TableName source = new TableName(name, "");
             TableName target = new TableName(filter.routeDatabase(name), "");
             read.accept(source, target);
@@ -72,27 +69,5 @@ public record UpstreamPrivilegesCheck(
             }
         }
         return needs.verdict();
-    }
-
-    private boolean namesItsDatabases() {
-        List<String> rules = new ArrayList<>(filter.settings().doDatabases());
-        filter.settings().doTables().forEach(rule -> rules.add(rule.schema()));
-        return !rules.isEmpty() && rules.stream().allMatch(FilterSettings::isPlainName);
-    }
-
-    /** Those from which the filter may take a table that it does not name, so that all of theirs must be seen. */
-    private Set<String> searchedDatabases() {
-        Set<String> patterned = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        filter.settings().doTables().stream()
-                .filter(rule -> !FilterSettings.isPlainName(rule.table()))
-                .forEach(rule -> patterned.add(rule.schema()));
-        boolean anyDatabase = !patterned.stream().allMatch(FilterSettings::isPlainName);
-        Set<String> databases = new TreeSet<>(inventory.databases());
-        databases.addAll(upstream.databases());
-        databases.addAll(upstream.grants().partlyRevoked());
-        return Sets.filter(
-                databases,
-                name -> filter.takesDatabaseWhole(name)
-                        || (filter.includesDatabase(name) && (anyDatabase || patterned.contains(name))));
     }
 }

@@ -11,6 +11,7 @@ import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.spi.ContentionException;
 import io.drainer.spi.TableReader;
+import io.drainer.spi.check.Verdict;
 import io.drainer.spi.copy.Snapshot;
 import io.drainer.spi.copy.Snapshots;
 import io.drainer.spi.copy.UpstreamCatalog;
@@ -88,8 +89,8 @@ record FakeTableReader(FakeUpstream server) implements TableReader {
         }
 
         @Override
-        public boolean hides(TableName name) {
-            return false;
+        public Verdict visibility(List<TableName> listed) {
+            return Verdict.pass("nothing is hidden");
         }
 
         @Override
