@@ -34,11 +34,7 @@ final class SegmentFiles {
         FileChannel channel = PrivateFiles.open(
                 SegmentFormat.file(folder, number), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
         // Or a power loss could take the file's name, however well its content was synced.
-        try {
-            FileCalls.syncFolder(folder);
-        } catch (IOException e) {
-            LOG.trace("This file system does not sync folders", e);
-        }
+        FileCalls.syncFolderIfPossible(folder);
         return channel;
     }
 

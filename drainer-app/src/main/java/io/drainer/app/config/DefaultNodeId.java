@@ -79,7 +79,7 @@ public record DefaultNodeId(NodeId id, Path memo, Path configuration) {
             Path draft = Files.createTempFile(folder, "draft-", "");
             Files.write(draft, List.of(id.value(), configuration.toString()), StandardOpenOption.SYNC);
             Files.move(draft, memo, StandardCopyOption.ATOMIC_MOVE);
-            FileCalls.syncFolder(folder);
+            FileCalls.syncFolderIfPossible(folder);
         } catch (IOException e) {
             throw NodeFolder.unusable(e);
         }

@@ -119,7 +119,7 @@ public final class NodeFolder implements AutoCloseable {
             }
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
             if (durable) {
-                FileCalls.syncFolder(own);
+                FileCalls.syncFolderIfPossible(own);
             }
         } catch (IOException e) {
             throw unusable(e);
