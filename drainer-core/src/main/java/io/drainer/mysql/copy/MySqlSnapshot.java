@@ -12,6 +12,7 @@ import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.checks.facts.Grants;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.PrintedTable;
@@ -62,6 +63,16 @@ final class MySqlSnapshot implements Snapshot {
                 .filter(found ->
                         found.engine().equals(requireNonNull(listed.get(table)).engine()))
                 .orElseThrow(() -> new ContentionException("it was replaced"));
+        // The catalog lists only the columns that the account has rights on, while SHOW CREATE TABLE prints them all.
+        if (text(table).columnCount() > definition.columns().size()) {
+            throw new DrainerException(
+                    ErrorCode.ACCESS_DENIED,
+                    "%s has to be copied, and the upstream hides some columns of it from this account".formatted(table),
+                    "run there: GRANT SELECT ON %s TO %s; and start again"
+                            .formatted(
+                                    SqlText.quote(table),
+                                    Grants.read(helper, false).account()));
+        }
         for (ColumnDefinition column : definition.columns()) {
             if (column.type() == null && definition.storage().holdsRows()) {
                 throw new DrainerException(

@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A copy is due on a node that has run, and whose account no longer sees all of the upstream's tables. */
 class HiddenTablesIT extends ReplicationTest {
@@ -161,6 +163,28 @@ class HiddenTablesIT extends ReplicationTest {
         WiredNode.catchUp(drainer);
 
         assertThat(downstream.column("SHOW TABLES IN " + database)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "INVISIBLE"})
+    void aHiddenColumnIsNotCopiedAsNull(String visibility) {
+        takeTable(database, "t");
+        drainer.startAt("snapshot");
+        write(
+                "CREATE TABLE t (id INT PRIMARY KEY, pin INT %s)".formatted(visibility),
+                "INSERT INTO t (id, pin) VALUES (1, 11)",
+                "CREATE TABLE staged LIKE t",
+                "INSERT INTO staged (id, pin) VALUES (1, 11), (2, 22)");
+        restrictTo();
+        write("RENAME TABLE t TO retired, staged TO t");
+        upstream.execute(
+                "GRANT LOCK TABLES, SHOW VIEW ON %s.* TO %s".formatted(database, nodeId),
+                "GRANT SELECT (id) ON %s.t TO %s".formatted(database, nodeId));
+
+        mend(run().expectExit(1), "some columns");
+        WiredNode.catchUp(drainer);
+
+        assertThat(downstreamColumn("pin", "t")).containsExactly("11", "22");
     }
 
     @Test

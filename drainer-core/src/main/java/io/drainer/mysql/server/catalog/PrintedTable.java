@@ -64,6 +64,11 @@ public final class PrintedTable {
         return Collections.unmodifiableList(items);
     }
 
+    /** All other items begin with a keyword. */
+    public long columnCount() {
+        return items.stream().filter(item -> item.startsWith("`")).count();
+    }
+
     public PrintedTable withItems(List<String> others) {
         return new PrintedTable(head, others, options);
     }
