@@ -15,6 +15,7 @@ import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.mysql.server.catalog.Grants;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package io.drainer.mysql.checks.facts;
+package io.drainer.mysql.server.catalog;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
