@@ -16,6 +16,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import java.time.DateTimeException;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,11 +55,14 @@ public final class ResumeState {
 
     private final Progress progress;
     /** By the names of their components. */
-    private final Map<List<String>, Object> values;
+    /** By identity, since the applier asks for some of them at every transaction. */
+    private final IdentityHashMap<Component<?>, Object> values;
+
     /** The stored form of the values. */
     private final Map<String, Checkpoint.Part> parts;
 
-    private ResumeState(Progress progress, Map<List<String>, Object> values, Map<String, Checkpoint.Part> parts) {
+    private ResumeState(
+            Progress progress, IdentityHashMap<Component<?>, Object> values, Map<String, Checkpoint.Part> parts) {
         this.progress = progress;
         this.values = values;
         this.parts = parts;
@@ -103,7 +107,7 @@ public final class ResumeState {
     }
 
     private static ResumeState decode(Progress progress, Map<String, Map<String, String>> fields) {
-        ResumeState state = new ResumeState(progress, Map.of(), Map.of());
+        ResumeState state = new ResumeState(progress, new IdentityHashMap<>(), Map.of());
         for (Component<?> component : ALL) {
             state = state.withDecoded(component, fields);
         }
@@ -228,7 +232,7 @@ public final class ResumeState {
 
     @SuppressWarnings("unchecked") // Only with() puts values in, each under a component of its type.
     private <T> T get(Component<T> component) {
-        return (T) requireNonNull(values.get(component.names()));
+        return (T) requireNonNull(values.get(component));
     }
 
     private <T> ResumeState withDecoded(Component<T> component, Map<String, Map<String, String>> fields) {
@@ -236,11 +240,11 @@ public final class ResumeState {
     }
 
     private <T> ResumeState with(Component<T> component, T value) {
-        if (values.get(component.names()) == value) {
+        if (values.get(component) == value) {
             return this;
         }
-        Map<List<String>, Object> nextValues = new HashMap<>(values);
-        nextValues.put(component.names(), value);
+        IdentityHashMap<Component<?>, Object> nextValues = new IdentityHashMap<>(values);
+        nextValues.put(component, value);
         Map<String, Checkpoint.Part> nextParts = new HashMap<>(parts);
         component.names().forEach(nextParts::remove);
         put(nextParts, component.encode().apply(value));
