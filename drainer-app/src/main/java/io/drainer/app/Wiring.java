@@ -6,7 +6,7 @@ import io.drainer.app.config.CheckpointBackend;
 import io.drainer.app.config.Configuration;
 import io.drainer.app.config.DefaultNodeId;
 import io.drainer.app.config.HostName;
-import io.drainer.app.http.TidbService;
+import io.drainer.app.product.TidbService;
 import io.drainer.app.product.UpstreamFactory.UpstreamSide;
 import io.drainer.app.toml.ConfigurationException;
 import io.drainer.checkpoint.CheckpointStore;

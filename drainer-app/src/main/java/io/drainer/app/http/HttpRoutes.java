@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.drainer.app.http.HttpExchange.Reply;
 import io.drainer.app.http.HttpExchange.Request;
-import io.drainer.app.http.TidbService.Member;
 import io.drainer.app.metrics.Metrics;
 import io.drainer.app.metrics.Phase;
 import io.drainer.checkpoint.CommitTimestamp;
@@ -33,7 +32,7 @@ record HttpRoutes(
         Metrics metrics,
         Supplier<Health> health,
         boolean standby,
-        @Nullable Member cluster,
+        @Nullable ClusterMember cluster,
         boolean remoteControl,
         Runnable stop,
         UnaryOperator<String> mask) {

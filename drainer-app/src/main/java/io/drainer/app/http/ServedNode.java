@@ -1,10 +1,10 @@
 package io.drainer.app.http;
 
 import io.drainer.app.config.ListenSettings;
-import io.drainer.app.http.TidbService.Member;
 import io.drainer.app.metrics.Metrics;
 import io.drainer.app.metrics.PumpTraffic;
 import io.drainer.app.metrics.Throughput;
+import io.drainer.app.product.TidbService;
 import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.engine.node.Node;
@@ -38,7 +38,7 @@ public final class ServedNode {
     private final NodeParts parts;
     private final boolean standby;
     private final ListenSettings settings;
-    private final @Nullable Member cluster;
+    private final @Nullable ClusterMember cluster;
     private final HttpRoutes routes;
     private volatile boolean fenced;
     private int failedRetries;
@@ -49,7 +49,7 @@ public final class ServedNode {
         this.parts = parts;
         this.standby = standby;
         this.settings = settings;
-        this.cluster = service.map(tidb -> new Member(
+        this.cluster = service.map(tidb -> new ClusterMember(
                         tidb.source(),
                         tidb.source().announce(parts.id(), settings.advertised().toString(), this::commitTs),
                         tidb.syncedAfter()))

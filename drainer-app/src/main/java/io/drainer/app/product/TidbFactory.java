@@ -3,7 +3,6 @@ package io.drainer.app.product;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.net.HostAndPort;
-import io.drainer.app.http.TidbService;
 import io.drainer.app.product.UpstreamFactory.UpstreamSide;
 import io.drainer.app.toml.Parsers;
 import io.drainer.app.toml.Section;

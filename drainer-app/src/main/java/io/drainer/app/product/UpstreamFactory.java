@@ -1,6 +1,5 @@
 package io.drainer.app.product;
 
-import io.drainer.app.http.TidbService;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.spi.Upstream;
