@@ -38,8 +38,7 @@ final class RecopyCommand extends NodeCommand {
         CompletableFuture<Void> signal = Termination.intercept();
         try (Wiring wiring = wire()) {
             NodeParts node = wiring.node();
-            Copier copier = wiring.upstreamParts(node)
-                    .copier()
+            Copier copier = wiring.copier(node)
                     .orElseThrow(
                             () -> badUsage(
                                     "Only a MySQL upstream can be copied from, and only into MySQL or TiDB. Load the table as it was at the position that 'drainer checkpoint show' prints."));

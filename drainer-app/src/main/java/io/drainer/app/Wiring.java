@@ -89,12 +89,13 @@ final class Wiring implements AutoCloseable {
         return upstreamSide.orElseThrow().upstream();
     }
 
+    Optional<Copier> copier(NodeParts node) {
+        CopyRules rules = new CopyRules(filter, configuration.partialColumns());
+        return Copier.between(upstream(), node.sink(), rules, configuration.ignoredChecks());
+    }
+
     UpstreamParts upstreamParts(NodeParts node) {
-        Optional<Copier> copier = Copier.between(
-                upstream(),
-                node.sink(),
-                new CopyRules(filter, configuration.partialColumns()),
-                configuration.ignoredChecks());
+        Optional<Copier> copier = copier(node);
         return new UpstreamParts(upstream().changes(), copier, checklist(node, copier));
     }
 
@@ -105,8 +106,10 @@ final class Wiring implements AutoCloseable {
     /** Makes every check, and changes nothing. */
     CheckReport check() {
         NodeParts node = node();
-        UpstreamParts upstream = upstreamParts(node);
-        return checklist(node, upstream.copier()).report(new StartFinder(node, upstream));
+        Optional<Copier> copier = copier(node);
+        Checklist checklist = checklist(node, copier);
+        return checklist.report(
+                new StartFinder(node, new UpstreamParts(upstream().changes(), copier, checklist)));
     }
 
     private Checklist checklist(NodeParts node, Optional<Copier> copier) {

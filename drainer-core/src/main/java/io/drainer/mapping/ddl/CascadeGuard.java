@@ -81,10 +81,10 @@ public record CascadeGuard(Rules rules, Entry.Sql sql, DownstreamState now, bool
 
     /** Whether a key would act otherwise downstream once its parent has the new name. */
     private boolean actsOtherwise(TableName from, TableName to, Action onDelete, Action onUpdate) {
-        return (onDelete != Action.NONE
-                        && rules.of(from).takes(DELETE) != rules.of(to).takes(DELETE))
-                || (onUpdate != Action.NONE
-                        && rules.of(from).takes(UPDATE) != rules.of(to).takes(UPDATE));
+        SourceRules before = rules.of(from);
+        SourceRules after = rules.of(to);
+        return (onDelete != Action.NONE && before.takes(DELETE) != after.takes(DELETE))
+                || (onUpdate != Action.NONE && before.takes(UPDATE) != after.takes(UPDATE));
     }
 
     private DrainerException refusal(TableName child, TableName parent) {

@@ -80,12 +80,16 @@ final class StatementReader {
             }
         } else if (ddl instanceof Ddl.CreateTable create && create.like() == null) {
             Entry.Sql explicit = withEngine(withCollation(withArithmetic(sql), create), create, writer);
-            return InlineReferences.resolved(explicit, writer.has(Trait.INLINE_REFERENCES));
+            return withPlainReferences(explicit, create, writer);
         } else if (ddl instanceof Ddl.ChangeTable change) {
             Entry.Sql explicit = withTrueEngine(withArithmetic(sql), change);
-            return InlineReferences.resolved(explicit, writer.has(Trait.INLINE_REFERENCES));
+            return withPlainReferences(explicit, change, writer);
         }
         return sql;
+    }
+
+    private static Entry.Sql withPlainReferences(Entry.Sql sql, Ddl.OfTable ddl, Flavour writer) {
+        return ddl.parents().isEmpty() ? sql : InlineReferences.resolved(sql, writer.has(Trait.INLINE_REFERENCES));
     }
 
     /**
