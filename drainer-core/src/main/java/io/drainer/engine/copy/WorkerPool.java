@@ -4,7 +4,6 @@ import com.google.common.base.Stopwatch;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
-import com.google.common.collect.Queues;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreException;
@@ -19,7 +18,6 @@ import io.drainer.spi.TableSink;
 import io.drainer.spi.copy.UpstreamCatalog;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +26,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.slf4j.Logger;
@@ -94,9 +93,13 @@ final class WorkerPool implements AutoCloseable {
 
     /** Waits briefly for an attempt to end. Returns the targets that it has finished, or throws what ends the copy. */
     Map<TableName, Position> collect() {
-        List<Attempt> first = new ArrayList<>();
-        Queues.drainUninterruptibly(ended, first, 1, copier.threads.longestWait());
-        return first.isEmpty() ? Map.of() : conclude(first.get(0));
+        try {
+            Attempt attempt = ended.poll(copier.threads.longestWait().toMillis(), TimeUnit.MILLISECONDS);
+            return attempt == null ? Map.of() : conclude(attempt);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new OutageException("the copy was interrupted", e);
+        }
     }
 
     private Map<TableName, Position> conclude(Attempt attempt) {
@@ -111,7 +114,6 @@ final class WorkerPool implements AutoCloseable {
         } catch (ContentionException e) {
             LOG.warn("The copy of {} will start again: {}.", group, e.getMessage());
             bar.expect(-group.rows());
-
         } catch (OutageException | StoreException.Unavailable e) {
             if (attempt.alone() || !copier.reader.lacksConnections(e)) {
                 throw e;
