@@ -38,7 +38,7 @@ public interface Prechecks {
 
     /** Goes on with the checks that another node can make fail while this one replicates. It may call back on any thread. */
     default Watch watch(Consumer<DrainerException> stop) {
-        return () -> {};
+        return Watch.NONE;
     }
 
     /** Carries the check of tables on, for the applier. */

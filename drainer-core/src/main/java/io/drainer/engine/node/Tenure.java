@@ -123,7 +123,7 @@ final class Tenure {
     private Outcome replicate(Pipeline pipeline) {
         started = true;
         Replication replication = new Replication(pipeline, goal.until(), vitals, stop);
-        Watch watch = upstream != null ? upstream.prechecks().watch(this::lose) : () -> {};
+        Watch watch = upstream != null ? upstream.prechecks().watch(this::lose) : Watch.NONE;
         boolean finished;
         try {
             finished = replication.run(note);

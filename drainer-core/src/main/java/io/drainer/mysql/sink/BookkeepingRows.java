@@ -8,15 +8,15 @@ import io.drainer.model.Entry;
 import io.drainer.model.Row;
 import io.drainer.model.RowChange;
 import io.drainer.model.Value;
-import io.drainer.mysql.sink.schema.OwnTable;
+import io.drainer.model.table.SystemSchemas;
 import io.drainer.spi.Bookkeeping;
 import io.drainer.state.CheckpointText;
 
 /** The rows of the MySQL checkpoint store, and {@linkplain MarkRow marks}, as a node meets them among its upstream's changes. */
 record BookkeepingRows(NodeId reader) implements Bookkeeping {
-    private static final TableName CHECKPOINTS = new TableName(OwnTable.SCHEMA, "drainer_nodes");
+    private static final TableName CHECKPOINTS = new TableName(SystemSchemas.OWN, "drainer_nodes");
     private static final int UPSTREAM_ID = 3;
-    private static final TableName MARKS = new TableName(OwnTable.SCHEMA, "drainer_marks");
+    private static final TableName MARKS = new TableName(SystemSchemas.OWN, "drainer_marks");
     private static final int MARKED_STATE = 2;
 
     @Override

@@ -10,6 +10,7 @@ import io.drainer.checkpoint.backend.StoredParts;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
+import io.drainer.model.table.SystemSchemas;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlFailure;
@@ -160,7 +161,7 @@ final class MarkRow {
                             ErrorCode.ACCESS_DENIED,
                             "node %s cannot keep its mark in %s, by which it notices a restore of %s: %s"
                                     .formatted(node, TABLE, session.name(), failure.describe()),
-                            "GRANT SELECT, INSERT, UPDATE, DELETE, CREATE ON " + OwnTable.SCHEMA
+                            "GRANT SELECT, INSERT, UPDATE, DELETE, CREATE ON " + SystemSchemas.OWN
                                     + ".* to the account there",
                             failure.cause());
                 default -> e;

@@ -12,10 +12,8 @@ import java.util.function.Supplier;
  * @param columns what stands between the parentheses of its definition
  */
 public record OwnTable(String name, String columns) {
-    public static final String SCHEMA = SystemSchemas.OWN;
-
     public String qualified() {
-        return SCHEMA + "." + name;
+        return SystemSchemas.OWN + "." + name;
     }
 
     /**
@@ -26,7 +24,7 @@ public record OwnTable(String name, String columns) {
     public long write(Session session, String sql, Object... parameters) {
         Supplier<Long> write = () -> session.execute(sql, parameters);
         return ServerError.unless(ServerError.MISSING_TABLE, write).orElseGet(() -> {
-            session.execute("CREATE DATABASE IF NOT EXISTS " + SCHEMA);
+            session.execute("CREATE DATABASE IF NOT EXISTS " + SystemSchemas.OWN);
             session.execute("CREATE TABLE IF NOT EXISTS %s (%s) ENGINE=InnoDB".formatted(qualified(), columns));
             return write.get();
         });

@@ -2,6 +2,7 @@ package io.drainer.mysql.sink.schema;
 
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.table.SystemSchemas;
 import io.drainer.mysql.server.SqlText;
 
 /**
@@ -16,8 +17,8 @@ final class RenameMarker {
 
     RenameMarker(DdlSession downstream, NodeId node) {
         this.downstream = downstream;
-        this.even = new TableName(OwnTable.SCHEMA, "rename_marker_" + node.digest() + "_0");
-        this.odd = new TableName(OwnTable.SCHEMA, "rename_marker_" + node.digest() + "_1");
+        this.even = new TableName(SystemSchemas.OWN, "rename_marker_" + node.digest() + "_0");
+        this.odd = new TableName(SystemSchemas.OWN, "rename_marker_" + node.digest() + "_1");
     }
 
     /** Its name now. It is created on first use. */
@@ -26,7 +27,7 @@ final class RenameMarker {
             return odd;
         }
         if (!downstream.table(even).exists()) {
-            downstream.execute("CREATE DATABASE IF NOT EXISTS " + OwnTable.SCHEMA);
+            downstream.execute("CREATE DATABASE IF NOT EXISTS " + SystemSchemas.OWN);
             downstream.execute("CREATE TABLE " + SqlText.quote(even) + " (unused INT PRIMARY KEY) ENGINE=InnoDB"
                     + " COMMENT 'Drainer renames this table to record that a swap of tables has run'");
         }
