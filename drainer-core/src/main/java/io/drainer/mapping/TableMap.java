@@ -81,7 +81,6 @@ public final class TableMap {
      * @param earlier gives the tables that were renamed out of the filter; those that these rules take or write to are forgotten
      */
     public Placement placement(Placement earlier) {
-
         Set<TableName> written = sources.stream().map(filter::route).collect(toImmutableSet());
         return new Placement(
                 PackedSettings.pack(filter.settings()),

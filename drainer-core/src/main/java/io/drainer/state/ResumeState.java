@@ -54,7 +54,6 @@ public final class ResumeState {
             ImmutableList.of(REPLAY, INTENT, DEFAULTS, LOG_OFFSET, COPY, SKIPS, STAMP, PLACEMENT, DOUBTS);
 
     private final Progress progress;
-    /** By the names of their components. */
     /** By identity, since the applier asks for some of them at every transaction. */
     private final IdentityHashMap<Component<?>, Object> values;
 

@@ -85,7 +85,6 @@ public record CheckpointEditor(NodeParts node) {
     /** Changes what {@code actual} makes of the stored state, and returns the state before the change. */
     @CanIgnoreReturnValue
     private ResumeState amend(UnaryOperator<ResumeState> actual, UnaryOperator<ResumeState> change) {
-
         // Tried first, because taking the node-id clears the error that it stopped with.
         ResumeState before = actual.apply(StartFinder.stored(node).orElseThrow(this::unknownNode));
         var unused = change.apply(before);

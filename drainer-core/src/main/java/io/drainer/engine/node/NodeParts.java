@@ -32,7 +32,6 @@ public record NodeParts(
         CheckpointStore store,
         List<CheckpointStore> otherStores,
         Predecessor predecessor,
-
         Filter filter,
         Downstream sink,
         boolean checksTables,

@@ -35,7 +35,6 @@ public final class Pipeline implements AutoCloseable {
     private static final String RUN = "use 'drainer run' to receive the rest from the upstream";
 
     private final NodeParts node;
-
     private final RelayLog relay;
     private final Optional<Intake> intake;
     private final Applier applier;
@@ -140,7 +139,7 @@ public final class Pipeline implements AutoCloseable {
         return new Pipeline(node, Optional.of(upstream), lease, start, head, writer, listener);
     }
 
-    /** For applying the relay log alone.  */
+    /** For applying the relay log alone. */
     public static Pipeline recover(NodeParts node, Lease lease, Executor writer, ApplyListener listener) {
         ResumeState stored = StartFinder.stored(node)
                 .orElseThrow(() -> new DrainerException(

@@ -26,7 +26,6 @@ public final class SettingsDigest {
     }
 
     private static String migrateRule(MigrateRule rule) {
-
         return sequence(Stream.of(
                 pattern(rule.source()),
                 rule.target() == null ? "" : pattern(rule.target()),

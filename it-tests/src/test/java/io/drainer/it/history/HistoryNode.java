@@ -274,7 +274,6 @@ final class HistoryNode {
         if (stop.code() == ErrorCode.TABLE_CLAIMED && stage.isContested(id)) {
             stage.tally.count(Tally.Event.OVERLAP_STOPPED);
             stoppedByOverlap = isOwner(process);
-
         } else if (stop.code() != ErrorCode.RELAY_UNUSABLE || !process.machine.isFull()) {
             throw new AssertionError("NO NEEDLESS STOP: %s stopped with %s".formatted(id, stop.getMessage()), stop);
         }

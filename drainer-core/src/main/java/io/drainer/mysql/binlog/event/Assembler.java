@@ -157,7 +157,6 @@ public final class Assembler {
         event.finish();
         require((open == null) == (transaction.bytesLeft == 0), "a transaction does not end where its GTID event says");
         if (open == null) {
-
             output.write(COMMIT);
         }
     }
