@@ -24,7 +24,7 @@ final class Failures {
             1040, 1203, 1226, // too many connections, or another limit of the account
             1053, 3032, // shutting down; offline mode
             1223, 1290, 1792, 1836, 3989, // read-only
-            1317, 3024, 3169, 4031, // statement or session killed or timed out
+            1317, 1927, 1969, 3024, 3169, 4031, // statement or session killed or timed out
             3100, 3781, 3782, 3783, 3796, 3797, 3798, 3799, 4094, // a group is changing its primary or members
             8027, 8252, // TiDB: schema out of date; throttled
             9001, 9002, 9003, 9004, 9005, 9008, 9010, 9011); // TiDB: PD or TiKV does not answer, or is busy

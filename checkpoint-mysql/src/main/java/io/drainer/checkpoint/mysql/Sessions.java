@@ -18,12 +18,13 @@ import java.util.concurrent.Semaphore;
  * at once why that fails, and when it works again. A pool that logs in in the background tells of neither in time.
  */
 final class Sessions implements AutoCloseable {
-    // Strict mode makes a claim without a lease fail. Short lock waits turn a locked server into a prompt outage.
+    // Strict mode makes a claim without a lease fail. Short lock waits turn a locked server into a prompt outage. MySQL
+    // and MariaDB each run one of the two comments.
     private static final String SETTINGS = """
             SET SESSION autocommit = 1, sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION',
                 lock_wait_timeout = 2, innodb_lock_wait_timeout = 2, sql_select_limit = 18446744073709551615,
-                sql_big_selects = 1, sql_safe_updates = 0, max_execution_time = 0, completion_type = 'NO_CHAIN',
-                transaction_read_only = 0
+                sql_big_selects = 1, sql_safe_updates = 0, completion_type = 'NO_CHAIN'
+                /*!50708 , max_execution_time = 0 */ /*M! , max_statement_time = 0 */
             """;
 
     private static final int MOST_CONNECTIONS = 4;
@@ -110,6 +111,8 @@ final class Sessions implements AutoCloseable {
         Connection connection = server.connect();
         try {
             Jdbc.update(connection, SETTINGS);
+            // Servers name the variable behind this differently.
+            Jdbc.update(connection, "SET SESSION TRANSACTION READ WRITE");
             // At lower levels a subquery locks nothing, and the lease could end while a claim is written under it.
             connection.setTransactionIsolation(Connection.TRANSACTION_REPEATABLE_READ);
             return connection;

@@ -3,14 +3,10 @@ package io.drainer.mysql.server;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Sets;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.table.SystemSchemas;
-import java.util.EnumSet;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
@@ -19,12 +15,14 @@ import java.util.regex.Pattern;
  *
  * @param product such as "MySQL", for messages
  * @param version what {@code SELECT VERSION()} gives, for messages
+ * @param release the same as one number, as a binlog and a versioned comment write it
  * @param series equal for servers that print a view's query in the same way
  * @param binlogStatusQuery the statement that gives the end of the binlog, and its filters
  */
 public record Flavour(
         String product,
         String version,
+        int release,
         String series,
         ImmutableSet<Trait> traits,
         ImmutableSet<String> systemSchemas,
@@ -33,29 +31,20 @@ public record Flavour(
         Optional<Objection> asDownstream) {
     private static final String RELEASE = "([0-9]{1,4})\\.([0-9]{1,3})(?:\\.([0-9]{1,3}))?";
     private static final Pattern MYSQL_RELEASE = Pattern.compile("^" + RELEASE);
+    /** MariaDB 10 greets as 5.5.5, for the sake of old replicas, and a proxy may repeat that. */
+    private static final Pattern MARIADB_RELEASE = Pattern.compile("^(?:5\\.5\\.5-)?" + RELEASE);
+
     private static final Pattern TIDB_RELEASE = Pattern.compile("TiDB-v" + RELEASE);
 
-    /** MySQL has every other trait, but those of {@link #MYSQL_SINCE} only from a certain release. */
-    private static final Set<Trait> OF_TIDB_ALONE =
-            EnumSet.of(Trait.DDL_JOBS, Trait.TIMESTAMP_READS, Trait.CLUSTER, Trait.CASE_SENSITIVE_CATALOG);
-
-    private static final Map<Trait, Integer> MYSQL_SINCE = Map.of(
-            Trait.PERSISTED_VARIABLES, 8_00_00,
-            Trait.HIDDEN_MEMBERS, 8_00_00,
-            Trait.ROW_CONSTRUCTORS, 8_00_19,
-            Trait.ATOMIC_CREATE_SELECT, 8_00_21,
-            Trait.INLINE_REFERENCES, 9_00_00);
-
     private static final String MASTER_STATUS = "SHOW MASTER STATUS";
-    private static final String USE_ANOTHER = "use MySQL 8.0 or later, or TiDB 7.1 or later";
+    private static final String USE_ANOTHER = "use MySQL 5.7 or later, or MariaDB 10.6 or later";
 
     /**
      * Why a server should not be one of the two sides.
      *
      * @param problem follows the server's name
-     * @param fatal false if it may work all the same
      */
-    public record Objection(String problem, String remedy, boolean fatal) {
+    public record Objection(String problem, String remedy) {
         public DrainerException about(String server) {
             return new DrainerException(ErrorCode.CHECK_FAILED, server + " " + problem, remedy);
         }
@@ -67,7 +56,7 @@ public record Flavour(
         if (version.contains("TiDB")) {
             return tidb(version, release);
         }
-        return version.contains("MariaDB") ? mariaDb(version, release) : mysql(version, release);
+        return version.contains("MariaDB") ? mariaDb(version) : mysql(version, release);
     }
 
     /** The MySQL that a binlog names by one number: 80402 for 8.4.2, or 0 if it was too old to say. */
@@ -77,6 +66,20 @@ public record Flavour(
 
     public boolean has(Trait trait) {
         return traits.contains(trait);
+    }
+
+    /**
+     * Whether the server runs the text of a versioned comment. MariaDB passes over those for MySQL 5.7 and later, whose
+     * syntax it may lack.
+     *
+     * @param marked whether the comment has MariaDB's "M" before its exclamation mark
+     * @param since its number, or 0 if it has none
+     */
+    public boolean runsComment(boolean marked, int since) {
+        if (!has(Trait.MARIADB_GRAMMAR)) {
+            return !marked && since <= release;
+        }
+        return since <= release && (marked || since < 5_07_00 || since > 9_99_99);
     }
 
     /** The release as one number, as a binlog gives it. */
@@ -94,41 +97,39 @@ public record Flavour(
     }
 
     private static Flavour mysql(String version, int release) {
-        Set<Trait> traits = Sets.complementOf(OF_TIDB_ALONE);
-        traits.removeIf(trait -> release < MYSQL_SINCE.getOrDefault(trait, 0));
-        Optional<Objection> asUpstream = Optional.empty();
-        Optional<Objection> asDownstream = Optional.empty();
-        if (release < 8_00_00) {
-            asUpstream = unreadable("a MySQL older than 8.0", version, "upgrade it to MySQL 8.0 or later");
-            boolean tooOld = release < 5_07_00;
-            String why = tooOld ? "is not supported" : "is untested, and may refuse a newer upstream's DDL";
-            asDownstream =
-                    Optional.of(new Objection("is MySQL %s, which %s".formatted(version, why), USE_ANOTHER, tooOld));
-        }
+        Optional<Objection> tooOld = tooOld("MySQL", version, release < 5_07_00);
         return new Flavour(
                 "MySQL",
                 version,
+                release,
                 series(release),
-                Sets.immutableEnumSet(traits),
+                Trait.of(Family.MYSQL, release),
                 SystemSchemas.OF_MYSQL,
                 release < 8_02_00 ? MASTER_STATUS : "SHOW BINARY LOG STATUS",
-                asUpstream,
-                asDownstream);
+                tooOld,
+                tooOld);
     }
 
-    private static Flavour mariaDb(String version, int release) {
+    /** 10.6 is the first long-term release whose DDL outlasts a crash, and that logs XA transactions as they are prepared. */
+    private static Flavour mariaDb(String version) {
+        int release = release(version, MARIADB_RELEASE).orElse(0);
+        Optional<Objection> tooOld = tooOld("MariaDB", version, release < 10_06_00);
         return new Flavour(
                 "MariaDB",
                 version,
-                series(release),
-                Sets.immutableEnumSet(Sets.complementOf(OF_TIDB_ALONE)),
+                release,
+                "MariaDB " + series(release),
+                Trait.of(Family.MARIADB, release),
                 SystemSchemas.OF_MYSQL,
                 MASTER_STATUS,
-                unreadable("MariaDB", version, "use MySQL 8.0 or later; MariaDB's binlog has another format"),
-                Optional.of(new Objection(
-                        "is MariaDB (version %s), which lacks MySQL's JSON type and some of its SQL".formatted(version),
-                        USE_ANOTHER,
-                        true)));
+                tooOld,
+                tooOld);
+    }
+
+    private static Optional<Objection> tooOld(String product, String version, boolean isTooOld) {
+        return Optional.of(
+                        new Objection("is %s (version %s), which is too old".formatted(product, version), USE_ANOTHER))
+                .filter(objection -> isTooOld);
     }
 
     /**
@@ -139,23 +140,18 @@ public record Flavour(
         return new Flavour(
                 "TiDB",
                 version,
+                imitated,
                 series(imitated),
-                Sets.immutableEnumSet(OF_TIDB_ALONE),
+                Trait.of(Family.TIDB, imitated),
                 SystemSchemas.ALL,
                 MASTER_STATUS,
-                unreadable("TiDB", version, "remove [source] and set pd-urls to read a TiDB cluster"),
+                Optional.of(new Objection(
+                        "is TiDB (version %s), which a source of type mysql cannot read".formatted(version),
+                        "remove [source] and set pd-urls to read a TiDB cluster")),
                 release(version, TIDB_RELEASE)
                         .filter(release -> release < 7_01_00)
                         .map(old -> new Objection(
                                 "is %s, and the oldest TiDB that can be written to is 7.1".formatted(version),
-                                "upgrade the downstream cluster",
-                                true)));
-    }
-
-    private static Optional<Objection> unreadable(String product, String version, String remedy) {
-        return Optional.of(new Objection(
-                "is %s (version %s), which a source of type mysql cannot read".formatted(product, version),
-                remedy,
-                true));
+                                "upgrade the downstream cluster")));
     }
 }

@@ -25,7 +25,7 @@ public enum ServerError {
     /** Such as {@code read_only} or {@code skip-grant-tables}. */
     PREVENTED_BY_OPTION(Kind.PASSING, 1290),
     /** The statement or the session was killed, or was idle for too long. */
-    INTERRUPTED(Kind.PASSING, 1317, 3169, 4031),
+    INTERRUPTED(Kind.PASSING, 1317, 1927, 3169, 4031),
     /** The transaction, the server or the database is read-only. */
     READ_ONLY(Kind.PASSING, 1792, 1836, 3989),
     OFFLINE_MODE(Kind.PASSING, 3032),

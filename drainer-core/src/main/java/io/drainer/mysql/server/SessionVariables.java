@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * {@code init_connect} sets, and many of those change a result without an error: {@code sql_select_limit} hides rows of
  * the catalog, and with {@code autocommit} off a definition is read from an old snapshot.
  *
- * <p>These are all the session variables of MySQL 8.4 that can change a result or cut a statement short, and that any
+ * <p>These are all the session variables of MySQL and MariaDB that can change a result or cut a statement short, and that any
  * account may set. The others tune speed or logging. A statement of DDL runs under further ones, which are logged beside
  * it or need a privilege.
  */
@@ -38,9 +38,17 @@ final class SessionVariables {
             // Transactions.
             .put("transaction_isolation", "REPEATABLE-READ")
             .put("transaction_read_only", "OFF")
+            .put("tx_isolation", "REPEATABLE-READ")
+            .put("tx_read_only", "OFF")
             .put("completion_type", "NO_CHAIN")
             .put("innodb_table_locks", "ON")
             .put("max_execution_time", "0")
+            // MariaDB has time limits of its own, and can refuse a write to a row that has changed since a snapshot.
+            .put("max_statement_time", "0.000000")
+            .put("idle_transaction_timeout", "0")
+            .put("idle_readonly_transaction_timeout", "0")
+            .put("idle_write_transaction_timeout", "0")
+            .put("innodb_snapshot_isolation", "OFF")
             // TiDB can be set to read the past, and to keep a silent transaction for longer than wait_timeout.
             .put("tidb_enable_external_ts_read", "OFF")
             .put("tidb_low_resolution_tso", "OFF")
@@ -53,6 +61,9 @@ final class SessionVariables {
             .put("big_tables", "OFF")
             .put("foreign_key_checks", "ON")
             .put("unique_checks", "ON")
+            .put("check_constraint_checks", "ON")
+            .put("sql_if_exists", "OFF")
+            .put("query_cache_type", "OFF")
             // The values that the server computes.
             .put("auto_increment_increment", "1")
             .put("auto_increment_offset", "1")
@@ -64,6 +75,8 @@ final class SessionVariables {
             .put("default_storage_engine", "InnoDB")
             .put("default_tmp_storage_engine", "InnoDB")
             .put("old_alter_table", "OFF")
+            .put("alter_algorithm", "DEFAULT")
+            .put("old_mode", "UTF8_IS_UTF8MB3")
             .put("keep_files_on_create", "OFF")
             .put("restrict_fk_on_non_standard_key", "OFF")
             // How the server prints definitions and errors. Row events hold a generated invisible primary key, whether
@@ -83,6 +96,7 @@ final class SessionVariables {
             .put("sort_buffer_size", 262_144L)
             .put("max_sort_length", 1024L)
             .put("cte_max_recursion_depth", 1000L)
+            .put("max_recursive_iterations", 1000L)
             .put("max_points_in_geometry", 65_536L)
             // A MEMORY table keeps the limit of the session that made it, and has to hold what the upstream's does.
             .put("max_heap_table_size", 1L << 36)
@@ -116,6 +130,10 @@ final class SessionVariables {
                     CaseRule.of(!"0".equals(take(inherited, "lower_case_table_names"))),
                     new ServerIdentity(
                             take(inherited, "hostname"), take(inherited, "port"), take(inherited, "server_uuid")));
+            if (inherited.containsKey("alter_algorithm")) {
+                // To MariaDB this is another name for that variable, with other values.
+                inherited.remove("old_alter_table");
+            }
             String assignments = inherited.entrySet().stream()
                     .map(variable -> correction(variable.getKey(), variable.getValue()))
                     .filter(Objects::nonNull)

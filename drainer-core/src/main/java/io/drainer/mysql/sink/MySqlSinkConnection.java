@@ -54,12 +54,11 @@ final class MySqlSinkConnection implements TableConnection {
     MySqlSinkConnection(MySqlSinkSettings settings, Session applying, NodeLock lock) {
         this.applying = applying;
         boolean hasDdlJobs = applying.has(Trait.DDL_JOBS);
-        if (hasDdlJobs) {
-            // Not even ignore-checks lets us write to a TiDB that is too old, since its statements would do nothing.
-            applying.flavour().asDownstream().ifPresent(objection -> {
-                throw objection.about(applying.name());
-            });
-        }
+        // Not even ignore-checks lets us write to a server that is too old, since some statements would do nothing
+        // there.
+        applying.flavour().asDownstream().ifPresent(objection -> {
+            throw objection.about(applying.name());
+        });
         RowDialect dialect = new RowDialect(
                 applying.flavour(),
                 Integer.parseInt(applying.text("SELECT @@max_allowed_packet")),

@@ -9,10 +9,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 final class FlavourTest {
     @ParameterizedTest
     @CsvSource({
-        "10.11.6-MariaDB-log, is MariaDB",
+        "10.5.29-MariaDB-log, too old",
+        "5.5.5-10.5.29-MariaDB, too old",
         "8.0.11-TiDB-v7.5.1, is TiDB",
-        "5.7.44-log, older than 8.0",
-        "unheard of, older than 8.0"
+        "5.6.51-log, too old",
+        "unheard of, too old"
     })
     void anUnsupportedUpstreamIsNamed(String version, String words) {
         assertThat(Flavour.of(version).asUpstream().orElseThrow().about("the upstream"))
@@ -21,6 +22,9 @@ final class FlavourTest {
 
     @ParameterizedTest
     @CsvSource({
+        "5.7.44-log, SHOW MASTER STATUS, 5",
+        "5.5.5-10.6.4-MariaDB-log, SHOW MASTER STATUS, MariaDB 10.6",
+        "11.8.2-MariaDB, SHOW MASTER STATUS, MariaDB 11.8",
         "8.0.33-25, SHOW MASTER STATUS, 8",
         "8.2.0, SHOW BINARY LOG STATUS, 8",
         "8.10.0, SHOW BINARY LOG STATUS, 8",
@@ -44,6 +48,22 @@ final class FlavourTest {
     })
     void rowConstructorsCameWithMySql8019(String version, boolean expected) {
         assertThat(Flavour.of(version).has(Trait.ROW_CONSTRUCTORS)).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "8.0.22, false, 80023, false",
+        "8.0.23, false, 80023, true",
+        "8.4.2, true, 0, false",
+        "8.4.2, false, 100100, false",
+        "10.11.6-MariaDB, false, 50699, true",
+        "10.11.6-MariaDB, false, 50700, false",
+        "10.11.6-MariaDB, true, 50700, true",
+        "10.11.6-MariaDB, false, 100100, true",
+        "10.11.6-MariaDB, true, 110000, false"
+    })
+    void eachFamilyRunsItsOwnComments(String version, boolean marked, int since, boolean expected) {
+        assertThat(Flavour.of(version).runsComment(marked, since)).isEqualTo(expected);
     }
 
     @Test

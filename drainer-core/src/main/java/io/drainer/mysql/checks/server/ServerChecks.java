@@ -7,7 +7,6 @@ import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
-import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.Phrases;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Fixes;
@@ -71,8 +70,7 @@ public final class ServerChecks {
         if (objection.isEmpty()) {
             return Verdict.pass(flavour.product() + " " + flavour.version());
         }
-        DrainerException fault = objection.get().about(server);
-        return objection.get().fatal() ? Verdict.fail(fault) : Verdict.warn(fault.problem(), fault.remedy());
+        return Verdict.fail(objection.get().about(server));
     }
 
     /** A downstream that ignores letter case would write the rows of two tables to one. */
