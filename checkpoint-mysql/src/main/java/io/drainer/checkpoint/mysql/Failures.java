@@ -29,7 +29,8 @@ final class Failures {
             8027, 8252, // TiDB: schema out of date; throttled
             9001, 9002, 9003, 9004, 9005, 9008, 9010, 9011); // TiDB: PD or TiKV does not answer, or is busy
 
-    private static final Set<Integer> LOGIN_REFUSED = Set.of(1045, 1130, 1698, 1820, 1862, 3118, 3159, 3955);
+    private static final Set<Integer> LOGIN_REFUSED =
+            Set.of(1045, 1130, 1698, 1820, 1862, 3118, 3159, 3955, 4150, 4151);
     private static final Set<Integer> PRIVILEGE_DENIED = Set.of(1044, 1142, 1143, 1227);
 
     private Failures() {}

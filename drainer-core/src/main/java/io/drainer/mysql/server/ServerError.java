@@ -11,7 +11,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** The errors of MySQL and TiDB that we tell apart. No other class knows their numbers. */
+/**
+ * The errors of MySQL, MariaDB and TiDB that we tell apart. No other class knows their numbers. From 4000 on, MySQL and
+ * MariaDB give one number two meanings; of those here, the other meaning belongs to statements that we never send.
+ */
 public enum ServerError {
     // Outages: they pass without anyone changing our configuration or the data.
     DISK_FULL(Kind.PASSING, 1021),
@@ -42,7 +45,7 @@ public enum ServerError {
 
     // The account is refused, or lacks a privilege.
     /** A wrong or expired password, a host that may not connect, a locked account, or a login without TLS. */
-    LOGIN_DENIED(Kind.DENIED, 1045, 1130, 1820, 1862, 3118, 3159),
+    LOGIN_DENIED(Kind.DENIED, 1045, 1130, 1698, 1820, 1862, 3118, 3159, 4150, 4151),
     DATABASE_DENIED(Kind.DENIED, 1044),
     TABLE_DENIED(Kind.DENIED, 1142),
     COLUMN_DENIED(Kind.DENIED, 1143),
@@ -94,10 +97,11 @@ public enum ServerError {
     NULL_REFUSED(1048),
     NO_DEFAULT(1364),
     /** A value, or what an expression makes of it, is out of range, too long or of the wrong form. */
-    BAD_VALUE(1264, 1265, 1292, 1366, 1406, 1411, 1441, 1582, 1690, 3141, 3156, 3751, 3752),
+    BAD_VALUE(
+            1264, 1265, 1292, 1366, 1406, 1411, 1441, 1582, 1690, 1916, 1917, 1918, 1977, 3140, 3141, 3156, 3751, 3752),
     /** The row belongs to no partition, or to another than the one that it is in. */
     WRONG_PARTITION(1526, 1863),
-    CHECK_VIOLATED(3819),
+    CHECK_VIOLATED(3819, 4025),
     /** A warning: the value of an expression outgrew {@code max_allowed_packet}, and became NULL. */
     RESULT_TRUNCATED(1301),
 

@@ -110,6 +110,8 @@ public enum Trait {
     UTF8MB4_DEFAULT_SETTING(MYSQL.from(8_00_11)),
     /** One collation may serve several character sets, under a number and a full name for each. */
     SHARED_COLLATIONS(MARIADB.from(10_10_01)),
+    /** The collations with 0900 in their names. */
+    UCA_900(MYSQL.from(8_00_00), MARIADB.from(11_04_05)),
     /** Its {@code information_schema} shows a transactional dictionary, and not the files of each table. */
     DATA_DICTIONARY(MYSQL.from(8_00_00)),
 

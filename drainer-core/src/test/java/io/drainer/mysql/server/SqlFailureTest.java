@@ -19,16 +19,17 @@ final class SqlFailureTest {
     void onlyErrorsThatPassByThemselvesAreRetried() {
         assertThat(IntStream.range(1, 10_000).filter(number -> numbered(number).isOutage()))
                 .containsExactly(
-                        1021, 1040, 1053, 1114, 1203, 1205, 1213, 1223, 1226, 1290, 1317, 1792, 1836, 3032, 3100, 3101,
-                        3169, 3781, 3782, 3783, 3796, 3797, 3798, 3799, 3989, 4031, 4094, 8005, 8022, 8027, 8028, 8245,
-                        8252, 9001, 9002, 9003, 9004, 9005, 9007, 9008, 9010, 9011);
+                        1021, 1040, 1053, 1114, 1203, 1205, 1213, 1223, 1226, 1290, 1317, 1792, 1836, 1927, 3032, 3100,
+                        3101, 3169, 3781, 3782, 3783, 3796, 3797, 3798, 3799, 3989, 4031, 4094, 8005, 8022, 8027, 8028,
+                        8245, 8252, 9001, 9002, 9003, 9004, 9005, 9007, 9008, 9010, 9011);
         assertThat(numbered(1213).toException("it")).isInstanceOf(OutageException.class);
     }
 
     @Test
     void aRefusedAccountIsAFault() {
         assertThat(IntStream.range(1, 10_000).filter(number -> numbered(number).isDenied()))
-                .containsExactly(1044, 1045, 1095, 1130, 1142, 1143, 1227, 1370, 1410, 1820, 1862, 3118, 3159);
+                .containsExactly(
+                        1044, 1045, 1095, 1130, 1142, 1143, 1227, 1370, 1410, 1698, 1820, 1862, 3118, 3159, 4150, 4151);
         assertThat(numbered(1045).toException("it"))
                 .isInstanceOfSatisfying(
                         DrainerException.class,
