@@ -86,6 +86,8 @@ public enum Trait {
     ROW_METADATA(MYSQL.from(8_00_01), MARIADB.all()),
     /** DDL on InnoDB tables is done whole or not at all, and is logged with an XID that says so. */
     ATOMIC_DDL(MYSQL.from(8_00_00)),
+    /** It writes a binlog unless it is told not to. */
+    BINLOG_BY_DEFAULT(MYSQL.from(8_00_03)),
     /** It tells the place in the binlog at which a consistent snapshot was taken. */
     SNAPSHOT_POSITIONS(MARIADB.all()),
     /** LOCK TABLES waits for a prepared XA transaction whose connection has closed. */
@@ -146,6 +148,8 @@ public enum Trait {
     DYNAMIC_PRIVILEGES(MYSQL.from(8_00_00), TIDB.all()),
     /** Its privileges have MariaDB's names, such as BINLOG MONITOR and SET USER. */
     MARIADB_PRIVILEGES(MARIADB.all()),
+    /** The privilege of that name shows the bodies of routines. */
+    SHOW_ROUTINE(MYSQL.from(8_00_20)),
     /** It takes REPLICA for SLAVE in statements, and prints Source for Master. */
     REPLICA_WORDS(MYSQL.from(8_00_22));
 

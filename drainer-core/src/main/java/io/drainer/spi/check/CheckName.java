@@ -38,6 +38,7 @@ public enum CheckName {
     ROUTES,
     FIRST_COPY,
     TABLES,
+    TABLE_KINDS,
     DEFINITIONS,
     CONSTRAINT_NAMES,
     TRIGGERS,

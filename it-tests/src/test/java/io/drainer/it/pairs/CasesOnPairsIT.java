@@ -77,7 +77,7 @@ class CasesOnPairsIT {
         try (Drainer node = pair.node(folder).replicate(databases).startFromNow()) {
             script.run(pair.upstream());
             requireEqual(pair, node, "the stream", databases);
-            node.run("checkpoint", "delete", "--yes").expectExit(0);
+            node.run("checkpoint", "remove").expectExit(0);
         }
         for (String database : databases) {
             pair.downstream().execute("SET foreign_key_checks = 0", "DROP DATABASE IF EXISTS " + database);
