@@ -2,6 +2,7 @@ package io.drainer.mysql.checks.definition;
 
 import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.SetMultimap;
@@ -11,6 +12,8 @@ import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.statement.Ddl;
+import io.drainer.mysql.adapt.Adaptation;
+import io.drainer.mysql.adapt.DdlAdapter;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Creations;
 import io.drainer.mysql.checks.facts.Creations.Creation;
@@ -48,18 +51,27 @@ public final class DefinitionsCheck implements Check {
     private final Filter filter;
     private final Creations creations;
     private final Map<TableName, TableOutline> outlines;
+    private final DdlAdapter adapter;
     private final Capabilities capabilities;
     private final Supplier<TableRules> tableRules;
     private final Supplier<TidbRules> tidbRules;
     private final ViewRules viewRules;
     private final boolean grammarsDiffer;
 
+    /** For a user who has mapped no collations. */
     public DefinitionsCheck(Sides sides, Creations creations, List<TableOutline> tables) {
+        this(sides, creations, tables, Map.of());
+    }
+
+    /** @param collations the user's {@code [syncer.collations]} */
+    public DefinitionsCheck(
+            Sides sides, Creations creations, List<TableOutline> tables, Map<String, String> collations) {
         this.upstream = sides.requireUpstream();
         this.downstream = sides.downstream();
         this.filter = sides.filter();
         this.creations = creations;
         outlines = Maps.uniqueIndex(tables, TableOutline::source);
+        adapter = new DdlAdapter(downstream.session(), collations);
         capabilities = new Capabilities(downstream);
         tableRules = Suppliers.memoize(() -> new TableRules(upstream, downstream));
         viewRules = new ViewRules(sides, creations);
@@ -130,9 +142,15 @@ public final class DefinitionsCheck implements Check {
         if (routed.isEmpty()) {
             return List.of();
         }
-        String sent = downstream.has(Trait.COLLATION_NUMBERS)
-                ? printed.text()
-                : Statements.text(TidbCollations.restated(asPrinted, Optional.empty()));
+        Adaptation adapted = adapter.adapt(routed.get(0));
+        List<Obstacle> losses = Lists.transform(adapted.losses(), Obstacle::of);
+        if (adapted.stops()) {
+            return losses;
+        }
+        String sent = Statements.text(
+                downstream.has(Trait.COLLATION_NUMBERS)
+                        ? adapted.statement()
+                        : TidbCollations.restated(adapted.statement(), Optional.empty()));
         List<Obstacle> obstacles = new ArrayList<>(
                 switch (creation.kind()) {
                     case DATABASE -> againstDatabase(TableFeatures.of(sent));
@@ -141,6 +159,7 @@ public final class DefinitionsCheck implements Check {
                     case FUNCTION -> againstFunction(creation.source());
                     case PROCEDURE, EVENT -> List.of();
                 });
+        obstacles.addAll(losses);
         if (creation.kind() == Kind.TABLE && downstream.has(Trait.CLUSTER)) {
             obstacles.addAll(tidbRules.get().against(asPrinted));
         }

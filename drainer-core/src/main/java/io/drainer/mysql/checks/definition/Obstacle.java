@@ -1,5 +1,7 @@
 package io.drainer.mysql.checks.definition;
 
+import io.drainer.mysql.adapt.Loss;
+
 /**
  * Why a definition cannot be created downstream.
  *
@@ -14,6 +16,10 @@ record Obstacle(String problem, String remedy, boolean isSql, boolean certain) {
 
     static Obstacle of(String problem, String advice) {
         return new Obstacle(problem, advice, false, true);
+    }
+
+    static Obstacle of(Loss loss) {
+        return new Obstacle(loss.problem(), loss.remedy(), false, loss.stops());
     }
 
     /** The downstream takes the definition, and leaves a part of it out or changes it. */

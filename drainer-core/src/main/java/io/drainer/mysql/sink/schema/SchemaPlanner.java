@@ -1,27 +1,46 @@
 package io.drainer.mysql.sink.schema;
 
+import com.google.common.base.Suppliers;
 import io.drainer.model.Entry;
-import io.drainer.model.Value;
+import io.drainer.model.statement.Ddl;
 import io.drainer.model.table.CaseRule;
+import io.drainer.mysql.adapt.Adaptation;
+import io.drainer.mysql.adapt.DdlAdapter;
+import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.sink.schema.PlannedChange.Steps;
 import io.drainer.spi.SchemaChange;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Plans the DDL that the filters let through, for the connection that applies a node's changes. */
 public final class SchemaPlanner {
+    private static final Logger LOG = LoggerFactory.getLogger(SchemaPlanner.class);
+
+    private record Plan(StatementPlanner planner, Steps steps) {}
+
     private final DdlSession downstream;
+    private final DdlAdapter adapter;
+
+    /** For a user who has mapped no collations. */
+    public SchemaPlanner(Session session, CaseRule caseRule, String restoreSettings) {
+        this(session, caseRule, restoreSettings, Map.of());
+    }
 
     /**
      * @param session in autocommit mode, with foreign_key_checks off, backslash escapes on and the time zone UTC
      * @param caseRule the downstream's
      * @param restoreSettings SQL that puts the session back into the settings that rows are applied under
+     * @param collations the user's {@code [syncer.collations]}
      */
-    public SchemaPlanner(Session session, CaseRule caseRule, String restoreSettings) {
+    public SchemaPlanner(Session session, CaseRule caseRule, String restoreSettings, Map<String, String> collations) {
+        this.adapter = new DdlAdapter(session, collations);
         this.downstream = new DdlSession(session, new Catalog(session), caseRule, restoreSettings);
     }
 
@@ -31,25 +50,46 @@ public final class SchemaPlanner {
      */
     public SchemaChange plan(Entry.Sql logged, SchemaChange.Context context) {
         try {
-            Entry.Sql sql = new TidbTranslation(downstream).of(logged);
-            Supplier<List<Value.Bytes>> steps = () -> new Alteration(downstream).steps(logged);
-            boolean upstreamFolds = Statements.ignoresCase(sql);
-            boolean downstreamFolds = downstream.caseRule() == CaseRule.IGNORED;
-            if (downstreamFolds && !upstreamFolds) {
-                return planAmongTwins(sql, context, steps);
-            }
-            StatementPlanner planner = new StatementPlanner(
-                    downstream,
-                    context,
-                    upstreamFolds && !downstreamFolds ? CaseBlindUpstream.respell(sql, downstream) : sql);
-            return planner.asChange(planner.plan(), steps);
+            Adaptation adapted = adapter.adapt(logged);
+            Entry.Sql sql = adapted.statement();
+            // How a change is restated may depend on the table, which is another once the change has run. The evidence
+            // must be chosen alike before and after a restart, so it is chosen by what the upstream wrote.
+            boolean planAsLogged =
+                    adapted.stops() || (!sql.equals(logged) && DdlReader.read(logged) instanceof Ddl.ChangeTable);
+            Plan plan = planned(planAsLogged ? logged : sql, context);
+            Supplier<Steps> kept = Suppliers.memoize(() -> {
+                adapted.requireKept(logged);
+                adapted.losses()
+                        .forEach(loss -> LOG.warn("The statement {} {}", Statements.excerpt(logged), loss.problem()));
+                return planAsLogged ? planned(sql, context).steps() : plan.steps();
+            });
+            Steps steps = new Steps(
+                    plan.steps().names(),
+                    () -> kept.get().step().run(),
+                    () -> kept.get().unrepeatable().get(),
+                    plan.steps().epilogue());
+            return plan.planner()
+                    .asChange(steps, () -> adapted.stops() ? List.of() : new Alteration(downstream).steps(sql));
         } catch (RuntimeException e) {
             throw PlannedChange.explain(downstream.session().name(), logged, e);
         }
     }
 
-    private SchemaChange planAmongTwins(
-            Entry.Sql sql, SchemaChange.Context context, Supplier<List<Value.Bytes>> steps) {
+    private Plan planned(Entry.Sql statement, SchemaChange.Context context) {
+        Entry.Sql sql = new TidbTranslation(downstream).of(statement);
+        boolean upstreamFolds = Statements.ignoresCase(sql);
+        boolean downstreamFolds = downstream.caseRule() == CaseRule.IGNORED;
+        if (downstreamFolds && !upstreamFolds) {
+            return plannedAmongTwins(sql, context);
+        }
+        StatementPlanner planner = new StatementPlanner(
+                downstream,
+                context,
+                upstreamFolds && !downstreamFolds ? CaseBlindUpstream.respell(sql, downstream) : sql);
+        return new Plan(planner, planner.plan());
+    }
+
+    private Plan plannedAmongTwins(Entry.Sql sql, SchemaChange.Context context) {
         CaseTwins twins = new CaseTwins(downstream, context.node(), sql);
         Optional<Entry.Sql> remainder = twins.remainder();
         StatementPlanner planner = new StatementPlanner(downstream, context, remainder.orElse(sql));
@@ -60,12 +100,12 @@ public final class SchemaPlanner {
             }
             plan.step().run();
         };
-        return planner.asChange(
+        return new Plan(
+                planner,
                 new Steps(
                         plan.names(),
                         guarded,
                         plan.unrepeatable(),
-                        () -> twins.record(plan.names().released())),
-                steps);
+                        () -> twins.record(plan.names().released())));
     }
 }

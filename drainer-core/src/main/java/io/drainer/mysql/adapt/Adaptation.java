@@ -1,0 +1,50 @@
+package io.drainer.mysql.adapt;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Iterables;
+import io.drainer.model.Entry;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.ddl.Statements;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * A statement in the downstream's words, and what it could not keep.
+ *
+ * @param statement must not be run if a loss {@linkplain Loss#stops stops}
+ */
+public record Adaptation(Entry.Sql statement, List<Loss> losses) {
+    static Adaptation of(Entry.Sql statement) {
+        return new Adaptation(statement, List.of());
+    }
+
+    /** Has one more step restate the statement, and keeps the losses of both. */
+    Adaptation then(Function<Entry.Sql, Adaptation> step) {
+        Adaptation next = step.apply(statement);
+        return new Adaptation(
+                next.statement(),
+                ImmutableSet.copyOf(Iterables.concat(losses, next.losses())).asList());
+    }
+
+    public boolean stops() {
+        return losses.stream().anyMatch(Loss::stops);
+    }
+
+    /** Stops the node if the statement, which the upstream wrote like this, must not run. */
+    public void requireKept(Entry.Sql written) {
+        List<Loss> grave = losses.stream().filter(Loss::stops).toList();
+        if (!grave.isEmpty()) {
+            throw new DrainerException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    "the statement %s %s"
+                            .formatted(
+                                    Statements.excerpt(written),
+                                    grave.stream().map(Loss::problem).collect(joining("; and "))),
+                    grave.stream().map(Loss::remedy).distinct().collect(joining("; "))
+                            + ". After a change by hand, pass over the statement with `drainer skip`; a copy needs only a new start");
+        }
+    }
+}
