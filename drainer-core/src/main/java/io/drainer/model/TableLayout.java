@@ -23,6 +23,11 @@ public record TableLayout(TableName name, List<Column> columns, List<Key> keys) 
         keys = List.copyOf(keys);
     }
 
+    /** Whether some column is {@linkplain Column#bare bare}, so that the rows cannot be understood without a definition. */
+    public boolean isBare() {
+        return columns.stream().anyMatch(Column::bare);
+    }
+
     /** Whether the stream tells the names of the columns. */
     public boolean isNamed() {
         return !columns.isEmpty() && columns.get(0).name() != null;

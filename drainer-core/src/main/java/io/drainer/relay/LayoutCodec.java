@@ -22,6 +22,11 @@ import java.util.Map;
 final class LayoutCodec {
     private static final ImmutableList<ColumnType> TYPES = ImmutableList.copyOf(ColumnType.values());
 
+    private static final int SIGNED = 0;
+    private static final int UNSIGNED = 1;
+    /** Since version 2. */
+    private static final int BARE = 2;
+
     private final IdentityHashMap<TableLayout, byte[]> encoded = new IdentityHashMap<>();
     private final Map<Value.Bytes, TableLayout> decoded = new HashMap<>();
     private final ColumnBudget encodedBudget = new ColumnBudget(encoded::clear);
@@ -55,7 +60,7 @@ final class LayoutCodec {
         out.list(layout.columns(), column -> {
             out.text(Strings.nullToEmpty(column.name()));
             out.tag(TYPES.indexOf(column.type()));
-            out.flag(column.unsigned());
+            out.tag(column.bare() ? BARE : column.unsigned() ? UNSIGNED : SIGNED);
             out.number(column.size());
             out.number(column.scale());
             out.number(column.collation());
@@ -78,9 +83,7 @@ final class LayoutCodec {
     private static TableLayout decode(Value.Bytes blob) {
         Decoder in = new Decoder(blob.bytes(), 0, blob.bytes().length);
         TableName name = new TableName(in.text(), in.text());
-        List<Column> columns = in.list(() -> new Column(
-                Strings.emptyToNull(in.text()), in.choice(TYPES), in.flag(), in.number(), (int) in.number(), (int)
-                        in.number()));
+        List<Column> columns = in.list(() -> readColumn(in));
         List<TableLayout.Key> keys = in.list(() -> new TableLayout.Key(in.text(), in.list(() -> (int) in.number())));
         while (in.hasMore()) {
             long place = in.number();
@@ -88,5 +91,17 @@ final class LayoutCodec {
             columns.set((int) place, columns.get((int) place).withMembers(in.list(in::text)));
         }
         return new TableLayout(name, columns, keys);
+    }
+
+    private static Column readColumn(Decoder in) {
+        String name = Strings.emptyToNull(in.text());
+        ColumnType type = in.choice(TYPES);
+        int sign = in.tag();
+        if (sign > BARE) {
+            throw Decoder.unknown(sign);
+        }
+        long size = in.number();
+        int scale = (int) in.number();
+        return new Column(name, type, sign == UNSIGNED, size, scale, (int) in.number(), List.of(), sign == BARE);
     }
 }

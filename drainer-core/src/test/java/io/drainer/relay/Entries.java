@@ -84,8 +84,10 @@ final class Entries {
                         Arbitraries.longs().between(0, 1L << 32),
                         Arbitraries.integers().between(0, 30),
                         Arbitraries.integers().between(0, 2047),
-                        Arbitraries.of(List.<String>of(), List.of("", "groß")))
-                .as(Column::new);
+                        Arbitraries.of(List.<String>of(), List.of("", "groß")),
+                        Arbitraries.of(false, true))
+                .as((name, type, unsigned, size, scale, collation, members, bare) ->
+                        new Column(name, type, unsigned && !bare, size, scale, collation, members, bare));
         return Arbitraries.oneOf(Stream.of(1, 2, 5)
                 .map(width -> {
                     Arbitrary<Row> images =
