@@ -108,12 +108,16 @@ public enum Trait {
     WIDE_ZONE_OFFSETS(MYSQL.from(8_00_19), TIDB.all()),
     /** Its {@code sql_mode} has MariaDB's bits, and it cuts off fractions of a second unless told to round. */
     MARIADB_MODES(MARIADB.all()),
+    /** Its {@code sql_mode} has TIME_TRUNCATE_FRACTIONAL. */
+    TRUNCATE_FRACTIONAL_MODE(MYSQL.from(8_00_01)),
     /** It has {@code default_collation_for_utf8mb4}. */
     UTF8MB4_DEFAULT_SETTING(MYSQL.from(8_00_11)),
     /** One collation may serve several character sets, under a number and a full name for each. */
     SHARED_COLLATIONS(MARIADB.from(10_10_01)),
     /** The collations with 0900 in their names. */
     UCA_900(MYSQL.from(8_00_00), MARIADB.from(11_04_05)),
+    /** It has {@code character_set_collations}, which says what a bare character set means. */
+    COLLATION_MAP(MARIADB.from(11_02_01)),
     /** Its {@code information_schema} shows a transactional dictionary, and not the files of each table. */
     DATA_DICTIONARY(MYSQL.from(8_00_00)),
 
