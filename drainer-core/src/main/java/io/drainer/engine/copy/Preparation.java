@@ -117,7 +117,7 @@ final class Preparation {
 
     private TableDefinition madeLike(TableName source, TableName target) {
         TableDefinition model = upstream.comparable(source);
-        return new TableDefinition(target, model.engine(), model.columns(), model.uniqueKeys(), model.hiddenColumns());
+        return model.named(target);
     }
 
     private void create(TableName target, TableName source) {

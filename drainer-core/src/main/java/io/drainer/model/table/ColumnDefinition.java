@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A column of a real table. {@code size} and {@code scale} mean what they do in {@link Column}.
  *
  * @param declaration its type as the server prints it, such as {@code enum('a','b')}
- * @param type null for a type that we do not know
+ * @param type as the binlog has it, so CHAR for a UUID; null for a type that we do not know
  * @param charset null unless the column holds text; so is {@code collation}
  * @param virtual whether it is generated and not stored
  * @param autoUpdated whether it has ON UPDATE CURRENT_TIMESTAMP
@@ -30,7 +30,20 @@ public record ColumnDefinition(
         boolean generated,
         boolean virtual,
         boolean autoIncrement,
-        boolean autoUpdated) {
+        boolean autoUpdated,
+        ColumnForm form) {
+    /** A column of a type that MySQL has. */
+    public ColumnDefinition(String name, String declaration, @Nullable ColumnType type, boolean unsigned, long size, int scale,
+            @Nullable String charset, @Nullable String collation, boolean nullable, boolean generated, boolean virtual,
+            boolean autoIncrement, boolean autoUpdated) {
+        this(name, declaration, type, unsigned, size, scale, charset, collation, nullable, generated, virtual, autoIncrement, autoUpdated, ColumnForm.PLAIN);
+    }
+
+    /** Whether MariaDB stores and logs its values packed. A query gives them plain. */
+    public boolean compressed() {
+        return declaration.endsWith(" COMPRESSED*/");
+    }
+
 
     /** Whether this ENUM or SET has each member of another of its kind, under the same number. */
     public boolean keepsMembersOf(ColumnDefinition original) {
@@ -66,9 +79,17 @@ public record ColumnDefinition(
     }
 
     public ColumnDefinition withDeclaration(String exact) {
+        return with(exact, form);
+    }
+
+    public ColumnDefinition withForm(ColumnForm other) {
+        return with(declaration, other);
+    }
+
+    private ColumnDefinition with(String newDeclaration, ColumnForm newForm) {
         return new ColumnDefinition(
                 name,
-                exact,
+newDeclaration,
                 type,
                 unsigned,
                 size,
@@ -79,6 +100,6 @@ public record ColumnDefinition(
                 generated,
                 virtual,
                 autoIncrement,
-                autoUpdated);
+autoUpdated, newForm);
     }
 }

@@ -6,7 +6,7 @@ import java.util.Locale;
 public enum Engine {
     /** InnoDB, and the others that can roll back. */
     TRANSACTIONAL,
-    /** MyISAM, and any engine that we do not know. */
+    /** MyISAM, Aria, and any engine that we do not know. */
     NON_TRANSACTIONAL,
     /** Loses its rows when the server stops. */
     MEMORY,
@@ -35,10 +35,10 @@ public enum Engine {
         };
     }
 
-    /** Whether the engine of this name comes with MySQL, and has neither transactions nor foreign keys. */
+    /** Whether the engine of this name comes with MySQL or MariaDB, and has neither transactions nor foreign keys. */
     public static boolean isPlain(String name) {
         Engine engine = named(name);
-        return engine == NON_TRANSACTIONAL ? name.equalsIgnoreCase("MyISAM") : engine != TRANSACTIONAL;
+        return engine == NON_TRANSACTIONAL ? name.equalsIgnoreCase("MyISAM") || name.equalsIgnoreCase("Aria") : engine != TRANSACTIONAL;
     }
 
     /** Whether a table that is altered to this engine has its rows afterwards, and after a restart. */

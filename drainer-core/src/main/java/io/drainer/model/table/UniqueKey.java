@@ -8,8 +8,14 @@ import java.util.List;
  * @param columns places in the table's column list
  * @param prefixed whether a column is indexed by a prefix only
  * @param functional whether a part is an expression, which {@code columns} leaves out
+ * @param hashed whether it is one of MariaDB's long unique keys, which indexes a hidden hash of its columns. No query can
+ *     find or order rows by it.
  */
-public record UniqueKey(String name, List<Integer> columns, boolean prefixed, boolean functional) {
+public record UniqueKey(String name, List<Integer> columns, boolean prefixed, boolean functional, boolean hashed) {
+    public UniqueKey(String name, List<Integer> columns, boolean prefixed, boolean functional) {
+        this(name, columns, prefixed, functional, false);
+    }
+
     public UniqueKey {
         columns = List.copyOf(columns);
     }

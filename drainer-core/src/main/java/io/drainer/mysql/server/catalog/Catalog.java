@@ -1,5 +1,6 @@
 package io.drainer.mysql.server.catalog;
 
+import io.drainer.model.table.TableKind;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
@@ -66,7 +67,7 @@ public class Catalog {
                 ", table_type, engine, " + (withRows ? "table_rows" : "0"),
                 row -> new ListedTable(
                         new TableName(row.getString(1), row.getString(2)),
-                        row.getString(3).equals("VIEW"),
+                        TableKind.named(row.getString(3)),
                         Strings.nullToEmpty(row.getString(4)),
                         row.getLong(5)));
     }
@@ -79,7 +80,7 @@ public class Catalog {
         return session.list(query, reader, system.toArray());
     }
 
-    /** A base table, with members {@linkplain #withExactMembers as the server prints them}. */
+    /** A table or sequence, with members {@linkplain #withExactMembers as the server prints them}. */
     public Optional<TableDefinition> table(TableName name) {
         return definitions.table(name);
     }
@@ -172,13 +173,19 @@ public class Catalog {
         return settings;
     }
 
+    /** All that the server has, by their full names. */
+    public List<Collation> collations() {
+        return collations.get();
+    }
+
     public Optional<Collation> collation(int id) {
         return findCollation(each -> each.id() == id);
     }
 
+    /** By its full name, with either spelling of utf8mb3. */
     public Optional<Collation> collation(String name) {
-        return findCollation(each -> each.name().equalsIgnoreCase(name))
-                .or(() -> findCollation(each -> each.name().equalsIgnoreCase(name.replaceFirst("^utf8_", "utf8mb3_"))));
+        String wanted = ColumnReader.collationName(Ascii.toLowerCase(name));
+        return findCollation(each -> ColumnReader.collationName(each.name()).equals(wanted));
     }
 
     public Optional<Collation> primaryCollation(String characterSet) {
@@ -214,8 +221,11 @@ public class Catalog {
     }
 
     private List<Collation> readCollations() {
+        String query = session.has(Trait.SHARED_COLLATIONS)
+                ? "SELECT id, full_collation_name, character_set_name, is_default = 'Yes' FROM information_schema.collation_character_set_applicability"
+                : "SELECT id, collation_name, character_set_name, is_default = 'Yes' FROM information_schema.collations";
         return session.list(
-                "SELECT id, collation_name, character_set_name, is_default = 'Yes' FROM information_schema.collations",
+                query,
                 row -> new Collation(row.getInt(1), row.getString(2), row.getString(3), row.getBoolean(4)));
     }
 

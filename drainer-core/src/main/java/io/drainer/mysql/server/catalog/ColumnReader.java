@@ -1,5 +1,6 @@
 package io.drainer.mysql.server.catalog;
 
+import io.drainer.model.table.ColumnForm;
 import com.google.common.base.Enums;
 import com.google.common.base.Strings;
 import com.google.common.collect.Interner;
@@ -39,25 +40,32 @@ final class ColumnReader {
                 flavour.has(Trait.MYSQL_CATALOG)
                         ? printed
                         : BARE_BACKSLASH.matcher(printed).replaceAll("$0$0"));
-        ColumnType type = typeOf(row.getString(5).toLowerCase(Locale.ROOT));
+        String dataType = row.getString(5).toLowerCase(Locale.ROOT);
+        ColumnType type = typeOf(dataType);
+        ColumnForm form = formOf(dataType, declaration);
         boolean string = type == ColumnType.CHAR || type == ColumnType.VARCHAR || type == ColumnType.BLOB;
         String charset = row.getString(10);
         boolean text = string && charset != null && !charset.equals("binary");
+        long size = switch (form) {
+            case UUID, INET6 -> 16;
+            case INET4 -> 4;
+            case PLAIN, JSON_TEXT, OLD_TIME -> string ? row.getLong(6) : type == ColumnType.DECIMAL || type == ColumnType.BIT ? row.getLong(7) : 0;
+        };
         String extra = Strings.nullToEmpty(row.getString(13)).toUpperCase(Locale.ROOT);
         return new ColumnDefinition(
                 TEXTS.intern(row.getString(3)),
                 declaration,
                 type,
                 type != ColumnType.ENUM && type != ColumnType.SET && declaration.contains("unsigned"),
-                string ? row.getLong(6) : type == ColumnType.DECIMAL || type == ColumnType.BIT ? row.getLong(7) : 0,
+size,
                 row.getInt(type == ColumnType.DECIMAL ? 8 : 9),
                 text ? TEXTS.intern(charsetName(charset)) : null,
-                text ? TEXTS.intern(row.getString(11)) : null,
+                text ? TEXTS.intern(flavour.has(Trait.MYSQL_CATALOG) ? collationName(row.getString(11)) : row.getString(11)) : null,
                 row.getString(12).equals("YES"),
                 extra.contains("VIRTUAL GENERATED") || extra.contains("STORED GENERATED"),
                 extra.contains("VIRTUAL GENERATED"),
                 extra.contains("AUTO_INCREMENT"),
-                extra.contains("ON UPDATE"));
+                extra.contains("ON UPDATE"), form);
     }
 
     /** Servers differ in which of its two names they give to utf8mb3. */
@@ -65,9 +73,24 @@ final class ColumnReader {
         return name.equals("utf8mb3") ? "utf8" : name;
     }
 
+    /** The name that newer servers give to a collation of utf8mb3. The older ones take it too. */
+    static String collationName(String name) {
+        return name.startsWith("utf8_") ? "utf8mb3" + name.substring("utf8".length()) : name;
+    }
+
+    /** Whether a LONGTEXT is JSON does not show in this row. */
+    private static ColumnForm formOf(String dataType, String declaration) {
+        return switch (dataType) {
+            case "uuid" -> ColumnForm.UUID;
+            case "inet4" -> ColumnForm.INET4;
+            case "inet6" -> ColumnForm.INET6;
+            default -> declaration.endsWith("/* mariadb-5.3 */") ? ColumnForm.OLD_TIME : ColumnForm.PLAIN;
+        };
+    }
+
     private static @Nullable ColumnType typeOf(String dataType) {
         return switch (dataType) {
-            case "binary" -> ColumnType.CHAR;
+            case "binary", "uuid", "inet4", "inet6" -> ColumnType.CHAR;
             case "varbinary" -> ColumnType.VARCHAR;
             case "tinyblob", "mediumblob", "longblob", "tinytext", "text", "mediumtext", "longtext", "vector" ->
                 ColumnType.BLOB;

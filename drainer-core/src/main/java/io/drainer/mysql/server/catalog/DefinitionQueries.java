@@ -1,5 +1,9 @@
 package io.drainer.mysql.server.catalog;
 
+import io.drainer.mysql.server.ServerError;
+import io.drainer.model.table.ColumnForm;
+import io.drainer.model.table.Engine;
+import io.drainer.model.table.TableKind;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableMap;
@@ -53,6 +57,13 @@ final class DefinitionQueries {
                 : "table_schema = ? AND table_name = ?";
     }
 
+    /** The condition for a row of {@code tables} that has columns and rows of its own. TiDB's sequences have neither. */
+    static String isTable(Session session) {
+        return session.has(Trait.MARIADB_GRAMMAR)
+                ? "table_type IN ('BASE TABLE', 'SEQUENCE', 'SYSTEM VERSIONED')"
+                : "table_type = 'BASE TABLE'";
+    }
+
     Optional<TableDefinition> table(TableName name) {
         TableName folded = session.fold(name);
         return Optional.ofNullable(
@@ -61,8 +72,9 @@ final class DefinitionQueries {
 
     /** Tables of a database that have at most so many columns in all. */
     List<TableName> namesIn(String schema, long maxColumns) {
+        // MySQL 5.7 and MariaDB would count two tables as one if their names differ only in letter case.
         var counts = select(
-                "COUNT(*)", "columns", bySchema + " GROUP BY table_schema, table_name", row -> row.getInt(3), schema);
+                "COUNT(*)", "columns", bySchema + " GROUP BY table_schema, table_name, HEX(table_name)", row -> row.getInt(3), schema);
         List<TableName> names = new ArrayList<>();
         int columns = 0;
         for (Map.Entry<TableName, Integer> table : counts.entries()) {
@@ -99,9 +111,13 @@ final class DefinitionQueries {
     }
 
     private Map<TableName, TableDefinition> read(String condition, Object... parameters) {
-        String baseTables = condition + " AND table_type = 'BASE TABLE'";
-        var engines = select("engine", "tables", baseTables, row -> Strings.nullToEmpty(row.getString(3)), parameters);
-        if (engines.isEmpty()) {
+        var listed = select(
+                "table_type, engine",
+                "tables",
+                condition + " AND " + isTable(session),
+                row -> new Listing(TableKind.named(row.getString(3)), Strings.nullToEmpty(row.getString(4))),
+                parameters);
+        if (listed.isEmpty()) {
             return Map.of();
         }
         String inOrder = condition + " ORDER BY ordinal_position";
@@ -112,15 +128,35 @@ final class DefinitionQueries {
                 row -> ColumnReader.read(row, session.flavour()),
                 parameters);
         var keyParts = select(
-                "index_name, non_unique, " + keyColumn + ", sub_part",
+                "index_name, non_unique, " + keyColumn + ", sub_part, index_type",
                 "statistics",
                 condition + " ORDER BY index_name, seq_in_index",
-                row -> new KeyPart(row.getString(3), row.getInt(4) == 0, row.getString(5), row.getObject(6) != null),
+                row -> new KeyPart(row.getString(3), row.getInt(4) == 0, row.getString(5), row.getObject(6) != null, "HASH".equals(row.getString(7))),
                 parameters);
         Map<TableName, TableDefinition> tables = new HashMap<>();
-        engines.forEach(
-                (name, engine) -> tables.put(name, assemble(name, engine, columns.get(name), keyParts.get(name))));
+        listed.forEach((name, listing) ->
+                tables.put(name, assemble(name, listing, withJson(name, columns.get(name)), keyParts.get(name))));
         return tables;
+    }
+
+    /**
+     * Tells MariaDB's JSON from other text. The printed table says it to every account that can read the table, while
+     * {@code check_constraints} is empty for one that has its rights table by table.
+     */
+    private List<ColumnDefinition> withJson(TableName table, List<ColumnDefinition> columns) {
+        if (session.has(Trait.JSON_TYPE) || columns.stream().noneMatch(DefinitionQueries::isLongText)) {
+            return columns;
+        }
+        Set<String> json = ServerError.unless(ServerError.MISSING_TABLE, new TableFacts(session, table)::showCreate)
+                .map(printed -> new PrintedTable(printed).jsonColumns())
+                .orElse(Set.of());
+        return columns.stream()
+                .map(column -> isLongText(column) && json.contains(column.name()) ? column.withForm(ColumnForm.JSON_TEXT) : column)
+                .toList();
+    }
+
+    private static boolean isLongText(ColumnDefinition column) {
+        return column.declaration().startsWith("longtext");
     }
 
     private <T> ListMultimap<TableName, T> select(
@@ -132,12 +168,14 @@ final class DefinitionQueries {
                 parameters));
     }
 
+    private record Listing(TableKind kind, String engine) {}
+
     /** The column is null for an expression. */
     private record KeyPart(
-            String index, boolean unique, @Nullable String column, boolean prefixed) {}
+            String index, boolean unique, @Nullable String column, boolean prefixed, boolean hash) {}
 
-    private static TableDefinition assemble(
-            TableName name, String engine, List<ColumnDefinition> columns, List<KeyPart> parts) {
+    private TableDefinition assemble(
+            TableName name, Listing listing, List<ColumnDefinition> columns, List<KeyPart> parts) {
         Map<String, Integer> places = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (int place = 0; place < columns.size(); place++) {
             places.put(columns.get(place).name(), place);
@@ -145,6 +183,8 @@ final class DefinitionQueries {
         Map<String, List<KeyPart>> indexes = parts.stream()
                 .filter(KeyPart::unique)
                 .collect(Collectors.groupingBy(KeyPart::index, TreeMap::new, Collectors.toList()));
+        // A MEMORY table's own indexes are hashes too.
+        boolean hidesHashes = session.has(Trait.MARIADB_GRAMMAR) && Engine.named(listing.engine()) != Engine.MEMORY;
         List<UniqueKey> keys = new ArrayList<>();
         indexes.forEach((index, own) -> {
             List<Integer> known = own.stream()
@@ -155,10 +195,11 @@ final class DefinitionQueries {
                     .toList();
             keys.add(
                     index.equals("PRIMARY") ? 0 : keys.size(),
-                    new UniqueKey(index, known, own.stream().anyMatch(KeyPart::prefixed), known.size() < own.size()));
+                    new UniqueKey(index, known, own.stream().anyMatch(KeyPart::prefixed), known.size() < own.size(), hidesHashes && own.get(0).hash()));
         });
-        return new TableDefinition(name, engine, columns, keys, (int)
-                parts.stream().filter(part -> part.column() == null).count());
+        long hidden = parts.stream().filter(part -> part.column() == null).count()
+                + keys.stream().filter(UniqueKey::hashed).count();
+        return new TableDefinition(name, listing.engine(), columns, keys, (int) hidden, listing.kind());
     }
 
     Expressions expressions(TableDefinition table) {
@@ -176,15 +217,19 @@ final class DefinitionQueries {
         return new Expressions(
                 table,
                 generated,
-                virtual || table.hiddenColumns() > 0 ? indexes(table, name) : List.of(),
+                virtual || hasFunctionalIndex(table) ? indexes(table, name) : List.of(),
                 virtual && exists("partitions", "partition_name IS NOT NULL", name),
                 !table.transactional() && exists("table_constraints", "constraint_type = 'CHECK'", name));
+    }
+
+    private static boolean hasFunctionalIndex(TableDefinition table) {
+        return table.hiddenColumns() > table.uniqueKeys().stream().filter(UniqueKey::hashed).count();
     }
 
     private List<Expressions.Index> indexes(TableDefinition table, Object[] name) {
         record Key(String name, boolean unique) {}
         ListMultimap<Key, Expressions.Part> parts = ImmutableListMultimap.copyOf(select(
-                        "index_name, non_unique, " + keyColumn + (table.hiddenColumns() > 0 ? ", expression" : ""),
+                        "index_name, non_unique, " + keyColumn + (hasFunctionalIndex(table) ? ", expression" : ""),
                         "statistics",
                         byTable + " ORDER BY index_name, seq_in_index",
                         row -> Map.entry(

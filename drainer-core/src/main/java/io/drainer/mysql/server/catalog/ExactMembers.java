@@ -43,7 +43,7 @@ public final class ExactMembers {
                 .map(column ->
                         column.withDeclaration(declaration(session, table.name(), column.name(), column.declaration())))
                 .toList();
-        return new TableDefinition(table.name(), table.engine(), columns, table.uniqueKeys(), table.hiddenColumns());
+        return table.withColumns(columns);
     }
 
     /** A column's type, given how the server prints it. */

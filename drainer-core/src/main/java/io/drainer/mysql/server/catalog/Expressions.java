@@ -35,7 +35,7 @@ public record Expressions(
             "unix\\w*\\(|(day|month)name\\(|date_format\\(.*%[MWab]|extract\\(week |aes_..crypt\\(", Pattern.DOTALL);
 
     /** Whether a TIMESTAMP is NULL is the same in every zone, and soft deletes ask just that. */
-    private static final Pattern NULL_TEST = Pattern.compile("\\(`\\w+` is (not )?null\\)");
+    private static final Pattern NULL_TEST = Pattern.compile("(?:^|(?<=[(,]))`\\w+` is (not )?null|isnull\\(`\\w+`\\)");
 
     public record Index(String name, boolean unique, List<Part> parts) {}
 

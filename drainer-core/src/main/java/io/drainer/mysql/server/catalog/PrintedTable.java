@@ -1,5 +1,8 @@
 package io.drainer.mysql.server.catalog;
 
+import java.util.regex.Matcher;
+import java.util.stream.Collectors;
+import java.util.Set;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -20,6 +23,8 @@ public final class PrintedTable {
 
     private static final Pattern QUOTED = Pattern.compile(NAME + "|" + STRING);
     private static final Pattern NEXT_NUMBER = Pattern.compile("^(\\) ENGINE=\\w+) AUTO_INCREMENT=\\d+");
+    private static final Pattern JSON_COLUMN =
+            Pattern.compile("(%s) .* CHECK \\(json_valid\\(\\1\\)(?: and .*)?\\)".formatted(NAME), Pattern.DOTALL);
 
     private final String head;
     private final List<String> items;
@@ -67,6 +72,15 @@ public final class PrintedTable {
     /** All other items begin with a keyword. */
     public long columnCount() {
         return items.stream().filter(item -> item.startsWith("`")).count();
+    }
+
+    /** The columns whose own check is MariaDB's for JSON. */
+    Set<String> jsonColumns() {
+        return items.stream()
+                .map(JSON_COLUMN::matcher)
+                .filter(Matcher::matches)
+                .map(column -> unquote(column.group(1)))
+                .collect(Collectors.toSet());
     }
 
     public PrintedTable withItems(List<String> others) {

@@ -57,8 +57,8 @@ public record TableFacts(Session session, TableName table) {
         return session.first(
                 """
                 SELECT engine, table_collation, default_collation_name
-                FROM information_schema.tables JOIN information_schema.schemata ON schema_name = table_schema
-                WHERE %s AND table_type = 'BASE TABLE' AND engine IS NOT NULL""".formatted(DefinitionQueries.byTable(session)),
+                FROM information_schema.tables JOIN information_schema.schemata ON schema_name = table_schema AND HEX(schema_name) = HEX(table_schema)
+                WHERE %s AND %s AND engine IS NOT NULL""".formatted(DefinitionQueries.byTable(session), DefinitionQueries.isTable(session)),
                 row -> new Storage(row.getString(1), row.getString(2), row.getString(3)),
                 table.schema(),
                 table.table());
@@ -98,7 +98,8 @@ public record TableFacts(Session session, TableName table) {
         if (!session.has(Trait.MYSQL_CATALOG)) {
             return List.of();
         }
-        String literal = "data_type = 'float' AND column_default IS NOT NULL AND INSTR(extra, 'GENERATED') = 0";
+        // MariaDB marks no expression, and gives the word NULL where there is no default.
+        String literal = "data_type = 'float' AND column_default REGEXP '^[-+.0-9e]+$' AND INSTR(extra, 'GENERATED') = 0";
         return select("column_name", "columns", literal).stream()
                 .map(column -> "ALTER %s SET DEFAULT '%s'"
                         .formatted(SqlText.quote(column), ExactDefaults.ofFloat(session, table, column)))
