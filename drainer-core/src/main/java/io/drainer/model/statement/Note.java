@@ -32,7 +32,9 @@ public enum Note {
     /** The words that the server wrote are in the client's character set already, and must not be converted again. */
     HEAD_CONVERTED,
     /** The statement was moved into another transaction. Errors and skips know it by this position, which is its own. */
-    OWN_POSITION;
+    OWN_POSITION,
+    /** The version of the server that logged or printed it, whose grammar it is in. */
+    WRITER;
 
     public Entry.Sql on(Entry.Sql sql, String value) {
         return sql.withSetting(

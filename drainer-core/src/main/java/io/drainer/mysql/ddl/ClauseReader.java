@@ -19,6 +19,9 @@ final class ClauseReader {
 
     private final List<TableClause> clauses = new ArrayList<>();
 
+    /** All tokens of the clause that is being read. */
+    private List<Token> whole = List.of();
+
     private ClauseReader() {}
 
     static List<TableClause> read(Entry.Sql sql, Ddl.OfTable ddl) {
@@ -37,10 +40,12 @@ final class ClauseReader {
     /** Also for CREATE INDEX, DROP INDEX and TRUNCATE, in which only options follow the table's name. */
     static List<TableClause> ofAlter(Cursor statement) {
         Cursor in = statement.over(statement.rest());
+        in.skipWait();
         ClauseReader reader = new ClauseReader();
         List<Token> options = new ArrayList<>();
         do {
             List<Token> item = in.item();
+            reader.whole = item;
             if (!reader.readAlteration(in.over(item))) {
                 options.addAll(item);
                 if (in.sees(",")) {
@@ -52,26 +57,35 @@ final class ClauseReader {
     }
 
     private List<TableClause> endingWithOptions(Cursor in) {
-        add(Kind.OPTIONS, null, null, in);
+        clauses.add(new TableClause(Kind.OPTIONS, null, null, false, in, List.of(), in.rest()));
         return clauses;
     }
 
     private void readList(Cursor list) {
-        for (Cursor in : list.list()) {
-            boolean isKey = KEY_WORDS.contains(in.keyword());
+        for (Cursor item : list.list()) {
+            whole = item.rest();
+            Cursor in = item.over(whole);
+            boolean isKey = seesKey(in);
             // Nothing depends on a new column's name enough to refuse one that we cannot decode.
             String column = isKey ? null : lastPart(in).unquoted();
-            clauses.add(new TableClause(isKey ? Kind.ADD_KEY : Kind.ADD_COLUMN, column, null, true, in, in.rest()));
+            add(isKey ? Kind.ADD_KEY : Kind.ADD_COLUMN, column, null, true, in);
         }
+    }
+
+    /** PERIOD and VECTOR may also be the name of a column, but then a type follows. */
+    private static boolean seesKey(Cursor in) {
+        return KEY_WORDS.contains(in.keyword())
+                || (in.sees("PERIOD") && in.peek(1).isAny("FOR", "IF"))
+                || (in.sees("VECTOR") && in.peek(1).isAny("INDEX", "KEY", "("));
     }
 
     /** False for a clause that is about neither a column nor a key. */
     private boolean readAlteration(Cursor in) {
         String verb = in.next().keyword();
-        if (!VERBS.contains(verb) || in.atEnd() || in.sees("PARTITION")) {
+        if (!VERBS.contains(verb) || in.atEnd() || in.sees("PARTITION") || in.sees("SYSTEM", "VERSIONING")) {
             return false;
         }
-        if (KEY_WORDS.contains(in.keyword())) {
+        if (seesKey(in)) {
             Kind kind = verb.equals("ADD") ? Kind.ADD_KEY : verb.equals("DROP") ? Kind.DROP_KEY : Kind.ALTER_KEY;
             add(kind, null, null, in);
             return true;
@@ -113,6 +127,12 @@ final class ClauseReader {
     }
 
     private void add(Kind kind, @Nullable String column, @Nullable String formerly, Cursor in) {
-        clauses.add(new TableClause(kind, column, formerly, false, in, in.rest()));
+        add(kind, column, formerly, false, in);
+    }
+
+    private void add(Kind kind, @Nullable String column, @Nullable String formerly, boolean inList, Cursor in) {
+        List<Token> tokens = in.rest();
+        List<Token> head = whole.subList(0, whole.size() - tokens.size());
+        clauses.add(new TableClause(kind, column, formerly, inList, in, head, tokens));
     }
 }

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** Walks the tokens of a statement. It looks only a few ahead, so memory does not grow with the statement. */
-final class Cursor {
+public final class Cursor {
     /** Well above the 64 characters of a name and the 256 of an alias. */
     private static final int MAX_NAME_BYTES = 2048;
 
@@ -24,7 +24,7 @@ final class Cursor {
     private Token previous = new Token(Token.Type.END, 0, 0);
     private int depth;
 
-    Cursor(Entry.Sql sql) {
+    public Cursor(Entry.Sql sql) {
         this(sql, new Lexer(sql)::next);
     }
 
@@ -34,14 +34,14 @@ final class Cursor {
     }
 
     /** A new cursor that sees just these tokens of the statement. */
-    Cursor over(List<Token> tokens) {
+    public Cursor over(List<Token> tokens) {
         Iterator<Token> each = tokens.iterator();
         int end = tokens.isEmpty() ? 0 : tokens.get(tokens.size() - 1).end();
         return new Cursor(sql, () -> each.hasNext() ? each.next() : new Token(Token.Type.END, end, end));
     }
 
     /** Starts at this byte. What comes before is read too, since it may open a version comment. */
-    static Cursor from(Entry.Sql sql, int start) {
+    public static Cursor from(Entry.Sql sql, int start) {
         Cursor in = new Cursor(sql);
         while (!in.atEnd() && in.peek(0).start() < start) {
             in.next();
@@ -49,20 +49,20 @@ final class Cursor {
         return in;
     }
 
-    String defaultDatabase() {
+    public String defaultDatabase() {
         return sql.database();
     }
 
     /** How many parentheses are open. */
-    int depth() {
+    public int depth() {
         return depth;
     }
 
-    Token previous() {
+    public Token previous() {
         return previous;
     }
 
-    Token peek(int distance) {
+    public Token peek(int distance) {
         while (ahead.size() <= distance) {
             ahead.add(source.get());
         }
@@ -70,7 +70,7 @@ final class Cursor {
     }
 
     @CanIgnoreReturnValue
-    Token next() {
+    public Token next() {
         if (sees("(")) {
             depth++;
         } else if (sees(")")) {
@@ -80,12 +80,12 @@ final class Cursor {
         return previous;
     }
 
-    boolean atEnd() {
+    public boolean atEnd() {
         return peek(0).type() == Token.Type.END;
     }
 
     /** Whether a statement without a body goes on. A second statement would escape the filters, so it is refused. */
-    boolean hasMore() {
+    public boolean hasMore() {
         if (accept(";")) {
             skipAll(";");
             if (!atEnd()) {
@@ -95,14 +95,14 @@ final class Cursor {
         return !atEnd();
     }
 
-    void skipRest() {
+    public void skipRest() {
         while (hasMore()) {
             next();
         }
     }
 
     /** Reads all tokens up to the end of a statement without a body. */
-    List<Token> rest() {
+    public List<Token> rest() {
         List<Token> tokens = new ArrayList<>();
         while (hasMore()) {
             tokens.add(next());
@@ -112,7 +112,7 @@ final class Cursor {
 
     /** Reads one token, or a whole group in parentheses. */
     @CanIgnoreReturnValue
-    List<Token> term() {
+    public List<Token> term() {
         int outside = depth;
         List<Token> tokens = new ArrayList<>();
         do {
@@ -122,7 +122,7 @@ final class Cursor {
     }
 
     /** Reads up to the next comma that is not in parentheses of its own, or to the end of the list that the cursor is in. */
-    List<Token> item() {
+    public List<Token> item() {
         List<Token> tokens = new ArrayList<>();
         while (!atEnd() && !sees(",") && !(depth > 0 && sees(")"))) {
             tokens.addAll(term());
@@ -131,7 +131,7 @@ final class Cursor {
     }
 
     /** Reads a list in parentheses, and gives a cursor over each of its items; none if no list comes next. */
-    List<Cursor> list() {
+    public List<Cursor> list() {
         List<Cursor> items = new ArrayList<>();
         if (accept("(") && !accept(")")) {
             do {
@@ -143,7 +143,7 @@ final class Cursor {
     }
 
     /** Goes to the next place outside parentheses where these keywords stand, or else to the end. */
-    boolean seek(String... sequence) {
+    public boolean seek(String... sequence) {
         while (!atEnd() && !sees(sequence)) {
             term();
         }
@@ -151,16 +151,16 @@ final class Cursor {
     }
 
     /** The same, and goes past them. */
-    boolean find(String... sequence) {
+    public boolean find(String... sequence) {
         return seek(sequence) && accept(sequence);
     }
 
-    String keyword() {
+    public String keyword() {
         return peek(0).keyword();
     }
 
     /** Whether these keywords come next, in this order. */
-    boolean sees(String... sequence) {
+    public boolean sees(String... sequence) {
         for (int index = 0; index < sequence.length; index++) {
             if (!peek(index).is(sequence[index])) {
                 return false;
@@ -170,7 +170,7 @@ final class Cursor {
     }
 
     @CanIgnoreReturnValue
-    boolean accept(String... sequence) {
+    public boolean accept(String... sequence) {
         if (!sees(sequence)) {
             return false;
         }
@@ -181,52 +181,65 @@ final class Cursor {
     }
 
     @CanIgnoreReturnValue
-    boolean acceptAny(String... choices) {
+    public boolean acceptAny(String... choices) {
         return peek(0).isAny(choices) && accept(keyword());
     }
 
     @CanIgnoreReturnValue
-    boolean acceptCondition() {
+    public boolean acceptCondition() {
         return accept("IF", "EXISTS") || accept("IF", "NOT", "EXISTS");
+    }
+
+    /** Passes over MariaDB's limit on the wait for a table's lock. */
+    public void skipWait() {
+        if (accept("WAIT")) {
+            accept("+");
+            next();
+            if (accept(".")) {
+                next();
+            }
+        } else {
+            accept("NOWAIT");
+        }
     }
 
     /** The three spellings of CHARACTER SET. */
     @CanIgnoreReturnValue
-    boolean acceptCharacterSet() {
+    public boolean acceptCharacterSet() {
         return accept("CHARSET") || accept("CHARACTER", "SET") || accept("CHAR", "SET");
     }
 
-    void skipAll(String... choices) {
+    public void skipAll(String... choices) {
         while (peek(0).isAny(choices)) {
             next();
         }
     }
 
-    void expect(String keyword) {
+    public void expect(String keyword) {
         if (!accept(keyword)) {
             throw unreadable(keyword + " was expected at byte " + peek(0).start());
         }
     }
 
-    void skipPast(String keyword) {
+    public void skipPast(String keyword) {
         while (!atEnd() && !sees(keyword)) {
             next();
         }
         expect(keyword);
     }
 
-    void skipParentheses() {
+    public void skipParentheses() {
         if (sees("(")) {
             term();
         }
     }
 
-    Name name() {
+    public Name name() {
         return name(sql.database());
     }
 
     /** Reads {@code name} or {@code database.name}. */
-    Name name(String impliedDatabase) {
+    public Name name(String impliedDatabase) {
         Token first = next();
         if (!accept(".")) {
             if (impliedDatabase.isEmpty()) {
@@ -240,13 +253,13 @@ final class Cursor {
     }
 
     /** The value of an option such as {@code COLLATE = 'latin1_bin'}. */
-    String optionValue() {
+    public String optionValue() {
         accept("=");
         Token value = next();
         return Ascii.toLowerCase(value.type() == Token.Type.STRING ? spelling(value) : identifier(value));
     }
 
-    String identifier(Token token) {
+    public String identifier(Token token) {
         if (!token.isName()) {
             throw unreadable("a name was expected at byte " + token.start());
         }
@@ -263,7 +276,7 @@ final class Cursor {
         return token.unquoted();
     }
 
-    DrainerException unreadable(String reason) {
+    public DrainerException unreadable(String reason) {
         return Statements.unreadable(sql, reason);
     }
 }

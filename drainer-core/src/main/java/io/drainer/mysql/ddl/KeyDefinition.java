@@ -14,18 +14,21 @@ import org.jspecify.annotations.Nullable;
  * @param parts the items in the parentheses
  * @param rest what follows them
  */
-record KeyDefinition(
+public record KeyDefinition(
         Sort sort, @Nullable String symbol, @Nullable String index, List<List<Token>> parts, List<Token> rest) {
 
     /** Named by the first word of the definition. */
-    enum Sort {
+    public enum Sort {
         PRIMARY,
         UNIQUE,
         INDEX,
         FULLTEXT,
         SPATIAL,
         FOREIGN,
-        CHECK
+        CHECK,
+        VECTOR,
+        /** MariaDB's PERIOD FOR, which constrains two columns. */
+        PERIOD
     }
 
     /** The keys that these clauses add. */
@@ -36,15 +39,19 @@ record KeyDefinition(
                 .toList();
     }
 
-    static KeyDefinition of(TableClause clause) {
+    public static KeyDefinition of(TableClause clause) {
         Cursor in = clause.words();
-        String symbol = in.accept("CONSTRAINT") && !in.peek(0).isAny("PRIMARY", "UNIQUE", "FOREIGN", "CHECK")
+        boolean constraint = in.accept("CONSTRAINT");
+        in.acceptCondition();
+        String symbol = constraint && !in.peek(0).isAny("PRIMARY", "UNIQUE", "FOREIGN", "CHECK")
                 ? in.next().unquoted()
                 : null;
         Sort sort = in.peek(0).isAny("INDEX", "KEY")
                 ? Sort.INDEX
                 : Sort.valueOf(in.next().keyword());
         in.skipAll("INDEX", "KEY");
+        in.acceptCondition();
+        in.accept("FOR");
         String index = in.peek(0).isName() && !in.sees("USING") ? in.next().unquoted() : null;
         var unused = in.seek("(");
         List<List<Token>> parts = in.list().stream().map(Cursor::rest).toList();
@@ -53,11 +60,11 @@ record KeyDefinition(
 
     /** Null if the server is left to make one up. */
     @Nullable
-    String name() {
+    public String name() {
         return switch (sort) {
             case PRIMARY -> "PRIMARY";
             case FOREIGN, CHECK -> symbol;
-            case UNIQUE, INDEX, FULLTEXT, SPATIAL -> index == null ? symbol : index;
+            case UNIQUE, INDEX, FULLTEXT, SPATIAL, VECTOR, PERIOD -> index == null ? symbol : index;
         };
     }
 
@@ -65,12 +72,12 @@ record KeyDefinition(
         return name.equalsIgnoreCase(name());
     }
 
-    boolean isIndex() {
-        return sort != Sort.FOREIGN && sort != Sort.CHECK;
+    public boolean isIndex() {
+        return sort != Sort.FOREIGN && sort != Sort.CHECK && sort != Sort.PERIOD;
     }
 
     /** The column of each part in lower case, or an empty string for an expression. */
-    List<String> columns() {
+    public List<String> columns() {
         return parts.stream()
                 .map(part -> part.get(0).isName() ? Spelling.lower(part.get(0).unquoted()) : "")
                 .collect(toImmutableList());

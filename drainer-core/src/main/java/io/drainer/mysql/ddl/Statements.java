@@ -1,5 +1,6 @@
 package io.drainer.mysql.ddl;
 
+import io.drainer.mysql.server.Flavour;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.drainer.model.Entry;
@@ -17,8 +18,14 @@ import java.util.stream.Stream;
 public final class Statements {
     private static final int EXCERPT_BYTES = 200;
     private static final String UTF8MB4_GENERAL_CI = String.valueOf(CharacterSet.UTF8MB4);
+    private static final Flavour MYSQL_8 = Flavour.ofLogged(8_04_00);
 
     private Statements() {}
+
+    /** The server whose grammar it is in. What TiDB has logged, or an older release has stored, counts as MySQL 8's. */
+    public static Flavour writer(Entry.Sql sql) {
+        return Note.WRITER.of(sql).map(Flavour::of).orElse(MYSQL_8);
+    }
 
     /** The statement as characters. */
     public static String text(Entry.Sql sql) {

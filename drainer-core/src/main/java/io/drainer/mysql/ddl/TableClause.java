@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param column the one that it defines or alters, by its new name; null for a key and for the options
  * @param formerly the name that the column had, if the clause redefines, renames or drops it
  * @param inList whether it stands in parentheses, where ADD is left out
+ * @param head all that comes before {@code tokens}
  * @param tokens what follows the column's name, or the verb before a key
  */
 public record TableClause(
@@ -29,6 +30,7 @@ public record TableClause(
         @Nullable String formerly,
         boolean inList,
         Cursor statement,
+        List<Token> head,
         List<Token> tokens) {
     private static final Pattern TIME = Pattern.compile(
             "(\\d{4})\\p{Punct}?(\\d\\d?)\\p{Punct}?(\\d\\d?)(?:[ T]?(\\d\\d?):?(\\d\\d?)(?::?(\\d\\d?)(?:\\.\\d*)?)?)?");
@@ -37,7 +39,7 @@ public record TableClause(
     public record Default(List<Token> tokens, String text) {}
 
     /** What a clause does. In CREATE TABLE, every column and key is added. */
-    enum Kind {
+    public enum Kind {
         ADD_COLUMN,
         /** MODIFY or CHANGE. */
         REDEFINE_COLUMN,
@@ -59,17 +61,17 @@ public record TableClause(
     }
 
     /** A new cursor over its tokens. */
-    Cursor words() {
+    public Cursor words() {
         return statement.over(tokens);
     }
 
     /** Whether these keywords stand in it, outside parentheses. */
-    boolean has(String... sequence) {
+    public boolean has(String... sequence) {
         return words().seek(sequence);
     }
 
     /** The type that it declares, such as {@code enum('a','b')}. Its name is in lower case. */
-    String type() {
+    public String type() {
         Cursor in = words();
         String name = Ascii.toLowerCase(in.next().keyword());
         // The size of a DOUBLE PRECISION follows both words.
@@ -77,7 +79,7 @@ public record TableClause(
         return in.sees("(") ? in.term().stream().map(Token::text).collect(joining("", name, "")) : name;
     }
 
-    boolean isGenerated() {
+    public boolean isGenerated() {
         return has("AS", "(");
     }
 

@@ -1,5 +1,6 @@
 package io.drainer.mysql.binlog.event;
 
+import io.drainer.mysql.ddl.UpstreamMeaning;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
@@ -45,7 +46,7 @@ final class StatementReader {
 
     /** Consumes the event, which a server of this flavour logged. */
     Entry.Sql read(QueryEvent event, Flavour writer) {
-        Entry.Sql logged = event.toEntry(upstream);
+        Entry.Sql logged = UpstreamMeaning.explicit(event.toEntry(upstream), writer);
         try {
             Entry.Sql sql = ServerWritten.corrected(logged, this::presentDefinition);
             Ddl ddl = DdlReader.read(sql);
