@@ -154,6 +154,10 @@ public enum Trait {
     MARIADB_PRIVILEGES(MARIADB.all()),
     /** The privilege of that name shows the bodies of routines. */
     SHOW_ROUTINE(MYSQL.from(8_00_20)),
+    /** The privilege of that name, on a database, shows the bodies of its routines. */
+    SHOW_CREATE_ROUTINE(MARIADB.from(11_03_01)),
+    /** SUPER does not let an account write under {@code read_only}. */
+    READ_ONLY_BINDS_SUPER(MARIADB.from(10_11_00)),
     /** It takes REPLICA for SLAVE in statements, and prints Source for Master. */
     REPLICA_WORDS(MYSQL.from(8_00_22));
 
