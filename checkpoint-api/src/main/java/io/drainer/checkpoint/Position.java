@@ -4,7 +4,7 @@ package io.drainer.checkpoint;
  * A point in an upstream's history. A store needs only {@code toString} and {@link #parse}, which are inverses; more
  * kinds of position may be added.
  */
-public sealed interface Position permits GtidSet, BinlogOffset, CommitTimestamp {
+public sealed interface Position permits GtidSet, DomainGtids, BinlogOffset, CommitTimestamp {
     /** Whether everything up to {@code other} is included in this position. False for another kind of position. */
     boolean covers(Position other);
 
@@ -12,7 +12,7 @@ public sealed interface Position permits GtidSet, BinlogOffset, CommitTimestamp 
     Position plus(Position step);
 
     /**
-     * Reads a position as users write it: a decimal commit ts, a GTID set, or {@code file:offset}.
+     * Reads a position as users write it: a decimal commit ts, a GTID set, MariaDB's GTIDs, or {@code file:offset}.
      *
      * @throws IllegalArgumentException with a message for the user
      */
@@ -21,6 +21,9 @@ public sealed interface Position permits GtidSet, BinlogOffset, CommitTimestamp 
         if (stripped.matches("[0-9]+")) {
             return CommitTimestamp.parse(stripped);
         }
-        return BinlogOffset.looksLike(stripped) ? BinlogOffset.parse(stripped) : GtidSet.parse(stripped);
+        if (BinlogOffset.looksLike(stripped)) {
+            return BinlogOffset.parse(stripped);
+        }
+        return DomainGtids.looksLike(stripped) ? DomainGtids.parse(stripped) : GtidSet.parse(stripped);
     }
 }

@@ -1,5 +1,8 @@
 package io.drainer.relay;
 
+import java.util.ArrayList;
+import java.util.List;
+import io.drainer.checkpoint.DomainGtids;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Strings;
@@ -19,6 +22,7 @@ final class PositionCodec {
     private static final int OFFSET = 1;
     private static final int TIMESTAMP = 2;
     private static final int TEXT = 3;
+    private static final int DOMAIN_GTIDS = 4;
 
     private PositionCodec() {}
 
@@ -32,6 +36,15 @@ final class PositionCodec {
             out.number(only.origin().server().getLeastSignificantBits());
             out.text(only.origin().tag());
             out.number(only.number());
+        } else if (position instanceof DomainGtids domains) {
+            List<DomainGtids.Gtid> all = domains.gtids();
+            out.tag(DOMAIN_GTIDS);
+            out.number(all.size());
+            for (DomainGtids.Gtid gtid : all) {
+                out.number(gtid.domain());
+                out.number(gtid.server());
+                out.number(gtid.sequence());
+            }
         } else if (position instanceof BinlogOffset offset) {
             out.tag(OFFSET);
             out.text(offset.file());
@@ -51,6 +64,7 @@ final class PositionCodec {
             return switch (tag) {
                 case ONE_GTID ->
                     GtidSet.of(new GtidSet.Origin(new UUID(in.number(), in.number()), in.text()), in.number());
+                case DOMAIN_GTIDS -> readDomainGtids(in);
                 case OFFSET -> readOffset(in);
                 case TIMESTAMP -> new CommitTimestamp(in.number());
                 case TEXT -> Position.parse(in.text());
@@ -59,6 +73,14 @@ final class PositionCodec {
         } catch (IllegalArgumentException e) {
             throw new RelayDamagedException("a position is malformed", e);
         }
+    }
+
+    private static DomainGtids readDomainGtids(Decoder in) {
+        List<DomainGtids.Gtid> all = new ArrayList<>();
+        for (int left = in.count(); left > 0; left--) {
+            all.add(new DomainGtids.Gtid(in.number(), in.number(), in.number()));
+        }
+        return DomainGtids.of(all);
     }
 
     private static BinlogOffset readOffset(Decoder in) {

@@ -39,8 +39,8 @@ final class BinlogStream implements SourceStream {
     /** Takes the connection over. */
     BinlogStream(Session upstream, Endpoint endpoint, Progress from, Predicate<TableName> wanted) {
         this.upstream = upstream;
-        String uuid = new BinlogState(upstream).serverUuid();
-        bind = uuid.equals(from.upstreamId()) ? null : new Entry.Bind(uuid);
+        String id = new BinlogState(upstream).id();
+        bind = id.equals(from.upstreamId()) ? null : new Entry.Bind(id);
         incarnation = new BinlogState(upstream).incarnation();
         Catalog catalog = new Catalog(upstream);
         hidesCascades = !catalog.logsCascades();

@@ -85,11 +85,12 @@ final class Dump {
                 SET @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE',
                     @master_heartbeat_period = %1$s, @source_heartbeat_period = %1$s,
                     @slave_uuid = '%2$s', @replica_uuid = '%2$s', SESSION net_write_timeout = %3$s
-                """.formatted(HEARTBEAT.toNanos(), replica, SERVER_PATIENCE.toSeconds()));
+                """.formatted(HEARTBEAT.toNanos(), replica, SERVER_PATIENCE.toSeconds())
+                + DumpRequest.variables(upstream.flavour(), after));
         try {
             DumpChannel channel = new DumpChannel(upstream.socket());
             channel.setTimeout(FIRST_SILENCE);
-            channel.send(DumpRequest.encode(after, follow, replicaId));
+            channel.send(DumpRequest.encode(upstream.flavour(), after, follow, replicaId));
             return new Dump(upstream.name(), channel, after);
         } catch (IOException e) {
             throw outage(upstream.name(), e);

@@ -1,5 +1,9 @@
 package io.drainer.mysql.binlog;
 
+import com.google.common.base.Joiner;
+import io.drainer.mysql.server.Trait;
+import io.drainer.mysql.server.Flavour;
+import io.drainer.checkpoint.DomainGtids;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -20,17 +24,38 @@ final class DumpRequest {
     private static final int BINLOG_DUMP = 0x12;
     private static final int BINLOG_DUMP_GTID = 0x1E;
     private static final int NON_BLOCKING = 1;
+
+    /** Without this flag MariaDB leaves out the events that hold a statement's text, and offsets no longer add up. */
+    private static final int ANNOTATIONS = 2;
+
+    private static final BinlogOffset NO_FILE = new BinlogOffset("", BinlogOffset.FIRST_EVENT);
     private static final long TAGGED_FORMAT = 1;
 
     private DumpRequest() {}
 
-    static byte[] encode(Position after, boolean follow, int replicaId) throws IOException {
+    /** What the session must have set before the command, as further assignments of a SET statement. */
+    static String variables(Flavour server, Position after) {
+        if (!server.has(Trait.DOMAIN_GTIDS)) {
+            return "";
+        }
+        // Capability 4 asks for MariaDB's own events. With skip_replication on, marked transactions would be left out.
+        String always = ", @mariadb_slave_capability = 4, SESSION skip_replication = 0";
+        return after instanceof DomainGtids gtids ? always + connectState(gtids.lasts()) : always;
+    }
+
+    private static String connectState(List<DomainGtids.Gtid> lasts) {
+        return ", @slave_connect_state = '%s'".formatted(Joiner.on(',').join(lasts));
+    }
+
+    /** MariaDB takes its GTIDs from a variable of the session, and the plain command without a file. */
+    static byte[] encode(Flavour server, Position after, boolean follow, int replicaId) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         LittleEndianDataOutputStream command = new LittleEndianDataOutputStream(bytes);
-        if (after instanceof BinlogOffset offset) {
+        if (!(after instanceof GtidSet)) {
+            BinlogOffset offset = after instanceof BinlogOffset named ? named : NO_FILE;
             command.write(BINLOG_DUMP);
             command.writeInt((int) (offset.offset() > MAX_OFFSET ? BinlogOffset.FIRST_EVENT : offset.offset()));
-            command.writeShort(follow ? 0 : NON_BLOCKING);
+            command.writeShort((follow ? 0 : NON_BLOCKING) | (server.has(Trait.DOMAIN_GTIDS) ? ANNOTATIONS : 0));
             command.writeInt(replicaId);
             command.write(offset.file().getBytes(UTF_8));
         } else {

@@ -37,12 +37,12 @@ public final class MySqlSource implements Source {
 
     @Override
     public Optional<String> id() {
-        return Optional.of(ask(BinlogState::serverUuid));
+        return Optional.of(ask(BinlogState::id));
     }
 
     @Override
     public Progress configuredStart() {
-        return ask(binlog -> Progress.at(binlog.serverUuid(), resolveStart(binlog)));
+        return ask(binlog -> Progress.at(binlog.id(), resolveStart(binlog)));
     }
 
     private <T> T ask(Function<BinlogState, T> question) {
@@ -55,18 +55,11 @@ public final class MySqlSource implements Source {
         if (start instanceof Start.At at) {
             return at.position();
         }
-        boolean byGtid = binlog.gtidMode().equals("ON");
-        if (start instanceof Start.Earliest) {
-            return byGtid ? binlog.purged() : binlog.files().get(0).start();
-        }
-        return byGtid ? binlog.executed() : binlog.end();
+        return start instanceof Start.Earliest ? binlog.earliest() : binlog.latest();
     }
 
     @Override
     public Position head(Position like) {
-        if (like instanceof CommitTimestamp) {
-            throw PositionCheck.wrongKind(like);
-        }
         return ask(binlog -> binlog.endLike(like));
     }
 

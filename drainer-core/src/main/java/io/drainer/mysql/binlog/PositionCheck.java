@@ -39,21 +39,12 @@ final class PositionCheck {
 
     static void require(Session upstream, Progress from) {
         PositionCheck check = new PositionCheck(upstream, from);
+        check.binlog.requireUnderstands(from.position());
         if (from.position() instanceof GtidSet held) {
             check.byGtid(held);
         } else if (from.position() instanceof BinlogOffset offset) {
             check.byOffset(offset);
-        } else {
-            throw wrongKind(from.position());
         }
-    }
-
-    static DrainerException wrongKind(Position position) {
-        return new DrainerException(
-                ErrorCode.WRONG_UPSTREAM,
-                "position %s is a TiDB commit ts, but the upstream is a MySQL server".formatted(position),
-                "use another node-id for this upstream, or name a GTID set or a file:offset with"
-                        + " `drainer checkpoint set`");
     }
 
     private void byGtid(GtidSet held) {
@@ -139,14 +130,14 @@ final class PositionCheck {
     }
 
     private boolean isAnotherServer() {
-        return !from.upstreamId().isEmpty() && !from.upstreamId().equals(binlog.serverUuid());
+        return !from.upstreamId().isEmpty() && !from.upstreamId().equals(binlog.id());
     }
 
     private DrainerException anotherServer(String detail) {
         return new DrainerException(
                 ErrorCode.WRONG_UPSTREAM,
                 "%s is server %s, not server %s that this node's position belongs to, %s"
-                        .formatted(upstream.name(), binlog.serverUuid(), from.upstreamId(), detail),
+                        .formatted(upstream.name(), binlog.id(), from.upstreamId(), detail),
                 "point [source] at the right server, use another node-id, or bind this node to the new server with"
                         + " `drainer checkpoint set`");
     }

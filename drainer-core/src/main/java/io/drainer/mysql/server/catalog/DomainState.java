@@ -1,0 +1,105 @@
+package io.drainer.mysql.server.catalog;
+
+import com.google.common.collect.Lists;
+import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.DomainGtids;
+import io.drainer.checkpoint.DomainGtids.Gtid;
+import io.drainer.model.error.OutageException;
+import io.drainer.mysql.server.Session;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** What a MariaDB server says of the GTIDs in its binlog. */
+public record DomainState(Session session) {
+
+    /** The last GTID of each server in each domain, those of purged files included. */
+    public List<Gtid> logged() {
+        return Gtid.parseAll(session.text("SELECT @@GLOBAL.gtid_binlog_state"));
+    }
+
+    /** The last GTID that the server has applied as a replica in each domain, whether or not it logged it. */
+    public List<Gtid> applied() {
+        return Gtid.parseAll(session.text("SELECT @@GLOBAL.gtid_slave_pos"));
+    }
+
+    /** The end of the binlog. */
+    public DomainGtids end() {
+        return session.one(
+                "SELECT @@GLOBAL.gtid_binlog_pos, @@GLOBAL.gtid_binlog_state",
+                row -> position(Gtid.parseAll(row.getString(1)), Gtid.parseAll(row.getString(2))));
+    }
+
+    /** The start of the oldest file. */
+    public DomainGtids earliest() {
+        return DomainGtids.of(lastsAt(new BinlogState(session).files().get(0).start()));
+    }
+
+    /** The position at a recent offset between two transactions, such as a snapshot's. */
+    public DomainGtids at(BinlogOffset offset) {
+        BinlogState binlog = new BinlogState(session);
+        DomainGtids end = end();
+        if (binlog.end().equals(offset)) {
+            // This spares the server reading the file up to the offset.
+            return end;
+        }
+        List<Gtid> lasts = lastsAt(offset);
+        List<Gtid> logged = new ArrayList<>(logged());
+        if (position(lasts, logged).gtids().size() > lasts.size()) {
+            // Another server has a higher number. It counts only as far as it was logged before the offset.
+            for (Gtid later : Lists.reverse(loggedSince(offset, binlog))) {
+                logged.replaceAll(gtid -> isOfOneServer(gtid, later) && !later.exceeds(gtid)
+                        ? new Gtid(later.domain(), later.server(), later.sequence() - 1)
+                        : gtid);
+            }
+        }
+        return position(lasts, logged);
+    }
+
+    private List<Gtid> loggedSince(BinlogOffset offset, BinlogState binlog) {
+        List<Gtid> gtids = new ArrayList<>();
+        for (BinlogState.ListedFile file : binlog.files()) {
+            BinlogOffset from = file.name().equals(offset.file()) ? offset : file.start();
+            if (from.covers(offset)) {
+                session
+                        .list(
+                                "SHOW BINLOG EVENTS IN ? FROM " + from.offset(),
+                                row -> row.getString("Event_type").equals("Gtid") ? row.getString("Info") : "",
+                                from.file())
+                        .stream()
+                        .filter(info -> !info.isEmpty())
+                        .forEach(info -> gtids.addAll(Gtid.parseAll(info.replaceFirst(".*GTID ([0-9-]+).*", "$1"))));
+            }
+        }
+        return gtids;
+    }
+
+    private List<Gtid> lastsAt(BinlogOffset offset) {
+        return Gtid.parseAll(session.findText("SELECT BINLOG_GTID_POS(?, ?)", offset.file(), offset.offset())
+                .orElseThrow(() -> new OutageException(
+                        "%s cannot tell the GTIDs at %s, which it may just have purged"
+                                .formatted(session.name(), offset),
+                        null)));
+    }
+
+    /** The last GTID of each domain, with what other servers have logged there. */
+    private static DomainGtids position(List<Gtid> lasts, List<Gtid> logged) {
+        List<Gtid> all = new ArrayList<>();
+        for (Gtid last : lasts) {
+            logged.stream()
+                    .filter(gtid -> gtid.domain() == last.domain() && gtid.server() != last.server())
+                    .forEach(all::add);
+            all.add(last);
+        }
+        return DomainGtids.of(all);
+    }
+
+    /** The GTID that has the same domain and server as another. */
+    public static Optional<Gtid> ofSameServer(List<Gtid> gtids, Gtid like) {
+        return gtids.stream().filter(gtid -> isOfOneServer(gtid, like)).findAny();
+    }
+
+    private static boolean isOfOneServer(Gtid one, Gtid other) {
+        return one.domain() == other.domain() && one.server() == other.server();
+    }
+}
