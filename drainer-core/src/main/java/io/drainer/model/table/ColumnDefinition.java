@@ -33,17 +33,41 @@ public record ColumnDefinition(
         boolean autoUpdated,
         ColumnForm form) {
     /** A column of a type that MySQL has. */
-    public ColumnDefinition(String name, String declaration, @Nullable ColumnType type, boolean unsigned, long size, int scale,
-            @Nullable String charset, @Nullable String collation, boolean nullable, boolean generated, boolean virtual,
-            boolean autoIncrement, boolean autoUpdated) {
-        this(name, declaration, type, unsigned, size, scale, charset, collation, nullable, generated, virtual, autoIncrement, autoUpdated, ColumnForm.PLAIN);
+    public ColumnDefinition(
+            String name,
+            String declaration,
+            @Nullable ColumnType type,
+            boolean unsigned,
+            long size,
+            int scale,
+            @Nullable String charset,
+            @Nullable String collation,
+            boolean nullable,
+            boolean generated,
+            boolean virtual,
+            boolean autoIncrement,
+            boolean autoUpdated) {
+        this(
+                name,
+                declaration,
+                type,
+                unsigned,
+                size,
+                scale,
+                charset,
+                collation,
+                nullable,
+                generated,
+                virtual,
+                autoIncrement,
+                autoUpdated,
+                ColumnForm.PLAIN);
     }
 
     /** Whether MariaDB stores and logs its values packed. A query gives them plain. */
     public boolean compressed() {
         return declaration.endsWith(" COMPRESSED*/");
     }
-
 
     /** Whether this ENUM or SET has each member of another of its kind, under the same number. */
     public boolean keepsMembersOf(ColumnDefinition original) {
@@ -89,7 +113,7 @@ public record ColumnDefinition(
     private ColumnDefinition with(String newDeclaration, ColumnForm newForm) {
         return new ColumnDefinition(
                 name,
-newDeclaration,
+                newDeclaration,
                 type,
                 unsigned,
                 size,
@@ -100,6 +124,7 @@ newDeclaration,
                 generated,
                 virtual,
                 autoIncrement,
-autoUpdated, newForm);
+                autoUpdated,
+                newForm);
     }
 }

@@ -38,7 +38,9 @@ public enum Engine {
     /** Whether the engine of this name comes with MySQL or MariaDB, and has neither transactions nor foreign keys. */
     public static boolean isPlain(String name) {
         Engine engine = named(name);
-        return engine == NON_TRANSACTIONAL ? name.equalsIgnoreCase("MyISAM") || name.equalsIgnoreCase("Aria") : engine != TRANSACTIONAL;
+        return engine == NON_TRANSACTIONAL
+                ? name.equalsIgnoreCase("MyISAM") || name.equalsIgnoreCase("Aria")
+                : engine != TRANSACTIONAL;
     }
 
     /** Whether a table that is altered to this engine has its rows afterwards, and after a restart. */

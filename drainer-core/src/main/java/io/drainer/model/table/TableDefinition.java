@@ -11,9 +11,18 @@ import java.util.Optional;
  * @param hiddenColumns how many columns the server keeps, after the others, for functional indexes and long unique keys
  */
 public record TableDefinition(
-        TableName name, String engine, List<ColumnDefinition> columns, List<UniqueKey> uniqueKeys, int hiddenColumns, TableKind kind) {
+        TableName name,
+        String engine,
+        List<ColumnDefinition> columns,
+        List<UniqueKey> uniqueKeys,
+        int hiddenColumns,
+        TableKind kind) {
     public TableDefinition(
-            TableName name, String engine, List<ColumnDefinition> columns, List<UniqueKey> uniqueKeys, int hiddenColumns) {
+            TableName name,
+            String engine,
+            List<ColumnDefinition> columns,
+            List<UniqueKey> uniqueKeys,
+            int hiddenColumns) {
         this(name, engine, columns, uniqueKeys, hiddenColumns, TableKind.BASE);
     }
 
@@ -42,7 +51,8 @@ public record TableDefinition(
     /** The first key that tells every row from every other, and can find it; empty for a keyless table. */
     public Optional<UniqueKey> identity() {
         return uniqueKeys.stream()
-                .filter(key -> !key.functional() && !key.hashed()
+                .filter(key -> !key.functional()
+                        && !key.hashed()
                         && key.columns().stream()
                                 .noneMatch(column -> columns.get(column).nullable()))
                 .findFirst();

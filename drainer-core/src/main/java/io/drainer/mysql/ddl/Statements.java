@@ -1,6 +1,5 @@
 package io.drainer.mysql.ddl;
 
-import io.drainer.mysql.server.Flavour;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.drainer.model.Entry;
@@ -9,6 +8,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Note;
 import io.drainer.model.statement.Token;
+import io.drainer.mysql.server.Flavour;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,9 @@
 package io.drainer.mysql.ddl;
 
 import io.drainer.model.Entry;
-import io.drainer.mysql.server.Flavour;
 import io.drainer.model.statement.Note;
+import io.drainer.mysql.server.Flavour;
+
 /**
  * The first of the two steps that DDL takes between servers: it makes a statement say what it meant to the server that
  * logged or printed it. The second restates it for the downstream.

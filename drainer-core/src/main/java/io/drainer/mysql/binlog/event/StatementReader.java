@@ -1,6 +1,5 @@
 package io.drainer.mysql.binlog.event;
 
-import io.drainer.mysql.ddl.UpstreamMeaning;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
@@ -13,6 +12,7 @@ import io.drainer.mysql.ddl.InlineReferences;
 import io.drainer.mysql.ddl.ServerWritten;
 import io.drainer.mysql.ddl.Spelling;
 import io.drainer.mysql.ddl.SqlEditor;
+import io.drainer.mysql.ddl.UpstreamMeaning;
 import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.TableFacts;

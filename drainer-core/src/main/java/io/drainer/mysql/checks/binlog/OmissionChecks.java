@@ -14,6 +14,8 @@ import io.drainer.mysql.checks.facts.Fixes;
 import io.drainer.mysql.checks.facts.Inventory;
 import io.drainer.mysql.checks.facts.ReplicaChannel;
 import io.drainer.mysql.ddl.TableFeatures;
+import io.drainer.mysql.server.catalog.Grants;
+import io.drainer.mysql.server.catalog.Permission;
 import io.drainer.spi.check.CheckName;
 import io.drainer.spi.check.Verdict;
 import java.util.List;
@@ -36,8 +38,7 @@ public record OmissionChecks(CheckedServer upstream, Filter filter, Supplier<Inv
                         names(row.getString("Binlog_Do_DB")), names(row.getString("Binlog_Ignore_DB"))));
         if (status.isEmpty()) {
             return Verdict.warn(
-                    "the account may not see whether the upstream filters its binlog",
-                    Fixes.sql(upstream.grants().granting("REPLICATION CLIENT", "*.*"), "on the upstream"));
+                    "the account may not see whether the upstream filters its binlog", granting(Permission.SEE_BINLOG));
         }
         DatabaseRules rules = status.get(0);
         if (rules.only().isEmpty() && rules.ignored().isEmpty()) {
@@ -70,18 +71,37 @@ public record OmissionChecks(CheckedServer upstream, Filter filter, Supplier<Inv
         return Splitter.on(',').omitEmptyStrings().splitToList(upstream.fold(Strings.nullToEmpty(list)));
     }
 
-    /** Without log_replica_updates, a replica's binlog lacks all that it gets from its own source. */
+    /** Without log_replica_updates, a server's binlog lacks all that it gets from its own source, or from its Galera cluster. */
     public Verdict replicaUpdates() {
-        if (upstream.isOn("log_replica_updates") || upstream.isOn("log_slave_updates")) {
-            return Verdict.pass("log_replica_updates is ON");
+        String name = upstream.variable("log_replica_updates").isEmpty() ? "log_slave_updates" : "log_replica_updates";
+        if (upstream.isOn(name)) {
+            return Verdict.pass(name + " is ON");
         }
-        String fix = onUpstream("set log_replica_updates = ON");
-        return ReplicaChannel.of(upstream).isEmpty()
-                ? Verdict.warn(
-                        "log_replica_updates is OFF, so the node will stop if the upstream becomes a replica", fix)
+        String fix = onUpstream("set %s = ON".formatted(name));
+        if (upstream.isOn("wsrep_on")) {
+            return Verdict.fail(
+                    "the upstream is in a Galera cluster with %s OFF, so the other members' changes never reach its binlog"
+                            .formatted(name),
+                    fix);
+        }
+        List<ReplicaChannel> sources = ReplicaChannel.ifVisible(upstream).orElse(null);
+        if (sources == null) {
+            return Verdict.fail(
+                    "%s is OFF, and the account may not see whether the upstream is a replica, whose source's changes would never reach its binlog"
+                            .formatted(name),
+                    granting(Permission.SEE_SOURCES));
+        }
+        return sources.isEmpty()
+                ? Verdict.warn(name + " is OFF, so the node will stop if the upstream becomes a replica", fix)
                 : Verdict.fail(
-                        "the upstream is a replica with log_replica_updates OFF, so its source's changes never reach its binlog",
+                        "the upstream is a replica with %s OFF, so its source's changes never reach its binlog"
+                                .formatted(name),
                         fix + "; or point [source] at its source");
+    }
+
+    private String granting(Permission permission) {
+        Grants grants = upstream.grants();
+        return Fixes.sql(grants.granting(grants.privilegeFor(permission), "*.*"), upstream.where());
     }
 
     /** What a cascade does to a child table is not in the binlog, and TiDB Binlog's formats cannot ask a reader to repeat it. */

@@ -42,17 +42,17 @@ public record RetentionCheck(CheckedServer upstream) implements Check {
         }
         long seconds = number("binlog_expire_logs_seconds");
         Duration kept = seconds > 0 ? Duration.ofSeconds(seconds) : Duration.ofDays(number("expire_logs_days"));
-        String raise = "SET PERSIST binlog_expire_logs_seconds = " + ADVISED.toSeconds();
+        String raise = upstream.variable("binlog_expire_logs_seconds").isEmpty()
+                ? "SET PERSIST expire_logs_days = " + ADVISED.toDays()
+                : "SET PERSIST binlog_expire_logs_seconds = " + ADVISED.toSeconds();
         if (kept.isZero() && hosting == Hosting.AZURE) {
-            return warn(
-                    "binlog_expire_logs_seconds is 0, with which Azure purges a binlog as soon as it is done with it",
-                    raise);
+            return warn("no time is set to keep binlogs for, so Azure purges one as soon as it is done with it", raise);
         }
         if (kept.isZero() || upstream.variable("binlog_expire_logs_auto_purge").equals("OFF")) {
             return Verdict.pass(
                     hosting == Hosting.CLOUD_SQL
                             ? "binlogs are kept for the days of Cloud SQL's point-in-time recovery, which SQL does not show"
-                            : "binlogs do not expire");
+                            : "binlogs do not expire" + sizeLimit());
         }
         return judge(kept, seconds > 0 ? "binlog_expire_logs_seconds" : "expire_logs_days", raise);
     }
@@ -66,6 +66,12 @@ public record RetentionCheck(CheckedServer upstream) implements Check {
                 .findFirst();
     }
 
+    /** How long that lasts depends on the writes, so it is not judged. */
+    private String sizeLimit() {
+        long bytes = number("max_binlog_total_size");
+        return bytes == 0 ? "" : ", but max_binlog_total_size purges all beyond %d bytes".formatted(bytes);
+    }
+
     private long number(String variable) {
         return requireNonNullElse(Longs.tryParse(upstream.variable(variable)), 0L);
     }
@@ -73,7 +79,7 @@ public record RetentionCheck(CheckedServer upstream) implements Check {
     private Verdict judge(Duration kept, String setting, String statement) {
         String time =
                 kept.toHours() > 0 ? Phrases.count(kept.toHours(), "hour") : Phrases.count(kept.toSeconds(), "second");
-        String message = "binlogs are kept for %s, by %s".formatted(time, setting);
+        String message = "binlogs are kept for %s, by %s%s".formatted(time, setting, sizeLimit());
         return kept.compareTo(ENOUGH) >= 0
                 ? Verdict.pass(message)
                 : warn(message + "; after a longer stop the tables have to be reloaded", statement);

@@ -18,6 +18,7 @@ import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.server.catalog.Grants;
+import io.drainer.mysql.server.catalog.Permission;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,7 @@ public final class CheckedServer implements AutoCloseable {
             expire_logs_days gtid_mode hostname innodb_default_row_format innodb_file_per_table innodb_page_size
             innodb_read_only log_bin log_bin_trust_function_creators log_replica_updates log_slave_updates
             max_allowed_packet partial_revokes port read_only server_uuid super_read_only table_encryption_privilege_check
+            max_binlog_total_size secure_timestamp server_id server_uid wsrep_on
             tidb_config tidb_restricted_read_only tidb_super_read_only tidb_txn_entry_size_limit
             """))
             .build();
@@ -105,9 +107,13 @@ public final class CheckedServer implements AutoCloseable {
         return Hosting.of(variables);
     }
 
-    /** The same under any address. A server that was cloned from another's files has its UUID, but not its place. */
+    /**
+     * The same under any address. A server that was cloned from another's files has its UUID, but not its place. MariaDB has
+     * no UUID, and two containers may well have one place.
+     */
     public String identity() {
-        return Stream.of("server_uuid", "hostname", "port", "datadir")
+        Stream<String> own = has(Trait.DOMAIN_GTIDS) ? Stream.of("server_id", "server_uid") : Stream.of("server_uuid");
+        return Stream.concat(own, Stream.of("hostname", "port", "datadir"))
                 .map(this::variable)
                 .collect(joining(" "));
     }
@@ -127,8 +133,7 @@ public final class CheckedServer implements AutoCloseable {
         if (hasTidbReadOnly()) {
             return (isOn("tidb_super_read_only") || isOn("tidb_restricted_read_only")) && !grants().names(TIDB_WRITER);
         }
-        return isOn("super_read_only")
-                || (isOn("read_only") && !grants().hasGlobal("SUPER") && !grants().hasGlobal("CONNECTION_ADMIN"));
+        return isOn("super_read_only") || (isOn("read_only") && !grants().may(Permission.WRITE_READ_ONLY));
     }
 
     /** Whether it has TiDB's switches for that. It then has MySQL's too, without any effect. */

@@ -43,6 +43,10 @@ public final class Fixes {
                     0,
                     "%s, set %s in %s".formatted(server.where(), String.join(", then ", settings), hosting.settings()));
         } else if (!settings.isEmpty() && !server.has(Trait.CLUSTER)) {
+            if (!server.has(Trait.PERSISTED_VARIABLES)
+                    && statements.stream().anyMatch(statement -> statement.startsWith("SET PERSIST "))) {
+                words.add("set it in the option file too, or a restart undoes it");
+            }
             words.add("on a hosted server, use " + hosting.settings());
         }
         String note = String.join("; ", words);

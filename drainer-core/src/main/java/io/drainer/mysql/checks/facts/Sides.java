@@ -8,6 +8,7 @@ import io.drainer.mapping.CopyRules;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.checks.backlog.Backlog;
 import io.drainer.mysql.ddl.Statements;
+import io.drainer.mysql.server.Trait;
 import io.drainer.spi.check.Startup;
 import io.drainer.state.StartPoint;
 import java.util.Set;
@@ -31,6 +32,11 @@ public record Sides(
     /** For the checks that are made only with both servers. */
     public CheckedServer requireUpstream() {
         return requireNonNull(upstream);
+    }
+
+    /** Whether a table can get a key that no application sees, by an ALTER that the downstream can repeat. */
+    public boolean takeInvisibleKeys() {
+        return downstream.has(Trait.INVISIBLE_COLUMNS) && (upstream == null || upstream.has(Trait.INVISIBLE_COLUMNS));
     }
 
     public boolean syncsDdl() {
@@ -66,6 +72,13 @@ public record Sides(
         return upstream.printTable(source)
                 .filter(text -> filter.rulesFor(source).ignoresText(Statements.printed(text, source.schema(), "")))
                 .isPresent();
+    }
+
+    /** Whether the binlog leaves open which columns are unsigned, and which character sets they have. */
+    public boolean logsBareRows() {
+        return upstream != null
+                && !upstream.has(Trait.ALWAYS_LOGS_SIGNS)
+                && !Set.of("MINIMAL", "FULL").contains(upstream.variable("binlog_row_metadata"));
     }
 
     /** Whether the binlog names the columns of its rows. Otherwise they are matched by position. */

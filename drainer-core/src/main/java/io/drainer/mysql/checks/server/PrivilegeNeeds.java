@@ -1,5 +1,6 @@
 package io.drainer.mysql.checks.server;
 
+import com.google.common.collect.Collections2;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
@@ -9,8 +10,11 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Phrases;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Fixes;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Grants;
+import io.drainer.mysql.server.catalog.Permission;
 import io.drainer.spi.check.Verdict;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -30,6 +34,8 @@ final class PrivilegeNeeds {
     /** By database, as most accounts are granted, which takes one statement for any number of tables. "" is the server. */
     private final SetMultimap<String, String> toGrant = LinkedHashMultimap.create();
 
+    private boolean lacksRoutines;
+
     PrivilegeNeeds(CheckedServer server) {
         this.server = server;
         this.grants = server.grants();
@@ -42,6 +48,20 @@ final class PrivilegeNeeds {
 
     void require(List<String> privileges, TableName on, String purpose) {
         note(privileges, on, blocking, " (" + purpose + ")");
+    }
+
+    void require(Permission permission) {
+        if (!grants.may(permission)) {
+            require(List.of(grants.privilegeFor(permission)), SERVER);
+        }
+    }
+
+    void requireRoutines(String database) {
+        if (!grants.seesRoutines(database)) {
+            String privilege = server.has(Trait.SHOW_ROUTINE) ? "SHOW_ROUTINE" : "the right to read routines";
+            blocking.add(privilege + " (to copy routines)");
+            lacksRoutines = true;
+        }
     }
 
     /** Notes privileges that only some work needs. */
@@ -83,16 +103,21 @@ final class PrivilegeNeeds {
     }
 
     Verdict verdict() {
-        if (toGrant.isEmpty()) {
+        if (toGrant.isEmpty() && !lacksRoutines) {
             return Verdict.pass(grants.account() + " has the privileges that it needs");
         }
         String message = grants.account() + " lacks " + Phrases.list(Sets.union(blocking, limiting), "; ");
-        String byRoles = "; or, if its roles have them, SET DEFAULT ROLE ALL TO " + grants.account();
+        String byRoles = server.has(Trait.MARIADB_PRIVILEGES)
+                ? "; or, if one of its roles has them, SET DEFAULT ROLE that_role FOR " + grants.account()
+                : "; or, if its roles have them, SET DEFAULT ROLE ALL TO " + grants.account();
         // The administrator of many a hosted server lacks SHOW_ROUTINE, and so cannot grant it.
         String bySelect =
-                toGrant.containsEntry("", "SHOW_ROUTINE") ? "; SELECT ON *.* can stand in for SHOW_ROUTINE" : "";
-        String fix = Fixes.forEach(
-                toGrant.keySet(), this::granting, server.where() + bySelect + (grants.hasRoles() ? byRoles : ""));
+                lacksRoutines && server.has(Trait.SHOW_ROUTINE) ? "; SELECT ON *.* can stand in for SHOW_ROUTINE" : "";
+        List<String> statements = new ArrayList<>(Collections2.transform(toGrant.keySet(), this::granting));
+        if (lacksRoutines) {
+            statements.add(grants.toShowRoutines());
+        }
+        String fix = Fixes.sql(statements, server.where() + bySelect + (grants.hasRoles() ? byRoles : ""));
         return blocking.isEmpty() ? Verdict.warn(message, fix) : Verdict.fail(ErrorCode.ACCESS_DENIED, message, fix);
     }
 }

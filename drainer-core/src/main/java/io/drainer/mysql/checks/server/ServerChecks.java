@@ -16,12 +16,14 @@ import io.drainer.mysql.server.Connections;
 import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.SslMode;
+import io.drainer.mysql.server.Trait;
 import io.drainer.spi.check.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.UUID;
 
 /** Whether a server that could be reached can be one of the two sides. A refused login or certificate never gets this far. */
 public final class ServerChecks {
@@ -143,17 +145,37 @@ public final class ServerChecks {
     /** A node that writes into its own upstream reads its writes back. Two addresses can lead to one server. */
     public static Verdict sameServer(Sides sides) {
         CheckedServer upstream = sides.requireUpstream();
-        if (!upstream.identity().equals(sides.downstream().identity())) {
+        if (!upstream.identity().equals(sides.downstream().identity()) || haveOwnLocks(upstream, sides.downstream())) {
             return Verdict.pass("the upstream and the downstream are two servers");
         }
         String message = "%s and %s are the same server, %s"
-                .formatted(upstream.name(), sides.downstream().name(), upstream.variable("server_uuid"));
+                .formatted(
+                        upstream.name(),
+                        sides.downstream().name(),
+                        upstream.has(Trait.GTID_SETS)
+                                ? upstream.variable("server_uuid")
+                                : upstream.session().server());
         String fix = "correct host and port under [source] or [syncer.to]";
         return routesOutOfTheFilter(sides.inventory(), sides.filter())
                 ? Verdict.warn(
                         message + "; the routes keep the node from reading its own rows",
                         fix + ", unless that is meant")
                 : Verdict.fail(message + ", so the node would apply its own writes again", fix);
+    }
+
+    /** Two MariaDB servers can be alike in all that they say of themselves, but they do not share a named lock. */
+    private static boolean haveOwnLocks(CheckedServer one, CheckedServer other) {
+        String lock = "drainer.check." + UUID.randomUUID();
+        if (one.has(Trait.GTID_SETS) || !isTrue(one, "SELECT GET_LOCK(?, 0)", lock)) {
+            return false;
+        }
+        boolean free = isTrue(other, "SELECT IS_FREE_LOCK(?)", lock);
+        one.session().attempt("DO RELEASE_LOCK(?)", lock);
+        return free;
+    }
+
+    private static boolean isTrue(CheckedServer server, String query, String lock) {
+        return server.listOrNone(query, row -> row.getBoolean(1), lock).contains(true);
     }
 
     private static boolean routesOutOfTheFilter(Inventory inventory, Filter filter) {

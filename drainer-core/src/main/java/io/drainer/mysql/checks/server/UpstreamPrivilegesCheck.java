@@ -6,6 +6,7 @@ import io.drainer.mapping.Filter;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Inventory;
 import io.drainer.mysql.server.catalog.Grants;
+import io.drainer.mysql.server.catalog.Permission;
 import io.drainer.spi.check.Check;
 import io.drainer.spi.check.Startup;
 import io.drainer.spi.check.Verdict;
@@ -14,7 +15,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
 /**
- * Reading the binlog takes two global privileges and none on tables. But a server hides the databases, tables, routines and
+ * Reading the binlog takes global privileges and none on tables. But a server hides the databases, tables, routines and
  * events on which an account has none: the checks would pass them over, and a copy would leave them out without a word.
  *
  * @param needsDefinitions false for a downstream that takes the stream as it is logged
@@ -28,9 +29,8 @@ public record UpstreamPrivilegesCheck(
         Grants grants = upstream.grants();
         PrivilegeNeeds needs = new PrivilegeNeeds(upstream);
         needs.require(List.of("REPLICATION SLAVE"), PrivilegeNeeds.SERVER);
-        if (!grants.hasGlobal("SUPER")) {
-            needs.require(List.of("REPLICATION CLIENT"), PrivilegeNeeds.SERVER);
-        }
+        needs.require(Permission.SEE_BINLOG);
+        needs.require(Permission.SEE_SOURCES);
         if (!needsDefinitions) {
             return needs.verdict();
         }
@@ -63,9 +63,7 @@ public record UpstreamPrivilegesCheck(
                     && filter.takesDatabaseWhole(name)
                     && filter.settings().syncDdl()) {
                 needs.require(List.of("EVENT"), source, "to copy its events");
-                if (!grants.hasGlobal("SELECT")) {
-                    needs.require(List.of("SHOW_ROUTINE"), PrivilegeNeeds.SERVER, "to copy routines");
-                }
+                needs.requireRoutines(name);
             }
         }
         return needs.verdict();

@@ -24,6 +24,8 @@ import java.util.function.Predicate;
  */
 public record ClusterTablesCheck(Sides sides, List<TableOutline> tables) implements Check {
     private static final Set<String> STRICT_MODES = Set.of("ENFORCING", "MASTER");
+    private static final String ADD_KEY =
+            "ALTER TABLE ... ADD my_row_id BIGINT UNSIGNED AUTO_INCREMENT INVISIBLE PRIMARY KEY";
 
     /** What the cluster refuses, in which tables, and the way out. */
     private record Restriction(String reason, List<TableOutline> tables, String remedy) {}
@@ -40,8 +42,8 @@ public record ClusterTablesCheck(Sides sides, List<TableOutline> tables) impleme
                 "without a primary key",
                 written(table ->
                         isFromUpstream(table) ? table.lacksPrimaryKeyUpstream() : table.lacksPrimaryKeyDownstream()),
-                "give each a primary key on the upstream, as with ALTER TABLE ... ADD my_row_id BIGINT UNSIGNED AUTO_INCREMENT"
-                        + " INVISIBLE PRIMARY KEY, and 'drainer recopy' those that the node has already"));
+                "give each a primary key on the upstream, %sand 'drainer recopy' those that the node has already"
+                        .formatted(sides.takeInvisibleKeys() ? "as with " + ADD_KEY + ", " : "")));
         restrictions.add(
                 new Restriction(
                         "outside InnoDB",

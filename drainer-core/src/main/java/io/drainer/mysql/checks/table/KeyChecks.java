@@ -11,7 +11,6 @@ import io.drainer.mysql.checks.facts.Fixes;
 import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.checks.facts.TableOutline;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.mysql.server.Trait;
 import io.drainer.spi.check.Verdict;
 import io.drainer.state.StartPoint;
 import java.util.ArrayList;
@@ -33,8 +32,7 @@ public record KeyChecks(Sides sides, List<TableOutline> tables) {
                 .map(table -> "ALTER TABLE %s ADD my_row_id BIGINT UNSIGNED AUTO_INCREMENT INVISIBLE PRIMARY KEY"
                         .formatted(SqlText.quote(table.source())))
                 .toList();
-        // TiDB has no invisible columns, and cannot add one with AUTO_INCREMENT, so that statement would stop the node.
-        String fix = sides.downstream().has(Trait.MYSQL_PARSER)
+        String fix = sides.takeInvisibleKeys()
                 ? Fixes.sql(addKeys, "on the upstream, unless columns of theirs can be the key")
                 : "on the upstream, give them a primary key of columns that they have already";
         return Verdict.warn(

@@ -129,7 +129,7 @@ public final class OtherWriterChecks {
                     "enabled events downstream run statements that cannot be seen, and may change replicated rows%s: %s"
                             .formatted(when, Phrases.list(unreadable));
             String fix = disable + "; the bodies of routines show after "
-                    + downstream.grants().granting("SHOW_ROUTINE", "*.*");
+                    + downstream.grants().toShowRoutines();
             return scheduled ? sides.startup().unproven(message, fix) : Verdict.warn(message, fix);
         }
         return scheduled ? hiddenEvents() : Verdict.pass("event_scheduler is off downstream");

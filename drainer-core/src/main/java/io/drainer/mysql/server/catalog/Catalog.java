@@ -1,6 +1,5 @@
 package io.drainer.mysql.server.catalog;
 
-import io.drainer.model.table.TableKind;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
@@ -12,6 +11,7 @@ import io.drainer.model.Value;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.model.table.TableKind;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
@@ -225,8 +225,7 @@ public class Catalog {
                 ? "SELECT id, full_collation_name, character_set_name, is_default = 'Yes' FROM information_schema.collation_character_set_applicability"
                 : "SELECT id, collation_name, character_set_name, is_default = 'Yes' FROM information_schema.collations";
         return session.list(
-                query,
-                row -> new Collation(row.getInt(1), row.getString(2), row.getString(3), row.getBoolean(4)));
+                query, row -> new Collation(row.getInt(1), row.getString(2), row.getString(3), row.getBoolean(4)));
     }
 
     /** Those of these global variables that the server has, as SHOW VARIABLES prints them. */

@@ -1,12 +1,12 @@
 package io.drainer.mysql.server.catalog;
 
-import io.drainer.model.table.ColumnForm;
 import com.google.common.base.Enums;
 import com.google.common.base.Strings;
 import com.google.common.collect.Interner;
 import com.google.common.collect.Interners;
 import io.drainer.model.ColumnType;
 import io.drainer.model.table.ColumnDefinition;
+import io.drainer.model.table.ColumnForm;
 import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.Trait;
 import java.sql.ResultSet;
@@ -49,7 +49,8 @@ final class ColumnReader {
         long size = switch (form) {
             case UUID, INET6 -> 16;
             case INET4 -> 4;
-            case PLAIN, JSON_TEXT, OLD_TIME -> string ? row.getLong(6) : type == ColumnType.DECIMAL || type == ColumnType.BIT ? row.getLong(7) : 0;
+            case PLAIN, JSON_TEXT, OLD_TIME ->
+                string ? row.getLong(6) : type == ColumnType.DECIMAL || type == ColumnType.BIT ? row.getLong(7) : 0;
         };
         String extra = Strings.nullToEmpty(row.getString(13)).toUpperCase(Locale.ROOT);
         return new ColumnDefinition(
@@ -57,15 +58,19 @@ final class ColumnReader {
                 declaration,
                 type,
                 type != ColumnType.ENUM && type != ColumnType.SET && declaration.contains("unsigned"),
-size,
+                size,
                 row.getInt(type == ColumnType.DECIMAL ? 8 : 9),
                 text ? TEXTS.intern(charsetName(charset)) : null,
-                text ? TEXTS.intern(flavour.has(Trait.MYSQL_CATALOG) ? collationName(row.getString(11)) : row.getString(11)) : null,
+                text
+                        ? TEXTS.intern(
+                                flavour.has(Trait.MYSQL_CATALOG) ? collationName(row.getString(11)) : row.getString(11))
+                        : null,
                 row.getString(12).equals("YES"),
                 extra.contains("VIRTUAL GENERATED") || extra.contains("STORED GENERATED"),
                 extra.contains("VIRTUAL GENERATED"),
                 extra.contains("AUTO_INCREMENT"),
-                extra.contains("ON UPDATE"), form);
+                extra.contains("ON UPDATE"),
+                form);
     }
 
     /** Servers differ in which of its two names they give to utf8mb3. */

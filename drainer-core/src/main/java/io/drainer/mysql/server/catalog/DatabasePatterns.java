@@ -3,8 +3,12 @@ package io.drainer.mysql.server.catalog;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Maps;
 import io.drainer.model.table.CaseRule;
+import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.server.Trait;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,19 +24,21 @@ final class DatabasePatterns {
     private static final Pattern SYMBOL = Pattern.compile("\\\\?+(.)", Pattern.DOTALL);
     private static final int EXACT = Integer.MAX_VALUE;
 
-    /** MySQL prefers the pattern whose first wildcard comes last, and that place is the rank. */
+    /** The server prefers the grant with the highest rank. */
     private record Grant(String spelling, Pattern databases, int rank, Set<String> privileges) {}
 
     private final CaseRule caseRule;
     private final boolean specific;
+    private final boolean ranksByLength;
     private final boolean hasRoles;
     private final List<Grant> grants = new ArrayList<>();
     private final Map<String, List<Grant>> byDatabase = new HashMap<>();
 
-    /** The grants of roles do add up, and SHOW GRANTS does not tell them from the account's own. */
-    DatabasePatterns(CaseRule caseRule, boolean specific, boolean hasRoles) {
+    /** On MySQL the grants of roles do add up, and SHOW GRANTS does not tell them from the account's own. */
+    DatabasePatterns(CaseRule caseRule, Flavour flavour, boolean hasRoles) {
         this.caseRule = caseRule;
-        this.specific = specific;
+        this.specific = flavour.has(Trait.SPECIFIC_GRANTS);
+        this.ranksByLength = flavour.has(Trait.MARIADB_PRIVILEGES);
         this.hasRoles = hasRoles;
     }
 
@@ -42,14 +48,34 @@ final class DatabasePatterns {
             case "_" -> ".";
             default -> Matcher.quoteReplacement(Pattern.quote(symbol.group(1)));
         });
+        // The roles within a role may each have a grant of this spelling, which the server merges.
+        Set<String> merged = new LinkedHashSet<>(privileges);
+        grants.stream()
+                .filter(grant -> grant.spelling().equals(spelling))
+                .forEach(grant -> merged.addAll(grant.privileges()));
+        grants.removeIf(grant -> grant.spelling().equals(spelling));
+        int rank = ranksByLength ? rankByLength(spelling) : rankByPrefix(spelling);
+        grants.add(new Grant(spelling, Pattern.compile(expression, Pattern.DOTALL), rank, merged));
+    }
+
+    /** MariaDB prefers the pattern that matches the fewest names. */
+    private static int rankByLength(String spelling) {
+        List<String> symbols =
+                SYMBOL.matcher(spelling).results().map(MatchResult::group).toList();
+        return symbols.contains("%")
+                ? symbols.size() - Collections.frequency(symbols, "%")
+                : EXACT - Collections.frequency(symbols, "_");
+    }
+
+    /** MySQL prefers the pattern whose first wildcard comes last. */
+    private static int rankByPrefix(String spelling) {
         int firstWildcard = SYMBOL.matcher(spelling)
                 .results()
                 .filter(symbol -> symbol.group().equals("%") || symbol.group().equals("_"))
                 .map(MatchResult::end)
                 .findFirst()
                 .orElse(EXACT);
-        int rank = spelling.equals("%") ? 0 : firstWildcard;
-        grants.add(new Grant(spelling, Pattern.compile(expression, Pattern.DOTALL), rank, privileges));
+        return spelling.equals("%") ? 0 : firstWildcard;
     }
 
     /** Whether a grant that the server may heed for the database gives the privilege. */

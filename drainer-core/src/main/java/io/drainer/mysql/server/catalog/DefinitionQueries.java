@@ -1,9 +1,5 @@
 package io.drainer.mysql.server.catalog;
 
-import io.drainer.mysql.server.ServerError;
-import io.drainer.model.table.ColumnForm;
-import io.drainer.model.table.Engine;
-import io.drainer.model.table.TableKind;
 import com.google.common.base.Strings;
 import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableMap;
@@ -11,8 +7,12 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.table.ColumnDefinition;
+import io.drainer.model.table.ColumnForm;
+import io.drainer.model.table.Engine;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.model.table.TableKind;
 import io.drainer.model.table.UniqueKey;
+import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
@@ -74,7 +74,11 @@ final class DefinitionQueries {
     List<TableName> namesIn(String schema, long maxColumns) {
         // MySQL 5.7 and MariaDB would count two tables as one if their names differ only in letter case.
         var counts = select(
-                "COUNT(*)", "columns", bySchema + " GROUP BY table_schema, table_name, HEX(table_name)", row -> row.getInt(3), schema);
+                "COUNT(*)",
+                "columns",
+                bySchema + " GROUP BY table_schema, table_name, HEX(table_name)",
+                row -> row.getInt(3),
+                schema);
         List<TableName> names = new ArrayList<>();
         int columns = 0;
         for (Map.Entry<TableName, Integer> table : counts.entries()) {
@@ -131,7 +135,12 @@ final class DefinitionQueries {
                 "index_name, non_unique, " + keyColumn + ", sub_part, index_type",
                 "statistics",
                 condition + " ORDER BY index_name, seq_in_index",
-                row -> new KeyPart(row.getString(3), row.getInt(4) == 0, row.getString(5), row.getObject(6) != null, "HASH".equals(row.getString(7))),
+                row -> new KeyPart(
+                        row.getString(3),
+                        row.getInt(4) == 0,
+                        row.getString(5),
+                        row.getObject(6) != null,
+                        "HASH".equals(row.getString(7))),
                 parameters);
         Map<TableName, TableDefinition> tables = new HashMap<>();
         listed.forEach((name, listing) ->
@@ -151,7 +160,9 @@ final class DefinitionQueries {
                 .map(printed -> new PrintedTable(printed).jsonColumns())
                 .orElse(Set.of());
         return columns.stream()
-                .map(column -> isLongText(column) && json.contains(column.name()) ? column.withForm(ColumnForm.JSON_TEXT) : column)
+                .map(column -> isLongText(column) && json.contains(column.name())
+                        ? column.withForm(ColumnForm.JSON_TEXT)
+                        : column)
                 .toList();
     }
 
@@ -195,7 +206,12 @@ final class DefinitionQueries {
                     .toList();
             keys.add(
                     index.equals("PRIMARY") ? 0 : keys.size(),
-                    new UniqueKey(index, known, own.stream().anyMatch(KeyPart::prefixed), known.size() < own.size(), hidesHashes && own.get(0).hash()));
+                    new UniqueKey(
+                            index,
+                            known,
+                            own.stream().anyMatch(KeyPart::prefixed),
+                            known.size() < own.size(),
+                            hidesHashes && own.get(0).hash()));
         });
         long hidden = parts.stream().filter(part -> part.column() == null).count()
                 + keys.stream().filter(UniqueKey::hashed).count();
@@ -223,7 +239,8 @@ final class DefinitionQueries {
     }
 
     private static boolean hasFunctionalIndex(TableDefinition table) {
-        return table.hiddenColumns() > table.uniqueKeys().stream().filter(UniqueKey::hashed).count();
+        return table.hiddenColumns()
+                > table.uniqueKeys().stream().filter(UniqueKey::hashed).count();
     }
 
     private List<Expressions.Index> indexes(TableDefinition table, Object[] name) {

@@ -1,6 +1,5 @@
 package io.drainer.mysql.server.catalog;
 
-import java.util.stream.Stream;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.mysql.server.ServerError;
@@ -13,6 +12,7 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Reads a server's foreign keys.
@@ -76,14 +76,16 @@ record ForeignKeyQueries(Session session) {
         Map<TableName, Map<String, PrintedKey>> printed = new HashMap<>();
         List<ForeignKey> keys = new ArrayList<>();
         for (Link link : links) {
-            PrintedKey own = printed.computeIfAbsent(link.child(), this::printedKeys).get(link.name());
+            PrintedKey own =
+                    printed.computeIfAbsent(link.child(), this::printedKeys).get(link.name());
             // Otherwise the key has been dropped since it was listed.
             if (own != null) {
                 keys.add(new ForeignKey(
                         session.fold(link.child()),
                         link.name(),
                         session.fold(link.parent()),
-                        columns.getOrDefault(List.of(link.child().schema(), link.child().table(), link.name()), Map.of()),
+                        columns.getOrDefault(
+                                List.of(link.child().schema(), link.child().table(), link.name()), Map.of()),
                         own.actionOn("DELETE"),
                         own.actionOn("UPDATE")));
             }
@@ -101,7 +103,8 @@ record ForeignKeyQueries(Session session) {
                         key -> PrintedTable.unquote(key.group(1)),
                         key -> new PrintedKey(
                                 key.group(2) == null ? child.schema() : PrintedTable.unquote(key.group(2)),
-                                PrintedTable.masked(key.group(3)), key.group(4) != null),
+                                PrintedTable.masked(key.group(3)),
+                                key.group(4) != null),
                         (first, second) -> first));
     }
 

@@ -11,6 +11,7 @@ import com.google.common.collect.SetMultimap;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.table.CaseRule;
+import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
@@ -18,13 +19,14 @@ import io.drainer.mysql.server.Trait;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.BiPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * What the connected account may do. SHOW GRANTS is the one source that needs no privilege and includes those of the
- * active roles, which the views of information_schema leave out.
+ * active roles, which the views of information_schema leave out. On MariaDB its lines hold the hash of the password, so
+ * none of them is kept or shown.
  */
 public final class Grants {
     static final String ALL = "ALL PRIVILEGES";
@@ -37,15 +39,31 @@ public final class Grants {
      * lines about roles, routines and proxies do not match.
      */
     private static final Pattern LINE = Pattern.compile(
-            "(GRANT|REVOKE) ([^`'\"()]*?) ON (" + QUOTED + "|[^`\"]+?)\\.(" + QUOTED + "|[^.`\"]+?) (?:TO|FROM) .*",
+            "(GRANT|REVOKE) ([^`'\"()]*?) ON (" + QUOTED + "|[^`\"]+?)\\.(" + QUOTED + "|[^.`\"]+?) (?:TO|FROM) (.*)",
             Pattern.DOTALL);
 
     private static final Pattern ROLE_LINE = Pattern.compile("GRANT [`'\"]");
 
+    /** MariaDB writes a role without a host. */
+    private static final Pattern ROLE = Pattern.compile("(?:" + QUOTED + ")(?!@)");
+
+    private static final TableName ROUTINES = new TableName("mysql", "proc");
+
+    private enum Trust {
+        AT_BEST,
+        AT_WORST
+    }
+
     private final String account;
+    private final Flavour flavour;
     private final CaseRule caseRule;
     private final Set<String> global = new HashSet<>();
     private final DatabasePatterns byPattern;
+
+    /** MariaDB heeds one pattern of the account's, one of its role's and one of PUBLIC's, and adds those up. */
+    private final DatabasePatterns ofRole;
+
+    private final DatabasePatterns ofPublic;
 
     /** An empty table name stands for the database, here and in {@link #revoked}. */
     private final SetMultimap<TableName, String> byName = HashMultimap.create();
@@ -58,13 +76,15 @@ public final class Grants {
      *
      * @param currentUser as CURRENT_USER() gives it
      * @param wildcards whether % and _ in the name of a database are wildcards, as they are without partial_revokes
-     * @param specific see {@link Trait#SPECIFIC_GRANTS}
      */
-    Grants(String currentUser, List<String> lines, boolean wildcards, boolean specific, CaseRule caseRule) {
+    Grants(String currentUser, List<String> lines, boolean wildcards, Flavour flavour, CaseRule caseRule) {
         this.account = SqlText.quoteAccount(currentUser);
+        this.flavour = flavour;
         this.caseRule = caseRule;
         hasRoles = lines.stream().anyMatch(line -> ROLE_LINE.matcher(line).lookingAt());
-        byPattern = new DatabasePatterns(caseRule, specific, hasRoles);
+        byPattern = new DatabasePatterns(caseRule, flavour, hasRoles && !flavour.has(Trait.MARIADB_PRIVILEGES));
+        ofRole = new DatabasePatterns(caseRule, flavour, false);
+        ofPublic = new DatabasePatterns(caseRule, flavour, false);
         for (String line : lines) {
             Matcher parts = LINE.matcher(line);
             if (parts.matches()
@@ -80,11 +100,7 @@ public final class Grants {
         List<String> lines = ServerError.unless(unchecked, () -> session.texts("SHOW GRANTS"))
                 .orElse(List.of("GRANT " + ALL + " ON *.* TO everyone"));
         return new Grants(
-                session.text("SELECT CURRENT_USER()"),
-                lines,
-                wildcards,
-                session.has(Trait.SPECIFIC_GRANTS),
-                session.caseRule());
+                session.text("SELECT CURRENT_USER()"), lines, wildcards, session.flavour(), session.caseRule());
     }
 
     private void add(Matcher line, boolean wildcards) {
@@ -98,10 +114,17 @@ public final class Grants {
         } else if (line.group(3).equals("*")) {
             global.addAll(privileges);
         } else if (wholeDatabase && wildcards) {
-            byPattern.add(unquote(line.group(3)), privileges);
+            patternsOf(line.group(5)).add(unquote(line.group(3)), privileges);
         } else {
             byName.putAll(name, privileges);
         }
+    }
+
+    private DatabasePatterns patternsOf(String grantee) {
+        if (grantee.startsWith("PUBLIC")) {
+            return ofPublic;
+        }
+        return ROLE.matcher(grantee).lookingAt() ? ofRole : byPattern;
     }
 
     private static String unquote(String name) {
@@ -140,6 +163,46 @@ public final class Grants {
         return holds(global, privilege);
     }
 
+    public boolean may(Permission permission) {
+        return permission.privileges(flavour).stream().anyMatch(this::hasGlobal);
+    }
+
+    /** The narrowest global privilege that gives it on this server. */
+    public String privilegeFor(Permission permission) {
+        return permission.privileges(flavour).get(0);
+    }
+
+    /** Whether it may make any account the definer of a view, routine or event, even one that does not exist. */
+    public boolean mayNameAnyDefiner() {
+        if (flavour.has(Trait.MARIADB_PRIVILEGES)) {
+            return hasGlobal("SET USER");
+        }
+        if (!flavour.has(Trait.DYNAMIC_PRIVILEGES)) {
+            return hasGlobal("SUPER");
+        }
+        return hasGlobal("SYSTEM_USER")
+                && (hasGlobal("SUPER")
+                        || hasGlobal("SET_USER_ID")
+                        || (hasGlobal("SET_ANY_DEFINER") && hasGlobal("ALLOW_NONEXISTENT_DEFINER")));
+    }
+
+    /** Whether it sees all routines of a database, with their bodies. */
+    public boolean seesRoutines(String database) {
+        if (flavour.has(Trait.DATA_DICTIONARY)) {
+            return hasGlobal("SELECT") || hasGlobal("SHOW_ROUTINE");
+        }
+        return has("SELECT", ROUTINES)
+                || (flavour.has(Trait.SHOW_CREATE_ROUTINE) && has("SHOW CREATE ROUTINE", new TableName(database, "")));
+    }
+
+    /** The statement after which it {@linkplain #seesRoutines sees the routines} of every database. */
+    public String toShowRoutines() {
+        if (!flavour.has(Trait.DATA_DICTIONARY)) {
+            return granting("SELECT", ROUTINES.toString());
+        }
+        return granting(flavour.has(Trait.SHOW_ROUTINE) ? "SHOW_ROUTINE" : "SELECT", "*.*");
+    }
+
     /** Whether a global privilege is granted by its name, and not only as a part of ALL. */
     public boolean names(String privilege) {
         return global.contains(privilege);
@@ -147,21 +210,24 @@ public final class Grants {
 
     /** Those of the privileges that are lacking on a table; for an empty table name, on the whole database. */
     public List<String> lacking(List<String> privileges, TableName table) {
-        return lacking(privileges, table, byPattern::mayGive);
+        return lacking(privileges, table, Trust.AT_BEST);
     }
 
     /** As {@link #lacking}, if of several grants that match the database equally well the server heeds the worst. */
     public List<String> lackingAtWorst(List<String> privileges, TableName table) {
-        return lacking(privileges, table, byPattern::surelyGives);
+        return lacking(privileges, table, Trust.AT_WORST);
     }
 
-    private List<String> lacking(List<String> privileges, TableName table, BiPredicate<String, String> patternsGive) {
+    private List<String> lacking(List<String> privileges, TableName table, Trust trust) {
         TableName name = caseRule.fold(table);
         TableName database = new TableName(name.schema(), "");
         Set<String> granted = Sets.union(byName.get(name), byName.get(database));
         return privileges.stream()
                 .filter(privilege -> !holds(granted, privilege)
-                        && !patternsGive.test(privilege, name.schema())
+                        && Stream.of(byPattern, ofRole, ofPublic)
+                                .noneMatch(patterns -> trust == Trust.AT_BEST
+                                        ? patterns.mayGive(privilege, name.schema())
+                                        : patterns.surelyGives(privilege, name.schema()))
                         && (!hasGlobal(privilege) || holds(revoked.get(database), privilege)))
                 .toList();
     }

@@ -1,8 +1,5 @@
 package io.drainer.mysql.server.catalog;
 
-import java.util.regex.Matcher;
-import java.util.stream.Collectors;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,7 +8,10 @@ import io.drainer.mysql.server.SqlText;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * The text of SHOW CREATE TABLE, cut into its items: columns, keys and constraints. Text has one character for each

@@ -99,7 +99,8 @@ public record TableFacts(Session session, TableName table) {
             return List.of();
         }
         // MariaDB marks no expression, and gives the word NULL where there is no default.
-        String literal = "data_type = 'float' AND column_default REGEXP '^[-+.0-9e]+$' AND INSTR(extra, 'GENERATED') = 0";
+        String literal =
+                "data_type = 'float' AND column_default REGEXP '^[-+.0-9e]+$' AND INSTR(extra, 'GENERATED') = 0";
         return select("column_name", "columns", literal).stream()
                 .map(column -> "ALTER %s SET DEFAULT '%s'"
                         .formatted(SqlText.quote(column), ExactDefaults.ofFloat(session, table, column)))

@@ -4,16 +4,24 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.table.CaseRule;
+import io.drainer.mysql.server.Flavour;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class GrantsTest {
     private static Grants grants(boolean wildcards, String... lines) {
-        return new Grants("we@home@10.%", List.of(lines), wildcards, /* specific= */ true, CaseRule.SENSITIVE);
+        return new Grants("we@home@10.%", List.of(lines), wildcards, Flavour.of("8.4.2"), CaseRule.SENSITIVE);
     }
 
     private static Grants ofTidb(String... lines) {
-        return new Grants("we@%", List.of(lines), /* wildcards= */ true, /* specific= */ false, CaseRule.of(true));
+        return new Grants(
+                "we@%", List.of(lines), /* wildcards= */ true, Flavour.of("8.0.11-TiDB-v7.5.0"), CaseRule.of(true));
+    }
+
+    private static Grants of(String version, String... lines) {
+        return new Grants("we@%", List.of(lines), /* wildcards= */ true, Flavour.of(version), CaseRule.SENSITIVE);
     }
 
     private static TableName table(String schema, String table) {
@@ -82,6 +90,49 @@ class GrantsTest {
         assertThat(grants.has("SHOW VIEW", table("shop", "quoted"))).isTrue();
         assertThat(grants.has("SELECT", table("shop", "t"))).isFalse();
         assertThat(grants.hasRoles()).isTrue();
+    }
+
+    @Test
+    void mariaDbAddsUpOnePatternEachOfTheAccountItsRoleAndPublic() {
+        Grants grants = of(
+                "10.11.19-MariaDB",
+                "GRANT `outer` TO `we`@`%`",
+                "GRANT USAGE ON *.* TO `we`@`%` IDENTIFIED BY PASSWORD '*D821809F681A40A6' WITH MAX_QUERIES_PER_HOUR 9",
+                "GRANT DELETE ON `%hop`.* TO `we`@`%`",
+                "GRANT DROP ON `sh%`.* TO `we`@`%`",
+                "GRANT `inner` TO `outer`",
+                "GRANT INSERT ON `shop`.* TO `outer`",
+                "GRANT UPDATE ON `sh%`.* TO `outer`",
+                "GRANT BINLOG MONITOR ON *.* TO `inner`",
+                "GRANT SELECT ON `shop`.* TO `inner`",
+                "GRANT EVENT ON `s%`.* TO PUBLIC",
+                "SET DEFAULT ROLE `outer` FOR `we`@`%`");
+        List<String> privileges = List.of("DELETE", "DROP", "INSERT", "UPDATE", "SELECT", "EVENT");
+
+        assertThat(grants.lacking(privileges, table("shop", "t"))).containsExactly("DROP", "UPDATE");
+        assertThat(grants.lackingAtWorst(privileges, table("shop", "t"))).containsExactly("DROP", "UPDATE");
+        assertThat(grants.may(Permission.SEE_BINLOG)).isTrue();
+        assertThat(grants.may(Permission.SEE_SOURCES)).isFalse();
+        assertThat(grants.grantingIn("DROP", "shop")).isEqualTo("GRANT DROP, DELETE ON `shop`.* TO `we`@`%`");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            5.7.20           | true  | true  | false | SELECT ON mysql.proc
+            8.0.19           | true  | false | false | SELECT ON *.*
+            8.4.2            | true  | false | false | SHOW_ROUTINE ON *.*
+            10.6.18-MariaDB  | true  | false | false | SELECT ON mysql.proc
+            10.11.19-MariaDB | false | false | false | SELECT ON mysql.proc
+            11.8.3-MariaDB   | false | false | true  | SELECT ON mysql.proc
+            """)
+    void theSameGrantsMeanOtherThingsOnEachFlavour(
+            String version, boolean writesReadOnly, boolean namesDefiners, boolean seesRoutines, String forRoutines) {
+        Grants grants = of(version, "GRANT SUPER ON *.* TO 'we'@'%'", "GRANT ALL PRIVILEGES ON `shop`.* TO 'we'@'%'");
+
+        assertThat(grants.may(Permission.WRITE_READ_ONLY)).isEqualTo(writesReadOnly);
+        assertThat(grants.mayNameAnyDefiner()).isEqualTo(namesDefiners);
+        assertThat(grants.seesRoutines("shop")).isEqualTo(seesRoutines);
+        assertThat(grants.toShowRoutines()).isEqualTo("GRANT " + forRoutines + " TO `we`@`%`");
     }
 
     @Test
