@@ -35,7 +35,8 @@ class DomainGtidsTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"0-7", "0-7-27,5-7", "0-7-27 5-7-1", "0-7-1,0-7-2", "4294967296-1-1", "0-1-18446744073709551616"})
+            strings = {"0-7", "0-7-27,5-7", "0-7-27 5-7-1", "0-7-1,0-7-2", "4294967296-1-1", "0-1-18446744073709551616"
+            })
     void refusesWhatIsNoPosition(String text) {
         assertThatThrownBy(() -> Position.parse(text)).isExactlyInstanceOf(IllegalArgumentException.class);
     }

@@ -1,18 +1,18 @@
 package io.drainer.relay;
 
-import java.util.ArrayList;
-import java.util.List;
-import io.drainer.checkpoint.DomainGtids;
 import static com.google.common.base.Preconditions.checkArgument;
 
 import com.google.common.base.Strings;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.CommitTimestamp;
+import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.Progress;
 import io.drainer.model.TransactionId;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 

@@ -3,6 +3,7 @@ package io.drainer.spi;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Progress;
+import io.drainer.model.TableLayout;
 import io.drainer.model.table.Shape;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.state.Doubt;
@@ -17,12 +18,22 @@ public interface ShapeWitness {
     /**
      * Whether rows without names may go to a downstream table.
      *
-     * @param target as the rows name it
+     * @param layout that of the rows, which names the table
      * @param applied a boundary before the rows
      * @param rows their position
      * @param doubts those about the target, which only a proof removes
      */
-    record Question(TableName target, TableDefinition downstream, Progress applied, Position rows, Set<Doubt> doubts) {}
+    record Question(
+            TableLayout layout, TableDefinition downstream, Progress applied, Position rows, Set<Doubt> doubts) {
+        public TableName target() {
+            return layout.name();
+        }
+
+        /** Whether something speaks against the table, so that the operator's word is not enough. */
+        public boolean needsProof() {
+            return !doubts.isEmpty() || !Shape.otherSizes(layout, downstream).isEmpty();
+        }
+    }
 
     sealed interface Answer {
         record Fits() implements Answer {}
@@ -52,8 +63,11 @@ public interface ShapeWitness {
 
     /** One that has no upstream to ask, for this reason. */
     static ShapeWitness absent(String reason) {
-        return question -> question.doubts().isEmpty()
-                ? new Answer.Unasked()
-                : new Answer.Unproven("DDL has reached just one of the two sides, and " + reason);
+        return question -> {
+            String suspicion = question.doubts().isEmpty()
+                    ? "a column of text has another size in bytes than the rows say"
+                    : "DDL has reached just one of the two sides";
+            return question.needsProof() ? new Answer.Unproven(suspicion + ", and " + reason) : new Answer.Unasked();
+        };
     }
 }

@@ -1,9 +1,12 @@
 package io.drainer.engine.apply;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.Position;
@@ -30,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,17 +42,25 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>DDL that only one of them gets raises a {@link Doubt}. The checkpoint records that, and then nothing but a
  * proof lets rows in again.
+ *
+ * <p>For bare rows the shape includes signs and character sets. One statement can give the two sides different ones, since
+ * text takes the default of its table or its database. So only a RENAME or a CREATE TABLE ... LIKE carries that part of a
+ * proof along, and after any other DDL on the columns the witness is asked again.
  */
 final class ShapeGuard {
     /** A shape that is let pass for now. */
     private record Excuse(long digest, @Nullable Position until) {}
+
+    /** A merged table as it was, with its encodings if the statement may change those. */
+    private record Former(Shape shape, boolean bare) {}
 
     /** The shape that each downstream table should have at the applier's position. It outlives the applier's connections. */
     static final class Memory {
         /** One that is forgotten costs a question to the witness. */
         private static final int MAX_TABLES = 100_000;
 
-        private final Cache<TableName, Long> digests =
+        /** A table has one digest for each kind of rows that its shape is proved for. */
+        private final Cache<TableName, Set<Long>> digests =
                 CacheBuilder.newBuilder().maximumSize(MAX_TABLES).build();
     }
 
@@ -62,7 +74,7 @@ final class ShapeGuard {
     private final Map<TableName, Excuse> excuses = new HashMap<>();
 
     /** The merged tables that the next statement alters for one of their sources. */
-    private final Map<TableName, Shape> beforeAlter = new HashMap<>();
+    private final Map<TableName, Former> beforeAlter = new HashMap<>();
 
     private @Nullable Position rows;
 
@@ -89,26 +101,38 @@ final class ShapeGuard {
 
     private void admit(TableLayout layout, TableDefinition table) {
         TableName target = layout.name();
-        Shape shape = Shape.of(table);
+        Shape shape = Shape.of(table, layout.isBare());
+        // A proof for the table's own sizes says nothing of rows that have others.
+        boolean sameSizes = Shape.otherSizes(layout, table).isEmpty();
+        long digest =
+                sameSizes ? shape.digest() : shape.digest() + layout.columns().hashCode();
         Set<Doubt> doubts = doubtsAbout(target);
-        if (doubts.isEmpty() && (layout.isNamed() || expects(target, shape) || isExcused(target, shape))) {
+        boolean proved = sameSizes ? expects(target, shape) : proofsOf(target).contains(digest);
+        if (doubts.isEmpty() && (layout.isNamed() || proved || isExcused(target, digest))) {
             return;
         }
         committer.await();
         if (!layout.isNamed()) {
             Answer answer =
-                    witness.ask(new Question(target, table, journal.state().progress(), requireNonNull(rows), doubts));
-            accept(answer, target, shape);
+                    witness.ask(new Question(layout, table, journal.state().progress(), requireNonNull(rows), doubts));
+            if (answer instanceof Answer.Fits) {
+                known.digests.put(
+                        session.fold(target),
+                        ImmutableSet.of(digest, shape.digest(), Shape.of(table).digest()));
+            } else {
+                accept(answer, layout, digest);
+            }
         }
         lift(target);
     }
 
-    private void accept(Answer answer, TableName target, Shape shape) {
-        String mend = "give it the columns and members that the upstream's table had at this position";
-        if (answer instanceof Answer.Fits) {
-            expect(target, shape);
-        } else if (answer instanceof Answer.Excused excused) {
-            excuses.put(session.fold(target), new Excuse(shape.digest(), excused.until()));
+    private void accept(Answer answer, TableLayout layout, long digest) {
+        TableName target = layout.name();
+        boolean bare = layout.isBare();
+        String mend = "give it the %s that the upstream's table had at this position"
+                .formatted(bare ? "columns, members, signs and character sets" : "columns and members");
+        if (answer instanceof Answer.Excused excused) {
+            excuses.put(session.fold(target), new Excuse(digest, excused.until()));
         } else if (answer instanceof Answer.Differs differs) {
             // Or else a start with the upstream down would let the rows in.
             raise(target, null);
@@ -121,7 +145,9 @@ final class ShapeGuard {
         } else if (answer instanceof Answer.Unproven unproven) {
             throw new DrainerException(
                     ErrorCode.TABLE_MISMATCH,
-                    "rows for %s come without the names of their columns, and it may have them in another order: %s"
+                    (bare
+                                    ? "rows for %s come without names, signs and character sets, and its columns may differ in those: %s"
+                                    : "rows for %s come without the names of their columns, and it may have them in another order: %s")
                             .formatted(target, unproven.why()),
                     "copy it again with 'drainer recopy'; or " + mend
                             + ", and run with ignore-checks = [\"tables\"] until the node is past this transaction");
@@ -141,17 +167,21 @@ final class ShapeGuard {
         Shape declared =
                 ddl instanceof Ddl.CreateTable create ? create.clauses().declared() : Shape.NONE;
         boolean altersTarget = !leftOut && ddl instanceof Ddl.ChangeTable;
+        boolean recodes = ddl instanceof Ddl.ChangeTable change
+                && change.clauses().columns().recodes();
         for (TableName source : sources) {
             TableName target = filter.route(source);
-            expect(target, declared);
+            expect(target, List.of(declared));
             excuses.remove(session.fold(target));
             // A table that is not there yet gets its shape from the statement, or is compared once it has been made.
-            shapeOf(target).filter(shape -> shape.digest() != declared.digest()).ifPresent(shape -> {
-                if (altersTarget && doubtsAbout(target).isEmpty()) {
-                    beforeAlter.put(target, shape);
-                }
-                raise(target, altersTarget ? null : source);
-            });
+            shapeOf(target, recodes)
+                    .filter(shape -> shape.digest() != declared.digest())
+                    .ifPresent(shape -> {
+                        if (altersTarget && doubtsAbout(target).isEmpty()) {
+                            beforeAlter.put(target, new Former(shape, recodes));
+                        }
+                        raise(target, altersTarget ? null : source);
+                    });
         }
         connection.forgetDefinitions();
     }
@@ -161,15 +191,20 @@ final class ShapeGuard {
         // Each table whose shape comes from another's, or from its own before the statement.
         Map<TableName, TableName> origins = new HashMap<>();
         Set<TableName> replaced = new HashSet<>();
+        Set<TableName> altered = new HashSet<>();
         for (Batch.Statement statement : statements) {
             Ddl ddl = statement.ddl();
             origins.putAll(ddl.renames());
             replaced.addAll(ddl.renames().keySet());
             replaced.addAll(ddl.renames().values());
+            if (ddl instanceof Ddl.ChangeTable change
+                    && !change.clauses().columns().equals(ColumnChanges.NONE)) {
+                altered.add(change.table().value());
+            }
             if (ddl instanceof Ddl.Drop drop && drop.type() == Ddl.ObjectType.TABLE) {
                 drop.names().forEach(name -> replaced.add(name.value()));
             } else if (ddl instanceof Ddl.CreateTable create && create.like() == null) {
-                expect(create.table().value(), create.clauses().declared());
+                expect(create.table().value(), List.of(create.clauses().declared()));
             } else if (ddl instanceof Ddl.CreateTable create && create.like() != null && !create.conditional()) {
                 origins.put(create.table().value(), create.like().value());
             } else if (ddl instanceof Ddl.ChangeTable change
@@ -181,39 +216,55 @@ final class ShapeGuard {
         Set<TableName> doubted = Set.copyOf(
                 Maps.filterValues(origins, origin -> !doubtsAbout(origin).isEmpty())
                         .keySet());
-        Set<TableName> sound =
-                Set.copyOf(Maps.filterValues(origins, this::isSound).keySet());
+        Map<TableName, List<Boolean>> sound =
+                Map.copyOf(Maps.transformValues(origins, origin -> soundFor(origin, !altered.contains(origin))));
         run.run();
         replaced.forEach(this::lift);
         doubted.forEach(table -> raise(table, null));
         // Columns and members that were only added at the end leave the rows of the other sources in place.
         beforeAlter.forEach((table, before) -> {
-            if (shapeOf(table).flatMap(after -> before.misfitIn(after, false)).isEmpty()) {
+            if (shapeOf(table, before.bare)
+                    .flatMap(after -> before.shape.misfitIn(after, false))
+                    .isEmpty()) {
                 lift(table);
             }
         });
         beforeAlter.clear();
         Sets.union(replaced, origins.keySet()).forEach(table -> excuses.remove(session.fold(table)));
-        sound.forEach(table -> shapeOf(table).ifPresent(shape -> expect(table, shape)));
+        sound.forEach((table, kinds) -> {
+            Optional<TableDefinition> after = kinds.isEmpty() ? Optional.empty() : definitionOf(table);
+            expect(
+                    table,
+                    after.map(now -> Lists.transform(kinds, bare -> Shape.of(now, bare)))
+                            .orElse(List.of()));
+        });
     }
 
-    private void expect(TableName table, Shape shape) {
-        known.digests.put(session.fold(table), shape.digest());
+    private void expect(TableName table, List<Shape> shapes) {
+        known.digests.put(session.fold(table), Set.copyOf(Lists.transform(shapes, Shape::digest)));
+    }
+
+    private Set<Long> proofsOf(TableName table) {
+        return requireNonNullElse(known.digests.getIfPresent(session.fold(table)), Set.of());
     }
 
     private boolean expects(TableName table, Shape shape) {
-        Long digest = known.digests.getIfPresent(session.fold(table));
-        return digest != null ? digest == shape.digest() : witness.sawAtStart(session.fold(table), shape);
+        Set<Long> digests = known.digests.getIfPresent(session.fold(table));
+        return digests != null ? digests.contains(shape.digest()) : witness.sawAtStart(session.fold(table), shape);
     }
 
-    private boolean isSound(TableName table) {
-        return doubtsAbout(table).isEmpty()
-                && shapeOf(table).filter(shape -> expects(table, shape)).isPresent();
+    /** The kinds of rows that the table's present shape is proved for: true for bare ones, and false for others. */
+    private List<Boolean> soundFor(TableName table, boolean keepsEncodings) {
+        Optional<TableDefinition> definition = doubtsAbout(table).isEmpty() ? definitionOf(table) : Optional.empty();
+        return definition.stream()
+                .flatMap(now -> Stream.of(false, true)
+                        .filter(bare -> (!bare || keepsEncodings) && expects(table, Shape.of(now, bare))))
+                .toList();
     }
 
-    private boolean isExcused(TableName table, Shape shape) {
+    private boolean isExcused(TableName table, long digest) {
         Excuse excuse = excuses.get(session.fold(table));
-        return excuse != null && excuse.digest == shape.digest();
+        return excuse != null && excuse.digest == digest;
     }
 
     private Set<Doubt> doubtsAbout(TableName table) {
@@ -231,7 +282,11 @@ final class ShapeGuard {
         journal.amend(state.withDoubts(Sets.difference(state.doubts(), doubtsAbout(table))));
     }
 
-    private Optional<Shape> shapeOf(TableName table) {
-        return connection.tables().definitionOf(table).map(Shape::of);
+    private Optional<Shape> shapeOf(TableName table, boolean bare) {
+        return definitionOf(table).map(definition -> Shape.of(definition, bare));
+    }
+
+    private Optional<TableDefinition> definitionOf(TableName table) {
+        return connection.tables().definitionOf(table);
     }
 }

@@ -1,16 +1,16 @@
 package io.drainer.mysql.binlog;
 
-import com.google.common.base.Joiner;
-import io.drainer.mysql.server.Trait;
-import io.drainer.mysql.server.Flavour;
-import io.drainer.checkpoint.DomainGtids;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Joiner;
 import com.google.common.io.LittleEndianDataOutputStream;
 import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
+import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.server.Trait;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;

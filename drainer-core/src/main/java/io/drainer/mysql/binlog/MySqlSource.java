@@ -1,7 +1,6 @@
 package io.drainer.mysql.binlog;
 
 import io.drainer.checkpoint.BinlogOffset;
-import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Progress;

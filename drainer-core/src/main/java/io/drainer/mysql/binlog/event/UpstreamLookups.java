@@ -13,7 +13,10 @@ import java.util.function.Consumer;
 public interface UpstreamLookups {
     /** The global variables that give DDL its meaning, and that are not logged beside it. */
     List<String> GLOBALS = List.of(
-            "lower_case_table_names", "default_storage_engine", "div_precision_increment", "default_week_format",
+            "lower_case_table_names",
+            "default_storage_engine",
+            "div_precision_increment",
+            "default_week_format",
             "explicit_defaults_for_timestamp");
 
     /** The values of the {@link #GLOBALS}. */

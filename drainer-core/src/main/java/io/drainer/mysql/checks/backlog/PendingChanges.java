@@ -3,7 +3,6 @@ package io.drainer.mysql.checks.backlog;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.Multimap;
 import com.google.common.collect.Multimaps;
-import com.google.common.collect.Sets;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
@@ -18,7 +17,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** What some statements do to tables, by the names that those statements use. */
@@ -103,10 +101,9 @@ public final class PendingChanges {
     /** Whether the source, which has this shape now, may have fitted the target before the statements. */
     public boolean excusesShape(TableName source, Shape now, Shape target, boolean byName) {
         ColumnChanges since = columnChangesOf(source);
-        Set<String> unplaced = Sets.union(since.appended(), since.moved());
         return replaces(source)
-                || now.without(unplaced, since.relabelled())
-                        .misfitIn(target.without(unplaced, since.relabelled()), byName)
+                || since.untouched(now)
+                        .misfitIn(since.untouched(target), byName)
                         .isEmpty();
     }
 

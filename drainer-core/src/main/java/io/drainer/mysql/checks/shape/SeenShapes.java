@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,9 @@ public final class SeenShapes {
 
     /** For each target, the digest of a shape that takes the rows which its sources get now, if they have one in common. */
     private final Map<TableName, OptionalLong> digests = new HashMap<>();
+
+    /** The same for bare rows, which a binlog may hold whatever the upstream logs today. */
+    private final Map<TableName, OptionalLong> bareDigests = new HashMap<>();
 
     /** For each target, the sources whose ALTERs the node may leave out, so that the user makes them by hand. */
     private final ListMultimap<TableName, TableName> alteredByHand = ArrayListMultimap.create();
@@ -40,15 +44,17 @@ public final class SeenShapes {
         if (byHand) {
             alteredByHand.put(target, pair.source());
         }
-        digests.merge(target, digestOf(pair, byHand), (one, other) -> one.equals(other) ? one : OptionalLong.empty());
+        BinaryOperator<OptionalLong> common = (one, other) -> one.equals(other) ? one : OptionalLong.empty();
+        digests.merge(target, digestOf(pair, byHand, false), common);
+        bareDigests.merge(target, digestOf(pair, byHand, true), common);
     }
 
-    private static OptionalLong digestOf(TablePair pair, boolean byHand) {
+    private static OptionalLong digestOf(TablePair pair, boolean byHand, boolean bare) {
         if (pair.upstream() == null) {
             return OptionalLong.empty();
         }
-        Shape source = Shape.of(pair.upstream());
-        Shape target = pair.downstream() == null || byHand ? source : Shape.of(pair.downstream());
+        Shape source = Shape.of(pair.upstream(), bare);
+        Shape target = pair.downstream() == null || byHand ? source : Shape.of(pair.downstream(), bare);
         return OptionalLong.of((source.misfitIn(target, false).isEmpty() ? target : source).digest());
     }
 
@@ -62,7 +68,8 @@ public final class SeenShapes {
     /** Empty unless the target was seen to need this shape. Otherwise its sources whose ALTERs may be left out. */
     Optional<List<TableName>> match(TableName target, Shape shape) {
         TableName name = claimName.apply(target);
-        return OptionalLong.of(shape.digest()).equals(digests.get(name))
+        OptionalLong digest = OptionalLong.of(shape.digest());
+        return digest.equals(digests.get(name)) || digest.equals(bareDigests.get(name))
                 ? Optional.of(alteredByHand.get(name))
                 : Optional.empty();
     }

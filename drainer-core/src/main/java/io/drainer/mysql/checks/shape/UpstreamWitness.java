@@ -1,8 +1,11 @@
 package io.drainer.mysql.checks.shape;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
+import io.drainer.model.TableLayout;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.table.CaseRule;
@@ -75,7 +78,7 @@ public final class UpstreamWitness implements ShapeWitness {
 
     @Override
     public Answer ask(Question question) {
-        if (question.doubts().isEmpty() && System.nanoTime() - restsUntil < 0) {
+        if (!question.needsProof() && System.nanoTime() - restsUntil < 0) {
             return new Answer.Unasked();
         }
         if (search == null || search.isBehind(question.applied().position())) {
@@ -112,6 +115,7 @@ public final class UpstreamWitness implements ShapeWitness {
     private final class Inquiry {
         private final Question question;
         private final StatementSearch log;
+        private final boolean bare;
         private final Shape shape;
 
         /** The changes after the rows that the search has found so far, and goes on to find. */
@@ -122,18 +126,20 @@ public final class UpstreamWitness implements ShapeWitness {
         Inquiry(Question question, StatementSearch log) {
             this.question = question;
             this.log = log;
-            this.shape = Shape.of(question.downstream());
+            this.bare = question.layout().isBare();
+            this.shape = Shape.of(question.downstream(), bare);
             this.pending = new PendingChanges(found, question.rows());
         }
 
         /** Whether something speaks against the table, so that it must not pass if the inquiry fails. */
         boolean hasSuspicion() {
-            return sawMisfit || !question.doubts().isEmpty();
+            return sawMisfit || question.needsProof();
         }
 
         Answer answer(SeenShapes seen) {
             Optional<List<TableName>> byHand = seen.match(question.target(), shape);
-            if (byHand.isPresent() && question.doubts().isEmpty()) {
+            // An ALTER since the checks may have given a source another character set, and left the target's as it was.
+            if (byHand.isPresent() && !question.needsProof() && (!bare || seen.include(question.rows()))) {
                 // The checks have seen the sources with this very shape, so the upstream need not be asked again.
                 // Only an ALTER that the user has made by hand can still lie between these rows and that shape.
                 return seen.include(question.rows())
@@ -150,15 +156,38 @@ public final class UpstreamWitness implements ShapeWitness {
             Stream<Answer> answers = sources.isEmpty()
                     ? Stream.of(new Answer.Excused(null))
                     : sources.stream().map(source -> compare(source, definitions.get(source)));
-            return gravest(Stream.concat(answers, doubted(sources).map(source -> prove(source, sources, definitions))));
+            Stream<Answer> proofs = doubted(sources).map(source -> prove(source, sources, definitions));
+            return gravest(Streams.concat(answers, proofs, unexplainedSizes(sources, definitions)));
+        }
+
+        /**
+         * A size that neither the target nor a source has now comes from a definition that nobody can show any more. Only
+         * among merged tables is that ordinary, since the first to be widened widens their target.
+         */
+        private Stream<Answer> unexplainedSizes(List<TableName> sources, Map<TableName, TableDefinition> definitions) {
+            TableLayout layout = question.layout();
+            if (sources.stream().anyMatch(source -> filter.rulesFor(source).isMerged())) {
+                return Stream.of();
+            }
+            return Shape.otherSizes(layout, question.downstream()).stream()
+                    .map(place -> question.downstream().columns().get(place).name())
+                    .filter(column -> definitions.values().stream().noneMatch(source -> hasLoggedSize(source, column)))
+                    .map(column -> new Answer.Unproven(
+                            "its column %s has another size in bytes than the rows say, and the upstream has changed its own since"
+                                    .formatted(column)));
+        }
+
+        private boolean hasLoggedSize(TableDefinition source, String column) {
+            int place = Iterables.indexOf(source.columns(), each -> each.name().equalsIgnoreCase(column));
+            return place >= 0 && !Shape.otherSizes(question.layout(), source).contains(place);
         }
 
         private Answer compare(TableName source, @Nullable TableDefinition definition) {
             if (definition == null) {
                 return new Answer.Excused(null);
             }
-            Shape now = Shape.of(definition);
-            Optional<String> obstacle = Shape.obstacle(definition, question.downstream(), false);
+            Shape now = Shape.of(definition, bare);
+            Optional<String> obstacle = Shape.obstacle(definition, question.downstream(), false, bare);
             if (obstacle.isEmpty()) {
                 return now.digest() == shape.digest() && question.doubts().isEmpty()
                         ? alteredTooEarly(source, transaction -> true)

@@ -82,11 +82,12 @@ public final class TablesCheck implements Check {
         TableName target = table.target();
         TableDefinition to = table.downstream();
         if (to != null && !sides.copyReplaces(table.source(), target)) {
-            Shape.obstacle(from, to, sides.logsNames())
+            Shape.obstacle(from, to, sides.logsNames(), sides.logsBareRows())
                     .or(() -> columns.obstacle(from, to))
                     .ifPresent(what -> differences.add(new Difference(target, what, () -> Answer.NONE)));
         } else if (sides.filter().rulesFor(table.source()).isMerged()) {
-            merges.computeIfAbsent(target, unused -> new LinkedHashMap<>()).putIfAbsent(Shape.of(from), table.source());
+            merges.computeIfAbsent(target, unused -> new LinkedHashMap<>())
+                    .putIfAbsent(Shape.of(from, sides.logsBareRows()), table.source());
         }
     }
 
@@ -102,11 +103,11 @@ public final class TablesCheck implements Check {
 
     private void compareForStream(TablePair table, TableDefinition from, TableDefinition to) {
         TableName target = table.target();
-        Shape.obstacle(from, to, sides.logsNames()).ifPresent(what -> {
+        Shape.obstacle(from, to, sides.logsNames(), sides.logsBareRows()).ifPresent(what -> {
             // No row would show this difference, so it takes DDL on the very columns to account for it.
             TableName source = table.source();
-            Shape now = Shape.of(from);
-            Shape shape = Shape.of(to);
+            Shape now = Shape.of(from, sides.logsBareRows());
+            Shape shape = Shape.of(to, sides.logsBareRows());
             differences.add(
                     new Difference(target, what, () -> sides.backlog().onShape(source, now, shape, sides.logsNames())));
         });

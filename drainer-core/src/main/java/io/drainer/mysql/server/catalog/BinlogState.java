@@ -1,18 +1,19 @@
 package io.drainer.mysql.server.catalog;
 
 import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableMap;
-import java.util.Map;
-import io.drainer.mysql.server.Trait;
-import io.drainer.model.error.ErrorCode;
-import io.drainer.model.error.DrainerException;
+import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.CommitTimestamp;
 import io.drainer.checkpoint.DomainGtids;
-import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.Trait;
 import java.util.List;
+import java.util.Map;
 
 /** What a server says of its binlog. */
 public record BinlogState(Session session) {
@@ -46,14 +47,14 @@ public record BinlogState(Session session) {
 
     /** Changes with the server, with each of its restarts, and with each RESET, which may have been of its binlog. */
     public String incarnation() {
-        // Uptime is counted up to the session's clock, so the two must be read at one instant. MariaDB may forbid stopping
+        // Uptime is counted up to the session's clock, so the two must be read at one instant. MariaDB may forbid
+        // stopping
         // the clock, but has the status in a table that every account can read.
-        List<Long> startAndResets = session.has(Trait.DOMAIN_GTIDS)
-                ? session.list("""
+        List<Long> startAndResets =
+                session.has(Trait.DOMAIN_GTIDS) ? session.list("""
                         SELECT IF(variable_name = 'UPTIME', UNIX_TIMESTAMP() - variable_value, variable_value + 0)
                         FROM information_schema.global_status WHERE variable_name IN ('UPTIME', 'COM_RESET')
-                        ORDER BY variable_name DESC""", row -> row.getLong(1))
-                : withClockStopped();
+                        ORDER BY variable_name DESC""", row -> row.getLong(1)) : withClockStopped();
         return "%s started %s resets %s".formatted(id(), startAndResets.get(0), startAndResets.get(1));
     }
 

@@ -112,7 +112,8 @@ public record ColumnMatcher(
     private boolean fits(Column source, ColumnDefinition target, boolean converted) {
         int width = INTEGERS_BY_WIDTH.indexOf(source.type());
         if (width >= 0) {
-            return INTEGERS_BY_WIDTH.indexOf(target.type()) >= width && source.unsigned() == target.unsigned();
+            return INTEGERS_BY_WIDTH.indexOf(target.type()) >= width
+                    && (source.bare() || source.unsigned() == target.unsigned());
         }
         if (source.type() != target.type() || !keepsMembers(source, target)) {
             return false;

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.ColumnType;
 import io.drainer.model.Row;
+import io.drainer.model.TableLayout;
 import io.drainer.model.Value;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.TableDefinition;
@@ -30,6 +31,7 @@ final class Target {
     final List<TargetColumn> nulledByCascade;
     final CascadeFlaws cascadeFlaws;
     final Computed computed;
+    final UnsignedColumns unsigned;
 
     /** False if the key has an ENUM or a SET. An IN list can compare those by their text, and so take 1 for '1'. */
     final boolean hasListableKey;
@@ -45,7 +47,7 @@ final class Target {
     final String hint;
 
     Target(
-            TableName name,
+            TableLayout layout,
             TableDefinition definition,
             NavigableMap<Integer, TargetColumn> bound,
             ForeignKeyGraph foreignKeys,
@@ -54,7 +56,8 @@ final class Target {
             UsualSettings usual) {
         this.engine = definition.storage();
         this.transactional = definition.transactional();
-        this.name = name;
+        this.name = layout.name();
+        this.unsigned = new UnsignedColumns(layout, bound.values());
         this.quotedName = SqlText.quote(name);
         this.writable = select(bound.values(), column -> !column.definition.generated());
         UniqueKey found = definition

@@ -139,7 +139,7 @@ public final class Targets {
         var columns =
                 new ColumnMatcher(definition, charsets, dialect.flavour(), dialect.partialColumns()).match(layout);
         return new Target(
-                layout.name(),
+                layout,
                 definition,
                 columns,
                 foreignKeys,

@@ -208,7 +208,7 @@ class GroupWriterTest {
         TableLayout layout = new TableLayout(NAME, List.of(id.asLogged(true, CHARSETS), second.logged()));
         RowDialect dialect = new RowDialect(flavour, 64 << 20, false);
         Target target = new Target(
-                NAME,
+                layout,
                 table,
                 new ColumnMatcher(table, CHARSETS, flavour, false).match(layout),
                 new ForeignKeyGraph(new DeclaredKeys(List.of(), List.of())),
