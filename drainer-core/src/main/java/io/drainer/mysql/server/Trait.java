@@ -60,7 +60,7 @@ public enum Trait {
     SAVEPOINTS(MYSQL.all(), MARIADB.all()),
     /** {@code information_schema} names the database of a foreign key's parent, and no column for an expression in an index. */
     MYSQL_CATALOG(MYSQL.all(), MARIADB.all()),
-    /** It keeps the sign of a zero, and tells all numbers apart in a SET and in JSON. */
+    /** It tells all numbers apart in a SET and in JSON. */
     EXACT_NUMBERS(MYSQL.all(), MARIADB.all()),
     /** IS_USED_LOCK gives the holder's connection id, so that the holder can be killed. */
     NAMES_LOCK_HOLDERS(MYSQL.all(), MARIADB.all()),
@@ -100,6 +100,8 @@ public enum Trait {
     JSON_TABLE(MYSQL.from(8_00_04), MARIADB.all()),
     /** {@code CAST(... AS DOUBLE)}. */
     CAST_AS_DOUBLE(MYSQL.from(8_00_17), MARIADB.all(), TIDB.all()),
+    /** A FLOAT or a DOUBLE keeps the sign of a zero. */
+    NEGATIVE_ZERO(MYSQL.all()),
     /** Common table expressions, recursive ones too, and window functions. */
     WITH_CLAUSES(MYSQL.from(8_00_02), MARIADB.all(), TIDB.all()),
     /** A DELETE from one table may give it an alias. */
