@@ -58,7 +58,9 @@ public enum ServerError {
     NO_SUCH_DATABASE(1049),
     NO_SUCH_TABLE(1146),
     NO_SUCH_COLUMN(1054),
-    NO_SUCH_ROUTINE(1305),
+    NO_SUCH_ROUTINE(1305, 1630),
+    NO_SUCH_VARIABLE(1193),
+    NO_SUCH_TYPE(4161),
     NO_SUCH_EVENT(1539),
     NO_SUCH_DEFINER(1449),
     /** The table that a new foreign key refers to. */

@@ -146,6 +146,8 @@ public enum Trait {
     RENAME_COLUMN(MYSQL.from(8_00_00), MARIADB.all(), TIDB.all()),
     /** Only InnoDB tables can be partitioned. */
     NATIVE_PARTITIONS_ONLY(MYSQL.from(8_00_00)),
+    /** It refuses AUTO_INCREMENT on a FLOAT or a DOUBLE, and a column prefix in a partitioning key. */
+    STANDARD_KEYS(MYSQL.from(8_04_00)),
     /** It prints an integer type without a display width. */
     NO_DISPLAY_WIDTHS(MYSQL.from(8_00_19)),
 
