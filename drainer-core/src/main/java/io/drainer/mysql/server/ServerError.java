@@ -45,7 +45,9 @@ public enum ServerError {
 
     // The account is refused, or lacks a privilege.
     /** A wrong or expired password, a host that may not connect, a locked account, or a login without TLS. */
-    LOGIN_DENIED(Kind.DENIED, 1045, 1130, 1698, 1820, 1862, 3118, 3159, 4150, 4151),
+    LOGIN_DENIED(Kind.DENIED, 1045, 1130, 1820, 1862, 3118, 3159, 4150, 4151),
+    /** The account logs in by the socket's user, or has no password that fits. */
+    SOCKET_LOGIN(Kind.DENIED, 1698),
     DATABASE_DENIED(Kind.DENIED, 1044),
     TABLE_DENIED(Kind.DENIED, 1142),
     COLUMN_DENIED(Kind.DENIED, 1143),

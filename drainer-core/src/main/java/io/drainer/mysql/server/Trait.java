@@ -158,6 +158,8 @@ public enum Trait {
     MARIADB_PRIVILEGES(MARIADB.all()),
     /** The privilege of that name shows the bodies of routines. */
     SHOW_ROUTINE(MYSQL.from(8_00_20)),
+    /** Every build of it speaks TLS 1.2, the oldest that Java takes. */
+    TLS_1_2(MYSQL.from(5_07_28), MARIADB.all(), TIDB.all()),
     /** The privilege of that name, on a database, shows the bodies of its routines. */
     SHOW_CREATE_ROUTINE(MARIADB.from(11_03_01)),
     /** SUPER does not let an account write under {@code read_only}. */
