@@ -59,6 +59,8 @@ public enum ServerError {
     // Something is not there, or not as it was.
     NO_SUCH_DATABASE(1049),
     NO_SUCH_TABLE(1146),
+    /** A DROP has named a table or a view that is not there. To an ALTER, MySQL means something else by 4092. */
+    UNKNOWN_IN_DROP(1051, 4092),
     NO_SUCH_COLUMN(1054),
     NO_SUCH_ROUTINE(1305, 1630),
     NO_SUCH_VARIABLE(1193),
@@ -163,7 +165,7 @@ public enum ServerError {
         this.numbers = ImmutableSet.copyOf(numbers);
     }
 
-    static ServerError numbered(int number) {
+    public static ServerError numbered(int number) {
         return BY_NUMBER.getOrDefault(number, OTHER);
     }
 

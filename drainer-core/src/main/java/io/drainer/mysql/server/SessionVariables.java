@@ -76,6 +76,7 @@ final class SessionVariables {
             .put("default_tmp_storage_engine", "InnoDB")
             .put("old_alter_table", "OFF")
             .put("alter_algorithm", "DEFAULT")
+            .put("character_set_collations", "")
             .put("old_mode", "UTF8_IS_UTF8MB3")
             .put("keep_files_on_create", "OFF")
             .put("restrict_fk_on_non_standard_key", "OFF")
@@ -152,7 +153,7 @@ final class SessionVariables {
     private static @Nullable String correction(String name, String inherited) {
         String wanted = EXACTLY.get(name);
         if (wanted != null) {
-            String literal = Character.isDigit(wanted.charAt(0)) ? wanted : "'" + wanted + "'";
+            String literal = wanted.matches("[0-9.]+") ? wanted : "'" + wanted + "'";
             return wanted.equalsIgnoreCase(inherited) ? null : name + " = " + literal;
         }
         UnsignedLong least = UnsignedLong.valueOf(requireNonNull(AT_LEAST.get(name)));

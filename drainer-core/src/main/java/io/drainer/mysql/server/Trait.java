@@ -86,12 +86,16 @@ public enum Trait {
     ROW_METADATA(MYSQL.from(8_00_01), MARIADB.all()),
     /** DDL on InnoDB tables is done whole or not at all, and is logged with an XID that says so. */
     ATOMIC_DDL(MYSQL.from(8_00_00)),
+    /** A RENAME of several tables is whole or undone after a crash. */
+    CRASH_SAFE_RENAME(MYSQL.from(8_00_00), MARIADB.all(), TIDB.all()),
     /** It writes a binlog unless it is told not to. */
     BINLOG_BY_DEFAULT(MYSQL.from(8_00_03)),
     /** It tells the place in the binlog at which a consistent snapshot was taken. */
     SNAPSHOT_POSITIONS(MARIADB.all()),
     /** LOCK TABLES waits for a prepared XA transaction whose connection has closed. */
     LOCKS_AWAIT_XA(MYSQL.from(8_00_13)),
+    /** A row binlog says nothing of temporary tables, not even that one is dropped. */
+    UNLOGGED_TEMPORARY_TABLES(MYSQL.from(8_00_04), MARIADB.all()),
 
     // Queries and sessions.
     /** JSON is a type of its own, and not a name for text with a check. */
