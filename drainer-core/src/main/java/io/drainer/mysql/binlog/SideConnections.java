@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
+import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.TransactionId;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.OutageException;
 import io.drainer.mysql.binlog.event.Event;
+import io.drainer.mysql.binlog.event.TransactionExtent;
 import io.drainer.mysql.binlog.event.UpstreamLookups;
 import io.drainer.mysql.binlog.event.XidSearch;
 import io.drainer.mysql.server.Endpoint;
@@ -20,6 +23,7 @@ import io.drainer.mysql.server.catalog.SessionZone;
 import io.drainer.mysql.server.catalog.TableFacts;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -95,6 +99,30 @@ final class SideConnections implements UpstreamLookups {
             for (Event event = dump.next(); event != null && event.file().equals(file.name()); event = dump.next()) {
                 events.accept(event);
             }
+        } finally {
+            upstream.abort();
+        }
+    }
+
+    @Override
+    public OptionalLong lengthAt(BinlogOffset start) {
+        Session upstream = connect();
+        try {
+            Dump dump = Dump.start(upstream, start, false);
+            TransactionExtent extent = null;
+            for (Event event = dump.next(); event != null; event = dump.next()) {
+                if (extent == null) {
+                    extent = event.type().beginsTransaction() ? new TransactionExtent(event) : null;
+                    continue;
+                }
+                TransactionExtent.State state = extent.accept(event);
+                if (state != TransactionExtent.State.OPEN) {
+                    return state == TransactionExtent.State.ENDED
+                            ? OptionalLong.of(extent.length())
+                            : OptionalLong.empty();
+                }
+            }
+            throw new OutageException(upstream.name() + " ended a binlog dump inside a transaction", null);
         } finally {
             upstream.abort();
         }

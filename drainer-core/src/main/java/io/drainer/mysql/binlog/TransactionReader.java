@@ -45,8 +45,7 @@ record TransactionReader(Dump dump, GtidEvent start, long bodyLength) {
                 }
                 throw new OutageException(upstream.name() + " is still applying " + unseen.minus(executed), null);
             }
-            GtidSet gtid = reader.start.gtid();
-            if (gtid != null && unseen.covers(gtid)) {
+            if (reader.start.gtid() instanceof GtidSet gtid && unseen.covers(gtid)) {
                 unseen = unseen.minus(gtid);
                 if (reader.committedAs(id)) {
                     recognised = true;

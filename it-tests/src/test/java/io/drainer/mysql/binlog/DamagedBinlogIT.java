@@ -31,6 +31,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.zip.CRC32;
@@ -164,6 +165,11 @@ final class DamagedBinlogIT {
             @Override
             public String systemZoneAt(long seconds) {
                 return "+00:00";
+            }
+
+            @Override
+            public OptionalLong lengthAt(BinlogOffset start) {
+                throw new AssertionError("a transaction this small waits in memory");
             }
 
             @Override

@@ -3,9 +3,12 @@ package io.drainer.mysql.binlog.event;
 import static io.drainer.mysql.binlog.event.Event.CHECKSUM_LENGTH;
 import static io.drainer.mysql.codec.MalformedBytesException.require;
 
+import com.google.common.base.CharMatcher;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.mysql.codec.ByteReader;
 import io.drainer.mysql.codec.MalformedBytesException;
+import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.server.Trait;
 import java.io.InputStream;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -14,16 +17,19 @@ import org.jspecify.annotations.Nullable;
  * Follows one dump from event to event: verifies checksums, and keeps the file and offset.
  *
  * <p>A header holds only the low 32 bits of an offset, and one large transaction can make a file longer than that. So
- * offsets are found by adding up lengths, and the header serves as a check.
+ * offsets are found by adding up lengths, and the header serves as a check. MariaDB 11.4 and later leave it
+ * at 0 inside a transaction.
  */
 public final class BinlogCursor {
     private static final int CHECKSUM_CRC32 = 1;
+    private static final int VERSION_LENGTH = 50;
 
     private final boolean contiguous;
     private final CRC32 crc = new CRC32();
 
     // Each file's format description says whether checksums follow. A dump is asked to send none before the first.
     private boolean checksums;
+    private Flavour writer = Flavour.ofLogged(0);
     private String file = "";
     private long offset = BinlogOffset.FIRST_EVENT;
     private boolean idle;
@@ -44,7 +50,7 @@ public final class BinlogCursor {
             int length = length(bytes);
             int bodyEnd = verify(bytes, length, rest);
             move(bytes, length, Math.min(bodyEnd, bytes.length));
-            return new Event(bytes, tail, bodyEnd, file, offset);
+            return new Event(bytes, tail, bodyEnd, file, offset, writer);
         } catch (MalformedBytesException e) {
             throw Event.undecodable(e, file, offset);
         }
@@ -99,10 +105,16 @@ public final class BinlogCursor {
     private void move(byte[] bytes, int length, int bodyEnd) {
         EventType type = typeOf(bytes);
         long stated = ByteReader.littleEndian(bytes, Event.END_OFFSET_AT, 4);
-        // A server that is passing over transactions we hold sends heartbeats too, but their offsets move.
-        idle = type == EventType.HEARTBEAT && (contiguous || (int) stated == (int) offset);
+        // MySQL sends heartbeats also while it passes over transactions that we hold, but their offsets move.
+        idle = type == EventType.HEARTBEAT
+                && (contiguous || (int) stated == (int) offset || writer.has(Trait.DOMAIN_GTIDS));
+        if (type == EventType.FORMAT_DESCRIPTION) {
+            writer = writerOf(new ByteReader(bytes, Event.HEADER_LENGTH, bodyEnd));
+        }
         if (type == EventType.ROTATE) {
             rotate(new ByteReader(bytes, Event.HEADER_LENGTH, bodyEnd));
+        } else if (stated == 0 && writer.has(Trait.DOMAIN_GTIDS)) {
+            offset += type == EventType.HEARTBEAT || isRepeatedDescription(type, stated) ? 0 : length;
         } else if (!contiguous) {
             offset = stated;
         } else if (type != EventType.HEARTBEAT && !isRepeatedDescription(type, stated)) {
@@ -111,9 +123,14 @@ public final class BinlogCursor {
         }
     }
 
-    /** A dump that starts inside a file is sent the file's first event all the same. */
+    /** A dump that starts inside a file is sent the events that describe its format all the same. */
     private static boolean isRepeatedDescription(EventType type, long statedOffset) {
-        return type == EventType.FORMAT_DESCRIPTION && statedOffset == 0;
+        return (type == EventType.FORMAT_DESCRIPTION || type == EventType.START_ENCRYPTION) && statedOffset == 0;
+    }
+
+    private static Flavour writerOf(ByteReader description) {
+        description.skip(2); // the version of the format
+        return Flavour.of(CharMatcher.is('\0').trimTrailingFrom(description.text(VERSION_LENGTH)));
     }
 
     private void rotate(ByteReader body) {

@@ -21,9 +21,6 @@ final class CompressedTransaction {
     private static final long ZSTD = 0;
     private static final long UNCOMPRESSED = 255;
 
-    /** The server cannot send a larger event. */
-    private static final int MAX_EVENT_LENGTH = (1 << 30) + (1 << 16);
-
     private CompressedTransaction() {}
 
     static void unpack(Event outer, Consumer<Event> events) {
@@ -62,11 +59,11 @@ final class CompressedTransaction {
         ByteStreams.readFully(content, event);
         long length = ByteReader.littleEndian(event, Event.LENGTH_AT, 4);
         require(
-                length >= event.length && length <= Math.min(left, MAX_EVENT_LENGTH),
+                length >= event.length && length <= Math.min(left, Event.MAX_LENGTH),
                 "an event in a compressed transaction has an impossible length");
         byte[] head = Arrays.copyOf(event, Event.lengthOfHead(length));
         ByteStreams.readFully(content, head, event.length, head.length - event.length);
         EventTail tail = head.length == length ? null : new EventTail(content, length - head.length, null);
-        return new Event(head, tail, (int) length, outer.file(), outer.endOffset());
+        return new Event(head, tail, (int) length, outer.file(), outer.endOffset(), outer.writer());
     }
 }

@@ -6,9 +6,11 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.codec.ByteReader;
 import io.drainer.mysql.codec.MalformedBytesException;
+import io.drainer.mysql.server.Flavour;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,11 +20,17 @@ import org.jspecify.annotations.Nullable;
 public final class Event {
     static final int HEADER_LENGTH = 19;
     static final int TYPE_AT = 4;
+    static final int SERVER_ID_AT = 5;
     static final int LENGTH_AT = 9;
     static final int END_OFFSET_AT = 13;
     static final int FLAGS_AT = 17;
     static final int CHECKSUM_LENGTH = 4;
+    /** The server cannot send a larger event. */
+    static final int MAX_LENGTH = (1 << 30) + (1 << 16);
+    /** What an event that is kept takes, beside its bytes. */
+    static final int OVERHEAD_IN_MEMORY = 64;
 
+    private static final int MADE_UP = 0x20;
     private static final int IGNORABLE = 0x80;
     private static final int MAX_WHOLE_LENGTH = 1 << 20;
     private static final int HEAD_LENGTH = 256;
@@ -32,14 +40,17 @@ public final class Event {
     private final int bodyEnd;
     private final String file;
     private final long endOffset;
+    private final Flavour writer;
+    private byte @Nullable [] inflatedBody;
 
     /** @param tail null if the bytes are the whole event */
-    Event(byte[] bytes, @Nullable EventTail tail, int bodyEnd, String file, long endOffset) {
+    Event(byte[] bytes, @Nullable EventTail tail, int bodyEnd, String file, long endOffset, Flavour writer) {
         this.bytes = bytes;
         this.tail = tail;
         this.bodyEnd = bodyEnd;
         this.file = file;
         this.endOffset = endOffset;
+        this.writer = writer;
     }
 
     /** How many bytes to read at first of an event of this length. */
@@ -70,6 +81,30 @@ public final class Event {
         return endOffset;
     }
 
+    long startOffset() {
+        return endOffset - length();
+    }
+
+    /** The server that wrote this file, which may have been upgraded since. */
+    public Flavour writer() {
+        return writer;
+    }
+
+    /** Of the server that first ran the transaction. */
+    long serverId() {
+        return ByteReader.littleEndian(bytes, SERVER_ID_AT, 4);
+    }
+
+    /** The {@link #seconds} in Unix microseconds. */
+    public long micros() {
+        return TimeUnit.SECONDS.toMicros(seconds());
+    }
+
+    /** Whether the dump has made this event up, so that no file holds it. */
+    boolean isMadeUp() {
+        return (bytes[FLAGS_AT] & MADE_UP) != 0;
+    }
+
     /** When the statement began, in Unix seconds. */
     long seconds() {
         return ByteReader.littleEndian(bytes, 0, 4);
@@ -90,7 +125,20 @@ public final class Event {
         return new ByteReader(bytes, HEADER_LENGTH, Math.min(bodyEnd, bytes.length));
     }
 
+    /** Of a compressed statement or compressed rows, the body that the plain event would have. */
     ByteReader body() {
+        makeWhole();
+        if (!CompressedEvent.hasCode(typeCode())) {
+            return head();
+        }
+        if (inflatedBody == null) {
+            inflatedBody = CompressedEvent.inflate(type(), head());
+        }
+        return new ByteReader(inflatedBody);
+    }
+
+    /** Reads what has yet to arrive, so that the event can be kept. */
+    void makeWhole() {
         EventTail rest = tail;
         if (rest != null) {
             int known = bytes.length;
@@ -99,7 +147,6 @@ public final class Event {
             rest.finish();
             tail = null;
         }
-        return head();
     }
 
     /** The body from where a reader of the {@link #head} stands, as it arrives. */

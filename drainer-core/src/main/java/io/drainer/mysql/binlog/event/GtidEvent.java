@@ -4,8 +4,10 @@ import static io.drainer.mysql.codec.MalformedBytesException.require;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.GtidSet;
+import io.drainer.checkpoint.Position;
 import io.drainer.mysql.codec.ByteReader;
 import io.drainer.mysql.codec.MalformedBytesException;
+import io.drainer.mysql.server.Trait;
 import java.nio.ByteBuffer;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -15,22 +17,40 @@ import org.jspecify.annotations.Nullable;
  *
  * @param gtid null for an anonymous transaction
  * @param originalMicros when it committed on the server that first ran it; 0 if that server was too old to say
- * @param immediateMicros when it committed on this server
- * @param transactionLength the bytes of the transaction in this server's binlog, this event included
- * @param serverVersion of the server that logged it, as in 80402; 0 if that is too old to say
+ * @param immediateMicros when it committed on this server. MySQL 5.7 and MariaDB tell only the second in which the
+ *     committing statement began.
+ * @param transactionLength the bytes of the transaction in this server's binlog, this event included; 0 if the server
+ *     does not say, so that only a {@link TransactionExtent} finds its end
+ * @param preparedXid the XID, if this event stands in place of an XA START
  */
 public record GtidEvent(
-        @Nullable GtidSet gtid, long originalMicros, long immediateMicros, long transactionLength, int serverVersion) {
+        @Nullable Position gtid,
+        long originalMicros,
+        long immediateMicros,
+        long transactionLength,
+        Role role,
+        @Nullable String preparedXid) {
     private static final long ORIGINAL_FOLLOWS = 1L << 55;
     private static final long MAX_TRANSACTION_LENGTH = 1L << 60;
 
+    private static final int LOGICAL_CLOCK_LENGTH = 17;
+
+    /** What the event does beside numbering the transaction. On MySQL that is nothing. */
+    public enum Role {
+        NONE,
+        /** It stands in place of BEGIN or XA START. */
+        BEGIN,
+        /** It says that the statement which follows only starts a two-phase ALTER, or takes one back. */
+        UNCOMMITTED_ALTER
+    }
+
     public static GtidEvent read(Event event) {
         try {
-            GtidEvent read = event.type() == EventType.TAGGED_GTID ? readTagged(event.body()) : readPlain(event);
-            require(
-                    read.transactionLength > event.length() && read.transactionLength < MAX_TRANSACTION_LENGTH,
-                    "a transaction has an impossible length");
-            return read;
+            return switch (event.type()) {
+                case MARIADB_GTID -> MariaDbGtid.read(event);
+                case TAGGED_GTID -> readTagged(event);
+                default -> readPlain(event);
+            };
         } catch (MalformedBytesException e) {
             throw Event.undecodable(e, event.file(), event.endOffset());
         }
@@ -40,25 +60,34 @@ public record GtidEvent(
         return originalMicros != 0 ? originalMicros : immediateMicros;
     }
 
+    GtidEvent withLength(long length) {
+        return new GtidEvent(gtid, originalMicros, immediateMicros, length, role, preparedXid);
+    }
+
     private static GtidEvent readPlain(Event event) {
         ByteReader body = event.body();
         body.skip(1); // flags
         UUID server = new UUID(body.bigEndian(8), body.bigEndian(8));
         long number = body.littleEndian(8);
-        require(body.remaining() > 17, "a transaction was logged by a server older than MySQL 8.0");
-        body.skip(17); // the logical clock
+        GtidSet gtid = event.type() == EventType.GTID ? gtid(server, "", number) : null;
+        body.skip(LOGICAL_CLOCK_LENGTH);
+        if (!body.hasMore() && !event.writer().has(Trait.TRANSACTION_LENGTHS)) {
+            return new GtidEvent(gtid, 0, event.micros(), 0, Role.NONE, null);
+        }
         long immediate = body.littleEndian(7);
         long original = (immediate & ORIGINAL_FOLLOWS) != 0 ? body.littleEndian(7) : immediate;
         return new GtidEvent(
-                event.type() == EventType.GTID ? gtid(server, "", number) : null,
-                original,
-                immediate & ~ORIGINAL_FOLLOWS,
-                body.packed(),
-                body.remaining() < 4 ? 0 : (int) body.littleEndian(4) & Integer.MAX_VALUE);
+                gtid, original, immediate & ~ORIGINAL_FOLLOWS, possibleLength(body.packed(), event), Role.NONE, null);
+    }
+
+    private static long possibleLength(long length, Event event) {
+        require(length > event.length() && length < MAX_TRANSACTION_LENGTH, "a transaction has an impossible length");
+        return length;
     }
 
     /** Numbered fields in rising order, of which only the original commit time may be missing. */
-    private static GtidEvent readTagged(ByteReader body) {
+    private static GtidEvent readTagged(Event event) {
+        ByteReader body = event.body();
         for (int header = 0; header < 3; header++) {
             body.variable(); // the format's version, the size, and the last field that a reader must know
         }
@@ -84,8 +113,9 @@ public record GtidEvent(
                 gtid(new UUID(server.getLong(0), server.getLong(8)), tag, signedNumber >>> 1),
                 original,
                 immediate,
-                body.variable(),
-                (int) field(body, 9));
+                possibleLength(body.variable(), event),
+                Role.NONE,
+                null);
     }
 
     @CanIgnoreReturnValue

@@ -4,6 +4,7 @@ import static io.drainer.mysql.codec.MalformedBytesException.require;
 
 import io.drainer.model.Value;
 import io.drainer.model.Value.JsonPatch;
+import io.drainer.mysql.binlog.event.ColumnFormat.Storage;
 import io.drainer.mysql.codec.ByteReader;
 import io.drainer.mysql.codec.Decimals;
 import io.drainer.mysql.codec.MalformedBytesException;
@@ -15,6 +16,11 @@ final class RowValues {
     private RowValues() {}
 
     static Value read(ByteReader row, ColumnFormat format, boolean unsigned) {
+        if (format.storage() == Storage.COMPRESSED) {
+            return new Value.Bytes(Zlib.columnValue(row.slice(row.littleEndian(format.width())), format.size()));
+        } else if (format.storage() == Storage.OLD_TIME) {
+            return new Value.Temporal(Temporals.inOldFormat(format.type(), row.littleEndian(format.width())));
+        }
         int width = format.width();
         return switch (format.type()) {
             case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT -> {

@@ -16,6 +16,10 @@ import java.util.Optional;
 /** Decodes an event that inserts, updates or deletes rows of one table. */
 final class RowsEvent {
     private static final int TABLE_ID_LENGTH = 6;
+    // The codes of the events that have room for more in their header. MariaDB writes version 1, which has none.
+    private static final int FIRST_OF_VERSION_2 = 30;
+    private static final int LAST_OF_VERSION_2 = 39;
+
     private static final int ENDS_STATEMENT = 0x01;
     private static final int NO_FOREIGN_KEY_CHECKS = 0x02;
 
@@ -38,12 +42,15 @@ final class RowsEvent {
     /** Which columns the images on one side of a change hold. */
     private record Image(int bitmap, int count) {}
 
-    private RowsEvent(EventType type, ByteReader body, TableMapEvent table) {
-        this.type = type;
-        this.body = body;
+    private RowsEvent(Event event, TableMapEvent table) {
+        type = event.type();
+        body = event.body();
         this.table = table;
         width = table.formats().size();
-        body.skip(body.unsignedShort() - 2L); // partition numbers
+        body.skip(TABLE_ID_LENGTH + Short.BYTES);
+        if (event.typeCode() >= FIRST_OF_VERSION_2 && event.typeCode() <= LAST_OF_VERSION_2) {
+            body.skip(body.unsignedShort() - 2L); // partition numbers
+        }
         require(body.packed() == width, "rows do not have the columns of their table");
         first = image();
         second = type == EventType.WRITE_ROWS || type == EventType.DELETE_ROWS ? first : image();
@@ -54,10 +61,8 @@ final class RowsEvent {
         Optional<TableMapEvent> table = tables.get(head.littleEndian(TABLE_ID_LENGTH));
         int flags = head.unsignedShort();
         if (table.isPresent()) {
-            ByteReader body = event.body();
-            body.skip(TABLE_ID_LENGTH + Short.BYTES);
             boolean cascades = (flags & (NO_FOREIGN_KEY_CHECKS | CASCADES_LOGGED)) == 0;
-            new RowsEvent(event.type(), body, table.get()).writeTo(output, cascades);
+            new RowsEvent(event, table.get()).writeTo(output, cascades);
         }
         if ((flags & ENDS_STATEMENT) != 0) {
             tables.endStatement();

@@ -6,8 +6,13 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.Column;
 import io.drainer.model.ColumnType;
 import io.drainer.model.TableLayout;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.binlog.event.ColumnFormat.Storage;
 import io.drainer.mysql.codec.ByteReader;
 import io.drainer.mysql.codec.MalformedBytesException;
+import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.server.Trait;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -25,8 +30,8 @@ record TableMapEvent(TableLayout layout, List<ColumnFormat> formats) {
     /** MySQL's own limit. */
     private static final int MAX_COLUMNS = 4096;
 
-    // The optional fields that we use. A server logs signs and collations always, and the others if
-    // binlog_row_metadata=FULL.
+    // The optional fields that we use. MySQL 8 logs signs and collations always, and the others if
+    // binlog_row_metadata=FULL. MySQL 5.7 logs none, and nor does MariaDB unless it is told to.
     private static final int SIGNS = 1;
     private static final int COMMON_COLLATION = 2;
     private static final int COLLATIONS = 3;
@@ -39,16 +44,20 @@ record TableMapEvent(TableLayout layout, List<ColumnFormat> formats) {
     private static final int COLLATIONS_OF_MEMBERS = 11;
 
     /** Reads an event's body from the names on. The columns of a table that is not wanted are never looked at. */
-    static Optional<TableMapEvent> read(ByteReader body, Predicate<TableName> wanted) {
+    static Optional<TableMapEvent> read(ByteReader body, Flavour writer, Predicate<TableName> wanted) {
         TableName name = new TableName(name(body), name(body));
         if (!wanted.test(name)) {
             return Optional.empty();
         }
         try {
             List<ColumnFormat> formats = formats(body);
+            requireKnownWidths(name, formats, writer);
             Map<Integer, ByteReader> fields = optionalFields(body);
+            List<Column> columns = fields.isEmpty() && !writer.has(Trait.ALWAYS_LOGS_SIGNS)
+                    ? formats.stream().map(ColumnFormat::undescribed).toList()
+                    : columns(formats, fields, writer);
             return Optional.of(
-                    new TableMapEvent(new TableLayout(name, columns(formats, fields), primaryKey(fields)), formats));
+                    new TableMapEvent(new TableLayout(name, columns, primaryKey(fields, columns.size())), formats));
         } catch (MalformedBytesException e) {
             throw new MalformedBytesException("in table " + name + ", " + e.getMessage(), e);
         }
@@ -74,6 +83,18 @@ record TableMapEvent(TableLayout layout, List<ColumnFormat> formats) {
         return List.copyOf(formats);
     }
 
+    /** MariaDB logs its own old format, whose width depends on the fraction, just as MySQL logs one without fractions. */
+    private static void requireKnownWidths(TableName name, List<ColumnFormat> formats, Flavour writer) {
+        if (writer.has(Trait.DOMAIN_GTIDS) && count(formats, format -> format.storage() == Storage.OLD_TIME) > 0) {
+            throw new DrainerException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    "table %s has a column in the time format of MariaDB 5.3, whose values the binlog does not describe"
+                            .formatted(name),
+                    "leave the table out with a filter. To replicate it, then rebuild it upstream with ALTER TABLE ..."
+                            + " FORCE under mysql56_temporal_format=ON, and include it again");
+        }
+    }
+
     private static Map<Integer, ByteReader> optionalFields(ByteReader body) {
         Map<Integer, ByteReader> fields = new HashMap<>();
         while (body.hasMore()) {
@@ -82,34 +103,38 @@ record TableMapEvent(TableLayout layout, List<ColumnFormat> formats) {
         return fields;
     }
 
-    private static List<Column> columns(List<ColumnFormat> formats, Map<Integer, ByteReader> fields) {
+    private static List<Column> columns(List<ColumnFormat> formats, Map<Integer, ByteReader> fields, Flavour writer) {
+        // MariaDB's list of collations also has a place for each spatial column.
+        Predicate<ColumnFormat> listed = format ->
+                format.hasCollation() || (format.type() == ColumnType.GEOMETRY && writer.has(Trait.DOMAIN_GTIDS));
         Iterator<Boolean> signs = signs(fields, count(formats, ColumnFormat::hasSign));
-        Iterator<Integer> collations = collations(
-                fields.get(COLLATIONS), fields.get(COMMON_COLLATION), count(formats, ColumnFormat::hasCollation));
+        Iterator<Integer> collations =
+                collations(fields.get(COLLATIONS), fields.get(COMMON_COLLATION), count(formats, listed), writer);
         ByteReader names = fields.get(NAMES);
         List<Column> columns = new ArrayList<>();
         for (ColumnFormat format : formats) {
+            int collation = listed.test(format) ? collations.next() : 0;
             columns.add(new Column(
                     names == null ? null : names.text(names.packed()),
                     format.type(),
                     format.hasSign() && signs.next() && format.type() != ColumnType.YEAR,
                     format.size(),
                     format.scale(),
-                    format.hasCollation() ? collations.next() : 0));
+                    format.hasCollation() ? collation : 0));
         }
         if (fields.containsKey(ENUM_MEMBERS) || fields.containsKey(SET_MEMBERS)) {
-            addMembers(columns, fields);
+            addMembers(columns, fields, writer);
         }
         return columns;
     }
 
-    private static void addMembers(List<Column> columns, Map<Integer, ByteReader> fields) {
+    private static void addMembers(List<Column> columns, Map<Integer, ByteReader> fields, Flavour writer) {
         int[] places = IntStream.range(0, columns.size())
                 .filter(place -> columns.get(place).type() == ColumnType.ENUM
                         || columns.get(place).type() == ColumnType.SET)
                 .toArray();
-        Iterator<Integer> collations =
-                collations(fields.get(COLLATIONS_OF_MEMBERS), fields.get(COMMON_COLLATION_OF_MEMBERS), places.length);
+        Iterator<Integer> collations = collations(
+                fields.get(COLLATIONS_OF_MEMBERS), fields.get(COMMON_COLLATION_OF_MEMBERS), places.length, writer);
         for (int place : places) {
             Column column = columns.get(place);
             ByteReader members = fields.get(column.type() == ColumnType.ENUM ? ENUM_MEMBERS : SET_MEMBERS);
@@ -120,12 +145,14 @@ record TableMapEvent(TableLayout layout, List<ColumnFormat> formats) {
         }
     }
 
-    private static List<TableLayout.Key> primaryKey(Map<Integer, ByteReader> fields) {
+    private static List<TableLayout.Key> primaryKey(Map<Integer, ByteReader> fields, int width) {
         boolean prefixes = fields.containsKey(PRIMARY_KEY_WITH_PREFIXES);
         ByteReader field = fields.get(prefixes ? PRIMARY_KEY_WITH_PREFIXES : PRIMARY_KEY);
         List<Integer> columns = new ArrayList<>();
         while (field != null && field.hasMore()) {
-            columns.add((int) field.packed());
+            long place = field.packed();
+            require(place >= 0 && place < width, "the primary key has a column that the table lacks");
+            columns.add((int) place);
             if (prefixes) {
                 long unusedLength = field.packed();
             }
@@ -151,7 +178,8 @@ record TableMapEvent(TableLayout layout, List<ColumnFormat> formats) {
     }
 
     /** The server logs whichever is shorter: every collation, or the most common one and the exceptions. */
-    private static Iterator<Integer> collations(@Nullable ByteReader each, @Nullable ByteReader common, int count) {
+    private static Iterator<Integer> collations(
+            @Nullable ByteReader each, @Nullable ByteReader common, int count, Flavour writer) {
         int[] collations = new int[count];
         if (each != null) {
             Arrays.setAll(collations, unused -> (int) each.packed());
@@ -168,6 +196,8 @@ record TableMapEvent(TableLayout layout, List<ColumnFormat> formats) {
         } else {
             require(count == 0, "the event does not say which character sets the columns have");
         }
-        return Arrays.stream(collations).iterator();
+        return Arrays.stream(collations)
+                .map(id -> writer.has(Trait.DOMAIN_GTIDS) ? MariaDbCollations.portable(id) : id)
+                .iterator();
     }
 }

@@ -20,19 +20,25 @@ final class TableMaps {
     private final Map<Long, Optional<TableMapEvent>> announced = new HashMap<>();
     private final Map<ByteBuffer, Optional<TableMapEvent>> decoded = new HashMap<>();
     private long cachedBytes;
+    /** The same bytes may mean something else in a file of another server. */
+    private String writerVersion = "";
 
     TableMaps(Predicate<TableName> wanted) {
         this.wanted = wanted;
     }
 
     void announce(Event event) {
+        if (!event.writer().version().equals(writerVersion)) {
+            writerVersion = event.writer().version();
+            forget();
+        }
         ByteReader body = event.body();
         long id = body.littleEndian(6);
         body.skip(2); // flags
         ByteBuffer description = body.view();
         Optional<TableMapEvent> table = decoded.get(description);
         if (table == null) {
-            table = TableMapEvent.read(body, wanted);
+            table = TableMapEvent.read(body, event.writer(), wanted);
             remember(description, table);
         }
         announced.put(id, table);
@@ -40,11 +46,15 @@ final class TableMaps {
 
     private void remember(ByteBuffer description, Optional<TableMapEvent> table) {
         if (cachedBytes > MAX_CACHED_BYTES) {
-            decoded.clear();
-            cachedBytes = 0;
+            forget();
         }
         decoded.put(description, table);
         cachedBytes += estimateBytes(description, table);
+    }
+
+    private void forget() {
+        decoded.clear();
+        cachedBytes = 0;
     }
 
     /** Empty for a table that is not wanted. */

@@ -1,5 +1,8 @@
 package io.drainer.mysql.binlog.event;
 
+import static io.drainer.mysql.codec.MalformedBytesException.require;
+
+import io.drainer.model.ColumnType;
 import io.drainer.mysql.codec.ByteReader;
 import io.drainer.mysql.codec.Digits;
 import java.time.LocalDateTime;
@@ -35,12 +38,38 @@ final class Temporals {
 
     static String timestamp(ByteReader row, int scale) {
         long seconds = row.bigEndian(4);
+        return timestamp(seconds, row.bigEndian(fractionBytes(scale)), scale);
+    }
+
+    /** MariaDB stores the fractions of the first second of 1970, so only a zero in both is the zero date. */
+    private static String timestamp(long seconds, long fraction, int scale) {
         LocalDateTime utc = LocalDateTime.ofEpochSecond(seconds, 0, ZoneOffset.UTC);
-        StringBuilder text = seconds == 0
+        StringBuilder text = seconds == 0 && fraction == 0
                 ? Digits.date(0, 0, 0)
                 : Digits.date(utc.getYear(), utc.getMonthValue(), utc.getDayOfMonth());
         Digits.appendClock(text.append(' '), utc.getHour(), utc.getMinute(), seconds % 60);
-        return withFraction(text, row.bigEndian(fractionBytes(scale)), scale);
+        return withFraction(text, fraction, scale);
+    }
+
+    /** Before MySQL 5.6.4 a TIMESTAMP was its seconds, and a TIME or a DATETIME the number that its digits spell. */
+    static String inOldFormat(ColumnType type, long stored) {
+        if (type == ColumnType.TIMESTAMP) {
+            return timestamp(stored, 0, 0);
+        }
+        long clock;
+        StringBuilder text;
+        if (type == ColumnType.TIME) {
+            long signed = stored << 40 >> 40;
+            clock = Math.abs(signed);
+            text = new StringBuilder(signed < 0 ? "-" : "");
+        } else {
+            require(stored >= 0 && stored <= 9999_12_31_23_59_59L, "a DATETIME is out of range");
+            long date = stored / 1_00_00_00;
+            clock = stored % 1_00_00_00;
+            text = Digits.date(date / 1_00_00, date / 100 % 100, date % 100).append(' ');
+        }
+        Digits.appendClock(text, clock / 1_00_00, clock / 100 % 100, clock % 100);
+        return text.toString();
     }
 
     /** A byte holds two digits, so an odd scale is stored with a zero behind it. */

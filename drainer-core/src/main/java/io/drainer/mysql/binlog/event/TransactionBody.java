@@ -3,7 +3,6 @@ package io.drainer.mysql.binlog.event;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.EntryOutput;
 import io.drainer.mysql.codec.MalformedBytesException;
-import io.drainer.mysql.server.Flavour;
 import java.util.function.Predicate;
 
 /** Writes out what lies between the start and the end of a transaction. */
@@ -11,16 +10,13 @@ final class TransactionBody {
     private final TableMaps tables;
     private final StatementReader statements;
     private final Savepoints savepoints = new Savepoints();
-    private int serverVersion;
 
     TransactionBody(Predicate<TableName> wanted, UpstreamLookups upstream) {
         this.tables = new TableMaps(wanted);
         this.statements = new StatementReader(wanted, upstream);
     }
 
-    /** A transaction starts, which a server of this version has logged. */
-    void begin(int serverVersion) {
-        this.serverVersion = serverVersion;
+    void begin() {
         tables.endStatement();
         savepoints.clear();
     }
@@ -29,7 +25,7 @@ final class TransactionBody {
         switch (event.type()) {
             case TABLE_MAP -> tables.announce(event);
             case WRITE_ROWS, UPDATE_ROWS, PARTIAL_UPDATE_ROWS, DELETE_ROWS -> RowsEvent.decode(event, tables, output);
-            case QUERY, LOAD_QUERY -> statement(new QueryEvent(event), output);
+            case QUERY, LOAD_QUERY -> statement(event, output);
             case CONTEXT, VIEW_CHANGE -> {}
             default -> requireIgnorable(event);
         }
@@ -41,20 +37,25 @@ final class TransactionBody {
                     "the upstream logged an incident, so changes are missing from its binlog");
         }
         if (event.type() != EventType.UNKNOWN) {
-            throw new MalformedBytesException(
-                    "an event of type %s is out of place; a transaction lacks its start or its end"
-                            .formatted(event.type()));
+            throw outOfPlace(event);
         }
         if (!event.isIgnorable()) {
             throw new MalformedBytesException("an event has the unknown type " + event.typeCode());
         }
     }
 
-    private void statement(QueryEvent query, EntryOutput output) {
+    static MalformedBytesException outOfPlace(Event event) {
+        return new MalformedBytesException(
+                "an event of type %s is out of place; a transaction lacks its start or its end"
+                        .formatted(event.type()));
+    }
+
+    private void statement(Event event, EntryOutput output) {
+        QueryEvent query = new QueryEvent(event);
         switch (query.kind()) {
             case SAVEPOINT -> savepoints.set(query.argument(), output);
             case ROLLBACK_TO -> savepoints.rollBackTo(query.argument(), output);
-            case OTHER -> output.write(statements.read(query, Flavour.ofLogged(serverVersion)));
+            case OTHER -> output.write(statements.read(query, event.writer()));
             case XA_START, XA_END -> {}
             case BEGIN, COMMIT, ROLLBACK, XA_COMMIT, XA_ROLLBACK ->
                 throw new MalformedBytesException(query.kind() + " is out of place");

@@ -1,5 +1,6 @@
 package io.drainer.mysql.binlog.event;
 
+import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.TransactionId;
@@ -7,6 +8,7 @@ import io.drainer.mysql.server.catalog.TableFacts;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 
 /** What an {@link Assembler} now and then has to ask the upstream, beside the stream. */
@@ -36,6 +38,9 @@ public interface UpstreamLookups {
 
     /** The XA transaction that had this XID and awaited its outcome at a position, if the binlog still has it. */
     Optional<TransactionId> findPrepared(String xid, Position at);
+
+    /** The length of the transaction that starts here, for a server that does not log it. Empty if it was cut short. */
+    OptionalLong lengthAt(BinlogOffset start);
 
     /** Hands over, once more, the events of a transaction that follow its GTID event. */
     void fetchAgain(TransactionId transaction, Consumer<Event> events);

@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class XaTransactions {
     private static final int MAX_BYTES_EACH = 1 << 20;
     private static final int MAX_BYTES_IN_ALL = 8 << 20;
-    private static final int OVERHEAD_PER_EVENT = 64;
 
     private final UpstreamLookups upstream;
     private final Position start;
@@ -64,8 +63,8 @@ final class XaTransactions {
             return;
         }
         held.events.add(event);
-        held.bytes += event.length() + OVERHEAD_PER_EVENT;
-        heldBytes += event.length() + OVERHEAD_PER_EVENT;
+        held.bytes += event.length() + Event.OVERHEAD_IN_MEMORY;
+        heldBytes += event.length() + Event.OVERHEAD_IN_MEMORY;
         if (!event.isWhole() || held.bytes > MAX_BYTES_EACH || heldBytes > MAX_BYTES_IN_ALL) {
             release(held);
         }

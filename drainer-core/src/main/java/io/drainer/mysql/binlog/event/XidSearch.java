@@ -1,8 +1,10 @@
 package io.drainer.mysql.binlog.event;
 
 import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.TransactionId;
+import io.drainer.mysql.codec.MalformedBytesException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -13,12 +15,25 @@ public final class XidSearch {
 
     private final String xid;
     private final Position upTo;
-
+    private DomainGtids reached = DomainGtids.EMPTY;
     /** The transaction whose events are arriving, unless it lies beyond the position. */
-    private @Nullable TransactionId current;
+    private @Nullable Candidate current;
 
     private @Nullable TransactionId prepared;
     private boolean mentioned;
+
+    /** What a transaction does to the XID. It counts only if the transaction was written to its end. */
+    private static final class Candidate {
+        final GtidEvent start;
+        final TransactionExtent extent;
+        boolean mentions;
+        boolean prepares;
+
+        Candidate(GtidEvent start, TransactionExtent extent) {
+            this.start = start;
+            this.extent = extent;
+        }
+    }
 
     public XidSearch(String xid, Position upTo) {
         this.xid = xid;
@@ -26,31 +41,66 @@ public final class XidSearch {
     }
 
     public void accept(Event event) {
-        if (event.type().beginsTransaction()) {
-            GtidEvent start = GtidEvent.read(event);
-            BinlogOffset end =
-                    new BinlogOffset(event.file(), event.endOffset() - event.length() + start.transactionLength());
-            Position position = upTo instanceof BinlogOffset ? end : start.gtid();
-            current = position == null || upTo.covers(position)
-                    ? new TransactionId(end, start.commitMicros(), start.transactionLength())
-                    : null;
-        } else if (current != null) {
-            within(current, event);
+        try {
+            if (event.type().beginsTransaction()) {
+                begin(event);
+            } else if (current != null) {
+                step(current, event);
+            }
+        } catch (MalformedBytesException e) {
+            throw Event.undecodable(e, event.file(), event.endOffset());
         }
     }
 
-    private void within(TransactionId transaction, Event event) {
+    private void begin(Event event) {
+        GtidEvent start = GtidEvent.read(event);
+        Position position =
+                upTo instanceof BinlogOffset ? new BinlogOffset(event.file(), event.endOffset()) : step(start);
+        current = null;
+        if (position == null || upTo.covers(position)) {
+            current = new Candidate(start, new TransactionExtent(event));
+            current.prepares = xid.equals(start.preparedXid());
+            current.mentions = current.prepares;
+        }
+    }
+
+    /** MariaDB's sequence numbers may fall, and then a GTID alone does not say what came before it. */
+    private @Nullable Position step(GtidEvent start) {
+        if (start.gtid() instanceof DomainGtids gtid) {
+            DomainGtids step = reached.stepTo(gtid.onlyMember().orElseThrow()).orElse(gtid);
+            reached = reached.plus(step);
+            return upTo instanceof DomainGtids ? step : null;
+        }
+        return upTo instanceof DomainGtids ? null : start.gtid();
+    }
+
+    private void step(Candidate transaction, Event event) {
+        TransactionExtent.State state = transaction.extent.accept(event);
+        within(transaction, event);
+        if (state == TransactionExtent.State.ENDED && transaction.mentions) {
+            mentioned = true;
+            BinlogOffset end = new BinlogOffset(event.file(), event.endOffset());
+            prepared = transaction.prepares
+                    ? new TransactionId(end, transaction.start.commitMicros(), transaction.extent.length())
+                    : null;
+        }
+        if (state != TransactionExtent.State.OPEN) {
+            current = null;
+        }
+    }
+
+    private void within(Candidate transaction, Event event) {
         if (event.type() == EventType.COMPRESSED_TRANSACTION) {
             CompressedTransaction.unpack(event, inner -> within(transaction, inner));
         } else if (event.type() == EventType.QUERY && event.length() < LONGEST_STATEMENT) {
             QueryEvent query = new QueryEvent(event);
             if (query.argument().equals(xid) && query.kind() != QueryEvent.Kind.XA_END) {
-                mentioned = true;
-                prepared = query.kind() == QueryEvent.Kind.XA_START ? transaction : null;
+                transaction.mentions = true;
+                transaction.prepares = query.kind() == QueryEvent.Kind.XA_START;
             }
-        } else if (event.type() == EventType.XA_PREPARE && transaction.equals(prepared)) {
+        } else if (event.type() == EventType.XA_PREPARE && transaction.prepares) {
             boolean onePhase = event.body().unsignedByte() != 0;
-            prepared = onePhase ? null : transaction;
+            transaction.prepares = !onePhase;
         }
     }
 

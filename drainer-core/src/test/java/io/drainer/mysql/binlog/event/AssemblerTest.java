@@ -25,6 +25,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -340,6 +341,11 @@ final class AssemblerTest implements EntryOutput, UpstreamLookups {
     @Override
     public String systemZoneAt(long seconds) {
         throw new AssertionError("no statement here has a zone");
+    }
+
+    @Override
+    public OptionalLong lengthAt(BinlogOffset start) {
+        throw new AssertionError("every transaction here states its length");
     }
 
     @Override

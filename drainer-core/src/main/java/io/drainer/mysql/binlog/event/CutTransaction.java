@@ -1,0 +1,60 @@
+package io.drainer.mysql.binlog.event;
+
+import io.drainer.checkpoint.DomainGtids;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.OutageException;
+import io.drainer.mysql.codec.ByteReader;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A transaction in the middle of which a file of MariaDB ends. A server that crashes while it logs a transaction rolls it
+ * back, leaves the part in the file, and gives its GTID to a later one. The list of GTIDs at the start of the next file
+ * tells that from a file that has lost the end of a committed transaction.
+ *
+ * @param first its GTID event
+ * @param begun whether its Begin has been written, which only a new connection takes back. A dump by GTID then starts in
+ *     the next file.
+ */
+record CutTransaction(Event first, boolean begun) implements Doubt {
+    private static final Logger LOG = LoggerFactory.getLogger(CutTransaction.class);
+    /** The higher bits of a list's count are flags. */
+    private static final long COUNT = (1 << 28) - 1;
+
+    @Override
+    public boolean isDispelledBy(Event event) {
+        if (!event.type().describesFile()) {
+            throw TransactionBody.outOfPlace(event);
+        }
+        if (event.type() != EventType.GTID_LIST) {
+            return false;
+        }
+        DomainGtids.Gtid gtid = MariaDbGtid.gtid(first);
+        String what = "transaction %s at %s:%d is cut short".formatted(gtid, first.file(), first.startOffset());
+        if (lists(event.body(), gtid)) {
+            throw new DrainerException(
+                    ErrorCode.UNDECODABLE_EVENT,
+                    what + " although the upstream committed it, so changes are missing from its binlog",
+                    "point [source] at a replica that has it, or go on with `drainer checkpoint set %s:4` and bring the tables in with `drainer recopy`"
+                            .formatted(event.file()));
+        }
+        String passedOver = what + " by a crash of the upstream, which rolled it back";
+        if (begun) {
+            throw new OutageException(passedOver, null);
+        }
+        LOG.warn("{}", passedOver);
+        return true;
+    }
+
+    private static boolean lists(ByteReader list, DomainGtids.Gtid gtid) {
+        for (long left = list.littleEndian(4) & COUNT; left > 0; left--) {
+            DomainGtids.Gtid last =
+                    new DomainGtids.Gtid(list.littleEndian(4), list.littleEndian(4), list.littleEndian(8));
+            if (last.domain() == gtid.domain() && last.server() == gtid.server() && !gtid.exceeds(last)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}
