@@ -12,6 +12,8 @@ import java.util.Optional;
 
 /** What a MariaDB server says of the GTIDs in its binlog. */
 public record DomainState(Session session) {
+    /** The query whose two columns give the {@linkplain #end(String, String) end}. */
+    public static final String END = "SELECT @@GLOBAL.gtid_binlog_pos, @@GLOBAL.gtid_binlog_state";
 
     /** The last GTID of each server in each domain, those of purged files included. */
     public List<Gtid> logged() {
@@ -23,11 +25,42 @@ public record DomainState(Session session) {
         return Gtid.parseAll(session.text("SELECT @@GLOBAL.gtid_slave_pos"));
     }
 
+    /** The last GTID that each channel of a replica has received in each domain. None if the account may not see them. */
+    public List<Gtid> received() {
+        return channels().stream()
+                .flatMap(List::stream)
+                .flatMap(gtids -> Gtid.parseAll(gtids).stream())
+                .toList();
+    }
+
+    /** False also if the account may not see that. */
+    public boolean isNoReplica() {
+        return channels().filter(List::isEmpty).isPresent();
+    }
+
+    private Optional<List<String>> channels() {
+        return session.tryList("SHOW ALL SLAVES STATUS", row -> row.getString("Gtid_IO_Pos"));
+    }
+
+    public boolean logsWhatItApplies() {
+        return session.text("SELECT @@GLOBAL.log_slave_updates").equals("1");
+    }
+
+    /** Whether it has rules that leave out some of its source's changes. */
+    public boolean filtersAsReplica() {
+        return session.exists("""
+                SHOW GLOBAL VARIABLES
+                WHERE Variable_name RLIKE '^replicate_(wild_)?(do|ignore)_(db|table)$' AND Value <> ''
+                """);
+    }
+
     /** The end of the binlog. */
     public DomainGtids end() {
-        return session.one(
-                "SELECT @@GLOBAL.gtid_binlog_pos, @@GLOBAL.gtid_binlog_state",
-                row -> position(Gtid.parseAll(row.getString(1)), Gtid.parseAll(row.getString(2))));
+        return session.one(END, row -> end(row.getString(1), row.getString(2)));
+    }
+
+    public static DomainGtids end(String binlogPos, String binlogState) {
+        return position(Gtid.parseAll(binlogPos), Gtid.parseAll(binlogState));
     }
 
     /** The start of the oldest file. */
@@ -92,11 +125,6 @@ public record DomainState(Session session) {
             all.add(last);
         }
         return DomainGtids.of(all);
-    }
-
-    /** The GTID that has the same domain and server as another. */
-    public static Optional<Gtid> ofSameServer(List<Gtid> gtids, Gtid like) {
-        return gtids.stream().filter(gtid -> isOfOneServer(gtid, like)).findAny();
     }
 
     private static boolean isOfOneServer(Gtid one, Gtid other) {
