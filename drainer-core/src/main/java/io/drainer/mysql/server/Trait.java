@@ -164,6 +164,8 @@ public enum Trait {
     SHOW_ROUTINE(MYSQL.from(8_00_20)),
     /** Every build of it speaks TLS 1.2, the oldest that Java takes. */
     TLS_1_2(MYSQL.from(5_07_28), MARIADB.all(), TIDB.all()),
+    /** Without a certificate it makes one at each start, which no CA has signed. */
+    OWN_CERTIFICATE(MARIADB.from(11_04_00)),
     /** The privilege of that name, on a database, shows the bodies of its routines. */
     SHOW_CREATE_ROUTINE(MARIADB.from(11_03_01)),
     /** SUPER does not let an account write under {@code read_only}. */
