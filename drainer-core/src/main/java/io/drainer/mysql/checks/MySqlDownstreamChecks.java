@@ -13,6 +13,7 @@ import io.drainer.mysql.checks.facts.TablePair;
 import io.drainer.mysql.checks.loop.LoopCheck;
 import io.drainer.mysql.checks.loop.LoopWatch;
 import io.drainer.mysql.checks.server.AccountLimits;
+import io.drainer.mysql.checks.server.ClockCheck;
 import io.drainer.mysql.checks.server.DownstreamPrivilegesCheck;
 import io.drainer.mysql.checks.server.NamedLocksCheck;
 import io.drainer.mysql.checks.server.ProxyCheck;
@@ -24,10 +25,12 @@ import io.drainer.mysql.checks.table.EnginesCheck;
 import io.drainer.mysql.checks.table.ForeignKeysCheck;
 import io.drainer.mysql.checks.table.KeyChecks;
 import io.drainer.mysql.checks.table.OtherWriterChecks;
+import io.drainer.mysql.checks.table.TableKindsCheck;
 import io.drainer.mysql.checks.table.TablesCheck;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.Trait;
+import io.drainer.mysql.server.catalog.BinlogState;
 import io.drainer.spi.check.CheckName;
 import io.drainer.spi.check.CheckRound;
 import io.drainer.spi.check.CheckedUpstream;
@@ -48,10 +51,20 @@ import java.util.function.Consumer;
  *
  * @param sessionVariables those that the user sets for the node's writes
  * @param partialColumns whether a downstream table may have other columns than its source
+ * @param collations the user's {@code [syncer.collations]}
  */
 public record MySqlDownstreamChecks(
-        Endpoint endpoint, Map<String, String> sessionVariables, boolean partialColumns, Filter filter)
+        Endpoint endpoint,
+        Map<String, String> sessionVariables,
+        boolean partialColumns,
+        Map<String, String> collations,
+        Filter filter)
         implements DownstreamChecks {
+    public MySqlDownstreamChecks(
+            Endpoint endpoint, Map<String, String> sessionVariables, boolean partialColumns, Filter filter) {
+        this(endpoint, sessionVariables, partialColumns, Map.of(), filter);
+    }
+
     @Override
     public RowFormat rowFormat() {
         return RowFormat.FOR_TABLES;
@@ -78,11 +91,17 @@ public record MySqlDownstreamChecks(
             Sides sides = new Sides(source, server, filter, inventory, startup, backlog, partialColumns);
             checkServer(round, sides);
             TablesCheck fit = new TablesCheck(sides);
-            Optional<List<TableOutline>> tables = round.obtain(CheckName.TABLES, () -> readTables(sides, fit, mysql));
+            TableKindsCheck kinds = new TableKindsCheck(sides);
+            Consumer<TablePair> visitor = ((Consumer<TablePair>) fit::compare).andThen(kinds::examine);
+            Optional<List<TableOutline>> tables =
+                    round.obtain(CheckName.TABLES, () -> readTables(sides, visitor, mysql));
             checkCreations(round, sides, tables.orElse(List.of()));
             // Without an upstream the tables are only known from the node's claims, which outlive a dropped table.
             if (tables.isPresent() && upstream.isPresent()) {
                 round.judge(CheckName.TABLES, fit);
+            }
+            if (tables.isPresent() && kinds.applies()) {
+                round.judge(CheckName.TABLE_KINDS, kinds);
             }
             if (tables.isPresent()) {
                 checkOutlines(round, sides, tables.get());
@@ -90,7 +109,10 @@ public record MySqlDownstreamChecks(
                 reportUnchecked(round, startup);
             }
         }
-        return Optional.of(server.variable("server_uuid")).filter(id -> server.has(Trait.BINLOG) && !id.isEmpty());
+        return server.has(Trait.BINLOG)
+                ? round.obtain(CheckName.DOWNSTREAM, new BinlogState(server.session())::id)
+                        .filter(id -> !id.isEmpty())
+                : Optional.empty();
     }
 
     private void checkServer(CheckRound round, Sides sides) {
@@ -117,10 +139,10 @@ public record MySqlDownstreamChecks(
     }
 
     /** All checks of tables share this one reading of the definitions, and so do the applier's questions later. */
-    private List<TableOutline> readTables(Sides sides, TablesCheck fit, Optional<Checked> upstream) {
+    private List<TableOutline> readTables(Sides sides, Consumer<TablePair> visitor, Optional<Checked> upstream) {
         SeenShapes shapes = new SeenShapes(filter, sides.startup().claimName());
         List<TableOutline> tables = TablePair.readEach(sides, pair -> {
-            fit.compare(pair);
+            visitor.accept(pair);
             shapes.add(pair);
         });
         StartPoint start = sides.startup().start();
@@ -138,12 +160,15 @@ public record MySqlDownstreamChecks(
                         .orElse(null)
                 : null;
         if (creations != null) {
-            round.judge(CheckName.DEFINITIONS, new DefinitionsCheck(sides, creations, tables));
+            round.judge(CheckName.DEFINITIONS, new DefinitionsCheck(sides, creations, tables, collations));
             if (filter.hasRoutes()) {
                 round.judge(CheckName.CONSTRAINT_NAMES, new ConstraintNamesCheck(sides, creations));
             }
         }
         round.judge(CheckName.DOWNSTREAM_PRIVILEGES, new DownstreamPrivilegesCheck(sides, creations));
+        if (sides.syncsDdl()) {
+            round.judge(CheckName.DOWNSTREAM_PRIVILEGES, new ClockCheck(sides.downstream(), creations));
+        }
     }
 
     private void checkOutlines(CheckRound round, Sides sides, List<TableOutline> tables) {

@@ -11,6 +11,7 @@ import java.net.Socket;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -59,6 +60,10 @@ public final class Connections {
             try {
                 return new NonRegisteringDriver().connect("jdbc:mysql:///", properties);
             } catch (SQLException e) {
+                Optional<LoginRefusal> method = LoginRefusal.ofMethod(e);
+                if (method.isPresent()) {
+                    throw method.get();
+                }
                 TlsRefusal refusal = TlsRefusal.behind(e, endpoint.tls().mode(), attempt.elapsed())
                         .orElseThrow(() -> e);
                 if (again) {

@@ -95,7 +95,11 @@ public final class PemSocketFactory extends StandardSocketFactory {
         TlsSettings tls =
                 new TlsSettings(mode, get(properties, CA), get(properties, CERTIFICATE), get(properties, KEY));
         negotiating = true;
-        sslSocket = Tls.handshake(tls, rawSocket, host);
+        try {
+            sslSocket = Tls.handshake(tls, rawSocket, host);
+        } catch (IOException e) {
+            throw new HandshakeFailure(session.getServerVersion().toString(), e);
+        }
         return (T) sslSocket;
     }
 

@@ -63,7 +63,7 @@ public record SqlFailure(SQLException cause) {
 
     /** The server's own words, on one line. */
     public String message() {
-        return cause instanceof TlsRefusal ? Strings.nullToEmpty(cause.getMessage()) : rootMessage(cause);
+        return cause instanceof LoginRefusal ? Strings.nullToEmpty(cause.getMessage()) : rootMessage(cause);
     }
 
     /** The {@link #message} after the error's number. */
@@ -84,7 +84,7 @@ public record SqlFailure(SQLException cause) {
             return new DrainerException(
                     ErrorCode.ACCESS_DENIED,
                     server + " cannot be used: " + describe(),
-                    cause instanceof TlsRefusal refusal
+                    cause instanceof LoginRefusal refusal
                             ? refusal.remedy()
                             : "correct the user, password, ssl-mode or TLS files in the configuration, or grant the privilege",
                     cause);

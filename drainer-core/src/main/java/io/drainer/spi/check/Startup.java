@@ -84,6 +84,11 @@ public record Startup(
                                 .allMatch(start.state().progress().position()::covers));
     }
 
+    /** The verdict on what will stop the node once it gets there. One that has run may go on up to that point. */
+    public Verdict foreseen(String message, String fix) {
+        return looksAhead() ? Verdict.fail(message, fix) : unproven(message, fix);
+    }
+
     /**
      * The verdict on a cause of silent differences that can be neither found nor ruled out. Nobody should begin to rely on
      * such a setup unawares. But a node that has run is not stopped on suspicion, since its binlogs may be purged meanwhile.

@@ -100,6 +100,11 @@ public record BinlogChecks(CheckedServer upstream) {
         String mode = upstream.variable("gtid_mode");
         Position position = start == null ? null : start.receiveFrom().position();
         if (upstream.has(Trait.DOMAIN_GTIDS)) {
+            if (upstream.isOn("wsrep_on")) {
+                return Verdict.warn(
+                        "the upstream is in a Galera cluster, whose members may number their transactions each in its own way; moving from one to another is untested",
+                        "keep [source] on one member");
+            }
             return Verdict.pass("MariaDB always logs GTIDs" + (position instanceof BinlogOffset ? BY_OFFSET : ""));
         }
         if (mode.equals("ON")) {

@@ -6,6 +6,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.ColumnType;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.model.table.TableKind;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -34,7 +35,11 @@ public record TableOutline(
         TableDefinition upstream = pair.upstream();
         TableDefinition downstream = pair.downstream();
         TableDefinition table = downstream != null ? downstream : upstream;
-        boolean takesRows = table != null && table.storage() != Engine.BLACKHOLE && table.storage() != Engine.FEDERATED;
+        // A sequence has one row, which each change replaces, so it needs neither a key nor transactions.
+        boolean takesRows = table != null
+                && table.kind() != TableKind.SEQUENCE
+                && table.storage() != Engine.BLACKHOLE
+                && table.storage() != Engine.FEDERATED;
         return new TableOutline(
                 pair.source(),
                 pair.target(),
@@ -50,13 +55,15 @@ public record TableOutline(
 
     /** A server takes a unique key on whole, stored, NOT NULL columns for the primary key. */
     private static boolean lacksPrimaryKey(TableDefinition table) {
-        return table.uniqueKeys().stream()
-                .noneMatch(key -> key.name().equals("PRIMARY")
-                        || (!key.prefixed()
-                                && !key.functional()
-                                && key.columns().stream()
-                                        .map(table.columns()::get)
-                                        .noneMatch(column -> column.nullable() || column.virtual())));
+        return table.kind() != TableKind.SEQUENCE
+                && table.uniqueKeys().stream()
+                        .noneMatch(key -> key.name().equals("PRIMARY")
+                                || (!key.prefixed()
+                                        && !key.functional()
+                                        && !key.hashed()
+                                        && key.columns().stream()
+                                                .map(table.columns()::get)
+                                                .noneMatch(column -> column.nullable() || column.virtual())));
     }
 
     public boolean seenUpstream() {

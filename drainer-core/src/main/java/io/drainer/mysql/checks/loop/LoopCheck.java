@@ -23,21 +23,25 @@ public record LoopCheck(CheckedServer upstream, CheckedServer downstream, Invent
         List<Member> returning = inventory.written().stream()
                 .filter(member -> filter.takesRows(member.target()))
                 .toList();
-        if (byNodes.failed() || returning.isEmpty() || !upstreamIsReplicaOfDownstream()) {
+        List<String> stops = byNodes.failed() || returning.isEmpty() ? List.of() : stopsOfChannelsBack();
+        if (stops.isEmpty()) {
             return byNodes;
         }
         return Verdict.fail(
                 "%s is a replica of %s, so what the node writes to %s would come back to it in a loop"
                         .formatted(upstream.name(), downstream.name(), sources(returning)),
                 Fixes.sql(
-                        "STOP REPLICA",
+                        stops,
                         "on the upstream (on a hosted server, with its provider's procedure or console), if the node is to take its place; then start the node at a later position"));
     }
 
-    private boolean upstreamIsReplicaOfDownstream() {
-        String uuid = downstream.variable("server_uuid");
+    /** The statements that stop the channels by which the upstream is a replica of the downstream. */
+    private List<String> stopsOfChannelsBack() {
         return ReplicaChannel.of(upstream).stream()
-                .anyMatch(channel -> channel.sourceUuid().equals(uuid) && channel.running() && !channel.filtered());
+                .filter(channel -> channel.running() && !channel.filtered() && channel.readsFrom(downstream))
+                .map(ReplicaChannel::stop)
+                .distinct()
+                .toList();
     }
 
     /** Judges by the {@linkplain FlowLocks#origins origins} of the upstream's rows. */

@@ -14,16 +14,20 @@ import io.drainer.spi.check.Check;
 import io.drainer.spi.check.Verdict;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 
 /**
  * Group Replication, and Percona XtraDB Cluster in its strict mode, create any table but take rows only in one that is
- * InnoDB and has a primary key. A group with several primaries also refuses them where a foreign key cascades.
+ * InnoDB and has a primary key. A group with several primaries also refuses them where a foreign key cascades. MariaDB's
+ * Galera takes rows outside InnoDB, but only on the member that they are sent to.
  */
 public record ClusterTablesCheck(Sides sides, List<TableOutline> tables) implements Check {
     private static final Set<String> STRICT_MODES = Set.of("ENFORCING", "MASTER");
+    private static final List<String> SETTINGS =
+            List.of("pxc_strict_mode", "wsrep_mode", "group_replication_group_name", "group_replication_consistency");
     private static final String ADD_KEY =
             "ALTER TABLE ... ADD my_row_id BIGINT UNSIGNED AUTO_INCREMENT INVISIBLE PRIMARY KEY";
 
@@ -34,14 +38,22 @@ public record ClusterTablesCheck(Sides sides, List<TableOutline> tables) impleme
     public Verdict judge() {
         CheckedServer downstream = sides.downstream();
         Optional<GroupMember> member = GroupMember.of(downstream.session());
-        if (member.isEmpty() && !STRICT_MODES.contains(downstream.catalog().global("pxc_strict_mode"))) {
-            return Verdict.pass("the downstream is in no cluster that restricts its tables");
+        Map<String, String> settings = downstream.catalog().globals(SETTINGS);
+        boolean strict = member.isPresent() || STRICT_MODES.contains(settings.getOrDefault("pxc_strict_mode", ""));
+        boolean galera = downstream.isOn("wsrep_on") && !settings.containsKey("pxc_strict_mode");
+        if (!strict && !galera) {
+            boolean oldGroup =
+                    !settings.getOrDefault("group_replication_group_name", "").isEmpty()
+                            && !settings.containsKey("group_replication_consistency");
+            return oldGroup
+                    ? untested("a group of MySQL 5.7")
+                    : Verdict.pass("the downstream is in no cluster that restricts its tables");
         }
+        boolean needsKeys = strict || settings.getOrDefault("wsrep_mode", "").contains("REQUIRED_PRIMARY_KEY");
         List<Restriction> restrictions = new ArrayList<>();
         restrictions.add(new Restriction(
                 "without a primary key",
-                written(table ->
-                        isFromUpstream(table) ? table.lacksPrimaryKeyUpstream() : table.lacksPrimaryKeyDownstream()),
+                written(table -> needsKeys && lacksPrimaryKey(table)),
                 "give each a primary key on the upstream, %sand 'drainer recopy' those that the node has already"
                         .formatted(sides.takeInvisibleKeys() ? "as with " + ADD_KEY + ", " : "")));
         restrictions.add(
@@ -56,9 +68,24 @@ public record ClusterTablesCheck(Sides sides, List<TableOutline> tables) impleme
                     "run SELECT group_replication_switch_to_single_primary_mode() on the downstream"));
         }
         restrictions.removeIf(restriction -> restriction.tables().isEmpty());
-        return restrictions.isEmpty()
-                ? Verdict.pass("the downstream's cluster takes rows in every table")
-                : against(restrictions);
+        if (!restrictions.isEmpty()) {
+            return against(restrictions);
+        }
+        return galera
+                ? untested("a Galera cluster")
+                : Verdict.pass("the downstream's cluster takes rows in every table");
+    }
+
+    /** The node cannot ask such a member to catch up with the others, and its named locks hold on one member only. */
+    private static Verdict untested(String cluster) {
+        return Verdict.warn(
+                "the downstream is in %s, and moving a node from one of its members to another is untested"
+                        .formatted(cluster),
+                "keep [syncer.to] on one member, and stop the node before you name another");
+    }
+
+    private boolean lacksPrimaryKey(TableOutline table) {
+        return isFromUpstream(table) ? table.lacksPrimaryKeyUpstream() : table.lacksPrimaryKeyDownstream();
     }
 
     private Verdict against(List<Restriction> restrictions) {

@@ -11,9 +11,11 @@ import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Creations;
 import io.drainer.mysql.checks.facts.Creations.Creation;
 import io.drainer.mysql.checks.facts.Sides;
+import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.Trait;
 import io.drainer.spi.check.Check;
 import io.drainer.spi.check.Verdict;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -24,6 +26,14 @@ import java.util.stream.Stream;
 /** The names of foreign keys and CHECKs are unique within a database, and routes can bring together those that were apart. */
 public record ConstraintNamesCheck(Sides sides, Creations creations) implements Check {
     private static final int MAX_NAME_LENGTH = 64;
+
+    /** MariaDB shows nothing in table_constraints to an account that may only read. */
+    private static final String FOREIGN_KEYS =
+            "SELECT DISTINCT table_schema, table_name, 'FOREIGN KEY', constraint_name"
+                    + " FROM information_schema.key_column_usage WHERE referenced_table_name IS NOT NULL AND table_schema";
+
+    private static final String CHECKS = "SELECT table_schema, table_name, 'CHECK', constraint_name"
+            + " FROM information_schema.table_constraints WHERE constraint_type = 'CHECK' AND table_schema";
 
     /** Foreign keys and CHECKs have a name space each, in which letter case does not count. */
     private record Slot(String database, String kind, String name) {}
@@ -75,13 +85,19 @@ public record ConstraintNamesCheck(Sides sides, Creations creations) implements 
     }
 
     /** All those in the databases of these tables. */
-    private static List<Constraint> constraints(CheckedServer server, Stream<TableName> tables) {
-        return server.session()
-                .listIn(
-                        "SELECT table_schema, table_name, constraint_type, constraint_name FROM information_schema.table_constraints"
-                                + " WHERE constraint_type IN ('FOREIGN KEY', 'CHECK') AND table_schema",
-                        tables.map(TableName::schema).collect(toImmutableSet()),
-                        row -> new Constraint(
-                                new TableName(row.getString(1), row.getString(2)), row.getString(3), row.getString(4)));
+    private List<Constraint> constraints(CheckedServer server, Stream<TableName> tables) {
+        Set<String> databases = tables.map(TableName::schema).collect(toImmutableSet());
+        Session.RowReader<Constraint> reader = row ->
+                new Constraint(new TableName(row.getString(1), row.getString(2)), row.getString(3), row.getString(4));
+        List<Constraint> constraints = new ArrayList<>(server.session().listIn(FOREIGN_KEYS, databases, reader));
+        if (namesChecksByDatabase(sides.requireUpstream()) && namesChecksByDatabase(sides.downstream())) {
+            constraints.addAll(server.session().listIn(CHECKS, databases, reader));
+        }
+        return constraints;
+    }
+
+    /** MySQL 5.7 keeps no CHECK, and to MariaDB the name of one belongs to its table. */
+    private static boolean namesChecksByDatabase(CheckedServer server) {
+        return server.has(Trait.ENFORCED_CHECKS) && !server.has(Trait.MARIADB_GRAMMAR);
     }
 }
