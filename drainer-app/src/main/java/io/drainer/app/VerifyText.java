@@ -35,7 +35,7 @@ final class VerifyText {
                 .sorted()
                 .toList();
         if (!uncompared.isEmpty()) {
-            lines.add("With this downstream, these parts of definitions were not compared: %s."
+            lines.add("With this downstream, these things were not compared: %s."
                     .formatted(String.join(", ", uncompared)));
         }
         return lines.add(summary(reports)).toString();

@@ -43,8 +43,11 @@ final class TableComparison {
             return List.copyOf(upstream.keySet());
         }
 
-        List<String> leftOut() {
-            return all().flatMap(definition -> definition.leftOut().stream())
+        List<String> leftOut(TableName target) {
+            Stream<String> undecided = downstream.stream()
+                    .flatMap(own -> upstream.values().stream().flatMap(source -> source.undecidedAgainst(own).stream()))
+                    .map(subject -> subject + " in " + target);
+            return Stream.concat(all().flatMap(definition -> definition.leftOut().stream()), undecided)
                     .distinct()
                     .toList();
         }
@@ -105,7 +108,7 @@ final class TableComparison {
                 rows.rows(),
                 complete,
                 definitions.differences(),
-                definitions.leftOut(),
+                definitions.leftOut(target),
                 rows.differences(),
                 rows.unsettled(),
                 rows.doubts(),
@@ -156,14 +159,14 @@ final class TableComparison {
     private Definitions read() {
         boolean alike =
                 sessions.upstream().series().equals(sessions.downstream().series()) && !job.partialColumns();
-        Optional<DefinitionText> downstream = sessions.downstream()
-                .definition(target, inventory.names(Side.DOWNSTREAM), alike, sessions.downstreamFacts());
+        Optional<DefinitionText> downstream =
+                sessions.downstream().definition(target, inventory.names(Side.DOWNSTREAM), alike, sessions.pairing());
         Map<TableName, DefinitionText> upstream = new TreeMap<>();
         // The upstream does not list what our account may not see, but it refuses to say that it has no such table.
         List<TableName> listed = inventory.sources(target);
         for (TableName source : listed.isEmpty() ? inventory.unlistedSources(target) : listed) {
             sessions.upstream()
-                    .definition(source, inventory.names(Side.UPSTREAM), alike, sessions.downstreamFacts())
+                    .definition(source, inventory.names(Side.UPSTREAM), alike, sessions.pairing())
                     .ifPresent(definition -> upstream.put(source, definition));
         }
         Set<String> differences = new LinkedHashSet<>();

@@ -12,7 +12,7 @@ import java.util.List;
  * @param rows how many upstream rows were compared
  * @param complete whether every row was compared, and every one that differs is named
  * @param definition how the definitions differ
- * @param uncompared the kinds of things in its definition that cannot be compared with this downstream
+ * @param uncompared the things in it that cannot be compared with this downstream
  * @param unsettled rows that were not the same, where lag may be the reason
  * @param doubts why something could not be settled
  * @param remedy what to do about it; empty if it is equal

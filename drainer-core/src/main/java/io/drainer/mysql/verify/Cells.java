@@ -1,6 +1,7 @@
 package io.drainer.mysql.verify;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -11,7 +12,7 @@ import io.drainer.model.Value;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.mysql.json.JsonDigest;
 import io.drainer.mysql.json.JsonSql;
-import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.json.PrintedJson;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
@@ -32,8 +33,8 @@ import org.jspecify.annotations.Nullable;
  * downstream that cannot run this SQL.
  *
  * <p>Before its fingerprint is taken, a cell is at most 64 bytes: digits for numbers and times, the bits of a float, a
- * string's own bytes or their SHA-256, and for JSON a hash of the text and of the type of every member. Against TiDB, JSON is
- * {@linkplain JsonByValue compared by value}, and a float's zero has no sign, since TiDB does not store that.
+ * string's own bytes or their SHA-256, and for JSON a hash of the text and of the type of every member. Where a side cannot
+ * list those types, JSON is {@linkplain JsonByValue compared by value}. A float's zero has no sign if the downstream stores none.
  */
 final class Cells {
     /** The length of a SHA-256 in hexadecimal. Only shorter strings stand for themselves, so the two cannot be confused. */
@@ -44,9 +45,14 @@ final class Cells {
 
     private final boolean recodesLatin1;
 
-    Cells(Flavour downstream) {
-        plain = !(downstream.has(Trait.SPATIAL_TYPES) && downstream.has(Trait.JSON_INNER_TYPES));
-        recodesLatin1 = !downstream.has(Trait.CONVERTS_LATIN1);
+    private final boolean signedZeros;
+    private final boolean typedJson;
+
+    Cells(ServerPair servers) {
+        plain = !servers.downstream().has(Trait.SPATIAL_TYPES);
+        recodesLatin1 = !servers.downstream().has(Trait.CONVERTS_LATIN1);
+        signedZeros = servers.keepsSignOfZero();
+        typedJson = servers.knowsJsonTypes();
     }
 
     static String reference(ComparedColumn column) {
@@ -77,9 +83,18 @@ final class Cells {
     }
 
     private CellField field(ComparedColumn column, Side side, String value) {
-        return plain && column.on(side).type() == ColumnType.JSON
-                ? new CellField(value, JsonByValue::digest)
-                : new CellField(sql(column, side, value), null);
+        if (!isJsonByValue(column)) {
+            return new CellField(sql(column, side, value), null);
+        }
+        boolean isText = column.on(side).charset() != null;
+        return new CellField(isText ? "CONVERT(%s USING utf8mb4)".formatted(value) : value, JsonByValue::digest);
+    }
+
+    /** Also where one side keeps a document as text. If both do, that text is compared like any other. */
+    private boolean isJsonByValue(ComparedColumn column) {
+        boolean upstream = column.upstream().type() == ColumnType.JSON;
+        boolean downstream = column.downstream().type() == ColumnType.JSON;
+        return upstream != downstream || (upstream && !typedJson);
     }
 
     private String sql(ComparedColumn column, Side side, String value) {
@@ -94,7 +109,7 @@ final class Cells {
             case DECIMAL -> "CONCAT(%s + 0, '%s')".formatted(value, padding(column, side));
             case DATE, TIME, DATETIME, TIMESTAMP -> "CONCAT(%s, '%s')".formatted(value, padding(column, side));
             // A point is the one thing in SQL that shows the bits of a double.
-            case FLOAT, DOUBLE -> "RIGHT(POINT(0, %s), 8)".formatted(plain ? value + " + 0E0" : value);
+            case FLOAT, DOUBLE -> "RIGHT(POINT(0, %s), 8)".formatted(signedZeros ? value : value + " + 0E0");
             case JSON -> JsonDigest.of(value);
             case CHAR, VARCHAR, BLOB, GEOMETRY ->
                 "IF(LENGTH(%1$s) < %2$s, CAST(%1$s AS BINARY), SHA2(%1$s, 256))"
@@ -108,13 +123,18 @@ final class Cells {
     /** The same cell of a logged value. */
     byte @Nullable [] logged(Session upstream, ComparedColumn column, Value value) {
         if (value instanceof Value.Real real) {
-            return ofDouble(plain && real.value() == 0 ? 0 : real.value());
+            return ofDouble(!signedZeros && real.value() == 0 ? 0 : real.value());
         }
         if (value instanceof Value.Json json) {
-            return calculate(upstream, column, query -> JsonSql.append(query, json));
+            return isJsonByValue(column)
+                    ? JsonByValue.digest(PrintedJson.of(json).bytes())
+                    : calculate(upstream, column, query -> JsonSql.append(query, json));
         }
         if (value instanceof Value.Bytes data) {
-            return isConverted(column)
+            if (isJsonByValue(column) && holdsUtf8(column.upstream())) {
+                return JsonByValue.digest(data.bytes());
+            }
+            return isConverted(column) || isJsonByValue(column)
                     ? calculate(
                             upstream,
                             column,
@@ -133,7 +153,12 @@ final class Cells {
                 .get(0));
     }
 
-    /** The binlog leaves out the zeros that pad a BINARY. */
+    /** Bytes of no character set count, since they are sent as they are. */
+    private static boolean holdsUtf8(ColumnDefinition column) {
+        return requireNonNullElse(column.charset(), "utf8").startsWith("utf8");
+    }
+
+    /** The binlog leaves out the zeros that pad a BINARY, and those at the end of a UUID or an address. */
     private static byte[] stored(ColumnDefinition column, byte[] logged) {
         return column.type() == ColumnType.CHAR && column.charset() == null
                 ? Arrays.copyOf(logged, (int) column.size())
@@ -153,13 +178,26 @@ final class Cells {
     /** A logged integer, decimal or time as the server prints it. */
     static String digits(ComparedColumn column, Value value) {
         if (value instanceof Value.Signed signed) {
-            return Long.toString(signed.value());
+            return column.upstream().unsigned()
+                    ? Long.toUnsignedString(signed.value() & allBits(column.upstream()))
+                    : Long.toString(signed.value());
         }
         if (value instanceof Value.Unsigned unsigned) {
             return Long.toUnsignedString(unsigned.bits());
         }
         return (value instanceof Value.Decimal decimal ? decimal.text() : ((Value.Temporal) value).text())
                 + padding(column, Side.UPSTREAM);
+    }
+
+    /** A binlog without signs gives every integer as if it had one. */
+    private static long allBits(ColumnDefinition integer) {
+        return switch (requireNonNull(integer.type())) {
+            case TINYINT -> 0xFFL;
+            case SMALLINT -> 0xFFFFL;
+            case MEDIUMINT -> 0xFF_FFFFL;
+            case INT -> 0xFFFF_FFFFL;
+            default -> -1L;
+        };
     }
 
     /** The zeros that give this side as many fraction digits as the other. */

@@ -72,13 +72,18 @@ final class CommonDefinition {
         return name.replaceFirst("^utf8_", "utf8mb3_");
     }
 
-    private DefinitionText ofView() {
-        String names = shownColumns().stream()
-                .map(column -> GIVEN_NAME.matcher(column.name()).matches()
-                        ? ShownColumn.reference(column.name())
-                        : "an expression")
+    /** A line for the names of a view's columns. */
+    static String viewColumns(List<String> names) {
+        return names.stream()
+                .map(name -> GIVEN_NAME.matcher(name).matches() ? ShownColumn.reference(name) : "an expression")
                 .collect(joining(", ", "the columns (", ")"));
-        return new DefinitionText(true, false, List.of(), Set.of(names), Map.of(), Set.of("the queries of views"));
+    }
+
+    private DefinitionText ofView() {
+        String names =
+                viewColumns(shownColumns().stream().map(ShownColumn::name).toList());
+        return new DefinitionText(
+                true, false, List.of(), Set.of(names), Map.of(), Map.of(), Set.of("the queries of views"));
     }
 
     private DefinitionText ofTable(String create, Renaming names) {
@@ -99,7 +104,7 @@ final class CommonDefinition {
         }
         Matcher engine = ENGINE.matcher(create);
         boolean holdsRows = !engine.find() || Engine.named(engine.group(1)).holdsRows();
-        return new DefinitionText(false, holdsRows, columns, rest, details, leftOut);
+        return new DefinitionText(false, holdsRows, columns, rest, details, Map.of(), leftOut);
     }
 
     private List<ShownColumn> shownColumns() {

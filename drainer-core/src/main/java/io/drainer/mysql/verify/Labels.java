@@ -86,6 +86,7 @@ record Labels(List<ComparedColumn> columns, Side side) {
 
     static boolean isBinary(ColumnDefinition column) {
         return column.charset() == null
+                && !column.form().isPrintedBinary()
                 && EnumSet.of(ColumnType.CHAR, ColumnType.VARCHAR, ColumnType.BLOB, ColumnType.GEOMETRY)
                         .contains(requireNonNullElse(column.type(), ColumnType.BLOB));
     }

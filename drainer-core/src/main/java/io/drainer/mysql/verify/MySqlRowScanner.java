@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Strings;
 import com.google.common.hash.Hashing;
 import io.drainer.model.ColumnType;
 import io.drainer.model.Row;
 import io.drainer.model.Value;
+import io.drainer.model.table.ColumnForm;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.server.Session;
@@ -44,6 +46,7 @@ final class MySqlRowScanner implements RowScanner {
             ColumnType.TIMESTAMP);
 
     private final Side side;
+    private final ServerPair servers;
     private final Cells cells;
     private final TableCells table;
     private final Engine engine;
@@ -57,12 +60,13 @@ final class MySqlRowScanner implements RowScanner {
     MySqlRowScanner(
             Session session,
             Side side,
-            Cells cells,
+            ServerPair servers,
             TableDefinition table,
             List<ComparedColumn> columns,
             List<ComparedColumn> key) {
         this.side = side;
-        this.cells = cells;
+        this.servers = servers;
+        this.cells = new Cells(servers);
         this.table = new TableCells(
                 session,
                 SqlText.quote(table.name()) + " AS t",
@@ -74,13 +78,31 @@ final class MySqlRowScanner implements RowScanner {
         this.hashes = RowHashes.of(this.table, naming);
     }
 
+    @Override
+    public Ranges ranges() {
+        if (!readsRanges()) {
+            return Ranges.NONE;
+        }
+        return key.stream().allMatch(this::hasOneOrder) ? Ranges.ALIKE : Ranges.ROUGHLY_ALIKE;
+    }
+
+    /**
+     * The order of UUIDs depends on the release of MariaDB that made the table. And MariaDB's 0900 collations are other
+     * names for its own, which follow a later Unicode.
+     */
+    private boolean hasOneOrder(ComparedColumn column) {
+        String collation = Strings.nullToEmpty(column.upstream().collation());
+        return column.upstream().form() != ColumnForm.UUID
+                && collation.equals(Strings.nullToEmpty(column.downstream().collation()))
+                && (servers.areOfOneFamily() || !collation.contains("_0900_"));
+    }
+
     /**
      * MySQL uses no index for an inequality on an ENUM or a SET, nor in ARCHIVE. On TiDB a range of text would hold other
      * rows than upstream, even in a collation of the same name: TiDB trims spaces where MySQL pads with them, so that a
      * string comes before the same with a tab added, and not after it.
      */
-    @Override
-    public boolean readsRanges() {
+    private boolean readsRanges() {
         if (!table.session().has(Trait.COLLATION_NUMBERS)) {
             return key.stream()
                     .map(column -> column.on(side))

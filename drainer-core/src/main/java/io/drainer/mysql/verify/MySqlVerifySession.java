@@ -3,14 +3,14 @@ package io.drainer.mysql.verify;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Lists;
-import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.table.CaseRule;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.adapt.DdlAdapter;
 import io.drainer.mysql.server.Endpoint;
-import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
@@ -18,12 +18,13 @@ import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.verify.ComparedColumn;
 import io.drainer.spi.verify.DefinitionText;
-import io.drainer.spi.verify.DownstreamFacts;
+import io.drainer.spi.verify.Pairing;
 import io.drainer.spi.verify.Renaming;
 import io.drainer.spi.verify.RowScanner;
 import io.drainer.spi.verify.Side;
 import io.drainer.spi.verify.VerifySession;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -33,24 +34,36 @@ import java.util.regex.Pattern;
 public final class MySqlVerifySession extends Catalog implements VerifySession {
 
     /** A FEDERATED table prints the password with which it logs in. */
-    private static final Pattern PASSWORD = Pattern.compile("(?<=CONNECTION='mysql://)([^:@']*):[^']*@");
+    private static final Pattern PASSWORD = Pattern.compile("(?i)(?<=CONNECTION='mysql://)([^:@']*):[^']*@");
 
     private final Session session;
     private final Side side;
 
-    private MySqlVerifySession(Side side, Session session) {
+    private final Map<String, String> mappedCollations;
+
+    private MySqlVerifySession(Side side, Session session, Map<String, String> mappedCollations) {
         super(session);
         this.side = side;
+        this.mappedCollations = mappedCollations;
         this.session = session;
     }
 
     public static VerifySession open(Side side, Endpoint endpoint) {
+        return open(side, endpoint, Map.of());
+    }
+
+    /** @param mappedCollations the user's {@code [syncer.collations]} */
+    public static VerifySession downstream(Endpoint endpoint, Map<String, String> mappedCollations) {
+        return open(Side.DOWNSTREAM, endpoint, mappedCollations);
+    }
+
+    private static VerifySession open(Side side, Endpoint endpoint, Map<String, String> mappedCollations) {
         Session session = Session.open(side.pick("upstream", "downstream"), endpoint, Purpose.VERIFY);
         try {
             // The scan of a keyless table is silent until it ends, so no timeout can tell a dead link.
             session.watch(null);
             if (session.has(Trait.READ_ONLY_TRANSACTIONS)) {
-                session.execute("SET transaction_read_only = ON");
+                session.execute("SET SESSION TRANSACTION READ ONLY");
             }
             if (session.has(Trait.CLUSTER)) {
                 // The rows are to be TiKV's and not those of a TiFlash replica, and TiDB itself is to evaluate the
@@ -61,7 +74,7 @@ public final class MySqlVerifySession extends Catalog implements VerifySession {
             session.abort();
             throw e;
         }
-        return new MySqlVerifySession(side, session);
+        return new MySqlVerifySession(side, session, mappedCollations);
     }
 
     @Override
@@ -75,42 +88,52 @@ public final class MySqlVerifySession extends Catalog implements VerifySession {
     }
 
     @Override
-    public DownstreamFacts asDownstream() {
-        return new DownstreamFacts(
-                session.flavour().version(),
-                session.texts("SELECT collation_name FROM information_schema.collations").stream()
-                        .map(CommonDefinition::collationName)
-                        .collect(toImmutableSet()));
+    public String version() {
+        return session.flavour().version();
+    }
+
+    @Override
+    public Pairing asDownstreamOf(String upstreamVersion) {
+        DdlAdapter adapter = new DdlAdapter(session, mappedCollations);
+        return new Pairing(
+                upstreamVersion,
+                version(),
+                collations().stream()
+                        .map(collation -> CommonDefinition.collationName(collation.name()))
+                        .collect(toImmutableSet()),
+                sql -> adapter.adapt(sql).statement());
     }
 
     /** Keys are read in ranges only if both sides declare them alike, and a display width must not stand in the way. */
     @Override
-    public Optional<TableDefinition> table(TableName name) {
-        return super.table(name)
-                .map(table -> new TableDefinition(
-                        table.name(),
-                        table.engine(),
-                        Lists.transform(
-                                table.columns(),
-                                column -> column.withDeclaration(ShownColumn.plainType(column.declaration()))),
-                        table.uniqueKeys(),
-                        table.hiddenColumns()));
+    public Optional<TableDefinition> comparedTable(TableName name, Pairing pairing) {
+        return table(name)
+                .map(table -> ServerPair.of(pairing).knowsMembers() ? withExactMembers(table) : table)
+                .map(table -> table.withColumns(Lists.transform(
+                        table.columns(),
+                        column -> column.withDeclaration(ShownColumn.plainType(column.declaration())))));
     }
 
     @Override
-    public Optional<DefinitionText> definition(
-            TableName name, Renaming names, boolean alike, DownstreamFacts downstream) {
-        if (!Flavour.of(downstream.version()).has(Trait.MYSQL_PARSER)) {
+    public Optional<DefinitionText> definition(TableName name, Renaming names, boolean alike, Pairing pairing) {
+        ServerPair servers = ServerPair.of(pairing);
+        if (!servers.downstream().has(Trait.MYSQL_PARSER)) {
             return ServerError.unless(
                     ServerError.MISSING_TABLE,
-                    () -> CommonDefinition.read(session, side, name, names, downstream.collations()));
+                    () -> CommonDefinition.read(session, side, name, names, pairing.collations()));
         }
         boolean isView = facts(name).isView();
-        return ServerError.unless(
-                ServerError.MISSING_TABLE,
-                () -> isView
-                        ? ViewQuery.read(this, name, names, alike)
-                        : new TableText(session, name, names, alike).read());
+        return ServerError.unless(ServerError.MISSING_TABLE, () -> {
+            if (isView) {
+                String query = ViewQuery.read(this, name, names, alike);
+                return servers.areMySql8() || servers.areOfOneSeries()
+                        ? new DefinitionText(true, false, List.of(), Set.of(query))
+                        : PortableView.of(query);
+            }
+            return servers.areMySql8()
+                    ? new TableText(session, name, names, alike).read()
+                    : PortableTable.read(new ExplicitTable(session, this, name, names), side, pairing);
+        });
     }
 
     @Override
@@ -120,8 +143,8 @@ public final class MySqlVerifySession extends Catalog implements VerifySession {
 
     @Override
     public RowScanner scanner(
-            TableDefinition table, List<ComparedColumn> columns, List<ComparedColumn> key, DownstreamFacts downstream) {
-        return new MySqlRowScanner(session, side, new Cells(Flavour.of(downstream.version())), table, columns, key);
+            TableDefinition table, List<ComparedColumn> columns, List<ComparedColumn> key, Pairing pairing) {
+        return new MySqlRowScanner(session, side, ServerPair.of(pairing), table, columns, key);
     }
 
     @Override
@@ -153,7 +176,7 @@ public final class MySqlVerifySession extends Catalog implements VerifySession {
 
     @Override
     public void awaitLoggedCommits(Position like, BooleanSupplier tryAgain) {
-        if (like instanceof BinlogOffset) {
+        if (!(like instanceof GtidSet)) {
             PendingCommits.await(() -> PendingCommits.read(session), tryAgain);
         }
     }

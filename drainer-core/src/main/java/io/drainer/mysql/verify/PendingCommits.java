@@ -8,7 +8,7 @@ import java.util.function.Supplier;
 
 /**
  * The commits of a semi-synchronous upstream. While one waits for a replica, it is in the binlog, and so may be
- * downstream, but the upstream's readers do not see it. A GTID set leaves it out; a file and offset does not.
+ * downstream, but the upstream's readers do not see it. A GTID set leaves it out; a file and offset does not, and nor do MariaDB's GTIDs.
  *
  * @param waiting how many sessions wait now
  * @param ended how many waits have ended

@@ -61,15 +61,17 @@ record TableText(Session session, TableName table, Renaming names, boolean alike
 
     private static final Pattern PRINTED_BY_VERSION = Pattern.compile("convert\\(|utf8(?!mb)");
 
+    static final DefinitionText BROKEN_MERGE_TABLE = new DefinitionText(
+            false, false, List.of(), Set.of("ENGINE=MRG_MyISAM with a member that cannot be opened"));
+
     DefinitionText read() {
         return ServerError.unless(ServerError.BROKEN_MERGE_TABLE, () -> new Catalog(session).showCreateTable(table))
-                .map(text -> read(renamed(text)))
-                .orElse(new DefinitionText(
-                        false, false, List.of(), Set.of("ENGINE=MRG_MyISAM with a member that cannot be opened")));
+                .map(text -> read(renamed(text, table, names)))
+                .orElse(BROKEN_MERGE_TABLE);
     }
 
     /** With the downstream's full names for the parents of foreign keys, and for the members of a MERGE table. */
-    private PrintedTable renamed(byte[] text) {
+    static PrintedTable renamed(byte[] text, TableName table, Renaming names) {
         Entry.Sql sql = new Entry.Sql(new Value.Bytes(text), table.schema(), Map.of());
         SqlEditor editor = new SqlEditor(sql);
 
@@ -82,12 +84,26 @@ record TableText(Session session, TableName table, Renaming names, boolean alike
         return new PrintedTable(editor.result().text().bytes());
     }
 
-    private DefinitionText read(PrintedTable printed) {
-        Map<String, String> collations = ImmutableMap.copyOf(session.list(
+    /** By the name of each column that the account may read; empty for one that holds no text. */
+    static Map<String, String> collations(Session session, TableName table) {
+        return ImmutableMap.copyOf(session.list(
                 "SELECT column_name, collation_name FROM information_schema.columns WHERE table_schema = ? AND table_name = ?",
                 row -> Map.entry(row.getString(1), Strings.nullToEmpty(row.getString(2))),
                 table.schema(),
                 table.table()));
+    }
+
+    static String collationOf(String column, Map<String, String> collations, Session session, TableName table) {
+        if (!collations.containsKey(column)) {
+            // The catalog lacks a column that the account may not read, so its values would not be compared. This has
+            // the server say whether that is the reason, or DDL.
+            session.execute("SELECT %s FROM %s LIMIT 0".formatted(SqlText.quote(column), SqlText.quote(table)));
+        }
+        return CommonDefinition.collationName(collations.getOrDefault(column, ""));
+    }
+
+    private DefinitionText read(PrintedTable printed) {
+        Map<String, String> collations = collations(session, table);
         List<String> columns = new ArrayList<>();
         Set<String> rest = new LinkedHashSet<>();
         for (String item : printed.items()) {
@@ -109,12 +125,7 @@ record TableText(Session session, TableName table, Renaming names, boolean alike
 
     private String column(String quotedName, String printedType, String attributes, Map<String, String> collations) {
         String name = quotedName.substring(1, quotedName.length() - 1).replace("``", "`");
-        if (!collations.containsKey(name)) {
-            // The catalog lacks a column that the account may not read, so its values would not be compared. This has
-            // the server say whether that is the reason, or DDL.
-            session.execute("SELECT %s FROM %s LIMIT 0".formatted(quotedName, SqlText.quote(table)));
-        }
-        String collation = collations.getOrDefault(name, "").replaceFirst("^utf8_", "utf8mb3_");
+        String collation = collationOf(name, collations, session, table);
         String type = ExactMembers.declaration(session, table, name, printedType);
         String line = quotedName + " "
                 + (attributes.startsWith(" unsigned zerofill")

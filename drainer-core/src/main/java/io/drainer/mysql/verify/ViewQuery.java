@@ -13,14 +13,12 @@ import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.Catalog;
-import io.drainer.spi.verify.DefinitionText;
 import io.drainer.spi.verify.Renaming;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -67,12 +65,12 @@ final class ViewQuery {
      * for its copy, whatever session made either. The text in information_schema is not, and it also lacks the list of
      * columns, introducers, and every character beyond utf8mb3.
      */
-    static DefinitionText read(Catalog catalog, TableName view, Renaming names, boolean alike) {
+    static String read(Catalog catalog, TableName view, Renaming names, boolean alike) {
         // The server cannot print a view that has JSON_TABLE and has lost one of its tables.
         List<Token> query = ServerError.unless(ServerError.NOT_SUPPORTED, () -> catalog.showCreateView(view))
                 .map(create -> afterName(Statements.tokens(create)))
                 .orElseGet(() -> lex(catalog.storedView(view).orElse("").getBytes(UTF_8)));
-        return new DefinitionText(true, false, List.of(), Set.of(canonical(query, view.schema(), names, alike)));
+        return canonical(query, view.schema(), names, alike);
     }
 
     /** What follows {@code CREATE ... VIEW database.name}. */

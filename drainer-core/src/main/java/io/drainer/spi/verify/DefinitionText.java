@@ -15,6 +15,7 @@ import java.util.Set;
  * @param columns in their order; none for a view
  * @param rest keys, constraints, options and partitions, whose order depends on the table's history
  * @param details by phrases such as "the default of `a`". One is compared only if both sides state it.
+ * @param formulas by such phrases too. One that only one side has is a difference.
  * @param leftOut the kinds of things in it that cannot be compared with this downstream, such as "partitions"
  */
 public record DefinitionText(
@@ -23,10 +24,13 @@ public record DefinitionText(
         List<String> columns,
         Set<String> rest,
         Map<String, String> details,
+        Map<String, Formula> formulas,
         Set<String> leftOut) {
+    private static final Formula NONE = Formula.exactly("none");
+
     /** One that is all in its lines. */
     public DefinitionText(boolean isView, boolean holdsRows, List<String> columns, Set<String> rest) {
-        this(isView, holdsRows, columns, rest, Map.of(), Set.of());
+        this(isView, holdsRows, columns, rest, Map.of(), Map.of(), Set.of());
     }
 
     /** This is the upstream's. Each difference is a phrase. */
@@ -43,9 +47,28 @@ public record DefinitionText(
         }
         Maps.difference(details, downstream.details)
                 .entriesDiffering()
-                .forEach((detail, values) -> differences.add("%s is %s upstream, and %s downstream"
-                        .formatted(detail, values.leftValue(), values.rightValue())));
+                .forEach(
+                        (detail, values) -> differences.add(describe(detail, values.leftValue(), values.rightValue())));
+        for (String subject : Sets.union(formulas.keySet(), downstream.formulas.keySet())) {
+            Formula own = formulas.getOrDefault(subject, NONE);
+            Formula other = downstream.formulas.getOrDefault(subject, NONE);
+            if (own.surelyDiffersFrom(other)) {
+                differences.add(describe(subject, own.text(), other.text()));
+            }
+        }
         return differences;
+    }
+
+    /** The formulas that are printed differently downstream, and may mean the same. */
+    public List<String> undecidedAgainst(DefinitionText downstream) {
+        return List.copyOf(Maps.filterValues(
+                        Maps.difference(formulas, downstream.formulas).entriesDiffering(),
+                        both -> !both.leftValue().surelyDiffersFrom(both.rightValue()))
+                .keySet());
+    }
+
+    private static String describe(String subject, String upstream, String downstream) {
+        return "%s is %s upstream, and %s downstream".formatted(subject, upstream, downstream);
     }
 
     private Set<String> lines() {

@@ -27,8 +27,16 @@ public interface RowScanner {
     @SuppressWarnings("ArrayRecordComponent") // compared by Arrays.equals, and never as a record
     record StoredRow(long[] cells, List<Label> key) {}
 
-    /** Whether the key, given a unique index on it, lets a range be read without scanning the table. */
-    boolean readsRanges();
+    /** What a key that both sides declare alike, and have a unique index on, is good for. */
+    enum Ranges {
+        /** A range cannot be read without scanning the table. */
+        NONE,
+        /** The sides may put some keys in another order, so that a row is in one range here and in another there. */
+        ROUGHLY_ALIKE,
+        ALIKE
+    }
+
+    Ranges ranges();
 
     /** The range up to the row with that number in it, or all of it if it holds fewer. */
     KeyRange firstRows(KeyRange range, long rows);

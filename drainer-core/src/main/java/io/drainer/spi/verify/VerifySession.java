@@ -26,8 +26,14 @@ public interface VerifySession extends TableCatalog {
     /** Equal for two sides that print the same expression in the same way. */
     String series();
 
+    /** As the server gives it. */
+    String version();
+
     /** Asked of the downstream, and told to both sides. */
-    DownstreamFacts asDownstream();
+    Pairing asDownstreamOf(String upstreamVersion);
+
+    /** A {@link #table} with its columns declared in words that the other side has for them too. */
+    Optional<TableDefinition> comparedTable(TableName name, Pairing pairing);
 
     /**
      * Empty if there is no such table or view. An account that may not see the name is refused, whether or not it exists.
@@ -35,14 +41,13 @@ public interface VerifySession extends TableCatalog {
      * @param names gives the downstream's names for those that the definition holds
      * @param alike whether the two sides are of one {@link #series} and are meant to have the same tables
      */
-    Optional<DefinitionText> definition(TableName name, Renaming names, boolean alike, DownstreamFacts downstream);
+    Optional<DefinitionText> definition(TableName name, Renaming names, boolean alike, Pairing pairing);
 
     /** A text that quotes a {@link #definition}, without the passwords in that. */
     String withoutPasswords(String text);
 
     /** Contacts nothing. {@code key} is a part of the columns, and empty for a table that has none. */
-    RowScanner scanner(
-            TableDefinition table, List<ComparedColumn> columns, List<ComparedColumn> key, DownstreamFacts downstream);
+    RowScanner scanner(TableDefinition table, List<ComparedColumn> columns, List<ComparedColumn> key, Pairing pairing);
 
     /** Until {@link #endSnapshot}, all scans of transactional tables see the side as it is now. */
     void beginSnapshot();

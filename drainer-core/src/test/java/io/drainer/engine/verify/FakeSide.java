@@ -12,7 +12,7 @@ import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.spi.verify.ComparedColumn;
 import io.drainer.spi.verify.DefinitionText;
-import io.drainer.spi.verify.DownstreamFacts;
+import io.drainer.spi.verify.Pairing;
 import io.drainer.spi.verify.Renaming;
 import io.drainer.spi.verify.RowScanner;
 import io.drainer.spi.verify.VerifySession;
@@ -67,8 +67,18 @@ final class FakeSide implements VerifySession {
     }
 
     @Override
-    public DownstreamFacts asDownstream() {
-        return new DownstreamFacts("1", Set.of());
+    public String version() {
+        return "1";
+    }
+
+    @Override
+    public Pairing asDownstreamOf(String upstreamVersion) {
+        return new Pairing(upstreamVersion, version(), Set.of(), sql -> sql);
+    }
+
+    @Override
+    public Optional<TableDefinition> comparedTable(TableName name, Pairing pairing) {
+        return table(name);
     }
 
     @Override
@@ -88,8 +98,7 @@ final class FakeSide implements VerifySession {
     }
 
     @Override
-    public Optional<DefinitionText> definition(
-            TableName name, Renaming names, boolean alike, DownstreamFacts downstream) {
+    public Optional<DefinitionText> definition(TableName name, Renaming names, boolean alike, Pairing pairing) {
         return Optional.ofNullable(tables.get(name))
                 .map(table -> new DefinitionText(false, true, FakeTable.COLUMNS, Set.copyOf(table.options)));
     }
@@ -116,7 +125,7 @@ final class FakeSide implements VerifySession {
 
     @Override
     public RowScanner scanner(
-            TableDefinition table, List<ComparedColumn> columns, List<ComparedColumn> key, DownstreamFacts downstream) {
+            TableDefinition table, List<ComparedColumn> columns, List<ComparedColumn> key, Pairing pairing) {
         return tables.get(table.name());
     }
 

@@ -90,8 +90,8 @@ public final class FakeTable implements RowScanner {
     }
 
     @Override
-    public boolean readsRanges() {
-        return true;
+    public Ranges ranges() {
+        return Ranges.ALIKE;
     }
 
     @Override

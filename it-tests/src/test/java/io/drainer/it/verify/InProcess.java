@@ -10,6 +10,7 @@ import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeState;
+import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.Report;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.progress.ProgressBar;
@@ -68,10 +69,15 @@ public final class InProcess {
 
     /** Leaves the store as a node does that has applied everything, for a test that fills both sides itself. */
     static void checkpointAtHead(Drainer node, NodeState state) {
+        checkpointAtHead(node, state, GtidSet.EMPTY);
+    }
+
+    /** With a position of that kind. */
+    static void checkpointAtHead(Drainer node, NodeState state, Position like) {
         WiredNode.withSides(node, (parts, upstream) -> {
             Lease lease = parts.store().acquire(parts.id(), 0, "a test");
             parts.store()
-                    .save(lease, null, new Checkpoint("", upstream.changes().head(GtidSet.EMPTY), Map.of()));
+                    .save(lease, null, new Checkpoint("", upstream.changes().head(like), Map.of()));
             parts.store().renew(lease, Report.of(state));
             return lease;
         });

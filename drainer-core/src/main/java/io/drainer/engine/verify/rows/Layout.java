@@ -10,6 +10,7 @@ import io.drainer.model.RowChange;
 import io.drainer.model.Value;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.model.table.TableKind;
 import io.drainer.model.table.UniqueKey;
 import io.drainer.spi.verify.ComparedColumn;
 import io.drainer.spi.verify.Unsettled;
@@ -29,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  * @param width how many columns the upstream's table has
  * @param sameImages whether all sources have those columns in the same places, so that their logged rows can be read alike
  * @param key the columns of the upstream's key; empty if it has none, or the downstream lacks one of them
- * @param ordered whether both sides have an index on the key, and agree on what lies in a range of it
+ * @param ordered whether both sides have an index on the key, and can read each other's bounds for a range of it
+ * @param sequence whether it is one row, which each insert replaces
  */
 record Layout(
         int width,
@@ -37,7 +39,8 @@ record Layout(
         List<ComparedColumn> columns,
         List<ComparedColumn> key,
         boolean ordered,
-        boolean transactional) {
+        boolean transactional,
+        boolean sequence) {
     static Layout of(List<TableDefinition> sources, TableDefinition target) {
         TableDefinition first = sources.get(0);
         boolean sameKey = sources.stream().allMatch(source -> keyNames(source).equals(keyNames(first)));
@@ -75,7 +78,8 @@ record Layout(
                 List.copyOf(columns.values()),
                 key,
                 !key.isEmpty() && !first.identity().orElseThrow().prefixed() && isOrdered(key, target),
-                target.transactional() && sources.stream().allMatch(TableDefinition::transactional));
+                target.transactional() && sources.stream().allMatch(TableDefinition::transactional),
+                first.kind() == TableKind.SEQUENCE);
     }
 
     private static List<String> keyNames(TableDefinition table) {
@@ -98,14 +102,15 @@ record Layout(
                 .map(column -> target.columns().indexOf(column.downstream()))
                 .toList();
         boolean indexed = target.uniqueKeys().stream()
-                .anyMatch(each -> each.columns().equals(places) && !each.prefixed() && !each.functional());
-        return indexed && key.stream().allMatch(column -> sortsAlike(column.upstream(), column.downstream()));
+                .anyMatch(each ->
+                        each.columns().equals(places) && !each.prefixed() && !each.functional() && !each.hashed());
+        return indexed && key.stream().allMatch(column -> holdsSameValues(column.upstream(), column.downstream()));
     }
 
-    private static boolean sortsAlike(ColumnDefinition upstream, ColumnDefinition downstream) {
+    private static boolean holdsSameValues(ColumnDefinition upstream, ColumnDefinition downstream) {
         return !downstream.nullable()
                 && upstream.declaration().equals(downstream.declaration())
-                && Objects.equals(upstream.collation(), downstream.collation());
+                && Objects.equals(upstream.charset(), downstream.charset());
     }
 
     /** Images may be wider than the table, by the hidden columns of functional indexes. */

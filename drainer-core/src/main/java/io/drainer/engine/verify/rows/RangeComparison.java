@@ -26,6 +26,9 @@ import java.util.stream.IntStream;
 /**
  * Compares a table chunk by chunk along its key. Each query is short and in a snapshot of its own. Only a chunk whose
  * checksums differ is read row by row, and only the rows that then differ are looked up in the binlog.
+ *
+ * <p>The chunks cover each side whatever order it keeps, so a table that is equal in all of them is equal. But where the
+ * sides may order keys differently, a row that seems to be missing may only lie in another chunk.
  */
 final class RangeComparison {
     private static final int CELLS_PER_CHUNK = 200_000;
@@ -34,7 +37,11 @@ final class RangeComparison {
     /** A chunk has grown past what may be held, since its checksums were taken. */
     private static final class Outgrown extends RuntimeException {}
 
+    /** The sides may have put a row into different chunks. */
+    private static final class OutOfOrder extends RuntimeException {}
+
     private final RowComparison table;
+    private final boolean sameOrder;
     private final Layout layout;
     private final ChangesByKey changes;
     private final int chunkRows;
@@ -42,7 +49,8 @@ final class RangeComparison {
     /** More rows than this on one side, and a chunk is split. */
     private final int mostRows;
 
-    RangeComparison(RowComparison table, int mostChunkRows) {
+    RangeComparison(RowComparison table, int mostChunkRows, RowScanner.Ranges ranges) {
+        sameOrder = ranges == RowScanner.Ranges.ALIKE;
         this.table = table;
         layout = table.layout;
         changes = new ChangesByKey(layout, table.logged);
@@ -51,7 +59,17 @@ final class RangeComparison {
         mostRows = 2 * chunkRows;
     }
 
-    void run() {
+    /** Returns false if chunks cannot tell, so that the table has to be compared as a whole. */
+    boolean run() {
+        try {
+            compareChunks();
+            return true;
+        } catch (OutOfOrder e) {
+            return false;
+        }
+    }
+
+    private void compareChunks() {
         // Merged tables have their common order only downstream.
         Side guide = table.scanners(Side.UPSTREAM).size() == 1 ? Side.UPSTREAM : Side.DOWNSTREAM;
         KeyRange rest = KeyRange.ALL;
@@ -62,6 +80,7 @@ final class RangeComparison {
                 return;
             }
             if (compared.rest().equals(rest)) {
+                requireSameOrder();
                 throw new Unsettled("its key cannot be read in order past " + String.join(", ", rest.after()));
             }
             rest = compared.rest();
@@ -99,10 +118,20 @@ final class RangeComparison {
     /** Returns false if the chunk has to be split first. */
     private boolean settle(KeyRange chunk) {
         try {
-            table.settler.settle(moment -> look(chunk, moment)).forEach(table.report::add);
+            List<Finding<RowDifference>> findings = table.settler.settle(moment -> look(chunk, moment));
+            if (findings.stream().anyMatch(finding -> finding.what().kind() != RowDifference.Kind.CHANGED)) {
+                requireSameOrder();
+            }
+            findings.forEach(table.report::add);
             return true;
         } catch (Outgrown e) {
             return false;
+        }
+    }
+
+    private void requireSameOrder() {
+        if (!sameOrder) {
+            throw new OutOfOrder();
         }
     }
 

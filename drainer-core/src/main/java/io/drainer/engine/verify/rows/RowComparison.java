@@ -7,7 +7,9 @@ import io.drainer.model.table.TableDefinition;
 import io.drainer.spi.ContentionException;
 import io.drainer.spi.verify.Checksum;
 import io.drainer.spi.verify.ComparedColumn;
+import io.drainer.spi.verify.Pairing;
 import io.drainer.spi.verify.RowScanner;
+import io.drainer.spi.verify.RowScanner.Ranges;
 import io.drainer.spi.verify.Side;
 import io.drainer.spi.verify.Unsettled;
 import io.drainer.spi.verify.VerifySession;
@@ -44,9 +46,9 @@ public final class RowComparison {
             ChangeLog log,
             RowReport report) {
         List<TableDefinition> upstream = sources.stream()
-                .map(source -> table(sessions.upstream(), source))
+                .map(source -> table(sessions.upstream(), source, sessions.pairing()))
                 .toList();
-        TableDefinition downstream = table(sessions.downstream(), target);
+        TableDefinition downstream = table(sessions.downstream(), target, sessions.pairing());
         this.layout = Layout.of(upstream, downstream);
         this.sessions = sessions;
 
@@ -58,15 +60,13 @@ public final class RowComparison {
         this.logged = scanners.upstream().get(0);
     }
 
-    private static TableDefinition table(VerifySession side, TableName name) {
-        return side.table(name)
-                .map(side::withExactMembers)
-                .orElseThrow(() -> new ContentionException("it was dropped"));
+    private static TableDefinition table(VerifySession side, TableName name, Pairing pairing) {
+        return side.comparedTable(name, pairing).orElseThrow(() -> new ContentionException("it was dropped"));
     }
 
     private List<RowScanner> scanners(VerifySession session, List<TableDefinition> tables) {
         return tables.stream()
-                .map(table -> session.scanner(table, layout.columns(), layout.key(), sessions.downstreamFacts()))
+                .map(table -> session.scanner(table, layout.columns(), layout.key(), sessions.pairing()))
                 .toList();
     }
 
@@ -79,9 +79,9 @@ public final class RowComparison {
         if (layout.columns().stream().anyMatch(ComparedColumn::isRenumbered)) {
             report.note(RowReport.LastingCause.MEMBERS_DIFFER);
         }
-        if (layout.ordered() && scanners.downstream().get(0).readsRanges()) {
-            new RangeComparison(this, chunkRows).run();
-        } else {
+        Ranges ranges = layout.ordered() ? scanners.downstream().get(0).ranges() : Ranges.NONE;
+        if (ranges == Ranges.NONE || !new RangeComparison(this, chunkRows, ranges).run()) {
+            report.startAgain();
             new WholeComparison(this).run();
         }
     }

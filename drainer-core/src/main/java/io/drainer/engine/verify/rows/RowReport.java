@@ -54,6 +54,16 @@ public final class RowReport {
         }
     }
 
+    /** Forgets the rows, for another method to compare them all. */
+    void startAgain() {
+        count(-rows);
+        differences.clear();
+        unsettled.clear();
+        doubts.clear();
+        differs = false;
+        cutShort = false;
+    }
+
     void differsSomewhere() {
         differs = true;
     }

@@ -2,7 +2,7 @@ package io.drainer.engine.verify.rows;
 
 import com.google.common.base.Suppliers;
 import io.drainer.model.error.Tasks;
-import io.drainer.spi.verify.DownstreamFacts;
+import io.drainer.spi.verify.Pairing;
 import io.drainer.spi.verify.Side;
 import io.drainer.spi.verify.VerifySession;
 import java.util.concurrent.CompletableFuture;
@@ -21,8 +21,8 @@ public final class SessionPair implements AutoCloseable {
 
     private final VerifySession upstream;
     private final VerifySession downstream;
-    private final Supplier<DownstreamFacts> downstreamFacts =
-            Suppliers.memoize(() -> downstream().asDownstream());
+    private final Supplier<Pairing> pairing =
+            Suppliers.memoize(() -> downstream().asDownstreamOf(upstream().version()));
     private final ExecutorService second = Executors.newSingleThreadExecutor(Tasks.daemons("verify-downstream"));
 
     public SessionPair(Supplier<VerifySession> openUpstream, Supplier<VerifySession> openDownstream) {
@@ -43,8 +43,8 @@ public final class SessionPair implements AutoCloseable {
         return downstream;
     }
 
-    public DownstreamFacts downstreamFacts() {
-        return downstreamFacts.get();
+    public Pairing pairing() {
+        return pairing.get();
     }
 
     /** Does the same on both sides at once. Neither is still at work when this ends, even by a failure. */

@@ -1,15 +1,22 @@
 package io.drainer.engine.verify.rows;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Iterables;
 import io.drainer.checkpoint.Position;
+import io.drainer.engine.verify.lag.ChangeLog;
 import io.drainer.engine.verify.lag.Finding;
 import io.drainer.engine.verify.lag.Influences;
 import io.drainer.engine.verify.lag.Settler;
 import io.drainer.engine.verify.lag.Window;
+import io.drainer.model.Row;
 import io.drainer.spi.KeyRange;
 import io.drainer.spi.verify.Checksum;
 import io.drainer.spi.verify.RowScanner;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +60,9 @@ final class WholeComparison {
                 return Map.of();
             }
             Window window = early != null ? early : moment.window();
+            if (table.layout.sequence() && !table.log.read(window).isEmpty()) {
+                return lookAtSequence(window, RowComparison.total(sums.downstream()));
+            }
             BagDifferences bag = new BagDifferences(table, window, upstreamFrom);
             if (bag.isExplainedByLag(gap)) {
                 return Map.of();
@@ -63,6 +73,26 @@ final class WholeComparison {
                     doubt == null && upstreamFrom != null ? bag.find() : new BagDifferences.Named(List.of(), false);
             return Map.of(KeyRange.ALL, new Finding<>(named, doubt));
         });
+    }
+
+    /** The binlog has each new row of a sequence, and not the row that it replaced. */
+    private Map<KeyRange, Finding<BagDifferences.Named>> lookAtSequence(Window window, Checksum downstream) {
+        Set<Checksum> possible = new HashSet<>();
+        String doubt = "the binlog does not show what the sequence held at the node's position";
+        for (ChangeLog.Transaction transaction : table.log.read(window)) {
+            if (window.downstreamFrom().covers(transaction.position())) {
+                possible.clear();
+                doubt = null;
+            }
+            if (window.downstreamTo().covers(transaction.position())) {
+                Row row =
+                        requireNonNull(Iterables.getLast(transaction.changes()).after());
+                possible.add(Checksum.of(1, table.logged.loggedHash(row)));
+            }
+        }
+        return possible.contains(downstream)
+                ? Map.of()
+                : Map.of(KeyRange.ALL, new Finding<>(new BagDifferences.Named(List.of(), false), doubt));
     }
 
     private @Nullable String doubt(Window window) {
