@@ -149,6 +149,11 @@ final class PlacementChange {
         vacated.add(routes.route(table));
     }
 
+    /** An earlier statement of the transaction has dropped the table. */
+    void hasGone(TableName table) {
+        vacated.add(routes.route(table));
+    }
+
     /** The table gets other columns upstream, and its target may not get the same. A copy has settled that already. */
     void diverges(TableName table) {
         if (rules.names().includes(table) && !isCopied(table)) {

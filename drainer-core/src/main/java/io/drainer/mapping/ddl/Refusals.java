@@ -47,6 +47,13 @@ record Refusals(Dialect dialect, Entry.Sql sql) {
                 "do the same on the downstream with the same files, then pass over it with `drainer skip`");
     }
 
+    DrainerException versions(TableName table) {
+        return refusal(
+                "gives %s system versioning, under which the upstream logs a DELETE as an update, and old rows as new ones"
+                        .formatted(table),
+                "leave the table out of the filter, and start again");
+    }
+
     DrainerException merged(Object name, FilterEvent event) {
         return refusal(
                 "is about %s, whose route may share its target with other tables, and would remove their rows too"

@@ -59,6 +59,7 @@ final class RoutedStatement {
             }
         }
         clauses.mergeMembers().forEach(this::table);
+        clauses.sequences().forEach(this::table);
     }
 
     /**

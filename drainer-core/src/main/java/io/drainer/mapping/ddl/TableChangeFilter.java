@@ -55,6 +55,9 @@ record TableChangeFilter(
         if (change.change() == Ddl.Change.REPLACE_FILES) {
             throw refuse.replacesFiles(table);
         }
+        if (change.clauses().versioned()) {
+            throw refuse.versions(table);
+        }
         cascades.requireSoundKeys(change, newName == null ? table : newName.value());
         if (newName != null) {
             move(table, newName.value(), event);

@@ -64,7 +64,7 @@ public sealed interface Ddl {
         DROP
     }
 
-    /** The objects of a database. Each constant is its SQL keyword. */
+    /** The objects of a database. Each prints as its SQL keywords. */
     enum ObjectType {
         TABLE,
         VIEW,
@@ -72,7 +72,23 @@ public sealed interface Ddl {
         PROCEDURE,
         FUNCTION,
         LIBRARY,
+        PACKAGE,
+        PACKAGE_BODY,
         EVENT;
+
+        /** By its words, as a catalog gives them. */
+        public static ObjectType named(String words) {
+            return valueOf(words.replace(' ', '_'));
+        }
+
+        @Override
+        public String toString() {
+            return name().replace('_', ' ');
+        }
+
+        public boolean isPackage() {
+            return this == PACKAGE || this == PACKAGE_BODY;
+        }
 
         /** Whether its name is in the name space of tables, which filters and claims are about. */
         public boolean isTableLike() {
@@ -137,7 +153,8 @@ public sealed interface Ddl {
     /**
      * A statement that changes one existing table.
      *
-     * @param partner the plain table of an EXCHANGE PARTITION
+     * @param partner the plain table of an EXCHANGE PARTITION; or, in MariaDB's CONVERT, the table that a dropped partition
+     *     becomes, or that an added one was
      * @param reusesColumnName gives a column the name that another had, so data may move under an unchanged definition
      */
     record ChangeTable(
@@ -165,8 +182,12 @@ public sealed interface Ddl {
         REPLACE_FILES
     }
 
-    /** RENAME TABLE. Its moves happen in order. */
-    record Rename(List<Move> moves) implements Ddl {
+    /**
+     * RENAME TABLE. Its moves happen in order.
+     *
+     * @param conditional has IF EXISTS, and so passes over the moves of tables that are missing
+     */
+    record Rename(List<Move> moves, boolean conditional) implements Ddl {
         /** For each table that moves, the name that it ends with and the name that it began with. */
         public Map<TableName, TableName> origins(UnaryOperator<TableName> foldCase) {
             Map<TableName, TableName> origins = new LinkedHashMap<>();

@@ -25,7 +25,10 @@ public enum Note {
     REFILTERED,
     /** The upstream's {@code lower_case_table_names}. */
     CASE_RULE,
-    /** The upstream did not log it as atomic DDL. So it concerned a table outside InnoDB, or it found nothing to do. */
+    /**
+     * The upstream did not log it as atomic DDL. So it concerned a table outside InnoDB, or it found nothing to do. The binlogs
+     * of MySQL 5.7 and MariaDB do not tell, so their statements have it only where it matters and is likely.
+     */
     NOT_ATOMIC,
     /** The statement has yet to be filtered. 1 if the upstream's foreign keys change rows without logging them, or else 0. */
     DEFERRED,
@@ -34,7 +37,9 @@ public enum Note {
     /** The statement was moved into another transaction. Errors and skips know it by this position, which is its own. */
     OWN_POSITION,
     /** The version of the server that logged or printed it, whose grammar it is in. */
-    WRITER;
+    WRITER,
+    /** It was a CREATE OR REPLACE, and the statement before it in the same transaction drops what has its name. */
+    FOLLOWS_DROP;
 
     public Entry.Sql on(Entry.Sql sql, String value) {
         return sql.withSetting(

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param labels the names of constraints and indexes that a route may have to change
  * @param engine in lower case
  * @param mergeMembers the tables that it lists for a MERGE table
+ * @param sequences those that the defaults of its columns draw on
+ * @param versioned whether it gives the table MariaDB's system versioning
  * @param counter the column that it adds or declares anew with AUTO_INCREMENT
  * @param unrepeatableDefault a function in the default of a new column that another server would get other values from
  * @param harmOfSecondRun see {@link Ddl#harmOfSecondRun}
@@ -29,6 +31,8 @@ public record TableClauses(
         List<WrittenName> labels,
         Ddl.@Nullable Option engine,
         List<Name> mergeMembers,
+        List<Name> sequences,
+        boolean versioned,
         @Nullable Counter counter,
         @Nullable String unrepeatableDefault,
         @Nullable String harmOfSecondRun) {

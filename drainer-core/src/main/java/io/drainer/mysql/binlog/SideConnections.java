@@ -11,6 +11,7 @@ import io.drainer.model.TransactionId;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
+import io.drainer.model.table.Engine;
 import io.drainer.mysql.binlog.event.Event;
 import io.drainer.mysql.binlog.event.TransactionExtent;
 import io.drainer.mysql.binlog.event.UpstreamLookups;
@@ -19,8 +20,10 @@ import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.BinlogState;
 import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.mysql.server.catalog.Collation;
 import io.drainer.mysql.server.catalog.SessionZone;
 import io.drainer.mysql.server.catalog.TableFacts;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -34,6 +37,8 @@ final class SideConnections implements UpstreamLookups {
     private final Endpoint endpoint;
     private final Supplier<Optional<String>> systemZoneName =
             Suppliers.memoize(() -> ask(upstream -> SessionZone.system(upstream).identify()));
+    private final Supplier<List<Collation>> collations =
+            Suppliers.memoize(() -> ask(upstream -> new Catalog(upstream).collations()));
     private final Map<String, String> globals;
     private volatile @Nullable Session inUse;
     private volatile boolean aborted;
@@ -56,6 +61,19 @@ final class SideConnections implements UpstreamLookups {
     @Override
     public Map<String, String> globals() {
         return globals;
+    }
+
+    @Override
+    public Optional<Collation> collation(int id) {
+        return collations.get().stream().filter(each -> each.id() == id).findFirst();
+    }
+
+    @Override
+    public boolean hasEngine(Engine engine) {
+        String query = "SELECT engine FROM information_schema.engines WHERE support IN ('YES', 'DEFAULT')";
+        return ask(upstream -> upstream.texts(query)).stream()
+                .map(Engine::named)
+                .anyMatch(engine::equals);
     }
 
     @Override

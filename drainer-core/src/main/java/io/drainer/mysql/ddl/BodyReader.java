@@ -76,6 +76,11 @@ public final class BodyReader {
         } else if (tableNext && in.peek(0).isName() && !NOT_A_TABLE.contains(word)) {
             tableNext = false;
             table();
+        } else if (in.acceptSequenceCall()) {
+            if (in.previous().is("(")) {
+                var unused = open(before);
+            }
+            mentions.add(new Mention(Role.ALIASED_TABLE, tableName()));
         } else if (seesQualifiedName()) {
             qualified(before);
         } else {
@@ -129,19 +134,21 @@ public final class BodyReader {
     }
 
     private void table() {
-        Name name;
-        if (seesQualifiedName()) {
-            name = in.name();
-        } else {
-            Token token = in.next();
-            name = new Name(new TableName("", in.identifier(token)), List.of(token));
-            if (commonTableExpressions.contains(name.value().table())) {
-                return;
-            }
+        Name name = tableName();
+        if (!name.isQualified() && commonTableExpressions.contains(name.value().table())) {
+            return;
         }
         // An alias cannot be put before PARTITION, so the name is left without one there.
         boolean aliased = in.peek(0).isName() && !NOT_AN_ALIAS.contains(in.keyword());
         mentions.add(new Mention(aliased ? Role.ALIASED_TABLE : Role.TABLE, name));
+    }
+
+    private Name tableName() {
+        if (seesQualifiedName()) {
+            return in.name();
+        }
+        Token token = in.next();
+        return new Name(new TableName("", in.identifier(token)), List.of(token));
     }
 
     private void qualified(String before) {

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
 import io.drainer.model.statement.ColumnChanges;
+import io.drainer.model.statement.Name;
 import io.drainer.model.statement.TableClauses;
 import io.drainer.model.table.Shape;
 import io.drainer.mysql.ddl.TableClause.Kind;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -33,9 +35,12 @@ record ColumnClauses(List<TableClause> clauses) {
             "SESSION_USER",
             "SYSDATE",
             "SYSTEM_USER",
+            "SYS_GUID",
             "USER",
             "UUID",
-            "UUID_SHORT");
+            "UUID_SHORT",
+            "UUID_V4",
+            "UUID_V7");
 
     /** The columns that it adds, in order. */
     Shape added() {
@@ -65,6 +70,32 @@ record ColumnClauses(List<TableClause> clauses) {
             }
         }
         return new ColumnChanges(appended, moved, relabelled);
+    }
+
+    /** What may give the same bytes in a row another meaning. */
+    ColumnChanges recodings() {
+        Set<String> redefined = clauses.stream()
+                .filter(clause -> clause.kind() == Kind.REDEFINE_COLUMN)
+                .map(clause -> lower(clause.column()))
+                .collect(toImmutableSet());
+        boolean converted = clauses.stream().anyMatch(clause -> clause.has("CONVERT", "TO"));
+        return new ColumnChanges(Set.of(), Set.of(), Set.of(), redefined, converted);
+    }
+
+    /** An unqualified sequence is in the default database. */
+    List<Name> sequences(Name table) {
+        List<Name> sequences = new ArrayList<>();
+        for (TableClause clause : clauses) {
+            for (Cursor in = clause.words(); clause.column() != null && !in.atEnd(); ) {
+                if (in.acceptSequenceCall()) {
+                    sequences.add(in.name(
+                            in.defaultDatabase().isEmpty() ? table.value().schema() : in.defaultDatabase()));
+                } else {
+                    in.next();
+                }
+            }
+        }
+        return sequences;
     }
 
     /** Whether it renames a column to a name that another had. */
@@ -107,13 +138,15 @@ record ColumnClauses(List<TableClause> clauses) {
     String unrepeatableDefault() {
         for (TableClause clause : clauses) {
             Cursor in = clause.words();
-            while (clause.kind() == Kind.ADD_COLUMN && in.find("DEFAULT")) {
-                Cursor value = in.over(in.term());
-                while (!value.atEnd()) {
-                    String word = value.next().keyword();
-                    if (UNREPEATABLE.contains(word) && (value.sees("(") || word.equals("CURRENT_USER"))) {
-                        return word;
-                    }
+            // MariaDB needs no parentheses around a call, so the value runs on to the next attribute that can hold one.
+            boolean hasDefault = clause.kind() == Kind.ADD_COLUMN && in.find("DEFAULT");
+            while (hasDefault && !in.atEnd() && !in.sees("CHECK") && !in.sees("REFERENCES")) {
+                if (in.acceptSequenceCall()) {
+                    return "NEXTVAL";
+                }
+                String word = in.next().keyword();
+                if (UNREPEATABLE.contains(word) && (in.sees("(") || word.equals("CURRENT_USER"))) {
+                    return word;
                 }
             }
         }

@@ -7,6 +7,8 @@ import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.statement.Name;
 import io.drainer.model.statement.Token;
+import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.server.Trait;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -51,6 +53,10 @@ public final class Cursor {
 
     public String defaultDatabase() {
         return sql.database();
+    }
+
+    public Flavour writer() {
+        return Statements.writer(sql);
     }
 
     /** How many parentheses are open. */
@@ -201,6 +207,17 @@ public final class Cursor {
         } else {
             accept("NOWAIT");
         }
+    }
+
+    /** The words that come before the name of a sequence in an expression. */
+    boolean acceptSequenceCall() {
+        return accept("NEXT", "VALUE", "FOR")
+                || accept("PREVIOUS", "VALUE", "FOR")
+                || (peek(0).isAny("NEXTVAL", "LASTVAL", "SETVAL")
+                        && peek(1).is("(")
+                        && peek(2).isName()
+                        && writer().has(Trait.MARIADB_GRAMMAR)
+                        && accept(keyword(), "("));
     }
 
     /** The three spellings of CHARACTER SET. */

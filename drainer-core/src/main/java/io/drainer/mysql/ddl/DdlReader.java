@@ -28,8 +28,7 @@ public final class DdlReader {
             "SERVER",
             "INSTANCE",
             "RESOURCE",
-            "PLACEMENT",
-            "AGGREGATE");
+            "PLACEMENT");
 
     private final Cursor in;
     private final TableStatementReader tables;
@@ -94,6 +93,8 @@ public final class DdlReader {
         boolean conditional = in.acceptCondition();
         boolean unnamed = verb == Verb.ALTER
                 && (in.peek(0).isAny("DEFAULT", "CHARACTER", "CHAR", "COLLATE", "READ")
+                        || (in.sees("COMMENT")
+                                && (in.peek(1).is("=") || in.peek(1).type() == Token.Type.STRING))
                         || in.sees("ENCRYPTION", "=")
                         || (in.sees("ENCRYPTION") && in.peek(1).type() == Token.Type.STRING));
         List<Token> spelling = unnamed ? List.of() : List.of(in.next());
@@ -117,11 +118,11 @@ public final class DdlReader {
     }
 
     private Ddl drop() {
-        ObjectType type = in.sees("TABLES") ? ObjectType.TABLE : DefinitionReader.objectType(in.keyword());
+        ObjectType type = in.accept("TABLES") ? ObjectType.TABLE : DefinitionReader.objectType(in);
         if (type == null) {
             return new Ddl.Unknown();
         }
-        Token keyword = in.next();
+        Token keyword = in.previous();
         boolean conditional = in.accept("IF", "EXISTS");
         if (type == ObjectType.FUNCTION
                 && in.defaultDatabase().isEmpty()

@@ -25,8 +25,11 @@ final class DefinitionReader {
         this.verb = verb;
     }
 
-    static @Nullable ObjectType objectType(String keyword) {
-        return Enums.getIfPresent(ObjectType.class, keyword).orNull();
+    /** Reads the words of a type. */
+    static @Nullable ObjectType objectType(Cursor in) {
+        return in.accept("PACKAGE", "BODY")
+                ? ObjectType.PACKAGE_BODY
+                : Enums.getIfPresent(ObjectType.class, in.next().keyword()).orNull();
     }
 
     Ddl read() {
@@ -35,11 +38,11 @@ final class DefinitionReader {
         }
         readDefiner();
         Option viewSecurity = in.accept("SQL", "SECURITY") ? word() : absent();
-        in.skipAll("JSON", "RELATIONAL", "DUALITY");
+        in.skipAll("JSON", "RELATIONAL", "DUALITY", "AGGREGATE");
         if (verb == Verb.CREATE && in.accept("TRIGGER")) {
             return trigger();
         }
-        ObjectType type = objectType(in.next().keyword());
+        ObjectType type = objectType(in);
         if (type == null || type == ObjectType.TABLE) {
             return new Ddl.Unknown();
         }
@@ -50,10 +53,10 @@ final class DefinitionReader {
         Name name = in.name();
         if (type == ObjectType.VIEW) {
             security = viewSecurity;
-        } else if (type == ObjectType.PROCEDURE || type == ObjectType.FUNCTION) {
-            readRoutine(type);
         } else if (type == ObjectType.EVENT) {
             readEvent();
+        } else if (type != ObjectType.SEQUENCE && type != ObjectType.LIBRARY) {
+            readRoutine(type);
         }
         int bodyStart = in.previous().end();
         if (type.isTableLike()) {
@@ -81,7 +84,7 @@ final class DefinitionReader {
 
     private void readRoutine(ObjectType type) {
         in.skipParentheses();
-        if (type == ObjectType.FUNCTION && in.accept("RETURNS")) {
+        if (type == ObjectType.FUNCTION && in.acceptAny("RETURNS", "RETURN")) {
             skipDataType();
         }
         security = absent();
@@ -105,7 +108,7 @@ final class DefinitionReader {
         while (true) {
             if (in.sees("(")) {
                 in.skipParentheses();
-            } else if (in.acceptCharacterSet() || in.accept("COLLATE")) {
+            } else if (in.acceptCharacterSet() || in.acceptAny("COLLATE", ".")) {
                 in.next();
             } else if (!in.acceptAny("UNSIGNED", "SIGNED", "ZEROFILL", "PRECISION", "VARYING", "BINARY")) {
                 return;

@@ -6,7 +6,7 @@ import io.drainer.model.statement.Token;
 import io.drainer.mysql.server.SqlText;
 import java.util.List;
 
-/** MySQL 8 ignores a REFERENCES clause in a column's definition, and MySQL 9 makes a foreign key of it. */
+/** MySQL 8 ignores a REFERENCES clause in a column's definition, and MySQL 9 and MariaDB make a foreign key of it. */
 public final class InlineReferences {
     private InlineReferences() {}
 
@@ -23,11 +23,19 @@ public final class InlineReferences {
                 continue;
             }
             Token before = in.previous();
+            // MariaDB lets CONSTRAINT and a name stand before it.
+            Cursor named = clause.words();
+            boolean isNamed = named.seek("CONSTRAINT")
+                    && (named.peek(1).is("REFERENCES") || named.peek(2).is("REFERENCES"));
             var unused = keys.reference(clause, in);
             if (act) {
-                String key =
-                        (clause.inList() ? ", " : ", ADD ") + "FOREIGN KEY (" + SqlText.quote(clause.column()) + ")";
-                editor.insertAfter(before, takePlace(in, editor) + key);
+                String separator = takePlace(in, editor) + (clause.inList() ? "," : ", ADD");
+                String key = "FOREIGN KEY (" + SqlText.quote(clause.column()) + ")";
+                if (isNamed) {
+                    editor.insertAfter(named.previous(), separator).insertAfter(before, key);
+                } else {
+                    editor.insertAfter(before, separator + " " + key);
+                }
             } else {
                 int end = in.previous().end();
                 editor.replace(

@@ -84,6 +84,7 @@ record KeyClauses(Name table, List<TableClause> clauses) {
             Cursor in = clause.words();
             if (clause.kind() != Kind.DROP_KEY && clause.kind() != Kind.ALTER_KEY) {
                 while (in.find("CONSTRAINT")) {
+                    in.acceptCondition();
                     if (in.peek(0).isName() && in.peek(1).isAny("FOREIGN", "CHECK")) {
                         labels.add(label(in, Use.NEW_CONSTRAINT));
                     }
@@ -114,11 +115,13 @@ record KeyClauses(Name table, List<TableClause> clauses) {
         }
         Cursor in = clause.words();
         in.accept("CONSTRAINT");
+        in.acceptCondition();
         // A name after FOREIGN KEY is only that of its index.
         if (in.sees("FOREIGN")) {
             return true;
         }
         in.skipAll("UNIQUE", "FULLTEXT", "SPATIAL", "INDEX", "KEY", "CHECK");
+        in.acceptCondition();
         return in.sees("(") || in.sees("USING");
     }
 }

@@ -1,12 +1,16 @@
 package io.drainer.mysql.ddl;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Token;
+import io.drainer.mysql.server.Trait;
 import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * Cuts a statement into tokens, one at a time, by the server's rules.
@@ -17,7 +21,17 @@ import java.util.List;
 final class Lexer {
     private static final int VERSION_DIGITS = 5;
 
+    /** The bytes that open or close a version comment, or the exclamation mark of one that only MariaDB would run. */
+    record Marker(Sort sort, int start, int end, int version) {
+        enum Sort {
+            OPENING,
+            CLOSING,
+            DORMANT
+        }
+    }
+
     private final Entry.Sql sql;
+    private final Consumer<Marker> markers;
     private final byte[] text;
     private final CharacterSet charset;
     private final boolean ansiQuotes;
@@ -26,6 +40,11 @@ final class Lexer {
     private boolean inExecutableComment;
 
     Lexer(Entry.Sql sql) {
+        this(sql, marker -> {});
+    }
+
+    Lexer(Entry.Sql sql, Consumer<Marker> markers) {
+        this.markers = markers;
         this.sql = sql;
         this.text = sql.text().bytes();
         this.charset = CharacterSet.of(sql);
@@ -99,9 +118,9 @@ final class Lexer {
                     at++;
                 }
             } else if (sees("/*!")) {
-                at += 3;
-                skipVersion();
-                inExecutableComment = true;
+                open(false);
+            } else if (sees("/*M!") && Statements.writer(sql).runsComment(true, 0)) {
+                open(true);
             } else if (sees("/*T!") && Statements.isFromTidb(sql)) {
                 at += 4;
                 if (sees("[")) {
@@ -109,9 +128,13 @@ final class Lexer {
                 }
                 inExecutableComment = true;
             } else if (sees("/*")) {
+                if (sees("/*M!")) {
+                    markers.accept(new Marker(Marker.Sort.DORMANT, at + 3, at + 4, 0));
+                }
                 at += 2;
                 skipPast("*/");
             } else if (inExecutableComment && sees("*/")) {
+                markers.accept(new Marker(Marker.Sort.CLOSING, at, at + 2, 0));
                 at += 2;
                 inExecutableComment = false;
             } else {
@@ -120,15 +143,28 @@ final class Lexer {
         }
     }
 
-    /** A version has five digits, or six if a space follows. Any other digits are part of the SQL. */
-    private void skipVersion() {
+    private void open(boolean marked) {
+        int start = at;
+        at += marked ? 4 : 3;
+        int digits = versionLength();
+        int version = digits == 0 ? 0 : Integer.parseInt(new String(text, at, digits, ISO_8859_1));
+        at += digits;
+        inExecutableComment = true;
+        markers.accept(new Marker(Marker.Sort.OPENING, start, at, version));
+    }
+
+    /** A version has five digits or six, and for MySQL a space must follow the sixth. Any other digits are part of the SQL. */
+    private int versionLength() {
         int digits = 0;
         while (digits <= VERSION_DIGITS && byteAt(at + digits) >= '0' && byteAt(at + digits) <= '9') {
             digits++;
         }
-        if (digits >= VERSION_DIGITS) {
-            at += byteAt(at + digits) <= ' ' ? digits : VERSION_DIGITS;
+        if (digits <= VERSION_DIGITS) {
+            return digits == VERSION_DIGITS ? digits : 0;
         }
+        return byteAt(at + digits) <= ' ' || Statements.writer(sql).has(Trait.MARIADB_GRAMMAR)
+                ? digits
+                : VERSION_DIGITS;
     }
 
     private void skipPast(String end) {

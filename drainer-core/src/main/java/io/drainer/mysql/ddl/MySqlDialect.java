@@ -77,10 +77,11 @@ public final class MySqlDialect implements Dialect {
 
     @Override
     public Entry.Sql rename(Entry.Sql cause, List<Map.Entry<TableName, TableName>> moves) {
+        boolean conditional = read(cause) instanceof Ddl.Rename rename && rename.conditional();
         return Statements.withText(
                 cause,
                 moves.stream()
                         .map(move -> SqlText.quote(move.getKey()) + " TO " + SqlText.quote(move.getValue()))
-                        .collect(joining(", ", "RENAME TABLE ", "")));
+                        .collect(joining(", ", conditional ? "RENAME TABLE IF EXISTS " : "RENAME TABLE ", "")));
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Token;
+import io.drainer.mysql.server.Trait;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -56,11 +57,20 @@ public record SessionUse(
                 in.next();
             } else {
                 readsClock |= CLOCK.matcher(in.keyword()).matches();
-                computes |= in.sees("AS", "(") || in.sees("DEFAULT", "(");
+                computes |= in.sees("AS", "(") || in.sees("DEFAULT", "(") || callsInDefault(in);
                 time(in.next()).ifPresent(times::add);
             }
         }
         return new SessionUse(defaultCharacterSet, collation, times, retyped(sql), readsClock, computes);
+    }
+
+    /** MariaDB needs no parentheses around a call. */
+    private static boolean callsInDefault(Cursor in) {
+        return in.sees("DEFAULT")
+                && in.peek(2).is("(")
+                && !CLOCK.matcher(in.peek(1).keyword()).matches()
+                && in.peek(1).type() == Token.Type.WORD
+                && in.writer().has(Trait.MARIADB_GRAMMAR);
     }
 
     private static Map<String, Boolean> retyped(Entry.Sql sql) {

@@ -109,7 +109,7 @@ public final class SqlEditor implements Dialect.Rewrite {
 
     /** Whether a neighbouring byte could run together with the new text into one token. */
     private static boolean wouldJoin(byte[] original, int index, Edit edit) {
-        return !edit.text().isEmpty()
+        return !edit.text().isBlank()
                 && index >= 0
                 && index < original.length
                 && (original[index] == '`' || Lexer.isWordByte(original[index] & 0xFF));

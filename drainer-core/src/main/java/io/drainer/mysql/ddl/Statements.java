@@ -2,6 +2,7 @@ package io.drainer.mysql.ddl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Maps;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
@@ -52,6 +53,12 @@ public final class Statements {
     /** Another statement under the same settings, but in UTF-8. */
     public static Entry.Sql withText(Entry.Sql sql, String text) {
         return new Entry.Sql(new Value.Bytes(text.getBytes(UTF_8)), sql.database(), inUtf8(sql));
+    }
+
+    /** The statement without one of its settings. */
+    public static Entry.Sql without(Entry.Sql sql, String variable) {
+        return new Entry.Sql(
+                sql.text(), sql.database(), Maps.filterKeys(sql.session(), name -> !name.equals(variable)));
     }
 
     /** TiDB ignores the letter case of names. Of MySQL it is known only if the statement has a note of it. */

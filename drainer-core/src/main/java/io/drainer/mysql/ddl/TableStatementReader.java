@@ -11,6 +11,7 @@ import io.drainer.model.statement.Name;
 import io.drainer.model.statement.TableClauses;
 import io.drainer.model.statement.Token;
 import io.drainer.model.table.Shape;
+import io.drainer.mysql.server.Trait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -25,7 +26,8 @@ record TableStatementReader(Cursor in) {
         Name like = in.accept("LIKE") || in.accept("(", "LIKE") ? in.name() : null;
         List<Token> rest = new ArrayList<>();
         while (in.hasMore()) {
-            if (like == null && (in.peek(0).isAny("SELECT", "TABLE") || in.sees("VALUES", "ROW"))) {
+            if (like == null
+                    && (in.peek(0).isAny("SELECT", "TABLE") || in.sees("VALUES", "ROW") || in.sees("VALUES", "("))) {
                 return new Ddl.Write(table.value());
             }
             rest.add(in.next());
@@ -47,6 +49,7 @@ record TableStatementReader(Cursor in) {
     }
 
     Ddl alter() {
+        in.accept("IF", "EXISTS");
         return change(Change.ALTER, List.of());
     }
 
@@ -67,14 +70,16 @@ record TableStatementReader(Cursor in) {
         if (!in.acceptAny("TABLE", "TABLES")) {
             return new Ddl.Unknown();
         }
+        boolean conditional = in.accept("IF", "EXISTS");
         List<Ddl.Move> moves = new ArrayList<>();
         do {
             Name from = in.name();
+            in.skipWait();
             in.expect("TO");
             moves.add(new Ddl.Move(from, in.name()));
         } while (in.accept(","));
         in.skipRest();
-        return new Ddl.Rename(moves);
+        return new Ddl.Rename(moves, conditional);
     }
 
     /** @param labels the names of indexes that stand before the table's */
@@ -92,7 +97,8 @@ record TableStatementReader(Cursor in) {
             if (option.accept("RENAME")) {
                 option.acceptAny("TO", "AS", "=");
                 newName = option.name();
-            } else if (option.find("WITH", "TABLE")) {
+            } else if (option.accept("CONVERT", "TABLE")
+                    || option.find(option.sees("CONVERT") ? "TO" : "WITH", "TABLE")) {
                 partner = option.name();
             }
         } while (options.accept(","));
@@ -111,25 +117,33 @@ record TableStatementReader(Cursor in) {
             case "ADD" -> partition ? Change.ADD_PARTITION : null;
             case "DROP" -> partition ? Change.DROP_PARTITION : null;
             case "TRUNCATE" -> partition ? Change.TRUNCATE_PARTITION : null;
+            case "CONVERT" ->
+                partition ? Change.DROP_PARTITION : option.peek(1).is("TABLE") ? Change.ADD_PARTITION : null;
             case "DISCARD", "IMPORT" -> Change.REPLACE_FILES;
             default -> null;
         };
     }
 
-    private static TableClauses summary(
+    private TableClauses summary(
             Name table, List<TableClause> clauses, boolean creates, List<TableClauses.WrittenName> labels) {
         ColumnClauses columns = new ColumnClauses(clauses);
         KeyClauses keys = new KeyClauses(table, clauses);
         TableOptions options = new TableOptions(clauses);
+        // Names prove nothing of signs and character sets, which such a server may leave out of its rows.
+        boolean bare = !in.writer().has(Trait.ALWAYS_LOGS_SIGNS);
         return new TableClauses(
-                creates ? columns.added() : Shape.NONE,
-                creates ? ColumnChanges.NONE : columns.changes(),
+                creates && !bare ? columns.added() : Shape.NONE,
+                creates ? ColumnChanges.NONE : columns.changes().and(bare ? columns.recodings() : ColumnChanges.NONE),
                 keys.primaryKey(),
                 keys.foreignKeys(),
                 keys.dropsForeignKey(),
                 ImmutableList.copyOf(Iterables.concat(labels, keys.labels())),
                 options.engine(),
                 options.mergeMembers(table),
+                columns.sequences(table),
+                clauses.stream()
+                        .anyMatch(clause -> clause.has("WITH", "SYSTEM", "VERSIONING")
+                                || clause.has("ADD", "SYSTEM", "VERSIONING")),
                 columns.counter(),
                 columns.unrepeatableDefault(),
                 creates ? null : harmOfSecondRun(keys, options));

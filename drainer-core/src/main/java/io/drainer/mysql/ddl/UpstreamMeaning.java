@@ -2,7 +2,11 @@ package io.drainer.mysql.ddl;
 
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Note;
+import io.drainer.model.statement.Token;
 import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
+import java.util.List;
 
 /**
  * The first of the two steps that DDL takes between servers: it makes a statement say what it meant to the server that
@@ -13,6 +17,32 @@ public final class UpstreamMeaning {
 
     /** The statement with a {@linkplain Statements#writer note of its writer}, and with nothing left to that server's habits. */
     public static Entry.Sql explicit(Entry.Sql sql, Flavour writer) {
-        return Note.WRITER.on(sql, writer.version());
+        Entry.Sql plain = VersionComments.resolved(Note.WRITER.on(sql, writer.version()));
+        if (writer.has(Trait.UTF8MB4_DEFAULT_SETTING)) {
+            return plain;
+        }
+        Entry.Sql settled = plain.session().containsKey(SessionCollations.OF_UTF8MB4)
+                ? plain
+                : plain.withSetting(SessionCollations.OF_UTF8MB4, String.valueOf(CharacterSet.UTF8MB4));
+        Entry.Sql explicit = DefaultCollations.spelledOut(IgnoredClauses.removed(settled, writer));
+        return writer.has(Trait.MARIADB_GRAMMAR) ? withForeignKeysNamed(explicit) : explicit;
+    }
+
+    /** MariaDB takes the name after FOREIGN KEY for the constraint's, and MySQL only for that of its index. */
+    private static Entry.Sql withForeignKeysNamed(Entry.Sql sql) {
+        SqlEditor editor = new SqlEditor(sql);
+        for (TableClause clause : TableClause.of(sql)) {
+            Cursor in = clause.words();
+            boolean introduced = in.accept("CONSTRAINT");
+            Token foreign = in.peek(0);
+            if (clause.kind() == TableClause.Kind.ADD_KEY && in.accept("FOREIGN", "KEY")) {
+                in.acceptCondition();
+                if (in.peek(0).isName()) {
+                    String name = SqlText.quote(in.identifier(in.peek(0)));
+                    editor.replace(List.of(foreign), (introduced ? "" : "CONSTRAINT ") + name + " FOREIGN");
+                }
+            }
+        }
+        return editor.result();
     }
 }

@@ -16,10 +16,12 @@ import io.drainer.model.Progress;
 import io.drainer.model.TransactionId;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.model.table.Engine;
 import io.drainer.mysql.binlog.event.Assembler;
 import io.drainer.mysql.binlog.event.BinlogCursor;
 import io.drainer.mysql.binlog.event.Event;
 import io.drainer.mysql.binlog.event.UpstreamLookups;
+import io.drainer.mysql.server.catalog.Collation;
 import io.drainer.mysql.server.catalog.TableFacts;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -137,6 +139,16 @@ final class DamagedBinlogIT {
         Progress from = Progress.at("", GtidSet.EMPTY);
         BinlogCursor cursor = new BinlogCursor(false);
         Assembler assembler = new Assembler(from, table -> true, new UpstreamLookups() {
+            @Override
+            public Optional<Collation> collation(int id) {
+                return Optional.empty();
+            }
+
+            @Override
+            public boolean hasEngine(Engine engine) {
+                return true;
+            }
+
             @Override
             public Map<String, String> globals() {
                 return Map.of();

@@ -6,6 +6,7 @@ import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.codec.ByteReader;
+import io.drainer.mysql.server.Flavour;
 
 /** A statement logged as text. The server writes transaction control in fixed words, so no parser is needed for it. */
 final class QueryEvent {
@@ -43,6 +44,9 @@ final class QueryEvent {
 
     private static final int LOAD_FIELDS_LENGTH = 13;
 
+    private final String file;
+    private final long endOffset;
+    private final int error;
     private final long seconds;
     private final ByteReader settings;
     private final ByteReader database;
@@ -54,7 +58,7 @@ final class QueryEvent {
         ByteReader body = event.body();
         body.skip(8); // thread id and duration
         int databaseLength = body.unsignedByte();
-        int error = body.unsignedShort();
+        error = body.unsignedShort();
         int settingsLength = body.unsignedShort();
         if (event.type() == EventType.LOAD_QUERY) {
             body.skip(LOAD_FIELDS_LENGTH);
@@ -67,14 +71,26 @@ final class QueryEvent {
         kind = Kind.of(text);
         text.skip(kind.words.length());
         argument = kind == Kind.OTHER || !text.hasMore() ? "" : text.text(text.remaining());
-        if (error != 0) {
-            throw new DrainerException(
-                    ErrorCode.UNSUPPORTED_CHANGE,
-                    "a statement failed upstream with error %d after it had changed something, which cannot be repeated exactly"
-                            .formatted(error),
-                    "find it with mysqlbinlog near %s:%d, make its tables equal by hand, and pass over it with `drainer skip`"
-                            .formatted(event.file(), event.endOffset()));
+        file = event.file();
+        endOffset = event.endOffset();
+        if (error != 0 && kind != Kind.OTHER) {
+            throw failure();
         }
+    }
+
+    /** The number of the error that the statement ended with upstream, or 0. */
+    int error() {
+        return error;
+    }
+
+    /** The stop for a statement with an {@link #error} whose effect is not known. */
+    DrainerException failure() {
+        return new DrainerException(
+                ErrorCode.UNSUPPORTED_CHANGE,
+                "a statement failed upstream with error %d after it had changed something, which cannot be repeated exactly"
+                        .formatted(error),
+                "find it with mysqlbinlog near %s:%d, make its tables equal by hand, and pass over it with `drainer skip`"
+                        .formatted(file, endOffset));
     }
 
     Kind kind() {
@@ -87,12 +103,8 @@ final class QueryEvent {
     }
 
     /** Consumes this event. */
-    Entry.Sql toEntry(UpstreamLookups upstream) {
-        return SessionSettings.read(
-                new Value.Bytes(text.bytes(text.remaining())),
-                database.text(database.remaining()),
-                settings,
-                seconds,
-                upstream);
+    Entry.Sql toEntry(UpstreamLookups upstream, Flavour writer) {
+        return new SessionSettings(settings, seconds, upstream, writer)
+                .beside(new Value.Bytes(text.bytes(text.remaining())), database.text(database.remaining()));
     }
 }

@@ -6,16 +6,18 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Note;
-import io.drainer.model.table.Engine;
 import io.drainer.mysql.ddl.DdlReader;
+import io.drainer.mysql.ddl.DefaultCollations;
 import io.drainer.mysql.ddl.InlineReferences;
+import io.drainer.mysql.ddl.Replacements;
 import io.drainer.mysql.ddl.ServerWritten;
 import io.drainer.mysql.ddl.Spelling;
-import io.drainer.mysql.ddl.SqlEditor;
+import io.drainer.mysql.ddl.StatementSettings;
 import io.drainer.mysql.ddl.UpstreamMeaning;
+import io.drainer.mysql.ddl.VersionComments;
 import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Trait;
-import io.drainer.mysql.server.catalog.TableFacts;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,36 +32,71 @@ import java.util.function.Predicate;
  * <p>The upstream is ahead of the statement, so it is asked only where the binlog has no answer.
  */
 final class StatementReader {
-    private static final String INNODB = "InnoDB";
+    private static final String UTF8_IS_UTF8MB3 = "UTF8_IS_UTF8MB3";
     private static final Map<String, String> STOCK_ARITHMETIC =
             Map.of("div_precision_increment", "4", "default_week_format", "0");
 
     private final Predicate<TableName> wanted;
     private final UpstreamLookups upstream;
+    private final TableEngines engines;
     /** By database. Empty for one that was created in this stream, so that the downstream has been told its default. */
     private final Map<String, Optional<String>> collations = new HashMap<>();
 
     StatementReader(Predicate<TableName> wanted, UpstreamLookups upstream) {
         this.wanted = wanted;
         this.upstream = upstream;
+        this.engines = new TableEngines(wanted, upstream);
     }
 
-    /** Consumes the event, which a server of this flavour logged. */
-    Entry.Sql read(QueryEvent event, Flavour writer) {
-        Entry.Sql logged = UpstreamMeaning.explicit(event.toEntry(upstream), writer);
+    /** Consumes the event, which a server of this flavour logged. One statement may take several to say, in order. */
+    List<Entry.Sql> read(QueryEvent event, Flavour writer) {
+        Entry.Sql logged = event.toEntry(upstream, writer);
         try {
-            Entry.Sql sql = ServerWritten.corrected(logged, this::presentDefinition);
-            Ddl ddl = DdlReader.read(sql);
-            return ddl instanceof Ddl.Write || ddl instanceof Ddl.Irrelevant || ddl instanceof Ddl.Unknown
-                    ? sql
-                    : complete(withCaseRule(sql, ddl), writer);
+            Entry.Sql sql = inPlainWords(logged, writer);
+            List<Entry.Sql> done =
+                    event.error() == 0 ? Replacements.takenApart(sql) : List.of(effectOfFailed(sql, event));
+            return done.stream().map(each -> complete(each, writer)).toList();
         } catch (DrainerException e) {
             if (e.code() != ErrorCode.UNDECODABLE_EVENT) {
                 throw e;
             }
+            if (event.error() != 0) {
+                throw event.failure();
+            }
             // Whoever needs to understand it will refuse it.
-            return logged;
+            return List.of(logged);
         }
+    }
+
+    private Entry.Sql inPlainWords(Entry.Sql logged, Flavour writer) {
+        Entry.Sql sql = ServerWritten.corrected(logged, this::presentDefinition);
+        if (!writer.has(Trait.ATOMIC_DDL)) {
+            sql = ServerWritten.emptying(sql, engines::mayBeInMemory).orElse(sql);
+        }
+        if (writer.has(Trait.MARIADB_GRAMMAR)) {
+            sql = StatementSettings.absorbed(
+                    VersionComments.resolved(sql), upstream.globals().getOrDefault("sql_mode", ""));
+            sql = Replacements.withConditionSpeltOut(sql);
+            if (!upstream.globals().getOrDefault("old_mode", UTF8_IS_UTF8MB3).contains(UTF8_IS_UTF8MB3)) {
+                sql = DefaultCollations.withUtf8AsUtf8mb4(sql);
+            }
+        }
+        return UpstreamMeaning.explicit(sql, writer);
+    }
+
+    /** A server whose DDL is not atomic logs a statement that has failed half way, with its error. */
+    private static Entry.Sql effectOfFailed(Entry.Sql sql, QueryEvent event) {
+        Ddl ddl = DdlReader.read(sql);
+        // A DROP has dropped all that was there, and downstream it passes over the rest.
+        if (ddl instanceof Ddl.Irrelevant
+                || (ddl instanceof Ddl.Drop && ServerError.numbered(event.error()) == ServerError.UNKNOWN_IN_DROP)) {
+            return sql;
+        }
+        // This is logged only if the old table has gone.
+        if (ddl instanceof Ddl.CreateTable && Replacements.replaces(sql)) {
+            return Replacements.drop(sql).orElseThrow();
+        }
+        throw event.failure();
     }
 
     private Optional<String> presentDefinition(TableName table) {
@@ -72,19 +109,28 @@ final class StatementReader {
         return rule == null ? sql : Note.CASE_RULE.on(rule.equals("1") ? Spelling.inLowerCase(sql, ddl) : sql, rule);
     }
 
-    private Entry.Sql complete(Entry.Sql sql, Flavour writer) {
+    private Entry.Sql complete(Entry.Sql logged, Flavour writer) {
+        Ddl kind = DdlReader.read(logged);
+        if (kind instanceof Ddl.Write || kind instanceof Ddl.Irrelevant || kind instanceof Ddl.Unknown) {
+            return logged;
+        }
+        Entry.Sql sql = withCaseRule(logged, kind);
         Ddl ddl = DdlReader.read(sql);
         if (ddl instanceof Ddl.Database database) {
             collations.remove(database.name());
             if (database.verb() == Ddl.Verb.CREATE && !database.conditional()) {
                 collations.put(database.name(), Optional.empty());
+            } else if (database.verb() == Ddl.Verb.CREATE && !writer.has(Trait.ATOMIC_DDL)) {
+                return Note.NOT_ATOMIC.on(sql, "");
             }
-        } else if (ddl instanceof Ddl.CreateTable create && create.like() == null) {
-            Entry.Sql explicit = withEngine(withCollation(withArithmetic(sql), create), create, writer);
-            return withPlainReferences(explicit, create, writer);
-        } else if (ddl instanceof Ddl.ChangeTable change) {
-            Entry.Sql explicit = withTrueEngine(withArithmetic(sql), change);
-            return withPlainReferences(explicit, change, writer);
+        } else if (ddl instanceof Ddl.OfTable table) {
+            if (table instanceof Ddl.CreateTable create) {
+                sql = withCollation(sql, create);
+            }
+            boolean like = table instanceof Ddl.CreateTable create && create.like() != null;
+            return like
+                    ? sql
+                    : withPlainReferences(engines.spelledOut(withArithmetic(sql), table, writer), table, writer);
         }
         return sql;
     }
@@ -101,7 +147,9 @@ final class StatementReader {
         Entry.Sql result = sql;
         for (Map.Entry<String, String> stock : STOCK_ARITHMETIC.entrySet()) {
             String value = upstream.globals().getOrDefault(stock.getKey(), stock.getValue());
-            result = value.equals(stock.getValue()) ? result : result.withSetting(stock.getKey(), value);
+            if (!value.equals(stock.getValue()) && !sql.session().containsKey(stock.getKey())) {
+                result = result.withSetting(stock.getKey(), value);
+            }
         }
         return result;
     }
@@ -121,51 +169,5 @@ final class StatementReader {
                 .getOrDefault(table.schema(), Optional.empty())
                 .map(collation -> Note.INHERITED_COLLATION.on(sql, collation))
                 .orElse(sql);
-    }
-
-    /**
-     * Only InnoDB makes DDL atomic, so the binlog shows whether the session's default engine was another. Which one hardly
-     * matters to the rows: none has foreign keys.
-     */
-    private Entry.Sql withEngine(Entry.Sql sql, Ddl.CreateTable create, Flavour writer) {
-        if (create.clauses().engine() != null) {
-            return withTrueEngine(sql, create);
-        }
-        if (isAtomic(sql)
-                || !create.startTransaction().isEmpty()
-                || create.columnsEnd() == null
-                || !wanted.test(create.table().value())) {
-            return sql;
-        }
-        Optional<String> other = upstream.table(create.table().value())
-                .map(TableFacts.Storage::engine)
-                .filter(engine -> !engine.equals(INNODB))
-                .or(() -> Optional.ofNullable(upstream.globals().get("default_storage_engine")))
-                .filter(engine -> !engine.equals(INNODB));
-        // IF NOT EXISTS is not atomic either where it finds the table.
-        boolean mayBeInnoDb = create.conditional() || !writer.has(Trait.ATOMIC_CREATE_SELECT);
-        String engine = other.orElse(mayBeInnoDb ? INNODB : "MyISAM");
-        // The downstream may well lack an engine that does not come with MySQL.
-        return Engine.isPlain(engine)
-                ? Note.IMPLIED_ENGINE.on(
-                        new SqlEditor(sql)
-                                .insertAfter(create.columnsEnd(), "ENGINE=" + engine)
-                                .result(),
-                        "")
-                : sql;
-    }
-
-    /** Unless the {@code sql_mode} forbids it, a server takes InnoDB for an engine that it has disabled. */
-    private static Entry.Sql withTrueEngine(Entry.Sql sql, Ddl.OfTable ddl) {
-        return Optional.ofNullable(ddl.clauses().engine())
-                .filter(engine -> Engine.isPlain(engine.value()) && isAtomic(sql))
-                .map(engine -> new SqlEditor(sql)
-                        .replace(List.of(engine.token()), INNODB)
-                        .result())
-                .orElse(sql);
-    }
-
-    private static boolean isAtomic(Entry.Sql sql) {
-        return Note.NOT_ATOMIC.of(sql).isEmpty();
     }
 }

@@ -55,7 +55,7 @@ final class TransactionBody {
         switch (query.kind()) {
             case SAVEPOINT -> savepoints.set(query.argument(), output);
             case ROLLBACK_TO -> savepoints.rollBackTo(query.argument(), output);
-            case OTHER -> output.write(statements.read(query, event.writer()));
+            case OTHER -> statements.read(query, event.writer()).forEach(output::write);
             case XA_START, XA_END -> {}
             case BEGIN, COMMIT, ROLLBACK, XA_COMMIT, XA_ROLLBACK ->
                 throw new MalformedBytesException(query.kind() + " is out of place");

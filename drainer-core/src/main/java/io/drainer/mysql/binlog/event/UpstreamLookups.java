@@ -4,6 +4,8 @@ import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.TransactionId;
+import io.drainer.model.table.Engine;
+import io.drainer.mysql.server.catalog.Collation;
 import io.drainer.mysql.server.catalog.TableFacts;
 import java.util.List;
 import java.util.Map;
@@ -19,10 +21,19 @@ public interface UpstreamLookups {
             "default_storage_engine",
             "div_precision_increment",
             "default_week_format",
-            "explicit_defaults_for_timestamp");
+            "explicit_defaults_for_timestamp",
+            "enforce_storage_engine",
+            "old_mode",
+            "sql_mode");
 
     /** The values of the {@link #GLOBALS}. */
     Map<String, String> globals();
+
+    /** The collation that has this number there. */
+    Optional<Collation> collation(int id);
+
+    /** Whether tables can be created with this storage engine. */
+    boolean hasEngine(Engine engine);
 
     /** The offset of the upstream's system time zone at this Unix time, such as {@code +05:30}. */
     String systemZoneAt(long seconds);

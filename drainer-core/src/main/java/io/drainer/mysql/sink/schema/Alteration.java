@@ -11,10 +11,9 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Name;
-import io.drainer.model.statement.Token;
 import io.drainer.mysql.ddl.AlterSteps;
 import io.drainer.mysql.ddl.DdlReader;
-import io.drainer.mysql.ddl.SqlEditor;
+import io.drainer.mysql.ddl.Replacements;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.ddl.TableOptions;
 import io.drainer.mysql.server.ServerError;
@@ -49,11 +48,7 @@ record Alteration(DdlSession downstream) {
             return List.of();
         }
         if (change.change() == Ddl.Change.CREATE_INDEX) {
-            String index = Statements.tokens(sql).stream()
-                    .dropWhile(word -> !word.is("INDEX"))
-                    .toList()
-                    .get(1)
-                    .unquoted();
+            String index = Replacements.indexName(sql);
             return downstream.table(change.table().value()).servesForeignKey(index)
                     ? steps(replacing(index, sql, change))
                     : List.of();
@@ -136,25 +131,6 @@ record Alteration(DdlSession downstream) {
 
     /** The index that a server makes for a foreign key gives way to a new one. Loaded from a dump, it is a declared index. */
     private static Entry.Sql replacing(String index, Entry.Sql sql, Ddl.ChangeTable change) {
-        SqlEditor editor = new SqlEditor(sql);
-        String drop = "DROP INDEX " + SqlText.quote(index) + ",";
-        if (change.change() != Ddl.Change.CREATE_INDEX) {
-            return editor.insertAfter(change.table().last(), drop).result();
-        }
-        List<Token> words = Statements.tokens(sql);
-        editor.replace(
-                        List.of(words.get(0)),
-                        "ALTER TABLE " + SqlText.quote(change.table().value()) + " " + drop + " ADD")
-                .replace(change.table().tokens(), "");
-        for (int at = 1; at < words.size(); at++) {
-            Token word = words.get(at);
-            if (word.is("ON")) {
-                editor.replace(List.of(word), "");
-            } else if ((word.is("ALGORITHM") || word.is("LOCK"))
-                    && words.subList(at, words.size()).stream().noneMatch(later -> later.is(")"))) {
-                editor.insertAfter(words.get(at - 1), ",");
-            }
-        }
-        return editor.result();
+        return Replacements.droppingIndex(SqlText.quote(index), sql, change);
     }
 }

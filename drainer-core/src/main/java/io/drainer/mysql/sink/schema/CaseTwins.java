@@ -12,6 +12,7 @@ import io.drainer.model.statement.Note;
 import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -38,7 +39,7 @@ final class CaseTwins {
     /** The part of the statement that has a meaning downstream, if any has. */
     Optional<Entry.Sql> remainder() {
         if (ddl instanceof Ddl.Database database && database.verb() == Ddl.Verb.DROP) {
-            return Optional.of(sql).filter(drop -> !foundNothing(database.conditional()));
+            return Optional.of(sql).filter(drop -> !dropsTwin(database));
         }
         if (ddl instanceof Ddl.Drop drop && drop.type().isTableLike() && isTrusted()) {
             List<String> kept = new ArrayList<>();
@@ -61,7 +62,8 @@ final class CaseTwins {
                     kept.add(SqlText.quote(from) + " TO " + SqlText.quote(to));
                 }
             }
-            return reduced(rename.moves().size(), kept, "RENAME TABLE ");
+            return reduced(
+                    rename.moves().size(), kept, rename.conditional() ? "RENAME TABLE IF EXISTS " : "RENAME TABLE ");
         }
         return Optional.of(sql);
     }
@@ -81,6 +83,14 @@ final class CaseTwins {
         return foundNothing(drop.conditional())
                 && (drop.type() != Ddl.ObjectType.TABLE
                         || downstream.table(name).isInnoDb());
+    }
+
+    /** Only MySQL 8 logs whether there was anything to drop. */
+    private boolean dropsTwin(Ddl.Database drop) {
+        TableName name = new TableName(drop.name(), "");
+        return Statements.writer(sql).has(Trait.ATOMIC_DDL)
+                ? foundNothing(drop.conditional())
+                : drop.conditional() && !spellings.of(name).orElse(name).equals(name);
     }
 
     private boolean foundNothing(boolean conditional) {
@@ -139,7 +149,7 @@ final class CaseTwins {
             spellings.update(
                     released,
                     ddl.renames().isEmpty() ? subjects() : ddl.renames().keySet());
-        } else if (!foundNothing(database.conditional())) {
+        } else if (!dropsTwin(database)) {
             spellings.update(Sets.union(released, Set.copyOf(subjects())), List.of());
         }
     }

@@ -4,7 +4,6 @@ import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import com.google.common.primitives.Ints;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
@@ -13,6 +12,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Note;
+import io.drainer.mysql.ddl.SessionCollations;
 import io.drainer.mysql.ddl.SessionUse;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.Statements;
@@ -246,7 +246,15 @@ final class Databases {
     }
 
     private void drop(SchemaObject item) {
-        downstream.execute("DROP " + item.type() + " IF EXISTS " + SqlText.quote(item.name()));
+        String drop = "DROP " + item.type() + " IF EXISTS " + SqlText.quote(item.name());
+        if (item.type().isPackage()) {
+            // Before 11.4, MariaDB knows the word only in that mode.
+            downstream.run(Note.WRITER.on(
+                    Statements.printed(drop, "", "ORACLE"),
+                    downstream.session().flavour().version()));
+        } else {
+            downstream.execute(drop);
+        }
     }
 
     private void createMissing(String name) {
@@ -272,8 +280,7 @@ final class Databases {
     }
 
     private Optional<Collation> logged(String variable) {
-        String id = sql.session().get(variable);
-        return Optional.ofNullable(id).map(Ints::tryParse).flatMap(downstream.catalog()::collation);
+        return SessionCollations.name(sql, variable).flatMap(downstream.catalog()::collation);
     }
 
     private Map<TableName, NodeId> claimsOfOthers(String name) {

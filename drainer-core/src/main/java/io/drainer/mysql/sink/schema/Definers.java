@@ -76,14 +76,7 @@ record Definers(DdlSession downstream, OrphanedObjects orphans, Entry.Sql sql, D
         }
         Optional<String> definer =
                 downstream.objects().definer(define.type(), define.name().value());
-        return definer.equals(downstream.session().findText("SELECT CURRENT_USER()")) && !mayNameAnyDefiner();
-    }
-
-    private boolean mayNameAnyDefiner() {
-        Grants grants = Grants.read(downstream.session(), false);
-        return grants.hasGlobal("SYSTEM_USER")
-                && (grants.hasGlobal("SUPER")
-                        || grants.hasGlobal("SET_USER_ID")
-                        || (grants.hasGlobal("SET_ANY_DEFINER") && grants.hasGlobal("ALLOW_NONEXISTENT_DEFINER")));
+        return definer.equals(downstream.session().findText("SELECT CURRENT_USER()"))
+                && !Grants.read(downstream.session(), false).mayNameAnyDefiner();
     }
 }

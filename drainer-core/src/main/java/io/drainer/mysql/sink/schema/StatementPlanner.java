@@ -12,8 +12,8 @@ import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Name;
-import io.drainer.model.statement.Token;
 import io.drainer.mysql.ddl.DdlReader;
+import io.drainer.mysql.ddl.Replacements;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.ddl.TableOptions;
@@ -134,11 +134,14 @@ final class StatementPlanner {
             evidence.addContent(change.table().value());
         }
         Name newName = change.newName();
+        // MariaDB can turn a partition into a table, and a table into a partition.
+        Name arriving = change.change() == Ddl.Change.DROP_PARTITION ? change.partner() : newName;
+        Name staying = change.change() == Ddl.Change.ADD_PARTITION ? change.table() : newName;
         Names names = new Names(
                 written,
                 Sets.difference(fold(change.parents()), written),
-                newName == null ? Set.of() : Sets.difference(written, fold(List.of(newName))));
-        Set<String> entered = newName == null ? Set.of() : entered(List.of(new Ddl.Move(change.table(), newName)));
+                staying == null ? Set.of() : Sets.difference(written, fold(List.of(staying))));
+        Set<String> entered = arriving == null ? Set.of() : entered(List.of(new Ddl.Move(change.table(), arriving)));
         Entry.Sql explicit = databases.withDefaultSpeltOut();
         Runnable step = () -> {
             foreignKeys.requireSameEffect(sql, change);
@@ -159,20 +162,18 @@ final class StatementPlanner {
         Names names = new Names(Sets.union(before, after), Set.of(), Sets.difference(before, after));
         Set<String> entered = entered(rename.moves());
         evidence.addDefinitions(names.written(), sql);
-        if (!before.equals(after)) {
-            return new Steps(names, () -> databases.within(entered, () -> downstream.run(sql)));
+        TableMoves moves = new TableMoves(downstream, sql, rename, new RenameMarker(downstream, node));
+        if (moves.needsMarker()) {
+            evidence.addMarker(moves.marker());
         }
-        RenameMarker marker = new RenameMarker(downstream, node);
-        evidence.addMarker(marker);
-        Token end = rename.moves().get(rename.moves().size() - 1).to().last();
-        Runnable step = () -> downstream.run(
-                new SqlEditor(sql).insertAfter(end, marker.move()).result());
-        return new Steps(names, () -> databases.within(entered, step));
+        return new Steps(names, () -> databases.within(entered, moves::run));
     }
 
     /** Not every server drops several objects atomically, so a DROP is made safe to repeat and needs no evidence. */
     private Steps drop(Ddl.Drop drop) {
-        if (!drop.type().isTableLike() && !ownsProgram(drop.names().get(0))) {
+        boolean cannotExist = drop.type().isPackage() && !downstream.session().has(Trait.MARIADB_GRAMMAR);
+        if (cannotExist
+                || (!drop.type().isTableLike() && !ownsProgram(drop.names().get(0)))) {
             return Steps.NOTHING;
         }
         Set<TableName> dropped = drop.type().isTableLike() ? fold(drop.names()) : Set.of();
@@ -187,10 +188,11 @@ final class StatementPlanner {
         Name target = requireNonNullElse(define.newName(), define.name());
         if (define.type().isTableLike()) {
             evidence.addDefinitions(written, sql);
-        } else if (ownsProgram(define.name())) {
-            evidence.addExistence(define.type(), define.name().value());
-        } else {
+        } else if (!ownsProgram(define.name())) {
             return Steps.NOTHING;
+        } else if (!Replacements.replaces(sql)) {
+            // One that replaces is safe to repeat, and may have been interrupted after its drop.
+            evidence.addExistence(define.type(), define.name().value());
         }
         String database = target.value().schema();
         databases.meet(database);
@@ -199,7 +201,16 @@ final class StatementPlanner {
             // An interrupted statement is always planned again, whether or not it has run.
             orphans.recover();
         }
-        Runnable step = new Definers(downstream, orphans, sql, define)::run;
+        // MariaDB replaces a routine by itself, and so keeps the grants on it.
+        Optional<Entry.Sql> drop =
+                Replacements.replaces(sql) && !downstream.session().has(Trait.MARIADB_GRAMMAR)
+                        ? Replacements.drop(sql)
+                        : Optional.empty();
+        Entry.Sql create = drop.isPresent() ? Replacements.withoutReplace(sql) : sql;
+        Runnable step = () -> {
+            drop.ifPresent(downstream::run);
+            new Definers(downstream, orphans, create, (Ddl.Define) DdlReader.read(create)).run();
+        };
         return new Steps(new Names(written, Set.of(), Set.of()), () -> databases.within(Set.of(database), step));
     }
 

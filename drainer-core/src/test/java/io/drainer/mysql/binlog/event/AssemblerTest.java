@@ -1,5 +1,7 @@
 package io.drainer.mysql.binlog.event;
 
+import io.drainer.mysql.server.catalog.Collation;
+import io.drainer.model.table.Engine;
 import static java.io.InputStream.nullInputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -311,6 +313,16 @@ final class AssemblerTest implements EntryOutput, UpstreamLookups {
     @Override
     public void rewind(long mark) {
         entries.subList((int) mark, entries.size()).clear();
+    }
+
+    @Override
+    public Optional<Collation> collation(int id) {
+        return Optional.empty();
+    }
+
+    @Override
+    public boolean hasEngine(Engine engine) {
+        return true;
     }
 
     @Override
