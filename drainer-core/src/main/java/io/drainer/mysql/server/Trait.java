@@ -86,6 +86,8 @@ public enum Trait {
     ROW_METADATA(MYSQL.from(8_00_01), MARIADB.all()),
     /** DDL on InnoDB tables is done whole or not at all, and is logged with an XID that says so. */
     ATOMIC_DDL(MYSQL.from(8_00_00)),
+    /** A session may set {@code explicit_defaults_for_timestamp}, which is logged among the options of each statement. */
+    LOGS_TIMESTAMP_DEFAULTS(MARIADB.from(10_06_09)),
     /** A RENAME of several tables is whole or undone after a crash. */
     CRASH_SAFE_RENAME(MYSQL.from(8_00_00), MARIADB.all(), TIDB.all()),
     /** It writes a binlog unless it is told not to. */
@@ -102,12 +104,22 @@ public enum Trait {
     JSON_TYPE(MYSQL.all(), TIDB.all()),
     /** The function of that name. */
     JSON_TABLE(MYSQL.from(8_00_04), MARIADB.all()),
+    /** The function of that name, which compares two texts as documents. */
+    JSON_EQUALS(MARIADB.from(10_07_01)),
     /** {@code CAST(... AS DOUBLE)}. */
     CAST_AS_DOUBLE(MYSQL.from(8_00_17), MARIADB.all(), TIDB.all()),
     /** A FLOAT or a DOUBLE keeps the sign of a zero. */
     NEGATIVE_ZERO(MYSQL.all()),
+    /** It stores the present time for a NULL in a NOT NULL TIMESTAMP, whatever its settings. */
+    NULL_TIMESTAMP_IS_NOW(MARIADB.all()),
     /** Common table expressions, recursive ones too, and window functions. */
     WITH_CLAUSES(MYSQL.from(8_00_02), MARIADB.all(), TIDB.all()),
+    /** It takes the hints INDEX and NO_INDEX in a comment. */
+    HINT_COMMENTS(MYSQL.from(8_00_20)),
+    /** {@code VALUES (...), (...)} stands for a query, and a long IN list is turned into one. */
+    TABLE_VALUES(MARIADB.all()),
+    /** It has {@code block_encryption_mode}, with MySQL's modes. */
+    CIPHER_MODES(MYSQL.all()),
     /** A DELETE from one table may give it an alias. */
     ALIASED_DELETE(MYSQL.from(8_00_16), TIDB.all()),
     /** A session's time zone may be up to 14 hours ahead, and not only 13. */
