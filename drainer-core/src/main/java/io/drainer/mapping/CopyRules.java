@@ -1,5 +1,12 @@
 package io.drainer.mapping;
 
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.DrainerException;
+import java.util.stream.Collectors;
+import java.util.TreeMap;
+import java.util.List;
+import java.util.Map;
+import io.drainer.model.table.Unreplicable;
 import io.drainer.checkpoint.TableName;
 import io.drainer.state.CopyState;
 import java.util.Collection;
@@ -20,6 +27,20 @@ public record CopyRules(Filter filter, boolean partialColumns) {
         return partialColumns
                 || !filter.rulesFor(source).takesCreation(false)
                 || state.kept().contains(target);
+    }
+
+    /** Refuses a copy of any of these upstream tables that the filter takes, and names them all. */
+    public void requireReplicable(Map<TableName, Unreplicable> tables) {
+        List<Map.Entry<TableName, Unreplicable>> taken = new TreeMap<>(tables)
+                .entrySet().stream().filter(table -> filter.includes(table.getKey())).toList();
+        if (!taken.isEmpty()) {
+            throw new DrainerException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    taken.stream()
+                            .map(table -> table.getKey() + " " + table.getValue().problem)
+                            .collect(Collectors.joining("; ")),
+                    taken.stream().map(table -> table.getValue().remedy).distinct().collect(Collectors.joining(". Also ")));
+        }
     }
 
     /** Whether the user manages all definitions downstream, so that a copy drops no table. */

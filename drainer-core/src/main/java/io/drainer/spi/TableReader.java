@@ -26,9 +26,6 @@ public interface TableReader {
     /** Statements like those of the change stream that drop the table or view of this name, if there is one. */
     List<Entry.Sql> removal(TableName name);
 
-    /** Such a statement that gives a database this default collation. */
-    Entry.Sql collating(String database, String collation);
-
     /** Whether the failure comes of a connection that a server of this family, on either side, refused because it has too many. */
     boolean lacksConnections(Throwable failure);
 }

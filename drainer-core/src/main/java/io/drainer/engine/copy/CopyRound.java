@@ -1,5 +1,6 @@
 package io.drainer.engine.copy;
 
+import io.drainer.model.table.TableKind;
 import static com.google.common.collect.ImmutableListMultimap.flatteningToImmutableListMultimap;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
@@ -58,6 +59,7 @@ final class CopyRound {
     final Set<TableName> existing;
 
     final boolean logsColumnNames;
+    final boolean logsBareRows;
     final boolean implicitIndexes;
 
     /** How many workers the accounts' limits leave room for, beside the node's other connections. */
@@ -72,6 +74,7 @@ final class CopyRound {
         this.upstream = upstream;
         this.incarnation = upstream.incarnation();
         this.logsColumnNames = upstream.logsColumnNames();
+        this.logsBareRows = upstream.logsBareRows();
 
         Map<TableName, ListedTable> listed = Maps.uniqueIndex(upstream.listTables(true), ListedTable::name);
         this.map = copier.mapAll(upstream, listed.keySet());
@@ -79,6 +82,7 @@ final class CopyRound {
                 Lists.transform(map.sources(), name -> requireNonNull(listed.get(name))),
                 source -> map.targetOf(source.name()));
         Set<TableName> pending = session.copyState().pending();
+        copier.rules.requireReplicable(Maps.filterKeys(upstream.unreplicable(), source -> pending.contains(map.targetOf(source))));
         this.links = new Linkage(Sets.union(session.ownClaims().held(), pending).immutableCopy());
         try (TargetCatalog downstream = copier.sink.catalog()) {
             existing = downstream.tableNames().stream().map(session::fold).collect(toImmutableSet());
@@ -141,9 +145,13 @@ final class CopyRound {
         }
     }
 
-    /** Splits the pending tables so that no link joins two groups. The largest comes first, since it ends last. */
+    /**
+     * Splits the pending tables so that no link joins two groups. The largest comes first, since it ends last. Sequences have
+     * a round to themselves, because a table whose default reads one cannot be created before it.
+     */
     List<Group> groups() {
-        Set<TableName> tables = pending(name -> sources.containsKey(name) && !isView(name));
+        Set<TableName> sequences = pending(name -> sources.get(name).stream().anyMatch(source -> source.kind() == TableKind.SEQUENCE));
+        Set<TableName> tables = sequences.isEmpty() ? pending(name -> sources.containsKey(name) && !isView(name)) : sequences;
         return links.groupsOf(Sets.intersection(sources.keySet(), tables)).stream()
                 .map(linked -> new Group(linked.stream()
                         .filter(tables::contains)

@@ -94,7 +94,7 @@ final class DefinitionCopy {
     @CanIgnoreReturnValue
     private String changeCollation(String database, String from, String to) {
         if (!from.equals(to)) {
-            session.execute(copier.reader.collating(database, to));
+            session.execute(upstream.collating(database, to));
         }
         return to;
     }

@@ -1,5 +1,7 @@
 package io.drainer.engine.copy;
 
+import io.drainer.model.table.TableKind;
+import io.drainer.model.table.Unreplicable;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
@@ -42,6 +44,7 @@ final class Preparation {
         this.filter = round.copier.filter;
         this.upstream = upstream;
         requireAllSources(group);
+        group.upstreamNames().forEach(this::requireReplicable);
         group.upstreamNames().forEach(this::requireMembers);
         for (TableName target : group.targets()) {
             add(target, Lists.transform(group.sources().get(target), ListedTable::name));
@@ -71,6 +74,12 @@ final class Preparation {
         }
     }
 
+    /** The round has asked this of all tables, but one may have been altered since. */
+    private void requireReplicable(TableName source) {
+        Unreplicable.of(upstream.definition(source))
+                .ifPresent(reason -> round.copier.rules.requireReplicable(Map.of(source, reason)));
+    }
+
     private void requireMembers(TableName source) {
         for (TableName member : upstream.members(source)) {
             if (!filter.includes(member) && !round.existing.contains(round.map.targetOf(member))) {
@@ -83,6 +92,11 @@ final class Preparation {
     }
 
     private void add(TableName target, List<TableName> sources) {
+        if (sources.size() > 1 && upstream.definition(sources.get(0)).kind() == TableKind.SEQUENCE) {
+            throw mismatch(
+                    "the sequences %s are all routed to %s, which can hold only one".formatted(sources, target),
+                    "route them to different names, or leave all but one out with ignore-table; then start again");
+        }
         boolean mayCreate = !filter.apply(upstream.printed(sources.get(0))).isEmpty();
         boolean exists = round.existing.contains(target);
         if (exists && (!mayCreate || round.copier.rules.keeps(sources.get(0), target, round.session.copyState()))) {
@@ -168,6 +182,9 @@ final class Preparation {
      */
     private Optional<String> obstacle(TableName source, TableDefinition target, boolean kept) {
         TableDefinition definition = upstream.definition(source);
+        if (definition.kind() != target.kind()) {
+            return Optional.of("%s is %s upstream and would be %s downstream".formatted(source, definition.kind().words, target.kind().words));
+        }
         Engine from = definition.storage();
         Engine to = target.storage();
         // A table that shows the rows of others needs one like it, since their changes are not logged as its own.
@@ -175,7 +192,7 @@ final class Preparation {
             return Optional.of("%s is %s upstream and would be %s downstream, and a %s table holds no rows of its own"
                     .formatted(source, definition.engine(), target.engine(), from.holdsRows() ? to : from));
         }
-        return Shape.obstacle(upstream.comparable(source), target, round.logsColumnNames);
+        return Shape.obstacle(upstream.comparable(source), target, round.logsColumnNames, round.logsBareRows);
     }
 
     /** The target, not folded: a downstream that ignores letter case notes the spelling of a statement as the upstream's. */

@@ -1,5 +1,8 @@
 package io.drainer.mysql.copy;
 
+import io.drainer.mysql.server.Trait;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import com.google.common.base.Utf8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.CharMatcher;
@@ -31,18 +34,23 @@ record ExactColumns(Session server, TableName name, TableDefinition definition) 
     private static final Pattern TWO_CODES_FOR_ONE_CHARACTER =
             Pattern.compile("(?:CHARSET=|CHARACTER SET )(?:big5|cp932|eucjpms|sjis|ujis)");
 
+    /** In a table that has none of these, a question mark among the members is just that. */
+    private static final Pattern BEYOND_UTF8MB3 = Pattern.compile("(?:CHARSET=|CHARACTER SET )(?:utf8mb4|utf16|utf32|gb18030|binary)");
+
     /** The table with true members and defaults. */
     PrintedTable corrected(PrintedTable printed) {
         boolean ambiguous =
                 TWO_CODES_FOR_ONE_CHARACTER.matcher(printed.toString()).find();
         Predicate<String> doubtful =
                 text -> text.contains("?") || (ambiguous && !CharMatcher.ascii().matchesAllOf(text));
+        boolean beyondUtf8mb3 = BEYOND_UTF8MB3.matcher(printed.toString()).find();
         List<String> items = new ArrayList<>(printed.items());
         for (int place = 0; place < definition.columns().size(); place++) {
             ColumnDefinition column = definition.columns().get(place);
-            String item = ExactDefaults.in(server, name, column.name(), items.get(place), doubtful);
+            // MariaDB 10 prints the bytes of a binary default as they are, which need not be text that a client may send.
+            String item = ExactDefaults.in(server, name, column.name(), items.get(place), doubtful.or(text -> !Utf8.isWellFormed(text.getBytes(ISO_8859_1))));
             boolean hasMembers = column.type() == ColumnType.ENUM || column.type() == ColumnType.SET;
-            items.set(place, hasMembers && doubtful.test(column.declaration()) ? withTrueMembers(column, item) : item);
+            items.set(place, hasMembers && doubtful.test(column.declaration()) && (ambiguous || beyondUtf8mb3) ? withTrueMembers(column, item) : item);
         }
         return printed.withItems(items);
     }
@@ -85,7 +93,7 @@ record ExactColumns(Session server, TableName name, TableDefinition definition) 
         String query = columns.stream()
                 .map(column -> "DEFAULT(t." + SqlText.quote(column.name()) + ")")
                 .collect(joining(
-                        ", ", "SELECT ", " FROM (SELECT 1) one LEFT JOIN " + SqlText.quote(name) + " t ON FALSE"));
+                        ", ", TableScan.SELECT, " FROM (SELECT 1) one LEFT JOIN " + SqlText.quote(name) + " t ON FALSE"));
         return ServerError.unless(ServerError.NO_DEFAULT, () -> server.exists(query))
                 .isPresent();
     }

@@ -1,5 +1,6 @@
 package io.drainer.mysql.copy;
 
+import io.drainer.mysql.server.catalog.Twin;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -102,22 +103,18 @@ final class ImplicitIndexes {
 
     /**
      * No catalog tells the two kinds apart, but a temporary twin does: it loses the implicit ones when it gets the same
-     * indexes again. The twin is neither logged nor seen by others. Without it all count as declared, which loses none.
+     * indexes again. Without it all count as declared, which loses none.
      */
     private List<String> declared(Session upstream, Map<String, Index> indexes) {
-        TableName twin = new TableName(name.schema(), "#drainer_twin");
         List<String> clauses = new ArrayList<>();
         indexes.values()
                 .forEach(index -> clauses.add("ADD KEY `#again_%d` %s".formatted(clauses.size(), index.columns())));
         String again = new String(String.join(", ", clauses).getBytes(ISO_8859_1), UTF_8);
         try {
-            upstream.execute("CREATE TEMPORARY TABLE %s LIKE %s".formatted(SqlText.quote(twin), SqlText.quote(name)));
-            try {
+            return Twin.ask(upstream, name.schema(), "LIKE " + SqlText.quote(name), twin -> {
                 upstream.execute("ALTER TABLE %s %s".formatted(SqlText.quote(twin), again));
                 return new Catalog(upstream).printed(twin).items();
-            } finally {
-                upstream.execute("DROP TEMPORARY TABLE " + SqlText.quote(twin));
-            }
+            });
         } catch (DrainerException refused) {
             LOG.debug("The indexes of {} count as declared: {}", name, refused.problem());
             return List.copyOf(indexes.keySet());

@@ -17,10 +17,12 @@ import java.util.Optional;
 abstract class MySqlCopyCatalog extends Catalog implements CopyCatalog {
 
     final Session server;
+    final PrintedSql sql;
 
     MySqlCopyCatalog(Session server) {
         super(server);
         this.server = server;
+        this.sql = new PrintedSql(server.flavour());
     }
 
     static List<TableName> members(TableName merge, PrintedTable printed) {

@@ -102,7 +102,7 @@ final class MySqlSnapshot implements Snapshot {
 
     @Override
     public Entry.Sql printed(TableName table) {
-        return PrintedSql.table(table, text(table));
+        return catalog.sql.table(table, text(table));
     }
 
     private PrintedTable text(TableName table) {
@@ -131,13 +131,13 @@ final class MySqlSnapshot implements Snapshot {
                 clauses.add("DROP FOREIGN KEY " + SqlText.quote(target.table() + "_ibfk_" + number));
             }
         }
-        Entry.Sql create = PrintedSql.table(table, exact);
+        Entry.Sql create = catalog.sql.table(table, exact);
         if (clauses.isEmpty()) {
             return new Creation(create, List.of());
         }
         clauses.addAll(catalog.facts(table).floatDefaultClauses());
         String alter = "ALTER TABLE %s %s".formatted(SqlText.quote(spelling), String.join(", ", clauses));
-        return new Creation(create, List.of(PrintedSql.statement(alter)));
+        return new Creation(create, List.of(catalog.sql.statement(alter)));
     }
 
     @Override

@@ -1,5 +1,11 @@
 package io.drainer.mysql.copy;
 
+import java.util.Collections;
+import io.drainer.model.table.TableKind;
+import com.google.common.base.Stopwatch;
+import java.util.function.Supplier;
+import java.util.Optional;
+import io.drainer.mysql.server.Trait;
 import static java.util.Objects.requireNonNull;
 
 import io.drainer.checkpoint.BinlogOffset;
@@ -49,6 +55,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A table that is not InnoDB has no snapshots, so it is held, or else watched, until it has been read.
  *
+ * <p>MariaDB's InnoDB tables need no lock, since theirs is a {@link ReportedSnapshot}. They are locked only if an XA
+ * transaction is in the way of that. A sequence never is: each of its changes replaces its row, so it may be read late.
+ *
  * <p>Percona XtraDB Cluster refuses table locks in its strict mode, so there every snapshot is a quiet moment's. That mode
  * also refuses writes to a table that is not InnoDB, so such a table holds still without a lock.
  */
@@ -93,7 +102,44 @@ final class MySqlSnapshots implements Snapshots {
     @Override
     public Snapshot begin(List<ListedTable> tables, Progress node) {
         group = tables;
-        return new MySqlSnapshot(catalog, helper(), tables, start(node));
+        return new MySqlSnapshot(catalog, helper(), tables, reader.has(Trait.SNAPSHOT_POSITIONS) ? startReported(node) : start(node));
+    }
+
+    private Position startReported(Progress node) {
+        Stopwatch trying = Stopwatch.createStarted();
+        Set<String> prepared = PreparedXa.list(reader);
+        do {
+            Optional<Position> position = beginReported(node, Set.of()).or(() -> beginLocked(node));
+            if (position.isPresent()) {
+                return position.get();
+            }
+            release();
+        } while (trying.elapsed().compareTo(QuietMoment.PATIENCE) < 0);
+        if (Collections.disjoint(prepared, PreparedXa.list(reader))) {
+            throw PreparedXa.neverBetweenTwo();
+        }
+        return PreparedXa.startDespite(reader, waiting -> beginReported(node, waiting));
+    }
+
+    private Optional<Position> beginReported(Progress node, Set<String> waiting) {
+        Supplier<Optional<Position>> starter =
+                () -> ReportedSnapshot.start(reader, node.position(), waiting).map(position -> catalog.continuing(node, position));
+        return group.stream().anyMatch(MySqlSnapshots::needsLockWhileRead)
+                ? beginUnderLocks(List.of(), starter)
+                : beginWithoutLocks(starter);
+    }
+
+    /** A lock is granted if the XA transactions have changed other tables only. The account need not have the right to it. */
+    private Optional<Position> beginLocked(Progress node) {
+        release();
+        try {
+            return ServerError.unless(Set.of(ServerError.DATABASE_DENIED, ServerError.TABLE_DENIED), () -> beginUnderLocks(node));
+        } catch (ContentionException written) {
+            if (ServerError.MISSING_TABLE.contains(ServerError.of(written))) {
+                throw written;
+            }
+            return Optional.empty();
+        }
     }
 
     private Position start(Progress node) {
@@ -110,13 +156,26 @@ final class MySqlSnapshots implements Snapshots {
             }
             release();
         }
-        return beginInQuietMoment(names(any -> true), node);
+        return beginWithoutLocks(() -> Optional.of(catalog.continuing(node, QuietMoment.startSnapshot(reader, node.position()))))
+                .orElseThrow();
     }
 
     private Position beginUnderLocks(Progress node) {
+        return beginUnderLocks(names(MySqlSnapshots::hasSnapshots), () -> {
+                    reader.execute(QuietMoment.START);
+                    return Optional.of(catalog.position(node));
+                })
+                .orElseThrow();
+    }
+
+    /**
+     * @param innoDb the tables to lock besides those that have no snapshots
+     * @param starter starts the reader's snapshot and gives its position, unless it cannot just now
+     */
+    private Optional<Position> beginUnderLocks(List<TableName> innoDb, Supplier<Optional<Position>> starter) {
         List<TableName> unversioned = busyFirst(names(MySqlSnapshots::needsLockWhileRead));
         List<TableName> tables = new ArrayList<>(unversioned);
-        tables.addAll(busyFirst(names(MySqlSnapshots::hasSnapshots)));
+        tables.addAll(busyFirst(innoDb));
         addLockersFor(unversioned);
         List<TableName> held = tables.subList(0, Math.min(tables.size(), lockers.size()));
         List<TableName> watched = tables.subList(held.size(), tables.size());
@@ -127,8 +186,10 @@ final class MySqlSnapshots implements Snapshots {
         for (int index = 0; index < held.size(); index++) {
             lock(lockers.get(index), held.get(index));
         }
-        reader.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
-        Position position = catalog.position(node);
+        Optional<Position> position = starter.get();
+        if (position.isEmpty()) {
+            return position;
+        }
         touch(reader, names(any -> true));
         BinlogOffset end = watchStart == null ? null : binlog.end();
         if (unversioned.isEmpty()) {
@@ -146,10 +207,11 @@ final class MySqlSnapshots implements Snapshots {
     }
 
     /** The helper keeps DDL off the tables, since the reader lets go of them with every snapshot that it starts. */
-    private Position beginInQuietMoment(List<TableName> tables, Progress node) {
+    private Optional<Position> beginWithoutLocks(Supplier<Optional<Position>> starter) {
+        List<TableName> tables = names(any -> true);
         helper().execute("START TRANSACTION READ ONLY");
         touch(helper(), tables);
-        Position position = catalog.continuing(node, QuietMoment.startSnapshot(reader, node.position()));
+        Optional<Position> position = starter.get();
         touch(reader, tables);
         helper().execute("ROLLBACK");
         return position;
@@ -164,7 +226,7 @@ final class MySqlSnapshots implements Snapshots {
     }
 
     private static boolean needsLockWhileRead(ListedTable table) {
-        return table.holdsRows() && !hasSnapshots(table);
+        return table.holdsRows() && !hasSnapshots(table) && table.kind() != TableKind.SEQUENCE;
     }
 
     private List<TableName> busyFirst(List<TableName> tables) {
@@ -200,11 +262,16 @@ final class MySqlSnapshots implements Snapshots {
 
     /** Takes each table's shared metadata lock, which keeps DDL off it until the transaction ends. */
     static void touch(Session session, List<TableName> tables) {
-        tables.forEach(table -> session.execute("SELECT 1 FROM " + SqlText.quote(table) + " LIMIT 0"));
+        tables.forEach(table -> session.execute(TableScan.SELECT + "1 FROM " + SqlText.quote(table) + " LIMIT 0"));
     }
 
     /** The server first releases the table that the connection held before. */
     private static void lock(Session locker, TableName table) {
+        if (!locker.has(Trait.LOCKS_AWAIT_XA)) {
+            // Only then does InnoDB lock the table too. Nothing else waits for a prepared XA transaction whose connection has
+            // closed, or on MariaDB for any open transaction. Writers would queue behind that wait, so it is the shortest.
+            locker.execute("SET autocommit = 0, innodb_lock_wait_timeout = 0");
+        }
         locker.execute("LOCK TABLES " + SqlText.quote(table) + " READ");
     }
 
@@ -221,7 +288,7 @@ final class MySqlSnapshots implements Snapshots {
     }
 
     private void unlock() {
-        lockers.forEach(locker -> locker.execute("UNLOCK TABLES"));
+        lockers.forEach(locker -> locker.execute(locker.has(Trait.LOCKS_AWAIT_XA) ? "UNLOCK TABLES" : "UNLOCK TABLES; SET autocommit = 1"));
         // Many are needed seldom, and the server's connections are limited.
         while (lockers.size() > 1) {
             lockers.remove(lockers.size() - 1).close();

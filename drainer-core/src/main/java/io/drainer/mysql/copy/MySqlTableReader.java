@@ -56,11 +56,6 @@ public final class MySqlTableReader implements TableReader {
         return PrintedSql.removal(name);
     }
 
-    @Override
-    public Entry.Sql collating(String database, String collation) {
-        return PrintedSql.statement("ALTER DATABASE %s COLLATE `%s`".formatted(SqlText.quote(database), collation));
-    }
-
     /** The failure may be that of the checkpoint store, so all its causes count. */
     @Override
     public boolean lacksConnections(Throwable failure) {

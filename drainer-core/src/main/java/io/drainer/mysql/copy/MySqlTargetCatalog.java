@@ -1,5 +1,6 @@
 package io.drainer.mysql.copy;
 
+import io.drainer.model.table.TableKind;
 import com.google.common.collect.ImmutableList;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
@@ -25,9 +26,9 @@ public final class MySqlTargetCatalog extends MySqlCopyCatalog implements Target
         if (table.storage() == Engine.ARCHIVE) {
             return remaking(table, spelling);
         }
-        // TRUNCATE would empty the tables whose rows a MERGE or FEDERATED table shows.
-        return table.storage().holdsRows()
-                ? List.of(PrintedSql.statement("TRUNCATE TABLE " + SqlText.quote(spelling)))
+        // TRUNCATE would empty the tables whose rows a MERGE or FEDERATED table shows. A sequence's row is replaced.
+        return table.storage().holdsRows() && table.kind() != TableKind.SEQUENCE
+                ? List.of(sql.statement("TRUNCATE TABLE " + SqlText.quote(spelling)))
                 : List.of();
     }
 
@@ -41,7 +42,7 @@ public final class MySqlTargetCatalog extends MySqlCopyCatalog implements Target
         PrintedTable exact = new ExactColumns(server, table.name(), table).corrected(printed);
         return ImmutableList.<Entry.Sql>builder()
                 .addAll(PrintedSql.removal(table.name()))
-                .add(PrintedSql.table(spelling, exact.withoutNextNumber().named(spelling)))
+                .add(sql.table(spelling, exact.withoutNextNumber().named(spelling)))
                 .build();
     }
 

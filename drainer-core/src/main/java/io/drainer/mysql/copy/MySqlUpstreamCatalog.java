@@ -1,5 +1,8 @@
 package io.drainer.mysql.copy;
 
+import java.util.Set;
+import io.drainer.mysql.server.catalog.Grants;
+import io.drainer.mysql.server.Trait;
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -83,7 +86,7 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
         if (!end.covers(node.position())
                 || (end instanceof BinlogOffset
                         && !node.upstreamId().isEmpty()
-                        && !node.upstreamId().equals(new BinlogState(server).serverUuid()))) {
+                        && !node.upstreamId().equals(new BinlogState(server).id()))) {
             throw new DrainerException(
                     ErrorCode.WRONG_UPSTREAM,
                     "%s stands at %s, which does not continue the node's position %s, so no table can be copied from it"
@@ -105,17 +108,22 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
         List<SchemaObject> programs = withPrograms ? new SchemaObjects(server).programs(List.of(name)) : List.of();
         return new Database(
                 name,
-                PrintedSql.statement("CREATE DATABASE " + SqlText.quote(name) + defaults.clauses()),
+                sql.statement("CREATE DATABASE " + SqlText.quote(name) + defaults.clauses()),
                 defaults.collation(),
                 programs.stream()
-                        .map(each -> program(each.type().name(), each.name()))
+                        .map(each -> program(each.type().toString(), each.name()))
                         .toList());
     }
 
     @Override
     public Entry.Sql databaseLike(String name, String model) {
-        return PrintedSql.statement("CREATE DATABASE IF NOT EXISTS " + SqlText.quote(name)
+        return sql.statement("CREATE DATABASE IF NOT EXISTS " + SqlText.quote(name)
                 + defaults(model).clauses());
+    }
+
+    @Override
+    public Entry.Sql collating(String database, String collation) {
+        return sql.statement("ALTER DATABASE %s COLLATE `%s`".formatted(SqlText.quote(database), collation));
     }
 
     private Defaults defaults(String database) {
@@ -139,7 +147,7 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
                 session.putAll(zone.equals("SYSTEM") ? systemZone.get() : Map.of("time_zone", "'" + zone + "'"));
                 // By today's clock, an event whose time has passed would be dropped as soon as it is created.
                 session.put("timestamp", creationTime(name));
-            } else if (type.equals("FUNCTION")) {
+            } else if (type.equals("FUNCTION") && server.has(Trait.UTF8MB4_DEFAULT_SETTING)) {
                 // The type that it returns is printed without its collation if that is utf8mb4_0900_ai_ci.
                 session.put("default_collation_for_utf8mb4", "255");
             }
@@ -148,15 +156,15 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
                 throw new DrainerException(
                         ErrorCode.ACCESS_DENIED,
                         "the upstream does not show this account the definition of " + name,
-                        "GRANT SHOW_ROUTINE ON *.* to it; or SELECT ON *.*, where a hosted server withholds that");
+                        "run there: " + Grants.read(server, false).toShowRoutines());
             }
-            Entry.Sql printed = PrintedSql.definition(name, text, session);
+            Entry.Sql printed = sql.definition(name, text, session);
             if (server.caseRule() == CaseRule.IGNORED) {
                 // The body may spell a table's name otherwise than the table does.
                 printed = Note.CASE_RULE.on(printed, caseSetting.get());
             }
             return new Program(
-                    PrintedSql.statement("DROP %s IF EXISTS %s".formatted(type, SqlText.quote(name))),
+                    sql.statement("DROP %s IF EXISTS %s".formatted(type, SqlText.quote(name))),
                     type.equals("EVENT") ? withClientsHead(printed) : printed,
                     row.getString("Database Collation"));
         });
@@ -193,7 +201,7 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
     @Override
     public Entry.Sql view(TableName name) {
         return ServerError.unless(ServerError.NOT_SUPPORTED, () -> showCreateView(name))
-                .map(shown -> PrintedSql.definition(name, shown.text().bytes(), shown.session()))
+                .map(shown -> sql.definition(name, shown.text().bytes(), shown.session()))
                 .map(ServerWritten::inClientsCharset)
                 .orElseGet(() -> Views.fromCatalog(this, name));
     }
@@ -210,6 +218,11 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
     @Override
     public boolean logsColumnNames() {
         return global("binlog_row_metadata").equals("FULL");
+    }
+
+    @Override
+    public boolean logsBareRows() {
+        return !server.has(Trait.ALWAYS_LOGS_SIGNS) && !Set.of("MINIMAL", "FULL").contains(global("binlog_row_metadata"));
     }
 
     /**

@@ -1,5 +1,7 @@
 package io.drainer.mysql.copy;
 
+import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.ddl.UpstreamMeaning;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.drainer.checkpoint.TableName;
@@ -12,8 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Makes statements like those in a binlog of text that the server has printed, or that we have written. */
-final class PrintedSql {
+/** Makes statements like those in a server's binlog of text that it has printed, or that we have written in its words. */
+record PrintedSql(Flavour writer) {
     /** Nothing that a server has printed is refused or read otherwise under these. */
     private static final Map<String, String> SETTINGS = Map.of(
             "character_set_client", "45",
@@ -24,27 +26,29 @@ final class PrintedSql {
             "default_table_encryption", "0",
             "sql_require_primary_key", "0");
 
-    private PrintedSql() {}
+    Entry.Sql statement(String text) {
+        return UpstreamMeaning.explicit(unlabelled(text), writer);
+    }
 
-    static Entry.Sql statement(String text) {
+    private static Entry.Sql unlabelled(String text) {
         return new Entry.Sql(new Value.Bytes(text.getBytes(UTF_8)), "", SETTINGS);
     }
 
-    static Entry.Sql table(TableName name, PrintedTable printed) {
-        return new Entry.Sql(new Value.Bytes(printed.bytes()), name.schema(), SETTINGS);
+    Entry.Sql table(TableName name, PrintedTable printed) {
+        return definition(name, printed.bytes(), Map.of());
     }
 
-    /** In this order, each passes over a name that is of the other kind. */
+    /** In this order, each passes over a name that is of the other kind. All servers read them alike. */
     static List<Entry.Sql> removal(TableName name) {
         return Stream.of("TABLE", "VIEW")
-                .map(kind -> statement("DROP %s IF EXISTS %s".formatted(kind, SqlText.quote(name))))
+                .map(kind -> unlabelled("DROP %s IF EXISTS %s".formatted(kind, SqlText.quote(name))))
                 .toList();
     }
 
     /** The definition of an object that keeps some settings of the session that made it. */
-    static Entry.Sql definition(TableName name, byte[] text, Map<String, String> ownSettings) {
+    Entry.Sql definition(TableName name, byte[] text, Map<String, String> ownSettings) {
         Map<String, String> settings = new HashMap<>(SETTINGS);
         settings.putAll(ownSettings);
-        return new Entry.Sql(new Value.Bytes(text), name.schema(), settings);
+        return UpstreamMeaning.explicit(new Entry.Sql(new Value.Bytes(text), name.schema(), settings), writer);
     }
 }

@@ -1,5 +1,6 @@
 package io.drainer.mysql.copy;
 
+import io.drainer.mysql.server.Trait;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -27,11 +28,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one table's rows as the values that its binlog would hold, in batches of bounded size. */
 final class TableScan {
+    /** On MariaDB, a plain SELECT of a MyISAM table would queue behind the writers that wait for our own lock on it. */
+    static final String SELECT = "SELECT HIGH_PRIORITY ";
+
     private static final int BATCH_ROWS = 10_000;
     private static final int BATCH_VALUES = 100_000;
     private static final int BATCH_BYTES = 2 << 20;
 
     private final TableName name;
+    private final TableDefinition definition;
     private final List<ColumnDefinition> columns;
     private final TableLayout layout;
 
@@ -44,6 +49,7 @@ final class TableScan {
     /** {@code charsets} has the character set of each collation, by its id. */
     TableScan(TableName name, TableDefinition definition, TableDefinition target, Map<Integer, String> charsets) {
         this.name = name;
+        this.definition = definition;
         this.columns = definition.columns();
         this.leftOut = new boolean[columns.size()];
         for (int place = 0; place < leftOut.length; place++) {
@@ -58,19 +64,34 @@ final class TableScan {
     }
 
     void read(Session upstream, Consumer<Entry.Rows> batches) {
-        String query = IntStream.range(0, columns.size())
+        List<String> fields = IntStream.range(0, columns.size())
                 .mapToObj(place -> leftOut[place] ? "NULL" : selected(columns.get(place)))
-                .collect(joining(", ", "SELECT ", " FROM " + SqlText.quote(name) + " t"));
+                .toList();
         int mostRows = Math.min(BATCH_ROWS, BATCH_VALUES / columns.size());
-        upstream.stream(query, row -> {
+        Session.RowConsumer consumer = row -> {
             add(row);
             if (batch.size() >= mostRows || bytes >= BATCH_BYTES) {
                 batches.accept(takeBatch());
             }
-        });
+        };
+        if (upstream.has(Trait.JSON_TABLE) || IntStream.range(0, columns.size()).noneMatch(this::isJson)) {
+            upstream.stream(query(fields), consumer);
+        } else {
+            new StoredJsonScan(upstream, name, definition).read(fields, this::isJson, consumer);
+        }
         if (!batch.isEmpty()) {
             batches.accept(takeBatch());
         }
+    }
+
+    private String query(List<String> fields) {
+        return IntStream.range(0, fields.size())
+                .mapToObj(place -> fields.get(place) + (isJson(place) ? ", " + SelectedJson.innerTypes(fields.get(place)) : ""))
+                .collect(joining(", ", SELECT, " FROM " + SqlText.quote(name) + " t"));
+    }
+
+    private boolean isJson(int place) {
+        return !leftOut[place] && columns.get(place).type() == ColumnType.JSON;
     }
 
     private void add(ResultSet row) throws SQLException {
@@ -101,11 +122,13 @@ final class TableScan {
 
     private static String selected(ColumnDefinition column) {
         String name = "t." + SqlText.quote(column.name());
+        if (column.form().isPrintedBinary()) {
+            return "CAST(%s AS BINARY(%d))".formatted(name, column.size());
+        }
         return switch (requireNonNull(column.type())) {
             // By itself a FLOAT prints six digits, and one with a stated scale is rounded to it.
             case FLOAT, DOUBLE -> name + " * 1E0";
             case ENUM, SET, BIT, YEAR -> "CAST(" + name + " AS UNSIGNED)";
-            case JSON -> name + ", " + SelectedJson.innerTypes(name);
             default -> name;
         };
     }

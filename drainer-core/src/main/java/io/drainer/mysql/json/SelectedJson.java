@@ -1,5 +1,7 @@
 package io.drainer.mysql.json;
 
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
@@ -39,6 +41,11 @@ import org.jspecify.annotations.Nullable;
 public final class SelectedJson {
     private static final String PLAIN_TYPES = "'OBJECT','ARRAY','STRING','INTEGER','DOUBLE','BOOLEAN','NULL'";
 
+    /** Enough for the members that fit into a packet of 1 GiB, at five bytes each. */
+    private static final int OCTAL_DIGITS = 10;
+
+    private static final String DIGITS =
+            IntStream.range(0, 8).mapToObj(digit -> "SELECT " + digit + " AS n").collect(Collectors.joining(" UNION ALL ", "(", ")"));
     private static final JsonFactory JSON = JsonFactory.builder()
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
             .streamReadConstraints(StreamReadConstraints.builder()
@@ -72,6 +79,36 @@ public final class SelectedJson {
         return ("(SELECT IFNULL(GROUP_CONCAT(',%c', place, '=', JSON_TYPE(part) SEPARATOR ''), '') FROM JSON_TABLE(%s, '%s'"
                         + " COLUMNS (place FOR ORDINALITY, part JSON PATH '$')) parts WHERE JSON_TYPE(part) NOT IN (%s))")
                 .formatted(kind, column, path, PLAIN_TYPES);
+    }
+
+    /** For a server without JSON_TABLE: the columns that a derived table needs beside a JSON column, which it calls {@code alias}. */
+    public static String memberLists(String column, String alias) {
+        return "JSON_EXTRACT(%1$s, '$**.*') AS %2$so, JSON_EXTRACT(%1$s, '$**[*]') AS %2$sa".formatted(column, alias);
+    }
+
+    /** The same as {@link #innerTypes}, from a derived table with the {@link #memberLists}. */
+    public static String innerTypesOfLists(String alias) {
+        return "CONCAT('root=', JSON_TYPE(%s), %s, %s, ',end=')".formatted(alias, typesOfList(alias, 'o'), typesOfList(alias, 'a'));
+    }
+
+    /**
+     * Counts through the list with a table for each digit of the place. Each digit's condition ends the count early. MySQL 5.7
+     * prints a whole DOUBLE like an integer, so those are named too.
+     */
+    private static String typesOfList(String alias, char kind) {
+        String list = alias + kind;
+        List<String> tables = new ArrayList<>();
+        List<String> conditions = new ArrayList<>();
+        String place = "0";
+        for (int digit = OCTAL_DIGITS - 1; digit >= 0; digit--) {
+            place += " + d%d.n * %d".formatted(digit, 1L << 3 * digit);
+            tables.add(DIGITS + " d" + digit);
+            conditions.add("%s < JSON_LENGTH(%s)".formatted(place, list));
+        }
+        String part = "JSON_EXTRACT(%s, CONCAT('$[', %s, ']'))".formatted(list, place);
+        conditions.add("IF(JSON_TYPE(%1$s) = 'DOUBLE', INSTR(%1$s, '.') = 0, JSON_TYPE(%1$s) NOT IN (%2$s))".formatted(part, PLAIN_TYPES));
+        return "IF(%s IS NULL, '', (SELECT IFNULL(GROUP_CONCAT(',%c', 1 + %s, '=', JSON_TYPE(%s) SEPARATOR ''), '') FROM %s WHERE %s))"
+                .formatted(list, kind, place, part, String.join(" STRAIGHT_JOIN ", tables), String.join(" AND ", conditions));
     }
 
     /** The document, from the column's text and the value of {@link #innerTypes}. */
@@ -127,6 +164,7 @@ public final class SelectedJson {
     private int scalar(JsonToken token, String text, String type) {
         return switch (type) {
             case "UNSIGNED INTEGER" -> out.number(BinaryJson.UINT64, Long.parseUnsignedLong(text));
+            case "DOUBLE" -> out.number(BinaryJson.DOUBLE, Double.doubleToLongBits(Double.parseDouble(text)));
             case "DECIMAL" -> out.opaque(OpaqueValue.DECIMAL, new ByteReader(Decimals.withSize(text)));
             case "DATE" -> out.temporal(OpaqueValue.DATE, PackedTime.parseDateTime(text));
             case "DATETIME" -> out.temporal(OpaqueValue.DATETIME, PackedTime.parseDateTime(text));

@@ -23,8 +23,8 @@ public enum Trait {
     CONNECTION_LIMITS(MYSQL.all(), MARIADB.all()),
     /** Foreign keys are named and indexed as InnoDB does it: names are unique in a database, and an implicit index gives way to a later one. */
     INNODB_FOREIGN_KEYS(MYSQL.all(), MARIADB.all()),
-    /** It prints the members of an ENUM or SET with a question mark for what utf8mb3 lacks, and a recursive query reveals them. */
-    HIDDEN_MEMBERS(MYSQL.from(8_00_00)),
+    /** It prints the members of an ENUM or SET with a question mark for what utf8mb3 lacks. */
+    HIDDEN_MEMBERS(MYSQL.all(), MARIADB.all()),
     /** A JSON document keeps the SQL type of each scalar, such as DECIMAL or DATE. */
     JSON_INNER_TYPES(MYSQL.all()),
     /** Its SQL is MySQL's own, with every statement and printed form, where another server imitates the common ones. */

@@ -1,5 +1,7 @@
 package io.drainer.spi.copy;
 
+import java.util.Map;
+import io.drainer.model.table.Unreplicable;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
@@ -38,6 +40,12 @@ public interface UpstreamCatalog extends CopyCatalog {
     /** Creates a database that only the downstream has, unless it is there, with the defaults of one of the upstream's. */
     Entry.Sql databaseLike(String name, String model);
 
+    /** A statement that gives a database this default collation of the upstream's. */
+    Entry.Sql collating(String database, String collation);
+
+    /** The tables that the stream cannot carry, whether the filter takes them or not. */
+    Map<TableName, Unreplicable> unreplicable();
+
     Entry.Sql view(TableName name);
 
     /** Whether the stream has the rows that foreign keys change. */
@@ -45,6 +53,9 @@ public interface UpstreamCatalog extends CopyCatalog {
 
     /** Whether the stream names the columns of its rows. */
     boolean logsColumnNames();
+
+    /** Whether the stream leaves it to the downstream's definition to give rows their signs and character sets. */
+    boolean logsBareRows();
 
     /** Whether a statement is waiting for one of these tables, which a snapshot holds. */
     boolean isAwaited(List<TableName> tables);

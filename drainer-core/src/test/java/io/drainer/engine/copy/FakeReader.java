@@ -1,5 +1,7 @@
 package io.drainer.engine.copy;
 
+import io.drainer.model.table.Unreplicable;
+import java.util.Map;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Lists;
@@ -75,11 +77,6 @@ final class FakeReader extends FakeServer implements TableReader, UpstreamCatalo
     }
 
     @Override
-    public Entry.Sql collating(String database, String collation) {
-        return sql("ALTER DATABASE %s COLLATE %s".formatted(database, collation));
-    }
-
-    @Override
     public boolean lacksConnections(Throwable failure) {
         return TOO_MANY.equals(failure.getMessage());
     }
@@ -124,6 +121,17 @@ final class FakeReader extends FakeServer implements TableReader, UpstreamCatalo
     public boolean logsCascades() {
         return false;
     }
+
+    @Override
+    public Entry.Sql collating(String database, String collation) {
+        return sql("ALTER DATABASE %s COLLATE %s".formatted(database, collation));
+    }
+
+@Override
+public Map<TableName, Unreplicable> unreplicable() { return Map.of(); }
+
+@Override
+public boolean logsBareRows() { return false; }
 
     @Override
     public boolean logsColumnNames() {

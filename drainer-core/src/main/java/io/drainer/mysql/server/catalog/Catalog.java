@@ -1,5 +1,7 @@
 package io.drainer.mysql.server.catalog;
 
+import java.util.TreeMap;
+import io.drainer.model.table.Unreplicable;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
@@ -30,6 +32,9 @@ import java.util.function.Supplier;
  * collations, and costs nothing to make.
  */
 public class Catalog {
+    /** Above this id, MySQL and MariaDB each have collations of their own. */
+    private static final int LAST_COMMON_COLLATION = 247;
+
     private final Session session;
     private final DefinitionQueries definitions;
     private final Supplier<List<Collation>> collations = Suppliers.memoize(this::readCollations);
@@ -80,6 +85,25 @@ public class Catalog {
         return session.list(query, reader, system.toArray());
     }
 
+    /** The tables that no node can replicate, in the order of their names. MariaDB has to open every table to tell. */
+    public Map<TableName, Unreplicable> unreplicable() {
+        Map<TableName, Unreplicable> found = new TreeMap<>();
+        if (session.has(Trait.MARIADB_GRAMMAR)) {
+            // A view shows the format of the column that it reads.
+            Set<TableName> oldTimes = Set.copyOf(session.names(
+                    "SELECT table_schema, table_name FROM information_schema.columns WHERE column_type LIKE ?",
+                    "%" + ColumnReader.OLD_TIME_MARK));
+            for (ListedTable table : listTables(false)) {
+                if (table.kind() == TableKind.SYSTEM_VERSIONED) {
+                    found.put(table.name(), Unreplicable.SYSTEM_VERSIONED);
+                } else if (!table.isView() && oldTimes.contains(table.name())) {
+                    found.put(table.name(), Unreplicable.OLD_TIME_FORMAT);
+                }
+            }
+        }
+        return found;
+    }
+
     /** A table or sequence, with members {@linkplain #withExactMembers as the server prints them}. */
     public Optional<TableDefinition> table(TableName name) {
         return definitions.table(name);
@@ -95,7 +119,7 @@ public class Catalog {
         return definitions.tables(names);
     }
 
-    /** The table with the true members of its ENUM and SET columns. */
+    /** The table with the true members of its ENUM and SET columns, as far as the server {@linkplain ExactMembers reveals} them. */
     public TableDefinition withExactMembers(TableDefinition table) {
         return session.has(Trait.HIDDEN_MEMBERS) ? ExactMembers.in(session, table) : table;
     }
@@ -122,8 +146,10 @@ public class Catalog {
         return new TableFacts(session, table);
     }
 
+    /** A sequence always has a row, which counts only once it has given out a number. */
     public boolean hasRows(TableName table) {
-        return facts(table).hasRow("LIMIT 1");
+        TableFacts facts = facts(table);
+        return facts.hasRow(facts.isSequence() ? "WHERE next_not_cached_value <> start_value OR cycle_count > 0" : "LIMIT 1");
     }
 
     /** See {@link TableFacts#showCreate}. */
@@ -165,12 +191,22 @@ public class Catalog {
                 view.table());
     }
 
-    /** What SHOW CREATE prints of the client that made an object, as a binlog would hold it: by collation ids. */
+    /** What SHOW CREATE prints of the client that made an object, as a binlog would hold it. */
     public Map<String, String> clientSettings(String characterSet, String collation) {
         Map<String, String> settings = new HashMap<>();
-        primaryCollation(characterSet).ifPresent(known -> settings.put("character_set_client", "" + known.id()));
-        collation(collation).ifPresent(known -> settings.put("collation_connection", "" + known.id()));
+        String charset = ColumnReader.charsetName(characterSet);
+        primaryCollation(charset)
+                .filter(this::hasMySqlId)
+                .or(() -> findCollation(each -> ColumnReader.charsetName(each.characterSet()).equals(charset) && hasMySqlId(each)))
+                .ifPresent(known -> settings.put("character_set_client", "" + known.id()));
+        collation(collation)
+                .map(known -> hasMySqlId(known) ? "" + known.id() : "'" + known.name() + "'")
+                .ifPresent(value -> settings.put("collation_connection", value));
         return settings;
+    }
+
+    private boolean hasMySqlId(Collation collation) {
+        return !session.has(Trait.MARIADB_GRAMMAR) || collation.id() <= LAST_COMMON_COLLATION;
     }
 
     /** All that the server has, by their full names. */
@@ -202,15 +238,13 @@ public class Catalog {
     private Map<Integer, String> readCharsets() {
         Map<Integer, String> byId = new HashMap<>();
         collations.get().forEach(each -> byId.put(each.id(), ColumnReader.charsetName(each.characterSet())));
-        if (!session.has(Trait.COLLATION_NUMBERS)) {
-            // TiDB lists a dozen collations, and an upstream's rows are labelled with any of MySQL's.
-            Set<String> own = Set.copyOf(byId.values());
-            for (int id = 1; id < CharsetMapping.MAP_SIZE; id++) {
-                String name = ColumnReader.charsetName(
-                        Strings.nullToEmpty(CharsetMapping.getStaticMysqlCharsetNameForCollationIndex(id)));
-                if (own.contains(name)) {
-                    byId.putIfAbsent(id, name);
-                }
+        // An upstream's rows are labelled with any of MySQL's collations, of which this server may lack many.
+        Set<String> own = Set.copyOf(byId.values());
+        for (int id = 1; id < CharsetMapping.MAP_SIZE; id++) {
+            String name = ColumnReader.charsetName(
+                    Strings.nullToEmpty(CharsetMapping.getStaticMysqlCharsetNameForCollationIndex(id)));
+            if (own.contains(name)) {
+                byId.putIfAbsent(id, name);
             }
         }
         return Map.copyOf(byId);

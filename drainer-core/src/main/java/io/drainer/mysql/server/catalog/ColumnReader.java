@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a row of information_schema.columns, in which the {@link #fields} follow the schema and the table. */
 final class ColumnReader {
+    static final String OLD_TIME_MARK = "/* mariadb-5.3 */";
 
     /** In a member of an ENUM or a SET, TiDB escapes a zero byte and a line's end as MySQL does, but not a backslash. */
     private static final Pattern BARE_BACKSLASH = Pattern.compile("\\\\(?![0nr])");
@@ -41,7 +42,8 @@ final class ColumnReader {
                         ? printed
                         : BARE_BACKSLASH.matcher(printed).replaceAll("$0$0"));
         String dataType = row.getString(5).toLowerCase(Locale.ROOT);
-        ColumnType type = typeOf(dataType);
+        // MariaDB logs a VECTOR as VARBINARY.
+        ColumnType type = dataType.equals("vector") && flavour.has(Trait.MARIADB_GRAMMAR) ? ColumnType.VARCHAR : typeOf(dataType);
         ColumnForm form = formOf(dataType, declaration);
         boolean string = type == ColumnType.CHAR || type == ColumnType.VARCHAR || type == ColumnType.BLOB;
         String charset = row.getString(10);
@@ -89,7 +91,7 @@ final class ColumnReader {
             case "uuid" -> ColumnForm.UUID;
             case "inet4" -> ColumnForm.INET4;
             case "inet6" -> ColumnForm.INET6;
-            default -> declaration.endsWith("/* mariadb-5.3 */") ? ColumnForm.OLD_TIME : ColumnForm.PLAIN;
+            default -> declaration.endsWith(OLD_TIME_MARK) ? ColumnForm.OLD_TIME : ColumnForm.PLAIN;
         };
     }
 

@@ -12,7 +12,8 @@ import java.util.regex.Pattern;
 
 /** Literal defaults as they are. The server prints six digits of a FLOAT, and a question mark for a character that utf8mb3 lacks. */
 public final class ExactDefaults {
-    private static final Pattern MASKED_DEFAULT = Pattern.compile("`_*` (float)?.*? DEFAULT ('_*')", Pattern.DOTALL);
+    /** MariaDB prints a number without quotes. */
+    private static final Pattern MASKED_DEFAULT = Pattern.compile("`_*` (float)?.*? DEFAULT ('_*'|[-0-9][-+.0-9e]*(?= |$))", Pattern.DOTALL);
 
     private ExactDefaults() {}
 
@@ -26,8 +27,7 @@ public final class ExactDefaults {
         if (found.group(1) != null) {
             value = "'" + ofFloat(session, table, column) + "'";
         } else if (doubtful.test(value)) {
-            value = literal(
-                    session.findText(query("HEX(DEFAULT(c))", table, column)).orElse(""), value);
+            value = literal(inHex(session, table, column), value);
         }
         return line.substring(0, found.start(2)) + value + line.substring(found.end(2));
     }
@@ -38,13 +38,18 @@ public final class ExactDefaults {
         return plain.equals(printed) ? printed : "x'" + hex + "'";
     }
 
+    private static String inHex(Session session, TableName table, String column) {
+        return session.findText(query("HEX(DEFAULT(c))", table, column)).orElse("");
+    }
+
     static String ofFloat(Session session, TableName table, String column) {
         return session.findText(query("DEFAULT(c) * 1E0", table, column)).orElse("");
     }
 
-    /** The outer join supplies a row. The LIMIT has it stored, for DEFAULT() is NULL in the join's own empty row. */
+    /** The outer join supplies a row. The LIMIT has it stored, for DEFAULT() is NULL in the join's own empty row.
+ * The priority lets a copy ask about a MyISAM table of MariaDB while writers wait for the copy's lock on it. */
     private static String query(String expression, TableName table, String column) {
-        return "SELECT %s FROM (SELECT t.%s AS c FROM (SELECT 1) one LEFT JOIN %s t ON FALSE LIMIT 1) stored_row"
+        return "SELECT HIGH_PRIORITY %s FROM (SELECT t.%s AS c FROM (SELECT 1) one LEFT JOIN %s t ON FALSE LIMIT 1) stored_row"
                 .formatted(expression, SqlText.quote(column), SqlText.quote(table));
     }
 }

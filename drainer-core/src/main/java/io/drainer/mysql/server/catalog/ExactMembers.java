@@ -1,5 +1,10 @@
 package io.drainer.mysql.server.catalog;
 
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import io.drainer.mysql.server.Purpose;
+import io.drainer.mysql.server.Trait;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Strings;
@@ -19,13 +24,18 @@ import java.util.regex.Pattern;
 
 /**
  * The members of ENUM and SET columns as they are, where the server prints a question mark for each character that
- * utf8mb3 lacks. It takes no privilege but SELECT, and no rows.
+ * utf8mb3 lacks. It takes no rows, and no privilege but SELECT. MySQL 5.7 needs a {@link Twin}, and where it allows none,
+ * members are compared as they are printed.
  */
 public final class ExactMembers {
     private static final Pattern MEMBER = Pattern.compile("x?'(?:[^']|'')*+'");
 
     /** A member's bytes in hexadecimal, and its text. */
     public record Member(String hex, String text) {}
+
+    private static final String FIELDS = "HEX(m), HEX(CONVERT(m USING utf8mb4))";
+    private static final Session.RowReader<Member> MEMBER_READER = row -> new Member(
+            row.getString(1), new String(HexFormat.of().parseHex(Strings.nullToEmpty(row.getString(2))), UTF_8));
 
     private ExactMembers() {}
 
@@ -51,7 +61,15 @@ public final class ExactMembers {
         if (!printed.contains("?")) {
             return printed;
         }
-        Iterator<Member> members = read(session, table, column, printed).iterator();
+        Iterator<Member> members;
+        try {
+            members = read(session, table, column, printed).iterator();
+        } catch (DrainerException refused) {
+            if (session.has(Trait.WITH_CLAUSES) || refused.code() != ErrorCode.ACCESS_DENIED) {
+                throw refused;
+            }
+            return printed;
+        }
         return MEMBER.matcher(printed).replaceAll(member -> {
             String text = members.next().text();
             return Matcher.quoteReplacement(member.group().contains("?") ? print(text) : member.group());
@@ -64,25 +82,13 @@ public final class ExactMembers {
         return "'" + escaped.replace("\0", "\\0").replace("\n", "\\n").replace("\r", "\\r") + "'";
     }
 
-    /**
-     * A recursive query stores its values in a column of the type that it starts with, and an ENUM or SET turns a number
-     * into its member. That type lasts only if the column is united with a NULL.
-     */
+    /** Refuses if the server does not reveal them. */
     public static List<Member> read(Session session, TableName table, String column, String printed) {
         long count = MEMBER.matcher(printed).results().count();
-        List<Member> members = session.list(
-                """
-                WITH RECURSIVE members (n, m) AS (
-                  SELECT 0, NULL UNION ALL (SELECT 0, %s FROM %s LIMIT 0)
-                  UNION ALL SELECT n + 1, %s FROM members WHERE n < %d)
-                SELECT /*+ SET_VAR(cte_max_recursion_depth = 65536) */ HEX(m), HEX(CONVERT(m USING utf8mb4)) FROM members WHERE n > 0 ORDER BY n""".formatted(
-                                SqlText.quote(column),
-                                SqlText.quote(table),
-                                printed.startsWith("set") ? "1 << n" : "n + 1",
-                                count),
-                row -> new Member(
-                        row.getString(1),
-                        new String(HexFormat.of().parseHex(Strings.nullToEmpty(row.getString(2))), UTF_8)));
+        boolean isSet = printed.startsWith("set");
+        List<Member> members = session.has(Trait.WITH_CLAUSES)
+                ? byRecursion(session, table, column, count, isSet)
+                : byTwin(session, table, column, count, isSet);
         // A server that lets the type go answers with the numbers themselves.
         if (members.size() != count
                 || members.stream().allMatch(member -> member.text().matches("\\d+"))) {
@@ -92,5 +98,51 @@ public final class ExactMembers {
                     "leave the table out with ignore-table");
         }
         return members;
+    }
+
+    /**
+     * A recursive query stores its values in a column of the type that it starts with, and an ENUM or SET turns a number
+     * into its member. That type lasts only if the column is united with a NULL.
+     */
+    private static List<Member> byRecursion(Session session, TableName table, String column, long count, boolean isSet) {
+        String members = """
+                WITH RECURSIVE members (n, m) AS (
+                  SELECT 0, NULL UNION ALL (SELECT 0, %s FROM %s LIMIT 0)
+                  UNION ALL SELECT n + 1, %s FROM members WHERE n < %d)
+                """.formatted(SqlText.quote(column), SqlText.quote(table), isSet ? "1 << n" : "n + 1", count);
+        String rest = FIELDS + " FROM members WHERE n > 0 ORDER BY n";
+        if (!session.has(Trait.MARIADB_GRAMMAR)) {
+            return session.list(members + "SELECT /*+ SET_VAR(cte_max_recursion_depth = 65536) */ " + rest, MEMBER_READER);
+        }
+        session.execute("SET max_recursive_iterations = 65536");
+        // The priority lets a copy read a MyISAM table while writers wait for the copy's lock on it.
+        return session.list(
+                "SELECT HIGH_PRIORITY %s FROM (%s SELECT * FROM members) %s".formatted(FIELDS, members, "numbered WHERE n > 0 ORDER BY n"),
+                MEMBER_READER);
+    }
+
+    /** MySQL 5.7 turns a number into a member only when it stores one. That takes a session outside the caller's transaction. */
+    private static List<Member> byTwin(Session session, TableName table, String column, long count, boolean isSet) {
+        String numbers = LongStream.range(0, count)
+                .mapToObj(index -> "(" + Long.toUnsignedString(isSet ? 1L << index : index + 1) + ")")
+                .collect(Collectors.joining(", "));
+        String definition = "ENGINE=InnoDB SELECT %s AS m FROM %s LIMIT 0".formatted(SqlText.quote(column), SqlText.quote(table));
+        try (Session own = Session.open("server", session.endpoint(), Purpose.COPY)) {
+            return Twin.ask(own, table.schema(), definition, twin -> {
+                own.execute("INSERT INTO %s VALUES %s".formatted(SqlText.quote(twin), numbers));
+                return own.list("SELECT %s FROM %s ORDER BY m".formatted(FIELDS, SqlText.quote(twin)), MEMBER_READER);
+            });
+        } catch (DrainerException refused) {
+            if (refused.code() != ErrorCode.ACCESS_DENIED) {
+                throw refused;
+            }
+            throw new DrainerException(
+                    ErrorCode.ACCESS_DENIED,
+                    "the column %s of %s has a member that prints as a question mark, and only a temporary table can tell what it is: %s"
+                            .formatted(column, table, refused.problem()),
+                    "GRANT CREATE TEMPORARY TABLES on that database to the account, and on a replica SUPER too; or, if the member is a"
+                            + " question mark, create the empty table downstream yourself",
+                    refused);
+        }
     }
 }

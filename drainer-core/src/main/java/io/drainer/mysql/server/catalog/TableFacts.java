@@ -68,6 +68,10 @@ public record TableFacts(Session session, TableName table) {
         return isListed("tables", "table_type = 'VIEW'");
     }
 
+    boolean isSequence() {
+        return session.has(Trait.MARIADB_GRAMMAR) && isListed("tables", "table_type = 'SEQUENCE'");
+    }
+
     public boolean isInnoDb() {
         return isListed("tables", "engine = 'InnoDB'");
     }

@@ -1,5 +1,6 @@
 package io.drainer.it.history.memory;
 
+import io.drainer.model.table.Unreplicable;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.drainer.checkpoint.Position;
@@ -47,11 +48,6 @@ record FakeTableReader(FakeUpstream server) implements TableReader {
     @Override
     public List<Entry.Sql> removal(TableName name) {
         return List.of(FakeCatalog.sql("DROP TABLE " + name));
-    }
-
-    @Override
-    public Entry.Sql collating(String database, String collation) {
-        throw new AssertionError("no history has routines");
     }
 
     @Override
@@ -118,6 +114,17 @@ record FakeTableReader(FakeUpstream server) implements TableReader {
         public boolean logsCascades() {
             return false;
         }
+
+    @Override
+    public Entry.Sql collating(String database, String collation) {
+        throw new AssertionError("no history has routines");
+    }
+
+@Override
+public Map<TableName, Unreplicable> unreplicable() { return Map.of(); }
+
+@Override
+public boolean logsBareRows() { return false; }
 
         @Override
         public boolean logsColumnNames() {
