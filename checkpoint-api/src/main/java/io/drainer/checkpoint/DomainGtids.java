@@ -81,6 +81,11 @@ public final class DomainGtids implements Position {
             return Long.compareUnsigned(sequence, other.sequence) > 0;
         }
 
+        /** Whether it is the other GTID, or a later one of the same server in the same domain. */
+        public boolean reaches(Gtid other) {
+            return domain == other.domain && server == other.server && !other.exceeds(this);
+        }
+
         @Override
         public String toString() {
             return domain + "-" + server + "-" + Long.toUnsignedString(sequence);
@@ -169,6 +174,11 @@ public final class DomainGtids implements Position {
     public boolean covers(Position other) {
         return other instanceof DomainGtids that
                 && that.domains.entrySet().stream().allMatch(domain -> covers(domain.getKey(), domain.getValue()));
+    }
+
+    /** Whether it covers a bare GTID. One of a server that the position does not name counts by its sequence number. */
+    public boolean includes(Gtid gtid) {
+        return covers(gtid.domain(), List.of(gtid));
     }
 
     private boolean covers(long domain, List<Gtid> theirs) {

@@ -1,5 +1,6 @@
 package io.drainer.app;
 
+import io.drainer.checkpoint.DomainGtids;
 import static java.util.Objects.requireNonNull;
 
 import io.drainer.checkpoint.GtidSet;
@@ -19,7 +20,8 @@ final class SkipCommand extends Subcommand {
     @Override
     public Integer call() {
         Position transaction = requireNonNull(position);
-        if (transaction instanceof GtidSet gtids && gtids.onlyMember().isEmpty()) {
+        if ((transaction instanceof GtidSet gtids && gtids.onlyMember().isEmpty())
+ || (transaction instanceof DomainGtids domains && domains.onlyMember().isEmpty())) {
             throw badUsage("'%s' is not one transaction. Give a single GTID, as the error in 'drainer status' does."
                     .formatted(transaction));
         }

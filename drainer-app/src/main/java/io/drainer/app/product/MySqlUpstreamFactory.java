@@ -18,7 +18,8 @@ import java.util.Optional;
 /** The MySQL server under {@code [source]}. */
 public record MySqlUpstreamFactory(MySqlSourceSettings settings) implements UpstreamFactory {
     private static final String START_FORMS = "write start = \"snapshot\", \"latest\", \"earliest\", a GTID set such as"
-            + " \"3e11fa47-71ca-11e1-9e33-c80aa9429562:1-23\", or a file and offset such as \"binlog.000012:4\"";
+            + " \"3e11fa47-71ca-11e1-9e33-c80aa9429562:1-23\", MariaDB's GTIDs such as \"0-1-23\","
+            + " or a file and offset such as \"binlog.000012:4\"";
 
     static UpstreamFactory read(Section source) {
         if (source.isPresent()) {

@@ -1,5 +1,6 @@
 package io.drainer.mysql.binlog;
 
+import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
@@ -29,6 +30,7 @@ final class BinlogStream implements SourceStream {
     private final Session upstream;
     private final SideConnections lookups;
     private final Assembler assembler;
+    private final @Nullable UnloggedTransactions unlogged;
     private final Dump dump;
     private final boolean hidesCascades;
     private final String incarnation;
@@ -46,6 +48,7 @@ final class BinlogStream implements SourceStream {
         hidesCascades = !catalog.logsCascades();
         lookups = new SideConnections(endpoint, catalog.globals(UpstreamLookups.GLOBALS));
         assembler = new Assembler(from, wanted, lookups);
+        unlogged = from.position() instanceof DomainGtids held ? new UnloggedTransactions(upstream, held) : null;
         dump = Dump.start(upstream, from.position(), true);
     }
 
@@ -58,6 +61,9 @@ final class BinlogStream implements SourceStream {
                 if (bind != null) {
                     output.write(bind);
                     bind = null;
+                }
+                if (unlogged != null) {
+                    unlogged.accept(event);
                 }
                 assembler.accept(event, output);
                 taken += event.length();

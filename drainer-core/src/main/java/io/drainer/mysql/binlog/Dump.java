@@ -1,5 +1,10 @@
 package io.drainer.mysql.binlog;
 
+import java.util.ArrayList;
+import java.util.List;
+import io.drainer.mysql.server.catalog.DomainState;
+import io.drainer.checkpoint.DomainGtids.Gtid;
+import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.error.DrainerException;
@@ -74,6 +79,19 @@ final class Dump {
      * @param follow whether to wait for new transactions at the end of the binlog
      */
     static Dump start(Session upstream, Position after, boolean follow) {
+        return start(upstream, after, DumpRequest.variables(upstream.flavour(), after), follow);
+    }
+
+    /** As {@link #start}, on MariaDB, at one transaction or a little before it. It leaves out the other domains' past. */
+    static Dump startBefore(Session upstream, Gtid transaction) {
+        DomainGtids end = new DomainState(upstream).end();
+        List<Gtid> after = new ArrayList<>(end.lasts());
+        after.removeIf(last -> last.domain() == transaction.domain());
+        after.add(new Gtid(transaction.domain(), transaction.server(), transaction.sequence() - 1));
+        return start(upstream, end, DumpRequest.forMariaDb(after, false), false);
+    }
+
+    private static Dump start(Session upstream, Position after, String variables, boolean follow) {
         // A server ends an older dump of the same replica, so every dump is a replica of its own.
         UUID replica = UUID.randomUUID();
         int replicaId = (int) replica.getLeastSignificantBits() | 1 << 30;
@@ -86,7 +104,7 @@ final class Dump {
                     @master_heartbeat_period = %1$s, @source_heartbeat_period = %1$s,
                     @slave_uuid = '%2$s', @replica_uuid = '%2$s', SESSION net_write_timeout = %3$s
                 """.formatted(HEARTBEAT.toNanos(), replica, SERVER_PATIENCE.toSeconds())
-                + DumpRequest.variables(upstream.flavour(), after));
+                + variables);
         try {
             DumpChannel channel = new DumpChannel(upstream.socket());
             channel.setTimeout(FIRST_SILENCE);
@@ -179,6 +197,14 @@ final class Dump {
         }
         if (failure.error() != ServerError.CANNOT_READ_BINLOG) {
             return failure.toException(server);
+        }
+        if (words.contains("missing the GTID") || words.contains("not in the master's binlog")) {
+            return new DrainerException(
+                    ErrorCode.WRONG_UPSTREAM,
+                    "%s has diverged, or its binlog begins later: it does not have the GTID at which this node stands (%s)"
+                            .formatted(server, words),
+                    "correct a mistyped position; otherwise " + PositionCheck.AFTER_A_DIVERGENCE,
+                    failure.cause());
         }
         if (words.contains("purged") || words.contains("Could not find first log file")) {
             return new DrainerException(

@@ -28,6 +28,9 @@ final class DumpRequest {
     /** Without this flag MariaDB leaves out the events that hold a statement's text, and offsets no longer add up. */
     private static final int ANNOTATIONS = 2;
 
+    /** Capability 4 asks for MariaDB's own events. With skip_replication on, marked transactions would be left out. */
+    private static final String OWN_EVENTS = ", @mariadb_slave_capability = 4, SESSION skip_replication = 0";
+
     private static final BinlogOffset NO_FILE = new BinlogOffset("", BinlogOffset.FIRST_EVENT);
     private static final long TAGGED_FORMAT = 1;
 
@@ -35,16 +38,19 @@ final class DumpRequest {
 
     /** What the session must have set before the command, as further assignments of a SET statement. */
     static String variables(Flavour server, Position after) {
-        if (!server.has(Trait.DOMAIN_GTIDS)) {
-            return "";
+        if (after instanceof DomainGtids gtids) {
+            return forMariaDb(gtids.lasts(), true);
         }
-        // Capability 4 asks for MariaDB's own events. With skip_replication on, marked transactions would be left out.
-        String always = ", @mariadb_slave_capability = 4, SESSION skip_replication = 0";
-        return after instanceof DomainGtids gtids ? always + connectState(gtids.lasts()) : always;
+        return server.has(Trait.DOMAIN_GTIDS) ? OWN_EVENTS : "";
     }
 
-    private static String connectState(List<DomainGtids.Gtid> lasts) {
-        return ", @slave_connect_state = '%s'".formatted(Joiner.on(',').join(lasts));
+    /**
+     * @param strict whether the server must have these very GTIDs. Otherwise it goes on from the next one of the same server,
+     *     and leaves out all that other servers have logged before that.
+     */
+    static String forMariaDb(List<DomainGtids.Gtid> after, boolean strict) {
+        return "%s, @slave_connect_state = '%s', @slave_gtid_strict_mode = %d"
+                .formatted(OWN_EVENTS, Joiner.on(',').join(after), strict ? 1 : 0);
     }
 
     /** MariaDB takes its GTIDs from a variable of the session, and the plain command without a file. */

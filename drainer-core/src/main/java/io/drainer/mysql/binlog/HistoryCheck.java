@@ -1,5 +1,7 @@
 package io.drainer.mysql.binlog;
 
+import io.drainer.checkpoint.GtidSet;
+import io.drainer.model.Progress;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.TransactionId;
@@ -17,20 +19,38 @@ record HistoryCheck(Endpoint endpoint) {
     /**
      * A server that was reset, and has grown past our position since, passes every test of sets and sizes. But its
      * transaction at our position committed at another time.
+     *
+     * @return false if the server can no longer show that transaction
      */
-    void requireSameTransaction(TransactionId last) {
+    boolean requireSameTransaction(TransactionId last) {
         Session upstream = Dump.connect(endpoint);
         try {
-            if (isPurged(new BinlogState(upstream), last.position()) || TransactionReader.hasHistory(upstream, last)) {
-                return;
+            if (isPurged(new BinlogState(upstream), last.position())) {
+                return false;
+            }
+            if (TransactionReader.hasHistory(upstream, last)) {
+                return true;
             }
             throw anotherHistory(upstream, last, null);
         } catch (DrainerException e) {
             // A purge may have overtaken us. If it took more than this transaction, the dump will say so.
             if (e.code() == ErrorCode.POSITION_PURGED || GtidModes.heldBack(e)) {
-                return;
+                return false;
             }
             throw last.position() instanceof BinlogOffset && isGarbage(e) ? anotherHistory(upstream, last, e) : e;
+        } finally {
+            upstream.abort();
+        }
+    }
+
+    /** @param recognised whether the server has shown the node's last transaction */
+    void requireDumpByDomains(Progress from, boolean recognised) {
+        Session upstream = Dump.connect(endpoint);
+        try {
+            if (!recognised) {
+                PositionCheck.requireKinship(upstream, from);
+            }
+            DomainProbe.require(upstream, from);
         } finally {
             upstream.abort();
         }
@@ -62,10 +82,11 @@ record HistoryCheck(Endpoint endpoint) {
         throw noBoundary(upstream, position, null);
     }
 
+    /** MariaDB tells only by refusing a dump. */
     private static boolean isPurged(BinlogState binlog, Position position) {
         return position instanceof BinlogOffset
                 ? !position.covers(binlog.files().get(0).start())
-                : binlog.purged().covers(position);
+                : position instanceof GtidSet && binlog.purged().covers(position);
     }
 
     /** Whether the server, or we, could make no sense of what lies at an offset. */
@@ -76,10 +97,9 @@ record HistoryCheck(Endpoint endpoint) {
     private static DrainerException anotherHistory(Session upstream, TransactionId last, @Nullable Throwable cause) {
         return new DrainerException(
                 ErrorCode.WRONG_UPSTREAM,
-                "%s has another history: its transaction at %s is not the one, committed at %s, that this node holds, so it was reset or restored"
+                "%s has another history: its transaction at %s is not the one, committed at %s, that this node holds, so it was reset or restored, or is unrelated"
                         .formatted(upstream.name(), last.position(), last.commitTime()),
-                "point [source] at a server with the original history, or reload the tables and name the position of"
-                        + " that copy with `drainer checkpoint set`",
+                PositionCheck.AFTER_A_DIVERGENCE,
                 cause);
     }
 

@@ -1,5 +1,8 @@
 package io.drainer.mysql.binlog;
 
+import org.jspecify.annotations.Nullable;
+import io.drainer.model.error.OutageException;
+import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
@@ -17,12 +20,15 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * A MySQL server, 8.0 or later, read through its row binlog. The kind of a node's position decides whether it is read by
+ * A MySQL or MariaDB server, read through its row binlog. The kind of a node's position decides whether it is read by
  * GTID or by file and offset, whatever the server's gtid_mode has become since.
  */
 public final class MySqlSource implements Source {
     private final Endpoint endpoint;
     private final Start start;
+
+    /** The id of the server that last passed the whole position check. */
+    private volatile @Nullable String lastChecked;
 
     public MySqlSource(MySqlSourceSettings settings) {
         endpoint = settings.endpoint();
@@ -71,16 +77,18 @@ public final class MySqlSource implements Source {
 
     @Override
     public void requireContinues(Progress from) {
-        try (Session upstream = Dump.connect(endpoint)) {
-            PositionCheck.require(upstream, from);
-        }
+        String id = ask(binlog -> {
+            PositionCheck.require(binlog.session(), from);
+            return binlog.id();
+        });
         HistoryCheck history = new HistoryCheck(endpoint);
-        if (from.last() != null) {
-            history.requireSameTransaction(from.last());
-        }
+        boolean recognised = from.last() != null && history.requireSameTransaction(from.last());
         if (from.position() instanceof BinlogOffset offset) {
             history.requireBoundary(offset);
+        } else if (from.position() instanceof DomainGtids) {
+            history.requireDumpByDomains(from, recognised);
         }
+        lastChecked = id;
     }
 
     @Override
@@ -89,10 +97,24 @@ public final class MySqlSource implements Source {
         try {
             // Once more, on the connection that will stream: the address may lead to another server by now.
             PositionCheck.require(upstream, from);
+            if (from.position() instanceof DomainGtids) {
+                requireChecked(new BinlogState(upstream), from);
+            }
             return new BinlogStream(upstream, endpoint, from, wanted);
         } catch (RuntimeException e) {
             upstream.abort();
             throw e;
+        }
+    }
+
+    /** MariaDB's GTIDs do not tell a replica from a stranger, so a new server must be the one whose history was looked at. */
+    private void requireChecked(BinlogState binlog, Progress from) {
+        String checked = lastChecked;
+        if (checked != null
+                && PositionCheck.isAnother(binlog, from.upstreamId())
+                && PositionCheck.isAnother(binlog, checked)) {
+            throw new OutageException(
+                    binlog.session().name() + " is another server than at the last check of the position", null);
         }
     }
 }

@@ -16,7 +16,7 @@ public record MySqlSourceSettings(Endpoint endpoint, Start start) {
         /** At the oldest binlog that the server still has. */
         record Earliest() implements Start {}
 
-        /** After a GTID set, or at a file and offset. */
+        /** After some GTIDs, or at a file and offset. */
         record At(Position position) implements Start {}
     }
 }

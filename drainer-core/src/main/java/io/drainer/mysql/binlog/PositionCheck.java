@@ -1,5 +1,7 @@
 package io.drainer.mysql.binlog;
 
+import io.drainer.mysql.server.catalog.DomainState;
+import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
@@ -15,7 +17,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
- * Decides, from a server's GTID sets or its list of binlogs, whether it continues a node's progress: it must be the
+ * Decides, from a server's GTIDs or its list of binlogs, whether it continues a node's progress: it must be the
  * node's upstream or a promoted replica of it, hold all that the node holds, and still have all that the node needs.
  */
 final class PositionCheck {
@@ -26,6 +28,9 @@ final class PositionCheck {
     static final String AFTER_A_LOSS = "if it is a lagging replica, let it catch up; otherwise point [source] at a"
             + " server with the full history, or reload the tables and name the position of that copy with"
             + " `drainer checkpoint set`";
+
+    static final String AFTER_A_DIVERGENCE = "point [source] at a server with the original history, or reload the tables"
+            + " and name the position of that copy with `drainer checkpoint set`";
 
     private final Session upstream;
     private final BinlogState binlog;
@@ -42,8 +47,29 @@ final class PositionCheck {
         check.binlog.requireUnderstands(from.position());
         if (from.position() instanceof GtidSet held) {
             check.byGtid(held);
+        } else if (from.position() instanceof DomainGtids held) {
+            new DomainCheck(upstream, held).require(check.isAnotherServer());
         } else if (from.position() instanceof BinlogOffset offset) {
             check.byOffset(offset);
+        }
+    }
+
+    /**
+     * For a MariaDB server that could not show the node's last transaction. Its GTIDs prove little, since any server with the
+     * same server_id counts the same ones. But a replica has another server_id than its source.
+     */
+    static void requireKinship(Session upstream, Progress from) {
+        PositionCheck check = new PositionCheck(upstream, from);
+        if (!check.isAnotherServer()) {
+            return;
+        }
+        if (BinlogState.hasServerId(from.upstreamId(), check.binlog.serverId())) {
+            throw check.anotherServer("and although it has the same server_id, nothing shows that it has the same history");
+        }
+        if (from.position().equals(DomainGtids.EMPTY)
+                && new DomainState(upstream)
+                        .logged().stream().noneMatch(gtid -> BinlogState.hasServerId(from.upstreamId(), gtid.server()))) {
+            throw check.anotherServer("and shares no transaction with it");
         }
     }
 
@@ -69,9 +95,9 @@ final class PositionCheck {
         GtidSet purged = binlog.purged();
         GtidSet missing = purged.minus(held);
         if (!missing.isEmpty()) {
-            throw purged("transactions that this node has not received: " + missing);
+            throw purged(upstream, "transactions that this node has not received: " + missing);
         }
-        requirePrepared(purged::covers);
+        requirePrepared(upstream, from, purged::covers);
     }
 
     private boolean hasTransactionsOfOurUpstream(GtidSet executed) {
@@ -92,7 +118,7 @@ final class PositionCheck {
                 .findAny();
         // Even if the position was the very end of its file: with the file gone, nothing can show that.
         if (file.isEmpty() && stem(position).equals(stem(oldest)) && oldest.covers(position)) {
-            throw purged("the binlog from %s up to %s, where its oldest file begins".formatted(position, oldest));
+            throw purged(upstream, "the binlog from %s up to %s, where its oldest file begins".formatted(position, oldest));
         }
         if (file.isEmpty() || file.get().size() < position.offset()) {
             ListedFile nearest = file.orElse(newest);
@@ -109,14 +135,14 @@ final class PositionCheck {
                     "correct a mistyped position; if the server was reset or restored, reload the tables and name the"
                             + " position of that copy with `drainer checkpoint set`");
         }
-        requirePrepared(prepare -> !prepare.covers(oldest));
+        requirePrepared(upstream, from, prepare -> !prepare.covers(oldest));
     }
 
     private static String stem(BinlogOffset position) {
         return position.file().substring(0, position.file().lastIndexOf('.'));
     }
 
-    private void requirePrepared(Predicate<Position> isPurged) {
+    static void requirePrepared(Session upstream, Progress from, Predicate<Position> isPurged) {
         List<String> lost = from.prepared().entrySet().stream()
                 .filter(prepared -> isPurged.test(prepared.getValue().position()))
                 .map(prepared ->
@@ -124,13 +150,17 @@ final class PositionCheck {
                 .sorted()
                 .toList();
         if (!lost.isEmpty()) {
-            throw purged(
-                    "the rows of prepared XA transactions whose outcome this node awaits: " + String.join("; ", lost));
+            throw purged(upstream, "the rows of prepared XA transactions whose outcome this node awaits: " + String.join("; ", lost));
         }
     }
 
     private boolean isAnotherServer() {
-        return !from.upstreamId().isEmpty() && !from.upstreamId().equals(binlog.id());
+        return isAnother(binlog, from.upstreamId());
+    }
+
+    /** Whether the node is bound, and to another server than this. */
+    static boolean isAnother(BinlogState binlog, String boundTo) {
+        return !boundTo.isEmpty() && !boundTo.equals(binlog.id());
     }
 
     private DrainerException anotherServer(String detail) {
@@ -142,7 +172,7 @@ final class PositionCheck {
                         + " `drainer checkpoint set`");
     }
 
-    private DrainerException purged(String what) {
+    static DrainerException purged(Session upstream, String what) {
         return new DrainerException(ErrorCode.POSITION_PURGED, upstream.name() + " has purged " + what, AFTER_A_PURGE);
     }
 }

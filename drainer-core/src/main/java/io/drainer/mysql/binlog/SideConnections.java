@@ -126,21 +126,7 @@ final class SideConnections implements UpstreamLookups {
     public OptionalLong lengthAt(BinlogOffset start) {
         Session upstream = connect();
         try {
-            Dump dump = Dump.start(upstream, start, false);
-            TransactionExtent extent = null;
-            for (Event event = dump.next(); event != null; event = dump.next()) {
-                if (extent == null) {
-                    extent = event.type().beginsTransaction() ? new TransactionExtent(event) : null;
-                    continue;
-                }
-                TransactionExtent.State state = extent.accept(event);
-                if (state != TransactionExtent.State.OPEN) {
-                    return state == TransactionExtent.State.ENDED
-                            ? OptionalLong.of(extent.length())
-                            : OptionalLong.empty();
-                }
-            }
-            throw new OutageException(upstream.name() + " ended a binlog dump inside a transaction", null);
+            return TransactionReader.lengthAt(upstream, start);
         } finally {
             upstream.abort();
         }

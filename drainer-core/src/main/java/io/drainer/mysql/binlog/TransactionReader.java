@@ -1,27 +1,59 @@
 package io.drainer.mysql.binlog;
 
 import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.DomainGtids;
+import io.drainer.checkpoint.DomainGtids.Gtid;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.model.TransactionId;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.binlog.event.EmptyTransaction;
 import io.drainer.mysql.binlog.event.Event;
 import io.drainer.mysql.binlog.event.EventType;
 import io.drainer.mysql.binlog.event.GtidEvent;
+import io.drainer.mysql.binlog.event.TransactionExtent;
+import io.drainer.mysql.binlog.event.TransactionExtent.State;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.BinlogState;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one past transaction through a dump that never waits for new ones. */
-record TransactionReader(Dump dump, GtidEvent start, long bodyLength) {
+final class TransactionReader {
+    private final Dump dump;
+    private final GtidEvent start;
+    private final TransactionExtent extent;
+    private State state = State.OPEN;
+
+    /** The events that were read to tell which transaction this is, and have yet to be handed over. */
+    private final List<Event> opening = new ArrayList<>();
+
+    private TransactionReader(Dump dump, Event first) {
+        this.dump = dump;
+        this.start = GtidEvent.read(first);
+        this.extent = new TransactionExtent(first);
+    }
 
     /** Takes the connection over. Empty if the server has no transaction at that position, or another one. */
     static Optional<TransactionReader> find(Session upstream, TransactionId id) {
-        Optional<TransactionReader> found = id.position() instanceof BinlogOffset end
-                ? byOffset(upstream, end, id.length())
-                : byGtid(upstream, (GtidSet) id.position());
-        return found.filter(reader -> reader.committedAs(id));
+        if (id.position() instanceof BinlogOffset end) {
+            return byOffset(upstream, end, id);
+        }
+        return id.position() instanceof DomainGtids position
+                ? inDomain(upstream, position.onlyMember().orElseThrow(), id)
+                : byGtid(upstream, (GtidSet) id.position()).filter(reader -> reader.committedAs(id));
+    }
+
+    /** Takes the connection over. The length of the transaction that starts here; empty if it was cut short. */
+    static OptionalLong lengthAt(Session upstream, BinlogOffset start) {
+        TransactionReader reader = next(Dump.start(upstream, start, false)).orElseThrow(TransactionReader::endedEarly);
+        reader.readOn(event -> {});
+        return reader.state == State.ENDED ? OptionalLong.of(reader.extent.length()) : OptionalLong.empty();
     }
 
     /**
@@ -57,10 +89,28 @@ record TransactionReader(Dump dump, GtidEvent start, long bodyLength) {
         return recognised;
     }
 
-    /** Without an original commit time each replica has only its own, and there is nothing to compare. */
+    /** For an id by GTID, which a replica may have logged at another time than the server that it came from. */
     private boolean committedAs(TransactionId id) {
-        return start.commitMicros() == id.commitMicros()
-                || (start.originalMicros() == 0 && id.position() instanceof GtidSet);
+        if (start.transactionLength() != 0) {
+            // MySQL 8 has no original commit time for what came from 5.7, so there is nothing to compare.
+            return start.commitMicros() == id.commitMicros() || start.originalMicros() == 0;
+        }
+        Event change = firstChange();
+        return change != null
+                && (change.micros() == id.commitMicros() - id.length() || start.commitMicros() == id.commitMicros());
+    }
+
+    /** The first event that is neither BEGIN nor COMMIT, or null if the transaction is empty. */
+    private @Nullable Event firstChange() {
+        EmptyTransaction soFar = new EmptyTransaction();
+        for (Event event = read(); event != null; event = read()) {
+            opening.add(event);
+            soFar.accept(event);
+            if (!soFar.isEmpty()) {
+                return event;
+            }
+        }
+        return null;
     }
 
     private boolean isEmpty() {
@@ -69,9 +119,14 @@ record TransactionReader(Dump dump, GtidEvent start, long bodyLength) {
         return body.isEmpty();
     }
 
-    private static Optional<TransactionReader> byOffset(Session upstream, BinlogOffset end, long length) {
-        Dump dump = Dump.start(upstream, new BinlogOffset(end.file(), end.offset() - length), false);
-        return next(dump).filter(reader -> reader.start.transactionLength() == length);
+    /** Where the GTID event states no length, that of a large transaction is not worth reading it for. */
+    private static Optional<TransactionReader> byOffset(Session upstream, BinlogOffset end, TransactionId id) {
+        long offset = end.offset() - id.length();
+        Dump dump = Dump.start(upstream, new BinlogOffset(end.file(), offset), false);
+        return next(dump)
+                .filter(reader -> reader.start.commitMicros() == id.commitMicros())
+                .filter(reader ->
+                        reader.start.transactionLength() == 0 || reader.start.transactionLength() == id.length());
     }
 
     private static Optional<TransactionReader> byGtid(Session upstream, GtidSet gtid) {
@@ -84,11 +139,26 @@ record TransactionReader(Dump dump, GtidEvent start, long bodyLength) {
         return found;
     }
 
+    /** A GTID comes twice if a crash has cut its first transaction short. */
+    private static Optional<TransactionReader> inDomain(Session upstream, Gtid wanted, TransactionId id) {
+        Dump dump = Dump.startBefore(upstream, wanted);
+        for (Optional<TransactionReader> found = next(dump); found.isPresent(); found = next(dump)) {
+            if (found.get().start.gtid() instanceof DomainGtids position) {
+                Gtid gtid = position.onlyMember().orElseThrow();
+                if (gtid.equals(wanted) && found.get().committedAs(id)) {
+                    return found;
+                } else if (!gtid.equals(wanted) && gtid.reaches(wanted)) {
+                    break;
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
     private static Optional<TransactionReader> next(Dump dump) {
         for (Event event = dump.next(); event != null; event = dump.next()) {
             if (event.type().beginsTransaction()) {
-                GtidEvent start = GtidEvent.read(event);
-                return Optional.of(new TransactionReader(dump, start, start.transactionLength() - event.length()));
+                return Optional.of(new TransactionReader(dump, event));
             }
         }
         return Optional.empty();
@@ -96,16 +166,39 @@ record TransactionReader(Dump dump, GtidEvent start, long bodyLength) {
 
     /** Hands over the events that follow the GTID event. */
     void readBody(Consumer<Event> events) {
-        long left = bodyLength;
-        while (left > 0) {
+        opening.forEach(events);
+        opening.clear();
+        readOn(events);
+        if (state == State.CUT) {
+            throw new DrainerException(
+                    ErrorCode.UNDECODABLE_EVENT,
+                    "the upstream's binlog has lost the end of a transaction that it once had",
+                    PositionCheck.AFTER_A_LOSS);
+        }
+    }
+
+    private void readOn(Consumer<Event> events) {
+        for (Event event = read(); event != null; event = read()) {
+            events.accept(event);
+        }
+    }
+
+    /** Null after the last event of the transaction. */
+    private @Nullable Event read() {
+        while (state == State.OPEN) {
             Event event = dump.next();
             if (event == null) {
-                throw new OutageException("the upstream ended a binlog dump inside a transaction", null);
+                throw endedEarly();
             }
-            if (event.type() != EventType.HEARTBEAT) {
-                left -= event.length();
-                events.accept(event);
+            state = extent.accept(event);
+            if (state != State.CUT && event.type() != EventType.HEARTBEAT) {
+                return event;
             }
         }
+        return null;
+    }
+
+    private static OutageException endedEarly() {
+        return new OutageException("the upstream ended a binlog dump inside a transaction", null);
     }
 }

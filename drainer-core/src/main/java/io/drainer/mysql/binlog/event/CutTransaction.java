@@ -19,9 +19,6 @@ import org.slf4j.LoggerFactory;
  */
 record CutTransaction(Event first, boolean begun) implements Doubt {
     private static final Logger LOG = LoggerFactory.getLogger(CutTransaction.class);
-    /** The higher bits of a list's count are flags. */
-    private static final long COUNT = (1 << 28) - 1;
-
     @Override
     public boolean isDispelledBy(Event event) {
         if (!event.type().describesFile()) {
@@ -32,7 +29,7 @@ record CutTransaction(Event first, boolean begun) implements Doubt {
         }
         DomainGtids.Gtid gtid = MariaDbGtid.gtid(first);
         String what = "transaction %s at %s:%d is cut short".formatted(gtid, first.file(), first.startOffset());
-        if (lists(event.body(), gtid)) {
+        if (FileNotes.listedGtids(event).stream().anyMatch(last -> last.reaches(gtid))) {
             throw new DrainerException(
                     ErrorCode.UNDECODABLE_EVENT,
                     what + " although the upstream committed it, so changes are missing from its binlog",
@@ -45,16 +42,5 @@ record CutTransaction(Event first, boolean begun) implements Doubt {
         }
         LOG.warn("{}", passedOver);
         return true;
-    }
-
-    private static boolean lists(ByteReader list, DomainGtids.Gtid gtid) {
-        for (long left = list.littleEndian(4) & COUNT; left > 0; left--) {
-            DomainGtids.Gtid last =
-                    new DomainGtids.Gtid(list.littleEndian(4), list.littleEndian(4), list.littleEndian(8));
-            if (last.domain() == gtid.domain() && last.server() == gtid.server() && !gtid.exceeds(last)) {
-                return true;
-            }
-        }
-        return false;
     }
 }

@@ -41,6 +41,11 @@ public record BinlogState(Session session) {
                     LEFT(SHA2(CONCAT_WS(' ', @@GLOBAL.hostname, @@GLOBAL.port, @@GLOBAL.datadir), 256), 12))""");
     }
 
+    /** Whether that {@link #id} is of a MariaDB server with this {@code server_id}. */
+    public static boolean hasServerId(String id, long serverId) {
+        return id.startsWith("mariadb-" + serverId + "-");
+    }
+
     public String serverUuid() {
         return id();
     }

@@ -81,7 +81,7 @@ public record DomainState(Session session) {
         if (position(lasts, logged).gtids().size() > lasts.size()) {
             // Another server has a higher number. It counts only as far as it was logged before the offset.
             for (Gtid later : Lists.reverse(loggedSince(offset, binlog))) {
-                logged.replaceAll(gtid -> isOfOneServer(gtid, later) && !later.exceeds(gtid)
+                logged.replaceAll(gtid -> gtid.reaches(later)
                         ? new Gtid(later.domain(), later.server(), later.sequence() - 1)
                         : gtid);
             }
@@ -125,9 +125,5 @@ public record DomainState(Session session) {
             all.add(last);
         }
         return DomainGtids.of(all);
-    }
-
-    private static boolean isOfOneServer(Gtid one, Gtid other) {
-        return one.domain() == other.domain() && one.server() == other.server();
     }
 }
