@@ -190,9 +190,10 @@ final class TransactionReader {
             if (event == null) {
                 throw endedEarly();
             }
-            state = extent.accept(event);
-            if (state != State.CUT && event.type() != EventType.HEARTBEAT) {
-                return event;
+            // MariaDB says where a dump has begun only after its first GTID event, if it has passed over no transaction.
+            if (event.type() != EventType.HEARTBEAT && event.type() != EventType.GTID_LIST) {
+                state = extent.accept(event);
+                return state == State.CUT ? null : event;
             }
         }
         return null;

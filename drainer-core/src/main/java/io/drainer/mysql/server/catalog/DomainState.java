@@ -81,6 +81,10 @@ public record DomainState(Session session) {
         if (position(lasts, logged).gtids().size() > lasts.size()) {
             // Another server has a higher number. It counts only as far as it was logged before the offset.
             for (Gtid later : Lists.reverse(loggedSince(offset, binlog))) {
+                if (later.sequence() == 1 && lasts.stream().anyMatch(last -> last.domain() == later.domain())) {
+                    // No GTID stands before it. Another attempt will have it in the past.
+                    throw new OutageException(session.name() + " has just logged " + later + " out of order", null);
+                }
                 logged.replaceAll(gtid -> gtid.reaches(later)
                         ? new Gtid(later.domain(), later.server(), later.sequence() - 1)
                         : gtid);

@@ -1,0 +1,253 @@
+package io.drainer.mysql.binlog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.DomainGtids;
+import io.drainer.checkpoint.Position;
+import io.drainer.it.fixture.MySqlServer;
+import io.drainer.it.fixture.ServerKind;
+import io.drainer.model.Entry;
+import io.drainer.model.Progress;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.catalog.DomainState;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The primary has the server_id 1, and the replica 2. */
+final class MariaDbHistoryIT extends PrimaryAndReplicaTest {
+    private static final String IN_DOMAIN_5 = "SET gtid_domain_id = 5";
+
+    MariaDbHistoryIT() {
+        super(ServerKind.MARIADB);
+    }
+
+    @Override
+    String byGtid() {
+        return "MASTER_USE_GTID = current_pos";
+    }
+
+    @Override
+    void reset(MySqlServer server) {
+        super.reset(server);
+        server.execute("SET GLOBAL gtid_slave_pos = ''", "RESET MASTER");
+    }
+
+    @BeforeEach
+    void numberServers() {
+        primary.execute("SET GLOBAL server_id = 1");
+        replica.execute("SET GLOBAL server_id = 2");
+    }
+
+    /** The server_id that a restart goes back to. */
+    @Test
+    @Override
+    void aRestartKeepsTheIdAndChangesTheIncarnation() {
+        primary.execute("SET GLOBAL server_id = " + primary.port());
+        super.aRestartKeepsTheIdAndChangesTheIncarnation();
+    }
+
+    @Test
+    void eachDomainGoesOnFromItsOwnPlace() {
+        assertThat(now(primary).position()).isEqualTo(DomainGtids.EMPTY);
+        List<Long> ids = List.of(write(primary), write(primary, IN_DOMAIN_5), write(primary), write(primary, IN_DOMAIN_5));
+
+        assertThat(Collected.read(primary, typed("0-0-0")).ids()).isEqualTo(ids);
+        assertThat(Collected.read(primary, typed("0-1-2, 5-1-1")).ids()).containsExactly(ids.get(3));
+        assertThat(Collected.read(primary, typed("5-1-2")).ids()).containsExactly(ids.get(0), ids.get(2));
+    }
+
+    @Test
+    void aFailoverGoesOnInEveryDomain() {
+        Progress from = now(primary);
+        write(primary);
+        write(primary, IN_DOMAIN_5);
+        Progress held = Collected.read(primary, from).progress();
+        List<Long> unread = List.of(write(primary), write(primary, "SET gtid_domain_id = 9"));
+        replicate(replica, primary);
+
+        Collected read = Collected.read(replica, held);
+        assertThat(read.ids()).isEqualTo(unread);
+        assertThat(read.progress().position()).hasToString("0-1-2,5-1-1,9-1-1");
+    }
+
+    @Test
+    void anUnknownDomainAndAPurgedOneAreNamed() {
+        write(primary, IN_DOMAIN_5);
+        write(primary);
+        assertRefused(
+                primary, typed("0-1-1,5-1-1,7-1-3"), ErrorCode.WRONG_UPSTREAM, "nothing of domain 7", "set 0-1-1,5-1-1`");
+
+        primary.purgeBinlogs();
+        long kept = write(primary);
+        assertRefused(primary, typed("0-1-1"), ErrorCode.POSITION_PURGED, "does not name: up to 5-1-1", "0-1-1,5-1-1");
+        assertThat(Collected.read(primary, typed("0-1-1,5-1-1")).ids()).containsExactly(kept);
+    }
+
+    @Test
+    void aReplicaThatWasPromotedTooEarlyHasDiverged() {
+        Progress from = now(primary);
+        write(primary);
+        replicate(replica, primary);
+        write(primary);
+        Progress held = Collected.read(primary, from).progress();
+        write(replica);
+        assertRefused(replica, held, ErrorCode.WRONG_UPSTREAM, "has diverged", "0-2-2 without 0-1-2");
+
+        // Now the server would take the position, and pass over its own transaction on the way to the next of server 1.
+        write(replica, "SET server_id = 1");
+        assertRefused(replica, held, ErrorCode.WRONG_UPSTREAM, "another history");
+        assertRefused(replica, typed("0-1-2"), ErrorCode.WRONG_UPSTREAM, "has diverged");
+    }
+
+    @Test
+    void aStrangerWithTheSameServerIdAndNumbersIsRefused() {
+        replica.execute("SET GLOBAL server_id = 1");
+        Progress empty = now(primary);
+        write(primary);
+        write(replica);
+        Progress justStarted = now(primary);
+        Progress held = Collected.read(primary, empty).progress();
+        assertThat(now(replica).position()).isEqualTo(held.position());
+
+        assertRefused(replica, held, ErrorCode.WRONG_UPSTREAM, "another history");
+        assertRefused(replica, justStarted, ErrorCode.WRONG_UPSTREAM, "same server_id");
+        replica.purgeBinlogs();
+        assertRefused(replica, held, ErrorCode.WRONG_UPSTREAM, "same server_id");
+        replica.execute("SET GLOBAL server_id = 2", "RESET MASTER");
+        assertRefused(replica, empty, ErrorCode.WRONG_UPSTREAM, "shares no transaction");
+    }
+
+    @Test
+    void aServerThatHasMovedIsKnownByItsLastTransaction() {
+        Progress from = now(primary);
+        write(primary);
+        Progress held = Collected.read(primary, from).progress().after(new Entry.Bind("mariadb-1-000000000000"));
+        long next = write(primary);
+
+        assertThat(Collected.read(primary, held).ids()).containsExactly(next);
+    }
+
+    @Test
+    void aReplicaFromABackupLacksWhatCameBeforeIt() {
+        Progress from = now(primary);
+        write(primary);
+        Progress early = Collected.read(primary, from).progress();
+        write(primary, IN_DOMAIN_5);
+        write(primary);
+        replica.execute("SET GLOBAL gtid_slave_pos = '0-1-2,5-1-1'");
+        write(primary);
+        replicate(replica, primary);
+        Progress bare = Progress.at(from.upstreamId(), Position.parse("0-1-3"));
+        assertRefused(replica, bare, ErrorCode.POSITION_PURGED, "up to 5-1-1", "without logging");
+
+        write(primary, IN_DOMAIN_5);
+        replicate(replica, primary);
+        assertRefused(replica, bare, ErrorCode.POSITION_PURGED, "the start of domain 5", "begins at 5-1-2");
+        assertRefused(replica, early, ErrorCode.WRONG_UPSTREAM, "another history");
+        assertRefused(replica, typed("0-1-1,5-1-2"), ErrorCode.WRONG_UPSTREAM, "its binlog begins later");
+    }
+
+    @Test
+    void sequenceNumbersThatFallAreFollowedFromEveryPlace() {
+        List<Long> ids = new ArrayList<>();
+        List<Position> offsets = new ArrayList<>();
+        Progress from = now(primary);
+        for (String gtid : List.of("1-1", "2-2", "2-3", "1-2", "1-3", "3-2", "1-4", "2-9")) {
+            String[] fields = gtid.split("-", 2);
+            ids.add(write(primary, "SET server_id = %s, gtid_seq_no = %s".formatted(fields[0], fields[1])));
+            offsets.add(Position.parse(primary.binlogOffset()));
+        }
+        List<Entry.Begin> transactions = Collected.read(primary, from).all(Entry.Begin.class);
+        assertThat(transactions.get(3).id().position()).hasToString("0-2-3,0-1-2");
+
+        Progress held = from;
+        try (Session session = Session.open("upstream", primary.endpoint())) {
+            for (int done = 0; done < ids.size(); done++) {
+                held = held.after(transactions.get(done));
+                assertThat(Collected.read(primary, held).ids()).isEqualTo(ids.subList(done + 1, ids.size()));
+
+                Position snapshot = new DomainState(session).at((BinlogOffset) offsets.get(done));
+                assertThat(transactions)
+                        .filteredOn(each -> snapshot.covers(each.id().position()))
+                        .as("what a snapshot at %s holds", snapshot)
+                        .isEqualTo(transactions.subList(0, done + 1));
+                assertThat(held.position().covers(snapshot)).isTrue();
+            }
+        }
+    }
+
+    @Test
+    void aServerThatUsesANumberAgainIsFollowedByFileAndOffset() {
+        Progress from = now(primary);
+        write(primary);
+        write(primary);
+        Progress before = nowByOffset(primary);
+        long again = write(primary, "SET gtid_seq_no = 1");
+        long next = write(primary);
+
+        assertThatThrownBy(() -> Collected.read(primary, from))
+                .hasMessageContainingAll("used that sequence number before", "checkpoint set " + before.position());
+        assertThat(Collected.read(primary, before).ids()).containsExactly(again, next);
+    }
+
+    @Test
+    void whatTheNewServerLoggedBeforeOurPlaceIsNotLostInSilence() {
+        Progress from = now(primary);
+        write(primary);
+        replicate(replica, primary);
+        write(primary);
+        Progress held = Collected.read(primary, from).progress();
+        write(replica);
+        write(replica, "SET server_id = 1, gtid_seq_no = 2");
+
+        assertRefused(
+                replica,
+                Progress.at(held.upstreamId(), held.position()),
+                ErrorCode.WRONG_UPSTREAM,
+                "has diverged: before 0-1-2",
+                "has logged 0-2-2");
+    }
+
+    @Test
+    void aGapThatLogSlaveUpdatesLeftIsRefused() {
+        try (MySqlServer silent = start()) {
+            Progress from = now(silent);
+            write(silent);
+            Progress held = Collected.read(silent, from).progress();
+            replicate(primary, silent);
+            write(primary);
+            replicate(silent, primary);
+            write(silent);
+
+            assertRefused(silent, held, ErrorCode.POSITION_PURGED, "up to 0-1-2", "log_slave_updates");
+            assertThat(Collected.read(silent, now(silent)).ids()).isEmpty();
+        }
+    }
+
+    @Test
+    void aJumpOnAReplicaCountsOnlyWhereItMayHaveRestarted() {
+        Progress from = now(replica);
+        long first = write(primary);
+        long second = write(primary, "SET gtid_seq_no = 5");
+        replicate(replica, primary);
+        Collected read = Collected.read(replica, from);
+        assertThat(read.ids()).containsExactly(first, second);
+
+        replica.execute("FLUSH BINARY LOGS");
+        write(primary, "SET gtid_seq_no = 9");
+        replicate(replica, primary);
+        assertThatThrownBy(() -> Collected.read(replica, read.progress()))
+                .isInstanceOf(DrainerException.class)
+                .hasMessageContainingAll("goes from 0-1-5 to 0-1-9", "checkpoint set binlog.");
+    }
+
+    private static Progress typed(String position) {
+        return Progress.at("", Position.parse(position));
+    }
+}
