@@ -60,7 +60,7 @@ class ConfigurationTest {
         assertThat(read.filter().settings()).isEqualTo(FilterSettings.EVERYTHING);
         assertThat(read.downstream())
                 .isEqualTo(
-                        new MySqlDownstreamFactory(true, endpoint("down.invalid", 3306, "root", ""), Map.of(), false));
+                        new MySqlDownstreamFactory(true, endpoint("down.invalid", 3306, "root", ""), Map.of(), false, Map.of()));
         assertThat(read.safeMode()).isFalse();
         assertThat(read.partialColumns()).isFalse();
 
@@ -144,7 +144,7 @@ class ConfigurationTest {
                         false,
                         endpoint("down.invalid", 4000, "writer", "sécret pw"),
                         Map.of("lock_wait_timeout", "5"),
-                        true));
+                        true, Map.of()));
         assertThat(read.safeMode()).isTrue();
         assertThat(read.partialColumns()).isTrue();
 
@@ -292,6 +292,16 @@ class ConfigurationTest {
     }
 
     /** The key that each line of the message names, after the file. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            utf8mb4_0900_ai_ci = "latin1_bin"          | would change the character set
+            uca1400_ai_ci = "utf8mb4_0900_ai_ci"       | two collations in full
+            utf8mb4_0900_ai_ci = "utf8mb4_bin; DROP x" | two collations in full
+            """)
+    void aStandInIsACollationOfTheSameCharacterSet(String line, String words) {
+        assertThat(refusal(MINIMAL + "[syncer.collations]\n" + line)).hasMessageContaining(words);
+    }
+
     static List<String> places(Throwable refusal) {
         return refusal.getMessage()
                 .lines()

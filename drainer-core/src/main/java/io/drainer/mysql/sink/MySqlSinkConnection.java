@@ -77,7 +77,7 @@ final class MySqlSinkConnection implements TableConnection {
             throw e;
         }
         scripts = new ScriptBuilder(targets);
-        schema = new SchemaPlanner(applying, applying.caseRule(), rowSettings);
+        schema = new SchemaPlanner(applying, applying.caseRule(), rowSettings, settings.collations());
         marks = new MarkRow(applying, lock.node());
         jobs = hasDdlJobs ? new DdlJobs(applying) : null;
     }

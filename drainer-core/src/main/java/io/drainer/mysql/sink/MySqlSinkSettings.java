@@ -10,6 +10,7 @@ import java.util.Optional;
  *
  * @param sessionVariables the user's {@code params}, as written; those that exactness needs override them
  * @param partialColumns see {@link io.drainer.mysql.sink.rows.RowDialect#partialColumns}
+ * @param collations {@code [syncer.collations]}: what stands in for those that the server lacks
  */
 public record MySqlSinkSettings(
-        Endpoint endpoint, Map<String, String> sessionVariables, boolean partialColumns, Optional<RowOrigin> origin) {}
+        Endpoint endpoint, Map<String, String> sessionVariables, boolean partialColumns, Optional<RowOrigin> origin, Map<String, String> collations) {}

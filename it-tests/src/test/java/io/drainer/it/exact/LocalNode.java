@@ -168,7 +168,7 @@ final class LocalNode implements AutoCloseable {
                                         Map.of(),
                                         false,
                                         Optional.of(
-                                                new RowOrigin(upstream.endpoint(), filter::takesRows, filter::route))),
+                                                new RowOrigin(upstream.endpoint(), filter::takesRows, filter::route)), Map.of()),
                                 filter)),
                 false,
                 new ApplySettings(batchRows, safeMode),

@@ -71,7 +71,7 @@ public final class ProxiedDownstream extends ProxiedServer implements HistoryDow
     @Override
     public TableSink newSink() {
         return new MySqlSink(
-                new MySqlSinkSettings(proxy.endpoint(), Map.of(), false, Optional.empty()),
+                new MySqlSinkSettings(proxy.endpoint(), Map.of(), false, Optional.empty(), Map.of()),
                 new Filter(FilterSettings.EVERYTHING, new MySqlDialect()));
     }
 
