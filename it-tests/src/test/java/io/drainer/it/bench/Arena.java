@@ -1,5 +1,6 @@
 package io.drainer.it.bench;
 
+import io.drainer.it.fixture.ServerKind;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -14,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class Arena implements AutoCloseable {
     private static final String[] SIZES = {
         "--innodb-buffer-pool-size=1G",
-        "--innodb-redo-log-capacity=1G",
+        "--loose-innodb-redo-log-capacity=1G",
         "--innodb-log-buffer-size=64M",
-        "--innodb-log-writer-threads=OFF",
+        "--loose-innodb-log-writer-threads=OFF",
         "--innodb-buffer-pool-load-at-startup=OFF"
     };
 
@@ -31,16 +32,24 @@ final class Arena implements AutoCloseable {
         this.folder = folder;
         DataFolder.delete(classCache(""));
         upstream = DataFolder.of(startUpstream());
-        downstream = DataFolder.of(MySqlServer.builder()
+        downstream = DataFolder.of(durable(ServerKind.MYSQL).start());
+    }
+
+    /** A downstream as one would run it. MySQL 5.7 has two files of redo log, and MariaDB one. */
+    static MySqlServer.Builder durable(ServerKind kind) {
+        return MySqlServer.builder(kind)
                 .options(SIZES)
+                .options(switch (kind) {
+                    case MYSQL -> "--skip-replica-start";
+                    case MYSQL_5_7 -> "--innodb-log-file-size=512M";
+                    case MARIADB -> "--innodb-log-file-size=1G";
+                })
                 .options(
                         "--server-id=2",
-                        "--skip-replica-start",
                         "--innodb-flush-log-at-trx-commit=1",
                         "--sync-binlog=1",
                         "--innodb-flush-method=O_DIRECT",
-                        "--innodb-use-native-aio=ON")
-                .start());
+                        "--innodb-use-native-aio=ON");
     }
 
     private static MySqlServer startUpstream() {
@@ -126,7 +135,7 @@ final class Arena implements AutoCloseable {
                 contender);
     }
 
-    private static List<List<String>> checksums(MySqlServer server) {
+    static List<List<String>> checksums(MySqlServer server) {
         List<String> tables = server.column(
                 "SELECT CONCAT('bench.', table_name) FROM information_schema.tables WHERE table_schema = 'bench' ORDER BY 1");
         return server.rows("CHECKSUM TABLE " + String.join(", ", tables));

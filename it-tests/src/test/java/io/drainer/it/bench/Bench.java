@@ -1,5 +1,6 @@
 package io.drainer.it.bench;
 
+import io.drainer.it.fixture.ServerKind;
 import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.collect.ArrayListMultimap;
@@ -36,7 +37,7 @@ import picocli.CommandLine.Parameters;
         usageHelpWidth = 100)
 public final class Bench implements Callable<Integer> {
     private static final List<String> MEASUREMENTS =
-            List.of("round-trip", "class-archive", "tidb", "copy", "delay", "idle", "huge", "backlog", "tables");
+            List.of("round-trip", "class-archive", "tidb", "downstreams", "copy", "delay", "idle", "huge", "backlog", "tables");
     private static final List<String> CONTENDERS = List.of(NativeReplica.NAME, DrainerRun.NAME, SqlFile.NAME);
     private static final List<String> OVER_DISTANT_LINK = List.of("mixed", "orders");
     private static final String DISTANT = "drainer, 10 ms";
@@ -49,7 +50,7 @@ public final class Bench implements Callable<Integer> {
             showDefaultValue = CommandLine.Help.Visibility.NEVER,
             description = {
                 "Workloads: mixed, inserts, hot, large, orders.",
-                "Measurements: round-trip, class-archive, tidb, copy, delay, idle, huge, backlog, tables.",
+                "Measurements: round-trip, class-archive, tidb, downstreams, copy, delay, idle, huge, backlog, tables.",
                 "Default: all of them."
             })
     private List<String> chosen = new ArrayList<>();
@@ -78,7 +79,7 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--chart", description = "Where the chart goes.")
     private Path chart = Path.of("target/bench/chart.svg");
 
-    @Option(names = "--mysql", paramLabel = "WAY", description = "Where MySQL comes from: home, path or conda.")
+    @Option(names = "--mysql", paramLabel = "WAY", description = "Where MySQL comes from: home, path or package.")
     private @Nullable String provider;
 
     @Option(
@@ -207,6 +208,7 @@ public final class Bench implements Callable<Integer> {
         LiveMeasurements live = new LiveMeasurements(arena, new DrainerRun(arena, javaOptions), workloads);
         switch (name) {
             case "copy" -> copy(workloads.existingRows());
+            case "downstreams" -> downstreams(workloads.mixed());
             case "huge" -> inSmallHeap(workloads.huge());
             case "tables" -> inSmallHeap(workloads.manyTables());
             case "backlog" -> {
@@ -246,6 +248,21 @@ public final class Bench implements Callable<Integer> {
                 "%s, %,d changes, in `%s`".formatted(workload.title(), workload.changes(), SMALL_HEAP),
                 timing.toString());
         return timing;
+    }
+
+    private void downstreams(Workload workload) throws Exception {
+        DrainerRun drainer = new DrainerRun(arena, javaOptions);
+        List<Contender> field = Stream.of(ServerKind.values())
+                .<Contender>map(kind -> new IntoKind(kind, drainer))
+                .toList();
+        Race race = race(workload, field, runs);
+        for (ServerKind kind : race == null ? new ServerKind[0] : ServerKind.values()) {
+            double rate = race.rate(IntoKind.nameOf(kind));
+            results.add(
+                    workload.title() + ", into " + kind,
+                    "%,.0f changes/s, %.0f%% of the rate into MySQL 8"
+                            .formatted(rate, 100 * rate / race.rate(IntoKind.nameOf(ServerKind.MYSQL))));
+        }
     }
 
     private void copy(Workload workload) throws Exception {

@@ -14,6 +14,11 @@ interface Contender extends AutoCloseable {
     /** Applies the whole backlog to a fresh downstream. */
     Timing catchUp() throws Exception;
 
+    /** Fails unless the last {@link #catchUp} has left the two sides equal. */
+    default void requireEqualData(Arena arena) {
+        arena.requireEqualData(name());
+    }
+
     /** Lets go of what was prepared. */
     @Override
     default void close() {}

@@ -19,7 +19,7 @@ record DataFolder(MySqlServer server, Path path) {
         // A container's path may also exist here, and then belongs to somebody else.
         checkState(
                 path.getParent().getFileName().toString().startsWith("drainer-mysql-"),
-                "The benchmark needs a mysqld on this machine, not in Docker. Set MYSQL_HOME, or use --mysql conda or --mysql path.");
+                "The benchmark needs a mysqld on this machine, not in Docker. Set MYSQL_HOME, or use --mysql package or --mysql path.");
         return new DataFolder(server, path);
     }
 

@@ -20,7 +20,7 @@ record Race(Workload workload, Map<String, Timing> medians) {
             for (Contender contender : contenders) {
                 arena.reset(workload);
                 Timing timing = contender.catchUp();
-                arena.requireEqualData(contender.name());
+                contender.requireEqualData(arena);
                 timings.computeIfAbsent(contender.name(), name -> new ArrayList<>())
                         .add(timing);
                 System.err.printf(
