@@ -1,22 +1,22 @@
 package io.drainer.app.product;
 
-import io.drainer.mysql.adapt.StandIns;
-import java.util.regex.Pattern;
-import java.util.HashMap;
 import com.google.common.collect.ImmutableMap;
 import io.drainer.app.product.Products.DownstreamType;
 import io.drainer.app.product.UpstreamFactory.UpstreamSide;
 import io.drainer.app.toml.Section;
 import io.drainer.mapping.Filter;
+import io.drainer.mysql.adapt.StandIns;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.sink.MySqlSink;
 import io.drainer.mysql.sink.MySqlSinkSettings;
 import io.drainer.mysql.sink.rows.RowOrigin;
 import io.drainer.spi.Downstream;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
 
 /**
  * The MySQL or TiDB server under {@code [syncer.to]}.
@@ -26,19 +26,28 @@ import java.util.function.BooleanSupplier;
  * @param collations {@code [syncer.collations]}, by full names in lower case
  */
 public record MySqlDownstreamFactory(
-        boolean isMySql, Endpoint endpoint, Map<String, String> sessionVariables, boolean partialColumns, Map<String, String> collations)
+        boolean isMySql,
+        Endpoint endpoint,
+        Map<String, String> sessionVariables,
+        boolean partialColumns,
+        Map<String, String> collations)
         implements DownstreamFactory {
     private static final Pattern COLLATION = Pattern.compile("(?!uca1400_)[a-z0-9]+_[a-z0-9_]+");
     private static final List<String> KEYS =
             List.of("host", "port", "user", "password", "encrypted_password", "security", "params");
 
-    static final DownstreamType MYSQL = new DownstreamType("a SQL server", KEYS, (root, to, data) -> read(root, to, true));
-    static final DownstreamType TIDB = new DownstreamType("a SQL server", KEYS, (root, to, data) -> read(root, to, false));
+    static final DownstreamType MYSQL =
+            new DownstreamType("a SQL server", KEYS, (root, to, data) -> read(root, to, true));
+    static final DownstreamType TIDB =
+            new DownstreamType("a SQL server", KEYS, (root, to, data) -> read(root, to, false));
 
     private static DownstreamFactory read(Section root, Section to, boolean isMySql) {
         to.require("host", "add host = \"...\" under [syncer.to]");
         return new MySqlDownstreamFactory(
-                isMySql, EndpointReader.read(to), sessionVariables(to.table("params")), Products.partialColumns(to),
+                isMySql,
+                EndpointReader.read(to),
+                sessionVariables(to.table("params")),
+                Products.partialColumns(to),
                 collations(root.table("syncer").table("collations")));
     }
 
@@ -49,10 +58,17 @@ public record MySqlDownstreamFactory(
             table.text(key).ifPresent(value -> {
                 String lacking = StandIns.spelling(key);
                 String chosen = StandIns.spelling(value);
-                if (!COLLATION.matcher(lacking).matches() || !COLLATION.matcher(chosen).matches()) {
-                    table.problem(key, "must name two collations in full", "write a line such as utf8mb4_0900_ai_ci = \"utf8mb4_unicode_520_ci\"");
+                if (!COLLATION.matcher(lacking).matches()
+                        || !COLLATION.matcher(chosen).matches()) {
+                    table.problem(
+                            key,
+                            "must name two collations in full",
+                            "write a line such as utf8mb4_0900_ai_ci = \"utf8mb4_unicode_520_ci\"");
                 } else if (!StandIns.characterSetOf(lacking).equals(StandIns.characterSetOf(chosen))) {
-                    table.problem(key, "would change the character set", "choose a collation that begins with " + StandIns.characterSetOf(lacking) + "_");
+                    table.problem(
+                            key,
+                            "would change the character set",
+                            "choose a collation that begins with " + StandIns.characterSetOf(lacking) + "_");
                 }
                 standIns.put(lacking, chosen);
             });
@@ -75,7 +91,8 @@ public record MySqlDownstreamFactory(
     public Downstream create(Optional<UpstreamSide> from, Filter filter, BooleanSupplier losesCascades) {
         Optional<RowOrigin> origin = from.flatMap(UpstreamSide::server)
                 .map(server -> new RowOrigin(server, filter::takesRows, filter::route));
-        return new MySqlSink(new MySqlSinkSettings(endpoint, sessionVariables, partialColumns, origin, collations), filter);
+        return new MySqlSink(
+                new MySqlSinkSettings(endpoint, sessionVariables, partialColumns, origin, collations), filter);
     }
 
     @Override

@@ -59,8 +59,8 @@ class ConfigurationTest {
                 .isEqualTo(new MySqlSourceSettings(endpoint("up.invalid", 3306, "root", ""), new Start.FirstCopy()));
         assertThat(read.filter().settings()).isEqualTo(FilterSettings.EVERYTHING);
         assertThat(read.downstream())
-                .isEqualTo(
-                        new MySqlDownstreamFactory(true, endpoint("down.invalid", 3306, "root", ""), Map.of(), false, Map.of()));
+                .isEqualTo(new MySqlDownstreamFactory(
+                        true, endpoint("down.invalid", 3306, "root", ""), Map.of(), false, Map.of()));
         assertThat(read.safeMode()).isFalse();
         assertThat(read.partialColumns()).isFalse();
 
@@ -144,7 +144,8 @@ class ConfigurationTest {
                         false,
                         endpoint("down.invalid", 4000, "writer", "sécret pw"),
                         Map.of("lock_wait_timeout", "5"),
-                        true, Map.of()));
+                        true,
+                        Map.of()));
         assertThat(read.safeMode()).isTrue();
         assertThat(read.partialColumns()).isTrue();
 

@@ -1,11 +1,10 @@
 package io.drainer.mysql.adapt;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Maps;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.model.Entry;
-import io.drainer.model.Value;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Note;
 import io.drainer.model.statement.Token;
@@ -69,7 +68,8 @@ final class CollationMapping {
 
     private boolean mayHaveStandIns(Flavour writer) {
         return (writer.has(Trait.UCA_900) && !downstream.has(Trait.UCA_900))
-                || (writer.has(Trait.MARIADB_GRAMMAR) && !writer.series().equals(downstream.flavour().series()));
+                || (writer.has(Trait.MARIADB_GRAMMAR)
+                        && !writer.series().equals(downstream.flavour().series()));
     }
 
     private Entry.Sql withText(Entry.Sql sql, Map<String, Loss> losses) {
@@ -114,7 +114,9 @@ final class CollationMapping {
     private String choose(String name, Map<String, Loss> losses) {
         Optional<String> chosen = standIns.of(name);
         if (chosen.isEmpty()) {
-            losses.putIfAbsent(name, Loss.stop("has the collation %s, which the downstream lacks".formatted(name), toChoose(name)));
+            losses.putIfAbsent(
+                    name,
+                    Loss.stop("has the collation %s, which the downstream lacks".formatted(name), toChoose(name)));
         } else if (!standIns.available().test(chosen.get())) {
             losses.put(
                     name,
@@ -125,23 +127,30 @@ final class CollationMapping {
             losses.putIfAbsent(
                     name,
                     Loss.warning(
-                            "gets %s for %s, which the downstream lacks, so a few texts sort otherwise".formatted(chosen.get(), name),
+                            "gets %s for %s, which the downstream lacks, so a few texts sort otherwise"
+                                    .formatted(chosen.get(), name),
                             toChoose(name)));
         }
         return chosen.orElse(name);
     }
 
     private String toChoose(String name) {
-        String example = standIns.of(name).orElse(StandIns.characterSetOf(name) + (name.endsWith("_ci") ? "_unicode_520_ci" : "_bin"));
-        return "choose its stand-in under [syncer.collations], as in %s = \"%s\"".formatted(name, standIns.available().test(example) ? example : StandIns.characterSetOf(name) + "_bin");
+        String example = standIns.of(name)
+                .orElse(StandIns.characterSetOf(name) + (name.endsWith("_ci") ? "_unicode_520_ci" : "_bin"));
+        return "choose its stand-in under [syncer.collations], as in %s = \"%s\""
+                .formatted(name, standIns.available().test(example) ? example : StandIns.characterSetOf(name) + "_bin");
     }
 
     /** Judges the columns that the statement brings into a key, or gives another collation there. */
     private void judgeKeys(Entry.Sql sql, Ddl.OfTable ddl, Map<String, Loss> losses) {
-        ComparedText table = new ComparedText(ddl instanceof Ddl.CreateTable ? ofDatabase(sql, ddl) : new Choice("", false));
+        ComparedText table =
+                new ComparedText(ddl instanceof Ddl.CreateTable ? ofDatabase(sql, ddl) : new Choice("", false));
         if (ddl instanceof Ddl.ChangeTable) {
-            ServerError.unless(ServerError.MISSING_TABLE, () -> catalog.showCreateTable(ddl.table().value()))
-                    .map(bytes -> Statements.printed(new String(bytes, UTF_8), ddl.table().value().schema(), ""))
+            ServerError.unless(
+                            ServerError.MISSING_TABLE,
+                            () -> catalog.showCreateTable(ddl.table().value()))
+                    .map(bytes -> Statements.printed(
+                            new String(bytes, UTF_8), ddl.table().value().schema(), ""))
                     .map(printed -> Note.WRITER.on(printed, downstream.flavour().version()))
                     .filter(printed -> DdlReader.read(printed) instanceof Ddl.CreateTable)
                     .ifPresent(printed -> table.fold(printed, false));
@@ -151,7 +160,9 @@ final class CollationMapping {
         Map<String, List<String>> unsettled = new LinkedHashMap<>();
         Maps.filterEntries(table.columns(), column -> !column.getValue().equals(before.get(column.getKey())))
                 .forEach((column, choice) -> lacking(choice, Statements.writer(sql))
-                        .ifPresent(name -> unsettled.computeIfAbsent(name, unused -> new ArrayList<>()).add(column)));
+                        .ifPresent(name -> unsettled
+                                .computeIfAbsent(name, unused -> new ArrayList<>())
+                                .add(column)));
         unsettled.forEach((name, columns) -> losses.put(
                 name,
                 Loss.stop(
@@ -165,12 +176,14 @@ final class CollationMapping {
             return Optional.empty();
         }
         return choice.upstreams()
-                ? Optional.of(choice.collation()).filter(name -> standIns.settled(name).isEmpty())
+                ? Optional.of(choice.collation())
+                        .filter(name -> standIns.settled(name).isEmpty())
                 : standIns.originalOf(choice.collation(), writer);
     }
 
     private Choice ofDatabase(Entry.Sql sql, Ddl.OfTable create) {
-        String database = Note.DEFAULTS_FROM.of(sql).orElse(create.table().value().schema());
+        String database =
+                Note.DEFAULTS_FROM.of(sql).orElse(create.table().value().schema());
         return Note.INHERITED_COLLATION
                 .of(sql)
                 .map(name -> new Choice(StandIns.spelling(name), true))
@@ -179,6 +192,10 @@ final class CollationMapping {
                                 "SELECT default_collation_name FROM information_schema.schemata WHERE schema_name = ?",
                                 database)
                         .map(name -> new Choice(StandIns.spelling(name), false)))
-                .orElseGet(() -> new Choice(SessionCollations.name(sql, SERVER).map(StandIns::spelling).orElse(""), true));
+                .orElseGet(() -> new Choice(
+                        SessionCollations.name(sql, SERVER)
+                                .map(StandIns::spelling)
+                                .orElse(""),
+                        true));
     }
 }

@@ -1,6 +1,5 @@
 package io.drainer.mysql.adapt;
 
-import com.google.common.base.Ascii;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Token;
@@ -82,8 +81,7 @@ final class ComparedText {
         String name = Spelling.lower(column);
         String formerly = clause.formerly() == null ? name : Spelling.lower(clause.formerly());
         Choice before = columns.remove(formerly);
-        if (compared.contains(formerly)
-                || words.stream().anyMatch(word -> word.isAny("UNIQUE", "KEY", "REFERENCES"))) {
+        if (compared.contains(formerly) || words.stream().anyMatch(word -> word.isAny("UNIQUE", "KEY", "REFERENCES"))) {
             compared.add(name);
         }
         boolean declares = !words.isEmpty() && !words.get(0).isAny("SET", "DROP");
@@ -101,7 +99,8 @@ final class ComparedText {
     private static Optional<Choice> stated(List<Token> words, boolean upstreams) {
         int collate = indexOf(words, "COLLATE");
         if (collate >= 0) {
-            return Optional.of(new Choice(nameAfter(words, collate).map(ComparedText::fullName).orElse(""), upstreams));
+            return Optional.of(new Choice(
+                    nameAfter(words, collate).map(ComparedText::fullName).orElse(""), upstreams));
         }
         boolean own = indexOf(words, "CHARACTER", "SET") >= 0
                 || indexOf(words, "CHARSET") >= 0
@@ -111,7 +110,11 @@ final class ComparedText {
 
     /** The name that follows the COLLATE at this place. */
     static Optional<Token> nameAfter(List<Token> words, int collate) {
-        return words.stream().skip(collate + 1L).filter(word -> !word.is("=")).findFirst().filter(word -> !word.is("DEFAULT"));
+        return words.stream()
+                .skip(collate + 1L)
+                .filter(word -> !word.is("="))
+                .findFirst()
+                .filter(word -> !word.is("DEFAULT"));
     }
 
     /** MariaDB lets a statement leave the character set out of some names. Any other than utf8mb4 would then be refused. */
@@ -125,7 +128,9 @@ final class ComparedText {
         int depth = 0;
         for (int at = 0; at + sequence.length <= words.size(); at++) {
             int matched = 0;
-            while (depth == 0 && matched < sequence.length && words.get(at + matched).is(sequence[matched])) {
+            while (depth == 0
+                    && matched < sequence.length
+                    && words.get(at + matched).is(sequence[matched])) {
                 matched++;
             }
             if (matched == sequence.length) {

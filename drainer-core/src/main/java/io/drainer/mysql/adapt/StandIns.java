@@ -59,8 +59,7 @@ public record StandIns(Predicate<String> available, Map<String, String> configur
     Optional<String> originalOf(String collation, Flavour upstream) {
         StandIns unconfigured = new StandIns(available, Map.of());
         return NEAREST.inverse().get(collation).stream()
-                .filter(original ->
-                        upstream.has(original.contains("_0900_") ? Trait.UCA_900 : Trait.SHARED_COLLATIONS))
+                .filter(original -> upstream.has(original.contains("_0900_") ? Trait.UCA_900 : Trait.SHARED_COLLATIONS))
                 .filter(original -> unconfigured.of(original).equals(Optional.of(collation)))
                 .filter(original -> !configured.containsValue(collation))
                 .findFirst();

@@ -60,11 +60,6 @@ public record MySqlDownstreamChecks(
         Map<String, String> collations,
         Filter filter)
         implements DownstreamChecks {
-    public MySqlDownstreamChecks(
-            Endpoint endpoint, Map<String, String> sessionVariables, boolean partialColumns, Filter filter) {
-        this(endpoint, sessionVariables, partialColumns, Map.of(), filter);
-    }
-
     @Override
     public RowFormat rowFormat() {
         return RowFormat.FOR_TABLES;

@@ -17,7 +17,6 @@ import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableSink;
 import io.drainer.spi.check.DownstreamChecks;
 import io.drainer.spi.copy.TargetCatalog;
-import io.drainer.spi.verify.Side;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -55,7 +54,7 @@ public final class MySqlSink implements TableSink {
 
     @Override
     public Optional<Replica> replica() {
-        return Optional.of(() -> MySqlVerifySession.open(Side.DOWNSTREAM, settings.endpoint()));
+        return Optional.of(() -> MySqlVerifySession.downstream(settings.endpoint(), settings.collations()));
     }
 
     @Override
@@ -93,7 +92,11 @@ public final class MySqlSink implements TableSink {
     @Override
     public DownstreamChecks checks() {
         return new MySqlDownstreamChecks(
-                settings.endpoint(), settings.sessionVariables(), settings.partialColumns(), filter);
+                settings.endpoint(),
+                settings.sessionVariables(),
+                settings.partialColumns(),
+                settings.collations(),
+                filter);
     }
 
     private <T> T ask(Function<Session, T> question) {

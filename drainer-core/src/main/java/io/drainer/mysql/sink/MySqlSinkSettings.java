@@ -13,4 +13,8 @@ import java.util.Optional;
  * @param collations {@code [syncer.collations]}: what stands in for those that the server lacks
  */
 public record MySqlSinkSettings(
-        Endpoint endpoint, Map<String, String> sessionVariables, boolean partialColumns, Optional<RowOrigin> origin, Map<String, String> collations) {}
+        Endpoint endpoint,
+        Map<String, String> sessionVariables,
+        boolean partialColumns,
+        Optional<RowOrigin> origin,
+        Map<String, String> collations) {}

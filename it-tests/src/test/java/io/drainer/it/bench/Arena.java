@@ -1,10 +1,10 @@
 package io.drainer.it.bench;
 
-import io.drainer.it.fixture.ServerKind;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.it.fixture.MySqlServer;
+import io.drainer.it.fixture.ServerKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,11 +39,12 @@ final class Arena implements AutoCloseable {
     static MySqlServer.Builder durable(ServerKind kind) {
         return MySqlServer.builder(kind)
                 .options(SIZES)
-                .options(switch (kind) {
-                    case MYSQL -> "--skip-replica-start";
-                    case MYSQL_5_7 -> "--innodb-log-file-size=512M";
-                    case MARIADB -> "--innodb-log-file-size=1G";
-                })
+                .options(
+                        switch (kind) {
+                            case MYSQL -> "--skip-replica-start";
+                            case MYSQL_5_7 -> "--innodb-log-file-size=512M";
+                            case MARIADB -> "--innodb-log-file-size=1G";
+                        })
                 .options(
                         "--server-id=2",
                         "--innodb-flush-log-at-trx-commit=1",

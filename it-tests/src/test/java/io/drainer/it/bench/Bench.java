@@ -1,6 +1,5 @@
 package io.drainer.it.bench;
 
-import io.drainer.it.fixture.ServerKind;
 import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.collect.ArrayListMultimap;
@@ -9,6 +8,7 @@ import com.google.common.collect.Multimaps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.it.bench.Contender.Timing;
 import io.drainer.it.bench.LiveMeasurements.Delay;
+import io.drainer.it.fixture.ServerKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,8 +36,8 @@ import picocli.CommandLine.Parameters;
         showDefaultValues = true,
         usageHelpWidth = 100)
 public final class Bench implements Callable<Integer> {
-    private static final List<String> MEASUREMENTS =
-            List.of("round-trip", "class-archive", "tidb", "downstreams", "copy", "delay", "idle", "huge", "backlog", "tables");
+    private static final List<String> MEASUREMENTS = List.of(
+            "round-trip", "class-archive", "tidb", "downstreams", "copy", "delay", "idle", "huge", "backlog", "tables");
     private static final List<String> CONTENDERS = List.of(NativeReplica.NAME, DrainerRun.NAME, SqlFile.NAME);
     private static final List<String> OVER_DISTANT_LINK = List.of("mixed", "orders");
     private static final String DISTANT = "drainer, 10 ms";

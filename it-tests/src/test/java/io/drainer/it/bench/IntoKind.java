@@ -50,7 +50,8 @@ final class IntoKind implements Contender {
     public Timing catchUp() throws IOException, InterruptedException {
         data.restore(image);
         var unused = Arena.checksums(data.server());
-        return drainer.catchUp(drainer.node().set("syncer.to.port", data.server().port()));
+        return drainer.catchUp(
+                drainer.node().set("syncer.to.port", data.server().port()));
     }
 
     @Override

@@ -8,7 +8,6 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointStoreFactory;
 import io.drainer.checkpoint.FixedStoreContext;
-import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeRecord;
@@ -71,7 +70,7 @@ final class LocalNode implements AutoCloseable {
         this.filter = new Filter(
                 new FilterSettings(List.of(databases), List.of(), List.of(), List.of(), List.of(), false, true),
                 new MySqlDialect());
-        this.start = GtidSet.parse(upstream.gtidExecuted());
+        this.start = Position.parse(upstream.gtidExecuted());
         this.store = Iterables.find(
                         ServiceLoader.load(CheckpointStoreFactory.class),
                         each -> each.name().equals("mysql"))
@@ -125,7 +124,7 @@ final class LocalNode implements AutoCloseable {
     @CanIgnoreReturnValue
     Optional<String> catchUpOrCrash(Predicate<String> crashesAt) {
         Lease lease = store.acquire(id, store.node(id).map(NodeRecord::epoch).orElse(0L), "a test");
-        Position head = GtidSet.parse(upstream.gtidExecuted());
+        Position head = Position.parse(upstream.gtidExecuted());
         try (NodeFolder own = new NodeFolder(folder.resolve("data-" + folders), id);
                 Pipeline pipeline = Pipeline.start(
                         parts(own, new Crashes(crashesAt)),
@@ -168,7 +167,8 @@ final class LocalNode implements AutoCloseable {
                                         Map.of(),
                                         false,
                                         Optional.of(
-                                                new RowOrigin(upstream.endpoint(), filter::takesRows, filter::route)), Map.of()),
+                                                new RowOrigin(upstream.endpoint(), filter::takesRows, filter::route)),
+                                        Map.of()),
                                 filter)),
                 false,
                 new ApplySettings(batchRows, safeMode),

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.Lists;
 import io.drainer.it.fixture.Comparison;
 import io.drainer.it.fixture.MySqlServer;
+import io.drainer.it.fixture.ServerKind;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -14,10 +15,20 @@ import org.junit.jupiter.api.BeforeEach;
 
 /** A test of an in-process node on the shared servers, with a database of its own. */
 abstract class LocalNodeTest {
-    final MySqlServer upstream = SharedServers.upstream();
-    final MySqlServer downstream = SharedServers.downstream();
+    final MySqlServer upstream;
+    final MySqlServer downstream;
     final String database = SharedServers.uniqueName("exact");
-    final LocalNode node = new LocalNode(upstream, downstream, database);
+    final LocalNode node;
+
+    LocalNodeTest() {
+        this(ServerKind.MYSQL, ServerKind.MYSQL);
+    }
+
+    LocalNodeTest(ServerKind from, ServerKind to) {
+        upstream = SharedServers.upstream(from);
+        downstream = SharedServers.downstream(to);
+        node = new LocalNode(upstream, downstream, database);
+    }
 
     @BeforeEach
     final void createDatabase() {

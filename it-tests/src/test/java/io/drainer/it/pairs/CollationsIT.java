@@ -59,8 +59,9 @@ class CollationsIT {
         Adaptation unaided = adapt(OLD, "8.4.2", statement, Map.of());
         Adaptation aided = adapt(OLD, "8.4.2", statement, Map.of("utf8mb4_0900_ai_ci", CHOSEN));
 
-        assertThat(unaided.losses().stream().filter(Loss::stops).map(loss -> loss.problem()
-                        .replaceFirst("has (.*) in a unique key.*", "$1")))
+        assertThat(unaided.losses().stream()
+                        .filter(Loss::stops)
+                        .map(loss -> loss.problem().replaceFirst("has (.*) in a unique key.*", "$1")))
                 .containsExactly(columns == null ? new String[0] : new String[] {columns});
         assertThat(aided.losses()).isEmpty();
         assertThat(Statements.text(aided.statement())).doesNotContain("0900");
@@ -90,7 +91,11 @@ class CollationsIT {
                 "CREATE TABLE n (a TEXT COLLATE utf8mb4_0900_as_cs)",
                 Map.of("utf8mb4_0900_as_cs", "utf8mb4_typo"));
 
-        assertThat(adapted.losses()).filteredOn(Loss::stops).singleElement().asString().contains("lacks utf8mb4_typo too");
+        assertThat(adapted.losses())
+                .filteredOn(Loss::stops)
+                .singleElement()
+                .asString()
+                .contains("lacks utf8mb4_typo too");
     }
 
     private static Adaptation adapt(MySqlServer server, String writer, String text, Map<String, String> configured) {
@@ -109,7 +114,9 @@ class CollationsIT {
             upstream.execute(
                     "CREATE DATABASE shop",
                     "CREATE TABLE shop.users (id INT PRIMARY KEY, mail VARCHAR(80), note TEXT CHARSET utf8mb4)",
-                    "INSERT INTO shop.users VALUES (1, 'Ann@example.com', 'é')",
+                    "INSERT INTO shop.users VALUES (1, 'Ann@example.com', 'é')");
+            WiredNode.catchUp(node);
+            upstream.execute(
                     "ALTER TABLE shop.users ADD UNIQUE (mail)",
                     "INSERT INTO shop.users VALUES (2, 'bo@example.com', NULL)");
 
@@ -122,8 +129,9 @@ class CollationsIT {
 
             WiredNode.catchUp(node.set("syncer.collations.UTF8MB4_0900_ai_ci", CHOSEN));
             assertThat(Comparison.differences(upstream, OLD, "shop")).isEmpty();
-            assertThat(OLD.column(
-                            "SELECT DISTINCT collation_name FROM information_schema.columns WHERE table_schema = 'shop' AND collation_name IS NOT NULL"))
+            assertThat(
+                            OLD.column(
+                                    "SELECT DISTINCT collation_name FROM information_schema.columns WHERE table_schema = 'shop' AND collation_name IS NOT NULL"))
                     .containsExactly(CHOSEN);
         }
     }

@@ -48,7 +48,8 @@ class TidbDownstreamIT {
                 "CREATE TABLE " + database + ".jobs (job_id INT, table_name TEXT, state TEXT)");
         tidb = new TidbFront(server, database + ".jobs");
         sink = new MySqlSink(
-                new MySqlSinkSettings(tidb.endpoint(), Map.of("tidb_txn_mode", "optimistic"), false, Optional.empty(), Map.of()),
+                new MySqlSinkSettings(
+                        tidb.endpoint(), Map.of("tidb_txn_mode", "optimistic"), false, Optional.empty(), Map.of()),
                 new Filter(FilterSettings.EVERYTHING, new MySqlDialect()));
     }
 

@@ -1,7 +1,5 @@
 package io.drainer.mysql.binlog.event;
 
-import io.drainer.mysql.server.catalog.Collation;
-import io.drainer.model.table.Engine;
 import static java.io.InputStream.nullInputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +17,8 @@ import io.drainer.model.RowChange;
 import io.drainer.model.TransactionId;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
+import io.drainer.model.table.Engine;
+import io.drainer.mysql.server.catalog.Collation;
 import io.drainer.mysql.server.catalog.TableFacts;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
