@@ -1,5 +1,8 @@
 package io.drainer.mysql.copy;
 
+import java.util.Arrays;
+import com.google.common.primitives.Bytes;
+import io.drainer.model.statement.Ddl.ObjectType;
 import java.util.Set;
 import io.drainer.mysql.server.catalog.Grants;
 import io.drainer.mysql.server.Trait;
@@ -52,6 +55,8 @@ import java.util.regex.Pattern;
 final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCatalog {
     private static final Pattern EVENT_HEAD =
             Pattern.compile("(?:" + PrintedTable.NAME + "|" + PrintedTable.STRING + "|(?! DO )[^`'])*+");
+
+    private static final Pattern ROUTINE_HEAD = Pattern.compile("CREATE DEFINER=%1$s@%1$s \\w+ %1$s".formatted("(?:`[^`]*+`|\"[^\"]*+\")++"));
 
     /** {@code clauses} are those of a CREATE DATABASE. */
     private record Defaults(String clauses, String collation) {}
@@ -111,7 +116,7 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
                 sql.statement("CREATE DATABASE " + SqlText.quote(name) + defaults.clauses()),
                 defaults.collation(),
                 programs.stream()
-                        .map(each -> program(each.type().toString(), each.name()))
+                        .map(each -> program(each.type(), each.name()))
                         .toList());
     }
 
@@ -136,18 +141,18 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
                 database);
     }
 
-    private Program program(String type, TableName name) {
+    private Program program(ObjectType type, TableName name) {
         return show(type + " " + SqlText.quote(name), row -> {
             // A body is kept in the character set of the client that wrote it.
             Map<String, String> session = new HashMap<>(
                     clientSettings(row.getString("character_set_client"), row.getString("collation_connection")));
             session.put("sql_mode", "'" + row.getString("sql_mode") + "'");
-            if (type.equals("EVENT")) {
+            if (type == ObjectType.EVENT) {
                 String zone = row.getString("time_zone");
                 session.putAll(zone.equals("SYSTEM") ? systemZone.get() : Map.of("time_zone", "'" + zone + "'"));
                 // By today's clock, an event whose time has passed would be dropped as soon as it is created.
                 session.put("timestamp", creationTime(name));
-            } else if (type.equals("FUNCTION") && server.has(Trait.UTF8MB4_DEFAULT_SETTING)) {
+            } else if (type == ObjectType.FUNCTION && server.has(Trait.UTF8MB4_DEFAULT_SETTING)) {
                 // The type that it returns is printed without its collation if that is utf8mb4_0900_ai_ci.
                 session.put("default_collation_for_utf8mb4", "255");
             }
@@ -158,16 +163,31 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
                         "the upstream does not show this account the definition of " + name,
                         "run there: " + Grants.read(server, false).toShowRoutines());
             }
-            Entry.Sql printed = sql.definition(name, text, session);
+            Entry.Sql printed = sql.definition(name, printsClientsHead(type) ? withServersHead(type, name, text) : text, session);
             if (server.caseRule() == CaseRule.IGNORED) {
                 // The body may spell a table's name otherwise than the table does.
                 printed = Note.CASE_RULE.on(printed, caseSetting.get());
             }
             return new Program(
                     sql.statement("DROP %s IF EXISTS %s".formatted(type, SqlText.quote(name))),
-                    type.equals("EVENT") ? withClientsHead(printed) : printed,
+                    type == ObjectType.EVENT ? withClientsHead(printed) : printed,
                     row.getString("Database Collation"));
         });
+    }
+
+    /** MySQL 5.7 prints a routine's name in the client's character set, although it logs it in UTF-8. */
+    private boolean printsClientsHead(ObjectType type) {
+        return type != ObjectType.EVENT && !server.has(Trait.DATA_DICTIONARY) && !server.has(Trait.MARIADB_GRAMMAR);
+    }
+
+    private byte[] withServersHead(ObjectType type, TableName name, byte[] text) {
+        Matcher head = ROUTINE_HEAD.matcher(new String(text, ISO_8859_1));
+        if (!head.lookingAt()) {
+            return text;
+        }
+        String definer = new SchemaObjects(server).definer(type, name).orElseThrow(() -> new ContentionException("it was dropped"));
+        String own = "CREATE DEFINER=%s %s %s".formatted(SqlText.quoteAccount(definer), type, SqlText.quote(name.table()));
+        return Bytes.concat(own.getBytes(UTF_8), Arrays.copyOfRange(text, head.end(), text.length));
     }
 
     private String creationTime(TableName event) {

@@ -1,5 +1,6 @@
 package io.drainer.mysql.server.catalog;
 
+import com.google.common.collect.Lists;
 import com.google.common.collect.Iterables;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.statement.Ddl.ObjectType;
@@ -21,7 +22,7 @@ public record SchemaObjects(Session session) {
                 .orElse(List.of());
     }
 
-    /** The routines and events of some databases, by type and name. */
+    /** The routines and events of some databases, by type and name. So a package comes before its body. */
     public List<SchemaObject> programs(List<String> databases) {
         if (databases.isEmpty()) {
             return List.of();
@@ -31,8 +32,12 @@ public record SchemaObjects(Session session) {
                 UNION ALL SELECT 'EVENT', event_schema, event_name FROM information_schema.events WHERE event_schema IN %1$s
                 ORDER BY 1, 3""".formatted(SqlText.placeholders(databases.size()));
         Session.RowReader<SchemaObject> reader = row -> new SchemaObject(
-                ObjectType.valueOf(row.getString(1)), new TableName(row.getString(2), row.getString(3)));
-        return session.list(query, reader, Iterables.toArray(Iterables.concat(databases, databases), Object.class));
+                ObjectType.named(row.getString(1)), new TableName(row.getString(2), row.getString(3)));
+        // MySQL 5.7 and MariaDB ignore letter case in that condition, although their names of databases may not.
+        List<String> wanted = Lists.transform(databases, session.caseRule()::fold);
+        return session.list(query, reader, Iterables.toArray(Iterables.concat(databases, databases), Object.class)).stream()
+                .filter(program -> wanted.contains(session.caseRule().fold(program.name().schema())))
+                .toList();
     }
 
     /** The account that a routine or event runs as; empty if there is no such object. */
