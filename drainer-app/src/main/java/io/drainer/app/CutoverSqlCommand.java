@@ -1,5 +1,6 @@
 package io.drainer.app;
 
+import io.drainer.spi.TableSink;
 import io.drainer.spi.Cutover;
 import picocli.CommandLine.Command;
 
@@ -14,7 +15,7 @@ final class CutoverSqlCommand extends Subcommand {
             wiring.requireMySqlDownstream("cutover-sql");
             Cutover.Handover script = wiring.requireOfUpstream(
                             "cutover-sql", wiring.upstream().cutover())
-                    .script();
+                    .script((TableSink) wiring.node().sink());
             System.out.writeBytes(script.text().bytes());
             if (System.out.checkError()) {
                 err().println("The script could not be written to stdout.");

@@ -42,6 +42,6 @@ public record MySqlUpstream(MySqlSourceSettings settings, Filter filter) impleme
 
     @Override
     public Optional<Cutover> cutover() {
-        return Optional.of(() -> CutoverScript.read(settings.endpoint(), filter));
+        return Optional.of(downstream -> CutoverScript.read(settings.endpoint(), filter, downstream));
     }
 }

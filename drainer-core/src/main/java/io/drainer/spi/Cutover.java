@@ -13,6 +13,6 @@ public interface Cutover {
      */
     record Handover(Value.Bytes text, List<String> omissions) {}
 
-    /** Reads the upstream as it is now. */
-    Handover script();
+    /** Reads the upstream as it is now, and asks the downstream only which kind of server it is and what it has. */
+    Handover script(TableSink downstream);
 }

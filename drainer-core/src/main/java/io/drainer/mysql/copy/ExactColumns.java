@@ -31,28 +31,24 @@ import java.util.regex.Pattern;
 record ExactColumns(Session server, TableName name, TableDefinition definition) {
 
     private static final Pattern MEMBER = Pattern.compile("x?" + PrintedTable.STRING);
-    private static final Pattern TWO_CODES_FOR_ONE_CHARACTER =
-            Pattern.compile("(?:CHARSET=|CHARACTER SET )(?:big5|cp932|eucjpms|sjis|ujis)");
-
-    /** In a table that has none of these, a question mark among the members is just that. */
-    private static final Pattern BEYOND_UTF8MB3 = Pattern.compile("(?:CHARSET=|CHARACTER SET )(?:utf8mb4|utf16|utf32|gb18030|binary)");
 
     /** The table with true members and defaults. */
     PrintedTable corrected(PrintedTable printed) {
-        boolean ambiguous =
-                TWO_CODES_FOR_ONE_CHARACTER.matcher(printed.toString()).find();
-        Predicate<String> doubtful =
-                text -> text.contains("?") || (ambiguous && !CharMatcher.ascii().matchesAllOf(text));
-        boolean beyondUtf8mb3 = BEYOND_UTF8MB3.matcher(printed.toString()).find();
         List<String> items = new ArrayList<>(printed.items());
         for (int place = 0; place < definition.columns().size(); place++) {
             ColumnDefinition column = definition.columns().get(place);
-            // MariaDB 10 prints the bytes of a binary default as they are, which need not be text that a client may send.
-            String item = ExactDefaults.in(server, name, column.name(), items.get(place), doubtful.or(text -> !Utf8.isWellFormed(text.getBytes(ISO_8859_1))));
-            boolean hasMembers = column.type() == ColumnType.ENUM || column.type() == ColumnType.SET;
-            items.set(place, hasMembers && doubtful.test(column.declaration()) && (ambiguous || beyondUtf8mb3) ? withTrueMembers(column, item) : item);
+            String characterSet = printed.characterSetOf(place);
+            String item = ExactDefaults.in(server, name, column.name(), items.get(place), text -> isDoubtful(text, characterSet));
+            items.set(place, ExactMembers.areDoubtful(column, characterSet) ? withTrueMembers(column, item) : item);
         }
         return printed.withItems(items);
+    }
+
+    /** MariaDB 10 prints the bytes of a binary default as they are, which need not be text that a client may send. */
+    private static boolean isDoubtful(String literal, String characterSet) {
+        return literal.contains("?")
+                || !Utf8.isWellFormed(literal.getBytes(ISO_8859_1))
+                || (PrintedTable.printsTwoCodesAlike(characterSet) && !CharMatcher.ascii().matchesAllOf(literal));
     }
 
     private String withTrueMembers(ColumnDefinition column, String item) {

@@ -1,5 +1,13 @@
 package io.drainer.mysql.copy;
 
+import java.util.stream.Collectors;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.DrainerException;
+import io.drainer.mysql.ddl.SqlMode;
+import io.drainer.mysql.adapt.Loss;
+import io.drainer.mysql.adapt.Adaptation;
+import io.drainer.mysql.adapt.DdlAdapter;
+import java.util.Map;
 import io.drainer.model.table.TableKind;
 import com.google.common.collect.ImmutableList;
 import io.drainer.checkpoint.TableName;
@@ -17,8 +25,25 @@ import java.util.List;
 
 /** Reads the tables that a copy finds in MySQL or TiDB. */
 public final class MySqlTargetCatalog extends MySqlCopyCatalog implements TargetCatalog {
-    public MySqlTargetCatalog(Endpoint endpoint) {
+    private final Map<String, String> mappedCollations;
+
+    /** @param mappedCollations the user's {@code [syncer.collations]} */
+    public MySqlTargetCatalog(Endpoint endpoint, Map<String, String> mappedCollations) {
         super(Session.open("downstream", endpoint, Purpose.COPY_TARGET));
+        this.mappedCollations = mappedCollations;
+    }
+
+    @Override
+    public Entry.Sql restated(Entry.Sql statement) {
+        Adaptation adapted = new DdlAdapter(server, mappedCollations).adapt(statement);
+        if (adapted.stops()) {
+            List<Loss> losses = adapted.losses().stream().filter(Loss::stops).toList();
+            throw new DrainerException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    losses.stream().map(Loss::problem).collect(Collectors.joining("; and ", "it ", "")),
+                    losses.stream().map(Loss::remedy).distinct().collect(Collectors.joining("; ")));
+        }
+        return adapted.statement().withSetting("sql_mode", SqlMode.literal(SqlMode.on(adapted.statement(), server.flavour())));
     }
 
     @Override

@@ -1,5 +1,10 @@
 package io.drainer.mysql.cutover;
 
+import java.util.List;
+import io.drainer.mapping.Filter;
+import io.drainer.model.table.TableKind;
+import io.drainer.model.table.ListedTable;
+import io.drainer.mysql.server.Trait;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.TableMap;
 import io.drainer.mysql.server.Session;
@@ -23,8 +28,8 @@ final class Counters {
             """;
 
     private static final String RAISE = """
-            SET @drainer_sql = IF((SELECT IFNULL(auto_increment, 1) FROM information_schema.tables JOIN information_schema.columns
-                USING (table_schema, table_name) WHERE table_schema = ? AND table_name = ? AND extra LIKE '%%auto_increment%%') < %s,
+            SET @drainer_sql = IF((SELECT IFNULL(auto_increment, 1) FROM information_schema.tables WHERE table_schema = ? AND table_name = ?) < %s
+                AND EXISTS (SELECT 1 FROM information_schema.columns WHERE table_schema = ? AND table_name = ? AND extra LIKE '%%auto_increment%%'),
                 ?, 'DO 0');
             PREPARE drainer_raise FROM @drainer_sql;
             EXECUTE drainer_raise;
@@ -39,8 +44,10 @@ final class Counters {
 
     /** Empty if no table has used a number. */
     static String sql(Session upstream, TableMap tables) {
-        // Or the server would answer from statistics that are up to a day old.
-        upstream.execute("SET SESSION information_schema_stats_expiry = 0");
+        if (upstream.has(Trait.DATA_DICTIONARY)) {
+            // Or the server would answer from statistics that are up to a day old.
+            upstream.execute("SET SESSION information_schema_stats_expiry = 0");
+        }
         Map<TableName, BigInteger> next = new TreeMap<>();
         for (TableName source : tables.sources()) {
             read(upstream, source).ifPresent(number -> next.merge(tables.targetOf(source), number, BigInteger::max));
@@ -48,9 +55,23 @@ final class Counters {
         StringBuilder sql = new StringBuilder();
         next.forEach((table, number) -> {
             String alter = "ALTER TABLE %s AUTO_INCREMENT = %s".formatted(SqlText.quote(table), number);
-            sql.append(SqlText.bind(RAISE.formatted(number), table.schema(), table.table(), alter));
+            sql.append(SqlText.bind(RAISE.formatted(number), table.schema(), table.table(), table.schema(), table.table(), alter));
         });
         return next.isEmpty() ? "" : SETTINGS + sql + RESET;
+    }
+
+    /** A sequence lags only where the filter ignored its changes, or they were not logged. SETVAL never takes one back. */
+    static String sequencesSql(Session upstream, List<ListedTable> listed, Filter filter) {
+        StringBuilder sql = new StringBuilder();
+        for (ListedTable table : listed) {
+            if (table.kind() == TableKind.SEQUENCE && filter.includes(table.name())) {
+                sql.append(upstream.<String>one(
+                        "SELECT next_not_cached_value, cycle_count FROM " + SqlText.quote(table.name()),
+                        row -> "DO SETVAL(%s, %s, 0, %s);\n"
+                                .formatted(SqlText.quote(filter.route(table.name())), row.getString(1), row.getString(2))));
+            }
+        }
+        return sql.isEmpty() ? "" : "-- Sequences. Each is moved only if it is behind the upstream's.\nSET NAMES utf8mb4;\n" + sql;
     }
 
     /** The counters of MERGE and FEDERATED tables are those of other tables. */

@@ -3,54 +3,59 @@ package io.drainer.mysql.cutover;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
+import io.drainer.mysql.ddl.SessionCollations;
 import io.drainer.mysql.ddl.SqlEditor;
+import io.drainer.mysql.ddl.SqlMode;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.catalog.Catalog;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 
 /**
  * The settings that the server stores with a trigger or an event, and takes from the session that writes it.
  *
  * @param definer quoted for a statement
+ * @param session as a binlog would hold them
  * @param databaseCollation the database's default at that time, which the program's variables take
  * @param presentCollation the database's default now
  */
 record CreationContext(
         String definer,
-        String sqlMode,
         String characterSet,
         String connectionCollation,
-        int characterSetId,
+        Map<String, String> session,
         String databaseCollation,
         String presentCollation) {
+    private static final String COLLATION = "collation_connection";
+
     /** What to select from information_schema, given the column that names the database. */
     static String fields(String schemaColumn) {
+        // MySQL 5.7 and MariaDB compare the names without letter case, although their databases may differ in just that.
         return """
                 definer, sql_mode, character_set_client, collation_connection, database_collation,
-                (SELECT id FROM information_schema.collations
-                    WHERE character_set_name = character_set_client AND is_default = 'Yes') AS character_set_id,
                 (SELECT default_collation_name FROM information_schema.schemata
-                    WHERE schema_name = %s) AS present_collation""".formatted(schemaColumn);
+                    WHERE schema_name = %1$s ORDER BY HEX(schema_name) = HEX(%1$s) DESC LIMIT 1) AS present_collation""".formatted(schemaColumn);
     }
 
-    static CreationContext read(ResultSet row) throws SQLException {
+    static CreationContext read(ResultSet row, Catalog upstream) throws SQLException {
+        String characterSet = row.getString("character_set_client");
+        Map<String, String> session = new HashMap<>(upstream.clientSettings(characterSet, row.getString(COLLATION)));
+        session.put("sql_mode", "'" + row.getString("sql_mode") + "'");
         return new CreationContext(
                 SqlText.quoteAccount(row.getString("definer")),
-                row.getString("sql_mode"),
-                row.getString("character_set_client"),
-                row.getString("collation_connection"),
-                row.getInt("character_set_id"),
+                characterSet,
+                row.getString(COLLATION),
+                session,
                 row.getString("database_collation"),
                 row.getString("present_collation"));
     }
 
     /** Text in the client's character set, as the binlog would give it to the readers of DDL. */
     Entry.Sql logged(byte[] text, String database) {
-        return new Entry.Sql(
-                new Value.Bytes(text),
-                database,
-                Map.of("character_set_client", Integer.toString(characterSetId), "sql_mode", "'" + sqlMode + "'"));
+        return new Entry.Sql(new Value.Bytes(text), database, session);
     }
 
     /** In the client's character set. Throws a {@link DrainerException} if that lacks a letter. */
@@ -62,8 +67,12 @@ record CreationContext(
                 .bytes();
     }
 
-    String settingsSql() {
-        return "SET character_set_client = %s, collation_connection = %s, sql_mode = '%s';"
-                .formatted(characterSet, connectionCollation, sqlMode);
+    /** For a statement of this context, which may since have got another server's modes and collation. */
+    String settingsSql(Entry.Sql restated) {
+        String collation = Objects.equals(session.get(COLLATION), restated.session().get(COLLATION))
+                ? connectionCollation
+                : SessionCollations.name(restated, COLLATION).orElse(connectionCollation);
+        return "SET character_set_client = %s, collation_connection = %s, sql_mode = %s;"
+                .formatted(characterSet, collation, SqlMode.literal(SqlMode.of(restated)));
     }
 }

@@ -1,5 +1,11 @@
 package io.drainer.mysql.cutover;
 
+import java.util.stream.Collectors;
+import com.google.common.collect.Iterables;
+import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.server.Trait;
+import io.drainer.model.statement.Note;
+import io.drainer.model.statement.Token;
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -33,7 +39,7 @@ import java.util.regex.Pattern;
  */
 record Trigger(TableName table, String name, String firing, CreationContext context) {
     /** Those of one table and kind are in the order in which they fire. */
-    static List<Trigger> readAll(Session upstream) {
+    static List<Trigger> readAll(Session upstream, Catalog catalog) {
         return upstream.list(
                 """
                 SELECT event_object_schema, event_object_table, trigger_name, CONCAT(action_timing, ' ', event_manipulation),
@@ -43,20 +49,41 @@ record Trigger(TableName table, String name, String firing, CreationContext cont
                         new TableName(row.getString(1), row.getString(2)),
                         row.getString(3),
                         row.getString(4),
-                        CreationContext.read(row)));
+                        CreationContext.read(row, catalog)));
     }
 
     /**
-     * The body as its author sent it. The one in information_schema is for display: it has lost escapes and introducers.
+     * What SHOW CREATE TRIGGER says and information_schema does not, whose body has lost escapes and introducers.
+     *
+     * @param firing with the columns that a trigger of MariaDB may be limited to
+     * @param body as its author sent it
      */
-    Entry.Sql readBody(Catalog upstream) {
+    record Original(String firing, Entry.Sql body) {}
+
+    Original readOriginal(Catalog upstream, Flavour flavour) {
         byte[] text = upstream.showCreate(
                 "TRIGGER " + SqlText.quote(new TableName(table.schema(), name)), row -> row.getBytes(3));
+        if (!flavour.has(Trait.DATA_DICTIONARY)) {
+            return withAuthorsHead(Note.WRITER.on(context.logged(text, table.schema()), flavour.version()));
+        }
         // The server writes the head itself, with its names between backticks or, under ANSI_QUOTES, quotation marks.
         Matcher head = Pattern.compile("(?:`[^`]*+`|\"[^\"]*+\"|[^`\"])*? FOR EACH ROW ")
                 .matcher(new String(text, ISO_8859_1));
         checkState(head.lookingAt(), "the definition of %s has no FOR EACH ROW", name);
-        return context.logged(Arrays.copyOfRange(text, head.end(), text.length), table.schema());
+        return new Original(firing, context.logged(Arrays.copyOfRange(text, head.end(), text.length), table.schema()));
+    }
+
+    /** MySQL 5.7 and MariaDB keep the whole statement as it was typed, but for FOLLOWS and PRECEDES. ON and EACH are reserved. */
+    private Original withAuthorsHead(Entry.Sql whole) {
+        List<Token> tokens = Statements.tokens(whole);
+        int on = Iterables.indexOf(tokens, token -> token.is("ON"));
+        int each = Iterables.indexOf(tokens, token -> token.is("EACH"));
+        checkState(on > 0 && each > on, "the definition of %s has no FOR EACH ROW", name);
+        int event = Iterables.indexOf(tokens, token -> token.isAny("INSERT", "UPDATE", "DELETE"));
+        byte[] text = whole.text().bytes();
+        return new Original(
+                tokens.subList(event - 1, on).stream().map(Token::text).collect(Collectors.joining(" ")),
+                new Entry.Sql(new Value.Bytes(Arrays.copyOfRange(text, tokens.get(each + 2).start(), text.length)), whole.database(), whole.session()));
     }
 
     /**
@@ -65,12 +92,12 @@ record Trigger(TableName table, String name, String firing, CreationContext cont
      * @param tables the upstream's, which tell an unqualified table from a variable
      * @throws DrainerException if it cannot be rewritten safely
      */
-    Value.Bytes routedCreation(Entry.Sql body, Filter filter, Set<TableName> tables) {
+    Entry.Sql routedCreation(Original original, Filter filter, Set<TableName> tables) {
         TableName target = filter.route(table);
-        byte[] routed = routedBody(body, filter, tables, target.schema());
+        byte[] routed = routedBody(original.body(), filter, tables, target.schema());
         String head = "CREATE DEFINER = %s TRIGGER %s %s ON %s FOR EACH ROW "
-                .formatted(context.definer(), SqlText.quote(name), firing, SqlText.quote(target.table()));
-        return new Value.Bytes(Bytes.concat(context.encode(head), routed));
+                .formatted(context.definer(), SqlText.quote(name), original.firing(), SqlText.quote(target.table()));
+        return context.logged(Bytes.concat(context.encode(head), routed), target.schema());
     }
 
     /** Gives the tables and routines in the body their downstream names. */

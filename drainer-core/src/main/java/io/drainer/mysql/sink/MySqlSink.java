@@ -49,7 +49,7 @@ public final class MySqlSink implements TableSink {
 
     @Override
     public TargetCatalog catalog() {
-        return new MySqlTargetCatalog(settings.endpoint());
+        return new MySqlTargetCatalog(settings.endpoint(), settings.collations());
     }
 
     @Override

@@ -15,6 +15,9 @@ public interface TargetCatalog extends CopyCatalog {
      */
     List<Entry.Sql> emptying(TableDefinition table, TableName spelling);
 
+    /** An upstream's statement in this server's words, with its settings. Refuses one that would mean something else. */
+    Entry.Sql restated(Entry.Sql statement);
+
     /** Whether an index that was made for a foreign key gives way to a later one on the same columns. */
     boolean hasImplicitIndexes();
 }

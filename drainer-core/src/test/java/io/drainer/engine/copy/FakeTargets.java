@@ -45,6 +45,11 @@ final class FakeTargets extends FakeServer implements TableSink, TargetCatalog {
     }
 
     @Override
+    public Entry.Sql restated(Entry.Sql statement) {
+        return statement;
+    }
+
+    @Override
     public boolean hasImplicitIndexes() {
         return true;
     }

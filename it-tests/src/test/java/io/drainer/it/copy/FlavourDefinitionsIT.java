@@ -65,10 +65,12 @@ class FlavourDefinitionsIT {
             "SELECT index_name FROM information_schema.statistics WHERE table_schema = '%s' AND table_name = 'pet' ORDER BY HEX(index_name)");
     /** Inner types at every depth, and doubles that MySQL 5.7 prints like integers. */
     private static final String DOCUMENTS = """
+            CREATE TABLE bytes (b BLOB);
+            INSERT INTO bytes VALUES (x'00ff');
             CREATE TABLE documents (name VARCHAR(9), part INT, j JSON, k JSON, PRIMARY KEY (name, part));
             INSERT INTO documents VALUES ('deep', 1, JSON_ARRAY(
                 JSON_OBJECT('a', JSON_ARRAY(1.50, 2E0, JSON_OBJECT('deep', DATE'2020-01-02', 'er', JSON_ARRAY(3E0, 3))), 'bb', '2020-01-02'),
-                CAST(7 AS UNSIGNED), 7, JSON_ARRAY(JSON_ARRAY(0.10), 1E15, 1.5E0), JSON_OBJECT('c', TIME'-01:02:03.5', 'dd', JSON_OBJECT('e', CAST(x'00ff' AS BINARY), 'ff', NULL)),
+                CAST(7 AS UNSIGNED), 7, JSON_ARRAY(JSON_ARRAY(0.10), 1E15, 1.5E0), JSON_OBJECT('c', TIME'-01:02:03.5', 'dd', JSON_OBJECT('e', (SELECT b FROM bytes), 'ff', NULL)),
                 TIMESTAMP'2020-01-02 03:04:05'), CAST(1E0 AS JSON)),
               ('long', 1, JSON_ARRAY_APPEND(CONCAT('[', REPEAT('1, 1.0, ', 2500), '2]'), '$', 2.50), NULL), ('empty', 1, '[]', 'null');
             CREATE TABLE ten (n INT);

@@ -1,5 +1,6 @@
 package io.drainer.it.verify;
 
+import io.drainer.spi.TableSink;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -121,7 +122,7 @@ class CutoverSqlIT extends ReplicationTest {
         return WiredNode.withSides(
                 drainer,
                 (parts, source) ->
-                        source.cutover().orElseThrow().script().text().bytes());
+                        source.cutover().orElseThrow().script((TableSink) parts.sink()).text().bytes());
     }
 
     private static List<List<String>> triggers(MySqlServer server, String database) {

@@ -1,5 +1,8 @@
 package io.drainer.mysql.server.catalog;
 
+import io.drainer.model.ColumnType;
+import com.google.common.base.CharMatcher;
+import java.util.Set;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -33,6 +36,11 @@ public final class ExactMembers {
     /** A member's bytes in hexadecimal, and its text. */
     public record Member(String hex, String text) {}
 
+    /** In these character sets, a question mark is just that. */
+    private static final Set<String> ALL_PRINTABLE = Set.of("latin1", "utf8", "utf8mb3", "ucs2");
+    /** What is beyond doubt in this character set is so in all. */
+    private static final String MOST_DOUBTFUL = "sjis";
+
     private static final String FIELDS = "HEX(m), HEX(CONVERT(m USING utf8mb4))";
     private static final Session.RowReader<Member> MEMBER_READER = row -> new Member(
             row.getString(1), new String(HexFormat.of().parseHex(Strings.nullToEmpty(row.getString(2))), UTF_8));
@@ -45,6 +53,27 @@ public final class ExactMembers {
                 .results()
                 .map(MatchResult::group)
                 .toList();
+    }
+
+    /** Whether a copy of this column, which has this character set, has to {@link #read} its members. */
+    public static boolean areDoubtful(ColumnDefinition column, String characterSet) {
+        String printed = column.declaration();
+        return (column.type() == ColumnType.ENUM || column.type() == ColumnType.SET)
+                && ((printed.contains("?") && !ALL_PRINTABLE.contains(characterSet))
+                        || (PrintedTable.printsTwoCodesAlike(characterSet) && !CharMatcher.ascii().matchesAllOf(printed)));
+    }
+
+    /** Refuses as a copy that has to create this table would, if the server does not reveal its members. */
+    public static void requireRevealed(Session session, TableDefinition table) {
+        if (table.columns().stream().anyMatch(column -> areDoubtful(column, MOST_DOUBTFUL))) {
+            PrintedTable printed = new Catalog(session).printed(table.name());
+            for (int place = 0; place < table.columns().size(); place++) {
+                ColumnDefinition column = table.columns().get(place);
+                if (areDoubtful(column, printed.characterSetOf(place))) {
+                    var unused = read(session, table.name(), column.name(), column.declaration());
+                }
+            }
+        }
     }
 
     /** The table with exact declarations. Only a column with a question mark costs a query. */
@@ -138,10 +167,10 @@ public final class ExactMembers {
             }
             throw new DrainerException(
                     ErrorCode.ACCESS_DENIED,
-                    "the column %s of %s has a member that prints as a question mark, and only a temporary table can tell what it is: %s"
+                    "the column %s of %s has a member that may not print as it is, and only a temporary table can tell what it is: %s"
                             .formatted(column, table, refused.problem()),
-                    "GRANT CREATE TEMPORARY TABLES on that database to the account, and on a replica SUPER too; or, if the member is a"
-                            + " question mark, create the empty table downstream yourself",
+                    "GRANT CREATE TEMPORARY TABLES on that database to the account, and on a replica SUPER too; or, if SHOW CREATE"
+ + " TABLE prints it truly, create the empty table downstream yourself",
                     refused);
         }
     }

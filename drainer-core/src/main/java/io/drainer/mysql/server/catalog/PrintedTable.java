@@ -22,6 +22,7 @@ public final class PrintedTable {
     public static final String STRING = "'(?:[^'\\\\\n]++|''|\\\\.)*+'";
 
     private static final Pattern QUOTED = Pattern.compile(NAME + "|" + STRING);
+    private static final Pattern CHARACTER_SET = Pattern.compile("(?: CHARACTER SET | CHARSET=)(\\w+)");
     private static final Pattern NEXT_NUMBER = Pattern.compile("^(\\) ENGINE=\\w+) AUTO_INCREMENT=\\d+");
     private static final Pattern JSON_COLUMN =
             Pattern.compile("(%s) .* CHECK \\(json_valid\\(\\1\\)(?: and .*)?\\)".formatted(NAME), Pattern.DOTALL);
@@ -72,6 +73,17 @@ public final class PrintedTable {
     /** All other items begin with a keyword. */
     public long columnCount() {
         return items.stream().filter(item -> item.startsWith("`")).count();
+    }
+
+    /** Of the column at this place, if it holds text or members. */
+    public String characterSetOf(int place) {
+        Matcher named = CHARACTER_SET.matcher(masked(items.get(place) + " " + options));
+        return named.find() ? named.group(1) : "binary";
+    }
+
+    /** Whether this character set prints two of its codes as one character. */
+    public static boolean printsTwoCodesAlike(String characterSet) {
+        return Set.of("big5", "cp932", "eucjpms", "sjis", "ujis").contains(characterSet);
     }
 
     /** The columns whose own check is MariaDB's for JSON. */

@@ -18,6 +18,11 @@ final class FakeTargetCatalog extends FakeCatalog implements TargetCatalog {
     }
 
     @Override
+    public Entry.Sql restated(Entry.Sql statement) {
+        return statement;
+    }
+
+    @Override
     public boolean hasImplicitIndexes() {
         return false;
     }
