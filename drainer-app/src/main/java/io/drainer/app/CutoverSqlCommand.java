@@ -1,7 +1,7 @@
 package io.drainer.app;
 
-import io.drainer.spi.TableSink;
 import io.drainer.spi.Cutover;
+import io.drainer.spi.TableSink;
 import picocli.CommandLine.Command;
 
 @Command(

@@ -1,16 +1,16 @@
 package io.drainer.mapping;
 
-import io.drainer.model.error.ErrorCode;
-import io.drainer.model.error.DrainerException;
-import java.util.stream.Collectors;
-import java.util.TreeMap;
-import java.util.List;
-import java.util.Map;
-import io.drainer.model.table.Unreplicable;
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.table.Unreplicable;
 import io.drainer.state.CopyState;
 import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
 
 /**
  * Which definition the target of a copy ends with. The copy acts by these rules, and the checks foresee it by them.
@@ -32,14 +32,19 @@ public record CopyRules(Filter filter, boolean partialColumns) {
     /** Refuses a copy of any of these upstream tables that the filter takes, and names them all. */
     public void requireReplicable(Map<TableName, Unreplicable> tables) {
         List<Map.Entry<TableName, Unreplicable>> taken = new TreeMap<>(tables)
-                .entrySet().stream().filter(table -> filter.includes(table.getKey())).toList();
+                .entrySet().stream()
+                        .filter(table -> filter.includes(table.getKey()))
+                        .toList();
         if (!taken.isEmpty()) {
             throw new DrainerException(
                     ErrorCode.UNSUPPORTED_CHANGE,
                     taken.stream()
                             .map(table -> table.getKey() + " " + table.getValue().problem)
                             .collect(Collectors.joining("; ")),
-                    taken.stream().map(table -> table.getValue().remedy).distinct().collect(Collectors.joining(". Also ")));
+                    taken.stream()
+                            .map(table -> table.getValue().remedy)
+                            .distinct()
+                            .collect(Collectors.joining(". Also ")));
         }
     }
 

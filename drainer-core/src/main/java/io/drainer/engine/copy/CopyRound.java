@@ -1,6 +1,5 @@
 package io.drainer.engine.copy;
 
-import io.drainer.model.table.TableKind;
 import static com.google.common.collect.ImmutableListMultimap.flatteningToImmutableListMultimap;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
@@ -21,6 +20,7 @@ import io.drainer.model.error.Phrases;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.ListedTable;
+import io.drainer.model.table.TableKind;
 import io.drainer.spi.TableSession;
 import io.drainer.spi.copy.TargetCatalog;
 import io.drainer.spi.copy.UpstreamCatalog;
@@ -82,7 +82,8 @@ final class CopyRound {
                 Lists.transform(map.sources(), name -> requireNonNull(listed.get(name))),
                 source -> map.targetOf(source.name()));
         Set<TableName> pending = session.copyState().pending();
-        copier.rules.requireReplicable(Maps.filterKeys(upstream.unreplicable(), source -> pending.contains(map.targetOf(source))));
+        copier.rules.requireReplicable(
+                Maps.filterKeys(upstream.unreplicable(), source -> pending.contains(map.targetOf(source))));
         this.links = new Linkage(Sets.union(session.ownClaims().held(), pending).immutableCopy());
         try (TargetCatalog downstream = copier.sink.catalog()) {
             existing = downstream.tableNames().stream().map(session::fold).collect(toImmutableSet());
@@ -150,8 +151,10 @@ final class CopyRound {
      * a round to themselves, because a table whose default reads one cannot be created before it.
      */
     List<Group> groups() {
-        Set<TableName> sequences = pending(name -> sources.get(name).stream().anyMatch(source -> source.kind() == TableKind.SEQUENCE));
-        Set<TableName> tables = sequences.isEmpty() ? pending(name -> sources.containsKey(name) && !isView(name)) : sequences;
+        Set<TableName> sequences =
+                pending(name -> sources.get(name).stream().anyMatch(source -> source.kind() == TableKind.SEQUENCE));
+        Set<TableName> tables =
+                sequences.isEmpty() ? pending(name -> sources.containsKey(name) && !isView(name)) : sequences;
         return links.groupsOf(Sets.intersection(sources.keySet(), tables)).stream()
                 .map(linked -> new Group(linked.stream()
                         .filter(tables::contains)

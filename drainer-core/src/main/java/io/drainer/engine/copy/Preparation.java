@@ -1,7 +1,5 @@
 package io.drainer.engine.copy;
 
-import io.drainer.model.table.TableKind;
-import io.drainer.model.table.Unreplicable;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
@@ -19,6 +17,8 @@ import io.drainer.model.table.Engine;
 import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.Shape;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.model.table.TableKind;
+import io.drainer.model.table.Unreplicable;
 import io.drainer.spi.ContentionException;
 import io.drainer.spi.copy.Snapshot;
 import io.drainer.spi.copy.TargetCatalog;
@@ -183,7 +183,8 @@ final class Preparation {
     private Optional<String> obstacle(TableName source, TableDefinition target, boolean kept) {
         TableDefinition definition = upstream.definition(source);
         if (definition.kind() != target.kind()) {
-            return Optional.of("%s is %s upstream and would be %s downstream".formatted(source, definition.kind().words, target.kind().words));
+            return Optional.of("%s is %s upstream and would be %s downstream"
+                    .formatted(source, definition.kind().words, target.kind().words));
         }
         Engine from = definition.storage();
         Engine to = target.storage();

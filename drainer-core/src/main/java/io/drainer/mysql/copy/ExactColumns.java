@@ -1,11 +1,10 @@
 package io.drainer.mysql.copy;
 
-import io.drainer.mysql.server.Trait;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import com.google.common.base.Utf8;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.CharMatcher;
+import com.google.common.base.Utf8;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.ColumnType;
 import io.drainer.model.table.ColumnDefinition;
@@ -19,7 +18,6 @@ import io.drainer.mysql.server.catalog.PrintedTable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -38,7 +36,8 @@ record ExactColumns(Session server, TableName name, TableDefinition definition) 
         for (int place = 0; place < definition.columns().size(); place++) {
             ColumnDefinition column = definition.columns().get(place);
             String characterSet = printed.characterSetOf(place);
-            String item = ExactDefaults.in(server, name, column.name(), items.get(place), text -> isDoubtful(text, characterSet));
+            String item = ExactDefaults.in(
+                    server, name, column.name(), items.get(place), text -> isDoubtful(text, characterSet));
             items.set(place, ExactMembers.areDoubtful(column, characterSet) ? withTrueMembers(column, item) : item);
         }
         return printed.withItems(items);
@@ -48,7 +47,8 @@ record ExactColumns(Session server, TableName name, TableDefinition definition) 
     private static boolean isDoubtful(String literal, String characterSet) {
         return literal.contains("?")
                 || !Utf8.isWellFormed(literal.getBytes(ISO_8859_1))
-                || (PrintedTable.printsTwoCodesAlike(characterSet) && !CharMatcher.ascii().matchesAllOf(literal));
+                || (PrintedTable.printsTwoCodesAlike(characterSet)
+                        && !CharMatcher.ascii().matchesAllOf(literal));
     }
 
     private String withTrueMembers(ColumnDefinition column, String item) {
@@ -89,7 +89,9 @@ record ExactColumns(Session server, TableName name, TableDefinition definition) 
         String query = columns.stream()
                 .map(column -> "DEFAULT(t." + SqlText.quote(column.name()) + ")")
                 .collect(joining(
-                        ", ", TableScan.SELECT, " FROM (SELECT 1) one LEFT JOIN " + SqlText.quote(name) + " t ON FALSE"));
+                        ", ",
+                        TableScan.SELECT,
+                        " FROM (SELECT 1) one LEFT JOIN " + SqlText.quote(name) + " t ON FALSE"));
         return ServerError.unless(ServerError.NO_DEFAULT, () -> server.exists(query))
                 .isPresent();
     }

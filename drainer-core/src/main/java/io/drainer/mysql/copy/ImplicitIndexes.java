@@ -1,6 +1,5 @@
 package io.drainer.mysql.copy;
 
-import io.drainer.mysql.server.catalog.Twin;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,6 +9,7 @@ import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.server.catalog.PrintedTable;
+import io.drainer.mysql.server.catalog.Twin;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,15 +1,11 @@
 package io.drainer.mysql.copy;
 
-import com.google.common.base.Strings;
-import java.util.function.Consumer;
-import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.ArrayList;
-import io.drainer.checkpoint.DomainGtids;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
+import com.google.common.base.Strings;
 import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
@@ -17,10 +13,14 @@ import io.drainer.mysql.server.SqlText;
 import io.drainer.spi.ContentionException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What a stretch of the upstream's binlog may have changed, by SHOW BINLOG EVENTS. */
@@ -32,7 +32,8 @@ final class LoggedChanges {
             Pattern.compile("BEGIN|COMMIT|ROLLBACK|SAVEPOINT|XA (START|END)");
 
     /** MySQL 5.7 logs this although it has logged nothing else of the table. */
-    private static final Pattern DROPS_TEMPORARY_TABLE = Pattern.compile("(use `[^`]*`; )?DROP (/\\*!40005 )?TEMPORARY ");
+    private static final Pattern DROPS_TEMPORARY_TABLE =
+            Pattern.compile("(use `[^`]*`; )?DROP (/\\*!40005 )?TEMPORARY ");
 
     private static final Pattern DOMAIN_GTID = Pattern.compile("GTID (\\d+-\\d+-\\d+)");
 
@@ -43,7 +44,10 @@ final class LoggedChanges {
     /** A row of SHOW BINLOG EVENTS, with no more of a statement than the longest XID needs. */
     private record Shown(long offset, String type, String info) {
         static Shown of(ResultSet row) throws SQLException {
-            return new Shown(row.getLong("Pos"), row.getString("Event_type"), Ascii.truncate(Strings.nullToEmpty(row.getString("Info")), 512, ""));
+            return new Shown(
+                    row.getLong("Pos"),
+                    row.getString("Event_type"),
+                    Ascii.truncate(Strings.nullToEmpty(row.getString("Info")), 512, ""));
         }
 
         boolean isStatement() {
@@ -51,7 +55,9 @@ final class LoggedChanges {
         }
 
         Optional<String> xidAfter(String words) {
-            return isStatement() && info.startsWith(words) ? Optional.of(info.substring(words.length())) : Optional.empty();
+            return isStatement() && info.startsWith(words)
+                    ? Optional.of(info.substring(words.length()))
+                    : Optional.empty();
         }
     }
 
@@ -93,7 +99,10 @@ final class LoggedChanges {
             while (from < limit) {
                 // The event after a full page says where the next begins.
                 List<Shown> page = page(upstream, file, from);
-                page.stream().limit(EVENTS_PER_PAGE).filter(event -> event.offset() < limit).forEach(consumer);
+                page.stream()
+                        .limit(EVENTS_PER_PAGE)
+                        .filter(event -> event.offset() < limit)
+                        .forEach(consumer);
                 from = page.size() > EVENTS_PER_PAGE ? page.get(EVENTS_PER_PAGE).offset() : limit;
             }
         }
@@ -104,7 +113,8 @@ final class LoggedChanges {
                 .formatted(new SqlText().appendQuoted(file.getBytes(UTF_8)), from, EVENTS_PER_PAGE + 1);
         List<Shown> page = new ArrayList<>();
         // It fails if the binlog has been purged, or holds an event that is too large to be shown.
-        var unused = ServerError.unless(ServerError.COMMAND_FAILED, () -> upstream.stream(query, row -> page.add(Shown.of(row))))
+        var unused = ServerError.unless(
+                        ServerError.COMMAND_FAILED, () -> upstream.stream(query, row -> page.add(Shown.of(row))))
                 .orElseThrow(LoggedChanges::unreadable);
         return page;
     }
@@ -119,7 +129,8 @@ final class LoggedChanges {
             // Such as "table_id: 90 (shop.orders)". The server cuts it after 255 bytes.
             tables.add(key(info.substring(info.indexOf('(') + 1)));
         } else if (event.isStatement()) {
-            statements |= !FRAMES_A_TRANSACTION.matcher(info).lookingAt() && !DROPS_TEMPORARY_TABLE.matcher(info).lookingAt();
+            statements |= !FRAMES_A_TRANSACTION.matcher(info).lookingAt()
+                    && !DROPS_TEMPORARY_TABLE.matcher(info).lookingAt();
             event.xidAfter(XA_COMMIT).ifPresent(xaCommits::add);
         } else if (event.type().equals("Gtid")) {
             Matcher gtid = DOMAIN_GTID.matcher(info);

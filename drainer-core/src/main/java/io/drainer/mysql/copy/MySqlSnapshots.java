@@ -1,13 +1,8 @@
 package io.drainer.mysql.copy;
 
-import java.util.Collections;
-import io.drainer.model.table.TableKind;
-import com.google.common.base.Stopwatch;
-import java.util.function.Supplier;
-import java.util.Optional;
-import io.drainer.mysql.server.Trait;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Stopwatch;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
@@ -17,21 +12,26 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.ListedTable;
+import io.drainer.model.table.TableKind;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.BinlogState;
 import io.drainer.spi.ContentionException;
 import io.drainer.spi.copy.Snapshot;
 import io.drainer.spi.copy.Snapshots;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -102,7 +102,8 @@ final class MySqlSnapshots implements Snapshots {
     @Override
     public Snapshot begin(List<ListedTable> tables, Progress node) {
         group = tables;
-        return new MySqlSnapshot(catalog, helper(), tables, reader.has(Trait.SNAPSHOT_POSITIONS) ? startReported(node) : start(node));
+        return new MySqlSnapshot(
+                catalog, helper(), tables, reader.has(Trait.SNAPSHOT_POSITIONS) ? startReported(node) : start(node));
     }
 
     private Position startReported(Progress node) {
@@ -122,8 +123,8 @@ final class MySqlSnapshots implements Snapshots {
     }
 
     private Optional<Position> beginReported(Progress node, Set<String> waiting) {
-        Supplier<Optional<Position>> starter =
-                () -> ReportedSnapshot.start(reader, node.position(), waiting).map(position -> catalog.continuing(node, position));
+        Supplier<Optional<Position>> starter = () -> ReportedSnapshot.start(reader, node.position(), waiting)
+                .map(position -> catalog.continuing(node, position));
         return group.stream().anyMatch(MySqlSnapshots::needsLockWhileRead)
                 ? beginUnderLocks(List.of(), starter)
                 : beginWithoutLocks(starter);
@@ -133,7 +134,8 @@ final class MySqlSnapshots implements Snapshots {
     private Optional<Position> beginLocked(Progress node) {
         release();
         try {
-            return ServerError.unless(Set.of(ServerError.DATABASE_DENIED, ServerError.TABLE_DENIED), () -> beginUnderLocks(node));
+            return ServerError.unless(
+                    Set.of(ServerError.DATABASE_DENIED, ServerError.TABLE_DENIED), () -> beginUnderLocks(node));
         } catch (ContentionException written) {
             if (ServerError.MISSING_TABLE.contains(ServerError.of(written))) {
                 throw written;
@@ -156,7 +158,8 @@ final class MySqlSnapshots implements Snapshots {
             }
             release();
         }
-        return beginWithoutLocks(() -> Optional.of(catalog.continuing(node, QuietMoment.startSnapshot(reader, node.position()))))
+        return beginWithoutLocks(
+                        () -> Optional.of(catalog.continuing(node, QuietMoment.startSnapshot(reader, node.position()))))
                 .orElseThrow();
     }
 
@@ -268,8 +271,10 @@ final class MySqlSnapshots implements Snapshots {
     /** The server first releases the table that the connection held before. */
     private static void lock(Session locker, TableName table) {
         if (!locker.has(Trait.LOCKS_AWAIT_XA)) {
-            // Only then does InnoDB lock the table too. Nothing else waits for a prepared XA transaction whose connection has
-            // closed, or on MariaDB for any open transaction. Writers would queue behind that wait, so it is the shortest.
+            // Only then does InnoDB lock the table too. Nothing else waits for a prepared XA transaction whose
+            // connection has
+            // closed, or on MariaDB for any open transaction. Writers would queue behind that wait, so it is the
+            // shortest.
             locker.execute("SET autocommit = 0, innodb_lock_wait_timeout = 0");
         }
         locker.execute("LOCK TABLES " + SqlText.quote(table) + " READ");
@@ -288,7 +293,8 @@ final class MySqlSnapshots implements Snapshots {
     }
 
     private void unlock() {
-        lockers.forEach(locker -> locker.execute(locker.has(Trait.LOCKS_AWAIT_XA) ? "UNLOCK TABLES" : "UNLOCK TABLES; SET autocommit = 1"));
+        lockers.forEach(locker -> locker.execute(
+                locker.has(Trait.LOCKS_AWAIT_XA) ? "UNLOCK TABLES" : "UNLOCK TABLES; SET autocommit = 1"));
         // Many are needed seldom, and the server's connections are limited.
         while (lockers.size() > 1) {
             lockers.remove(lockers.size() - 1).close();

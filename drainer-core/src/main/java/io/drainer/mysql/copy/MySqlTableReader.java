@@ -6,7 +6,6 @@ import io.drainer.mapping.Filter;
 import io.drainer.model.Entry;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.ServerError;
-import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.verify.MySqlVerifySession;
 import io.drainer.spi.TableReader;
 import io.drainer.spi.copy.Snapshots;

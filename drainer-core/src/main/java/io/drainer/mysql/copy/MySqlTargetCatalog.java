@@ -1,19 +1,17 @@
 package io.drainer.mysql.copy;
 
-import java.util.stream.Collectors;
-import io.drainer.model.error.ErrorCode;
-import io.drainer.model.error.DrainerException;
-import io.drainer.mysql.ddl.SqlMode;
-import io.drainer.mysql.adapt.Loss;
-import io.drainer.mysql.adapt.Adaptation;
-import io.drainer.mysql.adapt.DdlAdapter;
-import java.util.Map;
-import io.drainer.model.table.TableKind;
 import com.google.common.collect.ImmutableList;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.model.table.TableKind;
+import io.drainer.mysql.adapt.Adaptation;
+import io.drainer.mysql.adapt.DdlAdapter;
+import io.drainer.mysql.adapt.Loss;
+import io.drainer.mysql.ddl.SqlMode;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.Session;
@@ -22,6 +20,8 @@ import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.PrintedTable;
 import io.drainer.spi.copy.TargetCatalog;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Reads the tables that a copy finds in MySQL or TiDB. */
 public final class MySqlTargetCatalog extends MySqlCopyCatalog implements TargetCatalog {
@@ -43,7 +43,8 @@ public final class MySqlTargetCatalog extends MySqlCopyCatalog implements Target
                     losses.stream().map(Loss::problem).collect(Collectors.joining("; and ", "it ", "")),
                     losses.stream().map(Loss::remedy).distinct().collect(Collectors.joining("; ")));
         }
-        return adapted.statement().withSetting("sql_mode", SqlMode.literal(SqlMode.on(adapted.statement(), server.flavour())));
+        return adapted.statement()
+                .withSetting("sql_mode", SqlMode.literal(SqlMode.on(adapted.statement(), server.flavour())));
     }
 
     @Override

@@ -1,16 +1,11 @@
 package io.drainer.mysql.copy;
 
-import java.util.Arrays;
-import com.google.common.primitives.Bytes;
-import io.drainer.model.statement.Ddl.ObjectType;
-import java.util.Set;
-import io.drainer.mysql.server.catalog.Grants;
-import io.drainer.mysql.server.Trait;
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
+import com.google.common.primitives.Bytes;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
@@ -21,6 +16,7 @@ import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
+import io.drainer.model.statement.Ddl.ObjectType;
 import io.drainer.model.statement.Note;
 import io.drainer.model.statement.Token;
 import io.drainer.model.table.CaseRule;
@@ -34,8 +30,10 @@ import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.BinlogState;
 import io.drainer.mysql.server.catalog.Collation;
+import io.drainer.mysql.server.catalog.Grants;
 import io.drainer.mysql.server.catalog.MissingTransactions;
 import io.drainer.mysql.server.catalog.PrintedTable;
 import io.drainer.mysql.server.catalog.SchemaObject;
@@ -44,9 +42,11 @@ import io.drainer.mysql.server.catalog.SessionZone;
 import io.drainer.spi.ContentionException;
 import io.drainer.spi.check.Verdict;
 import io.drainer.spi.copy.UpstreamCatalog;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -56,7 +56,8 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
     private static final Pattern EVENT_HEAD =
             Pattern.compile("(?:" + PrintedTable.NAME + "|" + PrintedTable.STRING + "|(?! DO )[^`'])*+");
 
-    private static final Pattern ROUTINE_HEAD = Pattern.compile("CREATE DEFINER=%1$s@%1$s \\w+ %1$s".formatted("(?:`[^`]*+`|\"[^\"]*+\")++"));
+    private static final Pattern ROUTINE_HEAD =
+            Pattern.compile("CREATE DEFINER=%1$s@%1$s \\w+ %1$s".formatted("(?:`[^`]*+`|\"[^\"]*+\")++"));
 
     /** {@code clauses} are those of a CREATE DATABASE. */
     private record Defaults(String clauses, String collation) {}
@@ -115,9 +116,7 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
                 name,
                 sql.statement("CREATE DATABASE " + SqlText.quote(name) + defaults.clauses()),
                 defaults.collation(),
-                programs.stream()
-                        .map(each -> program(each.type(), each.name()))
-                        .toList());
+                programs.stream().map(each -> program(each.type(), each.name())).toList());
     }
 
     @Override
@@ -163,7 +162,8 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
                         "the upstream does not show this account the definition of " + name,
                         "run there: " + Grants.read(server, false).toShowRoutines());
             }
-            Entry.Sql printed = sql.definition(name, printsClientsHead(type) ? withServersHead(type, name, text) : text, session);
+            Entry.Sql printed =
+                    sql.definition(name, printsClientsHead(type) ? withServersHead(type, name, text) : text, session);
             if (server.caseRule() == CaseRule.IGNORED) {
                 // The body may spell a table's name otherwise than the table does.
                 printed = Note.CASE_RULE.on(printed, caseSetting.get());
@@ -185,8 +185,11 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
         if (!head.lookingAt()) {
             return text;
         }
-        String definer = new SchemaObjects(server).definer(type, name).orElseThrow(() -> new ContentionException("it was dropped"));
-        String own = "CREATE DEFINER=%s %s %s".formatted(SqlText.quoteAccount(definer), type, SqlText.quote(name.table()));
+        String definer = new SchemaObjects(server)
+                .definer(type, name)
+                .orElseThrow(() -> new ContentionException("it was dropped"));
+        String own =
+                "CREATE DEFINER=%s %s %s".formatted(SqlText.quoteAccount(definer), type, SqlText.quote(name.table()));
         return Bytes.concat(own.getBytes(UTF_8), Arrays.copyOfRange(text, head.end(), text.length));
     }
 
@@ -242,7 +245,8 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
 
     @Override
     public boolean logsBareRows() {
-        return !server.has(Trait.ALWAYS_LOGS_SIGNS) && !Set.of("MINIMAL", "FULL").contains(global("binlog_row_metadata"));
+        return !server.has(Trait.ALWAYS_LOGS_SIGNS)
+                && !Set.of("MINIMAL", "FULL").contains(global("binlog_row_metadata"));
     }
 
     /**

@@ -35,7 +35,10 @@ final class PreparedXa {
         int split = row.getInt("gtrid_length");
         HexFormat hex = HexFormat.of();
         return "X'%s',X'%s',%s"
-                .formatted(hex.formatHex(data, 0, split), hex.formatHex(data, split, data.length), row.getString("formatID"));
+                .formatted(
+                        hex.formatHex(data, 0, split),
+                        hex.formatHex(data, split, data.length),
+                        row.getString("formatID"));
     }
 
     /**
@@ -48,14 +51,19 @@ final class PreparedXa {
         Set<String> listed = list(reader);
         List<BinlogState.ListedFile> files = binlog.files();
         BinlogOffset end = binlog.end();
-        BinlogOffset from = listed.isEmpty() ? end : files.get(Math.max(0, files.size() - 2)).start();
+        BinlogOffset from = listed.isEmpty()
+                ? end
+                : files.get(Math.max(0, files.size() - 2)).start();
         Set<String> waiting = Sets.difference(listed, LoggedChanges.endingInCommit(reader, from, end, listed));
         return starter.apply(waiting)
-                .filter(position -> Collections.disjoint(waiting, LoggedChanges.between(reader, end, binlog.end()).xaCommits()))
+                .filter(position -> Collections.disjoint(
+                        waiting,
+                        LoggedChanges.between(reader, end, binlog.end()).xaCommits()))
                 .orElseThrow(PreparedXa::neverBetweenTwo);
     }
 
     static ContentionException neverBetweenTwo() {
-        return new ContentionException("it is never free of writers, and the upstream was never between two XA transactions");
+        return new ContentionException(
+                "it is never free of writers, and the upstream was never between two XA transactions");
     }
 }

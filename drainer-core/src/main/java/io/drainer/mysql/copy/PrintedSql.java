@@ -1,12 +1,12 @@
 package io.drainer.mysql.copy;
 
-import io.drainer.mysql.server.Flavour;
-import io.drainer.mysql.ddl.UpstreamMeaning;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
+import io.drainer.mysql.ddl.UpstreamMeaning;
+import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.PrintedTable;
 import java.util.HashMap;

@@ -1,8 +1,5 @@
 package io.drainer.mysql.copy;
 
-import java.util.Collections;
-import java.util.Set;
-import io.drainer.mysql.server.Trait;
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.base.Stopwatch;
@@ -12,13 +9,16 @@ import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
 import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.Trait;
 import io.drainer.spi.ContentionException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Starts a snapshot at a known position with no lock at all, by starting one after another until no transaction was
@@ -56,7 +56,8 @@ final class QuietMoment {
         Set<String> before = mindsXa(reader) ? PreparedXa.list(reader) : Set.of();
         return new QuietMoment(reader, Set.of()).start(like).orElseGet(() -> {
             if (before.isEmpty() || Collections.disjoint(before, PreparedXa.list(reader))) {
-                throw new ContentionException("it is never free of writers, and the upstream was never between two commits");
+                throw new ContentionException(
+                        "it is never free of writers, and the upstream was never between two commits");
             }
             return PreparedXa.startDespite(reader, waiting -> new QuietMoment(reader, waiting).start(like));
         });

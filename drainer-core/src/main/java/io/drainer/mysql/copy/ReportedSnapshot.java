@@ -60,7 +60,8 @@ final class ReportedSnapshot {
     }
 
     /** Empty if the server cannot show them, or has no checksums: it would walk the whole file, and commit nothing meanwhile. */
-    private static Optional<List<DomainGtids.Gtid>> loggedBetween(Session reader, BinlogOffset start, BinlogOffset end) {
+    private static Optional<List<DomainGtids.Gtid>> loggedBetween(
+            Session reader, BinlogOffset start, BinlogOffset end) {
         if (!start.equals(end) && reader.text("SELECT @@GLOBAL.binlog_checksum").equals("NONE")) {
             return Optional.empty();
         }
@@ -75,10 +76,11 @@ final class ReportedSnapshot {
     private static BinlogOffset startCovering(Session reader, BinlogOffset end) {
         Stopwatch trying = Stopwatch.createStarted();
         do {
-            List<List<String>> readings =
-                    new ArrayList<>(reader.listEach(List.of(QuietMoment.START, PLACE, PLACE, PLACE), row -> row.getString(2)));
+            List<List<String>> readings = new ArrayList<>(
+                    reader.listEach(List.of(QuietMoment.START, PLACE, PLACE, PLACE), row -> row.getString(2)));
             readings.addAll(reader.listEach(List.of(PLACE, PLACE, PLACE), row -> row.getString(2)));
-            BinlogOffset place = new BinlogOffset(readings.get(0).get(0), Long.parseLong(readings.get(0).get(1)));
+            BinlogOffset place = new BinlogOffset(
+                    readings.get(0).get(0), Long.parseLong(readings.get(0).get(1)));
             if (Set.copyOf(readings).size() == 1 && place.covers(end)) {
                 return place;
             }
@@ -93,7 +95,9 @@ final class ReportedSnapshot {
     private static Optional<DomainGtids> advanced(DomainGtids known, List<DomainGtids.Gtid> logged) {
         DomainGtids position = known;
         for (DomainGtids.Gtid next : logged) {
-            if (known.last(next.domain()).filter(last -> last.server() == next.server()).isEmpty()) {
+            if (known.last(next.domain())
+                    .filter(last -> last.server() == next.server())
+                    .isEmpty()) {
                 return Optional.empty();
             }
             position = position.stepTo(next).map(position::plus).orElse(position);

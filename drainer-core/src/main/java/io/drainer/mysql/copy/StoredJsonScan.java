@@ -26,7 +26,12 @@ record StoredJsonScan(Session upstream, TableName name, TableDefinition definiti
     private static final int ROWS_PER_RANGE = 1000;
     /** The types whose every value can be written as a literal that equals it. */
     private static final Set<ColumnType> NUMBERS = EnumSet.of(
-            ColumnType.TINYINT, ColumnType.SMALLINT, ColumnType.MEDIUMINT, ColumnType.INT, ColumnType.BIGINT, ColumnType.DECIMAL);
+            ColumnType.TINYINT,
+            ColumnType.SMALLINT,
+            ColumnType.MEDIUMINT,
+            ColumnType.INT,
+            ColumnType.BIGINT,
+            ColumnType.DECIMAL);
 
     private static final Set<ColumnType> STRINGS = EnumSet.of(ColumnType.CHAR, ColumnType.VARCHAR);
 
@@ -43,14 +48,18 @@ record StoredJsonScan(Session upstream, TableName name, TableDefinition definiti
                 outer.add(SelectedJson.innerTypesOfLists(alias));
             }
         }
-        String head = "SELECT %s FROM (SELECT %s FROM %s t WHERE ".formatted(String.join(", ", outer), String.join(", ", inner), SqlText.quote(name));
+        String head = "SELECT %s FROM (SELECT %s FROM %s t WHERE "
+                .formatted(String.join(", ", outer), String.join(", ", inner), SqlText.quote(name));
         Optional<ColumnDefinition> key = rangeColumn();
         String rest = "TRUE";
         while (true) {
             String after = rest;
             Optional<String> beyond = key.flatMap(column -> beyondNextRange(column, after));
             // The LIMIT keeps the server from merging the derived table into the query.
-            stream(head + rest + beyond.map(" AND NOT (%s)"::formatted).orElse("") + " LIMIT 18446744073709551615) stored_rows", consumer);
+            stream(
+                    head + rest + beyond.map(" AND NOT (%s)"::formatted).orElse("")
+                            + " LIMIT 18446744073709551615) stored_rows",
+                    consumer);
             if (beyond.isEmpty()) {
                 return;
             }
@@ -59,7 +68,8 @@ record StoredJsonScan(Session upstream, TableName name, TableDefinition definiti
     }
 
     private Optional<ColumnDefinition> rangeColumn() {
-        return definition.identity()
+        return definition
+                .identity()
                 .filter(key -> !key.prefixed())
                 .map(key -> definition.columns().get(key.columns().get(0)))
                 .filter(column -> NUMBERS.contains(column.type()) || STRINGS.contains(column.type()));
@@ -77,12 +87,14 @@ record StoredJsonScan(Session upstream, TableName name, TableDefinition definiti
 
     private void stream(String query, Session.RowConsumer consumer) {
         boolean whole = ServerError.unless(ServerError.RESULT_TRUNCATED, () -> upstream.stream(query, consumer))
-                .filter(warnings -> warnings.stream().noneMatch(warning -> warning.error() == ServerError.RESULT_TRUNCATED))
+                .filter(warnings ->
+                        warnings.stream().noneMatch(warning -> warning.error() == ServerError.RESULT_TRUNCATED))
                 .isPresent();
         if (!whole) {
             throw new DrainerException(
                     ErrorCode.UNSUPPORTED_CHANGE,
-                    "a JSON value of %s cannot be read exactly: the list of its members exceeds the upstream's max_allowed_packet".formatted(name),
+                    "a JSON value of %s cannot be read exactly: the list of its members exceeds the upstream's max_allowed_packet"
+                            .formatted(name),
                     "run there: SET GLOBAL max_allowed_packet = 1073741824; and start again");
         }
     }

@@ -1,6 +1,5 @@
 package io.drainer.mysql.copy;
 
-import io.drainer.mysql.server.Trait;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -17,6 +16,7 @@ import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.json.SelectedJson;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -86,7 +86,8 @@ final class TableScan {
 
     private String query(List<String> fields) {
         return IntStream.range(0, fields.size())
-                .mapToObj(place -> fields.get(place) + (isJson(place) ? ", " + SelectedJson.innerTypes(fields.get(place)) : ""))
+                .mapToObj(place ->
+                        fields.get(place) + (isJson(place) ? ", " + SelectedJson.innerTypes(fields.get(place)) : ""))
                 .collect(joining(", ", SELECT, " FROM " + SqlText.quote(name) + " t"));
     }
 

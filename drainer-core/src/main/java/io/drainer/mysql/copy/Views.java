@@ -52,7 +52,8 @@ public final class Views {
             Collation collation =
                     upstream.collation(row.getString("collation_connection")).orElseThrow();
             byte[] text = creation(view, columns, row).getBytes(UTF_8);
-            return upstream.sql.definition(view, text, Map.of("collation_connection", Integer.toString(collation.id())));
+            return upstream.sql.definition(
+                    view, text, Map.of("collation_connection", Integer.toString(collation.id())));
         };
         return upstream.existing(
                 "SELECT * FROM information_schema.views WHERE table_schema = ? AND table_name = ?",

@@ -1,15 +1,15 @@
 package io.drainer.mysql.cutover;
 
-import java.util.List;
-import io.drainer.mapping.Filter;
-import io.drainer.model.table.TableKind;
-import io.drainer.model.table.ListedTable;
-import io.drainer.mysql.server.Trait;
 import io.drainer.checkpoint.TableName;
+import io.drainer.mapping.Filter;
 import io.drainer.mapping.TableMap;
+import io.drainer.model.table.ListedTable;
+import io.drainer.model.table.TableKind;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import java.math.BigInteger;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -55,7 +55,8 @@ final class Counters {
         StringBuilder sql = new StringBuilder();
         next.forEach((table, number) -> {
             String alter = "ALTER TABLE %s AUTO_INCREMENT = %s".formatted(SqlText.quote(table), number);
-            sql.append(SqlText.bind(RAISE.formatted(number), table.schema(), table.table(), table.schema(), table.table(), alter));
+            sql.append(SqlText.bind(
+                    RAISE.formatted(number), table.schema(), table.table(), table.schema(), table.table(), alter));
         });
         return next.isEmpty() ? "" : SETTINGS + sql + RESET;
     }
@@ -68,10 +69,15 @@ final class Counters {
                 sql.append(upstream.<String>one(
                         "SELECT next_not_cached_value, cycle_count FROM " + SqlText.quote(table.name()),
                         row -> "DO SETVAL(%s, %s, 0, %s);\n"
-                                .formatted(SqlText.quote(filter.route(table.name())), row.getString(1), row.getString(2))));
+                                .formatted(
+                                        SqlText.quote(filter.route(table.name())),
+                                        row.getString(1),
+                                        row.getString(2))));
             }
         }
-        return sql.isEmpty() ? "" : "-- Sequences. Each is moved only if it is behind the upstream's.\nSET NAMES utf8mb4;\n" + sql;
+        return sql.isEmpty()
+                ? ""
+                : "-- Sequences. Each is moved only if it is behind the upstream's.\nSET NAMES utf8mb4;\n" + sql;
     }
 
     /** The counters of MERGE and FEDERATED tables are those of other tables. */

@@ -33,7 +33,8 @@ record CreationContext(
 
     /** What to select from information_schema, given the column that names the database. */
     static String fields(String schemaColumn) {
-        // MySQL 5.7 and MariaDB compare the names without letter case, although their databases may differ in just that.
+        // MySQL 5.7 and MariaDB compare the names without letter case, although their databases may differ in just
+        // that.
         return """
                 definer, sql_mode, character_set_client, collation_connection, database_collation,
                 (SELECT default_collation_name FROM information_schema.schemata
@@ -69,9 +70,10 @@ record CreationContext(
 
     /** For a statement of this context, which may since have got another server's modes and collation. */
     String settingsSql(Entry.Sql restated) {
-        String collation = Objects.equals(session.get(COLLATION), restated.session().get(COLLATION))
-                ? connectionCollation
-                : SessionCollations.name(restated, COLLATION).orElse(connectionCollation);
+        String collation =
+                Objects.equals(session.get(COLLATION), restated.session().get(COLLATION))
+                        ? connectionCollation
+                        : SessionCollations.name(restated, COLLATION).orElse(connectionCollation);
         return "SET character_set_client = %s, collation_connection = %s, sql_mode = %s;"
                 .formatted(characterSet, collation, SqlMode.literal(SqlMode.of(restated)));
     }

@@ -1,25 +1,20 @@
 package io.drainer.mysql.cutover;
 
-import com.google.common.primitives.Bytes;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import io.drainer.model.error.OutageException;
-import io.drainer.mysql.ddl.Statements;
-import io.drainer.mysql.ddl.UpstreamMeaning;
-import java.util.function.UnaryOperator;
-import io.drainer.spi.copy.TargetCatalog;
-import io.drainer.spi.TableSink;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Lists;
+import com.google.common.primitives.Bytes;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.OutageException;
 import io.drainer.model.table.ListedTable;
+import io.drainer.mysql.ddl.Statements;
+import io.drainer.mysql.ddl.UpstreamMeaning;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.Session;
@@ -27,6 +22,8 @@ import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.server.catalog.Grants;
 import io.drainer.spi.Cutover;
+import io.drainer.spi.TableSink;
+import io.drainer.spi.copy.TargetCatalog;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,6 +31,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The script for one node. It can be run again, and leaves the session's settings as they were. */
 public final class CutoverScript {
@@ -75,11 +75,17 @@ public final class CutoverScript {
             try {
                 target = downstream.catalog();
             } catch (OutageException down) {
-                LOG.warn("The script is for a server like the upstream, since the downstream cannot be asked: {}", down.getMessage());
+                LOG.warn(
+                        "The script is for a server like the upstream, since the downstream cannot be asked: {}",
+                        down.getMessage());
                 return new CutoverScript(session, filter, sql -> sql).write();
             }
             try (target) {
-                return new CutoverScript(session, filter, sql -> target.restated(UpstreamMeaning.explicit(sql, session.flavour()))).write();
+                return new CutoverScript(
+                                session,
+                                filter,
+                                sql -> target.restated(UpstreamMeaning.explicit(sql, session.flavour())))
+                        .write();
             }
         }
     }
@@ -179,7 +185,9 @@ public final class CutoverScript {
     }
 
     private String collating(String database, String collation) {
-        return Statements.text(forDownstream.apply(Statements.printed("ALTER DATABASE COLLATE " + collation, database, ""))) + ";\n";
+        return Statements.text(
+                        forDownstream.apply(Statements.printed("ALTER DATABASE COLLATE " + collation, database, "")))
+                + ";\n";
     }
 
     private void omit(Trigger trigger, String reason) {
@@ -205,7 +213,10 @@ public final class CutoverScript {
                 String alter = "ALTER DEFINER = %s EVENT %s ENABLE"
                         .formatted(event.context().definer(), SqlText.quote(event.name()));
                 try {
-                    byte[] enabling = under(event.context(), true, event.context().logged(event.context().encode(alter), name.schema()));
+                    byte[] enabling = under(
+                            event.context(),
+                            true,
+                            event.context().logged(event.context().encode(alter), name.schema()));
                     use(name.schema());
                     script.writeBytes(enabling);
                 } catch (DrainerException e) {

@@ -1,15 +1,10 @@
 package io.drainer.mysql.cutover;
 
-import java.util.stream.Collectors;
-import com.google.common.collect.Iterables;
-import io.drainer.mysql.server.Flavour;
-import io.drainer.mysql.server.Trait;
-import io.drainer.model.statement.Note;
-import io.drainer.model.statement.Token;
 import static com.google.common.base.Preconditions.checkState;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Multiset;
 import com.google.common.primitives.Bytes;
 import io.drainer.checkpoint.TableName;
@@ -20,17 +15,22 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.statement.Mention;
 import io.drainer.model.statement.Name;
+import io.drainer.model.statement.Note;
+import io.drainer.model.statement.Token;
 import io.drainer.mysql.ddl.BodyReader;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.Statements;
+import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Catalog;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * A trigger of the upstream.
@@ -83,7 +83,11 @@ record Trigger(TableName table, String name, String firing, CreationContext cont
         byte[] text = whole.text().bytes();
         return new Original(
                 tokens.subList(event - 1, on).stream().map(Token::text).collect(Collectors.joining(" ")),
-                new Entry.Sql(new Value.Bytes(Arrays.copyOfRange(text, tokens.get(each + 2).start(), text.length)), whole.database(), whole.session()));
+                new Entry.Sql(
+                        new Value.Bytes(
+                                Arrays.copyOfRange(text, tokens.get(each + 2).start(), text.length)),
+                        whole.database(),
+                        whole.session()));
     }
 
     /**

@@ -1,7 +1,5 @@
 package io.drainer.mysql.json;
 
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
@@ -31,6 +29,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,8 +44,9 @@ public final class SelectedJson {
     /** Enough for the members that fit into a packet of 1 GiB, at five bytes each. */
     private static final int OCTAL_DIGITS = 10;
 
-    private static final String DIGITS =
-            IntStream.range(0, 8).mapToObj(digit -> "SELECT " + digit + " AS n").collect(Collectors.joining(" UNION ALL ", "(", ")"));
+    private static final String DIGITS = IntStream.range(0, 8)
+            .mapToObj(digit -> "SELECT " + digit + " AS n")
+            .collect(Collectors.joining(" UNION ALL ", "(", ")"));
     private static final JsonFactory JSON = JsonFactory.builder()
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
             .streamReadConstraints(StreamReadConstraints.builder()
@@ -88,7 +89,8 @@ public final class SelectedJson {
 
     /** The same as {@link #innerTypes}, from a derived table with the {@link #memberLists}. */
     public static String innerTypesOfLists(String alias) {
-        return "CONCAT('root=', JSON_TYPE(%s), %s, %s, ',end=')".formatted(alias, typesOfList(alias, 'o'), typesOfList(alias, 'a'));
+        return "CONCAT('root=', JSON_TYPE(%s), %s, %s, ',end=')"
+                .formatted(alias, typesOfList(alias, 'o'), typesOfList(alias, 'a'));
     }
 
     /**
@@ -106,9 +108,16 @@ public final class SelectedJson {
             conditions.add("%s < JSON_LENGTH(%s)".formatted(place, list));
         }
         String part = "JSON_EXTRACT(%s, CONCAT('$[', %s, ']'))".formatted(list, place);
-        conditions.add("IF(JSON_TYPE(%1$s) = 'DOUBLE', INSTR(%1$s, '.') = 0, JSON_TYPE(%1$s) NOT IN (%2$s))".formatted(part, PLAIN_TYPES));
+        conditions.add("IF(JSON_TYPE(%1$s) = 'DOUBLE', INSTR(%1$s, '.') = 0, JSON_TYPE(%1$s) NOT IN (%2$s))"
+                .formatted(part, PLAIN_TYPES));
         return "IF(%s IS NULL, '', (SELECT IFNULL(GROUP_CONCAT(',%c', 1 + %s, '=', JSON_TYPE(%s) SEPARATOR ''), '') FROM %s WHERE %s))"
-                .formatted(list, kind, place, part, String.join(" STRAIGHT_JOIN ", tables), String.join(" AND ", conditions));
+                .formatted(
+                        list,
+                        kind,
+                        place,
+                        part,
+                        String.join(" STRAIGHT_JOIN ", tables),
+                        String.join(" AND ", conditions));
     }
 
     /** The document, from the column's text and the value of {@link #innerTypes}. */

@@ -1,13 +1,13 @@
 package io.drainer.spi.copy;
 
-import java.util.Map;
-import io.drainer.model.table.Unreplicable;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
+import io.drainer.model.table.Unreplicable;
 import io.drainer.spi.check.Verdict;
 import java.util.List;
+import java.util.Map;
 
 /** Reads the upstream outside any snapshot. Definitions come as statements like those of its change stream. */
 public interface UpstreamCatalog extends CopyCatalog {

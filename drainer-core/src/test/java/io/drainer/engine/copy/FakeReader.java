@@ -1,7 +1,5 @@
 package io.drainer.engine.copy;
 
-import io.drainer.model.table.Unreplicable;
-import java.util.Map;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Lists;
@@ -19,6 +17,7 @@ import io.drainer.model.Value;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.model.table.Unreplicable;
 import io.drainer.spi.TableReader;
 import io.drainer.spi.check.Verdict;
 import io.drainer.spi.copy.Snapshot;
@@ -28,6 +27,7 @@ import io.drainer.spi.verify.VerifySession;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -127,11 +127,15 @@ final class FakeReader extends FakeServer implements TableReader, UpstreamCatalo
         return sql("ALTER DATABASE %s COLLATE %s".formatted(database, collation));
     }
 
-@Override
-public Map<TableName, Unreplicable> unreplicable() { return Map.of(); }
+    @Override
+    public Map<TableName, Unreplicable> unreplicable() {
+        return Map.of();
+    }
 
-@Override
-public boolean logsBareRows() { return false; }
+    @Override
+    public boolean logsBareRows() {
+        return false;
+    }
 
     @Override
     public boolean logsColumnNames() {

@@ -43,13 +43,16 @@ class FlavourCutoverIT {
         // Each upstream leaves bare the word that it does not reserve.
         String columns = from == ServerKind.MYSQL ? "`rank`, offset" : "rank, `offset`";
         upstream.execute("CREATE DATABASE %s CHARSET utf8mb4 COLLATE utf8mb4_general_ci".formatted(database));
-        SqlScript.of("programs", ("SET NAMES utf8mb4; USE " + database + ";" + PROGRAMS.formatted(columns)).getBytes(ISO_8859_1))
+        SqlScript.of(
+                        "programs",
+                        ("SET NAMES utf8mb4; USE " + database + ";" + PROGRAMS.formatted(columns)).getBytes(ISO_8859_1))
                 .run(upstream);
         if (sequences) {
             upstream.execute("CREATE SEQUENCE " + database + ".s NOCACHE");
         }
 
-        try (Drainer drainer = Drainer.of(folder, database, upstream, downstream).replicate(database)) {
+        try (Drainer drainer =
+                Drainer.of(folder, database, upstream, downstream).replicate(database)) {
             WiredNode.catchUp(drainer);
             upstream.execute("INSERT INTO %s.T VALUES (19)".formatted(database));
             if (sequences) {
@@ -70,7 +73,8 @@ class FlavourCutoverIT {
         assertThat(downstream.value("SELECT status FROM information_schema.events WHERE event_schema = ?", database))
                 .isEqualTo("ENABLED");
         if (sequences) {
-            assertThat(downstream.number("SELECT NEXTVAL(%s.s)".formatted(database))).isEqualTo(42);
+            assertThat(downstream.number("SELECT NEXTVAL(%s.s)".formatted(database)))
+                    .isEqualTo(42);
         }
     }
 }

@@ -12,7 +12,6 @@ import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.ServerKind;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.it.fixture.SqlScript;
-import io.drainer.mysql.json.SelectedJson;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -80,6 +79,7 @@ class FlavourDefinitionsIT {
             CREATE TABLE keyless (j JSON);
             INSERT INTO keyless SELECT j FROM documents WHERE part = 1;
             """;
+
     private static final String OF_MARIADB = """
             CREATE SEQUENCE z_numbers START WITH 5 INCREMENT BY 3 MAXVALUE 9000 CACHE 10 CYCLE;
             CREATE SEQUENCE unused ENGINE = Aria;
@@ -118,7 +118,9 @@ class FlavourDefinitionsIT {
         if (from == ServerKind.MARIADB) {
             upstream.execute("GRANT SLAVE MONITOR ON *.* TO " + database);
         }
-        drainer = Drainer.of(folder, database, upstream, downstream).set("source.user", database).replicate(database);
+        drainer = Drainer.of(folder, database, upstream, downstream)
+                .set("source.user", database)
+                .replicate(database);
     }
 
     @AfterEach
@@ -131,7 +133,12 @@ class FlavourDefinitionsIT {
     }
 
     private static void run(MySqlServer server, String database, String script) {
-        SqlScript.of("definitions", "SET NAMES utf8mb4; USE %s; %s".formatted(database, script).getBytes(UTF_8)).run(server);
+        SqlScript.of(
+                        "definitions",
+                        "SET NAMES utf8mb4; USE %s; %s"
+                                .formatted(database, script)
+                                .getBytes(UTF_8))
+                .run(server);
     }
 
     private void assertEqualSides() {
@@ -149,7 +156,8 @@ class FlavourDefinitionsIT {
         between(from, to);
         upstream.execute("GRANT CREATE TEMPORARY TABLES ON %1$s.* TO %1$s".formatted(database));
         write(COMMON);
-        SqlScript.of("latin1", ("SET NAMES latin1; USE " + database + ";" + FROM_A_LATIN1_CLIENT).getBytes(ISO_8859_1)).run(upstream);
+        SqlScript.of("latin1", ("SET NAMES latin1; USE " + database + ";" + FROM_A_LATIN1_CLIENT).getBytes(ISO_8859_1))
+                .run(upstream);
         WiredNode.catchUp(drainer);
         write(AFTERWARDS);
         WiredNode.catchUp(drainer);
@@ -168,7 +176,8 @@ class FlavourDefinitionsIT {
         WiredNode.catchUp(drainer);
 
         for (String table : List.of("documents", "keyless")) {
-            assertThat(Comparison.rowDifferences(downstream, new TableName(model, table), downstream, new TableName(database, table)))
+            assertThat(Comparison.rowDifferences(
+                            downstream, new TableName(model, table), downstream, new TableName(database, table)))
                     .isEmpty();
         }
     }
@@ -176,9 +185,12 @@ class FlavourDefinitionsIT {
     @Test
     void membersThatMySql57HidesAreRefusedUntilTheyCanBeRead() {
         between(ServerKind.MYSQL_5_7, ServerKind.MYSQL);
-        write("CREATE TABLE t (mood ENUM('😀', '?') COLLATE utf8mb4_bin); CREATE TABLE plain (answer ENUM('y', '?')) CHARSET latin1;");
+        write(
+                "CREATE TABLE t (mood ENUM('😀', '?') COLLATE utf8mb4_bin); CREATE TABLE plain (answer ENUM('y', '?')) CHARSET latin1;");
         drainer.set("ignore-checks", List.of("definitions"));
-        assertThat(WiredNode.run(drainer).toString()).contains("mood", "CREATE TEMPORARY TABLES").doesNotContain("answer");
+        assertThat(WiredNode.run(drainer).toString())
+                .contains("mood", "CREATE TEMPORARY TABLES")
+                .doesNotContain("answer");
 
         upstream.execute("GRANT CREATE TEMPORARY TABLES ON %1$s.* TO %1$s".formatted(database));
         write("INSERT INTO t VALUES (1), (2);");
@@ -190,7 +202,10 @@ class FlavourDefinitionsIT {
     void whatOnlyMariaDbHasIsCopiedAndCopiedAgain() {
         between(ServerKind.MARIADB, ServerKind.MARIADB);
         write(OF_MARIADB);
-        run(downstream, "mysql", "CREATE DATABASE %1$s CHARSET utf8mb4; CREATE SEQUENCE %1$s.unused ENGINE = Aria;".formatted(database));
+        run(
+                downstream,
+                "mysql",
+                "CREATE DATABASE %1$s CHARSET utf8mb4; CREATE SEQUENCE %1$s.unused ENGINE = Aria;".formatted(database));
         WiredNode.catchUp(drainer);
         assertEqualSides();
         assertAnswerAlike("SELECT YEAR(short) FROM %s.own ORDER BY id");

@@ -43,8 +43,11 @@ class FlavourSnapshotsIT {
                 "GRANT REPLICATION SLAVE, REPLICATION CLIENT%s ON *.* TO %s"
                         .formatted(server.kind() == ServerKind.MARIADB ? ", SLAVE MONITOR" : "", database),
                 "GRANT SELECT ON mysql.proc TO " + database,
-                "GRANT SELECT, SHOW VIEW, EVENT%2$s ON %1$s.* TO %1$s".formatted(database, mayLock ? ", LOCK TABLES" : ""));
-        drainer = Drainer.of(folder, database, upstream, downstream).set("source.user", database).replicate(database);
+                "GRANT SELECT, SHOW VIEW, EVENT%2$s ON %1$s.* TO %1$s"
+                        .formatted(database, mayLock ? ", LOCK TABLES" : ""));
+        drainer = Drainer.of(folder, database, upstream, downstream)
+                .set("source.user", database)
+                .replicate(database);
     }
 
     @AfterEach
@@ -131,7 +134,10 @@ class FlavourSnapshotsIT {
     @Tag("long")
     @Test
     void copiesMySql57WithoutGtidsAndWithATableThatIsNeverFree() throws SQLException {
-        try (MySqlServer server = MySqlServer.builder(ServerKind.MYSQL_5_7).withoutGtids().throwaway().start();
+        try (MySqlServer server = MySqlServer.builder(ServerKind.MYSQL_5_7)
+                        .withoutGtids()
+                        .throwaway()
+                        .start();
                 Connection open = server.connect();
                 Statement statement = open.createStatement()) {
             from(server, true);

@@ -1,6 +1,5 @@
 package io.drainer.it.verify;
 
-import io.drainer.spi.TableSink;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,6 +10,7 @@ import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.SqlScript;
+import io.drainer.spi.TableSink;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -121,8 +121,11 @@ class CutoverSqlIT extends ReplicationTest {
     private byte[] read() {
         return WiredNode.withSides(
                 drainer,
-                (parts, source) ->
-                        source.cutover().orElseThrow().script((TableSink) parts.sink()).text().bytes());
+                (parts, source) -> source.cutover()
+                        .orElseThrow()
+                        .script((TableSink) parts.sink())
+                        .text()
+                        .bytes());
     }
 
     private static List<List<String>> triggers(MySqlServer server, String database) {

@@ -2,11 +2,11 @@ package io.drainer.mysql.copy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainer.app.WiredNode;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
-import io.drainer.app.WiredNode;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.Polling;
@@ -62,25 +62,31 @@ class SnapshotPositionsIT {
                     upstream.execute(insert, insert, insert);
                 }
             });
-            repeat(() -> upstream.execute("SHOW STATUS LIKE 'Binlog%'", "SHOW STATUS LIKE 'Binlog%'", "DO SLEEP(0.002)"));
+            repeat(() ->
+                    upstream.execute("SHOW STATUS LIKE 'Binlog%'", "SHOW STATUS LIKE 'Binlog%'", "DO SLEEP(0.002)"));
             seen = WiredNode.withSides(
                     drainer,
-                    (parts, source) -> snapshots(source.tables().orElseThrow(), new ListedTable(table, false, engine, 0), like));
+                    (parts, source) ->
+                            snapshots(source.tables().orElseThrow(), new ListedTable(table, false, engine, 0), like));
         } finally {
             running.set(false);
             others.forEach(CompletableFuture::join);
         }
 
-        List<Long> commits = upstream.rows("SHOW BINLOG EVENTS IN '%s' FROM %d".formatted(start.file(), start.offset())).stream()
-                .filter(event -> String.valueOf(event.get(5)).startsWith("XA COMMIT"))
-                .map(event -> Long.parseLong(event.get(1)))
-                .toList();
-        assertThat(seen).allSatisfy(snapshot -> assertThat(snapshot.getValue())
-                .as("the rows as of %s", snapshot.getKey())
-                .isEqualTo(
-                        snapshot.getKey() instanceof BinlogOffset offset
-                                ? commits.stream().filter(at -> at < offset.offset()).count()
-                                : sequence(snapshot.getKey()) - sequence(like)));
+        List<Long> commits =
+                upstream.rows("SHOW BINLOG EVENTS IN '%s' FROM %d".formatted(start.file(), start.offset())).stream()
+                        .filter(event -> String.valueOf(event.get(5)).startsWith("XA COMMIT"))
+                        .map(event -> Long.parseLong(event.get(1)))
+                        .toList();
+        assertThat(seen)
+                .allSatisfy(snapshot -> assertThat(snapshot.getValue())
+                        .as("the rows as of %s", snapshot.getKey())
+                        .isEqualTo(
+                                snapshot.getKey() instanceof BinlogOffset offset
+                                        ? commits.stream()
+                                                .filter(at -> at < offset.offset())
+                                                .count()
+                                        : sequence(snapshot.getKey()) - sequence(like)));
     }
 
     /** Enough of them, and until the table has changed between the first and the last. */
@@ -90,7 +96,10 @@ class SnapshotPositionsIT {
             try (Snapshots snapshots = reader.snapshots()) {
                 Snapshot snapshot = snapshots.begin(List.of(table), Progress.at("", like));
                 AtomicLong rows = new AtomicLong();
-                snapshot.scan(table.name(), snapshot.definition(table.name()), batch -> rows.addAndGet(batch.changes().size()));
+                snapshot.scan(
+                        table.name(),
+                        snapshot.definition(table.name()),
+                        batch -> rows.addAndGet(batch.changes().size()));
                 snapshots.end();
                 seen.add(Map.entry(snapshot.position(), rows.get()));
             } catch (ContentionException written) {

@@ -1,7 +1,5 @@
 package io.drainer.mysql.server.catalog;
 
-import java.util.TreeMap;
-import io.drainer.model.table.Unreplicable;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
@@ -14,6 +12,7 @@ import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.model.table.TableKind;
+import io.drainer.model.table.Unreplicable;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
@@ -24,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 
@@ -149,7 +149,8 @@ public class Catalog {
     /** A sequence always has a row, which counts only once it has given out a number. */
     public boolean hasRows(TableName table) {
         TableFacts facts = facts(table);
-        return facts.hasRow(facts.isSequence() ? "WHERE next_not_cached_value <> start_value OR cycle_count > 0" : "LIMIT 1");
+        return facts.hasRow(
+                facts.isSequence() ? "WHERE next_not_cached_value <> start_value OR cycle_count > 0" : "LIMIT 1");
     }
 
     /** See {@link TableFacts#showCreate}. */
@@ -197,7 +198,8 @@ public class Catalog {
         String charset = ColumnReader.charsetName(characterSet);
         primaryCollation(charset)
                 .filter(this::hasMySqlId)
-                .or(() -> findCollation(each -> ColumnReader.charsetName(each.characterSet()).equals(charset) && hasMySqlId(each)))
+                .or(() -> findCollation(
+                        each -> ColumnReader.charsetName(each.characterSet()).equals(charset) && hasMySqlId(each)))
                 .ifPresent(known -> settings.put("character_set_client", "" + known.id()));
         collation(collation)
                 .map(known -> hasMySqlId(known) ? "" + known.id() : "'" + known.name() + "'")

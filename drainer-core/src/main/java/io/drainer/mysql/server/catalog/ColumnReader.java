@@ -43,7 +43,8 @@ final class ColumnReader {
                         : BARE_BACKSLASH.matcher(printed).replaceAll("$0$0"));
         String dataType = row.getString(5).toLowerCase(Locale.ROOT);
         // MariaDB logs a VECTOR as VARBINARY.
-        ColumnType type = dataType.equals("vector") && flavour.has(Trait.MARIADB_GRAMMAR) ? ColumnType.VARCHAR : typeOf(dataType);
+        ColumnType type =
+                dataType.equals("vector") && flavour.has(Trait.MARIADB_GRAMMAR) ? ColumnType.VARCHAR : typeOf(dataType);
         ColumnForm form = formOf(dataType, declaration);
         boolean string = type == ColumnType.CHAR || type == ColumnType.VARCHAR || type == ColumnType.BLOB;
         String charset = row.getString(10);

@@ -85,9 +85,8 @@ public record DomainState(Session session) {
                     // No GTID stands before it. Another attempt will have it in the past.
                     throw new OutageException(session.name() + " has just logged " + later + " out of order", null);
                 }
-                logged.replaceAll(gtid -> gtid.reaches(later)
-                        ? new Gtid(later.domain(), later.server(), later.sequence() - 1)
-                        : gtid);
+                logged.replaceAll(gtid ->
+                        gtid.reaches(later) ? new Gtid(later.domain(), later.server(), later.sequence() - 1) : gtid);
             }
         }
         return position(lasts, logged);

@@ -13,7 +13,8 @@ import java.util.regex.Pattern;
 /** Literal defaults as they are. The server prints six digits of a FLOAT, and a question mark for a character that utf8mb3 lacks. */
 public final class ExactDefaults {
     /** MariaDB prints a number without quotes. */
-    private static final Pattern MASKED_DEFAULT = Pattern.compile("`_*` (float)?.*? DEFAULT ('_*'|[-0-9][-+.0-9e]*(?= |$))", Pattern.DOTALL);
+    private static final Pattern MASKED_DEFAULT =
+            Pattern.compile("`_*` (float)?.*? DEFAULT ('_*'|[-0-9][-+.0-9e]*(?= |$))", Pattern.DOTALL);
 
     private ExactDefaults() {}
 
@@ -47,7 +48,7 @@ public final class ExactDefaults {
     }
 
     /** The outer join supplies a row. The LIMIT has it stored, for DEFAULT() is NULL in the join's own empty row.
- * The priority lets a copy ask about a MyISAM table of MariaDB while writers wait for the copy's lock on it. */
+     * The priority lets a copy ask about a MyISAM table of MariaDB while writers wait for the copy's lock on it. */
     private static String query(String expression, TableName table, String column) {
         return "SELECT HIGH_PRIORITY %s FROM (SELECT t.%s AS c FROM (SELECT 1) one LEFT JOIN %s t ON FALSE LIMIT 1) stored_row"
                 .formatted(expression, SqlText.quote(column), SqlText.quote(table));

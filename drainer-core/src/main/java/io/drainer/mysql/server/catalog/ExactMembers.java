@@ -1,29 +1,28 @@
 package io.drainer.mysql.server.catalog;
 
-import io.drainer.model.ColumnType;
-import com.google.common.base.CharMatcher;
-import java.util.Set;
-import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.LongStream;
-import io.drainer.mysql.server.Purpose;
-import io.drainer.mysql.server.Trait;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.ColumnType;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 
 /**
  * The members of ENUM and SET columns as they are, where the server prints a question mark for each character that
@@ -60,7 +59,8 @@ public final class ExactMembers {
         String printed = column.declaration();
         return (column.type() == ColumnType.ENUM || column.type() == ColumnType.SET)
                 && ((printed.contains("?") && !ALL_PRINTABLE.contains(characterSet))
-                        || (PrintedTable.printsTwoCodesAlike(characterSet) && !CharMatcher.ascii().matchesAllOf(printed)));
+                        || (PrintedTable.printsTwoCodesAlike(characterSet)
+                                && !CharMatcher.ascii().matchesAllOf(printed)));
     }
 
     /** Refuses as a copy that has to create this table would, if the server does not reveal its members. */
@@ -133,7 +133,8 @@ public final class ExactMembers {
      * A recursive query stores its values in a column of the type that it starts with, and an ENUM or SET turns a number
      * into its member. That type lasts only if the column is united with a NULL.
      */
-    private static List<Member> byRecursion(Session session, TableName table, String column, long count, boolean isSet) {
+    private static List<Member> byRecursion(
+            Session session, TableName table, String column, long count, boolean isSet) {
         String members = """
                 WITH RECURSIVE members (n, m) AS (
                   SELECT 0, NULL UNION ALL (SELECT 0, %s FROM %s LIMIT 0)
@@ -141,12 +142,14 @@ public final class ExactMembers {
                 """.formatted(SqlText.quote(column), SqlText.quote(table), isSet ? "1 << n" : "n + 1", count);
         String rest = FIELDS + " FROM members WHERE n > 0 ORDER BY n";
         if (!session.has(Trait.MARIADB_GRAMMAR)) {
-            return session.list(members + "SELECT /*+ SET_VAR(cte_max_recursion_depth = 65536) */ " + rest, MEMBER_READER);
+            return session.list(
+                    members + "SELECT /*+ SET_VAR(cte_max_recursion_depth = 65536) */ " + rest, MEMBER_READER);
         }
         session.execute("SET max_recursive_iterations = 65536");
         // The priority lets a copy read a MyISAM table while writers wait for the copy's lock on it.
         return session.list(
-                "SELECT HIGH_PRIORITY %s FROM (%s SELECT * FROM members) %s".formatted(FIELDS, members, "numbered WHERE n > 0 ORDER BY n"),
+                "SELECT HIGH_PRIORITY %s FROM (%s SELECT * FROM members) %s"
+                        .formatted(FIELDS, members, "numbered WHERE n > 0 ORDER BY n"),
                 MEMBER_READER);
     }
 
@@ -155,7 +158,8 @@ public final class ExactMembers {
         String numbers = LongStream.range(0, count)
                 .mapToObj(index -> "(" + Long.toUnsignedString(isSet ? 1L << index : index + 1) + ")")
                 .collect(Collectors.joining(", "));
-        String definition = "ENGINE=InnoDB SELECT %s AS m FROM %s LIMIT 0".formatted(SqlText.quote(column), SqlText.quote(table));
+        String definition =
+                "ENGINE=InnoDB SELECT %s AS m FROM %s LIMIT 0".formatted(SqlText.quote(column), SqlText.quote(table));
         try (Session own = Session.open("server", session.endpoint(), Purpose.COPY)) {
             return Twin.ask(own, table.schema(), definition, twin -> {
                 own.execute("INSERT INTO %s VALUES %s".formatted(SqlText.quote(twin), numbers));
@@ -170,7 +174,7 @@ public final class ExactMembers {
                     "the column %s of %s has a member that may not print as it is, and only a temporary table can tell what it is: %s"
                             .formatted(column, table, refused.problem()),
                     "GRANT CREATE TEMPORARY TABLES on that database to the account, and on a replica SUPER too; or, if SHOW CREATE"
- + " TABLE prints it truly, create the empty table downstream yourself",
+                            + " TABLE prints it truly, create the empty table downstream yourself",
                     refused);
         }
     }

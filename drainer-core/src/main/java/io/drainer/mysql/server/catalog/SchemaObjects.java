@@ -1,7 +1,7 @@
 package io.drainer.mysql.server.catalog;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.statement.Ddl.ObjectType;
 import io.drainer.mysql.server.ServerError;
@@ -31,12 +31,15 @@ public record SchemaObjects(Session session) {
                 SELECT routine_type, routine_schema, routine_name FROM information_schema.routines WHERE routine_schema IN %1$s
                 UNION ALL SELECT 'EVENT', event_schema, event_name FROM information_schema.events WHERE event_schema IN %1$s
                 ORDER BY 1, 3""".formatted(SqlText.placeholders(databases.size()));
-        Session.RowReader<SchemaObject> reader = row -> new SchemaObject(
-                ObjectType.named(row.getString(1)), new TableName(row.getString(2), row.getString(3)));
+        Session.RowReader<SchemaObject> reader = row ->
+                new SchemaObject(ObjectType.named(row.getString(1)), new TableName(row.getString(2), row.getString(3)));
         // MySQL 5.7 and MariaDB ignore letter case in that condition, although their names of databases may not.
         List<String> wanted = Lists.transform(databases, session.caseRule()::fold);
-        return session.list(query, reader, Iterables.toArray(Iterables.concat(databases, databases), Object.class)).stream()
-                .filter(program -> wanted.contains(session.caseRule().fold(program.name().schema())))
+        return session
+                .list(query, reader, Iterables.toArray(Iterables.concat(databases, databases), Object.class))
+                .stream()
+                .filter(program ->
+                        wanted.contains(session.caseRule().fold(program.name().schema())))
                 .toList();
     }
 

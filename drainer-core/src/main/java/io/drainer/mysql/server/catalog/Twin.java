@@ -38,7 +38,9 @@ public final class Twin {
             return;
         }
         if (session.text("SELECT @@GLOBAL.read_only").equals("1")
-                || !session.tryList("SHOW SLAVE STATUS", row -> true).orElse(List.of()).isEmpty()) {
+                || !session.tryList("SHOW SLAVE STATUS", row -> true)
+                        .orElse(List.of())
+                        .isEmpty()) {
             throw new DrainerException(
                     ErrorCode.ACCESS_DENIED,
                     session.name() + " is a replica, and would log a temporary table under a GTID of its own",

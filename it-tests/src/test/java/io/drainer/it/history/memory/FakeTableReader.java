@@ -1,6 +1,5 @@
 package io.drainer.it.history.memory;
 
-import io.drainer.model.table.Unreplicable;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.drainer.checkpoint.Position;
@@ -10,6 +9,7 @@ import io.drainer.model.Progress;
 import io.drainer.model.RowChange;
 import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.model.table.Unreplicable;
 import io.drainer.spi.ContentionException;
 import io.drainer.spi.TableReader;
 import io.drainer.spi.check.Verdict;
@@ -115,16 +115,20 @@ record FakeTableReader(FakeUpstream server) implements TableReader {
             return false;
         }
 
-    @Override
-    public Entry.Sql collating(String database, String collation) {
-        throw new AssertionError("no history has routines");
-    }
+        @Override
+        public Entry.Sql collating(String database, String collation) {
+            throw new AssertionError("no history has routines");
+        }
 
-@Override
-public Map<TableName, Unreplicable> unreplicable() { return Map.of(); }
+        @Override
+        public Map<TableName, Unreplicable> unreplicable() {
+            return Map.of();
+        }
 
-@Override
-public boolean logsBareRows() { return false; }
+        @Override
+        public boolean logsBareRows() {
+            return false;
+        }
 
         @Override
         public boolean logsColumnNames() {
