@@ -6,14 +6,22 @@ enum Family {
     MARIADB,
     TIDB;
 
-    /** The releases of a family from one on, which is written as a binlog writes it: 8_00_19 for 8.0.19. */
-    record Since(Family family, int release) {}
+    /** Some releases of a family, written as a binlog writes them: 8_00_19 for 8.0.19. The end is not included. */
+    record Releases(Family family, int first, int end) {
+        boolean include(Family other, int release) {
+            return family == other && first <= release && release < end;
+        }
+    }
 
-    Since all() {
+    Releases all() {
         return from(0);
     }
 
-    Since from(int release) {
-        return new Since(this, release);
+    Releases from(int release) {
+        return new Releases(this, release, Integer.MAX_VALUE);
+    }
+
+    Releases before(int release) {
+        return new Releases(this, 0, release);
     }
 }

@@ -110,8 +110,8 @@ public enum Trait {
     CAST_AS_DOUBLE(MYSQL.from(8_00_17), MARIADB.all(), TIDB.all()),
     /** A FLOAT or a DOUBLE keeps the sign of a zero. */
     NEGATIVE_ZERO(MYSQL.all()),
-    /** It stores the present time for a NULL in a NOT NULL TIMESTAMP, whatever its settings. */
-    NULL_TIMESTAMP_IS_NOW(MARIADB.all()),
+    /** It stores the present time for a NULL in a NOT NULL TIMESTAMP, and an ordinary account cannot change that. */
+    NULL_TIMESTAMP_IS_NOW(MYSQL.before(8_00_00), MARIADB.all()),
     /** Common table expressions, recursive ones too, and window functions. */
     WITH_CLAUSES(MYSQL.from(8_00_02), MARIADB.all(), TIDB.all()),
     /** It takes the hints INDEX and NO_INDEX in a comment. */
@@ -185,16 +185,15 @@ public enum Trait {
     /** It takes REPLICA for SLAVE in statements, and prints Source for Master. */
     REPLICA_WORDS(MYSQL.from(8_00_22));
 
-    private final ImmutableList<Family.Since> holders;
+    private final ImmutableList<Family.Releases> holders;
 
-    Trait(Family.Since... holders) {
+    Trait(Family.Releases... holders) {
         this.holders = ImmutableList.copyOf(holders);
     }
 
     static ImmutableSet<Trait> of(Family family, int release) {
         return Arrays.stream(values())
-                .filter(trait -> trait.holders.stream()
-                        .anyMatch(since -> since.family() == family && since.release() <= release))
+                .filter(trait -> trait.holders.stream().anyMatch(releases -> releases.include(family, release)))
                 .collect(toImmutableEnumSet());
     }
 }

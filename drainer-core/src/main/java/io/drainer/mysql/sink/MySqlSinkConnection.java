@@ -118,8 +118,7 @@ final class MySqlSinkConnection implements TableConnection {
         variables.put("sql_auto_is_null", "0");
         if (dialect.flavour().has(Trait.DDL_JOBS)) {
             TidbSession.configure(variables);
-        } else if (!dialect.flavour().has(Trait.MARIADB_GRAMMAR)
-                || dialect.flavour().has(Trait.LOGS_TIMESTAMP_DEFAULTS)) {
+        } else if (!dialect.flavour().has(Trait.NULL_TIMESTAMP_IS_NOW)) {
             // Otherwise a NULL for a TIMESTAMP that takes none would be stored as the present time.
             variables.put("explicit_defaults_for_timestamp", "1");
         }
