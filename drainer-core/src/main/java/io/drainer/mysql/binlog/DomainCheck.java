@@ -62,7 +62,8 @@ final class DomainCheck {
                     .filter(gtid -> gtid.domain() != first.domain())
                     .toList());
             return refusal(
-                    "has nothing of domain " + first.domain() + ", in which this node holds %s, so it is another server or was reset",
+                    "has nothing of domain " + first.domain()
+                            + ", in which this node holds %s, so it is another server or was reset",
                     first,
                     "correct a mistyped position, or point [source] at a server with the full history. If the domain was"
                             + " dropped with DELETE_DOMAIN_ID, leave it out: `drainer checkpoint set " + known + "`");

@@ -7,8 +7,8 @@ import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.binlog.event.Event;
-import io.drainer.mysql.binlog.event.GtidEvent;
 import io.drainer.mysql.binlog.event.FileNotes;
+import io.drainer.mysql.binlog.event.GtidEvent;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.BinlogState;
 import io.drainer.mysql.server.catalog.DomainState;
@@ -104,16 +104,16 @@ final class DomainProbe {
 
     /** The server does not say what it has purged. */
     private DrainerException explained(DrainerException refusal) {
-        List<Gtid> purged = earliest.lasts().stream()
-                .filter(gtid -> !held.includes(gtid))
-                .toList();
+        List<Gtid> purged =
+                earliest.lasts().stream().filter(gtid -> !held.includes(gtid)).toList();
         if (purged.isEmpty()) {
             return refusal;
         }
         String gtids = Joiner.on(',').join(purged);
         if (purged.stream().anyMatch(gtid -> held.last(gtid.domain()).isPresent())) {
             return PositionCheck.purged(
-                    upstream, "transactions that this node has not received: after %s, up to %s".formatted(held, gtids));
+                    upstream,
+                    "transactions that this node has not received: after %s, up to %s".formatted(held, gtids));
         }
         return new DrainerException(
                 ErrorCode.POSITION_PURGED,

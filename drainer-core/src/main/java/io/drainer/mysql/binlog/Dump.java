@@ -1,11 +1,8 @@
 package io.drainer.mysql.binlog;
 
-import java.util.ArrayList;
-import java.util.List;
-import io.drainer.mysql.server.catalog.DomainState;
-import io.drainer.checkpoint.DomainGtids.Gtid;
-import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.DomainGtids;
+import io.drainer.checkpoint.DomainGtids.Gtid;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -18,11 +15,14 @@ import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.catalog.BinlogState;
+import io.drainer.mysql.server.catalog.DomainState;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -103,8 +103,7 @@ final class Dump {
                 SET @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE',
                     @master_heartbeat_period = %1$s, @source_heartbeat_period = %1$s,
                     @slave_uuid = '%2$s', @replica_uuid = '%2$s', SESSION net_write_timeout = %3$s
-                """.formatted(HEARTBEAT.toNanos(), replica, SERVER_PATIENCE.toSeconds())
-                + variables);
+                """.formatted(HEARTBEAT.toNanos(), replica, SERVER_PATIENCE.toSeconds()) + variables);
         try {
             DumpChannel channel = new DumpChannel(upstream.socket());
             channel.setTimeout(FIRST_SILENCE);

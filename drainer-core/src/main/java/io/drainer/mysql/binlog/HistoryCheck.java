@@ -1,9 +1,9 @@
 package io.drainer.mysql.binlog;
 
-import io.drainer.checkpoint.GtidSet;
-import io.drainer.model.Progress;
 import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
+import io.drainer.model.Progress;
 import io.drainer.model.TransactionId;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;

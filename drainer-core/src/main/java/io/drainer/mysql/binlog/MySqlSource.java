@@ -1,12 +1,11 @@
 package io.drainer.mysql.binlog;
 
-import org.jspecify.annotations.Nullable;
-import io.drainer.model.error.OutageException;
-import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Progress;
+import io.drainer.model.error.OutageException;
 import io.drainer.mysql.binlog.MySqlSourceSettings.Start;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Session;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A MySQL or MariaDB server, read through its row binlog. The kind of a node's position decides whether it is read by

@@ -1,8 +1,7 @@
 package io.drainer.mysql.binlog;
 
-import io.drainer.mysql.server.catalog.DomainState;
-import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.Progress;
@@ -11,6 +10,7 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.BinlogState;
 import io.drainer.mysql.server.catalog.BinlogState.ListedFile;
+import io.drainer.mysql.server.catalog.DomainState;
 import io.drainer.mysql.server.catalog.MissingTransactions;
 import java.util.List;
 import java.util.Optional;
@@ -29,8 +29,9 @@ final class PositionCheck {
             + " server with the full history, or reload the tables and name the position of that copy with"
             + " `drainer checkpoint set`";
 
-    static final String AFTER_A_DIVERGENCE = "point [source] at a server with the original history, or reload the tables"
-            + " and name the position of that copy with `drainer checkpoint set`";
+    static final String AFTER_A_DIVERGENCE =
+            "point [source] at a server with the original history, or reload the tables"
+                    + " and name the position of that copy with `drainer checkpoint set`";
 
     private final Session upstream;
     private final BinlogState binlog;
@@ -64,11 +65,13 @@ final class PositionCheck {
             return;
         }
         if (BinlogState.hasServerId(from.upstreamId(), check.binlog.serverId())) {
-            throw check.anotherServer("and although it has the same server_id, nothing shows that it has the same history");
+            throw check.anotherServer(
+                    "and although it has the same server_id, nothing shows that it has the same history");
         }
         if (from.position().equals(DomainGtids.EMPTY)
                 && new DomainState(upstream)
-                        .logged().stream().noneMatch(gtid -> BinlogState.hasServerId(from.upstreamId(), gtid.server()))) {
+                        .logged().stream()
+                                .noneMatch(gtid -> BinlogState.hasServerId(from.upstreamId(), gtid.server()))) {
             throw check.anotherServer("and shares no transaction with it");
         }
     }
@@ -118,7 +121,8 @@ final class PositionCheck {
                 .findAny();
         // Even if the position was the very end of its file: with the file gone, nothing can show that.
         if (file.isEmpty() && stem(position).equals(stem(oldest)) && oldest.covers(position)) {
-            throw purged(upstream, "the binlog from %s up to %s, where its oldest file begins".formatted(position, oldest));
+            throw purged(
+                    upstream, "the binlog from %s up to %s, where its oldest file begins".formatted(position, oldest));
         }
         if (file.isEmpty() || file.get().size() < position.offset()) {
             ListedFile nearest = file.orElse(newest);
@@ -150,7 +154,9 @@ final class PositionCheck {
                 .sorted()
                 .toList();
         if (!lost.isEmpty()) {
-            throw purged(upstream, "the rows of prepared XA transactions whose outcome this node awaits: " + String.join("; ", lost));
+            throw purged(
+                    upstream,
+                    "the rows of prepared XA transactions whose outcome this node awaits: " + String.join("; ", lost));
         }
     }
 

@@ -190,7 +190,8 @@ final class TransactionReader {
             if (event == null) {
                 throw endedEarly();
             }
-            // MariaDB says where a dump has begun only after its first GTID event, if it has passed over no transaction.
+            // MariaDB says where a dump has begun only after its first GTID event, if it has passed over no
+            // transaction.
             if (event.type() != EventType.HEARTBEAT && event.type() != EventType.GTID_LIST) {
                 state = extent.accept(event);
                 return state == State.CUT ? null : event;

@@ -1,19 +1,18 @@
 package io.drainer.mysql.binlog;
 
-import io.drainer.mysql.binlog.event.FileNotes;
-import java.util.HashSet;
-import java.util.Set;
 import com.google.common.base.Joiner;
 import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.DomainGtids.Gtid;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.binlog.event.Event;
+import io.drainer.mysql.binlog.event.FileNotes;
 import io.drainer.mysql.binlog.event.GtidEvent;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.DomainState;
+import java.util.HashSet;
 import java.util.List;
-import java.util.function.LongPredicate;
+import java.util.Set;
 
 /**
  * Notices transactions that a MariaDB server has applied as a replica, and that its binlog lacks: because
@@ -25,8 +24,9 @@ import java.util.function.LongPredicate;
  * may have been, which takes a restart at that very place. A replica with filters leaves out transactions on purpose.
  */
 final class UnloggedTransactions {
-    private static final String RELOAD = "point [source] at a server that has logged them; or reload the tables and name the"
-            + " position of that copy with `drainer checkpoint set`";
+    private static final String RELOAD =
+            "point [source] at a server that has logged them; or reload the tables and name the"
+                    + " position of that copy with `drainer checkpoint set`";
 
     private final String server;
 
@@ -53,9 +53,7 @@ final class UnloggedTransactions {
     }
 
     private List<Gtid> unreached(List<Gtid> applied) {
-        return applied.stream()
-                .filter(gtid -> !reached.includes(gtid))
-                .toList();
+        return applied.stream().filter(gtid -> !reached.includes(gtid)).toList();
     }
 
     /**

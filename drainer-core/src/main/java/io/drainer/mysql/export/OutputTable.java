@@ -7,6 +7,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Lists;
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.Column;
+import io.drainer.model.ColumnType;
 import io.drainer.model.Row;
 import io.drainer.model.RowChange;
 import io.drainer.model.TableLayout;
@@ -15,12 +17,15 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** A table as the formats describe it. One instance stands for one layout, so a writer can tell by identity. */
 public final class OutputTable {
     /** How MySQL names the column behind a functional index. */
     private static final String HIDDEN = "!hidden!";
+    /** How MariaDB names the column behind a unique key on long values. These come after all others. */
+    private static final Pattern HASH = Pattern.compile("DB_ROW_HASH_[0-9]+");
 
     private final TableLayout layout;
     private final ImmutableList<Integer> places;
@@ -28,13 +33,13 @@ public final class OutputTable {
 
     /** Describes the layout without the columns at the places in {@code omitted}. */
     OutputTable(TableLayout layout, Set<Integer> omitted, ZoneId zone) {
-        if (layout.columns().stream().anyMatch(column -> column.name() == null)) {
+        if (layout.columns().stream().anyMatch(column -> column.name() == null || column.bare())) {
             throw Inexpressible.because(
                     "the rows of %s were logged without column names".formatted(layout.name()),
-                    "set binlog_row_metadata=FULL upstream");
+                    "set binlog_row_metadata=FULL upstream (MySQL 5.7 has no such setting)");
         }
         this.layout = layout;
-        this.places = IntStream.range(0, layout.columns().size())
+        this.places = IntStream.range(0, widthWithoutHashes(layout.columns()))
                 .filter(place ->
                         !omitted.contains(place) && !nameAt(layout, place).startsWith(HIDDEN))
                 .boxed()
@@ -42,6 +47,19 @@ public final class OutputTable {
         this.columns = places.stream()
                 .map(place -> new OutputColumn(layout.name(), layout.columns().get(place), zone))
                 .collect(toImmutableList());
+    }
+
+    private static int widthWithoutHashes(List<Column> columns) {
+        int width = columns.size();
+        while (width > 1 && isHash(columns.get(width - 1))) {
+            width--;
+        }
+        return width;
+    }
+
+    private static boolean isHash(Column column) {
+        return column.type() == ColumnType.BIGINT
+                && HASH.matcher(requireNonNull(column.name())).matches();
     }
 
     private static String nameAt(TableLayout layout, int place) {

@@ -73,6 +73,12 @@ final class Sessionless {
     /** Rewrites what the default {@code sql_mode} would read otherwise. */
     static Entry.Sql inDefaultMode(Entry.Sql sql) {
         List<String> modes = SqlMode.names(sql.session().getOrDefault("sql_mode", "0"));
+        if (SqlMode.isOracle(sql) || (modes.contains("EMPTY_STRING_IS_NULL") && hasEmptyString(sql))) {
+            throw Inexpressible.because(
+                    "the statement %s may mean something else outside its sql_mode of ORACLE or EMPTY_STRING_IS_NULL"
+                            .formatted(Statements.excerpt(sql)),
+                    "run DDL without those modes");
+        }
         boolean plainBackslashes = modes.contains("NO_BACKSLASH_ESCAPES");
         if (!plainBackslashes
                 && modes.stream().noneMatch(List.of("ANSI_QUOTES", "REAL_AS_FLOAT", "PIPES_AS_CONCAT")::contains)) {
@@ -101,5 +107,11 @@ final class Sessionless {
         }
         Map<String, String> session = Maps.filterKeys(sql.session(), name -> !name.equals("sql_mode"));
         return new Entry.Sql(editor.result().text(), sql.database(), session);
+    }
+
+    private static boolean hasEmptyString(Entry.Sql sql) {
+        return Statements.tokens(sql).stream()
+                .anyMatch(token ->
+                        token.type() == Token.Type.STRING && token.unquoted().isEmpty());
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
+import io.drainer.model.statement.Note;
 import io.drainer.mysql.ddl.Statements;
 import java.time.ZoneOffset;
 import java.util.Map;
@@ -29,6 +30,21 @@ class SessionlessTest {
         assertThatThrownBy(() -> inUtc(
                         "CREATE TABLE t (c TIMESTAMP DEFAULT '2024-01-01')", Map.of("time_zone", "'Own/Zone'"), false))
                 .hasMessageContaining("Own/Zone");
+    }
+
+    @Test
+    void aModeOfMariaDbThatChangesTheMeaningStops() {
+        String emptyDefault = "CREATE TABLE t (c CHAR DEFAULT '')";
+
+        assertThat(ofMariaDb(SET_DEFAULT, "EMPTY_STRING_IS_NULL")).isEqualTo(SET_DEFAULT);
+        assertThatThrownBy(() -> ofMariaDb(emptyDefault, "EMPTY_STRING_IS_NULL"))
+                .hasMessageContaining("cannot express");
+        assertThatThrownBy(() -> ofMariaDb("CREATE TABLE t (d DATE)", "ORACLE")).hasMessageContaining("cannot express");
+    }
+
+    private static String ofMariaDb(String text, String mode) {
+        Entry.Sql sql = new Entry.Sql(new Value.Bytes(text.getBytes(UTF_8)), "d", Map.of("sql_mode", "'" + mode + "'"));
+        return Statements.text(Sessionless.inDefaultMode(Note.WRITER.on(sql, "10.11.6-MariaDB")));
     }
 
     private static String inUtc(String text, Map<String, String> session, boolean fromTidb) {

@@ -4,10 +4,12 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
+import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.it.fixture.MySqlServer;
+import io.drainer.it.fixture.ServerKind;
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
 import io.drainer.model.Progress;
@@ -35,9 +37,11 @@ final class Collected implements EntryOutput {
 
     /** The server's present end, by GTID or by file and offset. */
     static Progress now(MySqlServer server, boolean byGtid) {
+        Position gtids = server.kind() == ServerKind.MARIADB
+                ? DomainGtids.parse(server.gtidExecuted())
+                : GtidSet.parse(server.gtidExecuted());
         return Progress.at(
-                server.value("SELECT @@server_uuid"),
-                byGtid ? GtidSet.parse(server.gtidExecuted()) : Position.parse(server.binlogOffset()));
+                source(server.endpoint()).id().orElseThrow(), byGtid ? gtids : Position.parse(server.binlogOffset()));
     }
 
     /** Checks the position, and reads all that the server has after it. */
@@ -82,7 +86,7 @@ final class Collected implements EntryOutput {
 
     @Override
     public void rewind(long mark) {
-        entries.subList((int) mark, entries.size()).removeIf(Entry.Rows.class::isInstance);
+        entries.subList((int) mark, entries.size()).clear();
     }
 
     /** After the last whole unit. */

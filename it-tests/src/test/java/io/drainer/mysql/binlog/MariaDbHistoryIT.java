@@ -55,7 +55,8 @@ final class MariaDbHistoryIT extends PrimaryAndReplicaTest {
     @Test
     void eachDomainGoesOnFromItsOwnPlace() {
         assertThat(now(primary).position()).isEqualTo(DomainGtids.EMPTY);
-        List<Long> ids = List.of(write(primary), write(primary, IN_DOMAIN_5), write(primary), write(primary, IN_DOMAIN_5));
+        List<Long> ids =
+                List.of(write(primary), write(primary, IN_DOMAIN_5), write(primary), write(primary, IN_DOMAIN_5));
 
         assertThat(Collected.read(primary, typed("0-0-0")).ids()).isEqualTo(ids);
         assertThat(Collected.read(primary, typed("0-1-2, 5-1-1")).ids()).containsExactly(ids.get(3));
@@ -81,7 +82,11 @@ final class MariaDbHistoryIT extends PrimaryAndReplicaTest {
         write(primary, IN_DOMAIN_5);
         write(primary);
         assertRefused(
-                primary, typed("0-1-1,5-1-1,7-1-3"), ErrorCode.WRONG_UPSTREAM, "nothing of domain 7", "set 0-1-1,5-1-1`");
+                primary,
+                typed("0-1-1,5-1-1,7-1-3"),
+                ErrorCode.WRONG_UPSTREAM,
+                "nothing of domain 7",
+                "set 0-1-1,5-1-1`");
 
         primary.purgeBinlogs();
         long kept = write(primary);

@@ -204,7 +204,8 @@ abstract class PrimaryAndReplicaTest {
     /** The XID is free only once the server has noticed that the connection which prepared it has closed. */
     private void commitXa() {
         Polling.until(
-                () -> primary.number("SELECT COUNT(*) FROM information_schema.innodb_trx WHERE trx_mysql_thread_id <> 0")
+                () -> primary.number(
+                                "SELECT COUNT(*) FROM information_schema.innodb_trx WHERE trx_mysql_thread_id <> 0")
                         == 0,
                 () -> "the preparing connection stays");
         primary.execute("XA COMMIT 'x'");

@@ -41,6 +41,9 @@ public final class Assembler {
     private @Nullable HeldTransaction held;
     private @Nullable Doubt doubt;
 
+    /** The id of the server that wrote this file. It has replicated the transactions that bear another. */
+    private long writerId;
+
     private Position advancedTo;
     private @Nullable TransactionId last;
 
@@ -62,7 +65,7 @@ public final class Assembler {
                 return;
             }
             doubt = null;
-            if (event.type() != EventType.HEARTBEAT) {
+            if (!event.reportsProgress()) {
                 dispatch(event, output);
             }
         } catch (MalformedBytesException e) {
@@ -120,6 +123,8 @@ public final class Assembler {
                 throw LoggedIncident.fault(event);
             }
             doubt = new LoggedIncident(event);
+        } else if (event.type() == EventType.FORMAT_DESCRIPTION) {
+            writerId = event.serverId();
         } else if (!event.type().describesFile()) {
             TransactionBody.requireIgnorable(event);
         }
@@ -145,13 +150,14 @@ public final class Assembler {
     }
 
     private void begin(Event event, GtidEvent gtid, EntryOutput output) {
-        OpenTransaction transaction = new OpenTransaction(event, gtid, ids.next(event, gtid), body, xa);
-        open = transaction;
-        transaction.begin(output);
+        boolean mayMixEngines = event.type() == EventType.MARIADB_GTID && event.serverId() != writerId;
+        EntryOutput guarded = mayMixEngines ? new RollbackGuard(upstream, output) : output;
+        open = new OpenTransaction(event, gtid, ids.next(event, gtid), body, xa, guarded);
+        open.begin();
     }
 
     private void within(OpenTransaction transaction, Event event, EntryOutput output) {
-        transaction.accept(event, output);
+        transaction.accept(event);
         if (!transaction.isEnded()) {
             return;
         }

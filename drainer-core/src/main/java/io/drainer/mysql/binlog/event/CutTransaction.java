@@ -4,7 +4,6 @@ import io.drainer.checkpoint.DomainGtids;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
-import io.drainer.mysql.codec.ByteReader;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -19,6 +18,7 @@ import org.slf4j.LoggerFactory;
  */
 record CutTransaction(Event first, boolean begun) implements Doubt {
     private static final Logger LOG = LoggerFactory.getLogger(CutTransaction.class);
+
     @Override
     public boolean isDispelledBy(Event event) {
         if (!event.type().describesFile()) {

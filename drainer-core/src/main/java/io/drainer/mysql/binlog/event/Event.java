@@ -105,6 +105,14 @@ public final class Event {
         return (bytes[FLAGS_AT] & MADE_UP) != 0;
     }
 
+    /**
+     * Whether it only says how far the dump has come, which may happen inside a transaction: a heartbeat, or the list
+     * that MariaDB makes up when it has found the position to start from.
+     */
+    boolean reportsProgress() {
+        return type() == EventType.HEARTBEAT || (type() == EventType.GTID_LIST && isMadeUp());
+    }
+
     /** When the statement began, in Unix seconds. */
     long seconds() {
         return ByteReader.littleEndian(bytes, 0, 4);

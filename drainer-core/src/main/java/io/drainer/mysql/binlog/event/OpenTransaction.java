@@ -32,6 +32,7 @@ final class OpenTransaction {
     private final GtidEvent start;
     private final TransactionBody body;
     private final XaTransactions xa;
+    private final EntryOutput output;
 
     private TransactionId id;
     private long length;
@@ -50,12 +51,19 @@ final class OpenTransaction {
     private @Nullable String committedXid;
 
     /** @param start what the {@code first} event says */
-    OpenTransaction(Event first, GtidEvent start, TransactionId id, TransactionBody body, XaTransactions xa) {
+    OpenTransaction(
+            Event first,
+            GtidEvent start,
+            TransactionId id,
+            TransactionBody body,
+            XaTransactions xa,
+            EntryOutput output) {
         this.first = first;
         this.start = start;
         this.id = id;
         this.body = body;
         this.xa = xa;
+        this.output = output;
         length = first.length();
         ownTime = start.commitMicros() == start.immediateMicros();
         hasBegin = start.role() == GtidEvent.Role.BEGIN;
@@ -84,27 +92,27 @@ final class OpenTransaction {
     }
 
     /** Does what the GTID event itself asks for. */
-    void begin(EntryOutput output) {
+    void begin() {
         body.begin();
         if (id.position() instanceof BinlogOffset) {
-            announce(output);
+            announce();
         }
         if (start.preparedXid() != null) {
             startXa(start.preparedXid());
         }
     }
 
-    void accept(Event event, EntryOutput output) {
+    void accept(Event event) {
         long statedLength = start.transactionLength();
         length += event.length();
         require(statedLength == 0 || length <= statedLength, "a transaction is longer than its GTID event says");
         if (event.type() == EventType.COMPRESSED_TRANSACTION) {
             CompressedTransaction.unpack(event, inner -> {
                 require(!ended, "a compressed transaction goes on after its end");
-                step(inner, output);
+                step(inner);
             });
         } else {
-            step(event, output);
+            step(event);
         }
         event.finish();
         require(
@@ -112,7 +120,7 @@ final class OpenTransaction {
                 "a transaction does not end where its GTID event says");
     }
 
-    private void announce(EntryOutput output) {
+    private void announce() {
         announced = true;
         output.write(new Entry.Begin(id));
         if (hasBegin) {
@@ -121,7 +129,7 @@ final class OpenTransaction {
     }
 
     /** Takes the event if the transaction is empty so far, and announces the transaction otherwise. */
-    private boolean staysEmpty(Event event, EntryOutput output) {
+    private boolean staysEmpty(Event event) {
         QueryEvent.Kind kind = event.type() == EventType.QUERY ? new QueryEvent(event).kind() : null;
         if (kind == QueryEvent.Kind.BEGIN && !hasBegin) {
             hasBegin = true;
@@ -134,31 +142,31 @@ final class OpenTransaction {
                 // Replicas of these servers log a time of their own in the GTID event, and keep that of this event.
                 id = new TransactionId(id.position(), id.commitMicros(), id.commitMicros() - event.micros());
             }
-            announce(output);
+            announce();
         }
         return !announced;
     }
 
-    private void step(Event event, EntryOutput output) {
-        if (!announced && staysEmpty(event, output)) {
+    private void step(Event event) {
+        if (!announced && staysEmpty(event)) {
             return;
         }
         if (xid != null) {
-            stepInXa(xid, event, output);
+            stepInXa(xid, event);
         } else if (event.type() == EventType.XID) {
             ended = true;
         } else if (event.type() != EventType.QUERY) {
             body.accept(event, output);
         } else if (begun.isPresent()) {
-            statementAfterBegin(begun.getAsLong(), event, output);
+            statementAfterBegin(begun.getAsLong(), event);
         } else if (start.role() == GtidEvent.Role.UNCOMMITTED_ALTER) {
             ended = true;
         } else {
-            firstStatement(event, output);
+            firstStatement(event);
         }
     }
 
-    private void firstStatement(Event event, EntryOutput output) {
+    private void firstStatement(Event event) {
         QueryEvent query = new QueryEvent(event);
         switch (query.kind()) {
             case BEGIN -> begun = OptionalLong.of(output.mark());
@@ -166,11 +174,11 @@ final class OpenTransaction {
             case XA_COMMIT -> {
                 committedXid = query.argument();
                 xa.commit(query.argument(), held -> body.accept(held, output));
-                endWith(new Entry.Resolved(query.argument()), output);
+                endWith(new Entry.Resolved(query.argument()));
             }
             case XA_ROLLBACK -> {
                 xa.rollBack(query.argument());
-                endWith(new Entry.Resolved(query.argument()), output);
+                endWith(new Entry.Resolved(query.argument()));
             }
             default -> {
                 body.accept(event, output);
@@ -179,11 +187,12 @@ final class OpenTransaction {
         }
     }
 
-    private void statementAfterBegin(long mark, Event event, EntryOutput output) {
+    private void statementAfterBegin(long mark, Event event) {
         switch (new QueryEvent(event).kind()) {
             case COMMIT -> ended = true;
             case ROLLBACK -> {
-                // Rows of tables that cannot roll back are never here: they are logged as transactions of their own.
+                // Rows of tables that cannot roll back are transactions of their own, unless a RollbackGuard finds
+                // otherwise.
                 output.rewind(mark);
                 ended = true;
             }
@@ -203,7 +212,7 @@ final class OpenTransaction {
         xa.start(started, id);
     }
 
-    private void stepInXa(String started, Event event, EntryOutput output) {
+    private void stepInXa(String started, Event event) {
         if (event.type().beginsTransaction() || event.type().describesFile()) {
             throw TransactionBody.outOfPlace(event);
         } else if (event.type() != EventType.XA_PREPARE) {
@@ -215,11 +224,11 @@ final class OpenTransaction {
             xa.commit(started, held -> body.accept(held, output));
             ended = true;
         } else {
-            endWith(new Entry.Prepared(started), output);
+            endWith(new Entry.Prepared(started));
         }
     }
 
-    private void endWith(Entry last, EntryOutput output) {
+    private void endWith(Entry last) {
         output.write(last);
         ended = true;
     }

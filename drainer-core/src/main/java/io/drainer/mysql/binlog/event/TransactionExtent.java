@@ -30,7 +30,7 @@ public final class TransactionExtent {
     }
 
     public State accept(Event event) {
-        if (event.type() == EventType.HEARTBEAT) {
+        if (event.reportsProgress()) {
             return State.OPEN;
         }
         if (event.type().beginsTransaction() || event.type().describesFile()) {

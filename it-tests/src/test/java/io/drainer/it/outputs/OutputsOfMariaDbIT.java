@@ -1,0 +1,82 @@
+package io.drainer.it.outputs;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drainer.app.WiredNode;
+import io.drainer.it.fixture.Drainer;
+import io.drainer.it.fixture.ReplicationTest;
+import io.drainer.it.fixture.ServerKind;
+import io.drainer.it.fixture.SharedServers;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** TiDB Binlog's formats need MariaDB's full row metadata, and the relay format needs none. */
+class OutputsOfMariaDbIT extends ReplicationTest {
+    private final KafkaBroker broker = SharedBroker.get();
+    private final String topic = SharedServers.uniqueName("maria");
+
+    OutputsOfMariaDbIT() {
+        super(ServerKind.MARIADB, ServerKind.MYSQL);
+    }
+
+    @AfterEach
+    void logNoMetadata() {
+        upstream.execute("SET GLOBAL binlog_row_metadata = DEFAULT");
+    }
+
+    @Test
+    void theFormatsTakeFullMetadataAndStopAtABareRow() throws IOException {
+        upstream.execute("SET GLOBAL binlog_row_metadata = FULL");
+        Path output = folder.resolve("output");
+        Drainer files = Nodes.toFiles(Nodes.reading(folder, upstream), output).replicate(database);
+        Drainer kafka = Nodes.toKafka(Nodes.reading(folder, upstream), broker)
+                .set("syncer.to.topic-name", topic)
+                .replicate(database);
+        write(
+                """
+                CREATE TABLE t (id INT UNSIGNED PRIMARY KEY, g POINT, a INET4, z TEXT COMPRESSED CHARSET latin1,
+                    v VARCHAR(2) COLLATE ucs2_uca1400_ai_ci, j JSON, k BLOB UNIQUE)
+                """,
+                "INSERT INTO t VALUES (4000000000, NULL, '10.0.0.0', 'é', 'ü', '[1]', 'k')",
+                "SET GLOBAL binlog_row_metadata = NO_LOG",
+                "INSERT INTO t (id) VALUES (4000000001)",
+                "SET GLOBAL binlog_row_metadata = FULL");
+
+        for (Drainer node : new Drainer[] {files, kafka}) {
+            assertThat(WiredNode.run(node).failure())
+                    .hasMessageContainingAll("logged without column names", "binlog_row_metadata=FULL");
+        }
+
+        String row = "insert " + database + ".t [4000000000u, null, x'0a000000', 'é', 'ü', '[1]', x'6b']";
+        broker.awaitDecided(topic);
+        assertThat(OldFormats.lines(OldFormats.readFiles(output))).hasSize(2).endsWith(row);
+        assertThat(OldFormats.lines(OldFormats.readMessages(broker.committedMessages(topic))))
+                .hasSize(2)
+                .endsWith(row);
+    }
+
+    @Test
+    void aRelayTopicCarriesBareRowsAndMariaDbsPositions() {
+        Drainer publisher = Nodes.toRelayTopic(Nodes.reading(folder, upstream), broker, topic)
+                .replicate(database);
+        Drainer reader = Nodes.applying(folder, broker, topic, downstream)
+                .set("node-id", nodeId)
+                .replicate(database);
+        write(
+                "ALTER DATABASE " + database + " COLLATE utf8mb4_bin",
+                "CREATE TABLE t (id INT UNSIGNED PRIMARY KEY, l VARCHAR(9) CHARSET latin1, u TEXT COLLATE utf8mb4_general_ci) COLLATE utf8mb4_bin");
+        downstream.execute("CREATE DATABASE " + database + " COLLATE utf8mb4_bin");
+        for (String id : new String[] {"4000000000", "1"}) {
+            write("INSERT INTO t VALUES (%s, 'é', '🙂')".formatted(id));
+            WiredNode.catchUp(publisher);
+            broker.awaitDecided(topic);
+            WiredNode.catchUp(reader);
+        }
+
+        assertEqualSides();
+        assertThat(downstreamColumn("id", "t")).containsExactly("1", "4000000000");
+        assertThat(storedPosition().orElseThrow()).hasToString(upstream.gtidExecuted());
+    }
+}
