@@ -50,26 +50,32 @@ public final class SchemaPlanner {
      */
     public SchemaChange plan(Entry.Sql logged, SchemaChange.Context context) {
         try {
-            Adaptation adapted = adapter.adapt(logged);
+            Entry.Sql written = Statements.ignoresCase(logged) && downstream.caseRule() != CaseRule.IGNORED
+                    ? CaseBlindUpstream.respell(logged, downstream)
+                    : logged;
+            Adaptation adapted = adapter.adapt(written);
             Entry.Sql sql = adapted.statement();
+            boolean runs = !adapted.stops() && !adapted.doesNothing();
             // How a change is restated may depend on the table, which is another once the change has run. The evidence
             // must be chosen alike before and after a restart, so it is chosen by what the upstream wrote.
-            boolean planAsLogged =
-                    adapted.stops() || (!sql.equals(logged) && DdlReader.read(logged) instanceof Ddl.ChangeTable);
-            Plan plan = planned(planAsLogged ? logged : sql, context);
+            boolean planAsWritten =
+                    !runs || (!sql.equals(written) && DdlReader.read(written) instanceof Ddl.ChangeTable);
+            Plan plan = planned(planAsWritten ? written : sql, context);
             Supplier<Steps> kept = Suppliers.memoize(() -> {
                 adapted.requireKept(logged);
                 adapted.losses()
                         .forEach(loss -> LOG.warn("The statement {} {}", Statements.excerpt(logged), loss.problem()));
-                return planAsLogged ? planned(sql, context).steps() : plan.steps();
+                if (!runs) {
+                    return Steps.NOTHING;
+                }
+                return planAsWritten ? planned(sql, context).steps() : plan.steps();
             });
             Steps steps = new Steps(
                     plan.steps().names(),
                     () -> kept.get().step().run(),
                     () -> kept.get().unrepeatable().get(),
                     plan.steps().epilogue());
-            return plan.planner()
-                    .asChange(steps, () -> adapted.stops() ? List.of() : new Alteration(downstream).steps(sql));
+            return plan.planner().asChange(steps, () -> runs ? new Alteration(downstream).steps(sql) : List.of());
         } catch (RuntimeException e) {
             throw PlannedChange.explain(downstream.session().name(), logged, e);
         }
@@ -77,15 +83,10 @@ public final class SchemaPlanner {
 
     private Plan planned(Entry.Sql statement, SchemaChange.Context context) {
         Entry.Sql sql = new TidbTranslation(downstream).of(statement);
-        boolean upstreamFolds = Statements.ignoresCase(sql);
-        boolean downstreamFolds = downstream.caseRule() == CaseRule.IGNORED;
-        if (downstreamFolds && !upstreamFolds) {
+        if (downstream.caseRule() == CaseRule.IGNORED && !Statements.ignoresCase(sql)) {
             return plannedAmongTwins(sql, context);
         }
-        StatementPlanner planner = new StatementPlanner(
-                downstream,
-                context,
-                upstreamFolds && !downstreamFolds ? CaseBlindUpstream.respell(sql, downstream) : sql);
+        StatementPlanner planner = new StatementPlanner(downstream, context, sql);
         return new Plan(planner, planner.plan());
     }
 
