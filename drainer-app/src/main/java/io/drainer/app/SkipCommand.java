@@ -1,8 +1,8 @@
 package io.drainer.app;
 
-import io.drainer.checkpoint.DomainGtids;
 import static java.util.Objects.requireNonNull;
 
+import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
 import io.drainer.state.ResumeState;
@@ -21,7 +21,8 @@ final class SkipCommand extends Subcommand {
     public Integer call() {
         Position transaction = requireNonNull(position);
         if ((transaction instanceof GtidSet gtids && gtids.onlyMember().isEmpty())
- || (transaction instanceof DomainGtids domains && domains.onlyMember().isEmpty())) {
+                || (transaction instanceof DomainGtids domains
+                        && domains.onlyMember().isEmpty())) {
             throw badUsage("'%s' is not one transaction. Give a single GTID, as the error in 'drainer status' does."
                     .formatted(transaction));
         }

@@ -19,6 +19,25 @@ class StatementFilterTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
+                "CREATE TABLE %s (a INT) WITH SYSTEM VERSIONING",
+                "CREATE TABLE %s (a INT WITH SYSTEM VERSIONING)",
+                "ALTER TABLE %s ADD b INT, ADD SYSTEM VERSIONING"
+            })
+    void stopsAtSystemVersioningInsideTheFilter(String text) {
+        assertThatThrownBy(() -> orders.pass(text.formatted("orders")))
+                .hasMessageContaining("gives shop.orders system versioning");
+        assertThat(orders.pass(text.formatted("outside"))).isEmpty();
+    }
+
+    @Test
+    void aPartOfARenameKeepsItsCondition() {
+        assertThat(orders.pass("RENAME TABLE IF EXISTS a TO b, orders TO items"))
+                .containsExactly("RENAME TABLE IF EXISTS `shop`.`orders` TO `shop`.`items`");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
                 "INSERT INTO outside VALUES (1)",
                 "/* x */ replace t select * from mysql.user",
                 "UPDATE mysql.a, t SET t.x = 1",

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -188,6 +189,16 @@ public sealed interface Ddl {
      * @param conditional has IF EXISTS, and so passes over the moves of tables that are missing
      */
     record Rename(List<Move> moves, boolean conditional) implements Ddl {
+        /**
+         * Whether the names of the tables may fail to show that it has run. A swap leaves no trace, and several moves may
+         * hide one if some are passed over, or if a crash can come between them.
+         */
+        public boolean mayLeaveNoTrace(UnaryOperator<TableName> foldCase, boolean crashSafe) {
+            Map<TableName, TableName> origins = origins(foldCase);
+            return origins.keySet().equals(Set.copyOf(origins.values()))
+                    || (moves.size() > 1 && (conditional || !crashSafe));
+        }
+
         /** For each table that moves, the name that it ends with and the name that it began with. */
         public Map<TableName, TableName> origins(UnaryOperator<TableName> foldCase) {
             Map<TableName, TableName> origins = new LinkedHashMap<>();

@@ -23,7 +23,7 @@ public final class TableOptions {
         TableOptions options = new TableOptions(ClauseReader.read(sql, change));
         SqlEditor editor = new SqlEditor(sql);
         for (Ddl.Option option : Iterables.concat(options.values("ALGORITHM"), options.values("LOCK"))) {
-            if (Set.of("instant", "inplace", "none", "shared").contains(option.value())) {
+            if (Set.of("instant", "nocopy", "inplace", "none", "shared").contains(option.value())) {
                 editor.set(option, "", "DEFAULT");
             }
         }

@@ -1,5 +1,7 @@
 package io.drainer.mysql.ddl;
 
+import static java.util.stream.Collectors.joining;
+
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Note;
 import io.drainer.model.statement.Token;
@@ -25,7 +27,28 @@ public final class UpstreamMeaning {
                 ? plain
                 : plain.withSetting(SessionCollations.OF_UTF8MB4, String.valueOf(CharacterSet.UTF8MB4));
         Entry.Sql explicit = DefaultCollations.spelledOut(IgnoredClauses.removed(settled, writer));
-        return writer.has(Trait.MARIADB_GRAMMAR) ? withForeignKeysNamed(explicit) : explicit;
+        return writer.has(Trait.MARIADB_GRAMMAR) ? withParentColumns(withForeignKeysNamed(explicit)) : explicit;
+    }
+
+    /** A parent without columns means to MariaDB those that have the child's names, and to MySQL 9 its primary key. */
+    private static Entry.Sql withParentColumns(Entry.Sql sql) {
+        SqlEditor editor = new SqlEditor(sql);
+        for (TableClause clause : TableClause.of(sql)) {
+            Cursor in = clause.words();
+            if (!in.find("REFERENCES")) {
+                continue;
+            }
+            do {
+                in.next();
+            } while (in.accept("."));
+            if (!in.sees("(")) {
+                List<String> columns =
+                        clause.column() == null ? KeyDefinition.of(clause).columns() : List.of(clause.column());
+                editor.insertAfter(
+                        in.previous(), columns.stream().map(SqlText::quote).collect(joining(", ", "(", ")")));
+            }
+        }
+        return editor.result();
     }
 
     /** MariaDB takes the name after FOREIGN KEY for the constraint's, and MySQL only for that of its index. */

@@ -2,6 +2,7 @@ package io.drainer.mysql.binlog.event;
 
 import static io.drainer.mysql.codec.MalformedBytesException.require;
 
+import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
 import com.google.common.collect.Iterables;
@@ -13,13 +14,14 @@ import io.drainer.mysql.codec.MalformedBytesException;
 import io.drainer.mysql.ddl.Replacements;
 import io.drainer.mysql.ddl.SessionCollations;
 import io.drainer.mysql.ddl.SqlMode;
+import io.drainer.mysql.ddl.TimeSettings;
 import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Collation;
 import io.drainer.mysql.server.catalog.SessionZone;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -60,7 +62,6 @@ final class SessionSettings {
     private static final int LAST_COMMON_COLLATION = 247;
 
     private static final int TOO_MANY_DATABASES = 254;
-    private static final String EXPLICIT_DEFAULTS_VARIABLE = "explicit_defaults_for_timestamp";
     private static final Pattern ZONE_NAME = Pattern.compile("[\\w/:+.-]+");
 
     private final ByteReader logged;
@@ -86,8 +87,8 @@ final class SessionSettings {
         session.put("timestamp", Long.toString(seconds));
         // MySQL logs this only beside a statement with a TIMESTAMP, although any ALTER of a table with one heeds it.
         session.put(
-                EXPLICIT_DEFAULTS_VARIABLE,
-                "OFF".equals(upstream.globals().get(EXPLICIT_DEFAULTS_VARIABLE)) ? "0" : "1");
+                TimeSettings.EXPLICIT_DEFAULTS,
+                "OFF".equals(upstream.globals().get(TimeSettings.EXPLICIT_DEFAULTS)) ? "0" : "1");
         if (!writer.has(Trait.ATOMIC_DDL)) {
             session.put("sql_require_primary_key", "0");
             session.put("default_table_encryption", "0");
@@ -116,7 +117,7 @@ final class SessionSettings {
             case TIME_NAMES -> session.put("lc_time_names", number(2));
             case MICROSECONDS, MARIADB_MICROSECONDS ->
                 session.put("timestamp", seconds + "." + Strings.padStart(number(3), 6, '0'));
-            case EXPLICIT_DEFAULTS -> session.put(EXPLICIT_DEFAULTS_VARIABLE, number(1));
+            case EXPLICIT_DEFAULTS -> session.put(TimeSettings.EXPLICIT_DEFAULTS, number(1));
             case UTF8MB4_COLLATION -> session.put(SessionCollations.OF_UTF8MB4, number(2));
             case REQUIRE_PRIMARY_KEY -> session.put("sql_require_primary_key", number(1));
             case TABLE_ENCRYPTION -> session.put("default_table_encryption", number(1));
@@ -155,8 +156,8 @@ final class SessionSettings {
             if ((options & IF_EXISTS) != 0) {
                 session.put(Replacements.IF_EXISTS, "1");
             }
-            if (writer.has(Trait.MARIADB_GRAMMAR)) {
-                session.put(EXPLICIT_DEFAULTS_VARIABLE, (options & EXPLICIT_DEFAULTS_ON) != 0 ? "1" : "0");
+            if (writer.has(Trait.LOGS_TIMESTAMP_DEFAULTS)) {
+                session.put(TimeSettings.EXPLICIT_DEFAULTS, (options & EXPLICIT_DEFAULTS_ON) != 0 ? "1" : "0");
             }
         }
     }
@@ -195,17 +196,19 @@ final class SessionSettings {
 
     /** MariaDB logs these beside a statement that names a character set. Each pair is a set's usual default and its present one. */
     private void putDefaultCollations() {
-        StringJoiner pairs = new StringJoiner(",", "'", "'");
+        Map<String, String> defaults = new TreeMap<>();
         for (int left = logged.unsignedByte(); left > 0; left--) {
             logged.skip(2);
             Collation collation = listed(logged.unsignedShort());
             String characterSet = Iterables.get(Splitter.on('_').split(collation.name()), 0);
-            pairs.add(characterSet + "=" + collation.name());
+            defaults.put(characterSet, collation.name());
             if (characterSet.equals("utf8mb4")) {
                 session.put(SessionCollations.OF_UTF8MB4, "'" + collation.name() + "'");
             }
         }
-        session.put(SessionCollations.OF_CHARACTER_SETS, pairs.toString());
+        session.put(
+                SessionCollations.OF_CHARACTER_SETS,
+                "'" + Joiner.on(',').withKeyValueSeparator('=').join(defaults) + "'");
     }
 
     private void putZone(String name) {

@@ -105,7 +105,9 @@ final class Evidence {
      * would not do: it depends on how rows are stored, and for JSON on where they are in memory.
      */
     private String checksum(TableName table, Reading reading) {
-        boolean jsonTypes = reading == Reading.PRESENT && downstream.session().has(Trait.JSON_INNER_TYPES);
+        boolean jsonTypes = reading == Reading.PRESENT
+                && downstream.session().has(Trait.JSON_INNER_TYPES)
+                && downstream.session().has(Trait.JSON_TABLE);
         Session.RowReader<String> hash = row -> columnHash(row.getString("Field"), row.getString("Type"), jsonTypes);
         List<String> columns = downstream.session().list("SHOW COLUMNS FROM " + SqlText.quote(table), hash);
         String query = "SELECT COUNT(*), SUM(CAST(CONV(LEFT(SHA2(CONCAT(%s), 256), 16), 16, 10) AS UNSIGNED)) FROM %s"

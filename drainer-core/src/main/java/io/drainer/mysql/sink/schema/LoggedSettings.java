@@ -9,10 +9,12 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.statement.Ddl;
 import io.drainer.mysql.ddl.Statements;
+import io.drainer.mysql.ddl.TimeSettings;
 import io.drainer.mysql.server.Hosting;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +60,7 @@ record LoggedSettings(DdlSession downstream, Entry.Sql sql, Ddl ddl) {
                 return;
             }
             if (set(name, value)) {
-                undo.add(name + " = " + (name.equals("timestamp") ? "DEFAULT" : old));
+                undo.add(name + " = " + (name.equals(TimeSettings.CLOCK) ? "DEFAULT" : old));
             } else {
                 refused.add(name);
             }
@@ -100,8 +102,9 @@ record LoggedSettings(DdlSession downstream, Entry.Sql sql, Ddl ddl) {
         if (getsKey && refused.contains(WantedSettings.GENERATES_KEYS)) {
             throw staysOn(WantedSettings.GENERATES_KEYS, "would give the table a key of its own");
         }
+        Entry.Sql sent = refused.contains(TimeSettings.EXPLICIT_DEFAULTS) ? TimeSettings.withNullsSpeltOut(sql) : sql;
         try {
-            downstream.session().execute(new SqlText().append(sql.text().bytes()));
+            downstream.session().execute(new SqlText().append(sent.text().bytes()));
         } catch (DrainerException e) {
             SqlFailure failure = SqlFailure.orThrow(e);
             for (String variable : refused) {
@@ -118,8 +121,7 @@ record LoggedSettings(DdlSession downstream, Entry.Sql sql, Ddl ddl) {
                 ErrorCode.SERVER_REJECTED,
                 "the account may not turn %s off for the statement %s, so the downstream %s"
                         .formatted(variable, Statements.excerpt(sql), effect),
-                "grant it SESSION_VARIABLES_ADMIN there, or %s, and start again"
-                        .formatted(Hosting.toSet(variable + " = OFF")));
+                "grant it %s there, or %s, and start again".formatted(privilege(), Hosting.toSet(variable + " = OFF")));
     }
 
     /** Where the default database is not there, the statement only has qualified names that concern us. */
@@ -152,22 +154,31 @@ record LoggedSettings(DdlSession downstream, Entry.Sql sql, Ddl ddl) {
             return true;
         } catch (DrainerException | OutageException e) {
             // Under secure_timestamp = YES, MariaDB refuses a clock with the error that elsewhere passes.
-            boolean keepsClock = name.equals("timestamp")
-                    && Set.of(ServerError.PREVENTED_BY_OPTION, ServerError.GLOBAL_PRIVILEGE_NEEDED)
-                            .contains(ServerError.of(e));
-            boolean matters = !STRICTNESS.containsKey(name) && new WantedSettings(downstream, sql, ddl).matters(name);
-            if (keepsClock && matters) {
-                throw new DrainerException(
-                        ErrorCode.SERVER_REJECTED,
-                        "the statement %s reads the clock, and the downstream's secure_timestamp does not let us set the upstream's"
-                                .formatted(Statements.excerpt(sql)),
-                        "restart the downstream with secure_timestamp = NO, and start again");
-            }
-            if (!keepsClock && (matters || e instanceof OutageException)) {
+            boolean keepsClock =
+                    name.equals(TimeSettings.CLOCK) && ServerError.of(e) == ServerError.PREVENTED_BY_OPTION;
+            if (e instanceof OutageException && !keepsClock) {
                 throw e;
+            }
+            if (!STRICTNESS.containsKey(name) && new WantedSettings(downstream, sql, ddl).matters(name)) {
+                throw keepsClock || ServerError.of(e) == ServerError.GLOBAL_PRIVILEGE_NEEDED ? denied(name, value) : e;
             }
             LOG.debug("The downstream does not let us set {}: {}", name, e.getMessage());
             return false;
         }
+    }
+
+    private DrainerException denied(String name, String value) {
+        String remedy = name.equals(TimeSettings.CLOCK)
+                ? "grant the account BINLOG REPLAY there, under a secure_timestamp other than YES"
+                : "grant the account %s there, or %s".formatted(privilege(), Hosting.toSet(name + " = " + value));
+        return new DrainerException(
+                ErrorCode.SERVER_REJECTED,
+                "the statement %s depends on the setting %s, and the downstream does not let us give it the upstream's value"
+                        .formatted(Statements.excerpt(sql), name),
+                remedy + ", and start again");
+    }
+
+    private String privilege() {
+        return downstream.session().has(Trait.DYNAMIC_PRIVILEGES) ? "SESSION_VARIABLES_ADMIN" : "SUPER";
     }
 }

@@ -14,6 +14,7 @@ import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.SchemaObject;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -77,8 +78,20 @@ final class OrphanedObjects {
         if (!views.add(name) || !downstream.table(name).isView()) {
             return;
         }
-        downstream.objects().functionsCalledBy(name).forEach(this::openFunction);
-        downstream.objects().tablesReadBy(name).forEach(this::openView);
+        if (downstream.session().has(Trait.DATA_DICTIONARY)) {
+            downstream.objects().functionsCalledBy(name).forEach(this::openFunction);
+            downstream.objects().tablesReadBy(name).forEach(this::openView);
+        } else {
+            // Only a dictionary lists what a view reads. The other servers give its query even so.
+            String query = downstream
+                    .session()
+                    .findText(
+                            "SELECT view_definition FROM information_schema.views WHERE table_schema = ? AND table_name = ?",
+                            name.schema(),
+                            name.table())
+                    .orElse("");
+            openWhatIsRead(Statements.printed("CREATE VIEW v AS " + query, name.schema(), ""));
+        }
         open(new SchemaObject(ObjectType.VIEW, name));
     }
 

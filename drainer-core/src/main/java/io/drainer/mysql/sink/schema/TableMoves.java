@@ -12,16 +12,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /** Runs a RENAME TABLE, with a move of the {@link RenameMarker} where the tables cannot show how far it came. */
 record TableMoves(DdlSession downstream, Entry.Sql sql, Ddl.Rename rename, RenameMarker marker) {
-    /** A swap leaves no trace. Several moves may hide one if some are passed over, or if a crash can come between them. */
     boolean needsMarker() {
-        Map<TableName, TableName> origins = rename.origins(downstream::fold);
-        return origins.keySet().equals(Set.copyOf(origins.values()))
-                || (rename.moves().size() > 1
-                        && (rename.conditional() || !downstream.session().has(Trait.CRASH_SAFE_RENAME)));
+        return rename.mayLeaveNoTrace(downstream::fold, downstream.session().has(Trait.CRASH_SAFE_RENAME));
     }
 
     void run() {

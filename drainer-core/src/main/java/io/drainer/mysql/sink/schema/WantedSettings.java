@@ -10,10 +10,9 @@ import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Note;
 import io.drainer.model.table.Engine;
 import io.drainer.mysql.ddl.SessionCollations;
-import io.drainer.mysql.ddl.SessionUse;
 import io.drainer.mysql.ddl.SqlMode;
 import io.drainer.mysql.ddl.Statements;
-import io.drainer.mysql.ddl.TableClause;
+import io.drainer.mysql.ddl.TimeSettings;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Collation;
 import java.util.List;
@@ -141,19 +140,12 @@ record WantedSettings(DdlSession downstream, Entry.Sql sql, Ddl ddl) {
                 // Any other writer's is spelt out wherever a stored value depends on it.
                 Statements.writer(sql).has(Trait.UTF8MB4_DEFAULT_SETTING)
                         && Ascii.toLowerCase(Statements.text(sql)).contains("utf8mb4");
-            case "timestamp" ->
-                ddl instanceof Ddl.Define define
-                        ? define.type() == Ddl.ObjectType.EVENT
-                        : ddl instanceof Ddl.ChangeTable && (SessionUse.of(sql).readsClock() || leavesTimestampOpen());
+            case TimeSettings.CLOCK -> TimeSettings.needsClock(sql);
             // TiDB lets nobody set these two.
             case "lc_time_names" -> mentions(NAMES_TIMES);
-            case "explicit_defaults_for_timestamp" -> leavesTimestampOpen();
+            case TimeSettings.EXPLICIT_DEFAULTS -> TimeSettings.needsItsDefaults(sql);
             default -> true;
         };
-    }
-
-    private boolean leavesTimestampOpen() {
-        return TableClause.of(sql).stream().anyMatch(TableClause::leavesTimestampOpen);
     }
 
     private boolean mentions(Pattern keywords) {

@@ -1,0 +1,29 @@
+package io.drainer.it.pairs;
+
+import org.junit.jupiter.api.Test;
+
+final class MySqlDdlIntoMySql57IT extends MySqlDdlTest {
+    MySqlDdlIntoMySql57IT() {
+        super(Pair.MYSQL_TO_MYSQL_5_7);
+    }
+
+    @Test
+    void aTimestampWithoutADefaultTakesSuper() {
+        write("CREATE TABLE t (at TIMESTAMP NOT NULL)");
+
+        assertStops("explicit_defaults_for_timestamp", "grant the account SUPER");
+        downstream.execute("GRANT SUPER ON *.* TO " + database);
+        assertEndsEqual();
+    }
+
+    @Test
+    void digitsThatTheUpstreamHasCutOffAreNotRounded() {
+        write(
+                "CREATE TABLE t (id INT PRIMARY KEY, at DATETIME(2))",
+                "INSERT INTO t VALUES (1, '2020-01-01 00:00:00.19')",
+                "SET sql_mode = TIME_TRUNCATE_FRACTIONAL",
+                "ALTER TABLE t MODIFY at DATETIME(1)");
+
+        assertEndsEqual();
+    }
+}
