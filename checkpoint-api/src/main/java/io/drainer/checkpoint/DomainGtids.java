@@ -117,7 +117,7 @@ public final class DomainGtids implements Position {
     }
 
     private static List<Gtid> essential(List<Gtid> domain) {
-        Gtid last = Iterables.getLast(domain);
+        Gtid last = lastOf(domain);
         List<Gtid> others = new ArrayList<>(domain.subList(0, domain.size() - 1));
         if (others.stream().allMatch(last::exceeds)) {
             return List.of(last);
@@ -142,11 +142,11 @@ public final class DomainGtids implements Position {
 
     /** The last GTID of each domain, which is what a server takes for a position. */
     public List<Gtid> lasts() {
-        return domains.values().stream().map(Iterables::getLast).collect(toImmutableList());
+        return domains.values().stream().map(DomainGtids::lastOf).collect(toImmutableList());
     }
 
     public Optional<Gtid> last(long domain) {
-        return Optional.ofNullable(domains.get(domain)).map(Iterables::getLast);
+        return Optional.ofNullable(domains.get(domain)).map(DomainGtids::lastOf);
     }
 
     /** The transaction, if this is the position of one: its last GTID, if it has only one domain. */
@@ -165,7 +165,7 @@ public final class DomainGtids implements Position {
             return Optional.empty();
         }
         List<Gtid> after = new ArrayList<>(domain);
-        after.remove(before);
+        after.removeIf(gtid -> gtid.server() == next.server());
         after.add(next);
         return Optional.of(new DomainGtids(ImmutableSortedMap.of(next.domain(), essential(after))));
     }
@@ -183,7 +183,7 @@ public final class DomainGtids implements Position {
 
     private boolean covers(long domain, List<Gtid> theirs) {
         List<Gtid> ours = domains.getOrDefault(domain, List.of());
-        Gtid last = Iterables.getLast(theirs);
+        Gtid last = lastOf(theirs);
         Gtid same = ofServer(ours, last);
         // A server that we do not name has logged nothing since our highest GTID, which exceeded all before it.
         return same != null
@@ -192,7 +192,16 @@ public final class DomainGtids implements Position {
     }
 
     private static @Nullable Gtid ofServer(List<Gtid> domain, Gtid like) {
-        return Iterables.find(domain, gtid -> gtid.server() == like.server(), null);
+        for (Gtid gtid : domain) {
+            if (gtid.server() == like.server()) {
+                return gtid;
+            }
+        }
+        return null;
+    }
+
+    private static Gtid lastOf(List<Gtid> domain) {
+        return domain.get(domain.size() - 1);
     }
 
     /** In each domain, the later of the two. */

@@ -51,9 +51,9 @@ final class CheckCommand extends Subcommand {
         StringJoiner lines = new StringJoiner("\n");
         report.verdicts().forEach((name, verdict) -> {
             lines.add("%s  %-21s  %s"
-                    .formatted(verdict.failed() ? "FAIL" : verdict.level(), name, mask.apply(verdict.message())));
+                    .formatted(verdict.failed() ? "FAIL" : verdict.level(), name, indented(mask.apply(verdict.message()))));
             if (!verdict.fix().isEmpty()) {
-                lines.add("%27s  %s".formatted("fix:", mask.apply(verdict.fix())));
+                lines.add("%27s  %s".formatted("fix:", indented(mask.apply(verdict.fix()))));
             }
         });
         lines.add("");
@@ -68,5 +68,10 @@ final class CheckCommand extends Subcommand {
                                 report.count(Verdict.Level.WARN),
                                 report.count(Verdict.Level.FAIL)))
                 .toString();
+    }
+
+    /** Further lines stand under the first, in the column of the messages. */
+    private static String indented(String text) {
+        return text.replace("\n", "\n" + " ".repeat(29));
     }
 }

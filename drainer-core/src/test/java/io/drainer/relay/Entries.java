@@ -1,5 +1,6 @@
 package io.drainer.relay;
 
+import io.drainer.checkpoint.DomainGtids;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.drainer.checkpoint.BinlogOffset;
@@ -46,7 +47,14 @@ final class Entries {
                         List.of(new GtidSet.Interval(first, first + more)))));
         Arbitrary<Position> offsets = Combinators.combine(Arbitraries.of("binlog.000001", "a.b.1000000"), NUMBERS)
                 .as(BinlogOffset::new);
-        return Arbitraries.oneOf(streamsOf(gtids), streamsOf(offsets), streamsOf(NUMBERS.map(CommitTimestamp::new)));
+        Arbitrary<Position> domains = Combinators.combine(
+                        Arbitraries.of(0L, 5L), Arbitraries.of(1L, 0xFFFF_FFFFL), Arbitraries.longs())
+                .as(DomainGtids.Gtid::new)
+                .list()
+                .uniqueElements(gtid -> List.of(gtid.domain(), gtid.server()))
+                .ofMaxSize(3)
+                .map(DomainGtids::of);
+        return Arbitraries.oneOf(streamsOf(gtids), streamsOf(domains), streamsOf(offsets), streamsOf(NUMBERS.map(CommitTimestamp::new)));
     }
 
     private static Arbitrary<ChangeStream> streamsOf(Arbitrary<Position> positions) {

@@ -1,5 +1,6 @@
 package io.drainer.mysql.binlog;
 
+import java.util.regex.Pattern;
 import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
@@ -27,21 +28,28 @@ final class BinlogStream implements SourceStream {
     /** How much one poll takes in, so that its caller gets to publish and report during a backlog. */
     private static final int POLL_BYTES = 1 << 20;
 
+    /** An idle server sends a heartbeat every second. */
+    private static final int POLLS_BETWEEN_LOOKS = 10;
+
+    private static final Pattern FIRST_FILE = Pattern.compile("\\.0*1$");
+
     private final Session upstream;
     private final SideConnections lookups;
     private final Assembler assembler;
     private final @Nullable UnloggedTransactions unlogged;
     private final Dump dump;
     private final boolean hidesCascades;
+    private final String id;
     private final String incarnation;
 
     private Entry.@Nullable Bind bind;
+    private long idlePolls;
     private volatile boolean closed;
 
     /** Takes the connection over. */
     BinlogStream(Session upstream, Endpoint endpoint, Progress from, Predicate<TableName> wanted) {
         this.upstream = upstream;
-        String id = new BinlogState(upstream).id();
+        id = new BinlogState(upstream).id();
         bind = id.equals(from.upstreamId()) ? null : new Entry.Bind(id);
         incarnation = new BinlogState(upstream).incarnation();
         Catalog catalog = new Catalog(upstream);
@@ -56,8 +64,9 @@ final class BinlogStream implements SourceStream {
     public boolean poll(EntryOutput output) {
         try {
             long taken = 0;
+            Event event;
             do {
-                Event event = next();
+                event = next();
                 if (bind != null) {
                     output.write(bind);
                     bind = null;
@@ -68,6 +77,11 @@ final class BinlogStream implements SourceStream {
                 assembler.accept(event, output);
                 taken += event.length();
             } while (taken < POLL_BYTES && dump.hasArrived());
+            if (!dump.isIdle()) {
+                idlePolls = 0;
+            } else if (++idlePolls % POLLS_BETWEEN_LOOKS == 0 && FIRST_FILE.matcher(event.file()).find()) {
+                requireNoReset();
+            }
             return dump.isIdle();
         } catch (OutOfMemoryError e) {
             // An event is allocated in one piece, so failing to leaves the heap as it was.
@@ -77,6 +91,16 @@ final class BinlogStream implements SourceStream {
                             .formatted(Runtime.getRuntime().maxMemory() >> 20, upstream.name()),
                     "start Java with an -Xmx of several times the largest row",
                     e);
+        }
+    }
+
+    /**
+     * A reset gives a new file the name of the first. A dump that was in the old one does not notice, and sends heartbeats as
+     * if there were nothing new.
+     */
+    private void requireNoReset() {
+        if (lookups.incarnationOf(id).filter(now -> !now.equals(incarnation)).isPresent()) {
+            throw new OutageException(upstream.name() + " may have reset its binlog", null);
         }
     }
 

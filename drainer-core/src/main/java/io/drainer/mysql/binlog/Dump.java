@@ -1,5 +1,13 @@
 package io.drainer.mysql.binlog;
 
+import io.drainer.mysql.binlog.event.EventType;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.ArrayList;
+import java.util.List;
+import io.drainer.mysql.server.catalog.DomainState;
+import io.drainer.checkpoint.DomainGtids.Gtid;
+import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.DomainGtids.Gtid;
@@ -31,17 +39,30 @@ final class Dump {
     private static final Duration HEARTBEAT = Duration.ofSeconds(1);
     private static final Duration SILENCE = Duration.ofSeconds(10);
 
-    /** No heartbeat is sent while the server opens one file after another to find where a GTID set ends. */
+    /** No heartbeat is sent while the server opens one file after another to find where a GTID set ends. MariaDB
+     * sends none either while it passes over what we hold, which it may do in one domain until it first catches up. */
     private static final Duration FIRST_SILENCE = Duration.ofSeconds(60);
 
     /** We stop reading while the relay log is full, and the server must not take that for a dead link too soon. */
     private static final Duration SERVER_PATIENCE = Duration.ofHours(1);
 
+    private static final Set<EventType> ENDINGS = EnumSet.of(EventType.XID, EventType.QUERY, EventType.XA_PREPARE);
+
+    /** What a server says of a file that ends inside an event. MariaDB leaves one so if it crashes while it writes. */
+    static final String TRUNCATED = "truncated in the middle of event";
+
+    static final String AFTER_A_CRASH = "if the upstream crashed while it wrote there, it has rolled that transaction back:"
+            + " name the start of the next file, as in binlog.000013:4, with `drainer checkpoint set`";
+
     private final String server;
     private final DumpChannel channel;
     private final BinlogCursor cursor;
     private final InputStream restOfEvent = new RestOfEvent();
+    private final boolean byDomains;
     private boolean started;
+
+    /** Whether an event has come that may have ended a transaction. */
+    private boolean advanced;
 
     /** The offset to pass over events up to, where the server could not be asked to start there. */
     private long skipTo;
@@ -49,6 +70,7 @@ final class Dump {
     private Dump(String server, DumpChannel channel, Position after) {
         this.server = server;
         this.channel = channel;
+        byDomains = after instanceof DomainGtids;
         cursor = new BinlogCursor(after instanceof BinlogOffset);
         skipTo = after instanceof BinlogOffset offset && offset.offset() > DumpRequest.MAX_OFFSET ? offset.offset() : 0;
     }
@@ -82,13 +104,12 @@ final class Dump {
         return start(upstream, after, DumpRequest.variables(upstream.flavour(), after), follow);
     }
 
-    /** As {@link #start}, on MariaDB, at one transaction or a little before it. It leaves out the other domains' past. */
-    static Dump startBefore(Session upstream, Gtid transaction) {
-        DomainGtids end = new DomainState(upstream).end();
-        List<Gtid> after = new ArrayList<>(end.lasts());
+    /** As {@link #start}, on MariaDB, at one transaction or a little before it, and in the other domains after a position. */
+    static Dump startBefore(Session upstream, Gtid transaction, DomainGtids others) {
+        List<Gtid> after = new ArrayList<>(others.lasts());
         after.removeIf(last -> last.domain() == transaction.domain());
         after.add(new Gtid(transaction.domain(), transaction.server(), transaction.sequence() - 1));
-        return start(upstream, end, DumpRequest.forMariaDb(after, false), false);
+        return start(upstream, others, DumpRequest.forMariaDb(after, false), false);
     }
 
     private static Dump start(Session upstream, Position after, String variables, boolean follow) {
@@ -150,11 +171,13 @@ final class Dump {
         cursor.finishEvent();
         try {
             byte[] bytes = channel.read();
-            if (!started) {
+            Event event = bytes == null ? null : cursor.next(bytes, restOfEvent);
+            if (!started && (!byDomains || cursor.isIdle())) {
                 started = true;
                 channel.setTimeout(SILENCE);
             }
-            return bytes == null ? null : cursor.next(bytes, restOfEvent);
+            advanced |= byDomains && event != null && ENDINGS.contains(event.type());
+            return event;
         } catch (IOException e) {
             throw outage(server, e);
         } catch (SQLException e) {
@@ -196,6 +219,13 @@ final class Dump {
         }
         if (failure.error() != ServerError.CANNOT_READ_BINLOG) {
             return failure.toException(server);
+        }
+        if (words.contains(TRUNCATED)) {
+            // From the last whole transaction, a dump by MariaDB's GTIDs starts in the next file.
+            String problem = "%s has a binlog file that ends inside an event (%s)".formatted(server, words);
+            return advanced
+                    ? new OutageException(problem, failure.cause())
+                    : new DrainerException(ErrorCode.WRONG_UPSTREAM, problem, AFTER_A_CRASH, failure.cause());
         }
         if (words.contains("missing the GTID") || words.contains("not in the master's binlog")) {
             return new DrainerException(

@@ -1,5 +1,9 @@
 package io.drainer.mysql.binlog;
 
+import io.drainer.mysql.server.Trait;
+import io.drainer.checkpoint.DomainGtids;
+import io.drainer.checkpoint.GtidSet;
+import io.drainer.model.Progress;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
@@ -22,13 +26,13 @@ record HistoryCheck(Endpoint endpoint) {
      *
      * @return false if the server can no longer show that transaction
      */
-    boolean requireSameTransaction(TransactionId last) {
+    boolean requireSameTransaction(TransactionId last, Position held) {
         Session upstream = Dump.connect(endpoint);
         try {
             if (isPurged(new BinlogState(upstream), last.position())) {
                 return false;
             }
-            if (TransactionReader.hasHistory(upstream, last)) {
+            if (TransactionReader.hasHistory(upstream, last, held)) {
                 return true;
             }
             throw anotherHistory(upstream, last, null);
@@ -38,6 +42,22 @@ record HistoryCheck(Endpoint endpoint) {
                 return false;
             }
             throw last.position() instanceof BinlogOffset && isGarbage(e) ? anotherHistory(upstream, last, e) : e;
+        } finally {
+            upstream.abort();
+        }
+    }
+
+    /**
+     * The fingerprint for a first start on MariaDB, whose id and GTIDs say less than MySQL's. Null if the server cannot show
+     * that transaction, which the position check then explains if it matters.
+     */
+    @Nullable
+    TransactionId fingerprintAt(DomainGtids position) {
+        Session upstream = Dump.connect(endpoint);
+        try {
+            return TransactionReader.lastBefore(upstream, position).orElse(null);
+        } catch (DrainerException purgedOrUnknown) {
+            return null;
         } finally {
             upstream.abort();
         }
@@ -103,12 +123,13 @@ record HistoryCheck(Endpoint endpoint) {
                 cause);
     }
 
-    private static DrainerException noBoundary(Session upstream, BinlogOffset position, @Nullable Throwable cause) {
+    private static DrainerException noBoundary(Session upstream, BinlogOffset position, @Nullable DrainerException cause) {
+        boolean mayHaveCrashed = upstream.has(Trait.DOMAIN_GTIDS) && cause != null && cause.problem().contains(Dump.TRUNCATED);
         return new DrainerException(
                 ErrorCode.WRONG_UPSTREAM,
                 "position %s is not at a transaction boundary in the binlog of %s".formatted(position, upstream.name()),
-                "find the start of a Gtid or Anonymous_Gtid event with SHOW BINLOG EVENTS IN '%s', and name it with `drainer checkpoint set` (on a first start, with `start` in [source])"
-                        .formatted(position.file()),
+                "find the start of a Gtid or Anonymous_Gtid event with SHOW BINLOG EVENTS IN '%s', and name it with `drainer checkpoint set` (on a first start, with `start` in [source])%s"
+                        .formatted(position.file(), mayHaveCrashed ? "; or, " + Dump.AFTER_A_CRASH : ""),
                 cause);
     }
 }

@@ -1,5 +1,12 @@
 package io.drainer.mysql.binlog;
 
+import io.drainer.mysql.server.Trait;
+import java.util.Map;
+import io.drainer.model.TransactionId;
+import io.drainer.checkpoint.GtidSet;
+import org.jspecify.annotations.Nullable;
+import io.drainer.model.error.OutageException;
+import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.Position;
@@ -47,7 +54,11 @@ public final class MySqlSource implements Source {
 
     @Override
     public Progress configuredStart() {
-        return ask(binlog -> Progress.at(binlog.id(), resolveStart(binlog)));
+        Progress first = ask(binlog -> Progress.at(binlog.id(), resolveStart(binlog)));
+        TransactionId last = first.position() instanceof DomainGtids gtids
+                ? new HistoryCheck(endpoint).fingerprintAt(gtids)
+                : null;
+        return new Progress(first.upstreamId(), first.position(), last, Map.of(), null);
     }
 
     private <T> T ask(Function<BinlogState, T> question) {
@@ -58,7 +69,9 @@ public final class MySqlSource implements Source {
 
     private Position resolveStart(BinlogState binlog) {
         if (start instanceof Start.At at) {
-            return at.position();
+            // An empty gtid_binlog_pos reads as an empty GTID set.
+            boolean noDomains = at.position().equals(GtidSet.EMPTY) && binlog.session().has(Trait.DOMAIN_GTIDS);
+            return noDomains ? DomainGtids.EMPTY : at.position();
         }
         return start instanceof Start.Earliest ? binlog.earliest() : binlog.latest();
     }
@@ -82,7 +95,7 @@ public final class MySqlSource implements Source {
             return binlog.id();
         });
         HistoryCheck history = new HistoryCheck(endpoint);
-        boolean recognised = from.last() != null && history.requireSameTransaction(from.last());
+        boolean recognised = from.last() != null && history.requireSameTransaction(from.last(), from.position());
         if (from.position() instanceof BinlogOffset offset) {
             history.requireBoundary(offset);
         } else if (from.position() instanceof DomainGtids) {

@@ -1,5 +1,6 @@
 package io.drainer.mysql.binlog;
 
+import io.drainer.model.error.OutageException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
@@ -88,6 +89,17 @@ final class SideConnections implements UpstreamLookups {
                 return Optional.empty();
             }
         });
+    }
+
+    /** Empty if the address leads to another server, or no further connection is to be had. The stream needs none. */
+    Optional<String> incarnationOf(String id) {
+        try {
+            return ask(upstream -> Optional.of(new BinlogState(upstream))
+                    .filter(binlog -> binlog.id().equals(id))
+                    .map(BinlogState::incarnation));
+        } catch (OutageException | DrainerException unavailable) {
+            return Optional.empty();
+        }
     }
 
     private <T> T ask(Function<Session, T> question) {

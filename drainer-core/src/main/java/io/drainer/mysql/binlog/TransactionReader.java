@@ -1,5 +1,9 @@
 package io.drainer.mysql.binlog;
 
+import io.drainer.mysql.server.catalog.DomainState;
+import io.drainer.checkpoint.Position;
+import java.util.function.Predicate;
+import java.util.Comparator;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.DomainGtids.Gtid;
@@ -44,9 +48,24 @@ final class TransactionReader {
         if (id.position() instanceof BinlogOffset end) {
             return byOffset(upstream, end, id);
         }
-        return id.position() instanceof DomainGtids position
-                ? inDomain(upstream, position.onlyMember().orElseThrow(), id)
+        return id.position() instanceof DomainGtids
+                ? inDomain(upstream, id, new DomainState(upstream).end())
                 : byGtid(upstream, (GtidSet) id.position()).filter(reader -> reader.committedAs(id));
+    }
+
+    /** Takes the connection over. The id of the last transaction of the position's busiest domain, if the server has it. */
+    static Optional<TransactionId> lastBefore(Session upstream, DomainGtids position) {
+        return position.lasts().stream()
+                .max(Comparator.comparing(Gtid::sequence, Long::compareUnsigned))
+                .flatMap(last -> inDomain(upstream, last, position, reader -> true).map(reader -> {
+                    Event change = reader.firstChange();
+                    long committed = reader.start.commitMicros();
+                    List<Gtid> domain = position.gtids().stream()
+                            .filter(gtid -> gtid.domain() == last.domain())
+                            .toList();
+                    return new TransactionId(
+                            DomainGtids.of(domain), committed, change == null ? 0 : committed - change.micros());
+                }));
     }
 
     /** Takes the connection over. The length of the transaction that starts here; empty if it was cut short. */
@@ -59,8 +78,14 @@ final class TransactionReader {
     /**
      * Takes the connection over. Whether the server has the transaction of this id, and the other GTIDs of the id as empty
      * transactions. What it has purged is taken on trust.
+     *
+     * @param held the position that the transaction is the last of
      */
-    static boolean hasHistory(Session upstream, TransactionId id) {
+    static boolean hasHistory(Session upstream, TransactionId id, Position held) {
+        if (held instanceof DomainGtids domains) {
+            // MariaDB holds back a few events until more follow, so it must not be asked to pass over a long backlog.
+            return inDomain(upstream, id, domains).isPresent();
+        }
         if (!(id.position() instanceof GtidSet gtids)) {
             return find(upstream, id).isPresent();
         }
@@ -96,8 +121,12 @@ final class TransactionReader {
             return start.commitMicros() == id.commitMicros() || start.originalMicros() == 0;
         }
         Event change = firstChange();
-        return change != null
-                && (change.micros() == id.commitMicros() - id.length() || start.commitMicros() == id.commitMicros());
+        if (change == null && id.position() instanceof GtidSet) {
+            // An empty transaction has no id of its own in a GTID set, so this one stands in for another.
+            return false;
+        }
+        return start.commitMicros() == id.commitMicros()
+                || (change != null && change.micros() == id.commitMicros() - id.length());
     }
 
     /** The first event that is neither BEGIN nor COMMIT, or null if the transaction is empty. */
@@ -139,13 +168,19 @@ final class TransactionReader {
         return found;
     }
 
+    private static Optional<TransactionReader> inDomain(Session upstream, TransactionId id, DomainGtids others) {
+        Gtid wanted = ((DomainGtids) id.position()).onlyMember().orElseThrow();
+        return inDomain(upstream, wanted, others, reader -> reader.committedAs(id));
+    }
+
     /** A GTID comes twice if a crash has cut its first transaction short. */
-    private static Optional<TransactionReader> inDomain(Session upstream, Gtid wanted, TransactionId id) {
-        Dump dump = Dump.startBefore(upstream, wanted);
+    private static Optional<TransactionReader> inDomain(
+            Session upstream, Gtid wanted, DomainGtids others, Predicate<TransactionReader> fits) {
+        Dump dump = Dump.startBefore(upstream, wanted, others);
         for (Optional<TransactionReader> found = next(dump); found.isPresent(); found = next(dump)) {
             if (found.get().start.gtid() instanceof DomainGtids position) {
                 Gtid gtid = position.onlyMember().orElseThrow();
-                if (gtid.equals(wanted) && found.get().committedAs(id)) {
+                if (gtid.equals(wanted) && fits.test(found.get())) {
                     return found;
                 } else if (!gtid.equals(wanted) && gtid.reaches(wanted)) {
                     break;

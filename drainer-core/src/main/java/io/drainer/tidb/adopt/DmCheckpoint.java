@@ -1,5 +1,9 @@
 package io.drainer.tidb.adopt;
 
+import io.drainer.checkpoint.DomainGtids.Gtid;
+import io.drainer.checkpoint.DomainGtids;
+import java.util.Comparator;
+import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
@@ -39,7 +43,9 @@ public record DmCheckpoint(String name, Location applied, Location exitSafe) {
     /** DM's name for the file binlog.000003 in the second folder of its relay log is binlog|000002.000003. */
     private static final Pattern RELAY_SUFFIX = Pattern.compile("\\|([0-9]+)(?=\\.[0-9]+$)");
 
-    private static final String NO_GTID = "00000000-0000-0000-0000-000000000000:0";
+    private static final Set<String> NO_GTIDS = Set.of("", "00000000-0000-0000-0000-000000000000:0", "0-0-0");
+
+    private static final String SAY_WHICH = "add --by offset if DM's source has enable-gtid: false, and otherwise --by gtid";
 
     /** Which of the row's two positions counts. DM knows that from its source's enable-gtid, which the row lacks. */
     public enum By {
@@ -51,12 +57,22 @@ public record DmCheckpoint(String name, Location applied, Location exitSafe) {
     record Location(String file, long offset, String gtids) {
         Optional<Position> by(By kind) {
             if (kind == By.GTID) {
-                return gtids.isEmpty() || gtids.equals(NO_GTID) ? Optional.empty() : Optional.of(GtidSet.parse(gtids));
+                return NO_GTIDS.contains(gtids) ? Optional.empty() : Optional.of(parseGtids());
             }
             if (file.isEmpty()) {
                 return Optional.empty();
             }
             return Optional.of(Position.parse(RELAY_SUFFIX.matcher(file).replaceFirst("") + ":" + offset));
+        }
+
+        /** Nothing says in which order DM lists the servers of a MariaDB domain, so the highest number counts as the last. */
+        private Position parseGtids() {
+            if (gtids.contains(":")) {
+                return GtidSet.parse(gtids);
+            }
+            return DomainGtids.of(Gtid.parseAll(gtids).stream()
+                    .sorted(Comparator.comparing(Gtid::sequence, Long::compareUnsigned))
+                    .toList());
         }
 
         /** DM begins a new folder for each server that its source has led to. */
@@ -146,7 +162,15 @@ public record DmCheckpoint(String name, Location applied, Location exitSafe) {
     }
 
     private By evidentKind() {
-        if (!(applied.by(By.GTID).orElse(null) instanceof GtidSet held)) {
+        Position gtids = applied.by(By.GTID).orElse(null);
+        if (gtids instanceof DomainGtids) {
+            // A domain that a task by offset has never seen would be applied from its start.
+            throw new DrainerException(
+                    ErrorCode.CHECKPOINT_UNUSABLE,
+                    "%s has MariaDB's GTIDs %s, which may leave out a domain".formatted(name, gtids),
+                    SAY_WHICH);
+        }
+        if (!(gtids instanceof GtidSet held)) {
             return By.OFFSET;
         }
         // A task that goes by offset may note only the GTIDs that it has seen. Going on from such a set would apply the
@@ -156,7 +180,7 @@ public record DmCheckpoint(String name, Location applied, Location exitSafe) {
             throw new DrainerException(
                     ErrorCode.CHECKPOINT_UNUSABLE,
                     "%s has the GTID set %s, which leaves out the first transactions of a server".formatted(name, held),
-                    "add --by offset if DM's source has enable-gtid: false, and otherwise --by gtid");
+                    SAY_WHICH);
         }
         return By.GTID;
     }

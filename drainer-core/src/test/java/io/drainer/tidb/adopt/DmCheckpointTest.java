@@ -57,8 +57,16 @@ class DmCheckpointTest {
         assertThatThrownBy(() -> row(new Location("", 4, ""), NONE).toState(null))
                 .hasMessageContaining("no binlog file");
         assertThatThrownBy(
-                        () -> row(new Location("bin.000001", 4, "0-1-17"), NONE).toState(null))
+                        () -> row(new Location("bin.000001", 4, "0-1"), NONE).toState(null))
                 .hasMessageContaining("no position of a MySQL server");
+    }
+
+    @Test
+    void takesTheHighestGtidOfEachMariaDbDomainOnceItIsToldTo() {
+        DmCheckpoint row = row(new Location("bin.000001", 900, "0-1-100,0-2-50,5-1-3"), NONE);
+
+        assertThatThrownBy(() -> row.toState(null)).hasMessageContaining("--by gtid");
+        assertThat(row.toState(By.GTID).progress().position()).hasToString("0-1-100,5-1-3");
     }
 
     private static DmCheckpoint row(Location applied, Location exitSafe) {

@@ -1,5 +1,13 @@
 package io.drainer.mysql.binlog;
 
+import io.drainer.mysql.checks.backlog.StatementSearch;
+import java.util.Arrays;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.io.IOException;
+import org.junit.jupiter.api.Tag;
+import io.drainer.mysql.binlog.MySqlSourceSettings.Start;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -29,7 +37,7 @@ final class MariaDbHistoryIT extends PrimaryAndReplicaTest {
 
     @Override
     String byGtid() {
-        return "MASTER_USE_GTID = current_pos";
+        return "MASTER_USE_GTID = current_pos, MASTER_SSL = 0";
     }
 
     @Override
@@ -121,7 +129,7 @@ final class MariaDbHistoryIT extends PrimaryAndReplicaTest {
         assertThat(now(replica).position()).isEqualTo(held.position());
 
         assertRefused(replica, held, ErrorCode.WRONG_UPSTREAM, "another history");
-        assertRefused(replica, justStarted, ErrorCode.WRONG_UPSTREAM, "same server_id");
+        assertRefused(replica, justStarted, ErrorCode.WRONG_UPSTREAM, "another history");
         replica.purgeBinlogs();
         assertRefused(replica, held, ErrorCode.WRONG_UPSTREAM, "same server_id");
         replica.execute("SET GLOBAL server_id = 2", "RESET MASTER");
@@ -250,6 +258,39 @@ final class MariaDbHistoryIT extends PrimaryAndReplicaTest {
         assertThatThrownBy(() -> Collected.read(replica, read.progress()))
                 .isInstanceOf(DrainerException.class)
                 .hasMessageContainingAll("goes from 0-1-5 to 0-1-9", "checkpoint set binlog.");
+    }
+
+    @Test
+    void aResetIsNoticedByANodeThatHasReceivedNothingYet() {
+        assertThat(start(primary, new Start.At(Position.parse(""))).position()).isEqualTo(DomainGtids.EMPTY);
+        write(primary);
+        Progress justStarted = now(primary);
+        reset(primary);
+        write(primary);
+
+        assertRefused(primary, justStarted, ErrorCode.WRONG_UPSTREAM, "another history");
+    }
+
+    @Test
+    @Tag("long")
+    void theStreamAndTheSearchForDdlCrossHalfAnEventThatACrashHasLeft() throws IOException {
+        primary.execute("SET GLOBAL server_id = " + primary.port());
+        Progress from = now(primary);
+        write(primary);
+        write(primary);
+        BinlogOffset end = (BinlogOffset) nowByOffset(primary).position();
+        primary.kill();
+        Path file = primary.dataFile(end.file());
+        Files.write(file, Arrays.copyOfRange(Files.readAllBytes(file), 4, 40), StandardOpenOption.APPEND);
+        primary.start();
+        primary.execute("CREATE DATABASE IF NOT EXISTS d");
+
+        List<Position> statements = new ArrayList<>();
+        try (StatementSearch search = new StatementSearch(
+                Collected.source(primary.endpoint()), from, (transaction, sql) -> statements.add(transaction))) {
+            search.readAll();
+        }
+        assertThat(statements).containsExactly(now(primary).position());
     }
 
     private static Progress typed(String position) {

@@ -1,5 +1,7 @@
 package io.drainer.mysql.binlog;
 
+import io.drainer.spi.SourceStream;
+import java.util.Collections;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -257,6 +259,50 @@ abstract class PrimaryAndReplicaTest {
         String second = incarnation();
         primary.execute("RESET MASTER");
         assertThat(List.of(first, second, incarnation())).doesNotHaveDuplicates();
+    }
+
+    @Test
+    @Tag("long")
+    void aShutdownIsAnOutageToTheStream() {
+        Progress from = now(primary);
+        write(primary);
+        MySqlSource source = Collected.source(primary.endpoint());
+        try (SourceStream stream = source.open(from, table -> true)) {
+            Collected read = new Collected(from);
+            read.pollUntil(stream, source.head(from.position()));
+            primary.stop();
+            assertThatThrownBy(() -> pollForSeconds(stream, read)).isInstanceOf(OutageException.class);
+        } finally {
+            primary.start();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    @Tag("long")
+    void aResetEndsAStreamThatIsOpen(int rotations) {
+        Collections.nCopies(rotations, "FLUSH BINARY LOGS").forEach(primary::execute);
+        Progress from = now(primary);
+        write(primary);
+        write(primary);
+        MySqlSource source = Collected.source(primary.endpoint());
+        try (SourceStream stream = source.open(from, table -> true)) {
+            Collected read = new Collected(from);
+            read.pollUntil(stream, source.head(from.position()));
+            primary.execute("RESET MASTER");
+            write(primary);
+
+            assertThatThrownBy(() -> pollForSeconds(stream, read))
+                    .isInstanceOfAny(OutageException.class, DrainerException.class);
+            assertThat(read.ids()).hasSize(2);
+        }
+    }
+
+    /** An idle server sends a heartbeat every second. */
+    private static void pollForSeconds(SourceStream stream, Collected read) {
+        for (int polls = 0; polls < 20; polls++) {
+            stream.poll(read);
+        }
     }
 
     private String incarnation() {

@@ -1,5 +1,6 @@
 package io.drainer.mysql.checks.backlog;
 
+import io.drainer.model.error.OutageException;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
@@ -73,18 +74,31 @@ public final class StatementSearch implements AutoCloseable {
             if (reading == null) {
                 // The wait for a dump to begin is not counted, since it says nothing of how long the backlog is.
                 reading = new Reading();
-                reading.stream.poll(reading);
+                poll(reading);
             } else {
-                Stopwatch poll = Stopwatch.createStarted();
-                reading.stream.poll(reading);
-                spent = spent.plus(poll.elapsed());
+                Stopwatch polling = Stopwatch.createStarted();
+                poll(reading);
+                spent = spent.plus(polling.elapsed());
             }
         }
         return Backlog.Answer.PENDING;
     }
 
+    /** A stream may end on purpose, as after what a crash of the upstream has left. One that got anywhere is opened again. */
+    private void poll(Reading open) {
+        try {
+            open.stream.poll(open);
+        } catch (OutageException e) {
+            close();
+            if (open.from.covers(searched.position())) {
+                throw e;
+            }
+        }
+    }
+
     private final class Reading implements EntryOutput {
         private final SourceStream stream = source.open(searched, table -> false);
+        private final Position from = searched.position();
         private Progress read = searched;
 
         @Override

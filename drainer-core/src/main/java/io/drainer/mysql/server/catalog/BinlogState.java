@@ -46,10 +46,6 @@ public record BinlogState(Session session) {
         return id.startsWith("mariadb-" + serverId + "-");
     }
 
-    public String serverUuid() {
-        return id();
-    }
-
     /** Changes with the server, with each of its restarts, and with each RESET, which may have been of its binlog. */
     public String incarnation() {
         // Uptime is counted up to the session's clock, so the two must be read at one instant. MariaDB may forbid
@@ -144,7 +140,7 @@ public record BinlogState(Session session) {
                 "position %s is %s, but the upstream is a %s server"
                         .formatted(position, kind, session.flavour().product()),
                 "use another node-id for this upstream, or name %s or a file:offset with `drainer checkpoint set` (on a first start, with `start` in [source])"
-                        .formatted(hasDomains ? "GTIDs such as 0-1-23" : "a GTID set"));
+                        .formatted(hasDomains ? "GTIDs such as 0-1-23 (0-0-0 for none)" : "a GTID set"));
     }
 
     private String global(String name) {

@@ -12,9 +12,6 @@ import java.util.Optional;
 
 /** What a MariaDB server says of the GTIDs in its binlog. */
 public record DomainState(Session session) {
-    /** The query whose two columns give the {@linkplain #end(String, String) end}. */
-    public static final String END = "SELECT @@GLOBAL.gtid_binlog_pos, @@GLOBAL.gtid_binlog_state";
-
     /** The last GTID of each server in each domain, those of purged files included. */
     public List<Gtid> logged() {
         return Gtid.parseAll(session.text("SELECT @@GLOBAL.gtid_binlog_state"));
@@ -56,11 +53,9 @@ public record DomainState(Session session) {
 
     /** The end of the binlog. */
     public DomainGtids end() {
-        return session.one(END, row -> end(row.getString(1), row.getString(2)));
-    }
-
-    public static DomainGtids end(String binlogPos, String binlogState) {
-        return position(Gtid.parseAll(binlogPos), Gtid.parseAll(binlogState));
+        return session.one(
+                "SELECT @@GLOBAL.gtid_binlog_pos, @@GLOBAL.gtid_binlog_state",
+                row -> position(Gtid.parseAll(row.getString(1)), Gtid.parseAll(row.getString(2))));
     }
 
     /** The start of the oldest file. */
