@@ -1,5 +1,7 @@
 package io.drainer.it.copy;
 
+import io.drainer.model.table.ListedTable;
+import io.drainer.model.table.Engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -53,6 +55,7 @@ class FlavourCatalogIT {
                 "CREATE PROCEDURE %s.p() SELECT 1".formatted(upper),
                 "CREATE DATABASE %s COLLATE latin1_bin".formatted(database),
                 "USE " + database,
+                "CREATE TABLE broken (n INT) ENGINE = MERGE UNION = (gone)",
                 "CREATE TABLE T (a INT, b INT, PRIMARY KEY (a, b))",
                 """
                 CREATE TABLE t (x INT, y INT, s CHAR(1) COLLATE utf8_bin, width INT AS (LENGTH(s)),
@@ -72,6 +75,11 @@ class FlavourCatalogIT {
         }
         try (Session root = Session.open("upstream", server.endpoint())) {
             assertThat(new Catalog(root).facts(name("t")).storage().orElseThrow().databaseCollation()).isEqualTo("latin1_bin");
+            assertThat(new Catalog(root).listTables(true))
+                    .filteredOn(table -> table.name().equals(name("broken")))
+                    .extracting(ListedTable::storage)
+                    .containsExactly(Engine.MERGE);
+            server.execute("DROP TABLE " + name("broken"));
             assertThat(new SchemaObjects(root).programs(List.of(database))).isEmpty();
         }
     }

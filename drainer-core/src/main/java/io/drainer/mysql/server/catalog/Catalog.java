@@ -68,6 +68,18 @@ public class Catalog {
 
     /** The same with their engines. The estimates of rows can take longer still. */
     public List<ListedTable> listTables(boolean withRows) {
+        if (!withRows || session.has(Trait.DATA_DICTIONARY) || !session.has(Trait.MYSQL_CATALOG)) {
+            return readTables(withRows);
+        }
+        // For an estimate, MySQL 5.7 and MariaDB open the table. If they cannot, they do not name its engine either.
+        Map<TableName, Long> rows = new HashMap<>();
+        readTables(true).forEach(table -> rows.put(table.name(), table.rows()));
+        return readTables(false).stream()
+                .map(table -> new ListedTable(table.name(), table.kind(), table.engine(), rows.getOrDefault(table.name(), 0L)))
+                .toList();
+    }
+
+    private List<ListedTable> readTables(boolean withRows) {
         return list(
                 ", table_type, engine, " + (withRows ? "table_rows" : "0"),
                 row -> new ListedTable(

@@ -105,6 +105,8 @@ final class DefinitionQueries {
             Collections.addAll(schemas, name.schema(), session.fold(name).schema());
             Collections.addAll(tables, name.table(), session.fold(name).table());
         }
+        keepApart(session, schemas);
+        keepApart(session, tables);
         // Naming the catalog lets MySQL look the tables of one database up by index, where it would scan them all.
         String condition = session.has(Trait.CASE_SENSITIVE_CATALOG)
                 ? "LOWER(table_schema) IN %s AND LOWER(table_name) IN %s"
@@ -112,6 +114,16 @@ final class DefinitionQueries {
         return read(
                 condition.formatted(SqlText.placeholders(schemas.size()), SqlText.placeholders(tables.size())),
                 Iterables.toArray(Iterables.concat(schemas, tables), Object.class));
+    }
+
+    /**
+     * Readies names for an IN. If they differ only in letter case or accents, MariaDB takes them for one, and looks up just
+     * the first. A further name, which nothing has, prevents that.
+     */
+    static void keepApart(Session session, Collection<String> names) {
+        if (names.size() > 1 && session.has(Trait.MARIADB_GRAMMAR)) {
+            names.add("");
+        }
     }
 
     private Map<TableName, TableDefinition> read(String condition, Object... parameters) {

@@ -1,5 +1,6 @@
 package io.drainer.mysql.server.catalog;
 
+import java.util.ArrayList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.drainer.checkpoint.TableName;
@@ -27,16 +28,18 @@ public record SchemaObjects(Session session) {
         if (databases.isEmpty()) {
             return List.of();
         }
+        List<String> listed = new ArrayList<>(databases);
+        DefinitionQueries.keepApart(session, listed);
         String query = """
                 SELECT routine_type, routine_schema, routine_name FROM information_schema.routines WHERE routine_schema IN %1$s
                 UNION ALL SELECT 'EVENT', event_schema, event_name FROM information_schema.events WHERE event_schema IN %1$s
-                ORDER BY 1, 3""".formatted(SqlText.placeholders(databases.size()));
+                ORDER BY 1, 3""".formatted(SqlText.placeholders(listed.size()));
         Session.RowReader<SchemaObject> reader = row ->
                 new SchemaObject(ObjectType.named(row.getString(1)), new TableName(row.getString(2), row.getString(3)));
         // MySQL 5.7 and MariaDB ignore letter case in that condition, although their names of databases may not.
         List<String> wanted = Lists.transform(databases, session.caseRule()::fold);
         return session
-                .list(query, reader, Iterables.toArray(Iterables.concat(databases, databases), Object.class))
+                .list(query, reader, Iterables.toArray(Iterables.concat(listed, listed), Object.class))
                 .stream()
                 .filter(program ->
                         wanted.contains(session.caseRule().fold(program.name().schema())))
