@@ -1,5 +1,7 @@
 package io.drainer.model.table;
 
+import java.util.stream.Stream;
+import java.util.stream.LongStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Iterables;
@@ -56,12 +58,20 @@ public record Shape(List<Slot> slots) {
     }
 
     public static Shape of(TableDefinition table, boolean bare) {
-        return new Shape(table.columns().stream()
+        Stream<Slot> visible = table.columns().stream()
                 .map(column -> new Slot(
                         column.name(),
                         column.type() == ColumnType.ENUM || column.type() == ColumnType.SET ? column.declaration() : "",
-                        bare ? Encoding.of(column) : Encoding.NONE))
-                .toList());
+                        bare ? Encoding.of(column) : Encoding.NONE));
+        // Or else a real column at the end of one table could be taken for a hash of the other.
+        Stream<Slot> hidden = hashColumns(table).stream().map(name -> new Slot(name, ""));
+        return new Shape(Stream.concat(visible, hidden).toList());
+    }
+
+    /** The names of the hidden columns that MariaDB logs after the others, one for each long unique key. */
+    public static List<String> hashColumns(TableDefinition table) {
+        long count = table.uniqueKeys().stream().filter(UniqueKey::hashed).count();
+        return LongStream.rangeClosed(1, count).mapToObj(number -> "DB_ROW_HASH_" + number).toList();
     }
 
     /**

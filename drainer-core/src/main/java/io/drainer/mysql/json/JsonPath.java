@@ -1,5 +1,9 @@
 package io.drainer.mysql.json;
 
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
+import com.google.common.base.CharMatcher;
+import static java.util.Objects.requireNonNullElse;
 import static io.drainer.mysql.codec.MalformedBytesException.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -55,7 +59,37 @@ record JsonPath(List<String> legs) {
         sql.append("_utf8mb4").appendQuoted(("$" + String.join("", legs)).getBytes(UTF_8));
     }
 
-    private static boolean isCell(String leg) {
+    /**
+     * For a server that does not know {@code last}: an expression that gives the path, with each such leg counted out in the
+     * document.
+     */
+    void appendCounted(SqlText sql, String document) {
+        int index = Lists.transform(legs, JsonPath::countsFromEnd).lastIndexOf(true);
+        if (index < 0) {
+            appendTo(sql);
+            return;
+        }
+        prefix(index).appendCounted(sql.append("CONCAT("), document);
+        prefix(index).appendCounted(sql.append(",'[',GREATEST(0,JSON_LENGTH(" + document + ","), document);
+        String rest = "]" + String.join("", legs.subList(index + 1, legs.size()));
+        sql.append(")+" + cell(legs.get(index), 0) + "),_utf8mb4")
+                .appendQuoted(rest.getBytes(UTF_8))
+                .append(')');
+    }
+
+    /** The place that a leg such as {@code [2]} or {@code [last-1]} means in an array, which may lie outside it. */
+    static long cell(String leg, int length) {
+        Long number = Longs.tryParse(CharMatcher.inRange('0', '9').retainFrom(leg));
+        require(number != null || leg.equals("[last]"), "an edit has a malformed path");
+        long cells = requireNonNullElse(number, 0L);
+        return countsFromEnd(leg) ? length - 1 - cells : cells;
+    }
+
+    private static boolean countsFromEnd(String leg) {
+        return leg.startsWith("[last");
+    }
+
+    static boolean isCell(String leg) {
         return leg.startsWith("[");
     }
 }

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
  * and its text loses inner types and, on some servers, bits of a double. So it is written as text where that is exact, and
  * with JSON_OBJECT and JSON_ARRAY down to where it is not.
  *
- * <p>The expressions need MySQL 8.0 or TiDB, the time zone {@code +00:00}, and an SQL mode that allows zero and invalid dates.
+ * <p>The expressions need MySQL or TiDB, the time zone {@code +00:00}, and an SQL mode that allows zero and invalid dates.
  * The methods throw a {@code DrainerException}: {@code UNDECODABLE_EVENT} for damaged input, and
  * {@code UNSUPPORTED_CHANGE} for a value that SQL cannot express.
  */
@@ -29,25 +29,25 @@ public final class JsonSql {
 
     private final SqlText sql;
     private final Consumer<byte[]> utf8;
-    private final boolean innerTypes;
+    private final JsonDialect dialect;
     private final Survey survey;
     private final TypedColumns columns;
 
-    private JsonSql(SqlText sql, Consumer<byte[]> utf8, JsonValue root, boolean innerTypes) {
+    private JsonSql(SqlText sql, Consumer<byte[]> utf8, JsonValue root, JsonDialect dialect) {
         this.sql = sql;
         this.utf8 = utf8;
-        this.innerTypes = innerTypes;
-        this.survey = new Survey(root, innerTypes);
-        this.columns = new TypedColumns(sql, survey.valuesThatNeedAColumn());
+        this.dialect = dialect;
+        this.survey = new Survey(root, dialect != JsonDialect.TIDB);
+        this.columns = new TypedColumns(sql, dialect == JsonDialect.MYSQL ? survey.valuesThatNeedAColumn() : 0);
     }
 
-    /** For MySQL. Returns how many temporary tables the expression needs, which is none for most documents. */
+    /** For MySQL 8. Returns how many temporary tables the expression needs, which is none for most documents. */
     @CanIgnoreReturnValue
     public static int append(SqlText sql, Value.Json json) {
-        return append(sql, json, true, inline(sql));
+        return append(sql, json, JsonDialect.MYSQL, inline(sql));
     }
 
-    /** The same for a server of any flavour. */
+    /** The same for any server whose JSON is a type. */
     @CanIgnoreReturnValue
     public static int append(SqlText sql, Value.Json json, Flavour flavour) {
         return append(sql, json, flavour, inline(sql));
@@ -56,17 +56,17 @@ public final class JsonSql {
     /** The same, but {@code utf8} appends each string, so that a long one need not stand in the statement itself. */
     @CanIgnoreReturnValue
     public static int append(SqlText sql, Value.Json json, Flavour flavour, Consumer<byte[]> utf8) {
-        return append(sql, json, flavour.has(Trait.JSON_INNER_TYPES), utf8);
+        return append(sql, json, JsonDialect.of(flavour), utf8);
     }
 
     private static Consumer<byte[]> inline(SqlText sql) {
         return text -> sql.append("_utf8mb4").appendQuoted(text);
     }
 
-    private static int append(SqlText sql, Value.Json json, boolean innerTypes, Consumer<byte[]> utf8) {
+    private static int append(SqlText sql, Value.Json json, JsonDialect dialect, Consumer<byte[]> utf8) {
         try {
             JsonValue root = BinaryJson.read(json);
-            JsonSql writer = new JsonSql(sql, utf8, root, innerTypes);
+            JsonSql writer = new JsonSql(sql, utf8, root, dialect);
             return writer.columns.enclose(() -> writer.appendRoot(root));
         } catch (MalformedBytesException e) {
             throw BinaryJson.damaged(e);
@@ -83,7 +83,8 @@ public final class JsonSql {
 
     /**
      * Appends the column's document after the edits, and returns how many temporary tables that needs. The statement
-     * fails if the column is NULL or is seen not to fit the edits.
+     * fails if the column is NULL or is seen not to fit the edits. It must stand after the column's {@code =} in an UPDATE
+     * of one table, since it may go on with further assignments.
      */
     @CanIgnoreReturnValue
     public static int appendPatch(SqlText sql, String quotedColumn, Value.JsonPatch patch, Flavour flavour) {
@@ -96,12 +97,19 @@ public final class JsonSql {
 
     /**
      * Appends a value that fails its statement unless a condition holds on the server. SIGNAL is no expression, so
-     * UUID_TO_BIN stands in: it fails in any SQL mode, and its error quotes the argument.
+     * UUID_TO_BIN stands in: it fails in any SQL mode, and its error quotes the argument. In MySQL 5.7 an overflow does
+     * the same.
      */
-    static void appendGuarded(SqlText sql, Runnable condition, String complaint, Runnable value) {
-        sql.append("IF(UUID_TO_BIN(IF(");
-        condition.run();
-        sql.append(",NULL,").appendQuoted(complaint.getBytes(UTF_8)).append(")) IS NULL,");
+    static void appendGuarded(SqlText sql, JsonDialect dialect, Runnable condition, String complaint, Runnable value) {
+        if (dialect == JsonDialect.MYSQL_5_7) {
+            sql.append("IF(~0+LENGTH(").appendQuoted(complaint.getBytes(UTF_8)).append(")*IF(");
+            condition.run();
+            sql.append(",0,1),");
+        } else {
+            sql.append("IF(UUID_TO_BIN(IF(");
+            condition.run();
+            sql.append(",NULL,").appendQuoted(complaint.getBytes(UTF_8)).append(")) IS NULL,");
+        }
         value.run();
         sql.append(",NULL)");
     }
@@ -131,10 +139,10 @@ public final class JsonSql {
             appendContainer(container);
         } else if (value instanceof JsonValue.Text text) {
             appendString(text.bytes());
-        } else if (value instanceof OpaqueValue opaque && !innerTypes) {
+        } else if (value instanceof OpaqueValue opaque && dialect == JsonDialect.TIDB) {
             new TidbOpaqueSql(sql).append(opaque);
         } else if (value instanceof OpaqueValue opaque) {
-            new OpaqueSql(sql, columns).append(opaque);
+            new OpaqueSql(sql, columns, dialect).append(opaque);
         } else if (value instanceof JsonValue.Integral number && number.unsigned()) {
             sql.append("CAST(").append(number.text()).append(" AS UNSIGNED)");
         } else {

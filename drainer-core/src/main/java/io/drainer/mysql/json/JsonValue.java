@@ -1,5 +1,8 @@
 package io.drainer.mysql.json;
 
+import java.math.BigDecimal;
+import java.math.MathContext;
+import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.base.Ascii;
 import io.drainer.mysql.codec.ByteReader;
 
@@ -36,6 +39,22 @@ sealed interface JsonValue permits JsonValue.Plain, JsonValue.Text, OpaqueValue,
         @Override
         public String text() {
             return Double.toString(value).replace('E', 'e');
+        }
+
+        /** As MySQL 8 prints it: the fewest digits that tell it from its neighbours, and an exponent only far from 1. */
+        String serverText() {
+            if (value == 0) {
+                return text();
+            }
+            // Unlike Java 17, Jackson finds the fewest digits, though never fewer than two.
+            BigDecimal number = new BigDecimal(NumberOutput.toString(value, true)).stripTrailingZeros();
+            BigDecimal oneDigit = number.round(new MathContext(1));
+            number = number.precision() == 2 && oneDigit.doubleValue() == value ? oneDigit : number;
+            int exponent = number.precision() - number.scale() - 1;
+            if (exponent < -15 || (exponent >= 15 && number.scale() <= 0)) {
+                return number.scaleByPowerOfTen(-exponent).toPlainString() + "e" + exponent;
+            }
+            return number.toPlainString() + (number.scale() > 0 ? "" : ".0");
         }
     }
 

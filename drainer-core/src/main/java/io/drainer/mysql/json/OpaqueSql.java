@@ -8,7 +8,7 @@ import io.drainer.mysql.server.SqlText;
 import java.math.BigInteger;
 
 /** Writes the values that a document holds under an SQL type, as expressions of that very type. */
-record OpaqueSql(SqlText sql, TypedColumns columns) {
+record OpaqueSql(SqlText sql, TypedColumns columns, JsonDialect dialect) {
     private static final int VARBINARY = 15;
     private static final int BIT = 16;
     private static final int TINYBLOB = 249;
@@ -28,6 +28,10 @@ record OpaqueSql(SqlText sql, TypedColumns columns) {
     }
 
     void append(OpaqueValue value) {
+        if (dialect == JsonDialect.MYSQL_5_7 && needsColumn(value.fieldType())) {
+            appendLookalike(value);
+            return;
+        }
         ByteReader bytes = value.bytes();
         switch (value.fieldType()) {
             case OpaqueValue.DECIMAL -> appendDecimal(value.text());
@@ -44,6 +48,15 @@ record OpaqueSql(SqlText sql, TypedColumns columns) {
             case BIT -> appendBits(bytes.toArray());
             case WIDE_TEXT -> appendWideText(bytes.toArray());
             default -> throw unsupported("a value of MySQL type " + value.fieldType());
+        }
+    }
+
+    /** Where no expression has the type, a DATETIME or a string stands in, which every query but JSON_TYPE prints alike. */
+    private void appendLookalike(OpaqueValue value) {
+        if (value.fieldType() == OpaqueValue.TIMESTAMP) {
+            sql.append("TIMESTAMP'" + value.text() + "'");
+        } else {
+            sql.append("_utf8mb4'" + value.wrappedText() + "'");
         }
     }
 
@@ -66,7 +79,7 @@ record OpaqueSql(SqlText sql, TypedColumns columns) {
     }
 
     /**
-     * In MySQL 8, a TIME that enters a document has each full 32 hours counted as 24. The expression finds out
+     * In MySQL 5.7 and 8, a TIME that enters a document has each full 32 hours counted as 24. The expression finds out
      * whether this server does that, and if so gives it the time that turns into the one we want.
      */
     private void appendTime(long packed) {
@@ -85,6 +98,7 @@ record OpaqueSql(SqlText sql, TypedColumns columns) {
         } else {
             JsonSql.appendGuarded(
                     sql,
+                    dialect,
                     () -> sql.append(countsRight),
                     "this server cannot put a TIME of " + hours + " hours into JSON",
                     () -> sql.append(plain));

@@ -29,8 +29,18 @@ public record OpaqueValue(int fieldType, ByteReader bytes) implements JsonValue 
             }
             case DATETIME, TIMESTAMP -> PackedTime.dateTime(packedTime(), 6);
             case TIME -> PackedTime.time(packedTime(), 6);
-            default -> "base64:type" + fieldType + ":" + Base64.getEncoder().encodeToString(bytes.toArray());
+            default -> base64(Base64.getEncoder());
         };
+    }
+
+    /** The same with the line breaks that the server puts into long base64, each as the escape that JSON and SQL share. */
+    String wrappedText() {
+        String text = text();
+        return text.startsWith("base64:") ? base64(Base64.getMimeEncoder()).replace("\r\n", "\\n") : text;
+    }
+
+    private String base64(Base64.Encoder encoder) {
+        return "base64:type" + fieldType + ":" + encoder.encodeToString(bytes.toArray());
     }
 
     long packedTime() {

@@ -1,5 +1,6 @@
 package io.drainer.mysql.json;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import static io.drainer.mysql.codec.MalformedBytesException.require;
 
 import com.google.common.collect.Lists;
@@ -24,10 +25,13 @@ final class PatchSql {
     /** The default of cte_max_recursion_depth. */
     private static final int MOST_ROUNDS = 1000;
 
+    static final String MISFIT = "the JSON document is not the one that the upstream edited";
+
     private final SqlText sql;
     private final String column;
     private final List<Edit> edits;
     private final Flavour flavour;
+    private final JsonDialect dialect;
     private int temporaryTables;
 
     private record Edit(Action action, JsonPath path, Value.@Nullable Json value) {
@@ -56,18 +60,32 @@ final class PatchSql {
         this.column = column;
         this.edits = edits;
         this.flavour = flavour;
+        this.dialect = JsonDialect.of(flavour);
     }
 
     /** Returns how many temporary tables the expression needs. */
     static int append(SqlText sql, String column, Value.JsonPatch patch, Flavour flavour) {
-        PatchSql writer =
-                new PatchSql(sql, column, patch.edits().stream().map(Edit::of).toList(), flavour);
-        JsonSql.appendGuarded(
-                sql,
-                writer::appendPreconditions,
-                "the JSON document is not the one that the upstream edited",
-                writer::appendEdits);
-        return writer.temporaryTables;
+        List<Edit> edits = patch.edits().stream().map(Edit::of).toList();
+        if (JsonDialect.of(flavour) != JsonDialect.MYSQL_5_7 || edits.isEmpty()) {
+            return new PatchSql(sql, column, edits, flavour).appendGuarded();
+        }
+        // An UPDATE makes its assignments from left to right, so each edit sees the document that the last one left.
+        sql.appendEach(edits, "," + column + "=", edit -> new PatchSql(sql, column, List.of(edit), flavour).appendGuarded());
+        return 0;
+    }
+
+    @CanIgnoreReturnValue
+    private int appendGuarded() {
+        JsonSql.appendGuarded(sql, dialect, this::appendPreconditions, MISFIT, this::appendEdits);
+        return temporaryTables;
+    }
+
+    private void appendPath(JsonPath path) {
+        if (dialect == JsonDialect.MYSQL_5_7) {
+            path.appendCounted(sql, column);
+        } else {
+            path.appendTo(sql);
+        }
     }
 
     /**
@@ -94,7 +112,7 @@ final class PatchSql {
             return;
         }
         sql.append(" AND JSON_TYPE(JSON_EXTRACT(").append(column).append(',');
-        path.parent().appendTo(sql);
+        appendPath(path.parent());
         if (path.endsInArray()) {
             sql.append("))='ARRAY'");
         } else {
@@ -104,14 +122,14 @@ final class PatchSql {
 
     private void appendContains(String lead, JsonPath path) {
         sql.append(lead).append("JSON_CONTAINS_PATH(").append(column).append(",'one',");
-        path.appendTo(sql);
+        appendPath(path);
         sql.append(')');
     }
 
     private void appendEdits() {
         List<Call> calls = calls();
         // TiDB's parser has no such limit.
-        if (calls.size() <= MOST_NESTED_CALLS || !flavour.has(Trait.MYSQL_PARSER)) {
+        if (calls.size() <= MOST_NESTED_CALLS || dialect == JsonDialect.TIDB) {
             appendNested(column, calls);
         } else {
             appendInRounds(Lists.partition(calls, MOST_NESTED_CALLS));
@@ -134,7 +152,8 @@ final class PatchSql {
         sql.append(document);
         for (Call call : calls) {
             for (Edit edit : call.edits()) {
-                edit.path().appendTo(sql.append(','));
+                sql.append(',');
+                appendPath(edit.path());
                 if (edit.value() != null) {
                     temporaryTables += JsonSql.append(sql.append(','), edit.value(), flavour);
                 }

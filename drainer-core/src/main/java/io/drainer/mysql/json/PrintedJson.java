@@ -1,5 +1,6 @@
 package io.drainer.mysql.json;
 
+import com.google.common.base.Ascii;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import io.drainer.model.Value;
@@ -19,15 +20,28 @@ public final class PrintedJson {
     private final String comma;
     private final String colon;
 
-    private PrintedJson(String comma, String colon) {
+    /** Whether doubles, escapes and long base64 are spelt as the server spells them. */
+    private final boolean verbatim;
+
+    private PrintedJson(String comma, String colon, boolean verbatim) {
+        this.verbatim = verbatim;
         this.comma = comma;
         this.colon = colon;
     }
 
-    /** As a server prints it. */
+    /** In the layout in which a server prints it. */
     public static Value.Bytes of(Value.Json json) {
+        return of(json, false);
+    }
+
+    /** Byte for byte as MySQL 8 prints it, and so as a dump holds it. */
+    public static Value.Bytes verbatim(Value.Json json) {
+        return of(json, true);
+    }
+
+    private static Value.Bytes of(Value.Json json, boolean verbatim) {
         try {
-            PrintedJson printer = new PrintedJson(", ", ": ");
+            PrintedJson printer = new PrintedJson(", ", ": ", verbatim);
             printer.print(BinaryJson.read(json));
             return new Value.Bytes(printer.text.toByteArray());
         } catch (MalformedBytesException e) {
@@ -36,8 +50,15 @@ public final class PrintedJson {
     }
 
     static byte[] compact(JsonValue value) {
-        PrintedJson printer = new PrintedJson(",", ":");
+        PrintedJson printer = new PrintedJson(",", ":", false);
         printer.print(value);
+        return printer.text.toByteArray();
+    }
+
+    /** A string as {@link #verbatim} prints it. */
+    static byte[] quoted(ByteReader string) {
+        PrintedJson printer = new PrintedJson("", "", true);
+        printer.quote(string.duplicate());
         return printer.text.toByteArray();
     }
 
@@ -47,7 +68,10 @@ public final class PrintedJson {
         } else if (value instanceof JsonValue.Text string) {
             quote(string.bytes().duplicate());
         } else if (value instanceof OpaqueValue opaque) {
-            append(opaque.fieldType() == OpaqueValue.DECIMAL ? opaque.text() : '"' + opaque.text() + '"');
+            String printed = verbatim ? opaque.wrappedText() : opaque.text();
+            append(opaque.fieldType() == OpaqueValue.DECIMAL ? printed : '"' + printed + '"');
+        } else if (verbatim && value instanceof JsonValue.Real real) {
+            append(real.serverText());
         } else {
             append(((JsonValue.Plain) value).text());
         }
@@ -78,7 +102,9 @@ public final class PrintedJson {
         while (string.hasMore()) {
             int next = string.unsignedByte();
             if (next < ' ' || next == '"' || next == '\\') {
-                text.write(ESCAPES[next]);
+                for (byte letter : ESCAPES[next]) {
+                    text.append(verbatim ? Ascii.toLowerCase((char) letter) : letter);
+                }
             } else {
                 text.append(next);
             }

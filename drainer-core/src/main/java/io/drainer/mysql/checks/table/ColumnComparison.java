@@ -1,5 +1,11 @@
 package io.drainer.mysql.checks.table;
 
+import io.drainer.model.table.TableKind;
+import io.drainer.model.table.ColumnForm;
+import io.drainer.model.table.Shape;
+import io.drainer.model.ColumnType;
+import java.util.stream.Stream;
+import java.util.TreeMap;
 import io.drainer.model.Column;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.table.ColumnDefinition;
@@ -15,8 +21,40 @@ import java.util.Optional;
 record ColumnComparison(Sides sides) {
     /** What would stop the node, as a clause that names the table. */
     Optional<String> obstacle(TableDefinition upstream, TableDefinition downstream) {
+        return otherKind(upstream, downstream)
+                .map(what -> "the downstream table %s does not fit the upstream's: %s".formatted(downstream.name(), what))
+                .or(() -> misfit(upstream, downstream));
+    }
+
+    /** A row event does not tell a sequence from a table, a UUID from a BINARY(16), or MariaDB's JSON from any other text. */
+    private Optional<String> otherKind(TableDefinition upstream, TableDefinition downstream) {
+        if ((upstream.kind() == TableKind.SEQUENCE) != (downstream.kind() == TableKind.SEQUENCE)) {
+            return Optional.of("only one of the two is a sequence");
+        }
+        Map<String, ColumnDefinition> targets = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        downstream.columns().forEach(column -> targets.put(column.name(), column));
+        for (ColumnDefinition source : upstream.columns()) {
+            ColumnDefinition target = targets.get(source.name());
+            if (target != null && isOtherKind(source, target)) {
+                return Optional.of("its column %s is %s, and the upstream's is %s"
+                        .formatted(target.name(), target.declaration(), source.declaration()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static boolean isOtherKind(ColumnDefinition source, ColumnDefinition target) {
+        if (source.form().isPrintedBinary() || target.form().isPrintedBinary()) {
+            return source.form() != target.form();
+        }
+        return target.type() == ColumnType.JSON && source.type() == ColumnType.BLOB && source.form() != ColumnForm.JSON_TEXT;
+    }
+
+    private Optional<String> misfit(TableDefinition upstream, TableDefinition downstream) {
         // TiDB may have a character set that we cannot recode.
         if (upstream.columns().equals(downstream.columns())
+                && upstream.kind() == downstream.kind()
+                && Shape.hashColumns(upstream).equals(Shape.hashColumns(downstream))
                 && sides.downstream().has(Trait.CONVERTS_LATIN1)) {
             return Optional.empty();
         }
@@ -30,8 +68,10 @@ record ColumnComparison(Sides sides) {
         if (upstream.columns().stream().anyMatch(column -> column.type() == null)) {
             return Optional.empty();
         }
-        List<Column> logged = upstream.columns().stream()
-                .map(column -> column.asLogged(sides.logsNames(), charsets))
+        Stream<Column> hashes = Shape.hashColumns(upstream).stream()
+                .map(name -> new Column(sides.logsNames() ? name : null, ColumnType.BIGINT, true, 0, 0, 0));
+        List<Column> logged = Stream.concat(
+                        upstream.columns().stream().map(column -> column.asLogged(sides.logsNames(), charsets)), hashes)
                 .toList();
         try {
             new ColumnMatcher(downstream, charsets, sides.downstream().session().flavour(), sides.partialColumns())

@@ -1,5 +1,6 @@
 package io.drainer.mysql.sink.rows;
 
+import io.drainer.model.Value;
 import static java.util.Collections.emptyIterator;
 
 import io.drainer.model.Row;
@@ -54,15 +55,15 @@ final class BulkStatements {
     void insert(List<TargetColumn> columns, List<WriteStep> steps, boolean replace) {
         String head = (replace ? "REPLACE" : "INSERT") + table.into(columns);
         emit(steps, replace ? Script.ANY_COUNT : 1, head, "", (sql, step, first) -> {
-            appendValues(sql.append(first ? "(" : ",("), columns, step.after(), emptyIterator());
+            appendValues(sql.append(first ? "(" : ",("), columns, step.after(), emptyIterator(), false);
             sql.append(')');
         });
     }
 
     void delete(List<WriteStep> steps, int countPerRow) {
-        String head = hasRowConstructors && table.identityIsPrimary
-                ? "DELETE /*+ INDEX(t PRIMARY) */ FROM " + table.quotedName + " t"
-                : "DELETE FROM " + table.quotedName;
+        // MariaDB would turn a long list into a subquery, and scan the table for that.
+        String settings = script.dialect.has(Trait.TABLE_VALUES) ? "SET STATEMENT in_predicate_conversion_threshold=0 FOR " : "";
+        String head = settings + table.deleteByKey();
         // TiDB has a fast path for a list of bare literals.
         boolean bare = !script.dialect.has(Trait.NULL_SAFE_LOOKUPS);
         emit(steps, countPerRow, head + " WHERE " + Target.names(table.identity) + "IN(", ")", (sql, step, first) -> {
@@ -91,15 +92,15 @@ final class BulkStatements {
         String join = join(columns, aliases.iterator());
         if (hasRowConstructors) {
             emit(steps, 1, "UPDATE(VALUES ", ")v(" + String.join(",", aliases) + ")" + join, (sql, step, first) -> {
-                appendValues(sql.append(first ? "ROW(" : ",ROW("), key, step.before(), emptyIterator());
-                appendValues(sql.append(','), columns, step.after(), emptyIterator());
+                appendValues(sql.append(first ? "ROW(" : ",ROW("), key, step.before(), emptyIterator(), false);
+                appendValues(sql.append(','), columns, step.after(), emptyIterator(), false);
                 sql.append(')');
             });
         } else {
             emit(steps, 1, "UPDATE(", ")v" + join, (sql, step, first) -> {
                 Iterator<String> names = first ? aliases.iterator() : emptyIterator();
-                appendValues(sql.append(first ? "SELECT " : " UNION ALL SELECT "), key, step.before(), names);
-                appendValues(sql.append(','), columns, step.after(), names);
+                appendValues(sql.append(first ? "SELECT " : " UNION ALL SELECT "), key, step.before(), names, true);
+                appendValues(sql.append(','), columns, step.after(), names, true);
             });
         }
     }
@@ -121,13 +122,18 @@ final class BulkStatements {
     }
 
     /** The values get the aliases, if there are any. */
-    private void appendValues(SqlText sql, List<TargetColumn> columns, Row row, Iterator<String> aliases) {
+    private void appendValues(SqlText sql, List<TargetColumn> columns, Row row, Iterator<String> aliases, boolean united) {
         for (int index = 0; index < columns.size(); index++) {
             if (index > 0) {
                 sql.append(',');
             }
             TargetColumn column = columns.get(index);
-            temporaryTables += column.appendValue(sql, row.get(column.place));
+            Value value = row.get(column.place);
+            temporaryTables += column.appendValue(sql, value);
+            if (united && value instanceof Value.Unsigned number && number.bits() < 0) {
+                // In a UNION with a smaller integer, MySQL 5.7 would lower this one to the largest that has a sign.
+                sql.append(".0");
+            }
             if (aliases.hasNext()) {
                 sql.append(" AS " + aliases.next());
             }

@@ -1,5 +1,7 @@
 package io.drainer.mysql.sink.rows;
 
+import io.drainer.model.table.TableKind;
+import io.drainer.model.table.UniqueKey;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -44,6 +46,7 @@ public record ColumnMatcher(
 
     /** The bound columns, by their places in the downstream's definition. */
     NavigableMap<Integer, TargetColumn> match(TableLayout layout) {
+        requireUnversioned(layout);
         List<Column> columns = layout.columns();
         int own = table.columns().size();
         boolean named = layout.isNamed();
@@ -58,11 +61,40 @@ public record ColumnMatcher(
             int target = named ? indexOf(requireNonNull(column.name())) : place;
             if (target >= 0 && target < own) {
                 bound.put(target, bind(place, column, table.columns().get(target)));
-            } else if (!partialColumns && (!sameCount || place < own)) {
+            } else if (!partialColumns && !(named && isHash(column)) && (!sameCount || place < own || holdsOnlyHashes(named))) {
                 throw mismatch("it has no column " + column.name());
             }
         }
         return bound;
+    }
+
+    /** MariaDB logs a DELETE from such a table as an update of {@code row_end}, and each old version as an insert. */
+    private void requireUnversioned(TableLayout layout) {
+        List<Column> columns = layout.columns();
+        int own = table.columns().size();
+        List<Column> extra = columns.subList(Math.min(own, columns.size()), Math.min(own + 2, columns.size()));
+        boolean hasPeriod = extra.size() == 2
+                && extra.stream().allMatch(column -> column.type() == ColumnType.TIMESTAMP && column.scale() == 6)
+                && (layout.isNamed() ? "row_end".equals(extra.get(1).name()) : layout.isBare() && !partialColumns);
+        if (hasPeriod || table.kind() == TableKind.SYSTEM_VERSIONED) {
+            String how = table.kind() == TableKind.SYSTEM_VERSIONED
+                    ? "the downstream table %s is system-versioned"
+                    : "the upstream's rows for %s have two more TIMESTAMP(6) columns, as those of a system-versioned table do";
+            throw new DrainerException(
+                    ErrorCode.TABLE_MISMATCH,
+                    how.formatted(table.name()) + ", and such a table cannot be replicated",
+                    "leave it out with ignore-table; or drop its system versioning on both sides and use 'drainer recopy'");
+        }
+    }
+
+    /** The hidden column of a long unique key holds nothing that the downstream needs, whether or not it has the key. */
+    private static boolean isHash(Column column) {
+        return column.type() == ColumnType.BIGINT && requireNonNull(column.name()).matches("DB_ROW_HASH_\\d+");
+    }
+
+    /** Whether a further column would show by its name if it were one of the table's hidden ones. */
+    private boolean holdsOnlyHashes(boolean named) {
+        return named && table.uniqueKeys().stream().anyMatch(UniqueKey::hashed);
     }
 
     private int indexOf(String name) {
@@ -73,6 +105,11 @@ public record ColumnMatcher(
         String charset = source.collation() == Column.BINARY_COLLATION
                 ? null
                 : source.collation() == 0 ? target.charset() : charsetOf(source);
+        Conversion conversion = Conversion.of(source, charset, target, flavour);
+        if (conversion != null && source.type() != target.type() && !INTEGERS_BY_WIDTH.contains(source.type())) {
+            // One side is JSON and the other its text.
+            return new TargetColumn(place, target, flavour, StringForm.BINARY, false, false, conversion);
+        }
         boolean converted = !Objects.equals(charset, target.charset());
         if (!fits(source, target, converted) || (converted && (charset == null || target.charset() == null))) {
             throw mismatch("its column %s is %s%s, and the upstream's column %d is %s"
@@ -96,7 +133,7 @@ public record ColumnMatcher(
                     charset);
         }
         return new TargetColumn(
-                place, target, flavour, form, converted, PointUpdates.maySet(source, charset, target, form));
+                place, target, flavour, form, converted, PointUpdates.maySet(source, charset, target, form), conversion);
     }
 
     private String charsetOf(Column source) {

@@ -166,7 +166,7 @@ final class ProvedWrite {
             return OptionalLong.empty();
         }
         // After a savepoint, enforce_gtid_consistency refuses writes that cannot roll back.
-        boolean savesInPacket = table.transactional && dialect.has(Trait.SAVEPOINTS);
+        boolean savesInPacket = table.transactional && dialect.alwaysSaves();
         boolean saved = savesInPacket || (table.transactional && trySavepoint(session));
         long count;
         try {
@@ -191,9 +191,12 @@ final class ProvedWrite {
         return OptionalLong.empty();
     }
 
-    /** A TiDB that writes a binlog has no savepoints. A wrong row is then computed again, as in a table without rollback. */
+    /**
+     * A TiDB that writes a binlog has no savepoints, nor has MariaDB after a write to Aria. A wrong row is then computed again,
+     * as in a table without rollback.
+     */
     private static boolean trySavepoint(Session session) {
-        return ServerError.unless(ServerError.UNKNOWN_ERROR, () -> session.execute("SAVEPOINT unproved"))
+        return ServerError.unless(Set.of(ServerError.UNKNOWN_ERROR, ServerError.ENGINE_LACKS), () -> session.execute("SAVEPOINT unproved"))
                 .isPresent();
     }
 

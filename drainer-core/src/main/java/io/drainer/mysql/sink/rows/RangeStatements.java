@@ -32,7 +32,7 @@ record RangeStatements(Script script, Target table) {
     /** Deletes the rows that form ranges, and returns the others. */
     List<WriteStep> delete(List<WriteStep> steps, int countPerRow) {
         return takeRanges(steps, range -> {
-            add(SqlText.of("DELETE /*+ INDEX(t PRIMARY) */ FROM " + table.quotedName + " t"), range, countPerRow);
+            add(SqlText.of(table.deleteByKey()), range, countPerRow);
         });
     }
 
@@ -106,7 +106,6 @@ record RangeStatements(Script script, Target table) {
     /** With other columns downstream, a value need not be of its column's type. */
     private boolean hasRanges() {
         return script.dialect.has(Trait.MYSQL_OPTIMIZER)
-                && script.dialect.has(Trait.ROW_CONSTRUCTORS)
                 && !script.dialect.partialColumns()
                 && table.identityIsPrimary
                 && table.identity.size() == 1

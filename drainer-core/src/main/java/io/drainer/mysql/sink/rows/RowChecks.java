@@ -77,7 +77,7 @@ record RowChecks(Script script, Target table) {
      */
     @Nullable
     SqlText recomputing(RowSql text, List<TargetColumn> written, Row row) {
-        if ((table.transactional && script.dialect.has(Trait.SAVEPOINTS))
+        if ((table.transactional && script.dialect.alwaysSaves())
                 || table.computed.compared().isEmpty()
                 || written.isEmpty()
                 || !(table.hasIdentity(row) || table.isWhole(row))) {
@@ -105,7 +105,7 @@ record RowChecks(Script script, Target table) {
         Set<TargetColumn> columns = new LinkedHashSet<>(table.identity.isEmpty() ? table.writable : table.identity);
         columns.addAll(written);
         columns.addAll(table.computed.compared());
-        SqlText sql = SqlText.of("SELECT" + table.hint + " COUNT(*) FROM " + table.quotedName + " WHERE TRUE");
+        SqlText sql = SqlText.of("TRUE");
         boolean differs = before == null;
         for (TargetColumn column : columns) {
             Value old = before == null ? Value.ABSENT : before.get(column.place);
@@ -120,7 +120,8 @@ record RowChecks(Script script, Target table) {
         if (before != null) {
             requireUnloggedKept(sql, text, before, after);
         }
-        return new ProvedWrite.Proof(sql, table.identity.isEmpty() && differs);
+        SqlText query = SqlText.of("SELECT" + table.hint + " COUNT(*) FROM " + table.quotedName + " WHERE ");
+        return new ProvedWrite.Proof(table.appendSearch(query, () -> query.append(sql)), table.identity.isEmpty() && differs);
     }
 
     private void appendHolds(SqlText sql, RowSql text, List<TargetColumn> columns, Row row) {

@@ -16,6 +16,11 @@ public record RowDialect(Flavour flavour, int maxPacket, boolean partialColumns)
         return flavour.has(trait);
     }
 
+    /** Whether SAVEPOINT never fails. MariaDB refuses it once the transaction has written to an Aria table. */
+    boolean alwaysSaves() {
+        return has(Trait.SAVEPOINTS) && !has(Trait.MARIADB_GRAMMAR);
+    }
+
     /** The sql_mode for rows, as a literal: whatever the upstream stored is accepted, and nothing is adjusted to fit. */
     public String sqlMode() {
         return partialColumns ? LENIENT_MODE : "'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'";

@@ -1,5 +1,6 @@
 package io.drainer.mysql.sink.rows;
 
+import io.drainer.mysql.server.Trait;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Session;
@@ -24,7 +25,8 @@ public record RowOrigin(Endpoint upstream, Predicate<TableName> takesRows, Unary
     Map<String, String> settings() {
         return ask(session -> session.one(
                 "SELECT QUOTE(@@global.lc_time_names), @@global.default_week_format, @@global.div_precision_increment,"
-                        + " QUOTE(@@global.block_encryption_mode), TIMESTAMPDIFF(MINUTE, UTC_TIMESTAMP(),"
+                        + (session.has(Trait.CIPHER_MODES) ? " QUOTE(@@global.block_encryption_mode)," : " QUOTE('aes-128-ecb'),")
+                        + " TIMESTAMPDIFF(MINUTE, UTC_TIMESTAMP(),"
                         + " CONVERT_TZ(UTC_TIMESTAMP(), '+00:00', @@global.time_zone))",
                 row -> Map.of(
                         WriterSettings.LOCALE, row.getString(1),

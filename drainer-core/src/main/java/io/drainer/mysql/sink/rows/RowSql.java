@@ -1,5 +1,9 @@
 package io.drainer.mysql.sink.rows;
 
+import java.util.Optional;
+import java.util.stream.IntStream;
+import io.drainer.mysql.json.PatchedText;
+import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.joining;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -27,13 +31,17 @@ final class RowSql {
 
     private final Script script;
     private final Target table;
+    private final Row before;
     private final boolean oversized;
     /** The user variables that hold its values. */
     private final Map<Value, String> staged = new HashMap<>();
 
+    private int variables;
+
     RowSql(Script script, Target table, Row before, Row after, boolean proved) {
         this.script = script;
         this.table = table;
+        this.before = before;
         this.oversized = script.isOversized(before) || script.isOversized(after);
         this.proved = proved;
     }
@@ -64,7 +72,7 @@ final class RowSql {
                     "the upstream's rows of %s hold no column to find them by downstream".formatted(table.name),
                     "give both sides the same primary key");
         }
-        return sql.appendEach(columns, " AND ", column -> {
+        return table.appendSearch(sql, () -> sql.appendEach(columns, " AND ", column -> {
             Value value = row.get(column.place);
             Runnable operand = () -> appendValue(sql, column, value);
             if (keyed) {
@@ -77,7 +85,7 @@ final class RowSql {
             } else {
                 column.appendIdentical(sql, value, operand);
             }
-        });
+        }));
     }
 
     /**
@@ -100,11 +108,16 @@ final class RowSql {
         List<SqlText> order = new ArrayList<>();
         orNull.forEach(column -> order.add(SqlText.of(column.quotedName + " IS NULL")));
         for (TargetColumn column : table.writable) {
-            // Documents that compare and print alike can still differ in their inner types. TiDB keeps none.
-            if (row.get(column.place) instanceof Value.Json json && script.dialect.has(Trait.JSON_INNER_TYPES)) {
+            // Documents that compare and print alike can still differ in their inner types. TiDB keeps none,
+            // and MySQL 5.7 cannot list them.
+            if (row.get(column.place) instanceof Value.Json json && script.dialect.has(Trait.JSON_INNER_TYPES) && script.dialect.has(Trait.JSON_TABLE)) {
                 SqlText differs = new SqlText();
                 JsonSql.appendInnerTypes(differs, () -> differs.append(table.quotedName + "." + column.quotedName));
                 JsonSql.appendInnerTypes(differs.append("<>"), () -> appendValue(differs, column, json));
+                order.add(differs);
+            } else if (column.holdsPrintedJson() && row.get(column.place) instanceof Value.Bytes text) {
+                SqlText differs = SqlText.of("NOT ");
+                column.appendSameBytes(differs, () -> appendValue(differs, column, text));
                 order.add(differs);
             }
         }
@@ -128,6 +141,8 @@ final class RowSql {
             sql.append(column.fromVariable(stage(column.forVariable(data))));
         } else if (oversized && value instanceof Value.Json json) {
             JsonSql.append(sql, json, script.dialect.flavour(), text -> appendJsonString(sql, text));
+        } else if (value instanceof Value.JsonPatch patch && column.holdsPrintedJson()) {
+            sql.append(stagePatched(column, patch));
         } else if (proved && column.isInstant(value)) {
             column.appendValue(sql.append("CONVERT_TZ("), value);
             sql.append(",'+00:00',@@time_zone)");
@@ -150,27 +165,55 @@ final class RowSql {
         if (known != null) {
             return known;
         }
-        byte[] bytes = value.bytes();
+        String variable = "@value" + variables++;
+        staged.put(value, variable);
+        assignments(variable, value.bytes()).forEach(script::add);
+        return variable;
+    }
+
+    /** Reads the document that the row holds when its turn comes, and puts the edited one into a user variable. */
+    private String stagePatched(TargetColumn column, Value.JsonPatch patch) {
+        String variable = "@value" + variables++;
+        SqlText query = SqlText.of("SELECT CAST(" + column.quotedName + " AS BINARY) FROM " + table.quotedName);
+        appendWhere(query, before).append(" LIMIT 1 FOR UPDATE");
+        script.add(query, session -> {
+            // A missing row is for the update to report.
+            for (Optional<byte[]> document : session.list(query, row -> Optional.ofNullable(row.getBytes(1)))) {
+                assignments(variable, patched(column, document.orElse(null), patch)).forEach(session::execute);
+            }
+        });
+        return variable;
+    }
+
+    private byte[] patched(TargetColumn column, byte @Nullable [] document, Value.JsonPatch patch) {
+        try {
+            return PatchedText.of(document, patch).bytes();
+        } catch (DrainerException e) {
+            throw table.about(column, e);
+        }
+    }
+
+    private List<SqlText> assignments(String variable, byte[] bytes) {
         if (bytes.length > script.dialect.maxPacket()) {
             // CONCAT would give NULL, with only a warning.
             throw script.tooLarge(bytes.length, table);
         }
-        String variable = "@value" + staged.size();
-        staged.put(value, variable);
+        List<SqlText> statements = new ArrayList<>();
         int piece = Math.min(script.dialect.maxPacket() / 4, 4 << 20);
         for (int start = 0; start < bytes.length; start += piece) {
-            script.add(SqlText.of("SET " + variable + "=CONCAT(" + (start == 0 ? "" : variable + ",") + "_binary")
+            statements.add(SqlText.of("SET " + variable + "=CONCAT(" + (start == 0 ? "" : variable + ",") + "_binary")
                     .appendQuoted(Arrays.copyOfRange(bytes, start, Math.min(bytes.length, start + piece)))
                     .append(')'));
         }
-        return variable;
+        return statements;
     }
 
     /** Frees the values that were sent ahead. To be called once the last statement on the row has been added. */
     void unstage() {
-        if (!staged.isEmpty()) {
-            script.add(SqlText.of(
-                    staged.values().stream().map(variable -> variable + "=NULL").collect(joining(",", "SET ", ""))));
+        if (variables > 0) {
+            script.add(SqlText.of(IntStream.range(0, variables)
+                    .mapToObj(number -> "@value" + number + "=NULL")
+                    .collect(joining(",", "SET ", ""))));
         }
     }
 }

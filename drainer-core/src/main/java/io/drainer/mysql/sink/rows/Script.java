@@ -1,5 +1,6 @@
 package io.drainer.mysql.sink.rows;
 
+import java.util.function.Consumer;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -107,6 +108,14 @@ public final class Script {
         Exchange alone =
                 dialect.has(Trait.PLANS_IN_TURN) ? null : session -> OptionalLong.of(session.execute(statement)[0]);
         add(statement, new Expectation(ANY_COUNT, null, null, Failure.COUNT), alone);
+    }
+
+    /** Adds work that changes the session only, by the answer to this query. */
+    void add(SqlText query, Consumer<Session> work) {
+        add(query, new Expectation(ANY_COUNT, null, null, Failure.COUNT), session -> {
+            work.accept(session);
+            return OptionalLong.of(0);
+        });
     }
 
     void switchForeignKeys(boolean on) {
@@ -257,10 +266,17 @@ public final class Script {
         return new DrainerException(
                 ErrorCode.SERVER_REJECTED,
                 "%s refused %s: %s".formatted(server, describe(expected), failure.describe()),
-                failure.error() == ServerError.UNFIT_FOR_GROUP
-                        ? "Group Replication takes rows only in an InnoDB table with a primary key; 'drainer check' says how to mend this one"
-                        : "make the downstream table accept what the upstream's does, and start again",
+                remedy(requireNonNull(expected.table()), failure.error()),
                 failure.cause());
+    }
+
+    private static String remedy(Target table, ServerError error) {
+        if (error == ServerError.UNFIT_FOR_GROUP) {
+            return "Group Replication takes rows only in an InnoDB table with a primary key; 'drainer check' says how to mend this one";
+        }
+        return error == ServerError.CHECK_VIOLATED && table.writable.stream().anyMatch(TargetColumn::holdsPrintedJson)
+                ? "make the downstream table accept what the upstream's does, and start again; for a document that is nested 32 deep or more, make its JSON column LONGTEXT CHARACTER SET utf8mb4"
+                : "make the downstream table accept what the upstream's does, and start again";
     }
 
     private static DrainerException altered(Expectation expected) {

@@ -36,7 +36,7 @@ public final class ScriptBuilder {
                 plan = new Plan<>(oneByOne, exposure);
                 planned.values().removeIf(each -> !each.equals(target));
             }
-            plan.add(target, target.keys, target.unsigned.correct(rows.changes()), rows.cascades());
+            plan.add(target, target.keys, new RowConversion(target).apply(rows.changes()), rows.cascades());
         }
         write(plan, mode, script);
         return script;

@@ -1,5 +1,9 @@
 package io.drainer.mysql.sink.rows;
 
+import io.drainer.model.table.TableKind;
+import io.drainer.mysql.server.Trait;
+import io.drainer.model.error.DrainerException;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import static io.drainer.mysql.sink.rows.TargetColumn.select;
 import static java.util.stream.Collectors.joining;
 
@@ -25,13 +29,15 @@ final class Target {
     final String quotedName;
     /** The columns that take values: all that are bound but the generated ones. */
     final List<TargetColumn> writable;
+    /** The columns that have a {@link Conversion}. */
+    final List<TargetColumn> converting;
+
     /** Empty for a keyless table. */
     final List<TargetColumn> identity;
 
     final List<TargetColumn> nulledByCascade;
     final CascadeFlaws cascadeFlaws;
     final Computed computed;
-    final UnsignedColumns unsigned;
 
     /** False if the key has an ENUM or a SET. An IN list can compare those by their text, and so take 1 for '1'. */
     final boolean hasListableKey;
@@ -41,10 +47,16 @@ final class Target {
     final TableKeys keys;
     final Engine engine;
     final boolean transactional;
+    final boolean isSequence;
     final WriterSettings settings;
 
     /** To follow the verb of a statement that finds a row. */
     final String hint;
+
+    /** What stands for that hint on a server that has no such hints. See {@link #appendSearch}. */
+    private final boolean hidesKeys;
+
+    private final RowDialect dialect;
 
     Target(
             TableLayout layout,
@@ -57,7 +69,8 @@ final class Target {
         this.engine = definition.storage();
         this.transactional = definition.transactional();
         this.name = layout.name();
-        this.unsigned = new UnsignedColumns(layout, bound.values());
+        this.converting = select(bound.values(), column -> column.conversion != null);
+        this.isSequence = definition.kind() == TableKind.SEQUENCE;
         this.quotedName = SqlText.quote(name);
         this.writable = select(bound.values(), column -> !column.definition.generated());
         UniqueKey found = definition
@@ -86,7 +99,10 @@ final class Target {
         this.cascadeFlaws = cascadeFlaws;
         this.computed = Computed.of(expressions, bound.values(), identity, usual);
         this.settings = new WriterSettings(usual, computed.readsSession());
-        this.hint = engine == Engine.MERGE ? avoidingUniqueKeys(definition) : "";
+        this.dialect = usual.dialect;
+        String avoiding = engine == Engine.MERGE ? avoidingUniqueKeys(definition) : "";
+        this.hidesKeys = !avoiding.isEmpty() && !dialect.has(Trait.HINT_COMMENTS);
+        this.hint = hidesKeys ? "" : avoiding;
     }
 
     /** A MERGE table's keys are unique within each member only, yet a lookup by one of them stops at the first row. */
@@ -112,6 +128,36 @@ final class Target {
                 computed
                         ? TableKeys.Comparison.OPAQUE
                         : exact ? TableKeys.Comparison.EXACT : TableKeys.Comparison.LOOSE);
+    }
+
+    /** Appends a condition so that it finds all rows that it holds for. No index is used for the argument of a function. */
+    @CanIgnoreReturnValue
+    SqlText appendSearch(SqlText sql, Runnable condition) {
+        sql.append(hidesKeys ? "IF(" : "");
+        condition.run();
+        return sql.append(hidesKeys ? ",1,0)" : "");
+    }
+
+    /**
+     * A DELETE of many rows, up to its WHERE. Statistics lag behind a table that has just been filled, so the server is told
+     * to use the primary key. Without hints in comments, only the syntax for several tables can say that.
+     */
+    String deleteByKey() {
+        if (!identityIsPrimary || !dialect.has(Trait.MYSQL_OPTIMIZER)) {
+            return "DELETE FROM " + quotedName;
+        }
+        return dialect.has(Trait.HINT_COMMENTS)
+                ? "DELETE /*+ INDEX(t PRIMARY) */ FROM " + quotedName + " t"
+                : "DELETE " + quotedName + " FROM " + quotedName + " FORCE INDEX(PRIMARY)";
+    }
+
+    /** The same fault, saying which column's value it is about. */
+    DrainerException about(TargetColumn column, DrainerException fault) {
+        return new DrainerException(
+                fault.code(),
+                "in the column %s of %s, %s".formatted(column.name(), name, fault.problem()),
+                fault.remedy(),
+                fault);
     }
 
     /** What stands between the verb of an insert and its rows. */

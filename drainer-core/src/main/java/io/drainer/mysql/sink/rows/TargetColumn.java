@@ -1,5 +1,6 @@
 package io.drainer.mysql.sink.rows;
 
+import io.drainer.model.table.ColumnForm;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -40,6 +41,9 @@ final class TargetColumn {
     /** Null unless the column has one and the server cannot tell it from 0. See {@link UnnoticedChanges}. */
     final @Nullable BlankMember blank;
 
+    /** Null if the logged values are written as they are. */
+    final @Nullable Conversion conversion;
+
     private final ColumnType type;
     private final Flavour flavour;
     private final StringForm form;
@@ -61,7 +65,9 @@ final class TargetColumn {
             Flavour flavour,
             StringForm form,
             boolean converted,
-            boolean fitsPointUpdate) {
+            boolean fitsPointUpdate,
+            @Nullable Conversion conversion) {
+        this.conversion = conversion;
         this.place = place;
         this.definition = definition;
         this.quotedName = SqlText.quote(definition.name());
@@ -105,19 +111,21 @@ final class TargetColumn {
     /**
      * Whether a plain write will not do, so that the row has to be read back. Strict mode refuses the error value of an ENUM
      * and a FLOAT rounded past its range, although a table can hold both. And without an error, it rounds to declared digits,
-     * cuts off trailing white space that does not fit, and puts the next number in place of a NULL.
+     * cuts off trailing white space that does not fit, and puts the next number or the present time in place of a NULL.
      */
     boolean defeatsStrictMode(Value value) {
         if (value instanceof Value.Real real) {
             return isPastDeclaredRange(real) || (stepsPerUnit > 0 && hasUndeclaredDigits(real.value()));
         }
         if (value instanceof Value.Bytes text) {
-            return converted && mayLoseItsEnd(text.bytes());
+            return converted ? mayLoseItsEnd(text.bytes()) : definition.form() == ColumnForm.UUID && looksReordered(text.bytes());
         }
         if (value instanceof Value.Unsigned index) {
             return type == ColumnType.ENUM && index.bits() == 0;
         }
-        return value == Value.NULL && definition.autoIncrement();
+        return value == Value.NULL
+                && (definition.autoIncrement()
+                        || (type == ColumnType.TIMESTAMP && !definition.nullable() && flavour.has(Trait.NULL_TIMESTAMP_IS_NOW)));
     }
 
     /** Servers differ in the last bits of what they round, and those do not count. */
@@ -129,6 +137,16 @@ final class TargetColumn {
     /** Sizes in two character sets cannot be compared beforehand. Conversion makes at most four bytes of one. */
     private boolean mayLoseItsEnd(byte[] text) {
         return 4L * text.length > definition.size() && Byte.toUnsignedInt(text[text.length - 1]) <= ' ';
+    }
+
+    /** MariaDB keeps some UUIDs in another order, knows them by these two bytes, and reorders any other that has the like. */
+    private static boolean looksReordered(byte[] uuid) {
+        return uuid.length > 8 && (uuid[6] & -uuid[8] & 0x80) != 0;
+    }
+
+    /** Whether the column has the text of documents that the upstream keeps as JSON. */
+    boolean holdsPrintedJson() {
+        return conversion instanceof Conversion.JsonToText;
     }
 
     /** Whether the session's time zone decides how the value is read. */
@@ -214,27 +232,42 @@ final class TargetColumn {
         }
         sql.append("CONVERT(");
         operand.run();
-        sql.append(" USING " + definition.charset() + ") COLLATE " + definition.collation());
+        // To MariaDB, utf8 can mean utf8mb4.
+        String charset = flavour.has(Trait.MYSQL_PARSER) && "utf8".equals(definition.charset()) ? "utf8mb3" : definition.charset();
+        sql.append(" USING " + charset + ") COLLATE " + definition.collation());
     }
 
     /** Appends a condition that holds for this very value, and not for others that merely compare equal to it. */
     void appendIdentical(SqlText sql, Value value, Runnable operand) {
+        if (holdsPrintedJson() && value != Value.NULL && flavour.has(Trait.JSON_EQUALS)) {
+            // Text that the downstream has made, by an ALTER or for a generated column, is laid out in its own way.
+            appendSameBytes(sql.append('('), operand);
+            appendComparable(sql.append(" OR JSON_EQUALS(" + quotedName + ","), operand);
+            sql.append("))");
+            return;
+        }
         appendEqual(sql, value, operand);
-        if (value instanceof Value.Real real && real.value() == 0 && flavour.has(Trait.EXACT_NUMBERS)) {
+        if (value instanceof Value.Real real && real.value() == 0 && flavour.has(Trait.NEGATIVE_ZERO)) {
             boolean negative = Double.compare(real.value(), 0.0) < 0;
             sql.append(" AND (ATAN2(" + quotedName + ",-1)<0)=" + (negative ? 1 : 0));
         } else if (value != Value.NULL && (definition.collation() != null || type == ColumnType.JSON)) {
             // The binlog and a SELECT both drop the trailing spaces of a CHAR.
-            sql.append(" AND CAST(").append(quotedName).append(" AS BINARY)=CAST(");
-            appendComparable(sql, operand);
-            sql.append(" AS BINARY)");
+            appendSameBytes(sql.append(" AND "), operand);
         }
+    }
+
+    void appendSameBytes(SqlText sql, Runnable operand) {
+        sql.append("CAST(").append(quotedName).append(" AS BINARY)=CAST(");
+        appendComparable(sql, operand);
+        sql.append(" AS BINARY)");
     }
 
     /** As {@link #appendIdentical}, and the value must also have lost nothing on its way into another character set. */
     void appendUnharmed(SqlText sql, Value value, Runnable operand) {
         appendIdentical(sql, value, operand);
-        if (converted && value != Value.NULL) {
+        if (definition.form() == ColumnForm.UUID && value != Value.NULL) {
+            appendSameBytes(sql.append(" AND "), operand);
+        } else if (converted && value != Value.NULL) {
             sql.append(" AND CAST(CONVERT(" + quotedName + " USING " + form.charset() + ") AS BINARY)=CAST(");
             operand.run();
             sql.append(" AS BINARY)");

@@ -1,5 +1,6 @@
 package io.drainer.mysql.sink.rows;
 
+import io.drainer.model.table.TableKind;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import io.drainer.checkpoint.TableName;
@@ -61,9 +62,12 @@ public final class Targets {
         this.guard = guard;
     }
 
-    /** Whether a rollback leaves no rows behind. True also for a table that does not exist, which a write reports. */
+    /**
+     * Whether a rollback leaves no rows behind. True also for a table that does not exist, which a write reports.
+     * A sequence passes for such a table: what a rollback leaves of it, the next attempt overwrites.
+     */
     public boolean isTransactional(TableName table) {
-        Engine engine = definition(table).map(TableDefinition::storage).orElse(Engine.TRANSACTIONAL);
+        Engine engine = definition(table).filter(found -> found.kind() != TableKind.SEQUENCE).map(TableDefinition::storage).orElse(Engine.TRANSACTIONAL);
         return engine == Engine.TRANSACTIONAL || engine == Engine.BLACKHOLE || engine == Engine.FEDERATED;
     }
 

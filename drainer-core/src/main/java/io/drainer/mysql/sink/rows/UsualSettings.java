@@ -47,11 +47,17 @@ final class UsualSettings {
 
     /** The zone's offset at each of these instants; or its present one, if there are none or it has no summer time. */
     List<String> zonesAt(List<Instant> instants) {
-        return (instants.isEmpty() ? Optional.<ZoneRules>empty() : zoneRules.get())
+        List<String> zones = (instants.isEmpty() ? Optional.<ZoneRules>empty() : zoneRules.get())
                 .map(rules -> Lists.transform(
                         instants,
                         instant -> WriterSettings.zone(rules.getOffset(instant).getTotalSeconds() / 60)))
                 .orElseGet(() -> List.of(requireNonNull(get().get(WriterSettings.ZONE))));
+        return Lists.transform(zones, this::nearestZone);
+    }
+
+    /** An offset that the downstream takes in place of this one. */
+    String nearestZone(String offset) {
+        return dialect.has(Trait.WIDE_ZONE_OFFSETS) || !offset.matches("'\\+1[34]:.*") ? offset : "'+13:00'";
     }
 
     private Optional<ZoneRules> askZoneRules() {
@@ -71,7 +77,7 @@ final class UsualSettings {
     /** All but the zone, which changes how our own statements read. TiDB's expressions ignore them. */
     Map<String, String> forExpressions() {
         return Maps.filterKeys(
-                get(), name -> dialect.has(Trait.EXPRESSION_SETTINGS) && !name.equals(WriterSettings.ZONE));
+                get(), name -> dialect.has(name.equals(WriterSettings.CIPHER) ? Trait.CIPHER_MODES : Trait.EXPRESSION_SETTINGS) && !name.equals(WriterSettings.ZONE));
     }
 
     /** False unless the upstream or the user has said so. */

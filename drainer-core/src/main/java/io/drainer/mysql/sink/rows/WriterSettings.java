@@ -91,7 +91,7 @@ final class WriterSettings {
 
     private Stream<Map<String, String>> variations(Map<String, String> guess, List<Instant> instants) {
         Stream<Map<String, String>> portable = Stream.concat(
-                Stream.concat(usual.zonesAt(instants).stream(), offsets()).map(zone -> with(guess, ZONE, zone)),
+                Stream.concat(usual.zonesAt(instants).stream(), offsets().map(usual::nearestZone)).map(zone -> with(guess, ZONE, zone)),
                 modes().map(mode -> with(guess, SQL_MODE, mode)));
         if (!usual.dialect.has(Trait.EXPRESSION_SETTINGS)) {
             return portable;
@@ -100,7 +100,7 @@ final class WriterSettings {
                 portable,
                 numbers(8).map(format -> with(guess, WEEK_FORMAT, format)),
                 numbers(LOCALES).map(locale -> with(guess, LOCALE, locale)),
-                ciphers().map(cipher -> with(guess, CIPHER, cipher)));
+                ciphers().filter(cipher -> usual.dialect.has(Trait.CIPHER_MODES)).map(cipher -> with(guess, CIPHER, cipher)));
     }
 
     /** Every offset that a place has today: whole hours first, and near ones before far ones. */
@@ -114,8 +114,10 @@ final class WriterSettings {
 
     /** Those that change what an expression gives, each with and without the stock rules for dates. */
     private Stream<String> modes() {
-        String truncating = usual.dialect.has(Trait.EXPRESSION_SETTINGS) ? ",TIME_TRUNCATE_FRACTIONAL" : "";
-        return Stream.of("", ",NO_UNSIGNED_SUBTRACTION", truncating)
+        String fractions = usual.dialect.has(Trait.MARIADB_MODES)
+                ? ",TIME_ROUND_FRACTIONAL"
+                : usual.dialect.has(Trait.TRUNCATE_FRACTIONAL_MODE) ? ",TIME_TRUNCATE_FRACTIONAL" : "";
+        return Stream.of("", ",NO_UNSIGNED_SUBTRACTION", fractions)
                 .flatMap(flag -> Stream.of("", ",NO_ZERO_DATE,NO_ZERO_IN_DATE", ",ALLOW_INVALID_DATES")
                         .map(dates -> "'NO_AUTO_VALUE_ON_ZERO" + dates + flag + "'"));
     }
