@@ -126,11 +126,16 @@ final class CommonDefinition {
         }
         if (column.isGenerated()) {
             leftOut.add(EXPRESSIONS);
-        } else if (side == Side.DOWNSTREAM || column.hasComparableDefault()) {
+        } else if (side == Side.DOWNSTREAM || hasComparableDefault(column)) {
             details.put("the default of " + name, column.plainDefault());
         } else {
             leftOut.add("defaults that are not plain literals");
         }
+    }
+
+    private boolean hasComparableDefault(ShownColumn column) {
+        return column.hasComparableDefault()
+                && !(session.has(Trait.MARIADB_GRAMMAR) && column.mayHaveExpressionAsDefault());
     }
 
     /** Without their names, and without the index of a foreign key, which MySQL drops for a better one and TiDB keeps. */

@@ -18,18 +18,19 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** SHOW CREATE TABLE with the downstream's names, with every collation that the server leaves out, and with exact defaults. */
-record ExplicitTable(Session session, Catalog catalog, TableName table, Renaming names) {
+/** SHOW CREATE TABLE with the downstream's names, with every collation that the server leaves out, and with exact defaults and members. */
+record ExplicitTable(Session session, Catalog catalog, TableName table, Renaming names, ServerPair servers) {
     private static final Map<String, String> SETTINGS = Map.of(
             "character_set_client", "45",
             "collation_connection", "45",
             "sql_mode", "'ALLOW_INVALID_DATES'",
             "explicit_defaults_for_timestamp", "1");
 
-    /** For {@linkplain PrintedTable#masked masked} text, as the next two are. */
+    /** For {@linkplain PrintedTable#masked masked} text, as the others are. */
     private static final Pattern COLUMN = Pattern.compile(
             "(`_*`) (\\w+)(?:\\([^)]*\\))?(?: /\\*.*?\\*/)?((?: CHARACTER SET \\w+)?(?: COLLATE \\w+)?)");
 
+    private static final Pattern MEMBERS = Pattern.compile("(`_*`) ((?:enum|set)\\([^)]*\\))");
     private static final Pattern BARE_CHARSET = Pattern.compile(" DEFAULT CHARSET=(\\w++)(?! COLLATE=)");
     private static final Pattern SEQUENCE = Pattern.compile("\\b(?:next|last|set)val\\(((?:(`_*`)\\.)?(`_*`))");
 
@@ -37,7 +38,7 @@ record ExplicitTable(Session session, Catalog catalog, TableName table, Renaming
         PrintedTable printed = TableText.renamed(catalog.showCreateTable(table), table, names);
         Map<String, String> collations = TableText.collations(session, table);
         List<String> items = printed.items().stream()
-                .map(item -> withSequences(explicit(item, collations)))
+                .map(item -> withSequences(withMembers(explicit(item, collations), collations)))
                 .toList();
         String text = withDefaultCollation(
                 printed.withItems(items).named(names.table().apply(table)).toString());
@@ -69,6 +70,23 @@ record ExplicitTable(Session session, Catalog catalog, TableName table, Renaming
         return ExactDefaults.in(session, table, name, line, value -> !isExpression && !Phrase.isPlain(value));
     }
 
+    private String withMembers(String item, Map<String, String> collations) {
+        Matcher column = MEMBERS.matcher(PrintedTable.masked(item));
+        if (!column.lookingAt()) {
+            return item;
+        }
+        String name = PrintedTable.unquote(item.substring(0, column.end(1)));
+        String printed =
+                new String(item.substring(column.start(2), column.end()).getBytes(ISO_8859_1), UTF_8);
+        return item.substring(0, column.start(2))
+                + asPrinted(new PortableMembers(session, table, servers).of(name, printed, collations))
+                + item.substring(column.end());
+    }
+
+    private static String asPrinted(String text) {
+        return new String(text.getBytes(UTF_8), ISO_8859_1);
+    }
+
     private String withDefaultCollation(String create) {
         Matcher charset = BARE_CHARSET.matcher(PrintedTable.masked(create));
         if (!charset.find()) {
@@ -92,8 +110,7 @@ record ExplicitTable(Session session, Catalog catalog, TableName table, Renaming
                             : PrintedTable.unquote(item.substring(call.start(2), call.end(2))),
                     PrintedTable.unquote(item.substring(call.start(3), call.end(3))));
             renamed.append(item, copied, call.start(1))
-                    .append(new String(
-                            SqlText.quote(names.table().apply(sequence)).getBytes(UTF_8), ISO_8859_1));
+                    .append(asPrinted(SqlText.quote(names.table().apply(sequence))));
         }
         return renamed + item.substring(copied);
     }

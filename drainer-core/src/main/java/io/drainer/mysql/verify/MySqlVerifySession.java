@@ -107,8 +107,11 @@ public final class MySqlVerifySession extends Catalog implements VerifySession {
     /** Keys are read in ranges only if both sides declare them alike, and a display width must not stand in the way. */
     @Override
     public Optional<TableDefinition> comparedTable(TableName name, Pairing pairing) {
+        ServerPair servers = ServerPair.of(pairing);
         return table(name)
-                .map(table -> ServerPair.of(pairing).knowsMembers() ? withExactMembers(table) : table)
+                .map(table -> servers.areMySql8() || servers.endsInTidb()
+                        ? withExactMembers(table)
+                        : new PortableMembers(session, name, servers).in(table))
                 .map(table -> table.withColumns(Lists.transform(
                         table.columns(),
                         column -> column.withDeclaration(ShownColumn.plainType(column.declaration())))));
@@ -117,7 +120,7 @@ public final class MySqlVerifySession extends Catalog implements VerifySession {
     @Override
     public Optional<DefinitionText> definition(TableName name, Renaming names, boolean alike, Pairing pairing) {
         ServerPair servers = ServerPair.of(pairing);
-        if (!servers.downstream().has(Trait.MYSQL_PARSER)) {
+        if (servers.endsInTidb()) {
             return ServerError.unless(
                     ServerError.MISSING_TABLE,
                     () -> CommonDefinition.read(session, side, name, names, pairing.collations()));
@@ -132,7 +135,7 @@ public final class MySqlVerifySession extends Catalog implements VerifySession {
             }
             return servers.areMySql8()
                     ? new TableText(session, name, names, alike).read()
-                    : PortableTable.read(new ExplicitTable(session, this, name, names), side, pairing);
+                    : PortableTable.read(new ExplicitTable(session, this, name, names, servers), side, pairing);
         });
     }
 

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 /**
  * A word of printed SQL, or all that stands in a pair of parentheses. A word has one spelling: keywords are in lower case,
  * a string has no introducer and one set of escapes, and a number, an operator or a qualified name is one word.
+ * A CASE is read as if it were a call, with all up to its END in parentheses.
  */
 record Phrase(String word, List<Phrase> parts) {
     private static final String GROUP = "(";
@@ -45,7 +46,7 @@ record Phrase(String word, List<Phrase> parts) {
                 words.add(word);
             }
         }
-        return nest(words.iterator());
+        return nest(words.iterator(), "");
     }
 
     private static boolean continues(String last, String word) {
@@ -60,6 +61,9 @@ record Phrase(String word, List<Phrase> parts) {
         String text = token.text();
         if (token.type() == Token.Type.QUOTED_NAME) {
             return SqlText.quote(token.unquoted());
+        }
+        if (token.garbled()) {
+            return "x" + text;
         }
         if (token.type() == Token.Type.STRING) {
             return ExactMembers.print(ESCAPE.matcher(text.substring(1, text.length() - 1))
@@ -83,14 +87,17 @@ record Phrase(String word, List<Phrase> parts) {
         };
     }
 
-    private static List<Phrase> nest(Iterator<String> words) {
+    private static List<Phrase> nest(Iterator<String> words, String end) {
         List<Phrase> phrases = new ArrayList<>();
         while (words.hasNext()) {
             String word = words.next();
-            if (word.equals(")")) {
+            if (word.equals(end)) {
                 break;
             }
-            phrases.add(word.equals(GROUP) ? group(nest(words)) : of(word));
+            phrases.add(word.equals(GROUP) ? group(nest(words, ")")) : of(word));
+            if (word.equals("case")) {
+                phrases.add(group(nest(words, "end")));
+            }
         }
         return phrases;
     }

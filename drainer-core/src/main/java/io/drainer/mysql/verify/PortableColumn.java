@@ -1,6 +1,7 @@
 package io.drainer.mysql.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Utf8;
 import io.drainer.mysql.server.catalog.ExactMembers;
@@ -78,7 +79,9 @@ final class PortableColumn {
     }
 
     private String argument() {
-        return Phrase.at(item, place).isGroup() ? next().toString().replace("', '", "','") : "";
+        return Phrase.at(item, place).isGroup()
+                ? next().parts().stream().map(Phrase::toString).collect(joining("", "(", ")"))
+                : "";
     }
 
     private Phrase next() {

@@ -3,9 +3,11 @@ package io.drainer.mysql.verify;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Splitter;
+import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import io.drainer.spi.verify.Formula;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -18,18 +20,27 @@ import java.util.function.Predicate;
  */
 final class PortableExpression {
     private static final Map<String, String> SYNONYMS = Map.of(
-            "lcase", "lower",
-            "ucase", "upper",
-            "octet_length", "length",
-            "mod", "%",
-            "now", "current_timestamp",
-            "true", "1",
-            "false", "0");
+            "lcase",
+            "lower",
+            "ucase",
+            "upper",
+            "octet_length",
+            "length",
+            "mod",
+            "%",
+            "now",
+            "current_timestamp",
+            "localtimestamp",
+            "current_timestamp",
+            "true",
+            "1",
+            "false",
+            "0");
 
     /** Each server prints these where the others do. */
     private static final Set<String> STEADY_WORDS =
             ImmutableSet.copyOf(Splitter.on(' ').split("""
-            + - * / % div < > <= >= current_timestamp curdate curtime utc_timestamp uuid uuid_short rand \
+            + * / % div < > <= >= current_timestamp curdate curtime utc_timestamp uuid uuid_short rand \
             concat concat_ws lower upper length char_length abs round floor ceiling greatest least ifnull coalesce \
             year month to_days unix_timestamp json_array json_object json_extract json_valid \
             count sum min max avg group_concat distinct left union all where having cascaded local"""));
@@ -97,7 +108,12 @@ final class PortableExpression {
             Phrase next = Phrase.at(printed, place + 1);
             if (phrase.isGroup()) {
                 List<Phrase> parts = unify(phrase.parts());
-                words.add(Phrase.group(Phrase.at(printed, place - 1).is("exists") ? withoutLimit(parts) : parts));
+                words.add(Phrase.group(
+                        switch (Phrase.at(printed, place - 1).word()) {
+                            case "exists" -> withoutLimit(parts);
+                            case "on" -> withSortedEquations(parts);
+                            default -> parts;
+                        }));
             } else if (phrase.is("isnull") && next.isGroup()) {
                 words.add(unified(next, "is", "null"));
                 place++;
@@ -120,7 +136,7 @@ final class PortableExpression {
                 }
             }
         }
-        return Parentheses.withoutNeedless(withZeroLast(words));
+        return withPlainConditions(Precedence.withoutNeedlessParentheses(words));
     }
 
     /** MariaDB prints {@code !a}, and MySQL {@code (not(a))} or {@code (not exists(...))}. */
@@ -137,7 +153,7 @@ final class PortableExpression {
     private static Phrase negation(List<Phrase> operand) {
         List<Phrase> words = new ArrayList<>(operand);
         int match = Phrase.find(operand, "like", "regexp");
-        boolean isSimple = Phrase.find(operand, "and", "or", "xor", "not", "is", "case") < 0;
+        boolean isSimple = Phrase.find(operand, "and", "or", "xor", "not", "is") < 0;
         if (isSimple && match > 0) {
             words.add(match, Phrase.of("not"));
         } else if (isSimple && Phrase.find(operand, "exists", "in") >= 0 && Phrase.find(operand, "=", "<>") < 0) {
@@ -149,19 +165,60 @@ final class PortableExpression {
     }
 
     private static Phrase unified(Phrase operand, String operator, String other) {
-        return Phrase.group(Parentheses.withoutNeedless(
+        return Phrase.group(Precedence.withoutNeedlessParentheses(
                 List.of(Phrase.group(unify(operand.parts())), Phrase.of(operator), Phrase.of(other))));
     }
 
-    /** MySQL 8 makes {@code (0 <> a)} of a value that is used as a condition, and MariaDB {@code a <> 0}. */
-    private static List<Phrase> withZeroLast(List<Phrase> words) {
-        List<Phrase> operand = words.subList(Math.min(2, words.size()), words.size());
-        boolean isOneOperand =
-                operand.size() == 1 || (operand.size() == 2 && operand.get(1).isGroup());
-        if (!isOneOperand || !words.get(0).is("0") || !words.get(1).is("=", "<>")) {
-            return words;
+    /** Of a value that is used as a condition, MySQL 8 makes {@code 0 <> a}, MariaDB {@code a <> 0}, and 5.7 nothing. */
+    private static List<Phrase> withPlainConditions(List<Phrase> words) {
+        List<Phrase> result = new ArrayList<>();
+        int start = 0;
+        for (int end = 0; end <= words.size(); end++) {
+            if (Precedence.endsComparison(Phrase.at(words, end))) {
+                List<Phrase> comparison = withZeroLast(words.subList(start, end));
+                int operator = comparison.size() - 2;
+                boolean isCondition = Phrase.at(words, start - 1).is("and", "or", "xor", "where", "having")
+                        || Phrase.at(words, end).is("and", "or", "xor");
+                boolean isIdle = isCondition
+                        && Phrase.at(comparison, operator).is("<>")
+                        && Phrase.at(comparison, operator + 1).is("0")
+                        && Precedence.isOperand(comparison.subList(0, operator));
+                result.addAll(isIdle ? comparison.subList(0, operator) : comparison);
+                result.addAll(words.subList(end, Math.min(end + 1, words.size())));
+                start = end + 1;
+            }
         }
-        return List.of(Phrase.group(Parentheses.withoutNeedless(operand)), words.get(1), words.get(0));
+        return result;
+    }
+
+    private static List<Phrase> withZeroLast(List<Phrase> comparison) {
+        if (!Phrase.at(comparison, 0).is("0") || !Phrase.at(comparison, 1).is("=", "<>")) {
+            return comparison;
+        }
+        List<Phrase> operand = comparison.subList(2, comparison.size());
+        return Precedence.isOperand(operand)
+                ? ImmutableList.<Phrase>builder()
+                        .addAll(operand)
+                        .add(comparison.get(1), comparison.get(0))
+                        .build()
+                : comparison;
+    }
+
+    /** Servers differ in which table comes first where they spell out the USING of a RIGHT JOIN. */
+    private static List<Phrase> withSortedEquations(List<Phrase> condition) {
+        List<Phrase> sorted = new ArrayList<>(condition);
+        for (int place = 1; place + 1 < sorted.size(); place++) {
+            if (sorted.get(place).is("=")
+                    && Precedence.endsComparison(Phrase.at(sorted, place - 2))
+                    && Precedence.endsComparison(Phrase.at(sorted, place + 2))
+                    && sorted.get(place - 1)
+                                    .word()
+                                    .compareTo(sorted.get(place + 1).word())
+                            > 0) {
+                Collections.swap(sorted, place - 1, place + 1);
+            }
+        }
+        return sorted;
     }
 
     /** MariaDB adds it. */

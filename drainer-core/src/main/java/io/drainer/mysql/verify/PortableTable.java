@@ -104,7 +104,7 @@ final class PortableTable {
             column.collation = "utf8mb4_bin";
             checks.add(formula(List.of(Phrase.of("json_valid"), Phrase.group(List.of(column.name)))));
         }
-        columns.add(withoutRareCharacters(column.line(type)));
+        columns.add(column.line(type));
         if (!column.collation.isEmpty()) {
             addCollation("the collation of " + column.name, column.collation);
         }
@@ -117,7 +117,7 @@ final class PortableTable {
         if (!column.check.isEmpty()) {
             checks.add(formula(column.check));
         }
-        if (column.hasDoubtfulMembers()) {
+        if (column.hasDoubtfulMembers() && (!servers.knowsMembers() || column.collation.equals("binary"))) {
             leftOut.add("which characters a ? stands for in a member of an ENUM or SET");
         }
         if (type.matches("float|double") && !servers.keepsSignOfZero()) {
@@ -186,7 +186,7 @@ final class PortableTable {
         if (!(words.size() == 3
                 && words.get(0).is("key")
                 && foreignColumns.contains(words.get(2).toString()))) {
-            rest.add(withoutRareCharacters(Phrase.text(words)));
+            rest.add(Phrase.text(words));
         }
     }
 
@@ -204,15 +204,10 @@ final class PortableTable {
                 rest.add("default character set " + characterSet(value.unquoted()));
                 addCollation("the default collation", value.unquoted());
             } else if (!OWN_OPTIONS.contains(name.word()) && !IDLE_OPTIONS.contains(option)) {
-                rest.add(withoutRareCharacters(option));
+                rest.add(option);
             }
             holdsRows &= !name.is("engine") || Engine.named(value.word()).holdsRows();
         }
-    }
-
-    /** Servers keep members and comments in utf8mb3, and put one or several question marks for what that lacks. */
-    private static String withoutRareCharacters(String line) {
-        return line.replaceAll("[?\\x{10000}-\\x{10FFFF}]+", "?");
     }
 
     private Formula formula(List<Phrase> expression) {

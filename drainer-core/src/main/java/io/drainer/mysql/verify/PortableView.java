@@ -2,6 +2,7 @@ package io.drainer.mysql.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.drainer.mysql.server.SqlText;
 import io.drainer.spi.verify.DefinitionText;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,11 +55,21 @@ final class PortableView {
     private static List<Phrase> withoutAliases(List<Phrase> query) {
         List<Phrase> kept = new ArrayList<>();
         for (int place = 0; place < query.size(); place++) {
-            if (!isAlias(query, place) && !isAlias(query, place - 1)) {
+            if (isBareCommonTable(query, place)) {
+                kept.add(Phrase.of(SqlText.quote(query.get(place).word())));
+            } else if (!isAlias(query, place) && !isAlias(query, place - 1)) {
                 kept.add(query.get(place));
             }
         }
         return kept;
+    }
+
+    /** MariaDB does not quote the name in WITH. */
+    private static boolean isBareCommonTable(List<Phrase> query, int place) {
+        return !query.get(place).isName()
+                && Phrase.at(query, place - 1).is("with", "recursive", ",")
+                && Phrase.at(query, place + 1).is("as")
+                && Phrase.at(query, place + 2).isGroup();
     }
 
     private static boolean isAlias(List<Phrase> query, int place) {

@@ -24,10 +24,14 @@ record ServerPair(Flavour upstream, Flavour downstream) {
         return upstream.series().equals(downstream.series());
     }
 
-    /** Whether each side can tell the members of an ENUM or SET that it prints with a question mark. TiDB prints them all. */
+    /** Whether both tell the members of an ENUM or SET that they print with a question mark, to an account that only reads. */
     boolean knowsMembers() {
-        return upstream.has(Trait.HIDDEN_MEMBERS)
-                && (downstream.has(Trait.HIDDEN_MEMBERS) || !downstream.has(Trait.MYSQL_PARSER));
+        return bothHave(Trait.WITH_CLAUSES);
+    }
+
+    /** TiDB only imitates MySQL's SQL, and has rules of its own. */
+    boolean endsInTidb() {
+        return !downstream.has(Trait.MYSQL_PARSER);
     }
 
     /** Whether a query can list the SQL type of each value in a document. */

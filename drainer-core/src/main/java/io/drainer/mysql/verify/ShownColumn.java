@@ -33,6 +33,9 @@ record ShownColumn(
     private static final Pattern IDLE_DIGITS =
             Pattern.compile("^(?:((?:tiny|small|medium|big)?int|year)\\(-?\\d+\\)|(float|double)\\(\\d+,0\\))");
 
+    /** Such as MariaDB's on a compressed column. */
+    private static final Pattern STORAGE_REMARK = Pattern.compile(" /\\*[^*]*\\*/$");
+
     private static final Pattern DECIMAL = Pattern.compile("decimal\\(\\d+,(\\d+)\\)");
     private static final Pattern NUMBER = Pattern.compile("[-+]?\\d*\\.?\\d+([eE][-+]?\\d{1,3})?");
     private static final Pattern TIME_WITH_FRACTION = Pattern.compile("([-\\d :]+)\\.(\\d+)");
@@ -45,8 +48,15 @@ record ShownColumn(
                 Strings.nullToEmpty(text(row, 2)),
                 Strings.nullToEmpty(text(row, 3)),
                 "YES".equals(text(row, 4)),
-                text(row, 6),
+                inMySqlWords(text(row, 6)),
                 Ascii.toUpperCase(Strings.nullToEmpty(text(row, 7))));
+    }
+
+    /** MariaDB prints {@code current_timestamp()}. */
+    private static @Nullable String inMySqlWords(@Nullable String defaultValue) {
+        return defaultValue != null && defaultValue.matches("current_timestamp\\(\\d?\\)")
+                ? Ascii.toUpperCase(defaultValue).replace("()", "")
+                : defaultValue;
     }
 
     /** Some of these fields are marked as binary, so the driver would have to guess their character set. */
@@ -62,7 +72,9 @@ record ShownColumn(
 
     /** A declaration, such as {@code int(11) unsigned}, without the digits that only one of the two products prints. */
     static String plainType(String declaration) {
-        return IDLE_DIGITS.matcher(declaration).replaceFirst("$1$2");
+        return IDLE_DIGITS
+                .matcher(STORAGE_REMARK.matcher(declaration).replaceFirst(""))
+                .replaceFirst("$1$2");
     }
 
     /** All but its collation and default. {@code declaration} stands for its type. */
@@ -87,6 +99,13 @@ record ShownColumn(
                         || defaultValue.contains("?")
                         || defaultValue.startsWith("0x")
                         || type.matches("(var)?binary.*"));
+    }
+
+    /** MariaDB does not mark a default that is an expression, so only its looks tell. */
+    boolean mayHaveExpressionAsDefault() {
+        return defaultValue != null
+                && !defaultValue.startsWith("CURRENT_TIMESTAMP")
+                && (CharMatcher.anyOf("(`").matchesAnyOf(defaultValue) || type.matches("\\w*(text|blob).*"));
     }
 
     /** TiDB shows a default much as it was written, and MySQL as the column stores it. */

@@ -26,16 +26,16 @@ class UnlikeDefinitionsIT {
           de DECIMAL(9, 2) DEFAULT -1.5, bi BIT(5) DEFAULT b'101', c CHAR(3) DEFAULT 'a''b', v2 VARCHAR(9) DEFAULT 'é😀',
           v VARCHAR(9) CHARACTER SET latin1 DEFAULT 'é\\\\\\n', v3 VARCHAR(9) DEFAULT 'NULL', v6 VARCHAR(5) DEFAULT '',
           v4 VARCHAR(9) CHARACTER SET utf8 COLLATE utf8_general_ci NOT NULL, v5 VARCHAR(5) COLLATE utf16_bin DEFAULT 'é',
-          b BINARY(3) DEFAULT 'a', vb VARBINARY(4) DEFAULT x'00ff27', tx TEXT, bl BLOB NOT NULL, `Ünï``x` INT,
+          b BINARY(3) DEFAULT 'a', vb VARBINARY(4) DEFAULT x'00ff27', tx TEXT COMMENT '😀é', eb ENUM('a', x'ff') CHARACTER SET binary, bl BLOB NOT NULL, `Ünï``x` INT,
           e ENUM('a', 'b''c', '😀', 'x\\\\y', '(') DEFAULT '😀', s SET('a', 'b') DEFAULT 'a,b', j JSON,
           ts TIMESTAMP(3) NOT NULL DEFAULT NOW(3) ON UPDATE NOW(3), ts2 TIMESTAMP NULL, dt DATETIME DEFAULT NOW() ON UPDATE NOW(),
           da DATE DEFAULT '0000-00-00', ti TIME(2) DEFAULT '1:2:3', gc GEOMETRYCOLLECTION, pt POINT NOT NULL, pid INT, pb INT,
           g1 INT AS (-pid * 2 + (pb - 1) % 3) STORED, g2 VARCHAR(30) AS (CONCAT(c, 'x''é', UPPER(V6))) VIRTUAL,
           g3 INT AS (IF(pid IS NULL OR NOT pb, LENGTH(JSON_EXTRACT(j, '$.a')), 0)) VIRTUAL,
-          KEY k1 (c, v(3)) COMMENT 'kc', UNIQUE u USING BTREE (pid, id), KEY kh USING HASH (pb), FULLTEXT (tx), SPATIAL KEY (pt),
+          KEY k1 (c, v(3)) COMMENT 'kc 😀', UNIQUE u USING BTREE (pid, id), KEY kh USING HASH (pb), FULLTEXT (tx), SPATIAL KEY (pt),
           FOREIGN KEY (pid) REFERENCES p (id) ON DELETE RESTRICT ON UPDATE NO ACTION,
           FOREIGN KEY named (pid, pb) REFERENCES p (id, b) ON DELETE NO ACTION
-        ) COMMENT 'hi' ROW_FORMAT = DYNAMIC STATS_PERSISTENT = 1""",
+        ) COMMENT 'hi 😀' ROW_FORMAT = DYNAMIC STATS_PERSISTENT = 1""",
         """
         CREATE TABLE ranged (id INT, D DATE) CHARACTER SET latin1 PARTITION BY RANGE (YEAR( d )) SUBPARTITION BY HASH (id DIV 2)
           (PARTITION p0 VALUES LESS THAN (2000) COMMENT 'x' (SUBPARTITION s0), PARTITION P1 VALUES LESS THAN MAXVALUE (SUBPARTITION s1))""",
@@ -82,7 +82,7 @@ class UnlikeDefinitionsIT {
             List.of("VIEW %s AS SELECT id FROM p %s", "WHERE id", ""),
             List.of("VIEW %s AS SELECT id AS %s FROM p", "one", "other"));
 
-    /** For servers that have checks, expressions as defaults and invisible columns. */
+    /** For servers that have checks, expressions as defaults and invisible columns, and that reveal members. */
     private static final String NEWER = """
             CREATE TABLE newer (a INT DEFAULT (1 + 2) CHECK (a > 0), u CHAR(36) DEFAULT (UUID()), t TEXT DEFAULT ('it''s'),
               j JSON DEFAULT (JSON_ARRAY()), n INT DEFAULT (-1), dt DATETIME DEFAULT (NOW()), h INT DEFAULT 3 INVISIBLE, KEY (a DESC),
@@ -90,6 +90,7 @@ class UnlikeDefinitionsIT {
 
     private static final List<List<String>> NEWER_CHANGES = List.of(
             List.of("TABLE %s (a INT %s)", "CHECK (a > 0)", ""),
+            List.of("TABLE %s (a ENUM(%s))", "'😀'", "'😁'"),
             List.of("TABLE %s (a INT, CHECK (%s))", "a = 0", "a <> 0"),
             List.of("TABLE %s (a CHAR(36) DEFAULT (%s))", "UUID()", "NOW()"),
             List.of("TABLE %s (a INT, b INT %s)", "INVISIBLE", ""));

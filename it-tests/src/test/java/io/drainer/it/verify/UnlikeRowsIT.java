@@ -58,6 +58,7 @@ class UnlikeRowsIT {
             new Sample("VARBINARY(4)", "x'ff'", "x'ff00'"),
             new Sample("MEDIUMTEXT", "REPEAT('é', 999)", "CONCAT(REPEAT('é', 998), 'e')"),
             new Sample("ENUM('', 'b', '😀')", "1", "0"),
+            new Sample("ENUM('a', x'ff') CHARACTER SET binary", "2", "1"),
             new Sample(SIXTY_FOUR, "'m0,m63'", "'m63'"),
             new Sample("GEOMETRY", "ST_GeomFromText('POINT(1 2)', 3857)", "ST_GeomFromText('POINT(1 2)')"),
             new Sample(

@@ -97,6 +97,8 @@ final class RangeComparison {
             Checksum downstream = RowComparison.total(sums.downstream());
             Side fuller = upstream.rows() >= downstream.rows() ? Side.UPSTREAM : Side.DOWNSTREAM;
             if (fuller.pick(upstream, downstream).rows() > mostRows) {
+                // In another order, the half of one side need not be less on the other.
+                requireSameOrder();
                 range = halve(chunk, table.scanners(fuller), sums.on(fuller));
             } else if (upstream.equals(downstream) || settle(chunk)) {
                 table.report.count(upstream.rows());

@@ -1,36 +1,19 @@
 package io.drainer.mysql.verify;
 
+import com.google.common.base.Splitter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
-/** MySQL prints parentheses around every operation, and MariaDB only where they are needed. */
-final class Parentheses {
+/** How tightly operators bind. MySQL prints parentheses around every operation, and MariaDB only where they are needed. */
+final class Precedence {
     /** From the words that only separate expressions, to the operators that bind most tightly. */
     private static final List<Set<String>> LEVELS = List.of(
-            Set.of(
-                    "",
-                    ",",
-                    "select",
-                    "distinct",
-                    "from",
-                    "where",
-                    "having",
-                    "by",
-                    "group",
-                    "order",
-                    "limit",
-                    "union",
-                    "as",
-                    "desc",
-                    "case",
-                    "when",
-                    "then",
-                    "else",
-                    "end",
-                    "separator",
-                    "with",
-                    "interval"),
+            Set.copyOf(
+                    Splitter.on('|')
+                            .splitToList(
+                                    "|,|select|distinct|from|where|having|by|group|order|limit|union|as|desc|when|then|else|separator|with|interval")),
             Set.of("or"),
             Set.of("xor"),
             Set.of("and"),
@@ -48,10 +31,20 @@ final class Parentheses {
     private static final int SIGN = level(Phrase.of("~"));
     private static final int OPERAND = LEVELS.size();
 
-    private Parentheses() {}
+    private Precedence() {}
+
+    /** Whether a comparison ends before this word, as before AND or a comma. */
+    static boolean endsComparison(Phrase word) {
+        return level(word) <= level(Phrase.of("and"));
+    }
+
+    /** Whether these can stand on one side of a comparison without parentheses. */
+    static boolean isOperand(List<Phrase> phrases) {
+        return !phrases.isEmpty() && loosest(phrases) > level(Phrase.of("="));
+    }
 
     /** Looks at the outermost ones only. */
-    static List<Phrase> withoutNeedless(List<Phrase> phrases) {
+    static List<Phrase> withoutNeedlessParentheses(List<Phrase> phrases) {
         List<Phrase> result = new ArrayList<>();
         for (int place = 0; place < phrases.size(); place++) {
             if (phrases.get(place).isGroup() && isNeedless(phrases, place)) {
@@ -81,23 +74,17 @@ final class Parentheses {
     }
 
     private static int loosest(List<Phrase> parts) {
-        int loosest = OPERAND;
-        int cases = 0;
-        for (int place = 0; place < parts.size(); place++) {
-            Phrase part = parts.get(place);
-            cases += part.is("case") ? 1 : 0;
-            if (cases == 0 && !part.is("interval")) {
-                loosest = Math.min(loosest, levelAt(parts, place));
-            }
-            cases -= part.is("end") ? 1 : 0;
-        }
-        return loosest;
+        return IntStream.range(0, parts.size())
+                .filter(place -> !parts.get(place).is("interval"))
+                .map(place -> levelAt(parts, place))
+                .min()
+                .orElse(OPERAND);
     }
 
     private static int levelAt(List<Phrase> phrases, int place) {
         Phrase phrase = Phrase.at(phrases, place);
         Phrase before = Phrase.at(phrases, place - 1);
-        return phrase.is("-") && level(before) < OPERAND && !before.is("end") ? SIGN : level(phrase);
+        return phrase.is("-") && level(before) < OPERAND ? SIGN : level(phrase);
     }
 
     private static int level(Phrase phrase) {
