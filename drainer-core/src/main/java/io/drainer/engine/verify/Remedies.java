@@ -43,6 +43,11 @@ final class Remedies {
             return "change the keys that its merged tables have in common upstream, or route those tables apart"
                     + askAgain;
         }
+        if (!definitions.agree() && !sources.get(0).obstacles().isEmpty()) {
+            return "a copy would stop, because it %s. Change that upstream, or leave the table out with ignore-table"
+                            .formatted(String.join(", and ", sources.get(0).obstacles()))
+                    + askAgain;
+        }
         if (!definitions.agree() && !rules.get(0).takesCreation(isView)) {
             return "sync-ddl or an event filter leaves its definition to you, so give it the upstream's by hand"
                     + askAgain;

@@ -83,7 +83,7 @@ final class CommonDefinition {
         String names =
                 viewColumns(shownColumns().stream().map(ShownColumn::name).toList());
         return new DefinitionText(
-                true, false, List.of(), Set.of(names), Map.of(), Map.of(), Set.of("the queries of views"));
+                true, false, List.of(), Set.of(names), Map.of(), Map.of(), Set.of("the queries of views"), List.of());
     }
 
     private DefinitionText ofTable(String create, Renaming names) {
@@ -104,7 +104,7 @@ final class CommonDefinition {
         }
         Matcher engine = ENGINE.matcher(create);
         boolean holdsRows = !engine.find() || Engine.named(engine.group(1)).holdsRows();
-        return new DefinitionText(false, holdsRows, columns, rest, details, Map.of(), leftOut);
+        return new DefinitionText(false, holdsRows, columns, rest, details, Map.of(), leftOut, List.of());
     }
 
     private List<ShownColumn> shownColumns() {

@@ -1,5 +1,7 @@
 package io.drainer.mysql.verify;
 
+import io.drainer.mysql.adapt.Adaptation;
+import io.drainer.mysql.adapt.Loss;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Lists;
@@ -101,7 +103,13 @@ public final class MySqlVerifySession extends Catalog implements VerifySession {
                 collations().stream()
                         .map(collation -> CommonDefinition.collationName(collation.name()))
                         .collect(toImmutableSet()),
-                sql -> adapter.adapt(sql).statement());
+                sql -> restatement(adapter.adapt(sql)));
+    }
+
+    private static Pairing.Restatement restatement(Adaptation adapted) {
+        return new Pairing.Restatement(
+                adapted.statement(),
+                adapted.losses().stream().filter(Loss::stops).map(Loss::problem).toList());
     }
 
     /** Keys are read in ranges only if both sides declare them alike, and a display width must not stand in the way. */

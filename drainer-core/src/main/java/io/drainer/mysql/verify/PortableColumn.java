@@ -121,6 +121,12 @@ final class PortableColumn {
         return Utf8.isWellFormed(bytes) ? ExactMembers.print(new String(bytes, UTF_8)) : literal;
     }
 
+    boolean defaultsToJsonNull() {
+        return typeName.matches("json|longtext")
+                && attributes.contains("not null")
+                && Phrase.text(defaultValue).matches("\\(?'null'\\)?");
+    }
+
     /** Whether a server prints a member with a question mark, which may stand for any character that utf8mb3 lacks. */
     boolean hasDoubtfulMembers() {
         return size.contains("?");

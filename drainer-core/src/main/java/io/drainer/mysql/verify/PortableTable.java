@@ -1,5 +1,6 @@
 package io.drainer.mysql.verify;
 
+import com.google.common.base.Ascii;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
@@ -34,7 +35,7 @@ final class PortableTable {
 
     /** Some servers print these, and others take them for granted. */
     private static final Set<String> IDLE_OPTIONS =
-            Set.of("encryption='N'", "compression='None'", "compression='none'");
+            Set.of("encryption='N'", "compression='None'", "compression='none'", "encrypted=default");
 
     private final Side side;
     private final TableName table;
@@ -69,8 +70,9 @@ final class PortableTable {
             foreignColumns.add(key.columns());
             rest.add(key.line(key.parent()));
         }
-        List<Phrase> create = Phrase.read(
-                Statements.tokens(side == Side.UPSTREAM ? pairing.restate().apply(printed) : printed));
+        Pairing.Restatement restated =
+                side == Side.UPSTREAM ? pairing.restate().apply(printed) : new Pairing.Restatement(printed, List.of());
+        List<Phrase> create = Phrase.read(Statements.tokens(restated.statement()));
         int body = Phrase.find(create, "(");
         Phrase.split(create.get(body).parts()).forEach(this::addItem);
         addChecks();
@@ -79,7 +81,7 @@ final class PortableTable {
         if (partitioning >= 0) {
             formulas.putAll(PortablePartitions.read(create.subList(partitioning, create.size()), this::formula));
         }
-        return new DefinitionText(false, holdsRows, columns, rest, details, formulas, leftOut);
+        return new DefinitionText(false, holdsRows, columns, rest, details, formulas, leftOut, restated.obstacles());
     }
 
     private void addItem(List<Phrase> item) {
@@ -87,7 +89,9 @@ final class PortableTable {
         if (item.get(0).isName()) {
             addColumn(new PortableColumn(item));
         } else if (check >= 0) {
-            checks.add(formula(item.subList(check + 1, item.size())));
+            // The node cannot enforce the check of a JSON column that MariaDB has filled with empty texts.
+            boolean makesJson = !servers.areOfOneFamily() && Phrase.at(item.get(check + 1).parts(), 0).is("json_valid");
+            checks.add(formula(item.subList(check + 1, makesJson ? check + 2 : item.size())));
         } else if (Phrase.find(item, "foreign") < 0) {
             addKey(item);
         }
@@ -108,7 +112,7 @@ final class PortableTable {
         if (!column.collation.isEmpty()) {
             addCollation("the collation of " + column.name, column.collation);
         }
-        if (!column.defaultValue.isEmpty()) {
+        if (!column.defaultValue.isEmpty() && !(gainsJsonDefaults() && column.defaultsToJsonNull())) {
             formulas.put("the default of " + column.name, column.portableDefault(formula(column.defaultValue)));
         }
         if (!column.expression.isEmpty()) {
@@ -123,6 +127,11 @@ final class PortableTable {
         if (type.matches("float|double") && !servers.keepsSignOfZero()) {
             leftOut.add("the sign of a zero in FLOAT and DOUBLE");
         }
+    }
+
+    /** The node adds a JSON column that is NOT NULL with that default, to give the rows what MySQL gives them. */
+    private boolean gainsJsonDefaults() {
+        return servers.upstream().has(Trait.JSON_TYPE) && !servers.downstream().has(Trait.JSON_TYPE);
     }
 
     private void leaveOutJsonTypes() {
@@ -199,7 +208,7 @@ final class PortableTable {
             boolean hasValue = Phrase.at(options, place + 1).is("=") || name.is("tablespace");
             place += Phrase.at(options, place + 1).is("=") ? 2 : hasValue ? 1 : 0;
             Phrase value = Phrase.at(options, place);
-            String option = hasValue ? name + "=" + value : name.toString();
+            String option = hasValue ? Ascii.toLowerCase(name.unquoted()) + "=" + value : name.toString();
             if (name.is("collate")) {
                 rest.add("default character set " + characterSet(value.unquoted()));
                 addCollation("the default collation", value.unquoted());

@@ -33,7 +33,7 @@ final class PortableView {
                         .toList())),
                 Map.of(),
                 Map.of("the query", PortableExpression.inView(withoutAliases(query))),
-                Set.of());
+                Set.of(), List.of());
     }
 
     /** Those of the first SELECT. */

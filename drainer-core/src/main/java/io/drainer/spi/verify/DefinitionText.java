@@ -17,6 +17,7 @@ import java.util.Set;
  * @param details by phrases such as "the default of `a`". One is compared only if both sides state it.
  * @param formulas by such phrases too. One that only one side has is a difference.
  * @param leftOut the kinds of things in it that cannot be compared with this downstream, such as "partitions"
+ * @param obstacles {@linkplain Pairing.Restatement why} a node cannot create it downstream
  */
 public record DefinitionText(
         boolean isView,
@@ -25,12 +26,13 @@ public record DefinitionText(
         Set<String> rest,
         Map<String, String> details,
         Map<String, Formula> formulas,
-        Set<String> leftOut) {
+        Set<String> leftOut,
+        List<String> obstacles) {
     private static final Formula NONE = Formula.exactly("none");
 
     /** One that is all in its lines. */
     public DefinitionText(boolean isView, boolean holdsRows, List<String> columns, Set<String> rest) {
-        this(isView, holdsRows, columns, rest, Map.of(), Map.of(), Set.of());
+        this(isView, holdsRows, columns, rest, Map.of(), Map.of(), Set.of(), List.of());
     }
 
     /** This is the upstream's. Each difference is a phrase. */

@@ -1,5 +1,6 @@
 package io.drainer.it.verify;
 
+import org.junit.jupiter.api.Test;
 import static io.drainer.it.fixture.ServerKind.MYSQL_5_7;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -125,6 +126,23 @@ class UnlikeDefinitionsIT {
                     softly.assertThat(report.uncompared()).noneMatch(thing -> thing.contains(sides.database));
                 }
             }));
+        }
+    }
+
+    @Test
+    void advisesNoCopyOfWhatTheDownstreamCannotHave() {
+        try (TwoSides sides = new TwoSides(folder, ServerKind.MARIADB, ServerKind.MYSQL)) {
+            sides.write("CREATE TABLE t (id UUID)", "CREATE TABLE parsed (j JSON)", """
+                    INSERT INTO parsed VALUES ('{"b":1.50,  "a":"\\\\u00e9"}'), ('[1]')""");
+            sides.tamper("CREATE TABLE t (id CHAR(36))", "CREATE TABLE parsed (j JSON)", """
+                    INSERT INTO parsed VALUES ('{"a": "é", "b": 1.5}'), ('[1]')""");
+            sides.stopHere();
+            sides.write("DELETE FROM parsed");
+
+            Map<String, TableReport> reports = sides.verify(10);
+
+            assertThat(reports.get("t").remedy()).startsWith("a copy would stop, because it has the UUID column id");
+            InProcess.assertAllEqual(List.of(reports.get("parsed")));
         }
     }
 
