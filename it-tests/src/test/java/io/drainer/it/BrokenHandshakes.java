@@ -1,5 +1,8 @@
 package io.drainer.it;
 
+import com.google.common.primitives.Bytes;
+import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.google.common.net.InetAddresses;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.mysql.server.Endpoint;
@@ -16,7 +19,7 @@ import java.util.HexFormat;
 /** Greets a client as a real server does, answers its TLS hello with given bytes, and closes the link. */
 final class BrokenHandshakes implements Closeable {
     private final ServerSocket listener = new ServerSocket(0, 8, InetAddresses.forString(MySqlServer.HOST));
-    private final byte[] greeting;
+    private volatile byte[] greeting;
 
     /** The answers are in hex, one for each connection. */
     BrokenHandshakes(MySqlServer model, String... answers) throws IOException {
@@ -26,6 +29,17 @@ final class BrokenHandshakes implements Closeable {
         Thread thread = new Thread(() -> serve(answers), "broken-handshakes");
         thread.setDaemon(true);
         thread.start();
+    }
+
+    /** Names another version from now on. It follows the packet's header and the number of the protocol. */
+    BrokenHandshakes greetingAs(String version) {
+        byte[] real = greeting;
+        String rest = new String(real, 5, real.length - 5, ISO_8859_1);
+        byte[] changed = Bytes.concat(
+                Arrays.copyOf(real, 5), (version + rest.substring(rest.indexOf(0))).getBytes(ISO_8859_1));
+        changed[0] = (byte) (changed.length - 4);
+        greeting = changed;
+        return this;
     }
 
     Endpoint endpoint(TlsSettings tls) {

@@ -164,6 +164,19 @@ class TlsIT {
         }
     }
 
+    /** MySQL 5.7.20 with certificates does just this. ProxySQL greets as 5.5.30, whatever is behind it. */
+    @ParameterizedTest
+    @CsvSource({"5.7.20-log, true", "5.7.44, false", "5.5.30, false", "5.5.5-10.11.19-MariaDB, false"})
+    void hangingUpIsARefusalOnlyFromAServerThatMayLackOurTls(String version, boolean refused) throws Exception {
+        try (BrokenHandshakes link = new BrokenHandshakes(server, "", "")) {
+            Endpoint endpoint = link.greetingAs(version).endpoint(inMode(SslMode.PREFERRED));
+
+            assertThatThrownBy(() -> Session.open("server", endpoint))
+                    .isInstanceOf(refused ? DrainerException.class : OutageException.class)
+                    .hasMessageContaining(refused ? "only TLS 1.0 and 1.1" : "is unavailable");
+        }
+    }
+
     @Test
     void anAnswerThatIsNoTlsCountsOnlyTheSecondTime() throws Exception {
         String errorPacket = "0d000002ff1304233038533031426164";

@@ -1,5 +1,9 @@
 package io.drainer.mysql.checks;
 
+import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.server.catalog.ExactMembers;
+import io.drainer.mysql.checks.table.EnforcedEngineCheck;
+import io.drainer.mysql.checks.server.DdlSettingChecks;
 import io.drainer.mapping.Filter;
 import io.drainer.mysql.checks.MySqlUpstreamChecks.Checked;
 import io.drainer.mysql.checks.backlog.Backlog;
@@ -13,7 +17,6 @@ import io.drainer.mysql.checks.facts.TablePair;
 import io.drainer.mysql.checks.loop.LoopCheck;
 import io.drainer.mysql.checks.loop.LoopWatch;
 import io.drainer.mysql.checks.server.AccountLimits;
-import io.drainer.mysql.checks.server.ClockCheck;
 import io.drainer.mysql.checks.server.DownstreamPrivilegesCheck;
 import io.drainer.mysql.checks.server.NamedLocksCheck;
 import io.drainer.mysql.checks.server.ProxyCheck;
@@ -87,7 +90,7 @@ public record MySqlDownstreamChecks(
             checkServer(round, sides);
             TablesCheck fit = new TablesCheck(sides);
             TableKindsCheck kinds = new TableKindsCheck(sides);
-            Consumer<TablePair> visitor = ((Consumer<TablePair>) fit::compare).andThen(kinds::examine);
+            Consumer<TablePair> visitor = ((Consumer<TablePair>) fit::compare).andThen(kinds::examine).andThen(pair -> checkMembers(round, sides, pair));
             Optional<List<TableOutline>> tables =
                     round.obtain(CheckName.TABLES, () -> readTables(sides, visitor, mysql));
             checkCreations(round, sides, tables.orElse(List.of()));
@@ -95,7 +98,7 @@ public record MySqlDownstreamChecks(
             if (tables.isPresent() && upstream.isPresent()) {
                 round.judge(CheckName.TABLES, fit);
             }
-            if (tables.isPresent() && kinds.applies()) {
+            if (source != null && source.has(Trait.MARIADB_GRAMMAR)) {
                 round.judge(CheckName.TABLE_KINDS, kinds);
             }
             if (tables.isPresent()) {
@@ -148,6 +151,20 @@ public record MySqlDownstreamChecks(
         return tables;
     }
 
+    /** MySQL 5.7 tells some members of an ENUM or SET only to an account that may create a temporary table. */
+    private static void checkMembers(CheckRound round, Sides sides, TablePair pair) {
+        TableDefinition table = pair.upstream();
+        if (table != null
+                && !sides.requireUpstream().has(Trait.WITH_CLAUSES)
+                && sides.startup().awaitsCopy(pair.target())
+                && (pair.downstream() == null || sides.copyReplaces(pair.source(), pair.target()))) {
+            var unused = round.obtain(CheckName.UPSTREAM_PRIVILEGES, () -> {
+                ExactMembers.requireRevealed(sides.requireUpstream().session(), table);
+                return table;
+            });
+        }
+    }
+
     private void checkCreations(CheckRound round, Sides sides, List<TableOutline> tables) {
         Startup startup = sides.startup();
         Creations creations = sides.upstream() != null && (startup.copies() || startup.looksAhead())
@@ -162,7 +179,12 @@ public record MySqlDownstreamChecks(
         }
         round.judge(CheckName.DOWNSTREAM_PRIVILEGES, new DownstreamPrivilegesCheck(sides, creations));
         if (sides.syncsDdl()) {
-            round.judge(CheckName.DOWNSTREAM_PRIVILEGES, new ClockCheck(sides.downstream(), creations));
+            DdlSettingChecks settings = new DdlSettingChecks(sides, creations);
+            round.judge(CheckName.DOWNSTREAM_PRIVILEGES, settings::clock);
+            round.judge(CheckName.DOWNSTREAM_PRIVILEGES, settings::timestampDefaults);
+            if (!sides.downstream().variable("enforce_storage_engine").isEmpty()) {
+                round.judge(CheckName.ENGINES, new EnforcedEngineCheck(sides.downstream(), creations, tables));
+            }
         }
     }
 

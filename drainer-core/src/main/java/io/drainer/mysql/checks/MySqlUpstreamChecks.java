@@ -1,5 +1,7 @@
 package io.drainer.mysql.checks;
 
+import io.drainer.mysql.server.Trait;
+import io.drainer.mysql.checks.table.TableKindsCheck;
 import com.google.common.collect.Lists;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
@@ -103,6 +105,10 @@ public final class MySqlUpstreamChecks implements UpstreamChecks {
         if (needed == RowFormat.SELF_CONTAINED) {
             round.judge(CheckName.BINLOG_ROW_METADATA, logging::rowMetadata);
             round.judge(CheckName.FOREIGN_KEYS, omissions::cascades);
+        }
+        // A downstream with tables makes this check itself, since it has more to add.
+        if (needed != RowFormat.FOR_TABLES && server.has(Trait.MARIADB_GRAMMAR)) {
+            round.judge(CheckName.TABLE_KINDS, () -> TableKindsCheck.ofUpstream(server, inventory, startup));
         }
         if (server.isOn("log_bin")) {
             checkOptions(round, omissions, startup.isFirst());

@@ -43,18 +43,8 @@ class PrivilegesIT extends ReplicationTest {
         drainer.set("source.user", user).set("syncer.to.user", user);
     }
 
-    /** The grants of the manual's SQL block that begins with this comment. */
     private String[] documented(String heading, String grantee) throws IOException {
-        String manual = Files.readString(
-                Drainer.jar().resolve("../../../docs/checks.md").normalize());
-        int start = manual.indexOf("-- " + heading + "\n");
-        assertThat(start).as(heading).isPositive();
-        String block = manual.substring(manual.indexOf('\n', start), manual.indexOf("```", start));
-        return Splitter.on(';')
-                .trimResults()
-                .omitEmptyStrings()
-                .splitToStream(block.replace("shop.", database + ".").replace("TO drainer", "TO " + grantee))
-                .toArray(String[]::new);
+        return DocumentedGrants.under(heading, database, grantee);
     }
 
     private void grant(MySqlServer server, String heading, boolean throughRoles) throws IOException {

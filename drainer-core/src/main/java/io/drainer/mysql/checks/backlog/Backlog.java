@@ -68,6 +68,7 @@ public final class Backlog implements AutoCloseable {
     // Of the statements as the downstream will get them.
     private final PendingChanges routed = new PendingChanges();
     private final List<Ddl> statements = new ArrayList<>();
+    private final List<Entry.Sql> texts = new ArrayList<>();
 
     private boolean sawRefusal;
 
@@ -90,6 +91,7 @@ public final class Backlog implements AutoCloseable {
                 routed.add(transaction, applied);
                 if (!sawRefusal) {
                     statements.add(DdlReader.read(applied));
+ texts.add(applied);
                 }
             }
         } catch (DrainerException refused) {
@@ -129,6 +131,12 @@ public final class Backlog implements AutoCloseable {
     public List<Ddl> statements() {
         var unused = answer(() -> sawRefusal, budget);
         return List.copyOf(statements);
+    }
+
+    /** The same {@linkplain #statements statements}, with their settings. */
+    public List<Entry.Sql> texts() {
+        var unused = answer(() -> sawRefusal, budget);
+        return List.copyOf(texts);
     }
 
     /** To be called before questions about definitions that were read after the first question. */

@@ -157,7 +157,7 @@ public final class DefinitionsCheck implements Check {
                     case TABLE -> againstTable(creation, TableFeatures.of(sent));
                     case VIEW -> viewRules.against(creation, routed.get(0));
                     case FUNCTION -> againstFunction(creation.source());
-                    case PROCEDURE, EVENT -> List.of();
+                    default -> List.of();
                 });
         obstacles.addAll(losses);
         if (creation.kind() == Kind.TABLE && downstream.has(Trait.CLUSTER)) {

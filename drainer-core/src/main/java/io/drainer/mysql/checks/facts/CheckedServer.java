@@ -1,5 +1,6 @@
 package io.drainer.mysql.checks.facts;
 
+import com.google.common.collect.Sets;
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.stream.Collectors.joining;
@@ -40,6 +41,7 @@ public final class CheckedServer implements AutoCloseable {
             expire_logs_days gtid_mode hostname innodb_default_row_format innodb_file_per_table innodb_page_size
             innodb_read_only log_bin log_bin_trust_function_creators log_replica_updates log_slave_updates
             max_allowed_packet partial_revokes port read_only server_uuid super_read_only table_encryption_privilege_check
+            enforce_storage_engine explicit_defaults_for_timestamp innodb_force_primary_key innodb_read_only_compressed
             max_binlog_total_size secure_timestamp server_id server_uid wsrep_on
             tidb_config tidb_restricted_read_only tidb_super_read_only tidb_txn_entry_size_limit
             """))
@@ -153,9 +155,17 @@ public final class CheckedServer implements AutoCloseable {
         return session.tryList(sql, reader, parameters).orElse(List.of());
     }
 
-    /** The folded names in information_schema.tables, by a condition as for {@link Session#listIn}. */
+    /**
+     * As {@link Session#listIn}, for information_schema. MariaDB takes a list of names that differ only in letter case for
+     * the first of them, unless it has another name too.
+     */
+    public <T> List<T> listInDatabases(String sql, Set<String> databases, Session.RowReader<T> reader) {
+        return session.listIn(sql, databases.size() > 1 ? Sets.union(databases, Set.of("")) : databases, reader);
+    }
+
+    /** The folded names in information_schema.tables, by a condition as for {@link #listInDatabases}. */
     public Set<TableName> tablesWhere(String condition, Stream<String> values) {
-        return Set.copyOf(session.listIn(
+        return Set.copyOf(listInDatabases(
                 "SELECT table_schema, table_name FROM information_schema.tables WHERE " + condition,
                 values.collect(toImmutableSet()),
                 row -> fold(new TableName(row.getString(1), row.getString(2)))));

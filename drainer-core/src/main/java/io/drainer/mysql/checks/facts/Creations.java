@@ -26,6 +26,8 @@ public final class Creations {
         VIEW,
         FUNCTION,
         PROCEDURE,
+        PACKAGE,
+        PACKAGE_BODY,
         EVENT
     }
 
@@ -34,7 +36,7 @@ public final class Creations {
         @Override
         public String toString() {
             return "the %s %s"
-                    .formatted(Ascii.toLowerCase(kind.name()), kind == Kind.DATABASE ? source.schema() : source);
+                    .formatted(Ascii.toLowerCase(kind.name()).replace('_', ' '), kind == Kind.DATABASE ? source.schema() : source);
         }
     }
 

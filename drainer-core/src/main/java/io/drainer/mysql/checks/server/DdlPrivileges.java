@@ -65,7 +65,7 @@ final class DdlPrivileges {
             case TABLE, SEQUENCE -> need(name, verb.name());
             case VIEW -> need(name, verb == Ddl.Verb.DROP ? "DROP" : "CREATE VIEW");
             case EVENT -> needed.put(database, "EVENT");
-            case PROCEDURE, FUNCTION, LIBRARY ->
+            case PROCEDURE, FUNCTION, LIBRARY, PACKAGE, PACKAGE_BODY ->
                 needed.put(database, verb == Ddl.Verb.CREATE ? "CREATE ROUTINE" : "ALTER ROUTINE");
         }
     }

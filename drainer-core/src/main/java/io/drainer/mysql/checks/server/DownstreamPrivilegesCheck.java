@@ -1,5 +1,6 @@
 package io.drainer.mysql.checks.server;
 
+import io.drainer.model.statement.Ddl;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Multimap;
@@ -66,9 +67,18 @@ public record DownstreamPrivilegesCheck(
                 downstream, sides.startup().store().joinsTransactions() ? StoreCheck.STORE : StoreCheck.MARKS, needs);
         if (sides.syncsDdl()) {
             List<String> privileges = List.of("SELECT", "INSERT", "CREATE", "ALTER", "DROP");
-            needs.want(privileges, StoreCheck.SCHEMA, "for a RENAME that swaps tables");
+            needs.want(privileges, StoreCheck.SCHEMA, "for a RENAME of several tables");
+            if (creations != null && needs.wantsAny() && creations.backlog().stream().anyMatch(this::movesMarker)) {
+                needs.require(privileges, StoreCheck.SCHEMA, "for a RENAME in the backlog");
+            }
         }
         return needs.verdict();
+    }
+
+    private boolean movesMarker(Ddl ddl) {
+        CheckedServer downstream = sides.downstream();
+        return ddl instanceof Ddl.Rename rename
+                && rename.mayLeaveNoTrace(downstream::fold, downstream.has(Trait.CRASH_SAFE_RENAME));
     }
 
     private void wantDdl(PrivilegeNeeds needs, List<String> privileges, TableName on) {
@@ -98,7 +108,7 @@ public record DownstreamPrivilegesCheck(
                     }
                 }
                 case VIEW -> need.accept(creation.target(), List.of("CREATE VIEW", "SHOW VIEW", "SELECT"));
-                case FUNCTION, PROCEDURE ->
+                case FUNCTION, PROCEDURE, PACKAGE, PACKAGE_BODY ->
                     need.accept(
                             database,
                             creation.copied() ? List.of("CREATE ROUTINE", "ALTER ROUTINE") : List.of("CREATE ROUTINE"));

@@ -1,5 +1,9 @@
 package io.drainer.mysql.checks.server;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+import io.drainer.model.table.ListedTable;
+import io.drainer.model.table.TableKind;
+import java.util.Set;
 import com.google.common.base.Suppliers;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
@@ -44,10 +48,14 @@ public record UpstreamPrivilegesCheck(
                 needs.want(List.of("SHOW DATABASES"), PrivilegeNeeds.SERVER, Visibility.TO_FIND_DATABASES);
             }
         }
+        Set<TableName> outsideSnapshot = inventory.listed().stream()
+                .filter(table -> table.kind() == TableKind.BASE && !table.engine().equalsIgnoreCase("InnoDB"))
+                .map(ListedTable::name)
+                .collect(toImmutableSet());
         Supplier<Boolean> meetsNewTables = Suppliers.memoize(startup::meetsNewTables);
         BiConsumer<TableName, TableName> read = (source, target) -> {
             if (startup.awaitsCopy(target)) {
-                needs.require(Visibility.TO_COPY, source);
+                needs.require(visibility.toCopy(outsideSnapshot.contains(source)), source);
             } else if (!grants.has("SELECT", source) && meetsNewTables.get()) {
                 needs.require(List.of("SELECT"), source, "to check its tables");
             } else {

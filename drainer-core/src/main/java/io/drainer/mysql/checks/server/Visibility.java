@@ -1,5 +1,6 @@
 package io.drainer.mysql.checks.server;
 
+import io.drainer.mysql.server.Trait;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
@@ -18,7 +19,6 @@ import java.util.TreeSet;
  * only the account's grants can tell.
  */
 public record Visibility(CheckedServer upstream, Inventory inventory, Filter filter) implements Check {
-    static final List<String> TO_COPY = List.of("SELECT", "LOCK TABLES", "SHOW VIEW");
     static final String TO_FIND_DATABASES = "to find all databases that the filter takes";
 
     @Override
@@ -45,9 +45,16 @@ public record Visibility(CheckedServer upstream, Inventory inventory, Filter fil
         for (TableName name : unproven) {
             // SELECT is enough to see it, but a fix with no more than that would lead to another refusal.
             if (!upstream.grants().has("SELECT", name)) {
-                needs.require(TO_COPY, name);
+                needs.require(toCopy(false), name);
             }
         }
+    }
+
+    /** A server that tells the place of a snapshot needs no lock for a table that the snapshot covers. */
+    List<String> toCopy(boolean outsideSnapshot) {
+        return outsideSnapshot || !upstream.has(Trait.SNAPSHOT_POSITIONS)
+                ? List.of("SELECT", "LOCK TABLES", "SHOW VIEW")
+                : List.of("SELECT", "SHOW VIEW");
     }
 
     boolean mayMissDatabases() {

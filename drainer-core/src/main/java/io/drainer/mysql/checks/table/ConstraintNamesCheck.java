@@ -89,9 +89,9 @@ public record ConstraintNamesCheck(Sides sides, Creations creations) implements 
         Set<String> databases = tables.map(TableName::schema).collect(toImmutableSet());
         Session.RowReader<Constraint> reader = row ->
                 new Constraint(new TableName(row.getString(1), row.getString(2)), row.getString(3), row.getString(4));
-        List<Constraint> constraints = new ArrayList<>(server.session().listIn(FOREIGN_KEYS, databases, reader));
+        List<Constraint> constraints = new ArrayList<>(server.listInDatabases(FOREIGN_KEYS, databases, reader));
         if (namesChecksByDatabase(sides.requireUpstream()) && namesChecksByDatabase(sides.downstream())) {
-            constraints.addAll(server.session().listIn(CHECKS, databases, reader));
+            constraints.addAll(server.listInDatabases(CHECKS, databases, reader));
         }
         return constraints;
     }

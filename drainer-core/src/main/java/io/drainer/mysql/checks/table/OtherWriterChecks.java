@@ -74,7 +74,7 @@ public final class OtherWriterChecks {
         Set<TableName> targets = sides.foldedTargets(Inventory.Member::takesRows);
         Session.RowReader<ListedTrigger> reader =
                 row -> new ListedTrigger(new TableName(row.getString(1), row.getString(2)), row.getString(3));
-        List<ListedTrigger> triggers = downstream.session().listIn(TRIGGERS, schemasOf(targets), reader).stream()
+        List<ListedTrigger> triggers = downstream.listInDatabases(TRIGGERS, schemasOf(targets), reader).stream()
                 .filter(trigger -> targets.contains(downstream.fold(trigger.table())))
                 .sorted(Comparator.comparing(ListedTrigger::table).thenComparing(ListedTrigger::name))
                 .toList();

@@ -1,5 +1,14 @@
 package io.drainer.mysql.checks.table;
 
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.Multimap;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Lists;
+import java.util.Set;
+import io.drainer.model.table.Unreplicable;
+import io.drainer.spi.check.Startup;
+import io.drainer.mysql.checks.facts.Inventory;
+import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.table.TableDefinition;
@@ -17,8 +26,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Names the tables that only MariaDB can hold, where the downstream is another server. Those that the node is still to create
- * are judged with the other definitions, and one that the user has made downstream by whether it fits.
+ * Names MariaDB's tables that no node can replicate, and those that only another MariaDB can hold. Of the latter, one that the
+ * node is still to create is judged with the other definitions, and one that the user has made downstream by whether it fits.
  */
 public final class TableKindsCheck implements Check {
     private final Sides sides;
@@ -29,17 +38,15 @@ public final class TableKindsCheck implements Check {
         this.sides = sides;
     }
 
-    /** Whether the upstream can have tables of kinds that the downstream cannot. */
-    public boolean applies() {
-        return sides.upstream() != null
-                && sides.upstream().has(Trait.MARIADB_GRAMMAR)
-                && !sides.downstream().has(Trait.MARIADB_GRAMMAR);
+    /** For a downstream without tables, which takes any table that the node can read. */
+    public static Verdict ofUpstream(CheckedServer upstream, Inventory inventory, Startup startup) {
+        return verdict(upstream, inventory, startup, List.of());
     }
 
     /** To be called for every table before the verdict. */
     public void examine(TablePair pair) {
         TableDefinition table = pair.upstream();
-        if (table == null || !applies()) {
+        if (table == null || sides.downstream().has(Trait.MARIADB_GRAMMAR)) {
             return;
         }
         if (table.kind() == TableKind.SEQUENCE) {
@@ -78,13 +85,27 @@ public final class TableKindsCheck implements Check {
                 problems.add("%s has %s".formatted(name, String.join(" and ", features)));
             }
         });
-        String product = sides.downstream().session().flavour().product();
+        return verdict(sides.requireUpstream(), sides.inventory(), sides.startup(), problems);
+    }
+
+    private static Verdict verdict(CheckedServer upstream, Inventory inventory, Startup startup, List<String> lacking) {
+        Set<TableName> written = Set.copyOf(Lists.transform(inventory.written(), Inventory.Member::source));
+        Multimap<Unreplicable, TableName> refused = LinkedHashMultimap.create();
+        Maps.filterKeys(upstream.catalog().unreplicable(), written::contains)
+                .forEach((table, reason) -> refused.put(reason, table));
+        List<String> problems = new ArrayList<>();
+        List<String> remedies = new ArrayList<>();
+        refused.asMap().forEach((reason, tables) -> {
+            problems.add("%s%s %s".formatted(tables.size() > 1 ? "each of " : "", Phrases.list(tables), reason.problem));
+            remedies.add(reason.remedy);
+        });
+        if (!lacking.isEmpty()) {
+            problems.add("only MariaDB can hold these: " + Phrases.list(lacking, "; "));
+            remedies.add("change them upstream to what both servers have (AUTO_INCREMENT, InnoDB, CHAR or BINARY, a key on a"
+                    + " prefix), and copy them; or leave them out with [[syncer.ignore-table]]");
+        }
         return problems.isEmpty()
-                ? Verdict.pass("no table is of a kind that %s lacks".formatted(product))
-                : sides.startup()
-                        .foreseen(
-                                "%s has nothing like these: %s".formatted(product, Phrases.list(problems, "; ")),
-                                "leave them out with [[syncer.ignore-table]]; or change them upstream to what both servers have"
-                                        + " (InnoDB, AUTO_INCREMENT, CHAR or BINARY, a key on a prefix), and copy them");
+                ? Verdict.pass("every table is of a kind that can be replicated")
+                : startup.foreseen(String.join("; ", problems), String.join("; then ", remedies));
     }
 }

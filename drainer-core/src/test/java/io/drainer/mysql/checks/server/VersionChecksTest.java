@@ -13,9 +13,10 @@ class VersionChecksTest {
     @CsvSource({
         "8.0.33,              PASS, PASS, MySQL",
         "9.6.0-commercial,    PASS, PASS, MySQL",
-        "5.7.44-log,          FAIL, WARN, MySQL",
+        "5.7.44-log,          PASS, PASS, MySQL",
         "5.6.51,              FAIL, FAIL, MySQL",
-        "10.11.6-MariaDB-log, FAIL, FAIL, is MariaDB",
+        "10.11.6-MariaDB-log, PASS, PASS, MariaDB",
+        "10.5.27-MariaDB,     FAIL, FAIL, is MariaDB",
         "5.7.25-TiDB-v6.5.0,  FAIL, FAIL, TiDB",
         "5.7.25-TiDB-v7.1.0,  FAIL, PASS, TiDB"
     })

@@ -1,5 +1,10 @@
 package io.drainer.mysql.checks.facts;
 
+import io.drainer.mysql.checks.binlog.OmissionChecks;
+import io.drainer.mapping.rules.FilterSettings;
+import io.drainer.mysql.ddl.MySqlDialect;
+import io.drainer.mapping.Filter;
+import java.util.function.Function;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.it.fixture.SharedServers;
@@ -86,6 +91,23 @@ class OtherServersIT {
 
         assertThat(verdict.level()).isEqualTo(level);
         assertThat(verdict.message() + verdict.fix()).contains(words);
+    }
+
+    @Test
+    void aMemberOfGaleraMustLogWhatTheOthersWrite() {
+        Filter all = new Filter(FilterSettings.EVERYTHING, new MySqlDialect());
+        Function<String, Verdict> judge = variables ->
+                new OmissionChecks(server(variables), all, () -> Inventory.NOTHING).replicaUpdates();
+
+        assertThat(judge.apply("wsrep_on=ON log_slave_updates=OFF").failed()).isTrue();
+        assertThat(judge.apply("wsrep_on=ON log_slave_updates=ON").failed()).isFalse();
+        assertThat(judge.apply("wsrep_on=OFF log_slave_updates=OFF").failed()).isFalse();
+    }
+
+    @Test
+    void aServerWithoutAnIdSendsNoBinlog() {
+        assertThat(new BinlogChecks(server("log_bin=ON server_id=0")).enabled().fix())
+                .startsWith("SET PERSIST server_id = 1;");
     }
 
     @Test
