@@ -84,6 +84,8 @@ public enum ServerError {
     // A statement is refused.
     SYNTAX_ERROR(1064),
     NOT_SUPPORTED(1235),
+    /** A variable does not take the value. */
+    WRONG_SETTING(1231),
     /** MariaDB's answer to SAVEPOINT once a transaction has written an Aria table, among others. */
     ENGINE_LACKS(1178),
     DUPLICATE_KEY_NAME(1061),
