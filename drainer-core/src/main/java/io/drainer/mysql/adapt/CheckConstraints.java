@@ -2,6 +2,7 @@ package io.drainer.mysql.adapt;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Token;
@@ -180,13 +181,22 @@ final class CheckConstraints {
         String wanted = column != null && draft.leavesMariaDb()
                 ? CheckNames.ofColumn(column)
                 : Optional.ofNullable(check.name()).orElseGet(names::madeUp);
-        String definition = definition(names.free(wanted), draft.moved(check.condition()), check.enforced());
+        String definition = definition(names.free(wanted), asCondition(check.condition()), check.enforced());
         if (column == null) {
             draft.replace(tokens, definition);
         } else {
             draft.remove(tokens);
             draft.addKey(clause, definition);
         }
+    }
+
+    /** MariaDB takes any number for a truth value. MySQL wants a comparison, which these usual forms are not. */
+    private String asCondition(List<Token> condition) {
+        boolean isValue = (condition.size() == 1 && condition.get(0).isName())
+                || (condition.get(0).is("CASE") && Iterables.getLast(condition).is("END"))
+                || (condition.get(0).isAny("IF", "IFNULL", "COALESCE")
+                        && Words.endOfTerm(condition, 1) == condition.size());
+        return (draft.leavesMariaDb() && isValue ? "(%s) <> 0" : "%s").formatted(draft.moved(condition));
     }
 
     private String definition(String name, String condition, boolean enforced) {

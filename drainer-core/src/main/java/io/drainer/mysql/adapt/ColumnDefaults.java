@@ -1,11 +1,18 @@
 package io.drainer.mysql.adapt;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
+import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Name;
 import io.drainer.model.statement.Token;
+import io.drainer.mysql.ddl.SqlEditor;
 import io.drainer.mysql.ddl.TableClause.Kind;
+import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -13,6 +20,34 @@ import java.util.stream.IntStream;
 record ColumnDefaults(Draft draft, ColumnSpec column) {
     static void restate(Draft draft) {
         draft.columns().forEach(column -> new ColumnDefaults(draft, column).restate());
+    }
+
+    /**
+     * MySQL adds no column with a default such as UUID() while it writes a binlog, but gives that default to a column that is
+     * there. So these are the two statements that take the place of such a one; none for any other.
+     */
+    static List<Entry.Sql> inTwoSteps(Draft draft) {
+        if (!draft.leavesMariaDb()
+                || !draft.downstream().has(Trait.DATA_DICTIONARY)
+                || !(draft.ddl() instanceof Ddl.ChangeTable change)
+                || change.clauses().unrepeatableDefault() == null) {
+            return List.of();
+        }
+        List<String> later = new ArrayList<>();
+        for (ColumnSpec column : draft.columns()) {
+            List<Token> value = column.defaultValue();
+            if (column.clause().kind() == Kind.ADD_COLUMN && Words.match(value, 0, "(")) {
+                draft.remove(column.attribute("DEFAULT"));
+                later.add("ALTER %s SET DEFAULT %s".formatted(SqlText.quote(column.name()), draft.moved(value)));
+            }
+        }
+        Name table = requireNonNullElse(change.newName(), change.table());
+        String second = "ALTER TABLE " + SqlText.quote(table.value()) + " " + String.join(", ", later);
+        return List.of(
+                draft.result().statement(),
+                new SqlEditor(draft.sql())
+                        .replace(0, draft.sql().text().bytes().length, second)
+                        .result());
     }
 
     /** Whether it is a string, a number or NULL, in any spelling. */
@@ -26,10 +61,9 @@ record ColumnDefaults(Draft draft, ColumnSpec column) {
     }
 
     private void restate() {
-        List<Token> attribute = column.attribute("DEFAULT");
-        List<Token> value = attribute.stream().skip(1).toList();
+        List<Token> value = column.defaultValue();
         if (draft.entersMariaDb()) {
-            enterMariaDb(attribute, value);
+            enterMariaDb();
         } else if (!value.isEmpty()
                 && (draft.leavesMariaDb()
                         || (draft.loses(Trait.EXPRESSION_DEFAULTS)
@@ -45,11 +79,8 @@ record ColumnDefaults(Draft draft, ColumnSpec column) {
         }
     }
 
-    private void enterMariaDb(List<Token> attribute, List<Token> value) {
-        if (column.isLarge() && isLiteral(value) && !value.get(0).is("NULL")) {
-            // Outside strict mode MySQL takes an empty default here, and ignores it.
-            draft.remove(attribute);
-        } else if (value.isEmpty()
+    private void enterMariaDb() {
+        if (!column.has("DEFAULT")
                 && column.typeName().equals("JSON")
                 && column.has("NOT", "NULL")
                 && !column.clause().isGenerated()

@@ -92,12 +92,21 @@ record ColumnSpec(TableClause clause, List<Token> type, List<List<Token>> attrib
         return LARGE_TYPE.matcher(typeName()).matches();
     }
 
+    boolean isString() {
+        return typeName().matches(".*(CHAR|BINARY|TEXT|BLOB)");
+    }
+
     /** The first attribute that starts with these keywords; none if there is no such. */
     List<Token> attribute(String... start) {
         return attributes.stream()
                 .filter(tokens -> Words.match(tokens, 0, start))
                 .findFirst()
                 .orElse(List.of());
+    }
+
+    /** What follows DEFAULT; none if it has no default. */
+    List<Token> defaultValue() {
+        return attribute("DEFAULT").stream().skip(1).toList();
     }
 
     boolean has(String... start) {

@@ -15,6 +15,7 @@ import java.util.stream.Stream;
 /** The types of columns, and their attributes other than defaults and checks. */
 record ColumnTypes(Draft draft, ColumnSpec column) {
     private static final int MYSQL_MAX_SCALE = 30;
+    private static final int MYSQL_MAX_MEMBER = 255;
 
     static void restate(Draft draft) {
         draft.columns().forEach(column -> new ColumnTypes(draft, column).restate());
@@ -41,11 +42,25 @@ record ColumnTypes(Draft draft, ColumnSpec column) {
                 && column.type().get(0).isAny("FLOAT", "DOUBLE", "REAL")) {
             refuse("has AUTO_INCREMENT on the %s column".formatted(column.typeName()), "BIGINT");
         }
+        if (draft.gains(Trait.DATA_DICTIONARY) && hasLongMember()) {
+            refuse("has a member of more than 255 characters in the column", "VARCHAR");
+        }
         if ((draft.loses(Trait.JSON_TYPE) || draft.gains(Trait.JSON_TYPE)) && computesFromJson()) {
             draft.warn(("computes %s from JSON, which only one of the two servers keeps as text,"
                             + " so `drainer verify` should show that the results agree")
                     .formatted(column.name()));
         }
+    }
+
+    private boolean hasLongMember() {
+        return column.type().get(0).isAny("ENUM", "SET")
+                && column.type().stream()
+                        .filter(token -> token.type() == Token.Type.STRING && !token.garbled())
+                        .anyMatch(member -> member.unquoted()
+                                        .replaceAll("\\\\(.)", "$1")
+                                        .codePoints()
+                                        .count()
+                                > MYSQL_MAX_MEMBER);
     }
 
     private void refuseOwnTypes() {
@@ -69,7 +84,7 @@ record ColumnTypes(Draft draft, ColumnSpec column) {
 
     private void refuse(String what, String instead) {
         draft.stop(
-                "%s %s, which %s lacks".formatted(what, column.name(), draft.server()),
+                "%s %s, which %s does not allow".formatted(what, column.name(), draft.server()),
                 "make that column %s upstream before the table is copied, or %s".formatted(instead, Draft.LEAVE_OUT));
     }
 
@@ -130,6 +145,10 @@ record ColumnTypes(Draft draft, ColumnSpec column) {
     private void enterMariaDb() {
         draft.remove(column.attribute("COLUMN_FORMAT"));
         draft.remove(column.attribute("STORAGE"));
+        if (column.isLarge() && ColumnDefaults.isLiteral(column.defaultValue()) && !column.has("DEFAULT", "NULL")) {
+            // Outside strict mode MySQL takes an empty default here, and ignores it.
+            draft.remove(column.attribute("DEFAULT"));
+        }
         if (column.clause().isGenerated()) {
             draft.remove(column.attribute("NULL"));
             if (column.has("NOT", "NULL")) {

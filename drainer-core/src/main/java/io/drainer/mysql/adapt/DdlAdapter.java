@@ -14,6 +14,7 @@ import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.server.catalog.TableFacts;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -70,6 +71,23 @@ public final class DdlAdapter {
                         && new TableFacts(downstream, create.table().value()).exists()
                 ? Adaptation.nothing(sql)
                 : adapted;
+    }
+
+    /** The statements that the downstream needs in place of a restated one; none if it takes that whole. */
+    public List<Entry.Sql> steps(Entry.Sql restated) {
+        return ColumnDefaults.inTwoSteps(draft(restated));
+    }
+
+    /**
+     * What a statement does to the rows of its table that the downstream would do otherwise, as a predicate. This reads rows,
+     * and makes sense only before the statement has run.
+     */
+    public Optional<String> whyRowsWouldDiffer(Entry.Sql restated) {
+        return Conversions.unlike(draft(restated));
+    }
+
+    private Draft draft(Entry.Sql sql) {
+        return new Draft(sql, downstream, new ExistingTable(downstream, DdlReader.read(sql)));
     }
 
     /** What TiDB has logged, or an older release has stored, has not been through the upstream step. */

@@ -65,7 +65,7 @@ record KeyLengths(Draft draft) {
         long bytes = 0;
         for (List<Token> part : parts) {
             ColumnSpec column = column(part).orElse(null);
-            if (column != null && column.typeName().matches(".*(CHAR|BINARY|TEXT|BLOB)")) {
+            if (column != null && column.isString()) {
                 long length = Optional.ofNullable(
                                 Ints.tryParse(Words.at(part, 2).text()))
                         .orElse(

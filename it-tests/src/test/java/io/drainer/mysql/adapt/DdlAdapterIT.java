@@ -40,8 +40,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  * then made once more from what the upstream prints, as a copy does it.
  *
  * <p>A file under {@code adapt} has the migrations of one kind of upstream, with a statement on each line. Rows are written
- * on both sides alike, so that they show the defaults. Both must refuse a line that starts with REFUSED, and the node must
- * stop at one that starts with STOPS.
+ * on both sides alike, so that they show the defaults. Both must refuse a line that starts with REFUSED. The node must
+ * stop at one that starts with STOPS, and ask for a new copy at one that starts with RECOPIES.
  */
 class DdlAdapterIT {
     private static final String ROW_SETTINGS = "SET NAMES utf8mb4, time_zone = '+00:00', foreign_key_checks = 0,"
@@ -137,6 +137,9 @@ class DdlAdapterIT {
                 String before = change.evidence();
                 assertThatThrownBy(change::run).as(line).hasMessageContaining(parts.get(0));
                 assertThat(change.hasRunSince(before)).isFalse();
+            } else if (line.startsWith("RECOPIES ")) {
+                String statement = line.substring("RECOPIES ".length());
+                assertThat(plan(logged(statement)).whyUnrepeatable()).as(line).isPresent();
             } else {
                 writer.execute(line);
                 if (line.matches("(INSERT|DELETE|CALL) .*")) {
@@ -150,6 +153,10 @@ class DdlAdapterIT {
         /** The node dies once the statement has run, and its successor plans it again. */
         private void applyWithRestart(Entry.Sql sql) {
             SchemaChange change = plan(sql);
+            if (!change.steps().isEmpty()) {
+                change.steps().forEach(step -> applyWithRestart(new Entry.Sql(step, sql.database(), sql.session())));
+                return;
+            }
             String before = change.evidence();
             change.run();
             SchemaChange again = plan(sql);

@@ -7,7 +7,6 @@ import io.drainer.mysql.checks.facts.Fixes;
 import io.drainer.mysql.ddl.TableFeatures.Feature;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
-import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Grants;
@@ -21,6 +20,9 @@ import java.util.Optional;
 final class Capabilities {
     private static final String OR_LEAVE_OUT = "; or leave its tables out with [[syncer.ignore-table]]";
 
+    private static final Obstacle NO_KEYRING =
+            Obstacle.needsAnotherDefinition("is encrypted, and the downstream has no keyring");
+
     private final CheckedServer downstream;
     private final Session session;
     private final Map<Map.Entry<Feature, String>, Optional<Obstacle>> known = new HashMap<>();
@@ -28,23 +30,6 @@ final class Capabilities {
     Capabilities(CheckedServer downstream) {
         this.downstream = downstream;
         this.session = downstream.session();
-    }
-
-    /** Has the server parse a definition without running it, for the types and reserved words in which versions differ. */
-    Optional<Obstacle> againstGrammar(String definition, String sqlMode) {
-        String ownMode = session.text("SELECT @@SESSION.sql_mode");
-        // The parser wants a default database. This one is always there, and nothing can be created in it.
-        session.attempt("USE information_schema");
-        session.attempt("SET @definition = ?", definition);
-        session.attempt("SET SESSION sql_mode = ?", sqlMode);
-        Optional<SqlFailure> failure = session.attempt("PREPARE parsed FROM @definition");
-        session.attempt("SET SESSION sql_mode = '" + ownMode + "'");
-        String server = session.flavour().product() + " " + session.flavour().version();
-        String advice =
-                "give such an object a definition upstream that both servers take, or leave it out of the filter; a table can also be created downstream by hand";
-        return failure.filter(refusal -> refusal.error() == ServerError.SYNTAX_ERROR)
-                .map(refusal -> refusal.describe().replaceFirst(".*? near ", "near "))
-                .map(place -> Obstacle.of("is not valid in the downstream's %s, %s".formatted(server, place), advice));
     }
 
     List<Obstacle> lacking(SetMultimap<Feature, String> features) {
@@ -107,6 +92,12 @@ final class Capabilities {
 
     private Optional<Obstacle> tablespace(String name) {
         String create = "CREATE TABLESPACE " + SqlText.quote(name);
+        if (!downstream.has(Trait.DATA_DICTIONARY)) {
+            return unlisted("innodb_sys_tablespaces WHERE name", name)
+                    .map(tablespace -> Obstacle.mendedBySql(
+                            lacks("the tablespace " + tablespace),
+                            create + " ADD DATAFILE '" + name.replaceAll("\\W", "_") + ".ibd'"));
+        }
         return unlisted("tablespaces_extensions WHERE tablespace_name", name)
                 .map(tablespace -> Obstacle.mendedBySql(lacks("the tablespace " + tablespace), create));
     }
@@ -134,9 +125,13 @@ final class Capabilities {
                     "is encrypted, and the downstream has table_encryption_privilege_check on",
                     Fixes.pastSwitch(downstream, "table_encryption_privilege_check", "TABLE_ENCRYPTION_ADMIN")));
         }
-        if (unlisted("plugins WHERE plugin_status = 'ACTIVE' AND plugin_type", "KEYRING")
+        String keyPlugin = downstream.has(Trait.MARIADB_GRAMMAR) ? "ENCRYPTION" : "KEYRING";
+        if (unlisted("plugins WHERE plugin_status = 'ACTIVE' AND plugin_type", keyPlugin)
                 .isEmpty()) {
             return Optional.empty();
+        }
+        if (!downstream.has(Trait.DATA_DICTIONARY)) {
+            return Optional.of(NO_KEYRING);
         }
         String status = "performance_schema.keyring_component_status";
         Optional<List<String>> component = session.tryList(
@@ -146,8 +141,6 @@ final class Capabilities {
             String problem = "is encrypted, and the account may not see whether the downstream has a keyring";
             return Optional.of(new Obstacle(problem, grants.granting("SELECT", status), true, false));
         }
-        return component.get().contains("Active")
-                ? Optional.empty()
-                : Optional.of(Obstacle.needsAnotherDefinition("is encrypted, and the downstream has no keyring"));
+        return component.get().contains("Active") ? Optional.empty() : Optional.of(NO_KEYRING);
     }
 }

@@ -1,6 +1,5 @@
 package io.drainer.mysql.checks.definition;
 
-import com.google.common.base.Strings;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
@@ -18,24 +17,21 @@ import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Creations;
 import io.drainer.mysql.checks.facts.Creations.Creation;
 import io.drainer.mysql.checks.facts.Creations.Kind;
-import io.drainer.mysql.checks.facts.Fixes;
 import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.checks.facts.TableOutline;
+import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.Statements;
+import io.drainer.mysql.ddl.TableClause;
 import io.drainer.mysql.ddl.TableFeatures;
 import io.drainer.mysql.ddl.TableFeatures.Feature;
 import io.drainer.mysql.ddl.TidbCollations;
-import io.drainer.mysql.server.Session;
-import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
 import io.drainer.spi.check.Check;
 import io.drainer.spi.check.Verdict;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 
 /** Whether the downstream would take the upstream's present definition of all that the node has yet to create there. */
@@ -44,24 +40,19 @@ public final class DefinitionsCheck implements Check {
     private static final String TRUST = "SET PERSIST log_bin_trust_function_creators = ON";
     private static final Obstacle NEEDS_SUPER = Obstacle.mendedBySql("takes SUPER to create, since " + DISTRUST, TRUST);
 
-    private record Printed(String text, String sqlMode) {}
-
     private final CheckedServer upstream;
     private final CheckedServer downstream;
     private final Filter filter;
     private final Creations creations;
     private final Map<TableName, TableOutline> outlines;
     private final DdlAdapter adapter;
+    private final PrintedDefinitions printed;
+    private final Rehearsal rehearsal;
     private final Capabilities capabilities;
     private final Supplier<TableRules> tableRules;
     private final Supplier<TidbRules> tidbRules;
     private final ViewRules viewRules;
     private final boolean grammarsDiffer;
-
-    /** For a user who has mapped no collations. */
-    public DefinitionsCheck(Sides sides, Creations creations, List<TableOutline> tables) {
-        this(sides, creations, tables, Map.of());
-    }
 
     /** @param collations the user's {@code [syncer.collations]} */
     public DefinitionsCheck(
@@ -72,6 +63,8 @@ public final class DefinitionsCheck implements Check {
         this.creations = creations;
         outlines = Maps.uniqueIndex(tables, TableOutline::source);
         adapter = new DdlAdapter(downstream.session(), collations);
+        printed = new PrintedDefinitions(upstream);
+        rehearsal = new Rehearsal(upstream, downstream);
         capabilities = new Capabilities(downstream);
         tableRules = Suppliers.memoize(() -> new TableRules(upstream, downstream));
         viewRules = new ViewRules(sides, creations);
@@ -82,22 +75,19 @@ public final class DefinitionsCheck implements Check {
 
     @Override
     public Verdict judge() {
-        Set<String> problems = new LinkedHashSet<>();
-        Set<String> statements = new LinkedHashSet<>();
-        Set<String> advice = new LinkedHashSet<>();
-        boolean fails = !creations.withoutDefinition().isEmpty();
-        if (fails) {
-            problems.add("the filter keeps CREATE TABLE from the downstream, and the copy finds no "
-                    + Phrases.list(creations.withoutDefinition()));
-            advice.add("create those tables downstream, empty");
+        DefinitionReport report = new DefinitionReport();
+        if (!creations.withoutDefinition().isEmpty()) {
+            report.add(
+                    "the filter",
+                    Obstacle.of(
+                            "keeps CREATE TABLE from the downstream, and the copy finds no "
+                                    + Phrases.list(creations.withoutDefinition()),
+                            "create those tables downstream, empty"));
         }
         for (Creation creation : creations.candidates()) {
-            for (Obstacle obstacle : obstacles(creation)) {
-                if (creations.isComing(creation)) {
-                    problems.add(creation + " " + obstacle.problem());
-                    (obstacle.isSql() ? statements : advice).add(obstacle.remedy());
-                    fails |= obstacle.certain();
-                }
+            List<Obstacle> obstacles = obstacles(creation);
+            if (!obstacles.isEmpty() && creations.isComing(creation)) {
+                obstacles.forEach(obstacle -> report.add(creation.toString(), obstacle));
             }
         }
         if (distrustsFunctions() && !downstream.grants().hasGlobal("SUPER")) {
@@ -105,34 +95,40 @@ public final class DefinitionsCheck implements Check {
                 if (ddl instanceof Ddl.Define define
                         && define.verb() == Ddl.Verb.CREATE
                         && define.type() == Ddl.ObjectType.FUNCTION) {
-                    problems.add("the function %s %s".formatted(define.name().value(), NEEDS_SUPER.problem()));
-                    statements.add(TRUST);
-                    fails = true;
+                    report.add("the function " + define.name().value(), NEEDS_SUPER);
                 }
             }
         }
         if (!creations.leftOut().isEmpty()) {
-            problems.add("the downstream has no routines, events or triggers, so the node leaves out "
-                    + Phrases.list(creations.leftOut()));
-            advice.add("move their work into the application before it uses the downstream");
+            report.add(
+                    "the downstream",
+                    new Obstacle(
+                            "has no routines, events or triggers, so the node leaves out "
+                                    + Phrases.list(creations.leftOut()),
+                            "move their work into the application before it uses the downstream",
+                            false,
+                            false));
         }
-        if (problems.isEmpty()) {
-            return Verdict.pass("the downstream has what the definitions that are still to come need");
+        if (grammarsDiffer && downstream.has(Trait.STORED_PROGRAMS)) {
+            printed.triggers(filter::includes)
+                    .forEach((name, trigger) -> againstTrigger(trigger)
+                            .forEach(obstacle -> report.add("the trigger " + name, obstacle.asWarning())));
         }
-        String message = Phrases.list(problems, "; ");
-        String fix = statements.isEmpty() ? String.join("; ", advice) : Fixes.on(downstream, statements, advice);
-        return fails ? Verdict.fail(message, fix) : Verdict.warn(message, fix);
+        return report.verdict(downstream);
     }
 
     private List<Obstacle> obstacles(Creation creation) {
-        Printed printed = print(creation).orElse(null);
-        if (printed == null) {
+        Entry.Sql asPrinted = printed.of(creation).orElse(null);
+        if (asPrinted == null) {
             return creation.kind() == Kind.VIEW && creation.copied()
                     ? viewRules.againstUnprinted(creation.source())
                     : List.of();
         }
-        Entry.Sql asPrinted =
-                Statements.printed(printed.text(), creation.source().schema(), printed.sqlMode());
+        if (DdlReader.read(asPrinted) instanceof Ddl.OfTable table
+                && table.clauses().versioned()) {
+            // No downstream can have such a table, which the check of the kinds of tables says.
+            return List.of();
+        }
         List<Entry.Sql> routed;
         try {
             routed = filter.apply(asPrinted);
@@ -143,29 +139,43 @@ public final class DefinitionsCheck implements Check {
             return List.of();
         }
         Adaptation adapted = adapter.adapt(routed.get(0));
-        List<Obstacle> losses = Lists.transform(adapted.losses(), Obstacle::of);
-        if (adapted.stops()) {
-            return losses;
+        List<Obstacle> obstacles = new ArrayList<>(Lists.transform(adapted.losses(), Obstacle::of));
+        if (adapted.stops() || adapted.doesNothing()) {
+            return obstacles;
         }
-        String sent = Statements.text(
-                downstream.has(Trait.COLLATION_NUMBERS)
-                        ? adapted.statement()
-                        : TidbCollations.restated(adapted.statement(), Optional.empty()));
-        List<Obstacle> obstacles = new ArrayList<>(
+        Entry.Sql sent = downstream.has(Trait.COLLATION_NUMBERS)
+                ? adapted.statement()
+                : TidbCollations.restated(adapted.statement(), Optional.empty());
+        obstacles.addAll(
                 switch (creation.kind()) {
-                    case DATABASE -> againstDatabase(TableFeatures.of(sent));
-                    case TABLE -> againstTable(creation, TableFeatures.of(sent));
+                    case DATABASE -> againstDatabase(features(sent));
+                    case TABLE -> againstTable(creation, features(sent));
                     case VIEW -> viewRules.against(creation, routed.get(0));
                     case FUNCTION -> againstFunction(creation.source());
                     default -> List.of();
                 });
-        obstacles.addAll(losses);
         if (creation.kind() == Kind.TABLE && downstream.has(Trait.CLUSTER)) {
-            obstacles.addAll(tidbRules.get().against(asPrinted));
+            obstacles.addAll(tidbRules.get().against(adapted.statement()));
         }
         if (grammarsDiffer) {
-            capabilities.againstGrammar(sent, printed.sqlMode()).ifPresent(obstacles::add);
+            obstacles.addAll(rehearsal.against(sent, obstacles.stream().noneMatch(Obstacle::certain)));
         }
+        return obstacles;
+    }
+
+    private static SetMultimap<Feature, String> features(Entry.Sql definition) {
+        SetMultimap<Feature, String> features = TableFeatures.of(Statements.text(definition));
+        if (TableClause.of(definition).stream().anyMatch(clause -> clause.has("ENCRYPTED", "=", "YES"))) {
+            features.put(Feature.ENCRYPTION, "y");
+        }
+        return features;
+    }
+
+    /** The node creates no trigger, so none stops it. The cut-over does. */
+    private List<Obstacle> againstTrigger(Entry.Sql trigger) {
+        Adaptation adapted = adapter.adapt(trigger);
+        List<Obstacle> obstacles = new ArrayList<>(Lists.transform(adapted.losses(), Obstacle::of));
+        obstacles.addAll(rehearsal.against(adapted.statement(), false));
         return obstacles;
     }
 
@@ -205,29 +215,5 @@ public final class DefinitionsCheck implements Check {
         obstacles.addAll(
                 tableRules.get().against(table.source(), features, outline == null ? 0 : outline.leastRowBytes()));
         return obstacles;
-    }
-
-    /** Empty if it has just been dropped, or if the account may not see it, which the check of privileges reports. */
-    private Optional<Printed> print(Creation creation) {
-        Kind kind = creation.kind();
-        if (kind == Kind.VIEW) {
-            return printView(creation.source());
-        }
-        String name =
-                kind == Kind.DATABASE ? SqlText.quote(creation.source().schema()) : SqlText.quote(creation.source());
-        boolean hasOwnMode = kind == Kind.FUNCTION || kind == Kind.PROCEDURE || kind == Kind.EVENT;
-        Session.RowReader<Printed> reader = row -> new Printed(
-                Strings.nullToEmpty(row.getString("Create " + kind)), hasOwnMode ? row.getString("sql_mode") : "");
-        return upstream.listOrNone("SHOW CREATE " + kind + " " + name, reader).stream()
-                .filter(printed -> !printed.text().isEmpty())
-                .findAny();
-    }
-
-    private Optional<Printed> printView(TableName view) {
-        try {
-            return Optional.of(new Printed(Statements.text(upstream.catalog().showCreateView(view)), ""));
-        } catch (DrainerException refused) {
-            return Optional.empty();
-        }
     }
 }

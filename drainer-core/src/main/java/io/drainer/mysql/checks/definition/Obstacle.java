@@ -28,6 +28,10 @@ record Obstacle(String problem, String remedy, boolean isSql, boolean certain) {
                 problem, "see that the application can do without that before it uses the downstream", false, false);
     }
 
+    Obstacle asWarning() {
+        return new Obstacle(problem, remedy, isSql, false);
+    }
+
     /** A copy fills a table that it finds, so the user can give it a definition that suits the downstream. */
     static Obstacle needsAnotherDefinition(String problem) {
         return of(problem, "create such a table or database downstream by hand, empty and without what is named");

@@ -11,6 +11,7 @@ import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.Trait;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** The downstream's settings that make it refuse a table which the upstream has taken. */
 final class TableRules {
@@ -28,12 +29,18 @@ final class TableRules {
     private final boolean strict;
     private final boolean requiresPrimaryKeys;
     private final boolean generatesPrimaryKeys;
+    private final boolean forcesPrimaryKeys;
+    private final boolean freezesCompressed;
 
     TableRules(CheckedServer upstream, CheckedServer downstream) {
         this.upstream = upstream;
         this.downstream = downstream;
         pages = InnoDbPages.of(downstream);
         smallerPages = pages.size() < InnoDbPages.of(upstream).size();
+        Map<String, String> ofMariaDb =
+                downstream.catalog().globals(List.of("innodb_force_primary_key", "innodb_read_only_compressed"));
+        forcesPrimaryKeys = "ON".equals(ofMariaDb.get("innodb_force_primary_key"));
+        freezesCompressed = "ON".equals(ofMariaDb.get("innodb_read_only_compressed"));
         strict = staysOn("innodb_strict_mode");
         requiresPrimaryKeys = staysOn("sql_require_primary_key");
         generatesPrimaryKeys = staysOn("sql_generate_invisible_primary_key");
@@ -56,6 +63,18 @@ final class TableRules {
             if (generatesPrimaryKeys && !features.containsKey(Feature.PRIMARY)) {
                 obstacles.add(
                         bySetting("would get a key that it lacks upstream", "sql_generate_invisible_primary_key"));
+            }
+            if (forcesPrimaryKeys && !upstream.catalog().facts(table).isStoredInKeyOrder()) {
+                obstacles.add(Obstacle.mendedBySql(
+                        "has no primary key, and the downstream has innodb_force_primary_key on",
+                        "SET PERSIST innodb_force_primary_key = OFF"));
+            }
+            if (freezesCompressed
+                    && (features.containsEntry(Feature.ROW_FORMAT, "compressed")
+                            || features.containsKey(Feature.KEY_BLOCK_SIZE))) {
+                obstacles.add(Obstacle.mendedBySql(
+                        "is compressed, and the downstream has innodb_read_only_compressed on",
+                        "SET PERSIST innodb_read_only_compressed = OFF"));
             }
             addPageLimits(table, features, leastRowBytes, obstacles);
         }

@@ -1,7 +1,9 @@
 package io.drainer.mysql.sink.schema;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Lists;
 import io.drainer.model.Entry;
+import io.drainer.model.Value;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.table.CaseRule;
 import io.drainer.mysql.adapt.Adaptation;
@@ -23,7 +25,7 @@ import org.slf4j.LoggerFactory;
 public final class SchemaPlanner {
     private static final Logger LOG = LoggerFactory.getLogger(SchemaPlanner.class);
 
-    private record Plan(StatementPlanner planner, Steps steps) {}
+    private record Planned(StatementPlanner planner, Steps steps) {}
 
     private final DdlSession downstream;
     private final DdlAdapter adapter;
@@ -60,7 +62,7 @@ public final class SchemaPlanner {
             // must be chosen alike before and after a restart, so it is chosen by what the upstream wrote.
             boolean planAsWritten =
                     !runs || (!sql.equals(written) && DdlReader.read(written) instanceof Ddl.ChangeTable);
-            Plan plan = planned(planAsWritten ? written : sql, context);
+            Planned plan = planned(planAsWritten ? written : sql, context);
             Supplier<Steps> kept = Suppliers.memoize(() -> {
                 adapted.requireKept(logged);
                 adapted.losses()
@@ -73,24 +75,29 @@ public final class SchemaPlanner {
             Steps steps = new Steps(
                     plan.steps().names(),
                     () -> kept.get().step().run(),
-                    () -> kept.get().unrepeatable().get(),
+                    () -> kept.get().unrepeatable().get().or(() -> adapter.whyRowsWouldDiffer(sql)),
                     plan.steps().epilogue());
-            return plan.planner().asChange(steps, () -> runs ? new Alteration(downstream).steps(sql) : List.of());
+            return plan.planner().asChange(steps, () -> runs ? substitutes(sql) : List.of());
         } catch (RuntimeException e) {
             throw PlannedChange.explain(downstream.session().name(), logged, e);
         }
     }
 
-    private Plan planned(Entry.Sql statement, SchemaChange.Context context) {
+    private List<Value.Bytes> substitutes(Entry.Sql sql) {
+        List<Entry.Sql> steps = adapter.steps(sql);
+        return steps.isEmpty() ? new Alteration(downstream).steps(sql) : Lists.transform(steps, Entry.Sql::text);
+    }
+
+    private Planned planned(Entry.Sql statement, SchemaChange.Context context) {
         Entry.Sql sql = new TidbTranslation(downstream).of(statement);
         if (downstream.caseRule() == CaseRule.IGNORED && !Statements.ignoresCase(sql)) {
             return plannedAmongTwins(sql, context);
         }
         StatementPlanner planner = new StatementPlanner(downstream, context, sql);
-        return new Plan(planner, planner.plan());
+        return new Planned(planner, planner.plan());
     }
 
-    private Plan plannedAmongTwins(Entry.Sql sql, SchemaChange.Context context) {
+    private Planned plannedAmongTwins(Entry.Sql sql, SchemaChange.Context context) {
         CaseTwins twins = new CaseTwins(downstream, context.node(), sql);
         Optional<Entry.Sql> remainder = twins.remainder();
         StatementPlanner planner = new StatementPlanner(downstream, context, remainder.orElse(sql));
@@ -101,7 +108,7 @@ public final class SchemaPlanner {
             }
             plan.step().run();
         };
-        return new Plan(
+        return new Planned(
                 planner,
                 new Steps(
                         plan.names(),
