@@ -47,13 +47,9 @@ final class Entries {
                         List.of(new GtidSet.Interval(first, first + more)))));
         Arbitrary<Position> offsets = Combinators.combine(Arbitraries.of("binlog.000001", "a.b.1000000"), NUMBERS)
                 .as(BinlogOffset::new);
-        Arbitrary<Position> domains = Combinators.combine(
-                        Arbitraries.of(0L, 5L), Arbitraries.of(1L, 0xFFFF_FFFFL), Arbitraries.longs())
-                .as(DomainGtids.Gtid::new)
-                .list()
-                .uniqueElements(gtid -> List.of(gtid.domain(), gtid.server()))
-                .ofMaxSize(3)
-                .map(DomainGtids::of);
+        Arbitrary<Position> domains = Combinators.combine(Arbitraries.longs(), Arbitraries.of("", ",5-2-9,5-1-3"))
+                .as((sequence, fallen) ->
+                        DomainGtids.parse(new DomainGtids.Gtid(0, 0xFFFF_FFFFL, sequence) + fallen));
         return Arbitraries.oneOf(streamsOf(gtids), streamsOf(domains), streamsOf(offsets), streamsOf(NUMBERS.map(CommitTimestamp::new)));
     }
 

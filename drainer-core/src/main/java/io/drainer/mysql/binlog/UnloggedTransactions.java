@@ -39,8 +39,6 @@ final class UnloggedTransactions {
     /** The domains that have had no transaction since the server may have restarted. */
     private final Set<Long> restarted = new HashSet<>();
 
-    private boolean inFirstFile = true;
-
     UnloggedTransactions(Session upstream, DomainGtids from) {
         DomainState state = new DomainState(upstream);
         server = upstream.name();
@@ -49,6 +47,11 @@ final class UnloggedTransactions {
         logsNow = ahead.isEmpty() || state.logsWhatItApplies();
         if (!ahead.isEmpty() && logsNow && state.filtersAsReplica()) {
             ahead = List.of();
+        }
+        if (!ahead.isEmpty() && logsNow) {
+            // A dump leaves out the files that follow the position and hold nothing new, and their restarts with them.
+            List<Gtid> atStart = state.startOfFileWith(from);
+            from.lasts().stream().filter(atStart::contains).forEach(last -> restarted.add(last.domain()));
         }
     }
 
@@ -84,11 +87,6 @@ final class UnloggedTransactions {
         }
         if (FileNotes.marksStartup(event)) {
             reached.lasts().forEach(last -> restarted.add(last.domain()));
-        } else if (inFirstFile && FileNotes.listsEarlierFiles(event)) {
-            // The dump has left out any files between our position and this one, and their restarts with them.
-            inFirstFile = false;
-            List<Gtid> listed = FileNotes.listedGtids(event);
-            reached.lasts().stream().filter(listed::contains).forEach(last -> restarted.add(last.domain()));
         } else if (event.type().beginsTransaction() && GtidEvent.read(event).gtid() instanceof DomainGtids position) {
             begin(position.onlyMember().orElseThrow(), event);
         }

@@ -25,11 +25,6 @@ public final class FileNotes {
         return event.type() == EventType.GTID_LIST ? read(event, FileNotes::readList) : List.of();
     }
 
-    /** Whether the event is the list that begins a file. */
-    public static boolean listsEarlierFiles(Event event) {
-        return event.type() == EventType.GTID_LIST && !event.isMadeUp();
-    }
-
     /** Whether the event begins the first file after a start of the server. A dump hides that before the reader's position. */
     public static boolean marksStartup(Event event) {
         return event.type() == EventType.FORMAT_DESCRIPTION

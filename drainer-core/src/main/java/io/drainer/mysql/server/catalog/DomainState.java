@@ -63,6 +63,15 @@ public record DomainState(Session session) {
         return DomainGtids.of(lastsAt(new BinlogState(session).files().get(0).start()));
     }
 
+    /** The last GTID of each domain before the file in which a dump from the position begins. None if that is purged. */
+    public List<Gtid> startOfFileWith(DomainGtids position) {
+        return Lists.reverse(new BinlogState(session).files()).stream()
+                .map(file -> lastsAt(file.start()))
+                .filter(lasts -> lasts.stream().allMatch(position::includes))
+                .findFirst()
+                .orElse(List.of());
+    }
+
     /** The position at a recent offset between two transactions, such as a snapshot's. */
     public DomainGtids at(BinlogOffset offset) {
         BinlogState binlog = new BinlogState(session);
