@@ -91,6 +91,7 @@ final class PositionsIT {
 
     @ParameterizedTest
     @EnumSource(names = {"MARIADB", "MYSQL_5_7"})
+    @Tag("long")
     void checkFindsTheDdlThatAccountsForADifferenceAndTheLagEndsAtZero(ServerKind kind) {
         MySqlServer upstream = SharedServers.upstream(kind);
         MySqlServer downstream = SharedServers.downstream();

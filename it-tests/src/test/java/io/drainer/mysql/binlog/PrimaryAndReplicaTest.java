@@ -1,5 +1,14 @@
 package io.drainer.mysql.binlog;
 
+import java.util.stream.Stream;
+import java.util.stream.IntStream;
+import java.util.function.Consumer;
+import io.drainer.app.WiredNode;
+import io.drainer.it.fixture.Drainer;
+import io.drainer.it.fixture.TcpProxy;
+import io.drainer.it.fixture.SharedServers;
+import org.junit.jupiter.api.io.TempDir;
+import java.nio.file.Path;
 import io.drainer.spi.SourceStream;
 import java.util.Collections;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -117,6 +126,57 @@ abstract class PrimaryAndReplicaTest {
         replicate(primary, replica);
         long back = write(primary);
         assertThat(Collected.read(primary, read.progress()).ids()).containsExactly(back);
+    }
+
+    /** The table has no key, so that a row which is applied twice shows. */
+    @Test
+    @Tag("long")
+    void aRunningNodeWithTheLeastPrivilegesFollowsAFailoverUnderWrites(@TempDir Path folder) {
+        String name = SharedServers.uniqueName("shop");
+        MySqlServer downstream = SharedServers.downstream();
+        primary.execute(
+                "CREATE DATABASE " + name + " COLLATE utf8mb4_general_ci",
+                "CREATE TABLE " + name + ".t (n INT)",
+                "CREATE USER " + name,
+                "GRANT REPLICATION SLAVE, REPLICATION CLIENT%s ON *.* TO %s"
+                        .formatted(kind == ServerKind.MARIADB ? ", SLAVE MONITOR" : "", name),
+                "GRANT SELECT ON %1$s.* TO %1$s".formatted(name));
+        follow(replica, primary, "");
+        try (TcpProxy address = TcpProxy.to(primary)) {
+            Drainer drainer = Drainer.of(folder, name, primary, downstream)
+                    .replicate(name)
+                    .startFromNow()
+                    .set("source.user", name)
+                    .upstreamVia(address);
+            downstream.execute(
+                    "CREATE DATABASE " + name + " COLLATE utf8mb4_general_ci", "CREATE TABLE " + name + ".t (n INT)");
+            try (WiredNode.Running node = WiredNode.start(drainer)) {
+                Consumer<Integer> awaitRows = count ->
+                        node.await(count + " rows", () -> downstream.number("SELECT COUNT(*) FROM " + name + ".t") >= count);
+                writeConcurrently(primary, name, 0);
+                awaitRows.accept(200);
+                address.refuse();
+                writeConcurrently(primary, name, 200);
+                promote(replica, primary);
+                address.redirect(replica);
+                address.accept();
+                writeConcurrently(replica, name, 400);
+                awaitRows.accept(600);
+            }
+            WiredNode.catchUp(drainer);
+        }
+        assertThat(downstream.rows("SELECT COUNT(*), COUNT(DISTINCT n) FROM " + name + ".t"))
+                .containsExactly(List.of("600", "600"));
+    }
+
+    /** Two hundred rows by two sessions, which on MariaDB have a domain each. */
+    private void writeConcurrently(MySqlServer server, String database, int first) {
+        IntStream.range(0, 2).parallel().forEach(session -> {
+            String domain = kind == ServerKind.MARIADB ? "SET gtid_domain_id = " + session : "DO 0";
+            Stream<String> inserts = IntStream.range(0, 100)
+                    .mapToObj(row -> "INSERT INTO %s.t VALUES (%d)".formatted(database, first + session * 100 + row));
+            server.execute(Stream.concat(Stream.of(domain), inserts).toArray(String[]::new));
+        });
     }
 
     @Test
@@ -334,6 +394,10 @@ abstract class PrimaryAndReplicaTest {
     /** Has one server apply all that the other has, and then promotes it. */
     void replicate(MySqlServer target, MySqlServer source) {
         follow(target, source, "");
+        promote(target, source);
+    }
+
+    private void promote(MySqlServer target, MySqlServer source) {
         String wait = kind == ServerKind.MARIADB ? "MASTER_GTID_WAIT" : "WAIT_FOR_EXECUTED_GTID_SET";
         assertThat(target.number("SELECT " + wait + "(?, 60)", source.gtidExecuted()))
                 .isZero();
