@@ -1,10 +1,10 @@
 package io.drainer.relay;
 
-import io.drainer.checkpoint.DomainGtids;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.CommitTimestamp;
+import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
@@ -48,9 +48,9 @@ final class Entries {
         Arbitrary<Position> offsets = Combinators.combine(Arbitraries.of("binlog.000001", "a.b.1000000"), NUMBERS)
                 .as(BinlogOffset::new);
         Arbitrary<Position> domains = Combinators.combine(Arbitraries.longs(), Arbitraries.of("", ",5-2-9,5-1-3"))
-                .as((sequence, fallen) ->
-                        DomainGtids.parse(new DomainGtids.Gtid(0, 0xFFFF_FFFFL, sequence) + fallen));
-        return Arbitraries.oneOf(streamsOf(gtids), streamsOf(domains), streamsOf(offsets), streamsOf(NUMBERS.map(CommitTimestamp::new)));
+                .as((sequence, fallen) -> DomainGtids.parse(new DomainGtids.Gtid(0, 0xFFFF_FFFFL, sequence) + fallen));
+        return Arbitraries.oneOf(
+                streamsOf(gtids), streamsOf(domains), streamsOf(offsets), streamsOf(NUMBERS.map(CommitTimestamp::new)));
     }
 
     private static Arbitrary<ChangeStream> streamsOf(Arbitrary<Position> positions) {

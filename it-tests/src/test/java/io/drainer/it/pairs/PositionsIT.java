@@ -8,7 +8,6 @@ import io.drainer.engine.node.CheckpointEditor;
 import io.drainer.engine.node.Outcome;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
-import io.drainer.it.fixture.Polling;
 import io.drainer.it.fixture.ServerKind;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.it.fixture.TcpProxy;
@@ -16,7 +15,6 @@ import io.drainer.model.error.DrainerException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -47,7 +45,9 @@ final class PositionsIT {
             upstream.execute(insert(1), "ALTER TABLE " + table + " ADD more INT", insert(2));
             Position head = Position.parse(upstream.gtidExecuted());
             try (WiredNode.Running running = WiredNode.start(drainer)) {
-                running.await("the receipt", () -> head.equals(running.node().health().report().received()));
+                running.await(
+                        "the receipt",
+                        () -> head.equals(running.node().health().report().received()));
             }
             toUpstream.refuse();
             toDownstream.accept();
@@ -65,7 +65,8 @@ final class PositionsIT {
         MySqlServer downstream = SharedServers.downstream();
         createTable(upstream, downstream);
         upstream.execute("SET gtid_domain_id = 5, server_id = 1", insert(1));
-        Drainer drainer = node(upstream, downstream).startAt(upstream.gtidExecuted().replace(",", ", "));
+        Drainer drainer =
+                node(upstream, downstream).startAt(upstream.gtidExecuted().replace(",", ", "));
         String start = upstream.gtidExecuted();
         upstream.execute(
                 "SET gtid_domain_id = 5, server_id = 2",
@@ -104,7 +105,9 @@ final class PositionsIT {
         upstream.execute(insert(1), "ALTER TABLE " + table + " ADD more INT", insert(2));
         assertThat(WiredNode.check(drainer).ok()).isTrue();
         try (WiredNode.Running running = WiredNode.start(drainer)) {
-            running.await("no lag", () -> Duration.ZERO.equals(running.node().health().report().lag()));
+            running.await(
+                    "no lag",
+                    () -> Duration.ZERO.equals(running.node().health().report().lag()));
         }
         assertThat(rows(downstream)).containsExactly("1", "2");
     }
@@ -143,7 +146,8 @@ final class PositionsIT {
             Drainer forth = node(way.get(0), way.get(1));
             Drainer back = node(way.get(1), way.get(0));
             try (WiredNode.Running running = WiredNode.start(forth)) {
-                running.await("the refusal", () -> WiredNode.check(back).toString().contains("would close the loop"));
+                running.await(
+                        "the refusal", () -> WiredNode.check(back).toString().contains("would close the loop"));
             }
             WiredNode.with(forth, node -> new CheckpointEditor(node).remove());
         }
@@ -175,6 +179,7 @@ final class PositionsIT {
 
     private static Position stored(Drainer drainer) {
         return WiredNode.with(
-                drainer, node -> node.store().checkpoint(node.id()).orElseThrow().position());
+                drainer,
+                node -> node.store().checkpoint(node.id()).orElseThrow().position());
     }
 }

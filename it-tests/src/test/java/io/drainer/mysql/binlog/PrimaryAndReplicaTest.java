@@ -1,26 +1,19 @@
 package io.drainer.mysql.binlog;
 
-import java.util.stream.Stream;
-import java.util.stream.IntStream;
-import java.util.function.Consumer;
-import io.drainer.app.WiredNode;
-import io.drainer.it.fixture.Drainer;
-import io.drainer.it.fixture.TcpProxy;
-import io.drainer.it.fixture.SharedServers;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Path;
-import io.drainer.spi.SourceStream;
-import java.util.Collections;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.collect.ObjectArrays;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.app.WiredNode;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.Position;
+import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.Polling;
 import io.drainer.it.fixture.ServerKind;
+import io.drainer.it.fixture.SharedServers;
+import io.drainer.it.fixture.TcpProxy;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -28,9 +21,15 @@ import io.drainer.model.error.OutageException;
 import io.drainer.mysql.binlog.MySqlSourceSettings.Start;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.BinlogState;
+import io.drainer.spi.SourceStream;
+import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,6 +37,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -151,8 +151,8 @@ abstract class PrimaryAndReplicaTest {
             downstream.execute(
                     "CREATE DATABASE " + name + " COLLATE utf8mb4_general_ci", "CREATE TABLE " + name + ".t (n INT)");
             try (WiredNode.Running node = WiredNode.start(drainer)) {
-                Consumer<Integer> awaitRows = count ->
-                        node.await(count + " rows", () -> downstream.number("SELECT COUNT(*) FROM " + name + ".t") >= count);
+                Consumer<Integer> awaitRows = count -> node.await(
+                        count + " rows", () -> downstream.number("SELECT COUNT(*) FROM " + name + ".t") >= count);
                 writeConcurrently(primary, name, 0);
                 awaitRows.accept(200);
                 address.refuse();
