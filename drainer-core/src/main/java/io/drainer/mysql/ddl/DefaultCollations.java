@@ -1,5 +1,6 @@
 package io.drainer.mysql.ddl;
 
+import com.google.common.collect.Iterables;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import io.drainer.model.Entry;
@@ -37,6 +38,36 @@ public final class DefaultCollations {
             }
         }
         return collations.editor.result();
+    }
+
+    /**
+     * MySQL 5.7 and MariaDB take DEFAULT for the name of a character set. A new table then inherits its database's, as if it
+     * said nothing, and a database gets the server's. What an ALTER TABLE gets is known only when it is due.
+     */
+    static Entry.Sql withoutDefaultAsName(Entry.Sql sql) {
+        Ddl ddl = DdlReader.read(sql);
+        if (!(ddl instanceof Ddl.Database || ddl instanceof Ddl.CreateTable)) {
+            return sql;
+        }
+        List<Token> words = ddl instanceof Ddl.Database ? Statements.tokens(sql) : Iterables.getLast(TableClause.of(sql)).tokens();
+        Cursor in = new Cursor(sql).over(words);
+        while (!in.atEnd()) {
+            int start = in.peek(0).start();
+            in.accept("DEFAULT");
+            if (in.acceptCharacterSet() && (in.accept("DEFAULT") || in.accept("=", "DEFAULT"))) {
+                int end = in.previous().end();
+                boolean collates = in.over(words).seek("COLLATE");
+                String meant = ddl instanceof Ddl.Database && !collates
+                        ? SessionCollations.name(sql, "collation_server").map(name -> "COLLATE " + name).orElse("")
+                        : "";
+                return new SqlEditor(sql)
+                        .replace(words.stream().filter(word -> word.start() >= start && word.end() <= end).toList(), meant)
+                        .result();
+            } else if (in.peek(0).start() == start) {
+                in.term();
+            }
+        }
+        return sql;
     }
 
     /** For a MariaDB whose {@code old_mode} lacks UTF8_IS_UTF8MB3. Every other server takes utf8 for utf8mb3. */

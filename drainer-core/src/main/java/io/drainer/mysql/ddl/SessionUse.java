@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * What a statement about a table takes from its session's database and time zone, as far as its words show. In doubt it
  * says too much.
  *
- * @param defaultCharacterSet the last word of CONVERT TO CHARACTER SET DEFAULT
+ * @param defaultCharacterSet the last word of CHARACTER SET DEFAULT
+ * @param ofSession whether that means the default of the session's database, as in MySQL's CONVERT TO, or else of the table's
  * @param collation the one that follows that word
  * @param times the literals that may be read as a TIMESTAMP
  * @param retyped the columns that it declares anew, in lower case, each with whether it becomes a TIMESTAMP
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record SessionUse(
         @Nullable Token defaultCharacterSet,
+        boolean ofSession,
         @Nullable String collation,
         List<LocalDateTime> times,
         Map<String, Boolean> retyped,
@@ -42,14 +44,17 @@ public record SessionUse(
     public static SessionUse of(Entry.Sql sql) {
         Cursor in = new Cursor(sql);
         Token defaultCharacterSet = null;
+        boolean ofSession = false;
         String collation = null;
         List<LocalDateTime> times = new ArrayList<>();
         boolean readsClock = false;
         boolean computes = false;
         while (!in.atEnd()) {
-            if (in.accept("CONVERT", "TO")) {
-                in.acceptCharacterSet();
+            boolean converts = in.accept("CONVERT", "TO");
+            if (in.acceptCharacterSet()) {
+                in.accept("=");
                 if (in.sees("DEFAULT")) {
+                    ofSession = converts && !in.writer().has(Trait.MARIADB_GRAMMAR);
                     defaultCharacterSet = in.next();
                     collation = in.accept("COLLATE") ? in.optionValue() : null;
                 }
@@ -61,7 +66,7 @@ public record SessionUse(
                 time(in.next()).ifPresent(times::add);
             }
         }
-        return new SessionUse(defaultCharacterSet, collation, times, retyped(sql), readsClock, computes);
+        return new SessionUse(defaultCharacterSet, ofSession, collation, times, retyped(sql), readsClock, computes);
     }
 
     /** MariaDB needs no parentheses around a call. */

@@ -29,6 +29,7 @@ class UpstreamMeaningTest {
             CREATE TABLE t (a TEXT CHARSET utf8mb4 NOT NULL) CHARSET latin1          | CREATE TABLE t (a TEXT CHARSET utf8mb4 COLLATE utf8mb4_general_ci NOT NULL) CHARSET latin1
             CREATE TABLE t (a TEXT CHARSET utf8mb4 BINARY) COLLATE utf8mb4_bin CHARSET utf8mb4 | CREATE TABLE t (a TEXT CHARSET utf8mb4 BINARY) COLLATE utf8mb4_bin CHARSET utf8mb4
             ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4                           | ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci
+            CREATE TABLE t (a INT) DEFAULT CHARACTER SET = DEFAULT COMMENT 'c'       | CREATE TABLE t (a INT) COMMENT 'c'
             ALTER TABLE t ADD a INT AFTER charset                                    | ALTER TABLE t ADD a INT AFTER charset
             CREATE TABLE t (a INT) /*!50100 COMMENT 'a' */ /*!50718 COMMENT 'b'*/    | CREATE TABLE t (a INT) /*!50100 COMMENT 'a' */ COMMENT 'b'
             """)

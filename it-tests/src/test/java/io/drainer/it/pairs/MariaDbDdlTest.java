@@ -47,6 +47,13 @@ abstract class MariaDbDdlTest extends PairTest {
                 "CREATE VIEW `vé` AS SELECT 1",
                 "CREATE PROCEDURE `pé`() COMMENT 'é' SELECT 1",
                 "CREATE OR REPLACE TABLE `té` SELECT 1 AS `é`",
+                "CREATE TABLE inherits (s TEXT) CHARSET DEFAULT",
+                "CREATE TABLE converted (s TEXT) CHARSET greek",
+                "SET collation_server = latin2_bin",
+                "ALTER DATABASE " + database + " CHARSET DEFAULT",
+                "USE mysql",
+                "ALTER TABLE %s.converted CONVERT TO CHARSET DEFAULT".formatted(database),
+                "USE " + database,
                 "CREATE TABLE a (id INT)",
                 "CREATE TABLE b (id INT)",
                 "CREATE TABLE c (id INT)");

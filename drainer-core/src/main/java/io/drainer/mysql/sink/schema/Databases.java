@@ -94,35 +94,36 @@ final class Databases {
     }
 
     /**
-     * The statement with a name for the DEFAULT of CONVERT TO CHARACTER SET. That means the collation of the session's
-     * default database, whichever the table is in, and downstream that database may be missing or at another position.
+     * The statement with a name for the word in CHARACTER SET DEFAULT. That means the collation of a database, which
+     * need not be the table's, and downstream that database may be missing or at another position.
      */
-    Entry.Sql withDefaultSpeltOut() {
+    Entry.Sql withDefaultSpeltOut(Ddl.ChangeTable change) {
         SessionUse use = SessionUse.of(sql);
         if (use.defaultCharacterSet() == null) {
             return sql;
         }
-        String named = sessionDefault(use)
+        String database = use.ofSession() ? sql.database() : change.table().value().schema();
+        String named = meantDefault(use, database)
                 .orElseThrow(() -> new DrainerException(
                         ErrorCode.UNSUPPORTED_CHANGE,
-                        "the statement %s takes a character set from the session's database, which the downstream does not know"
+                        "the statement %s takes a character set from a database that the downstream does not know"
                                 .formatted(Statements.excerpt(sql)),
                         "create the database %s downstream with the upstream's default collation, and start again"
-                                .formatted(sql.database())));
+                                .formatted(database)));
         return new SqlEditor(sql)
                 .replace(List.of(use.defaultCharacterSet()), named.substring("CHARACTER SET ".length()))
                 .result();
     }
 
-    private Optional<String> sessionDefault(SessionUse use) {
+    private Optional<String> meantDefault(SessionUse use, String database) {
         if (use.collation() != null) {
             Optional<Collation> stated = downstream.catalog().collation(use.collation());
             return stated.map(collation -> "CHARACTER SET " + collation.characterSet());
         }
-        if (sql.session().containsKey("collation_database")) {
+        if (use.ofSession() && sql.session().containsKey("collation_database")) {
             return logged("collation_database").map(Collation::clause);
         }
-        return sql.database().isEmpty() ? logged("collation_server").map(Collation::clause) : meet(sql.database());
+        return database.isEmpty() ? logged("collation_server").map(Collation::clause) : meet(database);
     }
 
     /** The right to apply a database's routines and events, which have no claims of their own. */

@@ -142,7 +142,7 @@ final class StatementPlanner {
                 Sets.difference(fold(change.parents()), written),
                 staying == null ? Set.of() : Sets.difference(written, fold(List.of(staying))));
         Set<String> entered = arriving == null ? Set.of() : entered(List.of(new Ddl.Move(change.table(), arriving)));
-        Entry.Sql explicit = databases.withDefaultSpeltOut();
+        Entry.Sql explicit = databases.withDefaultSpeltOut(change);
         Runnable step = () -> {
             foreignKeys.requireSameEffect(sql, change);
             new Alteration(downstream).run(foreignKeys.withParentColumns(explicit));
