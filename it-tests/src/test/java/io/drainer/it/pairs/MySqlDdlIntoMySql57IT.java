@@ -1,5 +1,9 @@
 package io.drainer.it.pairs;
 
+import java.util.List;
+import io.drainer.it.fixture.DrainerProcess;
+import org.junit.jupiter.api.Tag;
+import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 
 final class MySqlDdlIntoMySql57IT extends MySqlDdlTest {
@@ -8,7 +12,23 @@ final class MySqlDdlIntoMySql57IT extends MySqlDdlTest {
     }
 
     @Test
+    @Tag("long")
+    void aDatabaseThatAnotherSessionHasAlteredIsSeenAfresh() {
+        write("CREATE TABLE a (s TEXT)");
+        try (DrainerProcess process = drainer.start("run")) {
+            awaitCaughtUp(process);
+            tamper("ALTER DATABASE CHARACTER SET latin1");
+            write("CREATE TABLE b (s TEXT)");
+            awaitCaughtUp(process);
+        }
+
+        assertThat(downstreamDefinition("b")).contains("CHARSET=utf8mb4");
+    }
+
+    @Test
     void aTimestampWithoutADefaultTakesSuper() {
+        // The check would foresee it.
+        drainer.set("ignore-checks", List.of("downstream-privileges"));
         write("CREATE TABLE t (at TIMESTAMP NOT NULL)");
 
         assertStops("explicit_defaults_for_timestamp", "grant the account SUPER");
