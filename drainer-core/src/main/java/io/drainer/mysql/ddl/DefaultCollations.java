@@ -1,8 +1,8 @@
 package io.drainer.mysql.ddl;
 
-import com.google.common.collect.Iterables;
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
+import com.google.common.collect.Iterables;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Token;
@@ -49,7 +49,9 @@ public final class DefaultCollations {
         if (!(ddl instanceof Ddl.Database || ddl instanceof Ddl.CreateTable)) {
             return sql;
         }
-        List<Token> words = ddl instanceof Ddl.Database ? Statements.tokens(sql) : Iterables.getLast(TableClause.of(sql)).tokens();
+        List<Token> words = ddl instanceof Ddl.Database
+                ? Statements.tokens(sql)
+                : Iterables.getLast(TableClause.of(sql)).tokens();
         Cursor in = new Cursor(sql).over(words);
         while (!in.atEnd()) {
             int start = in.peek(0).start();
@@ -58,10 +60,16 @@ public final class DefaultCollations {
                 int end = in.previous().end();
                 boolean collates = in.over(words).seek("COLLATE");
                 String meant = ddl instanceof Ddl.Database && !collates
-                        ? SessionCollations.name(sql, "collation_server").map(name -> "COLLATE " + name).orElse("")
+                        ? SessionCollations.name(sql, "collation_server")
+                                .map(name -> "COLLATE " + name)
+                                .orElse("")
                         : "";
                 return new SqlEditor(sql)
-                        .replace(words.stream().filter(word -> word.start() >= start && word.end() <= end).toList(), meant)
+                        .replace(
+                                words.stream()
+                                        .filter(word -> word.start() >= start && word.end() <= end)
+                                        .toList(),
+                                meant)
                         .result();
             } else if (in.peek(0).start() == start) {
                 in.term();

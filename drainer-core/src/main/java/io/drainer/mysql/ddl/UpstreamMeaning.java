@@ -26,7 +26,8 @@ public final class UpstreamMeaning {
         Entry.Sql settled = plain.session().containsKey(SessionCollations.OF_UTF8MB4)
                 ? plain
                 : plain.withSetting(SessionCollations.OF_UTF8MB4, String.valueOf(CharacterSet.UTF8MB4));
-        Entry.Sql explicit = DefaultCollations.spelledOut(DefaultCollations.withoutDefaultAsName(IgnoredClauses.removed(settled, writer)));
+        Entry.Sql explicit = DefaultCollations.spelledOut(
+                DefaultCollations.withoutDefaultAsName(IgnoredClauses.removed(settled, writer)));
         return writer.has(Trait.MARIADB_GRAMMAR) ? withParentColumns(withForeignKeysNamed(explicit)) : explicit;
     }
 

@@ -1,9 +1,10 @@
 package io.drainer.it.pairs;
 
-import java.util.List;
-import io.drainer.it.fixture.DrainerProcess;
-import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.drainer.it.fixture.DrainerProcess;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 final class MySqlDdlIntoMySql57IT extends MySqlDdlTest {

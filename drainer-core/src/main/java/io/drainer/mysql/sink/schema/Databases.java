@@ -102,7 +102,8 @@ final class Databases {
         if (use.defaultCharacterSet() == null) {
             return sql;
         }
-        String database = use.ofSession() ? sql.database() : change.table().value().schema();
+        String database =
+                use.ofSession() ? sql.database() : change.table().value().schema();
         String named = meantDefault(use, database)
                 .orElseThrow(() -> new DrainerException(
                         ErrorCode.UNSUPPORTED_CHANGE,

@@ -1,6 +1,5 @@
 package io.drainer.mysql.sink.schema;
 
-import io.drainer.mysql.server.Trait;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
@@ -11,6 +10,7 @@ import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.server.catalog.Collation;
 import io.drainer.mysql.server.catalog.SchemaObjects;
@@ -50,7 +50,8 @@ record DdlSession(Session session, Catalog catalog, CaseRule caseRule, String re
     /** A database's default, as an SQL clause; empty if it does not exist. This changes the default database. */
     Optional<String> databaseDefault(String database) {
         if (session.has(Trait.MYSQL_PARSER) && !session.has(Trait.DATA_DICTIONARY)) {
-            // MySQL 5.7 does not look again at the database that it is in, which another node may have altered or dropped.
+            // MySQL 5.7 does not look again at the database that it is in, which another node may have altered or
+            // dropped.
             session.execute("USE information_schema");
         }
         return ServerError.unless(ServerError.NO_SUCH_DATABASE, () -> session.execute("USE " + SqlText.quote(database)))
