@@ -37,9 +37,11 @@ class OutputsOfMariaDbIT extends ReplicationTest {
         write(
                 """
                 CREATE TABLE t (id INT UNSIGNED PRIMARY KEY, g POINT, a INET4, z TEXT COMPRESSED CHARSET latin1,
-                    v VARCHAR(2) COLLATE ucs2_uca1400_ai_ci, j JSON, k BLOB UNIQUE)
+                    v VARCHAR(2) COLLATE ucs2_uca1400_ai_ci, j JSON, k BLOB UNIQUE, h INT AS (id % 7 + 1) VIRTUAL)
                 """,
-                "INSERT INTO t VALUES (4000000000, NULL, '10.0.0.0', 'é', 'ü', '[1]', 'k')",
+                "INSERT INTO t VALUES (4000000000, NULL, '10.0.0.0', 'é', 'ü', '[1]', 'k', DEFAULT)",
+"UPDATE t SET id = 1",
+"DELETE FROM t",
                 "SET GLOBAL binlog_row_metadata = NO_LOG",
                 "INSERT INTO t (id) VALUES (4000000001)",
                 "SET GLOBAL binlog_row_metadata = FULL");
@@ -49,12 +51,16 @@ class OutputsOfMariaDbIT extends ReplicationTest {
                     .hasMessageContainingAll("logged without column names", "binlog_row_metadata=FULL");
         }
 
-        String row = "insert " + database + ".t [4000000000u, null, x'0a000000', 'é', 'ü', '[1]', x'6b']";
+        String same = "null, x'0a000000', 'é', 'ü', '[1]', x'6b'";
+String[] changes = {
+"insert %s.t [4000000000u, %s, 4]".formatted(database, same),
+"update %1$s.t [4000000000u, %2$s, 4] to [1u, %2$s, 2]".formatted(database, same),
+"delete %s.t [1u, %s, 2]".formatted(database, same)};
         broker.awaitDecided(topic);
-        assertThat(OldFormats.lines(OldFormats.readFiles(output))).hasSize(2).endsWith(row);
+        assertThat(OldFormats.lines(OldFormats.readFiles(output))).hasSize(4).endsWith(changes);
         assertThat(OldFormats.lines(OldFormats.readMessages(broker.committedMessages(topic))))
-                .hasSize(2)
-                .endsWith(row);
+                .hasSize(4)
+                .endsWith(changes);
     }
 
     @Test
