@@ -2,6 +2,7 @@ package io.drainer.mysql.export;
 
 import static com.google.common.collect.ImmutableList.toImmutableList;
 import static com.google.common.collect.ImmutableMap.toImmutableMap;
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
@@ -80,6 +81,31 @@ public final class OutputTable {
                 .filter(key -> places.containsAll(key.columns()))
                 .collect(toImmutableMap(
                         TableLayout.Key::name, key -> Lists.transform(key.columns(), place -> nameAt(layout, place))));
+    }
+
+    /**
+     * The places of the generated columns that MariaDB 11.8 leaves out of a full update or delete. The binlog does not mark
+     * them. But a MINIMAL image holds only the primary key and a NOBLOB image no other BLOB, so one that is neither is full.
+     */
+    Set<Integer> generatedAbsentFrom(RowChange change) {
+        Row before = change.firstImage();
+        if (change instanceof RowChange.Insert || places.stream().allMatch(before::has)) {
+            return Set.of();
+        }
+        Row after = change.after();
+        Set<Integer> absent = places.stream().filter(place -> !before.has(place)).collect(toImmutableSet());
+        List<Integer> beyondKey = places.stream()
+                .filter(before::has)
+                .filter(place -> layout.keys().stream().noneMatch(key -> key.columns().contains(place)))
+                .toList();
+        boolean full = !beyondKey.isEmpty()
+                && (absent.stream().noneMatch(this::isBlob) || beyondKey.stream().anyMatch(this::isBlob))
+                && (after == null || absent.stream().noneMatch(after::has));
+        return full ? absent : Set.of();
+    }
+
+    private boolean isBlob(int place) {
+        return layout.columns().get(place).type() == ColumnType.BLOB;
     }
 
     /** The change with one {@linkplain OutputColumn#plain plain} value for each of {@link #columns}. */

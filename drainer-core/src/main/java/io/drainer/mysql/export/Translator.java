@@ -136,7 +136,7 @@ public final class Translator {
         OutputTable whole = table(rows.table(), Set.of());
         for (RowChange change : rows.changes()) {
             // TiDB's images are always full. They lack only a column that is being added or dropped.
-            Set<Integer> omitted = fromTidb ? absentFrom(change) : Set.of();
+            Set<Integer> omitted = fromTidb ? absentFrom(change) : whole.generatedAbsentFrom(change);
             OutputTable table = omitted.isEmpty() ? whole : table(rows.table(), omitted);
             format.addRow(table, table.plain(change));
             hasRows = true;

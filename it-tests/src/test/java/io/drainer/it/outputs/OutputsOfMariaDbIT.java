@@ -9,6 +9,7 @@ import io.drainer.it.fixture.ServerKind;
 import io.drainer.it.fixture.SharedServers;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -46,21 +47,24 @@ class OutputsOfMariaDbIT extends ReplicationTest {
                 "INSERT INTO t (id) VALUES (4000000001)",
                 "SET GLOBAL binlog_row_metadata = FULL");
 
-        for (Drainer node : new Drainer[] {files, kafka}) {
+        for (Drainer node : List.of(files, kafka)) {
             assertThat(WiredNode.run(node).failure())
                     .hasMessageContainingAll("logged without column names", "binlog_row_metadata=FULL");
         }
 
-        String same = "null, x'0a000000', 'é', 'ü', '[1]', x'6b'";
-String[] changes = {
-"insert %s.t [4000000000u, %s, 4]".formatted(database, same),
-"update %1$s.t [4000000000u, %2$s, 4] to [1u, %2$s, 2]".formatted(database, same),
-"delete %s.t [1u, %s, 2]".formatted(database, same)};
         broker.awaitDecided(topic);
-        assertThat(OldFormats.lines(OldFormats.readFiles(output))).hasSize(4).endsWith(changes);
-        assertThat(OldFormats.lines(OldFormats.readMessages(broker.committedMessages(topic))))
-                .hasSize(4)
-                .endsWith(changes);
+        String same = "null, x'0a000000', 'é', 'ü', '[1]', x'6b'";
+        for (List<String> lines : List.of(
+                OldFormats.lines(OldFormats.readFiles(output)),
+                OldFormats.lines(OldFormats.readMessages(broker.committedMessages(topic))))) {
+            assertThat(lines).hasSize(4).contains("insert %s.t [4000000000u, %s, 4]".formatted(database, same));
+            // MariaDB 11.8 logs a generated column only for an insert.
+            assertThat(lines.subList(2, 4))
+                    .map(line -> line.replace(", 4]", "]").replace(", 2]", "]"))
+                    .containsExactly(
+                            "update %1$s.t [4000000000u, %2$s] to [1u, %2$s]".formatted(database, same),
+                            "delete %s.t [1u, %s]".formatted(database, same));
+        }
     }
 
     @Test
@@ -74,7 +78,7 @@ String[] changes = {
                 "ALTER DATABASE " + database + " COLLATE utf8mb4_bin",
                 "CREATE TABLE t (id INT UNSIGNED PRIMARY KEY, l VARCHAR(9) CHARSET latin1, u TEXT COLLATE utf8mb4_general_ci) COLLATE utf8mb4_bin");
         downstream.execute("CREATE DATABASE " + database + " COLLATE utf8mb4_bin");
-        for (String id : new String[] {"4000000000", "1"}) {
+        for (String id : List.of("4000000000", "1")) {
             write("INSERT INTO t VALUES (%s, 'é', '🙂')".formatted(id));
             WiredNode.catchUp(publisher);
             broker.awaitDecided(topic);

@@ -40,21 +40,46 @@ final class MariaDbFilesIT {
                     "INSERT INTO d.t VALUES (1, '')", "INSERT INTO d.t VALUES (-1, REPEAT('x', %d))".formatted(size));
             BinlogOffset end = end(server);
             server.kill();
-            cutLastEvent(server, end);
+            cutOff(server, end, XID_EVENT_LENGTH);
             server.start();
             server.execute("INSERT INTO d.t VALUES (2, '')");
 
             assertThat(Collected.read(server, byOffset).ids()).containsExactly(1L, 2L);
-            MySqlSource source = Collected.source(server.endpoint());
-            Collected first = new Collected(byGtid);
-            try (SourceStream stream = source.open(byGtid, table -> true)) {
-                assertThatThrownBy(() -> first.pollUntil(stream, source.head(byGtid.position())))
-                        .isInstanceOf(OutageException.class)
-                        .hasMessageContaining("cut short by a crash");
-            }
-            assertThat(first.all(Entry.Commit.class)).hasSize(1);
-            assertThat(Collected.read(server, first.progress()).ids()).containsExactly(2L);
+            assertReadByTwoConnections(server, byGtid, "cut short by a crash");
         }
+    }
+
+    /** The server itself cannot read past such a place, so by file and offset the user has to name the next file. */
+    @Test
+    void aFileThatACrashEndedInsideAnEventIsLeftForTheNext() throws IOException {
+        try (MySqlServer server = start()) {
+            Progress byGtid = Collected.now(server, true);
+            Progress byOffset = Collected.now(server, false);
+            server.execute("INSERT INTO d.t VALUES (1, '')", "INSERT INTO d.t VALUES (-1, REPEAT('x', 9000))");
+            BinlogOffset end = end(server);
+            server.kill();
+            cutOff(server, end, 4000);
+            server.start();
+            server.execute("INSERT INTO d.t VALUES (2, '')");
+
+            assertReadByTwoConnections(server, byGtid, "ends inside an event");
+            assertThatThrownBy(() -> Collected.read(server, byOffset))
+                    .hasMessageContainingAll("WRONG_UPSTREAM", "the start of the next file");
+            Progress nextFile = Progress.at(byOffset.upstreamId(), new BinlogOffset(end(server).file(), 4));
+            assertThat(Collected.read(server, nextFile).ids()).containsExactly(2L);
+        }
+    }
+
+    private static void assertReadByTwoConnections(MySqlServer server, Progress from, String outage) {
+        MySqlSource source = Collected.source(server.endpoint());
+        Collected first = new Collected(from);
+        try (SourceStream stream = source.open(from, table -> true)) {
+            assertThatThrownBy(() -> first.pollUntil(stream, source.head(from.position())))
+                    .isInstanceOf(OutageException.class)
+                    .hasMessageContaining(outage);
+        }
+        assertThat(first.all(Entry.Commit.class)).hasSize(1);
+        assertThat(Collected.read(server, first.progress()).ids()).containsExactly(2L);
     }
 
     @Test
@@ -64,7 +89,7 @@ final class MariaDbFilesIT {
             server.execute("INSERT INTO d.t VALUES (1, '')");
             BinlogOffset end = end(server);
             server.execute("FLUSH BINARY LOGS", "INSERT INTO d.t VALUES (2, '')");
-            cutLastEvent(server, end);
+            cutOff(server, end, XID_EVENT_LENGTH);
 
             for (Progress from : starts) {
                 assertThatThrownBy(() -> Collected.read(server, from))
@@ -156,9 +181,9 @@ final class MariaDbFilesIT {
         return (BinlogOffset) Position.parse(server.binlogOffset());
     }
 
-    private static void cutLastEvent(MySqlServer server, BinlogOffset end) throws IOException {
+    private static void cutOff(MySqlServer server, BinlogOffset end, int bytes) throws IOException {
         try (FileChannel file = FileChannel.open(server.dataFile(end.file()), WRITE)) {
-            file.truncate(end.offset() - XID_EVENT_LENGTH);
+            file.truncate(end.offset() - bytes);
         }
     }
 }
