@@ -72,12 +72,13 @@ class MariaDbChecksIT extends FlavourChecks {
     }
 
     @Test
-    void onlyATableOutsideInnoDbNeedsALockForItsCopy() throws IOException {
-        write("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)", "CREATE TABLE loose (n INT) ENGINE = Aria");
+    void aCopyOfInnoDbTablesNeedsNeitherLocksNorReferences() throws IOException {
+        write("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)", "CREATE TABLE child (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES t (id))", "CREATE TABLE loose (n INT) ENGINE = Aria");
         grant(upstream, upstreamGrants());
         grant(upstream, "On a MySQL 5.7 or MariaDB upstream, for a first copy");
         upstream.execute("REVOKE LOCK TABLES ON %s.* FROM %s".formatted(database, user));
         grant(downstream, "On the downstream");
+        downstream.execute("REVOKE REFERENCES ON %s.* FROM %s".formatted(database, user));
         assertVerdict(WiredNode.check(asUser().startAt("snapshot")), UPSTREAM_PRIVILEGES, FAIL, "lacks LOCK TABLES");
 
         write("DROP TABLE loose");
