@@ -1,18 +1,17 @@
 package io.drainer.it.check;
 
-import static io.drainer.spi.check.CheckName.ENGINES;
 import static io.drainer.it.check.Reports.assertOnlyFailures;
 import static io.drainer.it.check.Reports.assertVerdict;
 import static io.drainer.it.check.Reports.paste;
-import static io.drainer.spi.check.CheckName.UPSTREAM;
-import static io.drainer.spi.check.CheckName.UPSTREAM_PRIVILEGES;
-import static io.drainer.spi.check.CheckName.BINLOG;
 import static io.drainer.spi.check.CheckName.BINLOG_ROW_METADATA;
-import static io.drainer.spi.check.CheckName.REPLICA_UPDATES;
 import static io.drainer.spi.check.CheckName.DOWNSTREAM;
 import static io.drainer.spi.check.CheckName.DOWNSTREAM_PRIVILEGES;
+import static io.drainer.spi.check.CheckName.ENGINES;
 import static io.drainer.spi.check.CheckName.LOOP;
+import static io.drainer.spi.check.CheckName.REPLICA_UPDATES;
 import static io.drainer.spi.check.CheckName.TABLE_KINDS;
+import static io.drainer.spi.check.CheckName.UPSTREAM;
+import static io.drainer.spi.check.CheckName.UPSTREAM_PRIVILEGES;
 import static io.drainer.spi.check.Verdict.Level.FAIL;
 import static io.drainer.spi.check.Verdict.Level.PASS;
 import static io.drainer.spi.check.Verdict.Level.WARN;
@@ -20,18 +19,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.app.WiredNode;
 import io.drainer.engine.check.CheckReport;
-import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
-import io.drainer.it.fixture.ReplicationTest;
+import io.drainer.it.fixture.Polling;
 import io.drainer.it.fixture.ServerKind;
 import io.drainer.it.fixture.SharedServers;
-import io.drainer.spi.check.CheckName;
 import java.io.IOException;
 import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
-import io.drainer.it.fixture.Polling;
 
 class MariaDbChecksIT extends FlavourChecks {
     MariaDbChecksIT() {
@@ -55,7 +49,12 @@ class MariaDbChecksIT extends FlavourChecks {
                 "GRANT SELECT ON %s.* TO %s".formatted(database, user),
                 "GRANT ALL ON `%s%%`.* TO PUBLIC".formatted(database));
         try {
-            assertVerdict(WiredNode.check(asUser()), UPSTREAM_PRIVILEGES, FAIL, "BINLOG MONITOR", "SET DEFAULT ROLE that_role FOR");
+            assertVerdict(
+                    WiredNode.check(asUser()),
+                    UPSTREAM_PRIVILEGES,
+                    FAIL,
+                    "BINLOG MONITOR",
+                    "SET DEFAULT ROLE that_role FOR");
             upstream.execute("SET DEFAULT ROLE %1$s_outer FOR %1$s".formatted(user));
 
             CheckReport report = WiredNode.check(drainer);
@@ -64,7 +63,8 @@ class MariaDbChecksIT extends FlavourChecks {
             WiredNode.catchUp(drainer);
             assertThat(downstreamColumn("id", "t")).containsExactly("1");
         } finally {
-            downstream.execute("REVOKE ALL ON `%s%%`.* FROM PUBLIC".formatted(database),
+            downstream.execute(
+                    "REVOKE ALL ON `%s%%`.* FROM PUBLIC".formatted(database),
                     // No statement drops the role that the grant has made.
                     "DELETE FROM mysql.global_priv WHERE user = 'PUBLIC'",
                     "FLUSH PRIVILEGES");
@@ -73,7 +73,11 @@ class MariaDbChecksIT extends FlavourChecks {
 
     @Test
     void aCopyOfInnoDbTablesNeedsNeitherLocksNorReferences() throws IOException {
-        write("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)", "CREATE TABLE child (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES t (id))", "CREATE TABLE loose (n INT) ENGINE = Aria");
+        write(
+                "CREATE TABLE t (id INT PRIMARY KEY)",
+                "INSERT INTO t VALUES (1)",
+                "CREATE TABLE child (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES t (id))",
+                "CREATE TABLE loose (n INT) ENGINE = Aria");
         grant(upstream, upstreamGrants());
         grant(upstream, "On a MySQL 5.7 or MariaDB upstream, for a first copy");
         upstream.execute("REVOKE LOCK TABLES ON %s.* FROM %s".formatted(database, user));
@@ -131,7 +135,9 @@ class MariaDbChecksIT extends FlavourChecks {
                 "START SLAVE 'back' IO_THREAD");
         try {
             Polling.until(
-                    () -> downstream.column("SELECT command FROM information_schema.processlist").contains("Binlog Dump"),
+                    () -> downstream
+                            .column("SELECT command FROM information_schema.processlist")
+                            .contains("Binlog Dump"),
                     () -> "the replica does not connect");
             CheckReport report = WiredNode.check(drainer);
 
@@ -158,7 +164,9 @@ class MariaDbChecksIT extends FlavourChecks {
         }
         drainer.startFromNow();
 
-        assertThat(assertVerdict(WiredNode.check(drainer), TABLE_KINDS, FAIL, database + ".versioned", database + ".old").message())
+        assertThat(assertVerdict(
+                                WiredNode.check(drainer), TABLE_KINDS, FAIL, database + ".versioned", database + ".old")
+                        .message())
                 .doesNotContain(".numbers", ".aria", ".typed");
 
         drainer.set("syncer.to.port", SharedServers.downstream().port());

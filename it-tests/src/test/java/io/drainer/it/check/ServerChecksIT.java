@@ -376,7 +376,7 @@ class ServerChecksIT {
         assertThat(report.findValuesAsText("name"))
                 .isEqualTo(Stream.of(CheckName.values())
                         .filter(not(Set.of(
-CheckName.TABLE_KINDS,
+                                CheckName.TABLE_KINDS,
                                 BINLOG_ROW_METADATA,
                                 CheckName.BROKER,
                                 CheckName.TOPIC,

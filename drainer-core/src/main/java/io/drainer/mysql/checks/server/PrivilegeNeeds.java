@@ -73,8 +73,11 @@ final class PrivilegeNeeds {
 
     private void note(List<String> asked, TableName on, Set<String> findings, String purpose) {
         // MariaDB lets a foreign key refer to a table that the account may write.
-        boolean refers = server.has(Trait.MARIADB_PRIVILEGES) && grants.lacking(ROWS, on).isEmpty();
-        List<String> privileges = asked.stream().filter(each -> !refers || !each.equals("REFERENCES")).toList();
+        boolean refers =
+                server.has(Trait.MARIADB_PRIVILEGES) && grants.lacking(ROWS, on).isEmpty();
+        List<String> privileges = asked.stream()
+                .filter(each -> !refers || !each.equals("REFERENCES"))
+                .toList();
         List<String> lacking = on.equals(SERVER)
                 ? privileges.stream().filter(each -> !grants.hasGlobal(each)).toList()
                 : grants.lacking(privileges, on);
