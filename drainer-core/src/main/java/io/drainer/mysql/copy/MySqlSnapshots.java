@@ -9,12 +9,10 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
-import io.drainer.model.error.OutageException;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.ListedTable;
 import io.drainer.model.table.TableKind;
 import io.drainer.mysql.server.Endpoint;
-import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
@@ -29,7 +27,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -65,13 +62,12 @@ final class MySqlSnapshots implements Snapshots {
     /** Beyond this, only a table that has been seen to be written is worth a connection. */
     private static final int USUAL_LOCKING_CONNECTIONS = 16;
 
-    private final Endpoint endpoint;
     private final MySqlUpstreamCatalog catalog;
     private final Session reader;
 
     private final BinlogState binlog;
     private final Set<TableName> busy;
-    private final List<Session> lockers = new CopyOnWriteArrayList<>();
+    private final Lockers lockers;
 
     private List<ListedTable> group = List.of();
     /** The tables without snapshots that no connection holds. */
@@ -80,23 +76,22 @@ final class MySqlSnapshots implements Snapshots {
     private @Nullable BinlogOffset watchStart;
 
     MySqlSnapshots(Endpoint endpoint, Filter filter, Set<TableName> busy) {
-        this.endpoint = endpoint;
         this.busy = busy;
         this.catalog = new MySqlUpstreamCatalog(endpoint, filter);
         this.reader = catalog.server;
 
         this.binlog = new BinlogState(reader);
         try {
-            addLocker();
+            this.lockers = new Lockers(reader);
         } catch (RuntimeException e) {
-            close();
+            reader.abort();
             throw e;
         }
     }
 
     /** A connection outside the snapshot. It holds no lock while InnoDB tables are read. */
     private Session helper() {
-        return lockers.get(0);
+        return lockers.first();
     }
 
     @Override
@@ -164,7 +159,7 @@ final class MySqlSnapshots implements Snapshots {
     }
 
     private Position beginUnderLocks(Progress node) {
-        return beginUnderLocks(names(MySqlSnapshots::hasSnapshots), () -> {
+        return beginUnderLocks(names(table -> hasSnapshots(table) && table.kind() != TableKind.SEQUENCE), () -> {
                     reader.execute(QuietMoment.START);
                     return Optional.of(catalog.position(node));
                 })
@@ -185,10 +180,8 @@ final class MySqlSnapshots implements Snapshots {
 
         // A table without rows needs no lock, but DDL on it must be seen.
         watchStart = held.size() < group.size() ? binlog.end() : null;
-        watched.forEach(table -> lock(helper(), table));
-        for (int index = 0; index < held.size(); index++) {
-            lock(lockers.get(index), held.get(index));
-        }
+        lockers.lockInPassing(watched);
+        lockers.hold(held);
         Optional<Position> position = starter.get();
         if (position.isEmpty()) {
             return position;
@@ -196,7 +189,7 @@ final class MySqlSnapshots implements Snapshots {
         touch(reader, names(any -> true));
         BinlogOffset end = watchStart == null ? null : binlog.end();
         if (unversioned.isEmpty()) {
-            unlock();
+            lockers.unlock();
         }
         if (watchStart != null) {
             LoggedChanges changes = LoggedChanges.between(reader, watchStart, requireNonNull(end));
@@ -239,45 +232,15 @@ final class MySqlSnapshots implements Snapshots {
                 .toList();
     }
 
-    /** As many as can be had. */
     private void addLockersFor(List<TableName> tables) {
-        long wanted = Math.max(
+        lockers.growTo(Math.max(
                 Math.min(tables.size(), USUAL_LOCKING_CONNECTIONS),
-                tables.stream().filter(busy::contains).count());
-        try {
-            while (lockers.size() < wanted) {
-                addLocker();
-            }
-        } catch (OutageException e) {
-            if (ServerError.of(e) != ServerError.LIMIT_REACHED) {
-                throw e;
-            }
-        }
-    }
-
-    private void addLocker() {
-        Session locker = Session.open("upstream", endpoint, Purpose.COPY);
-        lockers.add(locker);
-        if (!locker.server().equals(reader.server())) {
-            throw new OutageException("two connections to " + endpoint.address() + " led to different servers", null);
-        }
+                tables.stream().filter(busy::contains).count()));
     }
 
     /** Takes each table's shared metadata lock, which keeps DDL off it until the transaction ends. */
     static void touch(Session session, List<TableName> tables) {
         tables.forEach(table -> session.execute(TableScan.SELECT + "1 FROM " + SqlText.quote(table) + " LIMIT 0"));
-    }
-
-    /** The server first releases the table that the connection held before. */
-    private static void lock(Session locker, TableName table) {
-        if (!locker.has(Trait.LOCKS_AWAIT_XA)) {
-            // Only then does InnoDB lock the table too. Nothing else waits for a prepared XA transaction whose
-            // connection has
-            // closed, or on MariaDB for any open transaction. Writers would queue behind that wait, so it is the
-            // shortest.
-            locker.execute("SET autocommit = 0, innodb_lock_wait_timeout = 0");
-        }
-        locker.execute("LOCK TABLES " + SqlText.quote(table) + " READ");
     }
 
     private void requireUnwritten(List<TableName> watched, LoggedChanges changes) {
@@ -292,19 +255,10 @@ final class MySqlSnapshots implements Snapshots {
         }
     }
 
-    private void unlock() {
-        lockers.forEach(locker -> locker.execute(
-                locker.has(Trait.LOCKS_AWAIT_XA) ? "UNLOCK TABLES" : "UNLOCK TABLES; SET autocommit = 1"));
-        // Many are needed seldom, and the server's connections are limited.
-        while (lockers.size() > 1) {
-            lockers.remove(lockers.size() - 1).close();
-        }
-    }
-
     private void release() {
         stillWatched = List.of();
         reader.execute("ROLLBACK");
-        unlock();
+        lockers.unlock();
     }
 
     @Override
@@ -313,8 +267,8 @@ final class MySqlSnapshots implements Snapshots {
         release();
         if (!watched.isEmpty()) {
             // Without transactions a row shows before it is logged, so a write that is under way has to end first.
-            watched.forEach(table -> lock(helper(), table));
-            unlock();
+            lockers.lockInPassing(watched);
+            lockers.unlock();
             requireUnwritten(watched, LoggedChanges.between(reader, requireNonNull(watchStart), binlog.end()));
         }
     }
@@ -322,6 +276,6 @@ final class MySqlSnapshots implements Snapshots {
     @Override
     public void close() {
         reader.abort();
-        lockers.forEach(Session::abort);
+        lockers.abort();
     }
 }

@@ -1,10 +1,7 @@
 package io.drainer.mysql.server.catalog;
 
-import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
-import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableMap;
-import com.mysql.cj.CharsetMapping;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
@@ -24,25 +21,20 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
 
 /**
  * What a server holds and how it is set up, asked through a session that the caller owns. It remembers nothing but the
  * collations, and costs nothing to make.
  */
 public class Catalog {
-    /** Above this id, MySQL and MariaDB each have collations of their own. */
-    private static final int LAST_COMMON_COLLATION = 247;
-
     private final Session session;
     private final DefinitionQueries definitions;
-    private final Supplier<List<Collation>> collations = Suppliers.memoize(this::readCollations);
-    private final Supplier<Map<Integer, String>> charsets = Suppliers.memoize(this::readCharsets);
+    private final ListedCollations collations;
 
     public Catalog(Session session) {
         this.session = session;
         this.definitions = new DefinitionQueries(session);
+        this.collations = new ListedCollations(session);
     }
 
     /** See {@link Session#fold}. */
@@ -75,7 +67,8 @@ public class Catalog {
         Map<TableName, Long> rows = new HashMap<>();
         readTables(true).forEach(table -> rows.put(table.name(), table.rows()));
         return readTables(false).stream()
-                .map(table -> new ListedTable(table.name(), table.kind(), table.engine(), rows.getOrDefault(table.name(), 0L)))
+                .map(table -> new ListedTable(
+                        table.name(), table.kind(), table.engine(), rows.getOrDefault(table.name(), 0L)))
                 .toList();
     }
 
@@ -206,74 +199,30 @@ public class Catalog {
 
     /** What SHOW CREATE prints of the client that made an object, as a binlog would hold it. */
     public Map<String, String> clientSettings(String characterSet, String collation) {
-        Map<String, String> settings = new HashMap<>();
-        String charset = ColumnReader.charsetName(characterSet);
-        primaryCollation(charset)
-                .filter(this::hasMySqlId)
-                .or(() -> findCollation(
-                        each -> ColumnReader.charsetName(each.characterSet()).equals(charset) && hasMySqlId(each)))
-                .ifPresent(known -> settings.put("character_set_client", "" + known.id()));
-        collation(collation)
-                .map(known -> hasMySqlId(known) ? "" + known.id() : "'" + known.name() + "'")
-                .ifPresent(value -> settings.put("collation_connection", value));
-        return settings;
-    }
-
-    private boolean hasMySqlId(Collation collation) {
-        return !session.has(Trait.MARIADB_GRAMMAR) || collation.id() <= LAST_COMMON_COLLATION;
+        return collations.clientSettings(characterSet, collation);
     }
 
     /** All that the server has, by their full names. */
     public List<Collation> collations() {
-        return collations.get();
+        return collations.collations();
     }
 
     public Optional<Collation> collation(int id) {
-        return findCollation(each -> each.id() == id);
+        return collations.collation(id);
     }
 
     /** By its full name, with either spelling of utf8mb3. */
     public Optional<Collation> collation(String name) {
-        String wanted = ColumnReader.collationName(Ascii.toLowerCase(name));
-        return findCollation(each -> ColumnReader.collationName(each.name()).equals(wanted));
+        return collations.collation(name);
     }
 
     public Optional<Collation> primaryCollation(String characterSet) {
-        String wanted = ColumnReader.charsetName(Ascii.toLowerCase(characterSet));
-        return findCollation(each ->
-                each.primary() && ColumnReader.charsetName(each.characterSet()).equals(wanted));
+        return collations.primaryCollation(characterSet);
     }
 
     /** The character set of each collation, by the collation's id, for the character sets that the server has. */
     public Map<Integer, String> charsets() {
-        return charsets.get();
-    }
-
-    private Map<Integer, String> readCharsets() {
-        Map<Integer, String> byId = new HashMap<>();
-        collations.get().forEach(each -> byId.put(each.id(), ColumnReader.charsetName(each.characterSet())));
-        // An upstream's rows are labelled with any of MySQL's collations, of which this server may lack many.
-        Set<String> own = Set.copyOf(byId.values());
-        for (int id = 1; id < CharsetMapping.MAP_SIZE; id++) {
-            String name = ColumnReader.charsetName(
-                    Strings.nullToEmpty(CharsetMapping.getStaticMysqlCharsetNameForCollationIndex(id)));
-            if (own.contains(name)) {
-                byId.putIfAbsent(id, name);
-            }
-        }
-        return Map.copyOf(byId);
-    }
-
-    private Optional<Collation> findCollation(Predicate<Collation> wanted) {
-        return collations.get().stream().filter(wanted).findFirst();
-    }
-
-    private List<Collation> readCollations() {
-        String query = session.has(Trait.SHARED_COLLATIONS)
-                ? "SELECT id, full_collation_name, character_set_name, is_default = 'Yes' FROM information_schema.collation_character_set_applicability"
-                : "SELECT id, collation_name, character_set_name, is_default = 'Yes' FROM information_schema.collations";
-        return session.list(
-                query, row -> new Collation(row.getInt(1), row.getString(2), row.getString(3), row.getBoolean(4)));
+        return collations.charsets();
     }
 
     /** Those of these global variables that the server has, as SHOW VARIABLES prints them. */
