@@ -33,8 +33,7 @@ record CreationContext(
 
     /** What to select from information_schema, given the column that names the database. */
     static String fields(String schemaColumn) {
-        // MySQL 5.7 and MariaDB compare the names without letter case, although their databases may differ in just
-        // that.
+        // MySQL 5.7 and MariaDB ignore letter case here, although two of their databases may differ only in that.
         return """
                 definer, sql_mode, character_set_client, collation_connection, database_collation,
                 (SELECT default_collation_name FROM information_schema.schemata
