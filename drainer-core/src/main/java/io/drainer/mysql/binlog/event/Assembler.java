@@ -39,7 +39,7 @@ public final class Assembler {
     // At most one of these three is set.
     private @Nullable OpenTransaction open;
     private @Nullable HeldTransaction held;
-    private @Nullable Doubt doubt;
+    private @Nullable SuspectedGap gap;
 
     /** The id of the server that wrote this file. It has replicated the transactions that bear another. */
     private long writerId;
@@ -61,10 +61,10 @@ public final class Assembler {
     /** After an exception, this assembler must not be given more. */
     public void accept(Event event, EntryOutput output) {
         try {
-            if (doubt != null && !doubt.isDispelledBy(event)) {
+            if (gap != null && !gap.isDispelledBy(event)) {
                 return;
             }
-            doubt = null;
+            gap = null;
             if (!event.reportsProgress()) {
                 dispatch(event, output);
             }
@@ -90,12 +90,12 @@ public final class Assembler {
         if (open != null && !endsFileOfMariaDb(event)) {
             within(open, event, output);
         } else if (open != null) {
-            doubt = new CutTransaction(open.first(), true);
+            gap = new CutTransaction(open.first(), true);
             open = null;
         } else if (held != null && !endsFileOfMariaDb(event)) {
             hold(held, event, output);
         } else if (held != null) {
-            doubt = new CutTransaction(held.first(), false);
+            gap = new CutTransaction(held.first(), false);
             held = null;
         } else if (!event.type().beginsTransaction()) {
             between(event, output);
@@ -122,7 +122,7 @@ public final class Assembler {
             if (!(start instanceof DomainGtids)) {
                 throw LoggedIncident.fault(event);
             }
-            doubt = new LoggedIncident(event);
+            gap = new LoggedIncident(event);
         } else if (event.type() == EventType.FORMAT_DESCRIPTION) {
             writerId = event.serverId();
         } else if (!event.type().describesFile()) {

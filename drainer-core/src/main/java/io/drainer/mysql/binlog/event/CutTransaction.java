@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
  * @param begun whether its Begin has been written, which only a new connection takes back. A dump by GTID then starts in
  *     the next file.
  */
-record CutTransaction(Event first, boolean begun) implements Doubt {
+record CutTransaction(Event first, boolean begun) implements SuspectedGap {
     private static final Logger LOG = LoggerFactory.getLogger(CutTransaction.class);
 
     @Override

@@ -8,7 +8,7 @@ import io.drainer.model.error.ErrorCode;
  * node whose position lies behind it. Only the events that follow tell: if the server leaves out a transaction because the
  * node has it, the incident is past.
  */
-final class LoggedIncident implements Doubt {
+final class LoggedIncident implements SuspectedGap {
     private final Event incident;
     private long nextOffset;
 
