@@ -22,7 +22,7 @@ final class Lexer {
     private static final int VERSION_DIGITS = 5;
 
     /** The bytes that open or close a version comment, or the exclamation mark of one that only MariaDB would run. */
-    record Marker(Sort sort, int start, int end, int version) {
+    record CommentMark(Sort sort, int start, int end, int version) {
         enum Sort {
             OPENING,
             CLOSING,
@@ -31,7 +31,7 @@ final class Lexer {
     }
 
     private final Entry.Sql sql;
-    private final Consumer<Marker> markers;
+    private final Consumer<CommentMark> markers;
     private final byte[] text;
     private final CharacterSet charset;
     private final boolean ansiQuotes;
@@ -43,7 +43,7 @@ final class Lexer {
         this(sql, marker -> {});
     }
 
-    Lexer(Entry.Sql sql, Consumer<Marker> markers) {
+    Lexer(Entry.Sql sql, Consumer<CommentMark> markers) {
         this.markers = markers;
         this.sql = sql;
         this.text = sql.text().bytes();
@@ -129,12 +129,12 @@ final class Lexer {
                 inExecutableComment = true;
             } else if (sees("/*")) {
                 if (sees("/*M!")) {
-                    markers.accept(new Marker(Marker.Sort.DORMANT, at + 3, at + 4, 0));
+                    markers.accept(new CommentMark(CommentMark.Sort.DORMANT, at + 3, at + 4, 0));
                 }
                 at += 2;
                 skipPast("*/");
             } else if (inExecutableComment && sees("*/")) {
-                markers.accept(new Marker(Marker.Sort.CLOSING, at, at + 2, 0));
+                markers.accept(new CommentMark(CommentMark.Sort.CLOSING, at, at + 2, 0));
                 at += 2;
                 inExecutableComment = false;
             } else {
@@ -150,7 +150,7 @@ final class Lexer {
         int version = digits == 0 ? 0 : Integer.parseInt(new String(text, at, digits, ISO_8859_1));
         at += digits;
         inExecutableComment = true;
-        markers.accept(new Marker(Marker.Sort.OPENING, start, at, version));
+        markers.accept(new CommentMark(CommentMark.Sort.OPENING, start, at, version));
     }
 
     /** A version has five digits or six, and for MySQL a space must follow the sixth. Any other digits are part of the SQL. */

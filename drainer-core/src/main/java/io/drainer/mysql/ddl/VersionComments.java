@@ -25,7 +25,7 @@ public final class VersionComments {
         if (!Bytes.contains(sql.text().bytes(), (byte) '!')) {
             return sql;
         }
-        List<Lexer.Marker> markers = new ArrayList<>();
+        List<Lexer.CommentMark> markers = new ArrayList<>();
         Lexer lexer = new Lexer(sql, markers::add);
         Token token;
         do {
@@ -34,14 +34,14 @@ public final class VersionComments {
         boolean fromMariaDb = Statements.writer(sql).has(Trait.MARIADB_GRAMMAR);
         SqlEditor editor = new SqlEditor(sql);
         boolean opened = false;
-        for (Lexer.Marker marker : markers) {
-            if (marker.sort() == Lexer.Marker.Sort.OPENING) {
+        for (Lexer.CommentMark marker : markers) {
+            if (marker.sort() == Lexer.CommentMark.Sort.OPENING) {
                 opened = fromMariaDb || !runsEverywhere(marker.version());
             }
-            if (opened || marker.sort() == Lexer.Marker.Sort.DORMANT) {
+            if (opened || marker.sort() == Lexer.CommentMark.Sort.DORMANT) {
                 editor.replace(marker.start(), marker.end(), " ");
             }
-            opened &= marker.sort() != Lexer.Marker.Sort.CLOSING;
+            opened &= marker.sort() != Lexer.CommentMark.Sort.CLOSING;
         }
         return editor.result();
     }
