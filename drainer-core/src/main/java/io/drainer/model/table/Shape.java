@@ -1,7 +1,5 @@
 package io.drainer.model.table;
 
-import java.util.stream.Stream;
-import java.util.stream.LongStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Iterables;
@@ -16,6 +14,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * What a row event does not say of its table: as a rule the names of the columns, and the members of an ENUM or a SET.
@@ -71,19 +71,17 @@ public record Shape(List<Slot> slots) {
     /** The names of the hidden columns that MariaDB logs after the others, one for each long unique key. */
     public static List<String> hashColumns(TableDefinition table) {
         long count = table.uniqueKeys().stream().filter(UniqueKey::hashed).count();
-        return LongStream.rangeClosed(1, count).mapToObj(number -> "DB_ROW_HASH_" + number).toList();
+        return LongStream.rangeClosed(1, count)
+                .mapToObj(number -> "DB_ROW_HASH_" + number)
+                .toList();
     }
 
     /**
      * Why values of the upstream's table would be misplaced in the downstream's, as a clause that names both.
      *
      * @param byName whether the rows come with the names of their columns
+     * @param bare whether they come without signs and character sets
      */
-    public static Optional<String> obstacle(TableDefinition upstream, TableDefinition downstream, boolean byName) {
-        return obstacle(upstream, downstream, byName, false);
-    }
-
-    /** The same, for rows that may be bare. */
     public static Optional<String> obstacle(
             TableDefinition upstream, TableDefinition downstream, boolean byName, boolean bare) {
         return of(upstream, bare)

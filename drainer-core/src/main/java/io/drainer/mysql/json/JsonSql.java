@@ -8,7 +8,6 @@ import io.drainer.mysql.codec.ByteReader;
 import io.drainer.mysql.codec.MalformedBytesException;
 import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.mysql.server.Trait;
 import java.util.function.Consumer;
 
 /**
@@ -102,7 +101,10 @@ public final class JsonSql {
      */
     static void appendGuarded(SqlText sql, JsonDialect dialect, Runnable condition, String complaint, Runnable value) {
         if (dialect == JsonDialect.MYSQL_5_7) {
-            sql.append("IF(~0+LENGTH(").appendQuoted(complaint.getBytes(UTF_8)).append(")*IF(");
+            // Stored straight from an IF, a document would pass through text, and lose its inner types.
+            sql.append("JSON_EXTRACT(IF(~0+LENGTH(")
+                    .appendQuoted(complaint.getBytes(UTF_8))
+                    .append(")*IF(");
             condition.run();
             sql.append(",0,1),");
         } else {
@@ -111,7 +113,7 @@ public final class JsonSql {
             sql.append(",NULL,").appendQuoted(complaint.getBytes(UTF_8)).append(")) IS NULL,");
         }
         value.run();
-        sql.append(",NULL)");
+        sql.append(dialect == JsonDialect.MYSQL_5_7 ? ",NULL),'$')" : ",NULL)");
     }
 
     private void appendRoot(JsonValue root) {

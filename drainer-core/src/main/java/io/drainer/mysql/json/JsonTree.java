@@ -33,7 +33,7 @@ sealed interface JsonTree {
 
     record Members(SortedMap<ByteReader, JsonTree> byKey) implements JsonTree {}
 
-    record Cells(List<JsonTree> cells) implements JsonTree {}
+    record Elements(List<JsonTree> cells) implements JsonTree {}
 
     record Quoted(ByteReader utf8) implements JsonTree {}
 
@@ -69,7 +69,7 @@ sealed interface JsonTree {
             while (parser.nextToken() != JsonToken.END_ARRAY) {
                 cells.add(read(parser, depth + 1));
             }
-            return new Cells(cells);
+            return new Elements(cells);
         }
         SortedMap<ByteReader, JsonTree> members = new TreeMap<>(JsonContainer.KEY_ORDER);
         while (parser.nextToken() != JsonToken.END_OBJECT) {
@@ -102,7 +102,7 @@ sealed interface JsonTree {
                 separator = ", ";
             }
             text.append('}');
-        } else if (this instanceof Cells array) {
+        } else if (this instanceof Elements array) {
             text.append('[');
             for (JsonTree cell : array.cells) {
                 text.write(separator.getBytes(US_ASCII));
@@ -111,7 +111,10 @@ sealed interface JsonTree {
             }
             text.append(']');
         } else {
-            text.write(this instanceof Quoted string ? PrintedJson.quoted(string.utf8) : ((Word) this).text.getBytes(US_ASCII));
+            text.write(
+                    this instanceof Quoted string
+                            ? PrintedJson.quoted(string.utf8)
+                            : ((Word) this).text.getBytes(US_ASCII));
         }
     }
 }

@@ -45,8 +45,12 @@ public final class ParsedJson {
             keys.forEach(key -> require(key.remaining() <= LONGEST_KEY, "a key is longer than 65535 bytes"));
             List<JsonTree> members = List.copyOf(object.byKey().values());
             return out.container(true, keys, keys.size(), index -> encode(members.get(index)));
-        } else if (value instanceof JsonTree.Cells array) {
-            return out.container(false, List.of(), array.cells().size(), index -> encode(array.cells().get(index)));
+        } else if (value instanceof JsonTree.Elements array) {
+            return out.container(
+                    false,
+                    List.of(),
+                    array.cells().size(),
+                    index -> encode(array.cells().get(index)));
         } else if (value instanceof JsonTree.Quoted string) {
             return out.text(string.utf8());
         }

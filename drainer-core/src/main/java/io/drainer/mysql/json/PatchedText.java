@@ -48,7 +48,9 @@ public final class PatchedText {
         }
         String leg = legs.get(legs.size() - 1);
         boolean inserts = edit.action() == Action.INSERT;
-        if (parent instanceof JsonTree.Cells array && JsonPath.isCell(leg) && (inserts || child(array, leg) != null)) {
+        if (parent instanceof JsonTree.Elements array
+                && JsonPath.isCell(leg)
+                && (inserts || child(array, leg) != null)) {
             List<JsonTree> cells = array.cells();
             int place = (int) Math.max(0, Math.min(cells.size(), JsonPath.cell(leg, cells.size())));
             switch (edit.action()) {
@@ -69,7 +71,7 @@ public final class PatchedText {
         if (!JsonPath.isCell(leg)) {
             return parent instanceof JsonTree.Members object ? object.byKey().get(key(leg)) : null;
         }
-        List<JsonTree> cells = parent instanceof JsonTree.Cells array ? array.cells() : List.of();
+        List<JsonTree> cells = parent instanceof JsonTree.Elements array ? array.cells() : List.of();
         long place = JsonPath.cell(leg, cells.size());
         return place >= 0 && place < cells.size() ? cells.get((int) place) : null;
     }

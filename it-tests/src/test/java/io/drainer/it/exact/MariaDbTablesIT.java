@@ -65,15 +65,17 @@ final class MariaDbTablesIT {
                 "CREATE SEQUENCE cached ENGINE = Aria",
                 "CREATE TABLE t (id BIGINT DEFAULT NEXTVAL(s))");
         run.catchUp();
-        for (String step : new String[] {"after Write.run", "before TableConnection.commit", "after TableConnection.commit"}) {
-            run.write("INSERT INTO t VALUES (), (), ()", "DO SETVAL(cached, NEXTVAL(cached) + 5000)");
+        for (String step :
+                new String[] {"after Write.run", "before TableConnection.commit", "after TableConnection.commit"}) {
+            run.write("INSERT INTO t VALUES (), (), ()", "SELECT MAX(NEXTVAL(cached)) FROM seq_1_to_1500");
             assertThat(run.node.catchUpOrCrash(step::equals)).contains(step);
             run.assertEndsEqual();
         }
         run.node.safeMode();
         run.write("DO NEXTVAL(s)");
         run.assertEndsEqual();
-        assertThat(run.downstream.number("SELECT NEXTVAL(" + run.database + ".s)")).isEqualTo(11);
+        assertThat(run.downstream.number("SELECT NEXTVAL(" + run.database + ".s)"))
+                .isEqualTo(11);
     }
 
     @Test

@@ -1,28 +1,31 @@
 package io.drainer.mysql.checks.table;
 
-import io.drainer.model.table.TableKind;
-import io.drainer.model.table.ColumnForm;
-import io.drainer.model.table.Shape;
-import io.drainer.model.ColumnType;
-import java.util.stream.Stream;
-import java.util.TreeMap;
+import static java.util.Objects.requireNonNull;
+
 import io.drainer.model.Column;
+import io.drainer.model.ColumnType;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.table.ColumnDefinition;
+import io.drainer.model.table.ColumnForm;
+import io.drainer.model.table.Shape;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.model.table.TableKind;
 import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.sink.rows.ColumnMatcher;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Whether a downstream table takes the rows of an upstream table as that is defined now, by the sink's own rules. */
 record ColumnComparison(Sides sides) {
     /** What would stop the node, as a clause that names the table. */
     Optional<String> obstacle(TableDefinition upstream, TableDefinition downstream) {
         return otherKind(upstream, downstream)
-                .map(what -> "the downstream table %s does not fit the upstream's: %s".formatted(downstream.name(), what))
+                .map(what ->
+                        "the downstream table %s does not fit the upstream's: %s".formatted(downstream.name(), what))
                 .or(() -> misfit(upstream, downstream));
     }
 
@@ -47,7 +50,9 @@ record ColumnComparison(Sides sides) {
         if (source.form().isPrintedBinary() || target.form().isPrintedBinary()) {
             return source.form() != target.form();
         }
-        return target.type() == ColumnType.JSON && source.type() == ColumnType.BLOB && source.form() != ColumnForm.JSON_TEXT;
+        return target.type() == ColumnType.JSON
+                && source.type() == ColumnType.BLOB
+                && source.form() != ColumnForm.JSON_TEXT;
     }
 
     private Optional<String> misfit(TableDefinition upstream, TableDefinition downstream) {
@@ -71,7 +76,11 @@ record ColumnComparison(Sides sides) {
         Stream<Column> hashes = Shape.hashColumns(upstream).stream()
                 .map(name -> new Column(sides.logsNames() ? name : null, ColumnType.BIGINT, true, 0, 0, 0));
         List<Column> logged = Stream.concat(
-                        upstream.columns().stream().map(column -> column.asLogged(sides.logsNames(), charsets)), hashes)
+                        upstream.columns().stream()
+                                .map(column -> sides.logsBareRows()
+                                        ? Column.bare(requireNonNull(column.type()), column.size(), column.scale())
+                                        : column.asLogged(sides.logsNames(), charsets)),
+                        hashes)
                 .toList();
         try {
             new ColumnMatcher(downstream, charsets, sides.downstream().session().flavour(), sides.partialColumns())

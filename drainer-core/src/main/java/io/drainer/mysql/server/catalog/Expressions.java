@@ -104,6 +104,18 @@ public record Expressions(
         return all().anyMatch(expression -> mentions(expression, column));
     }
 
+    /** Whether a generated column may read another column, itself or through further generated ones. */
+    public boolean reads(String column, String source) {
+        Set<String> readers = new HashSet<>(Set.of(source));
+        for (ColumnDefinition each : table.columns()) {
+            String expression = generated.get(each.name());
+            if (expression != null && readers.stream().anyMatch(name -> mentions(expression, name))) {
+                readers.add(each.name());
+            }
+        }
+        return !column.equals(source) && readers.contains(column);
+    }
+
     private Stream<String> all() {
         return Stream.concat(
                 generated.values().stream(),

@@ -14,8 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param identity the key that finds a row; null for a keyless table
  * @param others its further unique keys
  * @param counter its AUTO_INCREMENT column
+ * @param computed its generated columns that are compared with their logged values
  */
-public record TableKeys(@Nullable Key identity, List<Key> others, OptionalInt counter, Links links) {
+public record TableKeys(
+        @Nullable Key identity, List<Key> others, OptionalInt counter, List<Integer> computed, Links links) {
     /**
      * A table's part in the foreign keys that change rows.
      *
@@ -64,6 +66,16 @@ public record TableKeys(@Nullable Key identity, List<Key> others, OptionalInt co
     /** Whether rows affect each other in no way, so that the changes to each can be reduced to one. */
     boolean rowsAreIndependent() {
         return identity != null && identity.comparison() == Comparison.EXACT && others.isEmpty() && !links.linked();
+    }
+
+    /** Whether an update may outdate a computed value of an earlier image. MariaDB 11.8 logs none for an update. */
+    boolean outdatesComputed(Row earlier, Row later) {
+        for (int column : computed) {
+            if (earlier.has(column) && !later.has(column)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     boolean cascades(WriteStep.Kind kind, Row before, Row after) {

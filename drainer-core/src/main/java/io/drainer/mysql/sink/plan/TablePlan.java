@@ -132,7 +132,10 @@ final class TablePlan {
             return false;
         }
         if (next.kind == WriteStep.Kind.UPDATE) {
-            if (!last.leavesRow() || WriteStep.hasPatch(next.after) || changesUniqueValue(next)) {
+            if (!last.leavesRow()
+                    || WriteStep.hasPatch(next.after)
+                    || changesUniqueValue(next)
+                    || keys.outdatesComputed(last.after, next.after)) {
                 return false;
             }
             last.after = WriteStep.overlay(last.after, next.after);

@@ -19,6 +19,7 @@ import java.util.Set;
  * @param divides see {@link Expressions#divides}
  * @param compared the stored generated columns that are compared with the logged values
  * @param dependent those of them that may depend on the writing session
+ * @param sources the columns that those read
  * @param virtual the virtual columns that may, and that place the row in an index or a partition
  * @param indexes those whose entries may. The server finds an entry by computing it again, and under other settings leaves
  *     it behind, which corrupts the index.
@@ -30,6 +31,7 @@ record Computed(
         boolean divides,
         List<TargetColumn> compared,
         List<TargetColumn> dependent,
+        List<TargetColumn> sources,
         List<TargetColumn> virtual,
         List<Expressions.Index> indexes,
         List<TargetColumn> inputs,
@@ -67,6 +69,10 @@ record Computed(
                 expressions.divides(),
                 compared,
                 dependent,
+                select(
+                        bound,
+                        source ->
+                                dependent.stream().anyMatch(column -> expressions.reads(column.name(), source.name()))),
                 virtual,
                 indexes,
                 inputs,
@@ -82,6 +88,15 @@ record Computed(
     /** Whether a row can collide with another only because of our settings. */
     boolean hasUniqueIndex() {
         return indexes.stream().anyMatch(Expressions.Index::unique);
+    }
+
+    /**
+     * Whether an update's image lacks computed values that the update may have changed. MySQL leaves out only those that stay
+     * as they are, and MariaDB 11.8 leaves out all.
+     */
+    boolean isUntoldBy(Row after) {
+        return dependent.stream().noneMatch(column -> after.has(column.place))
+                && sources.stream().anyMatch(column -> after.has(column.place));
     }
 
     /** Whether an update makes the server compute the row's place in an index or a partition again. */

@@ -124,7 +124,11 @@ final class ProvedWrite {
         }
         List<Instant> instants = instants();
         for (Map<String, String> guess : table.settings.guesses(instants)) {
-            session.execute(WriterSettings.set(guess));
+            // Some builds of MySQL 5.7 lack some ciphers. A SET that fails changes nothing.
+            if (ServerError.unless(ServerError.WRONG_SETTING, () -> session.execute(WriterSettings.set(guess)))
+                    .isEmpty()) {
+                continue;
+            }
             OptionalLong count = OptionalLong.empty();
             if (statements.precondition() == null || Script.count(session, statements.precondition()) > 0) {
                 count = attempt(session, dialect, statements.plain(), false);
@@ -196,7 +200,9 @@ final class ProvedWrite {
      * as in a table without rollback.
      */
     private static boolean trySavepoint(Session session) {
-        return ServerError.unless(Set.of(ServerError.UNKNOWN_ERROR, ServerError.ENGINE_LACKS), () -> session.execute("SAVEPOINT unproved"))
+        return ServerError.unless(
+                        Set.of(ServerError.UNKNOWN_ERROR, ServerError.ENGINE_LACKS),
+                        () -> session.execute("SAVEPOINT unproved"))
                 .isPresent();
     }
 

@@ -117,11 +117,12 @@ record RowChecks(Script script, Target table) {
         if (before == null || table.computed.isMovedBy(before, after)) {
             appendHolds(sql, text, table.computed.virtual(), after);
         }
-        if (before != null) {
+        if (before != null && !table.computed.isUntoldBy(after)) {
             requireUnloggedKept(sql, text, before, after);
         }
         SqlText query = SqlText.of("SELECT" + table.hint + " COUNT(*) FROM " + table.quotedName + " WHERE ");
-        return new ProvedWrite.Proof(table.appendSearch(query, () -> query.append(sql)), table.identity.isEmpty() && differs);
+        return new ProvedWrite.Proof(
+                table.appendSearch(query, () -> query.append(sql)), table.identity.isEmpty() && differs);
     }
 
     private void appendHolds(SqlText sql, RowSql text, List<TargetColumn> columns, Row row) {

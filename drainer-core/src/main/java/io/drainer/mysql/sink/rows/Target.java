@@ -1,21 +1,21 @@
 package io.drainer.mysql.sink.rows;
 
-import io.drainer.model.table.TableKind;
-import io.drainer.mysql.server.Trait;
-import io.drainer.model.error.DrainerException;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import static io.drainer.mysql.sink.rows.TargetColumn.select;
 import static java.util.stream.Collectors.joining;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.ColumnType;
 import io.drainer.model.Row;
 import io.drainer.model.TableLayout;
 import io.drainer.model.Value;
+import io.drainer.model.error.DrainerException;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.model.table.TableKind;
 import io.drainer.model.table.UniqueKey;
 import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Expressions;
 import io.drainer.mysql.sink.plan.TableKeys;
 import java.util.List;
@@ -84,6 +84,7 @@ final class Target {
                 .map(column -> column.definition.type())
                 .noneMatch(type -> type == ColumnType.ENUM || type == ColumnType.SET);
         this.identityIsPrimary = found != null && found.name().equals("PRIMARY");
+        this.computed = Computed.of(expressions, bound.values(), identity, usual);
         this.keys = new TableKeys(
                 found == null ? null : key(found, bound, true),
                 definition.uniqueKeys().stream()
@@ -94,10 +95,10 @@ final class Target {
                         .filter(column -> column.definition.autoIncrement())
                         .mapToInt(column -> column.place)
                         .findFirst(),
+                computed.compared().stream().map(column -> column.place).toList(),
                 foreignKeys.linksOf(definition.name(), bound.values()));
         this.nulledByCascade = foreignKeys.nulledByCascade(definition.name(), bound.values());
         this.cascadeFlaws = cascadeFlaws;
-        this.computed = Computed.of(expressions, bound.values(), identity, usual);
         this.settings = new WriterSettings(usual, computed.readsSession());
         this.dialect = usual.dialect;
         String avoiding = engine == Engine.MERGE ? avoidingUniqueKeys(definition) : "";

@@ -1,6 +1,5 @@
 package io.drainer.mysql.sink.rows;
 
-import io.drainer.model.table.ColumnForm;
 import static com.google.common.base.Preconditions.checkArgument;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -13,11 +12,13 @@ import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.table.ColumnDefinition;
+import io.drainer.model.table.ColumnForm;
 import io.drainer.mysql.json.JsonSql;
 import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.ExactMembers;
+import java.time.YearMonth;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -118,14 +119,18 @@ final class TargetColumn {
             return isPastDeclaredRange(real) || (stepsPerUnit > 0 && hasUndeclaredDigits(real.value()));
         }
         if (value instanceof Value.Bytes text) {
-            return converted ? mayLoseItsEnd(text.bytes()) : definition.form() == ColumnForm.UUID && looksReordered(text.bytes());
+            return converted
+                    ? mayLoseItsEnd(text.bytes())
+                    : definition.form() == ColumnForm.UUID && looksReordered(text.bytes());
         }
         if (value instanceof Value.Unsigned index) {
             return type == ColumnType.ENUM && index.bits() == 0;
         }
         return value == Value.NULL
                 && (definition.autoIncrement()
-                        || (type == ColumnType.TIMESTAMP && !definition.nullable() && flavour.has(Trait.NULL_TIMESTAMP_IS_NOW)));
+                        || (type == ColumnType.TIMESTAMP
+                                && !definition.nullable()
+                                && flavour.has(Trait.NULL_TIMESTAMP_IS_NOW)));
     }
 
     /** Servers differ in the last bits of what they round, and those do not count. */
@@ -193,7 +198,18 @@ final class TargetColumn {
 
     /** Whether a plain comparison of the column with this value would miss its row, or find others too. */
     boolean defeatsComparison(Value value) {
-        return isWideSet(value) || isPastDeclaredRange(value);
+        return isWideSet(value) || isPastDeclaredRange(value) || isImpossibleDate(value);
+    }
+
+    /** In a join, MariaDB does not find a day such as 2023-02-31, although the table may hold it. */
+    private boolean isImpossibleDate(Value value) {
+        if (!(value instanceof Value.Temporal time) || type == ColumnType.TIME || !flavour.has(Trait.MARIADB_MODES)) {
+            return false;
+        }
+        int month = Integer.parseInt(time.text(), 5, 7, 10);
+        int day = Integer.parseInt(time.text(), 8, 10, 10);
+        int year = Integer.parseInt(time.text(), 0, 4, 10);
+        return year == 0 || month == 0 || day == 0 || !YearMonth.of(year, month).isValidDay(day);
     }
 
     /** A FLOAT(10,2) holds its largest value as 1E8, and the optimizer takes it that no row can. */
@@ -233,7 +249,9 @@ final class TargetColumn {
         sql.append("CONVERT(");
         operand.run();
         // To MariaDB, utf8 can mean utf8mb4.
-        String charset = flavour.has(Trait.MYSQL_PARSER) && "utf8".equals(definition.charset()) ? "utf8mb3" : definition.charset();
+        String charset = flavour.has(Trait.MYSQL_PARSER) && "utf8".equals(definition.charset())
+                ? "utf8mb3"
+                : definition.charset();
         sql.append(" USING " + charset + ") COLLATE " + definition.collation());
     }
 
@@ -281,7 +299,9 @@ final class TargetColumn {
 
     /** Reads this column's value back from a derived table, where numbers of mixed sign have become DECIMALs. */
     String fromDerived(String reference) {
-        return type == ColumnType.SET || type == ColumnType.BIT || type == ColumnType.ENUM
+        // MySQL 5.7 refuses to look up the larger of them in an index.
+        boolean isWide = type == ColumnType.BIGINT && definition.unsigned() && !flavour.has(Trait.ROW_CONSTRUCTORS);
+        return isWide || type == ColumnType.SET || type == ColumnType.BIT || type == ColumnType.ENUM
                 ? "CAST(" + reference + " AS UNSIGNED)"
                 : reference;
     }

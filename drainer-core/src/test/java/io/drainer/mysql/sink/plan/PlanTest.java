@@ -22,7 +22,11 @@ import net.jqwik.api.Property;
 
 final class PlanTest {
     private static final TableKeys PLAIN = new TableKeys(
-            new TableKeys.Key(List.of(0), Comparison.EXACT), List.of(), OptionalInt.empty(), links(false, false));
+            new TableKeys.Key(List.of(0), Comparison.EXACT),
+            List.of(),
+            OptionalInt.empty(),
+            List.of(),
+            links(false, false));
 
     @Property(tries = 3000, seed = "1")
     void aReducedBatchHasTheEffectOfItsChangesInAnyOrderWithinALevel(@ForAll Random random) {
@@ -91,7 +95,7 @@ final class PlanTest {
                         new TableKeys.Key(List.of(), Comparison.OPAQUE))
                 .filter(key -> random.nextInt(5) == 0)
                 .toList();
-        return new TableKeys(identity, others, OptionalInt.empty(), links(linked, parent));
+        return new TableKeys(identity, others, OptionalInt.empty(), List.of(), links(linked, parent));
     }
 
     private static TableKeys.Links links(boolean linked, boolean parent) {
