@@ -1,9 +1,9 @@
 package io.drainer.it;
 
-import com.google.common.primitives.Bytes;
-import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.google.common.net.InetAddresses;
+import com.google.common.primitives.Bytes;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Secret;
@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Arrays;
 import java.util.HexFormat;
 
 /** Greets a client as a real server does, answers its TLS hello with given bytes, and closes the link. */
@@ -35,8 +36,8 @@ final class BrokenHandshakes implements Closeable {
     BrokenHandshakes greetingAs(String version) {
         byte[] real = greeting;
         String rest = new String(real, 5, real.length - 5, ISO_8859_1);
-        byte[] changed = Bytes.concat(
-                Arrays.copyOf(real, 5), (version + rest.substring(rest.indexOf(0))).getBytes(ISO_8859_1));
+        byte[] changed =
+                Bytes.concat(Arrays.copyOf(real, 5), (version + rest.substring(rest.indexOf(0))).getBytes(ISO_8859_1));
         changed[0] = (byte) (changed.length - 4);
         greeting = changed;
         return this;

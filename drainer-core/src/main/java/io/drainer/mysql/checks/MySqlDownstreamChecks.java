@@ -1,10 +1,7 @@
 package io.drainer.mysql.checks;
 
-import io.drainer.model.table.TableDefinition;
-import io.drainer.mysql.server.catalog.ExactMembers;
-import io.drainer.mysql.checks.table.EnforcedEngineCheck;
-import io.drainer.mysql.checks.server.DdlSettingChecks;
 import io.drainer.mapping.Filter;
+import io.drainer.model.table.TableDefinition;
 import io.drainer.mysql.checks.MySqlUpstreamChecks.Checked;
 import io.drainer.mysql.checks.backlog.Backlog;
 import io.drainer.mysql.checks.definition.DefinitionsCheck;
@@ -17,6 +14,7 @@ import io.drainer.mysql.checks.facts.TablePair;
 import io.drainer.mysql.checks.loop.LoopCheck;
 import io.drainer.mysql.checks.loop.LoopWatch;
 import io.drainer.mysql.checks.server.AccountLimits;
+import io.drainer.mysql.checks.server.DdlSettingChecks;
 import io.drainer.mysql.checks.server.DownstreamPrivilegesCheck;
 import io.drainer.mysql.checks.server.NamedLocksCheck;
 import io.drainer.mysql.checks.server.ProxyCheck;
@@ -24,6 +22,7 @@ import io.drainer.mysql.checks.server.ServerChecks;
 import io.drainer.mysql.checks.shape.SeenShapes;
 import io.drainer.mysql.checks.table.ClusterTablesCheck;
 import io.drainer.mysql.checks.table.ConstraintNamesCheck;
+import io.drainer.mysql.checks.table.EnforcedEngineCheck;
 import io.drainer.mysql.checks.table.EnginesCheck;
 import io.drainer.mysql.checks.table.ForeignKeysCheck;
 import io.drainer.mysql.checks.table.KeyChecks;
@@ -34,6 +33,7 @@ import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.BinlogState;
+import io.drainer.mysql.server.catalog.ExactMembers;
 import io.drainer.spi.check.CheckName;
 import io.drainer.spi.check.CheckRound;
 import io.drainer.spi.check.CheckedUpstream;
@@ -90,7 +90,9 @@ public record MySqlDownstreamChecks(
             checkServer(round, sides);
             TablesCheck fit = new TablesCheck(sides);
             TableKindsCheck kinds = new TableKindsCheck(sides);
-            Consumer<TablePair> visitor = ((Consumer<TablePair>) fit::compare).andThen(kinds::examine).andThen(pair -> checkMembers(round, sides, pair));
+            Consumer<TablePair> visitor = ((Consumer<TablePair>) fit::compare)
+                    .andThen(kinds::examine)
+                    .andThen(pair -> checkMembers(round, sides, pair));
             Optional<List<TableOutline>> tables =
                     round.obtain(CheckName.TABLES, () -> readTables(sides, visitor, mysql));
             checkCreations(round, sides, tables.orElse(List.of()));

@@ -1,7 +1,5 @@
 package io.drainer.mysql.checks;
 
-import io.drainer.mysql.server.Trait;
-import io.drainer.mysql.checks.table.TableKindsCheck;
 import com.google.common.collect.Lists;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
@@ -19,8 +17,10 @@ import io.drainer.mysql.checks.server.ServerChecks;
 import io.drainer.mysql.checks.server.UpstreamPrivilegesCheck;
 import io.drainer.mysql.checks.shape.SeenShapes;
 import io.drainer.mysql.checks.shape.UpstreamWitness;
+import io.drainer.mysql.checks.table.TableKindsCheck;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.server.Trait;
 import io.drainer.spi.ShapeWitness;
 import io.drainer.spi.Source;
 import io.drainer.spi.check.CheckName;

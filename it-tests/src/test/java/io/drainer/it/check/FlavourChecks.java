@@ -1,30 +1,29 @@
 package io.drainer.it.check;
 
-import com.google.common.base.Ascii;
-import io.drainer.it.verify.InProcess;
 import static io.drainer.it.check.Reports.assertOnlyFailures;
 import static io.drainer.it.check.Reports.assertVerdict;
 import static io.drainer.it.check.Reports.paste;
-import static io.drainer.spi.check.CheckName.UPSTREAM_PRIVILEGES;
 import static io.drainer.spi.check.CheckName.BINLOG_FORMAT;
-import static io.drainer.spi.check.CheckName.BINLOG_ROW_IMAGE;
-import static io.drainer.spi.check.CheckName.REPLICA_UPDATES;
 import static io.drainer.spi.check.CheckName.BINLOG_RETENTION;
+import static io.drainer.spi.check.CheckName.BINLOG_ROW_IMAGE;
+import static io.drainer.spi.check.CheckName.CONSTRAINT_NAMES;
 import static io.drainer.spi.check.CheckName.DOWNSTREAM;
 import static io.drainer.spi.check.CheckName.DOWNSTREAM_PRIVILEGES;
-import static io.drainer.spi.check.CheckName.SAME_SERVER;
-import static io.drainer.spi.check.CheckName.PACKET_SIZE;
-import static io.drainer.spi.check.CheckName.CONSTRAINT_NAMES;
-import static io.drainer.spi.check.CheckName.TRIGGERS;
-import static io.drainer.spi.check.CheckName.EVENTS;
-import static io.drainer.spi.check.CheckName.KEYS;
 import static io.drainer.spi.check.CheckName.ENGINES;
+import static io.drainer.spi.check.CheckName.EVENTS;
 import static io.drainer.spi.check.CheckName.FOREIGN_KEYS;
+import static io.drainer.spi.check.CheckName.KEYS;
+import static io.drainer.spi.check.CheckName.PACKET_SIZE;
+import static io.drainer.spi.check.CheckName.REPLICA_UPDATES;
+import static io.drainer.spi.check.CheckName.SAME_SERVER;
+import static io.drainer.spi.check.CheckName.TRIGGERS;
+import static io.drainer.spi.check.CheckName.UPSTREAM_PRIVILEGES;
 import static io.drainer.spi.check.Verdict.Level.FAIL;
 import static io.drainer.spi.check.Verdict.Level.PASS;
 import static io.drainer.spi.check.Verdict.Level.WARN;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.base.Ascii;
 import io.drainer.app.WiredNode;
 import io.drainer.engine.check.CheckReport;
 import io.drainer.it.fixture.Drainer;
@@ -32,6 +31,7 @@ import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.ServerKind;
 import io.drainer.it.fixture.SharedServers;
+import io.drainer.it.verify.InProcess;
 import io.drainer.spi.check.CheckName;
 import java.io.IOException;
 import java.util.List;
@@ -50,7 +50,8 @@ abstract class FlavourChecks extends ReplicationTest {
 
     @BeforeEach
     void createAccounts() {
-        List.of(upstream, downstream).forEach(server -> server.execute("CREATE USER %s IDENTIFIED BY 'secret'".formatted(user)));
+        List.of(upstream, downstream)
+                .forEach(server -> server.execute("CREATE USER %s IDENTIFIED BY 'secret'".formatted(user)));
     }
 
     /** The heading of the manual's grants for the stream. */
@@ -156,7 +157,8 @@ abstract class FlavourChecks extends ReplicationTest {
                 assertVerdict(mended, name, PASS);
             }
         } finally {
-            upstream.execute("SET GLOBAL binlog_format = ROW, GLOBAL binlog_row_image = FULL, GLOBAL %s = 0".formatted(expiry));
+            upstream.execute(
+                    "SET GLOBAL binlog_format = ROW, GLOBAL binlog_row_image = FULL, GLOBAL %s = 0".formatted(expiry));
             downstream.execute("SET GLOBAL max_allowed_packet = 67108864, GLOBAL read_only = OFF");
         }
     }
@@ -206,13 +208,18 @@ abstract class FlavourChecks extends ReplicationTest {
                         CONSTRAINT to_parent FOREIGN KEY (up) REFERENCES %1$s (id))""".formatted(table));
         }
         grant(upstream, upstreamGrants());
-        drainer.set("source.user", user).set("source.password", "secret").replicate(database, other).startAt("snapshot").append("""
+        drainer.set("source.user", user)
+                .set("source.password", "secret")
+                .replicate(database, other)
+                .startAt("snapshot")
+                .append("""
                 [[syncer.table-migrate-rule]]
                 source = { schema = "%s", table = "b" }
                 target = { schema = "%s", table = "b" }
                 """.formatted(other, database));
 
-        assertThat(assertVerdict(WiredNode.check(drainer), CONSTRAINT_NAMES, FAIL, "to_parent").message())
+        assertThat(assertVerdict(WiredNode.check(drainer), CONSTRAINT_NAMES, FAIL, "to_parent")
+                        .message())
                 .doesNotContain("positive");
     }
 
@@ -236,10 +243,12 @@ abstract class FlavourChecks extends ReplicationTest {
     void oneServerOnBothSidesIsRefused() {
         write("CREATE TABLE t (id INT PRIMARY KEY)");
         assertVerdict(WiredNode.check(drainer), SAME_SERVER, PASS);
-        assertVerdict(WiredNode.check(drainer.set("syncer.to.port", upstream.port())), SAME_SERVER, FAIL, "same server");
+        assertVerdict(
+                WiredNode.check(drainer.set("syncer.to.port", upstream.port())), SAME_SERVER, FAIL, "same server");
     }
 
     CheckReport checkForFiles() {
-        return WiredNode.check(drainer.unset("syncer.to").set("syncer.db-type", "file").startAt("latest"));
+        return WiredNode.check(
+                drainer.unset("syncer.to").set("syncer.db-type", "file").startAt("latest"));
     }
 }

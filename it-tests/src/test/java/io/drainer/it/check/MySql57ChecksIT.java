@@ -1,30 +1,21 @@
 package io.drainer.it.check;
 
-import static io.drainer.spi.check.CheckName.DOWNSTREAM_PRIVILEGES;
-import static io.drainer.spi.check.CheckName.UPSTREAM_PRIVILEGES;
 import static io.drainer.it.check.Reports.assertOnlyFailures;
 import static io.drainer.it.check.Reports.assertVerdict;
 import static io.drainer.it.check.Reports.paste;
 import static io.drainer.spi.check.CheckName.BINLOG_ROW_METADATA;
+import static io.drainer.spi.check.CheckName.DOWNSTREAM_PRIVILEGES;
 import static io.drainer.spi.check.CheckName.GTID_MODE;
+import static io.drainer.spi.check.CheckName.UPSTREAM_PRIVILEGES;
 import static io.drainer.spi.check.Verdict.Level.FAIL;
-import static io.drainer.spi.check.Verdict.Level.PASS;
 import static io.drainer.spi.check.Verdict.Level.WARN;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.app.WiredNode;
 import io.drainer.engine.check.CheckReport;
-import io.drainer.it.fixture.Drainer;
-import io.drainer.it.fixture.MySqlServer;
-import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.ServerKind;
-import io.drainer.it.fixture.SharedServers;
-import io.drainer.spi.check.CheckName;
 import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 
 class MySql57ChecksIT extends FlavourChecks {
     MySql57ChecksIT() {
@@ -41,7 +32,8 @@ class MySql57ChecksIT extends FlavourChecks {
         CheckReport report = checkForFiles();
 
         assertOnlyFailures(report, BINLOG_ROW_METADATA);
-        assertThat(assertVerdict(report, BINLOG_ROW_METADATA, FAIL, "cannot log the column names", "MySQL 8").fix())
+        assertThat(assertVerdict(report, BINLOG_ROW_METADATA, FAIL, "cannot log the column names", "MySQL 8")
+                        .fix())
                 .doesNotContain("SET ");
     }
 
@@ -66,7 +58,10 @@ class MySql57ChecksIT extends FlavourChecks {
 
     @Test
     void gtidsAreSwitchedOnStepByStep() {
-        upstream.execute("SET GLOBAL gtid_mode = ON_PERMISSIVE", "SET GLOBAL gtid_mode = OFF_PERMISSIVE", "SET GLOBAL gtid_mode = OFF");
+        upstream.execute(
+                "SET GLOBAL gtid_mode = ON_PERMISSIVE",
+                "SET GLOBAL gtid_mode = OFF_PERMISSIVE",
+                "SET GLOBAL gtid_mode = OFF");
         try {
             CheckReport report = WiredNode.check(drainer.startAt("latest"));
 
@@ -75,7 +70,10 @@ class MySql57ChecksIT extends FlavourChecks {
             paste(upstream, assertVerdict(report, GTID_MODE, WARN, "refuses CREATE TABLE ... SELECT"));
             assertThat(upstream.value("SELECT @@gtid_mode")).isEqualTo("ON_PERMISSIVE");
         } finally {
-            upstream.execute("SET GLOBAL gtid_mode = OFF_PERMISSIVE", "SET GLOBAL gtid_mode = ON_PERMISSIVE", "SET GLOBAL gtid_mode = ON");
+            upstream.execute(
+                    "SET GLOBAL gtid_mode = OFF_PERMISSIVE",
+                    "SET GLOBAL gtid_mode = ON_PERMISSIVE",
+                    "SET GLOBAL gtid_mode = ON");
         }
     }
 }

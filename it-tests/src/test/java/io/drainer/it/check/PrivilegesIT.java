@@ -14,17 +14,14 @@ import static io.drainer.spi.check.Verdict.Level.FAIL;
 import static io.drainer.spi.check.Verdict.Level.WARN;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.base.Splitter;
 import io.drainer.app.WiredNode;
 import io.drainer.engine.check.CheckReport;
 import io.drainer.engine.node.Outcome;
-import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.SharedServers;
 import io.drainer.spi.check.Verdict;
 import java.io.IOException;
-import java.nio.file.Files;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;

@@ -91,7 +91,7 @@ public final class Backlog implements AutoCloseable {
                 routed.add(transaction, applied);
                 if (!sawRefusal) {
                     statements.add(DdlReader.read(applied));
- texts.add(applied);
+                    texts.add(applied);
                 }
             }
         } catch (DrainerException refused) {

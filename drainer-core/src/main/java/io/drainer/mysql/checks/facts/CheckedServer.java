@@ -1,6 +1,5 @@
 package io.drainer.mysql.checks.facts;
 
-import com.google.common.collect.Sets;
 import static com.google.common.base.Preconditions.checkArgument;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static java.util.stream.Collectors.joining;
@@ -9,6 +8,7 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Splitter;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableSet;
+import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.TableDefinition;

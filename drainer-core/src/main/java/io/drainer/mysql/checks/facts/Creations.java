@@ -36,7 +36,9 @@ public final class Creations {
         @Override
         public String toString() {
             return "the %s %s"
-                    .formatted(Ascii.toLowerCase(kind.name()).replace('_', ' '), kind == Kind.DATABASE ? source.schema() : source);
+                    .formatted(
+                            Ascii.toLowerCase(kind.name()).replace('_', ' '),
+                            kind == Kind.DATABASE ? source.schema() : source);
         }
     }
 

@@ -42,12 +42,14 @@ public record DdlSettingChecks(Sides sides, @Nullable Creations creations) {
         if (allowed) {
             return Verdict.pass(grants.account() + " may set its clock");
         }
-        String message = "secure_timestamp is %s, so %s may not set its clock, as it must for an event or an ALTER that reads the time"
-                .formatted(level, grants.account());
+        String message =
+                "secure_timestamp is %s, so %s may not set its clock, as it must for an event or an ALTER that reads the time"
+                        .formatted(level, grants.account());
         String fix = level.equals("YES")
                 ? downstream.where() + ", " + downstream.hosting().toChangeOption("set secure_timestamp = NO")
                 : Fixes.sql(grants.granting(REPLAY, "*.*"), downstream.where());
-        boolean needed = copied(Creations.Kind.EVENT).findAny().isPresent() || backlog().anyMatch(TimeSettings::needsClock);
+        boolean needed =
+                copied(Creations.Kind.EVENT).findAny().isPresent() || backlog().anyMatch(TimeSettings::needsClock);
         return needed ? Verdict.fail(message, fix) : Verdict.warn(message, fix);
     }
 
@@ -55,7 +57,10 @@ public record DdlSettingChecks(Sides sides, @Nullable Creations creations) {
         CheckedServer downstream = sides.downstream();
         Verdict pass = Verdict.pass("a TIMESTAMP is declared as it was upstream");
         if (downstream.has(Trait.DYNAMIC_PRIVILEGES)
-                || downstream.session().attempt("SET SESSION %1$s = @@%1$s".formatted(EXPLICIT)).isEmpty()) {
+                || downstream
+                        .session()
+                        .attempt("SET SESSION %1$s = @@%1$s".formatted(EXPLICIT))
+                        .isEmpty()) {
             return pass;
         }
         boolean on = downstream.isOn(EXPLICIT);
@@ -64,7 +69,9 @@ public record DdlSettingChecks(Sides sides, @Nullable Creations creations) {
                 .formatted(EXPLICIT, on ? "ON" : "OFF", downstream.grants().account());
         String fix = toChange("%s = %s".formatted(EXPLICIT, on ? "OFF" : "ON"));
         if ((!on && copiesOpenTimestamp())
-                || backlog().anyMatch(sql -> other.equals(sql.session().get(EXPLICIT)) && TimeSettings.needsItsDefaults(sql))) {
+                || backlog()
+                        .anyMatch(sql ->
+                                other.equals(sql.session().get(EXPLICIT)) && TimeSettings.needsItsDefaults(sql))) {
             return Verdict.fail(message, fix);
         }
         boolean onUpstream = sides.upstream() == null || sides.upstream().isOn(EXPLICIT);
@@ -78,14 +85,18 @@ public record DdlSettingChecks(Sides sides, @Nullable Creations creations) {
             return downstream.where() + ", " + downstream.hosting().toChangeOption("set " + setting);
         }
         return downstream.hosting() == Hosting.UNKNOWN
-                ? Fixes.on(downstream, downstream.grants().granting("SUPER", "*.*"), "or set %s for the whole server".formatted(setting))
+                ? Fixes.on(
+                        downstream,
+                        downstream.grants().granting("SUPER", "*.*"),
+                        "or set %s for the whole server".formatted(setting))
                 : Fixes.on(downstream, "SET PERSIST " + setting);
     }
 
     private boolean copiesOpenTimestamp() {
         List<TableName> tables = copied(Creations.Kind.TABLE).toList();
         return !tables.isEmpty()
-                && tables.stream().anyMatch(Set.copyOf(sides.requireUpstream().session().names(OPEN_TIMESTAMPS))::contains);
+                && tables.stream()
+                        .anyMatch(Set.copyOf(sides.requireUpstream().session().names(OPEN_TIMESTAMPS))::contains);
     }
 
     private Stream<TableName> copied(Creations.Kind kind) {

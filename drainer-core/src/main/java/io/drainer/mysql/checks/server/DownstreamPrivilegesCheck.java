@@ -1,6 +1,5 @@
 package io.drainer.mysql.checks.server;
 
-import io.drainer.model.statement.Ddl;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Multimap;
@@ -8,6 +7,7 @@ import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
+import io.drainer.model.statement.Ddl;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Creations;
@@ -68,7 +68,9 @@ public record DownstreamPrivilegesCheck(
         if (sides.syncsDdl()) {
             List<String> privileges = List.of("SELECT", "INSERT", "CREATE", "ALTER", "DROP");
             needs.want(privileges, StoreCheck.SCHEMA, "for a RENAME of several tables");
-            if (creations != null && needs.wantsAny() && creations.backlog().stream().anyMatch(this::movesMarker)) {
+            if (creations != null
+                    && needs.wantsAny()
+                    && creations.backlog().stream().anyMatch(this::movesMarker)) {
                 needs.require(privileges, StoreCheck.SCHEMA, "for a RENAME in the backlog");
             }
         }

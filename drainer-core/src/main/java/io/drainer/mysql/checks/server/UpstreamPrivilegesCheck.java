@@ -1,12 +1,12 @@
 package io.drainer.mysql.checks.server;
 
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
-import io.drainer.model.table.ListedTable;
-import io.drainer.model.table.TableKind;
-import java.util.Set;
+
 import com.google.common.base.Suppliers;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
+import io.drainer.model.table.ListedTable;
+import io.drainer.model.table.TableKind;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Inventory;
 import io.drainer.mysql.server.catalog.Grants;
@@ -15,6 +15,7 @@ import io.drainer.spi.check.Check;
 import io.drainer.spi.check.Startup;
 import io.drainer.spi.check.Verdict;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
@@ -49,7 +50,8 @@ public record UpstreamPrivilegesCheck(
             }
         }
         Set<TableName> outsideSnapshot = inventory.listed().stream()
-                .filter(table -> table.kind() == TableKind.BASE && !table.engine().equalsIgnoreCase("InnoDB"))
+                .filter(table ->
+                        table.kind() == TableKind.BASE && !table.engine().equalsIgnoreCase("InnoDB"))
                 .map(ListedTable::name)
                 .collect(toImmutableSet());
         Supplier<Boolean> meetsNewTables = Suppliers.memoize(startup::meetsNewTables);

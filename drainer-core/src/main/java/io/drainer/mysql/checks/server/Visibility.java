@@ -1,12 +1,12 @@
 package io.drainer.mysql.checks.server;
 
-import io.drainer.mysql.server.Trait;
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Inventory;
+import io.drainer.mysql.server.Trait;
 import io.drainer.spi.check.Check;
 import io.drainer.spi.check.Verdict;
 import java.util.ArrayList;

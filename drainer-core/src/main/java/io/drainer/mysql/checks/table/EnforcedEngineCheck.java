@@ -1,6 +1,5 @@
 package io.drainer.mysql.checks.table;
 
-import io.drainer.spi.check.Check;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.table.Engine;
@@ -8,6 +7,7 @@ import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Creations;
 import io.drainer.mysql.checks.facts.Fixes;
 import io.drainer.mysql.checks.facts.TableOutline;
+import io.drainer.spi.check.Check;
 import io.drainer.spi.check.Verdict;
 import java.util.List;
 import java.util.Set;
@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param creations null without a MySQL upstream to ask, or if none of them matters yet
  */
-public record EnforcedEngineCheck(CheckedServer downstream, @Nullable Creations creations, List<TableOutline> tables) implements Check {
+public record EnforcedEngineCheck(
+        CheckedServer downstream, @Nullable Creations creations, List<TableOutline> tables) implements Check {
     @Override
     public Verdict judge() {
         String enforced = downstream.variable("enforce_storage_engine");
@@ -36,10 +37,14 @@ public record EnforcedEngineCheck(CheckedServer downstream, @Nullable Creations 
                         .map(Creations.Creation::target)
                         .toList();
         String message = "the downstream's enforce_storage_engine gives every new table the engine " + enforced;
-        String fix = Fixes.on(downstream, "SET GLOBAL enforce_storage_engine = NULL", "remove it from the option file too");
+        String fix =
+                Fixes.on(downstream, "SET GLOBAL enforce_storage_engine = NULL", "remove it from the option file too");
         if (!coming.isEmpty()) {
-            return Verdict.fail("%s, in which the rows of %s could come to differ".formatted(message, Phrases.list(coming)), fix);
+            return Verdict.fail(
+                    "%s, in which the rows of %s could come to differ".formatted(message, Phrases.list(coming)), fix);
         }
-        return transactional ? Verdict.pass(message) : Verdict.warn(message + ", so the node stops at one of another engine", fix);
+        return transactional
+                ? Verdict.pass(message)
+                : Verdict.warn(message + ", so the node stops at one of another engine", fix);
     }
 }

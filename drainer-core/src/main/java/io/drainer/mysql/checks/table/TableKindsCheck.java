@@ -1,28 +1,28 @@
 package io.drainer.mysql.checks.table;
 
 import com.google.common.collect.LinkedHashMultimap;
-import com.google.common.collect.Multimap;
-import com.google.common.collect.Maps;
 import com.google.common.collect.Lists;
-import java.util.Set;
-import io.drainer.model.table.Unreplicable;
-import io.drainer.spi.check.Startup;
-import io.drainer.mysql.checks.facts.Inventory;
-import io.drainer.mysql.checks.facts.CheckedServer;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multimap;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.model.table.TableKind;
 import io.drainer.model.table.UniqueKey;
+import io.drainer.model.table.Unreplicable;
 import io.drainer.mysql.checks.backlog.Backlog;
+import io.drainer.mysql.checks.facts.CheckedServer;
+import io.drainer.mysql.checks.facts.Inventory;
 import io.drainer.mysql.checks.facts.Sides;
 import io.drainer.mysql.checks.facts.TablePair;
 import io.drainer.mysql.server.Trait;
 import io.drainer.spi.check.Check;
+import io.drainer.spi.check.Startup;
 import io.drainer.spi.check.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -96,13 +96,15 @@ public final class TableKindsCheck implements Check {
         List<String> problems = new ArrayList<>();
         List<String> remedies = new ArrayList<>();
         refused.asMap().forEach((reason, tables) -> {
-            problems.add("%s%s %s".formatted(tables.size() > 1 ? "each of " : "", Phrases.list(tables), reason.problem));
+            problems.add(
+                    "%s%s %s".formatted(tables.size() > 1 ? "each of " : "", Phrases.list(tables), reason.problem));
             remedies.add(reason.remedy);
         });
         if (!lacking.isEmpty()) {
             problems.add("only MariaDB can hold these: " + Phrases.list(lacking, "; "));
-            remedies.add("change them upstream to what both servers have (AUTO_INCREMENT, InnoDB, CHAR or BINARY, a key on a"
-                    + " prefix), and copy them; or leave them out with [[syncer.ignore-table]]");
+            remedies.add(
+                    "change them upstream to what both servers have (AUTO_INCREMENT, InnoDB, CHAR or BINARY, a key on a"
+                            + " prefix), and copy them; or leave them out with [[syncer.ignore-table]]");
         }
         return problems.isEmpty()
                 ? Verdict.pass("every table is of a kind that can be replicated")

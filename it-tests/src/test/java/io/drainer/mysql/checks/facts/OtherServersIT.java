@@ -1,22 +1,22 @@
 package io.drainer.mysql.checks.facts;
 
-import io.drainer.mysql.checks.binlog.OmissionChecks;
-import io.drainer.mapping.rules.FilterSettings;
-import io.drainer.mysql.ddl.MySqlDialect;
-import io.drainer.mapping.Filter;
-import java.util.function.Function;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.it.fixture.SharedServers;
+import io.drainer.mapping.Filter;
+import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.mysql.checks.binlog.BinlogChecks;
+import io.drainer.mysql.checks.binlog.OmissionChecks;
 import io.drainer.mysql.checks.binlog.RetentionCheck;
 import io.drainer.mysql.checks.server.ServerChecks;
+import io.drainer.mysql.ddl.MySqlDialect;
 import io.drainer.mysql.server.Session;
 import io.drainer.spi.check.RowFormat;
 import io.drainer.spi.check.Verdict;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -96,8 +96,8 @@ class OtherServersIT {
     @Test
     void aMemberOfGaleraMustLogWhatTheOthersWrite() {
         Filter all = new Filter(FilterSettings.EVERYTHING, new MySqlDialect());
-        Function<String, Verdict> judge = variables ->
-                new OmissionChecks(server(variables), all, () -> Inventory.NOTHING).replicaUpdates();
+        Function<String, Verdict> judge =
+                variables -> new OmissionChecks(server(variables), all, () -> Inventory.NOTHING).replicaUpdates();
 
         assertThat(judge.apply("wsrep_on=ON log_slave_updates=OFF").failed()).isTrue();
         assertThat(judge.apply("wsrep_on=ON log_slave_updates=ON").failed()).isFalse();
