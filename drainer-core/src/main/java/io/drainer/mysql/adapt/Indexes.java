@@ -24,6 +24,8 @@ import java.util.Set;
 /** Indexes, and the names of foreign keys. */
 final class Indexes {
     private final Draft draft;
+    /** The columns of the foreign keys that have been given an index. */
+    private final Set<List<String>> indexed = new HashSet<>();
 
     private Indexes(Draft draft) {
         this.draft = draft;
@@ -159,7 +161,7 @@ final class Indexes {
                 || draft.columns().stream()
                         .anyMatch(column -> (column.isPrimaryKey() || column.has("UNIQUE"))
                                 && key.columns().equals(List.of(Words.fold(column.name()))));
-        if (!served) {
+        if (!served && indexed.add(key.columns())) {
             String parts = key.parts().stream().map(draft::moved).collect(joining(", ", " (", ")"));
             draft.addKey(clause, "INDEX " + SqlText.quote(key.index()) + parts);
         }
