@@ -1,5 +1,8 @@
 package io.drainer.it.pairs;
 
+import io.drainer.it.verify.InProcess;
+import io.drainer.engine.node.Outcome;
+import io.drainer.engine.node.CheckpointEditor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.app.WiredNode;
@@ -30,6 +33,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Tag("long")
 class CasesOnPairsIT {
     private static final int FEWEST_ACCEPTED = 20;
+    private static final int CHUNK_ROWS = 1000;
 
     static Stream<Arguments> cases() {
         String wanted = System.getProperty("drainer.cases", ".*");
@@ -77,7 +81,7 @@ class CasesOnPairsIT {
         try (Drainer node = pair.node(folder).replicate(databases).startFromNow()) {
             script.run(pair.upstream());
             requireEqual(pair, node, "the stream", databases);
-            node.run("checkpoint", "remove").expectExit(0);
+            var unused = WiredNode.with(node, parts -> new CheckpointEditor(parts).remove());
         }
         for (String database : databases) {
             pair.downstream().execute("SET foreign_key_checks = 0", "DROP DATABASE IF EXISTS " + database);
@@ -88,10 +92,10 @@ class CasesOnPairsIT {
     }
 
     private static void requireEqual(Pair pair, Drainer node, String how, String... databases) {
-        WiredNode.catchUp(node);
+        assertThat(WiredNode.run(node)).as(how).isInstanceOf(Outcome.Done.class);
         assertThat(Comparison.differences(pair.upstream(), pair.downstream(), databases))
                 .as("differences after " + how)
                 .isEmpty();
-        node.run("verify").expectExit(0);
+        InProcess.assertAllEqual(InProcess.verify(node, CHUNK_ROWS, 64 << 20));
     }
 }
