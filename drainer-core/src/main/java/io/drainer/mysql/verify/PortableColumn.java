@@ -75,7 +75,7 @@ final class PortableColumn {
         if (Phrase.at(item, place).isGroup()) {
             value.add(next());
         }
-        return value.get(0).is("null") ? List.of() : value;
+        return Phrase.text(value).matches("null|\\(null\\)") ? List.of() : value;
     }
 
     private String argument() {

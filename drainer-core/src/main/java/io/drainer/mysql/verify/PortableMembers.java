@@ -24,8 +24,21 @@ record PortableMembers(Session session, TableName table, ServerPair servers) {
         return printed.withColumns(Lists.transform(
                 printed.columns(),
                 column -> hasMembers(column)
-                        ? column.withDeclaration(of(column.name(), column.declaration(), collations))
+                        ? column.withDeclaration(forRows(column, collations))
                         : column));
+    }
+
+    /** The catalog of MySQL 5.7 cuts a declaration off at a byte that is no text, so such members go by their numbers alone. */
+    private String forRows(ColumnDefinition column, Map<String, String> collations) {
+        String type = of(column.name(), column.declaration(), collations);
+        return isBinary(column.name(), collations) && (type.contains("?") || !type.endsWith(")"))
+                ? type.substring(0, type.indexOf('(')) + "('?')"
+                : type;
+    }
+
+    /** MySQL 8 gives such a column no collation. */
+    private static boolean isBinary(String column, Map<String, String> collations) {
+        return collations.getOrDefault(column, "").matches("|binary");
     }
 
     private static boolean hasMembers(ColumnDefinition column) {
@@ -34,7 +47,7 @@ record PortableMembers(Session session, TableName table, ServerPair servers) {
 
     /** The type of one column, given how the server prints it. */
     String of(String column, String printed, Map<String, String> collations) {
-        if ("binary".equals(collations.get(column))) {
+        if (isBinary(column, collations)) {
             // Each server prints bytes that are no text in its own way, and some lose them.
             return MEMBER.matcher(printed).replaceAll(member -> {
                 boolean isPlain = member.group().startsWith("'") && Phrase.isPlain(member.group());

@@ -1,5 +1,6 @@
 package io.drainer.it.verify;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import static io.drainer.it.fixture.ServerKind.MYSQL_5_7;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -99,8 +100,15 @@ class UnlikeDefinitionsIT {
     @TempDir
     Path folder;
 
+    @Tag("long")
     @ParameterizedTest
-    @CsvSource({"MYSQL_5_7,MYSQL", "MARIADB,MYSQL", "MYSQL,MARIADB", "MYSQL,MYSQL_5_7", "MARIADB,MARIADB"})
+    @CsvSource({"MYSQL_5_7,MYSQL", "MYSQL,MARIADB", "MARIADB,MARIADB", "MYSQL_5_7,MYSQL_5_7"})
+    void soItIsOnTheOtherPairs(ServerKind from, ServerKind to) {
+        onlyRealChangesCount(from, to);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MARIADB,MYSQL", "MYSQL,MYSQL_5_7"})
     void onlyRealChangesCount(ServerKind from, ServerKind to) {
         try (TwoSides sides = new TwoSides(folder, from, to)) {
             sides.both(SAME);

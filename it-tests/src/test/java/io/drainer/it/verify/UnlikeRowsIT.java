@@ -1,5 +1,6 @@
 package io.drainer.it.verify;
 
+import org.junit.jupiter.api.Tag;
 import static io.drainer.it.fixture.ServerKind.MARIADB;
 import static io.drainer.it.fixture.ServerKind.MYSQL;
 import static io.drainer.it.verify.InProcess.assertAllEqual;
@@ -84,15 +85,15 @@ class UnlikeRowsIT {
     @TempDir
     Path folder;
 
+    @Tag("long")
     @ParameterizedTest
-    @CsvSource({
-        "MYSQL_5_7,MYSQL",
-        "MARIADB,MYSQL",
-        "MYSQL,MARIADB",
-        "MYSQL,MYSQL_5_7",
-        "MARIADB,MARIADB",
-        "MYSQL_5_7,MYSQL_5_7"
-    })
+    @CsvSource({"MARIADB,MYSQL", "MYSQL,MYSQL_5_7", "MYSQL_5_7,MYSQL_5_7"})
+    void soItIsOnTheOtherPairs(ServerKind from, ServerKind to) {
+        findsTheSmallestChangeOfEveryTypeAndNoOther(from, to);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MYSQL_5_7,MYSQL", "MYSQL,MARIADB", "MARIADB,MARIADB"})
     void findsTheSmallestChangeOfEveryTypeAndNoOther(ServerKind from, ServerKind to) {
         List<Sample> samples = new ArrayList<>(SAMPLES);
         samples.addAll(from == MARIADB && to == MARIADB ? OF_MARIADB : List.of());
@@ -157,6 +158,33 @@ class UnlikeRowsIT {
             assertThat(rows(report)).containsExactly("CHANGED [id=3] [j]");
             assertThat(report.uncompared())
                     .containsExactly("the SQL types of values inside JSON", "the sign of a zero in FLOAT and DOUBLE");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MYSQL_5_7,MYSQL_5_7", "MYSQL,MARIADB"})
+    void aValueThatOutgrowsAPacketIsHashedOrNotSettled(ServerKind from, ServerKind to) {
+        try (TwoSides sides = new TwoSides(folder, from, to)) {
+            sides.both(
+                    "CREATE TABLE blobs (id INT PRIMARY KEY, b LONGBLOB)",
+                    "INSERT INTO blobs VALUES (1, REPEAT('x', 99999)), (2, REPEAT('x', 99999))",
+                    "CREATE TABLE documents (j JSON)",
+                    "INSERT INTO documents VALUES (JSON_ARRAY(REPEAT('x', 99999), 1))");
+            sides.tamper(
+                    "UPDATE blobs SET b = CONCAT(REPEAT('x', 99998), 'y') WHERE id = 2",
+                    "UPDATE documents SET j = JSON_SET(j, '$[1]', 2)");
+            sides.stopHere();
+            long usual = sides.upstream.number("SELECT @@max_allowed_packet");
+            sides.both("SET GLOBAL max_allowed_packet = 65536");
+            try {
+                Map<String, TableReport> reports = sides.verify(10);
+
+                assertThat(rows(reports.get("blobs"))).containsExactly("CHANGED [id=2] [b]");
+                assertThat(reports.get("documents").result()).isEqualTo(TableReport.Result.UNSETTLED);
+                assertThat(reports.get("documents").doubts()).singleElement().asString().contains("max_allowed_packet");
+            } finally {
+                sides.both("SET GLOBAL max_allowed_packet = " + usual);
+            }
         }
     }
 
