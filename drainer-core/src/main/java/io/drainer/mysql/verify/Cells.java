@@ -1,5 +1,6 @@
 package io.drainer.mysql.verify;
 
+import io.drainer.spi.verify.Unsettled;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -86,8 +87,20 @@ final class Cells {
         if (!isJsonByValue(column)) {
             return new CellField(sql(column, side, value), null);
         }
-        boolean isText = column.on(side).charset() != null;
-        return new CellField(isText ? "CONVERT(%s USING utf8mb4)".formatted(value) : value, JsonByValue::digest);
+        if (column.on(side).type() == ColumnType.JSON) {
+            return new CellField(value, Cells::ofDocument);
+        }
+        // CONCAT refuses a text that outgrows a packet, where the driver would drop the connection.
+        String text = column.on(side).charset() == null ? value : "CONVERT(%s USING utf8mb4)".formatted(value);
+        return new CellField("CONCAT(%s, '')".formatted(text), JsonByValue::digest);
+    }
+
+    /** MySQL sends no text for a document that outgrows a packet, and 5.7 does not always warn of that. */
+    private static byte[] ofDocument(byte[] text) {
+        if (text.length == 0) {
+            throw new Unsettled("the text of a JSON document is longer than its server's max_allowed_packet");
+        }
+        return JsonByValue.digest(text);
     }
 
     /** Also where one side keeps a document as text. If both do, that text is compared like any other. */

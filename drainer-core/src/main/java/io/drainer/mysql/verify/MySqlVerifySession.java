@@ -106,8 +106,8 @@ public final class MySqlVerifySession extends Catalog implements VerifySession {
                 sql -> restatement(adapter.adapt(sql)));
     }
 
-    private static Pairing.Restatement restatement(Adaptation adapted) {
-        return new Pairing.Restatement(
+    private static Pairing.Restated restatement(Adaptation adapted) {
+        return new Pairing.Restated(
                 adapted.statement(),
                 adapted.losses().stream().filter(Loss::stops).map(Loss::problem).toList());
     }

@@ -70,8 +70,8 @@ final class PortableTable {
             foreignColumns.add(key.columns());
             rest.add(key.line(key.parent()));
         }
-        Pairing.Restatement restated =
-                side == Side.UPSTREAM ? pairing.restate().apply(printed) : new Pairing.Restatement(printed, List.of());
+        Pairing.Restated restated =
+                side == Side.UPSTREAM ? pairing.restate().apply(printed) : new Pairing.Restated(printed, List.of());
         List<Phrase> create = Phrase.read(Statements.tokens(restated.statement()));
         int body = Phrase.find(create, "(");
         Phrase.split(create.get(body).parts()).forEach(this::addItem);

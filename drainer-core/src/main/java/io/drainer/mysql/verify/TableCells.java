@@ -1,5 +1,6 @@
 package io.drainer.mysql.verify;
 
+import java.util.concurrent.atomic.AtomicReference;
 import static java.util.stream.Collectors.joining;
 
 import io.drainer.mysql.server.ServerError;
@@ -32,8 +33,21 @@ record TableCells(Session session, String from, List<CellField> fields) {
     }
 
     void stream(String sql, Session.RowConsumer consumer) {
+        // A failure in the middle of a result would cost the session, so the rest is read first.
+        AtomicReference<@Nullable Unsettled> unreadable = new AtomicReference<>();
+        List<SqlFailure> warnings = session.stream(sql, row -> {
+            try {
+                consumer.accept(row);
+            } catch (Unsettled e) {
+                unreadable.set(e);
+            }
+        });
+        Unsettled failure = unreadable.get();
+        if (failure != null) {
+            throw failure;
+        }
         // An expression that outgrows a packet becomes NULL, and would be equal to any other that did.
-        for (SqlFailure warning : session.stream(sql, consumer)) {
+        for (SqlFailure warning : warnings) {
             if (warning.error() == ServerError.RESULT_TRUNCATED) {
                 throw new Unsettled("%s cannot read a value whole: %s".formatted(session.name(), warning.message()));
             }

@@ -17,7 +17,7 @@ import java.util.Set;
  * @param details by phrases such as "the default of `a`". One is compared only if both sides state it.
  * @param formulas by such phrases too. One that only one side has is a difference.
  * @param leftOut the kinds of things in it that cannot be compared with this downstream, such as "partitions"
- * @param obstacles {@linkplain Pairing.Restatement why} a node cannot create it downstream
+ * @param obstacles {@linkplain Pairing.Restated why} a node cannot create it downstream
  */
 public record DefinitionText(
         boolean isView,

@@ -14,7 +14,7 @@ import java.util.function.UnaryOperator;
  * @param restate gives the statement that a node sends downstream for one of the upstream's. It may use the downstream's session.
  */
 public record Pairing(
-        String upstreamVersion, String downstreamVersion, Set<String> collations, Function<Entry.Sql, Restatement> restate) {
+        String upstreamVersion, String downstreamVersion, Set<String> collations, Function<Entry.Sql, Restated> restate) {
     /** @param obstacles clauses such as "has ENGINE=Aria, which ...", for which a node would stop at the statement */
-    public record Restatement(Entry.Sql statement, List<String> obstacles) {}
+    public record Restated(Entry.Sql statement, List<String> obstacles) {}
 }

@@ -73,7 +73,7 @@ final class FakeSide implements VerifySession {
 
     @Override
     public Pairing asDownstreamOf(String upstreamVersion) {
-        return new Pairing(upstreamVersion, version(), Set.of(), sql -> new Pairing.Restatement(sql, List.of()));
+        return new Pairing(upstreamVersion, version(), Set.of(), sql -> new Pairing.Restated(sql, List.of()));
     }
 
     @Override
