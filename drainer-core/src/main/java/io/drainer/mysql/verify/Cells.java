@@ -1,6 +1,5 @@
 package io.drainer.mysql.verify;
 
-import io.drainer.spi.verify.Unsettled;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -20,6 +19,7 @@ import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.ExactMembers;
 import io.drainer.spi.verify.ComparedColumn;
 import io.drainer.spi.verify.Side;
+import io.drainer.spi.verify.Unsettled;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;

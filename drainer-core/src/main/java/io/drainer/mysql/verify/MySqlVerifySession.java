@@ -1,7 +1,5 @@
 package io.drainer.mysql.verify;
 
-import io.drainer.mysql.adapt.Adaptation;
-import io.drainer.mysql.adapt.Loss;
 import static com.google.common.collect.ImmutableSet.toImmutableSet;
 
 import com.google.common.collect.Lists;
@@ -11,7 +9,9 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.table.CaseRule;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.mysql.adapt.Adaptation;
 import io.drainer.mysql.adapt.DdlAdapter;
+import io.drainer.mysql.adapt.Loss;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.ServerError;

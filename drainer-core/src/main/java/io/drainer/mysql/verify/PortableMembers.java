@@ -23,9 +23,7 @@ record PortableMembers(Session session, TableName table, ServerPair servers) {
         Map<String, String> collations = TableText.collations(session, table);
         return printed.withColumns(Lists.transform(
                 printed.columns(),
-                column -> hasMembers(column)
-                        ? column.withDeclaration(forRows(column, collations))
-                        : column));
+                column -> hasMembers(column) ? column.withDeclaration(forRows(column, collations)) : column));
     }
 
     /** The catalog of MySQL 5.7 cuts a declaration off at a byte that is no text, so such members go by their numbers alone. */

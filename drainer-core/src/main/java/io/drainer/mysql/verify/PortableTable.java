@@ -1,9 +1,9 @@
 package io.drainer.mysql.verify;
 
-import com.google.common.base.Ascii;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Ascii;
 import com.google.common.collect.ImmutableSet;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
@@ -90,7 +90,8 @@ final class PortableTable {
             addColumn(new PortableColumn(item));
         } else if (check >= 0) {
             // The node cannot enforce the check of a JSON column that MariaDB has filled with empty texts.
-            boolean makesJson = !servers.areOfOneFamily() && Phrase.at(item.get(check + 1).parts(), 0).is("json_valid");
+            boolean makesJson = !servers.areOfOneFamily()
+                    && Phrase.at(item.get(check + 1).parts(), 0).is("json_valid");
             checks.add(formula(item.subList(check + 1, makesJson ? check + 2 : item.size())));
         } else if (Phrase.find(item, "foreign") < 0) {
             addKey(item);

@@ -1,6 +1,5 @@
 package io.drainer.mysql.verify;
 
-import java.util.concurrent.atomic.AtomicReference;
 import static java.util.stream.Collectors.joining;
 
 import io.drainer.mysql.server.ServerError;
@@ -11,6 +10,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**

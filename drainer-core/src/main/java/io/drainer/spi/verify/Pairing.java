@@ -1,10 +1,9 @@
 package io.drainer.spi.verify;
 
-import java.util.List;
-import java.util.function.Function;
 import io.drainer.model.Entry;
+import java.util.List;
 import java.util.Set;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 
 /**
  * What both sides must know of each other, so that they describe their tables and rows in terms that both have.
@@ -14,7 +13,10 @@ import java.util.function.UnaryOperator;
  * @param restate gives the statement that a node sends downstream for one of the upstream's. It may use the downstream's session.
  */
 public record Pairing(
-        String upstreamVersion, String downstreamVersion, Set<String> collations, Function<Entry.Sql, Restated> restate) {
+        String upstreamVersion,
+        String downstreamVersion,
+        Set<String> collations,
+        Function<Entry.Sql, Restated> restate) {
     /** @param obstacles clauses such as "has ENGINE=Aria, which ...", for which a node would stop at the statement */
     public record Restated(Entry.Sql statement, List<String> obstacles) {}
 }

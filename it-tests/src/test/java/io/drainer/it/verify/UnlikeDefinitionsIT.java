@@ -1,7 +1,5 @@
 package io.drainer.it.verify;
 
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import static io.drainer.it.fixture.ServerKind.MYSQL_5_7;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

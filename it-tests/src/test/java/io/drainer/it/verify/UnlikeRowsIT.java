@@ -1,6 +1,5 @@
 package io.drainer.it.verify;
 
-import org.junit.jupiter.api.Tag;
 import static io.drainer.it.fixture.ServerKind.MARIADB;
 import static io.drainer.it.fixture.ServerKind.MYSQL;
 import static io.drainer.it.verify.InProcess.assertAllEqual;
@@ -15,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -181,7 +181,10 @@ class UnlikeRowsIT {
 
                 assertThat(rows(reports.get("blobs"))).containsExactly("CHANGED [id=2] [b]");
                 assertThat(reports.get("documents").result()).isEqualTo(TableReport.Result.UNSETTLED);
-                assertThat(reports.get("documents").doubts()).singleElement().asString().contains("max_allowed_packet");
+                assertThat(reports.get("documents").doubts())
+                        .singleElement()
+                        .asString()
+                        .contains("max_allowed_packet");
             } finally {
                 sides.both("SET GLOBAL max_allowed_packet = " + usual);
             }
