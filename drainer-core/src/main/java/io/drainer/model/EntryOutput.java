@@ -7,6 +7,6 @@ public interface EntryOutput {
     /** A point inside the open transaction to {@link #rewind} to. */
     long mark();
 
-    /** Takes back the {@link Entry.Rows} written since the mark, as ROLLBACK TO SAVEPOINT does. */
+    /** Takes back the rows and statements written since the mark, as ROLLBACK TO SAVEPOINT does. */
     void rewind(long mark);
 }

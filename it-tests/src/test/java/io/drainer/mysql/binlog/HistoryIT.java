@@ -267,7 +267,7 @@ final class HistoryIT {
                     .extracting(event -> event.get(5))
                     .contains("ROLLBACK TO \"E\"");
             Collected read = Collected.read(server, from);
-            assertThat(read.shape()).isEqualTo("Begin Rows Commit Begin Sql Sql Commit");
+            assertThat(read.shape()).isEqualTo("Begin Rows Commit Begin Commit");
             assertThat(read.ids()).containsExactly(-1L);
         });
     }
