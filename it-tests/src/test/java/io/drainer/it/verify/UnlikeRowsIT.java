@@ -162,7 +162,7 @@ class UnlikeRowsIT {
     }
 
     @ParameterizedTest
-    @CsvSource({"MYSQL_5_7,MYSQL_5_7", "MYSQL,MARIADB"})
+    @CsvSource({"MYSQL_5_7,MYSQL_5_7", "MYSQL,MARIADB", "MYSQL,MYSQL"})
     void aValueThatOutgrowsAPacketIsHashedOrNotSettled(ServerKind from, ServerKind to) {
         try (TwoSides sides = new TwoSides(folder, from, to)) {
             sides.both(
