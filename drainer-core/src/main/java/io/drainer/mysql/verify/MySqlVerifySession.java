@@ -54,7 +54,7 @@ public final class MySqlVerifySession extends Catalog implements VerifySession {
         return open(side, endpoint, Map.of());
     }
 
-    /** @param mappedCollations the user's {@code [syncer.collations]} */
+    /** For a downstream, with the user's {@code [syncer.collations]}. */
     public static VerifySession downstream(Endpoint endpoint, Map<String, String> mappedCollations) {
         return open(Side.DOWNSTREAM, endpoint, mappedCollations);
     }

@@ -128,8 +128,8 @@ final class PortableExpression {
                 place = end - 1;
             } else {
                 boolean isTest = Phrase.at(printed, place - 1).is("is")
-                        || Phrase.at(printed, place - 2).is("is")
-                                && Phrase.at(printed, place - 1).is("not");
+                        || (Phrase.at(printed, place - 2).is("is")
+                                && Phrase.at(printed, place - 1).is("not"));
                 words.add(isTest ? phrase : Phrase.of(SYNONYMS.getOrDefault(phrase.word(), phrase.word())));
                 if (phrase.is("current_timestamp") && !next.isGroup()) {
                     words.add(Phrase.group(List.of()));

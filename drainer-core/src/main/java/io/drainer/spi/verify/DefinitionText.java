@@ -1,7 +1,6 @@
 package io.drainer.spi.verify;
 
 import com.google.common.collect.ImmutableSet;
-import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,10 +46,12 @@ public record DefinitionText(
         if (differences.isEmpty() && !columns.equals(downstream.columns)) {
             differences.add("the columns are in another order");
         }
-        Maps.difference(details, downstream.details)
-                .entriesDiffering()
-                .forEach(
-                        (detail, values) -> differences.add(describe(detail, values.leftValue(), values.rightValue())));
+        details.forEach((detail, own) -> {
+            String other = downstream.details.getOrDefault(detail, own);
+            if (!own.equals(other)) {
+                differences.add(describe(detail, own, other));
+            }
+        });
         for (String subject : Sets.union(formulas.keySet(), downstream.formulas.keySet())) {
             Formula own = formulas.getOrDefault(subject, NONE);
             Formula other = downstream.formulas.getOrDefault(subject, NONE);
@@ -63,10 +64,14 @@ public record DefinitionText(
 
     /** The formulas that are printed differently downstream, and may mean the same. */
     public List<String> undecidedAgainst(DefinitionText downstream) {
-        return List.copyOf(Maps.filterValues(
-                        Maps.difference(formulas, downstream.formulas).entriesDiffering(),
-                        both -> !both.leftValue().surelyDiffersFrom(both.rightValue()))
-                .keySet());
+        List<String> undecided = new ArrayList<>();
+        formulas.forEach((subject, own) -> {
+            Formula other = downstream.formulas.getOrDefault(subject, NONE);
+            if (!own.text().equals(other.text()) && !own.surelyDiffersFrom(other)) {
+                undecided.add(subject);
+            }
+        });
+        return undecided;
     }
 
     private static String describe(String subject, String upstream, String downstream) {

@@ -17,6 +17,6 @@ public record Pairing(
         String downstreamVersion,
         Set<String> collations,
         Function<Entry.Sql, Restated> restate) {
-    /** @param obstacles clauses such as "has ENGINE=Aria, which ...", for which a node would stop at the statement */
+    /** A statement for the downstream. Its obstacles are clauses such as "has ENGINE=Aria, which ...", for which a node would stop. */
     public record Restated(Entry.Sql statement, List<String> obstacles) {}
 }

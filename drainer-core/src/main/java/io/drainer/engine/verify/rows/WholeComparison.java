@@ -85,8 +85,8 @@ final class WholeComparison {
                 doubt = null;
             }
             if (window.downstreamTo().covers(transaction.position())) {
-                Row row =
-                        requireNonNull(Iterables.getLast(transaction.changes()).after());
+                Row row = requireNonNull(
+                        requireNonNull(Iterables.getLast(transaction.changes())).after());
                 possible.add(Checksum.of(1, table.logged.loggedHash(row)));
             }
         }
