@@ -2,7 +2,6 @@ package io.drainer.mysql.adapt;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Token;
@@ -193,7 +192,7 @@ final class CheckConstraints {
     /** MariaDB takes any number for a truth value. MySQL wants a comparison, which these usual forms are not. */
     private String asCondition(List<Token> condition) {
         boolean isValue = (condition.size() == 1 && condition.get(0).isName())
-                || (condition.get(0).is("CASE") && Iterables.getLast(condition).is("END"))
+                || (condition.get(0).is("CASE") && Words.last(condition).is("END"))
                 || (condition.get(0).isAny("IF", "IFNULL", "COALESCE")
                         && Words.endOfTerm(condition, 1) == condition.size());
         return (draft.leavesMariaDb() && isValue ? "(%s) <> 0" : "%s").formatted(draft.moved(condition));

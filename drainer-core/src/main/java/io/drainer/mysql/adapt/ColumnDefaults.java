@@ -2,7 +2,6 @@ package io.drainer.mysql.adapt;
 
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
@@ -87,7 +86,7 @@ record ColumnDefaults(Draft draft, ColumnSpec column) {
                 && column.clause().kind() == Kind.ADD_COLUMN
                 && draft.ddl() instanceof Ddl.ChangeTable) {
             // This is what MySQL gives the rows that the table has. MariaDB would give them an empty text.
-            draft.insertAfter(Iterables.getLast(column.type()), "DEFAULT 'null'");
+            draft.insertAfter(Words.last(column.type()), "DEFAULT 'null'");
         }
     }
 
@@ -109,7 +108,7 @@ record ColumnDefaults(Draft draft, ColumnSpec column) {
         } else if (bare.size() == value.size()) {
             List<Token> attribute = column.attribute("DEFAULT");
             draft.replace(attribute.get(0), "DEFAULT (");
-            draft.insertAfter(Iterables.getLast(value), ")");
+            draft.insertAfter(Words.last(value), ")");
         }
     }
 

@@ -1,6 +1,5 @@
 package io.drainer.mysql.adapt;
 
-import com.google.common.collect.Iterables;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Token;
 import io.drainer.mysql.ddl.TableClause.Kind;
@@ -126,7 +125,7 @@ record ColumnTypes(Draft draft, ColumnSpec column) {
         List<Token> last = column.attributes().stream()
                 .takeWhile(tokens -> !tokens.get(0).isAny("FIRST", "AFTER", "PARTITION", "REMOVE"))
                 .reduce(column.type(), (earlier, later) -> later);
-        draft.insertAfter(Iterables.getLast(last), check);
+        draft.insertAfter(Words.last(last), check);
     }
 
     private boolean isInPrimaryKey() {
@@ -181,7 +180,7 @@ record ColumnTypes(Draft draft, ColumnSpec column) {
                     .takeWhile(tokens -> tokens.get(0).isAny("CHARACTER", "CHARSET", "CHAR"))
                     .reduce(column.type(), (earlier, later) -> later);
             draft.remove(collation);
-            draft.insertAfter(Iterables.getLast(before), draft.moved(collation));
+            draft.insertAfter(Words.last(before), draft.moved(collation));
         }
     }
 

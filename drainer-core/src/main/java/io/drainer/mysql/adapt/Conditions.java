@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Iterables;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Name;
@@ -92,7 +91,7 @@ final class Conditions {
             return;
         }
         draft.remove(condition);
-        String name = after(Iterables.getLast(condition)).unquoted();
+        String name = after(Words.last(condition)).unquoted();
         boolean acts = switch (change.change()) {
             case CREATE_INDEX -> !table.hasKey(name, KeyDefinition::isIndex);
             case DROP_INDEX -> table.hasKey(name, KeyDefinition::isIndex);
@@ -173,15 +172,17 @@ final class Conditions {
 
     /** MariaDB asks about a key without a name by its first column. */
     private static String nameOfNew(KeyDefinition key) {
-        return Stream.of(key.name(), key.index(), Iterables.getFirst(key.columns(), ""))
+        return Stream.of(
+                        key.name(),
+                        key.index(),
+                        key.columns().stream().findFirst().orElse(""))
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElseThrow();
     }
 
     private String nameOfOld(TableClause clause, List<Token> condition) {
-        return (condition.isEmpty() ? Iterables.getLast(clause.tokens()) : after(Iterables.getLast(condition)))
-                .unquoted();
+        return (condition.isEmpty() ? Words.last(clause.tokens()) : after(Words.last(condition))).unquoted();
     }
 
     private boolean exists(String keyword, String name) {
@@ -213,7 +214,7 @@ final class Conditions {
         }
         draft.remove(condition);
         List<Token> tokens = options.tokens();
-        List<Token> rest = tokens.subList(tokens.indexOf(Iterables.getLast(condition)) + 1, tokens.size());
+        List<Token> rest = tokens.subList(tokens.indexOf(Words.last(condition)) + 1, tokens.size());
         if (options.has("DROP", "PARTITION")) {
             List<Token> missing = rest.stream()
                     .filter(name -> name.isName() && !table.hasPartition(name.unquoted()))

@@ -3,7 +3,6 @@ package io.drainer.mysql.adapt;
 import com.google.common.collect.ImmutableList;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
-import io.drainer.model.statement.Note;
 import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.ddl.VersionComments;
@@ -51,7 +50,7 @@ public final class DdlAdapter {
         this.collations = new CollationMapping(downstream, new Catalog(downstream), collations);
     }
 
-    /** @param sql has the downstream's names, and says what it meant on the server that wrote it */
+    /** Restates a statement that has the downstream's names, and says what it meant on the server that wrote it. */
     public Adaptation adapt(Entry.Sql sql) {
         Ddl ddl = DdlReader.read(sql);
         ExistingTable table = new ExistingTable(downstream, ddl);
@@ -90,10 +89,10 @@ public final class DdlAdapter {
         return new Draft(sql, downstream, new ExistingTable(downstream, DdlReader.read(sql)));
     }
 
-    /** What TiDB has logged, or an older release has stored, has not been through the upstream step. */
+    /** The upstream step leaves the comments of MySQL 8 and TiDB, which those servers all run. */
     private Entry.Sql withCommentsResolved(Entry.Sql sql) {
         boolean runsAll = downstream.has(Trait.DATA_DICTIONARY) || !downstream.has(Trait.MYSQL_PARSER);
-        return runsAll || Note.WRITER.of(sql).isPresent() ? sql : VersionComments.resolved(sql);
+        return runsAll ? sql : VersionComments.resolved(sql);
     }
 
     /** TiDB is written to as a MySQL 8, and what it makes of MySQL's statements is seen to later. */

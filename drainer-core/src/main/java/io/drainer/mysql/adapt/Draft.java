@@ -1,7 +1,6 @@
 package io.drainer.mysql.adapt;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
@@ -154,7 +153,7 @@ final class Draft {
     /** Adds an index or a constraint, which this clause calls for, to the statement. */
     void addKey(TableClause cause, String definition) {
         if (ddl instanceof Ddl.CreateTable) {
-            insertAfter(Iterables.getLast(Words.of(cause)), ", " + definition);
+            insertAfter(Words.last(Words.of(cause)), ", " + definition);
         } else {
             alter("ADD " + definition);
         }

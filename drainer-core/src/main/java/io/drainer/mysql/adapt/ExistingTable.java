@@ -3,7 +3,6 @@ package io.drainer.mysql.adapt;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
-import com.google.common.collect.Iterables;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Token;
@@ -74,9 +73,7 @@ final class ExistingTable {
 
     /** All that follows its columns and keys. */
     List<Token> options() {
-        return clauses.get().isEmpty()
-                ? List.of()
-                : Iterables.getLast(clauses.get()).tokens();
+        return clauses.get().isEmpty() ? List.of() : Words.last(clauses.get()).tokens();
     }
 
     /** In lower case. */

@@ -80,7 +80,7 @@ final class Indexes {
                     "has %s on an expression, which %s lacks".formatted(name, draft.server()), "without that index");
         }
         if (draft.loses(Trait.DESCENDING_INDEXES)
-                && key.parts().stream().anyMatch(part -> Iterables.getLast(part).is("DESC"))) {
+                && key.parts().stream().anyMatch(part -> Words.last(part).is("DESC"))) {
             draft.warn("loses DESC of %s, which %s ignores".formatted(name, draft.server()));
         }
         if (draft.loses(Trait.DATA_DICTIONARY)) {

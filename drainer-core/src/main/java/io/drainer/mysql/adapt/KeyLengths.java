@@ -1,6 +1,5 @@
 package io.drainer.mysql.adapt;
 
-import com.google.common.collect.Iterables;
 import com.google.common.primitives.Ints;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Note;
@@ -43,7 +42,7 @@ record KeyLengths(Draft draft) {
 
     void refuseLongInlineKey(ColumnSpec column) {
         if (column.has("UNIQUE")
-                && isTooLong(List.of(List.of(Iterables.getLast(column.clause().head()))))) {
+                && isTooLong(List.of(List.of(Words.last(column.clause().head()))))) {
             refuse("the index on " + column.name());
         }
     }
@@ -92,7 +91,7 @@ record KeyLengths(Draft draft) {
         }
         Session downstream = draft.downstream();
         return stated(column.clause().tokens())
-                .or(() -> stated(Iterables.getLast(draft.clauses()).tokens()))
+                .or(() -> stated(Words.last(draft.clauses()).tokens()))
                 .or(() -> stated(draft.table().options()))
                 .or(() -> Note.INHERITED_COLLATION.of(draft.sql()))
                 .or(() -> downstream.findText(
@@ -112,7 +111,7 @@ record KeyLengths(Draft draft) {
         return Stream.of("CHARSET", "SET", "COLLATE")
                 .map(word -> Words.option(tokens, word))
                 .filter(option -> !option.isEmpty())
-                .map(option -> Iterables.getLast(option).unquoted())
+                .map(option -> Words.last(option).unquoted())
                 .findFirst();
     }
 }

@@ -3,7 +3,6 @@ package io.drainer.mysql.adapt;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.CharMatcher;
-import com.google.common.collect.Iterables;
 import io.drainer.model.statement.Token;
 import io.drainer.mysql.ddl.TableClause;
 import io.drainer.mysql.ddl.TableClause.Kind;
@@ -81,7 +80,7 @@ record Redefinitions(Draft draft, TableClause clause, String name) {
                 .toList();
         if (literals.stream().anyMatch(token -> CharMatcher.anyOf("?\uFFFD").matchesAnyOf(token.text()))) {
             stop("the downstream prints a question mark in that, which may stand for any character");
-        } else if (Iterables.getLast(draft.clauses()).tokens().stream()
+        } else if (Words.last(draft.clauses()).tokens().stream()
                 .anyMatch(word -> word.isAny("CHARSET", "CHARACTER", "COLLATE"))) {
             stop("the table gets another character set at the same time");
         } else if (column.typeName().equals("TIMESTAMP")

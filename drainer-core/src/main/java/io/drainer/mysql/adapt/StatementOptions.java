@@ -76,7 +76,7 @@ final class StatementOptions {
             // Where IGNORE deleted or changed a row, the statement fails without it, and so changes nothing.
             draft.remove(tokens.subList(1, Iterables.indexOf(tokens, token -> token.is("TABLE"))));
         }
-        List<Token> options = Iterables.getLast(draft.clauses()).tokens();
+        List<Token> options = Words.last(draft.clauses()).tokens();
         List<Token> algorithm = Words.option(options, "ALGORITHM");
         if (draft.entersMariaDb()) {
             draft.remove(Words.find(options, "WITH", "VALIDATION"));
@@ -86,14 +86,14 @@ final class StatementOptions {
             }
         } else if ((draft.leavesMariaDb() || draft.loses(Trait.DATA_DICTIONARY))
                 && !algorithm.isEmpty()
-                && Iterables.getLast(algorithm).isAny("INSTANT", "NOCOPY")) {
-            draft.replace(Iterables.getLast(algorithm), "DEFAULT");
+                && Words.last(algorithm).isAny("INSTANT", "NOCOPY")) {
+            draft.replace(Words.last(algorithm), "DEFAULT");
         }
     }
 
     private static void restateDatabase(Draft draft, Ddl.Database database) {
         List<Token> tokens = draft.tokens();
-        int start = database.spelling().isEmpty() ? 2 : tokens.indexOf(Iterables.getLast(database.spelling())) + 1;
+        int start = database.spelling().isEmpty() ? 2 : tokens.indexOf(Words.last(database.spelling())) + 1;
         List<Token> options = tokens.subList(start, tokens.size());
         List<Token> lacked = new ArrayList<>();
         if (draft.leavesMariaDb()) {
@@ -104,8 +104,7 @@ final class StatementOptions {
             lacked.addAll(encryption);
             lacked.addAll(Words.find(options, "READ", "ONLY"));
             lacked.addAll(Words.option(options, "ONLY"));
-            if (!encryption.isEmpty()
-                    && Iterables.getLast(encryption).unquoted().equalsIgnoreCase("Y")) {
+            if (!encryption.isEmpty() && Words.last(encryption).unquoted().equalsIgnoreCase("Y")) {
                 draft.warn("loses DEFAULT ENCRYPTION, which %s lacks".formatted(draft.server()));
             }
         }

@@ -1,6 +1,5 @@
 package io.drainer.mysql.adapt;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Token;
@@ -29,7 +28,7 @@ record StorageOptions(Draft draft, TableClause clause) {
 
     static void restate(Draft draft) {
         if (draft.ddl() instanceof Ddl.OfTable ddl) {
-            new StorageOptions(draft, Iterables.getLast(draft.clauses())).restate(ddl);
+            new StorageOptions(draft, Words.last(draft.clauses())).restate(ddl);
         }
     }
 

@@ -40,6 +40,10 @@ final class Words {
         return index >= 0 && index < tokens.size() ? tokens.get(index) : NONE;
     }
 
+    static <T> T last(List<T> items) {
+        return items.get(items.size() - 1);
+    }
+
     /** Whether these keywords stand here. A star stands for any token. */
     static boolean match(List<Token> tokens, int start, String... phrase) {
         return start >= 0

@@ -47,8 +47,11 @@ record PrintedDefinitions(CheckedServer upstream) {
     }
 
     private Optional<Entry.Sql> show(String object, TableName name, int field, boolean hasOwnMode) {
+        // A byte of a binary default that is no text must stay one byte, or the default would outgrow its column.
         Session.RowReader<Entry.Sql> reader = row -> Statements.printed(
-                Strings.nullToEmpty(row.getString(field)), name.schema(), hasOwnMode ? row.getString("sql_mode") : "");
+                Strings.nullToEmpty(row.getString(field)).replace('\uFFFD', '?'),
+                name.schema(),
+                hasOwnMode ? row.getString("sql_mode") : "");
         return upstream.listOrNone("SHOW CREATE " + object, reader).stream()
                 .filter(printed -> printed.text().bytes().length > 0)
                 .findAny()
