@@ -48,8 +48,10 @@ record PrintedDefinitions(CheckedServer upstream) {
 
     private Optional<Entry.Sql> show(String object, TableName name, int field, boolean hasOwnMode) {
         // A byte of a binary default that is no text must stay one byte, or the default would outgrow its column.
+        // In a stored program such a byte may be part of a name, which a question mark would end.
+        char unreadable = hasOwnMode ? '\uFFFD' : '?';
         Session.RowReader<Entry.Sql> reader = row -> Statements.printed(
-                Strings.nullToEmpty(row.getString(field)).replace('\uFFFD', '?'),
+                Strings.nullToEmpty(row.getString(field)).replace('\uFFFD', unreadable),
                 name.schema(),
                 hasOwnMode ? row.getString("sql_mode") : "");
         return upstream.listOrNone("SHOW CREATE " + object, reader).stream()
