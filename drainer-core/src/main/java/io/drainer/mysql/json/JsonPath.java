@@ -1,13 +1,13 @@
 package io.drainer.mysql.json;
 
-import com.google.common.collect.Lists;
-import com.google.common.primitives.Longs;
-import com.google.common.base.CharMatcher;
-import static java.util.Objects.requireNonNullElse;
 import static io.drainer.mysql.codec.MalformedBytesException.require;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.primitives.Longs;
 import io.drainer.mysql.server.SqlText;
 import java.util.ArrayList;
 import java.util.List;

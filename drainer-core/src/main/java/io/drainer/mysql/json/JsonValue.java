@@ -1,10 +1,10 @@
 package io.drainer.mysql.json;
 
-import java.math.BigDecimal;
-import java.math.MathContext;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.base.Ascii;
 import io.drainer.mysql.codec.ByteReader;
+import java.math.BigDecimal;
+import java.math.MathContext;
 
 /** One value of a document. A reader is a view of the document's bytes, not a copy. */
 sealed interface JsonValue permits JsonValue.Plain, JsonValue.Text, OpaqueValue, JsonContainer {

@@ -1,16 +1,15 @@
 package io.drainer.mysql.json;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import static io.drainer.mysql.codec.MalformedBytesException.require;
 
 import com.google.common.collect.Lists;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.model.Value;
 import io.drainer.model.Value.JsonPatch.Action;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.mysql.server.Trait;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -70,7 +69,8 @@ final class PatchSql {
             return new PatchSql(sql, column, edits, flavour).appendGuarded();
         }
         // An UPDATE makes its assignments from left to right, so each edit sees the document that the last one left.
-        sql.appendEach(edits, "," + column + "=", edit -> new PatchSql(sql, column, List.of(edit), flavour).appendGuarded());
+        sql.appendEach(
+                edits, "," + column + "=", edit -> new PatchSql(sql, column, List.of(edit), flavour).appendGuarded());
         return 0;
     }
 

@@ -76,7 +76,7 @@ final class MySqlSinkConnection implements TableConnection {
             reading.close();
             throw e;
         }
-        scripts = new ScriptBuilder(targets);
+        scripts = new ScriptBuilder(targets, lock.isForCopy());
         schema = new SchemaPlanner(applying, applying.caseRule(), rowSettings, settings.collations());
         marks = new MarkRow(applying, lock.node());
         jobs = hasDdlJobs ? new DdlJobs(applying) : null;

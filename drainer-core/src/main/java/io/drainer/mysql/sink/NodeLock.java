@@ -29,6 +29,10 @@ record NodeLock(NodeId node, String name, List<String> subordinate) {
         return new NodeLock(node, "drainer.copy" + slot + "." + node.digest(), List.of());
     }
 
+    boolean isForCopy() {
+        return subordinate.isEmpty();
+    }
+
     /** This lock's own name, and then those of its subordinates. */
     List<String> names() {
         return Stream.concat(Stream.of(name), subordinate.stream()).toList();

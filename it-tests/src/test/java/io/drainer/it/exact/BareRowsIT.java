@@ -11,6 +11,7 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.spi.check.CheckName;
 import io.drainer.spi.check.Verdict;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -78,6 +79,7 @@ final class BareRowsIT extends ReplicationTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"MODIFY n INT UNSIGNED", "CONVERT TO CHARACTER SET cp1251"})
+    @Tag("long")
     void anAlterThatIsLeftOutStopsTheRowsAfterItUntilItIsMadeByHand(String change) {
         start("CREATE TABLE t " + SHAPE);
         drainer.set("syncer.sync-ddl", false);
@@ -120,6 +122,7 @@ final class BareRowsIT extends ReplicationTest {
                 "CREATE TABLE s_3 (id INT PRIMARY KEY, n INT UNSIGNED, s TEXT) CHARSET latin1",
                 "ALTER TABLE s_1 MODIFY n INT UNSIGNED"
             })
+    @Tag("long")
     void aMergedTableOfAnotherSignStopsTheNode(String statement) {
         start();
         write("CREATE TABLE s_1 " + SHAPE, "CREATE TABLE s_2 " + SHAPE);
@@ -147,6 +150,7 @@ final class BareRowsIT extends ReplicationTest {
     }
 
     @Test
+    @Tag("long")
     void theSizeOfAVarcharSpeaksWhenTheUpstreamCannot() {
         start("CREATE TABLE held (id INT PRIMARY KEY)", "CREATE TABLE t (s VARCHAR(8)) CHARSET latin1");
         try (TcpProxy proxy = TcpProxy.to(upstream)) {
@@ -167,6 +171,7 @@ final class BareRowsIT extends ReplicationTest {
     }
 
     @Test
+    @Tag("long")
     void columnsThatAreWiderDownstreamTakeTheirValues() {
         start();
         write("CREATE TABLE t (n TINYINT UNSIGNED, s VARCHAR(8)) CHARSET latin1");

@@ -38,6 +38,19 @@ final class ComputedValuesIT extends LocalNodeTest {
     }
 
     @Test
+    void aStoredTextThatAnImageWithoutBlobsLeavesOutIsKept() {
+        write(
+                "CREATE TABLE t (id INT PRIMARY KEY, ts TIMESTAMP, n INT, shown TEXT AS (CONCAT(ts)) STORED)",
+                "SET time_zone = '+09:00'",
+                "INSERT INTO t (id, ts) VALUES (1, '2024-01-01')",
+                "SET time_zone = '-03:00'",
+                "INSERT INTO t (id, ts) VALUES (2, '2024-01-01')");
+        assertEndsEqual();
+        write("SET time_zone = '+09:00', binlog_row_image = NOBLOB", "UPDATE t SET n = 1 WHERE id = 1");
+        assertEndsEqual();
+    }
+
+    @Test
     void aStoredValueThatNoZoneGivesStopsTheNode() {
         write(
                 "CREATE TABLE t (id INT PRIMARY KEY, ts TIMESTAMP, clock TIME AS (TIME(ts)) STORED)",

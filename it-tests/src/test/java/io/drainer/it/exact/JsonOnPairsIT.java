@@ -15,6 +15,7 @@ import java.util.Locale;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -51,6 +52,7 @@ final class JsonOnPairsIT {
     }
 
     @Test
+    @Tag("long")
     void mySql57GetsEveryValueAndTheTypesThatItsSqlCanMake() {
         try (PairRun run = new PairRun(MYSQL, MYSQL_5_7)) {
             writeScalars(run);
@@ -77,6 +79,7 @@ final class JsonOnPairsIT {
 
     @ParameterizedTest(name = "into {0}, from {1} images")
     @CsvSource({"MARIADB, FULL", "MARIADB, MINIMAL", "MYSQL_5_7, MINIMAL"})
+    @Tag("long")
     void partialUpdatesAreRepeated(ServerKind to, String image) {
         String manyEdits = IntStream.range(0, 200)
                 .mapToObj("'$.n', %1$d, '$.k%1$d', %1$d.5"::formatted)
@@ -111,6 +114,7 @@ final class JsonOnPairsIT {
     }
 
     @Test
+    @Tag("long")
     void textThatMariaDbHasMadeItselfIsComparedByValue() {
         try (PairRun run = new PairRun(MYSQL, MARIADB)) {
             run.write(
@@ -127,6 +131,7 @@ final class JsonOnPairsIT {
     }
 
     @Test
+    @Tag("long")
     void aDocumentThatMariaDbCannotHoldStopsTheNode() {
         try (PairRun run = new PairRun(MYSQL, MARIADB)) {
             run.write("CREATE TABLE t (j JSON)", "INSERT INTO t VALUES (CONCAT(REPEAT('[', 40), REPEAT(']', 40)))");
@@ -137,6 +142,34 @@ final class JsonOnPairsIT {
 
             run.write("INSERT INTO t VALUES (JSON_ARRAY(_ascii x'FF'))");
             run.assertStops(ErrorCode.UNSUPPORTED_CHANGE, "column j of " + run.database + ".t", "not UTF-8");
+        }
+    }
+
+    @Test
+    void textOfMySqlStaysOutOfAJsonColumn() {
+        try (PairRun run = new PairRun(MYSQL, MYSQL)) {
+            run.write("CREATE TABLE t (j LONGTEXT COLLATE utf8mb4_bin)");
+            run.catchUp();
+            run.tamper("ALTER TABLE t MODIFY j JSON");
+            run.write("INSERT INTO t VALUES ('[1.10,  2]')");
+            run.assertStops(ErrorCode.TABLE_MISMATCH, "its column j is json");
+        }
+    }
+
+    @Test
+    void mariaDbsTextIsParsedWhenItsCharacterSetIsLoggedToo() {
+        try (PairRun run = new PairRun(MARIADB, MYSQL)) {
+            run.write("CREATE TABLE t (j JSON)");
+            run.catchUp();
+            run.tamper("DROP TABLE t", "CREATE TABLE t (j JSON)");
+            String metadata = run.upstream.value("SELECT @@binlog_row_metadata");
+            run.write(
+                    "SET GLOBAL binlog_row_metadata = MINIMAL",
+                    "INSERT INTO t VALUES ('[1,2]')",
+                    "SET GLOBAL binlog_row_metadata = " + metadata);
+            run.catchUp();
+            assertThat(run.downstream.column("SELECT j FROM " + run.database + ".t"))
+                    .containsExactly("[1, 2]");
         }
     }
 
@@ -166,6 +199,7 @@ final class JsonOnPairsIT {
 
     @ParameterizedTest(name = "into {0}")
     @CsvSource({"MARIADB", "MYSQL_5_7"})
+    @Tag("long")
     void longValuesArriveUnderASmallPacketLimit(ServerKind to) {
         try (PairRun run = new PairRun(MYSQL, to)) {
             run.write(

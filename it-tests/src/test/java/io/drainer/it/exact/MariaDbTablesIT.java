@@ -2,10 +2,23 @@ package io.drainer.it.exact;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.drainer.app.WiredNode;
+import io.drainer.checkpoint.TableName;
+import io.drainer.engine.node.Outcome;
+import io.drainer.it.fixture.Drainer;
+import io.drainer.it.fixture.Polling;
 import io.drainer.it.fixture.ServerKind;
 import io.drainer.model.error.ErrorCode;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Rows of the kinds of table, column and key that only MariaDB has. */
 final class MariaDbTablesIT {
@@ -59,6 +72,7 @@ final class MariaDbTablesIT {
     }
 
     @Test
+    @Tag("long")
     void aSequenceEndsWhereTheUpstreamsDoesWhereverTheNodeCrashes() {
         run.write(
                 "CREATE SEQUENCE s NOCACHE",
@@ -78,7 +92,77 @@ final class MariaDbTablesIT {
                 .isEqualTo(11);
     }
 
+    @ParameterizedTest
+    @CsvSource({"FULL, INCREMENT BY 1", "MINIMAL, INCREMENT BY -1", "FULL, MAXVALUE 2 CYCLE"})
+    void aSequenceDoesNotGoBackToTheNumberOfASlowStatement(String image, String options) throws Exception {
+        String useImage = "SET binlog_row_image = " + image;
+        run.write("CREATE SEQUENCE s NOCACHE " + options, "CREATE TABLE t (id BIGINT)");
+        String lock = "GET_LOCK('" + run.database + "', 100)";
+        CompletableFuture<Void> slow;
+        try (Connection holder = run.upstream.connect();
+                Statement statement = holder.createStatement()) {
+            statement.execute("DO " + lock);
+            slow = CompletableFuture.runAsync(
+                    () -> run.write(useImage, "INSERT INTO t VALUES (NEXTVAL(s)), (" + lock + ")"));
+            String waiting = "SELECT COUNT(*) FROM information_schema.processlist WHERE state = 'User lock' AND db = ?";
+            Polling.until(
+                    () -> run.upstream.number(waiting, run.database) == 1, () -> "the slow statement never waited");
+            run.write(useImage, "INSERT INTO t VALUES (NEXTVAL(s)), (NEXTVAL(s))");
+            run.assertEndsEqual();
+        }
+        slow.get();
+        run.catchUp();
+        run.assertSameAnswer("SELECT * FROM %s.s");
+
+        run.write(useImage, "ALTER SEQUENCE s RESTART", "DO NEXTVAL(s)");
+        run.catchUp();
+        run.assertSameAnswer("SELECT * FROM %s.s");
+
+        run.write(useImage, "DO NEXTVAL(s)", "INSERT INTO s VALUES (-50, -100, 100, 0, 5, 2, 0, 0)", "DO NEXTVAL(s)");
+        run.catchUp();
+        run.assertSameAnswer("SELECT * FROM %s.s");
+    }
+
     @Test
+    @Tag("long")
+    void aCopyTakesASequenceBack(@TempDir Path folder) {
+        run.write("CREATE SEQUENCE s START WITH 100", "ALTER SEQUENCE s RESTART WITH 5");
+        try (Drainer drainer =
+                Drainer.of(folder, run.database, run.upstream, run.downstream).replicate(run.database)) {
+            WiredNode.catchUp(drainer);
+            run.assertSameAnswer("SELECT * FROM %s.s");
+
+            run.tamper("DO SETVAL(s, 5000)");
+            WiredNode.recopy(drainer, new TableName(run.database, "s"));
+            WiredNode.catchUp(drainer);
+            run.assertSameAnswer("SELECT * FROM %s.s");
+        }
+    }
+
+    @Test
+    void aUuidThatTheDownstreamWouldReorderStopsTheNodeUntilItIsMended(@TempDir Path folder) {
+        run.write("CREATE TABLE t (n INT PRIMARY KEY, id UUID)");
+        try (Drainer drainer =
+                Drainer.of(folder, run.database, run.upstream, run.downstream).replicate(run.database)) {
+            WiredNode.catchUp(drainer);
+            // Only a binary literal gets it in. The upstream reorders it once, and the result has the same two bytes.
+            run.write("INSERT INTO t VALUES (1, x'000102030405800780090A0B0C0D0E0F')");
+            assertThat(WiredNode.run(drainer))
+                    .isInstanceOfSatisfying(
+                            Outcome.Stopped.class,
+                            stop -> assertThat(stop.reason()).hasMessageContainingAll("(n=1)", "one of its UUIDs"));
+            assertThat(run.downstream.rows("SELECT * FROM " + run.database + ".t"))
+                    .isEmpty();
+
+            run.write("UPDATE t SET id = UUID()");
+            WiredNode.recopy(drainer, new TableName(run.database, "t"));
+            WiredNode.catchUp(drainer);
+            run.assertSameAnswer("SELECT * FROM %s.t");
+        }
+    }
+
+    @Test
+    @Tag("long")
     void aRowThatMustBeReadBackMayFollowOneOfAria() {
         run.write(
                 "CREATE TABLE lasting (id INT, j JSON) ENGINE = Aria",

@@ -48,7 +48,9 @@ final class PairRun implements AutoCloseable {
             steps.add(step);
             return false;
         });
-        assertThat(steps.count("after Write.run")).as("writes that succeeded").isEqualTo(steps.count("before Write.run"));
+        assertThat(steps.count("after Write.run"))
+                .as("writes that succeeded")
+                .isEqualTo(steps.count("before Write.run"));
     }
 
     void assertEndsEqual() {
@@ -59,7 +61,9 @@ final class PairRun implements AutoCloseable {
     /** Both sides give the same text for a query, in which {@code %s} stands for the database. */
     void assertSameAnswer(String query) {
         List<List<String>> expected = upstream.rows(query.formatted(database));
-        assertThat(downstream.rows(query.formatted(database))).isNotEmpty().containsExactlyInAnyOrderElementsOf(expected);
+        assertThat(downstream.rows(query.formatted(database)))
+                .isNotEmpty()
+                .containsExactlyInAnyOrderElementsOf(expected);
     }
 
     void assertStops(ErrorCode code, String... words) {
@@ -79,7 +83,10 @@ final class PairRun implements AutoCloseable {
     }
 
     private long status(String variable) {
-        return Long.parseLong(downstream.rows("SHOW GLOBAL STATUS LIKE '" + variable + "'").get(0).get(1));
+        return Long.parseLong(downstream
+                .rows("SHOW GLOBAL STATUS LIKE '" + variable + "'")
+                .get(0)
+                .get(1));
     }
 
     @Override

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -92,6 +93,7 @@ final class RowsOnPairsIT {
 
     @ParameterizedTest(name = "into {0}")
     @CsvSource({"MARIADB", "MYSQL_5_7"})
+    @Tag("long")
     void statementsOnManyRowsReadNoOthers(ServerKind to) {
         try (PairRun run = new PairRun(ServerKind.MYSQL, to)) {
             run.write(
@@ -128,6 +130,7 @@ final class RowsOnPairsIT {
     /** MariaDB 11.8 logs generated columns only for an insert. */
     @ParameterizedTest(name = "{0} to {1}")
     @CsvSource({"MYSQL, MARIADB", "MYSQL, MYSQL_5_7", "MARIADB, MYSQL"})
+    @Tag("long")
     void generatedColumnsComeOutAsUpstream(ServerKind from, ServerKind to) {
         try (PairRun run = new PairRun(from, to)) {
             run.write(
@@ -153,6 +156,7 @@ final class RowsOnPairsIT {
 
     @ParameterizedTest(name = "into {0}")
     @CsvSource({"MARIADB", "MYSQL_5_7"})
+    @Tag("long")
     void aKeyOfAMergeTableIsUniqueOnlyWithinAMember(ServerKind to) {
         try (PairRun run = new PairRun(ServerKind.MYSQL, to)) {
             run.write(

@@ -83,7 +83,13 @@ record ColumnComparison(Sides sides) {
                         hashes)
                 .toList();
         try {
-            new ColumnMatcher(downstream, charsets, sides.downstream().session().flavour(), sides.partialColumns())
+            // Text that is not JSON has been refused by its definition.
+            new ColumnMatcher(
+                            downstream,
+                            charsets,
+                            sides.downstream().session().flavour(),
+                            sides.partialColumns(),
+                            text -> true)
                     .requireFit(logged);
             return Optional.empty();
         } catch (DrainerException e) {

@@ -1,9 +1,9 @@
 package io.drainer.mysql.sink.rows;
 
-import io.drainer.model.Value;
 import static java.util.Collections.emptyIterator;
 
 import io.drainer.model.Row;
+import io.drainer.model.Value;
 import io.drainer.mysql.json.JsonSql;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
@@ -62,7 +62,8 @@ final class BulkStatements {
 
     void delete(List<WriteStep> steps, int countPerRow) {
         // MariaDB would turn a long list into a subquery, and scan the table for that.
-        String settings = script.dialect.has(Trait.TABLE_VALUES) ? "SET STATEMENT in_predicate_conversion_threshold=0 FOR " : "";
+        String settings =
+                script.dialect.has(Trait.TABLE_VALUES) ? "SET STATEMENT in_predicate_conversion_threshold=0 FOR " : "";
         String head = settings + table.deleteByKey();
         // TiDB has a fast path for a list of bare literals.
         boolean bare = !script.dialect.has(Trait.NULL_SAFE_LOOKUPS);
@@ -73,7 +74,7 @@ final class BulkStatements {
                 if (bare) {
                     literal.run();
                 } else {
-                    column.appendComparable(sql, literal);
+                    column.conditions.appendComparable(sql, literal);
                 }
             });
             sql.append(')');
@@ -113,7 +114,7 @@ final class BulkStatements {
         SqlText sql = SqlText.of(" STRAIGHT_JOIN " + table.quotedName + " t" + hint + " ON ");
         sql.appendEach(table.identity, " AND ", column -> {
             sql.append("t." + column.quotedName + "=");
-            column.appendComparable(sql, () -> sql.append(column.fromDerived("v." + aliases.next())));
+            column.conditions.appendComparable(sql, () -> sql.append(column.fromDerived("v." + aliases.next())));
         });
         sql.append(" SET ").appendEach(columns, ",", column -> {
             sql.append("t." + column.quotedName + "=" + column.fromDerived("v." + aliases.next()));
@@ -122,7 +123,8 @@ final class BulkStatements {
     }
 
     /** The values get the aliases, if there are any. */
-    private void appendValues(SqlText sql, List<TargetColumn> columns, Row row, Iterator<String> aliases, boolean united) {
+    private void appendValues(
+            SqlText sql, List<TargetColumn> columns, Row row, Iterator<String> aliases, boolean united) {
         for (int index = 0; index < columns.size(); index++) {
             if (index > 0) {
                 sql.append(',');

@@ -1,7 +1,5 @@
 package io.drainer.mysql.sink.rows;
 
-import io.drainer.model.table.TableKind;
-import io.drainer.model.table.UniqueKey;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -15,6 +13,8 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.model.table.TableKind;
+import io.drainer.model.table.UniqueKey;
 import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.catalog.ExactMembers;
 import java.util.List;
@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,9 +33,15 @@ import org.slf4j.LoggerFactory;
  * Matches a stream's columns to a downstream table's: by name where the stream has names, else by position. There is no
  * schema history, because DDL is applied in order, so that the downstream's definition is the one at our position. The
  * types are checked, because where that fails to hold, values would land in the wrong columns.
+ *
+ * @param mayBeJson whether a LONGTEXT may be MariaDB's JSON. No other text goes into a JSON column, which would lay it out anew.
  */
 public record ColumnMatcher(
-        TableDefinition table, Map<Integer, String> charsets, Flavour flavour, boolean partialColumns) {
+        TableDefinition table,
+        Map<Integer, String> charsets,
+        Flavour flavour,
+        boolean partialColumns,
+        Predicate<Column> mayBeJson) {
     private static final Logger LOG = LoggerFactory.getLogger(ColumnMatcher.class);
     static final ImmutableList<ColumnType> INTEGERS_BY_WIDTH = ImmutableList.of(
             ColumnType.TINYINT, ColumnType.SMALLINT, ColumnType.MEDIUMINT, ColumnType.INT, ColumnType.BIGINT);
@@ -61,7 +68,9 @@ public record ColumnMatcher(
             int target = named ? indexOf(requireNonNull(column.name())) : place;
             if (target >= 0 && target < own) {
                 bound.put(target, bind(place, column, table.columns().get(target)));
-            } else if (!partialColumns && !(named && isHash(column)) && (!sameCount || place < own || holdsOnlyHashes(named))) {
+            } else if (!partialColumns
+                    && !(named && isHash(column))
+                    && (!sameCount || place < own || holdsOnlyHashes(named))) {
                 throw mismatch("it has no column " + column.name());
             }
         }
@@ -89,7 +98,8 @@ public record ColumnMatcher(
 
     /** The hidden column of a long unique key holds nothing that the downstream needs, whether or not it has the key. */
     private static boolean isHash(Column column) {
-        return column.type() == ColumnType.BIGINT && requireNonNull(column.name()).matches("DB_ROW_HASH_\\d+");
+        return column.type() == ColumnType.BIGINT
+                && requireNonNull(column.name()).matches("DB_ROW_HASH_\\d+");
     }
 
     /** Whether a further column would show by its name if it were one of the table's hidden ones. */
@@ -105,9 +115,8 @@ public record ColumnMatcher(
         String charset = source.collation() == Column.BINARY_COLLATION
                 ? null
                 : source.collation() == 0 ? target.charset() : charsetOf(source);
-        Conversion conversion = Conversion.of(source, charset, target, flavour);
-        if (conversion != null && source.type() != target.type() && !INTEGERS_BY_WIDTH.contains(source.type())) {
-            // One side is JSON and the other its text.
+        Conversion conversion = Conversion.of(source, charset, target, flavour, mayBeJson);
+        if (conversion instanceof Conversion.JsonToText || conversion instanceof Conversion.TextToJson) {
             return new TargetColumn(place, target, flavour, StringForm.BINARY, false, false, conversion);
         }
         boolean converted = !Objects.equals(charset, target.charset());
@@ -133,7 +142,13 @@ public record ColumnMatcher(
                     charset);
         }
         return new TargetColumn(
-                place, target, flavour, form, converted, PointUpdates.maySet(source, charset, target, form), conversion);
+                place,
+                target,
+                flavour,
+                form,
+                converted,
+                PointUpdates.maySet(source, charset, target, form),
+                conversion);
     }
 
     private String charsetOf(Column source) {

@@ -94,9 +94,9 @@ record Computed(
      * Whether an update's image lacks computed values that the update may have changed. MySQL leaves out only those that stay
      * as they are, and MariaDB 11.8 leaves out all.
      */
-    boolean isUntoldBy(Row after) {
+    boolean isUntoldBy(Row before, Row after) {
         return dependent.stream().noneMatch(column -> after.has(column.place))
-                && sources.stream().anyMatch(column -> after.has(column.place));
+                && sources.stream().anyMatch(column -> WriteStep.isChanged(column.place, before, after));
     }
 
     /** Whether an update makes the server compute the row's place in an index or a partition again. */

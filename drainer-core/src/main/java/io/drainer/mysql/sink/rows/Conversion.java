@@ -9,6 +9,7 @@ import io.drainer.mysql.json.PatchedText;
 import io.drainer.mysql.json.PrintedJson;
 import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.Trait;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one column's values from the form in which they were logged into the form that the downstream's column holds. */
@@ -23,14 +24,26 @@ sealed interface Conversion {
      */
     Value apply(Value value, Value former);
 
-    /** Null if the values can be written as they are. {@code charset} is that of the source's text, if it is known. */
-    static @Nullable Conversion of(Column source, @Nullable String charset, ColumnDefinition target, Flavour flavour) {
+    /**
+     * Null if the values can be written as they are.
+     *
+     * @param charset that of the source's text, if it is known
+     * @param mayBeJson see {@link ColumnMatcher}
+     */
+    static @Nullable Conversion of(
+            Column source,
+            @Nullable String charset,
+            ColumnDefinition target,
+            Flavour flavour,
+            Predicate<Column> mayBeJson) {
         if (source.type() == ColumnType.JSON) {
             boolean takesText = isLongText(target.type(), target.size()) && "utf8mb4".equals(target.charset());
             return takesText && !flavour.has(Trait.JSON_TYPE) ? new JsonToText() : null;
         } else if (target.type() == ColumnType.JSON) {
-            boolean mayBeJson = isLongText(source.type(), source.size()) && (source.bare() || "utf8mb4".equals(charset));
-            return mayBeJson ? new TextToJson() : null;
+            // For a bare column, the proof of the table's shape has shown that it is JSON.
+            boolean isJson = isLongText(source.type(), source.size())
+                    && (source.bare() || ("utf8mb4".equals(charset) && mayBeJson.test(source)));
+            return isJson ? new TextToJson() : null;
         } else if (!source.bare() || !target.unsigned()) {
             return null;
         }

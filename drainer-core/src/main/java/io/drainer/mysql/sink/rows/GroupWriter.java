@@ -1,6 +1,5 @@
 package io.drainer.mysql.sink.rows;
 
-import com.google.common.collect.Iterables;
 import static io.drainer.mysql.sink.rows.TargetColumn.select;
 
 import io.drainer.model.Row;
@@ -40,11 +39,6 @@ final class GroupWriter {
     }
 
     void write(Plan.StepGroup<Target> group, WriteMode mode) {
-        if (table.isSequence && group.kind() == WriteStep.Kind.INSERT) {
-            // Each insert takes the place of the one row, so only the last counts, and it may be repeated.
-            bulk.insert(table.writable, List.of(Iterables.getLast(group.steps())), false);
-            return;
-        }
         if (mode == WriteMode.REPLAY && table.engine != Engine.BLACKHOLE) {
             requireReplayable(group);
         }

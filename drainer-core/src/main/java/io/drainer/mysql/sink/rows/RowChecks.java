@@ -117,7 +117,7 @@ record RowChecks(Script script, Target table) {
         if (before == null || table.computed.isMovedBy(before, after)) {
             appendHolds(sql, text, table.computed.virtual(), after);
         }
-        if (before != null && !table.computed.isUntoldBy(after)) {
+        if (before != null && !table.computed.isUntoldBy(before, after)) {
             requireUnloggedKept(sql, text, before, after);
         }
         SqlText query = SqlText.of("SELECT" + table.hint + " COUNT(*) FROM " + table.quotedName + " WHERE ");
@@ -132,7 +132,7 @@ record RowChecks(Script script, Target table) {
     private void appendHolds(SqlText sql, RowSql text, TargetColumn column, Value value) {
         // CSV rounds the numbers that it prints, as it did upstream.
         if (isComparable(value) && !(table.engine == Engine.CSV && value instanceof Value.Real)) {
-            column.appendUnharmed(sql.append(" AND "), value, () -> text.appendValue(sql, column, value));
+            column.conditions.appendUnharmed(sql.append(" AND "), value, () -> text.appendValue(sql, column, value));
         }
     }
 

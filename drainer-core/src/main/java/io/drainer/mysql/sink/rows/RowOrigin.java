@@ -1,9 +1,11 @@
 package io.drainer.mysql.sink.rows;
 
-import io.drainer.mysql.server.Trait;
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.Column;
+import io.drainer.model.error.OutageException;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.SessionZone;
 import java.time.ZoneId;
 import java.time.zone.ZoneRules;
@@ -14,18 +16,22 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
- * Asks a MySQL upstream what its log leaves out about its rows. Only tables that compute values, and FEDERATED ones, ever
- * make us ask. Each method opens a session of its own, and throws an outage while the upstream is down.
+ * Asks a MySQL upstream what its log leaves out about its rows. Only tables that compute values, FEDERATED ones, and text for a
+ * JSON column ever make us ask. Each method opens a session of its own, and as a rule throws an outage while the upstream is down.
  *
  * @param takesRows whether the filter passes on an upstream table's rows
  * @param route the downstream name of an upstream table
  */
 public record RowOrigin(Endpoint upstream, Predicate<TableName> takesRows, UnaryOperator<TableName> route) {
+    private static final int UTF8MB4_BIN = 46;
+
     /** The global values of the variables that expressions read, as SQL literals. The zone is given as an offset. */
     Map<String, String> settings() {
         return ask(session -> session.one(
                 "SELECT QUOTE(@@global.lc_time_names), @@global.default_week_format, @@global.div_precision_increment,"
-                        + (session.has(Trait.CIPHER_MODES) ? " QUOTE(@@global.block_encryption_mode)," : " QUOTE('aes-128-ecb'),")
+                        + (session.has(Trait.CIPHER_MODES)
+                                ? " QUOTE(@@global.block_encryption_mode),"
+                                : " QUOTE('aes-128-ecb'),")
                         + " TIMESTAMPDIFF(MINUTE, UTC_TIMESTAMP(),"
                         + " CONVERT_TZ(UTC_TIMESTAMP(), '+00:00', @@global.time_zone))",
                 row -> Map.of(
@@ -51,6 +57,19 @@ public record RowOrigin(Endpoint upstream, Predicate<TableName> takesRows, Unary
                 .filter(takesRows)
                 .map(route)
                 .anyMatch(target::equals);
+    }
+
+    /**
+     * Which LONGTEXT columns may be JSON: none on a server that has a type for it. While the upstream is down, it is those in the
+     * collation of MariaDB's JSON, so that a recovery does not have to wait.
+     */
+    Predicate<Column> jsonAmongTexts() {
+        try {
+            boolean keepsJsonAsText = ask(session -> !session.has(Trait.JSON_TYPE));
+            return text -> keepsJsonAsText;
+        } catch (OutageException down) {
+            return text -> text.collation() == UTF8MB4_BIN;
+        }
     }
 
     private <T> T ask(Function<Session, T> question) {

@@ -1,9 +1,5 @@
 package io.drainer.mysql.sink.rows;
 
-import java.util.Optional;
-import java.util.stream.IntStream;
-import io.drainer.mysql.json.PatchedText;
-import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.joining;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -12,6 +8,7 @@ import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.json.JsonSql;
+import io.drainer.mysql.json.PatchedText;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
 import java.util.ArrayList;
@@ -19,7 +16,10 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** How the values of one changed row read in the statements on it, and the conditions that find it. */
 final class RowSql {
@@ -72,20 +72,23 @@ final class RowSql {
                     "the upstream's rows of %s hold no column to find them by downstream".formatted(table.name),
                     "give both sides the same primary key");
         }
-        return table.appendSearch(sql, () -> sql.appendEach(columns, " AND ", column -> {
-            Value value = row.get(column.place);
-            Runnable operand = () -> appendValue(sql, column, value);
-            if (keyed) {
-                column.appendEqual(sql, value, operand);
-            } else if (ignored.contains(column)) {
-                sql.append("TRUE");
-            } else if (orNull.contains(column)) {
-                column.appendIdentical(sql.append("(" + column.quotedName + " IS NULL OR "), value, operand);
-                sql.append(')');
-            } else {
-                column.appendIdentical(sql, value, operand);
-            }
-        }));
+        return table.appendSearch(
+                sql,
+                () -> sql.appendEach(columns, " AND ", column -> {
+                    Value value = row.get(column.place);
+                    Runnable operand = () -> appendValue(sql, column, value);
+                    if (keyed) {
+                        column.conditions.appendEqual(sql, value, operand);
+                    } else if (ignored.contains(column)) {
+                        sql.append("TRUE");
+                    } else if (orNull.contains(column)) {
+                        column.conditions.appendIdentical(
+                                sql.append("(" + column.quotedName + " IS NULL OR "), value, operand);
+                        sql.append(')');
+                    } else {
+                        column.conditions.appendIdentical(sql, value, operand);
+                    }
+                }));
     }
 
     /**
@@ -110,14 +113,16 @@ final class RowSql {
         for (TargetColumn column : table.writable) {
             // Documents that compare and print alike can still differ in their inner types. TiDB keeps none,
             // and MySQL 5.7 cannot list them.
-            if (row.get(column.place) instanceof Value.Json json && script.dialect.has(Trait.JSON_INNER_TYPES) && script.dialect.has(Trait.JSON_TABLE)) {
+            if (row.get(column.place) instanceof Value.Json json
+                    && script.dialect.has(Trait.JSON_INNER_TYPES)
+                    && script.dialect.has(Trait.JSON_TABLE)) {
                 SqlText differs = new SqlText();
                 JsonSql.appendInnerTypes(differs, () -> differs.append(table.quotedName + "." + column.quotedName));
                 JsonSql.appendInnerTypes(differs.append("<>"), () -> appendValue(differs, column, json));
                 order.add(differs);
             } else if (column.holdsPrintedJson() && row.get(column.place) instanceof Value.Bytes text) {
                 SqlText differs = SqlText.of("NOT ");
-                column.appendSameBytes(differs, () -> appendValue(differs, column, text));
+                column.conditions.appendSameBytes(differs, () -> appendValue(differs, column, text));
                 order.add(differs);
             }
         }
@@ -179,7 +184,8 @@ final class RowSql {
         script.add(query, session -> {
             // A missing row is for the update to report.
             for (Optional<byte[]> document : session.list(query, row -> Optional.ofNullable(row.getBytes(1)))) {
-                assignments(variable, patched(column, document.orElse(null), patch)).forEach(session::execute);
+                assignments(variable, patched(column, document.orElse(null), patch))
+                        .forEach(session::execute);
             }
         });
         return variable;

@@ -1,8 +1,6 @@
 package io.drainer.mysql.sink.rows;
 
-import java.util.function.Consumer;
 import static com.google.common.base.Preconditions.checkState;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterables;
@@ -23,6 +21,7 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The statements of one write, in packets of several, each with the number of rows that it must match. */
@@ -49,10 +48,6 @@ public final class Script {
         /** The server would take an update for no change. See {@link UnnoticedChanges}. */
         UNNOTICED
     }
-
-    /** What a statement is for. {@code row} is the image of its row, where it has only one and is sent alone. */
-    private record Expectation(
-            int count, @Nullable Target table, @Nullable Row row, Failure failure) {}
 
     /** Returns a count, or nothing if the row cannot be made to hold its logged values. */
     private interface Exchange {
@@ -107,12 +102,12 @@ public final class Script {
     void add(SqlText statement) {
         Exchange alone =
                 dialect.has(Trait.PLANS_IN_TURN) ? null : session -> OptionalLong.of(session.execute(statement)[0]);
-        add(statement, new Expectation(ANY_COUNT, null, null, Failure.COUNT), alone);
+        add(statement, Expectation.NONE, alone);
     }
 
     /** Adds work that changes the session only, by the answer to this query. */
     void add(SqlText query, Consumer<Session> work) {
-        add(query, new Expectation(ANY_COUNT, null, null, Failure.COUNT), session -> {
+        add(query, Expectation.NONE, session -> {
             work.accept(session);
             return OptionalLong.of(0);
         });
@@ -219,7 +214,7 @@ public final class Script {
                 inDoubt |= failure.isOutage() && !REFUSED_FOR_NOW.contains(failure.error());
                 Expectation expected = packet.expectations().get(0);
                 boolean namesRow = oneByOne && expected.row() != null && !failure.isOutage() && !failure.isDenied();
-                throw namesRow ? rejected(session.name(), expected, failure) : e;
+                throw namesRow ? expected.rejected(session.name(), failure) : e;
             }
             checkState(
                     counts.length == packet.expectations().size(),
@@ -241,7 +236,7 @@ public final class Script {
         OptionalLong count = packet.exchange().through(session);
         if (count.isEmpty()) {
             inDoubt = true;
-            throw altered(packet.expectations().get(0));
+            throw packet.expectations().get(0).altered();
         }
         return new long[] {count.getAsLong()};
     }
@@ -251,76 +246,12 @@ public final class Script {
             return;
         }
         inDoubt = expected.failure() == Failure.ALTERED || (expected.failure() == Failure.COUNT && count > 0);
-        throw switch (expected.failure()) {
-            case COUNT -> count < expected.count() ? missing(expected) : duplicate(expected, "is there already");
-            case ALTERED -> altered(expected);
-            case AMBIGUOUS -> ambiguous(expected);
-            case UNNOTICED -> UnnoticedChanges.refusal(describe(expected));
-        };
-    }
-
-    private static DrainerException rejected(String server, Expectation expected, SqlFailure failure) {
-        if (failure.error() == ServerError.DUPLICATE_KEY) {
-            return duplicate(expected, "collides with one that is there (" + failure.describe() + ")");
-        }
-        return new DrainerException(
-                ErrorCode.SERVER_REJECTED,
-                "%s refused %s: %s".formatted(server, describe(expected), failure.describe()),
-                remedy(requireNonNull(expected.table()), failure.error()),
-                failure.cause());
-    }
-
-    private static String remedy(Target table, ServerError error) {
-        if (error == ServerError.UNFIT_FOR_GROUP) {
-            return "Group Replication takes rows only in an InnoDB table with a primary key; 'drainer check' says how to mend this one";
-        }
-        return error == ServerError.CHECK_VIOLATED && table.writable.stream().anyMatch(TargetColumn::holdsPrintedJson)
-                ? "make the downstream table accept what the upstream's does, and start again; for a document that is nested 32 deep or more, make its JSON column LONGTEXT CHARACTER SET utf8mb4"
-                : "make the downstream table accept what the upstream's does, and start again";
-    }
-
-    private static DrainerException altered(Expectation expected) {
-        Computed computed = requireNonNull(expected.table()).computed;
-        return new DrainerException(
-                ErrorCode.UNSUPPORTED_CHANGE,
-                "the downstream stores %s with other values than the upstream did".formatted(describe(expected)),
-                "give the table the upstream's definition; or, if a generated column depends on the session, "
-                        + (computed.indexes().isEmpty() ? "make it a plain column" : "drop the indexes on it")
-                        + " downstream; then start again");
-    }
-
-    private static DrainerException ambiguous(Expectation expected) {
-        return new DrainerException(
-                ErrorCode.ROW_DUPLICATE,
-                "downstream, %s is there more than once, and the upstream has logged too little of it to tell which is meant"
-                        .formatted(describe(expected)),
-                "use 'drainer recopy' for the table, or for its members if it is a MERGE table; and set binlog_row_image = FULL upstream");
-    }
-
-    private static DrainerException missing(Expectation expected) {
-        return new DrainerException(
-                ErrorCode.ROW_MISSING,
-                describe(expected) + " is missing downstream",
-                "put the row back, or set safe-mode = true to overwrite; then start again");
-    }
-
-    private static DrainerException duplicate(Expectation expected, String how) {
-        return new DrainerException(
-                ErrorCode.ROW_DUPLICATE,
-                "downstream, " + describe(expected) + " " + how,
-                requireNonNull(expected.table()).computed.hasUniqueIndex()
-                        ? "delete the extra row; or, if there is none, drop the unique key on a computed value downstream; then start again"
-                        : "delete the extra row, or set safe-mode = true to overwrite; then start again");
+        throw expected.unmetBy(count);
     }
 
     /** One line for each packet. */
     @Override
     public String toString() {
         return packets.stream().map(packet -> packet.sql().toString()).collect(joining("\n"));
-    }
-
-    private static String describe(Expectation expected) {
-        Target table = requireNonNull(expected.table());
-        return (expected.row() == null ? "a row" : "the row " + table.describe(expected.row())) + " of " + table.name;
     }
 }

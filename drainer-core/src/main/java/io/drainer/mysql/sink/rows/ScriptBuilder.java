@@ -14,9 +14,12 @@ import java.util.Map;
 /** Builds the SQL for batches of rows, against the downstream's own table definitions. For one thread. */
 public final class ScriptBuilder {
     private final Targets targets;
+    private final boolean copies;
     private Exposure exposure = new Exposure();
 
-    public ScriptBuilder(Targets targets) {
+    /** {@code copies} says that the rows are those of a copy, which replace a sequence's row whatever it holds. */
+    public ScriptBuilder(Targets targets, boolean copies) {
+        this.copies = copies;
         this.targets = targets;
     }
 
@@ -42,10 +45,13 @@ public final class ScriptBuilder {
         return script;
     }
 
-    private static void write(Plan<Target> plan, WriteMode mode, Script script) {
+    private void write(Plan<Target> plan, WriteMode mode, Script script) {
         for (Plan.StepGroup<Target> group : plan.groups()) {
-            // The upstream's FEDERATED table has passed the change on to the server that ours would send it to again.
-            if (group.table().engine != Engine.FEDERATED) {
+            if (group.table().isSequence && group.kind() == WriteStep.Kind.INSERT && !copies) {
+                new SequenceStatements(script, group.table()).advance(group.steps());
+            } else if (group.table().engine != Engine.FEDERATED) {
+                // The upstream's FEDERATED table has passed the change on to the server that ours would send it to
+                // again.
                 new GroupWriter(script, group.table()).write(group, mode);
             }
             if (script.oneByOne && group.kind() != WriteStep.Kind.PRESENT) {

@@ -123,7 +123,7 @@ final class Target {
         boolean computed = key.functional()
                 || columns.size() < key.columns().size()
                 || (!isIdentity && columns.stream().anyMatch(column -> column.definition.generated()));
-        boolean exact = !key.prefixed() && columns.stream().allMatch(TargetColumn::comparesExactly);
+        boolean exact = !key.prefixed() && columns.stream().allMatch(column -> column.conditions.comparesExactly());
         return new TableKeys.Key(
                 columns.stream().map(column -> column.place).toList(),
                 computed
@@ -187,7 +187,7 @@ final class Target {
     /** Whether a statement on many rows can find this one. */
     boolean findsInBulk(Row row) {
         for (TargetColumn column : identity) {
-            if (column.defeatsComparison(row.get(column.place))) {
+            if (column.conditions.defeatsComparison(row.get(column.place))) {
                 return false;
             }
         }

@@ -1,15 +1,17 @@
 package io.drainer.mysql.sink.rows;
 
-import io.drainer.model.table.TableKind;
+import com.google.common.base.Suppliers;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.Column;
 import io.drainer.model.ColumnBudget;
 import io.drainer.model.TableLayout;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.model.table.TableKind;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.server.catalog.Expressions;
@@ -20,6 +22,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The downstream's tables, read when first written and kept until the next DDL, as far as the heap allows. For one thread. */
@@ -31,6 +35,7 @@ public final class Targets {
     private final Catalog catalog;
     private final Optional<RowOrigin> origin;
     private final UsualSettings usual;
+    private final Supplier<Predicate<Column>> mayBeJson;
 
     private final Map<Integer, String> charsets;
     private final Map<TableName, Optional<TableDefinition>> definitions = new HashMap<>();
@@ -55,6 +60,8 @@ public final class Targets {
         this.dialect = dialect;
         this.origin = origin;
         this.usual = new UsualSettings(origin, dialect, params);
+        this.mayBeJson =
+                Suppliers.memoize(() -> origin.map(RowOrigin::jsonAmongTexts).orElse(text -> false));
         this.charsets = catalog.charsets();
     }
 
@@ -64,10 +71,13 @@ public final class Targets {
 
     /**
      * Whether a rollback leaves no rows behind. True also for a table that does not exist, which a write reports.
-     * A sequence passes for such a table: what a rollback leaves of it, the next attempt overwrites.
+     * A sequence passes for such a table: see {@link SequenceStatements}.
      */
     public boolean isTransactional(TableName table) {
-        Engine engine = definition(table).filter(found -> found.kind() != TableKind.SEQUENCE).map(TableDefinition::storage).orElse(Engine.TRANSACTIONAL);
+        Engine engine = definition(table)
+                .filter(found -> found.kind() != TableKind.SEQUENCE)
+                .map(TableDefinition::storage)
+                .orElse(Engine.TRANSACTIONAL);
         return engine == Engine.TRANSACTIONAL || engine == Engine.BLACKHOLE || engine == Engine.FEDERATED;
     }
 
@@ -140,8 +150,13 @@ public final class Targets {
         if (ColumnMatcher.needsExactMembers(layout)) {
             definition = catalog.withExactMembers(definition);
         }
-        var columns =
-                new ColumnMatcher(definition, charsets, dialect.flavour(), dialect.partialColumns()).match(layout);
+        var columns = new ColumnMatcher(
+                        definition,
+                        charsets,
+                        dialect.flavour(),
+                        dialect.partialColumns(),
+                        text -> mayBeJson.get().test(text))
+                .match(layout);
         return new Target(
                 layout,
                 definition,

@@ -66,7 +66,7 @@ record UnnoticedChanges(Script script, Target table) {
         text.appendWhere(sql, before);
         for (TargetColumn column : changed) {
             Value value = after.get(column.place);
-            column.appendEqual(sql.append(" AND "), value, () -> text.appendValue(sql, column, value));
+            column.conditions.appendEqual(sql.append(" AND "), value, () -> text.appendValue(sql, column, value));
         }
         sql.append(" AND (").appendEach(documents, " OR ", column -> {
             text.appendValue(

@@ -77,7 +77,9 @@ final class UsualSettings {
     /** All but the zone, which changes how our own statements read. TiDB's expressions ignore them. */
     Map<String, String> forExpressions() {
         return Maps.filterKeys(
-                get(), name -> dialect.has(name.equals(WriterSettings.CIPHER) ? Trait.CIPHER_MODES : Trait.EXPRESSION_SETTINGS) && !name.equals(WriterSettings.ZONE));
+                get(),
+                name -> dialect.has(name.equals(WriterSettings.CIPHER) ? Trait.CIPHER_MODES : Trait.EXPRESSION_SETTINGS)
+                        && !name.equals(WriterSettings.ZONE));
     }
 
     /** False unless the upstream or the user has said so. */

@@ -91,7 +91,8 @@ final class WriterSettings {
 
     private Stream<Map<String, String>> variations(Map<String, String> guess, List<Instant> instants) {
         Stream<Map<String, String>> portable = Stream.concat(
-                Stream.concat(usual.zonesAt(instants).stream(), offsets().map(usual::nearestZone)).map(zone -> with(guess, ZONE, zone)),
+                Stream.concat(usual.zonesAt(instants).stream(), offsets().map(usual::nearestZone))
+                        .map(zone -> with(guess, ZONE, zone)),
                 modes().map(mode -> with(guess, SQL_MODE, mode)));
         if (!usual.dialect.has(Trait.EXPRESSION_SETTINGS)) {
             return portable;
@@ -100,7 +101,9 @@ final class WriterSettings {
                 portable,
                 numbers(8).map(format -> with(guess, WEEK_FORMAT, format)),
                 numbers(LOCALES).map(locale -> with(guess, LOCALE, locale)),
-                ciphers().filter(cipher -> usual.dialect.has(Trait.CIPHER_MODES)).map(cipher -> with(guess, CIPHER, cipher)));
+                ciphers()
+                        .filter(cipher -> usual.dialect.has(Trait.CIPHER_MODES))
+                        .map(cipher -> with(guess, CIPHER, cipher)));
     }
 
     /** Every offset that a place has today: whole hours first, and near ones before far ones. */

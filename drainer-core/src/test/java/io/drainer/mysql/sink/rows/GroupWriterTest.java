@@ -210,7 +210,7 @@ class GroupWriterTest {
         Target target = new Target(
                 layout,
                 table,
-                new ColumnMatcher(table, CHARSETS, flavour, false).match(layout),
+                new ColumnMatcher(table, CHARSETS, flavour, false, text -> false).match(layout),
                 new ForeignKeyGraph(new DeclaredKeys(List.of(), List.of())),
                 CascadeFlaws.NONE,
                 Expressions.none(table),
