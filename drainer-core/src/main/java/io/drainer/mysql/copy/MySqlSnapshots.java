@@ -160,7 +160,7 @@ final class MySqlSnapshots implements Snapshots {
 
     private Position beginUnderLocks(Progress node) {
         return beginUnderLocks(names(table -> hasSnapshots(table) && table.kind() != TableKind.SEQUENCE), () -> {
-                    reader.execute(QuietMoment.START);
+                    reader.execute(reader.has(Trait.SNAPSHOT_POSITIONS) ? ReportedSnapshot.START : QuietMoment.START);
                     return Optional.of(catalog.position(node));
                 })
                 .orElseThrow();

@@ -24,6 +24,9 @@ import java.util.Set;
  * them. So it is read several times, in two requests, and all readings must agree.
  */
 final class ReportedSnapshot {
+    /** Not READ ONLY: to tell any default of a table, MariaDB opens for writing the sequences that its defaults read. */
+    static final String START = "START TRANSACTION WITH CONSISTENT SNAPSHOT";
+
     private static final String PLACE = "SHOW SESSION STATUS LIKE 'Binlog\\_snapshot\\_%'";
 
     private ReportedSnapshot() {}
@@ -77,7 +80,7 @@ final class ReportedSnapshot {
         Stopwatch trying = Stopwatch.createStarted();
         do {
             List<List<String>> readings = new ArrayList<>(
-                    reader.listEach(List.of(QuietMoment.START, PLACE, PLACE, PLACE), row -> row.getString(2)));
+                    reader.listEach(List.of(START, PLACE, PLACE, PLACE), row -> row.getString(2)));
             readings.addAll(reader.listEach(List.of(PLACE, PLACE, PLACE), row -> row.getString(2)));
             BinlogOffset place = new BinlogOffset(
                     readings.get(0).get(0), Long.parseLong(readings.get(0).get(1)));

@@ -1,5 +1,10 @@
 package io.drainer.mysql.server.catalog;
 
+import io.drainer.mysql.server.ServerError;
+import io.drainer.model.error.OutageException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.DrainerException;
+import java.util.Set;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.drainer.checkpoint.TableName;
@@ -40,11 +45,29 @@ public final class ExactDefaults {
     }
 
     private static String inHex(Session session, TableName table, String column) {
-        return session.findText(query("HEX(DEFAULT(c))", table, column)).orElse("");
+        return ask(session, "HEX(DEFAULT(c))", table, column);
     }
 
     static String ofFloat(Session session, TableName table, String column) {
-        return session.findText(query("DEFAULT(c) * 1E0", table, column)).orElse("");
+        return ask(session, "DEFAULT(c) * 1E0", table, column);
+    }
+
+    private static String ask(Session session, String expression, TableName table, String column) {
+        try {
+            return session.findText(query(expression, table, column)).orElse("");
+        } catch (OutageException e) {
+            // These would pass for an outage for ever.
+            if (!Set.of(ServerError.PREVENTED_BY_OPTION, ServerError.READ_ONLY).contains(ServerError.of(e))
+                    || !new Catalog(session).printed(table).toString().contains("nextval(")) {
+                throw e;
+            }
+            throw new DrainerException(
+                    ErrorCode.UNSUPPORTED_CHANGE,
+                    "%s is read-only, and so does not tell the exact default of the column %s of %s, a table whose defaults read a sequence"
+                            .formatted(session.name(), column, table),
+                    "use a server that is not read-only; or, for a copy, create the empty table downstream yourself",
+                    e);
+        }
     }
 
     /** The outer join supplies a row. The LIMIT has it stored, for DEFAULT() is NULL in the join's own empty row.
