@@ -168,8 +168,10 @@ final class MySqlUpstreamCatalog extends MySqlCopyCatalog implements UpstreamCat
                 // The body may spell a table's name otherwise than the table does.
                 printed = Note.CASE_RULE.on(printed, caseSetting.get());
             }
+            Entry.Sql drop = sql.statement("DROP %s IF EXISTS %s".formatted(type, SqlText.quote(name)));
             return new Program(
-                    sql.statement("DROP %s IF EXISTS %s".formatted(type, SqlText.quote(name))),
+                    // MariaDB 10 knows of packages only in the ORACLE mode that they were made in.
+                    type.isPackage() ? drop.withSetting("sql_mode", "'" + row.getString("sql_mode") + "'") : drop,
                     type == ObjectType.EVENT ? withClientsHead(printed) : printed,
                     row.getString("Database Collation"));
         });

@@ -103,7 +103,7 @@ public final class SelectedJson {
         List<String> conditions = new ArrayList<>();
         String place = "0";
         for (int digit = OCTAL_DIGITS - 1; digit >= 0; digit--) {
-            place += " + d%d.n * %d".formatted(digit, 1L << 3 * digit);
+            place += " + d%d.n * %d".formatted(digit, 1L << (3 * digit));
             tables.add(DIGITS + " d" + digit);
             conditions.add("%s < JSON_LENGTH(%s)".formatted(place, list));
         }
