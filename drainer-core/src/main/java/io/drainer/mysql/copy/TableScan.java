@@ -126,6 +126,10 @@ final class TableScan {
         if (column.form().isPrintedBinary()) {
             return "CAST(%s AS BINARY(%d))".formatted(name, column.size());
         }
+        if (column.declaration().equals("year(2)")) {
+            // MariaDB stores and logs the century too.
+            return "IF(%1$s IS NULL, NULL, IFNULL(YEAR(%1$s), 0))".formatted(name);
+        }
         return switch (requireNonNull(column.type())) {
             // By itself a FLOAT prints six digits, and one with a stated scale is rounded to it.
             case FLOAT, DOUBLE -> name + " * 1E0";
