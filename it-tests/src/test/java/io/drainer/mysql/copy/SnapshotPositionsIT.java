@@ -1,5 +1,6 @@
 package io.drainer.mysql.copy;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.app.WiredNode;
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Takes snapshots of one table while single rows are committed to it, and counts the commits that each position covers. */
+@Tag("long")
 class SnapshotPositionsIT {
     private static final int SNAPSHOTS = Integer.getInteger("drainer.snapshots", 15);
 
