@@ -79,8 +79,8 @@ final class ReportedSnapshot {
     private static BinlogOffset startCovering(Session reader, BinlogOffset end) {
         Stopwatch trying = Stopwatch.createStarted();
         do {
-            List<List<String>> readings = new ArrayList<>(
-                    reader.listEach(List.of(START, PLACE, PLACE, PLACE), row -> row.getString(2)));
+            List<List<String>> readings =
+                    new ArrayList<>(reader.listEach(List.of(START, PLACE, PLACE, PLACE), row -> row.getString(2)));
             readings.addAll(reader.listEach(List.of(PLACE, PLACE, PLACE), row -> row.getString(2)));
             BinlogOffset place = new BinlogOffset(
                     readings.get(0).get(0), Long.parseLong(readings.get(0).get(1)));

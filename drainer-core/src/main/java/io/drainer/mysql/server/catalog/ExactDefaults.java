@@ -1,16 +1,16 @@
 package io.drainer.mysql.server.catalog;
 
-import io.drainer.mysql.server.ServerError;
-import io.drainer.model.error.OutageException;
-import io.drainer.model.error.ErrorCode;
-import io.drainer.model.error.DrainerException;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.drainer.checkpoint.TableName;
+import io.drainer.model.error.DrainerException;
+import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.OutageException;
+import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import java.util.HexFormat;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
