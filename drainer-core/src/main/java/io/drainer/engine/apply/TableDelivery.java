@@ -103,9 +103,14 @@ final class TableDelivery implements Delivery {
             new CopiedChanges(copy, session, unit).remove();
         }
         nonTransactional.removeWritten(unit);
+        if (unit.statements.isEmpty()) {
+            lookUpEngines(unit);
+        }
+    }
+
+    private void lookUpEngines(Batch unit) {
         for (Entry.Rows rows : unit.rows) {
-            // The table of a CREATE TABLE ... SELECT does not exist yet, and is transactional.
-            unit.transactional &= !unit.statements.isEmpty() || isTransactional(rows);
+            unit.transactional &= isTransactional(rows);
         }
     }
 
@@ -174,6 +179,9 @@ final class TableDelivery implements Delivery {
             if (batch.rows.isEmpty() && batch.commits) {
                 return Optional.empty();
             }
+            // Only now is the table of a CREATE TABLE ... SELECT there. MariaDB logs one transaction for it in any
+            // engine.
+            lookUpEngines(batch);
         }
         session.ownClaims().require(targets(batch));
         shapes.standAt(batch.end.position());

@@ -12,6 +12,7 @@ import io.drainer.it.fixture.SharedServers;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,6 +24,7 @@ final class FlavourCrashesIT {
     private final String database = SharedServers.uniqueName("exact");
 
     @ParameterizedTest
+    @Tag("long")
     @CsvSource({"MARIADB, MARIADB", "MYSQL_5_7, MYSQL_5_7"})
     void statementsThatDoHarmWhenTheyRunTwice(ServerKind from, ServerKind to) {
         crashAround(
@@ -45,6 +47,56 @@ final class FlavourCrashesIT {
     }
 
     @Test
+    void rowsThatMariaDbSelectsIntoMyIsamAreNotWrittenTwice() {
+        MySqlServer upstream = SharedServers.upstream(ServerKind.MARIADB);
+        upstream.execute("DROP DATABASE IF EXISTS " + database);
+        MySqlServer downstream = SharedServers.downstream(ServerKind.MYSQL);
+        try (LocalNode node = new LocalNode(upstream, downstream, database)) {
+            createTables(upstream);
+            node.catchUp();
+            upstream.execute("USE " + database, "CREATE TABLE loose (PRIMARY KEY (n)) ENGINE = MyISAM SELECT * FROM a");
+
+            assertThat(node.catchUpOrCrash(step -> step.equals("after Write.run")
+                            && !downstream
+                                    .column("SELECT n FROM %s.loose".formatted(database))
+                                    .isEmpty()))
+                    .isPresent();
+            node.catchUp();
+
+            assertThat(Comparison.differences(upstream, downstream, database)).isEmpty();
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aReplacementSurvivesACrashAtEveryStep() {
+        MySqlServer upstream = SharedServers.upstream(ServerKind.MARIADB);
+        upstream.execute("DROP DATABASE IF EXISTS " + database);
+        MySqlServer downstream = SharedServers.downstream(ServerKind.MYSQL);
+        try (LocalNode node = new LocalNode(upstream, downstream, database)) {
+            createTables(upstream);
+            node.catchUp();
+            for (String statement : List.of(
+                    "CREATE OR REPLACE TABLE %1$s.b SELECT n, %2$d AS c%2$d FROM %1$s.a",
+                    "CREATE OR REPLACE DATABASE %s CHARSET latin1")) {
+                boolean crashed = true;
+                for (int step = 0; crashed; step++) {
+                    upstream.execute(statement.formatted(database, step));
+                    crashed = node.catchUpOrCrash(Crashes.atStep(step)).isPresent();
+                    node.catchUp();
+                    assertThat(Comparison.differences(upstream, downstream, database))
+                            .as("%s at step %d", statement, step)
+                            .isEmpty();
+                    upstream.execute(
+                            "CREATE TABLE %s.t%d (n INT)".formatted(database, statement.length() * 100 + step));
+                    node.catchUp();
+                }
+            }
+        }
+    }
+
+    @Test
+    @Tag("long")
     void aRenameThatACrashOfMySql57HasTornStopsTheNode() {
         MySqlServer upstream = SharedServers.upstream(ServerKind.MYSQL_5_7);
         MySqlServer downstream = SharedServers.downstream(ServerKind.MYSQL_5_7);
