@@ -19,10 +19,12 @@ public final class UpstreamMeaning {
 
     /** The statement with a {@linkplain Statements#writer note of its writer}, and with nothing left to that server's habits. */
     public static Entry.Sql explicit(Entry.Sql sql, Flavour writer) {
-        Entry.Sql plain = VersionComments.resolved(Note.WRITER.on(sql, writer.version()));
+        Entry.Sql labelled = Note.WRITER.on(sql, writer.version());
         if (writer.has(Trait.UTF8MB4_DEFAULT_SETTING)) {
-            return plain;
+            // MySQL 8 logs its habits. Its version comments stay, since readers of the outputs may count on them.
+            return labelled;
         }
+        Entry.Sql plain = VersionComments.resolved(labelled);
         Entry.Sql settled = plain.session().containsKey(SessionCollations.OF_UTF8MB4)
                 ? plain
                 : plain.withSetting(SessionCollations.OF_UTF8MB4, String.valueOf(CharacterSet.UTF8MB4));

@@ -43,8 +43,11 @@ class UpstreamMeaningTest {
             DROP TABLE a /*M!, b */ /*M!100100 , c */                                | DROP TABLE a /*M, b */ /*M 100100, c */
             CREATE DATABASE /*!32312 IF NOT EXISTS*/ d /*!80016 ENCRYPTION='/*!'*/   | CREATE DATABASE /*!32312 IF NOT EXISTS*/ d ENCRYPTION='/*!'
             """)
-    void ofMySql8(String logged, String meant) {
-        assertThat(explicit(logged, MYSQL_8)).isEqualTo(meant);
+    void mySql8KeepsItsTextUntilADownstreamNeedsItsCommentsResolved(String logged, String meant) {
+        Entry.Sql explicit = UpstreamMeaning.explicit(Statements.printed(logged, "d", ""), MYSQL_8);
+
+        assertThat(Statements.text(explicit)).isEqualTo(logged);
+        assertThat(tidy(VersionComments.resolved(explicit))).isEqualTo(meant);
     }
 
     @ParameterizedTest
