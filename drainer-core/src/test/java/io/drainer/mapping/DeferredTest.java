@@ -57,7 +57,8 @@ class DeferredTest {
     private Decision apply(Filter filter, String text) {
         Decision decision = filter.decide(
                 (Entry.Sql) received(filter, text).get(0),
-                new DownstreamState(placement, downstream, name -> name, name -> true, name -> false, canCopy, false));
+                new DownstreamState(
+                        placement, downstream, name -> name, name -> true, name -> false, Set.of(), canCopy, false));
         placement = Placement.of(decision.placement().toFields());
         return decision;
     }

@@ -1,5 +1,7 @@
 package io.drainer.engine.apply;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
+
 import com.google.common.collect.Sets;
 import io.drainer.checkpoint.TableName;
 import io.drainer.mapping.Filter;
@@ -8,6 +10,8 @@ import io.drainer.mapping.ddl.Deferred;
 import io.drainer.mapping.ddl.DownstreamState;
 import io.drainer.model.Entry;
 import io.drainer.model.error.DrainerException;
+import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Name;
 import io.drainer.spi.TableSession;
 import io.drainer.spi.copy.Recopier;
 import io.drainer.state.Claims;
@@ -74,6 +78,13 @@ record DeferredDdl(TableSession session, Filter filter, Optional<Recopier> recop
                 session::fold,
                 session.ownClaims()::holds,
                 table -> session.journal().state().copy().holds(table, batch.transaction()),
+                batch.statements.stream()
+                        .map(Batch.Statement::ddl)
+                        .filter(ddl ->
+                                ddl instanceof Ddl.Drop drop && drop.type().isTableLike())
+                        .flatMap(drop -> drop.changed().stream())
+                        .map(Name::value)
+                        .collect(toImmutableSet()),
                 recopier.filter(Recopier::copiesAtFirstStart).isPresent(),
                 intent != null && intent.hasBegun());
     }

@@ -87,6 +87,28 @@ public record CascadeGuard(Rules rules, Entry.Sql sql, DownstreamState now, bool
         });
     }
 
+    /** For a table that is converted or renamed: a key that its first engine ignored upstream has been acting downstream alone. */
+    void requireNoKeyOfItsOwn(TableName origin, TableName name) {
+        List<String> noted =
+                Splitter.on(SEPARATOR).splitToList(Note.WITHOUT_KEYS.of(sql).orElse(""));
+        if (!enabled
+                || now.begun()
+                || !noted.contains(origin.toString())
+                || now.copied().test(target(name))) {
+            return;
+        }
+        for (ForeignKey key : now.tables().foreignKeys()) {
+            if (key.acts() && key.child().equals(target(origin))) {
+                throw new DrainerException(
+                        ErrorCode.UNSUPPORTED_CHANGE,
+                        "the upstream's %s lacks the cascading foreign key %s, and may have been created with an engine that ignored it, so its rows may differ"
+                                .formatted(name, key.describe()),
+                        "run `drainer recopy %s`; or accept that with ignore-checks = [\"foreign-keys\"]"
+                                .formatted(name));
+            }
+        }
+    }
+
     /** Whether a key would act otherwise downstream once its parent has the new name. */
     private boolean actsOtherwise(TableName from, TableName to, Action onDelete, Action onUpdate) {
         return (onDelete != Action.NONE && passesOtherwise(DELETE, from, to))

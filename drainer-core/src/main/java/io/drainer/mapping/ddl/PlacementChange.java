@@ -28,7 +28,7 @@ final class PlacementChange {
     private final DownstreamState now;
     private final Set<TableName> namesakes;
     private final RenamedOutTables renamedOut;
-    private final Set<TableName> vacated = new HashSet<>();
+    private final Set<TableName> vacated;
     private final Set<TableName> toCopy = new HashSet<>();
     private final Set<TableName> diverging = new HashSet<>();
 
@@ -38,6 +38,7 @@ final class PlacementChange {
         this.sql = sql;
         this.refuse = new Refusals(rules.dialect(), sql);
         this.now = now;
+        this.vacated = new HashSet<>(now.dropped());
         this.namesakes = new HashSet<>(now.placement().namesakes());
         this.renamedOut = new RenamedOutTables(now.placement().renamedOut());
     }
@@ -146,11 +147,6 @@ final class PlacementChange {
     void departs(TableName table) {
         requireNoRival(table);
         namesakes.remove(table);
-        vacated.add(routes.route(table));
-    }
-
-    /** An earlier statement of the transaction has dropped the table. */
-    void hasGone(TableName table) {
         vacated.add(routes.route(table));
     }
 

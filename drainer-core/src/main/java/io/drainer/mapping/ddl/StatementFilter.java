@@ -144,7 +144,6 @@ public final class StatementFilter {
     private List<Entry.Sql> createTable(Ddl.CreateTable create) {
         TableName table = create.table().value();
         boolean taken = selection.takes(table, FilterEvent.CREATE_TABLE);
-        followDrop(table, FilterEvent.DROP_TABLE);
         boolean likeASibling = create.like() != null
                 && names.includes(create.like().value())
                 && routes.route(create.like().value()).equals(routes.route(table));
@@ -177,13 +176,6 @@ public final class StatementFilter {
         return routes.route(table).schema().equals(home)
                 ? routed.result()
                 : List.of(Note.DEFAULTS_FROM.on(routed.editor().result(), home));
-    }
-
-    /** The statements of one transaction are all decided before the first runs, so the old table is still there. */
-    private void followDrop(TableName table, FilterEvent drop) {
-        if (Note.FOLLOWS_DROP.of(sql).isPresent() && selection.takes(table, drop)) {
-            placement.hasGone(table);
-        }
     }
 
     private List<Entry.Sql> drop(Ddl.Drop drop) {
@@ -225,7 +217,6 @@ public final class StatementFilter {
                 define.type() == ObjectType.VIEW ? FilterEvent.CREATE_VIEW : FilterEvent.OTHER_DDL)) {
             return NOTHING;
         }
-        followDrop(define.name().value(), FilterEvent.OTHER_DDL);
         placement.arrives(define.name().value());
         routed.table(define.name());
         routed.body(define);

@@ -58,7 +58,9 @@ record TableChangeFilter(
         if (change.clauses().versioned()) {
             throw refuse.versions(table);
         }
-        cascades.requireSoundKeys(change, newName == null ? table : newName.value());
+        TableName name = newName == null ? table : newName.value();
+        cascades.requireSoundKeys(change, name);
+        cascades.requireNoKeyOfItsOwn(table, name);
         if (newName != null) {
             move(table, newName.value(), event);
             cross(Map.of(newName.value(), table), Set.of(newName.value()), kinds);
@@ -101,6 +103,7 @@ record TableChangeFilter(
             }
         }
         cross(rename.renames(), Maps.filterValues(holdsOurs, ours -> ours).keySet(), FilterEvent.RENAME_TABLE);
+        rename.renames().forEach((name, origin) -> cascades.requireNoKeyOfItsOwn(origin, name));
         if (kept.isEmpty()) {
             return List.of();
         }

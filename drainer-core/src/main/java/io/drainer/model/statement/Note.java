@@ -38,8 +38,13 @@ public enum Note {
     OWN_POSITION,
     /** The version of the server that logged or printed it, whose grammar it is in. */
     WRITER,
-    /** It was a CREATE OR REPLACE, and the statement before it in the same transaction drops what has its name. */
-    FOLLOWS_DROP;
+    /** The modes under which the upstream read its text were not logged, and its global ones stand in. */
+    MODES_ASSUMED,
+    /**
+     * The statement renames or converts these tables, which by now have no foreign keys upstream and may never have had any:
+     * their first engine may have ignored them. Each has the name that it had before the statement, and NUL separates them.
+     */
+    WITHOUT_KEYS;
 
     public Entry.Sql on(Entry.Sql sql, String value) {
         return sql.withSetting(

@@ -1,6 +1,5 @@
 package io.drainer.mysql.binlog;
 
-import io.drainer.model.error.OutageException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
@@ -11,6 +10,7 @@ import io.drainer.checkpoint.TableName;
 import io.drainer.model.TransactionId;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.model.error.OutageException;
 import io.drainer.model.table.Engine;
 import io.drainer.mysql.binlog.event.Event;
 import io.drainer.mysql.binlog.event.UpstreamLookups;
@@ -88,6 +88,20 @@ final class SideConnections implements UpstreamLookups {
             } catch (DrainerException missingOrHidden) {
                 return Optional.empty();
             }
+        });
+    }
+
+    @Override
+    public Optional<Long> createdAt(TableName name) {
+        return ask(upstream -> {
+            // In a zone with summer time, one hour of the year has two meanings.
+            upstream.execute("SET time_zone = '+00:00'");
+            return upstream.first(
+                    "SELECT UNIX_TIMESTAMP(create_time) FROM information_schema.tables"
+                            + " WHERE table_schema = ? AND table_name = ? AND create_time IS NOT NULL",
+                    row -> row.getLong(1),
+                    name.schema(),
+                    name.table());
         });
     }
 

@@ -2,7 +2,6 @@ package io.drainer.mysql.ddl;
 
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
-import io.drainer.model.statement.Note;
 import io.drainer.mysql.server.SqlText;
 import java.util.List;
 import java.util.Optional;
@@ -30,7 +29,7 @@ public final class Replacements {
         return drop(sql)
                 .filter(drop -> !(DdlReader.read(drop) instanceof Ddl.Drop dropped)
                         || dropped.type().isTableLike())
-                .map(drop -> List.of(drop, Note.FOLLOWS_DROP.on(withoutReplace(sql), "")))
+                .map(drop -> List.of(drop, withoutReplace(sql)))
                 .orElse(List.of(sql));
     }
 

@@ -2,6 +2,7 @@ package io.drainer.mysql.ddl;
 
 import com.google.common.base.Ascii;
 import io.drainer.model.Entry;
+import io.drainer.model.statement.Note;
 import io.drainer.model.statement.Token;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,7 +35,7 @@ public final class StatementSettings {
                     value.addAll(in.term());
                 }
                 if (name.equals(SqlMode.VARIABLE)) {
-                    result = SqlMode.withGrammarOf(result, usualModes);
+                    result = Note.MODES_ASSUMED.on(SqlMode.withGrammarOf(result, usualModes), "");
                 } else if (UNLOGGED.contains(name) && !isDefault(value)) {
                     result = result.withSetting(name, constant(in, name, value));
                 }

@@ -2,6 +2,8 @@ package io.drainer.mysql.ddl;
 
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /** What a statement takes from two settings that a downstream may not let us change: the clock, and the defaults of TIMESTAMP. */
 public final class TimeSettings {
@@ -42,6 +44,25 @@ public final class TimeSettings {
             }
         }
         return editor.result();
+    }
+
+    /**
+     * MySQL 5.7 does not log {@link #EXPLICIT_DEFAULTS} beside an ALTER without the word TIMESTAMP. Had it been off, the table's
+     * first TIMESTAMP would have got a default, so one that still lacks it shows that the session had turned it on.
+     *
+     * @param present gives what SHOW CREATE TABLE prints upstream now
+     */
+    public static Entry.Sql withDefaultsAsShown(Entry.Sql alter, Supplier<Optional<String>> present) {
+        if (hasExplicitDefaults(alter) || Statements.tokens(alter).stream().anyMatch(word -> word.is("TIMESTAMP"))) {
+            return alter;
+        }
+        return present.get()
+                .flatMap(printed -> TableClause.of(Statements.printed(printed, "any", "")).stream()
+                        .filter(TableClause::declaresTimestamp)
+                        .findFirst())
+                .filter(TableClause::leavesTimestampOpen)
+                .map(untouched -> alter.withSetting(EXPLICIT_DEFAULTS, "1"))
+                .orElse(alter);
     }
 
     private static boolean hasExplicitDefaults(Entry.Sql sql) {

@@ -2,6 +2,7 @@ package io.drainer.it.pairs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What MySQL 5.7 means by a statement, and what it logs because its DDL is not atomic. */
@@ -24,6 +25,7 @@ final class DdlOfMySql57IT extends PairTest {
                 "DELETE FROM parent",
                 "SET explicit_defaults_for_timestamp = ON",
                 "CREATE TABLE plain (id INT PRIMARY KEY, at TIMESTAMP NOT NULL)",
+                "ALTER TABLE plain ADD n INT",
                 "SET default_storage_engine = MyISAM",
                 "CREATE TABLE loose (p INT, FOREIGN KEY (p) REFERENCES parent (id) ON DELETE CASCADE)",
                 "CREATE TEMPORARY TABLE parent (`é` INT) ENGINE = InnoDB",
@@ -38,10 +40,12 @@ final class DdlOfMySql57IT extends PairTest {
         failUpstream("DROP USER missing, " + database);
 
         assertEndsEqual();
+        assertThat(downstreamDefinition("plain")).doesNotContain("ON UPDATE");
         assertThat(downstreamDefinition("t")).doesNotContain("CHECK", "DESC").contains("utf8mb4_general_ci");
     }
 
     @Test
+    @Tag("long")
     void aDropThatAForeignKeyHasStoppedHalfWayStopsTheNode() {
         write(
                 "CREATE TABLE parent (id INT PRIMARY KEY)",

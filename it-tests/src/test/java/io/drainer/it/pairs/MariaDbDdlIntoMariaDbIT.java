@@ -3,6 +3,7 @@ package io.drainer.it.pairs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.app.WiredNode;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 final class MariaDbDdlIntoMariaDbIT extends MariaDbDdlTest {
@@ -29,6 +30,7 @@ final class MariaDbDdlIntoMariaDbIT extends MariaDbDdlTest {
     }
 
     @Test
+    @Tag("long")
     void objectsOfItsOwn() {
         write(
                 "CREATE SEQUENCE s",

@@ -1,5 +1,6 @@
 package io.drainer.it.pairs;
 
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 final class MariaDbDdlIntoMySqlIT extends MariaDbDdlTest {
@@ -21,6 +22,7 @@ final class MariaDbDdlIntoMySqlIT extends MariaDbDdlTest {
     }
 
     @Test
+    @Tag("long")
     void oraclesGrammarStopsTheNode() {
         write("SET sql_mode = ORACLE", "CREATE TABLE t (d DATE)", "INSERT INTO t VALUES ('2020-01-02 03:04:05')");
 

@@ -17,6 +17,7 @@ final class MySqlDdlIntoMariaDbIT extends MySqlDdlTest {
     }
 
     @Test
+    @Tag("long")
     void anEnforcedEngineIsTakenOnlyWhereTheRowsStayTheSame() {
         WiredNode.catchUp(drainer);
         write(

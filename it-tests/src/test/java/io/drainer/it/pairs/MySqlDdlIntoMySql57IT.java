@@ -27,6 +27,7 @@ final class MySqlDdlIntoMySql57IT extends MySqlDdlTest {
     }
 
     @Test
+    @Tag("long")
     void aTimestampWithoutADefaultTakesSuper() {
         // The check would foresee it.
         drainer.set("ignore-checks", List.of("downstream-privileges"));
@@ -38,6 +39,7 @@ final class MySqlDdlIntoMySql57IT extends MySqlDdlTest {
     }
 
     @Test
+    @Tag("long")
     void digitsThatTheUpstreamHasCutOffAreNotRounded() {
         write(
                 "CREATE TABLE t (id INT PRIMARY KEY, at DATETIME(2))",

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.SharedServers;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** MySQL 8's statements on a server with other settings, modes and privileges. */
@@ -35,6 +36,7 @@ abstract class MySqlDdlTest extends PairTest {
     }
 
     @Test
+    @Tag("long")
     void aViewIsDefinedOverObjectsWhoseDefinerHasNoAccount() {
         String definer = SharedServers.uniqueName("app");
         upstream.execute("CREATE USER " + definer, "GRANT ALL ON %s.* TO %s".formatted(database, definer));

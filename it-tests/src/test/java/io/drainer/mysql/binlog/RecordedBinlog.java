@@ -101,6 +101,11 @@ final class RecordedBinlog {
             }
 
             @Override
+            public Optional<Long> createdAt(TableName name) {
+                return Optional.empty();
+            }
+
+            @Override
             public Optional<String> definition(TableName name) {
                 return Optional.empty();
             }

@@ -13,6 +13,7 @@ import io.drainer.mysql.ddl.Replacements;
 import io.drainer.mysql.ddl.ServerWritten;
 import io.drainer.mysql.ddl.Spelling;
 import io.drainer.mysql.ddl.StatementSettings;
+import io.drainer.mysql.ddl.TimeSettings;
 import io.drainer.mysql.ddl.UpstreamMeaning;
 import io.drainer.mysql.ddl.VersionComments;
 import io.drainer.mysql.server.Flavour;
@@ -39,6 +40,7 @@ final class StatementReader {
     private final Predicate<TableName> wanted;
     private final UpstreamLookups upstream;
     private final TableEngines engines;
+    private final UnloggedDoubts doubts;
     /** By database. Empty for one that was created in this stream, so that the downstream has been told its default. */
     private final Map<String, Optional<String>> collations = new HashMap<>();
 
@@ -46,6 +48,7 @@ final class StatementReader {
         this.wanted = wanted;
         this.upstream = upstream;
         this.engines = new TableEngines(wanted, upstream);
+        this.doubts = new UnloggedDoubts(wanted, upstream);
     }
 
     /** Consumes the event, which a server of this flavour logged. One statement may take several to say, in order. */
@@ -55,7 +58,10 @@ final class StatementReader {
             Entry.Sql sql = inPlainWords(logged, writer);
             List<Entry.Sql> done =
                     event.error() == 0 ? Replacements.takenApart(sql) : List.of(effectOfFailed(sql, event));
-            return done.stream().map(each -> complete(each, writer)).toList();
+            return done.stream()
+                    .map(each -> complete(each, writer))
+                    .map(each -> writer.has(Trait.ATOMIC_DDL) ? each : doubts.raised(each))
+                    .toList();
         } catch (DrainerException e) {
             if (e.code() != ErrorCode.UNDECODABLE_EVENT) {
                 throw e;
@@ -126,6 +132,9 @@ final class StatementReader {
         } else if (ddl instanceof Ddl.OfTable table) {
             if (table instanceof Ddl.CreateTable create) {
                 sql = withCollation(sql, create);
+            } else if (!writer.has(Trait.ATOMIC_DDL) && !writer.has(Trait.MARIADB_GRAMMAR)) {
+                sql = TimeSettings.withDefaultsAsShown(
+                        sql, () -> presentDefinition(table.table().value()));
             }
             boolean like = table instanceof Ddl.CreateTable create && create.like() != null;
             return like

@@ -25,6 +25,9 @@ import java.util.function.Predicate;
  * keys act.
  */
 record TableEngines(Predicate<TableName> wanted, UpstreamLookups upstream) {
+    /** What SHOW CREATE TABLE prints for a table that has one. */
+    static final String FOREIGN_KEY = " FOREIGN KEY (";
+
     private static final String INNODB = "InnoDB";
 
     /** The statement with the name of that engine, unless it states none and the engine is InnoDB. */
@@ -121,7 +124,7 @@ record TableEngines(Predicate<TableName> wanted, UpstreamLookups upstream) {
     }
 
     private boolean hasForeignKey(TableName table) {
-        return upstream.definition(table).orElse("").contains(" FOREIGN KEY (");
+        return upstream.definition(table).orElse("").contains(FOREIGN_KEY);
     }
 
     private boolean isOurs(Ddl.CreateTable create) {

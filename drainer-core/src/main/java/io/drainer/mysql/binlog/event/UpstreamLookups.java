@@ -47,6 +47,9 @@ public interface UpstreamLookups {
     /** What SHOW CREATE TABLE prints now. */
     Optional<String> definition(TableName name);
 
+    /** The Unix time at which the table that has this name now was created or rebuilt. On MariaDB's InnoDB, or renamed. */
+    Optional<Long> createdAt(TableName name);
+
     /** The XA transaction that had this XID and awaited its outcome at a position, if the binlog still has it. */
     Optional<TransactionId> findPrepared(String xid, Position at);
 

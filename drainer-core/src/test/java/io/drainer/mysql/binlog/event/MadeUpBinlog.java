@@ -150,6 +150,11 @@ abstract class MadeUpBinlog implements EntryOutput, UpstreamLookups {
     }
 
     @Override
+    public Optional<Long> createdAt(TableName name) {
+        return Optional.empty();
+    }
+
+    @Override
     public Optional<String> definition(TableName name) {
         return Optional.empty();
     }

@@ -117,6 +117,11 @@ final class SessionSettingsTest implements UpstreamLookups {
     }
 
     @Override
+    public Optional<Long> createdAt(TableName name) {
+        return Optional.empty();
+    }
+
+    @Override
     public Optional<String> definition(TableName name) {
         throw new AssertionError("not a matter of settings");
     }
