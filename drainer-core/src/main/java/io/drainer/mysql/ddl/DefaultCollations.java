@@ -1,5 +1,7 @@
 package io.drainer.mysql.ddl;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Ascii;
 import com.google.common.base.Strings;
 import com.google.common.collect.Iterables;
@@ -51,7 +53,7 @@ public final class DefaultCollations {
         }
         List<Token> words = ddl instanceof Ddl.Database
                 ? Statements.tokens(sql)
-                : Iterables.getLast(TableClause.of(sql)).tokens();
+                : requireNonNull(Iterables.getLast(TableClause.of(sql))).tokens();
         Cursor in = new Cursor(sql).over(words);
         while (!in.atEnd()) {
             int start = in.peek(0).start();

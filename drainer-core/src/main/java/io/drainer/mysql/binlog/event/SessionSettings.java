@@ -5,7 +5,6 @@ import static io.drainer.mysql.codec.MalformedBytesException.require;
 import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
 import com.google.common.base.Strings;
-import com.google.common.collect.Iterables;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
 import io.drainer.model.statement.Note;
@@ -200,7 +199,7 @@ final class SessionSettings {
         for (int left = logged.unsignedByte(); left > 0; left--) {
             logged.skip(2);
             Collation collation = listed(logged.unsignedShort());
-            String characterSet = Iterables.get(Splitter.on('_').split(collation.name()), 0);
+            String characterSet = Splitter.on('_').splitToList(collation.name()).get(0);
             defaults.put(characterSet, collation.name());
             if (characterSet.equals("utf8mb4")) {
                 session.put(SessionCollations.OF_UTF8MB4, "'" + collation.name() + "'");
