@@ -178,6 +178,22 @@ final class MariaDbTablesIT {
     }
 
     @Test
+    void rowsThatBreakTheirOwnCheckAreCopiedAndStreamed(@TempDir Path folder) {
+        run.write(
+                "CREATE TABLE t (id INT PRIMARY KEY, n INT CHECK (n > 0))",
+                "INSERT INTO t VALUES (1, 1)",
+                "ALTER TABLE t ADD j JSON NOT NULL");
+        try (Drainer drainer =
+                Drainer.of(folder, run.database, run.upstream, run.downstream).replicate(run.database)) {
+            WiredNode.catchUp(drainer);
+            run.write(
+                    "SET check_constraint_checks = OFF", "INSERT INTO t VALUES (2, -2, '{')", "UPDATE t SET n = n - 1");
+            WiredNode.catchUp(drainer);
+            run.assertSameAnswer("SELECT * FROM %s.t");
+        }
+    }
+
+    @Test
     void rowsOfASystemVersionedTableStopTheNode() {
         run.write("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)");
         run.catchUp();

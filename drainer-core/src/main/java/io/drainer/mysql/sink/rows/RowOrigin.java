@@ -1,9 +1,10 @@
 package io.drainer.mysql.sink.rows;
 
 import io.drainer.checkpoint.TableName;
-import io.drainer.model.Column;
+import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.server.Endpoint;
+import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.SessionZone;
@@ -16,15 +17,14 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /**
- * Asks a MySQL upstream what its log leaves out about its rows. Only tables that compute values, FEDERATED ones, and text for a
- * JSON column ever make us ask. Each method opens a session of its own, and as a rule throws an outage while the upstream is down.
+ * Asks a MySQL upstream what its log leaves out about its rows. Only tables that compute values, FEDERATED ones, text for a
+ * JSON column and a MariaDB downstream ever make us ask. Each method opens a session of its own, and as a rule throws an outage
+ * while the upstream is down.
  *
  * @param takesRows whether the filter passes on an upstream table's rows
  * @param route the downstream name of an upstream table
  */
 public record RowOrigin(Endpoint upstream, Predicate<TableName> takesRows, UnaryOperator<TableName> route) {
-    private static final int UTF8MB4_BIN = 46;
-
     /** The global values of the variables that expressions read, as SQL literals. The zone is given as an offset. */
     Map<String, String> settings() {
         return ask(session -> session.one(
@@ -59,16 +59,12 @@ public record RowOrigin(Endpoint upstream, Predicate<TableName> takesRows, Unary
                 .anyMatch(target::equals);
     }
 
-    /**
-     * Which LONGTEXT columns may be JSON: none on a server that has a type for it. While the upstream is down, it is those in the
-     * collation of MariaDB's JSON, so that a recovery does not have to wait.
-     */
-    Predicate<Column> jsonAmongTexts() {
+    /** Empty if the upstream cannot be asked, so that a recovery need not wait for this. */
+    Optional<Flavour> flavour() {
         try {
-            boolean keepsJsonAsText = ask(session -> !session.has(Trait.JSON_TYPE));
-            return text -> keepsJsonAsText;
-        } catch (OutageException down) {
-            return text -> text.collation() == UTF8MB4_BIN;
+            return Optional.of(ask(Session::flavour));
+        } catch (OutageException | DrainerException unanswered) {
+            return Optional.empty();
         }
     }
 

@@ -71,6 +71,7 @@ public final class Script {
     final RowDialect dialect;
     final boolean oneByOne;
     private boolean foreignKeysOn;
+    private boolean checksOn = true;
     private boolean usualSettingsOn;
 
     Script(RowDialect dialect, boolean oneByOne) {
@@ -117,6 +118,14 @@ public final class Script {
         if (on != foreignKeysOn) {
             add(SqlText.of(on ? "SET foreign_key_checks=1" : "SET foreign_key_checks=0"));
             foreignKeysOn = on;
+        }
+    }
+
+    /** Only MariaDB can switch them off. */
+    void switchChecks(boolean on) {
+        if (on != checksOn) {
+            add(SqlText.of(on ? "SET check_constraint_checks=1" : "SET check_constraint_checks=0"));
+            checksOn = on;
         }
     }
 

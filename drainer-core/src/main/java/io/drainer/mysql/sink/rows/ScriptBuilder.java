@@ -31,6 +31,9 @@ public final class ScriptBuilder {
         Map<TableName, Target> planned = new HashMap<>();
         for (Entry.Rows rows : batch) {
             Target target = targets.of(rows.table());
+            if (targets.skipsChecks(rows.table())) {
+                script.switchChecks(false);
+            }
             Target earlier = planned.put(target.keys.links().table(), target);
             if (earlier != null && !earlier.equals(target)) {
                 // One table under two layouts, as routes can bring about: a plan could not compare their rows.
@@ -42,6 +45,7 @@ public final class ScriptBuilder {
             plan.add(target, target.keys, new RowConversion(target).apply(rows.changes()), rows.cascades());
         }
         write(plan, mode, script);
+        script.switchChecks(true);
         return script;
     }
 

@@ -12,6 +12,7 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.table.Engine;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.model.table.TableKind;
+import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.server.catalog.Expressions;
@@ -22,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -31,11 +31,13 @@ public final class Targets {
     /** After so many tables of one database, it is likely cheaper to read all of them at once. */
     private static final int MAX_READ_SINGLY = 200;
 
+    private static final int UTF8MB4_BIN = 46;
+
     final RowDialect dialect;
     private final Catalog catalog;
     private final Optional<RowOrigin> origin;
     private final UsualSettings usual;
-    private final Supplier<Predicate<Column>> mayBeJson;
+    private final Supplier<Optional<Flavour>> upstream;
 
     private final Map<Integer, String> charsets;
     private final Map<TableName, Optional<TableDefinition>> definitions = new HashMap<>();
@@ -60,8 +62,7 @@ public final class Targets {
         this.dialect = dialect;
         this.origin = origin;
         this.usual = new UsualSettings(origin, dialect, params);
-        this.mayBeJson =
-                Suppliers.memoize(() -> origin.map(RowOrigin::jsonAmongTexts).orElse(text -> false));
+        this.upstream = Suppliers.memoize(() -> origin.flatMap(RowOrigin::flavour));
         this.charsets = catalog.charsets();
     }
 
@@ -151,11 +152,7 @@ public final class Targets {
             definition = catalog.withExactMembers(definition);
         }
         var columns = new ColumnMatcher(
-                        definition,
-                        charsets,
-                        dialect.flavour(),
-                        dialect.partialColumns(),
-                        text -> mayBeJson.get().test(text))
+                        definition, charsets, dialect.flavour(), dialect.partialColumns(), this::mayBeJson)
                 .match(layout);
         return new Target(
                 layout,
@@ -168,6 +165,24 @@ public final class Targets {
                 // With other columns downstream, the upstream's values say nothing about what these should be.
                 dialect.partialColumns() ? Expressions.none(definition) : catalog.expressions(definition),
                 usual);
+    }
+
+    /** No text is JSON on a server that has a type for it. While the upstream is down, the collation of MariaDB's JSON decides. */
+    private boolean mayBeJson(Column text) {
+        return upstream.get()
+                .map(flavour -> !flavour.has(Trait.JSON_TYPE))
+                .orElse(origin.isPresent() && text.collation() == UTF8MB4_BIN);
+    }
+
+    /**
+     * Whether these rows go in without the downstream's CHECK constraints. A table of MariaDB can hold rows that break its own,
+     * as after ADD j JSON NOT NULL, so another MariaDB has to take them too. While the upstream is down, bare rows pass for such.
+     */
+    boolean skipsChecks(TableLayout layout) {
+        return dialect.has(Trait.MARIADB_GRAMMAR)
+                && upstream.get()
+                        .map(flavour -> flavour.has(Trait.MARIADB_GRAMMAR))
+                        .orElseGet(layout::isBare);
     }
 
     private void evict() {
