@@ -104,6 +104,8 @@ public enum Trait {
     JSON_TYPE(MYSQL.all(), TIDB.all()),
     /** The function of that name. */
     JSON_TABLE(MYSQL.from(8_00_04), MARIADB.all()),
+    /** Of two members of a JSON object with one key its parser keeps the last, where MySQL 5.7 keeps the first. */
+    LAST_JSON_KEY_WINS(MYSQL.from(8_00_03), TIDB.all()),
     /** The function of that name, which compares two texts as documents. */
     JSON_EQUALS(MARIADB.from(10_07_01)),
     /** {@code CAST(... AS DOUBLE)}. */
