@@ -1,4 +1,5 @@
 package io.drainer.mysql.server;
+import com.google.errorprone.annotations.Immutable;
 
 /** The lines of servers whose releases are numbered apart. */
 enum Family {
@@ -7,6 +8,7 @@ enum Family {
     TIDB;
 
     /** Some releases of a family, written as a binlog writes them: 8_00_19 for 8.0.19. The end is not included. */
+    @Immutable
     record Releases(Family family, int first, int end) {
         boolean include(Family other, int release) {
             return family == other && first <= release && release < end;
