@@ -108,8 +108,6 @@ public enum Trait {
     LAST_JSON_KEY_WINS(MYSQL.from(8_00_03), TIDB.all()),
     /** The function of that name, which compares two texts as documents. */
     JSON_EQUALS(MARIADB.from(10_07_01)),
-    /** {@code CAST(... AS DOUBLE)}. */
-    CAST_AS_DOUBLE(MYSQL.from(8_00_17), MARIADB.all(), TIDB.all()),
     /** A FLOAT or a DOUBLE keeps the sign of a zero. */
     NEGATIVE_ZERO(MYSQL.all()),
     /** It stores the present time for a NULL in a NOT NULL TIMESTAMP, and an ordinary account cannot change that. */
@@ -122,8 +120,6 @@ public enum Trait {
     TABLE_VALUES(MARIADB.all()),
     /** It has {@code block_encryption_mode}, with MySQL's modes. */
     CIPHER_MODES(MYSQL.all()),
-    /** A DELETE from one table may give it an alias. */
-    ALIASED_DELETE(MYSQL.from(8_00_16), TIDB.all()),
     /** A session's time zone may be up to 14 hours ahead, and not only 13. */
     WIDE_ZONE_OFFSETS(MYSQL.from(8_00_19), TIDB.all()),
     /** Its {@code sql_mode} has MariaDB's bits, and it cuts off fractions of a second unless told to round. */
@@ -166,8 +162,6 @@ public enum Trait {
     NATIVE_PARTITIONS_ONLY(MYSQL.from(8_00_00)),
     /** It refuses AUTO_INCREMENT on a FLOAT or a DOUBLE, and a column prefix in a partitioning key. */
     STANDARD_KEYS(MYSQL.from(8_04_00)),
-    /** It prints an integer type without a display width. */
-    NO_DISPLAY_WIDTHS(MYSQL.from(8_00_19)),
 
     // Accounts and replicas.
     /** SUPER is split into privileges such as SYSTEM_VARIABLES_ADMIN, and roles are activated as in MySQL 8. */

@@ -25,7 +25,7 @@ final class StrictModeIT extends ClusterTest {
             return QueryProxy.error(
                     1105, "Percona-XtraDB-Cluster prohibits use of LOCK TABLE with pxc_strict_mode = ENFORCING");
         }
-        return query.endsWith("IN ('pxc_strict_mode')") ? "SELECT 'pxc_strict_mode', 'ENFORCING'" : query;
+        return query.contains("'pxc_strict_mode'") ? "SELECT 'pxc_strict_mode', 'ENFORCING'" : query;
     }
 
     @Test
