@@ -158,6 +158,11 @@ public final class Checklist implements Prechecks {
         }
     }
 
+    @Override
+    public void disconnect() {
+        upstreamChecks.disconnect();
+    }
+
     private static void requireNoFailure(CheckRound round) {
         Map<CheckName, Verdict> failures = Maps.filterValues(round.verdicts(), Verdict::failed);
         if (!failures.isEmpty()) {

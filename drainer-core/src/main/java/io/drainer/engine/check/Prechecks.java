@@ -36,6 +36,9 @@ public interface Prechecks {
      */
     default void requireStill(boolean reconnected) {}
 
+    /** Drops the connection that {@link #requireStill} keeps between its calls, if there is one. From any thread. */
+    default void disconnect() {}
+
     /** Goes on with the checks that another node can make fail while this one replicates. It may call back on any thread. */
     default Watch watch(Consumer<DrainerException> stop) {
         return Watch.NONE;

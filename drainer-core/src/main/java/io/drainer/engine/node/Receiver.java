@@ -161,5 +161,6 @@ public final class Receiver implements AutoCloseable {
         if (open != null) {
             open.stream().close();
         }
+        upstream.prechecks().disconnect();
     }
 }

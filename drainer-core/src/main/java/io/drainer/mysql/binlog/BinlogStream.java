@@ -1,6 +1,5 @@
 package io.drainer.mysql.binlog;
 
-import java.util.regex.Pattern;
 import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
@@ -21,6 +20,7 @@ import io.drainer.spi.SourceStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A dump that follows the binlog, as a change stream. */
@@ -28,8 +28,10 @@ final class BinlogStream implements SourceStream {
     /** How much one poll takes in, so that its caller gets to publish and report during a backlog. */
     private static final int POLL_BYTES = 1 << 20;
 
-    /** An idle server sends a heartbeat every second. */
-    private static final int POLLS_BETWEEN_LOOKS = 10;
+    /** An idle server sends a heartbeat every second, and each look for a reset is a login. */
+    private static final int POLLS_BETWEEN_LOOKS = 60;
+
+    private static final int POLLS_BEFORE_FIRST_LOOK = 10;
 
     private static final Pattern FIRST_FILE = Pattern.compile("\\.0*1$");
 
@@ -77,9 +79,9 @@ final class BinlogStream implements SourceStream {
                 assembler.accept(event, output);
                 taken += event.length();
             } while (taken < POLL_BYTES && dump.hasArrived());
-            if (!dump.isIdle()) {
-                idlePolls = 0;
-            } else if (++idlePolls % POLLS_BETWEEN_LOOKS == 0 && FIRST_FILE.matcher(event.file()).find()) {
+            if (dump.isIdle()
+                    && ++idlePolls % POLLS_BETWEEN_LOOKS == POLLS_BEFORE_FIRST_LOOK
+                    && FIRST_FILE.matcher(event.file()).find()) {
                 requireNoReset();
             }
             return dump.isIdle();

@@ -8,6 +8,7 @@ import io.drainer.model.table.ListedTable;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
 import io.drainer.mysql.checks.binlog.BinlogChecks;
 import io.drainer.mysql.checks.binlog.OmissionChecks;
+import io.drainer.mysql.checks.binlog.ReplicaWatch;
 import io.drainer.mysql.checks.binlog.RetentionCheck;
 import io.drainer.mysql.checks.facts.CheckedServer;
 import io.drainer.mysql.checks.facts.Inventory;
@@ -59,6 +60,7 @@ public final class MySqlUpstreamChecks implements UpstreamChecks {
     private final Source binlog;
     private final Filter filter;
 
+    private final ReplicaWatch replicaWatch = new ReplicaWatch(this::connect);
     private volatile boolean mayBecomeReplica;
     private volatile SeenShapes seenShapes;
 
@@ -135,11 +137,23 @@ public final class MySqlUpstreamChecks implements UpstreamChecks {
      */
     @Override
     public void recheck(CheckRound round, boolean reconnected) {
-        if (reconnected || mayBecomeReplica) {
+        if (reconnected) {
             try (CheckedServer server = connect()) {
-                checkOptions(round, new OmissionChecks(server, filter, () -> Inventory.of(server, filter)), false);
+                checkOptions(round, omissionsOf(server), false);
             }
+        } else if (mayBecomeReplica) {
+            replicaWatch.takeTurn(
+                    server -> round.judge(CheckName.REPLICA_UPDATES, omissionsOf(server)::replicaUpdates));
         }
+    }
+
+    private OmissionChecks omissionsOf(CheckedServer server) {
+        return new OmissionChecks(server, filter, () -> Inventory.of(server, filter));
+    }
+
+    @Override
+    public void disconnect() {
+        replicaWatch.disconnect();
     }
 
     @Override

@@ -28,6 +28,9 @@ public interface UpstreamChecks {
      */
     void recheck(CheckRound round, boolean reconnected);
 
+    /** Drops the connection that {@link #recheck} keeps between its calls, if there is one. From any thread. */
+    default void disconnect() {}
+
     /**
      * A new witness. It is {@linkplain ShapeWitness#absent absent} if this upstream cannot be asked for definitions.
      *

@@ -36,6 +36,7 @@ import io.drainer.spi.check.CheckName;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -134,6 +135,7 @@ abstract class FlavourChecks extends ReplicationTest {
     }
 
     @Test
+    @Tag("long")
     void theFixesOfSettingsAreTakenByTheServer() {
         downstream.execute("GRANT ALL ON %s.* TO %s".formatted(database, user));
         asUser().set("source.user", MySqlServer.USER).unset("source.password");

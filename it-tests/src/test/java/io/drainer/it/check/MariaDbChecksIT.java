@@ -16,15 +16,20 @@ import static io.drainer.spi.check.Verdict.Level.FAIL;
 import static io.drainer.spi.check.Verdict.Level.PASS;
 import static io.drainer.spi.check.Verdict.Level.WARN;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.drainer.app.WiredNode;
 import io.drainer.engine.check.CheckReport;
+import io.drainer.engine.check.Prechecks;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.Polling;
 import io.drainer.it.fixture.ServerKind;
 import io.drainer.it.fixture.SharedServers;
+import io.drainer.it.fixture.TcpProxy;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class MariaDbChecksIT extends FlavourChecks {
@@ -150,6 +155,47 @@ class MariaDbChecksIT extends FlavourChecks {
     }
 
     @Test
+    void oneConnectionWatchesForTheUpstreamBecomingAReplica() {
+        try (TcpProxy proxy = TcpProxy.to(upstream)) {
+            WiredNode.withUpstream(drainer.upstreamVia(proxy), (node, side) -> {
+                Prechecks checks = side.prechecks();
+                checks.requireStill(true);
+                int logins = proxy.connectionsAccepted();
+                IntStream.range(0, 5).forEach(turn -> checks.requireStill(false));
+
+                upstream.execute("CHANGE MASTER 'late' TO MASTER_HOST = '%s', MASTER_PORT = %d"
+                        .formatted(downstream.host(), downstream.port()));
+                try {
+                    assertThatThrownBy(() -> checks.requireStill(false)).hasMessageContaining("is a replica with");
+                } finally {
+                    upstream.execute("RESET SLAVE 'late' ALL");
+                    checks.disconnect();
+                }
+                assertThat(proxy.connectionsAccepted()).isEqualTo(logins + 1);
+                Polling.until(() -> proxy.connectionsOpen() == 0, () -> "a connection stays open");
+                return node;
+            });
+        }
+    }
+
+    @Test
+    void anAccountWithFewConnectionsAsksSeldomAndKeepsNone() throws IOException {
+        grant(upstream, upstreamGrants());
+        upstream.execute("ALTER USER %s WITH MAX_USER_CONNECTIONS 3".formatted(user));
+        try (TcpProxy proxy = TcpProxy.to(upstream)) {
+            WiredNode.withUpstream(asUser().upstreamVia(proxy), (node, side) -> {
+                side.prechecks().requireStill(true);
+                int logins = proxy.connectionsAccepted();
+                IntStream.range(0, 100).forEach(turn -> side.prechecks().requireStill(false));
+
+                assertThat(proxy.connectionsAccepted()).isEqualTo(logins + 2);
+                Polling.until(() -> proxy.connectionsOpen() == 0, () -> "a connection stays open");
+                return node;
+            });
+        }
+    }
+
+    @Test
     void tablesThatCannotBeReplicatedAreNamedWithoutACopy() {
         write(
                 "CREATE SEQUENCE numbers",
@@ -185,6 +231,7 @@ class MariaDbChecksIT extends FlavourChecks {
     }
 
     @Test
+    @Tag("long")
     void loginsThatTheNodeLacksAreRefusedByName() {
         upstream.execute("INSTALL SONAME 'auth_ed25519'");
         try {

@@ -15,6 +15,7 @@ import io.drainer.app.WiredNode;
 import io.drainer.engine.check.CheckReport;
 import io.drainer.it.fixture.ServerKind;
 import java.io.IOException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class MySql57ChecksIT extends FlavourChecks {
@@ -57,6 +58,7 @@ class MySql57ChecksIT extends FlavourChecks {
     }
 
     @Test
+    @Tag("long")
     void gtidsAreSwitchedOnStepByStep() {
         upstream.execute(
                 "SET GLOBAL gtid_mode = ON_PERMISSIVE",
