@@ -57,7 +57,7 @@ final class DumpRequest {
     static byte[] encode(Flavour server, Position after, boolean follow, int replicaId) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         LittleEndianDataOutputStream command = new LittleEndianDataOutputStream(bytes);
-        if (!(after instanceof GtidSet)) {
+        if (!(after instanceof GtidSet gtids)) {
             BinlogOffset offset = after instanceof BinlogOffset named ? named : NO_FILE;
             command.write(BINLOG_DUMP);
             command.writeInt((int) (offset.offset() > MAX_OFFSET ? BinlogOffset.FIRST_EVENT : offset.offset()));
@@ -65,7 +65,7 @@ final class DumpRequest {
             command.writeInt(replicaId);
             command.write(offset.file().getBytes(UTF_8));
         } else {
-            byte[] held = encode((GtidSet) after);
+            byte[] held = encode(gtids);
             command.write(BINLOG_DUMP_GTID);
             command.writeShort(follow ? 0 : NON_BLOCKING);
             command.writeInt(replicaId);

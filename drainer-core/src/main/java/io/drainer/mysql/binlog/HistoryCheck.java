@@ -1,10 +1,7 @@
 package io.drainer.mysql.binlog;
 
-import io.drainer.mysql.server.Trait;
-import io.drainer.checkpoint.DomainGtids;
-import io.drainer.checkpoint.GtidSet;
-import io.drainer.model.Progress;
 import io.drainer.checkpoint.BinlogOffset;
+import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.Progress;
@@ -15,6 +12,7 @@ import io.drainer.mysql.binlog.event.Event;
 import io.drainer.mysql.binlog.event.EventType;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.BinlogState;
 import org.jspecify.annotations.Nullable;
 
@@ -63,13 +61,9 @@ record HistoryCheck(Endpoint endpoint) {
         }
     }
 
-    /** @param recognised whether the server has shown the node's last transaction */
-    void requireDumpByDomains(Progress from, boolean recognised) {
+    void requireDumpByDomains(Progress from) {
         Session upstream = Dump.connect(endpoint);
         try {
-            if (!recognised) {
-                PositionCheck.requireKinship(upstream, from);
-            }
             DomainProbe.require(upstream, from);
         } finally {
             upstream.abort();
@@ -123,8 +117,11 @@ record HistoryCheck(Endpoint endpoint) {
                 cause);
     }
 
-    private static DrainerException noBoundary(Session upstream, BinlogOffset position, @Nullable DrainerException cause) {
-        boolean mayHaveCrashed = upstream.has(Trait.DOMAIN_GTIDS) && cause != null && cause.problem().contains(Dump.TRUNCATED);
+    private static DrainerException noBoundary(
+            Session upstream, BinlogOffset position, @Nullable DrainerException cause) {
+        boolean mayHaveCrashed = upstream.has(Trait.DOMAIN_GTIDS)
+                && cause != null
+                && cause.problem().contains(Dump.TRUNCATED);
         return new DrainerException(
                 ErrorCode.WRONG_UPSTREAM,
                 "position %s is not at a transaction boundary in the binlog of %s".formatted(position, upstream.name()),

@@ -1,26 +1,23 @@
 package io.drainer.mysql.binlog;
 
-import io.drainer.mysql.server.Trait;
-import java.util.Map;
-import io.drainer.model.TransactionId;
-import io.drainer.checkpoint.GtidSet;
-import org.jspecify.annotations.Nullable;
-import io.drainer.model.error.OutageException;
-import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.DomainGtids;
+import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Progress;
+import io.drainer.model.TransactionId;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.binlog.MySqlSourceSettings.Start;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.BinlogState;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -55,9 +52,8 @@ public final class MySqlSource implements Source {
     @Override
     public Progress configuredStart() {
         Progress first = ask(binlog -> Progress.at(binlog.id(), resolveStart(binlog)));
-        TransactionId last = first.position() instanceof DomainGtids gtids
-                ? new HistoryCheck(endpoint).fingerprintAt(gtids)
-                : null;
+        TransactionId last =
+                first.position() instanceof DomainGtids gtids ? new HistoryCheck(endpoint).fingerprintAt(gtids) : null;
         return new Progress(first.upstreamId(), first.position(), last, Map.of(), null);
     }
 
@@ -70,7 +66,8 @@ public final class MySqlSource implements Source {
     private Position resolveStart(BinlogState binlog) {
         if (start instanceof Start.At at) {
             // An empty gtid_binlog_pos reads as an empty GTID set.
-            boolean noDomains = at.position().equals(GtidSet.EMPTY) && binlog.session().has(Trait.DOMAIN_GTIDS);
+            boolean noDomains =
+                    at.position().equals(GtidSet.EMPTY) && binlog.session().has(Trait.DOMAIN_GTIDS);
             return noDomains ? DomainGtids.EMPTY : at.position();
         }
         return start instanceof Start.Earliest ? binlog.earliest() : binlog.latest();
@@ -96,10 +93,15 @@ public final class MySqlSource implements Source {
         });
         HistoryCheck history = new HistoryCheck(endpoint);
         boolean recognised = from.last() != null && history.requireSameTransaction(from.last(), from.position());
+        if (!recognised && !from.upstreamId().isEmpty() && !from.upstreamId().equals(id)) {
+            try (Session upstream = Dump.connect(endpoint)) {
+                PositionCheck.requireKinship(upstream, from);
+            }
+        }
         if (from.position() instanceof BinlogOffset offset) {
             history.requireBoundary(offset);
         } else if (from.position() instanceof DomainGtids) {
-            history.requireDumpByDomains(from, recognised);
+            history.requireDumpByDomains(from);
         }
         lastChecked = id;
     }
@@ -110,7 +112,7 @@ public final class MySqlSource implements Source {
         try {
             // Once more, on the connection that will stream: the address may lead to another server by now.
             PositionCheck.require(upstream, from);
-            if (from.position() instanceof DomainGtids) {
+            if (upstream.has(Trait.DOMAIN_GTIDS)) {
                 requireChecked(new BinlogState(upstream), from);
             }
             return new BinlogStream(upstream, endpoint, from, wanted);
@@ -120,7 +122,7 @@ public final class MySqlSource implements Source {
         }
     }
 
-    /** MariaDB's GTIDs do not tell a replica from a stranger, so a new server must be the one whose history was looked at. */
+    /** MariaDB's positions do not tell a replica from a stranger, so a new server must be the one whose history was looked at. */
     private void requireChecked(BinlogState binlog, Progress from) {
         String checked = lastChecked;
         if (checked != null

@@ -56,7 +56,7 @@ final class PositionCheck {
     }
 
     /**
-     * For a MariaDB server that could not show the node's last transaction. Its GTIDs prove little, since any server with the
+     * For a server that could not show the node's last transaction. MariaDB's GTIDs prove little, since any server with the
      * same server_id counts the same ones. But a replica has another server_id than its source.
      */
     static void requireKinship(Session upstream, Progress from) {
@@ -109,7 +109,8 @@ final class PositionCheck {
     }
 
     private void byOffset(BinlogOffset position) {
-        if (isAnotherServer()) {
+        // A MariaDB server that has only moved, as a container does, shows that by the node's last transaction.
+        if (isAnotherServer() && !BinlogState.hasServerId(from.upstreamId(), binlog.serverId())) {
             throw anotherServer("and a file and offset (%s) mean nothing on another server, even on a promoted replica"
                     .formatted(position));
         }

@@ -1,13 +1,5 @@
 package io.drainer.mysql.binlog;
 
-import io.drainer.mysql.checks.backlog.StatementSearch;
-import java.util.Arrays;
-import java.nio.file.StandardOpenOption;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.io.IOException;
-import org.junit.jupiter.api.Tag;
-import io.drainer.mysql.binlog.MySqlSourceSettings.Start;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -15,17 +7,31 @@ import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.Position;
 import io.drainer.it.fixture.MySqlServer;
+import io.drainer.it.fixture.Polling;
 import io.drainer.it.fixture.ServerKind;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import io.drainer.mysql.binlog.MySqlSourceSettings.Start;
+import io.drainer.mysql.checks.backlog.StatementSearch;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.DomainState;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The primary has the server_id 1, and the replica 2. */
 final class MariaDbHistoryIT extends PrimaryAndReplicaTest {
@@ -42,8 +48,9 @@ final class MariaDbHistoryIT extends PrimaryAndReplicaTest {
 
     @Override
     void reset(MySqlServer server) {
-        super.reset(server);
-        server.execute("SET GLOBAL gtid_slave_pos = ''", "RESET MASTER");
+        server.execute("STOP SLAVE", "RESET SLAVE ALL", "SET GLOBAL gtid_slave_pos = ''");
+        // A reset waits until InnoDB has flushed its log, which on these servers it does by itself only once a second.
+        server.execute("FLUSH ENGINE LOGS", "RESET MASTER");
     }
 
     @BeforeEach
@@ -55,6 +62,7 @@ final class MariaDbHistoryIT extends PrimaryAndReplicaTest {
     /** The server_id that a restart goes back to. */
     @Test
     @Override
+    @Tag("long")
     void aRestartKeepsTheIdAndChangesTheIncarnation() {
         primary.execute("SET GLOBAL server_id = " + primary.port());
         super.aRestartKeepsTheIdAndChangesTheIncarnation();
@@ -136,14 +144,84 @@ final class MariaDbHistoryIT extends PrimaryAndReplicaTest {
         assertRefused(replica, empty, ErrorCode.WRONG_UPSTREAM, "shares no transaction");
     }
 
-    @Test
-    void aServerThatHasMovedIsKnownByItsLastTransaction() {
-        Progress from = now(primary);
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aServerThatHasMovedIsKnownByItsLastTransaction(boolean byGtid) {
+        Progress from = byGtid ? now(primary) : nowByOffset(primary);
         write(primary);
         Progress held = Collected.read(primary, from).progress().after(new Entry.Bind("mariadb-1-000000000000"));
         long next = write(primary);
 
-        assertThat(Collected.read(primary, held).ids()).containsExactly(next);
+        Collected read = Collected.read(primary, held);
+        assertThat(read.ids()).containsExactly(next);
+        assertThat(read.progress().upstreamId()).isEqualTo(from.upstreamId());
+        assertRefused(
+                primary, Progress.at(held.upstreamId(), held.position()), ErrorCode.WRONG_UPSTREAM, "same server_id");
+
+        replica.execute("SET GLOBAL server_id = 1");
+        write(replica);
+        write(replica);
+        assertRefused(replica, held, ErrorCode.WRONG_UPSTREAM, "another history");
+    }
+
+    /** Each of the two has written before it applied the other's transactions, as at a switchover between two primaries. */
+    @Test
+    void whatTheNewServerLoggedAfterOurPlaceIsNotAppliedTwice() throws SQLException {
+        Progress from = now(primary);
+        write(primary);
+        write(replica);
+        write(replica);
+        exchange(primary, replica);
+        Progress held = Collected.read(primary, from).progress();
+        assertThat(held.position()).hasToString("0-2-2");
+
+        try (Connection holder = replica.connect();
+                Statement statement = holder.createStatement()) {
+            statement.execute("LOCK TABLES d.t READ");
+            followAll(replica, primary);
+            Polling.until(() -> awaits(replica, held), () -> "the replica is not awaited");
+        }
+        catchUp(replica, primary);
+        assertRefused(replica, held, ErrorCode.WRONG_UPSTREAM, "another order", "0-1-1 after 0-2-2");
+
+        write(primary);
+        exchange(replica, primary);
+        long next = write(replica);
+        Progress later = Collected.read(primary, held).progress();
+        assertThat(Collected.read(replica, later).ids()).containsExactly(next);
+    }
+
+    /** Has one server apply those transactions that the other has written itself and that it lacks. */
+    private void exchange(MySqlServer target, MySqlServer source) {
+        followAll(target, source);
+        catchUp(target, source);
+    }
+
+    private static void catchUp(MySqlServer target, MySqlServer source) {
+        String own = source.value("SELECT REGEXP_SUBSTR(@@gtid_binlog_state, CONCAT('0-', @@server_id, '-[0-9]+'))");
+        Polling.until(
+                () -> target.number("SELECT FIND_IN_SET(?, @@gtid_binlog_state)", own) > 0,
+                () -> own + " does not arrive");
+        target.execute("STOP SLAVE");
+    }
+
+    /** From what the target has applied, whatever it has written itself. */
+    private static void followAll(MySqlServer target, MySqlServer source) {
+        target.execute(
+                "CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d, MASTER_USER = 'root', MASTER_USE_GTID = slave_pos, MASTER_SSL = 0"
+                        .formatted(source.host(), source.port()),
+                "START SLAVE");
+    }
+
+    @Test
+    void aFailoverGoesOnBeforeTheFirstWriteOfThePrimaryThatItLeaves() {
+        Progress from = now(primary);
+        write(primary, "SET server_id = 3");
+        Progress held = Collected.read(primary, from).progress();
+        long unread = write(primary);
+        replicate(replica, primary);
+
+        assertThat(Collected.read(replica, held).ids()).containsExactly(unread);
     }
 
     @Test
@@ -196,6 +274,22 @@ final class MariaDbHistoryIT extends PrimaryAndReplicaTest {
     }
 
     @Test
+    void aNamedStartLearnsOfTheHigherNumbersBeforeIt() {
+        write(primary, "SET server_id = 2, gtid_seq_no = 500");
+        write(primary, "SET gtid_seq_no = 101");
+        write(primary, "SET gtid_seq_no = 102");
+        Position snapshot = now(primary).position();
+        write(primary, "SET server_id = 3, gtid_seq_no = 103");
+
+        Collected read = Collected.read(primary, typed("0-1-101"));
+
+        assertThat(read.all(Entry.Begin.class))
+                .extracting(begin -> snapshot.covers(begin.id().position()))
+                .containsExactly(true, false);
+        assertThat(read.progress().position().covers(snapshot)).isTrue();
+    }
+
+    @Test
     void aServerThatUsesANumberAgainIsFollowedByFileAndOffset() {
         Progress from = now(primary);
         write(primary);
@@ -228,6 +322,7 @@ final class MariaDbHistoryIT extends PrimaryAndReplicaTest {
     }
 
     @Test
+    @Tag("long")
     void aGapThatLogSlaveUpdatesLeftIsRefused() {
         try (MySqlServer silent = start()) {
             Progress from = now(silent);

@@ -204,7 +204,7 @@ abstract class PrimaryAndReplicaTest {
         Polling.until(() -> awaits(replica, held), () -> "the replica is not awaited");
     }
 
-    private static boolean awaits(MySqlServer server, Progress held) {
+    static boolean awaits(MySqlServer server, Progress held) {
         try {
             Collected.source(server.endpoint()).requireContinues(held);
             return false;
@@ -253,6 +253,7 @@ abstract class PrimaryAndReplicaTest {
     }
 
     @Test
+    @Tag("long")
     void aPurgedXaPrepareIsRefused() {
         Progress from = now(primary);
         primary.execute("XA START 'x'", insert(), "XA END 'x'", "XA PREPARE 'x'");
@@ -274,6 +275,7 @@ abstract class PrimaryAndReplicaTest {
     }
 
     @Test
+    @Tag("long")
     void anOffsetMustLieBetweenTransactionsOfItsOwnServer() {
         write(primary);
         for (List<String> event : primary.rows("SHOW BINLOG EVENTS")) {
@@ -303,6 +305,7 @@ abstract class PrimaryAndReplicaTest {
     }
 
     @Test
+    @Tag("long")
     void aRestartKeepsTheIdAndChangesTheIncarnation() {
         Progress from = now(primary);
         Progress byOffset = nowByOffset(primary);

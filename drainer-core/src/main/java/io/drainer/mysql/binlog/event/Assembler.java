@@ -65,6 +65,7 @@ public final class Assembler {
                 return;
             }
             gap = null;
+            ids.learnFrom(event);
             if (!event.reportsProgress()) {
                 dispatch(event, output);
             }

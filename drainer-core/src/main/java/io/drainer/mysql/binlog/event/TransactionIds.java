@@ -7,6 +7,8 @@ import io.drainer.checkpoint.Position;
 import io.drainer.model.TransactionId;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Names the transactions of a stream, in their order, by positions of the kind that it started from. */
 final class TransactionIds {
@@ -15,6 +17,21 @@ final class TransactionIds {
 
     TransactionIds(Position start) {
         reached = start;
+    }
+
+    /**
+     * Takes any event. A position that a user has named lacks the higher numbers that other servers have logged before it. The
+     * transactions that follow must name those, or a snapshot that does could not be compared with them.
+     */
+    void learnFrom(Event event) {
+        if (event.type() == EventType.GTID_LIST && reached instanceof DomainGtids known) {
+            List<DomainGtids.Gtid> all = new ArrayList<>(FileNotes.listedGtids(event));
+            all.removeIf(listed -> known.last(listed.domain()).isEmpty()
+                    || known.includes(listed)
+                    || known.gtids().stream().anyMatch(listed::reaches));
+            all.addAll(known.gtids());
+            reached = DomainGtids.of(all);
+        }
     }
 
     /** @param start what {@code event} says. By file and offset it has to have a length. */

@@ -30,6 +30,18 @@ public record DomainState(Session session) {
                 .toList();
     }
 
+    /** As {@link #received}, of the channels whose applier runs. */
+    public List<Gtid> beingApplied() {
+        return session
+                .tryList(
+                        "SHOW ALL SLAVES STATUS",
+                        row -> row.getString("Slave_SQL_Running").equals("Yes") ? row.getString("Gtid_IO_Pos") : "")
+                .stream()
+                .flatMap(List::stream)
+                .flatMap(gtids -> Gtid.parseAll(gtids).stream())
+                .toList();
+    }
+
     /** False also if the account may not see that. */
     public boolean isNoReplica() {
         return channels().filter(List::isEmpty).isPresent();
