@@ -93,15 +93,23 @@ public final class OutputTable {
             return Set.of();
         }
         Row after = change.after();
-        Set<Integer> absent = places.stream().filter(place -> !before.has(place)).collect(toImmutableSet());
+        Set<Integer> absent =
+                places.stream().filter(place -> !before.has(place)).collect(toImmutableSet());
         List<Integer> beyondKey = places.stream()
                 .filter(before::has)
-                .filter(place -> layout.keys().stream().noneMatch(key -> key.columns().contains(place)))
+                .filter(place ->
+                        layout.keys().stream().noneMatch(key -> key.columns().contains(place)))
                 .toList();
         boolean full = !beyondKey.isEmpty()
-                && (absent.stream().noneMatch(this::isBlob) || beyondKey.stream().anyMatch(this::isBlob))
+                && (absent.stream().noneMatch(this::isBlob)
+                        || beyondKey.stream().anyMatch(this::isLeftOutUnderNoblob))
                 && (after == null || absent.stream().noneMatch(after::has));
         return full ? absent : Set.of();
+    }
+
+    /** A VECTOR is a BLOB without a size, which a NOBLOB image holds all the same. */
+    private boolean isLeftOutUnderNoblob(int place) {
+        return isBlob(place) && layout.columns().get(place).size() > 0;
     }
 
     private boolean isBlob(int place) {

@@ -31,8 +31,10 @@ class OutputTableTest {
 
     @Test
     void whatAFullImageLacksIsGenerated() {
-        assertThat(table.generatedAbsentFrom(new RowChange.Delete(row("xxx---")))).containsOnly(3, 4);
-        assertThat(table.generatedAbsentFrom(new RowChange.Update(row("xxx-x-"), row("xxx-x-")))).containsOnly(3);
+        assertThat(table.generatedAbsentFrom(new RowChange.Delete(row("xxx---"))))
+                .containsOnly(3, 4);
+        assertThat(table.generatedAbsentFrom(new RowChange.Update(row("xxx-x-"), row("xxx-x-"))))
+                .containsOnly(3);
     }
 
     @Test
@@ -43,15 +45,36 @@ class OutputTableTest {
                         new RowChange.Delete(row("xx----")),
                         new RowChange.Update(row("xx-x--"), row("xx-x--")),
                         new RowChange.Update(row("xxx---"), row("xxxx--"))))
-                .allSatisfy(change -> assertThat(table.generatedAbsentFrom(change)).isEmpty());
+                .allSatisfy(
+                        change -> assertThat(table.generatedAbsentFrom(change)).isEmpty());
+    }
+
+    @Test
+    void aVectorDoesNotShowThatAnImageIsFull() {
+        List<Column> columns = List.of(
+                column("id", ColumnType.INT),
+                new Column("vector", ColumnType.BLOB, false, 0, 0, Column.BINARY_COLLATION),
+                column("b", ColumnType.BLOB));
+        OutputTable withVector = new OutputTable(
+                new TableLayout(
+                        new TableName("d", "t"),
+                        columns,
+                        List.of(new TableLayout.Key(TableLayout.Key.PRIMARY, List.of(0)))),
+                Set.of(),
+                ZoneOffset.UTC);
+
+        assertThat(withVector.generatedAbsentFrom(new RowChange.Delete(row("xx-"))))
+                .isEmpty();
     }
 
     private static Column column(String name, ColumnType type) {
-        return new Column(name, type, false, 0, 0, Column.BINARY_COLLATION);
+        return new Column(name, type, false, type == ColumnType.BLOB ? 255 : 0, 0, Column.BINARY_COLLATION);
     }
 
     /** An x for each column that the image holds. */
     private static Row row(String held) {
-        return new Row(held.chars().mapToObj(mark -> mark == 'x' ? Value.NULL : Value.ABSENT).toArray(Value[]::new));
+        return new Row(held.chars()
+                .mapToObj(mark -> mark == 'x' ? Value.NULL : Value.ABSENT)
+                .toArray(Value[]::new));
     }
 }
