@@ -15,6 +15,7 @@ import java.util.Map;
  *      | Bind
  * </pre>
  *
+ * On MariaDB, what a CREATE TABLE ... SELECT writes to other tables that cannot roll back precedes its Sql.
  * A Bookmark may stand anywhere before the last entry of a unit. A transaction that the filters leave empty keeps its Begin and Commit, so that the position moves over it.
  */
 public sealed interface Entry {

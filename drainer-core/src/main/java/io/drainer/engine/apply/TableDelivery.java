@@ -149,6 +149,14 @@ final class TableDelivery implements Delivery {
     }
 
     private void runStatements(Batch batch) {
+        if (batch.continues) {
+            // The statement would commit the earlier slices without their checkpoint.
+            throw new DrainerException(
+                            ErrorCode.UNSUPPORTED_CHANGE,
+                            "a CREATE TABLE ... SELECT wrote more rows to other tables than one batch holds, and they are logged before it",
+                            "pass over it with `drainer skip`, then bring in the new table and those others with `drainer recopy`")
+                    .in(batch.transaction());
+        }
         try {
             ApplyListener.Stage.DDL.time(listener, () -> shapes.follow(batch.statements, () -> ddl.run(batch)));
         } catch (DrainerException e) {
