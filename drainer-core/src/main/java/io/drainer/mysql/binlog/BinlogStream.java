@@ -45,6 +45,9 @@ final class BinlogStream implements SourceStream {
     private final String incarnation;
 
     private Entry.@Nullable Bind bind;
+    /** Set until the first event has told where a dump by MariaDB's GTIDs begins. */
+    private @Nullable UnsentEvents unsent;
+
     private long idlePolls;
     private volatile boolean closed;
 
@@ -59,6 +62,7 @@ final class BinlogStream implements SourceStream {
         lookups = new SideConnections(endpoint, catalog.globals(UpstreamLookups.GLOBALS));
         assembler = new Assembler(from, wanted, lookups);
         unlogged = from.position() instanceof DomainGtids held ? new UnloggedTransactions(upstream, held) : null;
+        unsent = from.position() instanceof DomainGtids held ? new UnsentEvents(lookups, held) : null;
         dump = Dump.start(upstream, from.position(), true);
     }
 
@@ -69,6 +73,10 @@ final class BinlogStream implements SourceStream {
             Event event;
             do {
                 event = next();
+                if (unsent != null) {
+                    unsent.requireNoLossBefore(event.end());
+                    unsent = null;
+                }
                 if (bind != null) {
                     output.write(bind);
                     bind = null;

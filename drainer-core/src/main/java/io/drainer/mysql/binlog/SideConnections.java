@@ -17,6 +17,7 @@ import io.drainer.mysql.binlog.event.UpstreamLookups;
 import io.drainer.mysql.binlog.event.XidSearch;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.BinlogState;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.server.catalog.Collation;
@@ -116,7 +117,7 @@ final class SideConnections implements UpstreamLookups {
         }
     }
 
-    private <T> T ask(Function<Session, T> question) {
+    <T> T ask(Function<Session, T> question) {
         try (Session upstream = connect()) {
             return question.apply(upstream);
         }
@@ -126,7 +127,10 @@ final class SideConnections implements UpstreamLookups {
     public Optional<TransactionId> findPrepared(String xid, Position at) {
         for (BinlogState.ListedFile file : Lists.reverse(ask(upstream -> new BinlogState(upstream).files()))) {
             XidSearch search = new XidSearch(xid, at);
-            readFile(file, search::accept);
+            read(
+                    upstream -> Dump.start(upstream, file.start(), false),
+                    new BinlogOffset(file.name(), Long.MAX_VALUE),
+                    search::accept);
             if (search.isMentioned()) {
                 return search.prepared();
             }
@@ -134,12 +138,18 @@ final class SideConnections implements UpstreamLookups {
         return Optional.empty();
     }
 
-    private void readFile(BinlogState.ListedFile file, Consumer<Event> events) {
+    /** Hands over the events of a dump up to {@code end}, or up to where a crash of MariaDB has left half an event. */
+    void read(Function<Session, Dump> start, BinlogOffset end, Consumer<Event> events) {
         Session upstream = connect();
         try {
-            Dump dump = Dump.start(upstream, file.start(), false);
-            for (Event event = dump.next(); event != null && event.file().equals(file.name()); event = dump.next()) {
+            Dump dump = start.apply(upstream);
+            for (Event event = dump.next(); event != null && end.covers(event.end()); event = dump.next()) {
                 events.accept(event);
+            }
+        } catch (OutageException | DrainerException e) {
+            if (!upstream.has(Trait.DOMAIN_GTIDS)
+                    || !String.valueOf(e.getMessage()).contains(Dump.TRUNCATED)) {
+                throw e;
             }
         } finally {
             upstream.abort();

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** TiDB Binlog's formats need MariaDB's full row metadata, and the relay format needs none. */
@@ -41,8 +42,8 @@ class OutputsOfMariaDbIT extends ReplicationTest {
                     v VARCHAR(2) COLLATE ucs2_uca1400_ai_ci, j JSON, k BLOB UNIQUE, h INT AS (id % 7 + 1) VIRTUAL)
                 """,
                 "INSERT INTO t VALUES (4000000000, NULL, '10.0.0.0', 'é', 'ü', '[1]', 'k', DEFAULT)",
-"UPDATE t SET id = 1",
-"DELETE FROM t",
+                "UPDATE t SET id = 1",
+                "DELETE FROM t",
                 "SET GLOBAL binlog_row_metadata = NO_LOG",
                 "INSERT INTO t (id) VALUES (4000000001)",
                 "SET GLOBAL binlog_row_metadata = FULL");
@@ -68,6 +69,7 @@ class OutputsOfMariaDbIT extends ReplicationTest {
     }
 
     @Test
+    @Tag("long")
     void aRelayTopicCarriesBareRowsAndMariaDbsPositions() {
         Drainer publisher = Nodes.toRelayTopic(Nodes.reading(folder, upstream), broker, topic)
                 .replicate(database);

@@ -23,6 +23,7 @@ import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -127,6 +128,7 @@ final class MariaDbEventsIT {
     }
 
     @Test
+    @Tag("long")
     void everyCollationGetsAnIdOfItsCharacterSetThatAllServersKnow() {
         List<List<String>> collations = server.rows("""
                 SELECT full_collation_name, character_set_name
@@ -227,6 +229,40 @@ final class MariaDbEventsIT {
         assertThat(Collected.read(server, behind).ids()).containsExactly(1L, 2L);
         assertThat(Collected.read(server, later).ids()).containsExactly(2L);
         server.execute("FLUSH BINARY LOGS");
+    }
+
+    /** The second domain is one of which the file before the incident has nothing, so that the file is read whole. */
+    @ParameterizedTest
+    @ValueSource(ints = {0, 42})
+    void anIncidentStopsAStreamByGtidThatBeginsInALaterFile(int domain) {
+        write(
+                "CREATE TABLE m (id INT, pad TEXT) ENGINE = MyISAM",
+                "SET GLOBAL binlog_stmt_cache_size = 4096, GLOBAL max_binlog_stmt_cache_size = 4096",
+                "FLUSH BINARY LOGS");
+        write("SET gtid_domain_id = " + domain, "INSERT INTO m (id) VALUES (0)");
+        Progress before = Collected.now(server, true);
+        BinlogOffset incident = end();
+        assertThatThrownBy(() -> write("INSERT INTO m SELECT seq, REPEAT('x', 9000) FROM seq_1_to_9"))
+                .hasMessageContaining("max_binlog_stmt_cache_size");
+        write("FLUSH BINARY LOGS", "FLUSH BINARY LOGS", "INSERT INTO m (id) VALUES (1)");
+
+        assertThatThrownBy(() -> Collected.read(server, before))
+                .hasMessageContaining("logged an incident at " + incident.file());
+    }
+
+    @Test
+    @Tag("long")
+    void anIncidentInAnEarlierFileIsPastOnceAnyDomainHasGoneOn() {
+        write(
+                "CREATE TABLE m (id INT, pad TEXT) ENGINE = MyISAM",
+                "SET GLOBAL binlog_stmt_cache_size = 4096, GLOBAL max_binlog_stmt_cache_size = 4096",
+                "FLUSH BINARY LOGS",
+                "INSERT INTO m (id) VALUES (0)");
+        assertThatThrownBy(() -> write("INSERT INTO m SELECT seq, REPEAT('x', 9000) FROM seq_1_to_9"))
+                .hasMessageContaining("max_binlog_stmt_cache_size");
+        write("SET gtid_domain_id = 43", "INSERT INTO m (id) VALUES (1)", "FLUSH BINARY LOGS");
+
+        assertThat(after("INSERT INTO m (id) VALUES (2)").ids()).containsExactly(2L);
     }
 
     @Test

@@ -65,8 +65,65 @@ final class MariaDbFilesIT {
             assertReadByTwoConnections(server, byGtid, "ends inside an event");
             assertThatThrownBy(() -> Collected.read(server, byOffset))
                     .hasMessageContainingAll("WRONG_UPSTREAM", "the start of the next file");
-            Progress nextFile = Progress.at(byOffset.upstreamId(), new BinlogOffset(end(server).file(), 4));
+            Progress nextFile = Progress.at(
+                    byOffset.upstreamId(), new BinlogOffset(end(server).file(), 4));
             assertThat(Collected.read(server, nextFile).ids()).containsExactly(2L);
+        }
+    }
+
+    @Test
+    void aWriteToMyIsamThatACrashCutShortStopsEvenANodeThatWasUpToDate() throws IOException {
+        try (MySqlServer server = start()) {
+            server.execute("ALTER TABLE d.t ENGINE = MyISAM");
+            Progress from = Collected.now(server, true);
+            server.execute("INSERT INTO d.t VALUES (1, REPEAT('x', 9000))");
+            BinlogOffset end = end(server);
+            server.kill();
+            cutOff(server, end, 4000);
+            server.start();
+            server.execute("CREATE DATABASE later");
+
+            assertThat(server.number("SELECT COUNT(*) FROM d.t")).isOne();
+            assertThatThrownBy(() -> Collected.read(server, from))
+                    .hasMessageContainingAll(
+                            "cannot roll back", "checkpoint set " + end(server).file() + ":4");
+        }
+    }
+
+    @Test
+    void anXaTransactionIsFoundInAFileThatACrashEndedInsideAnEvent() throws IOException {
+        try (MySqlServer server = start()) {
+            server.execute("XA START 'x'", "INSERT INTO d.t VALUES (1, '')", "XA END 'x'", "XA PREPARE 'x'");
+            server.execute("INSERT INTO d.t VALUES (-1, REPEAT('x', 9000))");
+            BinlogOffset end = end(server);
+            server.kill();
+            cutOff(server, end, 4000);
+            server.start();
+
+            assertThat(Collected.after(server, "XA COMMIT 'x'").ids()).containsExactly(1L);
+        }
+    }
+
+    /** The index of MariaDB 11.4 and later lets a dump begin behind a long transaction, and behind the incident with it. */
+    @Test
+    void anIncidentThatWasLoggedWithATransactionStopsANodeThatHoldsIt() {
+        try (MySqlServer server = start("--binlog-cache-size=4096", "--max-binlog-cache-size=2M")) {
+            server.execute(
+                    "CREATE TABLE d.m (id INT) ENGINE = MyISAM",
+                    "CREATE TRIGGER d.count BEFORE INSERT ON d.t FOR EACH ROW INSERT INTO d.m VALUES (1)",
+                    """
+                    BEGIN NOT ATOMIC
+                        DECLARE CONTINUE HANDLER FOR SQLEXCEPTION DO 0;
+                        START TRANSACTION;
+                        INSERT INTO d.t VALUES (1, REPEAT('x', 1000000));
+                        INSERT INTO d.t SELECT seq, REPEAT('x', 900000) FROM d.seq_1_to_9;
+                        COMMIT;
+                    END
+                    """);
+            Progress from = Collected.now(server, true);
+            server.execute("CREATE DATABASE later");
+
+            assertThatThrownBy(() -> Collected.read(server, from)).hasMessageContaining("logged an incident");
         }
     }
 

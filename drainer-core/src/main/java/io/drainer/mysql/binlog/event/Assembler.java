@@ -133,7 +133,7 @@ public final class Assembler {
         boolean mayStartHere =
                 event.type() != EventType.FORMAT_DESCRIPTION || !event.writer().has(Trait.DOMAIN_GTIDS);
         if (start instanceof BinlogOffset && mayStartHere) {
-            BinlogOffset after = new BinlogOffset(event.file(), event.endOffset());
+            BinlogOffset after = event.end();
             if (!advancedTo.covers(after)) {
                 advancedTo = after;
                 output.write(new Entry.Advance(after));

@@ -2,6 +2,7 @@ package io.drainer.mysql.binlog.event;
 
 import static io.drainer.mysql.codec.MalformedBytesException.require;
 
+import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.mysql.codec.ByteReader;
@@ -41,7 +42,6 @@ public final class Event {
     private final String file;
     private final long endOffset;
     private final Flavour writer;
-    private byte @Nullable [] inflatedBody;
 
     /** @param tail null if the bytes are the whole event */
     Event(byte[] bytes, @Nullable EventTail tail, int bodyEnd, String file, long endOffset, Flavour writer) {
@@ -79,6 +79,11 @@ public final class Event {
     /** Where the next event starts. */
     public long endOffset() {
         return endOffset;
+    }
+
+    /** The {@link #file} and the {@link #endOffset}. */
+    public BinlogOffset end() {
+        return new BinlogOffset(file, endOffset);
     }
 
     long startOffset() {
@@ -133,16 +138,13 @@ public final class Event {
         return new ByteReader(bytes, HEADER_LENGTH, Math.min(bodyEnd, bytes.length));
     }
 
-    /** Of a compressed statement or compressed rows, the body that the plain event would have. */
+    /**
+     * Of a compressed statement or compressed rows, the body that the plain event would have. That is not kept, since
+     * whoever holds events counts only their {@link #length}.
+     */
     ByteReader body() {
         makeWhole();
-        if (!CompressedEvent.hasCode(typeCode())) {
-            return head();
-        }
-        if (inflatedBody == null) {
-            inflatedBody = CompressedEvent.inflate(type(), head());
-        }
-        return new ByteReader(inflatedBody);
+        return CompressedEvent.hasCode(typeCode()) ? new ByteReader(CompressedEvent.inflate(type(), head())) : head();
     }
 
     /** Reads what has yet to arrive, so that the event can be kept. */

@@ -10,8 +10,12 @@ import java.util.List;
 
 /** Reads MariaDB's GTID event, whose flags stand in place of BEGIN and XA START. */
 final class MariaDbGtid {
+    private static final int FLAGS_AT = 12;
+
     private static final int STANDALONE = 1;
     private static final int HAS_COMMIT_ID = 2;
+    private static final int TRANSACTIONAL = 4;
+    private static final int DDL = 32;
     private static final int PREPARES_XA = 64;
     private static final int COMPLETES_XA = 128;
 
@@ -34,7 +38,7 @@ final class MariaDbGtid {
         require(body.remaining() >= MIN_LENGTH, "a GTID event is cut short");
         DomainGtids.Gtid gtid = gtid(event);
         require(gtid.sequence() != 0, "a GTID has an impossible number");
-        body.skip(12);
+        body.skip(FLAGS_AT);
         int flags = body.unsignedByte();
         body.skip((flags & HAS_COMMIT_ID) != 0 ? 8 : 0);
         String xid = (flags & (PREPARES_XA | COMPLETES_XA)) != 0 ? xid(body) : null;
@@ -52,6 +56,13 @@ final class MariaDbGtid {
         ByteReader body = event.body();
         long sequence = body.littleEndian(8);
         return new DomainGtids.Gtid(body.littleEndian(4), event.serverId(), sequence);
+    }
+
+    /** Whether the transaction may have written tables that cannot roll back. The server recovers DDL by a log of its own. */
+    static boolean mayOutlastCrash(Event event) {
+        ByteReader body = event.body();
+        body.skip(FLAGS_AT);
+        return (body.unsignedByte() & (STANDALONE | TRANSACTIONAL | DDL)) == 0;
     }
 
     /** As the server writes it behind XA COMMIT. */

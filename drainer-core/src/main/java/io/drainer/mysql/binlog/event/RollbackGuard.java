@@ -9,6 +9,7 @@ import io.drainer.model.table.Engine;
 import io.drainer.mysql.server.catalog.TableFacts;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * Stops at a rollback over rows that it did not take back. A server logs the rows of tables that cannot roll back as
@@ -52,12 +53,14 @@ final class RollbackGuard implements EntryOutput {
     }
 
     private void requireRollsBack(TableName table) {
-        String engine = upstream.table(table).map(TableFacts.Storage::engine).orElse("InnoDB");
-        if (Engine.named(engine) != Engine.TRANSACTIONAL) {
+        // A table that the upstream does not show may have been renamed since, or be hidden from this account.
+        Optional<String> engine = upstream.table(table).map(TableFacts.Storage::engine);
+        if (engine.map(Engine::named).orElse(null) != Engine.TRANSACTIONAL) {
             throw new DrainerException(
                     ErrorCode.UNSUPPORTED_CHANGE,
-                    "the upstream, as a replica, logged a rollback over rows of the %s table %s, which cannot roll back"
-                            .formatted(engine, table),
+                    "the upstream, as a replica, logged a rollback over rows of "
+                            + engine.map(name -> "the %s table %s, which cannot roll back".formatted(name, table))
+                                    .orElse("table %s, whose engine it does not show".formatted(table)),
                     "set binlog_format=ROW on its primary. Pass over this transaction with `drainer skip`, then bring"
                             + " in its rows with `drainer recopy` of the tables that it wrote");
         }

@@ -54,8 +54,7 @@ public final class XidSearch {
 
     private void begin(Event event) {
         GtidEvent start = GtidEvent.read(event);
-        Position position =
-                upTo instanceof BinlogOffset ? new BinlogOffset(event.file(), event.endOffset()) : step(start);
+        Position position = upTo instanceof BinlogOffset ? event.end() : step(start);
         current = null;
         if (position == null || upTo.covers(position)) {
             current = new Candidate(start, new TransactionExtent(event));
@@ -79,9 +78,8 @@ public final class XidSearch {
         within(transaction, event);
         if (state == TransactionExtent.State.ENDED && transaction.mentions) {
             mentioned = true;
-            BinlogOffset end = new BinlogOffset(event.file(), event.endOffset());
             prepared = transaction.prepares
-                    ? new TransactionId(end, transaction.start.commitMicros(), transaction.extent.length())
+                    ? new TransactionId(event.end(), transaction.start.commitMicros(), transaction.extent.length())
                     : null;
         }
         if (state != TransactionExtent.State.OPEN) {

@@ -126,7 +126,8 @@ public record DomainState(Session session) {
         return gtids;
     }
 
-    private List<Gtid> lastsAt(BinlogOffset offset) {
+    /** The last GTID of each domain before an offset. */
+    public List<Gtid> lastsAt(BinlogOffset offset) {
         return Gtid.parseAll(session.findText("SELECT BINLOG_GTID_POS(?, ?)", offset.file(), offset.offset())
                 .orElseThrow(() -> new OutageException(
                         "%s cannot tell the GTIDs at %s, which it may just have purged"

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -31,11 +32,13 @@ final class OlderAssemblerTest extends MadeUpBinlog {
     private static final int MARIADB_GTID = 162;
     private static final int GTID_LIST = 163;
     private static final int START_ENCRYPTION = 164;
+    private static final int FLAGS_AT = 12;
+    private static final byte TRANSACTIONAL = 4;
     private static final BinlogOffset FIRST = new BinlogOffset("binlog.000007", 4);
 
     private final List<BinlogOffset> measured = new ArrayList<>();
     private OptionalLong measuredLength = OptionalLong.empty();
-    private String engine = "InnoDB";
+    private @Nullable String engine = "InnoDB";
 
     @Test
     void endOffsetsOfZeroAreMadeUpFor() {
@@ -107,6 +110,27 @@ final class OlderAssemblerTest extends MadeUpBinlog {
 
         assertUndecodable(() -> restartAfterCrash(8), "although the upstream committed it");
         assertThat(entries).noneMatch(Entry::endsUnit);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCutWriteToATableThatCannotRollBackStops(boolean byGtid) {
+        start(byGtid ? DomainGtids.EMPTY : FIRST, 4);
+        byte[] gtid = gtid(8, 0);
+        gtid[Event.HEADER_LENGTH + FLAGS_AT] = 0;
+        send(description(MARIADB), gtid, table('w', TINYINT), insert(1));
+
+        assertUndecodable(() -> restartAfterCrash(7), "cannot roll back");
+        assertThat(entries).noneMatch(Entry::endsUnit);
+    }
+
+    @Test
+    void aReplicasRollbackOverRowsOfATableThatIsNotShownStops() {
+        start(DomainGtids.EMPTY, 4);
+        engine = null;
+        send(description(MARIADB), gtid(1, 5), table('w', TINYINT), insert(1));
+
+        assertThatThrownBy(() -> send(query("ROLLBACK", 0))).hasMessageContaining("d.w, whose engine");
     }
 
     @Test
@@ -189,7 +213,9 @@ final class OlderAssemblerTest extends MadeUpBinlog {
     }
 
     private static byte[] gtid(long sequence, int server) {
-        byte[] event = event(MARIADB_GTID, buffer(19).putLong(sequence).array());
+        byte[] event = event(
+                MARIADB_GTID,
+                buffer(19).putLong(sequence).put(FLAGS_AT, TRANSACTIONAL).array());
         event[Event.SERVER_ID_AT] = (byte) server;
         return event;
     }
@@ -206,6 +232,6 @@ final class OlderAssemblerTest extends MadeUpBinlog {
 
     @Override
     public Optional<TableFacts.Storage> table(TableName name) {
-        return Optional.of(new TableFacts.Storage(engine, "latin1_bin", "latin1_bin"));
+        return Optional.ofNullable(engine).map(known -> new TableFacts.Storage(known, "latin1_bin", "latin1_bin"));
     }
 }
