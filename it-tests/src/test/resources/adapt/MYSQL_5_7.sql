@@ -12,6 +12,13 @@ ALTER TABLE parts DROP PARTITION system
 CREATE TABLE t (id INT(10) UNSIGNED ZEROFILL PRIMARY KEY, y YEAR(4), flag TINYINT(1), j JSON, a INT AS (j->'$.a'), s VARCHAR(9) CHARSET utf8 DEFAULT _utf8'x')
 INSERT INTO t (id, j) VALUES (1, '{"a": 5}')
 
+-- text that becomes JSON
+CREATE TABLE t (id INT PRIMARY KEY, plain TEXT, twice TEXT)
+INSERT INTO t VALUES (1, '{"b": 1.5,  "a": "3e1-x"}', '{}'), (2, NULL, '[{"a": 1, "a": 2}]')
+ALTER TABLE t MODIFY plain JSON
+RECOPIES ALTER TABLE t CHANGE twice doc JSON
+RECOPIES ALTER TABLE t MODIFY plain TEXT
+
 -- stops, to MYSQL
 STOPS partitions with ENGINE=myisam | CREATE TABLE a (n INT) ENGINE=MyISAM PARTITION BY HASH (n)
 CREATE TABLE b (n INT) ENGINE=MyISAM

@@ -42,8 +42,7 @@ final class CheckConstraints {
     }
 
     static void restate(Draft draft) {
-        if (draft.ddl() instanceof Ddl.OfTable ddl
-                && (draft.leavesMariaDb() || draft.entersMariaDb() || draft.loses(Trait.ENFORCED_CHECKS))) {
+        if (draft.ddl() instanceof Ddl.OfTable ddl && (draft.changesFamily() || draft.loses(Trait.ENFORCED_CHECKS))) {
             new CheckConstraints(draft, ddl).restate();
         }
     }

@@ -1,26 +1,20 @@
 package io.drainer.mysql.adapt;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.google.common.collect.Maps;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
 import io.drainer.model.statement.Note;
 import io.drainer.model.statement.Token;
-import io.drainer.mysql.adapt.ComparedText.Choice;
-import io.drainer.mysql.ddl.DdlReader;
+import io.drainer.mysql.adapt.ColumnCollations.Choice;
 import io.drainer.mysql.ddl.DefaultCollations;
 import io.drainer.mysql.ddl.SessionCollations;
-import io.drainer.mysql.ddl.SqlEditor;
-import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.Flavour;
-import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.server.catalog.Collation;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,16 +40,17 @@ final class CollationMapping {
     }
 
     /** The statement is in the downstream's grammar already. TiDB has a translation of its own. */
-    Adaptation restate(Entry.Sql written) {
+    Adaptation restate(Entry.Sql written, ExistingTable table) {
         if (!downstream.has(Trait.COLLATION_NUMBERS)) {
             return Adaptation.of(written);
         }
         Entry.Sql sql = downstream.has(Trait.UTF8MB4_DEFAULT_SETTING) ? written : DefaultCollations.spelledOut(written);
-        Ddl ddl = DdlReader.read(sql);
+        Draft draft = new Draft(sql, downstream, table);
+        Ddl ddl = draft.ddl();
         // One loss is told for each collation, and a key's says the most.
         Map<String, Loss> losses = new LinkedHashMap<>();
-        if (ddl instanceof Ddl.OfTable table && mayHaveStandIns(Statements.writer(sql))) {
-            judgeKeys(sql, table, losses);
+        if (ddl instanceof Ddl.OfTable && mayHaveStandIns(draft)) {
+            judgeKeys(draft, losses);
         }
         if (ddl instanceof Ddl.Database database
                 && database.verb() == Ddl.Verb.CREATE
@@ -63,30 +58,43 @@ final class CollationMapping {
                 && database.collation() == null) {
             SessionCollations.name(sql, SERVER).ifPresent(name -> choose(StandIns.spelling(name), losses));
         }
-        return new Adaptation(withSession(withText(sql, losses), losses), List.copyOf(losses.values()));
+        return new Adaptation(withSession(withText(draft, losses), losses), List.copyOf(losses.values()));
     }
 
-    private boolean mayHaveStandIns(Flavour writer) {
-        return (writer.has(Trait.UCA_900) && !downstream.has(Trait.UCA_900))
-                || (writer.has(Trait.MARIADB_GRAMMAR)
-                        && !writer.series().equals(downstream.flavour().series()));
+    /** Whether the writer has collations for which this downstream gets a near one unasked. */
+    static boolean mayHaveStandIns(Draft draft) {
+        return draft.loses(Trait.UCA_900) || draft.loses(Trait.SHARED_COLLATIONS);
     }
 
-    private Entry.Sql withText(Entry.Sql sql, Map<String, Loss> losses) {
-        SqlEditor editor = new SqlEditor(sql);
-        List<Token> words = Statements.tokens(sql);
+    private Entry.Sql withText(Draft draft, Map<String, Loss> losses) {
+        List<Token> words = draft.tokens();
         for (int at = 0; at < words.size(); at++) {
-            if (words.get(at).is("COLLATE")) {
-                ComparedText.nameAfter(words, at).ifPresent(token -> {
-                    String name = ComparedText.fullName(token);
-                    String chosen = choose(name, losses);
-                    if (!chosen.equals(name)) {
-                        editor.replace(List.of(token), chosen);
-                    }
-                });
+            Token token = Words.at(words, at + (Words.at(words, at + 1).is("=") ? 2 : 1));
+            // A user variable may be called @collate.
+            if (words.get(at).is("COLLATE") && !Words.at(words, at - 1).is("@") && !token.is("DEFAULT")) {
+                String name = fullName(draft, token);
+                String chosen = choose(name, losses);
+                if (!chosen.equals(name)) {
+                    draft.replace(token, chosen);
+                }
             }
         }
-        return editor.result();
+        return draft.result().statement();
+    }
+
+    /** Outside a table's columns and options a short name is taken for one of utf8mb4, which does not fit other text. */
+    private static String fullName(Draft draft, Token collation) {
+        String name = StandIns.spelling(collation.unquoted());
+        if (!StandIns.isShort(name)) {
+            return name;
+        }
+        return draft.clauses().stream()
+                        .filter(clause ->
+                                Words.option(clause.tokens(), "COLLATE").contains(collation))
+                        .map(clause -> new ColumnCollations(draft).of(clause).characterSet())
+                        .findAny()
+                        .orElse("utf8mb4")
+                + "_" + name;
     }
 
     /** The session's collations are those of literals and defaults. Any of the same character set keeps their bytes. */
@@ -137,65 +145,37 @@ final class CollationMapping {
     private String toChoose(String name) {
         String example = standIns.of(name)
                 .orElse(StandIns.characterSetOf(name) + (name.endsWith("_ci") ? "_unicode_520_ci" : "_bin"));
-        return "choose its stand-in under [syncer.collations], as in %s = \"%s\""
-                .formatted(name, standIns.available().test(example) ? example : StandIns.characterSetOf(name) + "_bin");
+        return toChoose(name, standIns.available().test(example) ? example : StandIns.characterSetOf(name) + "_bin");
+    }
+
+    private static String toChoose(String name, String example) {
+        return "choose its stand-in under [syncer.collations], as in %s = \"%s\"".formatted(name, example);
     }
 
     /** Judges the columns that the statement brings into a key, or gives another collation there. */
-    private void judgeKeys(Entry.Sql sql, Ddl.OfTable ddl, Map<String, Loss> losses) {
-        ComparedText table =
-                new ComparedText(ddl instanceof Ddl.CreateTable ? ofDatabase(sql, ddl) : new Choice("", false));
-        if (ddl instanceof Ddl.ChangeTable) {
-            ServerError.unless(
-                            ServerError.MISSING_TABLE,
-                            () -> catalog.showCreateTable(ddl.table().value()))
-                    .map(bytes -> Statements.printed(
-                            new String(bytes, UTF_8), ddl.table().value().schema(), ""))
-                    .map(printed -> Note.WRITER.on(printed, downstream.flavour().version()))
-                    .filter(printed -> DdlReader.read(printed) instanceof Ddl.CreateTable)
-                    .ifPresent(printed -> table.fold(printed, false));
-        }
-        Map<String, Choice> before = table.columns();
-        table.fold(sql, true);
+    private void judgeKeys(Draft draft, Map<String, Loss> losses) {
         Map<String, List<String>> unsettled = new LinkedHashMap<>();
-        Maps.filterEntries(table.columns(), column -> !column.getValue().equals(before.get(column.getKey())))
-                .forEach((column, choice) -> lacking(choice, Statements.writer(sql))
-                        .ifPresent(name -> unsettled
-                                .computeIfAbsent(name, unused -> new ArrayList<>())
-                                .add(column)));
+        Map<String, String> remedies = new HashMap<>();
+        ComparedText.changedBy(draft)
+                .forEach((column, choice) -> lacking(choice, draft.writer()).ifPresent(name -> {
+                    unsettled.computeIfAbsent(name, unused -> new ArrayList<>()).add(column);
+                    // A line changes no column that is there, so for such a one it must name what the column has.
+                    remedies.put(name, choice.upstreams() ? toChoose(name) : toChoose(name, choice.name()));
+                }));
         unsettled.forEach((name, columns) -> losses.put(
                 name,
                 Loss.stop(
                         "has %s in a unique key, a foreign key or its partitioning, in the collation %s; the downstream lacks that, and another may take two of its texts for one"
                                 .formatted(String.join(", ", columns), name),
-                        toChoose(name) + ", and the node stops if two keys collide")));
+                        remedies.get(name) + ", and the node stops if two keys collide")));
     }
 
     private Optional<String> lacking(Choice choice, Flavour writer) {
-        if (choice.collation().isEmpty()) {
-            return Optional.empty();
+        if (!choice.upstreams()) {
+            return standIns.originalOf(choice.name(), writer);
         }
-        return choice.upstreams()
-                ? Optional.of(choice.collation())
-                        .filter(name -> standIns.settled(name).isEmpty())
-                : standIns.originalOf(choice.collation(), writer);
-    }
-
-    private Choice ofDatabase(Entry.Sql sql, Ddl.OfTable create) {
-        String database =
-                Note.DEFAULTS_FROM.of(sql).orElse(create.table().value().schema());
-        return Note.INHERITED_COLLATION
-                .of(sql)
-                .map(name -> new Choice(StandIns.spelling(name), true))
-                .or(() -> downstream
-                        .findText(
-                                "SELECT default_collation_name FROM information_schema.schemata WHERE schema_name = ?",
-                                database)
-                        .map(name -> new Choice(StandIns.spelling(name), false)))
-                .orElseGet(() -> new Choice(
-                        SessionCollations.name(sql, SERVER)
-                                .map(StandIns::spelling)
-                                .orElse(""),
-                        true));
+        return Optional.of(choice.name())
+                .filter(name -> !name.equals(choice.characterSet()))
+                .filter(name -> standIns.settled(name).isEmpty());
     }
 }

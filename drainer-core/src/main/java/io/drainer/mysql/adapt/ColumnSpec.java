@@ -92,8 +92,12 @@ record ColumnSpec(TableClause clause, List<Token> type, List<List<Token>> attrib
         return LARGE_TYPE.matcher(typeName()).matches();
     }
 
+    boolean isText() {
+        return typeName().matches(".*(CHAR|CHARACTER|TEXT)|NATIONAL|LONG|VARCHAR2|CLOB");
+    }
+
     boolean isString() {
-        return typeName().matches(".*(CHAR|BINARY|TEXT|BLOB)");
+        return isText() || typeName().matches(".*(BINARY|BLOB)");
     }
 
     /** The first attribute that starts with these keywords; none if there is no such. */

@@ -49,6 +49,12 @@ record ColumnTypes(Draft draft, ColumnSpec column) {
                             + " so `drainer verify` should show that the results agree")
                     .formatted(column.name()));
         }
+        if ((draft.changesFamily() || draft.loses(Trait.DATA_DICTIONARY) || draft.gains(Trait.DATA_DICTIONARY))
+                && expression().stream().anyMatch(word -> word.keyword().matches("RLIKE|REGEXP.*"))) {
+            draft.warn(("computes %s with a regular expression, for which each server has its own library,"
+                            + " so `drainer verify` should show that the results agree")
+                    .formatted(column.name()));
+        }
     }
 
     private boolean hasLongMember() {
@@ -184,8 +190,13 @@ record ColumnTypes(Draft draft, ColumnSpec column) {
         }
     }
 
+    /** None unless the column is generated. */
+    private List<Token> expression() {
+        return column.has("AS") ? column.attribute("AS") : column.attribute("GENERATED");
+    }
+
     private boolean computesFromJson() {
-        List<Token> expression = column.has("AS") ? column.attribute("AS") : column.attribute("GENERATED");
+        List<Token> expression = expression();
         return IntStream.range(0, expression.size())
                 .anyMatch(at ->
                         expression.get(at).keyword().startsWith("JSON_") || Words.match(expression, at, "-", ">"));

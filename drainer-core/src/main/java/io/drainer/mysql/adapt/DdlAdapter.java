@@ -62,7 +62,7 @@ public final class DdlAdapter {
                 return draft.result();
             });
         }
-        adapted = adapted.then(collations::restate);
+        adapted = adapted.then(statement -> collations.restate(statement, table));
         // A server logs such a statement although it finds the table, which the user may have made by hand here.
         return adapted.stops()
                         && ddl instanceof Ddl.CreateTable create
@@ -78,11 +78,11 @@ public final class DdlAdapter {
     }
 
     /**
-     * What a statement does to the rows of its table that the downstream would do otherwise, as a predicate. This reads rows,
-     * and makes sense only before the statement has run.
+     * What a statement, as the upstream wrote it, does to the rows of its table that the downstream would do otherwise, as a
+     * predicate. This reads rows, and makes sense only before the statement has run.
      */
-    public Optional<String> whyRowsWouldDiffer(Entry.Sql restated) {
-        return Conversions.unlike(draft(restated));
+    public Optional<String> whyRowsWouldDiffer(Entry.Sql written) {
+        return Conversions.unlike(draft(written));
     }
 
     private Draft draft(Entry.Sql sql) {

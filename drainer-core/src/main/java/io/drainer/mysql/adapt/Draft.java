@@ -122,6 +122,10 @@ final class Draft {
         return gains(Trait.MARIADB_GRAMMAR);
     }
 
+    boolean changesFamily() {
+        return leavesMariaDb() || entersMariaDb();
+    }
+
     /** Puts the text in place of the tokens. */
     void replace(List<Token> old, String text) {
         for (int at = 0; at < old.size(); at++) {

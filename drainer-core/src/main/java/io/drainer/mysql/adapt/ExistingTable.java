@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Suppliers;
 import io.drainer.model.Entry;
 import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Note;
 import io.drainer.model.statement.Token;
 import io.drainer.mysql.ddl.KeyDefinition;
 import io.drainer.mysql.ddl.KeyDefinition.Sort;
@@ -37,15 +38,20 @@ final class ExistingTable {
     private static Optional<Entry.Sql> print(TableFacts table) {
         return ServerError.unless(ServerError.MISSING_TABLE, table::showCreate)
                 .map(bytes -> Statements.printed(
-                        new String(bytes, UTF_8), table.table().schema(), ""));
+                        new String(bytes, UTF_8), table.table().schema(), ""))
+                .map(sql -> Note.WRITER.on(sql, table.session().flavour().version()));
     }
 
     boolean exists() {
         return printed.get().isPresent();
     }
 
+    List<ColumnSpec> columns() {
+        return ColumnSpec.among(clauses.get());
+    }
+
     Optional<ColumnSpec> column(String name) {
-        return ColumnSpec.among(clauses.get()).stream()
+        return columns().stream()
                 .filter(column -> column.name().equalsIgnoreCase(name))
                 .findAny();
     }
@@ -72,8 +78,12 @@ final class ExistingTable {
     }
 
     /** All that follows its columns and keys. */
+    Optional<TableClause> optionsClause() {
+        return clauses.get().isEmpty() ? Optional.empty() : Optional.of(Words.last(clauses.get()));
+    }
+
     List<Token> options() {
-        return clauses.get().isEmpty() ? List.of() : Words.last(clauses.get()).tokens();
+        return optionsClause().map(TableClause::tokens).orElse(List.of());
     }
 
     /** In lower case. */

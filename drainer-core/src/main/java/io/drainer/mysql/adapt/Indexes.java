@@ -33,21 +33,20 @@ final class Indexes {
 
     static void restate(Draft draft) {
         Indexes indexes = new Indexes(draft);
-        for (TableClause clause : draft.clauses()) {
-            switch (clause.kind()) {
-                case ADD_KEY -> indexes.restateKey(clause, KeyDefinition.of(clause));
-                case ALTER_KEY -> indexes.restateAlteration(clause);
-                default -> {}
-            }
-        }
-        if (draft.ddl() instanceof Ddl.ChangeTable change && change.change() == Ddl.Change.CREATE_INDEX) {
-            indexes.restateIndex(created(draft, change));
-        }
+        added(draft).forEach(clause -> indexes.restateKey(clause, KeyDefinition.of(clause)));
+        draft.clauses(Kind.ALTER_KEY).forEach(indexes::restateAlteration);
         if (draft.leavesMariaDb()) {
             draft.columns().forEach(new KeyLengths(draft)::refuseLongInlineKey);
         } else if (draft.entersMariaDb()) {
             indexes.shortenUniqueKeys();
         }
+    }
+
+    /** The indexes and constraints that the statement adds, other than in the definition of a column. */
+    static List<TableClause> added(Draft draft) {
+        return draft.ddl() instanceof Ddl.ChangeTable change && change.change() == Ddl.Change.CREATE_INDEX
+                ? List.of(created(draft, change))
+                : draft.clauses(Kind.ADD_KEY);
     }
 
     /** CREATE INDEX says what a clause would, with the table's name in the middle. */

@@ -1,16 +1,12 @@
 package io.drainer.mysql.adapt;
 
 import com.google.common.primitives.Ints;
-import io.drainer.model.statement.Ddl;
-import io.drainer.model.statement.Note;
 import io.drainer.model.statement.Token;
 import io.drainer.mysql.ddl.KeyDefinition;
 import io.drainer.mysql.ddl.KeyDefinition.Sort;
-import io.drainer.mysql.server.Session;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
-import java.util.stream.Stream;
 
 /**
  * Keys that are too long for InnoDB. MySQL refuses them. MariaDB makes a plain one shorter, which can be spelt out, and
@@ -89,29 +85,17 @@ record KeyLengths(Draft draft) {
         if (column.typeName().matches(".*(BINARY|BLOB)")) {
             return 1;
         }
-        Session downstream = draft.downstream();
-        return stated(column.clause().tokens())
-                .or(() -> stated(Words.last(draft.clauses()).tokens()))
-                .or(() -> stated(draft.table().options()))
-                .or(() -> Note.INHERITED_COLLATION.of(draft.sql()))
-                .or(() -> downstream.findText(
-                        "SELECT default_collation_name FROM information_schema.schemata WHERE schema_name = ?",
-                        ((Ddl.OfTable) draft.ddl()).table().value().schema()))
-                .map(name -> name.replaceFirst("_.*", ""))
-                .flatMap(characterSet -> downstream.findText(
+        ColumnCollations collations = new ColumnCollations(draft);
+        String characterSet = (draft.clauses().contains(column.clause())
+                        ? collations.of(column.clause())
+                        : collations.after(column))
+                .characterSet();
+        return draft.downstream()
+                .findText(
                         "SELECT maxlen FROM information_schema.character_sets WHERE character_set_name IN (?, ?)",
                         characterSet,
-                        characterSet.equalsIgnoreCase("utf8") ? "utf8mb3" : characterSet.replace("mb3", "")))
+                        characterSet.replace("mb3", ""))
                 .map(Integer::parseInt)
                 .orElse(MAX_CHARACTER_BYTES);
-    }
-
-    /** The character set or the collation that these words give. */
-    private static Optional<String> stated(List<Token> tokens) {
-        return Stream.of("CHARSET", "SET", "COLLATE")
-                .map(word -> Words.option(tokens, word))
-                .filter(option -> !option.isEmpty())
-                .map(option -> Words.last(option).unquoted())
-                .findFirst();
     }
 }

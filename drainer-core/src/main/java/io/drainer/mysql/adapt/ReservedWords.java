@@ -60,7 +60,7 @@ final class ReservedWords {
             .put("GENERATED", "_ ALWAYS")
             .put("GET", "_ DIAGNOSTICS, _ CURRENT, _ STACKED")
             .put("LIBRARY", "CREATE _, ALTER _, DROP _")
-            .put("MANUAL", "BUCKETS _")
+            .put("MANUAL", "_ UPDATE")
             .put("OF", "TYPE _, PORTION _, SYSTEM_TIME AS _")
             .put("OFFSET", "LIMIT * _")
             .put("OPTION", "CHECK _, GRANT _")
@@ -95,11 +95,15 @@ final class ReservedWords {
         }
         Set<Token> names = certainNames(draft);
         int start = startOfNames(draft);
+        // Between like servers a word in any other place is a keyword, maybe in a phrase that is not listed here.
+        Flavour flavour = downstream.flavour();
+        boolean guesses = !draft.writer().series().equals(flavour.series())
+                || !draft.writer().traits().equals(flavour.traits());
         for (int at = start; at < tokens.size(); at++) {
             Token word = tokens.get(at);
             if (word.type() == Token.Type.WORD
                     && mayBeName(word.keyword(), draft.writer())
-                    && (names.contains(word) || isName(tokens, at, draft.writer()))
+                    && (names.contains(word) || (guesses && isName(tokens, at, draft.writer())))
                     && (isCalledAsBuiltIn(draft, at) || reserved.computeIfAbsent(word.keyword(), this::isReserved))) {
                 draft.replace(word, SqlText.quote(word.text()));
             }

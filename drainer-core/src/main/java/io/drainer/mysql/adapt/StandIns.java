@@ -58,16 +58,23 @@ public record StandIns(Predicate<String> available, Map<String, String> configur
     /** The collation of such a server that a downstream column's may stand in for, unless the user has chosen it. */
     Optional<String> originalOf(String collation, Flavour upstream) {
         StandIns unconfigured = new StandIns(available, Map.of());
-        return NEAREST.inverse().get(collation).stream()
+        List<String> originals = NEAREST.inverse().get(collation).stream()
                 .filter(original -> upstream.has(original.contains("_0900_") ? Trait.UCA_900 : Trait.SHARED_COLLATIONS))
                 .filter(original -> unconfigured.of(original).equals(Optional.of(collation)))
-                .filter(original -> !configured.containsValue(collation))
-                .findFirst();
+                .toList();
+        return originals.stream().map(configured::get).anyMatch(collation::equals)
+                ? Optional.empty()
+                : originals.stream().findFirst();
     }
 
     /** A name as this class wants it. */
     public static String spelling(String collation) {
-        return Ascii.toLowerCase(collation.strip()).replaceFirst("^utf8_", "utf8mb3_");
+        return Ascii.toLowerCase(collation.strip()).replaceFirst("^utf8(?=_|$)", "utf8mb3");
+    }
+
+    /** MariaDB lets a statement leave the character set out of some names. */
+    static boolean isShort(String collation) {
+        return collation.startsWith("uca1400_");
     }
 
     /** A collation's name begins with its character set's. */

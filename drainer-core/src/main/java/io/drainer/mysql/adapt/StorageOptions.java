@@ -95,10 +95,11 @@ record StorageOptions(Draft draft, TableClause clause) {
                             .formatted(draft.server()),
                     "without that column in PARTITION BY KEY");
         }
-        if ((draft.leavesMariaDb() || draft.entersMariaDb())
+        if ((draft.changesFamily() || CollationMapping.mayHaveStandIns(draft))
                 && ddl instanceof Ddl.ChangeTable change
                 && TableOptions.picksRowsByPartition(draft.sql(), change)
-                && isByKey(draft.table().options())) {
+                && isByKey(draft.table().options())
+                && (draft.changesFamily() || mayHashText())) {
             // The hash of a text depends on its collation, which may be a stand-in.
             draft.stop(
                     "names partitions by KEY, which may hold other rows downstream",
@@ -113,6 +114,14 @@ record StorageOptions(Draft draft, TableClause clause) {
     private static boolean isByKey(List<Token> options) {
         return !Words.find(options, "BY", "KEY").isEmpty()
                 || !Words.find(options, "BY", "LINEAR", "KEY").isEmpty();
+    }
+
+    /** PARTITION BY KEY names its columns, or else has those of the primary key or a unique one. */
+    private boolean mayHashText() {
+        ExistingTable table = draft.table();
+        Set<String> compared = ComparedText.among(table.keys(), table.options());
+        return table.columns().stream()
+                .anyMatch(column -> column.isText() && compared.contains(Words.fold(column.name())));
     }
 
     /** Without columns of its own, PARTITION BY KEY has those of the primary key. */

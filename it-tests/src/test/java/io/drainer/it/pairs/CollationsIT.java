@@ -19,10 +19,12 @@ import io.drainer.mysql.server.Session;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Collations that a downstream lacks. MySQL 5.7 lacks those of MySQL 8, and MySQL 8 those of MariaDB, in every release. */
 class CollationsIT {
@@ -33,7 +35,8 @@ class CollationsIT {
     static void createTablesAsANodeWould() {
         OLD.execute(
                 "CREATE DATABASE mapped COLLATE " + CHOSEN,
-                "CREATE TABLE mapped.t (id INT PRIMARY KEY, a VARCHAR(9), own VARCHAR(9) COLLATE utf8mb4_bin UNIQUE)");
+                "CREATE TABLE mapped.t (id INT PRIMARY KEY, a VARCHAR(9), own VARCHAR(9) COLLATE utf8mb4_bin UNIQUE)",
+                "CREATE TABLE mapped.chosen (a VARCHAR(9) PRIMARY KEY)");
     }
 
     @ParameterizedTest
@@ -53,6 +56,12 @@ class CollationsIT {
             ALTER TABLE t ADD b VARCHAR(9) UNIQUE                                                             | b
             ALTER TABLE t CHANGE own other VARCHAR(9)                                                         | other
             ALTER TABLE t CONVERT TO CHARACTER SET utf8mb4 COLLATE utf8mb4_0900_ai_ci                         | own
+            CREATE TABLE n (a VARCHARACTER(9) UNIQUE, b CHAR(9) BINARY UNIQUE, c CHAR(9) REFERENCES t (a))    | a
+            ALTER TABLE t RENAME COLUMN a TO own, RENAME COLUMN own TO a                                      |
+            ALTER TABLE t RENAME COLUMN a TO own, RENAME COLUMN own TO a, ADD UNIQUE (own)                    | own
+            ALTER TABLE t CONVERT TO CHARACTER SET DEFAULT                                                    | own
+            ALTER TABLE t MODIFY id CHAR(9)                                                                   | id
+            ALTER TABLE chosen CHANGE a b VARCHAR(20)                                                         |
             CREATE UNIQUE INDEX u ON t (a)                                                                    | a
             """)
     void onlyAComparedColumnNeedsTheUsersChoice(String statement, String columns) {
@@ -71,6 +80,8 @@ class CollationsIT {
     @CsvSource(delimiter = '|', textBlock = """
             a CHAR(9) COLLATE utf8mb4_nopad_bin PRIMARY KEY | utf8mb4_0900_bin       | false
             a CHAR(9) COLLATE uca1400_as_cs                 | utf8mb4_0900_as_cs     | false
+            a CHAR(9) CHARSET utf16 COLLATE uca1400_ai_ci   | utf16_unicode_520_ci   | false
+            a NCHAR(9) COLLATE utf8mb3_uca1400_ai_ci UNIQUE | utf8mb3_unicode_520_ci | true
             a CHAR(9) COLLATE utf8mb3_uca1400_ai_ci         | utf8mb3_unicode_520_ci | false
             a CHAR(9) COLLATE utf8mb4_uca1400_ai_ci UNIQUE  | utf8mb4_0900_ai_ci     | true
             a CHAR(9) COLLATE utf8mb4_uca1400_czech_ai_ci   | czech                  | true
@@ -96,6 +107,46 @@ class CollationsIT {
                 .singleElement()
                 .asString()
                 .contains("lacks utf8mb4_typo too");
+    }
+
+    @Test
+    void aColumnThatHasAnotherStandInThanTheChosenOneIsNotTakenForChosen() {
+        Adaptation adapted = adapt(
+                OLD,
+                "8.4.2",
+                "ALTER TABLE t ADD UNIQUE (a)",
+                Map.of("utf8mb4_0900_ai_ci", "utf8mb4_bin", "utf8mb4_0900_as_ci", CHOSEN));
+
+        assertThat(adapted.losses())
+                .filteredOn(Loss::stops)
+                .singleElement()
+                .asString()
+                .contains("utf8mb4_0900_ai_ci = \"" + CHOSEN + "\"");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "CREATE PROCEDURE p () ANALYZE TABLE t UPDATE HISTOGRAM ON a MANUAL UPDATE",
+                "CREATE PROCEDURE p () SELECT a FROM t TABLESAMPLE SYSTEM (1)",
+                "CREATE PROCEDURE p () SELECT @collate FROM t",
+                "CREATE FUNCTION f () RETURNS INT LANGUAGE JAVASCRIPT AS $$ return 1 // don't collate it $$"
+            })
+    void betweenLikeServersAStatementStaysAsItIs(String statement) {
+        Adaptation adapted = adapt(SharedServers.downstream(ServerKind.MYSQL), "8.4.2", statement, Map.of());
+
+        assertThat(adapted.losses()).isEmpty();
+        assertThat(Statements.text(adapted.statement())).isEqualTo(statement);
+    }
+
+    @Test
+    void aColumnThatIsComputedWithARegularExpressionIsWarnedOf() {
+        String statement = "CREATE TABLE n (a TEXT, one BOOL AS (regexp_like(a, '^.$')) STORED)";
+
+        assertThat(adapt(OLD, "8.4.2", statement, Map.of()).losses())
+                .singleElement()
+                .asString()
+                .contains("computes one with a regular expression", "stops=false");
     }
 
     private static Adaptation adapt(MySqlServer server, String writer, String text, Map<String, String> configured) {
@@ -133,6 +184,25 @@ class CollationsIT {
                             OLD.column(
                                     "SELECT DISTINCT collation_name FROM information_schema.columns WHERE table_schema = 'shop' AND collation_name IS NOT NULL"))
                     .containsExactly(CHOSEN);
+        }
+    }
+
+    @Test
+    @Tag("long")
+    void aKeyIsJudgedByTheDefaultThatItsDatabaseHadThen(@TempDir Path folder) {
+        MySqlServer upstream = SharedServers.upstream();
+        try (Drainer node = Drainer.of(folder, "converted", upstream, OLD)
+                .replicate("converted")
+                .startFromNow()) {
+            upstream.execute("CREATE DATABASE converted");
+            WiredNode.catchUp(node);
+
+            upstream.execute(
+                    "CREATE TABLE converted.users (mail VARCHAR(80) PRIMARY KEY)",
+                    "ALTER DATABASE converted COLLATE utf8mb4_general_ci",
+                    "ALTER TABLE converted.users CONVERT TO CHARACTER SET utf8mb4 COLLATE utf8mb4_general_ci");
+
+            assertThat(WiredNode.run(node)).asString().contains("has mail in a unique key");
         }
     }
 }

@@ -157,6 +157,7 @@ class DdlAdapterIT {
                 change.steps().forEach(step -> applyWithRestart(new Entry.Sql(step, sql.database(), sql.session())));
                 return;
             }
+            assertThat(change.whyUnrepeatable()).as(Statements.text(sql)).isEmpty();
             String before = change.evidence();
             change.run();
             SchemaChange again = plan(sql);

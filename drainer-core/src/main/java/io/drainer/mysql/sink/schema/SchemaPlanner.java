@@ -5,6 +5,7 @@ import com.google.common.collect.Lists;
 import io.drainer.model.Entry;
 import io.drainer.model.Value;
 import io.drainer.model.statement.Ddl;
+import io.drainer.model.statement.Note;
 import io.drainer.model.table.CaseRule;
 import io.drainer.mysql.adapt.Adaptation;
 import io.drainer.mysql.adapt.DdlAdapter;
@@ -12,6 +13,7 @@ import io.drainer.mysql.ddl.DdlReader;
 import io.drainer.mysql.ddl.Statements;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.Catalog;
+import io.drainer.mysql.server.catalog.Collation;
 import io.drainer.mysql.sink.schema.PlannedChange.Steps;
 import io.drainer.spi.SchemaChange;
 import java.util.List;
@@ -29,11 +31,6 @@ public final class SchemaPlanner {
 
     private final DdlSession downstream;
     private final DdlAdapter adapter;
-
-    /** For a user who has mapped no collations. */
-    public SchemaPlanner(Session session, CaseRule caseRule, String restoreSettings) {
-        this(session, caseRule, restoreSettings, Map.of());
-    }
 
     /**
      * @param session in autocommit mode, with foreign_key_checks off, backslash escapes on and the time zone UTC
@@ -55,7 +52,7 @@ public final class SchemaPlanner {
             Entry.Sql written = Statements.ignoresCase(logged) && downstream.caseRule() != CaseRule.IGNORED
                     ? CaseBlindUpstream.respell(logged, downstream)
                     : logged;
-            Adaptation adapted = adapter.adapt(written);
+            Adaptation adapted = adapt(written, context);
             Entry.Sql sql = adapted.statement();
             boolean runs = !adapted.stops() && !adapted.doesNothing();
             // How a change is restated may depend on the table, which is another once the change has run. The evidence
@@ -75,12 +72,35 @@ public final class SchemaPlanner {
             Steps steps = new Steps(
                     plan.steps().names(),
                     () -> kept.get().step().run(),
-                    () -> kept.get().unrepeatable().get().or(() -> adapter.whyRowsWouldDiffer(sql)),
+                    () -> kept.get().unrepeatable().get().or(() -> adapter.whyRowsWouldDiffer(written)),
                     plan.steps().epilogue());
             return plan.planner().asChange(steps, () -> runs ? substitutes(sql) : List.of());
         } catch (RuntimeException e) {
             throw PlannedChange.explain(downstream.session().name(), logged, e);
         }
+    }
+
+    /**
+     * The note of an inherited collation says what the upstream's database has by now. Where DDL that this node has applied
+     * overrules it, the table's keys must be judged by the collation that they really get.
+     */
+    private Adaptation adapt(Entry.Sql written, SchemaChange.Context context) {
+        Adaptation adapted = adapter.adapt(written);
+        Entry.Sql sql = adapted.statement();
+        Optional<String> noted = Note.INHERITED_COLLATION
+                .of(sql)
+                .flatMap(downstream.catalog()::collation)
+                .map(Collation::clause);
+        boolean overruled = noted.isPresent()
+                && DdlReader.read(written) instanceof Ddl.CreateTable create
+                && !noted.equals(new Databases(downstream, context, sql)
+                        .inheritedIn(create.table().value().schema()));
+        return overruled
+                ? new Adaptation(
+                        sql,
+                        adapter.adapt(Note.INHERITED_COLLATION.removedFrom(written))
+                                .losses())
+                : adapted;
     }
 
     private List<Value.Bytes> substitutes(Entry.Sql sql) {

@@ -6,6 +6,7 @@ import com.google.common.hash.Hashing;
 import io.drainer.model.table.CaseRule;
 import io.drainer.spi.SchemaChange;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -150,7 +151,8 @@ class EvidenceIT extends PlannerFixture {
 
     @Test
     void foldsNamesByTheDownstreamsRule() {
-        SchemaPlanner planner = new SchemaPlanner(node.connection(), CaseRule.IGNORED, PlanningNode.ROW_SETTINGS);
+        SchemaPlanner planner =
+                new SchemaPlanner(node.connection(), CaseRule.IGNORED, PlanningNode.ROW_SETTINGS, Map.of());
         SchemaChange rename = planner.plan(node.sql("RENAME TABLE A TO Via, via TO B"), node);
         assertThat(rename.written()).containsExactlyInAnyOrder(table("a"), table("b"));
     }

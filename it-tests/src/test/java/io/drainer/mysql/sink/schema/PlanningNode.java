@@ -48,7 +48,7 @@ final class PlanningNode implements SchemaChange.Context, AutoCloseable {
         this.claims = claims;
         this.connection = Session.open("downstream", endpoint, Purpose.BYTES);
         connection.execute(ROW_SETTINGS);
-        this.planner = new SchemaPlanner(connection, CaseRule.SENSITIVE, ROW_SETTINGS);
+        this.planner = new SchemaPlanner(connection, CaseRule.SENSITIVE, ROW_SETTINGS, Map.of());
     }
 
     Session connection() {
