@@ -127,6 +127,7 @@ final class MariaDbHistoryIT extends PrimaryAndReplicaTest {
     }
 
     @Test
+    @Tag("long")
     void aStrangerWithTheSameServerIdAndNumbersIsRefused() {
         replica.execute("SET GLOBAL server_id = 1");
         Progress empty = now(primary);
@@ -225,6 +226,7 @@ final class MariaDbHistoryIT extends PrimaryAndReplicaTest {
     }
 
     @Test
+    @Tag("long")
     void aReplicaFromABackupLacksWhatCameBeforeIt() {
         Progress from = now(primary);
         write(primary);
@@ -339,6 +341,7 @@ final class MariaDbHistoryIT extends PrimaryAndReplicaTest {
     }
 
     @Test
+    @Tag("long")
     void aJumpOnAReplicaCountsOnlyWhereItMayHaveRestarted() {
         Progress from = now(replica);
         long first = write(primary);
@@ -356,6 +359,7 @@ final class MariaDbHistoryIT extends PrimaryAndReplicaTest {
     }
 
     @Test
+    @Tag("long")
     void aResetIsNoticedByANodeThatHasReceivedNothingYet() {
         assertThat(start(primary, new Start.At(Position.parse(""))).position()).isEqualTo(DomainGtids.EMPTY);
         write(primary);

@@ -192,6 +192,7 @@ abstract class PrimaryAndReplicaTest {
     }
 
     @Test
+    @Tag("long")
     void aLaggingReplicaIsRefusedAndOneThatIsApplyingIsAwaited() {
         Progress from = now(primary);
         write(primary);
@@ -233,6 +234,7 @@ abstract class PrimaryAndReplicaTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
+    @Tag("long")
     void onlyAPurgeOfWhatIsNeededIsRefused(boolean byGtid) {
         write(primary);
         Progress from = byGtid ? now(primary) : nowByOffset(primary);
