@@ -159,11 +159,18 @@ final class MySqlSnapshots implements Snapshots {
     }
 
     private Position beginUnderLocks(Progress node) {
-        return beginUnderLocks(names(table -> hasSnapshots(table) && table.kind() != TableKind.SEQUENCE), () -> {
+        List<TableName> innoDb = names(table -> hasSnapshots(table) && table.kind() != TableKind.SEQUENCE);
+        EarlyXaCommits xaCommits = new EarlyXaCommits(reader);
+        Position position = beginUnderLocks(innoDb, () -> {
+                    if (EarlyXaCommits.arePossible(reader) && !innoDb.isEmpty()) {
+                        xaCommits.await();
+                    }
                     reader.execute(reader.has(Trait.SNAPSHOT_POSITIONS) ? ReportedSnapshot.START : QuietMoment.START);
                     return Optional.of(catalog.position(node));
                 })
                 .orElseThrow();
+        xaCommits.requireNone();
+        return position;
     }
 
     /**

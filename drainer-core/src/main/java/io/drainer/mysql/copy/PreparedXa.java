@@ -18,7 +18,8 @@ import java.util.function.Function;
 /**
  * MySQL 5.7 and MariaDB log an XA COMMIT before InnoDB commits it. A snapshot that starts between the two lacks rows that its
  * position covers. XA RECOVER lists the transaction until both are done, but it also lists those that merely await their
- * outcome, which do no harm. Only the binlog tells the two apart.
+ * outcome, which do no harm. Only the binlog tells the two apart. MySQL 5.7 may also take the two steps
+ * {@linkplain EarlyXaCommits in the other order}.
  */
 final class PreparedXa {
     static final String LISTING = "XA RECOVER";
@@ -56,10 +57,21 @@ final class PreparedXa {
                 : files.get(Math.max(0, files.size() - 2)).start();
         Set<String> waiting = Sets.difference(listed, LoggedChanges.endingInCommit(reader, from, end, listed));
         return starter.apply(waiting)
-                .filter(position -> Collections.disjoint(
-                        waiting,
-                        LoggedChanges.between(reader, end, binlog.end()).xaCommits()))
+                .filter(position -> !anyCommitted(reader, waiting, end))
                 .orElseThrow(PreparedXa::neverBetweenTwo);
+    }
+
+    /** Whether one of these has been committed since that place, or was being committed when this was called. */
+    static boolean anyCommitted(Session reader, Set<String> xids, BinlogOffset start) {
+        if (xids.isEmpty()) {
+            return false;
+        }
+        if (EarlyXaCommits.arePossible(reader)) {
+            reader.execute("DO SLEEP(1)");
+        }
+        BinlogOffset end = new BinlogState(reader).end();
+        return !Collections.disjoint(
+                xids, LoggedChanges.between(reader, start, end).xaCommits());
     }
 
     static ContentionException neverBetweenTwo() {

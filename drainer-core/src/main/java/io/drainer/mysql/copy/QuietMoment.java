@@ -29,7 +29,7 @@ import java.util.Set;
  * nothing is owned, the snapshot holds exactly that set. By file and offset it is the other way round, since the end of
  * the binlog moves first: all before it must have committed when the snapshot starts, and nothing may be added.
  *
- * <p>On MySQL 5.7, an XA transaction may count as executed {@linkplain PreparedXa before it is visible}. So there the
+ * <p>On MySQL 5.7, an XA transaction may be visible {@linkplain PreparedXa before or after} it counts as executed. So there the
  * request also lists those that are prepared.
  *
  * <p>An attempt is one request, so the moment need not be as long as a round trip.
@@ -39,7 +39,7 @@ final class QuietMoment {
 
     static final String START = "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY";
     private static final String EXECUTED_GTIDS = "SELECT @@GLOBAL.gtid_executed";
-    private static final String OWNED_GTIDS = "SELECT @@GLOBAL.gtid_owned";
+    static final String OWNED_GTIDS = "SELECT @@GLOBAL.gtid_owned";
     private static final String ANONYMOUS_COMMITS = "SHOW GLOBAL STATUS LIKE 'Ongoing_anonymous_transaction_count'";
 
     private final Session reader;

@@ -28,7 +28,9 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -89,6 +91,73 @@ class SnapshotPositionsIT {
                                                 .filter(at -> at < offset.offset())
                                                 .count()
                                         : sequence(snapshot.getKey()) - sequence(like)));
+    }
+
+    /** The delay holds the commit back after its rows have become visible. */
+    @Test
+    void anXaCommitThatMySql57ShowsEarlyIsCoveredByThePosition() {
+        MySqlServer upstream = SharedServers.upstream(ServerKind.MYSQL_5_7);
+        ListedTable table = prepareInsert(upstream, "t");
+        long usual = upstream.number("SELECT @@sync_binlog");
+        try {
+            Position position = withSnapshots(upstream, snapshots -> {
+                upstream.execute("SET GLOBAL sync_binlog = 1, GLOBAL binlog_group_commit_sync_delay = 1000000");
+                others.add(CompletableFuture.runAsync(
+                        () -> commitOnceDetached(upstream), task -> new Thread(task).start()));
+                Polling.until(
+                        () -> upstream.number("SELECT COUNT(*) FROM " + table.name()) == 1,
+                        () -> "the row did not show");
+                return begin(snapshots, table, upstream);
+            });
+            others.forEach(CompletableFuture::join);
+
+            assertThat(position).isEqualTo(Position.parse(upstream.gtidExecuted()));
+        } finally {
+            upstream.execute("SET GLOBAL binlog_group_commit_sync_delay = 0, GLOBAL sync_binlog = " + usual);
+        }
+    }
+
+    @Test
+    void anXaTransactionThatStaysPreparedOnAnotherTableStopsNoSnapshot() {
+        MySqlServer upstream = SharedServers.upstream(ServerKind.MYSQL_5_7);
+        ListedTable table = prepareInsert(upstream, "other");
+        try {
+            Position position = withSnapshots(upstream, snapshots -> begin(snapshots, table, upstream));
+
+            assertThat(position).isEqualTo(Position.parse(upstream.gtidExecuted()));
+        } finally {
+            commitOnceDetached(upstream);
+        }
+    }
+
+    /** Makes the tables t and other, and returns the first. */
+    private ListedTable prepareInsert(MySqlServer upstream, String into) {
+        upstream.execute(
+                "CREATE DATABASE " + database,
+                "USE " + database,
+                "CREATE TABLE t (n INT)",
+                "CREATE TABLE other (n INT)",
+                "XA START 'x'",
+                "INSERT INTO %s VALUES (1)".formatted(into),
+                "XA END 'x'",
+                "XA PREPARE 'x'");
+        return new ListedTable(new TableName(database, "t"), false, "InnoDB", 0);
+    }
+
+    private Position withSnapshots(MySqlServer upstream, Function<Snapshots, Position> work) {
+        try (Drainer drainer = Drainer.of(folder, database, upstream, upstream).replicate(database)) {
+            return WiredNode.withSides(drainer, (parts, source) -> {
+                try (Snapshots snapshots = source.tables().orElseThrow().snapshots()) {
+                    return work.apply(snapshots);
+                }
+            });
+        }
+    }
+
+    private static Position begin(Snapshots snapshots, ListedTable table, MySqlServer upstream) {
+        return snapshots
+                .begin(List.of(table), Progress.at("", Position.parse(upstream.gtidExecuted())))
+                .position();
     }
 
     /** Enough of them, and until the table has changed between the first and the last. */
