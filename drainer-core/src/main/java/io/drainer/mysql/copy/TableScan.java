@@ -17,6 +17,7 @@ import io.drainer.mysql.json.SelectedJson;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
+import io.drainer.mysql.server.catalog.TwoDigitYear;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -126,9 +127,8 @@ final class TableScan {
         if (column.form().isPrintedBinary()) {
             return "CAST(%s AS BINARY(%d))".formatted(name, column.size());
         }
-        if (column.declaration().equals("year(2)")) {
-            // MariaDB stores and logs the century too.
-            return "IF(%1$s IS NULL, NULL, IFNULL(YEAR(%1$s), 0))".formatted(name);
+        if (TwoDigitYear.is(column)) {
+            return TwoDigitYear.withCentury(name);
         }
         return switch (requireNonNull(column.type())) {
             // By itself a FLOAT prints six digits, and one with a stated scale is rounded to it.

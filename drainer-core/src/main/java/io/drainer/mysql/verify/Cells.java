@@ -17,6 +17,7 @@ import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.ExactMembers;
+import io.drainer.mysql.server.catalog.TwoDigitYear;
 import io.drainer.spi.verify.ComparedColumn;
 import io.drainer.spi.verify.Side;
 import io.drainer.spi.verify.Unsettled;
@@ -114,7 +115,8 @@ final class Cells {
         ColumnDefinition own = column.on(side);
         String cell = switch (requireNonNullElse(own.type(), ColumnType.BLOB)) {
             // Adding zero drops ZEROFILL's padding.
-            case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT, YEAR -> value + " + 0";
+            case TINYINT, SMALLINT, MEDIUMINT, INT, BIGINT -> value + " + 0";
+            case YEAR -> TwoDigitYear.is(own) ? TwoDigitYear.withCentury(value) : value + " + 0";
             case ENUM, SET, BIT -> {
                 String number = "CAST(%s AS UNSIGNED)".formatted(value);
                 yield side == Side.DOWNSTREAM && column.isRenumbered() ? inUpstreamNumbers(column, number) : number;

@@ -15,6 +15,7 @@ import io.drainer.mysql.server.catalog.PrintedTable;
 import io.drainer.spi.verify.Renaming;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -37,9 +38,11 @@ record ExplicitTable(Session session, Catalog catalog, TableName table, Renaming
     Entry.Sql read() {
         PrintedTable printed = TableText.renamed(catalog.showCreateTable(table), table, names);
         Map<String, String> collations = TableText.collations(session, table);
-        List<String> items = printed.items().stream()
-                .map(item -> withSequences(withMembers(explicit(item, collations), collations)))
-                .toList();
+        List<String> items = openingSequences(
+                printed,
+                () -> printed.items().stream()
+                        .map(item -> withSequences(withMembers(explicit(item, collations), collations)))
+                        .toList());
         String text = withDefaultCollation(
                 printed.withItems(items).named(names.table().apply(table)).toString());
         return UpstreamMeaning.explicit(
@@ -48,6 +51,19 @@ record ExplicitTable(Session session, Catalog catalog, TableName table, Renaming
                         names.table().apply(table).schema(),
                         SETTINGS),
                 session.flavour());
+    }
+
+    /** To tell any default of a table, MariaDB opens its sequences for writing, which a READ ONLY session may not. It writes nothing. */
+    private <T> T openingSequences(PrintedTable printed, Supplier<T> reading) {
+        if (!SEQUENCE.matcher(PrintedTable.masked(printed.toString())).find()) {
+            return reading.get();
+        }
+        session.execute("SET SESSION TRANSACTION READ WRITE");
+        try {
+            return reading.get();
+        } finally {
+            session.execute("SET SESSION TRANSACTION READ ONLY");
+        }
     }
 
     private String explicit(String item, Map<String, String> collations) {

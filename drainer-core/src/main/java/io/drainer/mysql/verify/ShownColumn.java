@@ -30,8 +30,8 @@ record ShownColumn(
         @Nullable String defaultValue,
         String extra) {
     /** TiDB prints display widths that MySQL has given up, and leaves out the digits of a FLOAT that has no fraction. */
-    private static final Pattern IDLE_DIGITS =
-            Pattern.compile("^(?:((?:tiny|small|medium|big)?int|year)\\(-?\\d+\\)|(float|double)\\(\\d+,0\\))");
+    private static final Pattern IDLE_DIGITS = Pattern.compile(
+            "^(?:((?:tiny|small|medium|big)?int|year(?!\\(2\\)))\\(-?\\d+\\)|(float|double)\\(\\d+,0\\))");
 
     /** Such as MariaDB's on a compressed column. */
     private static final Pattern STORAGE_REMARK = Pattern.compile(" /\\*[^*]*\\*/$");

@@ -76,6 +76,7 @@ class UnlikeRowsIT {
 
     private static final List<Sample> OF_MARIADB = List.of(
             new Sample("UUID", "'123e4567-e89b-12d3-a456-426655440000'", "'123e4567-e89b-12d3-a456-426655440001'"),
+            new Sample("YEAR(2)", "1901", "2001"),
             new Sample("INET4", "'1.2.0.0'", "'1.2.0.1'"),
             new Sample("INET6", "'::'", "'::1'"),
             new Sample("VARCHAR(999) COMPRESSED", "REPEAT('a', 999)", "REPEAT('a', 998)"),
@@ -161,6 +162,7 @@ class UnlikeRowsIT {
         }
     }
 
+    @Tag("long")
     @ParameterizedTest
     @CsvSource({"MYSQL_5_7,MYSQL_5_7", "MYSQL,MARIADB", "MYSQL,MYSQL"})
     void aValueThatOutgrowsAPacketIsHashedOrNotSettled(ServerKind from, ServerKind to) {
@@ -227,7 +229,7 @@ class UnlikeRowsIT {
                     "CREATE SEQUENCE same",
                     "CREATE SEQUENCE damaged",
                     "CREATE SEQUENCE ahead NOCACHE",
-                    "CREATE TABLE numbered (id INT DEFAULT NEXTVAL(same))",
+                    "CREATE TABLE numbered (id INT DEFAULT NEXTVAL(same), weight FLOAT DEFAULT 1.5)",
                     "INSERT INTO numbered VALUES ()");
             sides.tamper(
                     "UPDATE ids SET n = 1 WHERE u = '00000005-0000-4000-8000-000000000001'", "DO NEXTVAL(damaged)");
