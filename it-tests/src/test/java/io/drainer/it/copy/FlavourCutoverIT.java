@@ -12,6 +12,7 @@ import io.drainer.it.fixture.SqlScript;
 import io.drainer.spi.Cutover;
 import io.drainer.spi.TableSink;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -34,8 +35,15 @@ class FlavourCutoverIT {
 
     private final String database = SharedServers.uniqueName("cutover");
 
+    @Tag("long")
     @ParameterizedTest
-    @CsvSource({"MYSQL_5_7, MYSQL", "MARIADB, MYSQL", "MYSQL, MARIADB", "MYSQL, MYSQL_5_7", "MARIADB, MARIADB"})
+    @CsvSource({"MYSQL_5_7, MYSQL", "MARIADB, MYSQL", "MYSQL, MARIADB", "MYSQL, MYSQL_5_7"})
+    void soItIsOnTheOtherPairs(ServerKind from, ServerKind to, @TempDir Path folder) {
+        countersTriggersAndEventsWorkDownstream(from, to, folder);
+    }
+
+    @ParameterizedTest
+    @CsvSource("MARIADB, MARIADB")
     void countersTriggersAndEventsWorkDownstream(ServerKind from, ServerKind to, @TempDir Path folder) {
         MySqlServer upstream = SharedServers.upstream(from);
         MySqlServer downstream = SharedServers.downstream(to);

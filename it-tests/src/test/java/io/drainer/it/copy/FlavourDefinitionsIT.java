@@ -15,6 +15,7 @@ import io.drainer.it.fixture.SqlScript;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -78,6 +79,11 @@ class FlavourDefinitionsIT {
               FROM ten a, ten b, ten c, ten d WHERE d.n < 3;
             CREATE TABLE keyless (j JSON);
             INSERT INTO keyless SELECT j FROM documents WHERE part = 1;
+            SET sql_mode = 'ALLOW_INVALID_DATES', time_zone = '+00:00';
+            CREATE TABLE beside (j JSON, d DATE, dt DATETIME(6), ts TIMESTAMP(3) NULL, t TIME(6), f FLOAT(7, 3), z DOUBLE, b BIT(64), y YEAR,
+              e ENUM('', 'a'), n DECIMAL(65, 30), u BIGINT ZEROFILL, c BINARY(3), v VARCHAR(600) CHARSET latin1, g GEOMETRY);
+            INSERT INTO beside VALUES ('1', '2023-02-31', '2020-00-00 00:00:00.000001', 0, '-00:00:00.000001', 1.2345, 4.9E-324, ~0, 0,
+              0, -0.000000000000000000000000000001, ~0, x'0100', 'é  ', POINT(1, 2));
             """;
 
     private static final String OF_MARIADB = """
@@ -150,8 +156,15 @@ class FlavourDefinitionsIT {
         assertThat(downstream.rows(query)).as(query).isNotEmpty().isEqualTo(upstream.rows(query));
     }
 
+    @Tag("long")
     @ParameterizedTest
-    @CsvSource({"MYSQL_5_7, MYSQL", "MARIADB, MYSQL", "MARIADB, MARIADB", "MYSQL_5_7, MYSQL_5_7"})
+    @CsvSource({"MARIADB, MARIADB", "MYSQL_5_7, MYSQL_5_7"})
+    void soItIsOnTheOtherPairs(ServerKind from, ServerKind to) {
+        definitionsMeanWhatTheyDoUpstream(from, to);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MYSQL_5_7, MYSQL", "MARIADB, MYSQL"})
     void definitionsMeanWhatTheyDoUpstream(ServerKind from, ServerKind to) {
         between(from, to);
         upstream.execute("GRANT CREATE TEMPORARY TABLES ON %1$s.* TO %1$s".formatted(database));
@@ -175,7 +188,7 @@ class FlavourDefinitionsIT {
         run(downstream, model, DOCUMENTS);
         WiredNode.catchUp(drainer);
 
-        for (String table : List.of("documents", "keyless")) {
+        for (String table : List.of("documents", "keyless", "beside")) {
             assertThat(Comparison.rowDifferences(
                             downstream, new TableName(model, table), downstream, new TableName(database, table)))
                     .isEmpty();

@@ -37,14 +37,22 @@ public final class Twin {
                 || session.attempt("SET sql_log_bin = 0").isEmpty()) {
             return;
         }
-        if (session.text("SELECT @@GLOBAL.read_only").equals("1")
-                || !session.tryList("SHOW SLAVE STATUS", row -> true)
-                        .orElse(List.of())
-                        .isEmpty()) {
+        if (hasSource(session)) {
             throw new DrainerException(
                     ErrorCode.ACCESS_DENIED,
                     session.name() + " is a replica, and would log a temporary table under a GTID of its own",
                     "grant SUPER to the account, so that it can turn off sql_log_bin");
         }
+    }
+
+    /**
+     * A Galera member keeps temporary tables to itself. Only a downstream's account may lack the right to see sources, and
+     * a downstream logs all that we write under its own GTIDs anyway.
+     */
+    private static boolean hasSource(Session session) {
+        return new Catalog(session).globals(List.of("read_only", "wsrep_on")).containsValue("ON")
+                || !session.tryList("SHOW SLAVE STATUS", row -> true)
+                        .orElse(List.of())
+                        .isEmpty();
     }
 }
