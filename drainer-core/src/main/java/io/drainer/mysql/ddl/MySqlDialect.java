@@ -77,7 +77,9 @@ public final class MySqlDialect implements Dialect {
 
     @Override
     public Entry.Sql rename(Entry.Sql cause, List<Map.Entry<TableName, TableName>> moves) {
-        boolean conditional = read(cause) instanceof Ddl.Rename rename && rename.conditional();
+        // The cause is not read whole, since TiDB logs it without a default database.
+        Cursor in = new Cursor(cause);
+        boolean conditional = in.accept("RENAME") && in.acceptAny("TABLE", "TABLES") && in.acceptCondition();
         return Statements.withText(
                 cause,
                 moves.stream()
