@@ -51,7 +51,10 @@ final class CheckCommand extends Subcommand {
         StringJoiner lines = new StringJoiner("\n");
         report.verdicts().forEach((name, verdict) -> {
             lines.add("%s  %-21s  %s"
-                    .formatted(verdict.failed() ? "FAIL" : verdict.level(), name, indented(mask.apply(verdict.message()))));
+                    .formatted(
+                            verdict.failed() ? "FAIL" : verdict.level(),
+                            name,
+                            indented(mask.apply(verdict.message()))));
             if (!verdict.fix().isEmpty()) {
                 lines.add("%27s  %s".formatted("fix:", indented(mask.apply(verdict.fix()))));
             }

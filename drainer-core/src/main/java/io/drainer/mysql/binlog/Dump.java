@@ -1,13 +1,5 @@
 package io.drainer.mysql.binlog;
 
-import io.drainer.mysql.binlog.event.EventType;
-import java.util.EnumSet;
-import java.util.Set;
-import java.util.ArrayList;
-import java.util.List;
-import io.drainer.mysql.server.catalog.DomainState;
-import io.drainer.checkpoint.DomainGtids.Gtid;
-import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.DomainGtids.Gtid;
@@ -17,20 +9,22 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.binlog.event.BinlogCursor;
 import io.drainer.mysql.binlog.event.Event;
+import io.drainer.mysql.binlog.event.EventType;
 import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.server.Hosting;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.catalog.BinlogState;
-import io.drainer.mysql.server.catalog.DomainState;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -51,8 +45,9 @@ final class Dump {
     /** What a server says of a file that ends inside an event. MariaDB leaves one so if it crashes while it writes. */
     static final String TRUNCATED = "truncated in the middle of event";
 
-    static final String AFTER_A_CRASH = "if the upstream crashed while it wrote there, it has rolled that transaction back:"
-            + " name the start of the next file, as in binlog.000013:4, with `drainer checkpoint set`";
+    static final String AFTER_A_CRASH =
+            "if the upstream crashed while it wrote there, it has rolled that transaction back:"
+                    + " name the start of the next file, as in binlog.000013:4, with `drainer checkpoint set`";
 
     private final String server;
     private final DumpChannel channel;

@@ -1,13 +1,10 @@
 package io.drainer.mysql.binlog;
 
-import io.drainer.mysql.server.catalog.DomainState;
-import io.drainer.checkpoint.Position;
-import java.util.function.Predicate;
-import java.util.Comparator;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.DomainGtids.Gtid;
 import io.drainer.checkpoint.GtidSet;
+import io.drainer.checkpoint.Position;
 import io.drainer.model.TransactionId;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -20,11 +17,14 @@ import io.drainer.mysql.binlog.event.TransactionExtent;
 import io.drainer.mysql.binlog.event.TransactionExtent.State;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.catalog.BinlogState;
+import io.drainer.mysql.server.catalog.DomainState;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one past transaction through a dump that never waits for new ones. */
@@ -57,15 +57,18 @@ final class TransactionReader {
     static Optional<TransactionId> lastBefore(Session upstream, DomainGtids position) {
         return position.lasts().stream()
                 .max(Comparator.comparing(Gtid::sequence, Long::compareUnsigned))
-                .flatMap(last -> inDomain(upstream, last, position, reader -> true).map(reader -> {
-                    Event change = reader.firstChange();
-                    long committed = reader.start.commitMicros();
-                    List<Gtid> domain = position.gtids().stream()
-                            .filter(gtid -> gtid.domain() == last.domain())
-                            .toList();
-                    return new TransactionId(
-                            DomainGtids.of(domain), committed, change == null ? 0 : committed - change.micros());
-                }));
+                .flatMap(last -> inDomain(upstream, last, position, reader -> true)
+                        .map(reader -> {
+                            Event change = reader.firstChange();
+                            long committed = reader.start.commitMicros();
+                            List<Gtid> domain = position.gtids().stream()
+                                    .filter(gtid -> gtid.domain() == last.domain())
+                                    .toList();
+                            return new TransactionId(
+                                    DomainGtids.of(domain),
+                                    committed,
+                                    change == null ? 0 : committed - change.micros());
+                        }));
     }
 
     /** Takes the connection over. The length of the transaction that starts here; empty if it was cut short. */

@@ -1,8 +1,8 @@
 package io.drainer.mysql.json;
 
-import com.google.common.base.Ascii;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+import com.google.common.base.Ascii;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;

@@ -1,4 +1,5 @@
 package io.drainer.mysql.server;
+
 import com.google.errorprone.annotations.Immutable;
 
 /** The lines of servers whose releases are numbered apart. */

@@ -33,7 +33,8 @@ final class PortableView {
                         .toList())),
                 Map.of(),
                 Map.of("the query", PortableExpression.inView(withoutAliases(query))),
-                Set.of(), List.of());
+                Set.of(),
+                List.of());
     }
 
     /** Those of the first SELECT. */

@@ -1,13 +1,11 @@
 package io.drainer.tidb.adopt;
 
-import io.drainer.checkpoint.DomainGtids.Gtid;
-import io.drainer.checkpoint.DomainGtids;
-import java.util.Comparator;
-import java.util.Set;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.common.base.Strings;
 import com.google.common.primitives.Longs;
+import io.drainer.checkpoint.DomainGtids;
+import io.drainer.checkpoint.DomainGtids.Gtid;
 import io.drainer.checkpoint.GtidSet;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.Position;
@@ -23,9 +21,11 @@ import io.drainer.state.ResumeState;
 import io.drainer.state.ResumeState.ReplayWindow;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -45,7 +45,8 @@ public record DmCheckpoint(String name, Location applied, Location exitSafe) {
 
     private static final Set<String> NO_GTIDS = Set.of("", "00000000-0000-0000-0000-000000000000:0", "0-0-0");
 
-    private static final String SAY_WHICH = "add --by offset if DM's source has enable-gtid: false, and otherwise --by gtid";
+    private static final String SAY_WHICH =
+            "add --by offset if DM's source has enable-gtid: false, and otherwise --by gtid";
 
     /** Which of the row's two positions counts. DM knows that from its source's enable-gtid, which the row lacks. */
     public enum By {

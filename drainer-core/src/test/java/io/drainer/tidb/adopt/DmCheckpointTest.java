@@ -56,8 +56,7 @@ class DmCheckpointTest {
         assertThat(partial.toState(By.GTID).progress().position()).hasToString(SERVER + "40-45");
         assertThatThrownBy(() -> row(new Location("", 4, ""), NONE).toState(null))
                 .hasMessageContaining("no binlog file");
-        assertThatThrownBy(
-                        () -> row(new Location("bin.000001", 4, "0-1"), NONE).toState(null))
+        assertThatThrownBy(() -> row(new Location("bin.000001", 4, "0-1"), NONE).toState(null))
                 .hasMessageContaining("no position of a MySQL server");
     }
 

@@ -1,16 +1,16 @@
 package io.drainer.it.pairs;
 
-import io.drainer.it.verify.InProcess;
-import io.drainer.engine.node.Outcome;
-import io.drainer.engine.node.CheckpointEditor;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.app.WiredNode;
+import io.drainer.engine.node.CheckpointEditor;
+import io.drainer.engine.node.Outcome;
 import io.drainer.it.fixture.Comparison;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.ServerKind;
 import io.drainer.it.fixture.SqlScript;
+import io.drainer.it.verify.InProcess;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -40,7 +40,8 @@ class UnlikeNodeIT {
 
     private static final Map<ServerKind, List<String>> OWN = Map.of(
             ServerKind.MYSQL_5_7,
-            List.of("CREATE TABLE own (groups INT, a TIMESTAMP, j JSON, v INT AS (j->>'$.a'), KEY (groups) USING HASH) COMPRESSION 'none'"),
+            List.of(
+                    "CREATE TABLE own (groups INT, a TIMESTAMP, j JSON, v INT AS (j->>'$.a'), KEY (groups) USING HASH) COMPRESSION 'none'"),
             MYSQL,
             List.of("""
                     CREATE TABLE own (a INT INVISIBLE, p POINT NOT NULL SRID 0, c GEOMCOLLECTION, j JSON, g INT AS (j->>'$.a') NOT NULL,
@@ -71,19 +72,33 @@ class UnlikeNodeIT {
     }
 
     private void write(MySqlServer server, List<String> statements) {
-        server.execute(Lists.asList("USE " + database, statements.toArray(String[]::new)).toArray(String[]::new));
+        server.execute(Lists.asList("USE " + database, statements.toArray(String[]::new))
+                .toArray(String[]::new));
     }
 
     @Tag("long")
     @ParameterizedTest
-    @CsvSource({"MYSQL_5_7,MYSQL", "MARIADB,MYSQL", "MYSQL,MARIADB", "MYSQL,MYSQL_5_7", "MARIADB,MARIADB", "MYSQL_5_7,MYSQL_5_7", "MYSQL_5_7,MARIADB"})
+    @CsvSource({
+        "MYSQL_5_7,MYSQL",
+        "MARIADB,MYSQL",
+        "MYSQL,MARIADB",
+        "MYSQL,MYSQL_5_7",
+        "MARIADB,MARIADB",
+        "MYSQL_5_7,MYSQL_5_7",
+        "MYSQL_5_7,MARIADB"
+    })
     void whatTheNodeAdaptsIsNoDifferenceInTheStreamOrInACopy(ServerKind from, ServerKind to) {
         MySqlServer upstream = SharedServers.upstream(from);
         try (Drainer node = node(upstream, SharedServers.downstream(to))) {
             write(upstream, OF_ALL);
             write(upstream, OWN.get(from));
             if (to == MARIADB && from == MARIADB) {
-                write(upstream, List.of("CREATE SEQUENCE s", "CREATE TABLE drawn (id INT DEFAULT NEXTVAL(s))", "INSERT INTO drawn VALUES ()"));
+                write(
+                        upstream,
+                        List.of(
+                                "CREATE SEQUENCE s",
+                                "CREATE TABLE drawn (id INT DEFAULT NEXTVAL(s))",
+                                "INSERT INTO drawn VALUES ()"));
             }
             WiredNode.catchUp(node);
             Collection<TableReport> reports = InProcess.verify(node, 100).values();
@@ -112,17 +127,23 @@ class UnlikeNodeIT {
         boolean hasSequence = from == MARIADB && to == MARIADB;
         try (Drainer node = node(upstream, downstream)) {
             Transfers.createTables(upstream, database, false);
-            write(upstream, List.of(
-                    "CREATE TABLE hot (id INT UNSIGNED, k CHAR(1) CHARSET latin1, n TINYINT UNSIGNED, j JSON, PRIMARY KEY (id, k))",
-                    "INSERT INTO hot VALUES (4000000001, 'é', 200, '[]'), (4000000002, 'é', 200, '[]')",
-                    hasSequence ? "CREATE SEQUENCE numbers NOCACHE" : "DO 0"));
+            write(
+                    upstream,
+                    List.of(
+                            "CREATE TABLE hot (id INT UNSIGNED, k CHAR(1) CHARSET latin1, n TINYINT UNSIGNED, j JSON, PRIMARY KEY (id, k))",
+                            "INSERT INTO hot VALUES (4000000001, 'é', 200, '[]'), (4000000002, 'é', 200, '[]')",
+                            hasSequence ? "CREATE SEQUENCE numbers NOCACHE" : "DO 0"));
             WiredNode.catchUp(node);
             try (WiredNode.Running running = WiredNode.start(node);
                     Transfers transfers = new Transfers(upstream, database, 1);
-                    Churn churn = new Churn(upstream, database, round -> List.of(
-                            from == MARIADB ? "SET gtid_domain_id = " + round % 2 : "DO 0",
-                            "UPDATE hot SET n = 200 + %1$s %% 50, j = JSON_ARRAY(%1$s, 1E0) WHERE id = 4000000001".formatted(round),
-                            hasSequence ? "DO NEXTVAL(numbers)" : "DO 0"))) {
+                    Churn churn = new Churn(
+                            upstream,
+                            database,
+                            round -> List.of(
+                                    from == MARIADB ? "SET gtid_domain_id = " + round % 2 : "DO 0",
+                                    "UPDATE hot SET n = 200 + %1$s %% 50, j = JSON_ARRAY(%1$s, 1E0) WHERE id = 4000000001"
+                                            .formatted(round),
+                                    hasSequence ? "DO NEXTVAL(numbers)" : "DO 0"))) {
                 running.await("some writes", () -> transfers.committed() > 20 && churn.rounds() > 3);
                 assertAllEqual(InProcess.verify(node, 100).values());
                 downstream.execute(

@@ -1,6 +1,5 @@
 package io.drainer.mysql.checks.backlog;
 
-import io.drainer.model.error.OutageException;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
@@ -8,6 +7,7 @@ import io.drainer.checkpoint.Position;
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
 import io.drainer.model.Progress;
+import io.drainer.model.error.OutageException;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
 import java.time.Duration;

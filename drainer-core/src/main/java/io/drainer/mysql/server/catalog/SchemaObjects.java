@@ -1,6 +1,5 @@
 package io.drainer.mysql.server.catalog;
 
-import java.util.ArrayList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import io.drainer.checkpoint.TableName;
@@ -8,6 +7,7 @@ import io.drainer.model.statement.Ddl.ObjectType;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -38,9 +38,7 @@ public record SchemaObjects(Session session) {
                 new SchemaObject(ObjectType.named(row.getString(1)), new TableName(row.getString(2), row.getString(3)));
         // MySQL 5.7 and MariaDB ignore letter case in that condition, although their names of databases may not.
         List<String> wanted = Lists.transform(databases, session.caseRule()::fold);
-        return session
-                .list(query, reader, Iterables.toArray(Iterables.concat(listed, listed), Object.class))
-                .stream()
+        return session.list(query, reader, Iterables.toArray(Iterables.concat(listed, listed), Object.class)).stream()
                 .filter(program ->
                         wanted.contains(session.caseRule().fold(program.name().schema())))
                 .toList();
