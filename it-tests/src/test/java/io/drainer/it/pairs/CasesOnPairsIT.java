@@ -1,5 +1,6 @@
 package io.drainer.it.pairs;
 
+import io.drainer.it.fixture.SharedServers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.app.WiredNode;
@@ -76,7 +77,7 @@ class CasesOnPairsIT {
     @ParameterizedTest(name = "{0} {1}")
     @MethodSource("cases")
     void endsEqual(Pair pair, SqlScript original, @TempDir Path folder) {
-        SqlScript script = original.inDialectOf(pair.upstream()).withDatabasePrefix("p" + pair.ordinal() + "_");
+        SqlScript script = original.inDialectOf(pair.upstream()).withDatabasePrefix(SharedServers.uniqueName("p") + "_");
         String[] databases = script.databases().toArray(String[]::new);
         try (Drainer node = pair.node(folder).replicate(databases).startFromNow()) {
             script.run(pair.upstream());
