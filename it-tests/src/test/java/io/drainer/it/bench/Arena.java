@@ -47,6 +47,8 @@ final class Arena implements AutoCloseable {
                         })
                 .options(
                         "--server-id=2",
+                        // The default of MySQL 8.4 and MariaDB, but not of 5.7.
+                        "--loose-innodb-change-buffering=none",
                         "--innodb-flush-log-at-trx-commit=1",
                         "--sync-binlog=1",
                         "--innodb-flush-method=O_DIRECT",

@@ -259,7 +259,7 @@ public final class Bench implements Callable<Integer> {
         for (ServerKind kind : race == null ? new ServerKind[0] : ServerKind.values()) {
             double rate = race.rate(IntoKind.nameOf(kind));
             results.add(
-                    workload.title() + ", into " + kind,
+                    workload.title() + ", " + IntoKind.nameOf(kind),
                     "%,.0f changes/s, %.0f%% of the rate into MySQL 8"
                             .formatted(rate, 100 * rate / race.rate(IntoKind.nameOf(ServerKind.MYSQL))));
         }
