@@ -31,6 +31,9 @@ class MigrationIT {
               id INT UNSIGNED PRIMARY KEY, customer BIGINT UNSIGNED, total DECIMAL(12, 2) NOT NULL DEFAULT 0,
               FOREIGN KEY (customer) REFERENCES customers (id) ON DELETE CASCADE)""";
 
+    private static final String VISITS =
+            "CREATE TABLE visits (day INT PRIMARY KEY) PARTITION BY RANGE COLUMNS (day) (PARTITION early VALUES LESS THAN (10))";
+
     @ParameterizedTest
     @EnumSource
     void copiesStreamsThroughKillsAndVerifies(Pair pair, @TempDir Path folder) {
@@ -39,7 +42,13 @@ class MigrationIT {
         String database = SharedServers.uniqueName("shop");
         upstream.execute("CREATE DATABASE " + database);
         Transfers.createTables(upstream, database, false);
-        write(upstream, database, CUSTOMERS, ORDERS, "CREATE VIEW towns AS SELECT DISTINCT town FROM customers");
+        write(
+                upstream,
+                database,
+                CUSTOMERS,
+                ORDERS,
+                VISITS,
+                "CREATE VIEW towns AS SELECT DISTINCT town FROM customers");
         addCustomer(upstream, database, 0);
 
         try (Drainer node = pair.node(folder).replicate(database)) {

@@ -9,14 +9,18 @@ import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlFailure;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Finds the functions that only one of the two servers has built in, by asking each to prepare a call. */
 final class BuiltInFunctions {
+    private static final int MOST_ARGUMENTS_TRIED = 3;
+
     private final Session upstream;
     private final Session downstream;
     private final Map<Map.Entry<Session, String>, Boolean> known = new HashMap<>();
@@ -32,7 +36,7 @@ final class BuiltInFunctions {
         boolean refused = !(ddl instanceof Ddl.Define define) || define.type().isTableLike();
         List<Obstacle> obstacles = new ArrayList<>();
         for (String function : calledIn(sql)) {
-            if (!has(downstream, function) && has(upstream, function)) {
+            if (!has(downstream, function) && isCallableUpstream(function)) {
                 obstacles.add(new Obstacle(
                         "calls %s(), which the downstream lacks".formatted(function),
                         "rewrite such an object upstream with functions that both servers have",
@@ -64,6 +68,17 @@ final class BuiltInFunctions {
             }
         }
         return names;
+    }
+
+    /** A keyword such as THAN also stands before a parenthesis, but a call of it is a syntax error with any arguments. */
+    private boolean isCallableUpstream(String word) {
+        return has(upstream, word)
+                && IntStream.rangeClosed(0, MOST_ARGUMENTS_TRIED)
+                        .mapToObj(count -> String.join(",", Collections.nCopies(count, "''$''")))
+                        .anyMatch(arguments -> upstream.attempt(
+                                        "PREPARE parsed FROM 'SELECT %s(%s)'".formatted(word, arguments))
+                                .filter(failure -> failure.error() == ServerError.SYNTAX_ERROR)
+                                .isEmpty());
     }
 
     /** A function of the server's own may want arguments, by its grammar or by their count. Any other is not found. */
