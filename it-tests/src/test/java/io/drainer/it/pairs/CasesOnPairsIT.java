@@ -1,6 +1,5 @@
 package io.drainer.it.pairs;
 
-import io.drainer.it.fixture.SharedServers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.app.WiredNode;
@@ -10,6 +9,7 @@ import io.drainer.it.fixture.Comparison;
 import io.drainer.it.fixture.Drainer;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.ServerKind;
+import io.drainer.it.fixture.SharedServers;
 import io.drainer.it.fixture.SqlScript;
 import io.drainer.it.verify.InProcess;
 import java.nio.file.Path;
@@ -77,7 +77,8 @@ class CasesOnPairsIT {
     @ParameterizedTest(name = "{0} {1}")
     @MethodSource("cases")
     void endsEqual(Pair pair, SqlScript original, @TempDir Path folder) {
-        SqlScript script = original.inDialectOf(pair.upstream()).withDatabasePrefix(SharedServers.uniqueName("p") + "_");
+        SqlScript script =
+                original.inDialectOf(pair.upstream()).withDatabasePrefix(SharedServers.uniqueName("p") + "_");
         String[] databases = script.databases().toArray(String[]::new);
         try (Drainer node = pair.node(folder).replicate(databases).startFromNow()) {
             script.run(pair.upstream());
