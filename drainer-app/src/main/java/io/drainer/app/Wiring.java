@@ -77,7 +77,9 @@ final class Wiring implements AutoCloseable {
                 !configuration.ignoredChecks().contains(CheckName.TABLES),
                 // The property is for tests, which need batches to end anywhere.
                 new ApplySettings(
-                        Integer.getInteger("drainer.batch.rows", DEFAULT_BATCH_ROWS), configuration.safeMode()),
+                        Integer.getInteger("drainer.batch.rows", DEFAULT_BATCH_ROWS),
+                        configuration.lanes(),
+                        configuration.safeMode()),
                 configuration.relayMaxBytes(),
                 InstantSource.system(),
                 Ticker.systemTicker(),

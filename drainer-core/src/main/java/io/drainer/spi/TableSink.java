@@ -9,6 +9,9 @@ public non-sealed interface TableSink extends Downstream, MarkStore {
     /** How many further connections a node may have for a copy. */
     int COPY_SLOTS = 4;
 
+    /** How many connections a node may have for applying. */
+    int MAX_LANES = 64;
+
     @Override
     TableConnection connect(NodeId node);
 

@@ -28,6 +28,7 @@ import org.slf4j.event.Level;
  * @param defaultNodeId present if the node was given no name
  * @param upstream empty after {@link #readWithoutUpstream}
  * @param downstreamType the word of {@code db-type}, for messages
+ * @param lanes what {@code worker-count} comes to
  * @param partialColumns {@code sync-mode = 2}: the two sides' tables may have different columns
  * @param listen empty if the node opens no port, and after {@link #readWithoutUpstream}
  * @param logFile empty for standard error
@@ -41,6 +42,7 @@ public record Configuration(
         Filter filter,
         DownstreamFactory downstream,
         String downstreamType,
+        int lanes,
         boolean safeMode,
         boolean partialColumns,
         long relayMaxBytes,
@@ -95,6 +97,7 @@ public record Configuration(
         Optional<Filter> filter = FilterReader.read(syncer, !ignoredChecks.contains(CheckName.FOREIGN_KEYS));
         long relayMaxBytes = syncer.table("relay").size("max-size").orElse(DEFAULT_RELAY_BYTES);
         DownstreamFactory downstream = Products.downstream(root, dataDirectory);
+        int lanes = LanesReader.read(syncer, downstream);
         boolean partialColumns = Products.partialColumns(syncer.table("to"));
         Optional<CheckpointBackend> checkpoint =
                 CheckpointBackend.read(root, dataDirectory, downstream.server().orElse(null));
@@ -110,6 +113,7 @@ public record Configuration(
                 filter.orElseThrow(),
                 downstream,
                 syncer.text("db-type").orElse("mysql"),
+                lanes,
                 safeMode,
                 partialColumns,
                 relayMaxBytes,

@@ -10,9 +10,8 @@ final class LegacyKeys {
     private LegacyKeys() {}
 
     static void read(Section syncer) {
-        String ordered = "one connection applies the changes in order, in batches that size themselves";
-        syncer.ignore(ordered, "worker-count", "txn-batch");
-        syncer.ignore(ordered, "enable-dispatch", "disable-dispatch", "enable-detect", "disable-detect");
+        syncer.ignore("batches size themselves", "txn-batch");
+        syncer.ignore("changes that depend on each other are always kept in order", "enable-detect", "disable-detect");
         syncer.ignore(NO_LOOPBACK, "channel-id");
         if (syncer.flag("loopback-control").orElse(false)) {
             syncer.problem(

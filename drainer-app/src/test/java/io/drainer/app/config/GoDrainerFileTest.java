@@ -96,7 +96,6 @@ class GoDrainerFileTest {
     void acceptsEveryKeyAndNamesThoseWithNoEffect() throws IOException {
         assertThat(String.join("\n", read(EVERY_KEY, Map.of()).findings().notices()))
                 .contains(
-                        "worker-count",
                         "txn-batch",
                         "disable-detect",
                         "channel-id",
@@ -105,7 +104,7 @@ class GoDrainerFileTest {
                         "merge",
                         "read-timeout",
                         "topic-name")
-                .doesNotContain("pd-urls", "safe-mode", "sync-mode");
+                .doesNotContain("pd-urls", "safe-mode", "sync-mode", "worker-count", "dispatch");
     }
 
     @ParameterizedTest

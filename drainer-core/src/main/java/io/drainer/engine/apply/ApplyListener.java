@@ -4,7 +4,7 @@ import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import java.util.List;
 
-/** Told of the applier's progress, on either of its threads. It need only hear what interests it. */
+/** Told of the applier's progress, on any of its threads. It need only hear what interests it. */
 public interface ApplyListener {
     /** What the downstream is asked to do. */
     enum Stage {
@@ -27,4 +27,10 @@ public interface ApplyListener {
 
     /** A stage has succeeded, and took this long. */
     default void finished(Stage stage, long nanos) {}
+
+    /** The applier now holds this many connections for applying: one when it is idle, and none without a session. */
+    default void lanesInUse(int lanes) {}
+
+    /** Work that ran ahead of its turn was rolled back, and will run again in order. */
+    default void fellBack() {}
 }

@@ -166,7 +166,7 @@ final class ApplierFixture {
                             recopier,
                             filter,
                             relay,
-                            new ApplySettings(batchRows, 1 << 20, safeMode),
+                            new ApplySettings(batchRows, 1 << 20, 1, safeMode),
                             Runnable::run,
                             CLOCK,
                             new ApplyListener() {}),

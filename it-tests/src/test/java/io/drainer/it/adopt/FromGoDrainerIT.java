@@ -74,8 +74,7 @@ class FromGoDrainerIT {
         assertThat(drainer.runWithoutConfig("-config", file, "-L=info", "-c", "4", "--until-caught-up")
                         .expectExit(0)
                         .stderr())
-                .contains(
-                        "after " + checkpoint + " (from the legacy checkpoint)", "node-id is not set", "worker-count");
+                .contains("after " + checkpoint + " (from the legacy checkpoint)", "node-id is not set");
         assertThat(ids("orders")).containsExactly("1", "2");
         assertThat(oldRow(schema).path("consistent").booleanValue()).isTrue();
         assertThat(oldRow(schema).path("schema-version").intValue()).isEqualTo(51);

@@ -171,7 +171,7 @@ final class LocalNode implements AutoCloseable {
                                         Map.of()),
                                 filter)),
                 false,
-                new ApplySettings(batchRows, safeMode),
+                new ApplySettings(batchRows, 16, safeMode),
                 1L << 30,
                 InstantSource.system(),
                 Ticker.systemTicker(),

@@ -70,7 +70,7 @@ final class NodeProcess {
                 filter,
                 sink,
                 false,
-                new ApplySettings(stage.setup.batchRows(), 1 << 20, false),
+                new ApplySettings(stage.setup.batchRows(), 1 << 20, 1, false),
                 stage.setup.relayBytes(),
                 stage::now,
                 stage.ticker,

@@ -1,0 +1,51 @@
+package io.drainer.app.config;
+
+import io.drainer.app.product.DownstreamFactory;
+import io.drainer.app.product.MySqlDownstreamFactory;
+import io.drainer.app.toml.Section;
+import io.drainer.engine.apply.ApplySettings;
+import java.util.Optional;
+
+/** Reads how many lanes a node may use, from the keys with which the Go drainer chose its number of workers. */
+final class LanesReader {
+    private static final String KEY = "worker-count";
+    private static final int DEFAULT = 16;
+
+    private LanesReader() {}
+
+    static int read(Section syncer, DownstreamFactory downstream) {
+        String remedy =
+                "write a number from 1 to %d, or remove it to get %d".formatted(ApplySettings.MAX_LANES, DEFAULT);
+        Optional<Long> written = syncer.isSet(KEY) ? syncer.number(KEY, 0, Long.MAX_VALUE, remedy) : Optional.empty();
+        Optional<String> dispatchOff = dispatchOff(syncer);
+        if (!(downstream instanceof MySqlDownstreamFactory server)) {
+            // The Go drainer, too, wrote files and Kafka messages with one worker, so nobody is surprised.
+            return 1;
+        }
+        Optional<String> whyOne = server.isMySql() ? dispatchOff : Optional.of("a TiDB downstream has one lane");
+        if (whyOne.isPresent()) {
+            if (written.orElse(1L) > 1) {
+                syncer.notice(KEY, "is ignored, because " + whyOne.get());
+            }
+            return 1;
+        }
+        long asked = written.orElse((long) DEFAULT);
+        int lanes = (int) Math.max(1, Math.min(asked, ApplySettings.MAX_LANES));
+        if (lanes != asked) {
+            syncer.notice(
+                    KEY, "is taken as %d, because a node has 1 to %d lanes".formatted(lanes, ApplySettings.MAX_LANES));
+        }
+        return lanes;
+    }
+
+    /** Names the setting that asks for one lane, if any. Of the two, the older one wins, as in the Go drainer. */
+    private static Optional<String> dispatchOff(Section syncer) {
+        Optional<Boolean> disabled =
+                syncer.isSet("disable-dispatch") ? syncer.flag("disable-dispatch") : Optional.empty();
+        Optional<Boolean> enabled = syncer.isSet("enable-dispatch") ? syncer.flag("enable-dispatch") : Optional.empty();
+        if (disabled.isPresent()) {
+            return disabled.get() ? Optional.of("disable-dispatch = true asks for one lane") : Optional.empty();
+        }
+        return enabled.orElse(true) ? Optional.empty() : Optional.of("enable-dispatch = false asks for one lane");
+    }
+}
