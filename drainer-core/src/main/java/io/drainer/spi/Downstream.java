@@ -14,7 +14,7 @@ public sealed interface Downstream permits TableSink, LogSink {
     TableName claimName(TableName table);
 
     /**
-     * Opens the one connection through which a node writes. Any earlier one, of any process, is ended first, and has
+     * Opens the connection through which a node writes. Any earlier one, of any process, is ended first, and has
      * rolled back or finished its last statement when this returns.
      */
     DownstreamConnection connect(NodeId node);

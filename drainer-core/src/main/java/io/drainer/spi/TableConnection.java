@@ -7,6 +7,7 @@ import io.drainer.model.table.TableDefinition;
 import io.drainer.state.JournalConnection;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -42,6 +43,11 @@ public non-sealed interface TableConnection extends DownstreamConnection, Journa
 
     /** As {@link #prepare}, for rows that go on with the transaction of the last ones, perhaps in the middle of a statement. */
     Write prepareNextSlice(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne);
+
+    /** Empty if this downstream takes batches only one at a time. To be called once, outside any transaction. */
+    default Optional<Lanes> lanes() {
+        return Optional.empty();
+    }
 
     /** The empty tables that keep their rows in memory, if the downstream may have started after this time. */
     Set<TableName> emptiedSince(Instant time, Set<TableName> among);

@@ -28,13 +28,18 @@ public final class TableJournal extends Journal {
             CheckpointStore store, Lease lease, MarkStore downstream, JournalConnection connection) {
         TableJournal journal = new TableJournal(store, lease, connection);
         ResumeState reconciled = Marker.of(lease.node(), store, downstream).reconcile(journal.state());
-        journal.store(reconciled.stamp() == null ? journal.mark(reconciled) : reconciled);
+        journal.store(reconciled.stamp() == null ? journal.mark(connection, reconciled) : reconciled);
         return journal;
     }
 
     /** Commits the downstream's open transaction, which reaches up to {@code end}, and moves the checkpoint there. */
     public void commit(Progress end) {
-        ResumeState next = mark(state().advancedTo(end));
+        commit(connection, end);
+    }
+
+    /** The same for the transaction on one of the session's lanes. All earlier ones must have been committed. */
+    public void commit(JournalConnection lane, Progress end) {
+        ResumeState next = mark(lane, state().advancedTo(end));
         if (marks) {
             // The mark will tell whether the transaction was committed. Announcing it in the store first fences a
             // replaced owner, and tells readers of the store that the downstream may be ahead.
@@ -42,10 +47,10 @@ public final class TableJournal extends Journal {
                     state().replay() == null
                             ? state().withReplay(new ReplayWindow(end.position(), true, null))
                             : withWindowThrough(end.position()));
-            connection.commit();
+            lane.commit();
             store(next);
         } else {
-            store(connection.join(store), next, connection::commit);
+            store(lane.join(store), next, lane::commit);
         }
     }
 
@@ -55,7 +60,7 @@ public final class TableJournal extends Journal {
      */
     @Override
     public void save(ResumeState next) {
-        store(connection.inTransaction() ? next : mark(next));
+        store(connection.inTransaction() ? next : mark(connection, next));
     }
 
     /**
@@ -63,7 +68,7 @@ public final class TableJournal extends Journal {
      * writes is void for a backup from before them, which is told apart by its older stamp.
      */
     public void renewMark() {
-        amend(mark(state()));
+        amend(mark(connection, state()));
     }
 
     /** Records how much of the one transaction in the window is written, and that no more of it is. */
@@ -78,13 +83,13 @@ public final class TableJournal extends Journal {
         super.requireCurrent();
     }
 
-    private ResumeState mark(ResumeState next) {
+    private ResumeState mark(JournalConnection through, ResumeState next) {
         if (!marks) {
             return next;
         }
         String stamp = Long.toHexString(ThreadLocalRandom.current().nextLong());
         ResumeState stamped = next.withStamp(stamp);
-        connection.mark(state().stamp(), stamp, stamped.toCheckpoint());
+        through.mark(state().stamp(), stamp, stamped.toCheckpoint());
         return stamped;
     }
 }

@@ -1,5 +1,6 @@
 package io.drainer.engine.apply;
 
+import com.google.common.base.Ticker;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.Position;
 import io.drainer.mapping.Filter;
@@ -20,7 +21,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Optional;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -42,7 +42,7 @@ public final class Applier implements AutoCloseable {
      *
      * @param upstreamHead {@link io.drainer.spi.Source#head}, if there is an upstream; it bounds the replay after an adoption
      * @param recopier empty if tables cannot be copied from the upstream
-     * @param writer runs a batch while the next is built
+     * @param writers run batches while the next is built
      */
     public record Parts(
             Ownership ownership,
@@ -53,12 +53,14 @@ public final class Applier implements AutoCloseable {
             Filter filter,
             RelayLog relay,
             ApplySettings settings,
-            Executor writer,
+            Writers writers,
             InstantSource clock,
+            Ticker ticker,
             ApplyListener listener) {}
 
     private final Parts parts;
     private final ShapeGuard.Memory shapes = new ShapeGuard.Memory();
+    private final Pacer pacer;
     private FailureSearch search = new FailureSearch();
     private volatile @Nullable ApplySession session;
     /** That of the session, if there is one. */
@@ -69,6 +71,7 @@ public final class Applier implements AutoCloseable {
 
     public Applier(Parts parts, ResumeState start) {
         this.parts = parts;
+        this.pacer = new Pacer(parts);
         this.lastCopy = start.copy();
     }
 
@@ -90,7 +93,7 @@ public final class Applier implements AutoCloseable {
         return Optional.ofNullable(session).flatMap(ApplySession::waitingForCopy);
     }
 
-    /** Sees the batch in hand through to its commit, if there is one, and stores the position. */
+    /** Sees the batches in hand through to their commits, and stores the position. */
     public void finish() {
         while (session != null && session.insideTransaction()) {
             step();
@@ -121,7 +124,7 @@ public final class Applier implements AutoCloseable {
         });
     }
 
-    /** Lends the session for a change to the state of the copy, once the running batch has ended. It fails as a step does. */
+    /** Lends the session for a change to the state of the copy, once the running batches have ended. It fails as a step does. */
     public void withTables(Consumer<TableSession> work) {
         guarded(open -> {
             work.accept(open.sessionForCopy());
@@ -137,6 +140,10 @@ public final class Applier implements AutoCloseable {
         } catch (FailureSearch.BatchFailure e) {
             close();
             search.narrow(e);
+        } catch (Flight.Collision e) {
+            close();
+            LOG.info("Going on with one lane, since a batch failed beside others: {}.", e.getMessage());
+            pacer.collided();
         } catch (RelayDamagedException e) {
             close();
             LOG.debug("Repairing the relay log", e);
@@ -154,7 +161,7 @@ public final class Applier implements AutoCloseable {
         try {
             Delivery delivery = connection instanceof TableConnection tables
                     ? new TableDelivery(
-                            parts, new TableSession(parts.ownership(), (TableSink) parts.sink(), tables), shapes)
+                            parts, new TableSession(parts.ownership(), (TableSink) parts.sink(), tables), shapes, pacer)
                     : LogDelivery.resume(parts, (LogConnection) connection);
             if (relayDamaged) {
                 parts.relay().repair(delivery.committer().journal().state().progress());
@@ -163,6 +170,7 @@ public final class Applier implements AutoCloseable {
             relayDamaged = false;
             this.delivery = delivery;
             session = open;
+            parts.listener().lanesInUse(1);
             return open;
         } catch (RuntimeException e) {
             connection.close();
@@ -196,6 +204,7 @@ public final class Applier implements AutoCloseable {
             lastCopy = open.copyState();
             session = null;
             open.close();
+            parts.listener().lanesInUse(0);
         }
     }
 }

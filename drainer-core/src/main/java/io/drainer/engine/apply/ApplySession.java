@@ -13,7 +13,7 @@ import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Applies the relay log through one connection, until anything fails. */
+/** Applies the relay log through one connection and its lanes, until anything fails. */
 final class ApplySession implements AutoCloseable {
     private final Applier.Parts parts;
     private final DownstreamConnection connection;
@@ -55,10 +55,9 @@ final class ApplySession implements AutoCloseable {
             lentToCopy.connection().forgetDefinitions();
             lentToCopy = null;
         }
-        Batch batch = batcher.next(search.maxUnits(batchStart));
+        Batch batch = batcher.next(search.maxUnits(batchStart), delivery.batchLimit());
         if (batch == null) {
-            boolean wasRunning = committer.isBusy();
-            committer.await();
+            boolean wasRunning = committer.awaitOldest();
             committer.saveIfDue();
             return wasRunning;
         }
@@ -77,9 +76,9 @@ final class ApplySession implements AutoCloseable {
         return true;
     }
 
-    /** Waits for the running batch, and refuses if this node cannot copy. */
+    /** Waits for the running batches, and refuses if this node cannot copy. */
     TableSession sessionForCopy() {
-        committer.await();
+        delivery.rest();
         if (!(delivery instanceof TableDelivery tables) || parts.recopier().isEmpty()) {
             throw new DrainerException(
                     ErrorCode.CHECKPOINT_UNUSABLE,
@@ -110,19 +109,21 @@ final class ApplySession implements AutoCloseable {
     }
 
     void awaitWork(Duration timeout) {
+        delivery.rest();
         committer.probeIfDue();
         reader.await(timeout);
     }
 
-    /** Drops the connection, from any thread. */
+    /** Drops the connections, from any thread. */
     void abort() {
+        delivery.abort();
         connection.close();
     }
 
     @Override
     public void close() {
         abort();
-        // The writer must be done with the checkpoint before a new session reads it.
+        // The writers must be done with the checkpoint before a new session reads it.
         committer.drain();
         reader.close();
     }

@@ -50,6 +50,9 @@ final class Batch {
     /** True for a slice that is not the first of its transaction. */
     boolean continues;
 
+    /** Whether it was ended by its size, so that more is probably waiting. */
+    boolean full;
+
     WriteMode mode = WriteMode.EXACT;
     boolean transactional = true;
 

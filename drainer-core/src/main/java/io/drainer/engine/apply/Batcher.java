@@ -26,6 +26,7 @@ final class Batcher {
     private final RelayReader reader;
     private final Delivery delivery;
     private final Journal journal;
+    private final BatchLimit slice;
 
     /**
      * The changes that an earlier session, or an older tool, may have applied already. The journal also has a window
@@ -46,19 +47,20 @@ final class Batcher {
         this.reader = reader;
         this.delivery = delivery;
         this.journal = delivery.committer().journal();
+        this.slice = BatchLimit.of(parts.settings());
         this.replay = journal.state().replay();
     }
 
     /** Null if nothing is waiting. */
     @Nullable
-    Batch next(int maxUnits) {
+    Batch next(int maxUnits, BatchLimit limit) {
         layouts.clear();
         Batch batch = heldBack != null ? heldBack : readUnit();
         heldBack = null;
         if (batch == null || batch.runsAlone()) {
             return batch;
         }
-        while (batch.units < maxUnits && !isFull(batch)) {
+        while (batch.units < maxUnits && !limit.isReachedBy(batch)) {
             Batch unit = readUnit();
             if (unit == null || unit.runsAlone() || unit.mode != batch.mode) {
                 heldBack = unit;
@@ -66,6 +68,7 @@ final class Batcher {
             }
             batch.append(unit);
         }
+        batch.full = limit.isReachedBy(batch);
         return batch;
     }
 
@@ -76,7 +79,7 @@ final class Batcher {
         Batch unit = new Batch(reader.progress(), reader.place());
         unit.continues = insideTransaction;
         boolean skipping = false;
-        while (!unit.commits && (unit.rowCount == 0 || !isFull(unit))) {
+        while (!unit.commits && (unit.rowCount == 0 || !slice.isReachedBy(unit))) {
             Entry entry = reader.next();
             if (entry == null) {
                 return null;
@@ -110,11 +113,6 @@ final class Batcher {
         delivery.classify(unit);
         unit.mode = modeOf(unit.transactionStart());
         return unit;
-    }
-
-    private boolean isFull(Batch batch) {
-        return batch.rowCount >= parts.settings().batchRows()
-                || batch.bytes >= parts.settings().batchBytes();
     }
 
     private WriteMode modeOf(Position transaction) {

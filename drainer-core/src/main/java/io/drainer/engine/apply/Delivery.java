@@ -13,6 +13,9 @@ package io.drainer.engine.apply;
 sealed interface Delivery permits TableDelivery, LogDelivery {
     Committer committer();
 
+    /** The size at which the next batch is full. */
+    BatchLimit batchLimit();
+
     /** Takes out of a unit what must not be applied, and notes whether the rest can be rolled back. */
     void classify(Batch unit);
 
@@ -25,4 +28,10 @@ sealed interface Delivery permits TableDelivery, LogDelivery {
      * @param oneByOne see {@link io.drainer.spi.TableConnection#prepare}
      */
     void deliver(Batch batch, boolean oneByOne);
+
+    /** Waits for the running batches, and gives up what it holds only for a heavy load. */
+    void rest();
+
+    /** Drops the connections that it has opened itself, from any thread. */
+    void abort();
 }

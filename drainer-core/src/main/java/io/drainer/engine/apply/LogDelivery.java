@@ -8,14 +8,14 @@ import java.time.Instant;
 import java.util.function.Consumer;
 
 /** Appends batches to a downstream that keeps the stream itself. To it, DDL is one more entry. */
-record LogDelivery(LogConnection log, Committer committer) implements Delivery {
+record LogDelivery(LogConnection log, Committer committer, BatchLimit batchLimit) implements Delivery {
     /** Brings the log and its checkpoint into agreement, before anything is written. */
     static LogDelivery resume(Applier.Parts parts, LogConnection log) {
         Journal journal =
                 Journal.open(parts.ownership().store(), parts.ownership().lease());
         journal.save(log.resume(journal.state()));
         Consumer<Progress> commit = end -> journal.save(journal.state().advancedTo(end, log.commitThrough(end)));
-        return new LogDelivery(log, new Committer(parts, journal, commit, commit));
+        return new LogDelivery(log, new Committer(parts, journal, commit, commit), BatchLimit.of(parts.settings()));
     }
 
     @Override
@@ -37,6 +37,14 @@ record LogDelivery(LogConnection log, Committer committer) implements Delivery {
     public void deliver(Batch batch, boolean oneByOne) {
         committer.launch(batch, () -> log.append(batch.entries));
     }
+
+    @Override
+    public void rest() {
+        committer.await();
+    }
+
+    @Override
+    public void abort() {}
 
     void heartbeat(Instant completeUpTo) {
         if (committer.isSettled() && log.heartbeat(completeUpTo)) {

@@ -13,8 +13,10 @@ import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.statement.Note;
+import io.drainer.spi.Lanes;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableSession;
+import io.drainer.spi.WriteMode;
 import io.drainer.spi.copy.Recopier;
 import io.drainer.state.CopyState;
 import io.drainer.state.ResumeState;
@@ -25,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,8 +46,12 @@ final class TableDelivery implements Delivery {
     private final ShapeGuard shapes;
     private final DeferredDdl deferred;
     private final NonTransactionalWrites nonTransactional;
+    /** Empty if batches run one at a time. */
+    private final Optional<Dispatcher> dispatcher;
 
-    TableDelivery(Applier.Parts parts, TableSession session, ShapeGuard.Memory known) {
+    private final Supplier<BatchLimit> batchLimit;
+
+    TableDelivery(Applier.Parts parts, TableSession session, ShapeGuard.Memory known, Pacer pacer) {
         this.session = session;
         this.connection = session.connection();
         this.journal = session.journal();
@@ -59,6 +66,9 @@ final class TableDelivery implements Delivery {
         this.shapes = new ShapeGuard(parts, session, known, committer);
         this.deferred = new DeferredDdl(session, parts.filter(), recopier, shapes);
         this.nonTransactional = new NonTransactionalWrites(session);
+        this.dispatcher = (parts.settings().lanes() > 1 ? connection.lanes() : Optional.<Lanes>empty())
+                .map(lanes -> new Dispatcher(parts, lanes, pacer, committer, journal));
+        this.batchLimit = dispatcher.isPresent() ? pacer::batchLimit : () -> BatchLimit.of(parts.settings());
         Optional<Instant> applied = journal.state().progress().time();
         applied.ifPresent(
                 time -> refill(connection.emptiedSince(time, session.ownClaims().held())));
@@ -87,6 +97,11 @@ final class TableDelivery implements Delivery {
     @Override
     public Committer committer() {
         return committer;
+    }
+
+    @Override
+    public BatchLimit batchLimit() {
+        return batchLimit.get();
     }
 
     /** A unit with deferred DDL is left until it is due, since only then is it known which statements it has. */
@@ -125,6 +140,11 @@ final class TableDelivery implements Delivery {
 
     @Override
     public void deliver(Batch batch, boolean oneByOne) {
+        if (dispatcher.isPresent() && !batch.runsAlone() && !oneByOne && batch.mode != WriteMode.REPLAY) {
+            admit(batch);
+            dispatcher.get().launch(batch);
+            return;
+        }
         Optional<Runnable> write;
         if (DeferredDdl.isIn(batch)) {
             committer.await();
@@ -136,7 +156,18 @@ final class TableDelivery implements Delivery {
         } else {
             write = prepare(batch, oneByOne);
         }
+        rest();
         write.ifPresentOrElse(rows -> committer.launch(batch, rows), () -> committer.saveNow(batch));
+    }
+
+    @Override
+    public void rest() {
+        dispatcher.ifPresentOrElse(Dispatcher::settle, committer::await);
+    }
+
+    @Override
+    public void abort() {
+        dispatcher.ifPresent(Dispatcher::abort);
     }
 
     private UnaryOperator<ResumeState> decide(Batch batch) {
@@ -191,8 +222,7 @@ final class TableDelivery implements Delivery {
             // engine.
             lookUpEngines(batch);
         }
-        session.ownClaims().require(targets(batch));
-        shapes.standAt(batch.end.position());
+        admit(batch);
         if (batch.transactional) {
             return Optional.of(prepare(batch, batch.rows, oneByOne)::run);
         }
@@ -202,6 +232,11 @@ final class TableDelivery implements Delivery {
         batch.rows.forEach(rows -> (isTransactional(rows) ? others : lasting).add(rows));
         TableConnection.Write write = prepare(batch, ImmutableList.copyOf(Iterables.concat(lasting, others)), oneByOne);
         return Optional.of(() -> nonTransactional.run(batch, lasting, write));
+    }
+
+    private void admit(Batch batch) {
+        session.ownClaims().require(targets(batch));
+        shapes.standAt(batch.end.position());
     }
 
     private TableConnection.Write prepare(Batch batch, List<Entry.Rows> rows, boolean oneByOne) {

@@ -4,6 +4,7 @@ import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.Position;
 import io.drainer.engine.apply.Applier;
 import io.drainer.engine.apply.ApplyListener;
+import io.drainer.engine.apply.Writers;
 import io.drainer.engine.copy.Copier;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
@@ -19,7 +20,6 @@ import io.drainer.state.ResumeState;
 import io.drainer.state.StartPoint;
 import io.drainer.state.StartPoint.Origin;
 import java.util.Optional;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,7 +48,7 @@ public final class Pipeline implements AutoCloseable {
             Lease lease,
             StartPoint start,
             @Nullable Position head,
-            Executor writer,
+            Writers writers,
             ApplyListener listener) {
         this.node = node;
         node.folder().recordBackend(node.backend());
@@ -69,8 +69,9 @@ public final class Pipeline implements AutoCloseable {
                 node.filter(),
                 relay,
                 node.apply(),
-                writer,
+                writers,
                 node.clock(),
+                node.ticker(),
                 listener);
         this.applier = new Applier(parts, start.state());
         DoubtfulSnapshots snapshots = new DoubtfulSnapshots(
@@ -100,7 +101,7 @@ public final class Pipeline implements AutoCloseable {
             NodeParts node,
             UpstreamParts upstream,
             Lease lease,
-            Executor writer,
+            Writers writers,
             ApplyListener listener,
             Runnable freeRelay) {
         StartFinder finder = new StartFinder(node, upstream);
@@ -141,11 +142,11 @@ public final class Pipeline implements AutoCloseable {
             Journal.create(node.store(), lease, start.state());
         }
         freeRelay.run();
-        return new Pipeline(node, Optional.of(upstream), lease, start, head, writer, listener);
+        return new Pipeline(node, Optional.of(upstream), lease, start, head, writers, listener);
     }
 
     /** For applying the relay log alone. */
-    public static Pipeline recover(NodeParts node, Lease lease, Executor writer, ApplyListener listener) {
+    public static Pipeline recover(NodeParts node, Lease lease, Writers writers, ApplyListener listener) {
         ResumeState stored = StartFinder.stored(node)
                 .orElseThrow(() -> new DrainerException(
                         ErrorCode.CHECKPOINT_UNUSABLE,
@@ -163,7 +164,7 @@ public final class Pipeline implements AutoCloseable {
         node.predecessor().takeOver(lease);
         ResumeState actual = node.marker().reconcile(stored);
         StartPoint start = new StartPoint(Origin.CHECKPOINT, actual, actual.progress());
-        return new Pipeline(node, Optional.empty(), lease, start, null, writer, listener);
+        return new Pipeline(node, Optional.empty(), lease, start, null, writers, listener);
     }
 
     /** Whether the tables show all that the upstream had committed when it was first reached. */

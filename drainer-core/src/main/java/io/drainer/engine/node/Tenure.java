@@ -4,6 +4,7 @@ import com.google.common.collect.ImmutableSet;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.StoreException;
+import io.drainer.engine.apply.Writers;
 import io.drainer.engine.node.health.Vitals;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -12,7 +13,6 @@ import io.drainer.model.error.Tasks;
 import io.drainer.spi.check.Watch;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Supplier;
@@ -82,9 +82,9 @@ final class Tenure {
     private Optional<Outcome> hold(Lease lease) {
         vitals.acquired(lease);
         LeaseKeeper keeper = new LeaseKeeper(parts, lease, vitals, this::lose);
-        ExecutorService writer = Executors.newSingleThreadExecutor(Tasks.daemons("writer"));
-        Outcome outcome = own(lease, writer);
-        writer.shutdown();
+        ExecutorService writers = Executors.newCachedThreadPool(Tasks.daemons("writer-%d"));
+        Outcome outcome = own(lease, writers::execute);
+        writers.shutdown();
         early.stop();
         Optional<Outcome> judged = judge(outcome, lease);
         DrainerException failure = outcome.failure();
@@ -104,13 +104,13 @@ final class Tenure {
         stop.raise();
     }
 
-    private Outcome own(Lease lease, Executor writer) {
+    private Outcome own(Lease lease, Writers writers) {
         Optional<Pipeline> pipeline;
         try {
             pipeline = persist(() -> Optional.of(
                     upstream != null
-                            ? Pipeline.start(parts, upstream, lease, writer, vitals, early::stop)
-                            : Pipeline.recover(parts, lease, writer, vitals)));
+                            ? Pipeline.start(parts, upstream, lease, writers, vitals, early::stop)
+                            : Pipeline.recover(parts, lease, writers, vitals)));
         } catch (RuntimeException | Error e) {
             return notStarted(e);
         }

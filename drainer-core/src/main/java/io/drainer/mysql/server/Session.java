@@ -118,9 +118,13 @@ public final class Session implements AutoCloseable {
      * @param lock a named lock that this session holds, if it has one
      */
     public void watch(@Nullable String lock) {
+        watchdog = new LinkWatchdog(endpoint, connection, server(), id(), lock);
+    }
+
+    /** Asks for the number by which the server knows this connection. */
+    public String id() {
         // ProxySQL answers the bare query itself, with the id of its own session.
-        String id = text("SELECT CONNECTION_ID() AS id");
-        watchdog = new LinkWatchdog(endpoint, connection, server(), id, lock);
+        return text("SELECT CONNECTION_ID() AS id");
     }
 
     /** Runs a query, with a parameter for each question mark. */

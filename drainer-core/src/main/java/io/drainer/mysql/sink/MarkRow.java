@@ -40,17 +40,30 @@ final class MarkRow {
     private final NodeId node;
     private final String largeKey;
 
-    /** What this session has last put into the second row. A session that fails is spent, so no rollback can undo it. */
-    private Map<String, Checkpoint.Part> large = Map.of();
+    private final Large large;
 
-    private String largeStamp = "";
+    /** What was last put into the second row. Any failure ends all sessions that share this, so no rollback can undo it. */
+    private static final class Large {
+        Map<String, Checkpoint.Part> parts = Map.of();
+        String stamp = "";
+    }
 
     private record Content(String stamp, String checkpoint) {}
 
     MarkRow(Session session, NodeId node) {
+        this(session, node, new Large());
+    }
+
+    private MarkRow(Session session, NodeId node, Large large) {
         this.session = session;
         this.node = node;
         this.largeKey = "\0" + node.digest();
+        this.large = large;
+    }
+
+    /** The same mark, for another lane. Lanes take turns at it. */
+    MarkRow through(Session lane) {
+        return new MarkRow(lane, node, large);
     }
 
     Optional<Checkpoint> read() {
@@ -94,12 +107,12 @@ final class MarkRow {
 
     void replace(String replaced, String stamp, Checkpoint next) {
         Map<String, Checkpoint.Part> nextLarge = StoredParts.large(next);
-        if (nextLarge.equals(large)) {
+        if (nextLarge.equals(large.parts)) {
             update("%s SET %s WHERE %s"
-                    .formatted(TABLE, assign("", stamp, StoredParts.head(next, largeStamp)), key(replaced)));
+                    .formatted(TABLE, assign("", stamp, StoredParts.head(next, large.stamp)), key(replaced)));
             return;
         }
-        if (largeStamp.isEmpty()) {
+        if (large.stamp.isEmpty()) {
             explaining(() -> session.execute(insertIfAbsent(largeKey)));
         }
         update(
@@ -111,8 +124,8 @@ final class MarkRow {
                                 literal(node.value()),
                                 literal(replaced),
                                 literal(largeKey)));
-        large = nextLarge;
-        largeStamp = stamp;
+        large.parts = nextLarge;
+        large.stamp = stamp;
     }
 
     private static String insertIfAbsent(String key) {

@@ -14,7 +14,6 @@ import io.drainer.model.Entry;
 import io.drainer.model.TableLayout;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.table.TableDefinition;
-import io.drainer.mysql.server.GroupMember;
 import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
@@ -25,6 +24,7 @@ import io.drainer.mysql.sink.rows.Script;
 import io.drainer.mysql.sink.rows.ScriptBuilder;
 import io.drainer.mysql.sink.rows.Targets;
 import io.drainer.mysql.sink.schema.SchemaPlanner;
+import io.drainer.spi.Lanes;
 import io.drainer.spi.SchemaChange;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableLookup;
@@ -33,6 +33,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -46,13 +47,15 @@ final class MySqlSinkConnection implements TableConnection {
     private final Targets targets;
     private final ScriptBuilder scripts;
     private final SchemaPlanner schema;
-    private final MarkRow marks;
+    private final MySqlLane lane;
+    private final NodeLock lock;
+    private final String rowSettings;
     private final @Nullable TidbSession tidb;
     private final @Nullable DdlJobs jobs;
-    private boolean inTransaction;
 
     MySqlSinkConnection(MySqlSinkSettings settings, Session applying, NodeLock lock) {
         this.applying = applying;
+        this.lock = lock;
         boolean hasDdlJobs = applying.has(Trait.DDL_JOBS);
         // Not even ignore-checks lets us write to a server that is too old, since some statements would do nothing
         // there.
@@ -64,13 +67,13 @@ final class MySqlSinkConnection implements TableConnection {
                 Integer.parseInt(applying.text("SELECT @@max_allowed_packet")),
                 settings.partialColumns());
         Map<String, String> params = Maps.transformValues(settings.sessionVariables(), MySqlSinkConnection::literal);
-        String rowSettings = settingsForRows(params, dialect);
+        rowSettings = settingsForRows(params, dialect);
         applying.execute(rowSettings);
         tidb = take(lock);
         reading = Session.open("downstream", settings.endpoint(), Purpose.STANDBY);
         catalog = new Catalog(reading);
         try {
-            requireOneServer();
+            requireOneServer(applying, reading);
             targets = new Targets(catalog, dialect, settings.origin(), params);
         } catch (RuntimeException e) {
             reading.close();
@@ -78,16 +81,16 @@ final class MySqlSinkConnection implements TableConnection {
         }
         scripts = new ScriptBuilder(targets, lock.isForCopy());
         schema = new SchemaPlanner(applying, applying.caseRule(), rowSettings, settings.collations());
-        marks = new MarkRow(applying, lock.node());
+        lane = new MySqlLane(applying, new MarkRow(applying, lock.node()));
         jobs = hasDdlJobs ? new DdlJobs(applying) : null;
     }
 
-    /** Definitions that were read from another server than the one written to could be out of date. */
-    private void requireOneServer() {
-        if (!applying.has(Trait.CLUSTER) && !applying.server().equals(reading.server())) {
+    /** Definitions that were read from another server than the one written to could be out of date, and rows would be lost. */
+    static void requireOneServer(Session first, Session next) {
+        if (!first.has(Trait.CLUSTER) && !first.server().equals(next.server())) {
             throw new OutageException(
                     "%s has led one connection to %s and the next to %s"
-                            .formatted(applying.name(), applying.server(), reading.server()),
+                            .formatted(first.name(), first.server(), next.server()),
                     null);
         }
     }
@@ -153,11 +156,7 @@ final class MySqlSinkConnection implements TableConnection {
         return new Write() {
             @Override
             public void run() {
-                if (!inTransaction) {
-                    applying.execute("BEGIN");
-                    inTransaction = true;
-                }
-                script.run(applying);
+                script.run(lane.begin());
             }
 
             @Override
@@ -168,47 +167,38 @@ final class MySqlSinkConnection implements TableConnection {
     }
 
     @Override
+    public Optional<Lanes> lanes() {
+        return MySqlLanes.of(lane, lock, rowSettings, scripts);
+    }
+
+    @Override
     public CheckpointWriter join(CheckpointStore store) {
-        return store.join(applying.jdbc());
+        return lane.join(store);
     }
 
     @Override
     public boolean inTransaction() {
-        return inTransaction;
+        return lane.inTransaction();
     }
 
     @Override
     public void mark(@Nullable String replaced, String stamp, Checkpoint next) {
-        if (replaced == null) {
-            checkState(!inTransaction, "a first mark may need its table, which would commit the open transaction");
-            marks.put(stamp, next);
-        } else {
-            marks.replace(replaced, stamp, next);
-        }
+        lane.mark(replaced, stamp, next);
     }
 
     @Override
     public void ping(@Nullable String stamp) {
-        if (stamp == null) {
-            applying.execute("DO 0");
-        } else {
-            marks.requireStamp(stamp);
-        }
+        lane.ping(stamp);
     }
 
     @Override
     public void commit() {
-        try {
-            applying.execute("COMMIT AND NO CHAIN NO RELEASE");
-        } catch (OutageException e) {
-            throw GroupMember.explainCommit(applying, e);
-        }
-        inTransaction = false;
+        lane.commit();
     }
 
     @Override
     public SchemaChange plan(Entry.Sql statement, SchemaChange.Context context) {
-        checkState(!inTransaction, "DDL would commit the open transaction");
+        checkState(!inTransaction(), "DDL would commit the open transaction");
         forgetDefinitions();
         return jobs == null ? schema.plan(statement, context) : jobs.plan(() -> schema.plan(statement, context));
     }

@@ -1,12 +1,18 @@
 package io.drainer.mysql.sink;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.server.ServerError;
 import io.drainer.mysql.server.Session;
 import io.drainer.spi.TableSink;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -16,7 +22,7 @@ import java.util.stream.Stream;
  * transaction would block its successor, and DDL runs on after its client has died. The server frees this lock only
  * when both have ended.
  *
- * @param subordinate the locks whose holders have to end too
+ * @param subordinate the locks of a copy, whose holders have to end too, as do those of lanes
  */
 record NodeLock(NodeId node, String name, List<String> subordinate) {
     static NodeLock applying(NodeId node) {
@@ -46,12 +52,53 @@ record NodeLock(NodeId node, String name, List<String> subordinate) {
         } else {
             await(session, name);
         }
-        for (String other : subordinate) {
-            holderOf(session, other).ifPresent(id -> {
-                seize(session, other, id);
-                release(session, other);
-            });
+        if (!isForCopy()) {
+            endSubordinates(session);
         }
+    }
+
+    /** Every slot is looked at, since the predecessor may have had more lanes than we may. */
+    private void endSubordinates(Session session) {
+        List<String> names = Stream.concat(
+                        subordinate.stream(),
+                        IntStream.range(1, TableSink.MAX_LANES).mapToObj(this::nameOfLane))
+                .toList();
+        String query = "SELECT " + String.join(",", Collections.nCopies(names.size(), "IS_USED_LOCK(?)"));
+        Map<String, String> holders = session.one(query, row -> holdersOf(names, row), names.toArray());
+        // One may be waiting for the rows of another, and they roll back sooner together.
+        holders.keySet().forEach(other -> killHolder(session, other));
+        holders.forEach((other, id) -> {
+            seize(session, other, id);
+            release(session, other);
+        });
+    }
+
+    private static Map<String, String> holdersOf(List<String> names, ResultSet row) throws SQLException {
+        Map<String, String> holders = new LinkedHashMap<>();
+        for (int index = 0; index < names.size(); index++) {
+            String id = row.getString(index + 1);
+            if (id != null) {
+                holders.put(names.get(index), id);
+            }
+        }
+        return holders;
+    }
+
+    private String nameOfLane(int slot) {
+        return "drainer.lane" + slot + "." + node.digest();
+    }
+
+    /**
+     * Takes the lock of a further lane, and returns its name. A successor ends the connection {@code holder} before it looks
+     * for lanes. So either it finds this one, or this one finds that the node's lock has gone.
+     */
+    String takeLane(Session session, int slot, String holder) {
+        await(session, nameOfLane(slot));
+        if (!holderOf(session, name).equals(Optional.of(holder))) {
+            throw new OutageException(
+                    "%s has ended the first connection of node %s".formatted(session.name(), node), null);
+        }
+        return nameOfLane(slot);
     }
 
     /** Takes one of the {@link #names}, if it is free or soon will be. */
@@ -91,6 +138,7 @@ record NodeLock(NodeId node, String name, List<String> subordinate) {
      *
      * @return false if the connection is another account's, which we may not end
      */
+    @CanIgnoreReturnValue
     private static boolean killHolder(Session session, String name) {
         try {
             session.execute("KILL CONNECTION IS_USED_LOCK(?)", name);

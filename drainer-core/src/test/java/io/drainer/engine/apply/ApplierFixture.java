@@ -3,6 +3,7 @@ package io.drainer.engine.apply;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import com.google.common.base.Ticker;
 import com.google.common.jimfs.Configuration;
 import com.google.common.jimfs.Jimfs;
 import io.drainer.checkpoint.Checkpoint;
@@ -169,6 +170,7 @@ final class ApplierFixture {
                             new ApplySettings(batchRows, 1 << 20, 1, safeMode),
                             Runnable::run,
                             CLOCK,
+                            Ticker.systemTicker(),
                             new ApplyListener() {}),
                     checkpoint());
         }

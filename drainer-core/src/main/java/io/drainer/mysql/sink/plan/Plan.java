@@ -31,18 +31,28 @@ import org.jspecify.annotations.Nullable;
  * other, deletes and inserts are merged too, so that any history of a row is one step. Only the table's highest
  * AUTO_INCREMENT number is never merged away.
  *
+ * <p>A step that depends on an {@linkplain Uncommitted uncommitted} batch goes above all ordinary levels. By the rules above, so
+ * does whatever must follow it. Those steps run in the batch's turn, and the others may run ahead of it.
+ *
  * <p>A delete whose row a cascade may have taken need not find it: see {@link Exposure}.
  *
  * @param <T> what the caller knows a table by
  */
 public final class Plan<T> {
-    /** Steps of one kind on one table, which may run in any order. */
-    public record StepGroup<T>(T table, WriteStep.Kind kind, boolean cascades, List<WriteStep> steps) {}
+    /** No batch has enough steps to reach this level from below. */
+    private static final int IN_TURN = 1 << 30;
+
+    /**
+     * Steps of one kind on one table, which may run in any order.
+     *
+     * @param inTurn whether they must wait until all earlier batches are committed
+     */
+    public record StepGroup<T>(T table, WriteStep.Kind kind, boolean cascades, boolean inTurn, List<WriteStep> steps) {}
 
     private record Slot(int level, int table, WriteStep.Kind kind, boolean cascades) {}
 
     private final boolean oneByOne;
-    private final Map<T, TablePlan> tables = new LinkedHashMap<>();
+    final Map<T, TablePlan> tables = new LinkedHashMap<>();
 
     private final Exposure exposure;
 
@@ -60,40 +70,49 @@ public final class Plan<T> {
     }
 
     /** Adds the next changes. For {@code foreignKeysActed} see {@link Entry.Rows#cascades}. */
-    public void add(T table, TableKeys keys, List<RowChange> changes, boolean foreignKeysActed) {
+    public void add(
+            T table, TableKeys keys, List<RowChange> changes, boolean foreignKeysActed, Uncommitted<T> earlier) {
         TablePlan plan = tables.computeIfAbsent(table, first -> new TablePlan(keys));
         for (RowChange change : changes) {
             WriteStep step = new WriteStep(change, keys, foreignKeysActed);
-            add(plan, keys, step);
+            add(plan, keys, step, earlier.holdsBack(table, keys, step) ? IN_TURN : 0);
             if (keys.links().linked()) {
                 exposure.track(step, keys.links(), foreignKeysActed).ifPresent(plan.steps::add);
             }
         }
     }
 
-    private void add(TablePlan table, TableKeys keys, WriteStep step) {
+    private void add(TablePlan table, TableKeys keys, WriteStep step, int lowest) {
         if (oneByOne) {
             table.addBarrier(step, count++);
         } else if (!keys.links().linked()) {
-            table.add(step, 0);
+            table.add(step, lowest);
         } else if (!step.cascades) {
-            table.add(step, linkedFloor);
+            table.add(step, Math.max(lowest, linkedFloor));
             linkedTop = Math.max(linkedTop, step.level);
             deleting = null;
         } else {
             boolean shareable = step.kind == WriteStep.Kind.DELETE
                     && keys.identity() != null
                     && !keys.links().reached().contains(keys.links().table());
-            if (shareable && deleting == table) {
+            if (shareable && deleting == table && linkedTop >= lowest) {
                 step.level = linkedTop;
                 table.addAt(step);
             } else {
-                table.addBarrier(step, linkedTop + 1);
+                table.addBarrier(step, Math.max(lowest, linkedTop + 1));
             }
             linkedTop = step.level;
             linkedFloor = step.level + 1;
             deleting = shareable ? table : null;
         }
+    }
+
+    boolean writesLinkedTables() {
+        return linkedTop >= 0;
+    }
+
+    boolean cascades() {
+        return linkedFloor > 0;
     }
 
     /** The groups, in the order in which they must run. */
@@ -109,7 +128,12 @@ public final class Plan<T> {
             for (WriteStep step : requireNonNull(tables.get(table)).steps) {
                 groups.computeIfAbsent(
                                 new Slot(step.level, index, step.kind, step.cascades),
-                                slot -> new StepGroup<>(table, slot.kind(), slot.cascades(), new ArrayList<>()))
+                                slot -> new StepGroup<>(
+                                        table,
+                                        slot.kind(),
+                                        slot.cascades(),
+                                        slot.level() >= IN_TURN,
+                                        new ArrayList<>()))
                         .steps()
                         .add(step);
             }

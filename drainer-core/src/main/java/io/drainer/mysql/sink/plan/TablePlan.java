@@ -48,7 +48,7 @@ final class TablePlan {
         }
     }
 
-    private final TableKeys keys;
+    final TableKeys keys;
     private final List<Releases> uniqueKeys = new ArrayList<>();
     private final Map<List<Value>, WriteStep> lastByIdentity = new HashMap<>();
 
@@ -126,6 +126,25 @@ final class TablePlan {
         addAt(step);
     }
 
+    /** Whether a step of a later plan would have to follow any of these, if it were added here. */
+    boolean precedes(WriteStep later) {
+        TableKeys.Key identity = keys.identity();
+        List<Value> oldKey = identity == null ? null : identity.of(later.before);
+        if (floor > 0 || identity == null || oldKey == null || lastByIdentity.containsKey(oldKey)) {
+            return true;
+        }
+        if (!later.leavesRow() || !changesUniqueValue(later)) {
+            return false;
+        }
+        Row result = WriteStep.overlay(later.before, later.after);
+        for (Releases key : uniqueKeys) {
+            if (key.isTouchedBy(later) && key.last(result) >= 0) {
+                return true;
+            }
+        }
+        return later.kind == WriteStep.Kind.UPDATE && lastByIdentity.containsKey(identity.of(result));
+    }
+
     private boolean merge(WriteStep last, WriteStep next) {
         if (last == highest && (next.kind != WriteStep.Kind.UPDATE || keys.changesNumber(next))) {
             // The downstream's counter has to see the number, or it would give it out again after a cut-over.
@@ -157,9 +176,9 @@ final class TablePlan {
         return false;
     }
 
-    private boolean changesUniqueValue(WriteStep update) {
+    private boolean changesUniqueValue(WriteStep step) {
         for (Releases key : uniqueKeys) {
-            if (key.isTouchedBy(update)) {
+            if (key.isTouchedBy(step)) {
                 return true;
             }
         }

@@ -20,7 +20,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A change of one row, under settings that have to be found by trying. It runs once.
+ * A change of one row, under settings that have to be found by trying.
  *
  * <p>SQL cannot set a generated column, nor one that a minimal image leaves out, nor switch a CHECK off. So the downstream
  * computes them as the upstream did. That may have taken a lenient sql_mode, which cuts a value to fit or makes one up, or a
@@ -87,6 +87,9 @@ final class ProvedWrite {
 
     /** Returns how many rows the statement matched, or nothing if no settings make the row come out right. */
     OptionalLong run(Session session, RowDialect dialect) {
+        // An earlier run may have been rolled back.
+        refusal = null;
+        written = OptionalLong.empty();
         boolean ownSettingsFirst = !lenient && !table.computed.readsSession();
         if (ownSettingsFirst && (proof == null || table.computed.compared().isEmpty())) {
             try {

@@ -15,6 +15,7 @@ import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlFailure;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
+import io.drainer.mysql.sink.plan.Plan;
 import io.drainer.mysql.sink.plan.WriteStep;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,6 +65,13 @@ public final class Script {
     /** For changes that are sent one by one: how many packets there are up to the end of each. */
     private final List<Integer> changeEnds = new ArrayList<>();
 
+    /** What it was written from, which tells a later batch whether it depends on this one. */
+    final List<Plan<Target>> plans = new ArrayList<>();
+    /** The index of the first packet that must wait for earlier batches, if any must. */
+    private int firstInTurn = Integer.MAX_VALUE;
+
+    private int steps;
+    private int stepsAhead;
     private int packetsDone;
     /** Whether the packet after those may have changed a row. */
     private boolean inDoubt;
@@ -174,6 +182,22 @@ public final class Script {
         return session.list(query, row -> row.getLong(1)).get(0);
     }
 
+    /** Notes that the statements of this group come next. */
+    void begin(Plan.StepGroup<Target> group) {
+        if (group.inTurn() && firstInTurn > packets.size()) {
+            // What runs ahead may be rolled back and run again, so it leaves the switch as it found it.
+            switchForeignKeys(false);
+            firstInTurn = packets.size();
+        }
+        steps += group.steps().size();
+        stepsAhead += firstInTurn > packets.size() ? group.steps().size() : 0;
+    }
+
+    /** See {@link io.drainer.spi.LaneWrite#shareAhead}. */
+    public double shareAhead() {
+        return steps == 0 ? 1 : (double) stepsAhead / steps;
+    }
+
     /** Notes that all statements of one more change have been added. */
     void endChange() {
         changeEnds.add(packets.size());
@@ -194,6 +218,7 @@ public final class Script {
         Packet last = Iterables.getLast(packets, null);
         if (last == null
                 || oneByOne
+                || packets.size() == firstInTurn
                 || exchange != null
                 || last.exchange() != null
                 || last.sql().length() + statement.length() > 4 * statementBytes()) {
@@ -214,7 +239,21 @@ public final class Script {
 
     /** Sends the statements inside the open transaction, and stops at the first count that is wrong. */
     public void run(Session session) {
-        for (Packet packet : packets) {
+        run(session, packets);
+    }
+
+    /** As {@link #run}, for those that depend on no earlier batch. */
+    public void runAhead(Session session) {
+        run(session, packets.subList(0, Math.min(firstInTurn, packets.size())));
+    }
+
+    /** The same for the others. */
+    public void runInTurn(Session session) {
+        run(session, packets.subList(Math.min(firstInTurn, packets.size()), packets.size()));
+    }
+
+    private void run(Session session, List<Packet> some) {
+        for (Packet packet : some) {
             long[] counts;
             try {
                 counts = send(session, packet);

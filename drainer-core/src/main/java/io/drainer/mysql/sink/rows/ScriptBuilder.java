@@ -5,6 +5,7 @@ import io.drainer.model.Entry;
 import io.drainer.model.table.Engine;
 import io.drainer.mysql.sink.plan.Exposure;
 import io.drainer.mysql.sink.plan.Plan;
+import io.drainer.mysql.sink.plan.Uncommitted;
 import io.drainer.mysql.sink.plan.WriteStep;
 import io.drainer.spi.WriteMode;
 import java.util.HashMap;
@@ -25,8 +26,20 @@ public final class ScriptBuilder {
 
     /** With {@code continues}, the rows go on with the transaction that those of the last script began. */
     public Script build(List<Entry.Rows> batch, WriteMode mode, boolean oneByOne, boolean continues) {
-        Script script = new Script(targets.dialect, oneByOne);
         exposure = continues ? exposure.continued() : new Exposure();
+        return build(batch, mode, oneByOne, Uncommitted.none());
+    }
+
+    /** For whole transactions that run beside the scripts of earlier ones. */
+    public Script buildBeside(List<Script> uncommitted, List<Entry.Rows> batch, WriteMode mode) {
+        exposure = new Exposure();
+        List<Plan<Target>> plans =
+                uncommitted.stream().flatMap(script -> script.plans.stream()).toList();
+        return build(batch, mode, false, new Uncommitted<>(plans));
+    }
+
+    private Script build(List<Entry.Rows> batch, WriteMode mode, boolean oneByOne, Uncommitted<Target> uncommitted) {
+        Script script = new Script(targets.dialect, oneByOne);
         Plan<Target> plan = new Plan<>(oneByOne, exposure);
         Map<TableName, Target> planned = new HashMap<>();
         for (Entry.Rows rows : batch) {
@@ -42,7 +55,8 @@ public final class ScriptBuilder {
                 plan = new Plan<>(oneByOne, exposure);
                 planned.values().removeIf(each -> !each.equals(target));
             }
-            plan.add(target, target.keys, new RowConversion(target).apply(rows.changes()), rows.cascades());
+            plan.add(
+                    target, target.keys, new RowConversion(target).apply(rows.changes()), rows.cascades(), uncommitted);
         }
         write(plan, mode, script);
         script.switchChecks(true);
@@ -50,7 +64,9 @@ public final class ScriptBuilder {
     }
 
     private void write(Plan<Target> plan, WriteMode mode, Script script) {
+        script.plans.add(plan);
         for (Plan.StepGroup<Target> group : plan.groups()) {
+            script.begin(group);
             if (group.table().isSequence && group.kind() == WriteStep.Kind.INSERT && !copies) {
                 new SequenceStatements(script, group.table()).advance(group.steps());
             } else if (group.table().engine != Engine.FEDERATED) {

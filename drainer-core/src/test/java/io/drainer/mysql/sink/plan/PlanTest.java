@@ -72,7 +72,8 @@ final class PlanTest {
                         new RowChange.Update(row(2, 0), row(2, 1)),
                         new RowChange.Delete(row(1, 1)),
                         new RowChange.Insert(row(1, 2))),
-                true);
+                true,
+                Uncommitted.none());
 
         assertThat(plan.groups()).singleElement().satisfies(group -> {
             assertThat(group.kind()).isEqualTo(WriteStep.Kind.UPDATE);
@@ -134,6 +135,6 @@ final class PlanTest {
                 : kind == WriteStep.Kind.DELETE
                         ? new RowChange.Delete(before)
                         : new RowChange.Update(before, minimal ? written : WriteStep.overlay(old, written));
-        plan.add(table, keys.get(table), List.of(change), foreignKeyChecks);
+        plan.add(table, keys.get(table), List.of(change), foreignKeyChecks, Uncommitted.none());
     }
 }

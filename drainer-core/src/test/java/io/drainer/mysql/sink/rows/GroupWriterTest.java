@@ -21,6 +21,7 @@ import io.drainer.mysql.server.catalog.DeclaredKeys;
 import io.drainer.mysql.server.catalog.Expressions;
 import io.drainer.mysql.sink.plan.Exposure;
 import io.drainer.mysql.sink.plan.Plan;
+import io.drainer.mysql.sink.plan.Uncommitted;
 import io.drainer.spi.WriteMode;
 import java.util.HexFormat;
 import java.util.List;
@@ -216,7 +217,7 @@ class GroupWriterTest {
                 Expressions.none(table),
                 new UsualSettings(Optional.empty(), dialect, Map.of()));
         Plan<Target> plan = new Plan<>(false, new Exposure());
-        plan.add(target, target.keys, List.of(change), false);
+        plan.add(target, target.keys, List.of(change), false, Uncommitted.none());
         Script script = new Script(dialect, false);
         plan.groups().forEach(group -> new GroupWriter(script, target).write(group, WriteMode.EXACT));
         return script.toString();

@@ -1,0 +1,104 @@
+package io.drainer.engine.apply;
+
+import com.google.common.collect.Lists;
+import io.drainer.spi.Lane;
+import io.drainer.spi.LaneWrite;
+import io.drainer.spi.Lanes;
+import io.drainer.state.TableJournal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Puts batches of whole transactions on lanes, as many at once as the {@link Pacer} allows. For the applier's thread. */
+final class Dispatcher {
+    /** A batch that can write less than this ahead of its turn is not worth a connection of its own. */
+    private static final double LEAST_SHARE_AHEAD = 0.2;
+
+    private final Applier.Parts parts;
+    private final Lanes lanes;
+    private final LanePool pool;
+    private final Pacer pacer;
+    private final Committer committer;
+    private final TableJournal journal;
+
+    /** Those that may be uncommitted, from the oldest to the newest. */
+    private final List<Flight> flights = new ArrayList<>();
+
+    Dispatcher(Applier.Parts parts, Lanes lanes, Pacer pacer, Committer committer, TableJournal journal) {
+        this.parts = parts;
+        this.lanes = lanes;
+        this.pool = new LanePool(parts, lanes);
+        this.pacer = pacer;
+        this.committer = committer;
+        this.journal = journal;
+    }
+
+    /** Returns once the batch has been started. */
+    void launch(Batch batch) {
+        forgetCommitted();
+        // A batch that is not full shows that the node is keeping up, unless it is the end of a backlog.
+        boolean hurried = batch.full || (!flights.isEmpty() && flights.get(flights.size() - 1).batch.full);
+        int width = hurried ? pacer.lanes() : 1;
+        List<Flight> beside = flights.subList(Math.max(0, flights.size() - (width - 1)), flights.size());
+        LaneWrite write =
+                lanes.prepare(batch.rows, batch.mode, List.copyOf(Lists.transform(beside, flight -> flight.write)));
+        if (flights.isEmpty()) {
+            // What may be running was launched by other means, and the write knows nothing of its rows.
+            committer.await();
+        }
+        Lane lane = awaitLane(batch, write.shareAhead() < LEAST_SHARE_AHEAD ? 1 : width);
+
+        Flight flight = new Flight(batch, write, lane);
+        flights.add(flight);
+        flights.forEach(each -> each.accompanied |= flights.size() > 1);
+        Pacer.Lap lap = pacer.start(batch, flights.size(), changesInFlight());
+        committer.launchBeside(batch, turn -> flight.run(turn, journal, lap, parts));
+        pool.shrinkBut(busyLanes());
+    }
+
+    /** Waits until fewer than {@code width} batches are running, and there are memory and a connection for one more. */
+    private Lane awaitLane(Batch batch, int width) {
+        while (true) {
+            forgetCommitted();
+            if (flights.size() < width && hasMemoryFor(batch)) {
+                Optional<Lane> free = pool.takeOneBut(busyLanes());
+                if (free.isPresent()) {
+                    return free.get();
+                }
+                pool.grow().ifPresentOrElse(committer::awaitOldestOr, committer::awaitOldest);
+            } else {
+                committer.awaitOldest();
+            }
+        }
+    }
+
+    private boolean hasMemoryFor(Batch batch) {
+        long bytes = flights.stream().mapToLong(flight -> flight.batch.bytes).sum();
+        return flights.isEmpty() || pacer.memory().holds(changesInFlight() + batch.rowCount, bytes + batch.bytes);
+    }
+
+    private int changesInFlight() {
+        return flights.stream().mapToInt(flight -> flight.batch.rowCount).sum();
+    }
+
+    private List<Lane> busyLanes() {
+        return Lists.transform(flights, flight -> flight.lane);
+    }
+
+    private void forgetCommitted() {
+        flights.subList(0, Math.max(0, flights.size() - committer.countRunning()))
+                .clear();
+    }
+
+    /** To be called before a batch is launched by other means, and when there is none to launch. */
+    void settle() {
+        committer.await();
+        flights.clear();
+        pool.shrinkBut(List.of());
+    }
+
+    /** Drops all lanes, from any thread. */
+    void abort() {
+        pool.abort();
+    }
+}

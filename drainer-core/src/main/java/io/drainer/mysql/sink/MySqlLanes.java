@@ -1,0 +1,86 @@
+package io.drainer.mysql.sink;
+
+import io.drainer.model.Entry;
+import io.drainer.model.error.OutageException;
+import io.drainer.mysql.server.Purpose;
+import io.drainer.mysql.server.Session;
+import io.drainer.mysql.server.Trait;
+import io.drainer.mysql.sink.rows.Script;
+import io.drainer.mysql.sink.rows.ScriptBuilder;
+import io.drainer.spi.Lane;
+import io.drainer.spi.LaneWrite;
+import io.drainer.spi.Lanes;
+import io.drainer.spi.WriteMode;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The lanes of one applying connection. They all read committed rows: what a batch does in its turn has to see what was
+ * committed while it waited. That level also takes few locks on gaps, which would put lanes in each other's way.
+ *
+ * @param holder the id of the first lane's connection, which holds the node's lock
+ * @param rowSettings the statement that prepares a session for writing rows
+ */
+record MySqlLanes(MySqlLane first, NodeLock lock, String holder, String rowSettings, ScriptBuilder scripts)
+        implements Lanes {
+    private static final Logger LOG = LoggerFactory.getLogger(MySqlLanes.class);
+    private static final String READ_COMMITTED = "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED";
+
+    private record ScriptWrite(Script script) implements LaneWrite {
+        @Override
+        public double shareAhead() {
+            return script.shareAhead();
+        }
+
+        @Override
+        public void runAhead(Lane lane) {
+            script.runAhead(((MySqlLane) lane).begin());
+        }
+
+        @Override
+        public void runInTurn(Lane lane) {
+            script.runInTurn(((MySqlLane) lane).begin());
+        }
+    }
+
+    static Optional<Lanes> of(MySqlLane first, NodeLock lock, String rowSettings, ScriptBuilder scripts) {
+        Session session = first.session;
+        if (!session.has(Trait.NAMES_LOCK_HOLDERS)) {
+            LOG.info("Applying on one lane, since {} gives a successor no way to end further ones.", session.name());
+            return Optional.empty();
+        }
+        if (session.text("SELECT @@log_bin AND @@sql_log_bin AND @@binlog_format = 'STATEMENT'")
+                .equals("1")) {
+            LOG.info("Applying on one lane, since {} has binlog_format = STATEMENT.", session.name());
+            return Optional.empty();
+        }
+        session.execute(READ_COMMITTED);
+        return Optional.of(new MySqlLanes(first, lock, session.id(), rowSettings, scripts));
+    }
+
+    @Override
+    public Lane open(int slot) {
+        Session session = Session.open("downstream", first.session.endpoint(), Purpose.BYTES);
+        try {
+            MySqlSinkConnection.requireOneServer(first.session, session);
+            SpareConnections.whyNone(session).ifPresent(why -> {
+                throw new OutageException(why, null);
+            });
+            session.execute(rowSettings + ";" + READ_COMMITTED);
+            session.watch(lock.takeLane(session, slot, holder));
+            return new MySqlLane(session, first.marks.through(session));
+        } catch (RuntimeException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public LaneWrite prepare(List<Entry.Rows> rows, WriteMode mode, List<LaneWrite> uncommitted) {
+        List<Script> earlier =
+                uncommitted.stream().map(write -> ((ScriptWrite) write).script).toList();
+        return new ScriptWrite(scripts.buildBeside(earlier, rows, mode));
+    }
+}
