@@ -9,7 +9,7 @@ import java.util.Set;
 /**
  * Keeps the checkpoints, leases and claims of any number of nodes, for any number of threads and processes.
  *
- * <p>Every write is atomic and, but for a renewal, durable on return. A process that freezes inside a call must not
+ * <p>Every write is atomic and, but for a renewal and figures, durable on return. A process that freezes inside a call must not
  * keep another from taking its node over. Reads create nothing. Failures are {@link StoreException}s, and an empty
  * answer means that the store is sure there is nothing: it is never the answer to a failed read.
  *
@@ -54,6 +54,25 @@ public interface CheckpointStore extends CheckpointWriter, AutoCloseable {
      * @throws StoreException.Fenced if the lease has ended
      */
     void renew(Lease lease, Report report);
+
+    /**
+     * Publishes numbers by name, such as the lanes in use, in place of those before. They are for people, as a report is,
+     * and a store keeps them unread. One that does not override this and {@link #figures} keeps none. Must not wait for a
+     * transaction that holds an uncommitted checkpoint.
+     *
+     * @throws StoreException.Fenced if the store keeps figures and the lease has ended
+     */
+    default void publishFigures(Lease lease, Map<String, Long> figures) {}
+
+    /**
+     * What the node's owner last {@linkplain #publishFigures published}. Empty if the last figures are those of another
+     * epoch, and also if they are damaged or hidden from the reader, since nothing depends on them.
+     *
+     * @param epoch the one that {@link #node} gave
+     */
+    default Map<String, Long> figures(NodeId node, long epoch) {
+        return Map.of();
+    }
 
     /**
      * Claims all of the tables or none. Those that the node already holds are fine.

@@ -21,6 +21,7 @@ public class InMemoryCheckpointStore implements CheckpointStore {
     private final Map<NodeId, NodeRecord> records = new TreeMap<>();
     private final Map<NodeId, Checkpoint> checkpoints = new HashMap<>();
     private final Map<NodeId, Long> revisions = new HashMap<>();
+    private final Map<Lease, Map<String, Long>> figures = new HashMap<>();
     private final Map<TableName, NodeId> claims = new TreeMap<>();
 
     public InMemoryCheckpointStore(InstantSource clock) {
@@ -71,6 +72,18 @@ public class InMemoryCheckpointStore implements CheckpointStore {
     @Override
     public synchronized void renew(Lease lease, Report report) {
         publish(lease, requireLease(lease).owner(), report);
+    }
+
+    @Override
+    public synchronized void publishFigures(Lease lease, Map<String, Long> published) {
+        requireLease(lease);
+        figures.keySet().removeIf(earlier -> earlier.node().equals(lease.node()));
+        figures.put(lease, ImmutableMap.copyOf(published));
+    }
+
+    @Override
+    public synchronized Map<String, Long> figures(NodeId node, long epoch) {
+        return figures.getOrDefault(new Lease(node, epoch), Map.of());
     }
 
     private void publish(Lease lease, String owner, Report report) {

@@ -6,7 +6,7 @@ import java.time.Instant;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
-class InMemoryCheckpointStoreTest extends OrderedStoreContract {
+class InMemoryCheckpointStoreTest extends FiguresStoreContract {
     private final AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
     private final CheckpointStore shared =
             new InMemoryCheckpointStore(() -> now.updateAndGet(time -> time.plusMillis(1)));

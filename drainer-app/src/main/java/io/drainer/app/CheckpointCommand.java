@@ -48,7 +48,8 @@ final class CheckpointCommand {
                 Checkpoint checkpoint = wiring.store.checkpoint(wiring.id).orElseThrow(editor::unknownNode);
                 ResumeState state = editor.asMarked(ResumeState.of(wiring.id, checkpoint));
                 NodeStatus stored = NodeStatus.read(wiring.store, wiring.id).orElseThrow(editor::unknownNode);
-                NodeStatus node = new NodeStatus(stored.record(), state, stored.tables(), stored.error());
+                NodeStatus node =
+                        new NodeStatus(stored.record(), state, stored.tables(), stored.laneUse(), stored.error());
                 if (json) {
                     out().println(node.toJson());
                 } else {

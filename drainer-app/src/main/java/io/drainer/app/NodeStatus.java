@@ -15,6 +15,7 @@ import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.Report;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.checkpoint.TableName;
+import io.drainer.engine.node.health.LaneUse;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.state.ResumeState;
@@ -30,11 +31,13 @@ import org.jspecify.annotations.Nullable;
  * All that the store knows of one node.
  *
  * @param checkpoint null before the first start, or if it cannot be read; {@code error} then says why
+ * @param laneUse as its last owner published it
  */
 record NodeStatus(
         NodeRecord record,
         @Nullable ResumeState checkpoint,
         List<TableName> tables,
+        Optional<LaneUse> laneUse,
         @Nullable String error) {
     static List<NodeStatus> readAll(CheckpointStore store) {
         ListMultimap<NodeId, TableName> tables = ArrayListMultimap.create();
@@ -51,14 +54,16 @@ record NodeStatus(
     }
 
     private static NodeStatus read(CheckpointStore store, NodeRecord record, List<TableName> tables) {
+        Optional<LaneUse> laneUse = LaneUse.of(store.figures(record.node(), record.epoch()));
         try {
             ResumeState checkpoint = store.checkpoint(record.node())
                     .map(stored -> ResumeState.of(record.node(), stored))
                     .orElse(null);
-            return new NodeStatus(record, checkpoint, tables, record.report().error());
+            return new NodeStatus(
+                    record, checkpoint, tables, laneUse, record.report().error());
         } catch (StoreException.Unusable | DrainerException e) {
             // One node's damaged checkpoint must not hide the others.
-            return new NodeStatus(record, null, tables, e.getMessage());
+            return new NodeStatus(record, null, tables, laneUse, e.getMessage());
         }
     }
 
@@ -106,6 +111,16 @@ record NodeStatus(
         return Optional.ofNullable(record.lost() ? null : record.report().lag()).map(lag -> lag.toMillis() / 1000.0);
     }
 
+    /** Unknown for a node that does not run, whatever its last owner said. */
+    Optional<Long> lanes() {
+        return laneUse.filter(use -> isRunning()).map(LaneUse::lanes);
+    }
+
+    /** Those of the last run, if the node does not run. */
+    Optional<Long> fallbacks() {
+        return laneUse.map(LaneUse::fallbacks);
+    }
+
     ObjectNode toJson() {
         Progress progress = progress().orElse(null);
         return JsonNodeFactory.instance
@@ -123,6 +138,8 @@ record NodeStatus(
                 .put("epoch", record.epoch())
                 .put("owner", record.owner())
                 .put("lagSeconds", lagSeconds().orElse(null))
+                .put("lanes", lanes().orElse(null))
+                .put("fallbacks", fallbacks().orElse(null))
                 .putPOJO("tables", Lists.transform(tables, TableName::toString))
                 .put("copyUnfinished", isCopyUnfinished())
                 .put("error", error);

@@ -10,6 +10,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 
@@ -37,6 +38,7 @@ final class StatusTable {
             lines.add(align(rows.get(index), widths));
             node.progress().ifPresent(progress -> lines.add("  position: " + progress.position()));
             node.receivedBeyondCheckpoint().ifPresent(received -> lines.add("  received: " + received));
+            lanes(node).ifPresent(lines::add);
             if (node.isCopyUnfinished()) {
                 lines.add("  not yet consistent: a copy is under way"
                         + (node.isRunning() ? "" : ", and goes on at the next run"));
@@ -46,6 +48,13 @@ final class StatusTable {
             }
         }
         return lines.toString();
+    }
+
+    private static Optional<String> lanes(NodeStatus node) {
+        long fallbacks = node.fallbacks().orElse(0L);
+        return node.lanes()
+                .map(lanes -> "  lanes: " + lanes + ", fallbacks: " + fallbacks)
+                .or(() -> fallbacks > 0 ? Optional.of("  fallbacks in its last run: " + fallbacks) : Optional.empty());
     }
 
     private static List<String> cells(NodeStatus node) {

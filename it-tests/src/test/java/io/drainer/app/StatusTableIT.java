@@ -13,6 +13,7 @@ import io.drainer.checkpoint.NodeState;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.Report;
 import io.drainer.checkpoint.TableName;
+import io.drainer.engine.node.health.LaneUse;
 import io.drainer.model.Progress;
 import io.drainer.state.CopyState;
 import io.drainer.state.ResumeState;
@@ -73,6 +74,31 @@ class StatusTableIT {
 
         store.save(lease, APPLIED, first.toCheckpoint());
         assertThat(NodeStatus.readAll(store)).extracting(NodeStatus::state).containsExactly("running");
+    }
+
+    @Test
+    void onlyANodeThatRunsHasLanesWhileItsFallbacksStayUntilItsNextOwner() {
+        Report running = new Report(NodeState.RUNNING, APPLIED, Duration.ZERO, null);
+        Lease lease = run("busy", Map.of(), running);
+        assertLanes("\"lanes\":null,\"fallbacks\":null");
+
+        store.publishFigures(lease, new LaneUse(12, 3).toFigures());
+        assertLanes("\"lanes\":12,\"fallbacks\":3", "  lanes: 12, fallbacks: 3");
+
+        now = now.plus(Lease.PERIOD).plusSeconds(1);
+        assertLanes("\"lanes\":null,\"fallbacks\":3", "  fallbacks in its last run: 3");
+        store.renew(lease, Report.of(NodeState.STOPPED));
+        assertLanes("\"lanes\":null,\"fallbacks\":3", "  fallbacks in its last run: 3");
+
+        store.renew(store.acquire(lease.node(), lease.epoch(), "host pid 2"), running);
+        assertLanes("\"lanes\":null,\"fallbacks\":null");
+    }
+
+    private void assertLanes(String json, String... lines) {
+        List<NodeStatus> nodes = NodeStatus.readAll(store);
+        assertThat(nodes.get(0).toJson().toString()).contains(json);
+        // After the headings, the node's row and its position.
+        assertThat(StatusTable.of(nodes).lines().skip(3)).containsExactly(lines);
     }
 
     @Test

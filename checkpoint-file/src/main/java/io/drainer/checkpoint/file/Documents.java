@@ -11,6 +11,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.ImmutableSortedMap;
 import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.TableName;
 import io.drainer.checkpoint.backend.Backends;
@@ -70,6 +71,12 @@ final class Documents {
         LeaseFile {
             requireNonNull(owner);
             requireNonNull(report.state());
+        }
+    }
+
+    record FiguresFile(long epoch, Map<String, Long> figures) {
+        FiguresFile {
+            figures = ImmutableSortedMap.copyOf(figures);
         }
     }
 

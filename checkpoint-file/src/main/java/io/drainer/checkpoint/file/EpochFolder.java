@@ -18,6 +18,7 @@ import io.drainer.checkpoint.backend.StoredParts;
 import io.drainer.checkpoint.backend.StoredReport;
 import io.drainer.checkpoint.file.Documents.CheckpointFile;
 import io.drainer.checkpoint.file.Documents.ClaimsFile;
+import io.drainer.checkpoint.file.Documents.FiguresFile;
 import io.drainer.checkpoint.file.Documents.LeaseFile;
 import io.drainer.checkpoint.file.Documents.PartsFile;
 import io.drainer.checkpoint.file.Documents.Saved;
@@ -48,6 +49,7 @@ record EpochFolder(Path path, long epoch, boolean removed) {
     private static final String PARTS = "parts-%s.json";
     private static final String CLAIMS = "claims.json";
     private static final String LEASE = "lease.json";
+    private static final String FIGURES = "figures.json";
     private static final String DRAFT = "draft-";
     private static final String WANTED = "wanted-";
 
@@ -247,6 +249,21 @@ record EpochFolder(Path path, long epoch, boolean removed) {
         // An error can quote rows.
         Path draft = report.error() == null ? draft(lease, false) : draft(lease, false, Disk.ownerOnly(path));
         Disk.rename(draft, path.resolve(LEASE));
+    }
+
+    /** Not synced, as a renewal is not. */
+    void publishFigures(Map<String, Long> figures) throws IOException {
+        Disk.rename(draft(new FiguresFile(epoch, figures), false), path.resolve(FIGURES));
+    }
+
+    Map<String, Long> figures() throws IOException {
+        try {
+            // A takeover renames the folder, with the former owner's file in it.
+            FiguresFile file = Documents.read(path.resolve(FIGURES), FiguresFile.class);
+            return file.epoch() == epoch ? file.figures() : Map.of();
+        } catch (NoSuchFileException | AccessDeniedException | StoreException.Unusable e) {
+            return Map.of();
+        }
     }
 
     private LeaseFile lease(NodeId node, String owner, Report report) {

@@ -145,6 +145,16 @@ final class FileCheckpointStore implements CheckpointStore {
     }
 
     @Override
+    public void publishFigures(Lease lease, Map<String, Long> figures) {
+        write(lease, folder -> folder.publishFigures(figures));
+    }
+
+    @Override
+    public Map<String, Long> figures(NodeId node, long epoch) {
+        return call(EpochFolder.of(folderOf(node).path(), epoch)::figures);
+    }
+
+    @Override
     public void save(Lease lease, @Nullable Position from, Checkpoint next) {
         writeInTurn(lease, folder -> {
             if (!folder.head(lease.node()).map(Checkpoint::position).equals(Optional.ofNullable(from))) {

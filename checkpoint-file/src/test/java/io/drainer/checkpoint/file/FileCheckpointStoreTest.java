@@ -10,11 +10,11 @@ import io.drainer.checkpoint.Checkpoint;
 import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointStoreFactory;
 import io.drainer.checkpoint.CommitTimestamp;
+import io.drainer.checkpoint.FiguresStoreContract;
 import io.drainer.checkpoint.FixedStoreContext;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.NodeState;
-import io.drainer.checkpoint.OrderedStoreContract;
 import io.drainer.checkpoint.Report;
 import io.drainer.checkpoint.Revision;
 import io.drainer.checkpoint.StoreException;
@@ -35,7 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class FileCheckpointStoreTest extends OrderedStoreContract {
+class FileCheckpointStoreTest extends FiguresStoreContract {
     @TempDir
     Path temporary;
 
@@ -83,6 +83,22 @@ class FileCheckpointStoreTest extends OrderedStoreContract {
 
         assertThat(Files.getPosixFilePermissions(folder(lease).resolve("lease.json")))
                 .isEqualTo(PosixFilePermissions.fromString("rw-------"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "{\"formatVersion\": 1, \"epoch\": 1, \"figures\": {\"lanes\": null}}",
+                "{\"formatVersion\": 2, \"epoch\": 1, \"figures\": {\"lanes\": 4}}"
+            })
+    void tornOrNewerFiguresCountAsNoneUntilTheNextArePublished(String content) throws IOException {
+        Lease lease = nodeWithCheckpoint();
+        Files.writeString(folder(lease).resolve("figures.json"), content);
+        assertThat(store().figures(ORDERS, lease.epoch())).isEmpty();
+
+        store().publishFigures(lease, Map.of("lanes", 2L));
+        assertThat(store().figures(ORDERS, lease.epoch())).isEqualTo(Map.of("lanes", 2L));
     }
 
     private Revision reviseWithALargePart(Lease lease, String text) {

@@ -39,6 +39,10 @@ final class Failures {
         return failure.getErrorCode() == LOCK_TIMEOUT;
     }
 
+    static boolean isPrivilegeDenied(SQLException failure) {
+        return PRIVILEGE_DENIED.contains(failure.getErrorCode());
+    }
+
     static boolean isCollision(SQLException failure) {
         return COLLISIONS.contains(failure.getErrorCode());
     }
@@ -48,7 +52,7 @@ final class Failures {
         if (LOGIN_REFUSED.contains(failure.getErrorCode())) {
             return unusable(location, failure, "correct the user and password in the configuration, or the account");
         }
-        if (PRIVILEGE_DENIED.contains(failure.getErrorCode())) {
+        if (isPrivilegeDenied(failure)) {
             return unusable(
                     location,
                     failure,

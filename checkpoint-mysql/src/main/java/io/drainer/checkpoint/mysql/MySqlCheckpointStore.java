@@ -145,6 +145,16 @@ final class MySqlCheckpointStore implements CheckpointStore {
                 update("UPDATE " + Tables.LEASES + " l SET " + changes + " WHERE " + Jdbc.heldBy(lease)), lease);
     }
 
+    @Override
+    public void publishFigures(Lease lease, Map<String, Long> figures) {
+        sessions.run(connection -> FigureRows.publish(connection, lease, figures));
+    }
+
+    @Override
+    public Map<String, Long> figures(NodeId node, long epoch) {
+        return sessions.call(connection -> FigureRows.read(connection, node, epoch));
+    }
+
     private boolean update(String statement) {
         return sessions.call(connection -> Jdbc.update(connection, statement));
     }

@@ -13,6 +13,7 @@ final class Tables {
     static final String PARTS = SCHEMA + ".drainer_parts";
     static final String LEASES = SCHEMA + ".drainer_leases";
     static final String CLAIMS = SCHEMA + ".drainer_claims";
+    static final String FIGURES = SCHEMA + ".drainer_figures";
 
     private static final int CREATE_ATTEMPTS = 3;
     private static final ImmutableMap<String, String> COLUMNS = ImmutableMap.of(
@@ -47,6 +48,12 @@ final class Tables {
             KEY by_node (node_id)
             """);
 
+    private static final String FIGURES_COLUMNS = """
+            node_id VARCHAR(128) NOT NULL PRIMARY KEY,
+            epoch BIGINT NOT NULL,
+            figures LONGTEXT NOT NULL
+            """;
+
     private Tables() {}
 
     /** Looks before it creates, because even IF NOT EXISTS needs the CREATE privilege and takes an exclusive lock. */
@@ -56,12 +63,24 @@ final class Tables {
                 for (Map.Entry<String, String> table : COLUMNS.entrySet()) {
                     createIfAbsent(connection, table.getKey(), table.getValue());
                 }
+                createFiguresIfAllowed(connection);
                 return;
             } catch (SQLException e) {
                 // Nodes that start together queue up behind each other's CREATE.
                 if (!Failures.isLockTimeout(e) || attempt == CREATE_ATTEMPTS) {
                     throw e;
                 }
+            }
+        }
+    }
+
+    /** An account that has just the other tables, or has lost CREATE since it made them, can still run a node. */
+    private static void createFiguresIfAllowed(Connection connection) throws SQLException {
+        try {
+            createIfAbsent(connection, FIGURES, FIGURES_COLUMNS);
+        } catch (SQLException e) {
+            if (!Failures.isPrivilegeDenied(e)) {
+                throw e;
             }
         }
     }

@@ -1,5 +1,8 @@
 package io.drainer.app.config;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
+import com.google.common.primitives.Longs;
 import io.drainer.app.product.DownstreamFactory;
 import io.drainer.app.product.MySqlDownstreamFactory;
 import io.drainer.app.toml.Section;
@@ -16,7 +19,7 @@ final class LanesReader {
     static int read(Section syncer, DownstreamFactory downstream) {
         String remedy =
                 "write a number from 1 to %d, or remove it to get %d".formatted(ApplySettings.MAX_LANES, DEFAULT);
-        Optional<Long> written = syncer.isSet(KEY) ? syncer.number(KEY, 0, Long.MAX_VALUE, remedy) : Optional.empty();
+        Optional<Long> written = syncer.parseIfSet(KEY, LanesReader::count, remedy);
         Optional<String> dispatchOff = dispatchOff(syncer);
         if (!(downstream instanceof MySqlDownstreamFactory server)) {
             // The Go drainer, too, wrote files and Kafka messages with one worker, so nobody is surprised.
@@ -36,6 +39,12 @@ final class LanesReader {
                     KEY, "is taken as %d, because a node has 1 to %d lanes".formatted(lanes, ApplySettings.MAX_LANES));
         }
         return lanes;
+    }
+
+    private static long count(String text) {
+        Long count = Longs.tryParse(text);
+        checkArgument(count != null && count >= 0, "is not a number of connections");
+        return count;
     }
 
     /** Names the setting that asks for one lane, if any. Of the two, the older one wins, as in the Go drainer. */

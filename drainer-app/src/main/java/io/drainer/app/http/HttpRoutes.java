@@ -87,7 +87,9 @@ record HttpRoutes(
                 .put("position", Objects.toString(now.checkpoint(), null))
                 .put("received", Objects.toString(now.report().received(), null))
                 .put("epoch", now.epoch())
-                .put("lagSeconds", lag == null ? null : Double.valueOf(lag.toMillis() / 1e3));
+                .put("lagSeconds", lag == null ? null : Double.valueOf(lag.toMillis() / 1e3))
+                .put("lanes", now.laneUse().lanes())
+                .put("fallbacks", now.laneUse().fallbacks());
     }
 
     private Reply commitTsReply(OptionalLong commitTs) {

@@ -39,6 +39,14 @@ public record Metrics(NodeId node, long relayMaxBytes, Throughput throughput, Pu
         out.counter("drainer_rows_total", "Row changes committed.", "type", rows);
         out.counter("drainer_ddl_total", "DDL transactions applied.", throughput.ddl);
         out.histogram("drainer_batch_seconds", "The time to write and commit one batch.", throughput.batchSeconds);
+        out.gauge(
+                "drainer_lanes",
+                "The connections held for applying.",
+                health.laneUse().lanes());
+        out.counter(
+                "drainer_lane_fallbacks_total",
+                "Times that work which ran ahead was done again in order.",
+                health.laneUse().fallbacks());
         out.gauge("drainer_relay_bytes", "The size of the relay log.", health.relayBytes());
         out.gauge("drainer_relay_max_bytes", "The size at which the receiver waits.", relayMaxBytes);
         out.counter("drainer_errors_total", "Attempts that met an outage.", "side", health.failures());

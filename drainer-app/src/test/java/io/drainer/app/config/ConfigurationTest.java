@@ -151,7 +151,10 @@ class ConfigurationTest {
 
         assertThat(read.relayMaxBytes()).isEqualTo(2_000_000_000L);
         assertThat(read.checkpoint().type()).isEqualTo("mysql");
-        assertThat(read.findings().notices()).singleElement().asString().contains("worker-count: is ignored");
+        assertThat(read.findings().notices())
+                .singleElement()
+                .asString()
+                .contains("worker-count: is ignored, because a TiDB");
         assertThat(read.toString()).doesNotContain("hunter2", "sécret");
         assertThat(read.findings().secrets().mask("a hunter2! b sécret pw")).isEqualTo("a *** b ***");
     }

@@ -12,6 +12,7 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeState;
 import io.drainer.checkpoint.Report;
 import io.drainer.engine.node.health.Health;
+import io.drainer.engine.node.health.LaneUse;
 import java.net.InetAddress;
 import java.time.InstantSource;
 import java.util.List;
@@ -23,8 +24,9 @@ import org.junit.jupiter.api.Test;
 class HttpRoutesTest {
     private static final InetAddress LOCAL = InetAddresses.forString("::1");
     private static final InetAddress REMOTE = InetAddresses.forString("192.0.2.1");
-    private static final Health WAITING =
-            new Health(1, new Report(NodeState.WAITING, null, null, "hunter2 is refused"), null, null, 0, Map.of());
+    private static final LaneUse LANES = new LaneUse(0, 3);
+    private static final Health WAITING = new Health(
+            1, new Report(NodeState.WAITING, null, null, "hunter2 is refused"), null, null, 0, LANES, Map.of());
 
     private final AtomicInteger stops = new AtomicInteger();
 
@@ -80,16 +82,16 @@ class HttpRoutesTest {
 
     @Test
     void isHealthyButNotReadyOnStandbyAndThroughAnOutage() {
-        Health standingBy = new Health(0, Report.of(NodeState.RUNNING), null, null, 0, Map.of());
+        Health standingBy = new Health(0, Report.of(NodeState.RUNNING), null, null, 0, LANES, Map.of());
         assertThat(get(standingBy, "/healthz").status()).isEqualTo(200);
         assertThat(get(standingBy, "/readyz")).isEqualTo(Reply.text(503, "standby"));
-        Health withoutStore = new Health(0, WAITING.report(), null, null, 0, Map.of());
+        Health withoutStore = new Health(0, WAITING.report(), null, null, 0, LANES, Map.of());
         assertThat(get(withoutStore, "/readyz").body()).startsWith("waiting");
 
         assertThat(get(WAITING, "/healthz").status()).isEqualTo(200);
         assertThat(get(WAITING, "/readyz")).isEqualTo(Reply.text(503, "waiting: *** is refused"));
         assertThat(get(WAITING, "/status").body())
-                .contains("\"lagSeconds\":null")
+                .contains("\"lagSeconds\":null,\"lanes\":0,\"fallbacks\":3")
                 .doesNotContain("hunter2");
         assertThat(get(WAITING, "/commit_ts").body()).contains("\"code\":3");
         assertThat(get(WAITING, "/").status()).isEqualTo(404);

@@ -10,6 +10,7 @@ import io.drainer.checkpoint.NodeState;
 import io.drainer.checkpoint.Report;
 import io.drainer.engine.apply.ApplyListener;
 import io.drainer.engine.node.health.Health;
+import io.drainer.engine.node.health.LaneUse;
 import io.drainer.model.Entry;
 import io.drainer.model.Progress;
 import io.drainer.model.RowChange;
@@ -40,7 +41,7 @@ class MetricsTest {
         Report report = new Report(NodeState.RUNNING, CHECKPOINT, Duration.ofMillis(1500), null);
         return new Metrics(new NodeId("a\"b\\c"), 1000, throughput, traffic)
                 .scrape(
-                        new Health(3, report, CHECKPOINT, null, 10, Map.of("upstream", 2L)),
+                        new Health(3, report, CHECKPOINT, null, 10, new LaneUse(12, 3), Map.of("upstream", 2L)),
                         Phase.RUNNING,
                         Map.of("pump:8250", CHECKPOINT.value()));
     }
@@ -82,6 +83,15 @@ class MetricsTest {
                         "drainer_batch_seconds_bucket{le=\"0.0004\"} 1",
                         "drainer_batch_seconds_bucket{le=\"+Inf\"} 1",
                         "binlog_drainer_query_duration_time_sum{type=\"exec\"} 0.0003");
+    }
+
+    @Test
+    void showsTheLanesAndCountsTheFallbacks() {
+        assertThat(scrape().lines())
+                .contains(
+                        "drainer_lanes 12",
+                        "# TYPE drainer_lane_fallbacks_total counter",
+                        "drainer_lane_fallbacks_total 3");
     }
 
     @Test

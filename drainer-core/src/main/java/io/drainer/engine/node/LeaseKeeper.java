@@ -26,6 +26,7 @@ final class LeaseKeeper {
     private final Lease lease;
     private final Vitals vitals;
     private final Consumer<Throwable> onLoss;
+    private final FigurePublisher figures;
     private final Signal stop = new Signal();
     private final Thread thread = new Thread(this::keep, "lease");
 
@@ -37,6 +38,7 @@ final class LeaseKeeper {
         this.lease = lease;
         this.vitals = vitals;
         this.onLoss = onLoss;
+        this.figures = new FigurePublisher(node.store(), lease, node.ticker());
         thread.setDaemon(true);
         thread.start();
     }
@@ -67,6 +69,8 @@ final class LeaseKeeper {
     private void publish(Report report) {
         String error = report.error() == null ? null : node.mask().apply(report.error());
         node.store().renew(lease, new Report(report.state(), report.received(), report.lag(), error));
+        // Second, so that neither a renewal nor a successor waits for them.
+        figures.offer(vitals.laneUse().toFigures());
     }
 
     private void logProgress(Report report) {

@@ -220,6 +220,16 @@ final class MirroringStore implements CheckpointStore {
     }
 
     @Override
+    public void publishFigures(Lease lease, Map<String, Long> figures) {
+        store.publishFigures(lease, figures);
+    }
+
+    @Override
+    public Map<String, Long> figures(NodeId node, long epoch) {
+        return store.figures(node, epoch);
+    }
+
+    @Override
     public String location() {
         return store.location();
     }

@@ -10,12 +10,12 @@ import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointStoreFactory;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.CommitTimestamp;
+import io.drainer.checkpoint.FiguresStoreContract;
 import io.drainer.checkpoint.FixedStoreContext;
 import io.drainer.checkpoint.Lease;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.NodeState;
-import io.drainer.checkpoint.OrderedStoreContract;
 import io.drainer.checkpoint.Report;
 import io.drainer.checkpoint.Revision;
 import io.drainer.checkpoint.StoreContext;
@@ -48,7 +48,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class MySqlCheckpointStoreIT extends OrderedStoreContract {
+class MySqlCheckpointStoreIT extends FiguresStoreContract {
     private static MySqlServer server;
 
     private interface Connector {
@@ -381,9 +381,37 @@ class MySqlCheckpointStoreIT extends OrderedStoreContract {
             limited.claim(lease, Set.of(CARTS));
             limited.save(lease, null, checkpointAt(1));
             limited.renew(lease, Report.of(NodeState.STOPPED));
+            limited.publishFigures(lease, Map.of("lanes", 0L));
+            assertThat(limited.figures(ORDERS, lease.epoch())).isEqualTo(Map.of("lanes", 0L));
             limited.remove(lease);
             assertThat(limited.node(ORDERS)).isEmpty();
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anAccountWithoutTheTableOfFiguresLacksNothingElse(boolean grantedByTable) {
+        nodeWithCheckpoint();
+        server.execute("DROP TABLE tidb_binlog.drainer_figures");
+        String rows = "SELECT, INSERT, UPDATE, DELETE";
+        try (CheckpointStore limited = openWith(grantedByTable ? "USAGE" : rows)) {
+            if (grantedByTable) {
+                for (String table : List.of(Tables.NODES, Tables.PARTS, Tables.LEASES, Tables.CLAIMS)) {
+                    server.execute("GRANT " + rows + " ON " + table + " TO limited");
+                }
+            }
+            Lease lease = limited.acquire(ORDERS, record(ORDERS).epoch(), "owner");
+
+            assertUnusable(() -> limited.publishFigures(lease, Map.of("lanes", 1L)), "drainer_figures");
+            assertThat(limited.figures(ORDERS, lease.epoch())).isEmpty();
+            limited.save(lease, position(5), checkpointAt(6));
+        }
+
+        Lease next = takeOver(ORDERS);
+        store().publishFigures(next, Map.of("lanes", 1L));
+        assertThat(store().figures(ORDERS, next.epoch())).isEqualTo(Map.of("lanes", 1L));
+        server.execute("UPDATE tidb_binlog.drainer_figures SET figures = '{'");
+        assertThat(store().figures(ORDERS, next.epoch())).isEmpty();
     }
 
     @Test

@@ -54,6 +54,8 @@ class SharedDownstreamIT extends NodesTest {
                         "tables",
                         "error");
         assertThat(orders.get("state").asText()).isEqualTo("stopped");
+        assertThat(orders.get("lanes").isNull()).isTrue();
+        assertThat(orders.get("fallbacks").isIntegralNumber()).isTrue();
         assertThat(orders.get("tables").toString()).isEqualTo("[\"" + database + ".b\"]");
         assertThat(Position.parse(orders.get("position").asText())).isEqualTo(Position.parse(upstream.gtidExecuted()));
         assertThat(orders.get("upstreamId").asText()).isEqualTo(upstream.value("SELECT @@server_uuid"));

@@ -20,4 +20,5 @@ public record Health(
         @Nullable Position checkpoint,
         @Nullable Instant completeUpTo,
         long relayBytes,
+        LaneUse laneUse,
         Map<String, Long> failures) {}

@@ -34,6 +34,7 @@ public final class Vitals implements ApplyListener {
 
     private final Lag lag;
     private final LongAdder rows = new LongAdder();
+    private final LongAdder fallbacks = new LongAdder();
 
     /** Written, and counted once they are committed. */
     private final LongAdder openRows = new LongAdder();
@@ -41,6 +42,7 @@ public final class Vitals implements ApplyListener {
     private volatile ApplyListener observer = new ApplyListener() {};
 
     private volatile long epoch;
+    private volatile int lanes;
     private volatile BooleanSupplier copying = () -> false;
     private volatile @Nullable Progress applied;
     private volatile @Nullable RelayLog relay;
@@ -74,6 +76,7 @@ public final class Vitals implements ApplyListener {
     /** The node-id is to be taken anew, and nothing is known until then. */
     public void startOver() {
         epoch = 0;
+        lanes = 0;
         applied = null;
         copying = () -> false;
         watch(null);
@@ -112,6 +115,22 @@ public final class Vitals implements ApplyListener {
         applied = progress;
         lag.applied(progress);
         observer.applied(progress);
+    }
+
+    @Override
+    public void lanesInUse(int held) {
+        lanes = held;
+        observer.lanesInUse(held);
+    }
+
+    @Override
+    public void fellBack() {
+        fallbacks.increment();
+        observer.fellBack();
+    }
+
+    public LaneUse laneUse() {
+        return new LaneUse(lanes, fallbacks.sum());
     }
 
     public @Nullable Progress applied() {
@@ -167,6 +186,7 @@ public final class Vitals implements ApplyListener {
                 "start", startup.failures(),
                 "upstream", upstream.failures(),
                 "downstream", downstream.failures());
-        return new Health(epoch, report(), position, lag.completeUpTo(), open == null ? 0 : open.size(), failures);
+        return new Health(
+                epoch, report(), position, lag.completeUpTo(), open == null ? 0 : open.size(), laneUse(), failures);
     }
 }

@@ -41,6 +41,18 @@ class VitalsTest {
         assertThat(vitals.report().error()).isNull();
     }
 
+    @Test
+    void fallbacksAddUpOverTheProcessWhileLanesEndWithTheTenure() {
+        vitals.lanesInUse(16);
+        vitals.fellBack();
+        vitals.lanesInUse(4);
+        vitals.fellBack();
+        assertThat(vitals.health().laneUse()).isEqualTo(new LaneUse(4, 2));
+
+        vitals.startOver();
+        assertThat(vitals.health().laneUse()).isEqualTo(new LaneUse(0, 2));
+    }
+
     private void connectAndWrite() {
         vitals.applied(START);
         vitals.finished(ApplyListener.Stage.WRITE, 1);
