@@ -1,6 +1,7 @@
 package io.drainer.relay;
 
 import static com.google.common.base.Preconditions.checkArgument;
+import static java.util.Objects.requireNonNull;
 
 import io.drainer.model.Entry;
 import io.drainer.model.EntryOutput;
@@ -20,6 +21,8 @@ public final class RelayAppender implements EntryOutput {
     /** The free space is looked at each time that a segment grows past a multiple of this. */
     private static final int SPACE_CHECK_BYTES = 1 << 16;
 
+    private static final long NOT_OFFERED = -1;
+
     private final RelayLog log;
     private final String rules;
     private final long segmentBytes;
@@ -38,6 +41,14 @@ public final class RelayAppender implements EntryOutput {
     private Progress boundary;
 
     private long boundaryOffset;
+
+    /** The offset of the open transaction's Begin, as long as a reader may be let into that before it is whole. */
+    private long begun = NOT_OFFERED;
+
+    private long openRows;
+
+    /** The open transaction, once a flush has found rows of it. */
+    private @Nullable OpenUnit offered;
 
     RelayAppender(RelayLog log, long segment, String rules, Progress start, long segmentBytes) {
         this.log = log;
@@ -64,7 +75,17 @@ public final class RelayAppender implements EntryOutput {
         codec.write(buffer, entry);
         closeRecord(start);
         progress = progress.after(entry);
-        if (entry.endsUnit()) {
+        if (entry instanceof Entry.Rows rows) {
+            openRows += rows.changes().size();
+        } else if (entry instanceof Entry.Begin) {
+            begun = fileBytes + start - SegmentFormat.FRAME_BYTES;
+        } else if (entry instanceof Entry.Sql) {
+            // No rollback undoes DDL, and the rows may be for the table that it creates.
+            withdraw();
+        } else if (entry.endsUnit()) {
+            begun = NOT_OFFERED;
+            openRows = 0;
+            offered = null;
             boundary = progress;
             boundaryOffset = mark();
             if (boundaryOffset >= segmentBytes) {
@@ -98,6 +119,7 @@ public final class RelayAppender implements EntryOutput {
     @Override
     public void rewind(long mark) {
         checkArgument(mark > boundaryOffset && mark <= mark(), "the mark is not inside the open transaction");
+        withdraw();
         if (mark >= fileBytes) {
             buffer.truncate((int) (mark - fileBytes));
             return;
@@ -112,10 +134,25 @@ public final class RelayAppender implements EntryOutput {
         }
     }
 
-    /** Hands the whole units to the reader and to the operating system, where they survive this process. */
+    private void withdraw() {
+        begun = NOT_OFFERED;
+        if (offered != null) {
+            offered.withdraw();
+        }
+    }
+
+    /** Hands what was written to the reader and to the operating system, where whole units survive this process. */
     public void flush() {
         drain();
-        log.publish(this, boundary, boundaryOffset, fileBytes, false);
+        if (begun != NOT_OFFERED && openRows > 0) {
+            var extent = new OpenUnit.Extent(openRows, fileBytes - begun, new RelayOffset(segment, fileBytes));
+            if (offered == null) {
+                offered = new OpenUnit(requireNonNull(progress.last()), extent);
+            } else {
+                offered.extend(extent);
+            }
+        }
+        log.publish(this, boundary, boundaryOffset, fileBytes, offered, false);
     }
 
     /** Makes what was flushed survive a power loss too. */
@@ -134,7 +171,7 @@ public final class RelayAppender implements EntryOutput {
         drain();
         sync();
         abandon();
-        log.publish(this, boundary, boundaryOffset, fileBytes, true);
+        log.publish(this, boundary, boundaryOffset, fileBytes, null, true);
         channel = null;
         segment++;
         fileBytes = 0;

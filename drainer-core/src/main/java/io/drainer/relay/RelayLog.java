@@ -22,7 +22,9 @@ import org.slf4j.LoggerFactory;
 /**
  * A folder of segments, shared by one appending thread and one reading thread.
  *
- * <p>The reader sees only whole units. Each appender starts a new segment, so a file is never written by two processes,
+ * <p>The reader sees only whole units, unless it asks for the {@link OpenUnit} that follows them.
+ *
+ * <p>Each appender starts a new segment, so a file is never written by two processes,
  * and a frozen former owner that still has one open cannot change what we wrote. The log is a cache of the upstream:
  * whatever is wrong with it, the remedy is to cut it back to what continues the checkpoint and to receive the rest again.
  * But with the upstream dead it is the only copy, so what is cut off stays on disk until something new has been received.
@@ -48,6 +50,9 @@ public final class RelayLog implements AutoCloseable {
     private long current;
 
     private long unfinishedBytes;
+
+    /** The transaction that those bytes begin, if a reader may enter it. */
+    private @Nullable OpenUnit open;
     /** What the last appender had in hand when the disk refused it. */
     private long unwrittenBytes;
     /** Whether the folder may hold more than {@link #segments}. */
@@ -137,21 +142,42 @@ public final class RelayLog implements AutoCloseable {
         RelayAppender old = appender;
         appender = null;
         unfinishedBytes = 0;
+        withdrawOpenUnit();
         if (old != null) {
             old.abandon();
         }
         return old != null;
     }
 
-    /** The appender has written {@code wholeBytes} of whole units to its segment, and {@code fileBytes} in all. */
+    /** Tells a reader that the rest of the open transaction will not come from the present appender. */
+    public synchronized void withdrawOpenUnit() {
+        if (open != null) {
+            open.withdraw();
+            notifyAll();
+        }
+    }
+
+    /**
+     * The appender has written {@code wholeBytes} of whole units to its segment, and {@code fileBytes} in all. It names the
+     * same {@code unfinished} unit until that has ended.
+     */
     synchronized void publish(
-            RelayAppender writer, Progress newEnd, long wholeBytes, long fileBytes, boolean complete) {
+            RelayAppender writer,
+            Progress newEnd,
+            long wholeBytes,
+            long fileBytes,
+            @Nullable OpenUnit unfinished,
+            boolean complete) {
         requireCurrent(writer);
         if (wholeBytes > 0) {
             segments.put(current, wholeBytes);
         }
         end = newEnd;
         unfinishedBytes = fileBytes - wholeBytes;
+        if (open != null && open != unfinished) {
+            open.complete();
+        }
+        open = unfinished;
         if (complete) {
             current++;
         }
@@ -216,6 +242,11 @@ public final class RelayLog implements AutoCloseable {
                 .map(next -> new RelayOffset(next.getKey(), next.getValue()));
     }
 
+    /** The open transaction, if no whole unit lies between {@code place} and it. */
+    synchronized Optional<OpenUnit> openUnitAfter(RelayOffset place) {
+        return open == null || open.isWithdrawn() || hasUnitsAfter(place) ? Optional.empty() : Optional.of(open);
+    }
+
     /** Whether the segment will get no more units. */
     synchronized boolean isComplete(long segment) {
         return segment < current;
@@ -245,8 +276,8 @@ public final class RelayLog implements AutoCloseable {
         await(this::hasRoom, timeout);
     }
 
-    void awaitUnitsAfter(RelayOffset place, Duration timeout) {
-        await(() -> hasUnitsAfter(place), timeout);
+    void awaitUnitsAfter(RelayOffset place, BooleanSupplier orElse, Duration timeout) {
+        await(() -> hasUnitsAfter(place) || orElse.getAsBoolean(), timeout);
     }
 
     private synchronized void await(BooleanSupplier condition, Duration timeout) {

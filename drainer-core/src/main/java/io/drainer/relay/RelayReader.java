@@ -9,6 +9,7 @@ import io.drainer.model.error.ErrorCode;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the relay log's whole units in order, for one thread. Any call may throw {@link RelayDamagedException}. */
@@ -24,6 +25,9 @@ public final class RelayReader implements AutoCloseable {
     private long bytesRead;
     private Progress progress;
 
+    /** The unit that was entered, until the limit has moved past its end. */
+    private @Nullable OpenUnit entered;
+
     RelayReader(RelayLog log, Path folder, RelayOffset place, Progress progress) {
         this.log = log;
         this.folder = folder;
@@ -32,16 +36,35 @@ public final class RelayReader implements AutoCloseable {
         this.progress = progress;
     }
 
-    /** The next entry. Null only between units, when no further whole unit is there yet. */
+    /** The next entry. Null between units, when no further whole unit is there yet, and at the end of one that is open. */
     public @Nullable Entry next() {
         if (offset >= limit && !extendLimit()) {
             return null;
         }
         SegmentReader reader = requireNonNull(records);
-        Entry entry = decode(reader.next(limit));
+        Decoder record = reader.next(limit);
+        // Only a look after the read shows that the record is not one that has taken the place of a rewound one.
+        requireNotWithdrawn();
+        Entry entry = decode(record);
         bytesRead += reader.offset() - offset;
         offset = reader.offset();
         return entry;
+    }
+
+    /** The transaction that is being appended, if this reader has read all that precedes it. */
+    public Optional<OpenUnit> openUnit() {
+        return log.openUnitAfter(place());
+    }
+
+    /** Has {@link #next} go on into the {@link #openUnit}. If that is withdrawn, this reader reports damage and is spent. */
+    public void enter(OpenUnit unit) {
+        entered = unit;
+    }
+
+    private void requireNotWithdrawn() {
+        if (entered != null && entered.isWithdrawn()) {
+            throw new RelayDamagedException("a transaction was withdrawn while it was being read");
+        }
     }
 
     /** Reads up to that boundary, and returns whether it was found. */
@@ -78,7 +101,13 @@ public final class RelayReader implements AutoCloseable {
     }
 
     private boolean extendLimit() {
-        Optional<RelayOffset> next = log.limitAfter(place());
+        requireNotWithdrawn();
+        if (entered != null && entered.isWhole()) {
+            entered = null;
+        }
+        Optional<RelayOffset> next = entered == null
+                ? log.limitAfter(place())
+                : Optional.of(entered.end()).filter(end -> end.compareTo(place()) > 0);
         if (next.isEmpty()) {
             if (log.isComplete(segment)) {
                 // The space of a deleted file comes back only once it is closed, and the receiver may be waiting for
@@ -120,9 +149,13 @@ public final class RelayReader implements AutoCloseable {
         return bytesRead;
     }
 
-    /** Waits until {@link #next} has something, or for at most the timeout. */
-    public void await(Duration timeout) {
-        log.awaitUnitsAfter(place(), timeout);
+    /**
+     * Waits until a further whole unit is there, or for at most the timeout.
+     *
+     * @param orElse ends the wait too; it is asked under the log's lock, whenever the log has changed
+     */
+    public void await(BooleanSupplier orElse, Duration timeout) {
+        log.awaitUnitsAfter(place(), orElse, timeout);
     }
 
     @Override

@@ -4,6 +4,7 @@ import com.google.common.base.Ticker;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.Position;
 import io.drainer.mapping.Filter;
+import io.drainer.model.error.DrainerException;
 import io.drainer.relay.RelayDamagedException;
 import io.drainer.relay.RelayLog;
 import io.drainer.spi.Downstream;
@@ -60,6 +61,7 @@ public final class Applier implements AutoCloseable {
 
     private final Parts parts;
     private final ShapeGuard.Memory shapes = new ShapeGuard.Memory();
+    private final Overlap.Memory overlaps = new Overlap.Memory();
     private final Pacer pacer;
     private FailureSearch search = new FailureSearch();
     private volatile @Nullable ApplySession session;
@@ -93,8 +95,14 @@ public final class Applier implements AutoCloseable {
         return Optional.ofNullable(session).flatMap(ApplySession::waitingForCopy);
     }
 
-    /** Sees the batches in hand through to their commits, and stores the position. */
+    /**
+     * Sees the batches in hand through to their commits, and stores the position. A transaction whose end has not been
+     * received is rolled back instead.
+     */
     public void finish() {
+        if (session != null && session.isProvisional()) {
+            close();
+        }
         while (session != null && session.insideTransaction()) {
             step();
         }
@@ -136,7 +144,7 @@ public final class Applier implements AutoCloseable {
     private boolean guarded(Predicate<ApplySession> work) {
         try {
             ApplySession open = session;
-            return work.test(open != null ? open : connect());
+            return withOverlap(open != null ? open : connect(), work);
         } catch (FailureSearch.BatchFailure e) {
             close();
             search.narrow(e);
@@ -156,6 +164,21 @@ public final class Applier implements AutoCloseable {
         return true;
     }
 
+    /** A fault in {@linkplain Overlap provisional slices} stops nothing, since the upstream may yet take its rows back. */
+    private boolean withOverlap(ApplySession open, Predicate<ApplySession> work) {
+        try {
+            return work.test(open);
+        } catch (Overlap.Abandoned | FailureSearch.BatchFailure | RelayDamagedException | DrainerException e) {
+            if (!(e instanceof Overlap.Abandoned || open.isProvisional())) {
+                throw e;
+            }
+            LOG.info("Rolling back the beginning of a large transaction, to apply it once all of it is received.");
+            LOG.debug("The cause of the rollback", e);
+            close();
+            return true;
+        }
+    }
+
     private ApplySession connect() {
         DownstreamConnection connection = parts.ownership().connect(parts.sink()::connect);
         try {
@@ -166,7 +189,7 @@ public final class Applier implements AutoCloseable {
             if (relayDamaged) {
                 parts.relay().repair(delivery.committer().journal().state().progress());
             }
-            ApplySession open = new ApplySession(parts, connection, delivery, search);
+            ApplySession open = new ApplySession(parts, connection, delivery, search, overlaps);
             relayDamaged = false;
             this.delivery = delivery;
             session = open;

@@ -23,12 +23,18 @@ final class ApplySession implements AutoCloseable {
     private final Journal journal;
     private final RelayReader reader;
     private final Batcher batcher;
+    private final Overlap overlap;
     private RelayOffset batchStart;
     private boolean insideTransaction;
     /** Null unless the session stands still for a copy. */
     private @Nullable TableSession lentToCopy;
 
-    ApplySession(Applier.Parts parts, DownstreamConnection connection, Delivery delivery, FailureSearch search) {
+    ApplySession(
+            Applier.Parts parts,
+            DownstreamConnection connection,
+            Delivery delivery,
+            FailureSearch search,
+            Overlap.Memory overlaps) {
         this.parts = parts;
         this.connection = connection;
         this.delivery = delivery;
@@ -41,11 +47,18 @@ final class ApplySession implements AutoCloseable {
         this.reader = parts.relay().read(start);
         this.batchStart = reader.place();
         this.batcher = new Batcher(parts, reader, delivery);
+        this.overlap = new Overlap(parts, reader, batcher, delivery, overlaps);
         parts.listener().applied(start);
     }
 
-    /** Starts the next batch, and returns false if there is none and all earlier ones are committed. */
+    /** Starts the next batch, and returns false if there is none and all whole transactions are committed. */
     boolean step() {
+        if (overlap.isProvisional()) {
+            var unused = committer.countRunning(); // a slice that has failed must not keep its locks
+            Optional<Batch> slice = Optional.ofNullable(overlap.nextSlice());
+            slice.ifPresent(this::start);
+            return slice.isPresent();
+        }
         if (!insideTransaction && hasPendingTables()) {
             // The stream must not pass the position of a snapshot that is not recorded yet.
             lentToCopy = sessionForCopy();
@@ -59,13 +72,29 @@ final class ApplySession implements AutoCloseable {
         if (batch == null) {
             boolean wasRunning = committer.awaitOldest();
             committer.saveIfDue();
-            return wasRunning;
+            return wasRunning || beginOverlap();
         }
+        start(batch);
+        return true;
+    }
+
+    private boolean beginOverlap() {
+        if (!overlap.isDue()) {
+            return false;
+        }
+        // A position that was left for later would wait for the open transaction, and keep a full relay log from
+        // receiving it.
+        committer.finish();
+        overlap.begin();
+        return true;
+    }
+
+    private void start(Batch batch) {
         batchStart = batch.place;
         insideTransaction = !batch.commits;
         if (delivery.passOver(batch)) {
             committer.saveSoon(batch);
-            return true;
+            return;
         }
         try {
             delivery.deliver(batch, search.oneByOne(batch));
@@ -73,7 +102,6 @@ final class ApplySession implements AutoCloseable {
             committer.await(); // a failure of the batch before this one comes first
             throw new FailureSearch.BatchFailure(batch, e);
         }
-        return true;
     }
 
     /** Waits for the running batches, and refuses if this node cannot copy. */
@@ -104,14 +132,22 @@ final class ApplySession implements AutoCloseable {
         return insideTransaction;
     }
 
+    /** See {@link Overlap#isProvisional}. */
+    boolean isProvisional() {
+        return overlap.isProvisional();
+    }
+
     void finish() {
         committer.finish();
     }
 
     void awaitWork(Duration timeout) {
-        delivery.rest();
-        committer.probeIfDue();
-        reader.await(timeout);
+        // Between two provisional slices, the first may run on while the second arrives.
+        if (!insideTransaction) {
+            delivery.rest();
+            committer.probeIfDue();
+        }
+        reader.await(overlap::hasWork, timeout);
     }
 
     /** Drops the connections, from any thread. */

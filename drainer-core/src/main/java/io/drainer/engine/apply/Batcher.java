@@ -1,5 +1,6 @@
 package io.drainer.engine.apply;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Sets;
@@ -72,6 +73,11 @@ final class Batcher {
         return batch;
     }
 
+    /** Has {@link #next} give that slice again. */
+    void putBack(Batch slice) {
+        heldBack = slice;
+    }
+
     /** Reads one unit, or as much of it as the limits allow. */
     private @Nullable Batch readUnit() {
         long startBytes = reader.bytesRead();
@@ -82,6 +88,7 @@ final class Batcher {
         while (!unit.commits && (unit.rowCount == 0 || !slice.isReachedBy(unit))) {
             Entry entry = reader.next();
             if (entry == null) {
+                checkState(!insideTransaction && unit.entries.isEmpty(), "the relay log ends inside a slice");
                 return null;
             }
             if (entry instanceof Entry.Begin begin) {

@@ -160,6 +160,7 @@ public final class Receiver implements AutoCloseable {
         Link open = link;
         if (open != null) {
             open.stream().close();
+            relay.withdrawOpenUnit();
         }
         upstream.prechecks().disconnect();
     }

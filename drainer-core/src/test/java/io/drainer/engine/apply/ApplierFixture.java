@@ -38,6 +38,7 @@ import io.drainer.spi.TableSink;
 import io.drainer.spi.copy.Recopier;
 import io.drainer.state.Journal;
 import io.drainer.state.ResumeState;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -78,6 +79,7 @@ final class ApplierFixture {
     boolean safeMode;
     boolean hasUpstream = true;
     int batchRows = 100;
+    Duration elapsed = Duration.ZERO;
     ShapeWitness witness = ShapeWitness.TRUSTING;
     Optional<Recopier> recopier = Optional.empty();
     Filter filter = new Filter(FilterSettings.EVERYTHING, DIALECT);
@@ -170,7 +172,12 @@ final class ApplierFixture {
                             new ApplySettings(batchRows, 1 << 20, 1, safeMode),
                             Runnable::run,
                             CLOCK,
-                            Ticker.systemTicker(),
+                            new Ticker() {
+                                @Override
+                                public long read() {
+                                    return elapsed.toNanos();
+                                }
+                            },
                             new ApplyListener() {}),
                     checkpoint());
         }

@@ -21,6 +21,7 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.TableDefinition;
+import io.drainer.model.table.TableKind;
 import io.drainer.spi.SchemaChange;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableLookup;
@@ -168,7 +169,12 @@ final class FakeTableConnection implements TableConnection, TableLookup {
     public Optional<TableDefinition> definitionOf(TableName table) {
         return Optional.ofNullable(sink.columns.get(table))
                 .map(names -> new TableDefinition(
-                        table, "InnoDB", Lists.transform(names, FakeTableConnection::column), List.of(), 0));
+                        table,
+                        "InnoDB",
+                        Lists.transform(names, FakeTableConnection::column),
+                        List.of(),
+                        0,
+                        sink.sequences.contains(table) ? TableKind.SEQUENCE : TableKind.BASE));
     }
 
     private static ColumnDefinition column(String name) {

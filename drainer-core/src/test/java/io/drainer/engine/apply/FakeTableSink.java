@@ -23,6 +23,7 @@ final class FakeTableSink implements TableSink {
     final Map<TableName, List<Long>> rows = new HashMap<>();
     final Map<TableName, List<String>> columns = new HashMap<>();
     final Set<TableName> nonTransactional = new HashSet<>();
+    final Set<TableName> sequences = new HashSet<>();
     final Set<TableName> emptiedByRestart = new HashSet<>();
     /** The text of each statement that has run. */
     final List<String> executed = new ArrayList<>();

@@ -27,6 +27,7 @@ import io.drainer.mapping.rules.FilterSettings;
 import io.drainer.mysql.binlog.MySqlSource;
 import io.drainer.mysql.binlog.MySqlSourceSettings;
 import io.drainer.mysql.ddl.MySqlDialect;
+import io.drainer.mysql.server.Endpoint;
 import io.drainer.mysql.sink.MySqlSink;
 import io.drainer.mysql.sink.MySqlSinkSettings;
 import io.drainer.mysql.sink.rows.RowOrigin;
@@ -43,6 +44,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
@@ -123,29 +125,42 @@ final class LocalNode implements AutoCloseable {
     /** Returns the step at which the node crashed, if it met one that the test picks before it had caught up. */
     @CanIgnoreReturnValue
     Optional<String> catchUpOrCrash(Predicate<String> crashesAt) {
-        Lease lease = store.acquire(id, store.node(id).map(NodeRecord::epoch).orElse(0L), "a test");
         Position head = Position.parse(upstream.gtidExecuted());
-        try (NodeFolder own = new NodeFolder(folder.resolve("data-" + folders), id);
-                Pipeline pipeline = Pipeline.start(
-                        parts(own, new Crashes(crashesAt)),
-                        upstreamParts(),
-                        lease,
-                        Runnable::run,
-                        new ApplyListener() {},
-                        () -> {})) {
-            while (!pipeline.relay().end().position().covers(head)) {
-                var unused = pipeline.intake().orElseThrow().step();
-            }
-            while (pipeline.applier().step()) {}
-            pipeline.applier().finish();
+        try {
+            run(upstream.endpoint(), new Crashes(crashesAt), pipeline -> {
+                while (!pipeline.relay().end().position().covers(head)) {
+                    var unused = pipeline.intake().orElseThrow().step();
+                }
+                while (pipeline.applier().step()) {}
+            });
             return Optional.empty();
         } catch (Crashes.Crash crash) {
             return Optional.of(crash.getMessage());
         }
     }
 
-    private UpstreamParts upstreamParts() {
-        var settings = new MySqlSourceSettings(upstream.endpoint(), new MySqlSourceSettings.Start.At(start));
+    /** Starts a process that reaches the upstream at this endpoint, has the test step it, and stops it. */
+    void run(Endpoint source, Consumer<Pipeline> steps) {
+        run(source, new Crashes(step -> false), steps);
+    }
+
+    private void run(Endpoint source, Crashes crashes, Consumer<Pipeline> steps) {
+        Lease lease = store.acquire(id, store.node(id).map(NodeRecord::epoch).orElse(0L), "a test");
+        try (NodeFolder own = new NodeFolder(folder.resolve("data-" + folders), id);
+                Pipeline pipeline = Pipeline.start(
+                        parts(own, crashes),
+                        upstreamParts(source),
+                        lease,
+                        Runnable::run,
+                        new ApplyListener() {},
+                        () -> {})) {
+            steps.accept(pipeline);
+            pipeline.applier().finish();
+        }
+    }
+
+    private UpstreamParts upstreamParts(Endpoint source) {
+        var settings = new MySqlSourceSettings(source, new MySqlSourceSettings.Start.At(start));
         return new UpstreamParts(new MySqlSource(settings), Optional.empty(), from -> {});
     }
 
