@@ -1,6 +1,7 @@
 package io.drainer.model.table;
 
 import io.drainer.checkpoint.TableName;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -48,13 +49,13 @@ public record TableDefinition(
         return kind != TableKind.SEQUENCE && storage() == Engine.TRANSACTIONAL;
     }
 
-    /** The first key that tells every row from every other, and can find it; empty for a keyless table. */
+    /** The first key that tells every row from every other, and a visible one if there is any; empty for a keyless table. */
     public Optional<UniqueKey> identity() {
         return uniqueKeys.stream()
                 .filter(key -> !key.functional()
                         && !key.hashed()
                         && key.columns().stream()
                                 .noneMatch(column -> columns.get(column).nullable()))
-                .findFirst();
+                .min(Comparator.comparing(key -> !key.visible()));
     }
 }

@@ -41,6 +41,9 @@ final class DefinitionQueries {
     /** The name of an index's column, or NULL for an expression. */
     private final String keyColumn;
 
+    /** Whether queries can use an index. */
+    private final String isVisible;
+
     DefinitionQueries(Session session) {
         this.session = session;
         boolean lower = session.has(Trait.CASE_SENSITIVE_CATALOG);
@@ -48,6 +51,9 @@ final class DefinitionQueries {
         this.byTable = byTable(session);
         // For an expression, TiDB gives the text NULL, which can also be a column's name.
         this.keyColumn = session.has(Trait.MYSQL_CATALOG) ? "column_name" : "IF(expression IS NULL, column_name, NULL)";
+        this.isVisible = session.has(Trait.INVISIBLE_INDEXES)
+                ? "is_visible = 'YES'"
+                : session.has(Trait.MARIADB_GRAMMAR) ? "ignored = 'NO'" : "TRUE";
     }
 
     /** The condition for one table, with a parameter for its database and one for its name. */
@@ -144,7 +150,7 @@ final class DefinitionQueries {
                 row -> ColumnReader.read(row, session.flavour()),
                 parameters);
         var keyParts = select(
-                "index_name, non_unique, " + keyColumn + ", sub_part, index_type",
+                "index_name, non_unique, " + keyColumn + ", sub_part, index_type, " + isVisible,
                 "statistics",
                 condition + " ORDER BY index_name, seq_in_index",
                 row -> new KeyPart(
@@ -152,7 +158,8 @@ final class DefinitionQueries {
                         row.getInt(4) == 0,
                         row.getString(5),
                         row.getObject(6) != null,
-                        "HASH".equals(row.getString(7))),
+                        "HASH".equals(row.getString(7)),
+                        row.getBoolean(8)),
                 parameters);
         Map<TableName, TableDefinition> tables = new HashMap<>();
         listed.forEach((name, listing) ->
@@ -195,7 +202,7 @@ final class DefinitionQueries {
 
     /** The column is null for an expression. */
     private record KeyPart(
-            String index, boolean unique, @Nullable String column, boolean prefixed, boolean hash) {}
+            String index, boolean unique, @Nullable String column, boolean prefixed, boolean hash, boolean visible) {}
 
     private TableDefinition assemble(
             TableName name, Listing listing, List<ColumnDefinition> columns, List<KeyPart> parts) {
@@ -223,7 +230,8 @@ final class DefinitionQueries {
                             known,
                             own.stream().anyMatch(KeyPart::prefixed),
                             known.size() < own.size(),
-                            hidesHashes && own.get(0).hash()));
+                            hidesHashes && own.get(0).hash(),
+                            own.get(0).visible()));
         });
         long hidden = parts.stream().filter(part -> part.column() == null).count()
                 + keys.stream().filter(UniqueKey::hashed).count();
@@ -256,20 +264,21 @@ final class DefinitionQueries {
     }
 
     private List<Expressions.Index> indexes(TableDefinition table, Object[] name) {
-        record Key(String name, boolean unique) {}
+        record Key(String name, boolean unique, boolean visible) {}
         ListMultimap<Key, Expressions.Part> parts = ImmutableListMultimap.copyOf(select(
-                        "index_name, non_unique, " + keyColumn + (hasFunctionalIndex(table) ? ", expression" : ""),
+                        "index_name, non_unique, " + isVisible + ", " + keyColumn
+                                + (hasFunctionalIndex(table) ? ", expression" : ""),
                         "statistics",
                         byTable + " ORDER BY index_name, seq_in_index",
                         row -> Map.entry(
-                                new Key(row.getString(3), row.getInt(4) == 0),
-                                row.getString(5) == null
-                                        ? Expressions.Part.ofExpression(row.getString(6))
-                                        : Expressions.Part.ofColumn(row.getString(5))),
+                                new Key(row.getString(3), row.getInt(4) == 0, row.getBoolean(5)),
+                                row.getString(6) == null
+                                        ? Expressions.Part.ofExpression(row.getString(7))
+                                        : Expressions.Part.ofColumn(row.getString(6))),
                         name)
                 .values());
         return parts.keySet().stream()
-                .map(key -> new Expressions.Index(key.name(), key.unique(), parts.get(key)))
+                .map(key -> new Expressions.Index(key.name(), key.unique(), key.visible(), parts.get(key)))
                 .toList();
     }
 

@@ -37,7 +37,7 @@ public record Expressions(
     /** Whether a TIMESTAMP is NULL is the same in every zone, and soft deletes ask just that. */
     private static final Pattern NULL_TEST = Pattern.compile("(?:^|(?<=[(,]))`\\w+` is (not )?null|isnull\\(`\\w+`\\)");
 
-    public record Index(String name, boolean unique, List<Part> parts) {}
+    public record Index(String name, boolean unique, boolean visible, List<Part> parts) {}
 
     /** A column or an expression, as SQL. {@code column} is null for an expression. */
     public record Part(@Nullable String column, String sql) {

@@ -61,13 +61,20 @@ final class BulkStatements {
     }
 
     void delete(List<WriteStep> steps, int countPerRow) {
+        table.index
+                .delete()
+                .ifPresentOrElse(
+                        head -> deleteListed(head, steps, countPerRow), () -> deleteJoined(steps, countPerRow));
+    }
+
+    private void deleteListed(String delete, List<WriteStep> steps, int countPerRow) {
         // MariaDB would turn a long list into a subquery, and scan the table for that.
         String settings =
                 script.dialect.has(Trait.TABLE_VALUES) ? "SET STATEMENT in_predicate_conversion_threshold=0 FOR " : "";
-        String head = settings + table.deleteByKey();
+        String head = settings + delete + Target.names(table.identity) + "IN(";
         // TiDB has a fast path for a list of bare literals.
         boolean bare = !script.dialect.has(Trait.NULL_SAFE_LOOKUPS);
-        emit(steps, countPerRow, head + " WHERE " + Target.names(table.identity) + "IN(", ")", (sql, step, first) -> {
+        emit(steps, countPerRow, head, ")", (sql, step, first) -> {
             Row row = step.before();
             sql.append(first ? "(" : ",(").appendEach(table.identity, ",", column -> {
                 Runnable literal = () -> column.appendValue(sql, row.get(column.place));
@@ -81,43 +88,63 @@ final class BulkStatements {
         });
     }
 
+    /** The table gets no alias, which a DELETE would look for in the session's database, and there is none. */
+    private void deleteJoined(List<WriteStep> steps, int countPerRow) {
+        String values = table.name.table().equalsIgnoreCase("v") ? "w" : "v";
+        String join = " STRAIGHT_JOIN " + table.quotedName + table.index.force() + on(table.quotedName, values);
+        emitJoined("DELETE " + table.quotedName + " FROM", values, join, List.of(), steps, countPerRow);
+    }
+
     /**
      * Joins the table to its new values. An upsert would be shorter, but its count hides a missing row, and it can
      * overwrite another row through a unique key.
      */
     void update(List<TargetColumn> columns, List<WriteStep> steps) {
-        List<TargetColumn> key = table.identity;
-        List<String> aliases = IntStream.range(0, key.size() + columns.size())
-                .mapToObj(index -> "c" + index)
-                .toList();
-        String join = join(columns, aliases.iterator());
-        if (hasRowConstructors) {
-            emit(steps, 1, "UPDATE(VALUES ", ")v(" + String.join(",", aliases) + ")" + join, (sql, step, first) -> {
-                appendValues(sql.append(first ? "ROW(" : ",ROW("), key, step.before(), emptyIterator(), false);
-                appendValues(sql.append(','), columns, step.after(), emptyIterator(), false);
-                sql.append(')');
-            });
-        } else {
-            emit(steps, 1, "UPDATE(", ")v" + join, (sql, step, first) -> {
-                Iterator<String> names = first ? aliases.iterator() : emptyIterator();
-                appendValues(sql.append(first ? "SELECT " : " UNION ALL SELECT "), key, step.before(), names, true);
-                appendValues(sql.append(','), columns, step.after(), names, true);
-            });
-        }
+        SqlText join = SqlText.of(" STRAIGHT_JOIN " + table.quotedName + " t" + table.index.force() + on("t", "v"));
+        Iterator<String> aliases =
+                aliases(table.identity.size(), columns.size()).iterator();
+        join.append(" SET ").appendEach(columns, ",", column -> {
+            join.append("t." + column.quotedName + "=" + column.fromDerived("v." + aliases.next()));
+        });
+        emitJoined("UPDATE", "v", join.toString(), columns, steps, 1);
     }
 
-    /** What follows the derived table {@code v}, whose columns are those of the key and then those to set. */
-    private String join(List<TargetColumn> columns, Iterator<String> aliases) {
-        // Statistics lag behind a table that has just been filled. Taking it for tiny, the server would scan it for
-        // every statement. Any other key than the primary may be invisible, and so cannot be forced.
-        String hint = table.identityIsPrimary ? " FORCE INDEX(PRIMARY)" : "";
-        SqlText sql = SqlText.of(" STRAIGHT_JOIN " + table.quotedName + " t" + hint + " ON ");
-        sql.appendEach(table.identity, " AND ", column -> {
-            sql.append("t." + column.quotedName + "=");
-            column.conditions.appendComparable(sql, () -> sql.append(column.fromDerived("v." + aliases.next())));
+    /** Between the head and the join stands a derived table, whose columns are those of the key and then those to set. */
+    private void emitJoined(
+            String head,
+            String values,
+            String join,
+            List<TargetColumn> columns,
+            List<WriteStep> steps,
+            int countPerRow) {
+        List<String> aliases = aliases(0, table.identity.size() + columns.size());
+        boolean united = !hasRowConstructors;
+        String tail = ")" + values + (united ? "" : "(" + String.join(",", aliases) + ")") + join;
+        emit(steps, countPerRow, head + (united ? "(" : "(VALUES "), tail, (sql, step, first) -> {
+            Iterator<String> names = united && first ? aliases.iterator() : emptyIterator();
+            sql.append(first ? "" : united ? " UNION ALL " : ",").append(united ? "SELECT " : "ROW(");
+            appendValues(sql, table.identity, step.before(), names, united);
+            if (!columns.isEmpty()) {
+                appendValues(sql.append(','), columns, step.after(), names, united);
+            }
+            sql.append(united ? "" : ")");
         });
-        sql.append(" SET ").appendEach(columns, ",", column -> {
-            sql.append("t." + column.quotedName + "=" + column.fromDerived("v." + aliases.next()));
+    }
+
+    private static List<String> aliases(int first, int count) {
+        return IntStream.range(first, first + count)
+                .mapToObj(index -> "c" + index)
+                .toList();
+    }
+
+    /** The condition that joins the table to the derived one by its key. */
+    private String on(String target, String values) {
+        Iterator<String> aliases = aliases(0, table.identity.size()).iterator();
+        SqlText sql = SqlText.of(" ON ");
+        sql.appendEach(table.identity, " AND ", column -> {
+            sql.append(target + "." + column.quotedName + "=");
+            column.conditions.appendComparable(
+                    sql, () -> sql.append(column.fromDerived(values + "." + aliases.next())));
         });
         return sql.toString();
     }

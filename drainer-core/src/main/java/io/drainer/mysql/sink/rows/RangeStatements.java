@@ -4,7 +4,6 @@ import com.google.common.collect.ImmutableSet;
 import io.drainer.model.ColumnType;
 import io.drainer.model.Value;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.sink.plan.WriteStep;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,9 +30,10 @@ record RangeStatements(Script script, Target table) {
 
     /** Deletes the rows that form ranges, and returns the others. */
     List<WriteStep> delete(List<WriteStep> steps, int countPerRow) {
-        return takeRanges(steps, range -> {
-            add(SqlText.of(table.deleteByKey()), range, countPerRow);
-        });
+        return table.index
+                .delete()
+                .map(head -> takeRanges(steps, range -> add(SqlText.of(head), range, countPerRow)))
+                .orElse(steps);
     }
 
     /** Updates the rows that form ranges, and returns the others. */
@@ -64,7 +64,7 @@ record RangeStatements(Script script, Target table) {
                 length += list.length();
             }
         }
-        SqlText sql = SqlText.of("UPDATE " + table.quotedName + " FORCE INDEX(PRIMARY) SET ");
+        SqlText sql = SqlText.of("UPDATE " + table.quotedName + table.index.force() + " SET ");
 
         String place = key().quotedName + "-(" + keyOf(range.get(0)).orElseThrow() + ")+1";
         for (int index = 0; index < columns.size(); index++) {
@@ -72,14 +72,14 @@ record RangeStatements(Script script, Target table) {
                     .append(lists.get(index))
                     .append(')');
         }
-        add(sql, range.subList(0, rows), 1);
+        add(sql.append(" WHERE "), range.subList(0, rows), 1);
         return rows;
     }
 
     private void add(SqlText head, List<WriteStep> range, int countPerRow) {
 
         long first = keyOf(range.get(0)).orElseThrow();
-        head.append(" WHERE " + key().quotedName + " BETWEEN " + first + " AND " + (first + range.size() - 1));
+        head.append(key().quotedName + " BETWEEN " + first + " AND " + (first + range.size() - 1));
         script.add(head, countPerRow, table, range);
     }
 
@@ -103,12 +103,12 @@ record RangeStatements(Script script, Target table) {
         return others;
     }
 
-    /** With other columns downstream, a value need not be of its column's type. */
+    /** With other columns downstream, a value need not be of its column's type. Nor need a virtual key be the logged one. */
     private boolean hasRanges() {
-        return script.dialect.has(Trait.MYSQL_OPTIMIZER)
+        return table.index.isForced()
                 && !script.dialect.partialColumns()
-                && table.identityIsPrimary
                 && table.identity.size() == 1
+                && !key().definition.virtual()
                 && ColumnMatcher.INTEGERS_BY_WIDTH.contains(key().definition.type());
     }
 

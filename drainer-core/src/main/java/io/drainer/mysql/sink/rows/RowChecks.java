@@ -25,7 +25,7 @@ record RowChecks(Script script, Target table) {
     void requirePresent(List<WriteStep> steps) {
         require(Lists.transform(steps, WriteStep::before), "SELECT ", "+", Script.Failure.COUNT, (sql, text, row) -> {
             List<TargetColumn> nulled = select(table.nulledByCascade, column -> row.get(column.place) == Value.NULL);
-            sql.append("EXISTS(SELECT 1 FROM " + table.quotedName + " WHERE ");
+            sql.append("EXISTS(SELECT 1" + (table.hasIdentity(row) ? fromByKey() : from()));
             text.appendCondition(sql, row, List.of(), nulled).append(')');
         });
     }
@@ -44,11 +44,20 @@ record RowChecks(Script script, Target table) {
     }
 
     private void requireComputed(Stream<Row> written) {
-        String head = "SELECT COUNT(*) FROM " + table.quotedName + " WHERE ";
+        String head = "SELECT COUNT(*)" + fromByKey();
         require(written.filter(table::hasIdentity).toList(), head, " OR ", Script.Failure.ALTERED, (sql, text, row) -> {
             text.appendCondition(sql, row, List.of(), List.of());
             appendHolds(sql, text, table.computed.compared(), row);
         });
+    }
+
+    private String from() {
+        return " FROM " + table.quotedName + " WHERE ";
+    }
+
+    /** See {@link KeyIndex} on why rows that are sent one by one do without it. */
+    private String fromByKey() {
+        return script.oneByOne ? from() : " FROM " + table.quotedName + table.index.force() + table.index.where();
     }
 
     /** Appends one row's part of a query, which adds 1 to the result if the row is as it should be. */
@@ -167,7 +176,9 @@ record RowChecks(Script script, Target table) {
         SqlText find = text.appendWhere(new SqlText(), row);
         SqlText sql = SqlText.of("SELECT /*+ SET_VAR(optimizer_switch='use_invisible_indexes=on') */ TRUE");
         for (Expressions.Index index : table.computed.indexes()) {
-            if (index.parts().stream().anyMatch(Expressions.Part::isArray)) {
+            // MariaDB has no switch that lets a query use an index that it ignores.
+            boolean unusable = !index.visible() && !script.dialect.has(Trait.INVISIBLE_INDEXES);
+            if (unusable || index.parts().stream().anyMatch(Expressions.Part::isArray)) {
                 continue;
             }
             String name = SqlText.quote(index.name());

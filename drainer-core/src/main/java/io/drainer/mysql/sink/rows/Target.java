@@ -15,7 +15,6 @@ import io.drainer.model.table.TableDefinition;
 import io.drainer.model.table.TableKind;
 import io.drainer.model.table.UniqueKey;
 import io.drainer.mysql.server.SqlText;
-import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.server.catalog.Expressions;
 import io.drainer.mysql.sink.plan.TableKeys;
 import java.util.List;
@@ -42,7 +41,7 @@ final class Target {
     /** False if the key has an ENUM or a SET. An IN list can compare those by their text, and so take 1 for '1'. */
     final boolean hasListableKey;
 
-    final boolean identityIsPrimary;
+    final KeyIndex index;
 
     final TableKeys keys;
     final Engine engine;
@@ -53,10 +52,8 @@ final class Target {
     /** To follow the verb of a statement that finds a row. */
     final String hint;
 
-    /** What stands for that hint on a server that has no such hints. See {@link #appendSearch}. */
+    /** What stands for that hint where the server cannot take it. See {@link #appendSearch}. */
     private final boolean hidesKeys;
-
-    private final RowDialect dialect;
 
     Target(
             TableLayout layout,
@@ -83,7 +80,7 @@ final class Target {
         this.hasListableKey = identity.stream()
                 .map(column -> column.definition.type())
                 .noneMatch(type -> type == ColumnType.ENUM || type == ColumnType.SET);
-        this.identityIsPrimary = found != null && found.name().equals("PRIMARY");
+        this.index = KeyIndex.of(quotedName, definition, found, usual.dialect);
         this.computed = Computed.of(expressions, bound.values(), identity, usual);
         this.keys = new TableKeys(
                 found == null ? null : key(found, bound, true),
@@ -100,20 +97,18 @@ final class Target {
         this.nulledByCascade = foreignKeys.nulledByCascade(definition.name(), bound.values());
         this.cascadeFlaws = cascadeFlaws;
         this.settings = new WriterSettings(usual, computed.readsSession());
-        this.dialect = usual.dialect;
         String avoiding = engine == Engine.MERGE ? avoidingUniqueKeys(definition) : "";
-        this.hidesKeys = !avoiding.isEmpty() && !dialect.has(Trait.HINT_COMMENTS);
-        this.hint = hidesKeys ? "" : avoiding;
+        this.hidesKeys = !avoiding.isEmpty() && !KeyIndex.takesHint(usual.dialect, avoiding);
+        this.hint = avoiding.isEmpty() || hidesKeys ? "" : " /*+ NO_INDEX(" + avoiding + ") */";
     }
 
     /** A MERGE table's keys are unique within each member only, yet a lookup by one of them stops at the first row. */
     private static String avoidingUniqueKeys(TableDefinition table) {
         String keys = table.uniqueKeys().stream()
+                .filter(UniqueKey::visible)
                 .map(key -> SqlText.quote(key.name()))
                 .collect(joining(","));
-        return keys.isEmpty()
-                ? ""
-                : " /*+ NO_INDEX(" + SqlText.quote(table.name().table()) + " " + keys + ") */";
+        return keys.isEmpty() ? "" : SqlText.quote(table.name().table()) + " " + keys;
     }
 
     private static TableKeys.Key key(UniqueKey key, Map<Integer, TargetColumn> bound, boolean isIdentity) {
@@ -137,19 +132,6 @@ final class Target {
         sql.append(hidesKeys ? "IF(" : "");
         condition.run();
         return sql.append(hidesKeys ? ",1,0)" : "");
-    }
-
-    /**
-     * A DELETE of many rows, up to its WHERE. Statistics lag behind a table that has just been filled, so the server is told
-     * to use the primary key. Without hints in comments, only the syntax for several tables can say that.
-     */
-    String deleteByKey() {
-        if (!identityIsPrimary || !dialect.has(Trait.MYSQL_OPTIMIZER)) {
-            return "DELETE FROM " + quotedName;
-        }
-        return dialect.has(Trait.HINT_COMMENTS)
-                ? "DELETE /*+ INDEX(t PRIMARY) */ FROM " + quotedName + " t"
-                : "DELETE " + quotedName + " FROM " + quotedName + " FORCE INDEX(PRIMARY)";
     }
 
     /** The same fault, saying which column's value it is about. */

@@ -1,0 +1,63 @@
+package io.drainer.mysql.sink.rows;
+
+import io.drainer.model.table.TableDefinition;
+import io.drainer.model.table.UniqueKey;
+import io.drainer.mysql.server.SqlText;
+import io.drainer.mysql.server.Trait;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a statement on many rows find them through the index of the key that identifies them. Statistics lag behind a
+ * table that has just been filled. Taking it for tiny, the server would scan it for every statement.
+ *
+ * <p>A person may rename, hide or drop the index under a running node. The statement then fails, and its batch is tried
+ * again on a new connection, which reads the definition anew. Rows that are sent one by one get no second try, so their
+ * statements must name no index. They need none: the server looks one whole key up whatever its statistics say.
+ *
+ * @param force to follow the table's name; empty if there is no index that can be named
+ * @param where the start of a WHERE that goes with {@code force}, which the condition on the key completes
+ * @param delete a DELETE up to its condition on the key; empty if only a join keeps the server from a scan
+ */
+record KeyIndex(String force, String where, Optional<String> delete) {
+    private static final String WHERE = " WHERE ";
+
+    static KeyIndex of(String quotedTable, TableDefinition table, @Nullable UniqueKey key, RowDialect dialect) {
+        if (key == null || !key.visible() || !dialect.has(Trait.MYSQL_OPTIMIZER)) {
+            return new KeyIndex("", WHERE, Optional.of("DELETE FROM " + quotedTable + WHERE));
+        }
+        String name = SqlText.quote(key.name());
+        String force = " FORCE INDEX(" + name + ")";
+        // The server may still read a forced index from end to end, if that holds all the columns that are mentioned.
+        Optional<String> uncovered =
+                columnOutside(key, table).map(column -> WHERE + "(" + column + " IS NULL OR TRUE) AND ");
+        // Only the syntax for several tables takes FORCE INDEX in a DELETE.
+        Optional<String> delete = takesHint(dialect, name)
+                ? Optional.of("DELETE /*+ INDEX(t " + name + ") */ FROM " + quotedTable + " t" + WHERE)
+                : uncovered.map(where -> "DELETE " + quotedTable + " FROM " + quotedTable + force + where);
+        return new KeyIndex(force, uncovered.orElse(WHERE), delete);
+    }
+
+    /** Whether these names can stand in a hint. Quotes do not keep a name from ending the comment. */
+    static boolean takesHint(RowDialect dialect, String names) {
+        return dialect.has(Trait.HINT_COMMENTS) && !names.contains("*/");
+    }
+
+    /** Without a primary key, any unique key may be the clustered one, whose columns are in every index. */
+    private static Optional<String> columnOutside(UniqueKey key, TableDefinition table) {
+        List<UniqueKey> held = key.isPrimary() ? List.of(key) : table.uniqueKeys();
+        for (int place = 0; place < table.columns().size(); place++) {
+            int column = place;
+            if (!table.columns().get(place).virtual()
+                    && held.stream().noneMatch(each -> each.columns().contains(column))) {
+                return Optional.of(SqlText.quote(table.columns().get(place).name()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    boolean isForced() {
+        return !force.isEmpty();
+    }
+}
