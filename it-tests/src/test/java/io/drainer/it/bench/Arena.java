@@ -2,13 +2,18 @@ package io.drainer.it.bench;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.util.concurrent.Futures;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.it.bench.Contender.Timing;
 import io.drainer.it.fixture.MySqlServer;
 import io.drainer.it.fixture.ServerKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** The two servers. The upstream holds one workload's backlog, and the downstream can be put back to the state before it. */
@@ -23,16 +28,35 @@ final class Arena implements AutoCloseable {
 
     private final Path folder;
     private final DataFolder upstream;
-    private final DataFolder downstream;
+    private @Nullable DataFolder downstream;
+    private @Nullable SlowReads slowReads;
+    private Durability durability = Durability.DURABLE;
     private @Nullable Workload loaded;
     private List<List<String>> expected = List.of();
 
     /** Backlogs are kept in the folder, for later runs of the benchmark. */
-    Arena(Path folder) throws IOException {
+    Arena(Path folder) {
         this.folder = folder;
-        DataFolder.delete(classCache(""));
         upstream = DataFolder.of(startUpstream());
-        downstream = DataFolder.of(durable(ServerKind.MYSQL).start());
+    }
+
+    /** Sets up the kind of downstream that the workload needs. It keeps its port until the next call. */
+    void choose(Workload workload, Durability durability) throws IOException {
+        this.durability = durability;
+        if (downstream != null && workload.cold() == (slowReads != null)) {
+            return;
+        }
+        closeDownstream();
+        MySqlServer.Builder builder = durable(ServerKind.MYSQL);
+        slowReads = workload.cold() ? new SlowReads(folder.resolve("slow-reads")) : null;
+        if (slowReads != null) {
+            builder.options("--innodb-buffer-pool-size=64M").environment(slowReads.environment());
+        }
+        downstream = DataFolder.of(builder.start());
+    }
+
+    Durability durability() {
+        return durability;
     }
 
     /** A downstream as one would run it. MySQL 5.7 has two files of redo log, and MariaDB one. */
@@ -75,7 +99,7 @@ final class Arena implements AutoCloseable {
         return downstream.server();
     }
 
-    /** For the launcher, until the benchmark is next started. */
+    /** For the launcher. */
     Path classCache(String installation) {
         return folder.resolve("classes").resolve(installation);
     }
@@ -109,17 +133,46 @@ final class Arena implements AutoCloseable {
         return images;
     }
 
-    /** Gives the upstream the whole backlog, and the downstream none of it, with its rows in the buffer pool. */
+    /**
+     * Gives the upstream the whole backlog, and the downstream none of it. Unless the workload is cold, the downstream has
+     * its rows in the buffer pool.
+     */
     void reset(Workload workload) throws IOException {
         Path images = prepare(workload);
+        // It may still be flushing.
+        downstream().kill();
+        Future<?> upstreamReady = Futures.submit(
+                () -> {
+                    load(workload, images);
+                    return null;
+                },
+                task -> new Thread(task, "upstream").start());
+        DataFolder.delete(scratch());
+        downstream.restore(images.resolve("before"));
+        durability.applyTo(downstream());
+        if (!workload.cold()) {
+            var unused = checksums(downstream());
+        }
+        Futures.getUnchecked(upstreamReady);
+    }
+
+    private void load(Workload workload, Path images) throws IOException {
         if (!workload.equals(loaded)) {
             upstream.restore(images.resolve("after"));
             loaded = workload;
             upstreamChanged();
         }
-        DataFolder.delete(scratch());
-        downstream.restore(images.resolve("before"));
-        var unused = checksums(downstream());
+    }
+
+    /** Runs what a contender times, and adds the downstream's share to the result. Only here is a cold disk slow. */
+    Timing timed(Callable<Timing> work) throws Exception {
+        if (slowReads != null) {
+            slowReads.switchOn(downstream());
+        }
+        Duration before = downstream.cpu();
+        Timing timing = work.call();
+        Duration cpu = downstream.cpu().minus(before);
+        return timing.withDownstream(cpu, slowReads == null ? 0 : slowReads.switchOff(downstream()));
     }
 
     /** Makes the next {@link #reset} restore the upstream too. */
@@ -147,6 +200,12 @@ final class Arena implements AutoCloseable {
     @Override
     public void close() {
         upstream().close();
-        downstream().close();
+        closeDownstream();
+    }
+
+    private void closeDownstream() {
+        if (downstream != null) {
+            downstream().close();
+        }
     }
 }

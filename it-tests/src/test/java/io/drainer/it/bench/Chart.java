@@ -24,17 +24,18 @@ final class Chart {
                 .max()
                 .orElseThrow();
         StringBuilder body = new StringBuilder(text(12, 24, "Catching up on a backlog, in row changes per second"));
-        for (int index = 0; index < SERIES.size(); index++) {
+        List<Series> legend = races.stream().flatMap(race -> seriesOf(race).stream()).distinct().toList();
+        for (int index = 0; index < legend.size(); index++) {
             body.append(bar(
                     LEFT + 140 * index,
                     38,
                     14,
-                    SERIES.get(index),
-                    SERIES.get(index).label()));
+                    legend.get(index),
+                    legend.get(index).label()));
         }
         int y = 74;
         for (Race race : races) {
-            body.append(text(12, y + 13, race.workload().title()));
+            body.append(text(12, y + 13, race.workload().name() + ", " + race.durability()));
             for (Series series : seriesOf(race)) {
                 double rate = race.rate(series.contender());
                 String ratio =

@@ -23,10 +23,19 @@ interface Contender extends AutoCloseable {
     @Override
     default void close() {}
 
-    /** CPU time and peak resident memory are those of Drainer's process, and zero where they are not known. */
-    record Timing(Duration elapsed, Duration cpu, long peakBytes) {
+    /**
+     * What is not known is zero.
+     *
+     * @param cpu that of Drainer's process, as is the peak of resident memory
+     * @param slowReads the pages that the downstream read from a slow disk
+     */
+    record Timing(Duration elapsed, Duration cpu, long peakBytes, Duration downstreamCpu, long slowReads) {
         static Timing of(Duration elapsed) {
-            return new Timing(elapsed, Duration.ZERO, 0);
+            return new Timing(elapsed, Duration.ZERO, 0, Duration.ZERO, 0);
+        }
+
+        Timing withDownstream(Duration downstreamCpu, long slowReads) {
+            return new Timing(elapsed, cpu, peakBytes, downstreamCpu, slowReads);
         }
 
         double seconds() {
@@ -37,7 +46,9 @@ interface Contender extends AutoCloseable {
             return new Timing(
                     middle(timings.stream().map(Timing::elapsed)),
                     middle(timings.stream().map(Timing::cpu)),
-                    middle(timings.stream().map(Timing::peakBytes)));
+                    middle(timings.stream().map(Timing::peakBytes)),
+middle(timings.stream().map(Timing::downstreamCpu)),
+middle(timings.stream().map(Timing::slowReads)));
         }
 
         private static <T extends Comparable<T>> T middle(Stream<T> values) {
@@ -48,8 +59,14 @@ interface Contender extends AutoCloseable {
         @Override
         public String toString() {
             return "%.2f s".formatted(seconds())
-                    + (cpu.isZero() ? "" : ", %.1f s of CPU".formatted(cpu.toMillis() / 1e3))
-                    + (peakBytes == 0 ? "" : ", %d MiB at most".formatted(peakBytes >> 20));
+                    + cpuOf("Drainer", cpu)
+                    + cpuOf("downstream", downstreamCpu)
+                    + (peakBytes == 0 ? "" : ", %d MiB at most".formatted(peakBytes >> 20))
+                    + (slowReads == 0 ? "" : ", %,d slow reads".formatted(slowReads));
+        }
+
+        private static String cpuOf(String process, Duration time) {
+            return time.isZero() ? "" : ", %s's CPU %.1f s".formatted(process, time.toMillis() / 1e3);
         }
     }
 }

@@ -10,6 +10,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.stream.Stream;
 
 /** The files of a local server, which can be saved and put back. That is far quicker than loading the rows again. */
@@ -21,6 +22,12 @@ record DataFolder(MySqlServer server, Path path) {
                 path.getParent().getFileName().toString().startsWith("drainer-mysql-"),
                 "The benchmark needs a mysqld on this machine, not in Docker. Set MYSQL_HOME, or use --mysql package or --mysql path.");
         return new DataFolder(server, path);
+    }
+
+    /** The CPU time of the server's process so far, or zero where the system does not tell. */
+    Duration cpu() throws IOException {
+        long pid = Long.parseLong(Files.readString(Path.of(server.value("SELECT @@pid_file"))).strip());
+        return ProcessHandle.of(pid).flatMap(process -> process.info().totalCpuDuration()).orElse(Duration.ZERO);
     }
 
     /** Leaves the server stopped. */

@@ -15,13 +15,33 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * A proxy that makes a server seem far away. As on a real link, many pieces are under way at once, so the delay does not
- * limit the bandwidth, as that of {@link TcpProxy} does.
+ * A proxy that makes a server seem far away, or the way to it narrow. As on a real link, many pieces are under way at once,
+ * so the delay does not limit the bandwidth, as that of {@link TcpProxy} does.
  */
 final class DistantLink implements Closeable {
-    private final ServerSocket listener = new ServerSocket(0, 50, InetAddresses.forString(MySqlServer.HOST));
+    private final ServerSocket listener = new ServerSocket(0, 128, InetAddresses.forString(MySqlServer.HOST));
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final long oneWayNanos;
+    private final Quality quality;
+
+    /** The rate holds for each connection and direction by itself. */
+    record Quality(Duration roundTrip, long bytesPerSecond) {
+        static Quality far(Duration roundTrip) {
+            return new Quality(roundTrip, Long.MAX_VALUE);
+        }
+
+        static Quality narrow(long bytesPerSecond) {
+            return new Quality(Duration.ZERO, bytesPerSecond);
+        }
+
+        /** A piece arrives whole, so it holds no more than the link carries in 10 ms. */
+        int pieceBytes() {
+            return (int) Math.min(64 * 1024, bytesPerSecond / 100);
+        }
+
+        long nanosToSend(int bytes) {
+            return bytes * 1_000_000_000L / bytesPerSecond;
+        }
+    }
 
     /** No bytes stand for the end of the stream. */
     @SuppressWarnings("ArrayRecordComponent")
@@ -31,8 +51,8 @@ final class DistantLink implements Closeable {
         void run() throws IOException, InterruptedException;
     }
 
-    DistantLink(int serverPort, Duration roundTrip) throws IOException {
-        oneWayNanos = roundTrip.toNanos() / 2;
+    DistantLink(int serverPort, Quality quality) throws IOException {
+        this.quality = quality;
         spawn(listener, () -> {
             while (!listener.isClosed()) {
                 Socket client = listener.accept();
@@ -51,10 +71,13 @@ final class DistantLink implements Closeable {
         to.setTcpNoDelay(true);
         BlockingQueue<Piece> underWay = new ArrayBlockingQueue<>(256);
         spawn(() -> {}, () -> {
-            byte[] buffer = new byte[64 * 1024];
+            byte[] buffer = new byte[quality.pieceBytes()];
+            long oneWayNanos = quality.roundTrip().toNanos() / 2;
+            long sentAt = System.nanoTime();
             try {
                 for (int length; (length = from.getInputStream().read(buffer)) > 0; ) {
-                    underWay.put(new Piece(System.nanoTime() + oneWayNanos, Arrays.copyOf(buffer, length)));
+                    sentAt += Math.max(0, System.nanoTime() - sentAt) + quality.nanosToSend(length);
+underWay.put(new Piece(sentAt + oneWayNanos, Arrays.copyOf(buffer, length)));
                 }
             } finally {
                 underWay.put(new Piece(0, new byte[0]));

@@ -20,9 +20,9 @@ final class Launched implements AutoCloseable {
     private final Process process;
     private final Path log;
 
-    Launched(Drainer node, String javaOptions, Path classCache, String... arguments) throws IOException {
+    Launched(Installation installation, Drainer node, String javaOptions, Path classCache, String... arguments) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(ImmutableList.<String>builder()
-                .add(Drainer.jar().resolve("../../../bin/drainer").normalize().toString())
+                .add(installation.launcher().toString())
                 .add(arguments)
                 .add("--config", node.writeConfig().toString())
                 .build());
@@ -46,7 +46,7 @@ final class Launched implements AutoCloseable {
     Contender.Timing awaitSuccess() throws IOException, InterruptedException {
         Duration cpu = Duration.ZERO;
         long peakBytes = 0;
-        while (!process.waitFor(100, TimeUnit.MILLISECONDS)) {
+        while (!process.waitFor(50, TimeUnit.MILLISECONDS)) {
             cpu = Comparators.max(cpu, cpu());
             peakBytes = Math.max(peakBytes, peakBytes());
         }
@@ -54,7 +54,7 @@ final class Launched implements AutoCloseable {
         if (process.exitValue() != 0) {
             throw failure();
         }
-        return new Contender.Timing(elapsed, cpu, peakBytes);
+        return new Contender.Timing(elapsed, cpu, peakBytes, Duration.ZERO, 0);
     }
 
     private long peakBytes() {

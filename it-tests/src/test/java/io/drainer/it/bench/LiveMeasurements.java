@@ -71,6 +71,7 @@ record LiveMeasurements(Arena arena, DrainerRun drainer, Workloads sizes) {
     }
 
     private void reset() throws IOException {
+        arena.choose(Workloads.live(), Durability.DURABLE);
         arena.reset(Workloads.live());
         arena.unload();
     }

@@ -2,9 +2,12 @@ package io.drainer.it.bench;
 
 import static com.google.common.base.Preconditions.checkState;
 
+import com.google.common.base.Joiner;
 import com.google.common.base.Stopwatch;
 import io.drainer.it.fixture.MySqlServer;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 
@@ -18,10 +21,18 @@ final class NativeReplica implements Contender {
     private final List<Integer> choices;
     private int workers;
 
+    /** With no choices, it has its own. */
     NativeReplica(Arena arena, List<Integer> choices) {
         this.arena = arena;
         this.choices = choices;
-        this.workers = choices.get(0);
+    }
+
+    /** More workers only help while they wait for a disk, and none helps with a single transaction. */
+    static List<Integer> usualChoices(Workload workload) {
+        if (workload.transactions() == 1) {
+            return List.of(1);
+        }
+        return workload.cold() ? List.of(64, 128, 32, 16) : List.of(16, 4, 1);
     }
 
     @Override
@@ -33,40 +44,66 @@ final class NativeReplica implements Contender {
         return workers;
     }
 
+    /** The outcome of the trial stays with the backlog, for later runs of the benchmark. */
     @Override
-    public void prepare(Workload workload) throws IOException {
-        if (choices.size() == 1) {
+    public void prepare(Workload workload) throws Exception {
+        List<Integer> counts = choices.isEmpty() ? usualChoices(workload) : choices;
+        if (counts.size() == 1) {
+            workers = counts.get(0);
             return;
         }
-        int sample = Math.max(workload.transactions() / 20, Math.min(workload.transactions(), 1000));
+        Path outcome = arena.prepare(workload)
+                .resolve("workers-" + arena.durability() + "-" + Joiner.on('-').join(counts));
+        if (!Files.exists(outcome)) {
+            Files.writeString(outcome, Integer.toString(fastest(workload, counts)));
+        }
+        workers = Integer.parseInt(Files.readString(outcome));
+    }
+
+    private int fastest(Workload workload, List<Integer> counts) throws Exception {
+        // A cold sample has to be longer than it takes to fill the buffer pool.
+        int least = workload.cold() ? 8000 : 4000;
+        int sample = Math.max(workload.transactions() / 20, Math.min(workload.transactions(), least));
+        int fastest = counts.get(0);
         Duration best = PATIENCE;
-        for (int choice : choices) {
+        for (int count : counts) {
             arena.reset(workload);
-            Duration elapsed = apply(choice, arena.upstream().value("SELECT @@server_uuid") + ":1-" + sample, best);
+            Duration elapsed = apply(count, arena.upstream().value("SELECT @@server_uuid") + ":1-" + sample, best)
+                    .elapsed();
+            System.err.printf(
+                    "%s, %s, trial: replica_parallel_workers = %d takes %s%.2f s for %,d transactions%n",
+                    workload.name(),
+                    arena.durability(),
+                    count,
+                    elapsed.compareTo(best) < 0 ? "" : "at least ",
+                    elapsed.toMillis() / 1e3,
+                    sample);
             if (elapsed.compareTo(best) < 0) {
                 best = elapsed;
-                workers = choice;
+                fastest = count;
             }
         }
-        System.err.printf("%s: the replica is fastest with replica_parallel_workers = %d%n", workload.name(), workers);
+        return fastest;
     }
 
     @Override
-    public Timing catchUp() {
-        return Timing.of(apply(workers, arena.upstream().gtidExecuted(), PATIENCE));
+    public Timing catchUp() throws Exception {
+        return apply(workers, arena.upstream().gtidExecuted(), PATIENCE);
     }
 
     /** Returns once the transactions are applied, or the limit has passed. */
-    private Duration apply(int workerCount, String gtids, Duration limit) {
+    private Timing apply(int workerCount, String gtids, Duration limit) throws Exception {
         configure(arena, workerCount);
         MySqlServer replica = arena.downstream();
+        return arena.timed(() -> {
         Stopwatch watch = Stopwatch.createStarted();
         replica.execute("START REPLICA");
         while (replica.number("SELECT WAIT_FOR_EXECUTED_GTID_SET(?, 1)", gtids) != 0
                 && watch.elapsed().compareTo(limit) < 0) {
             requireRunning(replica);
         }
-        return watch.elapsed();
+        return Timing.of(watch.elapsed());
+});
     }
 
     static void requireRunning(MySqlServer replica) {

@@ -37,7 +37,7 @@ final class SqlFile implements Contender {
     private Path batches;
 
     SqlFile(DrainerRun drainer) {
-        this.drainer = drainer;
+        this.drainer = drainer.withWorkers(1);
         this.arena = drainer.arena();
     }
 
@@ -104,7 +104,7 @@ final class SqlFile implements Contender {
     }
 
     @Override
-    public Timing catchUp() throws IOException, SQLException {
+    public Timing catchUp() throws Exception {
         arena.downstream().execute(read(setup).toArray(String[]::new));
         List<String> queries = read(batches);
         String url = "jdbc:mysql://%s:%d/?sslMode=DISABLED&allowMultiQueries=true"
@@ -112,11 +112,13 @@ final class SqlFile implements Contender {
         try (Connection connection = DriverManager.getConnection(url, MySqlServer.USER, "");
                 Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
-            Stopwatch watch = Stopwatch.createStarted();
-            for (String query : queries) {
-                statement.execute(query);
-            }
-            return Timing.of(watch.elapsed());
+            return arena.timed(() -> {
+                Stopwatch watch = Stopwatch.createStarted();
+                for (String query : queries) {
+                    statement.execute(query);
+                }
+                return Timing.of(watch.elapsed());
+            });
         }
     }
 }

@@ -108,8 +108,8 @@ final class TidbRun implements Contender {
     }
 
     @Override
-    public Timing catchUp() throws IOException, InterruptedException {
-        return drainer.catchUp(node);
+    public Timing catchUp() throws Exception {
+        return drainer.arena().timed(() -> drainer.catchUp(node));
     }
 
     @Override

@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
  * @param tables the statements that make the state before the backlog
  * @param transaction the body of a stored procedure that commits transaction {@code i}, counted from 0
  * @param sessions how many write the backlog together; session n takes each {@code i} with that remainder
+ * @param cold whether the downstream has a small, empty buffer pool and a slow disk
  */
 record Workload(
         String name,
@@ -23,7 +24,13 @@ record Workload(
         String transaction,
         int transactions,
         long changes,
-        int sessions) {
+        int sessions,
+        boolean cold) {
+
+    Workload(
+            String name, String title, List<String> tables, String transaction, int transactions, long changes, int sessions) {
+        this(name, title, tables, transaction, transactions, changes, sessions, false);
+    }
 
     /** Tells two workloads of one name apart, such as two scales. */
     String key() {
@@ -31,7 +38,7 @@ record Workload(
     }
 
     Workload timesTen() {
-        return new Workload(name + "-x10", title, tables, transaction, transactions * 10, changes * 10, sessions);
+        return new Workload(name + "-x10", title, tables, transaction, transactions * 10, changes * 10, sessions, cold);
     }
 
     /** Makes the tables, and leaves the binlog empty. */

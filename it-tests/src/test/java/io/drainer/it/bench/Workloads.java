@@ -9,14 +9,16 @@ import java.util.stream.Stream;
 
 /** The workloads at one scale, where 1 is the size that the published figures have. Their data is the same each time. */
 record Workloads(double scale) {
-    static final List<String> COMPARED = List.of("mixed", "inserts", "hot", "large", "orders");
+    static final List<String> COMPARED = List.of("cold", "large", "mixed", "inserts", "hot", "orders");
 
     static final int SYSBENCH_TABLES = 4;
+    private static final int COLD_ROWS = 1_500_000;
 
     Workload named(String name) {
         return switch (name) {
+            case "cold" -> cold();
             case "mixed" -> mixed();
-            case "inserts" -> inserts();
+            case "inserts" -> inserts(scaled(200_000));
             case "hot" -> hot();
             case "large" -> large();
             case "orders" -> orders();
@@ -49,8 +51,39 @@ record Workloads(double scale) {
         return new Workload("copy", "First copy", sysbenchTables(rows), "", 0, (long) SYSBENCH_TABLES * rows, 1);
     }
 
-    private Workload inserts() {
-        int count = scaled(200_000);
+    private Workload cold() {
+        int count = scaled(20_000);
+        return new Workload("cold", "Cold rows", coldTable(), scatteredUpdate("i"), count, count, 1, true);
+    }
+
+    /** The updates of {@link #cold}, as one transaction. */
+    Workload coldLarge() {
+        int count = scaled(20_000);
+        String transaction = """
+                DECLARE n INT DEFAULT 0;
+                START TRANSACTION;
+                WHILE n < %d DO %s SET n = n + 1; END WHILE;
+                COMMIT;""".formatted(count, scatteredUpdate("n"));
+        return new Workload("cold-large", "Cold rows in one transaction", coldTable(), transaction, 1, count, 1, true);
+    }
+
+    /** 320 MB, all of it in the primary key, so that an update needs one page. */
+    private List<String> coldTable() {
+        return List.of(
+                "CREATE TABLE t (id INT PRIMARY KEY, k INT NOT NULL, c CHAR(120) NOT NULL, pad CHAR(60) NOT NULL)",
+                fill("t", 0, scaled(COLD_ROWS)));
+    }
+
+    private String scatteredUpdate(String seed) {
+        return "UPDATE t SET k = k + 1 WHERE id = 1 + " + random(1, seed, scaled(COLD_ROWS)) + ";";
+    }
+
+    /** About 10 MB of SQL. */
+    Workload fewInserts() {
+        return inserts(scaled(50_000));
+    }
+
+    private Workload inserts(int count) {
         return new Workload(
                 "inserts",
                 "Single-row inserts",
