@@ -1,38 +1,24 @@
 package io.drainer.it.bench;
 
-import static java.util.stream.Collectors.toCollection;
-
-import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Multimaps;
 import com.google.common.primitives.Longs;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.drainer.it.bench.Contender.Timing;
 import io.drainer.it.bench.DistantLink.Quality;
-import io.drainer.it.bench.LiveMeasurements.Delay;
-import io.drainer.it.fixture.ServerKind;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine;
 
 /** Results go to stdout at the end, and each run to stderr as it ends. */
 @Command(
@@ -43,7 +29,18 @@ import picocli.CommandLine;
         usageHelpWidth = 100)
 public final class Bench implements Callable<Integer> {
     private static final List<String> MEASUREMENTS = List.of(
-            "cold-large", "narrow-link", "round-trip", "class-archive", "tidb", "downstreams", "copy", "delay", "idle", "huge", "backlog", "tables");
+            "cold-large",
+            "narrow-link",
+            "round-trip",
+            "class-archive",
+            "tidb",
+            "downstreams",
+            "copy",
+            "delay",
+            "idle",
+            "huge",
+            "backlog",
+            "tables");
     private static final List<String> CONTENDERS = List.of(NativeReplica.NAME, DrainerRun.NAME, SqlFile.NAME);
     private static final List<String> OVER_DISTANT_LINK = List.of("mixed", "orders");
     private static final List<String> SHORT_RUNS = List.of("hot", "large");
@@ -54,7 +51,7 @@ public final class Bench implements Callable<Integer> {
             description = {
                 "Workloads: cold, large, mixed, inserts, hot, orders.",
                 "Measurements: cold-large, narrow-link, round-trip, class-archive, tidb, downstreams, copy,"
- + " delay, idle, huge, backlog, tables.",
+                        + " delay, idle, huge, backlog, tables.",
                 "Default: all of them."
             })
     private List<String> chosen = new ArrayList<>();
@@ -65,13 +62,24 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--scale", description = "Multiplies the sizes of tables and backlogs.")
     private double scale = 1;
 
-    @Option(names = "--modes", split = ",", paramLabel = "MODE", description = "Whether the workloads' downstream syncs its commits.")
+    @Option(
+            names = "--modes",
+            split = ",",
+            paramLabel = "MODE",
+            description = "Whether the workloads' downstream syncs its commits.")
     private Set<Durability> modes = EnumSet.allOf(Durability.class);
 
-    @Option(names = "--contenders", split = ",", paramLabel = "NAME", description = "Who runs the workloads: replica, drainer or sql-file.")
+    @Option(
+            names = "--contenders",
+            split = ",",
+            paramLabel = "NAME",
+            description = "Who runs the workloads: replica, drainer or sql-file.")
     private List<String> contenders = List.of(NativeReplica.NAME, DrainerRun.NAME);
 
-    @Option(names = "--other", paramLabel = "CHECKOUT", description = "Another checkout, with its jar built, that takes turns with them.")
+    @Option(
+            names = "--other",
+            paramLabel = "CHECKOUT",
+            description = "Another checkout, with its jar built, that takes turns with them.")
     private @Nullable Path other;
 
     @Option(
@@ -79,7 +87,7 @@ public final class Bench implements Callable<Integer> {
             split = ",",
             paramLabel = "N",
             showDefaultValue = CommandLine.Help.Visibility.NEVER,
-            description = "The replica takes the fastest of these. Default: 1, 4 and 16; for cold, 16 to 128.")
+            description = "The replica takes the fastest of these. Default: 1, 4 and 16; for cold, 16, 32 and 64.")
     private List<Integer> workers = List.of();
 
     @Option(
@@ -120,7 +128,9 @@ public final class Bench implements Callable<Integer> {
         Runtime.getRuntime()
                 .addShutdownHook(
                         new Thread(() -> ProcessHandle.current().children().forEach(ProcessHandle::destroyForcibly)));
-        System.exit(new CommandLine(new Bench()).setCaseInsensitiveEnumValuesAllowed(true).execute(arguments));
+        System.exit(new CommandLine(new Bench())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(arguments));
     }
 
     @Override
@@ -130,10 +140,13 @@ public final class Bench implements Callable<Integer> {
         require(everything.containsAll(chosen), "WHAT is one of " + everything);
         require(CONTENDERS.containsAll(contenders), "A contender is one of " + CONTENDERS);
         require(
-                runs > 0 && scale > 0 && workers.stream().allMatch(count -> count > 0),
-                "--runs, --scale and --workers must be positive");
-        Installation rival = other == null ? null : new Installation(other.toAbsolutePath().normalize());
-        require(rival == null || Files.exists(rival.jar()), "--other needs a checkout that has drainer-app/target/drainer.jar");
+                runs > 0 && scale > 0 && workers.stream().allMatch(count -> count >= 0),
+                "--runs and --scale must be positive, and --workers not negative");
+        Installation rival =
+                other == null ? null : new Installation(other.toAbsolutePath().normalize());
+        require(
+                rival == null || Files.exists(rival.jar()),
+                "--other needs a checkout that has drainer-app/target/drainer.jar");
         if (provider != null) {
             System.setProperty("drainer.mysql.provider", provider);
         }

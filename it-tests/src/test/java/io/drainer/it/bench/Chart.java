@@ -24,7 +24,10 @@ final class Chart {
                 .max()
                 .orElseThrow();
         StringBuilder body = new StringBuilder(text(12, 24, "Catching up on a backlog, in row changes per second"));
-        List<Series> legend = races.stream().flatMap(race -> seriesOf(race).stream()).distinct().toList();
+        List<Series> legend = races.stream()
+                .flatMap(race -> seriesOf(race).stream())
+                .distinct()
+                .toList();
         for (int index = 0; index < legend.size(); index++) {
             body.append(bar(
                     LEFT + 140 * index,

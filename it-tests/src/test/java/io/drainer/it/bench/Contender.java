@@ -47,8 +47,8 @@ interface Contender extends AutoCloseable {
                     middle(timings.stream().map(Timing::elapsed)),
                     middle(timings.stream().map(Timing::cpu)),
                     middle(timings.stream().map(Timing::peakBytes)),
-middle(timings.stream().map(Timing::downstreamCpu)),
-middle(timings.stream().map(Timing::slowReads)));
+                    middle(timings.stream().map(Timing::downstreamCpu)),
+                    middle(timings.stream().map(Timing::slowReads)));
         }
 
         private static <T extends Comparable<T>> T middle(Stream<T> values) {

@@ -26,8 +26,11 @@ record DataFolder(MySqlServer server, Path path) {
 
     /** The CPU time of the server's process so far, or zero where the system does not tell. */
     Duration cpu() throws IOException {
-        long pid = Long.parseLong(Files.readString(Path.of(server.value("SELECT @@pid_file"))).strip());
-        return ProcessHandle.of(pid).flatMap(process -> process.info().totalCpuDuration()).orElse(Duration.ZERO);
+        long pid = Long.parseLong(
+                Files.readString(Path.of(server.value("SELECT @@pid_file"))).strip());
+        return ProcessHandle.of(pid)
+                .flatMap(process -> process.info().totalCpuDuration())
+                .orElse(Duration.ZERO);
     }
 
     /** Leaves the server stopped. */

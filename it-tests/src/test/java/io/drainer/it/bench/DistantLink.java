@@ -77,7 +77,7 @@ final class DistantLink implements Closeable {
             try {
                 for (int length; (length = from.getInputStream().read(buffer)) > 0; ) {
                     sentAt += Math.max(0, System.nanoTime() - sentAt) + quality.nanosToSend(length);
-underWay.put(new Piece(sentAt + oneWayNanos, Arrays.copyOf(buffer, length)));
+                    underWay.put(new Piece(sentAt + oneWayNanos, Arrays.copyOf(buffer, length)));
                 }
             } finally {
                 underWay.put(new Piece(0, new byte[0]));

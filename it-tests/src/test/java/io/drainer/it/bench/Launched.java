@@ -20,7 +20,8 @@ final class Launched implements AutoCloseable {
     private final Process process;
     private final Path log;
 
-    Launched(Installation installation, Drainer node, String javaOptions, Path classCache, String... arguments) throws IOException {
+    Launched(Installation installation, Drainer node, String javaOptions, Path classCache, String... arguments)
+            throws IOException {
         ProcessBuilder builder = new ProcessBuilder(ImmutableList.<String>builder()
                 .add(installation.launcher().toString())
                 .add(arguments)

@@ -1,7 +1,5 @@
 package io.drainer.it.bench;
 
-import static java.util.stream.Collectors.toCollection;
-
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
@@ -11,23 +9,13 @@ import io.drainer.it.bench.DistantLink.Quality;
 import io.drainer.it.bench.LiveMeasurements.Delay;
 import io.drainer.it.fixture.ServerKind;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
-import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
-import picocli.CommandLine;
 
 /** What is measured besides the comparison with the replica, on backlogs or downstreams of its own. All are durable. */
 record Measurements(Schedule schedule, Workloads workloads, DrainerRun drainer, Results results) {
@@ -63,7 +51,8 @@ record Measurements(Schedule schedule, Workloads workloads, DrainerRun drainer, 
             String ratio = name.equals(NativeReplica.NAME) ? "" : Results.ratio(race, name);
             results.add(
                     workload.title() + ", " + name,
-                    "%,.0f changes/s".formatted(race.rate(name)) + (ratio.isEmpty() ? "" : ", " + ratio + " the replica"));
+                    "%,.0f changes/s".formatted(race.rate(name))
+                            + (ratio.isEmpty() ? "" : ", " + ratio + " the replica"));
         }
     }
 
@@ -74,9 +63,14 @@ record Measurements(Schedule schedule, Workloads workloads, DrainerRun drainer, 
         Race race = schedule.race(workload, Durability.DURABLE, List.of(many, one));
         if (race != null) {
             results.add(
-                    "%s, with each connection held to %d KB/s".formatted(workload.title(), NARROW_BYTES_PER_SECOND / 1000),
+                    "%s, with each connection held to %d KB/s"
+                            .formatted(workload.title(), NARROW_BYTES_PER_SECOND / 1000),
                     "%,.0f changes/s with `%s`, %.2f times the rate with `%s`"
-                            .formatted(race.rate(many.name()), many.name(), race.ratio(many.name(), one.name()), one.name()));
+                            .formatted(
+                                    race.rate(many.name()),
+                                    many.name(),
+                                    race.ratio(many.name(), one.name()),
+                                    one.name()));
         }
     }
 
@@ -92,7 +86,8 @@ record Measurements(Schedule schedule, Workloads workloads, DrainerRun drainer, 
             results.add(
                     "Ten times the backlog, " + name,
                     "%.1f times as long, %.2f times the memory"
-                            .formatted(large.seconds() / small.seconds(), (double) large.peakBytes() / small.peakBytes()));
+                            .formatted(
+                                    large.seconds() / small.seconds(), (double) large.peakBytes() / small.peakBytes()));
         });
     }
 
@@ -100,8 +95,10 @@ record Measurements(Schedule schedule, Workloads workloads, DrainerRun drainer, 
     private @Nullable Race once(Workload workload, List<DrainerRun> field) throws Exception {
         Race race = schedule.race(workload, Durability.DURABLE, field, 1);
         if (race != null) {
-            race.medians().forEach((name, timing) -> results.add(
-                    "%s, %,d changes, %s".formatted(workload.title(), workload.changes(), name), timing.toString()));
+            race.medians()
+                    .forEach((name, timing) -> results.add(
+                            "%s, %,d changes, %s".formatted(workload.title(), workload.changes(), name),
+                            timing.toString()));
         }
         return race;
     }
@@ -122,7 +119,9 @@ record Measurements(Schedule schedule, Workloads workloads, DrainerRun drainer, 
 
     private void copy(Workload workload) throws Exception {
         Optional<DumpAndLoad> peer = DumpAndLoad.find(schedule.arena());
-        Race race = schedule.race(workload, Durability.DURABLE,
+        Race race = schedule.race(
+                workload,
+                Durability.DURABLE,
                 Stream.<Contender>concat(peer.stream(), Stream.of(new FirstCopy(drainer)))
                         .toList());
         if (race != null) {

@@ -5,7 +5,6 @@ import static com.google.common.base.Preconditions.checkState;
 import com.google.common.base.Joiner;
 import com.google.common.base.Stopwatch;
 import io.drainer.it.fixture.MySqlServer;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,7 +31,7 @@ final class NativeReplica implements Contender {
         if (workload.transactions() == 1) {
             return List.of(1);
         }
-        return workload.cold() ? List.of(64, 128, 32, 16) : List.of(16, 4, 1);
+        return workload.cold() ? List.of(32, 64, 16) : List.of(16, 4, 1);
     }
 
     @Override
@@ -61,9 +60,10 @@ final class NativeReplica implements Contender {
     }
 
     private int fastest(Workload workload, List<Integer> counts) throws Exception {
-        // A cold sample has to be longer than it takes to fill the buffer pool.
-        int least = workload.cold() ? 8000 : 4000;
-        int sample = Math.max(workload.transactions() / 20, Math.min(workload.transactions(), least));
+        // A part of a cold backlog would say little, because the pool has to fill before pages are evicted.
+        int sample = workload.cold()
+                ? workload.transactions()
+                : Math.max(workload.transactions() / 20, Math.min(workload.transactions(), 4000));
         int fastest = counts.get(0);
         Duration best = PATIENCE;
         for (int count : counts) {
@@ -96,14 +96,14 @@ final class NativeReplica implements Contender {
         configure(arena, workerCount);
         MySqlServer replica = arena.downstream();
         return arena.timed(() -> {
-        Stopwatch watch = Stopwatch.createStarted();
-        replica.execute("START REPLICA");
-        while (replica.number("SELECT WAIT_FOR_EXECUTED_GTID_SET(?, 1)", gtids) != 0
-                && watch.elapsed().compareTo(limit) < 0) {
-            requireRunning(replica);
-        }
-        return Timing.of(watch.elapsed());
-});
+            Stopwatch watch = Stopwatch.createStarted();
+            replica.execute("START REPLICA");
+            while (replica.number("SELECT WAIT_FOR_EXECUTED_GTID_SET(?, 1)", gtids) != 0
+                    && watch.elapsed().compareTo(limit) < 0) {
+                requireRunning(replica);
+            }
+            return Timing.of(watch.elapsed());
+        });
     }
 
     static void requireRunning(MySqlServer replica) {

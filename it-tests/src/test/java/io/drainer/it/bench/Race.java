@@ -11,7 +11,9 @@ import java.util.Map;
 /** The contenders' median times on one workload, by their names. Without a replica, it has no workers. */
 record Race(Workload workload, Durability durability, int replicaWorkers, Map<String, Timing> medians) {
     /** They take turns, so that a slow spell of the machine falls on all alike. */
-    static Race run(Arena arena, Workload workload, Durability durability, List<? extends Contender> contenders, int runs) throws Exception {
+    static Race run(
+            Arena arena, Workload workload, Durability durability, List<? extends Contender> contenders, int runs)
+            throws Exception {
         arena.choose(workload, durability);
         for (Contender contender : contenders) {
             contender.prepare(workload);
@@ -26,14 +28,20 @@ record Race(Workload workload, Durability durability, int replicaWorkers, Map<St
                         .add(timing);
                 System.err.printf(
                         "%s, %s, run %d: %-17s %,9.0f changes/s  (%s)%n",
-                        workload.name(), durability, run, contender.name(), workload.changes() / timing.seconds(), timing);
+                        workload.name(),
+                        durability,
+                        run,
+                        contender.name(),
+                        workload.changes() / timing.seconds(),
+                        timing);
             }
         }
         contenders.forEach(Contender::close);
         int workers = contenders.stream()
                 .mapToInt(contender -> contender instanceof NativeReplica replica ? replica.workers() : 0)
                 .sum();
-        return new Race(workload, durability, workers, ImmutableMap.copyOf(Maps.transformValues(timings, Timing::median)));
+        return new Race(
+                workload, durability, workers, ImmutableMap.copyOf(Maps.transformValues(timings, Timing::median)));
     }
 
     boolean has(String contender) {

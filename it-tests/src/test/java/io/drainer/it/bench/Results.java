@@ -35,8 +35,7 @@ final class Results {
             List<String> cells = new ArrayList<>();
             cells.add("`" + byMode.get(0).workload().name() + "`" + (isDrainer ? "" : ", " + rival));
             for (Race race : byMode) {
-                cells.addAll(List.of(
-                        replica(race), rate(race, rival), ratio(race, rival), isDrainer ? aim(race) : ""));
+                cells.addAll(List.of(replica(race), rate(race, rival), ratio(race, rival), isDrainer ? aim(race) : ""));
             }
             addRow(raceRows, cells);
         }

@@ -79,7 +79,8 @@ final class SlowReads {
     }
 
     private static long pagesRead(MySqlServer server) {
-        return Long.parseLong(
-                server.rows("SHOW GLOBAL STATUS LIKE 'Innodb_pages_read'").get(0).get(1));
+        return Long.parseLong(server.rows("SHOW GLOBAL STATUS LIKE 'Innodb_pages_read'")
+                .get(0)
+                .get(1));
     }
 }

@@ -28,7 +28,13 @@ record Workload(
         boolean cold) {
 
     Workload(
-            String name, String title, List<String> tables, String transaction, int transactions, long changes, int sessions) {
+            String name,
+            String title,
+            List<String> tables,
+            String transaction,
+            int transactions,
+            long changes,
+            int sessions) {
         this(name, title, tables, transaction, transactions, changes, sessions, false);
     }
 
