@@ -25,8 +25,21 @@ final class MySqlLane implements Lane {
 
     /** Starts a transaction if there is none, and returns the session to write it through. */
     Session begin() {
+        return begin("BEGIN");
+    }
+
+    /**
+     * The same for a batch that runs beside others. It reads committed rows: what it does in its turn has to see what was
+     * committed while it waited. That level also takes few locks on gaps, which would put lanes in each other's way. It is
+     * set for the one transaction, since the user's params may name another, and are set again after each DDL statement.
+     */
+    Session beginBeside() {
+        return begin("SET TRANSACTION ISOLATION LEVEL READ COMMITTED;BEGIN");
+    }
+
+    private Session begin(String statements) {
         if (!inTransaction) {
-            session.execute("BEGIN");
+            session.execute(statements);
             inTransaction = true;
         }
         return session;

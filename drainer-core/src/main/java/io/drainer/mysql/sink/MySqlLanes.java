@@ -17,8 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The lanes of one applying connection. They all read committed rows: what a batch does in its turn has to see what was
- * committed while it waited. That level also takes few locks on gaps, which would put lanes in each other's way.
+ * The lanes of one applying connection.
  *
  * @param holder the id of the first lane's connection, which holds the node's lock
  * @param rowSettings the statement that prepares a session for writing rows
@@ -26,7 +25,6 @@ import org.slf4j.LoggerFactory;
 record MySqlLanes(MySqlLane first, NodeLock lock, String holder, String rowSettings, ScriptBuilder scripts)
         implements Lanes {
     private static final Logger LOG = LoggerFactory.getLogger(MySqlLanes.class);
-    private static final String READ_COMMITTED = "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED";
 
     private record ScriptWrite(Script script) implements LaneWrite {
         @Override
@@ -36,28 +34,37 @@ record MySqlLanes(MySqlLane first, NodeLock lock, String holder, String rowSetti
 
         @Override
         public void runAhead(Lane lane) {
-            script.runAhead(((MySqlLane) lane).begin());
+            script.runAhead(((MySqlLane) lane).beginBeside());
         }
 
         @Override
         public void runInTurn(Lane lane) {
-            script.runInTurn(((MySqlLane) lane).begin());
+            script.runInTurn(((MySqlLane) lane).beginBeside());
         }
     }
 
     static Optional<Lanes> of(MySqlLane first, NodeLock lock, String rowSettings, ScriptBuilder scripts) {
-        Session session = first.session;
-        if (!session.has(Trait.NAMES_LOCK_HOLDERS)) {
-            LOG.info("Applying on one lane, since {} gives a successor no way to end further ones.", session.name());
+        Optional<String> obstacle = whyOneLane(first.session);
+        if (obstacle.isPresent()) {
+            LOG.info("Applying on one lane, since {} {}.", first.session.name(), obstacle.get());
             return Optional.empty();
         }
+        return Optional.of(new MySqlLanes(first, lock, first.session.id(), rowSettings, scripts));
+    }
+
+    private static Optional<String> whyOneLane(Session session) {
+        if (!session.has(Trait.NAMES_LOCK_HOLDERS)) {
+            return Optional.of("gives a successor no way to end further ones");
+        }
+        // Such a server refuses every write to InnoDB under READ COMMITTED.
         if (session.text("SELECT @@log_bin AND @@sql_log_bin AND @@binlog_format = 'STATEMENT'")
                 .equals("1")) {
-            LOG.info("Applying on one lane, since {} has binlog_format = STATEMENT.", session.name());
-            return Optional.empty();
+            return Optional.of("has binlog_format = STATEMENT");
         }
-        session.execute(READ_COMMITTED);
-        return Optional.of(new MySqlLanes(first, lock, session.id(), rowSettings, scripts));
+        if (SpareConnections.areRationed(session)) {
+            return Optional.of("gives the account a max_connections_per_hour");
+        }
+        return Optional.empty();
     }
 
     @Override
@@ -68,7 +75,7 @@ record MySqlLanes(MySqlLane first, NodeLock lock, String holder, String rowSetti
             SpareConnections.whyNone(session).ifPresent(why -> {
                 throw new OutageException(why, null);
             });
-            session.execute(rowSettings + ";" + READ_COMMITTED);
+            session.execute(rowSettings);
             session.watch(lock.takeLane(session, slot, holder));
             return new MySqlLane(session, first.marks.through(session));
         } catch (RuntimeException e) {

@@ -30,12 +30,16 @@ final class SpareConnections {
             return Optional.of("on %s, the account is near its max_user_connections of %d"
                     .formatted(session.name(), limits.ofAccount));
         }
-        // Lanes come and go with the load, and could use up the logins that the next outage calls for.
-        if (session.tryList("SHOW CREATE USER CURRENT_USER()", row -> row.getString(1)).orElse(List.of()).stream()
-                .anyMatch(HOURLY_LIMIT.asPredicate())) {
-            return Optional.of("on %s, the account has a max_connections_per_hour".formatted(session.name()));
-        }
         return Optional.empty();
+    }
+
+    /**
+     * Whether the account may log in only so often. Lanes come and go with the load, and even those that are refused could
+     * use up the logins that the next outage calls for. So this is asked on the first connection.
+     */
+    static boolean areRationed(Session session) {
+        return session.tryList("SHOW CREATE USER CURRENT_USER()", row -> row.getString(1)).orElse(List.of()).stream()
+                .anyMatch(HOURLY_LIMIT.asPredicate());
     }
 
     private static int connectionsOfAccount(Session session) {
