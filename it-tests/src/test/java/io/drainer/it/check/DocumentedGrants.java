@@ -8,11 +8,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** The least privileges, taken from the manual's own text. */
-final class DocumentedGrants {
+public final class DocumentedGrants {
     private DocumentedGrants() {}
 
     /** The grants of the SQL block that begins with this comment. */
-    static String[] under(String heading, String database, String grantee) throws IOException {
+    public static String[] under(String heading, String database, String grantee) throws IOException {
         String manual = Files.readString(Path.of("../docs/checks.md"));
         int start = manual.indexOf("-- " + heading + "\n");
         assertThat(start).as(heading).isPositive();

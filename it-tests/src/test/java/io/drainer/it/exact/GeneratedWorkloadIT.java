@@ -57,6 +57,7 @@ final class GeneratedWorkloadIT {
         session.attempt("CREATE DATABASE " + database + dice.pick("", " CHARACTER SET utf8mb4", " COLLATE latin1_bin"));
         session.attempt("USE " + database);
         session.attempt("SET sql_mode = 'ALLOW_INVALID_DATES'");
+        node.overlapBatches();
         SchemaGenerator schema = new SchemaGenerator(dice, session);
         WriteGenerator writes = new WriteGenerator(dice, session, schema.tables());
         for (int count = dice.between(2, 4); count > 0; count--) {
@@ -78,7 +79,7 @@ final class GeneratedWorkloadIT {
     }
 
     private static void replicate(Dice dice, LocalNode node) {
-        node.batchRows(dice.pick(List.of(1, 3, 10, 50, 10_000, 10_000)));
+        node.batchRows(dice.pick(List.of(1, 3, 10, 20, 50, 10_000)));
         for (int crashes = dice.between(0, 2); crashes > 0; crashes--) {
             node.catchUpOrCrash(Crashes.atStep(dice.between(0, 40)));
             if (dice.oneIn(3)) {

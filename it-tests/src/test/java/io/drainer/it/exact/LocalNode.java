@@ -13,7 +13,6 @@ import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.NodeRecord;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.StoreContext;
-import io.drainer.engine.apply.ApplyListener;
 import io.drainer.engine.apply.ApplySettings;
 import io.drainer.engine.node.NodeParts;
 import io.drainer.engine.node.Pipeline;
@@ -53,19 +52,35 @@ import java.util.function.UnaryOperator;
  * epoch, and knows only what the store and its folder hold. That takes milliseconds, where the jar takes seconds.
  */
 final class LocalNode implements AutoCloseable {
+    private static final Ticker STANDING_STILL = new Ticker() {
+        @Override
+        public long read() {
+            return 0;
+        }
+    };
+
     private final MySqlServer upstream;
     private final MySqlServer downstream;
     private final NodeId id = new NodeId(SharedServers.uniqueName("exact"));
+    private final String backend;
     private final Path folder;
     private final Filter filter;
     private final Position start;
     private final CheckpointStore store;
     private int batchRows = 10_000;
     private boolean safeMode;
+    private boolean overlapping;
+    private LaneTally lanes = new LaneTally();
     private int folders;
 
     /** Starts with the next transaction of the upstream. */
     LocalNode(MySqlServer upstream, MySqlServer downstream, String... databases) {
+        this("mysql", upstream, downstream, databases);
+    }
+
+    /** The same, with the checkpoint in a store of this type. */
+    LocalNode(String backend, MySqlServer upstream, MySqlServer downstream, String... databases) {
+        this.backend = backend;
         this.upstream = upstream;
         this.downstream = downstream;
         this.folder = temporaryFolder();
@@ -75,7 +90,7 @@ final class LocalNode implements AutoCloseable {
         this.start = Position.parse(upstream.gtidExecuted());
         this.store = Iterables.find(
                         ServiceLoader.load(CheckpointStoreFactory.class),
-                        each -> each.name().equals("mysql"))
+                        each -> each.name().equals(backend))
                 .open(new FixedStoreContext(Map.of(), folder, new Downstream(downstream)));
     }
 
@@ -106,6 +121,23 @@ final class LocalNode implements AutoCloseable {
 
     void batchRows(int rows) {
         batchRows = rows;
+    }
+
+    /**
+     * Later runs put full batches on as many lanes as they can, in {@linkplain LatestFirst the worst order}. Time stands still
+     * for them, so that the number of lanes does not depend on the machine.
+     */
+    void overlapBatches() {
+        overlapping = true;
+    }
+
+    /** That of the last run. */
+    LaneTally lanes() {
+        return lanes;
+    }
+
+    NodeId id() {
+        return id;
     }
 
     void safeMode() {
@@ -146,13 +178,14 @@ final class LocalNode implements AutoCloseable {
 
     private void run(Endpoint source, Crashes crashes, Consumer<Pipeline> steps) {
         Lease lease = store.acquire(id, store.node(id).map(NodeRecord::epoch).orElse(0L), "a test");
+        lanes = new LaneTally();
         try (NodeFolder own = new NodeFolder(folder.resolve("data-" + folders), id);
                 Pipeline pipeline = Pipeline.start(
                         parts(own, crashes),
                         upstreamParts(source),
                         lease,
-                        Runnable::run,
-                        new ApplyListener() {},
+                        overlapping ? new LatestFirst() : Runnable::run,
+                        lanes,
                         () -> {})) {
             steps.accept(pipeline);
             pipeline.applier().finish();
@@ -169,7 +202,7 @@ final class LocalNode implements AutoCloseable {
                 id,
                 "a test",
                 own,
-                "mysql",
+                backend,
                 crashes.watch(CheckpointStore.class, store),
                 List.of(),
                 new NoPredecessor(),
@@ -189,7 +222,7 @@ final class LocalNode implements AutoCloseable {
                 new ApplySettings(batchRows, 16, safeMode),
                 1L << 30,
                 InstantSource.system(),
-                Ticker.systemTicker(),
+                overlapping ? STANDING_STILL : Ticker.systemTicker(),
                 UnaryOperator.identity());
     }
 
