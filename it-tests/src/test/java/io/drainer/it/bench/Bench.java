@@ -87,7 +87,7 @@ public final class Bench implements Callable<Integer> {
             split = ",",
             paramLabel = "N",
             showDefaultValue = CommandLine.Help.Visibility.NEVER,
-            description = "The replica takes the fastest of these. Default: 1, 4 and 16; for cold, 16, 32 and 64.")
+            description = "The replica takes the fastest of these. Default: 0, 4 and 16; for cold, 16, 32 and 64.")
     private List<Integer> workers = List.of();
 
     @Option(

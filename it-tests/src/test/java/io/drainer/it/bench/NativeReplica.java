@@ -26,12 +26,15 @@ final class NativeReplica implements Contender {
         this.choices = choices;
     }
 
-    /** More workers only help while they wait for a disk, and none helps with a single transaction. */
-    static List<Integer> usualChoices(Workload workload) {
+    /**
+     * With 0, one thread applies everything, and saves the hand-over to a worker that 1 pays for. More than 16 only help
+     * while they wait for a disk, and none helps with a single transaction.
+     */
+    private static List<Integer> usualChoices(Workload workload) {
         if (workload.transactions() == 1) {
-            return List.of(1);
+            return List.of(0);
         }
-        return workload.cold() ? List.of(32, 64, 16) : List.of(16, 4, 1);
+        return workload.cold() ? List.of(32, 64, 16) : List.of(16, 0, 4);
     }
 
     @Override

@@ -71,8 +71,10 @@ final class SqlFile implements Contender {
                 batches,
                 Collections.max(
                         connections,
-                        Comparator.comparingLong(queries ->
-                                queries.stream().mapToLong(String::length).sum())));
+                        Comparator.comparingLong(queries -> queries.stream()
+                                .filter(query -> query.contains("`bench`."))
+                                .mapToLong(String::length)
+                                .sum())));
         Files.setLastModifiedTime(batches, built);
     }
 
