@@ -146,5 +146,6 @@ final class BinlogStream implements SourceStream {
         closed = true;
         upstream.abort();
         lookups.abort();
+        assembler.close();
     }
 }

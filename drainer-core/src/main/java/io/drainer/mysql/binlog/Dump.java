@@ -22,6 +22,7 @@ import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -99,11 +100,17 @@ final class Dump {
         return start(upstream, after, DumpRequest.variables(upstream.flavour(), after), follow);
     }
 
-    /** As {@link #start}, on MariaDB, at one transaction or a little before it, and in the other domains after a position. */
-    static Dump startBefore(Session upstream, Gtid transaction, DomainGtids others) {
+    /**
+     * As {@link #start}, on MariaDB, at these transactions or a little before them, and in the other domains after a position.
+     *
+     * @param transactions at most one of each domain
+     */
+    static Dump startBefore(Session upstream, Collection<Gtid> transactions, DomainGtids others) {
         List<Gtid> after = new ArrayList<>(others.lasts());
-        after.removeIf(last -> last.domain() == transaction.domain());
-        after.add(new Gtid(transaction.domain(), transaction.server(), transaction.sequence() - 1));
+        for (Gtid transaction : transactions) {
+            after.removeIf(last -> last.domain() == transaction.domain());
+            after.add(new Gtid(transaction.domain(), transaction.server(), transaction.sequence() - 1));
+        }
         return start(upstream, others, DumpRequest.forMariaDb(after, false), false);
     }
 

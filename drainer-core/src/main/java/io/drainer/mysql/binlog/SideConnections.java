@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
@@ -23,17 +24,25 @@ import io.drainer.mysql.server.catalog.Catalog;
 import io.drainer.mysql.server.catalog.Collation;
 import io.drainer.mysql.server.catalog.SessionZone;
 import io.drainer.mysql.server.catalog.TableFacts;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Answers an assembler's questions, each over a connection of its own, since the stream's is busy with its dump. */
 final class SideConnections implements UpstreamLookups {
+    private static final Logger LOG = LoggerFactory.getLogger(SideConnections.class);
+
     private final Endpoint endpoint;
     private final Supplier<Optional<String>> systemZoneName =
             Suppliers.memoize(() -> ask(upstream -> SessionZone.system(upstream).identify()));
@@ -124,18 +133,23 @@ final class SideConnections implements UpstreamLookups {
     }
 
     @Override
-    public Optional<TransactionId> findPrepared(String xid, Position at) {
+    public Map<String, TransactionId> findPrepared(String xid, Position at) {
+        Map<String, TransactionId> found = new HashMap<>();
+        Set<String> settledLater = new HashSet<>();
         for (BinlogState.ListedFile file : Lists.reverse(ask(upstream -> new BinlogState(upstream).files()))) {
             XidSearch search = new XidSearch(xid, at);
             read(
                     upstream -> Dump.start(upstream, file.start(), false),
                     new BinlogOffset(file.name(), Long.MAX_VALUE),
                     search::accept);
+            Maps.filterKeys(search.prepared(), each -> !settledLater.contains(each))
+                    .forEach(found::putIfAbsent);
+            settledLater.addAll(search.settledFromEarlierFiles());
             if (search.isMentioned()) {
-                return search.prepared();
+                break;
             }
         }
-        return Optional.empty();
+        return found;
     }
 
     /** Hands over the events of a dump up to {@code end}, or up to where a crash of MariaDB has left half an event. */
@@ -179,6 +193,23 @@ final class SideConnections implements UpstreamLookups {
                     .readBody(events);
         } finally {
             upstream.abort();
+        }
+    }
+
+    @Override
+    public void fetchTogether(Collection<TransactionId> transactions, Keeper keeper) {
+        FetchPass pass = new FetchPass(transactions, keeper);
+        // A dump ends early at a long stretch without any of them, or where a crash has cut a file short.
+        for (int before = Integer.MAX_VALUE; pass.left() > 0 && pass.left() < before; ) {
+            before = pass.left();
+            Session upstream = connect();
+            try {
+                pass.run(upstream);
+            } catch (OutageException | DrainerException e) {
+                LOG.debug("A dump for prepared XA transactions has ended early", e);
+            } finally {
+                upstream.abort();
+            }
         }
     }
 

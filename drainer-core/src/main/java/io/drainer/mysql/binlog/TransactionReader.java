@@ -37,7 +37,7 @@ final class TransactionReader {
     /** The events that were read to tell which transaction this is, and have yet to be handed over. */
     private final List<Event> opening = new ArrayList<>();
 
-    private TransactionReader(Dump dump, Event first) {
+    TransactionReader(Dump dump, Event first) {
         this.dump = dump;
         this.start = GtidEvent.read(first);
         this.extent = new TransactionExtent(first);
@@ -117,6 +117,16 @@ final class TransactionReader {
         return recognised;
     }
 
+    /** Whether this transaction, which stands at the id's position, is the one that the id was made for. */
+    boolean is(TransactionId id) {
+        if (!(id.position() instanceof BinlogOffset)) {
+            return committedAs(id);
+        }
+        // Where the GTID event states no length, that of a large transaction is not worth reading it for.
+        return start.commitMicros() == id.commitMicros()
+                && (start.transactionLength() == 0 || start.transactionLength() == id.length());
+    }
+
     /** For an id by GTID, which a replica may have logged at another time than the server that it came from. */
     private boolean committedAs(TransactionId id) {
         if (start.transactionLength() != 0) {
@@ -151,14 +161,10 @@ final class TransactionReader {
         return body.isEmpty();
     }
 
-    /** Where the GTID event states no length, that of a large transaction is not worth reading it for. */
     private static Optional<TransactionReader> byOffset(Session upstream, BinlogOffset end, TransactionId id) {
         long offset = end.offset() - id.length();
         Dump dump = Dump.start(upstream, new BinlogOffset(end.file(), offset), false);
-        return next(dump)
-                .filter(reader -> reader.start.commitMicros() == id.commitMicros())
-                .filter(reader ->
-                        reader.start.transactionLength() == 0 || reader.start.transactionLength() == id.length());
+        return next(dump).filter(reader -> reader.is(id));
     }
 
     private static Optional<TransactionReader> byGtid(Session upstream, GtidSet gtid) {
@@ -179,7 +185,7 @@ final class TransactionReader {
     /** A GTID comes twice if a crash has cut its first transaction short. */
     private static Optional<TransactionReader> inDomain(
             Session upstream, Gtid wanted, DomainGtids others, Predicate<TransactionReader> fits) {
-        Dump dump = Dump.startBefore(upstream, wanted, others);
+        Dump dump = Dump.startBefore(upstream, List.of(wanted), others);
         for (Optional<TransactionReader> found = next(dump); found.isPresent(); found = next(dump)) {
             if (found.get().start.gtid() instanceof DomainGtids position) {
                 Gtid gtid = position.onlyMember().orElseThrow();
@@ -213,6 +219,21 @@ final class TransactionReader {
                     "the upstream's binlog has lost the end of a transaction that it once had",
                     PositionCheck.AFTER_A_LOSS);
         }
+    }
+
+    /** The events that follow the GTID event. Empty if they take more memory than this, or lack their end. */
+    Optional<List<Event>> bodyUpTo(int maxBytes) {
+        List<Event> events = new ArrayList<>(opening);
+        long bytes = opening.stream().mapToLong(Event::bytesInMemory).sum();
+        while (bytes <= maxBytes) {
+            Event event = read();
+            if (event == null) {
+                return state == State.ENDED ? Optional.of(events) : Optional.empty();
+            }
+            events.add(event);
+            bytes += event.bytesInMemory();
+        }
+        return Optional.empty();
     }
 
     private void readOn(Consumer<Event> events) {

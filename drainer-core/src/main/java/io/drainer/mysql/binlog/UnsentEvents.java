@@ -78,7 +78,7 @@ record UnsentEvents(SideConnections connections, DomainGtids held) {
 
     private Dump dump(Session upstream, Stretch stretch) {
         return stretch.from()
-                .map(last -> Dump.startBefore(upstream, last, held))
+                .map(last -> Dump.startBefore(upstream, List.of(last), held))
                 .orElseGet(() -> Dump.start(upstream, stretch.start(), false));
     }
 }

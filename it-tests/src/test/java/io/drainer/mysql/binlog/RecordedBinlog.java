@@ -27,6 +27,7 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -111,8 +112,8 @@ final class RecordedBinlog {
             }
 
             @Override
-            public Optional<TransactionId> findPrepared(String xid, Position at) {
-                return Optional.empty();
+            public Map<String, TransactionId> findPrepared(String xid, Position at) {
+                return Map.of();
             }
 
             @Override
@@ -137,6 +138,11 @@ final class RecordedBinlog {
 
             @Override
             public void fetchAgain(TransactionId transaction, Consumer<Event> body) {
+                throw new AssertionError("a transaction this small waits in memory");
+            }
+
+            @Override
+            public void fetchTogether(Collection<TransactionId> transactions, Keeper keeper) {
                 throw new AssertionError("a transaction this small waits in memory");
             }
         });

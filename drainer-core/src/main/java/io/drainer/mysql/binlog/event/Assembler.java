@@ -83,6 +83,11 @@ public final class Assembler {
                         .map(xid -> List.of(new Entry.Begin(failed.id()), new Entry.Resolved(xid), COMMIT)));
     }
 
+    /** Frees what it keeps on disk. May be called from any thread. */
+    public void close() {
+        xa.close();
+    }
+
     private DrainerException placed(DrainerException fault) {
         return open == null ? fault : fault.in(open.id().position());
     }

@@ -1,7 +1,10 @@
 package io.drainer.mysql.binlog.event;
 
+import static com.google.common.base.Preconditions.checkState;
 import static io.drainer.mysql.codec.MalformedBytesException.require;
 
+import com.google.common.io.ByteArrayDataInput;
+import com.google.common.io.ByteArrayDataOutput;
 import io.drainer.checkpoint.BinlogOffset;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
@@ -69,6 +72,11 @@ public final class Event {
     /** With header and checksum. */
     public int length() {
         return (int) ByteReader.littleEndian(bytes, LENGTH_AT, 4);
+    }
+
+    /** What it takes to keep it. */
+    public long bytesInMemory() {
+        return (long) length() + OVERHEAD_IN_MEMORY;
     }
 
     /** After a rotation, the new file. */
@@ -174,6 +182,21 @@ public final class Event {
         if (tail != null) {
             tail.finish();
         }
+    }
+
+    /** Writes an event that {@linkplain #isWhole is whole}, without its file and its writer. */
+    void writeTo(ByteArrayDataOutput output) {
+        checkState(isWhole(), "an event is kept before all of it has arrived");
+        output.writeInt(bytes.length);
+        output.write(bytes);
+        output.writeInt(bodyEnd);
+        output.writeLong(endOffset);
+    }
+
+    static Event readFrom(ByteArrayDataInput input, String file, Flavour writer) {
+        byte[] bytes = new byte[input.readInt()];
+        input.readFully(bytes);
+        return new Event(bytes, null, input.readInt(), file, input.readLong(), writer);
     }
 
     static DrainerException undecodable(MalformedBytesException cause, String file, long offset) {

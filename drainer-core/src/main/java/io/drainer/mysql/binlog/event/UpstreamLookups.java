@@ -7,6 +7,7 @@ import io.drainer.model.TransactionId;
 import io.drainer.model.table.Engine;
 import io.drainer.mysql.server.catalog.Collation;
 import io.drainer.mysql.server.catalog.TableFacts;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,12 +51,34 @@ public interface UpstreamLookups {
     /** The Unix time at which the table that has this name now was created or rebuilt. On MariaDB's InnoDB, or renamed. */
     Optional<Long> createdAt(TableName name);
 
-    /** The XA transaction that had this XID and awaited its outcome at a position, if the binlog still has it. */
-    Optional<TransactionId> findPrepared(String xid, Position at);
+    /**
+     * XA transactions that awaited their outcome at a position, by XID. The search ends with the binlog file that names this
+     * XID, so the result has that transaction if the binlog still does, and others by the way.
+     */
+    Map<String, TransactionId> findPrepared(String xid, Position at);
 
     /** The length of the transaction that starts here, for a server that does not log it. Empty if it was cut short. */
     OptionalLong lengthAt(BinlogOffset start);
 
     /** Hands over, once more, the events of a transaction that follow its GTID event. */
     void fetchAgain(TransactionId transaction, Consumer<Event> events);
+
+    /**
+     * Fetches transactions ahead of their use, with as few connections as it can. It leaves out those that it cannot get, and
+     * does not fail for them: they may never be needed, and {@link #fetchAgain} says what is wrong with one that is.
+     *
+     * @param transactions with positions of one kind
+     */
+    void fetchTogether(Collection<TransactionId> transactions, Keeper keeper);
+
+    /** Takes what {@link #fetchTogether} finds. */
+    interface Keeper {
+        boolean hasRoom();
+
+        /** The most {@link Event#bytesInMemory} that it takes for one transaction. */
+        int maxBytesEach();
+
+        /** The events are those that follow the GTID event. */
+        void keep(TransactionId transaction, List<Event> events);
+    }
 }

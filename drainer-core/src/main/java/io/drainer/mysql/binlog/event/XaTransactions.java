@@ -1,5 +1,6 @@
 package io.drainer.mysql.binlog.event;
 
+import static com.google.common.collect.ImmutableSet.toImmutableSet;
 import static io.drainer.mysql.codec.MalformedBytesException.require;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
@@ -10,10 +11,14 @@ import io.drainer.model.Progress;
 import io.drainer.model.TransactionId;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.ErrorCode;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,14 +26,28 @@ import org.jspecify.annotations.Nullable;
  * XA transactions that await their outcome. Their rows are logged at XA PREPARE and may be applied only at XA COMMIT,
  * any time later. Small ones wait in memory. The others, and all after a restart, are fetched from the upstream again.
  * One that was prepared before the node began is looked for in the earlier binlog.
+ *
+ * <p>The first commit that needs a fetch brings all others along into a {@link Spool}, since their commits may come in any
+ * order. One that the spool lacks, such as a large one, gets a connection of its own. Only that fetch can stop the node.
  */
 final class XaTransactions {
-    private static final int MAX_BYTES_EACH = 1 << 20;
+    /** Beside a larger transaction, a connection for it costs little. */
+    static final int MAX_BYTES_EACH = 1 << 20;
+
     private static final int MAX_BYTES_IN_ALL = 8 << 20;
+    private static final long MAX_BYTES_SPOOLED = 256 << 20;
 
     private final UpstreamLookups upstream;
     private final Position start;
     private final Map<String, Held> waiting = new HashMap<>();
+
+    /** Those that a search of the binlog before the start has come across. The stream may have settled them since. */
+    private final Map<String, TransactionId> beforeStart = new HashMap<>();
+
+    /** Those that are neither in memory nor known to be large, and that no fetch has looked for yet. */
+    private final Set<TransactionId> unfetched = new HashSet<>();
+
+    private final Spool spool = new Spool(Path.of(System.getProperty("java.io.tmpdir")), MAX_BYTES_SPOOLED);
     private long heldBytes;
 
     /** One transaction, with its events for as long as they fit. */
@@ -50,6 +69,7 @@ final class XaTransactions {
         this.upstream = upstream;
         this.start = from.position();
         from.prepared().forEach((xid, id) -> waiting.put(xid, new Held(id, null)));
+        unfetched.addAll(from.prepared().values());
     }
 
     void start(String xid, TransactionId id) {
@@ -63,10 +83,13 @@ final class XaTransactions {
             return;
         }
         held.events.add(event);
-        held.bytes += event.length() + Event.OVERHEAD_IN_MEMORY;
-        heldBytes += event.length() + Event.OVERHEAD_IN_MEMORY;
-        if (!event.isWhole() || held.bytes > MAX_BYTES_EACH || heldBytes > MAX_BYTES_IN_ALL) {
+        held.bytes += event.bytesInMemory();
+        heldBytes += event.bytesInMemory();
+        if (!event.isWhole() || held.bytes > MAX_BYTES_EACH) {
             release(held);
+        } else if (heldBytes > MAX_BYTES_IN_ALL) {
+            release(held);
+            unfetched.add(held.id);
         }
     }
 
@@ -77,12 +100,33 @@ final class XaTransactions {
             held.events.forEach(body);
             release(held);
         } else {
-            upstream.fetchAgain(held.id, event -> replay(event, body));
+            fetch(held.id, event -> replay(event, body));
         }
     }
 
+    private void fetch(TransactionId id, Consumer<Event> events) {
+        if (unfetched.contains(id)) {
+            // The stream's ids may be GTIDs, where a search gives offsets.
+            Set<TransactionId> alike = unfetched.stream()
+                    .filter(other -> other.position().getClass().isInstance(id.position()))
+                    .collect(toImmutableSet());
+            unfetched.removeAll(alike);
+            if (alike.size() > 1) {
+                upstream.fetchTogether(alike, spool);
+            }
+        }
+        spool.take(id).ifPresentOrElse(kept -> kept.forEach(events), () -> upstream.fetchAgain(id, events));
+    }
+
     private Held preparedBeforeStart(String xid) {
-        return upstream.findPrepared(xid, start)
+        if (!beforeStart.containsKey(xid)) {
+            upstream.findPrepared(xid, start).forEach((found, id) -> {
+                if (beforeStart.putIfAbsent(found, id) == null && !waiting.containsKey(found)) {
+                    unfetched.add(id);
+                }
+            });
+        }
+        return Optional.ofNullable(beforeStart.get(xid))
                 .map(id -> new Held(id, null))
                 .orElseThrow(
                         () -> new DrainerException(
@@ -97,6 +141,16 @@ final class XaTransactions {
         if (held != null) {
             release(held);
         }
+        TransactionId id = held != null ? held.id : beforeStart.get(xid);
+        if (id != null) {
+            unfetched.remove(id);
+            spool.forget(id);
+        }
+    }
+
+    /** May be called from any thread. */
+    void close() {
+        spool.close();
     }
 
     private static void replay(Event event, Consumer<Event> body) {

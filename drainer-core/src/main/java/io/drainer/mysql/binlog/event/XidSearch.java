@@ -5,10 +5,16 @@ import io.drainer.checkpoint.DomainGtids;
 import io.drainer.checkpoint.Position;
 import io.drainer.model.TransactionId;
 import io.drainer.mysql.codec.MalformedBytesException;
-import java.util.Optional;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Finds in one binlog file the last that became of an XID up to a position. An XID may be used again and again. */
+/**
+ * Finds in one binlog file the last that became of an XID up to a position, and by the way the other XA transactions that
+ * then awaited their outcome. An XID may be used again and again.
+ */
 public final class XidSearch {
     /** Longer than any statement that names an XID, with its settings. */
     private static final int LONGEST_STATEMENT = 2048;
@@ -19,14 +25,19 @@ public final class XidSearch {
     /** The transaction whose events are arriving, unless it lies beyond the position. */
     private @Nullable Candidate current;
 
-    private @Nullable TransactionId prepared;
+    private final Map<String, TransactionId> prepared = new HashMap<>();
+    private final Set<String> settled = new HashSet<>();
     private boolean mentioned;
 
-    /** What a transaction does to the XID. It counts only if the transaction was written to its end. */
+    /** What a transaction does to an XID. It counts only if the transaction was written to its end. */
     private static final class Candidate {
         final GtidEvent start;
         final TransactionExtent extent;
-        boolean mentions;
+
+        @Nullable
+        String xid;
+
+        boolean settles;
         boolean prepares;
 
         Candidate(GtidEvent start, TransactionExtent extent) {
@@ -58,8 +69,8 @@ public final class XidSearch {
         current = null;
         if (position == null || upTo.covers(position)) {
             current = new Candidate(start, new TransactionExtent(event));
-            current.prepares = xid.equals(start.preparedXid());
-            current.mentions = current.prepares;
+            current.xid = start.preparedXid();
+            current.prepares = current.xid != null;
         }
     }
 
@@ -76,11 +87,16 @@ public final class XidSearch {
     private void step(Candidate transaction, Event event) {
         TransactionExtent.State state = transaction.extent.accept(event);
         within(transaction, event);
-        if (state == TransactionExtent.State.ENDED && transaction.mentions) {
-            mentioned = true;
-            prepared = transaction.prepares
-                    ? new TransactionId(event.end(), transaction.start.commitMicros(), transaction.extent.length())
-                    : null;
+        String named = transaction.xid;
+        if (state == TransactionExtent.State.ENDED && named != null) {
+            mentioned |= named.equals(xid);
+            if (transaction.prepares) {
+                prepared.put(
+                        named,
+                        new TransactionId(event.end(), transaction.start.commitMicros(), transaction.extent.length()));
+            } else if (prepared.remove(named) == null && transaction.settles) {
+                settled.add(named);
+            }
         }
         if (state != TransactionExtent.State.OPEN) {
             current = null;
@@ -92,9 +108,11 @@ public final class XidSearch {
             CompressedTransaction.unpack(event, inner -> within(transaction, inner));
         } else if (event.type() == EventType.QUERY && event.length() < LONGEST_STATEMENT) {
             QueryEvent query = new QueryEvent(event);
-            if (query.argument().equals(xid) && query.kind() != QueryEvent.Kind.XA_END) {
-                transaction.mentions = true;
-                transaction.prepares = query.kind() == QueryEvent.Kind.XA_START;
+            boolean starts = query.kind() == QueryEvent.Kind.XA_START;
+            if (starts || query.kind() == QueryEvent.Kind.XA_COMMIT || query.kind() == QueryEvent.Kind.XA_ROLLBACK) {
+                transaction.xid = query.argument();
+                transaction.prepares = starts;
+                transaction.settles = !starts;
             }
         } else if (event.type() == EventType.XA_PREPARE && transaction.prepares) {
             boolean onePhase = event.body().unsignedByte() != 0;
@@ -107,8 +125,13 @@ public final class XidSearch {
         return mentioned;
     }
 
-    /** Where the XID was prepared, by file and offset, if it then still awaited its outcome. */
-    public Optional<TransactionId> prepared() {
-        return Optional.ofNullable(prepared);
+    /** Where those were prepared, by file and offset, whose outcome this file lacks. */
+    public Map<String, TransactionId> prepared() {
+        return prepared;
+    }
+
+    /** The XIDs whose outcome this file has, although it has not prepared them. */
+    public Set<String> settledFromEarlierFiles() {
+        return settled;
     }
 }

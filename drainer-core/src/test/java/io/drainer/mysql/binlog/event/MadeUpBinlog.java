@@ -18,6 +18,7 @@ import io.drainer.mysql.server.catalog.TableFacts;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -160,8 +161,8 @@ abstract class MadeUpBinlog implements EntryOutput, UpstreamLookups {
     }
 
     @Override
-    public Optional<TransactionId> findPrepared(String xid, Position at) {
-        return Optional.empty();
+    public Map<String, TransactionId> findPrepared(String xid, Position at) {
+        return Map.of();
     }
 
     @Override
@@ -186,6 +187,11 @@ abstract class MadeUpBinlog implements EntryOutput, UpstreamLookups {
 
     @Override
     public void fetchAgain(TransactionId transaction, Consumer<Event> events) {
+        throw new AssertionError("nothing here is prepared");
+    }
+
+    @Override
+    public void fetchTogether(Collection<TransactionId> transactions, Keeper keeper) {
         throw new AssertionError("nothing here is prepared");
     }
 }

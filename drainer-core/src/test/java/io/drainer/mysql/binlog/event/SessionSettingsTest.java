@@ -18,6 +18,7 @@ import io.drainer.mysql.server.Flavour;
 import io.drainer.mysql.server.catalog.Collation;
 import io.drainer.mysql.server.catalog.TableFacts;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
@@ -127,7 +128,7 @@ final class SessionSettingsTest implements UpstreamLookups {
     }
 
     @Override
-    public Optional<TransactionId> findPrepared(String xid, Position at) {
+    public Map<String, TransactionId> findPrepared(String xid, Position at) {
         throw new AssertionError("not a matter of settings");
     }
 
@@ -138,6 +139,11 @@ final class SessionSettingsTest implements UpstreamLookups {
 
     @Override
     public void fetchAgain(TransactionId transaction, Consumer<Event> events) {
+        throw new AssertionError("not a matter of settings");
+    }
+
+    @Override
+    public void fetchTogether(Collection<TransactionId> transactions, Keeper keeper) {
         throw new AssertionError("not a matter of settings");
     }
 }
