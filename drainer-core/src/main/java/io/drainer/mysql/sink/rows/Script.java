@@ -185,9 +185,12 @@ public final class Script {
     /** Notes that the statements of this group come next. */
     void begin(Plan.StepGroup<Target> group) {
         if (group.inTurn() && firstInTurn > packets.size()) {
-            // What runs ahead may be rolled back and run again, so it leaves the switch as it found it.
+            // What runs ahead may be rolled back and run again, so it leaves the switches as it found them.
+            boolean checks = checksOn;
             switchForeignKeys(false);
+            switchChecks(true);
             firstInTurn = packets.size();
+            switchChecks(checks);
         }
         steps += group.steps().size();
         stepsAhead += firstInTurn > packets.size() ? group.steps().size() : 0;
@@ -244,12 +247,20 @@ public final class Script {
 
     /** As {@link #run}, for those that depend on no earlier batch. */
     public void runAhead(Session session) {
-        run(session, packets.subList(0, Math.min(firstInTurn, packets.size())));
+        run(session, ahead());
     }
 
     /** The same for the others. */
     public void runInTurn(Session session) {
-        run(session, packets.subList(Math.min(firstInTurn, packets.size()), packets.size()));
+        run(session, inTurn());
+    }
+
+    private List<Packet> ahead() {
+        return packets.subList(0, Math.min(firstInTurn, packets.size()));
+    }
+
+    private List<Packet> inTurn() {
+        return packets.subList(ahead().size(), packets.size());
     }
 
     private void run(Session session, List<Packet> some) {
@@ -297,9 +308,13 @@ public final class Script {
         throw expected.unmetBy(count);
     }
 
-    /** One line for each packet. */
+    /** One line for each packet, and one before those that wait for their turn. */
     @Override
     public String toString() {
-        return packets.stream().map(packet -> packet.sql().toString()).collect(joining("\n"));
+        return lines(ahead()) + (inTurn().isEmpty() ? "" : "\n-- in turn\n" + lines(inTurn()));
+    }
+
+    private static String lines(List<Packet> some) {
+        return some.stream().map(packet -> packet.sql().toString()).collect(joining("\n"));
     }
 }
