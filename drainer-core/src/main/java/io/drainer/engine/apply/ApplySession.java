@@ -113,7 +113,7 @@ final class ApplySession implements AutoCloseable {
                     "tables are still to be copied, which takes the MySQL upstream and downstream that the copy began with",
                     "use 'drainer run' with those");
         }
-        return tables.session();
+        return tables.lendToCopy();
     }
 
     Optional<TableSession> waitingForCopy() {

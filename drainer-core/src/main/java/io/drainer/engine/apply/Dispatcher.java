@@ -97,6 +97,11 @@ final class Dispatcher {
         pool.shrinkBut(List.of());
     }
 
+    /** No batch may be running. */
+    void closeFurtherLanes() {
+        pool.shrinkToOne();
+    }
+
     /** Drops all lanes, from any thread. */
     void abort() {
         pool.abort();

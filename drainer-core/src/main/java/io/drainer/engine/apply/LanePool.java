@@ -97,14 +97,24 @@ final class LanePool {
 
     /** Closes the lanes that have not been needed for a while. */
     void shrinkBut(Collection<Lane> busy) {
-        removeIdle(busy).forEach(Lane::close);
+        removeIdle(busy, IDLE_LIMIT).forEach(Lane::close);
     }
 
-    private synchronized List<Lane> removeIdle(Collection<Lane> busy) {
+    /** Closes all lanes but the first. None may be busy. */
+    void shrinkToOne() {
+        parts.writers().await(opening());
+        removeIdle(List.of(), Duration.ZERO).forEach(Lane::close);
+    }
+
+    private synchronized CompletableFuture<Void> opening() {
+        return opening;
+    }
+
+    private synchronized List<Lane> removeIdle(Collection<Lane> busy, Duration limit) {
         List<Lane> idle = new ArrayList<>();
         for (int slot = open.size() - 1; slot > 0 && opening.isDone() && !aborted; slot--) {
             Open last = open.get(slot);
-            if (busy.contains(last.lane) || last.unused.elapsed().compareTo(IDLE_LIMIT) < 0) {
+            if (busy.contains(last.lane) || last.unused.elapsed().compareTo(limit) < 0) {
                 break;
             }
             idle.add(open.remove(slot).lane);

@@ -165,6 +165,12 @@ final class TableDelivery implements Delivery {
         dispatcher.ifPresentOrElse(Dispatcher::settle, committer::await);
     }
 
+    /** A copy may take hours, and counts on the connections that the lanes hold. No batch may be running. */
+    TableSession lendToCopy() {
+        dispatcher.ifPresent(Dispatcher::closeFurtherLanes);
+        return session;
+    }
+
     @Override
     public void abort() {
         dispatcher.ifPresent(Dispatcher::abort);

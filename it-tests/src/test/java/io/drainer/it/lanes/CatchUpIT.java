@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
 import io.drainer.app.WiredNode;
+import io.drainer.checkpoint.NodeState;
 import io.drainer.it.fixture.QueryProxy;
 import io.drainer.it.fixture.TcpProxy;
 import java.io.IOException;
@@ -102,6 +103,24 @@ final class CatchUpIT extends BacklogTest {
             gate.open();
             awaitComplete(running);
         }
+    }
+
+    /** The numbers that the ALTER gives out are not logged, so the table is copied, once the upstream lets the node read it. */
+    @Test
+    void aCopyAmidABacklogGetsTheLanesConnections() throws SQLException {
+        try (Gate gate = backlog();
+                WiredNode.Running running = WiredNode.start(drainer)) {
+            running.await("several lanes", gate::holdsSeveralLanes);
+            write("ALTER TABLE journal ADD id SERIAL");
+            try (Connection user = upstream.connect()) {
+                execute(user, "LOCK TABLES " + database + ".journal WRITE");
+                gate.open();
+                running.await("the copy", () -> running.node().health().report().state() == NodeState.COPYING);
+                running.await("one lane", () -> furtherLanes() == 0);
+            }
+            running.await("its end", () -> running.node().health().report().state() == NodeState.RUNNING);
+        }
+        assertEqualSides();
     }
 
     /** The node sets the params again after DDL. */
