@@ -33,13 +33,8 @@ final class Crashes {
             Set.of("save", "revise", "claim", "release", "run", "runAhead", "runInTurn", "commit");
 
     /** A step has one name, whether or not it is taken on a lane. */
-    private static final Map<String, String> SYNONYMS = Map.of(
-            "LaneWrite.runAhead",
-            "Write.run",
-            "LaneWrite.runInTurn",
-            "Write.run",
-            "Lane.commit",
-            "TableConnection.commit");
+    private static final Map<String, String> SYNONYMS =
+            Map.of("LaneWrite.runAhead", "Write.run", "Lane.commit", "TableConnection.commit");
 
     /** The sink has to get its own lanes and writes back, and not what stands in for them. */
     private final Map<Object, Object> targets = new MapMaker().weakKeys().makeMap();
