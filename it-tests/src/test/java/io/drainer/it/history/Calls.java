@@ -3,24 +3,23 @@ package io.drainer.it.history;
 import com.google.common.base.Throwables;
 import com.google.common.collect.ImmutableSet;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.drainer.checkpoint.CheckpointStore;
 import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.model.error.OutageException;
+import io.drainer.spi.Lane;
+import io.drainer.spi.LaneWrite;
+import io.drainer.spi.Lanes;
 import io.drainer.spi.SchemaChange;
-import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
-import io.drainer.spi.TableCatalog;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.copy.Snapshot;
 import io.drainer.spi.copy.Snapshots;
 import io.drainer.spi.copy.TargetCatalog;
 import io.drainer.spi.copy.UpstreamCatalog;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Stands between one process and its source, sink and store, real or not, so that any call can meet a mishap. */
@@ -40,61 +39,37 @@ final class Calls {
             TargetCatalog.class,
             TableConnection.class,
             TableConnection.Write.class,
+            Lane.class,
+            LaneWrite.class,
             SchemaChange.class,
             CheckpointWriter.class);
-    /** The methods that ask no server. */
-    private static final ImmutableSet<String> LOCAL = ImmutableSet.of(
-            "location",
-            "close",
-            "abort",
-            "removal",
-            "copiesAtFirstStart",
-            "lacksConnections",
-            "join",
-            "joinsTransactions",
-            "inTransaction",
-            "written",
-            "referenced",
-            "databaseDefaults",
-            "claimName",
-            "toString");
-
-    /** Those that change nothing downstream. */
-    private static final ImmutableSet<String> READS = ImmutableSet.of(
-            "node",
-            "checkpoint",
-            "revision",
-            "claims",
-            "lastMark",
-            "requireWritable",
-            "isTransactional",
-            "prepare",
-            "evidence");
-
-    private record Delayed(Object target, Method method, List<Object> arguments) {}
-
     private final Tally tally;
+    private final Baton baton;
+    private final boolean blocksForReal;
+    private final Runnable check;
     private final Runnable freeze;
     private final List<AutoCloseable> connections = new ArrayList<>();
+    private @Nullable LaneWatch lanes;
     private Step.@Nullable Trap trap;
     private int toSkip;
     private @Nullable Runnable interlude;
     private int callsToInterlude;
-    private @Nullable Delayed delayed;
+    private @Nullable Invocation delayed;
     private boolean crashed;
     private boolean mayHaveWritten;
-    private @Nullable Throwable failureOfFreeze;
+    private @Nullable Throwable failureOfTest;
 
-    Calls(Tally tally, Runnable freeze) {
-        this.tally = tally;
+    /** {@code check} has the promises checked, which is done after every commit and every save. */
+    Calls(Stage stage, Baton baton, Runnable check, Runnable freeze) {
+        this.tally = stage.tally;
+        this.baton = baton;
+        this.blocksForReal = stage.downstream.blocksForReal();
+        this.check = check;
         this.freeze = freeze;
     }
 
     <T> T watch(Class<T> type, Object target) {
-        return type.cast(Proxy.newProxyInstance(
-                type.getClassLoader(),
-                new Class<?>[] {type},
-                (proxy, method, arguments) -> call(target, method, arguments)));
+        return new Watched(this, target, false).as(type);
     }
 
     void set(Step.@Nullable Trap next) {
@@ -108,10 +83,10 @@ final class Calls {
         callsToInterlude = skip;
     }
 
-    /** What went wrong in the test during a freeze is kept from the product, which might handle it. */
-    void rethrowFailureOfFreeze() {
-        if (failureOfFreeze != null) {
-            Throwables.throwIfUnchecked(failureOfFreeze);
+    /** What the test has found inside a call is kept from the product, which might handle it or lose it on a writer. */
+    void rethrowFailureOfTest() {
+        if (failureOfTest != null) {
+            Throwables.throwIfUnchecked(failureOfTest);
         }
     }
 
@@ -122,76 +97,104 @@ final class Calls {
         return answer;
     }
 
+    boolean lanesOverlap() {
+        return lanes != null && baton.hasWriters() && lanes.busyLanes() >= 2;
+    }
+
     boolean hasCrashed() {
         return crashed;
     }
 
-    private @Nullable Object call(Object target, Method method, Object[] arguments) throws Throwable {
-        if (LOCAL.contains(method.getName())) {
-            return forward(target, method, arguments);
+    /** From now on no thread of the process reaches a server. */
+    void crash() {
+        crashed = true;
+    }
+
+    private Crash crashBecauseOf(Throwable failure) {
+        if (failureOfTest == null) {
+            failureOfTest = failure;
+        }
+        crash();
+        return new Crash();
+    }
+
+    @Nullable
+    Object make(Invocation call) throws Throwable {
+        try {
+            if (call.isLocal()) {
+                return forward(call);
+            }
+            // A real server would keep others waiting for the checkpoint's row, with the baton in their hands.
+            travel(call, !(blocksForReal && call.isOf(Step.Call.COMMIT)));
+            Object result = meetMishap(call);
+            travel(call, !blocksForReal);
+            return result;
+        } catch (AssertionError e) {
+            throw crashBecauseOf(e);
+        }
+    }
+
+    /** While a request or a reply is on its way, the other threads go on, and the process may die. */
+    private void travel(Invocation call, boolean takesTime) {
+        if (takesTime && !crashed) {
+            baton.pause(call.usualTime());
         }
         if (crashed) {
             throw new Crash();
         }
-        mayHaveWritten |=
-                !(target instanceof Source || target instanceof SourceStream || READS.contains(method.getName()));
-        if (interlude != null && kindOf(method) == Step.Call.COPY && callsToInterlude-- == 0) {
+    }
+
+    private @Nullable Object meetMishap(Invocation call) throws Throwable {
+        if (interlude != null && call.isOf(Step.Call.COPY) && callsToInterlude-- == 0) {
             tally.count(Tally.Event.WRITE_INSIDE_A_CALL_OF_THE_COPY);
             interlude.run();
         }
-        Step.Mishap mishap = spring(method);
+        Step.Mishap mishap = spring(call);
         if (mishap == null) {
-            Object result = forward(target, method, arguments);
-            if (delayed != null && kindOf(delayed.method()) == kindOf(method)) {
+            Object result = send(call);
+            if (delayed != null && delayed.kind() == call.kind()) {
                 deliver(delayed);
             }
             return result;
         }
+        tally.countMishap(mishap, call);
         if (mishap == Step.Mishap.ARRIVES_LATE) {
-            delayed = new Delayed(target, method, Arrays.asList(arguments));
+            delayed = call;
         }
         if (mishap == Step.Mishap.FREEZE) {
-            tally.count(Tally.Event.FREEZE_INSIDE_A_CALL);
             try {
                 freeze.run();
-            } catch (RuntimeException | AssertionError e) {
-                failureOfFreeze = e;
-                throw new Crash();
+            } catch (RuntimeException e) {
+                throw crashBecauseOf(e);
             }
-            return forward(target, method, arguments);
+            return send(call);
         }
-        boolean arrives = mishap == Step.Mishap.REPLY_LOST || mishap == Step.Mishap.CRASH_AFTER;
-        if (arrives) {
-            forward(target, method, arguments);
+        if (mishap == Step.Mishap.REPLY_LOST || mishap == Step.Mishap.CRASH_AFTER) {
+            send(call);
         }
         if (mishap == Step.Mishap.CRASH_BEFORE || mishap == Step.Mishap.CRASH_AFTER) {
-            tally.count(Tally.Event.CRASH);
-            crashed = true;
+            crash();
             throw new Crash();
         }
-        tally.count(arrives ? Tally.Event.REPLY_LOST : Tally.Event.REQUEST_LOST);
-        if (kindOf(method) == Step.Call.COMMIT) {
-            tally.count(Tally.Event.COMMIT_OF_UNKNOWN_OUTCOME);
-        }
-        String message = mishap + " in " + method.getName();
-        throw target instanceof CheckpointWriter
+        String message = mishap + " in " + call.method.getName();
+        throw call.target instanceof CheckpointWriter
                 ? new StoreException.Unavailable(message, null)
                 : new OutageException(message, null);
     }
 
-    private void deliver(Delayed call) throws Throwable {
+    private void deliver(Invocation call) throws Throwable {
         delayed = null;
         tally.count(Tally.Event.SAVE_ARRIVED_LATE);
         try {
-            forward(call.target(), call.method(), call.arguments().toArray());
+            forward(call);
         } catch (StoreException | OutageException refused) {
             return;
         }
         throw new AssertionError("ORDERED SAVES: a late save has overwritten a newer one");
     }
 
-    private Step.@Nullable Mishap spring(Method method) {
-        if (trap == null || (trap.call() != Step.Call.ANY && trap.call() != kindOf(method)) || toSkip-- > 0) {
+    private Step.@Nullable Mishap spring(Invocation call) {
+        if (trap == null || !call.isOf(trap.call()) || toSkip-- > 0) {
             return null;
         }
         Step.Mishap mishap = trap.mishap();
@@ -199,35 +202,31 @@ final class Calls {
         return mishap;
     }
 
-    private static Step.Call kindOf(Method method) {
-        return switch (method.getName()) {
-            case "commit" -> Step.Call.COMMIT;
-            case "save", "revise" -> Step.Call.SAVE;
-            case "run" -> method.getDeclaringClass() == SchemaChange.class ? Step.Call.DDL : Step.Call.ANY;
-            case "catalog", "snapshots" -> Step.Call.COPY;
-            default ->
-                method.getDeclaringClass() == TableCatalog.class
-                                || method.getDeclaringClass().getPackage().equals(Snapshot.class.getPackage())
-                        ? Step.Call.COPY
-                        : Step.Call.ANY;
-        };
+    @CanIgnoreReturnValue
+    private @Nullable Object send(Invocation call) throws Throwable {
+        mayHaveWritten |= call.mayWrite();
+        Object result = forward(call);
+        if (call.isOf(Step.Call.COMMIT) || (call.isOf(Step.Call.SAVE) && call.target instanceof CheckpointStore)) {
+            mayHaveWritten = false;
+            check.run();
+        }
+        return result;
     }
 
     @CanIgnoreReturnValue
-    private @Nullable Object forward(Object target, Method method, Object[] arguments) throws Throwable {
-        Object result;
-        try {
-            result = method.invoke(target, arguments);
-        } catch (InvocationTargetException e) {
-            throw e.getCause();
+    private @Nullable Object forward(Invocation call) throws Throwable {
+        Object result = call.proceed();
+        if (result instanceof Optional<?> optional && optional.orElse(null) instanceof Lanes offered) {
+            lanes = new LaneWatch(offered, tally);
+            return Optional.of(watch(Lanes.class, lanes));
         }
-        if (!WATCHED_RESULTS.contains(method.getReturnType()) || Proxy.isProxyClass(result.getClass())) {
+        if (!WATCHED_RESULTS.contains(call.method.getReturnType())) {
             return result;
         }
         if (result instanceof AutoCloseable connection) {
-            connections.add(connection);
+            connections.add(connection instanceof Lane lane && call.target instanceof Lanes ? lane::abort : connection);
         }
-        return watch(method.getReturnType(), result);
+        return new Watched(this, result, call.onFurtherLane).as(call.method.getReturnType());
     }
 
     /** As the system does when a process ends, for those too that the process never learnt of. */

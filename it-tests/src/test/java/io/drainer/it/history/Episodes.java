@@ -3,6 +3,7 @@ package io.drainer.it.history;
 import com.google.common.collect.ImmutableList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.function.IntFunction;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -17,6 +18,12 @@ final class Episodes {
             .as((table, key, rows) -> new Step.Write(table, key, rows + 1));
     private static final Arbitrary<Step.Mishap> MISHAPS =
             Arbitraries.of(EnumSet.complementOf(EnumSet.of(Step.Mishap.ARRIVES_LATE)));
+
+    private static final Arbitrary<Step.Backlog> BACKLOGS = Combinators.combine(NODES, below(20), below(1_000_000))
+            .as((node, transactions, seed) -> new Step.Backlog(node, transactions + 12, seed));
+
+    /** So many polls receive any backlog, and so many batches apply it. */
+    private static final int ALL = 40;
 
     private Episodes() {}
 
@@ -83,6 +90,52 @@ final class Episodes {
                 trapped(Step.Call.SAVE, 4, Arbitraries.just(Step.Mishap.ARRIVES_LATE)),
                 trapped(Step.Call.COMMIT, 4, MISHAPS),
                 trapped(Step.Call.DDL, 4, MISHAPS));
+    }
+
+    /** Episodes that strike while a backlog is being applied on several lanes. */
+    static List<Arbitrary<List<Step>>> kindsForLanes() {
+        return List.of(
+                backlogLeftHalfApplied(),
+                trappedInBacklog(Step.Call.FURTHER_LANE, 20),
+                trappedInBacklog(Step.Call.FURTHER_LANE, 20),
+                trappedInBacklog(Step.Call.COMMIT_OF_A_FURTHER_LANE, 3),
+                trappedInBacklog(Step.Call.COMMIT, 8),
+                trappedInBacklog(Step.Call.SAVE, 16),
+                trappedInBacklog(Step.Call.ANY, 150),
+                amidBacklog(node -> List.of(new Step.Kill(node))),
+                amidBacklog(node -> List.of(new Step.Recover(node))),
+                amidBacklog(node -> List.of(new Step.Cut(Step.Side.DOWNSTREAM))),
+                amidBacklog(node -> List.of(new Step.Outage(Step.Side.DOWNSTREAM, 1), new Step.Work(node, 0, 3))),
+                amidBacklog(node -> List.of(new Step.DropTable(node), new Step.Work(node, ALL, ALL))),
+                amidBacklog(node -> List.of(new Step.Replace(node, 0), new Step.WorkOfReplaced(node, 0, 3))),
+                amidBacklog(node -> List.of(
+                        new Step.Replace(node, 1), new Step.Work(node, ALL, 3), new Step.WorkOfReplaced(node, 0, 3))));
+    }
+
+    /** Whatever comes next finds lanes in the middle of their transactions. */
+    static Arbitrary<List<Step>> backlogLeftHalfApplied() {
+        return amidBacklog(node -> List.of());
+    }
+
+    private static Arbitrary<List<Step>> amidBacklog(IntFunction<List<Step>> then) {
+        return Combinators.combine(BACKLOGS, below(8))
+                .as((backlog, applies) -> ImmutableList.<Step>builder()
+                        .add(
+                                new Step.Work(backlog.node(), ALL, ALL),
+                                backlog,
+                                new Step.Work(backlog.node(), ALL, applies + 5))
+                        .addAll(then.apply(backlog.node()))
+                        .build());
+    }
+
+    /** After a freeze, the last step is the successor's. */
+    private static Arbitrary<List<Step>> trappedInBacklog(Step.Call call, int skips) {
+        return Combinators.combine(BACKLOGS, below(skips), MISHAPS, below(6))
+                .as((backlog, skip, mishap, applies) -> List.of(
+                        backlog,
+                        new Step.Trap(backlog.node(), call, skip, mishap),
+                        new Step.Work(backlog.node(), ALL, ALL),
+                        new Step.Work(backlog.node(), ALL, applies)));
     }
 
     /** A write's first table is one of the node's with the same number. */

@@ -3,10 +3,13 @@ package io.drainer.it.history;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableList;
+import io.drainer.engine.apply.Writers;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
@@ -24,8 +27,18 @@ public record History(Setup setup, List<Step> steps) {
      * @param overlap whether the last node also wants a table of the first
      * @param joined whether the store can join the downstream's transactions
      * @param copies whether the nodes begin with a copy
+     * @param lanes the most that a node may use
+     * @param schedule the seed that decides how the threads of each process take turns
      */
-    public record Setup(int nodes, boolean overlap, boolean joined, boolean copies, int batchRows, int relayBytes) {
+    public record Setup(
+            int nodes,
+            boolean overlap,
+            boolean joined,
+            boolean copies,
+            int batchRows,
+            int relayBytes,
+            int lanes,
+            long schedule) {
         int tables() {
             return 2 * nodes;
         }
@@ -38,7 +51,7 @@ public record History(Setup setup, List<Step> steps) {
     /** Any mix of up to that many episodes. */
     public static Arbitrary<History> upTo(int episodes) {
         return of(
-                false,
+                setups(false),
                 Arbitraries.oneOf(Episodes.kinds())
                         .list()
                         .ofMaxSize(episodes)
@@ -53,7 +66,7 @@ public record History(Setup setup, List<Step> steps) {
                 .ofMaxSize(episodes)
                 .withSizeDistribution(RandomDistribution.uniform());
         return of(
-                true,
+                setups(true),
                 Combinators.combine(Episodes.content(), later)
                         .as((content, rest) -> ImmutableList.<List<Step>>builder()
                                 .add(content)
@@ -61,15 +74,31 @@ public record History(Setup setup, List<Step> steps) {
                                 .build()));
     }
 
+    /** Nodes that fall behind and catch up on lanes. Two thirds of the episodes aim at those. */
+    public static Arbitrary<History> withBacklogs(int episodes) {
+        Arbitrary<List<Step>> aimed = Arbitraries.oneOf(Episodes.kindsForLanes());
+        return of(
+                setups(
+                        false,
+                        Arbitraries.of(4, 5, 8),
+                        Arbitraries.of(1 << 20, 1 << 20, 1500),
+                        Arbitraries.of(2, 3, 16, 16)),
+                Arbitraries.oneOf(aimed, aimed, Arbitraries.oneOf(Episodes.kinds()))
+                        .list()
+                        .ofMaxSize(episodes)
+                        .withSizeDistribution(RandomDistribution.uniform()));
+    }
+
     /** Nearly every kind of episode once, in any order: for servers that leave time for only a few histories. */
     public static Arbitrary<History> withEveryFault() {
         // That each may be left out lets a failure shrink.
-        List<Arbitrary<List<Step>>> optional = Episodes.kinds().stream()
+        List<Arbitrary<List<Step>>> optional = Stream.concat(
+                        Episodes.kinds().stream(), Stream.of(Episodes.backlogLeftHalfApplied()))
                 .map(kind ->
                         Arbitraries.frequencyOf(Tuple.of(1, Arbitraries.just(List.<Step>of())), Tuple.of(19, kind)))
                 .toList();
         return of(
-                false,
+                setups(false),
                 Combinators.combine(
                                 Combinators.combine(optional).as(List::copyOf),
                                 Arbitraries.longs().withDistribution(RandomDistribution.uniform()))
@@ -80,14 +109,27 @@ public record History(Setup setup, List<Step> steps) {
                         }));
     }
 
-    private static Arbitrary<History> of(boolean copies, Arbitrary<List<List<Step>>> episodes) {
-        Arbitrary<Setup> setups = Combinators.combine(
+    private static Arbitrary<Setup> setups(boolean copies) {
+        return setups(copies, Arbitraries.of(100, 5, 2), Arbitraries.of(1 << 20, 1500, 400), Arbitraries.of(1, 16, 16));
+    }
+
+    private static Arbitrary<Setup> setups(
+            boolean copies, Arbitrary<Integer> batchRows, Arbitrary<Integer> relayBytes, Arbitrary<Integer> mostLanes) {
+        return Combinators.combine(
                         Arbitraries.of(2, 3, 4, MOST_NODES),
                         Arbitraries.of(false, false, true),
                         Arbitraries.of(true, true, false),
-                        Arbitraries.of(100, 5, 2),
-                        Arbitraries.of(1 << 20, 1500, 400))
-                .as((nodes, overlap, joined, rows, bytes) -> new Setup(nodes, overlap, joined, copies, rows, bytes));
+                        batchRows,
+                        relayBytes,
+                        mostLanes,
+                        Arbitraries.longs()
+                                .withDistribution(RandomDistribution.uniform())
+                                .withoutEdgeCases())
+                .as((nodes, overlap, joined, rows, bytes, lanes, schedule) ->
+                        new Setup(nodes, overlap, joined, copies, rows, bytes, lanes, schedule));
+    }
+
+    private static Arbitrary<History> of(Arbitrary<Setup> setups, Arbitrary<List<List<Step>>> episodes) {
         return Combinators.combine(setups, episodes)
                 .as((setup, each) ->
                         new History(setup, each.stream().flatMap(List::stream).toList()));
@@ -95,7 +137,13 @@ public record History(Setup setup, List<Step> steps) {
 
     /** Plays the history, then ends all faults and lets the nodes catch up. Fails at the first broken promise. */
     public void play(HistoryUpstream upstream, HistoryDownstream downstream, Tally tally) {
-        try (Playback playback = new Playback(this, upstream, downstream, tally)) {
+        play(upstream, downstream, tally, UnaryOperator.identity());
+    }
+
+    /** The same, with something between each applier and its writers. */
+    public void play(
+            HistoryUpstream upstream, HistoryDownstream downstream, Tally tally, UnaryOperator<Writers> writers) {
+        try (Playback playback = new Playback(this, upstream, downstream, tally, writers)) {
             playback.run();
         }
     }

@@ -10,7 +10,11 @@ public interface HistoryDownstream extends Link {
     /** The same on the upstream. It also prefixes the node-ids. */
     String database();
 
-    TableSink newSink();
+    /** The sink of a new process, whose threads wait through this baton. */
+    TableSink newSink(Baton baton);
+
+    /** Whether a call that has to wait for a lock keeps the baton meanwhile. */
+    boolean blocksForReal();
 
     /** The store as the nodes reach it. If it joins transactions, it shares the downstream's outages. */
     CheckpointStore store();

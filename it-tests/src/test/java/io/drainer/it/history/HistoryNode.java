@@ -89,6 +89,7 @@ final class HistoryNode {
     void kill() {
         for (NodeProcess process : processes) {
             if (!frozen.contains(process)) {
+                stage.tally.countIf(process.calls.lanesOverlap(), Tally.Event.KILL_WHILE_LANES_OVERLAP);
                 process.kill();
             }
         }
@@ -170,6 +171,7 @@ final class HistoryNode {
         if (!frozen.contains(process) && start(process, true)) {
             receive(process, receives);
             apply(process, applies);
+            stage.tally.countIf(process.calls.lanesOverlap(), Tally.Event.LANES_OVERLAPPED_BETWEEN_STEPS);
         }
     }
 
@@ -206,7 +208,8 @@ final class HistoryNode {
     private boolean apply(NodeProcess process, int batches) {
         AtomicBoolean busy = new AtomicBoolean(true);
         for (int batch = 0; batch < batches && busy.get(); batch++) {
-            stage.pass(Duration.ofMillis(250));
+            // Time that passed beside running writers would tell the applier that lanes are of no use.
+            stage.pass(Duration.ofMillis(process.baton.hasWriters() ? 0 : 250));
             if (!act(process, () -> busy.set(process.apply()))) {
                 return false;
             }
@@ -235,8 +238,8 @@ final class HistoryNode {
         } catch (Calls.Crash e) {
             // Handled below, because a crash on the writer is thrown only at the next step.
         }
-        process.calls.rethrowFailureOfFreeze();
-        if (process.calls.hasCrashed()) {
+        process.calls.rethrowFailureOfTest();
+        if (process.calls.hasCrashed() && !process.hasEnded()) {
             countIfCopying(Tally.Event.KILL_DURING_COPY);
             process.kill();
         }

@@ -10,6 +10,7 @@ import io.drainer.checkpoint.Report;
 import io.drainer.checkpoint.StoreException;
 import io.drainer.engine.apply.ApplyListener;
 import io.drainer.engine.apply.ApplySettings;
+import io.drainer.engine.apply.Writers;
 import io.drainer.engine.copy.Copier;
 import io.drainer.engine.copy.CopyThreads;
 import io.drainer.engine.node.DownstreamJobs;
@@ -36,10 +37,13 @@ import org.jspecify.annotations.Nullable;
 
 /** One process of a node: the product's own classes, stepped by hand where {@link Node} would use threads. */
 final class NodeProcess {
-    private static final ApplyListener NOBODY = new ApplyListener() {};
+    private static final Duration BETWEEN_STEPS = Duration.ofMillis(1);
 
     final Machine machine;
     final Calls calls;
+    final Baton baton;
+    private final Writers writers;
+    private final ApplyListener listener;
     private final NodeParts parts;
     private final UpstreamParts upstream;
     private final Takeover takeover;
@@ -49,8 +53,17 @@ final class NodeProcess {
 
     NodeProcess(NodeId id, Filter filter, Stage stage, Machine machine, Consumer<NodeProcess> freeze) {
         this.machine = machine;
-        this.calls = new Calls(stage.tally, () -> freeze.accept(this));
-        TableSink sink = calls.watch(TableSink.class, stage.downstream.newSink());
+        this.baton = stage.newBaton();
+        this.writers = stage.writers.apply(baton);
+        this.listener = new ApplyListener() {
+            @Override
+            public void fellBack() {
+                // A writer tells of giving way, and the applier of a failure.
+                stage.tally.countIf(!baton.isWithWriter(), Tally.Event.LANES_COLLIDED);
+            }
+        };
+        this.calls = new Calls(stage, baton, () -> stage.promises.checkAfter(id, lease), () -> freeze.accept(this));
+        TableSink sink = calls.watch(TableSink.class, stage.downstream.newSink(baton));
         Optional<Copier> copier = stage.upstream
                 .tableReader()
                 .map(reader -> new Copier(
@@ -70,7 +83,7 @@ final class NodeProcess {
                 filter,
                 sink,
                 false,
-                new ApplySettings(stage.setup.batchRows(), 1 << 20, 1, false),
+                new ApplySettings(stage.setup.batchRows(), 1 << 20, stage.setup.lanes(), false),
                 stage.setup.relayBytes(),
                 stage::now,
                 stage.ticker,
@@ -103,8 +116,8 @@ final class NodeProcess {
             lease = takeover.attempt().orElse(null);
         } else {
             pipeline = withUpstream
-                    ? Pipeline.start(parts, upstream, lease, Runnable::run, NOBODY, () -> {})
-                    : Pipeline.recover(parts, lease, Runnable::run, NOBODY);
+                    ? Pipeline.start(parts, upstream, lease, writers, listener, () -> {})
+                    : Pipeline.recover(parts, lease, writers, listener);
         }
     }
 
@@ -118,7 +131,8 @@ final class NodeProcess {
 
     /** Returns false once the relay log is applied. */
     boolean apply() {
-        return pipeline.jobs().step() != DownstreamJobs.Result.IDLE;
+        baton.pause(BETWEEN_STEPS);
+        return calls.hasCrashed() || pipeline.jobs().step() != DownstreamJobs.Result.IDLE;
     }
 
     /** Ends in good order, so that a successor need not wait. */
@@ -137,8 +151,10 @@ final class NodeProcess {
     /** Closing flushes nothing, so it does what the death of a process would. */
     void kill() {
         ended = true;
+        calls.crash();
         closePipeline();
         calls.closeConnections();
+        baton.awaitThat(() -> !baton.hasWriters());
         parts.folder().close();
     }
 

@@ -1,13 +1,15 @@
 package io.drainer.it.history;
 
 import io.drainer.checkpoint.NodeId;
+import io.drainer.engine.apply.Writers;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 
-/** Plays one history, on one thread. While a process is frozen inside a call, the next steps are played from that call. */
+/** Plays one history, on one thread at a time. While a process is frozen inside a call, the next steps are played from that call. */
 final class Playback implements AutoCloseable {
     private static final int STEPS_OF_A_FREEZE = 3;
     private static final int ROUNDS_TO_CATCH_UP = 300;
@@ -20,8 +22,13 @@ final class Playback implements AutoCloseable {
 
     private int played;
 
-    Playback(History history, HistoryUpstream upstream, HistoryDownstream downstream, Tally tally) {
-        this.stage = new Stage(history.setup(), upstream, downstream, tally);
+    Playback(
+            History history,
+            HistoryUpstream upstream,
+            HistoryDownstream downstream,
+            Tally tally,
+            UnaryOperator<Writers> writers) {
+        this.stage = new Stage(history.setup(), upstream, downstream, tally, writers);
         this.steps = history.steps().iterator();
         for (NodeId id : stage.wanted.keySet()) {
             jobs.add(new HistoryNode(id, stage, machine(jobs.size()), () -> play(STEPS_OF_A_FREEZE)));
@@ -49,6 +56,8 @@ final class Playback implements AutoCloseable {
     private void play(Step step) {
         if (step instanceof Step.Write write) {
             stage.timeline.write(write);
+        } else if (step instanceof Step.Backlog backlog) {
+            stage.timeline.write(backlog, jobs.size());
         } else if (step instanceof Step.DropTable drop) {
             stage.timeline.drop(drop.table());
         } else if (step instanceof Step.Work work) {

@@ -3,6 +3,7 @@ package io.drainer.it.history;
 import com.google.common.base.Ticker;
 import io.drainer.checkpoint.NodeId;
 import io.drainer.checkpoint.TableName;
+import io.drainer.engine.apply.Writers;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -10,7 +11,9 @@ import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -20,6 +23,7 @@ final class Stage implements AutoCloseable {
     final HistoryUpstream upstream;
     final HistoryDownstream downstream;
     final Tally tally;
+    final UnaryOperator<Writers> writers;
     final Timeline timeline;
     final Promises promises;
     /** The nodes, each with the tables that its filter matches. */
@@ -35,10 +39,18 @@ final class Stage implements AutoCloseable {
     };
 
     private final Set<Step.Side> down = EnumSet.noneOf(Step.Side.class);
+    private final Random seeds;
     private Duration elapsed = Duration.ZERO;
     private int processes;
 
-    Stage(History.Setup setup, HistoryUpstream upstream, HistoryDownstream downstream, Tally tally) {
+    Stage(
+            History.Setup setup,
+            HistoryUpstream upstream,
+            HistoryDownstream downstream,
+            Tally tally,
+            UnaryOperator<Writers> writers) {
+        this.writers = writers;
+        this.seeds = new Random(setup.schedule());
         this.setup = setup;
         this.upstream = upstream;
         this.downstream = downstream;
@@ -63,6 +75,10 @@ final class Stage implements AutoCloseable {
 
     void pass(Duration time) {
         elapsed = elapsed.plus(time);
+    }
+
+    Baton newBaton() {
+        return new Baton(new Random(seeds.nextLong()), this::pass);
     }
 
     String newOwner() {

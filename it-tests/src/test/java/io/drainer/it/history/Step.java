@@ -7,6 +7,9 @@ sealed interface Step {
     /** An upstream transaction over several tables, after the creation of those that do not exist. */
     record Write(int table, int key, int rows) implements Step {}
 
+    /** So many small transactions on the tables of one node, which are drawn from the seed. */
+    record Backlog(int node, int transactions, int seed) implements Step {}
+
     record DropTable(int table) implements Step {}
 
     /** The node's newest process, which is started if there is none, steps its receiver and then its applier. */
@@ -50,7 +53,10 @@ sealed interface Step {
         SAVE,
         DDL,
         /** To what a copy reads on either side. */
-        COPY
+        COPY,
+        /** On any lane but the first, or to open one. */
+        FURTHER_LANE,
+        COMMIT_OF_A_FURTHER_LANE
     }
 
     enum Mishap {

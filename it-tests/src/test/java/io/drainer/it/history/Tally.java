@@ -11,7 +11,8 @@ import java.util.stream.Stream;
 
 /** Counts what really happened, as opposed to what was planned, so that an idle generator shows. */
 public final class Tally {
-    enum Event {
+    /** First come those that every suite can have, and then those that take a copy, a backlog or the fake downstream. */
+    public enum Event {
         HISTORY,
         UPSTREAM_TRANSACTION,
         CHECKPOINT_MOVED,
@@ -34,6 +35,8 @@ public final class Tally {
         RELAY_SEGMENT_HARMED,
         RELAY_STALE,
         DISK_FILLED,
+        LANES_OVERLAPPED,
+        LANES_OVERLAPPED_BETWEEN_STEPS,
         TABLE_AHEAD_OF_THE_STREAM,
         TABLE_LEFT_UNFINISHED,
         TABLE_JOINED_A_RUNNING_COPY,
@@ -41,21 +44,68 @@ public final class Tally {
         KILL_DURING_COPY,
         OUTAGE_DURING_COPY,
         TAKEOVER_DURING_COPY,
-        SAVE_ARRIVED_LATE
+        SAVE_ARRIVED_LATE,
+        FOUR_LANES_OVERLAPPED,
+        PART_OF_A_BATCH_HELD_BACK,
+        CHECKPOINT_ON_A_FURTHER_LANE,
+        MARK_ON_A_FURTHER_LANE,
+        LANE_WAITED_FOR_A_LOCK,
+        LANE_BLOCKED_BY_A_LATER_ONE,
+        DEADLOCK,
+        LANE_GAVE_WAY,
+        LANES_COLLIDED,
+        LANE_REFUSED_FOR_LACK_OF_CONNECTIONS,
+        IDLE_LANE_CLOSED,
+        BUSY_LANE_ENDED_BY_A_SUCCESSOR,
+        KILL_WHILE_LANES_OVERLAP,
+        REQUEST_LOST_ON_A_FURTHER_LANE,
+        REPLY_LOST_ON_A_FURTHER_LANE,
+        COMMIT_OF_UNKNOWN_OUTCOME_ON_A_FURTHER_LANE,
+        CRASH_ON_A_FURTHER_LANE,
+        FREEZE_ON_A_FURTHER_LANE
     }
 
     private final Multiset<Event> counts = EnumMultiset.create(Event.class);
 
-    void count(Event event) {
+    public void count(Event event) {
         counts.add(event);
     }
 
-    /** Prints the counts, and fails if anything never happened that needs no copy. */
-    public void reportAndRequireAll(String title) {
-        report(title, EnumSet.range(Event.HISTORY, Event.DISK_FILLED).toArray(Event[]::new));
+    public void countIf(boolean happened, Event event) {
+        counts.add(event, happened ? 1 : 0);
     }
 
-    public void reportAndRequireAllWithCopies(String title) {
+    void countMishap(Step.Mishap mishap, Invocation call) {
+        switch (mishap) {
+            case REQUEST_LOST, ARRIVES_LATE ->
+                countLoss(call, Event.REQUEST_LOST, Event.REQUEST_LOST_ON_A_FURTHER_LANE);
+            case REPLY_LOST -> countLoss(call, Event.REPLY_LOST, Event.REPLY_LOST_ON_A_FURTHER_LANE);
+            case CRASH_BEFORE, CRASH_AFTER -> countIn(call, Event.CRASH, Event.CRASH_ON_A_FURTHER_LANE);
+            case FREEZE -> countIn(call, Event.FREEZE_INSIDE_A_CALL, Event.FREEZE_ON_A_FURTHER_LANE);
+        }
+    }
+
+    private void countLoss(Invocation call, Event anywhere, Event onFurtherLane) {
+        countIn(call, anywhere, onFurtherLane);
+        if (call.isOf(Step.Call.COMMIT)) {
+            countIn(call, Event.COMMIT_OF_UNKNOWN_OUTCOME, Event.COMMIT_OF_UNKNOWN_OUTCOME_ON_A_FURTHER_LANE);
+        }
+    }
+
+    private void countIn(Invocation call, Event anywhere, Event onFurtherLane) {
+        count(anywhere);
+        countIf(call.onFurtherLane, onFurtherLane);
+    }
+
+    /** Prints the counts, and fails if anything never happened that every suite can have. */
+    public void reportAndRequireAll(String title) {
+        report(
+                title,
+                EnumSet.range(Event.HISTORY, Event.LANES_OVERLAPPED_BETWEEN_STEPS)
+                        .toArray(Event[]::new));
+    }
+
+    public void reportAndRequireAllOfASimulation(String title) {
         report(title, Event.values());
     }
 

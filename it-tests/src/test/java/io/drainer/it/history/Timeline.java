@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class Timeline {
     private static final int KEYS = 6;
 
+    /** Enough that most changes of a batch depend on no batch just before it, and few enough that some do. */
+    private static final int KEYS_OF_A_BACKLOG = 20;
+
     private record Moment(Position position, Map<TableName, Map<Integer, Long>> tables) {}
 
     private final HistoryUpstream upstream;
@@ -22,8 +26,11 @@ final class Timeline {
     private final Tally tally;
     private final List<Moment> moments = new ArrayList<>();
     private final Map<TableName, Map<Integer, Long>> tables = new HashMap<>();
-    /** No value is written twice, so a row shows which write it came from. */
+    /** Values are new unless they are handed over, so a row shows which write it came from, and no two hold the same. */
     private long lastValue;
+
+    /** For each table, the latest change that gave up a value which no other row has taken yet. */
+    private final Map<TableName, HistoryUpstream.Change> releases = new HashMap<>();
 
     Timeline(HistoryUpstream upstream, List<TableName> names, Tally tally) {
         this.upstream = upstream;
@@ -35,11 +42,7 @@ final class Timeline {
         List<TableName> targets = IntStream.range(0, write.rows())
                 .mapToObj(row -> names.get((write.table() + row * row) % names.size()))
                 .toList();
-        for (TableName table : targets) {
-            if (tables.putIfAbsent(table, Map.of()) == null) {
-                record(upstream.createTable(table));
-            }
-        }
+        targets.forEach(this::createIfAbsent);
         List<HistoryUpstream.Change> changes = new ArrayList<>();
         for (int row = 0; row < write.rows(); row++) {
             changes.add(change(targets.get(row), (write.key() + row / 2) % KEYS));
@@ -47,12 +50,48 @@ final class Timeline {
         record(upstream.commit(changes));
     }
 
+    /** The node's tables lie {@code nodes} apart. */
+    void write(Step.Backlog backlog, int nodes) {
+        List<TableName> targets = List.of(names.get(backlog.node() % nodes), names.get(backlog.node() % nodes + nodes));
+        targets.forEach(this::createIfAbsent);
+        Random random = new Random(backlog.seed());
+        for (int transaction = 0; transaction < backlog.transactions(); transaction++) {
+            List<HistoryUpstream.Change> changes = new ArrayList<>();
+            for (int left = 1 + random.nextInt(3); left > 0; left--) {
+                TableName table = targets.get(random.nextInt(targets.size()));
+                int id = random.nextInt(KEYS_OF_A_BACKLOG);
+                changes.add(random.nextInt(4) == 0 ? handOver(table, id) : change(table, id));
+            }
+            record(upstream.commit(changes));
+        }
+    }
+
+    private void createIfAbsent(TableName table) {
+        if (tables.putIfAbsent(table, Map.of()) == null) {
+            record(upstream.createTable(table));
+        }
+    }
+
+    /** Gives the row the value that another has given up, which orders the two where the column is unique. */
+    private HistoryUpstream.Change handOver(TableName table, int id) {
+        HistoryUpstream.Change release = releases.remove(table);
+        return release == null || release.id() == id ? change(table, id) : set(table, id, release.before());
+    }
+
     private HistoryUpstream.Change change(TableName table, int id) {
-        Map<Integer, Long> rows = new TreeMap<>(tables.get(table));
         long value = ++lastValue;
-        Long before = rows.containsKey(id) && value % 3 == 0 ? rows.remove(id) : rows.put(id, value);
+        return set(table, id, tables.get(table).containsKey(id) && value % 3 == 0 ? null : value);
+    }
+
+    private HistoryUpstream.Change set(TableName table, int id, @Nullable Long value) {
+        Map<Integer, Long> rows = new TreeMap<>(tables.get(table));
+        Long before = value == null ? rows.remove(id) : rows.put(id, value);
         tables.put(table, rows);
-        return new HistoryUpstream.Change(table, id, before, rows.get(id));
+        HistoryUpstream.Change change = new HistoryUpstream.Change(table, id, before, value);
+        if (before != null) {
+            releases.put(table, change);
+        }
+        return change;
     }
 
     void drop(int table) {

@@ -85,7 +85,9 @@ final class FakeUpstream extends FakeLink implements HistoryUpstream, Source {
         changes.forEach(this::apply);
         if (timestamp % 3 == 0) {
             log.add(new Event(new CommitTimestamp(timestamp), stream -> stream.savepoint = stream.output.mark()));
-            changes.forEach(change -> log(rows(new Change(change.table(), -1, null, -1L))));
+            for (int id = -changes.size(); id < 0; id++) {
+                log(rows(new Change(changes.get(changes.size() + id).table(), id, null, (long) id)));
+            }
             log.add(new Event(new CommitTimestamp(timestamp), stream -> stream.output.rewind(stream.savepoint)));
         }
         return end();

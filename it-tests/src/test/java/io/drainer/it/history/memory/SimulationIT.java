@@ -10,21 +10,27 @@ import net.jqwik.api.Provide;
 
 /** The product's takeover, pipeline, copy, applier and relay log, between servers that exist only in memory. */
 class SimulationIT extends HistorySuite {
-    @Property(tries = 2000, seed = "1")
-    void everyHistoryKeepsThePromises(@ForAll("histories") History history) {
+    @Property(tries = 2400, seed = "1")
+    void everyHistoryKeepsThePromises(
+            @ForAll("histories") History history, @ForAll("spareConnections") int spareConnections) {
         history.play(
                 new FakeUpstream(history.setup().copies()),
-                new FakeDownstream(history.setup().joined()),
+                new FakeDownstream(history.setup().joined(), spareConnections, tally),
                 tally);
     }
 
     @Provide
     Arbitrary<History> histories() {
-        return Arbitraries.oneOf(History.upTo(12), History.withFirstCopy(10));
+        return Arbitraries.oneOf(History.upTo(12), History.withFirstCopy(10), History.withBacklogs(5));
+    }
+
+    @Provide
+    Arbitrary<Integer> spareConnections() {
+        return Arbitraries.of(100, 100, 100, 2, 1, 0);
     }
 
     @Override
     protected void requireCoverage(String title) {
-        tally.reportAndRequireAllWithCopies(title);
+        tally.reportAndRequireAllOfASimulation(title);
     }
 }

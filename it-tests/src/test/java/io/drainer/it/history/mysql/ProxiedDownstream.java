@@ -9,6 +9,7 @@ import io.drainer.checkpoint.FixedStoreContext;
 import io.drainer.checkpoint.StoreContext;
 import io.drainer.checkpoint.TableName;
 import io.drainer.it.fixture.MySqlServer;
+import io.drainer.it.history.Baton;
 import io.drainer.it.history.HistoryDownstream;
 import io.drainer.mapping.Filter;
 import io.drainer.mapping.rules.FilterSettings;
@@ -69,7 +70,12 @@ public final class ProxiedDownstream extends ProxiedServer implements HistoryDow
     }
 
     @Override
-    public TableSink newSink() {
+    public boolean blocksForReal() {
+        return true;
+    }
+
+    @Override
+    public TableSink newSink(Baton baton) {
         return new MySqlSink(
                 new MySqlSinkSettings(proxy.endpoint(), Map.of(), false, Optional.empty(), Map.of()),
                 new Filter(FilterSettings.EVERYTHING, new MySqlDialect()));
