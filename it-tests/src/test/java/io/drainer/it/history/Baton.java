@@ -33,7 +33,7 @@ public final class Baton implements Writers {
     private static final int PAUSES_PER_STALL = 40;
 
     private static final int STALL = 30;
-    private static final int WAITS_PER_EARLY_TIMEOUT = 20;
+    private static final int WAITS_PER_EARLY_TIMEOUT = 40;
 
     /** The applier or a writer, with what it is waiting for. */
     private static final class Runner {

@@ -171,6 +171,7 @@ final class HistoryNode {
         if (!frozen.contains(process) && start(process, true)) {
             receive(process, receives);
             apply(process, applies);
+            act(process, process::linger);
             stage.tally.countIf(process.calls.lanesOverlap(), Tally.Event.LANES_OVERLAPPED_BETWEEN_STEPS);
         }
     }
@@ -218,6 +219,7 @@ final class HistoryNode {
     }
 
     /** Runs one step of a process, and returns whether it went well. */
+    @CanIgnoreReturnValue
     private boolean act(NodeProcess process, Runnable step) {
         if (process.hasEnded()) {
             return false;

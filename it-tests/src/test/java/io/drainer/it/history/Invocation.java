@@ -75,7 +75,7 @@ final class Invocation {
     /** Rows take so much longer than all else that the applier gets ahead of its writers, as with a cold table. */
     Duration usualTime() {
         return target instanceof LaneWrite
-                ? Duration.ofMillis(method.getName().equals("runAhead") ? 30 : 2)
+                ? Duration.ofMillis(method.getName().equals("runAhead") ? 15 : 2)
                 : Duration.ofNanos(300_000);
     }
 

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One process of a node: the product's own classes, stepped by hand where {@link Node} would use threads. */
 final class NodeProcess {
-    private static final Duration BETWEEN_STEPS = Duration.ofMillis(1);
+    private static final Duration LINGER = Duration.ofMillis(30);
 
     final Machine machine;
     final Calls calls;
@@ -131,8 +131,12 @@ final class NodeProcess {
 
     /** Returns false once the relay log is applied. */
     boolean apply() {
-        baton.pause(BETWEEN_STEPS);
-        return calls.hasCrashed() || pipeline.jobs().step() != DownstreamJobs.Result.IDLE;
+        return pipeline.jobs().step() != DownstreamJobs.Result.IDLE;
+    }
+
+    /** Lets the writers get some way into the batches that they were given. */
+    void linger() {
+        baton.pause(LINGER);
     }
 
     /** Ends in good order, so that a successor need not wait. */

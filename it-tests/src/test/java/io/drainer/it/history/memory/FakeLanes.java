@@ -20,7 +20,7 @@ import java.util.Set;
 
 /** The lanes of one session with the fake downstream. The product's own {@link Plan} decides what runs ahead. */
 class FakeLanes implements Lanes {
-    private static final Duration STATEMENT_TIME = Duration.ofMillis(3);
+    private static final Duration STATEMENT_TIME = Duration.ofMillis(10);
 
     private final FakeConnection first;
     private int batches;
