@@ -20,6 +20,7 @@ import net.jqwik.api.Tuple;
 public record History(Setup setup, List<Step> steps) {
     static final int MACHINES = 2;
     static final int MOST_NODES = 5;
+    private static final Arbitrary<Integer> ANY_LANES = Arbitraries.of(1, 16, 16);
 
     /**
      * How the nodes are configured.
@@ -51,7 +52,7 @@ public record History(Setup setup, List<Step> steps) {
     /** Any mix of up to that many episodes. */
     public static Arbitrary<History> upTo(int episodes) {
         return of(
-                setups(false),
+                setups(false, ANY_LANES),
                 Arbitraries.oneOf(Episodes.kinds())
                         .list()
                         .ofMaxSize(episodes)
@@ -66,7 +67,7 @@ public record History(Setup setup, List<Step> steps) {
                 .ofMaxSize(episodes)
                 .withSizeDistribution(RandomDistribution.uniform());
         return of(
-                setups(true),
+                setups(true, ANY_LANES),
                 Combinators.combine(Episodes.content(), later)
                         .as((content, rest) -> ImmutableList.<List<Step>>builder()
                                 .add(content)
@@ -98,7 +99,7 @@ public record History(Setup setup, List<Step> steps) {
                         Arbitraries.frequencyOf(Tuple.of(1, Arbitraries.just(List.<Step>of())), Tuple.of(19, kind)))
                 .toList();
         return of(
-                setups(false),
+                setups(false, Arbitraries.of(3, 16, 16)),
                 Combinators.combine(
                                 Combinators.combine(optional).as(List::copyOf),
                                 Arbitraries.longs().withDistribution(RandomDistribution.uniform()))
@@ -109,8 +110,8 @@ public record History(Setup setup, List<Step> steps) {
                         }));
     }
 
-    private static Arbitrary<Setup> setups(boolean copies) {
-        return setups(copies, Arbitraries.of(100, 5, 2), Arbitraries.of(1 << 20, 1500, 400), Arbitraries.of(1, 16, 16));
+    private static Arbitrary<Setup> setups(boolean copies, Arbitrary<Integer> mostLanes) {
+        return setups(copies, Arbitraries.of(100, 5, 2), Arbitraries.of(1 << 20, 1500, 400), mostLanes);
     }
 
     private static Arbitrary<Setup> setups(

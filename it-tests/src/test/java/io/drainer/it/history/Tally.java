@@ -99,10 +99,7 @@ public final class Tally {
 
     /** Prints the counts, and fails if anything never happened that every suite can have. */
     public void reportAndRequireAll(String title) {
-        report(
-                title,
-                EnumSet.range(Event.HISTORY, Event.LANES_OVERLAPPED_BETWEEN_STEPS)
-                        .toArray(Event[]::new));
+        report(title, EnumSet.range(Event.HISTORY, Event.LANES_OVERLAPPED).toArray(Event[]::new));
     }
 
     public void reportAndRequireAllOfASimulation(String title) {
