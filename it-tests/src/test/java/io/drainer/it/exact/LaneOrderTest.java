@@ -114,6 +114,18 @@ abstract class LaneOrderTest extends LocalNodeTest {
     }
 
     @Test
+    void aKeyThatACascadeHasFreedIsTakenAgain() {
+        create(
+                "CREATE TABLE parent (id INT PRIMARY KEY)",
+                "CREATE TABLE child (id INT PRIMARY KEY, p INT, FOREIGN KEY (p) REFERENCES parent (id) ON DELETE CASCADE)",
+                fill("parent", ROUNDS, id -> "" + id),
+                fill("child", ROUNDS, id -> id + "," + id));
+        backlog(round -> List.of(
+                "DELETE FROM parent WHERE id = " + round, "INSERT INTO child VALUES (" + (round - 5) + ", NULL)"));
+        assertEndsEqualWithoutAFailure();
+    }
+
+    @Test
     void keylessRowsAreFoundAndStoredInTheirOrder() {
         create("CREATE TABLE appended (n INT)", "CREATE TABLE changed (n INT)");
         backlog(round -> List.of(
@@ -159,9 +171,8 @@ abstract class LaneOrderTest extends LocalNodeTest {
         assertEndsEqual();
     }
 
-    /** A proof counts rows, and in its turn it has to count those that earlier batches have committed meanwhile. */
     @Test
-    void generatedColumnsAreProvedAgainstWhatEarlierBatchesWrote() {
+    void generatedColumnsAreProvedOnEachLane() {
         String columns = "n INT, ts TIMESTAMP NULL, day DATE AS (DATE(ts)) STORED";
         create("CREATE TABLE keyed (id INT PRIMARY KEY, " + columns + ")", "CREATE TABLE keyless (" + columns + ")");
         backlog(round -> List.of(
