@@ -29,6 +29,9 @@ public non-sealed interface TableConnection extends DownstreamConnection, Journa
          * have been made too.
          */
         OptionalInt changesDone();
+
+        /** Has {@link #run} leave the sending to this driver, if the rows can be sent in pieces. */
+        default void driveBy(PiecewiseWrite.Driver driver) {}
     }
 
     /** False if writes to the table survive a rollback. */

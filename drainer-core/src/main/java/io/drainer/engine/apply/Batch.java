@@ -41,6 +41,8 @@ final class Batch {
     int rowCount;
     long bytes;
     int units = 1;
+    /** The rows of the largest unit, once there are several. */
+    private int mostRows;
     /** With the batch folded in. A boundary only if the batch {@link #commits}. */
     Progress end;
 
@@ -71,7 +73,12 @@ final class Batch {
         return statements.isEmpty() && restarts.isEmpty() && rows.isEmpty() && commits && !continues;
     }
 
+    int rowsOfLargestUnit() {
+        return units == 1 ? rowCount : mostRows;
+    }
+
     void append(Batch next) {
+        mostRows = Math.max(rowsOfLargestUnit(), next.rowsOfLargestUnit());
         entries.addAll(next.entries);
         rows.addAll(next.rows);
         rowCount += next.rowCount;

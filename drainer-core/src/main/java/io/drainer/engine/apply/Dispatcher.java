@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import io.drainer.spi.Lane;
 import io.drainer.spi.LaneWrite;
 import io.drainer.spi.Lanes;
+import io.drainer.spi.TableConnection;
 import io.drainer.state.TableJournal;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +18,7 @@ final class Dispatcher {
     private final Applier.Parts parts;
     private final Lanes lanes;
     private final LanePool pool;
+    private final ReadAhead readAhead;
     private final Pacer pacer;
     private final Committer committer;
     private final TableJournal journal;
@@ -28,6 +30,7 @@ final class Dispatcher {
         this.parts = parts;
         this.lanes = lanes;
         this.pool = new LanePool(parts, lanes);
+        this.readAhead = new ReadAhead(parts, pool);
         this.pacer = pacer;
         this.committer = committer;
         this.journal = journal;
@@ -42,6 +45,7 @@ final class Dispatcher {
         List<Flight> beside = flights.subList(Math.max(0, flights.size() - (width - 1)), flights.size());
         LaneWrite write =
                 lanes.prepare(batch.rows, batch.mode, List.copyOf(Lists.transform(beside, flight -> flight.write)));
+        readAhead.driverFor(batch).ifPresent(write::driveBy);
         if (flights.isEmpty()) {
             // What may be running was launched by other means, and the write knows nothing of its rows.
             committer.await();
@@ -52,8 +56,16 @@ final class Dispatcher {
         flights.add(flight);
         flights.forEach(each -> each.accompanied |= flights.size() > 1);
         Pacer.Lap lap = pacer.start(batch, flights.size(), changesInFlight());
-        committer.launchBeside(batch, turn -> flight.run(turn, journal, lap, parts));
-        pool.shrinkBut(busyLanes());
+        committer.launchBeside(batch, turn -> {
+            flight.run(turn, journal, lap, parts);
+            pool.giveBack(lane);
+        });
+        pool.shrink();
+    }
+
+    /** Lets free lanes read ahead of a write that will be launched by other means. */
+    void readAheadOf(Batch batch, TableConnection.Write write) {
+        readAhead.driverFor(batch).ifPresent(write::driveBy);
     }
 
     /** Waits until fewer than {@code width} batches are running, and there are memory and a connection for one more. */
@@ -61,7 +73,7 @@ final class Dispatcher {
         while (true) {
             forgetCommitted();
             if (flights.size() < width && hasMemoryFor(batch)) {
-                Optional<Lane> free = pool.takeOneBut(busyLanes());
+                Optional<Lane> free = pool.take();
                 if (free.isPresent()) {
                     return free.get();
                 }
@@ -81,10 +93,6 @@ final class Dispatcher {
         return flights.stream().mapToInt(flight -> flight.batch.rowCount).sum();
     }
 
-    private List<Lane> busyLanes() {
-        return Lists.transform(flights, flight -> flight.lane);
-    }
-
     private void forgetCommitted() {
         flights.subList(0, Math.max(0, flights.size() - committer.countRunning()))
                 .clear();
@@ -94,7 +102,7 @@ final class Dispatcher {
     void settle() {
         committer.await();
         flights.clear();
-        pool.shrinkBut(List.of());
+        pool.shrink();
     }
 
     /** No batch may be running. */

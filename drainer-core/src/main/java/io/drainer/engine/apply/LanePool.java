@@ -1,6 +1,7 @@
 package io.drainer.engine.apply;
 
 import com.google.common.base.Stopwatch;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
 import io.drainer.model.error.Tasks;
@@ -8,17 +9,22 @@ import io.drainer.spi.Lane;
 import io.drainer.spi.Lanes;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * A session's open lanes. The lowest free one is always taken, so those that the load does not need are the highest, and are
- * closed. For the applier's thread, but for {@link #abort}.
+ * closed. Batches take lanes, and the {@link ReadAhead} borrows those that they leave. Any thread may call it.
  */
 final class LanePool {
     private static final Logger LOG = LoggerFactory.getLogger(LanePool.class);
@@ -32,8 +38,9 @@ final class LanePool {
 
     // All that follows is guarded by this object's monitor.
     /** By their slots. */
-    private final List<Open> open = new ArrayList<>();
+    private final NavigableMap<Integer, Open> open = new TreeMap<>();
 
+    private final Set<Lane> busy = new HashSet<>();
     private CompletableFuture<Void> opening = CompletableFuture.completedFuture(null);
     private @Nullable Stopwatch sinceRefusal;
     private boolean aborted;
@@ -41,21 +48,66 @@ final class LanePool {
     LanePool(Applier.Parts parts, Lanes lanes) {
         this.parts = parts;
         this.lanes = lanes;
-        open.add(new Open(lanes.first(), Stopwatch.createStarted(parts.ticker())));
+        open.put(0, new Open(lanes.first(), Stopwatch.createStarted(parts.ticker())));
     }
 
-    synchronized Optional<Lane> takeOneBut(Collection<Lane> busy) {
-        Optional<Open> free =
-                open.stream().filter(each -> !busy.contains(each.lane)).findFirst();
-        free.ifPresent(each -> each.unused.reset().start());
-        return free.map(Open::lane);
+    /** A free lane for a batch, to be {@linkplain #giveBack given back} once that is committed. */
+    Optional<Lane> take() {
+        return takeFrom(0);
+    }
+
+    /**
+     * A lane for reading, which is never the first, since that is also written on without being taken. Waits while lanes
+     * are opened, for as long as one is needed. Empty if there is none to be had.
+     */
+    Optional<Lane> borrow(BooleanSupplier needed) {
+        while (needed.getAsBoolean()) {
+            Optional<Lane> free = takeFrom(1);
+            Optional<CompletableFuture<Void>> growth = free.isPresent() ? Optional.empty() : grow();
+            if (growth.isEmpty()) {
+                return free.or(() -> takeFrom(1));
+            }
+            parts.writers().await(growth.get());
+        }
+        return Optional.empty();
+    }
+
+    private synchronized Optional<Lane> takeFrom(int slot) {
+        Optional<Lane> free = open.tailMap(slot).values().stream()
+                .map(Open::lane)
+                .filter(lane -> !busy.contains(lane))
+                .findFirst();
+        free.ifPresent(busy::add);
+        return free;
+    }
+
+    synchronized void giveBack(Lane lane) {
+        busy.remove(lane);
+        open.values().stream()
+                .filter(each -> each.lane.equals(lane))
+                .forEach(each -> each.unused.reset().start());
+    }
+
+    /** Drops a borrowed lane. Returns false if the pool had dropped it already, which explains a failure on it. */
+    @CanIgnoreReturnValue
+    synchronized boolean discard(Lane lane) {
+        if (aborted || !busy.remove(lane)) {
+            return false;
+        }
+        lane.abort();
+        open.values().removeIf(each -> each.lane.equals(lane));
+        parts.listener().lanesInUse(open.size());
+        return true;
     }
 
     /** Has a writer open one more lane, unless that is under way. Empty if the downstream has lately refused one. */
     synchronized Optional<CompletableFuture<Void>> grow() {
         if (opening.isDone()) {
             Tasks.join(opening);
-            int slot = open.size();
+            int slot = IntStream.iterate(1, each -> each + 1)
+                    .dropWhile(open::containsKey)
+                    .findFirst()
+                    .orElseThrow();
             if (aborted
                     || slot == parts.settings().lanes()
                     || (sinceRefusal != null && sinceRefusal.elapsed().compareTo(PAUSE_AFTER_REFUSAL) < 0)) {
@@ -68,18 +120,18 @@ final class LanePool {
 
     private void open(int slot) {
         try {
-            add(lanes.open(slot));
+            add(slot, lanes.open(slot));
         } catch (OutageException | DrainerException e) {
             // If this is more than a lack of connections, the lanes that are open will meet it too.
             refused(e);
         }
     }
 
-    private synchronized void add(Lane lane) {
+    private synchronized void add(int slot, Lane lane) {
         if (aborted) {
             lane.abort();
         } else {
-            open.add(new Open(lane, Stopwatch.createStarted(parts.ticker())));
+            open.put(slot, new Open(lane, Stopwatch.createStarted(parts.ticker())));
             parts.listener().lanesInUse(open.size());
         }
     }
@@ -96,28 +148,39 @@ final class LanePool {
     }
 
     /** Closes the lanes that have not been needed for a while. */
-    void shrinkBut(Collection<Lane> busy) {
-        removeIdle(busy, IDLE_LIMIT).forEach(Lane::close);
+    void shrink() {
+        removeIdle().forEach(Lane::close);
     }
 
-    /** Closes all lanes but the first. None may be busy. */
+    /** Ends all lanes but the first. No batch may be running, so one that is busy has a read that nobody needs. */
     void shrinkToOne() {
         parts.writers().await(opening());
-        removeIdle(List.of(), Duration.ZERO).forEach(Lane::close);
+        removeFurther().forEach(Lane::close);
     }
 
     private synchronized CompletableFuture<Void> opening() {
         return opening;
     }
 
-    private synchronized List<Lane> removeIdle(Collection<Lane> busy, Duration limit) {
+    private synchronized List<Lane> removeFurther() {
+        if (aborted || open.size() == 1) {
+            return List.of();
+        }
+        List.copyOf(busy).forEach(this::discard);
+        List<Lane> idle = open.tailMap(1).values().stream().map(Open::lane).toList();
+        open.tailMap(1).clear();
+        parts.listener().lanesInUse(1);
+        return idle;
+    }
+
+    private synchronized List<Lane> removeIdle() {
         List<Lane> idle = new ArrayList<>();
-        for (int slot = open.size() - 1; slot > 0 && opening.isDone() && !aborted; slot--) {
-            Open last = open.get(slot);
-            if (busy.contains(last.lane) || last.unused.elapsed().compareTo(limit) < 0) {
+        while (open.size() > 1 && opening.isDone() && !aborted) {
+            Open last = open.lastEntry().getValue();
+            if (busy.contains(last.lane) || last.unused.elapsed().compareTo(IDLE_LIMIT) < 0) {
                 break;
             }
-            idle.add(open.remove(slot).lane);
+            idle.add(open.pollLastEntry().getValue().lane);
             parts.listener().lanesInUse(open.size());
         }
         return idle;
@@ -125,6 +188,6 @@ final class LanePool {
 
     synchronized void abort() {
         aborted = true;
-        open.forEach(each -> each.lane.abort());
+        open.values().forEach(each -> each.lane.abort());
     }
 }

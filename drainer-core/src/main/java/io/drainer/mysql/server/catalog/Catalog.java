@@ -134,6 +134,14 @@ public class Catalog {
         return definitions.expressions(table);
     }
 
+    /**
+     * The indexes in which a query can go straight to one row's entry: by their columns, and where they are not unique, by
+     * those of the primary key after them.
+     */
+    public List<SortedIndex> sortedIndexes(TableName table) {
+        return definitions.sortedIndexes(session.fold(table));
+    }
+
     /** The foreign keys that the account can see and the server enforces, with folded table names. */
     public List<ForeignKey> foreignKeys() {
         return declaredKeys().enforced();

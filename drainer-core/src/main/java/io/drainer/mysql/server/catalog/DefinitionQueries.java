@@ -5,6 +5,7 @@ import com.google.common.collect.ImmutableListMultimap;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.table.ColumnDefinition;
 import io.drainer.model.table.ColumnForm;
@@ -149,7 +150,15 @@ final class DefinitionQueries {
                 inOrder,
                 row -> ColumnReader.read(row, session.flavour()),
                 parameters);
-        var keyParts = select(
+        var keyParts = keyParts(condition, parameters);
+        Map<TableName, TableDefinition> tables = new HashMap<>();
+        listed.forEach((name, listing) ->
+                tables.put(name, assemble(name, listing, withJson(name, columns.get(name)), keyParts.get(name))));
+        return tables;
+    }
+
+    private ListMultimap<TableName, KeyPart> keyParts(String condition, Object... parameters) {
+        return select(
                 "index_name, non_unique, " + keyColumn + ", sub_part, index_type, " + isVisible,
                 "statistics",
                 condition + " ORDER BY index_name, seq_in_index",
@@ -161,10 +170,6 @@ final class DefinitionQueries {
                         "HASH".equals(row.getString(7)),
                         row.getBoolean(8)),
                 parameters);
-        Map<TableName, TableDefinition> tables = new HashMap<>();
-        listed.forEach((name, listing) ->
-                tables.put(name, assemble(name, listing, withJson(name, columns.get(name)), keyParts.get(name))));
-        return tables;
     }
 
     /**
@@ -280,6 +285,24 @@ final class DefinitionQueries {
         return parts.keySet().stream()
                 .map(key -> new Expressions.Index(key.name(), key.unique(), key.visible(), parts.get(key)))
                 .toList();
+    }
+
+    /** MySQL 8.4.2 scans the table for a value that is longer than an index's prefix, so no index on a prefix counts. */
+    List<SortedIndex> sortedIndexes(TableName table) {
+        Object[] name = {table.schema(), table.table()};
+        List<KeyPart> parts = keyParts(byTable + " AND index_type = 'BTREE' AND " + isVisible, name)
+                .get(table);
+        List<SortedIndex> indexes = Multimaps.index(parts, KeyPart::index).asMap().entrySet().stream()
+                .filter(index -> index.getValue().stream().noneMatch(part -> part.column() == null || part.prefixed()))
+                .map(index -> new SortedIndex(
+                        index.getKey(),
+                        index.getValue().stream().allMatch(KeyPart::unique),
+                        index.getValue().stream().map(KeyPart::column).toList()))
+                .toList();
+        // In a partitioned table, MariaDB does not look at the primary key in the entries of another index.
+        boolean extended = indexes.stream().anyMatch(SortedIndex::isPrimary)
+                && !(session.has(Trait.MARIADB_GRAMMAR) && exists("partitions", "partition_name IS NOT NULL", name));
+        return indexes.stream().filter(index -> extended || index.unique()).toList();
     }
 
     private boolean exists(String view, String condition, Object[] name) {

@@ -17,12 +17,16 @@ import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.sink.plan.Plan;
 import io.drainer.mysql.sink.plan.WriteStep;
+import io.drainer.mysql.sink.rows.Packet.Exchange;
+import io.drainer.spi.Lane;
+import io.drainer.spi.PiecewiseWrite;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The statements of one write, in packets of several, each with the number of rows that it must match. */
@@ -50,17 +54,6 @@ public final class Script {
         UNNOTICED
     }
 
-    /** Returns a count, or nothing if the row cannot be made to hold its logged values. */
-    private interface Exchange {
-        OptionalLong through(Session session);
-    }
-
-    /** What is sent at once. Where {@code exchange} is set, it does the sending. */
-    private record Packet(
-            SqlText sql,
-            List<Expectation> expectations,
-            @Nullable Exchange exchange) {}
-
     private final List<Packet> packets = new ArrayList<>();
     /** For changes that are sent one by one: how many packets there are up to the end of each. */
     private final List<Integer> changeEnds = new ArrayList<>();
@@ -72,6 +65,10 @@ public final class Script {
 
     private int steps;
     private int stepsAhead;
+    /** The one that statements are being added to. */
+    private Piece piece = new Piece();
+
+    private Consumer<ScriptRun> driver = run -> {};
     private int packetsDone;
     /** Whether the packet after those may have changed a row. */
     private boolean inDoubt;
@@ -190,8 +187,11 @@ public final class Script {
             switchForeignKeys(false);
             switchChecks(true);
             firstInTurn = packets.size();
+            piece = new Piece();
             switchChecks(checks);
         }
+        piece = piece.hasRoomFor(group) ? piece : new Piece();
+        piece.add(group);
         steps += group.steps().size();
         stepsAhead += firstInTurn > packets.size() ? group.steps().size() : 0;
     }
@@ -218,18 +218,18 @@ public final class Script {
         if (statement.length() >= dialect.maxPacket() - 16) {
             throw tooLarge(statement.length(), expectation.table());
         }
+        Packet packet = new Packet(statement, Lists.newArrayList(expectation), exchange, piece);
         Packet last = Iterables.getLast(packets, null);
-        if (last == null
-                || oneByOne
-                || packets.size() == firstInTurn
-                || exchange != null
-                || last.exchange() != null
-                || last.sql().length() + statement.length() > 4 * statementBytes()) {
-            packets.add(new Packet(statement, Lists.newArrayList(expectation), exchange));
+        if (last != null && last.piece().equals(piece) && last.takes(packet, packetBytes())) {
+            last.append(packet);
         } else {
-            last.sql().append(';').append(statement);
-            last.expectations().add(expectation);
+            packets.add(packet);
         }
+    }
+
+    /** The size up to which statements share a packet. */
+    private int packetBytes() {
+        return oneByOne ? 0 : 4 * statementBytes();
     }
 
     DrainerException tooLarge(long bytes, @Nullable Target table) {
@@ -263,29 +263,38 @@ public final class Script {
         return packets.subList(ahead().size(), packets.size());
     }
 
+    /** See {@link io.drainer.spi.LaneWrite#driveBy}. */
+    public void driveBy(PiecewiseWrite.Driver driver, Function<Lane, Session> sessions) {
+        this.driver = run -> driver.drive(run.withReads(sessions));
+    }
+
     private void run(Session session, List<Packet> some) {
-        for (Packet packet : some) {
-            long[] counts;
-            try {
-                counts = send(session, packet);
-            } catch (RuntimeException e) {
-                SqlFailure failure = SqlFailure.orThrow(e);
-                inDoubt |= failure.isOutage() && !REFUSED_FOR_NOW.contains(failure.error());
-                Expectation expected = packet.expectations().get(0);
-                boolean namesRow = oneByOne && expected.row() != null && !failure.isOutage() && !failure.isDenied();
-                throw namesRow ? expected.rejected(session.name(), failure) : e;
-            }
-            checkState(
-                    counts.length == packet.expectations().size(),
-                    "%s answered %s of %s statements",
-                    session.name(),
-                    counts.length,
-                    packet.expectations().size());
-            for (int index = 0; index < counts.length; index++) {
-                require(packet.expectations().get(index), counts[index]);
-            }
-            packetsDone++;
+        ScriptRun run = new ScriptRun(some, packetBytes(), packet -> run(session, packet));
+        driver.accept(run);
+        run.sendUpTo(Integer.MAX_VALUE);
+    }
+
+    private void run(Session session, Packet packet) {
+        long[] counts;
+        try {
+            counts = send(session, packet);
+        } catch (RuntimeException e) {
+            SqlFailure failure = SqlFailure.orThrow(e);
+            inDoubt |= failure.isOutage() && !REFUSED_FOR_NOW.contains(failure.error());
+            Expectation expected = packet.expectations().get(0);
+            boolean namesRow = oneByOne && expected.row() != null && !failure.isOutage() && !failure.isDenied();
+            throw namesRow ? expected.rejected(session.name(), failure) : e;
         }
+        checkState(
+                counts.length == packet.expectations().size(),
+                "%s answered %s of %s statements",
+                session.name(),
+                counts.length,
+                packet.expectations().size());
+        for (int index = 0; index < counts.length; index++) {
+            require(packet.expectations().get(index), counts[index]);
+        }
+        packetsDone++;
     }
 
     private long[] send(Session session, Packet packet) {

@@ -1,5 +1,6 @@
 package io.drainer.mysql.sink.rows;
 
+import com.google.common.collect.Lists;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.Entry;
 import io.drainer.model.table.Engine;
@@ -7,6 +8,7 @@ import io.drainer.mysql.sink.plan.Exposure;
 import io.drainer.mysql.sink.plan.Plan;
 import io.drainer.mysql.sink.plan.Uncommitted;
 import io.drainer.mysql.sink.plan.WriteStep;
+import io.drainer.spi.PiecewiseWrite;
 import io.drainer.spi.WriteMode;
 import java.util.HashMap;
 import java.util.List;
@@ -65,7 +67,7 @@ public final class ScriptBuilder {
 
     private void write(Plan<Target> plan, WriteMode mode, Script script) {
         script.plans.add(plan);
-        for (Plan.StepGroup<Target> group : plan.groups()) {
+        for (Plan.StepGroup<Target> group : inPieces(plan)) {
             script.begin(group);
             if (group.table().isSequence && group.kind() == WriteStep.Kind.INSERT && !copies) {
                 new SequenceStatements(script, group.table()).advance(group.steps());
@@ -79,5 +81,15 @@ public final class ScriptBuilder {
             }
         }
         script.switchForeignKeys(false);
+    }
+
+    /** The steps of a group may run in any order, so it can be cut anywhere. A copy is never sent in pieces. */
+    private List<Plan.StepGroup<Target>> inPieces(Plan<Target> plan) {
+        return copies
+                ? plan.groups()
+                : plan.groups().stream()
+                        .flatMap(group -> Lists.partition(group.steps(), PiecewiseWrite.PIECE_ROWS).stream()
+                                .map(steps -> Piece.partOf(group, steps)))
+                        .toList();
     }
 }

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A stream's table, bound to the downstream table that it is written to. */
 final class Target {
@@ -42,6 +43,9 @@ final class Target {
     final boolean hasListableKey;
 
     final KeyIndex index;
+
+    /** Null until {@link PageReads}, on any thread, has needed them. */
+    volatile @Nullable List<IndexLookup> lookups;
 
     final TableKeys keys;
     final Engine engine;
