@@ -246,9 +246,13 @@ final class TableDelivery implements Delivery {
     }
 
     private TableConnection.Write prepare(Batch batch, List<Entry.Rows> rows, boolean oneByOne) {
-        return batch.continues
+        TableConnection.Write write = batch.continues
                 ? connection.prepareNextSlice(rows, batch.mode, oneByOne)
                 : connection.prepare(rows, batch.mode, oneByOne);
+        if (batch.transactional && !oneByOne) {
+            dispatcher.ifPresent(lanes -> lanes.readAheadOf(batch, write));
+        }
+        return write;
     }
 
     private void restartCopies(Set<TableName> tables) {

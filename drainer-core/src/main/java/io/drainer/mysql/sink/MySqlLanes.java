@@ -10,6 +10,7 @@ import io.drainer.mysql.sink.rows.ScriptBuilder;
 import io.drainer.spi.Lane;
 import io.drainer.spi.LaneWrite;
 import io.drainer.spi.Lanes;
+import io.drainer.spi.PiecewiseWrite;
 import io.drainer.spi.WriteMode;
 import java.util.List;
 import java.util.Optional;
@@ -30,6 +31,11 @@ record MySqlLanes(MySqlLane first, NodeLock lock, String holder, String rowSetti
         @Override
         public double shareAhead() {
             return script.shareAhead();
+        }
+
+        @Override
+        public void driveBy(PiecewiseWrite.Driver driver) {
+            script.driveBy(driver, lane -> ((MySqlLane) lane).session);
         }
 
         @Override

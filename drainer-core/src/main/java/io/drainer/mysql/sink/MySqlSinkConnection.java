@@ -25,6 +25,7 @@ import io.drainer.mysql.sink.rows.ScriptBuilder;
 import io.drainer.mysql.sink.rows.Targets;
 import io.drainer.mysql.sink.schema.SchemaPlanner;
 import io.drainer.spi.Lanes;
+import io.drainer.spi.PiecewiseWrite;
 import io.drainer.spi.SchemaChange;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableLookup;
@@ -162,6 +163,11 @@ final class MySqlSinkConnection implements TableConnection {
             @Override
             public OptionalInt changesDone() {
                 return script.changesDone();
+            }
+
+            @Override
+            public void driveBy(PiecewiseWrite.Driver driver) {
+                script.driveBy(driver, other -> ((MySqlLane) other).session);
             }
         };
     }
