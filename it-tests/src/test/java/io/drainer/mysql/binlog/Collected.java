@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** Keeps what a source writes, as the relay log would. */
-final class Collected implements EntryOutput {
+public final class Collected implements EntryOutput {
     private final Progress from;
     private final List<Entry> entries = new ArrayList<>();
 
@@ -59,7 +59,7 @@ final class Collected implements EntryOutput {
     }
 
     /** What the statements, run on one connection, give by GTID. */
-    static Collected after(MySqlServer server, String... statements) {
+    public static Collected after(MySqlServer server, String... statements) {
         Progress from = now(server, true);
         server.execute(statements);
         return read(server, from);
@@ -100,7 +100,7 @@ final class Collected implements EntryOutput {
         return boundary;
     }
 
-    <T extends Entry> List<T> all(Class<T> kind) {
+    public <T extends Entry> List<T> all(Class<T> kind) {
         return entries.stream().filter(kind::isInstance).map(kind::cast).toList();
     }
 
