@@ -73,7 +73,7 @@ public final class Applier implements AutoCloseable {
 
     public Applier(Parts parts, ResumeState start) {
         this.parts = parts;
-        this.pacer = new Pacer(parts);
+        this.pacer = new Pacer(parts.settings(), parts.ticker(), parts.listener());
         this.lastCopy = start.copy();
     }
 

@@ -19,14 +19,14 @@ import java.time.Duration;
  * It outlives the applier's sessions, and any thread may call it.
  */
 final class Pacer {
-    private static final long BATCH_NANOS = Duration.ofMillis(200).toNanos();
-    /** Commits run one after the other, so where they are slow, a batch is made to take as long as this many. */
+    private static final long BATCH_NANOS = Duration.ofMillis(100).toNanos();
+    /** Commits run one after the other, so where they are slow, a batch takes as long as this many, or one for each lane. */
     private static final int COMMITS_PER_BATCH = 8;
 
-    private static final int FIRST_CHANGES = 128;
+    private static final int FIRST_CHANGES = 64;
     private static final int FEWEST_CHANGES = 16;
     /** The running batches may together be as large as this many of the largest. */
-    private static final int BATCHES_IN_MEMORY = 3;
+    private static final int BATCHES_IN_MEMORY = 2;
     /** Lanes slow each other down, so after this long one batch runs alone to show what a change costs now. */
     private static final long COST_LIFETIME_NANOS = Duration.ofSeconds(30).toNanos();
 
@@ -103,16 +103,16 @@ final class Pacer {
     /** The count of committed changes up to which batches run alone, because they have failed together. */
     private long aloneUpTo;
 
-    Pacer(Applier.Parts parts) {
-        this.largest = BatchLimit.of(parts.settings());
-        this.ticker = parts.ticker();
-        this.listener = parts.listener();
-        this.ceiling = new LaneCeiling(parts.settings().lanes(), ticker);
+    Pacer(ApplySettings settings, Ticker ticker, ApplyListener listener) {
+        this.largest = BatchLimit.of(settings);
+        this.ticker = ticker;
+        this.listener = listener;
+        this.ceiling = new LaneCeiling(settings.lanes(), ticker);
     }
 
     /** How many batches may run at once. */
     synchronized int lanes() {
-        boolean measuring = cost == 0 || ticker.read() - costMeasuredAt > COST_LIFETIME_NANOS;
+        boolean measuring = cost == 0 || ticker.read() - costMeasuredAt >= COST_LIFETIME_NANOS;
         return measuring || committed < aloneUpTo ? 1 : usefulLanes();
     }
 
@@ -123,7 +123,9 @@ final class Pacer {
     /** The size at which the next batch is full. */
     synchronized BatchLimit batchLimit() {
         int lanes = usefulLanes();
-        double timed = cost == 0 ? FIRST_CHANGES : Math.max(BATCH_NANOS, COMMITS_PER_BATCH * commitNanos) / cost;
+        double timed = cost == 0
+                ? FIRST_CHANGES
+                : Math.max(BATCH_NANOS, Math.max(COMMITS_PER_BATCH, lanes) * commitNanos) / cost;
         // A batch ends a little past its limit, so the memory is shared out for one lane more.
         int changes = (int) Math.min(Math.max(FEWEST_CHANGES, timed), (double) memory().changes() / (lanes + 1));
         return new BatchLimit(
@@ -159,6 +161,10 @@ final class Pacer {
         if (alone) {
             cost = sample;
             costMeasuredAt = ticker.read();
+        } else if (sample > 2 * cost * Math.max(2, lanesRunning)) {
+            // Sharing the server cannot explain this much, so the rows are of another kind now.
+            cost = sample;
+            costMeasuredAt = ticker.read() - COST_LIFETIME_NANOS;
         } else {
             cost = Math.min(cost, sample);
         }

@@ -1,13 +1,11 @@
 package io.drainer.engine.apply;
 
+import io.drainer.checkpoint.Position;
 import io.drainer.model.Progress;
 import io.drainer.relay.RelayOffset;
-import io.drainer.spi.Ownership;
 import java.time.Duration;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * A model of a downstream with an endless backlog, whose batches a {@link Pacer} sizes and starts as it does for the {@link
@@ -26,13 +24,7 @@ final class PacedServer implements ApplyListener {
     record Start(int lanes, int changes) {}
 
     private static final int BYTES_PER_CHANGE = 100;
-    /** Gives the parts that a pacer does not use. */
-    private static final ApplierFixture NODE = new ApplierFixture();
-
-    private static final Ownership OWNERSHIP =
-            new Ownership(NODE.store, NODE.store.acquire(ApplierFixture.NODE, 1, "test"), "test");
-
-    private static final Progress START = NODE.checkpoint().progress();
+    private static final Progress START = Progress.at("", Position.parse(""));
     private static final RelayOffset PLACE = new RelayOffset(0, 0);
 
     /** What is left of each stage is in nanoseconds. */
@@ -70,19 +62,7 @@ final class PacedServer implements ApplyListener {
 
     PacedServer(ApplySettings settings, Load load) {
         this.load = load;
-        this.pacer = new Pacer(new Applier.Parts(
-                OWNERSHIP,
-                NODE.sink,
-                Optional.empty(),
-                NODE.witness,
-                Optional.empty(),
-                NODE.filter,
-                NODE.relay,
-                settings,
-                Runnable::run,
-                InstantSource.system(),
-                ticker,
-                this));
+        this.pacer = new Pacer(settings, ticker, this);
     }
 
     @Override

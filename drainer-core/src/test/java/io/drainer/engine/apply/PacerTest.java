@@ -77,7 +77,7 @@ class PacerTest {
         server.run(ofSeconds(3));
 
         server.load = COLD;
-        server.run(ofSeconds(100));
+        server.run(ofSeconds(30));
         Stretch cold = watch(server, ofSeconds(10));
         assertThat(cold.lanes).isGreaterThan(14);
         assertThat(cold.batchSize).isLessThan(1000);

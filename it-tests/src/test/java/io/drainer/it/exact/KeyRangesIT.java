@@ -1,14 +1,16 @@
 package io.drainer.it.exact;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.drainer.it.fixture.ReplicationTest;
 import io.drainer.it.fixture.TcpProxy;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Rows with consecutive keys are written as ranges. A statement that fails is retried row by row, so the log is checked too. */
+/** Rows with integer keys are written as ranges or lists. A statement that fails is retried row by row, so the log is checked too. */
 class KeyRangesIT extends ReplicationTest {
     private static final String RETRIED = "A batch failed";
     private static final String NUMBERS =
@@ -53,6 +55,36 @@ class KeyRangesIT extends ReplicationTest {
     }
 
     @Test
+    void scatteredRowsEachGetTheirOwnValuesUpToTheKeysThatADoubleCannotTellApart() {
+        write(
+                """
+                CREATE TABLE t (id BIGINT PRIMARY KEY, big BIGINT UNSIGNED, amount DECIMAL(65, 30), day DATE,
+                  fixed BINARY(4), wide VARCHAR(9) CHARSET utf16, narrow CHAR(9) CHARSET latin1)
+                """,
+                "CREATE TABLE beyond LIKE t",
+                "CREATE TABLE digits (n BIGINT PRIMARY KEY)",
+                IntStream.range(0, 600)
+                        .mapToObj(n -> "(" + n + ")")
+                        .collect(joining(",", "INSERT INTO digits VALUES", "")),
+                "INSERT INTO t (id) SELECT n - 300 FROM digits",
+                "INSERT INTO t (id) SELECT 9007199254740991 - n FROM digits",
+                "INSERT INTO t (id) SELECT -9007199254740991 + n FROM digits",
+                "INSERT INTO beyond (id) SELECT 9223372036854775807 - n FROM digits");
+        drainer.catchUp();
+
+        write("SET sql_mode = 'ALLOW_INVALID_DATES'", """
+                UPDATE t SET big = IF(id & 4, NULL, ~(id & 255)), day = IF(id & 1, '0000-00-00', '2023-02-31'),
+                  amount = id + 0.000000000000000000000000000001 WHERE id % 7 NOT IN (0, 3) ORDER BY id DESC
+                """, "UPDATE beyond SET big = id WHERE id % 7 <> 0");
+        catchUpBy("INTERVAL(`id`,");
+        write("""
+                UPDATE t SET fixed = UNHEX(IF(id & 1, '5C27', 'FF000000')), wide = CONCAT('😀', id & 255),
+                  narrow = IF(id & 2, 'é ', id & 255) WHERE id % 5 <> 0
+                """);
+        catchUpBy("INTERVAL(`id`,");
+    }
+
+    @Test
     void aRowThatIsMissingInsideARangeIsNamed() {
         write("CREATE TABLE t (id INT PRIMARY KEY, k INT)", "INSERT INTO t " + NUMBERS + " SELECT n, 0 FROM numbers");
         drainer.catchUp();
@@ -69,16 +101,20 @@ class KeyRangesIT extends ReplicationTest {
     }
 
     private void catchUpInRanges() {
-        AtomicInteger ranges = new AtomicInteger();
+        catchUpBy("`id` BETWEEN ");
+    }
+
+    private void catchUpBy(String sql) {
+        AtomicInteger packets = new AtomicInteger();
         try (TcpProxy proxy = TcpProxy.plaintextTo(downstream)) {
             var unused = proxy.cutAfter(packet -> {
-                ranges.addAndGet(packet.contains("`id` BETWEEN ") ? 1 : 0);
+                packets.addAndGet(packet.contains(sql) ? 1 : 0);
                 return false;
             });
             assertThat(drainer.downstreamVia(proxy).catchUp().stderr()).doesNotContain(RETRIED);
         }
         drainer.set("syncer.to.port", downstream.port());
-        assertThat(ranges).hasPositiveValue();
+        assertThat(packets).hasPositiveValue();
         assertEqualSides();
     }
 }

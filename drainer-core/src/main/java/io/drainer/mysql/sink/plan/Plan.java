@@ -6,6 +6,7 @@ import io.drainer.model.Entry;
 import io.drainer.model.RowChange;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -125,17 +126,23 @@ public final class Plan<T> {
         List<T> inOrder = List.copyOf(tables.keySet());
         for (int index = 0; index < inOrder.size(); index++) {
             T table = inOrder.get(index);
+            // Steps of a kind mostly stay on one level, which spares the search for their group.
+            Map<WriteStep.Kind, List<WriteStep>> lastOfKind = new EnumMap<>(WriteStep.Kind.class);
             for (WriteStep step : requireNonNull(tables.get(table)).steps) {
-                groups.computeIfAbsent(
-                                new Slot(step.level, index, step.kind, step.cascades),
-                                slot -> new StepGroup<>(
-                                        table,
-                                        slot.kind(),
-                                        slot.cascades(),
-                                        slot.level() >= IN_TURN,
-                                        new ArrayList<>()))
-                        .steps()
-                        .add(step);
+                List<WriteStep> alike = lastOfKind.get(step.kind);
+                if (alike == null || alike.get(0).level != step.level || alike.get(0).cascades != step.cascades) {
+                    alike = groups.computeIfAbsent(
+                                    new Slot(step.level, index, step.kind, step.cascades),
+                                    slot -> new StepGroup<>(
+                                            table,
+                                            slot.kind(),
+                                            slot.cascades(),
+                                            slot.level() >= IN_TURN,
+                                            new ArrayList<>()))
+                            .steps();
+                    lastOfKind.put(step.kind, alike);
+                }
+                alike.add(step);
             }
         }
         return List.copyOf(groups.values());

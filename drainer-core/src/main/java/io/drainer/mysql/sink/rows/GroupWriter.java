@@ -24,7 +24,7 @@ final class GroupWriter {
 
     private final Script script;
     private final Target table;
-    private final RangeStatements ranges;
+    private final IntegerKeyStatements byInteger;
     private final BulkStatements bulk;
     private final RowStatements single;
     private final RowChecks checks;
@@ -32,7 +32,7 @@ final class GroupWriter {
     GroupWriter(Script script, Target table) {
         this.script = script;
         this.table = table;
-        this.ranges = new RangeStatements(script, table);
+        this.byInteger = new IntegerKeyStatements(script, table);
         this.bulk = new BulkStatements(script, table);
         this.checks = new RowChecks(script, table);
         this.single = new RowStatements(script, table, checks);
@@ -140,8 +140,8 @@ final class GroupWriter {
                 single.delete(step.before(), countPerRow, List.of());
             }
         }
-        bulk.delete(ranges.delete(counted, countPerRow), countPerRow);
-        bulk.delete(ranges.delete(exposed, Script.ANY_COUNT), Script.ANY_COUNT);
+        bulk.delete(byInteger.delete(counted, countPerRow), countPerRow);
+        bulk.delete(byInteger.delete(exposed, Script.ANY_COUNT), Script.ANY_COUNT);
     }
 
     private void update(List<WriteStep> steps) {
@@ -173,7 +173,7 @@ final class GroupWriter {
     private void update(List<TargetColumn> columns, List<WriteStep> steps) {
         // TiDB has a fast path for an update by key, and may answer a join with a scan of the table.
         if (script.dialect.has(Trait.MYSQL_OPTIMIZER) && steps.size() >= MIN_JOINED_ROWS) {
-            bulk.update(columns, ranges.update(columns, steps));
+            bulk.update(columns, byInteger.update(columns, steps));
             checks.requireComputedAsLogged(steps);
         } else {
             steps.forEach(step -> single.update(columns, step));
