@@ -127,8 +127,10 @@ public final class RelayAppender implements EntryOutput {
         buffer.truncate(0);
         fileBytes = mark;
         try {
+            FileChannel file = open().truncate(mark);
             // Synced, or a power loss could bring the old records back among the new ones.
-            open().truncate(mark).force(true);
+            log.diskWork.syncNow(() -> file.force(true));
+            log.diskWork.requireNoFailure();
         } catch (IOException e) {
             throw failure(e);
         }
@@ -157,32 +159,46 @@ public final class RelayAppender implements EntryOutput {
 
     /** Makes what was flushed survive a power loss too. */
     public void sync() {
-        try {
-            if (unsynced) {
-                open().force(false);
-                unsynced = false;
-            }
-        } catch (IOException e) {
-            throw failure(e);
+        FileChannel file = channel;
+        if (file != null) {
+            log.diskWork.syncNow(() -> file.force(false));
+        }
+        requireNoFailure();
+    }
+
+    /** As {@link #sync}, but it does not wait for the disk. If the sync fails, so does a later flush. */
+    public void syncSoon() {
+        FileChannel file = channel;
+        if (unsynced && file != null && log.diskWork.offerSync(() -> file.force(false))) {
+            unsynced = false;
         }
     }
 
     private void completeSegment() {
         drain();
-        sync();
-        abandon();
-        log.publish(this, boundary, boundaryOffset, fileBytes, null, true);
+        FileChannel complete = requireNonNull(channel);
         channel = null;
+        log.diskWork.syncAndClose(complete);
+        log.publish(this, boundary, boundaryOffset, fileBytes, null, true);
         segment++;
         fileBytes = 0;
         boundaryOffset = 0;
     }
 
-    private void drain() {
+    /** After a failed write, truncation or sync, nothing is known of the file beyond what was published. */
+    private void requireNoFailure() {
         if (failed != null) {
-            // After a failed write, truncation or sync, nothing is known of the file beyond what was published.
             throw failure(failed);
         }
+        try {
+            log.diskWork.requireNoFailure();
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private void drain() {
+        requireNoFailure();
         ByteBuffer bytes = buffer.view();
         try {
             if (mark() / SPACE_CHECK_BYTES > fileBytes / SPACE_CHECK_BYTES) {

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,7 @@ public final class RelayLog implements AutoCloseable {
     private static final long MAX_SEGMENT_BYTES = 32L << 20;
 
     final SegmentFiles files;
+    final DiskWork diskWork;
     private final Path folder;
     private final String rules;
     private final long maxBytes;
@@ -71,6 +73,7 @@ public final class RelayLog implements AutoCloseable {
     public RelayLog(Path folder, String rules, long maxBytes, Progress checkpoint) {
         this.folder = folder;
         this.files = new SegmentFiles(folder);
+        this.diskWork = new DiskWork(files, this::wakeWaiters);
         this.rules = rules;
         this.maxBytes = maxBytes;
         this.end = checkpoint;
@@ -80,9 +83,16 @@ public final class RelayLog implements AutoCloseable {
         repair(checkpoint);
     }
 
+    /** From now on this executor syncs and deletes segments, in place of the appending and the reading thread. */
+    public void runDiskWorkOn(Executor executor) {
+        diskWork.runOn(executor);
+    }
+
     /** Reads the whole log again, drops what does not continue the checkpoint, and ends the present appender. */
     public synchronized void repair(Progress checkpoint) {
         endAppender();
+        // Or the scan could take in a segment that is about to go.
+        diskWork.deleteDiscarded();
         RelayScan scan = RelayScan.of(folder, rules, checkpoint);
         damage = scan.damage();
         damage.ifPresent(why -> LOG.warn(
@@ -114,6 +124,7 @@ public final class RelayLog implements AutoCloseable {
     /** The bytes on disk. */
     public synchronized long size() {
         return unfinishedBytes
+                + diskWork.discardedBytes()
                 + segments.values().stream().mapToLong(Long::longValue).sum();
     }
 
@@ -191,7 +202,9 @@ public final class RelayLog implements AutoCloseable {
             files.keepOnly(segments);
             hasLeftovers = false;
         }
-        return files.create(number);
+        FileChannel channel = files.create(number);
+        diskWork.syncFolder();
+        return channel;
     }
 
     /** The appender could not extend its segment to {@code fileBytes}. */
@@ -266,8 +279,12 @@ public final class RelayLog implements AutoCloseable {
                 break;
             }
             segments.remove(first.getKey());
-            files.tryTrim(first.getKey(), null);
+            diskWork.discard(first.getKey(), first.getValue());
         }
+        notifyAll();
+    }
+
+    private synchronized void wakeWaiters() {
         notifyAll();
     }
 
@@ -304,5 +321,6 @@ public final class RelayLog implements AutoCloseable {
     @Override
     public synchronized void close() {
         endAppender();
+        diskWork.deleteDiscarded();
     }
 }

@@ -31,11 +31,12 @@ final class SegmentFiles {
     FileChannel create(long number) throws IOException {
         Files.createDirectories(folder);
         PrivateFiles.restrict(folder);
-        FileChannel channel = PrivateFiles.open(
+        return PrivateFiles.open(
                 SegmentFormat.file(folder, number), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
-        // Or a power loss could take the file's name, however well its content was synced.
+    }
+
+    void syncFolder() {
         FileCalls.syncFolderIfPossible(folder);
-        return channel;
     }
 
     /** Shuts other users out of a log that was left open to them. */

@@ -1,11 +1,13 @@
 package io.drainer.engine.node;
 
+import com.google.common.util.concurrent.MoreExecutors;
 import io.drainer.checkpoint.Position;
 import io.drainer.checkpoint.TableName;
 import io.drainer.model.EntryOutput;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.OutageException;
+import io.drainer.model.error.Tasks;
 import io.drainer.relay.RelayAppender;
 import io.drainer.relay.RelayLog;
 import io.drainer.spi.Bookkeeping;
@@ -15,6 +17,8 @@ import io.drainer.state.Skips;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +49,10 @@ public final class Receiver implements AutoCloseable {
     private volatile @Nullable Link link;
     private @Nullable Progress justChecked;
     private long lastSync;
+    private Executor rechecks = MoreExecutors.directExecutor();
+
+    /** The last periodic check of the upstream, until its outcome has been taken. */
+    private @Nullable CompletableFuture<Void> recheck;
 
     /** {@code admission} gets the incarnation that a new connection has reached, and throws if that must not be read yet. */
     Receiver(NodeParts node, UpstreamParts upstream, RelayLog relay, Skips skips, Consumer<String> admission) {
@@ -59,6 +67,11 @@ public final class Receiver implements AutoCloseable {
     /** The position check has just passed for this boundary, so the next connection from it need not repeat it. */
     void checked(Progress from) {
         justChecked = from;
+    }
+
+    /** From now on this executor repeats the upstream's checks, so that no change waits for their queries and logins. */
+    void recheckOn(Executor executor) {
+        rechecks = executor;
     }
 
     /** Receives what has arrived, connecting first if need be. After an outage it may be called again. */
@@ -98,6 +111,12 @@ public final class Receiver implements AutoCloseable {
     }
 
     private Link connect() {
+        try {
+            finishRecheck();
+        } catch (OutageException e) {
+            LOG.debug("A check has ended with the last connection, and is made again", e);
+            upstream.prechecks().disconnect();
+        }
         RelayAppender appender = relay.append();
         Progress from = appender.boundary();
         boolean checked = from.equals(justChecked);
@@ -134,13 +153,33 @@ public final class Receiver implements AutoCloseable {
             flushAfter(e, open.appender());
             throw e;
         }
+        // Before the flush, so that what arrives after a failed check is not handed on.
+        finishRecheckIfDone();
         open.appender().flush();
         if (node.ticker().read() - lastSync >= SYNC_INTERVAL.toNanos()) {
-            open.appender().sync();
+            open.appender().syncSoon();
             lastSync = node.ticker().read();
-            upstream.prechecks().requireStill(false);
+            if (recheck == null) {
+                recheck = CompletableFuture.runAsync(() -> upstream.prechecks().requireStill(false), rechecks);
+                finishRecheckIfDone();
+            }
         }
         return caughtUp ? Result.CAUGHT_UP : Result.RECEIVED;
+    }
+
+    private void finishRecheckIfDone() {
+        if (recheck != null && recheck.isDone()) {
+            finishRecheck();
+        }
+    }
+
+    /** Waits for the periodic check, if one was started, and throws its failure. */
+    private void finishRecheck() {
+        CompletableFuture<Void> started = recheck;
+        recheck = null;
+        if (started != null) {
+            Tasks.join(started);
+        }
     }
 
     private static void flushAfter(RuntimeException failure, RelayAppender appender) {

@@ -5,17 +5,29 @@ import io.drainer.engine.node.health.Vitals;
 import io.drainer.model.Progress;
 import io.drainer.model.error.DrainerException;
 import io.drainer.model.error.Faults;
+import io.drainer.model.error.Tasks;
 import io.drainer.relay.RelayLog;
 import java.time.Duration;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Steps a receiver on a thread of its own, through the upstream's outages, until it is stopped or meets a fault. */
+/**
+ * Steps a receiver on a thread of its own, through the upstream's outages, until it is stopped or meets a fault. Two more
+ * threads take the periodic work that may be slow: the relay log's syncs and deletions, and the checks of the upstream.
+ */
 final class ReceiverThread {
     private static final Logger LOG = LoggerFactory.getLogger(ReceiverThread.class);
     private static final Duration IDLE_WAIT = Duration.ofMillis(200);
+
+    /** With more than this waiting, whoever asks for disk work does it, so that open files do not pile up on a slow disk. */
+    private static final int MOST_QUEUED_DISK_WORK = 16;
 
     private final Receiver receiver;
     private final Supplier<Receiver.Result> step;
@@ -23,6 +35,17 @@ final class ReceiverThread {
     private final Vitals vitals;
     private final Signal stop = new Signal();
     private final Thread thread = new Thread(this::receive, "receiver");
+    private final ExecutorService rechecks = Executors.newSingleThreadExecutor(Tasks.daemons("recheck"));
+
+    /** Once it is shut down, the applier deletes what it has applied. */
+    private final ExecutorService disk = new ThreadPoolExecutor(
+            1,
+            1,
+            0,
+            TimeUnit.SECONDS,
+            new ArrayBlockingQueue<>(MOST_QUEUED_DISK_WORK),
+            Tasks.daemons("relay-disk"),
+            (refused, pool) -> refused.run());
 
     private volatile @Nullable DrainerException fault;
 
@@ -32,6 +55,8 @@ final class ReceiverThread {
         this.step = step;
 
         this.vitals = vitals;
+        receiver.relay.runDiskWorkOn(disk);
+        receiver.recheckOn(rechecks);
         thread.setDaemon(true);
         thread.start();
     }
@@ -52,6 +77,11 @@ final class ReceiverThread {
                 fault = reason;
             }
         } finally {
+            receiver.close();
+            disk.shutdown();
+            rechecks.shutdown();
+            Uninterruptibles.awaitTerminationUninterruptibly(rechecks);
+            // A check that was logging in meanwhile has kept its connection.
             receiver.close();
         }
     }

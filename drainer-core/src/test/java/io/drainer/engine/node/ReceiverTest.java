@@ -55,7 +55,7 @@ class ReceiverTest {
     private final Path folder = disk.getPath("/relay");
     private final RelayLog relay = new RelayLog(folder, "rules", 1 << 30, START);
     private final Receiver receiver = new Receiver(
-            parts(),
+            parts(Ticker.systemTicker()),
             new UpstreamParts(new Upstream(), Optional.empty(), start -> {}),
             relay,
             new Skips(Map.of(BROKEN, Instant.EPOCH)),
@@ -126,7 +126,7 @@ class ReceiverTest {
     }
 
     /** Only those that a receiver uses. */
-    private NodeParts parts() {
+    static NodeParts parts(Ticker ticker) {
         return new NodeParts(
                 null,
                 null,
@@ -141,7 +141,7 @@ class ReceiverTest {
                 null,
                 0,
                 null,
-                Ticker.systemTicker(),
+                ticker,
                 null);
     }
 
