@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,18 +23,25 @@ record LiveMeasurements(Arena arena, DrainerRun drainer, Workloads sizes) {
     private static final long POLL_NANOS = 500_000;
 
     /** In milliseconds. */
-    record Delay(double median, double p99) {
+    record Delay(double median, double p99, double max) {
+        static final Comparator<Delay> BY_P99 = Comparator.comparingDouble(Delay::p99);
+
         /** The run whose p99 is in the middle. */
         static Delay middle(List<Delay> runs) {
-            return runs.stream()
-                    .sorted(Comparator.comparingDouble(Delay::p99))
-                    .toList()
-                    .get(runs.size() / 2);
+            return runs.stream().sorted(BY_P99).toList().get(runs.size() / 2);
+        }
+
+        /** The run in the middle, and also the worst, because a stall need not come in every run. */
+        static String summarize(List<Delay> runs) {
+            Delay worst = Collections.max(runs, BY_P99);
+            return runs.size() == 1
+                    ? worst.toString()
+                    : "%s; the worst of %d runs: %s".formatted(middle(runs), runs.size(), worst);
         }
 
         @Override
         public String toString() {
-            return "median %.1f ms, p99 %.1f ms".formatted(median, p99);
+            return "median %.1f ms, p99 %.1f ms, at most %.1f ms".formatted(median, p99, max);
         }
     }
 
@@ -41,7 +49,8 @@ record LiveMeasurements(Arena arena, DrainerRun drainer, Workloads sizes) {
         void run() throws IOException;
     }
 
-    Delay drainerDelay() throws IOException, SQLException {
+    Delay drainerDelay() throws IOException, InterruptedException, SQLException {
+        prepareDrainer();
         reset();
         try (Launched process = drainer.launch(drainer.node(), "run")) {
             return delay(DrainerRun.NAME, process::requireAlive);
@@ -68,6 +77,12 @@ record LiveMeasurements(Arena arena, DrainerRun drainer, Workloads sizes) {
             process.requireAlive();
             return (double) process.cpu().minus(before).toMillis() / millis;
         }
+    }
+
+    /** Or the launcher would archive its classes during the second run, and the sync of that file stalls the downstream. */
+    private void prepareDrainer() throws IOException, InterruptedException {
+        arena.choose(Workloads.live(), Durability.DURABLE);
+        drainer.prepare(Workloads.live());
     }
 
     private void reset() throws IOException {
@@ -108,7 +123,7 @@ record LiveMeasurements(Arena arena, DrainerRun drainer, Workloads sizes) {
                 .mapToDouble(index -> Math.max(0, seen[index] - committed[index]) / 1e6)
                 .sorted()
                 .toArray();
-        Delay delay = new Delay(millis[millis.length / 2], millis[millis.length * 99 / 100]);
+        Delay delay = new Delay(millis[millis.length / 2], millis[millis.length * 99 / 100], millis[millis.length - 1]);
         System.err.printf("delay: %s: %s%n", contender, delay);
         return delay;
     }

@@ -135,7 +135,7 @@ record Measurements(Schedule schedule, Workloads workloads, DrainerRun drainer, 
         }
     }
 
-    private void delays(LiveMeasurements live) throws IOException, SQLException {
+    private void delays(LiveMeasurements live) throws IOException, InterruptedException, SQLException {
         String title = "Commit to visible at 500 transactions/s, ";
         ListMultimap<Integer, Delay> replica = ArrayListMultimap.create();
         List<Integer> workers = schedule.workers().isEmpty() ? List.of(16, 1) : schedule.workers();
@@ -147,9 +147,8 @@ record Measurements(Schedule schedule, Workloads workloads, DrainerRun drainer, 
             own.add(live.drainerDelay());
         }
         Multimaps.asMap(replica).values().stream()
-                .map(Delay::middle)
-                .min(Comparator.comparingDouble(Delay::p99))
-                .ifPresent(best -> results.add(title + "replica", best.toString()));
-        results.add(title + "Drainer", Delay.middle(own).toString());
+                .min(Comparator.comparing(Delay::middle, Delay.BY_P99))
+                .ifPresent(best -> results.add(title + "replica", Delay.summarize(best)));
+        results.add(title + "Drainer", Delay.summarize(own));
     }
 }
