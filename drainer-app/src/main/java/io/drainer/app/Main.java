@@ -39,18 +39,6 @@ import picocli.CommandLine.ScopeType;
             "Every command also takes --node-id ID, --data-dir DIR and the other flags of TiDB Binlog's drainer,",
             "which override the file. With flags and no command, it runs. See docs/migrating.md."
         },
-        subcommands = {
-            RunCommand.class,
-            CheckCommand.class,
-            StatusCommand.class,
-            RecoverCommand.class,
-            SkipCommand.class,
-            RecopyCommand.class,
-            CheckpointCommand.class,
-            VerifyCommand.class,
-            CutoverSqlCommand.class,
-            DumpCommand.class
-        },
         exitCodeListHeading = "%nExit status:%n",
         exitCodeList = {
             "0:done; a plain run also after SIGTERM",
@@ -60,6 +48,19 @@ import picocli.CommandLine.ScopeType;
             "143:interrupted by SIGTERM before the goal (130 for SIGINT)"
         })
 public final class Main {
+    /** In the order of the help. */
+    private static final List<Class<?>> COMMANDS = List.of(
+            RunCommand.class,
+            CheckCommand.class,
+            StatusCommand.class,
+            RecoverCommand.class,
+            SkipCommand.class,
+            RecopyCommand.class,
+            CheckpointCommand.class,
+            VerifyCommand.class,
+            CutoverSqlCommand.class,
+            DumpCommand.class);
+
     private static final Function<String, Duration> SECONDS =
             Parsers.between(0, Integer.MAX_VALUE).andThen(Duration::ofSeconds);
 
@@ -77,7 +78,7 @@ public final class Main {
     public static void main(String[] arguments) {
         WarmUp.start();
         Main main = new Main();
-        CommandLine commandLine = new CommandLine(main)
+        CommandLine commandLine = withCommands(new CommandLine(main), arguments)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .registerConverter(Position.class, converter(Position::parse))
@@ -88,6 +89,18 @@ public final class Main {
 
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> main.report(failure, commandLine));
         Termination.exit(main.execute(commandLine, List.of(arguments)));
+    }
+
+    /** Picocli is slow to build a command, so one that the first word names is built alone. */
+    private static CommandLine withCommands(CommandLine root, String[] arguments) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> arguments.length > 0
+                        && requireNonNull(command.getAnnotation(Command.class))
+                                .name()
+                                .equals(arguments[0]))
+                .toList();
+        (named.isEmpty() ? COMMANDS : named).forEach(root::addSubcommand);
+        return root;
     }
 
     private int execute(CommandLine commandLine, List<String> arguments) {
