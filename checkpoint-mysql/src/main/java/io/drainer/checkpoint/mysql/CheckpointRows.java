@@ -90,9 +90,10 @@ record CheckpointRows(Predicate<String> update) implements CheckpointWriter {
                 + (position == null ? "IS NULL" : "= " + Jdbc.literal(position.toString()));
     }
 
-    private static String toJson(Map<String, Part> parts) {
+    /** The SQL literal of a JSON object. */
+    static String toJson(Map<String, ?> fields) {
         try {
-            return Jdbc.literal(JSON.writeValueAsString(parts));
+            return Jdbc.literal(JSON.writeValueAsString(fields));
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);
         }

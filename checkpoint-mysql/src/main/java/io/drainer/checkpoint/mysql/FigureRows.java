@@ -21,11 +21,7 @@ final class FigureRows {
 
     static void publish(Connection connection, Lease lease, Map<String, Long> figures) throws SQLException {
         String statement = "REPLACE INTO %s (node_id, epoch, figures) SELECT node_id, epoch, %s FROM %s WHERE %s"
-                .formatted(
-                        Tables.FIGURES,
-                        Jdbc.literal(JSON.valueToTree(figures).toString()),
-                        Tables.LEASES,
-                        Jdbc.heldBy(lease));
+                .formatted(Tables.FIGURES, CheckpointRows.toJson(figures), Tables.LEASES, Jdbc.heldBy(lease));
         Jdbc.requireMatch(Jdbc.update(connection, statement), lease);
     }
 
