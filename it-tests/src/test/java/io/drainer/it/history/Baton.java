@@ -45,6 +45,7 @@ public final class Baton implements Writers {
 
         BooleanSupplier condition = () -> false;
         long deadline;
+        boolean outdated;
     }
 
     private final Random random;
@@ -68,6 +69,15 @@ public final class Baton implements Writers {
 
     boolean isWithWriter() {
         return holder != applier;
+    }
+
+    /** Takes note of the writers that there are now. */
+    void outdateWriters() {
+        runners.forEach(runner -> runner.outdated = runner != applier);
+    }
+
+    boolean isWithOutdatedWriter() {
+        return holder.outdated;
     }
 
     /** Keeps the baton, since the caller may hold a monitor. */

@@ -204,6 +204,13 @@ final class Calls {
 
     @CanIgnoreReturnValue
     private @Nullable Object send(Invocation call) throws Throwable {
+        if (call.beginsSession()) {
+            baton.outdateWriters();
+        }
+        // Its save would race with the new session's, and the loser would be refused, so that nothing else shows this.
+        Promises.require(
+                !baton.isWithOutdatedWriter() || Invocation.opensLane(call.method),
+                () -> "IN TURN: a batch of a dropped session is still at work beside the next session");
         mayHaveWritten |= call.mayWrite();
         Object result = forward(call);
         if (call.isOf(Step.Call.COMMIT) || (call.isOf(Step.Call.SAVE) && call.target instanceof CheckpointStore)) {

@@ -3,6 +3,7 @@ package io.drainer.it.history;
 import com.google.common.collect.ImmutableSet;
 import io.drainer.spi.LaneWrite;
 import io.drainer.spi.Lanes;
+import io.drainer.spi.TableSink;
 import io.drainer.spi.SchemaChange;
 import io.drainer.spi.Source;
 import io.drainer.spi.SourceStream;
@@ -62,6 +63,10 @@ final class Invocation {
 
     static boolean opensLane(Method method) {
         return method.getDeclaringClass() == Lanes.class && method.getName().equals("open");
+    }
+
+    boolean beginsSession() {
+        return target instanceof TableSink && method.getName().equals("connect");
     }
 
     boolean isLocal() {
