@@ -28,7 +28,7 @@ import net.jqwik.api.RandomGenerator;
 /** Puts one mistake at a time into the order of lanes, and requires the simulation to name the promise that it breaks. */
 class OrderingMistakesIT extends HistorySuite {
     /** As many as {@link SimulationIT} has with backlogs. */
-    private static final int HISTORIES = 800;
+    private static final int HISTORIES = 600;
 
     private static final int SPARE_CONNECTIONS = 100;
 

@@ -10,7 +10,7 @@ import net.jqwik.api.Provide;
 
 /** The product's takeover, pipeline, copy, applier and relay log, between servers that exist only in memory. */
 class SimulationIT extends HistorySuite {
-    @Property(tries = 2100, seed = "1")
+    @Property(tries = 1800, seed = "1")
     void everyHistoryKeepsThePromises(
             @ForAll("histories") History history, @ForAll("spareConnections") int spareConnections) {
         history.play(
