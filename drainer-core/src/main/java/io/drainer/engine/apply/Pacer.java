@@ -19,14 +19,14 @@ import java.time.Duration;
  * It outlives the applier's sessions, and any thread may call it.
  */
 final class Pacer {
-    private static final long BATCH_NANOS = Duration.ofMillis(100).toNanos();
+    private static final long BATCH_NANOS = Duration.ofMillis(200).toNanos();
     /** Commits run one after the other, so where they are slow, a batch takes as long as this many, or one for each lane. */
     private static final int COMMITS_PER_BATCH = 8;
 
     private static final int FIRST_CHANGES = 64;
     private static final int FEWEST_CHANGES = 16;
     /** The running batches may together be as large as this many of the largest. */
-    private static final int BATCHES_IN_MEMORY = 2;
+    private static final int BATCHES_IN_MEMORY = 3;
     /** Lanes slow each other down, so after this long one batch runs alone to show what a change costs now. */
     private static final long COST_LIFETIME_NANOS = Duration.ofSeconds(30).toNanos();
 
@@ -126,11 +126,12 @@ final class Pacer {
         double timed = cost == 0
                 ? FIRST_CHANGES
                 : Math.max(BATCH_NANOS, Math.max(COMMITS_PER_BATCH, lanes) * commitNanos) / cost;
-        // A batch ends a little past its limit, so the memory is shared out for one lane more.
-        int changes = (int) Math.min(Math.max(FEWEST_CHANGES, timed), (double) memory().changes() / (lanes + 1));
+        // The memory is shared out so that one more lane can start, although a batch ends a little past its limit.
+        int shares = Math.min(lanes, lanesRunning + 1) + 1;
+        int changes = (int) Math.min(Math.max(FEWEST_CHANGES, timed), (double) memory().changes() / shares);
         return new BatchLimit(
                 Ints.constrainToRange(changes, 1, largest.changes()),
-                Math.min(largest.bytes(), memory().bytes() / (lanes + 1)));
+                Math.min(largest.bytes(), memory().bytes() / shares));
     }
 
     /** The most that all running batches may hold together, however many lanes there are. */

@@ -47,7 +47,7 @@ public record TableKeys(
     public record Key(List<Integer> columns, Comparison comparison) {
         /** The row's values in this key; null if the image lacks one. */
         @Nullable
-        List<Value> of(Row row) {
+        KeyValue of(Row row) {
             Value[] values = new Value[columns.size()];
             for (int part = 0; part < values.length; part++) {
                 values[part] = row.get(columns.get(part));
@@ -55,7 +55,7 @@ public record TableKeys(
                     return null;
                 }
             }
-            return List.of(values);
+            return new KeyValue(values);
         }
 
         boolean isChangedBy(Row before, Row after) {

@@ -3,7 +3,6 @@ package io.drainer.mysql.sink.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.drainer.model.Row;
-import io.drainer.model.Value;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +14,7 @@ final class TablePlan {
     /** One unique key, and the levels on which its values were last given up. */
     private static final class Releases {
         private final TableKeys.Key key;
-        private final Map<List<Value>, Integer> byValue = new HashMap<>();
+        private final Map<KeyValue, Integer> byValue = new HashMap<>();
         private int unknownValue = -1;
         private int anyValue = -1;
 
@@ -25,16 +24,19 @@ final class TablePlan {
 
         /** The level of the last step that may have given up the value that this row takes. */
         int last(Row row) {
-            List<Value> value = exactValue(row);
+            if (anyValue < 0) {
+                return -1;
+            }
+            KeyValue value = exactValue(row);
             return value == null ? anyValue : Math.max(unknownValue, byValue.getOrDefault(value, -1));
         }
 
         void record(WriteStep step) {
             anyValue = Math.max(anyValue, step.level);
-            List<Value> value = exactValue(step.before);
+            KeyValue value = exactValue(step.before);
             if (value == null) {
                 unknownValue = Math.max(unknownValue, step.level);
-            } else if (!value.contains(Value.NULL)) {
+            } else if (!value.hasNull()) {
                 byValue.merge(value, step.level, Math::max);
             }
         }
@@ -43,14 +45,14 @@ final class TablePlan {
             return step.kind != WriteStep.Kind.UPDATE || key.isChangedBy(step.before, step.after);
         }
 
-        private @Nullable List<Value> exactValue(Row row) {
+        private @Nullable KeyValue exactValue(Row row) {
             return key.comparison() == TableKeys.Comparison.EXACT ? key.of(row) : null;
         }
     }
 
     final TableKeys keys;
     private final List<Releases> uniqueKeys = new ArrayList<>();
-    private final Map<List<Value>, WriteStep> lastByIdentity = new HashMap<>();
+    private final Map<KeyValue, WriteStep> lastByIdentity = new HashMap<>();
 
     final List<WriteStep> steps = new ArrayList<>();
     /** No later step goes below this level. */
@@ -102,7 +104,7 @@ final class TablePlan {
             addAt(step);
             return;
         }
-        List<Value> oldKey = identity == null ? null : identity.of(step.before);
+        KeyValue oldKey = step.oldKey;
         if (identity == null || oldKey == null) {
             addBarrier(step, lowest);
             return;
@@ -128,9 +130,7 @@ final class TablePlan {
 
     /** Whether a step of a later plan would have to follow any of these, if it were added here. */
     boolean precedes(WriteStep later) {
-        TableKeys.Key identity = keys.identity();
-        List<Value> oldKey = identity == null ? null : identity.of(later.before);
-        if (floor > 0 || identity == null || oldKey == null || lastByIdentity.containsKey(oldKey)) {
+        if (floor > 0 || later.oldKey == null || lastByIdentity.containsKey(later.oldKey)) {
             return true;
         }
         if (!later.leavesRow() || !changesUniqueValue(later)) {
@@ -142,7 +142,8 @@ final class TablePlan {
                 return true;
             }
         }
-        return later.kind == WriteStep.Kind.UPDATE && lastByIdentity.containsKey(identity.of(result));
+        return later.kind == WriteStep.Kind.UPDATE
+                && lastByIdentity.containsKey(requireNonNull(keys.identity()).of(result));
     }
 
     private boolean merge(WriteStep last, WriteStep next) {

@@ -4,7 +4,6 @@ import io.drainer.model.Row;
 import io.drainer.model.RowChange;
 import io.drainer.model.Value;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The net effect of one or more changes to a row. */
@@ -29,10 +28,13 @@ public final class WriteStep {
     /** Whether the downstream's foreign keys must act on it. For all other steps they are switched off. */
     final boolean cascades;
 
+    /** The row's identity before the step; null if the table is keyless, or the image lacks a part of it. */
+    final @Nullable KeyValue oldKey;
+
     int level;
     /** The row's identity once the step is done, if further changes to it may be merged in. */
     @Nullable
-    List<Value> openKey;
+    KeyValue openKey;
 
     boolean changesKey;
     boolean exposed;
@@ -49,6 +51,7 @@ public final class WriteStep {
             kind = Kind.DELETE;
             before = after = ((RowChange.Delete) change).before();
         }
+        oldKey = keys.identity() == null ? null : keys.identity().of(before);
         cascades = foreignKeysActed && keys.cascades(kind, before, after);
     }
 
@@ -56,6 +59,7 @@ public final class WriteStep {
         this.kind = Kind.PRESENT;
         this.before = this.after = present;
         this.cascades = false;
+        this.oldKey = null;
         this.level = level;
     }
 

@@ -1,14 +1,15 @@
 package io.drainer.mysql.sink.rows;
 
 import com.google.common.collect.ImmutableSet;
+import com.google.common.primitives.Longs;
 import io.drainer.model.ColumnType;
 import io.drainer.model.Value;
 import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.sink.plan.WriteStep;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -40,11 +41,22 @@ record IntegerKeyStatements(Script script, Target table) {
             .add(ColumnType.CHAR, ColumnType.VARCHAR, ColumnType.BLOB)
             .build();
 
+    /** Rows in the order of their keys. */
+    private record Sorted(List<Long> keys, List<WriteStep> steps) {
+        int size() {
+            return steps.size();
+        }
+
+        Sorted between(int from, int to) {
+            return new Sorted(keys.subList(from, to), steps.subList(from, to));
+        }
+    }
+
     /** Deletes the rows that form ranges, and returns the others. */
     List<WriteStep> delete(List<WriteStep> steps, int countPerRow) {
-        return table.index
-                .delete()
-                .map(head -> takeRanges(steps, range -> add(SqlText.of(head), range, countPerRow)))
+        Optional<String> head = table.index.delete();
+        return head.flatMap(present -> sort(steps))
+                .map(rows -> takeRanges(rows, range -> add(SqlText.of(head.orElseThrow()), range, countPerRow)).steps)
                 .orElse(steps);
     }
 
@@ -55,47 +67,47 @@ record IntegerKeyStatements(Script script, Target table) {
                 return steps;
             }
         }
-        List<WriteStep> scattered = takeRanges(steps, range -> {
+        return sort(steps).map(rows -> update(columns, rows)).orElse(steps);
+    }
+
+    private List<WriteStep> update(List<TargetColumn> columns, Sorted rows) {
+        Sorted scattered = takeRanges(rows, range -> {
             for (int done = 0; done < range.size(); ) {
-                done += updateRange(columns, range.subList(done, range.size()));
+                done += updateRange(columns, range.between(done, range.size()));
             }
         });
-        if (!hasIntegerKey()
+        int count = scattered.size();
+        if (count == 0
                 || columns.size() > MAX_LISTED_COLUMNS
-                || !scattered.stream().allMatch(this::isListable)) {
-            return scattered;
+                || scattered.keys.get(0) <= -EXACT_AS_DOUBLE
+                || scattered.keys.get(count - 1) >= EXACT_AS_DOUBLE) {
+            return scattered.steps;
         }
-        List<WriteStep> sorted = new ArrayList<>(scattered);
-        sorted.sort(Comparator.comparingLong(step -> keyOf(step).orElseThrow()));
-        for (int done = 0; done < sorted.size(); ) {
-            done += updateListed(columns, sorted.subList(done, Math.min(sorted.size(), done + MAX_LISTED_ROWS)));
+        for (int done = 0; done < count; ) {
+            done += updateListed(columns, scattered.between(done, Math.min(count, done + MAX_LISTED_ROWS)));
         }
         return List.of();
     }
 
-    private boolean isListable(WriteStep step) {
-        long key = keyOf(step).orElse(Long.MAX_VALUE);
-        return -EXACT_AS_DOUBLE < key && key < EXACT_AS_DOUBLE;
-    }
-
     /** Returns how many of the first rows the statement had room for. */
-    private int updateRange(List<TargetColumn> columns, List<WriteStep> range) {
-        ValueLists values = valuesOf(columns, range);
-        String place = key().quotedName + "-(" + keyOf(range.get(0)).orElseThrow() + ")+1";
-        add(picking(columns, values, SqlText.of(place)).append(" WHERE "), range.subList(0, values.rows), 1);
+    private int updateRange(List<TargetColumn> columns, Sorted range) {
+        ValueLists values = valuesOf(columns, range.steps);
+        String place = key().quotedName + "-(" + range.keys.get(0) + ")+1";
+        add(picking(columns, values, SqlText.of(place)).append(" WHERE "), range.between(0, values.rows), 1);
         return values.rows;
     }
 
-    /** The same for rows in the order of their keys, in which INTERVAL finds a key's place by halving. */
-    private int updateListed(List<TargetColumn> columns, List<WriteStep> sorted) {
-        ValueLists values = valuesOf(columns, sorted);
-        List<WriteStep> rows = sorted.subList(0, values.rows);
-        SqlText keys = new SqlText();
-        keys.appendEach(rows, ",", step -> keys.append(keyOf(step).orElseThrow()));
+    /** The same for rows with gaps between them. INTERVAL finds a key's place by a binary search. */
+    private int updateListed(List<TargetColumn> columns, Sorted rows) {
+        ValueLists values = valuesOf(columns, rows.steps);
+        SqlText keys = new SqlText().append(rows.keys.get(0));
+        for (int row = 1; row < values.rows; row++) {
+            keys.append(',').append(rows.keys.get(row));
+        }
         SqlText place =
                 SqlText.of("INTERVAL(" + key().quotedName + ",").append(keys).append(')');
         SqlText sql = picking(columns, values, place).append(table.index.where() + key().quotedName + " IN(");
-        script.add(sql.append(keys).append(')'), 1, table, rows);
+        script.add(sql.append(keys).append(')'), 1, table, rows.steps.subList(0, values.rows));
         return values.rows;
     }
 
@@ -130,30 +142,55 @@ record IntegerKeyStatements(Script script, Target table) {
         return sql;
     }
 
-    private void add(SqlText head, List<WriteStep> range, int countPerRow) {
-        long first = keyOf(range.get(0)).orElseThrow();
-        head.append(key().quotedName + " BETWEEN " + first + " AND " + (first + range.size() - 1));
-        script.add(head, countPerRow, table, range);
+    private void add(SqlText head, Sorted range, int countPerRow) {
+        head.append(key().quotedName + " BETWEEN " + range.keys.get(0) + " AND " + range.keys.get(range.size() - 1));
+        script.add(head, countPerRow, table, range.steps);
     }
 
-    private List<WriteStep> takeRanges(List<WriteStep> steps, Consumer<List<WriteStep>> write) {
-        if (steps.size() < MIN_ROWS || !hasIntegerKey()) {
-            return steps;
-        }
-
-        List<WriteStep> others = new ArrayList<>();
+    /** Has the ranges written, and returns the other rows. */
+    private static Sorted takeRanges(Sorted rows, Consumer<Sorted> write) {
+        Sorted others = new Sorted(new ArrayList<>(rows.size()), new ArrayList<>(rows.size()));
         int start = 0;
-        for (int end = 1; end <= steps.size(); end++) {
-            if (end == steps.size() || !follows(keyOf(steps.get(end)), keyOf(steps.get(end - 1)))) {
-                if (end - start >= MIN_ROWS) {
-                    write.accept(steps.subList(start, end));
-                } else {
-                    others.addAll(steps.subList(start, end));
-                }
-                start = end;
+        for (int end = 1; end <= rows.size(); end++) {
+            if (end < rows.size() && rows.keys.get(end) - 1 == rows.keys.get(end - 1)) {
+                continue;
             }
+            if (end - start >= MIN_ROWS) {
+                write.accept(rows.between(start, end));
+            } else {
+                for (int row = start; row < end; row++) {
+                    others.keys.add(rows.keys.get(row));
+                    others.steps.add(rows.steps.get(row));
+                }
+            }
+            start = end;
         }
         return others;
+    }
+
+    /** Empty unless a long holds each key. The steps of a group are all on different rows. */
+    private Optional<Sorted> sort(List<WriteStep> steps) {
+        if (!hasIntegerKey()) {
+            return Optional.empty();
+        }
+        long[] keys = new long[steps.size()];
+        for (int row = 0; row < keys.length; row++) {
+            Value value = steps.get(row).before().get(key().place);
+            if (value instanceof Value.Signed signed) {
+                keys[row] = signed.value();
+            } else if (value instanceof Value.Unsigned unsigned && unsigned.bits() >= 0) {
+                keys[row] = unsigned.bits();
+            } else {
+                return Optional.empty();
+            }
+        }
+        long[] sorted = keys.clone();
+        Arrays.sort(sorted);
+        WriteStep[] inOrder = new WriteStep[keys.length];
+        for (int row = 0; row < keys.length; row++) {
+            inOrder[Arrays.binarySearch(sorted, keys[row])] = steps.get(row);
+        }
+        return Optional.of(new Sorted(Longs.asList(sorted), List.of(inOrder)));
     }
 
     /** With other columns downstream, a value need not be of its column's type. Nor need a virtual key be the logged one. */
@@ -167,23 +204,5 @@ record IntegerKeyStatements(Script script, Target table) {
 
     private TargetColumn key() {
         return table.identity.get(0);
-    }
-
-    private static boolean follows(OptionalLong next, OptionalLong previous) {
-        return next.isPresent()
-                && previous.isPresent()
-                && previous.getAsLong() != Long.MAX_VALUE
-                && previous.getAsLong() + 1 == next.getAsLong();
-    }
-
-    /** Empty for an unsigned key that a long cannot hold. */
-    private OptionalLong keyOf(WriteStep step) {
-        Value value = step.before().get(key().place);
-        if (value instanceof Value.Signed signed) {
-            return OptionalLong.of(signed.value());
-        }
-        return value instanceof Value.Unsigned unsigned && unsigned.bits() >= 0
-                ? OptionalLong.of(unsigned.bits())
-                : OptionalLong.empty();
     }
 }
