@@ -8,10 +8,10 @@ record BatchLimit(int changes, long bytes) {
     }
 
     boolean isReachedBy(Batch batch) {
-        return batch.rowCount >= changes || batch.bytes >= bytes;
+        return isReachedBy(batch.rowCount, batch.bytes);
     }
 
-    boolean holds(int someChanges, long someBytes) {
-        return someChanges <= changes && someBytes <= bytes;
+    boolean isReachedBy(int someChanges, long someBytes) {
+        return someChanges >= changes || someBytes >= bytes;
     }
 }

@@ -50,7 +50,7 @@ final class Dispatcher {
             // What may be running was launched by other means, and the write knows nothing of its rows.
             committer.await();
         }
-        Lane lane = awaitLane(batch, write.shareAhead() < LEAST_SHARE_AHEAD ? 1 : width);
+        Lane lane = awaitLane(write.shareAhead() < LEAST_SHARE_AHEAD ? 1 : width);
 
         Flight flight = new Flight(batch, write, lane);
         flights.add(flight);
@@ -69,10 +69,10 @@ final class Dispatcher {
     }
 
     /** Waits until fewer than {@code width} batches are running, and there are memory and a connection for one more. */
-    private Lane awaitLane(Batch batch, int width) {
+    private Lane awaitLane(int width) {
         while (true) {
             forgetCommitted();
-            if (flights.size() < width && hasMemoryFor(batch)) {
+            if (flights.size() < width && hasMemory()) {
                 Optional<Lane> free = pool.take();
                 if (free.isPresent()) {
                     return free.get();
@@ -84,9 +84,9 @@ final class Dispatcher {
         }
     }
 
-    private boolean hasMemoryFor(Batch batch) {
+    private boolean hasMemory() {
         long bytes = flights.stream().mapToLong(flight -> flight.batch.bytes).sum();
-        return flights.isEmpty() || pacer.memory().holds(changesInFlight() + batch.rowCount, bytes + batch.bytes);
+        return !pacer.memory().isReachedBy(changesInFlight(), bytes);
     }
 
     private int changesInFlight() {

@@ -25,8 +25,8 @@ final class Pacer {
 
     private static final int FIRST_CHANGES = 64;
     private static final int FEWEST_CHANGES = 16;
-    /** The running batches may together be as large as this many of the largest. */
-    private static final int BATCHES_IN_MEMORY = 3;
+    /** No further batch starts while the running ones are together as large as this many of the largest. */
+    private static final int BATCHES_IN_MEMORY = 2;
     /** Lanes slow each other down, so after this long one batch runs alone to show what a change costs now. */
     private static final long COST_LIFETIME_NANOS = Duration.ofSeconds(30).toNanos();
 
@@ -126,15 +126,15 @@ final class Pacer {
         double timed = cost == 0
                 ? FIRST_CHANGES
                 : Math.max(BATCH_NANOS, Math.max(COMMITS_PER_BATCH, lanes) * commitNanos) / cost;
-        // The memory is shared out so that one more lane can start, although a batch ends a little past its limit.
-        int shares = Math.min(lanes, lanesRunning + 1) + 1;
+        // The memory is shared out so that one more lane can start.
+        int shares = Math.min(lanes, lanesRunning + 1);
         int changes = (int) Math.min(Math.max(FEWEST_CHANGES, timed), (double) memory().changes() / shares);
         return new BatchLimit(
                 Ints.constrainToRange(changes, 1, largest.changes()),
                 Math.min(largest.bytes(), memory().bytes() / shares));
     }
 
-    /** The most that all running batches may hold together, however many lanes there are. */
+    /** The size at which the running batches leave no room for another, however many lanes there are. */
     BatchLimit memory() {
         return new BatchLimit(BATCHES_IN_MEMORY * largest.changes(), BATCHES_IN_MEMORY * largest.bytes());
     }

@@ -92,7 +92,7 @@ final class PacedServer implements ApplyListener {
         batch.rowCount = (int) Math.max(1, Math.min(limit.changes(), limit.bytes() / BYTES_PER_CHANGE));
         batch.full = true;
         int width = pacer.lanes();
-        while (!running.isEmpty() && (running.size() >= width || !hasMemoryFor(batch))) {
+        while (!running.isEmpty() && (running.size() >= width || !hasMemory())) {
             if (!advance()) {
                 return;
             }
@@ -113,9 +113,9 @@ final class PacedServer implements ApplyListener {
         return running.stream().mapToInt(work -> work.batch.rowCount).sum();
     }
 
-    private boolean hasMemoryFor(Batch batch) {
-        int changes = changesRunning() + batch.rowCount;
-        return pacer.memory().holds(changes, (long) changes * BYTES_PER_CHANGE);
+    private boolean hasMemory() {
+        int changes = changesRunning();
+        return !pacer.memory().isReachedBy(changes, (long) changes * BYTES_PER_CHANGE);
     }
 
     /** Goes on to the next end of a stage. Returns false if the batches have collided. */

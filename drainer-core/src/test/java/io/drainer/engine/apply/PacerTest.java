@@ -170,15 +170,10 @@ class PacerTest {
             server.launch();
             BatchLimit limit = server.pacer.batchLimit();
             int lanes = server.pacer.lanes();
-            // No batch is smaller than one change. The dispatcher then starts fewer than there are lanes.
-            int changesOnAll = limit.changes() == 1 ? 1 : lanes * limit.changes();
-
             assertThat(lanes).isBetween(1, settings.lanes());
             assertThat(limit.changes()).isBetween(1, largest.changes());
             assertThat(limit.bytes()).isBetween(1L, largest.bytes());
-            assertThat(memory.holds(changesOnAll, lanes * limit.bytes()))
-                    .as("%s lanes of %s under %s", lanes, limit, settings)
-                    .isTrue();
+            assertThat(server.changesRunning()).isLessThan(memory.changes() + largest.changes());
         }
     }
 
