@@ -10,7 +10,4 @@ public interface LaneWrite {
 
     /** Writes the rest in the same transaction. Every earlier write must have been committed. */
     void runInTurn(Lane lane);
-
-    /** Has each of those parts sent by this driver, if it can be sent in pieces. */
-    default void driveBy(PiecewiseWrite.Driver driver) {}
 }

@@ -23,4 +23,10 @@ public interface Lanes {
      * @param uncommitted the earlier writes that may still be uncommitted when this one starts
      */
     LaneWrite prepare(List<Entry.Rows> rows, WriteMode mode, List<LaneWrite> uncommitted);
+
+    /** The same for a write whose two parts this driver sends, if the downstream takes them in pieces. */
+    default LaneWrite prepareInPieces(
+            List<Entry.Rows> rows, WriteMode mode, List<LaneWrite> uncommitted, PiecewiseWrite.Driver driver) {
+        return prepare(rows, mode, uncommitted);
+    }
 }

@@ -1,5 +1,7 @@
 package io.drainer.spi;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+
 /**
  * A write under way, whose rows count from 0 in the order in which they go downstream. A driver sends it piece by piece,
  * to learn how far it has come and how fast, and has other lanes read the pages that its next rows need.
@@ -16,6 +18,7 @@ public interface PiecewiseWrite {
     int rows();
 
     /** Writes the pieces that begin before this row, in as few requests as can be. Returns how many rows are now written. */
+    @CanIgnoreReturnValue
     int writeUpTo(int row);
 
     /**

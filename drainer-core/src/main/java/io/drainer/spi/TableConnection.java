@@ -29,9 +29,6 @@ public non-sealed interface TableConnection extends DownstreamConnection, Journa
          * have been made too.
          */
         OptionalInt changesDone();
-
-        /** Has {@link #run} leave the sending to this driver, if the rows can be sent in pieces. */
-        default void driveBy(PiecewiseWrite.Driver driver) {}
     }
 
     /** False if writes to the table survive a rollback. */
@@ -46,6 +43,16 @@ public non-sealed interface TableConnection extends DownstreamConnection, Journa
 
     /** As {@link #prepare}, for rows that go on with the transaction of the last ones, perhaps in the middle of a statement. */
     Write prepareNextSlice(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne);
+
+    /**
+     * Builds a write that this driver sends, if the downstream takes it in pieces.
+     *
+     * @param continues whether to build it as {@link #prepareNextSlice} does
+     */
+    default Write prepareInPieces(
+            List<Entry.Rows> rows, WriteMode mode, boolean continues, PiecewiseWrite.Driver driver) {
+        return continues ? prepareNextSlice(rows, mode, false) : prepare(rows, mode, false);
+    }
 
     /** Empty if this downstream takes batches only one at a time. To be called once, outside any transaction. */
     default Optional<Lanes> lanes() {

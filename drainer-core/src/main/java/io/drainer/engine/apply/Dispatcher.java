@@ -4,7 +4,7 @@ import com.google.common.collect.Lists;
 import io.drainer.spi.Lane;
 import io.drainer.spi.LaneWrite;
 import io.drainer.spi.Lanes;
-import io.drainer.spi.TableConnection;
+import io.drainer.spi.PiecewiseWrite;
 import io.drainer.state.TableJournal;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,9 +43,10 @@ final class Dispatcher {
         boolean hurried = batch.full || (!flights.isEmpty() && flights.get(flights.size() - 1).batch.full);
         int width = hurried ? pacer.lanes() : 1;
         List<Flight> beside = flights.subList(Math.max(0, flights.size() - (width - 1)), flights.size());
-        LaneWrite write =
-                lanes.prepare(batch.rows, batch.mode, List.copyOf(Lists.transform(beside, flight -> flight.write)));
-        readAhead.driverFor(batch).ifPresent(write::driveBy);
+        List<LaneWrite> uncommitted = List.copyOf(Lists.transform(beside, flight -> flight.write));
+        LaneWrite write = driverFor(batch)
+                .map(driver -> lanes.prepareInPieces(batch.rows, batch.mode, uncommitted, driver))
+                .orElseGet(() -> lanes.prepare(batch.rows, batch.mode, uncommitted));
         if (flights.isEmpty()) {
             // What may be running was launched by other means, and the write knows nothing of its rows.
             committer.await();
@@ -63,9 +64,9 @@ final class Dispatcher {
         pool.shrink();
     }
 
-    /** Lets free lanes read ahead of a write that will be launched by other means. */
-    void readAheadOf(Batch batch, TableConnection.Write write) {
-        readAhead.driverFor(batch).ifPresent(write::driveBy);
+    /** Empty unless free lanes may read ahead of the batch's write. That may also be launched by other means. */
+    Optional<PiecewiseWrite.Driver> driverFor(Batch batch) {
+        return readAhead.driverFor(batch);
     }
 
     /** Waits until fewer than {@code width} batches are running, and there are memory and a connection for one more. */

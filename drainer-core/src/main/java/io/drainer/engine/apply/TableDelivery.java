@@ -14,6 +14,7 @@ import io.drainer.model.error.ErrorCode;
 import io.drainer.model.error.Phrases;
 import io.drainer.model.statement.Note;
 import io.drainer.spi.Lanes;
+import io.drainer.spi.PiecewiseWrite;
 import io.drainer.spi.TableConnection;
 import io.drainer.spi.TableSession;
 import io.drainer.spi.WriteMode;
@@ -246,13 +247,15 @@ final class TableDelivery implements Delivery {
     }
 
     private TableConnection.Write prepare(Batch batch, List<Entry.Rows> rows, boolean oneByOne) {
-        TableConnection.Write write = batch.continues
+        Optional<PiecewiseWrite.Driver> driver = batch.transactional && !oneByOne
+                ? dispatcher.flatMap(lanes -> lanes.driverFor(batch))
+                : Optional.empty();
+        if (driver.isPresent()) {
+            return connection.prepareInPieces(rows, batch.mode, batch.continues, driver.get());
+        }
+        return batch.continues
                 ? connection.prepareNextSlice(rows, batch.mode, oneByOne)
                 : connection.prepare(rows, batch.mode, oneByOne);
-        if (batch.transactional && !oneByOne) {
-            dispatcher.ifPresent(lanes -> lanes.readAheadOf(batch, write));
-        }
-        return write;
     }
 
     private void restartCopies(Set<TableName> tables) {

@@ -16,11 +16,29 @@ import java.util.function.Consumer;
  * set is utf8mb4.
  */
 public final class SqlText {
-    private byte[] buffer = new byte[256];
+    private byte[] buffer;
     private int length;
+
+    public SqlText() {
+        this(256);
+    }
+
+    private SqlText(int capacity) {
+        buffer = new byte[capacity];
+    }
 
     public static SqlText of(String sql) {
         return new SqlText().append(sql);
+    }
+
+    /** Copies each part once, with an ASCII character between them. */
+    public static SqlText join(char separator, List<SqlText> parts) {
+        SqlText text =
+                new SqlText(parts.stream().mapToInt(part -> part.length + 1).sum());
+        for (int index = 0; index < parts.size(); index++) {
+            (index == 0 ? text : text.append(separator)).append(parts.get(index));
+        }
+        return text;
     }
 
     /** Puts a string in place of each of the first question marks, even of one that stands within a quoted name. */

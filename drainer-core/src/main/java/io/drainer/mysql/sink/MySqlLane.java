@@ -8,7 +8,9 @@ import io.drainer.checkpoint.CheckpointWriter;
 import io.drainer.model.error.OutageException;
 import io.drainer.mysql.server.GroupMember;
 import io.drainer.mysql.server.Session;
+import io.drainer.mysql.sink.rows.PieceSender;
 import io.drainer.spi.Lane;
+import io.drainer.spi.PiecewiseWrite;
 import org.jspecify.annotations.Nullable;
 
 /** A session that writes rows, and commits them with the checkpoint or the mark. */
@@ -21,6 +23,10 @@ final class MySqlLane implements Lane {
     MySqlLane(Session session, MarkRow marks) {
         this.session = session;
         this.marks = marks;
+    }
+
+    static PieceSender senderFor(PiecewiseWrite.Driver driver) {
+        return new PieceSender(driver, reading -> ((MySqlLane) reading).session);
     }
 
     /** Starts a transaction if there is none, and returns the session to write it through. */

@@ -5,6 +5,7 @@ import io.drainer.model.error.OutageException;
 import io.drainer.mysql.server.Purpose;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.Trait;
+import io.drainer.mysql.sink.rows.PieceSender;
 import io.drainer.mysql.sink.rows.Script;
 import io.drainer.mysql.sink.rows.ScriptBuilder;
 import io.drainer.spi.Lane;
@@ -14,6 +15,7 @@ import io.drainer.spi.PiecewiseWrite;
 import io.drainer.spi.WriteMode;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,11 +33,6 @@ record MySqlLanes(MySqlLane first, NodeLock lock, String holder, String rowSetti
         @Override
         public double shareAhead() {
             return script.shareAhead();
-        }
-
-        @Override
-        public void driveBy(PiecewiseWrite.Driver driver) {
-            script.driveBy(driver, lane -> ((MySqlLane) lane).session);
         }
 
         @Override
@@ -92,8 +89,19 @@ record MySqlLanes(MySqlLane first, NodeLock lock, String holder, String rowSetti
 
     @Override
     public LaneWrite prepare(List<Entry.Rows> rows, WriteMode mode, List<LaneWrite> uncommitted) {
+        return prepare(rows, mode, uncommitted, null);
+    }
+
+    @Override
+    public LaneWrite prepareInPieces(
+            List<Entry.Rows> rows, WriteMode mode, List<LaneWrite> uncommitted, PiecewiseWrite.Driver driver) {
+        return prepare(rows, mode, uncommitted, MySqlLane.senderFor(driver));
+    }
+
+    private LaneWrite prepare(
+            List<Entry.Rows> rows, WriteMode mode, List<LaneWrite> uncommitted, @Nullable PieceSender sender) {
         List<Script> earlier =
                 uncommitted.stream().map(write -> ((ScriptWrite) write).script).toList();
-        return new ScriptWrite(scripts.buildBeside(earlier, rows, mode));
+        return new ScriptWrite(scripts.buildBeside(earlier, rows, mode, sender));
     }
 }

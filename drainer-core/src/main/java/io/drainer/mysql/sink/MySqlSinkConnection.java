@@ -144,16 +144,21 @@ final class MySqlSinkConnection implements TableConnection {
 
     @Override
     public Write prepare(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne) {
-        return prepare(rows, mode, oneByOne, false);
+        return writeOf(scripts.build(rows, mode, oneByOne, false));
     }
 
     @Override
     public Write prepareNextSlice(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne) {
-        return prepare(rows, mode, oneByOne, true);
+        return writeOf(scripts.build(rows, mode, oneByOne, true));
     }
 
-    private Write prepare(List<Entry.Rows> rows, WriteMode mode, boolean oneByOne, boolean continues) {
-        Script script = scripts.build(rows, mode, oneByOne, continues);
+    @Override
+    public Write prepareInPieces(
+            List<Entry.Rows> rows, WriteMode mode, boolean continues, PiecewiseWrite.Driver driver) {
+        return writeOf(scripts.build(rows, mode, continues, MySqlLane.senderFor(driver)));
+    }
+
+    private Write writeOf(Script script) {
         return new Write() {
             @Override
             public void run() {
@@ -163,11 +168,6 @@ final class MySqlSinkConnection implements TableConnection {
             @Override
             public OptionalInt changesDone() {
                 return script.changesDone();
-            }
-
-            @Override
-            public void driveBy(PiecewiseWrite.Driver driver) {
-                script.driveBy(driver, other -> ((MySqlLane) other).session);
             }
         };
     }

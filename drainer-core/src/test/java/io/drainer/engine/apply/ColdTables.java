@@ -67,7 +67,12 @@ final class ColdTables implements Lanes {
         TableConnection withLanes = Reflection.newProxy(TableConnection.class, (proxy, method, arguments) -> {
             Object result = method.invoke(connection, arguments);
             if (result instanceof TableConnection.Write write) {
-                return new Rows((List<?>) arguments[0], write);
+                return new Rows(
+                        (List<?>) arguments[0],
+                        write,
+                        arguments[arguments.length - 1] instanceof PiecewiseWrite.Driver driver
+                                ? driver
+                                : pieces -> {});
             }
             return method.getName().equals("lanes") ? Optional.of(this) : result;
         });
@@ -95,7 +100,13 @@ final class ColdTables implements Lanes {
 
     @Override
     public LaneWrite prepare(List<Entry.Rows> rows, WriteMode mode, List<LaneWrite> uncommitted) {
-        return new Rows(rows, connection.prepare(rows, mode, false));
+        return prepareInPieces(rows, mode, uncommitted, pieces -> {});
+    }
+
+    @Override
+    public LaneWrite prepareInPieces(
+            List<Entry.Rows> rows, WriteMode mode, List<LaneWrite> uncommitted, PiecewiseWrite.Driver driver) {
+        return new Rows(rows, connection.prepare(rows, mode, false), driver);
     }
 
     /** Returns whether the row's page had to be read. */
@@ -108,20 +119,16 @@ final class ColdTables implements Lanes {
     private final class Rows implements TableConnection.Write, LaneWrite, PiecewiseWrite {
         private final List<Long> rows;
         private final TableConnection.Write inserts;
-        private PiecewiseWrite.Driver driver = write -> {};
+        private final PiecewiseWrite.Driver driver;
         private int written;
 
-        Rows(List<?> entries, TableConnection.Write inserts) {
+        Rows(List<?> entries, TableConnection.Write inserts, PiecewiseWrite.Driver driver) {
+            this.driver = driver;
             this.inserts = inserts;
             this.rows = entries.stream()
                     .flatMap(entry -> ((Entry.Rows) entry).changes().stream())
                     .map(change -> ((Value.Signed) change.firstImage().get(0)).value())
                     .toList();
-        }
-
-        @Override
-        public void driveBy(PiecewiseWrite.Driver next) {
-            driver = next;
         }
 
         @Override

@@ -218,12 +218,12 @@ final class PageReadsIT {
         List<PiecewiseWrite> driven = new ArrayList<>();
         try (TableConnection connection = sink.connect(new NodeId(SharedServers.uniqueName("node")));
                 Lane lane = connection.lanes().orElseThrow().open(1)) {
-            TableConnection.Write write = connection.prepare(rows, WriteMode.EXACT, false);
-            write.driveBy(pieces -> {
-                driven.add(pieces);
-                driver.accept(pieces, lane);
-            });
-            write.run();
+            connection
+                    .prepareInPieces(rows, WriteMode.EXACT, false, pieces -> {
+                        driven.add(pieces);
+                        driver.accept(pieces, lane);
+                    })
+                    .run();
             connection.commit();
         }
         assertThat(driven).hasSize(1);

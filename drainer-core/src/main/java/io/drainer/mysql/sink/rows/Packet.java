@@ -1,5 +1,7 @@
 package io.drainer.mysql.sink.rows;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import io.drainer.mysql.server.Session;
 import io.drainer.mysql.server.SqlText;
 import java.util.ArrayList;
@@ -7,32 +9,44 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Statements of a {@link Script} that are sent at once. Where {@code exchange} is set, it does the sending.
- *
- * @param piece the one that its first statement belongs to
- */
-record Packet(
-        SqlText sql,
-        List<Expectation> expectations,
-        @Nullable Exchange exchange,
-        Piece piece) {
+/** Consecutive statements of a {@link Script} that are sent at once. */
+record Packet(List<Statement> statements) {
+    /** Where {@code exchange} is set, that does the sending, and the statement shares no packet. */
+    record Statement(
+            SqlText sql, Expectation expectation, @Nullable Exchange exchange) {}
+
     /** Returns a count, or nothing if the row cannot be made to hold its logged values. */
     interface Exchange {
         OptionalLong through(Session session);
     }
 
-    /** Whether the next one may be {@linkplain #append appended}, within this size. */
-    boolean takes(Packet next, int bytes) {
-        return exchange == null && next.exchange == null && sql.length() + next.sql.length() <= bytes;
+    /** As few packets as can be. Only one with a single statement is larger than {@code mostBytes}. */
+    static List<Packet> pack(List<Statement> statements, int mostBytes) {
+        List<Packet> packets = new ArrayList<>();
+        int start = 0;
+        long bytes = 0;
+        for (int index = 0; index < statements.size(); index++) {
+            Statement statement = statements.get(index);
+            bytes += statement.sql.length() + 1;
+            Statement next = Iterables.get(statements, index + 1, null);
+            if (next == null
+                    || statement.exchange != null
+                    || next.exchange != null
+                    || bytes + next.sql.length() > mostBytes) {
+                packets.add(new Packet(statements.subList(start, index + 1)));
+                start = index + 1;
+                bytes = 0;
+            }
+        }
+        return packets;
     }
 
-    void append(Packet next) {
-        sql.append(';').append(next.sql);
-        expectations.addAll(next.expectations);
+    Statement first() {
+        return statements.get(0);
     }
 
-    Packet copy() {
-        return new Packet(new SqlText().append(sql), new ArrayList<>(expectations), exchange, piece);
+    /** Joins the statements anew at each call. */
+    SqlText sql() {
+        return statements.size() == 1 ? first().sql : SqlText.join(';', Lists.transform(statements, Statement::sql));
     }
 }

@@ -3,8 +3,6 @@ package io.drainer.mysql.sink.rows;
 import static com.google.common.base.Preconditions.checkState;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Iterables;
-import com.google.common.collect.Lists;
 import io.drainer.model.Row;
 import io.drainer.model.Value;
 import io.drainer.model.error.DrainerException;
@@ -18,15 +16,12 @@ import io.drainer.mysql.server.Trait;
 import io.drainer.mysql.sink.plan.Plan;
 import io.drainer.mysql.sink.plan.WriteStep;
 import io.drainer.mysql.sink.rows.Packet.Exchange;
-import io.drainer.spi.Lane;
-import io.drainer.spi.PiecewiseWrite;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The statements of one write, in packets of several, each with the number of rows that it must match. */
@@ -54,23 +49,22 @@ public final class Script {
         UNNOTICED
     }
 
-    private final List<Packet> packets = new ArrayList<>();
-    /** For changes that are sent one by one: how many packets there are up to the end of each. */
-    private final List<Integer> changeEnds = new ArrayList<>();
-
     /** What it was written from, which tells a later batch whether it depends on this one. */
     final List<Plan<Target>> plans = new ArrayList<>();
-    /** The index of the first packet that must wait for earlier batches, if any must. */
-    private int firstInTurn = Integer.MAX_VALUE;
 
-    private int steps;
-    private int stepsAhead;
+    private final ScriptPart ahead = new ScriptPart();
+    /** From the first statement that must wait for earlier batches, if any must. */
+    private final ScriptPart inTurn = new ScriptPart();
     /** The one that statements are being added to. */
-    private Piece piece = new Piece();
+    private ScriptPart current = ahead;
+    /** For changes that are sent one by one: how many statements there are up to the end of each. */
+    private final List<Integer> changeEnds = new ArrayList<>();
 
-    private Consumer<ScriptRun> driver = run -> {};
-    private int packetsDone;
-    /** Whether the packet after those may have changed a row. */
+    /** Null if each part is sent in as few requests as can be. */
+    private final @Nullable PieceSender pieceSender;
+
+    private int statementsDone;
+    /** Whether the statement after those may have changed a row. */
     private boolean inDoubt;
 
     final RowDialect dialect;
@@ -79,9 +73,14 @@ public final class Script {
     private boolean checksOn = true;
     private boolean usualSettingsOn;
 
-    Script(RowDialect dialect, boolean oneByOne) {
+    Script(RowDialect dialect, boolean oneByOne, @Nullable PieceSender pieceSender) {
         this.dialect = dialect;
         this.oneByOne = oneByOne;
+        this.pieceSender = pieceSender;
+    }
+
+    boolean isSentInPieces() {
+        return pieceSender != null;
     }
 
     /** A size that statements of several rows aim to stay under. */
@@ -181,55 +180,41 @@ public final class Script {
 
     /** Notes that the statements of this group come next. */
     void begin(Plan.StepGroup<Target> group) {
-        if (group.inTurn() && firstInTurn > packets.size()) {
+        if (group.inTurn() && current == ahead) {
             // What runs ahead may be rolled back and run again, so it leaves the switches as it found them.
             boolean checks = checksOn;
             switchForeignKeys(false);
             switchChecks(true);
-            firstInTurn = packets.size();
-            piece = new Piece();
+            current = inTurn;
             switchChecks(checks);
         }
-        piece = piece.hasRoomFor(group) ? piece : new Piece();
-        piece.add(group);
-        steps += group.steps().size();
-        stepsAhead += firstInTurn > packets.size() ? group.steps().size() : 0;
+        current.begin(group);
     }
 
     /** See {@link io.drainer.spi.LaneWrite#shareAhead}. */
     public double shareAhead() {
-        return steps == 0 ? 1 : (double) stepsAhead / steps;
+        return inTurn.rows() == 0 ? 1 : (double) ahead.rows() / (ahead.rows() + inTurn.rows());
     }
 
     /** Notes that all statements of one more change have been added. */
     void endChange() {
-        changeEnds.add(packets.size());
+        changeEnds.add(ahead.statements.size() + inTurn.statements.size());
     }
 
     /** See {@link io.drainer.spi.TableConnection.Write#changesDone}. */
     public OptionalInt changesDone() {
         return inDoubt
                 ? OptionalInt.empty()
-                : OptionalInt.of((int)
-                        changeEnds.stream().takeWhile(end -> end <= packetsDone).count());
+                : OptionalInt.of((int) changeEnds.stream()
+                        .takeWhile(end -> end <= statementsDone)
+                        .count());
     }
 
     private void add(SqlText statement, Expectation expectation, @Nullable Exchange exchange) {
         if (statement.length() >= dialect.maxPacket() - 16) {
             throw tooLarge(statement.length(), expectation.table());
         }
-        Packet packet = new Packet(statement, Lists.newArrayList(expectation), exchange, piece);
-        Packet last = Iterables.getLast(packets, null);
-        if (last != null && last.piece().equals(piece) && last.takes(packet, packetBytes())) {
-            last.append(packet);
-        } else {
-            packets.add(packet);
-        }
-    }
-
-    /** The size up to which statements share a packet. */
-    private int packetBytes() {
-        return oneByOne ? 0 : 4 * statementBytes();
+        current.statements.add(new Packet.Statement(statement, expectation, exchange));
     }
 
     DrainerException tooLarge(long bytes, @Nullable Target table) {
@@ -242,36 +227,32 @@ public final class Script {
 
     /** Sends the statements inside the open transaction, and stops at the first count that is wrong. */
     public void run(Session session) {
-        run(session, packets);
+        runAhead(session);
+        runInTurn(session);
     }
 
     /** As {@link #run}, for those that depend on no earlier batch. */
     public void runAhead(Session session) {
-        run(session, ahead());
+        run(session, ahead);
     }
 
     /** The same for the others. */
     public void runInTurn(Session session) {
-        run(session, inTurn());
+        run(session, inTurn);
     }
 
-    private List<Packet> ahead() {
-        return packets.subList(0, Math.min(firstInTurn, packets.size()));
+    private void run(Session session, ScriptPart part) {
+        Consumer<List<Packet.Statement>> server =
+                statements -> pack(statements).forEach(packet -> run(session, packet));
+        if (pieceSender == null || part.rows() == 0) {
+            server.accept(part.statements);
+        } else {
+            pieceSender.send(part, server);
+        }
     }
 
-    private List<Packet> inTurn() {
-        return packets.subList(ahead().size(), packets.size());
-    }
-
-    /** See {@link io.drainer.spi.LaneWrite#driveBy}. */
-    public void driveBy(PiecewiseWrite.Driver driver, Function<Lane, Session> sessions) {
-        this.driver = run -> driver.drive(run.withReads(sessions));
-    }
-
-    private void run(Session session, List<Packet> some) {
-        ScriptRun run = new ScriptRun(some, packetBytes(), packet -> run(session, packet));
-        driver.accept(run);
-        run.sendUpTo(Integer.MAX_VALUE);
+    private List<Packet> pack(List<Packet.Statement> statements) {
+        return Packet.pack(statements, oneByOne ? 0 : 4 * statementBytes());
     }
 
     private void run(Session session, Packet packet) {
@@ -281,30 +262,32 @@ public final class Script {
         } catch (RuntimeException e) {
             SqlFailure failure = SqlFailure.orThrow(e);
             inDoubt |= failure.isOutage() && !REFUSED_FOR_NOW.contains(failure.error());
-            Expectation expected = packet.expectations().get(0);
+            Expectation expected = packet.first().expectation();
             boolean namesRow = oneByOne && expected.row() != null && !failure.isOutage() && !failure.isDenied();
             throw namesRow ? expected.rejected(session.name(), failure) : e;
         }
+        List<Packet.Statement> sent = packet.statements();
         checkState(
-                counts.length == packet.expectations().size(),
+                counts.length == sent.size(),
                 "%s answered %s of %s statements",
                 session.name(),
                 counts.length,
-                packet.expectations().size());
+                sent.size());
         for (int index = 0; index < counts.length; index++) {
-            require(packet.expectations().get(index), counts[index]);
+            require(sent.get(index).expectation(), counts[index]);
         }
-        packetsDone++;
+        statementsDone += sent.size();
     }
 
     private long[] send(Session session, Packet packet) {
-        if (packet.exchange() == null) {
+        Exchange exchange = packet.first().exchange();
+        if (exchange == null) {
             return session.execute(packet.sql());
         }
-        OptionalLong count = packet.exchange().through(session);
+        OptionalLong count = exchange.through(session);
         if (count.isEmpty()) {
             inDoubt = true;
-            throw packet.expectations().get(0).altered();
+            throw packet.first().expectation().altered();
         }
         return new long[] {count.getAsLong()};
     }
@@ -320,10 +303,12 @@ public final class Script {
     /** One line for each packet, and one before those that wait for their turn. */
     @Override
     public String toString() {
-        return lines(ahead()) + (inTurn().isEmpty() ? "" : "\n-- in turn\n" + lines(inTurn()));
+        return lines(ahead) + (inTurn.statements.isEmpty() ? "" : "\n-- in turn\n" + lines(inTurn));
     }
 
-    private static String lines(List<Packet> some) {
-        return some.stream().map(packet -> packet.sql().toString()).collect(joining("\n"));
+    private String lines(ScriptPart part) {
+        return pack(part.statements).stream()
+                .map(packet -> packet.sql().toString())
+                .collect(joining("\n"));
     }
 }

@@ -13,6 +13,7 @@ import io.drainer.spi.WriteMode;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Builds the SQL for batches of rows, against the downstream's own table definitions. For one thread. */
 public final class ScriptBuilder {
@@ -29,19 +30,31 @@ public final class ScriptBuilder {
     /** With {@code continues}, the rows go on with the transaction that those of the last script began. */
     public Script build(List<Entry.Rows> batch, WriteMode mode, boolean oneByOne, boolean continues) {
         exposure = continues ? exposure.continued() : new Exposure();
-        return build(batch, mode, oneByOne, Uncommitted.none());
+        return build(batch, mode, oneByOne, Uncommitted.none(), null);
+    }
+
+    /** The same for a script that is sent in pieces. */
+    public Script build(List<Entry.Rows> batch, WriteMode mode, boolean continues, PieceSender sender) {
+        exposure = continues ? exposure.continued() : new Exposure();
+        return build(batch, mode, false, Uncommitted.none(), sender);
     }
 
     /** For whole transactions that run beside the scripts of earlier ones. */
-    public Script buildBeside(List<Script> uncommitted, List<Entry.Rows> batch, WriteMode mode) {
+    public Script buildBeside(
+            List<Script> uncommitted, List<Entry.Rows> batch, WriteMode mode, @Nullable PieceSender sender) {
         exposure = new Exposure();
         List<Plan<Target>> plans =
                 uncommitted.stream().flatMap(script -> script.plans.stream()).toList();
-        return build(batch, mode, false, new Uncommitted<>(plans));
+        return build(batch, mode, false, new Uncommitted<>(plans), sender);
     }
 
-    private Script build(List<Entry.Rows> batch, WriteMode mode, boolean oneByOne, Uncommitted<Target> uncommitted) {
-        Script script = new Script(targets.dialect, oneByOne);
+    private Script build(
+            List<Entry.Rows> batch,
+            WriteMode mode,
+            boolean oneByOne,
+            Uncommitted<Target> uncommitted,
+            @Nullable PieceSender sender) {
+        Script script = new Script(targets.dialect, oneByOne, sender);
         Plan<Target> plan = new Plan<>(oneByOne, exposure);
         Map<TableName, Target> planned = new HashMap<>();
         for (Entry.Rows rows : batch) {
@@ -67,7 +80,7 @@ public final class ScriptBuilder {
 
     private void write(Plan<Target> plan, WriteMode mode, Script script) {
         script.plans.add(plan);
-        for (Plan.StepGroup<Target> group : inPieces(plan)) {
+        for (Plan.StepGroup<Target> group : script.isSentInPieces() ? inPieces(plan) : plan.groups()) {
             script.begin(group);
             if (group.table().isSequence && group.kind() == WriteStep.Kind.INSERT && !copies) {
                 new SequenceStatements(script, group.table()).advance(group.steps());
@@ -83,13 +96,11 @@ public final class ScriptBuilder {
         script.switchForeignKeys(false);
     }
 
-    /** The steps of a group may run in any order, so it can be cut anywhere. A copy is never sent in pieces. */
-    private List<Plan.StepGroup<Target>> inPieces(Plan<Target> plan) {
-        return copies
-                ? plan.groups()
-                : plan.groups().stream()
-                        .flatMap(group -> Lists.partition(group.steps(), PiecewiseWrite.PIECE_ROWS).stream()
-                                .map(steps -> Piece.partOf(group, steps)))
-                        .toList();
+    /** The steps of a group may run in any order, so it can be cut anywhere. */
+    private static List<Plan.StepGroup<Target>> inPieces(Plan<Target> plan) {
+        return plan.groups().stream()
+                .flatMap(group -> Lists.partition(group.steps(), PiecewiseWrite.PIECE_ROWS).stream()
+                        .map(steps -> ScriptPart.partOf(group, steps)))
+                .toList();
     }
 }

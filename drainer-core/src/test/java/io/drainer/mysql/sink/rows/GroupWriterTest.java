@@ -218,7 +218,7 @@ class GroupWriterTest {
                 new UsualSettings(Optional.empty(), dialect, Map.of()));
         Plan<Target> plan = new Plan<>(false, new Exposure());
         plan.add(target, target.keys, List.of(change), false, Uncommitted.none());
-        Script script = new Script(dialect, false);
+        Script script = new Script(dialect, false, null);
         plan.groups().forEach(group -> new GroupWriter(script, target).write(group, WriteMode.EXACT));
         return script.toString();
     }

@@ -2,6 +2,7 @@ package io.drainer.mysql.sink.rows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.fail;
 
 import com.google.common.base.Splitter;
 import io.drainer.checkpoint.TableName;
@@ -16,15 +17,19 @@ import io.drainer.model.table.ForeignKey;
 import io.drainer.model.table.TableDefinition;
 import io.drainer.model.table.UniqueKey;
 import io.drainer.mysql.server.Flavour;
+import io.drainer.mysql.server.SqlText;
 import io.drainer.mysql.server.catalog.DeclaredKeys;
 import io.drainer.mysql.server.catalog.Expressions;
 import io.drainer.mysql.sink.plan.Exposure;
 import io.drainer.mysql.sink.plan.Plan;
 import io.drainer.mysql.sink.plan.Uncommitted;
+import io.drainer.spi.PiecewiseWrite;
 import io.drainer.spi.WriteMode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -91,7 +96,7 @@ class ScriptTest {
 
     @Test
     void eachPartSwitchesChecksOffAndOnAgain() {
-        Script script = new Script(DIALECT, false);
+        Script script = new Script(DIALECT, false, null);
         script.switchChecks(false);
         write(script, delete(ITEMS, 1), insert(ITEMS, 1), insert(ITEMS, 2));
         script.switchChecks(true);
@@ -132,8 +137,48 @@ class ScriptTest {
         assertThat(script.shareAhead()).isEqualTo(0.25);
     }
 
+    @Test
+    void statementsShareAPacketUpToItsSize() {
+        Script script = new Script(DIALECT, false, null);
+        int bytes = 4 * script.statementBytes();
+        Stream.of(bytes - 2, 1, 1, bytes + 1, 1, 1).forEach(length -> script.add(SqlText.of("x".repeat(length))));
+
+        assertThat(script.toString().lines().map(String::length)).containsExactly(bytes, 1, bytes + 1, 3);
+    }
+
+    @Test
+    void whatADriverLeavesIsSentAfterItAndNothingTwice() {
+        ScriptPart part = new ScriptPart();
+        part.statements.add(statement("first"));
+        plan(Uncommitted.none(), insert(ITEMS, 1), insert(ITEMS, 2), insert(PARENTS, 3), insert(CHILDREN, 4))
+                .groups()
+                .forEach(group -> {
+                    part.begin(group);
+                    part.statements.add(statement(group.table().name.table()));
+                });
+        part.statements.add(statement("last"));
+        List<Integer> written = new ArrayList<>();
+        List<String> sent = new ArrayList<>();
+        PiecewiseWrite.Driver driver =
+                write -> Stream.of(1, 0, 3).map(write::writeUpTo).forEach(written::add);
+
+        new PieceSender(driver, lane -> fail("nothing is read"))
+                .send(
+                        part,
+                        some -> Packet.pack(some, 100)
+                                .forEach(packet -> sent.add(packet.sql().toString())));
+
+        assertThat(written).containsExactly(2, 2, 3);
+        assertThat(sent).containsExactly("first;items", "parents", "children;last");
+        assertThat(part.between(1, 3)).extracting(group -> group.steps().size()).containsExactly(1, 1);
+    }
+
+    private static Packet.Statement statement(String sql) {
+        return new Packet.Statement(SqlText.of(sql), Expectation.NONE, null);
+    }
+
     private static Script beside(Change uncommitted, Change... batch) {
-        Script script = new Script(DIALECT, false);
+        Script script = new Script(DIALECT, false, null);
         write(script, uncommitted, batch);
         return script;
     }
