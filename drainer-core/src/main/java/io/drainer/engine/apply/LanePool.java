@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -57,10 +58,29 @@ final class LanePool {
     }
 
     /**
-     * A lane for reading, which is never the first, since that is also written on without being taken. Waits while lanes
-     * are opened, for as long as one is needed. Empty if there is none to be had.
+     * Lets a reader use a free lane, and drops that if the reader fails. It is never the first, since that is also written
+     * on without being taken. Waits while lanes are opened, for as long as one is needed.
+     *
+     * @return false if there was none to be had, or the pool has taken it away
      */
-    Optional<Lane> borrow(BooleanSupplier needed) {
+    boolean lend(BooleanSupplier needed, Consumer<Lane> reader) {
+        Optional<Lane> lane = awaitFurther(needed);
+        if (lane.isEmpty()) {
+            return false;
+        }
+        try {
+            reader.accept(lane.get());
+        } catch (RuntimeException e) {
+            if (discard(lane.get())) {
+                throw e;
+            }
+            return false;
+        }
+        giveBack(lane.get());
+        return true;
+    }
+
+    private Optional<Lane> awaitFurther(BooleanSupplier needed) {
         while (needed.getAsBoolean()) {
             Optional<Lane> free = takeFrom(1);
             Optional<CompletableFuture<Void>> growth = free.isPresent() ? Optional.empty() : grow();
@@ -90,7 +110,7 @@ final class LanePool {
 
     /** Drops a borrowed lane. Returns false if the pool had dropped it already, which explains a failure on it. */
     @CanIgnoreReturnValue
-    synchronized boolean discard(Lane lane) {
+    private synchronized boolean discard(Lane lane) {
         if (aborted || !busy.remove(lane)) {
             return false;
         }

@@ -2,15 +2,14 @@ package io.drainer.engine.apply;
 
 import static io.drainer.spi.PiecewiseWrite.PIECE_ROWS;
 
-import com.google.common.base.Stopwatch;
 import com.google.common.base.Ticker;
 import com.google.common.math.IntMath;
-import com.google.common.primitives.Ints;
 import io.drainer.spi.Lane;
 import io.drainer.spi.PiecewiseWrite;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,30 +40,22 @@ final class ReadAhead {
     private static final long NANOS_PER_LOOKUP = 50_000;
 
     private static final int ROUND_TRIP_SAMPLES = 16;
-    private static final int FIRST_READERS = 2;
     private static final int ROWS_PER_READ = 25;
-    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMinutes(1);
 
     private record Read(int from, int to) {}
 
     private final LanePool pool;
     private final Writers writers;
     private final Ticker ticker;
-    private final int mostReaders;
-
-    // All that follows, and the state of each pass, is guarded by this object's monitor.
-    /** It outlasts a write, so that reading goes on with the first row of the next slice. */
-    private int readersWanted;
-
-    private long shortestRoundTrip = Long.MAX_VALUE;
-    private int pings;
-    private @Nullable Stopwatch sinceFailure;
+    private final ReadDemand demand;
+    private final AtomicLong shortestRoundTrip = new AtomicLong(Long.MAX_VALUE);
+    private final AtomicInteger pings = new AtomicInteger();
 
     ReadAhead(Applier.Parts parts, LanePool pool) {
         this.pool = pool;
         this.writers = parts.writers();
         this.ticker = parts.ticker();
-        this.mostReaders = parts.settings().lanes() - 1;
+        this.demand = new ReadDemand(parts.settings().lanes() - 1, ticker);
     }
 
     /** Empty for a batch of small transactions. Those are better spread over the lanes. */
@@ -73,182 +64,126 @@ final class ReadAhead {
             return Optional.empty();
         }
         long nanosPerRow = NANOS_PER_ROW + NANOS_PER_BYTE * batch.bytes / Math.max(1, batch.rowCount);
-        return Optional.of(write -> drive(write, nanosPerRow));
-    }
-
-    private void drive(PiecewiseWrite write, long nanosPerRow) {
-        Pass pass = new Pass(write);
-        try {
-            int request = PIECE_ROWS;
-            int written = 0;
-            while (written < write.rows()) {
-                if (pass.readOnFrom(written)) {
-                    written = write.writeUpTo(written + PIECE_ROWS);
-                    continue;
-                }
-                int from = written;
-                Stopwatch writing = Stopwatch.createStarted(ticker);
-                written = write.writeUpTo(IntMath.saturatedAdd(from, request));
-                boolean slow =
-                        writing.elapsed(TimeUnit.NANOSECONDS) > NANOS_PER_REQUEST + (written - from) * nanosPerRow;
-                if (slow) {
-                    pass.startAt(written);
-                }
-                // Slow ones grow too, since the cause may be a long round trip.
-                request = IntMath.saturatedMultiply(request, slow ? 2 : 4);
-            }
-        } finally {
-            pass.end();
-        }
-    }
-
-    private synchronized void changeReadersBy(int change) {
-        // A read that ends after the others have stopped does not start them again.
-        if (readersWanted > 0) {
-            readersWanted = Ints.constrainToRange(readersWanted + change, 0, mostReaders);
-        }
-    }
-
-    private synchronized void pause() {
-        readersWanted = 0;
-        sinceFailure = Stopwatch.createStarted(ticker);
+        return Optional.of(write -> new Pass(write).drive(nanosPerRow));
     }
 
     /** The shortest of the session's first few, which it measures on this lane while there are too few. */
     private long roundTrip(Lane lane) {
-        synchronized (this) {
-            if (pings >= ROUND_TRIP_SAMPLES) {
-                return shortestRoundTrip;
-            }
+        if (pings.get() < ROUND_TRIP_SAMPLES) {
+            long start = ticker.read();
+            lane.ping(null);
+            shortestRoundTrip.accumulateAndGet(ticker.read() - start, Math::min);
+            pings.incrementAndGet();
         }
-        Stopwatch pinging = Stopwatch.createStarted(ticker);
-        lane.ping(null);
-        return sampled(pinging.elapsed(TimeUnit.NANOSECONDS));
+        return shortestRoundTrip.get();
     }
 
-    private synchronized long sampled(long roundTrip) {
-        pings++;
-        shortestRoundTrip = Math.min(shortestRoundTrip, roundTrip);
-        return shortestRoundTrip;
-    }
-
-    /** The reading for one write. */
+    /** One write and its readers. */
     private final class Pass {
         private final PiecewiseWrite write;
-        private int readers;
-        /** The rows that may be read now are from this one to before the limit. */
-        private int next;
-
-        private int limit;
         /** Readers that start late find the pages before this row loaded by the write, so a fast read proves nothing. */
-        private int caughtUpAt;
+        private volatile int caughtUpAt;
+
+        // These are guarded by this object's monitor. The rows that may be read now are from next to before limit.
+        private int readers;
+        private int next;
+        private int limit;
 
         Pass(PiecewiseWrite write) {
             this.write = write;
         }
 
-        void startAt(int row) {
-            synchronized (ReadAhead.this) {
-                if (sinceFailure == null || sinceFailure.elapsed().compareTo(PAUSE_AFTER_FAILURE) >= 0) {
-                    readersWanted = Math.max(readersWanted, Math.min(FIRST_READERS, mostReaders));
-                    caughtUpAt = row + PIECE_ROWS;
+        /** On the write's thread. */
+        void drive(long nanosPerRow) {
+            try {
+                int request = PIECE_ROWS;
+                for (int from = 0, to; from < write.rows(); from = to) {
+                    if (demand.readers() > 0) {
+                        offer(from, Math.min(write.rows(), from + 2 * PIECE_ROWS));
+                        recruit();
+                        to = write.writeUpTo(from + PIECE_ROWS);
+                        continue;
+                    }
+                    long start = ticker.read();
+                    to = write.writeUpTo(IntMath.saturatedAdd(from, request));
+                    boolean slow = ticker.read() - start > NANOS_PER_REQUEST + (to - from) * nanosPerRow;
+                    if (slow) {
+                        caughtUpAt = to + PIECE_ROWS;
+                        demand.start();
+                    }
+                    // Slow ones grow too, since the cause may be a long round trip.
+                    request = IntMath.saturatedMultiply(request, slow ? 2 : 4);
                 }
-            }
-        }
-
-        /** The write has come to this row. Returns whether pages are being read. */
-        boolean readOnFrom(int row) {
-            synchronized (ReadAhead.this) {
-                if (readersWanted == 0) {
-                    return false;
-                }
-                next = Math.max(next, row);
-                limit = Math.min(write.rows(), row + 2 * PIECE_ROWS);
-            }
-            recruit();
-            return true;
-        }
-
-        void end() {
-            synchronized (ReadAhead.this) {
-                limit = 0;
+            } finally {
+                offer(0, 0);
             }
         }
 
         private void recruit() {
-            int more;
-            synchronized (ReadAhead.this) {
-                more = next < limit ? Math.max(0, readersWanted - readers) : 0;
-                readers += more;
-            }
-            for (int reader = 0; reader < more; reader++) {
+            for (int more = enlist(); more > 0; more--) {
                 writers.execute(this::serve);
             }
         }
 
         /** One reader, on a writer of its own. */
         private void serve() {
-            Optional<Lane> lane = Optional.empty();
             try {
-                lane = pool.borrow(this::hasRows);
-                lane.ifPresentOrElse(this::readOn, this::doWithout);
-                lane.ifPresent(pool::giveBack);
-            } catch (RuntimeException e) {
-                retire();
-                if (lane.map(pool::discard).orElse(true)) {
-                    pause();
-                    LOG.info("Reading no pages ahead for a while, since a read has failed: {}.", e.getMessage());
+                if (!pool.lend(this::hasRows, this::readOn) && hasRows()) {
+                    demand.lower();
                 }
-            }
-        }
-
-        private void doWithout() {
-            synchronized (ReadAhead.this) {
-                changeReadersBy(hasRows() ? -1 : 0);
+            } catch (RuntimeException e) {
+                demand.pause();
+                LOG.info("Reading no pages ahead for a while, since a read has failed: {}.", e.getMessage());
+            } finally {
                 retire();
             }
+            // The write may have offered more rows while this reader was leaving, and counted on it.
+            recruit();
         }
 
         private void readOn(Lane lane) {
-            for (Read read = nextOrRetire(); read != null; read = nextOrRetire()) {
+            for (Read read = nextRead(); read != null; read = nextRead()) {
                 long roundTrip = roundTrip(lane);
-                Stopwatch reading = Stopwatch.createStarted(ticker);
+                long start = ticker.read();
                 int lookups = write.readPages(lane, read.from, read.to);
-                judge(
-                        read,
-                        lookups > 0 && reading.elapsed(TimeUnit.NANOSECONDS) - roundTrip > lookups * NANOS_PER_LOOKUP);
-                recruit();
-            }
-        }
-
-        private boolean hasRows() {
-            synchronized (ReadAhead.this) {
-                return next < limit && readersWanted > 0;
-            }
-        }
-
-        private @Nullable Read nextOrRetire() {
-            synchronized (ReadAhead.this) {
-                if (!hasRows() || readers > readersWanted) {
-                    retire();
-                    return null;
+                if (lookups > 0 && ticker.read() - start - roundTrip > lookups * NANOS_PER_LOOKUP) {
+                    demand.raise();
+                    recruit();
+                } else if (read.from >= caughtUpAt) {
+                    demand.lower();
                 }
-                Read read = new Read(next, Math.min(limit, next + ROWS_PER_READ));
-                next = read.to;
-                return read;
             }
         }
 
-        private void retire() {
-            synchronized (ReadAhead.this) {
-                readers--;
-            }
+        /** Lets those of these rows be read that have not been, and no others. */
+        private synchronized void offer(int from, int to) {
+            next = Math.max(next, from);
+            limit = to;
         }
 
-        private void judge(Read read, boolean slow) {
-            synchronized (ReadAhead.this) {
-                changeReadersBy(slow ? 1 : read.from < caughtUpAt ? 0 : -1);
+        private synchronized boolean hasRows() {
+            return next < limit && demand.readers() > 0;
+        }
+
+        /** Counts the readers that are lacking as present, and returns how many they are. */
+        private synchronized int enlist() {
+            int lacking = next < limit ? Math.max(0, demand.readers() - readers) : 0;
+            readers += lacking;
+            return lacking;
+        }
+
+        private synchronized void retire() {
+            readers--;
+        }
+
+        /** Null if the caller is to leave. */
+        private synchronized @Nullable Read nextRead() {
+            if (next >= limit || readers > demand.readers()) {
+                return null;
             }
+            Read read = new Read(next, Math.min(limit, next + ROWS_PER_READ));
+            next = read.to;
+            return read;
         }
     }
 }
