@@ -97,7 +97,7 @@ public record Configuration(
         Optional<Filter> filter = FilterReader.read(syncer, !ignoredChecks.contains(CheckName.FOREIGN_KEYS));
         long relayMaxBytes = syncer.table("relay").size("max-size").orElse(DEFAULT_RELAY_BYTES);
         DownstreamFactory downstream = Products.downstream(root, dataDirectory);
-        int lanes = LanesReader.read(syncer, downstream);
+        int lanes = LanesReader.read(syncer, downstream, ignoredChecks.contains(CheckName.TRIGGERS));
         boolean partialColumns = Products.partialColumns(syncer.table("to"));
         Optional<CheckpointBackend> checkpoint =
                 CheckpointBackend.read(root, dataDirectory, downstream.server().orElse(null));

@@ -16,9 +16,13 @@ final class LanesReader {
 
     private LanesReader() {}
 
-    static int read(Section syncer, DownstreamFactory downstream) {
-        String remedy =
-                "write a number from 1 to %d, or remove it to get %d".formatted(ApplySettings.MAX_LANES, DEFAULT);
+    /**
+     * @param triggersMayFire makes one lane the default. A trigger on a lane that runs ahead misses the rows of earlier
+     *     batches, and fires a second time if its batch gives way.
+     */
+    static int read(Section syncer, DownstreamFactory downstream, boolean triggersMayFire) {
+        int usual = triggersMayFire ? 1 : DEFAULT;
+        String remedy = "write a number from 1 to %d, or remove it to get %d".formatted(ApplySettings.MAX_LANES, usual);
         Optional<Long> written = syncer.parseIfSet(KEY, LanesReader::count, remedy);
         Optional<String> dispatchOff = dispatchOff(syncer);
         if (!(downstream instanceof MySqlDownstreamFactory server)) {
@@ -32,7 +36,7 @@ final class LanesReader {
             }
             return 1;
         }
-        long asked = written.orElse((long) DEFAULT);
+        long asked = written.orElse((long) usual);
         int lanes = (int) Math.max(1, Math.min(asked, ApplySettings.MAX_LANES));
         if (lanes != asked) {
             syncer.notice(

@@ -50,6 +50,14 @@ class LanesReaderTest {
                         (text, part) -> assertThat(text).contains(part));
     }
 
+    @ParameterizedTest
+    @CsvSource({"triggers, '', 1", "triggers, worker-count = 8, 8", "keys, '', 16"})
+    void triggersThatAreMeantToFireGetOneLaneUnlessMoreAreAskedFor(String waived, String keys, int lanes)
+            throws IOException {
+        assertThat(read("ignore-checks = ['" + waived + "']\n", keys, Map.of()).lanes())
+                .isEqualTo(lanes);
+    }
+
     @Test
     void theFlagsOverrideTheFile() throws IOException {
         assertThat(read("worker-count = 8", Map.of("BINLOG_SERVER_C", "4")).lanes())
@@ -68,7 +76,11 @@ class LanesReaderTest {
     }
 
     private Configuration read(String keys, Map<String, String> variables) throws IOException {
-        String text = """
+        return read("", keys, variables);
+    }
+
+    private Configuration read(String top, String keys, Map<String, String> variables) throws IOException {
+        String text = top + """
                 node-id = "orders"
                 source = { type = "mysql", host = "up.invalid", user = "reader", start = "latest" }
                 [syncer]
