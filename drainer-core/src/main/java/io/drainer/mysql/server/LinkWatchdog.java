@@ -6,7 +6,9 @@ import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -17,8 +19,11 @@ import org.slf4j.LoggerFactory;
 /**
  * Tells a dead link from a slow statement. No timeout can, since DDL may take hours. So while we wait for an answer,
  * this asks the server, over a new connection, whether it is working for us, and drops our connection if it is not.
+ *
+ * <p>One login serves all the links that it watches. Lanes are held up together, and a login for each would take the server's
+ * last connections just when someone needs one to see why.
  */
-final class LinkWatchdog implements AutoCloseable {
+final class LinkWatchdog {
     private static final Logger LOG = LoggerFactory.getLogger(LinkWatchdog.class);
     private static final Duration INTERVAL = Duration.ofSeconds(5);
     private static final int STRIKES = 3;
@@ -29,68 +34,111 @@ final class LinkWatchdog implements AutoCloseable {
     }
 
     private final Endpoint endpoint;
-    private final Connection watched;
     private final ServerIdentity server;
-    private final String connectionId;
-    private final @Nullable String lock;
-    private final ScheduledExecutorService timer =
-            Executors.newSingleThreadScheduledExecutor(Tasks.daemons("watchdog"));
+    private final List<WatchedLink> links = new CopyOnWriteArrayList<>();
 
-    private long calls;
+    /** Runs while there are links. Guarded by this object's monitor. */
+    private @Nullable ScheduledExecutorService timer;
 
-    /** The number of the call that is waiting for the server, or 0. The timer's thread reads it. */
-    private volatile long pendingCall;
-
-    private long lastSeen;
-    private int strikes;
+    LinkWatchdog(Endpoint endpoint, ServerIdentity server) {
+        this.endpoint = endpoint;
+        this.server = server;
+    }
 
     /** @param lock a named lock that the connection holds */
-    @SuppressWarnings("FutureReturnValueIgnored") // ended by close
-    LinkWatchdog(
-            Endpoint endpoint, Connection watched, ServerIdentity server, String connectionId, @Nullable String lock) {
-        this.endpoint = endpoint;
-        this.watched = watched;
-        this.server = server;
-        this.connectionId = connectionId;
-        this.lock = lock;
-        timer.scheduleWithFixedDelay(this::inspect, INTERVAL.toMillis(), INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+    @SuppressWarnings("FutureReturnValueIgnored") // ended with the last link
+    synchronized WatchedLink watch(Connection connection, String connectionId, @Nullable String lock) {
+        if (timer == null) {
+            timer = Executors.newSingleThreadScheduledExecutor(Tasks.daemons("watchdog"));
+            timer.scheduleWithFixedDelay(
+                    this::inspect, INTERVAL.toMillis(), INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+        }
+        WatchedLink link = new WatchedLink(connection, connectionId, lock);
+        links.add(link);
+        return link;
     }
 
-    /** Waits without a timeout. That comes back afterwards, for a checkpoint store that uses the same connection. */
-    <T> T await(Exchange<T> exchange) throws SQLException {
-        int timeout = watched.getNetworkTimeout();
-        watched.setNetworkTimeout(MoreExecutors.directExecutor(), 0);
-        long outerCall = pendingCall;
-        pendingCall = ++calls;
-        try {
-            return exchange.run();
-        } finally {
-            pendingCall = outerCall;
-            if (!watched.isClosed()) {
-                watched.setNetworkTimeout(MoreExecutors.directExecutor(), timeout);
-            }
+    private synchronized void forget(WatchedLink link) {
+        links.remove(link);
+        if (links.isEmpty() && timer != null) {
+            timer.shutdownNow();
+            timer = null;
         }
     }
 
-    private void inspect() {
-        long call = pendingCall;
-        strikes = call != 0 && call == lastSeen && !serverIsWorking() ? strikes + 1 : 0;
-        lastSeen = call;
-        if (strikes >= STRIKES && pendingCall == call) {
-            LOG.warn(
-                    "The server {} neither answers nor works on our statement. Dropping the connection.",
-                    endpoint.address());
-            Connections.drop(watched);
+    /** One round of the timer. */
+    void inspect() {
+        List<WatchedLink> waiting =
+                links.stream().filter(WatchedLink::stillWaits).toList();
+        if (!waiting.isEmpty()) {
+            List<WatchedLink> unserved = unserved(waiting);
+            waiting.forEach(link -> link.judge(!unserved.contains(link)));
         }
     }
 
-    private boolean serverIsWorking() {
+    private List<WatchedLink> unserved(List<WatchedLink> waiting) {
         try (Session probe = Session.open("server", endpoint, Purpose.PROBE)) {
-            // After a failover, our id may be another connection's on the new server.
+            // After a failover, our ids may be other connections' on the new server.
             if (!probe.has(Trait.CLUSTER) && !probe.server().equals(server)) {
-                return false;
+                return waiting;
             }
-            // So it may after a restart. That connection does not hold our lock.
+            return waiting.stream().filter(link -> !link.isServed(probe)).toList();
+        } catch (RuntimeException e) {
+            // A server that refuses us, say for too many connections, is alive.
+            return SqlFailure.orThrow(e).isAnswer() ? List.of() : waiting;
+        }
+    }
+
+    /** One watched connection. Closing it ends the watch, and leaves the connection open. */
+    final class WatchedLink implements AutoCloseable {
+        private final Connection connection;
+        private final String connectionId;
+        private final @Nullable String lock;
+        private long calls;
+
+        /** The number of the call that is waiting for the server, or 0. The timer's thread reads it. */
+        private volatile long pendingCall;
+
+        private long lastSeen;
+        private int strikes;
+
+        private WatchedLink(Connection connection, String connectionId, @Nullable String lock) {
+            this.connection = connection;
+            this.connectionId = connectionId;
+            this.lock = lock;
+        }
+
+        LinkWatchdog watchdog() {
+            return LinkWatchdog.this;
+        }
+
+        /** Waits without a timeout. That comes back afterwards, for a checkpoint store that uses the same connection. */
+        <T> T await(Exchange<T> exchange) throws SQLException {
+            int timeout = connection.getNetworkTimeout();
+            connection.setNetworkTimeout(MoreExecutors.directExecutor(), 0);
+            long outerCall = pendingCall;
+            pendingCall = ++calls;
+            try {
+                return exchange.run();
+            } finally {
+                pendingCall = outerCall;
+                if (!connection.isClosed()) {
+                    connection.setNetworkTimeout(MoreExecutors.directExecutor(), timeout);
+                }
+            }
+        }
+
+        /** Whether it waits for the same answer as in the last round. */
+        private boolean stillWaits() {
+            long call = pendingCall;
+            boolean same = call != 0 && call == lastSeen;
+            strikes = same ? strikes : 0;
+            lastSeen = call;
+            return same;
+        }
+
+        private boolean isServed(Session probe) {
+            // After a restart, our id may be another connection's. That one does not hold our lock.
             if (lock != null && !probe.findText("SELECT IS_USED_LOCK(?)", lock).equals(Optional.of(connectionId))) {
                 return false;
             }
@@ -98,14 +146,21 @@ final class LinkWatchdog implements AutoCloseable {
             String view = probe.has(Trait.CLUSTER) ? "cluster_processlist" : "processlist";
             return probe.exists("SELECT id FROM information_schema." + view + " WHERE id = "
                     + new BigInteger(connectionId) + " AND (command <> 'Sleep' OR state LIKE 'Receiving%')");
-        } catch (RuntimeException e) {
-            // A server that refuses us, say for too many connections, is alive.
-            return SqlFailure.orThrow(e).isAnswer();
         }
-    }
 
-    @Override
-    public void close() {
-        timer.shutdownNow();
+        private void judge(boolean served) {
+            strikes = served ? 0 : strikes + 1;
+            if (strikes >= STRIKES && pendingCall == lastSeen) {
+                LOG.warn(
+                        "The server {} neither answers nor works on our statement. Dropping the connection.",
+                        endpoint.address());
+                Connections.drop(connection);
+            }
+        }
+
+        @Override
+        public void close() {
+            forget(this);
+        }
     }
 }

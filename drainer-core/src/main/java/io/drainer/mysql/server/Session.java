@@ -1,6 +1,7 @@
 package io.drainer.mysql.server;
 
 import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.drainer.checkpoint.TableName;
@@ -48,7 +49,7 @@ public final class Session implements AutoCloseable {
     private final Purpose purpose;
     private final Connection connection;
     private final SessionVariables.ServerFacts facts;
-    private volatile @Nullable LinkWatchdog watchdog;
+    private volatile LinkWatchdog.@Nullable WatchedLink link;
 
     private Session(String name, Endpoint endpoint, Purpose purpose, Connection connection) throws SQLException {
         this.name = name;
@@ -118,7 +119,12 @@ public final class Session implements AutoCloseable {
      * @param lock a named lock that this session holds, if it has one
      */
     public void watch(@Nullable String lock) {
-        watchdog = new LinkWatchdog(endpoint, connection, server(), id(), lock);
+        link = new LinkWatchdog(endpoint, server()).watch(connection, id(), lock);
+    }
+
+    /** The same, by the watchdog of another session with the same server and account. */
+    public void watchBeside(Session watched, String lock) {
+        link = requireNonNull(watched.link).watchdog().watch(connection, id(), lock);
     }
 
     /** Asks for the number by which the server knows this connection. */
@@ -310,7 +316,7 @@ public final class Session implements AutoCloseable {
     }
 
     private <T> T watched(LinkWatchdog.Exchange<T> exchange) {
-        LinkWatchdog watching = watchdog;
+        LinkWatchdog.WatchedLink watching = link;
         try {
             return watching == null ? exchange.run() : watching.await(exchange);
         } catch (SQLException e) {
@@ -381,7 +387,7 @@ public final class Session implements AutoCloseable {
     }
 
     private void stopWatching() {
-        LinkWatchdog watching = watchdog;
+        LinkWatchdog.WatchedLink watching = link;
         if (watching != null) {
             watching.close();
         }

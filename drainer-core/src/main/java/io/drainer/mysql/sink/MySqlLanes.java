@@ -79,7 +79,7 @@ record MySqlLanes(MySqlLane first, NodeLock lock, String holder, String rowSetti
                 throw new OutageException(why, null);
             });
             session.execute(rowSettings);
-            session.watch(lock.takeLane(session, slot, holder));
+            session.watchBeside(first.session, lock.takeLane(session, slot, holder));
             return new MySqlLane(session, first.marks.through(session));
         } catch (RuntimeException e) {
             session.close();
