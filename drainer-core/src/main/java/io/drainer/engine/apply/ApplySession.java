@@ -113,7 +113,9 @@ final class ApplySession implements AutoCloseable {
                     "tables are still to be copied, which takes the MySQL upstream and downstream that the copy began with",
                     "use 'drainer run' with those");
         }
-        return tables.lendToCopy();
+        // A copy may take hours, and counts on the connections that the lanes hold.
+        tables.closeFurtherLanes();
+        return tables.session();
     }
 
     Optional<TableSession> waitingForCopy() {
@@ -139,6 +141,7 @@ final class ApplySession implements AutoCloseable {
 
     void finish() {
         committer.finish();
+        delivery.closeFurtherLanes();
     }
 
     void awaitWork(Duration timeout) {

@@ -32,6 +32,9 @@ sealed interface Delivery permits TableDelivery, LogDelivery {
     /** Waits for the running batches, and gives up what it holds only for a heavy load. */
     void rest();
 
+    /** Closes the connections that it has opened itself, so that the server counts no aborted ones. No batch may be running. */
+    void closeFurtherLanes();
+
     /** Drops the connections that it has opened itself, from any thread. */
     void abort();
 }

@@ -44,6 +44,9 @@ record LogDelivery(LogConnection log, Committer committer, BatchLimit batchLimit
     }
 
     @Override
+    public void closeFurtherLanes() {}
+
+    @Override
     public void abort() {}
 
     void heartbeat(Instant completeUpTo) {

@@ -166,10 +166,9 @@ final class TableDelivery implements Delivery {
         dispatcher.ifPresentOrElse(Dispatcher::settle, committer::await);
     }
 
-    /** A copy may take hours, and counts on the connections that the lanes hold. No batch may be running. */
-    TableSession lendToCopy() {
+    @Override
+    public void closeFurtherLanes() {
         dispatcher.ifPresent(Dispatcher::closeFurtherLanes);
-        return session;
     }
 
     @Override

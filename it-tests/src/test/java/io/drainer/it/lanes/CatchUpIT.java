@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Iterables;
 import io.drainer.app.WiredNode;
 import io.drainer.checkpoint.NodeState;
+import io.drainer.engine.node.Outcome;
+import io.drainer.it.fixture.Polling;
 import io.drainer.it.fixture.QueryProxy;
 import io.drainer.it.fixture.TcpProxy;
 import java.io.IOException;
@@ -49,6 +51,36 @@ final class CatchUpIT extends BacklogTest {
             }
         }
         assertEqualSides();
+    }
+
+    /** A node drops its first connections however it stops, so a run on one lane gives the measure. */
+    @Test
+    void aStopAmidABacklogAbortsNoFurtherLane() throws SQLException, IOException {
+        String account = useAccount("");
+        try (Gate gate = backlog()) {
+            long before = abortedOnceGone(account);
+            try (WiredNode.Running running = WiredNode.start(drainer)) {
+                running.await("several lanes", gate::holdsSeveralLanes);
+                running.node().requestStop();
+                gate.open();
+                assertThat(running.awaitEnd()).isInstanceOf(Outcome.Done.class);
+            }
+            long withLanes = abortedOnceGone(account) - before;
+
+            WiredNode.catchUp(drainer.set("syncer.worker-count", 1));
+
+            assertThat(abortedOnceGone(account) - before - withLanes).isEqualTo(withLanes);
+            ledger.assertComplete(downstream);
+        }
+    }
+
+    private long abortedOnceGone(String account) {
+        Polling.until(
+                () -> !downstream
+                        .column("SELECT user FROM information_schema.processlist")
+                        .contains(account),
+                () -> "connections of " + account + " are left");
+        return counter("Aborted_clients");
     }
 
     /** The journal is what a batch writes last, so the oldest batch meets the lock while later ones hold theirs. */
