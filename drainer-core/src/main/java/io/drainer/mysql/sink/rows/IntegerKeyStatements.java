@@ -168,7 +168,10 @@ record IntegerKeyStatements(Script script, Target table) {
         return others;
     }
 
-    /** Empty unless a long holds each key. The steps of a group are all on different rows. */
+    /**
+     * Empty unless a long holds each key, and no key comes twice. Cascading deletes share a group whatever their keys are,
+     * so one does if the insert between two of them was not logged.
+     */
     private Optional<Sorted> sort(List<WriteStep> steps) {
         if (!hasIntegerKey()) {
             return Optional.empty();
@@ -188,7 +191,11 @@ record IntegerKeyStatements(Script script, Target table) {
         Arrays.sort(sorted);
         WriteStep[] inOrder = new WriteStep[keys.length];
         for (int row = 0; row < keys.length; row++) {
-            inOrder[Arrays.binarySearch(sorted, keys[row])] = steps.get(row);
+            int place = Arrays.binarySearch(sorted, keys[row]);
+            if (inOrder[place] != null) {
+                return Optional.empty();
+            }
+            inOrder[place] = steps.get(row);
         }
         return Optional.of(new Sorted(Longs.asList(sorted), List.of(inOrder)));
     }

@@ -94,6 +94,14 @@ class ScriptTest {
         assertThat(inTurn(second)).containsExactly(FOREIGN_KEYS_ON, "DELETE parents 1", FOREIGN_KEYS_OFF);
     }
 
+    /** The count of the statement then fails, and the batch goes on to name the missing row. */
+    @Test
+    void twoCascadingDeletesOfOneRowAreBothWritten() {
+        Script script = beside(insert(ITEMS, 1), delete(PARENTS, 2), delete(PARENTS, 2));
+
+        assertThat(script.toString()).contains("(`id`)IN((2),(2))");
+    }
+
     @Test
     void eachPartSwitchesChecksOffAndOnAgain() {
         Script script = new Script(DIALECT, false, null);
