@@ -127,6 +127,29 @@ final class RowsOnPairsIT {
         }
     }
 
+    @ParameterizedTest(name = "into {0}")
+    @CsvSource({"MYSQL", "MARIADB", "MYSQL_5_7"})
+    @Tag("long")
+    void aKeyThatIsLongerThanThePrefixOfItsIndexIsLookedUp(ServerKind to) {
+        try (PairRun run = new PairRun(ServerKind.MYSQL, to)) {
+            run.write(
+                    "SET cte_max_recursion_depth = 20000",
+                    "CREATE TABLE t (name VARCHAR(99) COLLATE utf8mb4_general_ci, id INT, k INT, PRIMARY KEY (name(10)))",
+                    "INSERT INTO t WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 5000) SELECT SHA(i), i, 0 FROM n");
+            run.catchUp();
+            for (String change : List.of(
+                    "UPDATE t SET k = 1 WHERE id = 1",
+                    "UPDATE t SET name = UPPER(name) WHERE id IN (1, 2)",
+                    "DELETE FROM t WHERE id = 1",
+                    "DELETE FROM t WHERE id < 9")) {
+                run.write(change);
+                assertThat(run.growthOf(to == ServerKind.MARIADB ? "Rows_read" : "Innodb_rows_read"))
+                        .as(change)
+                        .isLessThan(2500);
+            }
+        }
+    }
+
     /** MariaDB 11.8 logs generated columns only for an insert. */
     @ParameterizedTest(name = "{0} to {1}")
     @CsvSource({"MYSQL, MARIADB", "MYSQL, MYSQL_5_7", "MARIADB, MYSQL"})

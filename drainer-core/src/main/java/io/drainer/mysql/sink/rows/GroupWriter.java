@@ -130,7 +130,8 @@ final class GroupWriter {
     private void delete(List<WriteStep> steps, int countPerRow) {
         List<WriteStep> counted = new ArrayList<>(steps.size());
         List<WriteStep> exposed = new ArrayList<>();
-        boolean shares = steps.size() > 1 && table.hasListableKey && !table.computed.readsSession();
+        boolean shares =
+                (steps.size() > 1 || joinsSingleRows()) && table.hasListableKey && !table.computed.readsSession();
         for (WriteStep step : steps) {
             if (shares && table.findsInBulk(step.before())) {
                 (step.isExposed() ? exposed : counted).add(step);
@@ -172,12 +173,17 @@ final class GroupWriter {
 
     private void update(List<TargetColumn> columns, List<WriteStep> steps) {
         // TiDB has a fast path for an update by key, and may answer a join with a scan of the table.
-        if (script.dialect.has(Trait.MYSQL_OPTIMIZER) && steps.size() >= MIN_JOINED_ROWS) {
+        if (script.dialect.has(Trait.MYSQL_OPTIMIZER) && steps.size() >= (joinsSingleRows() ? 1 : MIN_JOINED_ROWS)) {
             bulk.update(columns, byInteger.update(columns, steps));
             checks.requireComputedAsLogged(steps);
         } else {
             steps.forEach(step -> single.update(columns, step));
         }
+    }
+
+    /** See {@link KeyIndex} on why rows that are sent one by one do without a join. */
+    private boolean joinsSingleRows() {
+        return table.index.needsJoin() && !script.oneByOne;
     }
 
     /** Those that changed, and those that the server would change by itself if they were left out. Never none. */
