@@ -44,6 +44,12 @@ final class XaTransactions {
     /** Those that a search of the binlog before the start has come across. The stream may have settled them since. */
     private final Map<String, TransactionId> beforeStart = new HashMap<>();
 
+    /**
+     * The XIDs for which the binlog before the start has nothing more to give. MariaDB logs an XA COMMIT even if the XA
+     * PREPARE was not logged, and that commit must not get the rows of an earlier transaction with its XID.
+     */
+    private final Set<String> claimed = new HashSet<>();
+
     /** Those that are neither in memory nor known to be large, and that no fetch has looked for yet. */
     private final Set<TransactionId> unfetched = new HashSet<>();
 
@@ -69,6 +75,7 @@ final class XaTransactions {
         this.upstream = upstream;
         this.start = from.position();
         from.prepared().forEach((xid, id) -> waiting.put(xid, new Held(id, null)));
+        claimed.addAll(from.prepared().keySet());
         unfetched.addAll(from.prepared().values());
     }
 
@@ -119,9 +126,12 @@ final class XaTransactions {
     }
 
     private Held preparedBeforeStart(String xid) {
+        if (!claimed.add(xid)) {
+            throw lacksRows(xid, "its XA PREPARE was not logged");
+        }
         if (!beforeStart.containsKey(xid)) {
             upstream.findPrepared(xid, start).forEach((found, id) -> {
-                if (beforeStart.putIfAbsent(found, id) == null && !waiting.containsKey(found)) {
+                if (beforeStart.putIfAbsent(found, id) == null && (found.equals(xid) || !claimed.contains(found))) {
                     unfetched.add(id);
                 }
             });
@@ -129,17 +139,24 @@ final class XaTransactions {
         return Optional.ofNullable(beforeStart.get(xid))
                 .map(id -> new Held(id, null))
                 .orElseThrow(
-                        () -> new DrainerException(
-                                ErrorCode.UNSUPPORTED_CHANGE,
-                                "XA transaction %s commits, but it was prepared before this node's start, in a binlog that has been purged"
-                                        .formatted(Ascii.truncate(xid, 300, "...")),
-                                "pass over it with `drainer skip`, then bring in its rows with 'drainer recopy' of the tables that it wrote"));
+                        () -> lacksRows(
+                                xid,
+                                "it was prepared before this node's start, in a binlog that has been purged, or was not logged"));
+    }
+
+    private static DrainerException lacksRows(String xid, String why) {
+        return new DrainerException(
+                ErrorCode.UNSUPPORTED_CHANGE,
+                "XA transaction %s commits, but %s".formatted(Ascii.truncate(xid, 300, "..."), why),
+                "pass over it with `drainer skip`, then bring in its rows with 'drainer recopy' of the tables that it wrote");
     }
 
     void rollBack(String xid) {
         Held held = waiting.remove(xid);
         if (held != null) {
             release(held);
+        } else {
+            claimed.add(xid);
         }
         TransactionId id = held != null ? held.id : beforeStart.get(xid);
         if (id != null) {
