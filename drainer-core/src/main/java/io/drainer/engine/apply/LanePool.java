@@ -61,35 +61,36 @@ final class LanePool {
      * Lets a reader use a free lane, and drops that if the reader fails. It is never the first, since that is also written
      * on without being taken. Waits while lanes are opened, for as long as one is needed.
      *
-     * @return false if there was none to be had, or the pool has taken it away
+     * @return false if one is needed and there is none to be had
      */
     boolean lend(BooleanSupplier needed, Consumer<Lane> reader) {
-        Optional<Lane> lane = awaitFurther(needed);
-        if (lane.isEmpty()) {
-            return false;
+        for (boolean mayGrow = true; needed.getAsBoolean(); mayGrow = awaitGrowth()) {
+            Optional<Lane> free = takeFrom(1);
+            if (free.isPresent() || !mayGrow) {
+                return free.isPresent() && use(free.get(), reader);
+            }
         }
+        return true;
+    }
+
+    private boolean awaitGrowth() {
+        Optional<CompletableFuture<Void>> growth = grow();
+        growth.ifPresent(parts.writers()::await);
+        return growth.isPresent();
+    }
+
+    /** Returns false if the pool has dropped the lane meanwhile. */
+    private boolean use(Lane lane, Consumer<Lane> reader) {
         try {
-            reader.accept(lane.get());
+            reader.accept(lane);
         } catch (RuntimeException e) {
-            if (discard(lane.get())) {
+            if (discard(lane)) {
                 throw e;
             }
             return false;
         }
-        giveBack(lane.get());
+        giveBack(lane);
         return true;
-    }
-
-    private Optional<Lane> awaitFurther(BooleanSupplier needed) {
-        while (needed.getAsBoolean()) {
-            Optional<Lane> free = takeFrom(1);
-            Optional<CompletableFuture<Void>> growth = free.isPresent() ? Optional.empty() : grow();
-            if (growth.isEmpty()) {
-                return free.or(() -> takeFrom(1));
-            }
-            parts.writers().await(growth.get());
-        }
-        return Optional.empty();
     }
 
     private synchronized Optional<Lane> takeFrom(int slot) {

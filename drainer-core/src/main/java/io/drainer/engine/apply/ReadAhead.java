@@ -128,7 +128,7 @@ final class ReadAhead {
         /** One reader, on a writer of its own. */
         private void serve() {
             try {
-                if (!pool.lend(this::hasRows, this::readOn) && hasRows()) {
+                if (!pool.lend(this::hasRows, this::readOn)) {
                     demand.lower();
                 }
             } catch (RuntimeException e) {

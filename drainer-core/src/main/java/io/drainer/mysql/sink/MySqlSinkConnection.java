@@ -155,7 +155,7 @@ final class MySqlSinkConnection implements TableConnection {
     @Override
     public Write prepareInPieces(
             List<Entry.Rows> rows, WriteMode mode, boolean continues, PiecewiseWrite.Driver driver) {
-        return writeOf(scripts.build(rows, mode, continues, MySqlLane.senderFor(driver)));
+        return writeOf(scripts.buildInPieces(rows, mode, continues, MySqlLane.senderFor(driver)));
     }
 
     private Write writeOf(Script script) {

@@ -41,6 +41,7 @@ record Measurements(Schedule schedule, Workloads workloads, DrainerRun drainer, 
                     results.add("An idle node", "%.2f%% of a core".formatted(100 * live.idleCpu()));
                 }
             }
+            // The others are variants, which take turns with a workload's ordinary runs.
             default -> {}
         }
     }

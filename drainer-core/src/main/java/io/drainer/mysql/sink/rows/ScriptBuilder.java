@@ -34,7 +34,7 @@ public final class ScriptBuilder {
     }
 
     /** The same for a script that is sent in pieces. */
-    public Script build(List<Entry.Rows> batch, WriteMode mode, boolean continues, PieceSender sender) {
+    public Script buildInPieces(List<Entry.Rows> batch, WriteMode mode, boolean continues, PieceSender sender) {
         exposure = continues ? exposure.continued() : new Exposure();
         return build(batch, mode, false, Uncommitted.none(), sender);
     }
