@@ -30,7 +30,7 @@ import java.util.function.BooleanSupplier;
  */
 public record FileSink(FileSinkSettings settings, Clock clock, BooleanSupplier losesCascades) implements LogSink {
     /** Work on the folder. */
-    interface DiskWork<T> {
+    interface FileAccess<T> {
         T run() throws IOException;
     }
 
@@ -75,7 +75,7 @@ public record FileSink(FileSinkSettings settings, Clock clock, BooleanSupplier l
 
     /** Runs the work, and sorts its failure into a fault or an outage. */
     @CanIgnoreReturnValue
-    <T> T onDisk(DiskWork<T> work) {
+    <T> T onDisk(FileAccess<T> work) {
         try {
             return work.run();
         } catch (AccessDeniedException | FileAlreadyExistsException e) {

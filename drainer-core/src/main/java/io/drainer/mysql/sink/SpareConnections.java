@@ -13,15 +13,15 @@ final class SpareConnections {
     private static final int KEPT_FREE = 4;
     private static final Pattern HOURLY_LIMIT = Pattern.compile("\\bMAX_CONNECTIONS_PER_HOUR [1-9]");
 
-    private record Limits(int ofServer, int ofAccount) {}
+    private record MostConnections(int ofServer, int ofAccount) {}
 
     private SpareConnections() {}
 
     /** Why this session, which has just logged in, should not stay as a lane. */
     static Optional<String> whyNone(Session session) {
-        Limits limits = session.one(
+        MostConnections limits = session.one(
                 "SELECT @@max_connections, @@SESSION.max_user_connections",
-                row -> new Limits(row.getInt(1), row.getInt(2)));
+                row -> new MostConnections(row.getInt(1), row.getInt(2)));
         int connected = session.one("SHOW GLOBAL STATUS LIKE 'Threads_connected'", row -> row.getInt(2));
         if (limits.ofServer - connected < Math.max(KEPT_FREE, limits.ofServer / 10)) {
             return Optional.of("%s is near its max_connections of %d".formatted(session.name(), limits.ofServer));

@@ -26,12 +26,13 @@ class KeyRangesIT extends ReplicationTest {
                   twice INT AS (small * 2) STORED, choice ENUM('2', '1'), bits BIT(16), year YEAR)
                 """,
                 "CREATE TABLE u (id BIGINT UNSIGNED PRIMARY KEY, k INT)",
+                "CREATE TABLE low LIKE u",
                 "CREATE TABLE digits (n BIGINT PRIMARY KEY)",
                 "INSERT INTO digits " + NUMBERS + " SELECT n FROM numbers",
                 "INSERT INTO t (id) SELECT n - 100 FROM digits WHERE n <> 150",
                 "INSERT INTO t (id) SELECT 9223372036854775807 - n FROM digits",
                 "INSERT INTO t (id) SELECT -9223372036854775808 + n FROM digits",
-                "INSERT INTO u (id) SELECT n FROM digits",
+                "INSERT INTO low (id) SELECT n FROM digits",
                 "INSERT INTO u (id) SELECT CAST(9223372036854775708 AS UNSIGNED) + n FROM digits",
                 "INSERT INTO u (id) SELECT 18446744073709551615 - n FROM digits");
         drainer.catchUp();
@@ -47,7 +48,7 @@ class KeyRangesIT extends ReplicationTest {
         write("UPDATE t SET big = IF(id & 1, NULL, 1), wide = IF(id & 2, NULL, ''), amount = NULL");
         catchUpInRanges();
 
-        write("UPDATE t SET choice = 1 + (id & 1), bits = 48 + (id & 7), year = 0", "UPDATE u SET k = NULL");
+        write("UPDATE t SET choice = 1 + (id & 1), bits = 48 + (id & 7), year = 0", "UPDATE u SET k = NULL", "UPDATE low SET k = id");
         catchUpInRanges();
 
         write("DELETE FROM t WHERE id <> 7", "DELETE FROM u WHERE id <> 100");
