@@ -48,7 +48,10 @@ class KeyRangesIT extends ReplicationTest {
         write("UPDATE t SET big = IF(id & 1, NULL, 1), wide = IF(id & 2, NULL, ''), amount = NULL");
         catchUpInRanges();
 
-        write("UPDATE t SET choice = 1 + (id & 1), bits = 48 + (id & 7), year = 0", "UPDATE u SET k = NULL", "UPDATE low SET k = id");
+        write(
+                "UPDATE t SET choice = 1 + (id & 1), bits = 48 + (id & 7), year = 0",
+                "UPDATE u SET k = NULL",
+                "UPDATE low SET k = id");
         catchUpInRanges();
 
         write("DELETE FROM t WHERE id <> 7", "DELETE FROM u WHERE id <> 100");
