@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.MoreExecutors;
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.Executor;
@@ -104,7 +105,7 @@ final class DiskWork {
 
     /** Deletes on this thread. A log never uses a number again, so it does no harm if two threads delete one segment. */
     void deleteDiscarded() {
-        for (long segment : discarded.keySet()) {
+        for (long segment : List.copyOf(discarded.keySet())) {
             files.tryTrim(segment, null);
             discarded.remove(segment);
             onFreed.run();

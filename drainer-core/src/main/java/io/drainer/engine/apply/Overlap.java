@@ -175,6 +175,9 @@ final class Overlap {
 
     /** Whether a step would do something, although no further unit is whole. */
     boolean hasWork() {
-        return attempt != null && !attempt.unit.isWhole() ? attempt.unit.isWithdrawn() || hasSlice(attempt) : isDue();
+        if (attempt == null || attempt.unit.isWhole()) {
+            return isDue();
+        }
+        return attempt.unit.isWithdrawn() || hasSlice(attempt);
     }
 }

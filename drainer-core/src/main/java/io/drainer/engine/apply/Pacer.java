@@ -71,7 +71,7 @@ final class Pacer {
                 long busy = Math.max(1, writing.plus(committing).toNanos());
                 // A small batch tells only of the fixed costs.
                 if (full || busy > BATCH_NANOS) {
-                    commitNanos = average(commitNanos, committing.toNanos());
+                    commitNanos = average(commitNanos, (double) committing.toNanos());
                     measure((double) busy / changes, alone);
                     double sample = (double) (committed - committedBefore) / Math.max(1, ticker.read() - startedAt);
                     rate = alone ? sample : Math.max(sample, average(rate, sample));
@@ -125,7 +125,7 @@ final class Pacer {
         int lanes = usefulLanes();
         double timed = cost == 0
                 ? FIRST_CHANGES
-                : Math.max(BATCH_NANOS, Math.max(COMMITS_PER_BATCH, lanes) * commitNanos) / cost;
+                : Math.max((double) BATCH_NANOS, Math.max(COMMITS_PER_BATCH, lanes) * commitNanos) / cost;
         // The memory is shared out so that one more lane can start.
         int shares = Math.min(lanes, lanesRunning + 1);
         int changes = (int) Math.min(Math.max(FEWEST_CHANGES, timed), (double) memory().changes() / shares);

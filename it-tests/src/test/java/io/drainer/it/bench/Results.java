@@ -68,7 +68,7 @@ final class Results {
     }
 
     private static String aim(Race race) {
-        double aim = AIMS.get(race.workload().name()).get(race.durability().ordinal());
+        double aim = AIMS.get(race.workload().name()).get(race.durability() == Durability.DURABLE ? 0 : 1);
         boolean missed = race.has(DrainerRun.NAME)
                 && race.has(NativeReplica.NAME)
                 && race.ratio(DrainerRun.NAME, NativeReplica.NAME) < aim;

@@ -116,7 +116,7 @@ final class LinkedTables {
     private @Nullable Row find(int table, Row image) {
         TableKeys.Key identity = keys.get(table).identity();
         return rows(table).stream()
-                .filter(row -> identity != null && image.has(ID) ? collide(identity, row, image) : fits(row, image))
+                .filter(row -> (identity != null && image.has(ID)) ? collide(identity, row, image) : fits(row, image))
                 .findFirst()
                 .orElse(null);
     }

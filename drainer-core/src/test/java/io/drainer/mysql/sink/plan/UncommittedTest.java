@@ -11,7 +11,6 @@ import io.drainer.model.Row;
 import io.drainer.model.RowChange;
 import io.drainer.model.Value;
 import io.drainer.mysql.sink.plan.TableKeys.Comparison;
-import io.drainer.mysql.sink.plan.TableKeys.Key;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -20,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /** Which changes run ahead. {@link PlanTest} shows that this is safe, as it would also be if none did. */
 class UncommittedTest {
-    private static final Key BY_ID = new Key(List.of(ID), Comparison.EXACT);
+    private static final TableKeys.Key BY_ID = new TableKeys.Key(List.of(ID), Comparison.EXACT);
 
     private static final KeyedTable PLAIN = table("plain", BY_ID);
     private static final KeyedTable KEYLESS = table("keyless", null);
@@ -61,7 +60,7 @@ class UncommittedTest {
 
     @Test
     void onlyTheTakerOfAnExactValueWaitsForItsRelease() {
-        KeyedTable table = table("t", BY_ID, new Key(List.of(UNIQUE), Comparison.EXACT));
+        KeyedTable table = table("t", BY_ID, new TableKeys.Key(List.of(UNIQUE), Comparison.EXACT));
         Change release = table.update(row(1, 10, 0), row(1, 11, 0));
 
         assertAhead(release, table.insert(2, 20), table.delete(3, 30), table.update(row(4, 40, 0), row(4, 41, 0)));
@@ -71,7 +70,7 @@ class UncommittedTest {
 
     @Test
     void manyRowsMayHoldNullInAUniqueKey() {
-        KeyedTable table = table("t", BY_ID, new Key(List.of(UNIQUE), Comparison.EXACT));
+        KeyedTable table = table("t", BY_ID, new TableKeys.Key(List.of(UNIQUE), Comparison.EXACT));
         Value zero = new Value.Signed(0);
 
         assertAhead(
@@ -81,7 +80,7 @@ class UncommittedTest {
 
     @Test
     void underALooseKeyEveryTakerWaitsForAnyRelease() {
-        KeyedTable table = table("t", BY_ID, new Key(List.of(UNIQUE), Comparison.LOOSE));
+        KeyedTable table = table("t", BY_ID, new TableKeys.Key(List.of(UNIQUE), Comparison.LOOSE));
 
         assertAhead(table.insert(1, 10), table.insert(2, 20));
         assertAhead(table.delete(1, 10), table.touch(2, 20), table.delete(3, 30));
@@ -91,7 +90,7 @@ class UncommittedTest {
 
     @Test
     void underAnOpaqueKeyEveryUpdateTakesAndReleases() {
-        KeyedTable table = table("t", BY_ID, new Key(List.of(), Comparison.OPAQUE));
+        KeyedTable table = table("t", BY_ID, new TableKeys.Key(List.of(), Comparison.OPAQUE));
 
         assertAhead(table.insert(1, 10), table.insert(2, 20), table.touch(3, 30));
         assertAhead(table.touch(1, 10), table.delete(2, 20));
@@ -100,7 +99,7 @@ class UncommittedTest {
 
     @Test
     void aMinimalImageMayHaveReleasedAnyValue() {
-        KeyedTable table = table("t", BY_ID, new Key(List.of(UNIQUE), Comparison.EXACT));
+        KeyedTable table = table("t", BY_ID, new TableKeys.Key(List.of(UNIQUE), Comparison.EXACT));
         Row key = new Row(new Value.Signed(1), Value.ABSENT, Value.ABSENT);
         Value five = new Value.Signed(5);
 
@@ -174,7 +173,7 @@ class UncommittedTest {
         return plan;
     }
 
-    private static KeyedTable table(String name, @Nullable Key identity, Key... others) {
+    private static KeyedTable table(String name, @Nullable TableKeys.Key identity, TableKeys.Key... others) {
         TableKeys.Links links = new TableKeys.Links(new TableName("shop", name), false, false, List.of(), Set.of());
         return new KeyedTable(name, new TableKeys(identity, List.of(others), OptionalInt.empty(), List.of(), links));
     }
