@@ -173,7 +173,7 @@ class UncommittedTest {
         return plan;
     }
 
-    private static KeyedTable table(String name, @Nullable TableKeys.Key identity, TableKeys.Key... others) {
+    private static KeyedTable table(String name, TableKeys.@Nullable Key identity, TableKeys.Key... others) {
         TableKeys.Links links = new TableKeys.Links(new TableName("shop", name), false, false, List.of(), Set.of());
         return new KeyedTable(name, new TableKeys(identity, List.of(others), OptionalInt.empty(), List.of(), links));
     }
